@@ -1,0 +1,97 @@
+//! Loose pieces. Each is a small grid with a pose, and collides by its real cells.
+
+mod body;
+mod footprint;
+mod motion;
+mod piece;
+mod pose;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use body::Body;
+pub(crate) use motion::{Ending, fly};
+pub use piece::DebrisId;
+pub(crate) use piece::Piece;
+pub use pose::Pose;
+
+use crate::grid::{ChunkPos, Grid};
+use crate::material::Materials;
+use crate::math::{self, Random};
+use crate::{fracture, support};
+
+#[derive(Clone, Default)]
+pub(crate) struct Debris<const N: usize> {
+    /// In the order of their ids.
+    pub pieces: Vec<Piece<N>>,
+    /// Ids count up and are never given out twice, so a stale one names nothing.
+    pub next_id: u64,
+}
+
+impl<const N: usize> Debris<N> {
+    pub fn find(&self, id: DebrisId) -> Option<usize> {
+        self.pieces.binary_search_by_key(&id, |piece| piece.id).ok()
+    }
+
+    pub fn add(&mut self, mut piece: Piece<N>) -> DebrisId {
+        piece.id = DebrisId::from_bits(self.next_id);
+        self.next_id += 1;
+        self.pieces.push(piece);
+        DebrisId::from_bits(self.next_id - 1)
+    }
+
+    /// A test of whether any piece fills a cell of the terrain.
+    pub fn occupancy(&self) -> impl Fn([i32; N]) -> bool {
+        let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<&Piece<N>>> = FxHashMap::default();
+        for piece in &self.pieces {
+            for chunk in piece.body.footprint.regions().flat_map(|region| region.shifted(piece.at).chunks()) {
+                by_chunk.entry(chunk).or_default().push(piece);
+            }
+        }
+        move |cell| {
+            let fills = |piece: &&Piece<N>| {
+                piece.region().contains(cell) && piece.body.grid.packed(math::sub(cell, piece.at)).byte != 0
+            };
+            by_chunk.get(&ChunkPos::of_cell(cell)).is_some_and(|pieces| pieces.iter().any(fills))
+        }
+    }
+
+    /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left.
+    pub fn take_smallest(&mut self, keep: usize) -> Vec<Piece<N>> {
+        if self.pieces.len() <= keep {
+            return Vec::new();
+        }
+        let rank = |piece: &Piece<N>| (std::cmp::Reverse(piece.body.cells), piece.id);
+        let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
+        let first_out = *ranks.select_nth_unstable(keep).1;
+        self.pieces.extract_if(.., |piece| rank(piece) >= first_out).collect()
+    }
+}
+
+/// The pieces that one component breaks into, each where its cells are. Fragments move away from
+/// its center at `speed`.
+pub(crate) fn break_up<const N: usize>(
+    cells: Grid<N>,
+    materials: &Materials,
+    speed: f64,
+    random: Random,
+) -> impl Iterator<Item = Piece<N>> + use<N> {
+    let breaks = fracture::breaks(&cells.tally(), materials);
+    let fragments = if breaks { fracture::fracture(&cells, materials, random) } else { Vec::new() };
+    let whole = Arc::new(Body::new(cells));
+    let unbroken = (fragments.len() <= 1).then(|| Piece::new(whole.clone()));
+    let fragments = if unbroken.is_some() { Vec::new() } else { fragments };
+    unbroken.into_iter().chain(fragments.into_iter().map(move |cells| {
+        let mut piece = Piece::new(Arc::new(Body::new(whole.grid.part(&cells))));
+        let outward = math::normalize(math::sub(piece.body.center, whole.center));
+        piece.velocity = math::scale(outward.unwrap_or([0.0; N]), speed);
+        piece
+    }))
+}
+
+/// What a piece falls into when only `rest` of its grid is left. Each part goes on as it did.
+pub(crate) fn remains<const N: usize>(piece: &Piece<N>, rest: &Grid<N>, materials: &Materials) -> Vec<Piece<N>> {
+    let parts = support::pieces(rest, materials).into_iter();
+    parts.map(|cells| Piece { body: Arc::new(Body::new(rest.part(&cells))), ..piece.clone() }).collect()
+}

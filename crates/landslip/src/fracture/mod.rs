@@ -1,0 +1,129 @@
+//! Breaks a piece into fragments, a run of cells at a time.
+//!
+//! The runs are grouped into parts of one material. Each part's pattern gives every cell a site,
+//! which cuts the runs into spans. Touching spans of one site make a patch. A site's largest patch
+//! is the core of a fragment and any other joins a neighbor, so every fragment is one component.
+
+mod runs;
+mod sites;
+
+use rustc_hash::FxHashMap;
+
+use crate::forest::Forest;
+use crate::grid::{Band, CellSet, ChunkPos, Grid, Layout, kernels};
+use crate::material::{Fracture, Materials, Tally};
+use crate::math::Random;
+use runs::Runs;
+use sites::Sites;
+
+/// Whether a piece of these materials breaks at all.
+pub(crate) fn breaks(cells: &Tally, materials: &Materials) -> bool {
+    cells.iter().any(|(id, _)| materials.get(id).is_ok_and(|material| material.fracture != Fracture::Whole))
+}
+
+/// Cells of one run that have the same site.
+struct Span {
+    from: i32,
+    to: i32,
+    site: u64,
+}
+
+struct Spans {
+    all: Vec<Span>,
+    /// Where each run's spans start in `all`, and where the last one's end.
+    starts: Vec<usize>,
+}
+
+impl Spans {
+    fn of_run(&self, run: usize) -> std::ops::Range<usize> {
+        self.starts[run]..self.starts[run + 1]
+    }
+
+    /// Calls `visit` with each two spans of one part that share a face.
+    fn each_contact<const N: usize>(&self, runs: &Runs<N>, mut visit: impl FnMut(usize, usize)) {
+        for run in 0..runs.all.len() {
+            self.of_run(run).skip(1).for_each(|span| visit(span - 1, span));
+        }
+        for &(left, right) in &runs.end_to_end {
+            visit(self.of_run(left).end - 1, self.of_run(right).start);
+        }
+        for &(a, b) in &runs.side_by_side {
+            let (mut a, mut b) = (self.of_run(a), self.of_run(b));
+            while !a.is_empty() && !b.is_empty() {
+                let (here, there) = (&self.all[a.start], &self.all[b.start]);
+                if here.from < there.to && there.from < here.to {
+                    visit(a.start, b.start);
+                }
+                (a.start, b.start) =
+                    (a.start + usize::from(here.to <= there.to), b.start + usize::from(there.to <= here.to));
+            }
+        }
+    }
+}
+
+/// The fragments of a grid's solid cells, in the order of the chunks and rows that they start in.
+pub(crate) fn fracture<const N: usize>(grid: &Grid<N>, materials: &Materials, random: Random) -> Vec<CellSet<N>> {
+    let runs = Runs::of(grid);
+    let sites: Vec<_> =
+        (0..).zip(runs.parts()).map(|(number, part)| Sites::new(&part, materials, random.with(number))).collect();
+    let mut spans = Spans { all: Vec::new(), starts: vec![0] };
+    for run in &runs.all {
+        sites[run.part].cut(run, |from, to, site| spans.all.push(Span { from, to, site }));
+        spans.starts.push(spans.all.len());
+    }
+
+    let mut fragments = Forest::new(spans.all.len());
+    spans.each_contact(&runs, |a, b| {
+        if spans.all[a].site == spans.all[b].site {
+            fragments.join(a, b);
+        }
+    });
+    let mut cored = cores(&runs, &spans, &sites, &mut fragments);
+    spans.each_contact(&runs, |a, b| {
+        let (a, b) = (fragments.root(a), fragments.root(b));
+        if !(cored[a] && cored[b])
+            && let Some((kept, gone)) = fragments.join(a, b)
+        {
+            cored[kept] |= cored[gone];
+        }
+    });
+    collect(&runs, &spans, &mut fragments)
+}
+
+/// For each span, whether it is the root of a patch that is the core of a fragment.
+fn cores<const N: usize>(runs: &Runs<N>, spans: &Spans, sites: &[Sites<N>], patches: &mut Forest) -> Vec<bool> {
+    let mut cells = vec![0; spans.all.len()];
+    for (number, span) in spans.all.iter().enumerate() {
+        cells[patches.root(number)] += (span.to - span.from) as u64;
+    }
+    let mut largest = FxHashMap::default();
+    for (number, run) in runs.all.iter().enumerate() {
+        for patch in spans.of_run(number).filter(|&patch| cells[patch] >= sites[run.part].least_core()) {
+            let best = largest.entry((run.part, spans.all[patch].site)).or_insert(patch);
+            *best = if cells[patch] > cells[*best] { patch } else { *best };
+        }
+    }
+    let mut cored = vec![false; spans.all.len()];
+    largest.into_values().for_each(|patch| cored[patch] = true);
+    cored
+}
+
+fn collect<const N: usize>(runs: &Runs<N>, spans: &Spans, fragments: &mut Forest) -> Vec<CellSet<N>> {
+    let mut sets: Vec<CellSet<N>> = Vec::new();
+    let mut places = vec![0; spans.all.len()];
+    for (number, run) in runs.all.iter().enumerate() {
+        let chunk = ChunkPos::of_cell(run.first);
+        let (word, start) = Layout::<N>::word_of_row(Layout::row(run.first));
+        let left = chunk.origin()[0];
+        for span in spans.of_run(number) {
+            let root = fragments.root(span);
+            if root == span {
+                places[root] = sets.len();
+                sets.push(CellSet::default());
+            }
+            let bits = kernels::span(spans.all[span].from - left, spans.all[span].to - left) << start;
+            sets[places[root]].add(chunk, Band::of_word(word, &bits));
+        }
+    }
+    sets
+}

@@ -1,0 +1,46 @@
+//! Sets of cells that span chunks.
+
+use super::layout::lowest_first;
+use super::{Band, Bits, ChunkPos, Region};
+
+/// Some cells, without their contents.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CellSet<const N: usize> {
+    /// No chunk stands twice, and no part is empty.
+    pub parts: Vec<(ChunkPos<N>, Bits)>,
+}
+
+impl<const N: usize> CellSet<N> {
+    pub fn bands(&self) -> impl Iterator<Item = (ChunkPos<N>, Band<'_>)> {
+        self.parts.iter().map(|(chunk, bits)| (*chunk, bits.band()))
+    }
+
+    /// Adds cells. Those of one chunk have to be added one after another.
+    #[inline]
+    pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
+        match self.parts.last_mut() {
+            Some((last, bits)) if *last == chunk => bits.add(cells),
+            _ => self.parts.push((chunk, cells.to_bits())),
+        }
+    }
+
+    /// Adds a chunk that the set does not have yet, unless `cells` is empty.
+    pub fn add_any(&mut self, chunk: ChunkPos<N>, cells: Bits) {
+        if !cells.band().is_empty() {
+            self.parts.push((chunk, cells));
+        }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
+        self.bands().flat_map(|(chunk, cells)| cells.indices().map(move |index| chunk.cell(index)))
+    }
+
+    pub fn bounds(&self) -> Region<N> {
+        self.bands().fold(Region::EMPTY, |all, (chunk, cells)| all.union(&cells.bounds().shifted(chunk.origin())))
+    }
+
+    /// A key that sorts sets by their lowest cells.
+    pub fn lowest(&self) -> Option<[i32; 3]> {
+        self.bands().filter_map(|(chunk, cells)| Some(lowest_first(chunk.cell(cells.indices().next()?)))).min()
+    }
+}

@@ -1,0 +1,181 @@
+//! A square or cube of cells. A clone shares every buffer until one of the two changes it.
+
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+use super::components::Components;
+use super::plane::Plane;
+use super::values::{Source, Values};
+use super::{Band, Bits, Layout, Packed};
+use crate::material::{Phase, Tally};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chunk<const N: usize> {
+    /// One for each phase that has cells here, in the order of the phases. No two share a cell.
+    planes: SmallVec<[Plane<N>; 1]>,
+    colors: Values<u32>,
+    /// Worked out when first asked for, and kept until the solid cells change.
+    components: OnceLock<Arc<Components<N>>>,
+    /// The same, until any cell changes.
+    digest: OnceLock<u64>,
+}
+
+impl<const N: usize> Chunk<N> {
+    #[inline]
+    pub fn planes(&self) -> &[Plane<N>] {
+        &self.planes
+    }
+
+    #[inline]
+    pub fn plane(&self, phase: Phase) -> Option<&Plane<N>> {
+        self.planes.iter().find(|plane| plane.phase == phase)
+    }
+
+    #[inline]
+    pub fn solid(&self) -> Band<'_> {
+        self.plane(Phase::Solid).map_or(Band::default(), Plane::band)
+    }
+
+    #[inline]
+    pub fn colors(&self) -> &Values<u32> {
+        &self.colors
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.planes.is_empty()
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.planes.iter().map(Plane::count).sum()
+    }
+
+    /// Every cell that is not air.
+    pub fn filled(&self) -> Bits {
+        let mut filled = Bits::default();
+        self.planes.iter().for_each(|plane| filled.add(plane.band().trimmed()));
+        filled
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Packed {
+        let plane = self.planes.iter().find(|plane| plane.band().contains(index));
+        plane.map_or(Packed::default(), |plane| Packed { byte: plane.bytes.get(index), color: self.colors.get(index) })
+    }
+
+    /// The cells in `mask` whose material passes.
+    pub fn select(&self, mask: Band, passes: impl Fn(Phase, u8) -> bool) -> Bits {
+        let (mut all, mut some) = (Bits::default(), Bits::default());
+        for plane in &self.planes {
+            if plane.select(mask, |byte| passes(plane.phase, byte), &mut some) > 0 {
+                all.add(some.band());
+            }
+        }
+        all
+    }
+
+    /// The cells in `mask`, split by material.
+    pub fn by_material(&self, mask: Band) -> Vec<(u8, Bits)> {
+        let mut parts: Vec<(u8, Bits)> = Vec::new();
+        for plane in &self.planes {
+            for (at, word) in mask.nonzero() {
+                for (byte, bits) in plane.by_material(at, word & plane.band().word(at)) {
+                    let part = parts.iter().position(|part| part.0 == byte).unwrap_or_else(|| {
+                        parts.push((byte, Bits::default()));
+                        parts.len() - 1
+                    });
+                    parts[part].1.add_word(at, bits);
+                }
+            }
+        }
+        parts
+    }
+
+    /// Adds the cells in `mask` to a tally.
+    pub fn tally(&self, mask: Band, tally: &mut Tally) {
+        let mut cells = Bits::default();
+        for plane in &self.planes {
+            let count = cells.set_intersection(mask, plane.band());
+            plane.tally(cells.band(), count, tally);
+        }
+    }
+
+    /// A chunk of only the cells in `mask`.
+    pub fn part(&self, mask: Band) -> Self {
+        let mut cells = Bits::default();
+        let parts = self.planes.iter().filter_map(|plane| {
+            let count = cells.set_intersection(mask, plane.band());
+            (count > 0).then(|| plane.part(cells.band(), count))
+        });
+        Self { planes: parts.collect(), colors: self.colors.clone(), ..Self::default() }
+    }
+
+    /// Fills `cells`, which are air, and counts them.
+    #[inline]
+    pub fn insert(&mut self, cells: Band, phase: Phase, byte: u8, colors: Source<u32>) -> u32 {
+        let count = cells.count();
+        if count == 0 {
+            return 0;
+        }
+        self.colors.write(cells, colors, self.planes.is_empty(), Layout::<N>::CELLS);
+        let place = self.planes.partition_point(|plane| plane.phase < phase);
+        if self.planes.get(place).is_none_or(|plane| plane.phase != phase) {
+            self.planes.insert(place, Plane::new(phase));
+        }
+        self.planes[place].insert(cells, count, byte);
+        self.forget(phase);
+        count
+    }
+
+    /// Empties `cells`, which are `count` cells of the plane at `place`.
+    #[inline]
+    pub fn remove(&mut self, place: usize, cells: Band, count: u32) {
+        self.forget(self.planes[place].phase);
+        if count == self.planes[place].count() {
+            self.planes.remove(place);
+        } else {
+            self.planes[place].remove(cells, count);
+        }
+    }
+
+    /// Empties whatever is in `mask`.
+    pub fn clear(&mut self, mask: Band) {
+        let mut cells = Bits::default();
+        for place in (0..self.planes.len()).rev() {
+            if !self.planes[place].band().meets(mask) {
+                continue;
+            }
+            let count = cells.set_intersection(mask, self.planes[place].band());
+            self.remove(place, cells.band(), count);
+        }
+    }
+
+    /// Sets the color of `cells`, none of which is air.
+    pub fn recolor(&mut self, cells: Band, colors: Source<u32>) {
+        let count = cells.count();
+        if count > 0 {
+            self.colors.write(cells, colors, count == self.count(), Layout::<N>::CELLS);
+            self.digest.take();
+        }
+    }
+
+    /// The groups of solid cells that are joined within this chunk.
+    pub fn components(&self) -> &Components<N> {
+        self.components.get_or_init(|| Arc::new(Components::of(self.solid())))
+    }
+
+    /// A hash of the cells, whatever form they are stored in.
+    pub fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| super::compare::digest(self))
+    }
+
+    #[inline]
+    fn forget(&mut self, changed: Phase) {
+        self.digest.take();
+        if changed == Phase::Solid {
+            self.components.take();
+        }
+    }
+}

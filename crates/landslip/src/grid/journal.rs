@@ -1,0 +1,61 @@
+//! Which chunks were touched lately, so that a reader need not look at all of them.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::ChunkPos;
+
+/// It is only a shortcut: a reader that it cannot serve compares every chunk instead.
+#[derive(Debug)]
+pub(crate) struct Journal<const N: usize> {
+    id: u64,
+    forgotten: u64,
+    touched: Vec<ChunkPos<N>>,
+}
+
+/// How far a reader has got in one journal. The default belongs to none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bookmark {
+    journal: u64,
+    position: u64,
+}
+
+impl<const N: usize> Default for Journal<N> {
+    fn default() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), forgotten: 0, touched: Vec::new() }
+    }
+}
+
+impl<const N: usize> Clone for Journal<N> {
+    /// A copy of a grid goes its own way, so no bookmark may carry over to it.
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<const N: usize> Journal<N> {
+    /// Notes a touch, in a grid of `chunks` chunks.
+    #[inline]
+    pub fn record(&mut self, chunk: ChunkPos<N>, chunks: usize) {
+        if self.touched.last() == Some(&chunk) {
+            return;
+        }
+        // A reader further behind than this is as well served by comparing every chunk.
+        let kept = chunks + 64;
+        if self.touched.len() >= 2 * kept {
+            self.forgotten += self.touched.drain(..self.touched.len() - kept).len() as u64;
+        }
+        self.touched.push(chunk);
+    }
+
+    /// The end, less one entry: a repeated touch of that chunk leaves no new one.
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { journal: self.id, position: self.forgotten + self.touched.len().saturating_sub(1) as u64 }
+    }
+
+    /// At least the chunks touched since `bookmark`, or `None` if the journal cannot tell.
+    pub fn since(&self, bookmark: Bookmark) -> Option<&[ChunkPos<N>]> {
+        let start = bookmark.position.checked_sub(self.forgotten).filter(|_| bookmark.journal == self.id)?;
+        self.touched.get(start as usize..)
+    }
+}

@@ -1,0 +1,140 @@
+//! Labels the face-joined groups in a block of rows, a run of cells at a time.
+
+use super::kernels::{low_bits, ones, run_starts, wide_kernel};
+
+/// The group of every run. Groups are numbered in the order of their lowest cells.
+#[derive(Debug, Default)]
+pub(crate) struct Labels {
+    /// For each row, where its runs start in `of_run`. A row shares those of an equal neighbor.
+    first_run: Vec<u16>,
+    of_run: Vec<u16>,
+    pub groups: u16,
+}
+
+impl Labels {
+    /// The group of cell `x` in row number `row`, whose bits are `bits`.
+    #[inline]
+    pub fn at(&self, row: usize, bits: u64, x: usize) -> u16 {
+        self.of_run[usize::from(self.first_run[row]) + run_number(bits, x)]
+    }
+
+    /// The groups of a row's runs, from the left. Entries past its last run belong to other rows.
+    #[inline]
+    pub fn of_row(&self, row: usize) -> &[u16] {
+        &self.of_run[usize::from(self.first_run[row])..]
+    }
+}
+
+/// Which run of `bits` holds bit `x`.
+#[inline(always)]
+fn run_number(bits: u64, x: usize) -> usize {
+    (run_starts(bits) & low_bits(x as u32 + 1)).count_ones() as usize - 1
+}
+
+#[derive(Clone, Copy, Default)]
+struct Row {
+    bits: u64,
+    first_run: u16,
+}
+
+/// Union-find over runs, in which a parent always comes before its child.
+struct Forest(Vec<u16>);
+
+impl Forest {
+    #[inline(always)]
+    fn root(&mut self, mut run: usize) -> usize {
+        while usize::from(self.0[run]) != run {
+            self.0[run] = self.0[usize::from(self.0[run])];
+            run = usize::from(self.0[run]);
+        }
+        run
+    }
+
+    /// Joins the runs of two rows that hold each bit of `contacts`.
+    #[inline(always)]
+    fn join(&mut self, a: Row, b: Row, contacts: u64) {
+        for x in ones(contacts) {
+            let a = self.root(usize::from(a.first_run) + run_number(a.bits, x));
+            let b = self.root(usize::from(b.first_run) + run_number(b.bits, x));
+            self.0[a.max(b)] = a.min(b) as u16;
+        }
+    }
+
+    /// Gives a row runs of its own, each under the first run of `beside` that it touches.
+    #[inline(always)]
+    fn add_row(&mut self, bits: u64, beside: Row) -> Row {
+        let row = Row { bits, first_run: self.0.len() as u16 };
+        let mut rest = bits;
+        let mut contacts = run_starts(bits & beside.bits);
+        while rest != 0 {
+            let run = rest & !rest.wrapping_add(rest & rest.wrapping_neg());
+            rest &= !run;
+            if run & contacts == 0 {
+                self.0.push(self.0.len() as u16);
+            } else {
+                let x = contacts.trailing_zeros() as usize;
+                self.0.push(self.0[usize::from(beside.first_run) + run_number(beside.bits, x)]);
+                self.join(row, beside, run & contacts & (contacts - 1));
+                contacts &= !run;
+            }
+        }
+        row
+    }
+
+    /// Turns parents into group numbers, and counts the groups.
+    #[inline(always)]
+    fn number(&mut self) -> u16 {
+        let mut groups = 0;
+        for run in 0..self.0.len() {
+            let parent = usize::from(self.0[run]);
+            self.0[run] = if parent == run { groups } else { self.0[parent] };
+            groups += u16::from(parent == run);
+        }
+        groups
+    }
+}
+
+wide_kernel! {
+    /// Labels `rows`, which are layers of `depth` rows each, and hold fewer than 65,536 runs.
+    pub(crate) fn label(rows: &[u64], depth: usize) -> Labels {
+        let mut first_run = vec![0; rows.len()];
+        let mut forest = Forest(Vec::with_capacity(rows.len()));
+        for start in (0..rows.len()).step_by(depth) {
+            let under = start.checked_sub(depth);
+            if let Some(under) = under
+                && rows[under..start].iter().zip(&rows[start..]).fold(0, |any, (a, b)| any | (a ^ b)) == 0
+            {
+                first_run.copy_within(under..start, start);
+                continue;
+            }
+            let (mut behind, mut diagonal) = (Row::default(), 0);
+            for z in 0..depth {
+                let bits = rows[start + z];
+                let below = under.map_or(Row::default(), |under| Row {
+                    bits: rows[under + z],
+                    first_run: first_run[under + z],
+                });
+                let (row, other) = if bits == behind.bits {
+                    (behind, below)
+                } else if bits == below.bits {
+                    (below, behind)
+                } else if behind.bits == 0 {
+                    (forest.add_row(bits, below), behind)
+                } else {
+                    (forest.add_row(bits, behind), below)
+                };
+                // Where four cells make a square, its other three sides have joined the two rows
+                // already. A carry gets to the end of only those contacts that have no such square.
+                let contact = bits & other.bits;
+                let unsettled = contact & !(behind.bits & below.bits & diagonal);
+                let open_to_the_end = unsettled.wrapping_add(run_starts(contact) & unsettled) & !contact;
+                let last_cells = open_to_the_end >> 1 | (contact & unsettled & 1 << 63);
+                forest.join(row, other, last_cells);
+                first_run[start + z] = row.first_run;
+                (behind, diagonal) = (row, below.bits);
+            }
+        }
+        let groups = forest.number();
+        Labels { first_run, of_run: forest.0, groups }
+    }
+}

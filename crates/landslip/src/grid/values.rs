@@ -1,0 +1,113 @@
+//! A value per cell of a chunk, stored once for as long as all cells agree.
+
+use std::sync::Arc;
+
+use super::Band;
+use super::kernels::{ones, runs};
+
+/// Values mean nothing where a chunk has no cell. So carving never touches them, and a piece that
+/// is cut from a chunk shares them with it.
+#[derive(Clone, Debug)]
+pub(crate) enum Values<T> {
+    Same(T),
+    Each(Arc<[T]>),
+}
+
+impl<T: Default> Default for Values<T> {
+    fn default() -> Self {
+        Self::Same(T::default())
+    }
+}
+
+/// What to write to some cells.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a, T> {
+    Same(T),
+    /// A cell takes the value at its own index plus the offset.
+    Each(&'a [T], isize),
+}
+
+impl<T: Copy + PartialEq> Values<T> {
+    #[inline]
+    pub fn get(&self, index: usize) -> T {
+        match self {
+            Self::Same(value) => *value,
+            Self::Each(values) => values[index],
+        }
+    }
+
+    #[inline]
+    pub fn source(&self, offset: isize) -> Source<'_, T> {
+        match self {
+            Self::Same(value) => Source::Same(*value),
+            Self::Each(values) => Source::Each(values, offset),
+        }
+    }
+
+    /// Writes to `cells` of a chunk of `len`. `alone` says that no other cell needs its value.
+    #[inline]
+    pub fn write(&mut self, cells: Band, source: Source<T>, alone: bool, len: usize) {
+        let source = source.simplified(cells);
+        match (&*self, source) {
+            (_, Source::Same(new)) if alone => return *self = Self::Same(new),
+            (Self::Same(old), Source::Same(new)) if *old == new => return,
+            (Self::Same(old), _) => *self = Self::Each(std::iter::repeat_n(*old, len).collect()),
+            (Self::Each(_), _) => {}
+        }
+        let Self::Each(values) = self else { return };
+        let values = Arc::make_mut(values);
+        for (at, word) in cells.nonzero() {
+            for run in runs(word) {
+                let (start, len) = (at * 64 + run.start, run.len());
+                match source {
+                    Source::Same(new) => values[start..][..len].fill(new),
+                    Source::Each(new, offset) => {
+                        values[start..][..len].copy_from_slice(&new[start.wrapping_add_signed(offset)..][..len]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether the two are sure to agree everywhere, without looking at any cell.
+    pub fn shared_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Same(a), Self::Same(b)) => a == b,
+            (Self::Each(a), Self::Each(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    /// Those of `bits`, in word `at`, whose values differ.
+    pub fn differing(&self, other: &Self, at: usize, bits: u64) -> u64 {
+        if let (Self::Each(a), Self::Each(b)) = (self, other)
+            && a[at * 64..][..64] == b[at * 64..][..64]
+        {
+            return 0;
+        }
+        ones(bits).filter(|bit| self.get(at * 64 + bit) != other.get(at * 64 + bit)).map(|bit| 1 << bit).sum()
+    }
+}
+
+impl<T: Copy + PartialEq> Source<'_, T> {
+    #[inline]
+    pub fn get(self, index: usize) -> T {
+        match self {
+            Self::Same(value) => value,
+            Self::Each(values, offset) => values[index.wrapping_add_signed(offset)],
+        }
+    }
+
+    #[inline]
+    fn simplified(self, cells: Band) -> Self {
+        if let Self::Each(..) = self {
+            let mut values = cells.indices().map(|index| self.get(index));
+            if let Some(first) = values.next()
+                && values.all(|value| value == first)
+            {
+                return Self::Same(first);
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,44 @@
+//! Rows that need not line up with chunks.
+
+use super::{Band, ChunkPos, Layout, Region, kernels};
+
+/// The cells of a region at most 64 wide, as a word per row.
+#[derive(Clone, Debug)]
+pub(crate) struct Window<const N: usize> {
+    pub region: Region<N>,
+    /// In the order of [`Region::rows`]. Bit 0 is at the region's least x.
+    pub rows: Vec<u64>,
+}
+
+impl<const N: usize> Window<N> {
+    pub const MAX_WIDTH: i32 = 64;
+
+    pub fn new(region: Region<N>) -> Self {
+        Self { region, rows: vec![0; region.size()[1] as usize * region.depth()] }
+    }
+
+    /// Adds those of a chunk's `cells` that are inside the window.
+    pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
+        let part = self.region.intersection(&chunk.cells());
+        if part.is_empty() || cells.words.is_empty() {
+            return;
+        }
+        let by = chunk.origin()[0] - self.region.min[0];
+        let (up, down) = (by.max(0), (-by).max(0));
+        let clip = kernels::span(0, self.region.size()[0]);
+        let mut first = part.min;
+        for y in part.min[1]..part.max[1] {
+            first[1] = y;
+            let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
+            for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
+                *row |= cells.row::<N>(from) >> down << up & clip;
+            }
+        }
+    }
+
+    /// The row that holds `cell`, moved so that bit 0 is at `x`.
+    #[inline]
+    pub fn row_from(&self, cell: [i32; N], x: i32) -> u64 {
+        kernels::shift(self.rows[self.region.row_number(cell)], self.region.min[0] - x)
+    }
+}

@@ -1,0 +1,76 @@
+//! Destructible terrain for 2D pixels and 3D voxels. A game carves, and exactly what was cut loose
+//! breaks and falls. The same calls give the same cells on every machine.
+//!
+//! ```
+//! use landslip::prelude::*;
+//!
+//! let mut terrain = Terrain2::bounded([512, 256])?;
+//! terrain.deposit(Shape::cuboid([0, 0], [512, 64]), MaterialId::STONE)?;
+//! terrain.deposit(Shape::cuboid([250, 64], [260, 160]), MaterialId::WOOD)?;
+//! let mut painted = terrain.watch();
+//!
+//! let dug = terrain.carve(Shape::ball([255, 90], 16))?;
+//! assert_eq!(dug.count(MaterialId::WOOD), 316);
+//!
+//! terrain.tick();
+//! assert!(matches!(terrain.events(), [TerrainEvent::Detached(_)]));
+//! for change in painted.changes(&terrain) {
+//!     let picture = terrain.paint(change.chunk); // Upload `picture.rgba`.
+//! }
+//! # Ok::<(), landslip::Error>(())
+//! ```
+//!
+//! Start at [`Terrain`]. y is up. Shapes, rays and speeds are in world units, and a call that takes
+//! cells says so in its name. Bad input returns an [`Error`] and changes nothing.
+
+// A module imports only from those above it.
+
+// Data.
+mod error;
+mod forest;
+pub mod limits;
+mod math;
+
+mod material;
+
+mod grid;
+
+mod settings;
+mod shape;
+
+// Operations on a grid.
+mod edit;
+mod flight;
+mod fracture;
+mod paint;
+mod query;
+mod support;
+
+// Things that move.
+mod debris;
+mod particle;
+
+// The facade.
+mod terrain;
+
+pub use debris::{DebrisId, Pose};
+pub use edit::{Brush, Edited, Tint};
+pub use error::Error;
+pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
+pub use material::{Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Rgb, Rubble, Tally, Tile};
+pub use paint::{Look, Picture};
+pub use settings::{Floating, Landing, Motion, Settings, Side};
+pub use shape::{Axis, Shape, Stamp};
+pub use support::{Anchors, Survey};
+pub use terrain::{
+    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Explosion, Hit, Impact, Island,
+    Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
+};
+
+/// What most games need. No name here is in Bevy's prelude or macroquad's.
+pub mod prelude {
+    pub use crate::{
+        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
+        MaterialId, Phase, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
+    };
+}

@@ -1,0 +1,25 @@
+//! The sizes past which a call returns an error.
+
+/// Cells are valid from `-COORDINATE` up to `COORDINATE` on each axis.
+pub const COORDINATE: i32 = 1 << 30;
+
+/// Chunks that one edit may span, after its box is clipped to the terrain: a square of 32,768
+/// cells or a cube of 2,048.
+pub const EDIT_CHUNKS: u64 = 1 << 18;
+
+/// Cells in a call that handles each cell by itself: a bulk read or write, a painted region or a
+/// stamp. This is a square of 16,384 cells or a cube of 645.
+pub const BULK_CELLS: u64 = 1 << 28;
+
+/// Corners of one polygon.
+pub const POLYGON_POINTS: u64 = 1 << 14;
+
+/// Materials that a game may add to the standard ones.
+pub const GAME_MATERIALS: u64 = 224;
+
+/// Cells that a piece of debris moves in one tick along one axis. Greater speeds are held to this.
+pub const CELLS_PER_TICK: f64 = 4096.0;
+
+/// Cells in the box around an explosion and its scorched rim, within the terrain: a square of 4,096
+/// cells or a cube of 256.
+pub const EXPLOSION_CELLS: u64 = 1 << 24;

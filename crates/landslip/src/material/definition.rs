@@ -1,0 +1,146 @@
+//! The properties of one material.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MaterialId, Tile};
+use crate::error::{self, Error, Result};
+
+/// Red, green and blue, in sRGB.
+pub type Rgb = [u8; 3];
+
+/// How a material's cells hold together. Only solid cells hold anything up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Joined to the solid cells that it shares a face with.
+    Solid,
+    /// Loose grains.
+    Powder,
+    /// A liquid.
+    Liquid,
+    /// A gas.
+    Gas,
+}
+
+/// How the cells of one material break up when they come loose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Fracture {
+    /// They stay together.
+    #[default]
+    Whole,
+    /// Into rounded lumps about this many cells across, from 1 to 4,096.
+    Chunks(u32),
+    /// Into this many slivers, from 1 to 256. A part with fewer cells gives one for each.
+    Shards(u32),
+}
+
+/// What a particle of dust becomes when it comes to rest. It keeps a color of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Rubble {
+    /// A cell of the material that it was.
+    #[default]
+    Same,
+    /// A cell of another material.
+    Other(MaterialId),
+    /// Nothing: it is counted as removed.
+    None,
+}
+
+/// What a material is like. Start from [`MaterialDef::new`] or a clone of another, and set fields.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let mut steel = MaterialDef::new("steel", [120, 130, 145]);
+/// steel.hardness = 150.0;
+///
+/// let mut terrain = Terrain2::bounded([64, 64])?;
+/// let steel = terrain.define_material(steel)?;
+/// assert_eq!(terrain.materials().id("steel")?, steel);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MaterialDef {
+    /// Unique within a registry.
+    pub name: String,
+    /// Solid, powder, liquid or gas.
+    pub phase: Phase,
+    /// The flat color of cells that have none of their own.
+    pub color: Rgb,
+    /// A picture that repeats over the terrain in place of `color`.
+    pub texture: Option<Tile>,
+    /// How far a cell's brightness strays from the color or texture, from 0 to 1.
+    pub noise: f32,
+    /// From 0, invisible, to 1, opaque.
+    pub opacity: f32,
+    /// The light that it gives off: 0 for none, 1 for its own color in full, or more.
+    pub glow: f32,
+    /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1.
+    pub density: f64,
+    /// The least [power](crate::Brush::power) that removes it.
+    pub hardness: f64,
+    /// Whether a carve or a deposit can remove it at all.
+    pub destructible: bool,
+    /// Whether its cells hold up what is joined to them. It applies to solids only.
+    pub anchor: bool,
+    /// How it breaks up when it comes loose.
+    pub fracture: Fracture,
+    /// What its dust comes to rest as.
+    pub rubble: Rubble,
+}
+
+impl MaterialDef {
+    /// An opaque, destructible solid of one flat color, with a density of 1 and a hardness of 10.
+    pub fn new(name: impl Into<String>, color: Rgb) -> Self {
+        Self {
+            name: name.into(),
+            phase: Phase::Solid,
+            color,
+            texture: None,
+            noise: 0.0,
+            opacity: 1.0,
+            glow: 0.0,
+            density: 1.0,
+            hardness: 10.0,
+            destructible: true,
+            anchor: false,
+            fracture: Fracture::Whole,
+            rubble: Rubble::Same,
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.name.trim().is_empty() {
+            return Err(self.problem("needs a name"));
+        }
+        if self.anchor && self.phase != Phase::Solid {
+            return Err(self.problem("cannot be an anchor, because it is not solid"));
+        }
+        error::fraction("noise", self.noise.into())?;
+        error::fraction("opacity", self.opacity.into())?;
+        error::not_negative("glow", self.glow.into())?;
+        error::positive("density", self.density)?;
+        error::not_negative("hardness", self.hardness)?;
+        match self.fracture {
+            Fracture::Whole => {}
+            Fracture::Chunks(edge) => {
+                error::require((1..=4096).contains(&edge), "the edge of chunks", edge, "from 1 to 4096")?
+            }
+            Fracture::Shards(count) => {
+                error::require((1..=256).contains(&count), "the number of shards", count, "from 1 to 256")?
+            }
+        }
+        self.texture.as_ref().map_or(Ok(()), Tile::validate)
+    }
+
+    pub(crate) fn problem(&self, problem: &'static str) -> Error {
+        Error::BadMaterial { name: self.name.clone(), problem }
+    }
+
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        (self.color, self.noise, self.opacity, self.glow, &self.texture)
+            == (other.color, other.noise, other.opacity, other.glow, &other.texture)
+    }
+}

@@ -1,0 +1,109 @@
+//! Choosing materials.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ByteSet, MaterialId, Materials, Phase};
+
+/// A choice of materials: those that stop a ray or a piece of debris, or that an edit may change.
+///
+/// It is a choice of phases, with exceptions. A material defined later goes by its phase. Queries
+/// never find air, whether it is chosen or not.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let stops_bullets = MaterialFilter::SOLID.with_phase(Phase::Powder).without(MaterialId::LEAVES);
+/// let ore = MaterialFilter::only([MaterialId::CRYSTAL]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub struct MaterialFilter {
+    phases: u8,
+    added: ByteSet,
+    excepted: ByteSet,
+}
+
+impl MaterialFilter {
+    /// No material.
+    pub const NONE: Self = Self { phases: 0, added: ByteSet::EMPTY, excepted: ByteSet::EMPTY };
+    /// Every solid material. This is the default.
+    pub const SOLID: Self = Self::NONE.with_phase(Phase::Solid);
+    /// Every material, and air.
+    pub const ALL: Self = Self { phases: u8::MAX, ..Self::NONE }.with(MaterialId::AIR);
+
+    /// These materials and no others.
+    pub fn only(materials: impl IntoIterator<Item = MaterialId>) -> Self {
+        materials.into_iter().fold(Self::NONE, Self::with)
+    }
+
+    /// Also every material of this phase. Air has no phase here: choose it by its id.
+    #[must_use]
+    pub const fn with_phase(mut self, phase: Phase) -> Self {
+        self.phases |= 1 << phase as u8;
+        self
+    }
+
+    /// Also this material.
+    #[must_use]
+    pub const fn with(self, material: MaterialId) -> Self {
+        self.deciding(material, true)
+    }
+
+    /// Not this material.
+    #[must_use]
+    pub const fn without(self, material: MaterialId) -> Self {
+        self.deciding(material, false)
+    }
+
+    const fn deciding(mut self, material: MaterialId, chosen: bool) -> Self {
+        if let Some(byte) = material.byte() {
+            self.added.set(byte, chosen);
+            self.excepted.set(byte, !chosen);
+        }
+        self
+    }
+
+    #[inline]
+    pub(crate) fn admits(&self, phase: Phase, byte: u8) -> bool {
+        if self.phases >> phase as u8 & 1 == 1 { !self.excepted.contains(byte) } else { self.added.contains(byte) }
+    }
+
+    /// The solid materials that it admits.
+    pub(crate) fn solids_among(&self, materials: &Materials) -> Self {
+        let solids = materials
+            .by_byte()
+            .filter(|(byte, material)| material.phase == Phase::Solid && self.admits(Phase::Solid, *byte));
+        Self { added: solids.map(|(byte, _)| byte).collect(), ..Self::NONE }
+    }
+
+    pub(crate) fn admits_air(&self) -> bool {
+        self.added.contains(0)
+    }
+}
+
+impl Default for MaterialFilter {
+    fn default() -> Self {
+        Self::SOLID
+    }
+}
+
+/// A filter is stored by ids, because cell bytes are no part of any format.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    phases: u8,
+    with: Vec<MaterialId>,
+    without: Vec<MaterialId>,
+}
+
+impl From<MaterialFilter> for Stored {
+    fn from(filter: MaterialFilter) -> Self {
+        let ids = |set: ByteSet| set.iter().map(MaterialId::from_byte).collect();
+        Self { phases: filter.phases, with: ids(filter.added), without: ids(filter.excepted) }
+    }
+}
+
+impl From<Stored> for MaterialFilter {
+    fn from(stored: Stored) -> Self {
+        let chosen = Self { phases: stored.phases, ..Self::only(stored.with) };
+        stored.without.into_iter().fold(chosen, Self::without)
+    }
+}

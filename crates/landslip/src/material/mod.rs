@@ -1,0 +1,17 @@
+//! What cells are made of.
+
+mod definition;
+mod filter;
+mod id;
+mod registry;
+mod standard;
+mod tally;
+mod texture;
+
+pub use definition::{Fracture, MaterialDef, Phase, Rgb, Rubble};
+pub use filter::MaterialFilter;
+pub(crate) use id::ByteSet;
+pub use id::MaterialId;
+pub use registry::Materials;
+pub use tally::Tally;
+pub use texture::Tile;

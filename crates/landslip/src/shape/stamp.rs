@@ -1,0 +1,128 @@
+//! A grid used as a shape.
+
+use std::array::from_fn;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Axis;
+use crate::error::{self, Result};
+use crate::grid::{Cell, Grid, Region};
+use crate::material::MaterialId;
+use crate::math::{self, TOLERANCE};
+
+/// A grid or an alpha mask, turned and flipped, to be placed with [`Shape::stamp`](crate::Shape::stamp).
+///
+/// One of its cells is one cell of the terrain. Flips and quarter turns keep every cell. At other
+/// angles each terrain cell takes the stamp's cell under its center. Clones share their cells.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let plank = Stamp::new(Grid2::from_fn(Region::of_size([20, 2]), |_| MaterialId::WOOD)?);
+/// let mut terrain = Terrain2::bounded([64, 64])?;
+/// let post = Shape::stamp(plank.turned(std::f64::consts::FRAC_PI_2), [10, 0]);
+/// assert_eq!(terrain.stamp(post)?.added.total(), 40);
+/// assert_eq!(terrain.cell([11, 19]).material, MaterialId::WOOD);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp<const N: usize> {
+    grid: Arc<Grid<N>>,
+    /// Where each of the grid's axes points. 2D uses the first two.
+    axes: [[f64; 3]; 3],
+}
+
+const UNTURNED: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
+impl<const N: usize> Stamp<N> {
+    /// A stamp of a grid. Its box is the grid's region.
+    pub fn new(grid: impl Into<Arc<Grid<N>>>) -> Self {
+        Self { grid: grid.into(), axes: UNTURNED }
+    }
+
+    /// A stamp of the pixels whose alpha is 128 or more, as stone in their own colors.
+    ///
+    /// `rgba` has four bytes a pixel, top row first. `size` is its width and height, and in 3D how
+    /// many cells deep it is extruded along z.
+    pub fn from_alpha(size: [i32; N], rgba: &[u8]) -> Result<Self> {
+        let region = Region::of_size(size);
+        region.validate()?;
+        error::exact_length("the RGBA image", rgba.len(), 4 * size[0] as u64 * size[1] as u64)?;
+        let pixels = rgba.as_chunks::<4>().0;
+        let grid = Grid::from_fn(region, |cell| {
+            let [red, green, blue, alpha] =
+                pixels[(size[1] - 1 - cell[1]) as usize * size[0] as usize + cell[0] as usize];
+            if alpha < 128 { Cell::AIR } else { Cell::colored(MaterialId::STONE, [red, green, blue]) }
+        });
+        grid.map(Self::new)
+    }
+
+    /// The stamp as it stands, mirrored along an axis.
+    #[must_use]
+    pub fn flipped(mut self, axis: Axis) -> Self {
+        self.axes.iter_mut().for_each(|each| each[axis as usize] = -each[axis as usize]);
+        self
+    }
+
+    fn rotated(mut self, about: Axis, radians: f64) -> Self {
+        // A quarter turn is exact, even one given as an `f32`.
+        let exact = |value: f64| {
+            if value.abs() < 1e-6 {
+                0.0
+            } else if value.abs() > 1.0 - 1e-12 {
+                value.signum()
+            } else {
+                value
+            }
+        };
+        let (sin, cos) = (exact(libm::sin(radians)), exact(libm::cos(radians)));
+        let (u, v) = ((about as usize + 1) % 3, (about as usize + 2) % 3);
+        for each in &mut self.axes {
+            (each[u], each[v]) = (cos * each[u] - sin * each[v], sin * each[u] + cos * each[v]);
+        }
+        self
+    }
+
+    /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
+    pub(super) fn resample(&self, at: [f64; N], centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
+        self.axes.as_flattened().iter().try_for_each(|&part| error::finite("a stamp's angle", part))?;
+        let source = self.grid.region();
+        let axes: [[f64; N]; N] = from_fn(|axis| from_fn(|part| self.axes[axis][part]));
+        let half = source.size().map(|side| f64::from(side) / 2.0);
+        let reach: [f64; N] = from_fn(|part| (0..N).map(|axis| axes[axis][part].abs() * half[axis]).sum());
+        let corner = if centered { math::sub(at, reach) } else { at };
+        let center = math::add(corner, reach);
+        let first = corner.map(|part| math::ceil(part - 0.5 - TOLERANCE));
+        let last = math::add(center, reach).map(|part| math::floor(part + 0.5 + TOLERANCE));
+        let covered = Region::new(first, last).intersection(clip);
+        if covered.is_empty() {
+            return Ok(Grid::empty(Region::EMPTY));
+        }
+        covered.validate_bulk()?;
+        if self.axes == UNTURNED {
+            return Ok(self.grid.moved(from_fn(|axis| first[axis].saturating_sub(source.min[axis])), clip));
+        }
+        let middle = math::add(source.min.map(f64::from), half);
+        Grid::from_fn(covered, |cell| {
+            // The nudge settles a center that lies on the face between two cells of the stamp.
+            let offset = math::sub(math::center_of(cell), center).map(|part| part + 1e-6);
+            self.grid.get(from_fn(|axis| math::floor(middle[axis] + math::dot(offset, axes[axis]))))
+        })
+    }
+}
+
+impl Stamp<2> {
+    /// The stamp as it stands, turned counter-clockwise.
+    #[must_use]
+    pub fn turned(self, radians: impl Into<f64>) -> Self {
+        self.rotated(Axis::Z, radians.into())
+    }
+}
+
+impl Stamp<3> {
+    /// The stamp as it stands, turned about an axis by the right-hand rule.
+    #[must_use]
+    pub fn turned(self, axis: Axis, radians: impl Into<f64>) -> Self {
+        self.rotated(axis, radians.into())
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading cells, and where they are in the world.
+
+use super::Terrain;
+use crate::error::Result;
+use crate::grid::{Bounds, Cell, ChunkPos, Grid, Region};
+use crate::math;
+use crate::paint::{Look, Picture};
+
+impl<const N: usize> Terrain<N> {
+    /// The terrain's cells, to read, count or copy by region. Debris and dust are not in it.
+    #[inline]
+    pub fn grid(&self) -> &Grid<N> {
+        &self.ground.grid
+    }
+
+    /// The cells that the terrain is bounded by.
+    #[inline]
+    pub fn region(&self) -> Region<N> {
+        self.grid().region()
+    }
+
+    /// What a cell holds. Outside the terrain that is air.
+    #[inline]
+    pub fn cell(&self, cell: impl Into<[i32; N]>) -> Cell {
+        self.grid().get(cell)
+    }
+
+    /// Where the corner of cell zero is in the world.
+    pub fn origin(&self) -> [f64; N] {
+        self.space.origin
+    }
+
+    /// The edge of a cell, in world units.
+    pub fn cell_size(&self) -> f64 {
+        self.space.cell_size
+    }
+
+    /// The cell that holds a point. A point on a face belongs to the cell with the greater coordinate.
+    pub fn world_to_cell<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<[i32; N]> {
+        Ok(self.space.snapped_point("the point", math::point(point))?.map(math::floor))
+    }
+
+    /// The least corner of a cell, in the world.
+    pub fn cell_to_world(&self, cell: impl Into<[i32; N]>) -> [f64; N] {
+        self.space.world(cell.into().map(f64::from))
+    }
+
+    /// The center of a cell, in the world.
+    pub fn cell_center(&self, cell: impl Into<[i32; N]>) -> [f64; N] {
+        self.space.world(math::center_of(cell.into()))
+    }
+
+    /// The box that some cells fill in the world.
+    pub fn cells_to_world(&self, region: Region<N>) -> Bounds<N> {
+        self.space.bounds(&region)
+    }
+
+    /// How to draw a cell of the terrain's grid or a piece's, given what it holds. The cell decides
+    /// texture and noise.
+    #[inline]
+    pub fn cell_look(&self, cell: impl Into<[i32; N]>, contents: Cell) -> Look {
+        self.painter().look(cell.into(), contents.pack().unwrap_or_default())
+    }
+}
+
+impl Terrain<2> {
+    /// A picture of a whole chunk. What lies outside the terrain is transparent.
+    pub fn paint(&self, chunk: ChunkPos<2>) -> Picture {
+        self.painter().paint(self.grid(), chunk.cells())
+    }
+
+    /// A picture of some cells, such as the [region of a change](crate::Change::region).
+    pub fn paint_cells(&self, region: Region<2>) -> Result<Picture> {
+        region.validate_bulk()?;
+        Ok(self.painter().paint(self.grid(), region))
+    }
+}

@@ -1,0 +1,104 @@
+//! Every change to a terrain, as data.
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+use super::{Explosion, Island, Terrain};
+use crate::debris::DebrisId;
+use crate::edit::{Brush, Edited, Tint};
+use crate::error::Result;
+use crate::grid::{Cell, Grid};
+use crate::material::{MaterialDef, MaterialId};
+use crate::settings::Settings;
+use crate::shape::Shape;
+use crate::support::Anchors;
+
+/// A change to a terrain, which can be stored or sent. The methods of [`Terrain`] that change it
+/// each apply one. Equal terrains that get the same commands between the same ticks stay equal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Command<const N: usize> {
+    /// [`Terrain::carve`].
+    Carve(Brush<N>),
+    /// [`Terrain::deposit`].
+    Deposit(Brush<N>, Cell),
+    /// [`Terrain::stamp`].
+    Stamp(Brush<N>),
+    /// [`Terrain::recolor`].
+    Recolor(Brush<N>, Tint),
+    /// [`Terrain::fill`].
+    Fill(Shape<N>, Cell),
+    /// [`Terrain::write_cells`].
+    WriteCells(Grid<N>),
+    /// [`Terrain::explode`].
+    Explode(Explosion<N>),
+    /// [`Terrain::extract_unanchored`], or with anchors [`Terrain::extract_unanchored_by`].
+    ExtractUnanchored(Option<Anchors<N>>),
+    /// [`Terrain::loosen`].
+    Loosen(Brush<N>),
+    /// [`Terrain::spawn_debris`], with the velocity.
+    SpawnDebris(Shape<N>, #[serde(with = "BigArray")] [f64; N]),
+    /// [`Terrain::push_debris`].
+    PushDebris(DebrisId, #[serde(with = "BigArray")] [f64; N]),
+    /// [`Terrain::remove_debris`].
+    RemoveDebris(DebrisId),
+    /// [`Terrain::configure`].
+    Configure(Settings),
+    /// [`Terrain::define_material`].
+    DefineMaterial(MaterialDef),
+    /// [`Terrain::set_anchors`].
+    SetAnchors(Anchors<N>),
+    /// [`Terrain::mark_start`].
+    MarkStart,
+}
+
+/// What a [`Command`] did. A field that does not apply to it is empty.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome<const N: usize> {
+    /// The cells that it removed and added.
+    pub edited: Edited<N>,
+    /// What it extracted or loosened.
+    pub islands: Vec<Island<N>>,
+    /// The pieces that it spawned.
+    pub debris: Vec<DebrisId>,
+    /// The material that it defined, or else air.
+    pub material: MaterialId,
+}
+
+impl<const N: usize> Terrain<N> {
+    /// Carries out a command. One that fails changes nothing.
+    #[inline]
+    pub fn apply(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
+        let mut outcome = Outcome::default();
+        match command {
+            Command::Carve(brush) => outcome.edited = self.run_deposit(brush, Cell::AIR)?,
+            Command::Deposit(brush, contents) => outcome.edited = self.run_deposit(brush, *contents)?,
+            Command::Stamp(brush) => outcome.edited = self.run_stamp(brush)?,
+            Command::Recolor(brush, tint) => self.run_recolor(brush, *tint)?,
+            Command::Fill(shape, contents) => outcome.edited = self.run_fill(shape, *contents)?,
+            Command::WriteCells(cells) => outcome.edited = self.run_write_cells(cells)?,
+            Command::Explode(explosion) => outcome.edited = self.run_explode(explosion)?,
+            Command::ExtractUnanchored(anchors) => outcome.islands = self.run_extract(anchors.as_ref())?,
+            Command::Loosen(brush) => outcome.islands = self.run_loosen(brush)?,
+            Command::SpawnDebris(shape, velocity) => outcome.debris = self.run_spawn(shape, *velocity)?,
+            Command::PushDebris(id, change) => self.run_push(*id, *change)?,
+            Command::RemoveDebris(id) => outcome.edited = self.run_remove(*id)?,
+            Command::Configure(settings) => self.run_configure(settings)?,
+            Command::DefineMaterial(material) => outcome.material = self.run_define_material(material)?,
+            Command::SetAnchors(anchors) => self.anchors = anchors.validate().map(|()| anchors.clone())?,
+            Command::MarkStart => self.run_mark_start(),
+        }
+        Ok(outcome)
+    }
+
+    #[inline]
+    pub(super) fn apply_edit(&mut self, command: &Command<N>) -> Result<Edited<N>> {
+        self.apply(command).map(|outcome| outcome.edited)
+    }
+
+    /// For a command that has no input to be wrong.
+    pub(super) fn apply_infallible(&mut self, command: &Command<N>) -> Outcome<N> {
+        self.apply(command).unwrap_or_default()
+    }
+}

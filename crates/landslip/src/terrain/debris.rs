@@ -1,0 +1,159 @@
+//! Making, cutting, pushing and removing debris.
+
+use super::{Command, Purpose, Terrain, TerrainEvent};
+use crate::debris::{self, DebrisId, Piece};
+use crate::edit::{Edited, Editor, Rule, Scratch};
+use crate::error::{self, Error, Result};
+use crate::grid::{Grid, Region};
+use crate::material::{MaterialFilter, Phase};
+use crate::particle::Grain;
+use crate::shape::Shape;
+use crate::{math, query, support};
+
+impl<const N: usize> Terrain<N> {
+    /// Adds a [stamp](Shape::stamp) to the world as debris, with a velocity, and returns the pieces.
+    ///
+    /// Each joined group of its solid cells is a piece, or the fragments of one. Other cells become
+    /// dust, and those outside the terrain are left out. To set part of the terrain itself moving,
+    /// [`loosen`](Self::loosen) it.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// let mut terrain = Terrain2::bounded([128, 128])?;
+    /// let cube = Stamp::new(Grid2::from_fn(Region::of_size([8, 8]), |_| MaterialId::WOOD)?);
+    /// let thrown = terrain.spawn_debris(Shape::stamp(cube, [10, 60]), [80, 40])?;
+    /// while terrain.debris(thrown[0]).is_some() {
+    ///     terrain.tick();
+    /// }
+    /// assert_eq!(terrain.grid().cell_count(), 64);
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn spawn_debris<T: Into<f64>>(
+        &mut self,
+        stamp: Shape<N>,
+        velocity: impl Into<[T; N]>,
+    ) -> Result<Vec<DebrisId>> {
+        self.apply(&Command::SpawnDebris(stamp, math::point(velocity))).map(|outcome| outcome.debris)
+    }
+
+    /// Adds to the velocity of a piece. For an impulse, divide it by the piece's mass.
+    pub fn push_debris<T: Into<f64>>(&mut self, id: DebrisId, change: impl Into<[T; N]>) -> Result<()> {
+        self.apply(&Command::PushDebris(id, math::point(change))).map(drop)
+    }
+
+    /// Takes a piece out of the world. Its cells are counted as removed.
+    pub fn remove_debris(&mut self, id: DebrisId) -> Result<Edited<N>> {
+        self.apply_edit(&Command::RemoveDebris(id))
+    }
+
+    pub(super) fn run_spawn(&mut self, stamp: &Shape<N>, velocity: [f64; N]) -> Result<Vec<DebrisId>> {
+        let (placed, velocity) = (self.place(stamp)?, self.velocity(velocity)?);
+        let cells = placed.stamp().ok_or(Error::NotAStamp)?;
+        self.ground.added.merge(&cells.validate(&self.ground.materials)?);
+        let cells = cells.sorted(self.materials());
+        let loose: Vec<_> = query::select(&cells, &placed, |phase, _| phase != Phase::Solid).cells().collect();
+        let grains = loose.iter().map(|&cell| Grain::new(math::center_of(cell), velocity, cell, cells.packed(cell)));
+        self.throw(grains, loose.len() as u64);
+        let pieces = support::pieces(&cells, self.materials());
+        let ids = pieces.iter().flat_map(|piece| self.launch(cells.part(piece), velocity)).collect();
+        self.limit_pieces();
+        Ok(ids)
+    }
+
+    pub(super) fn run_push(&mut self, id: DebrisId, change: [f64; N]) -> Result<()> {
+        let (change, place) = (self.velocity(change)?, self.place_of(id)?);
+        let piece = &mut self.debris.pieces[place];
+        piece.velocity = math::add(piece.velocity, change);
+        Ok(())
+    }
+
+    pub(super) fn run_remove(&mut self, id: DebrisId) -> Result<Edited<N>> {
+        let removed = self.debris.pieces.remove(self.place_of(id)?).body.materials.clone();
+        self.ground.removed.merge(&removed);
+        Ok(Edited { removed, ..Edited::default() })
+    }
+
+    /// Breaks one component by its materials' patterns, and sets the pieces flying.
+    pub(super) fn launch(&mut self, cells: Grid<N>, velocity: [f64; N]) -> Vec<DebrisId> {
+        let speed = self.flight().speed(self.settings.fracture_speed);
+        let random = self.random(Purpose::Fracture).with(self.debris.next_id);
+        let fastest_spin = self.settings.max_spin * self.settings.tick_length;
+        let pieces = debris::break_up(cells, self.materials(), speed, random).map(|mut piece| {
+            piece.velocity = math::add(piece.velocity, velocity);
+            piece.start_spin(fastest_spin, self.random(Purpose::Spin).with(self.debris.next_id));
+            let id = self.debris.add(piece);
+            // Culling as it goes bounds the memory of a piece that breaks into millions.
+            if self.debris.pieces.len() / 2 > self.settings.max_pieces as usize {
+                self.limit_pieces();
+            }
+            id
+        });
+        pieces.collect()
+    }
+
+    pub(super) fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64) {
+        self.dust.throw(grains, count, self.settings.max_particles, &mut self.ground.removed);
+    }
+
+    /// Turns the smallest pieces to dust until there are no more than the settings allow.
+    pub(super) fn limit_pieces(&mut self) {
+        for piece in self.debris.take_smallest(self.settings.max_pieces as usize) {
+            self.crumble(&piece, |_| piece.velocity);
+            self.coming_events.push(TerrainEvent::Culled { debris: piece.id });
+        }
+    }
+
+    /// Turns a piece that has left the list to dust. `velocity` is given each cell of the terrain.
+    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut([i32; N]) -> [f64; N]) {
+        let grains = piece.body.grid.iter_packed().map(|(home, contents)| {
+            let cell = math::add(home, piece.at);
+            Grain::new(math::center_of(cell), velocity(cell), home, contents)
+        });
+        self.throw(grains, piece.body.cells);
+    }
+
+    /// Carves the pieces near `region`, which `shape` covers. The cells are left out of the books.
+    pub(super) fn cut_debris(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
+        let region = region.grown(2);
+        let near: Vec<_> = self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
+        let (mut all, mut scratch) = (Edited::default(), Scratch::default());
+        for piece in near {
+            let Ok(placed) = shape.place(&piece.space(&self.space), &piece.body.grid.region()) else { continue };
+            if !query::overlaps(&piece.body.grid, &placed, &MaterialFilter::ALL) {
+                continue;
+            }
+            let (mut rest, mut cut) = (piece.body.grid.clone(), Edited::default());
+            Editor::new(&mut rest, self.materials(), rule, None, &mut cut, &mut scratch).carve(&placed);
+            if !cut.removed.is_empty() {
+                self.replace_by_remains(&piece, &rest);
+                cut.cells.iter_mut().for_each(|(cell, _)| *cell = math::add(*cell, piece.at));
+                all.merge(cut);
+            }
+        }
+        self.limit_pieces();
+        all
+    }
+
+    /// Leaves only `rest` of a piece's grid in flight, as one piece or several.
+    pub(super) fn replace_by_remains(&mut self, piece: &Piece<N>, rest: &Grid<N>) {
+        let Some(place) = self.debris.find(piece.id) else { return };
+        match <[_; 1]>::try_from(debris::remains(piece, rest, self.materials())) {
+            Ok([only]) => self.debris.pieces[place] = only,
+            Err(parts) => {
+                self.debris.pieces.remove(place);
+                let children = parts.into_iter().map(|part| self.debris.add(part)).collect();
+                self.coming_events.push(TerrainEvent::Split { parent: piece.id, children });
+            }
+        }
+    }
+
+    fn place_of(&self, id: DebrisId) -> Result<usize> {
+        self.debris.find(id).ok_or(Error::StaleDebris(id.to_bits()))
+    }
+
+    fn velocity(&self, world: [f64; N]) -> Result<[f64; N]> {
+        world.iter().try_for_each(|&part| error::finite("a velocity", part))?;
+        let flight = self.flight();
+        Ok(world.map(|part| flight.speed(part)))
+    }
+}

@@ -1,0 +1,56 @@
+//! Asking which pieces of debris changed.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Terrain;
+use crate::debris::{Body, DebrisId, Pose};
+use crate::paint::Style;
+
+/// One renderer's memory of a terrain's debris. Like a [`ChangeCursor`](crate::ChangeCursor), it
+/// stays right however long it goes unread, and if the terrain is replaced by another.
+#[derive(Clone, Debug, Default)]
+pub struct DebrisCursor<const N: usize> {
+    seen: BTreeMap<DebrisId, (Arc<Body<N>>, Pose<N>)>,
+    style: Style,
+}
+
+/// How a piece differs from when a cursor last saw it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum DebrisChange<const N: usize> {
+    /// It is new: paint or mesh it, and draw it at this pose.
+    Born(DebrisId, Pose<N>),
+    /// Its cells and its pivot are different: paint or mesh it again, and draw it at this pose.
+    Changed(DebrisId, Pose<N>),
+    /// Only its pose is different.
+    Moved(DebrisId, Pose<N>),
+    /// It is gone.
+    Retired(DebrisId),
+}
+
+impl<const N: usize> Terrain<N> {
+    /// A cursor that has seen no debris.
+    pub fn watch_debris(&self) -> DebrisCursor<N> {
+        DebrisCursor::default()
+    }
+}
+
+impl<const N: usize> DebrisCursor<N> {
+    /// What changed since the last call, each piece once: the retired first, then the oldest first.
+    pub fn changes(&mut self, terrain: &Terrain<N>) -> Vec<DebrisChange<N>> {
+        let restyled = self.style.update(&terrain.ground.materials, terrain.settings.seed);
+        let retired = self.seen.extract_if(.., |&id, _| terrain.debris(id).is_none());
+        let mut changes: Vec<_> = retired.map(|(id, _)| DebrisChange::Retired(id)).collect();
+        for piece in terrain.all_debris() {
+            let (id, pose, body) = (piece.id(), piece.pose(), &piece.piece.body);
+            let new_look = body.materials.iter().any(|(id, _)| id.byte().is_some_and(|byte| restyled.contains(byte)));
+            changes.extend(match self.seen.insert(id, (body.clone(), pose)) {
+                None => Some(DebrisChange::Born(id, pose)),
+                Some((old, _)) if new_look || !Arc::ptr_eq(&old, body) => Some(DebrisChange::Changed(id, pose)),
+                Some((_, old)) => (old != pose).then_some(DebrisChange::Moved(id, pose)),
+            });
+        }
+        changes
+    }
+}

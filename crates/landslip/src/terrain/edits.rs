@@ -1,0 +1,122 @@
+//! Carving, depositing and recoloring.
+
+use super::{Command, Terrain};
+use crate::edit::{Brush, Edited, Rule, Tint};
+use crate::error::{Error, Result};
+use crate::grid::{Cell, Grid, NO_COLOR, Packed, Region, pack_color};
+use crate::shape::{Placed, Shape};
+
+impl<const N: usize> Terrain<N> {
+    /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
+    /// falling debris. What lies outside the terrain's region is left out of every edit.
+    #[inline]
+    pub fn carve(&mut self, brush: impl Into<Brush<N>>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::Carve(brush.into()))
+    }
+
+    /// Fills a shape or a [`Brush`] with a material or a [`Cell`], in place of air and whatever is
+    /// destructible. Under a stamp, cells that are given no color take the stamp's.
+    pub fn deposit(&mut self, brush: impl Into<Brush<N>>, contents: impl Into<Cell>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::Deposit(brush.into(), contents.into()))
+    }
+
+    /// Deposits a [stamp](Shape::stamp) with its own materials and colors.
+    pub fn stamp(&mut self, brush: impl Into<Brush<N>>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::Stamp(brush.into()))
+    }
+
+    /// Colors the destructible cells under a shape or a [`Brush`].
+    pub fn recolor(&mut self, brush: impl Into<Brush<N>>, tint: impl Into<Tint>) -> Result<()> {
+        self.apply(&Command::Recolor(brush.into(), tint.into())).map(drop)
+    }
+
+    /// Like [`deposit`](Self::deposit), for building a level: it replaces indestructible cells too.
+    pub fn fill(&mut self, shape: Shape<N>, contents: impl Into<Cell>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::Fill(shape, contents.into()))
+    }
+
+    /// Makes the cells in a grid's region exactly the grid's, air included, whatever was there.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// let slope = |[x, y]: [i32; 2]| if y < x / 2 { MaterialId::DIRT } else { MaterialId::AIR };
+    /// terrain.write_cells(Grid2::from_fn(terrain.region(), slope)?)?;
+    ///
+    /// let layers = [MaterialId::STONE, MaterialId::GRASS];
+    /// terrain.write_cells(Grid2::from_cells(Region::new([0, 0], [1, 2]), &layers)?)?;
+    /// assert_eq!(terrain.cell([0, 1]).material, MaterialId::GRASS);
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn write_cells(&mut self, cells: Grid<N>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::WriteCells(cells))
+    }
+
+    /// Replaces one cell, whatever was there.
+    pub fn set_cell(&mut self, cell: impl Into<[i32; N]>, contents: impl Into<Cell>) -> Result<Edited<N>> {
+        let cell = cell.into();
+        let mut grid = Grid::new(Region::of_cell(cell))?;
+        grid.set(cell, contents)?;
+        self.write_cells(grid)
+    }
+
+    /// A shape in the terrain's cells, if it is valid and not too large for an edit.
+    #[inline]
+    pub(super) fn place(&self, shape: &Shape<N>) -> Result<Placed<N>> {
+        let placed = shape.place(&self.space, &self.region())?;
+        placed.region.validate_edit()?;
+        Ok(placed)
+    }
+
+    #[inline]
+    fn pack(&self, contents: Cell) -> Result<Packed> {
+        self.materials().get(contents.material)?;
+        contents.pack()
+    }
+
+    #[inline]
+    pub(super) fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
+        let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
+        let mut edited = self.ground.edit(rule, |editor| editor.deposit(&shape, packed));
+        if contents.is_air() && brush.cuts_debris && !self.debris.pieces.is_empty() {
+            let cut = self.cut_debris(&brush.shape, &shape.region, rule);
+            self.ground.removed.merge(&cut.removed);
+            edited.merge(cut);
+        }
+        Ok(edited)
+    }
+
+    pub(super) fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
+        let (shape, contents) = (self.place(shape)?, self.pack(contents)?);
+        Ok(self.ground.edit(Rule::EVERYTHING, |editor| editor.deposit(&shape, contents)))
+    }
+
+    pub(super) fn run_stamp(&mut self, brush: &Brush<N>) -> Result<Edited<N>> {
+        let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
+        let cells = shape.stamp().ok_or(Error::NotAStamp)?;
+        cells.validate(self.materials())?;
+        Ok(self.ground.edit(rule, |editor| editor.overlay(cells)))
+    }
+
+    pub(super) fn run_recolor(&mut self, brush: &Brush<N>, tint: Tint) -> Result<()> {
+        let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
+        let color = match tint {
+            Tint::Color(color) => Some(pack_color(Some(color))),
+            Tint::Material => Some(NO_COLOR),
+            Tint::Stamp => shape.stamp().map(|_| None).ok_or(Error::NotAStamp)?,
+        };
+        self.ground.edit(rule, |editor| editor.recolor(&shape, color));
+        Ok(())
+    }
+
+    pub(super) fn run_write_cells(&mut self, cells: &Grid<N>) -> Result<Edited<N>> {
+        cells.validate(self.materials())?;
+        let inside = cells.region().intersection(&self.region());
+        if inside.is_empty() {
+            return Ok(Edited::default());
+        }
+        inside.validate_edit()?;
+        let cells = cells.copy(inside)?;
+        Ok(self.ground.edit(Rule::EVERYTHING, |editor| editor.write(&cells)))
+    }
+}

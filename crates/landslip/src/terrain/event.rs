@@ -1,0 +1,108 @@
+//! What a tick reports.
+
+use std::sync::Arc;
+
+use crate::debris::{Body, DebrisId};
+use crate::grid::{Bounds, Cell, CellSet, Region};
+use crate::material::Tally;
+use crate::math;
+use crate::settings::Side;
+
+/// Something that happened to a terrain. Read them from [`Terrain::events`](crate::Terrain::events).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum TerrainEvent<const N: usize> {
+    /// A piece came loose from the terrain.
+    Detached(Island<N>),
+    /// A piece of debris landed, and settled or shattered.
+    Impact(Impact<N>),
+    /// A piece of debris was cut. It is gone, and these are what is left of it. A cut that leaves
+    /// one part is no split: the piece keeps its id.
+    #[non_exhaustive]
+    Split {
+        /// The piece that was cut.
+        parent: DebrisId,
+        /// Two or more new pieces, or none if nothing is left.
+        children: Vec<DebrisId>,
+    },
+    /// A piece of debris turned to dust, because there were more than
+    /// [`max_pieces`](crate::Settings::max_pieces).
+    #[non_exhaustive]
+    Culled {
+        /// The piece, which is gone.
+        debris: DebrisId,
+    },
+    /// Cells left by an open side, and were counted as removed.
+    #[non_exhaustive]
+    Left {
+        /// The side.
+        side: Side,
+        /// The piece that they were all or part of, or `None` for dust.
+        debris: Option<DebrisId>,
+        /// The cells.
+        materials: Tally,
+    },
+}
+
+/// A group of joined solid cells that has no anchor, or has come loose.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Island<const N: usize> {
+    /// Its cells by material.
+    pub materials: Tally,
+    /// The tight box around its cells.
+    pub region: Region<N>,
+    /// That box in the world.
+    pub bounds: Bounds<N>,
+    /// The debris that it became: one piece, or its fragments. There is none if it was only found,
+    /// or if loose pieces [vanish](crate::Motion::Vanish).
+    pub debris: Vec<DebrisId>,
+    pub(super) cells: Arc<CellSet<N>>,
+}
+
+impl<const N: usize> Island<N> {
+    /// How many cells it has.
+    pub fn cell_count(&self) -> u64 {
+        self.materials.total()
+    }
+
+    /// The cells of the terrain that it fills, or filled.
+    pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
+        self.cells.cells()
+    }
+}
+
+/// The landing of a piece of debris.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Impact<const N: usize> {
+    /// The piece, which is gone.
+    pub debris: DebrisId,
+    /// The point of contact that is nearest to its center, in the world. For a piece that was
+    /// inside solid cells, that is its center.
+    pub point: [f64; N],
+    /// The box that it filled in the world.
+    pub bounds: Bounds<N>,
+    /// How fast it was going, in world units a second. It is zero if it was inside solid cells.
+    pub speed: f64,
+    /// Its mass.
+    pub mass: f64,
+    /// Its cells by material.
+    pub materials: Tally,
+    /// Whether it turned to dust. Otherwise it has rejoined the terrain.
+    pub shattered: bool,
+    pub(super) body: Arc<Body<N>>,
+    pub(super) at: [i32; N],
+}
+
+impl<const N: usize> Impact<N> {
+    /// How many cells it had.
+    pub fn cell_count(&self) -> u64 {
+        self.materials.total()
+    }
+
+    /// The cells of the terrain that it came down in, each with what it brought there.
+    pub fn cells(&self) -> impl Iterator<Item = ([i32; N], Cell)> {
+        self.body.grid.iter().map(|(cell, contents)| (math::add(cell, self.at), contents))
+    }
+}

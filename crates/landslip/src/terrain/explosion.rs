@@ -1,0 +1,152 @@
+//! Explosions.
+
+use std::array::from_fn;
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+use super::{Command, Purpose, Terrain};
+use crate::debris::Piece;
+use crate::edit::{self, Brush, Edited};
+use crate::error::{self, Result};
+use crate::math::{self, Random};
+use crate::paint::Painter;
+use crate::particle::Grain;
+use crate::shape::{Placed, Shape};
+
+/// A blast that carves a ball, scorches its rim, throws dust and pushes loose pieces.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// # let mut terrain = Terrain2::bounded([128, 128])?;
+/// # terrain.deposit(Shape::cuboid([0, 0], [128, 64]), MaterialId::STONE)?;
+/// let mut shell = Explosion::new([64, 64], 12);
+/// shell.power = 60.0;
+/// let blasted = terrain.explode(shell)?;
+/// assert_eq!(blasted.count(MaterialId::STONE), 224);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Explosion<const N: usize> {
+    /// Where it is, in the world.
+    #[serde(with = "BigArray")]
+    pub center: [f64; N],
+    /// The radius of the ball that it carves.
+    pub radius: f64,
+    /// It removes the materials whose hardness is no more than this. The default, 100, breaks
+    /// every standard one but bedrock.
+    pub power: f64,
+    /// How far past the radius cells are darkened. The default is a fifth of the radius.
+    pub scorch: f64,
+    /// The share of the carved cells that are thrown as dust, from 0 to 1. The rest are counted as
+    /// removed. The default is a quarter.
+    pub dust: f64,
+    /// The speed that it gives to dust, and to a small loose piece at its center. The push is less
+    /// for a piece heavier than the ball full of water, and fades out at twice the radius. The
+    /// default is ten radii a second.
+    pub speed: f64,
+}
+
+impl<const N: usize> Explosion<N> {
+    /// An explosion with the defaults for its radius.
+    pub fn new<T: Into<f64>>(center: impl Into<[T; N]>, radius: impl Into<f64>) -> Self {
+        let radius = radius.into();
+        Self {
+            center: math::point(center),
+            radius,
+            power: 100.0,
+            scorch: radius / 5.0,
+            dust: 0.25,
+            speed: 10.0 * radius,
+        }
+    }
+}
+
+/// The push of an explosion, in cells and ticks.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Blast<const N: usize> {
+    #[serde(with = "BigArray")]
+    center: [f64; N],
+    radius: f64,
+    speed: f64,
+}
+
+impl<const N: usize> Blast<N> {
+    fn push(&self, piece: &mut Piece<N>, weight: f64) {
+        let region = piece.region();
+        let nearest: [f64; N] =
+            from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
+        let strength = 1.0 - math::length(math::sub(nearest, self.center)) / (2.0 * self.radius);
+        if strength > 0.0
+            && let Some(outward) = math::normalize(math::sub(piece.center(), self.center))
+        {
+            let ball =
+                std::f64::consts::PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
+            piece.velocity =
+                math::add(piece.velocity, math::scale(outward, self.speed * strength * (ball / weight).min(1.0)));
+        }
+    }
+
+    /// Dust goes outward and, as the ground is in its way otherwise, mostly up.
+    fn throw(&self, cell: [i32; N], random: &mut Random) -> [f64; N] {
+        let outward = math::scale(math::sub(math::center_of(cell), self.center), 1.0 / self.radius.max(1.0));
+        let mut velocity = outward.map(|part| part + 0.3 * random.signed());
+        velocity[1] = 0.5 * velocity[1].abs() + 0.4 + 0.3 * random.signed();
+        math::scale(velocity, self.speed * (0.7 + 0.3 * random.signed()))
+    }
+}
+
+impl<const N: usize> Terrain<N> {
+    /// Sets off an explosion, and returns the cells that it took from the terrain and from debris,
+    /// whether they were thrown or not. What it cuts loose gets its push in the next tick.
+    pub fn explode(&mut self, explosion: Explosion<N>) -> Result<Edited<N>> {
+        self.apply_edit(&Command::Explode(explosion))
+    }
+
+    pub(super) fn run_explode(&mut self, explosion: &Explosion<N>) -> Result<Edited<N>> {
+        let center = self.space.point("an explosion's center", explosion.center)?;
+        let radius = self.space.length("an explosion's radius", explosion.radius)?;
+        let rim = self.space.length("an explosion's scorch", explosion.scorch)?;
+        error::fraction("an explosion's dust", explosion.dust)?;
+        error::not_negative("an explosion's speed", explosion.speed)?;
+        // Dust and scorching handle each cell by itself.
+        let reach = Placed::ball(center, radius + rim, &self.region()).region;
+        error::at_most("cells within an explosion's reach", reach.cell_count(), crate::limits::EXPLOSION_CELLS)?;
+        let brush = Brush::new(Shape::ball(explosion.center, explosion.radius)).power(explosion.power).list_cells();
+        let (rule, ball) = (brush.rule()?, self.place(&brush.shape)?);
+
+        let mut edited = self.ground.transfer(rule, |editor| editor.carve(&ball));
+        edited.merge(self.cut_debris(&brush.shape, &ball.region, rule));
+        if rim > 0.0 {
+            let painter = Painter { materials: &self.ground.materials, seed: self.settings.seed };
+            edit::scorch(&mut self.ground.grid, painter.materials, (center, radius, rim), |cell, old| {
+                painter.color(cell, old)
+            });
+        }
+
+        let blast = Blast { center, radius, speed: self.flight().speed(explosion.speed) };
+        let mut random = self.random(Purpose::Explosion).at(center.map(math::floor));
+        let mut grains = Vec::new();
+        for (cell, contents) in std::mem::take(&mut edited.cells) {
+            let contents = contents.pack()?;
+            if random.signed() < 2.0 * explosion.dust - 1.0 {
+                grains.push(Grain::new(math::center_of(cell), blast.throw(cell, &mut random), cell, contents));
+            } else {
+                self.ground.removed.add(contents.byte, 1u32);
+            }
+        }
+        self.throw(grains.iter().copied(), grains.len() as u64);
+        self.push_pieces(&[blast], 0);
+        self.blasts.push(blast);
+        Ok(edited)
+    }
+
+    /// Pushes the pieces whose ids are `first_id` or later.
+    pub(super) fn push_pieces(&mut self, blasts: &[Blast<N>], first_id: u64) {
+        for piece in self.debris.pieces.iter_mut().rev().take_while(|piece| piece.id.to_bits() >= first_id) {
+            let weight = piece.body.weight(&self.ground.materials);
+            blasts.iter().for_each(|blast| blast.push(piece, weight));
+        }
+    }
+}

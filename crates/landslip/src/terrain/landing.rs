@@ -1,0 +1,105 @@
+//! The debris and particle steps of a tick.
+
+use super::{Impact, Purpose, Terrain, TerrainEvent};
+use crate::debris::{self, Ending, Piece};
+use crate::material::Tally;
+use crate::math;
+use crate::settings::{Landing, Side};
+
+/// The greatest share of a piece's speed with which its dust flies up and out.
+const SPLASH: f64 = 0.35;
+
+impl<const N: usize> Terrain<N> {
+    pub(super) fn move_debris(&mut self) {
+        if self.debris.pieces.is_empty() {
+            return;
+        }
+        let flight = self.flight();
+        let endings = debris::fly(&mut self.debris.pieces, &self.ground, &flight, &self.settings.debris_blockers);
+        let pieces = self.debris.pieces.iter().zip(endings);
+        let ended: Vec<_> = pieces.filter_map(|(piece, ending)| Some((ending?, piece.clone()))).collect();
+        let mut gone = Vec::new();
+        for (ending, piece) in ended {
+            match (flight.side_passed(&piece.region()), ending) {
+                (Some(side), Ending::Left) => self.count_as_left(side, &piece, piece.body.materials.clone()),
+                // What is left may have rested on what is not, so it lands by itself in a later tick.
+                (Some(side), _) => {
+                    self.trim(side, &piece, ending);
+                    continue;
+                }
+                (None, Ending::Landed { place, velocity }) => self.land(&piece, place, velocity),
+                (None, _) => self.land(&piece, piece.center(), [0.0; N]),
+            }
+            gone.push(piece.id);
+        }
+        self.debris.pieces.retain(|piece| gone.binary_search(&piece.id).is_err());
+        self.limit_pieces();
+    }
+
+    pub(super) fn move_dust(&mut self) {
+        if self.dust.grains.is_empty() {
+            return;
+        }
+        let (flight, random) = (self.flight(), self.random(Purpose::Rolling));
+        // A cell of rubble inside a piece would bring it down in mid-air.
+        let left = self.dust.fly(&mut self.ground, &flight, random, self.debris.occupancy());
+        let events = left.into_iter().map(|(side, materials)| TerrainEvent::Left { side, debris: None, materials });
+        self.coming_events.extend(events);
+    }
+
+    fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N]) {
+        let speed = self.flight().world_speed(math::length(velocity)).min(self.settings.terminal_speed);
+        let breakable =
+            piece.body.materials.iter().all(|(id, _)| self.materials().get(id).is_ok_and(|it| it.destructible));
+        let shattered = breakable
+            && match self.settings.landing {
+                Landing::Settle => false,
+                Landing::Shatter => true,
+                Landing::Auto => speed >= self.settings.shatter_speed,
+            };
+        if shattered {
+            self.shatter(piece, velocity);
+        } else {
+            self.ground.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
+        }
+        self.coming_events.push(TerrainEvent::Impact(Impact {
+            debris: piece.id,
+            point: self.space.world(place),
+            bounds: self.space.bounds(&piece.region()),
+            speed,
+            mass: self.mass_of(piece),
+            materials: piece.body.materials.clone(),
+            shattered,
+            body: piece.body.clone(),
+            at: piece.at,
+        }));
+    }
+
+    fn shatter(&mut self, piece: &Piece<N>, velocity: [f64; N]) {
+        let mut random = self.random(Purpose::Shatter).with(piece.id.to_bits());
+        let (center, splash) = (piece.center(), SPLASH * math::length(velocity));
+        self.crumble(piece, |cell| {
+            let outward = math::normalize(math::sub(math::center_of(cell), center)).unwrap_or([0.0; N]);
+            std::array::from_fn(|axis| match axis {
+                1 => splash * random.signed().abs() * random.signed().abs(),
+                _ => (splash * (outward[axis] * random.signed().abs() + random.signed()) + velocity[axis]) / 2.0,
+            })
+        });
+    }
+
+    /// Cuts off what has come down outside the terrain.
+    fn trim(&mut self, side: Side, piece: &Piece<N>, ending: Ending<N>) {
+        let inside = self.region().shifted(piece.at.map(i32::saturating_neg));
+        let mut outside = piece.body.grid.clone();
+        let rest = outside.take(&inside);
+        self.count_as_left(side, piece, outside.tally());
+        let velocity =
+            if let Ending::Landed { velocity, .. } = ending { math::along(1, velocity[1]) } else { [0.0; N] };
+        self.replace_by_remains(&Piece { velocity, ..piece.clone() }, &rest);
+    }
+
+    fn count_as_left(&mut self, side: Side, piece: &Piece<N>, materials: Tally) {
+        self.ground.removed.merge(&materials);
+        self.coming_events.push(TerrainEvent::Left { side, debris: Some(piece.id), materials });
+    }
+}

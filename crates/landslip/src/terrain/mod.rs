@@ -1,0 +1,153 @@
+//! The facade: owns the state, checks what comes in, and runs the tick.
+
+mod cells;
+mod command;
+mod cursor;
+mod debris;
+mod debris_cursor;
+mod edits;
+mod event;
+mod explosion;
+mod hash;
+mod islands;
+mod landing;
+mod ledger;
+mod pieces;
+mod queries;
+mod setup;
+mod tick;
+
+use std::sync::Arc;
+
+pub use command::{Command, Outcome};
+pub use cursor::{Change, ChangeCursor};
+pub use debris_cursor::{DebrisChange, DebrisCursor};
+pub use event::{Impact, Island, TerrainEvent};
+pub use explosion::Explosion;
+pub use ledger::{Balance, Ledger};
+pub use pieces::{DebrisPiece, Particle};
+pub use queries::{Hit, Scope};
+
+use crate::debris::Debris;
+use crate::edit::Ground;
+use crate::error::{self, Result};
+use crate::flight::Flight;
+use crate::grid::{Grid, Region, Space};
+use crate::material::{Materials, Tally};
+use crate::math::{self, Random};
+use crate::paint::Painter;
+use crate::particle::Dust;
+use crate::settings::Settings;
+use crate::support::{Anchors, Structure};
+
+/// A destructible world of cells, with the debris and dust that have come off it.
+///
+/// Edits apply at once. What they cut loose comes off in the next [`tick`](Self::tick). A clone
+/// shares its cells with the original until one of them changes, and goes on exactly as it would.
+#[derive(Clone)]
+pub struct Terrain<const N: usize> {
+    ground: Ground<N>,
+    space: Space<N>,
+    settings: Settings,
+    anchors: Anchors<N>,
+    debris: Debris<N>,
+    dust: Dust<N>,
+    /// The explosions since the last tick, which have yet to push what they cut loose.
+    blasts: Vec<explosion::Blast<N>>,
+    ticks: u64,
+    /// The cells that the ledger started from.
+    start: Tally,
+    events: Vec<TerrainEvent<N>>,
+    /// Events since the last tick ended. The next one makes them readable.
+    coming_events: Vec<TerrainEvent<N>>,
+    clock: tick::Clock,
+}
+
+/// A terrain of pixels or blocks, seen from the side.
+pub type Terrain2 = Terrain<2>;
+/// A terrain of voxels.
+pub type Terrain3 = Terrain<3>;
+
+/// Keeps the random numbers of one purpose apart from those of another.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Fracture,
+    Spin,
+    Shatter,
+    Explosion,
+    Rolling,
+}
+
+impl<const N: usize> Terrain<N> {
+    /// A terrain of air, from cell zero up to `size`, with the standard materials.
+    pub fn bounded(size: impl Into<[i32; N]>) -> Result<Self> {
+        Self::from_grid(&Grid::empty(Region::of_size(size)), Materials::default())
+    }
+
+    /// A terrain that starts as a copy of a grid, and is bounded by its region. Parts of it that
+    /// float stay where they are.
+    pub fn from_grid(grid: &Grid<N>, materials: Materials) -> Result<Self> {
+        let region = grid.region();
+        for axis in 0..N {
+            error::positive("a terrain's size", f64::from(region.max[axis]) - f64::from(region.min[axis]))?;
+        }
+        region.validate()?;
+        let start = grid.validate(&materials)?;
+        Ok(Self {
+            ground: Ground::new(grid.sorted(&materials), Arc::new(materials)),
+            space: Space { origin: [0.0; N], cell_size: 1.0 },
+            settings: Settings::default(),
+            anchors: Anchors::default(),
+            debris: Debris::default(),
+            dust: Dust::default(),
+            blasts: Vec::new(),
+            ticks: 0,
+            start,
+            events: Vec::new(),
+            coming_events: Vec::new(),
+            clock: tick::Clock::default(),
+        })
+    }
+
+    /// The terrain with the corner of cell zero at this point of the world.
+    pub fn with_origin<T: Into<f64>>(mut self, origin: impl Into<[T; N]>) -> Result<Self> {
+        self.space.origin = math::point(origin);
+        self.space.origin.iter().try_for_each(|&part| error::finite("the origin", part))?;
+        Ok(self)
+    }
+
+    /// The terrain with cells of this size in world units. Gravity and the other speeds in its
+    /// [`Settings`] are scaled with it, so that it behaves as it did.
+    pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
+        let cell_size = cell_size.into();
+        error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
+        self.settings.scale_speeds(cell_size / self.space.cell_size);
+        self.settings.validate()?;
+        self.space.cell_size = cell_size;
+        Ok(self)
+    }
+
+    fn structure(&self) -> Structure<'_, N> {
+        Structure { grid: &self.ground.grid, materials: &self.ground.materials, anchors: &self.anchors }
+    }
+
+    fn flight(&self) -> Flight<N> {
+        Flight::new(&self.settings, &self.space, self.region())
+    }
+
+    fn painter(&self) -> Painter<'_> {
+        Painter { materials: &self.ground.materials, seed: self.settings.seed }
+    }
+
+    fn random(&self, purpose: Purpose) -> Random {
+        Random::new(self.settings.seed).with(purpose as u64).with(self.ticks)
+    }
+}
+
+impl<const N: usize> std::fmt::Debug for Terrain<N> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Terrain");
+        fields.field("grid", self.grid()).field("ticks", &self.ticks).field("debris", &self.debris.pieces.len());
+        fields.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading debris and dust.
+
+use super::Terrain;
+use crate::debris::{DebrisId, Piece, Pose};
+use crate::grid::{Bounds, Cell, Grid};
+use crate::material::Tally;
+use crate::math;
+use crate::paint::{Look, Picture};
+
+/// A piece of debris in flight.
+#[derive(Clone, Copy)]
+pub struct DebrisPiece<'a, const N: usize> {
+    terrain: &'a Terrain<N>,
+    pub(super) piece: &'a Piece<N>,
+}
+
+/// One cell of dust in flight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle<const N: usize> {
+    /// Where to draw its center, in the world.
+    pub position: [f64; N],
+    /// Its material and its own color.
+    pub contents: Cell,
+    /// How to draw it: as it looked in the terrain.
+    pub look: Look,
+}
+
+impl<const N: usize> Terrain<N> {
+    /// A piece of debris, or `None` if it is gone.
+    pub fn debris(&self, id: DebrisId) -> Option<DebrisPiece<'_, N>> {
+        self.debris.find(id).map(|place| DebrisPiece { terrain: self, piece: &self.debris.pieces[place] })
+    }
+
+    /// Every piece in flight, oldest first.
+    pub fn all_debris(&self) -> impl ExactSizeIterator<Item = DebrisPiece<'_, N>> {
+        self.debris.pieces.iter().map(|piece| DebrisPiece { terrain: self, piece })
+    }
+
+    /// Every particle in flight, oldest first.
+    pub fn particles(&self) -> impl ExactSizeIterator<Item = Particle<N>> {
+        self.dust.grains.iter().map(|grain| Particle {
+            position: self.space.world(math::between(grain.before, grain.position, self.clock.progress)),
+            contents: grain.contents.unpack(),
+            look: self.painter().look(grain.home, grain.contents),
+        })
+    }
+
+    pub(super) fn mass_of(&self, piece: &Piece<N>) -> f64 {
+        piece.body.weight(self.materials()) * self.space.cell_measure()
+    }
+}
+
+impl<'a, const N: usize> DebrisPiece<'a, N> {
+    /// Its handle.
+    pub fn id(&self) -> DebrisId {
+        self.piece.id
+    }
+
+    /// Its cells, at the coordinates that they had when they came loose, in a tight region.
+    pub fn grid(&self) -> &'a Grid<N> {
+        &self.piece.body.grid
+    }
+
+    /// Its cells by material.
+    pub fn materials(&self) -> &'a Tally {
+        &self.piece.body.materials
+    }
+
+    /// Its mass.
+    pub fn mass(&self) -> f64 {
+        self.terrain.mass_of(self.piece)
+    }
+
+    /// Its velocity, in world units a second.
+    pub fn velocity(&self) -> [f64; N] {
+        let flight = self.terrain.flight();
+        self.piece.velocity.map(|part| flight.world_speed(part))
+    }
+
+    /// The box around it in the world after the last tick, unturned.
+    pub fn bounds(&self) -> Bounds<N> {
+        self.piece.space(&self.terrain.space).bounds(&self.grid().region())
+    }
+
+    /// The point that it turns about, in the cells of its [grid](Self::grid): their mean.
+    pub fn pivot(&self) -> [f64; N] {
+        self.piece.body.center
+    }
+
+    /// Where to draw it. After [`advance`](Terrain::advance) that is between the last two ticks.
+    pub fn pose(&self) -> Pose<N> {
+        Pose::of(self.piece, self.terrain.clock.progress, &self.terrain.space)
+    }
+}
+
+impl DebrisPiece<'_, 2> {
+    /// A picture of its [grid](Self::grid). It fails for a piece whose box is too large to paint.
+    pub fn paint(&self) -> crate::error::Result<Picture> {
+        self.grid().region().validate_bulk()?;
+        Ok(self.terrain.painter().paint(self.grid(), self.grid().region()))
+    }
+}
+
+impl<const N: usize> std::fmt::Debug for DebrisPiece<'_, N> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("DebrisPiece");
+        fields.field("id", &self.id()).field("grid", self.grid()).field("pose", &self.pose()).finish()
+    }
+}

@@ -1,0 +1,198 @@
+//! Rays, sweeps, overlaps and normals, in world units.
+
+use super::Terrain;
+use crate::debris::DebrisId;
+use crate::error::{self, Result};
+use crate::grid::{Grid, Region, Space};
+use crate::material::{MaterialFilter, MaterialId, Tally};
+use crate::math;
+use crate::query::{self, Body, MAX_NORMAL_RADIUS, Touch};
+use crate::shape::Shape;
+
+/// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    materials: MaterialFilter,
+    debris: bool,
+}
+
+impl From<MaterialFilter> for Scope {
+    #[inline]
+    fn from(materials: MaterialFilter) -> Self {
+        Self { materials, debris: false }
+    }
+}
+
+impl MaterialFilter {
+    /// These materials, in falling debris as well as in the terrain. A piece is found unturned.
+    pub const fn and_debris(self) -> Scope {
+        Scope { materials: self, debris: true }
+    }
+}
+
+/// Where a ray, or a moving box or ball, first meets a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit<const N: usize> {
+    /// The cell that was met, in the terrain's grid or else in that of `debris`.
+    pub cell: [i32; N],
+    /// The point of contact, in world units.
+    pub point: [f64; N],
+    /// The unit vector out of the cell there. It is zero if the cast started inside the cell.
+    pub normal: [f64; N],
+    /// What the cell is made of.
+    pub material: MaterialId,
+    /// How far the ray or the body travelled, in world units.
+    pub distance: f64,
+    /// The piece that was met, or `None` for the terrain.
+    pub debris: Option<DebrisId>,
+}
+
+impl<const N: usize> Terrain<N> {
+    /// The material of the cell that holds a point.
+    pub fn material_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<MaterialId> {
+        Ok(self.cell(self.world_to_cell(point)?).material)
+    }
+
+    /// The first cell on a ray within `max_distance`, which may be infinite. `direction` has any
+    /// length but zero.
+    ///
+    /// A ray never slips between cells that meet at a corner. One that starts on a face and heads
+    /// away from it does not hit it. The terrain's walls are not cells, and stop no query.
+    #[inline]
+    pub fn cast_ray<T: Into<f64>, U: Into<f64>>(
+        &self,
+        origin: impl Into<[T; N]>,
+        direction: impl Into<[U; N]>,
+        max_distance: impl Into<f64>,
+        scope: impl Into<Scope>,
+    ) -> Result<Option<Hit<N>>> {
+        let (direction, max_distance) = (math::point(direction), max_distance.into());
+        let origin = self.space.snapped_point("a ray's origin", math::point(origin))?;
+        direction.iter().try_for_each(|&part| error::finite("a ray's direction", part))?;
+        error::require(max_distance >= 0.0, "max_distance", max_distance, "zero or more")?;
+        let unit = math::normalize(direction);
+        error::require(unit.is_some(), "the length of a ray's direction", 0, "above zero")?;
+        let (direction, reach) = (unit.unwrap_or(direction), max_distance / self.space.cell_size);
+        Ok(self.first_hit(origin, &scope.into(), |grid, origin, filter| {
+            query::cast_ray(grid, origin, direction, reach, filter)
+        }))
+    }
+
+    /// The first surface straight below a point. From inside a cell, that is the cell itself.
+    pub fn surface_below<T: Into<f64>>(
+        &self,
+        point: impl Into<[T; N]>,
+        scope: impl Into<Scope>,
+    ) -> Result<Option<Hit<N>>> {
+        self.cast_ray(point, math::along::<N, f64>(1, -1.0), f64::INFINITY, scope)
+    }
+
+    /// The first cell that a box touches as its center moves by `motion`.
+    ///
+    /// Cells are solid squares or cubes here. A box that only touches a surface slides along it or
+    /// leaves it freely, so it can be moved by the hit's distance and swept again.
+    pub fn sweep_box<T: Into<f64>, U: Into<f64>, V: Into<f64>>(
+        &self,
+        center: impl Into<[T; N]>,
+        size: impl Into<[U; N]>,
+        motion: impl Into<[V; N]>,
+        scope: impl Into<Scope>,
+    ) -> Result<Option<Hit<N>>> {
+        let mut half_size = math::point(size);
+        for half in &mut half_size {
+            *half = self.space.length("a box's size", *half)? / 2.0;
+        }
+        self.sweep(Body::Cuboid { half_size }, math::point(center), math::point(motion), &scope.into())
+    }
+
+    /// Like [`sweep_box`](Self::sweep_box), for a ball.
+    pub fn sweep_ball<T: Into<f64>, U: Into<f64>>(
+        &self,
+        center: impl Into<[T; N]>,
+        radius: impl Into<f64>,
+        motion: impl Into<[U; N]>,
+        scope: impl Into<Scope>,
+    ) -> Result<Option<Hit<N>>> {
+        let radius = self.space.length("a ball's radius", radius.into())?;
+        self.sweep(Body::Ball { radius }, math::point(center), math::point(motion), &scope.into())
+    }
+
+    /// Whether a shape covers any cell in the scope.
+    pub fn overlaps(&self, shape: Shape<N>, scope: impl Into<Scope>) -> Result<bool> {
+        let scope = scope.into();
+        let placed = shape.place(&self.space, &self.grid().reach())?;
+        Ok(query::overlaps(self.grid(), &placed, &scope.materials)
+            || (scope.debris && !self.debris_overlapping(shape, scope.materials)?.is_empty()))
+    }
+
+    /// The pieces of debris of which a shape covers a cell that the filter admits.
+    pub fn debris_overlapping(&self, shape: Shape<N>, filter: MaterialFilter) -> Result<Vec<DebrisId>> {
+        shape.place(&self.space, &Region::EMPTY)?;
+        let covered = self.debris.pieces.iter().filter(|piece| {
+            let placed = shape.place(&piece.space(&self.space), &piece.body.grid.region());
+            placed.is_ok_and(|placed| query::overlaps(&piece.body.grid, &placed, &filter))
+        });
+        Ok(covered.map(|piece| piece.id).collect())
+    }
+
+    /// The terrain's cells under a shape, by material.
+    pub fn count(&self, shape: Shape<N>) -> Result<Tally> {
+        Ok(query::count(self.grid(), &shape.place(&self.space, &self.grid().reach())?))
+    }
+
+    /// The terrain's cells in a region, by material.
+    pub fn count_cells(&self, region: Region<N>) -> Result<Tally> {
+        Ok(self.grid().copy(region)?.tally())
+    }
+
+    /// The unit normal of the surface near a point, smoothed over `radius` so that a slope of
+    /// pixels reads as a slope. About four cells suit a bouncing grenade. Two are the least that
+    /// is used, and 64 the most that is allowed.
+    ///
+    /// It is `None` where there is only air or no air within the radius, or no side to prefer.
+    pub fn normal_at<T: Into<f64>>(
+        &self,
+        point: impl Into<[T; N]>,
+        radius: impl Into<f64>,
+        filter: MaterialFilter,
+    ) -> Result<Option<[f64; N]>> {
+        let (point, radius) = (self.space.point("the point", math::point(point))?, radius.into());
+        let cells = self.space.length("the radius", radius)?;
+        error::require(cells <= MAX_NORMAL_RADIUS, "the radius", radius, "at most 64 cells")?;
+        Ok(query::smoothed_normal(self.grid(), point, cells, &filter))
+    }
+
+    fn sweep(&self, body: Body<N>, center: [f64; N], motion: [f64; N], scope: &Scope) -> Result<Option<Hit<N>>> {
+        let center = self.space.point("a sweep's center", center)?;
+        let motion = Space { origin: [0.0; N], ..self.space }.point("a sweep's motion", motion)?;
+        Ok(self.first_hit(center, scope, |grid, center, filter| query::sweep(grid, body, center, motion, filter)))
+    }
+
+    /// The nearest of a cast's hits on the terrain and on each piece, from `start` in cell space.
+    #[inline]
+    fn first_hit(
+        &self,
+        start: [f64; N],
+        scope: &Scope,
+        cast: impl Fn(&Grid<N>, [f64; N], &MaterialFilter) -> Option<Touch<N>>,
+    ) -> Option<Hit<N>> {
+        let mut first = cast(self.grid(), start, &scope.materials).map(|touch| (touch, None));
+        for piece in self.debris.pieces.iter().take_while(|_| scope.debris) {
+            if let Some(touch) = cast(&piece.body.grid, math::sub(start, piece.offset()), &scope.materials)
+                && first.is_none_or(|(first, _)| touch.distance < first.distance)
+            {
+                first = Some((Touch { point: math::add(touch.point, piece.offset()), ..touch }, Some(piece.id)));
+            }
+        }
+        let (Touch { cell, point, normal, material, distance }, debris) = first?;
+        Some(Hit {
+            cell,
+            point: self.space.world(point),
+            normal,
+            material,
+            distance: distance * self.space.cell_size,
+            debris,
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Settings, materials and anchors.
+
+use std::sync::Arc;
+
+use super::{Command, Terrain};
+use crate::error::Result;
+use crate::material::{MaterialDef, MaterialId, Materials};
+use crate::settings::Settings;
+use crate::support::Anchors;
+
+impl<const N: usize> Terrain<N> {
+    /// How the terrain behaves.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes some settings. If one is wrong, none changes.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// let mut terrain = Terrain3::bounded([256, 128, 256])?.with_cell_size(0.1)?;
+    /// terrain.configure(|settings| {
+    ///     settings.gravity = 9.81;
+    ///     settings.landing = Landing::Auto;
+    /// })?;
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        let mut settings = self.settings.clone();
+        change(&mut settings);
+        self.apply(&Command::Configure(settings)).map(drop)
+    }
+
+    /// The terrain's materials.
+    pub fn materials(&self) -> &Materials {
+        &self.ground.materials
+    }
+
+    /// Adds a material, or changes the one that has its name, and returns its id. A material
+    /// cannot change its phase while there are cells of it.
+    pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
+        self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material)
+    }
+
+    /// What holds the terrain up.
+    pub fn anchors(&self) -> &Anchors<N> {
+        &self.anchors
+    }
+
+    /// Replaces the anchors. Nothing falls until it loses a cell, or is
+    /// [extracted](Self::extract_unanchored).
+    pub fn set_anchors(&mut self, anchors: Anchors<N>) -> Result<()> {
+        self.apply(&Command::SetAnchors(anchors)).map(drop)
+    }
+
+    /// Takes the terrain as it stands for its starting state: the ledger counts from here, and
+    /// nothing falls because of earlier edits. Call it after building a level.
+    pub fn mark_start(&mut self) {
+        self.apply_infallible(&Command::MarkStart);
+    }
+
+    pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
+        settings.validate()?;
+        self.settings = settings.clone();
+        self.ground.wounds = settings.detach.then(|| self.ground.wounds.take().unwrap_or_default());
+        self.dust.limit_to(settings.max_particles, &mut self.ground.removed);
+        self.limit_pieces();
+        Ok(())
+    }
+
+    pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
+        if let Ok(id) = self.materials().id(&material.name)
+            && self.materials().get(id)?.phase != material.phase
+            && self.ledger().balance(id).present() > 0
+        {
+            return Err(material.problem("cannot change its phase while there are cells of it"));
+        }
+        Arc::make_mut(&mut self.ground.materials).define(material.clone())
+    }
+
+    pub(super) fn run_mark_start(&mut self) {
+        self.start = self.ledger().present();
+        (self.ground.added, self.ground.removed) = Default::default();
+        self.ground.wounds = self.settings.detach.then(Default::default);
+        self.blasts.clear();
+    }
+}

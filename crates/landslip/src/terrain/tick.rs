@@ -1,0 +1,75 @@
+//! Time.
+
+use super::{Terrain, TerrainEvent};
+use crate::error::{self, Result};
+
+/// Where real time stands between ticks. It affects only drawing, so it is no part of the state.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    /// Time that has not been run yet, in ticks.
+    owed: f64,
+    /// How far through the last tick poses are drawn.
+    pub progress: f64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { owed: 0.0, progress: 1.0 }
+    }
+}
+
+impl<const N: usize> Terrain<N> {
+    /// Runs one tick: what was cut loose comes off, then debris moves, then dust.
+    pub fn tick(&mut self) {
+        self.events.clear();
+        self.run_tick();
+        self.clock.progress = 1.0;
+    }
+
+    /// Runs the ticks that are due after `seconds` more of real time, and returns how many.
+    ///
+    /// After a hitch it runs [`max_catch_up`](crate::Settings::max_catch_up) ticks and drops the
+    /// rest. Poses and particles are then drawn between the last two ticks, by the time left over.
+    pub fn advance(&mut self, seconds: impl Into<f64>) -> Result<u32> {
+        let seconds = seconds.into();
+        error::not_negative("the time to advance by", seconds)?;
+        let owed = self.clock.owed + (seconds / self.settings.tick_length).min(u32::MAX.into());
+        // Rounding must not hold back a tick from frames that are exactly one tick long.
+        let due = (owed + 1e-6) as u32;
+        self.clock.owed = (owed - f64::from(due)).clamp(0.0, 1.0);
+        self.clock.progress = self.clock.owed;
+        let ticks = due.min(self.settings.max_catch_up);
+        self.events.clear();
+        (0..ticks).for_each(|_| self.run_tick());
+        Ok(ticks)
+    }
+
+    /// What happened in the last [`tick`](Self::tick) or [`advance`](Self::advance), in order. The
+    /// events of a call between ticks come first among those of the next tick.
+    pub fn events(&self) -> &[TerrainEvent<N>] {
+        &self.events
+    }
+
+    /// How many ticks have run.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Whether nothing is in flight, and no cut is waiting for a tick.
+    pub fn is_quiet(&self) -> bool {
+        self.debris.pieces.is_empty()
+            && self.dust.grains.is_empty()
+            && self.ground.wounds.iter().all(|all| all.is_empty())
+    }
+
+    fn run_tick(&mut self) {
+        let first_new = self.debris.next_id;
+        self.detach_unsupported();
+        let blasts = std::mem::take(&mut self.blasts);
+        self.push_pieces(&blasts, first_new);
+        self.move_debris();
+        self.move_dust();
+        self.ticks += 1;
+        self.events.append(&mut self.coming_events);
+    }
+}

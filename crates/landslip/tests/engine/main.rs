@@ -1,0 +1,27 @@
+//! The engine through its public API, beside a plain twin. Every random test is seeded.
+
+/// Makes a test in each dimension of each generic function.
+macro_rules! in_both_dimensions {
+    ($($test:ident),* $(,)?) => {
+        mod in_2d { $(#[test] fn $test() { super::$test::<2>(); })* }
+        mod in_3d { $(#[test] fn $test() { super::$test::<3>(); })* }
+    };
+}
+
+mod bad_input;
+mod changes;
+mod debris;
+mod dust;
+mod edits;
+mod flight;
+mod fracture;
+mod grid;
+mod materials;
+mod plain;
+mod rays;
+mod scenes;
+mod shapes;
+mod stamps;
+mod state;
+mod support;
+mod sweeps;
