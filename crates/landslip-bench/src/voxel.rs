@@ -144,7 +144,7 @@ fn ray() -> Result<[Side; 2]> {
     let mut n = Numbers::new();
     let mut ray = || {
         let [x, z] = [(); 2].map(|()| f64::from(64 + n.below(384)) + 0.5);
-        let [dx, dz] = [(); 2].map(|()| f64::from(n.below(128)) - 63.75);
+        let [dx, dz] = [(); 2].map(|()| f64::from(n.below(64)) - 31.75);
         input::ray_toward([x, 192.0, z], [x + dx, 128.0, z + dz])
     };
     let rays: Vec<_> = (0..10_000).map(|_| ray()).collect();

@@ -1,27 +1,36 @@
 //! Arithmetic on plain arrays, with the same bits on every platform.
 
-use std::array::from_fn;
-
 /// How near, in cells, counts as on a boundary. It absorbs the rounding of world units to cells.
 pub(crate) const TOLERANCE: f64 = 1e-9;
 
+/// Like `std::array::from_fn`, which the compiler often leaves as calls on hot paths.
+#[inline(always)]
+pub(crate) fn each<const N: usize, T: Copy + Default>(mut part: impl FnMut(usize) -> T) -> [T; N] {
+    let mut all = [T::default(); N];
+    for axis in 0..N {
+        all[axis] = part(axis);
+    }
+    all
+}
+
+#[inline]
 pub(crate) fn point<const N: usize, T: Into<f64>>(point: impl Into<[T; N]>) -> [f64; N] {
     point.into().map(Into::into)
 }
 
 #[inline]
-pub(crate) fn add<const N: usize, T: Copy + std::ops::Add<Output = T>>(a: [T; N], b: [T; N]) -> [T; N] {
-    from_fn(|axis| a[axis] + b[axis])
+pub(crate) fn add<const N: usize, T: Copy + Default + std::ops::Add<Output = T>>(a: [T; N], b: [T; N]) -> [T; N] {
+    each(|axis| a[axis] + b[axis])
 }
 
 #[inline]
-pub(crate) fn sub<const N: usize, T: Copy + std::ops::Sub<Output = T>>(a: [T; N], b: [T; N]) -> [T; N] {
-    from_fn(|axis| a[axis] - b[axis])
+pub(crate) fn sub<const N: usize, T: Copy + Default + std::ops::Sub<Output = T>>(a: [T; N], b: [T; N]) -> [T; N] {
+    each(|axis| a[axis] - b[axis])
 }
 
 #[inline]
 pub(crate) fn scale<const N: usize>(a: [f64; N], factor: f64) -> [f64; N] {
-    from_fn(|axis| a[axis] * factor)
+    each(|axis| a[axis] * factor)
 }
 
 #[inline]
@@ -39,7 +48,7 @@ pub(crate) fn length<const N: usize>(a: [f64; N]) -> f64 {
 pub(crate) fn normalize<const N: usize>(a: [f64; N]) -> Option<[f64; N]> {
     let size = length(a);
     if size > 1e-100 && size < 1e100 {
-        return Some(a.map(|part| part / size));
+        return Some(each(|axis| a[axis] / size));
     }
     // The squares left the range of f64.
     let largest = a.iter().fold(0.0, |most: f64, part| most.max(part.abs()));
@@ -56,12 +65,12 @@ pub(crate) fn between<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [
 /// `value` along `axis`, and zero along the others.
 #[inline]
 pub(crate) fn along<const N: usize, T: Copy + Default>(axis: usize, value: T) -> [T; N] {
-    from_fn(|each| if each == axis { value } else { T::default() })
+    each(|each| if each == axis { value } else { T::default() })
 }
 
 #[inline]
 pub(crate) fn center_of<const N: usize>(cell: [i32; N]) -> [f64; N] {
-    from_fn(|axis| f64::from(cell[axis]) + 0.5)
+    each(|axis| f64::from(cell[axis]) + 0.5)
 }
 
 /// Rounds down and saturates. `f64::floor` is a library call on baseline x86-64.

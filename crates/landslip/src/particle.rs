@@ -1,6 +1,5 @@
 //! Dust: single cells in flight.
 
-use std::array::from_fn;
 
 use crate::edit::Ground;
 use crate::flight::Flight;
@@ -111,7 +110,7 @@ impl<const N: usize> Grain<N> {
     }
 
     fn cell(&self) -> [i32; N] {
-        from_fn(|axis| math::floor(self.position[axis]))
+        math::each(|axis| math::floor(self.position[axis]))
     }
 
     fn rest(&self, rubble: Option<u8>, ground: &mut Ground<N>) {

@@ -3,7 +3,6 @@
 //! Pieces move a cell at a time, so nothing is too thin to stop them. All that step the same way
 //! at the same moment step together, so pieces that are hooked into each other still fall.
 
-use std::array::from_fn;
 
 use super::Piece;
 use crate::edit::Ground;
@@ -80,7 +79,7 @@ fn least_lag(axis: usize) -> f64 {
 /// Sweeps along x over the boxes that the pieces can reach in this tick.
 fn neighbors<const N: usize>(pieces: &[Piece<N>]) -> Vec<Vec<u32>> {
     let reach = |piece: &Piece<N>| {
-        let end: [f64; N] = from_fn(|axis| piece.lag[axis] + piece.velocity[axis] - least_lag(axis));
+        let end: [f64; N] = math::each(|axis| piece.lag[axis] + piece.velocity[axis] - least_lag(axis));
         let [least, most] =
             [-1e-6, 1e-6].map(|slack| piece.region().shifted(end.map(|part| math::floor(part + slack))));
         piece.region().union(&least).union(&most)

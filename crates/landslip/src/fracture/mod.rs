@@ -39,25 +39,31 @@ impl Spans {
         self.starts[run]..self.starts[run + 1]
     }
 
-    /// Calls `visit` with each two spans of one part that share a face.
-    fn each_contact<const N: usize>(&self, runs: &Runs<N>, mut visit: impl FnMut(usize, usize)) {
+    /// Each two spans of one part that share a face: those of one site, and those of two.
+    fn contacts<const N: usize>(&self, runs: &Runs<N>) -> (Vec<[u32; 2]>, Vec<[u32; 2]>) {
+        // Choosing a list by index, with a third for misses, spares a branch that cannot be predicted.
+        let mut lists = [(); 3].map(|()| Vec::with_capacity(2 * self.all.len()));
+        let mut note = |a: usize, b: usize, touch: bool| {
+            let list = 2 - usize::from(touch) * (1 + usize::from(self.all[a].site == self.all[b].site));
+            lists[list].push([a as u32, b as u32]);
+        };
         for run in 0..runs.all.len() {
-            self.of_run(run).skip(1).for_each(|span| visit(span - 1, span));
+            self.of_run(run).skip(1).for_each(|span| note(span - 1, span, true));
         }
         for &(left, right) in &runs.end_to_end {
-            visit(self.of_run(left).end - 1, self.of_run(right).start);
+            note(self.of_run(left).end - 1, self.of_run(right).start, true);
         }
         for &(a, b) in &runs.side_by_side {
             let (mut a, mut b) = (self.of_run(a), self.of_run(b));
             while !a.is_empty() && !b.is_empty() {
                 let (here, there) = (&self.all[a.start], &self.all[b.start]);
-                if here.from < there.to && there.from < here.to {
-                    visit(a.start, b.start);
-                }
-                (a.start, b.start) =
-                    (a.start + usize::from(here.to <= there.to), b.start + usize::from(there.to <= here.to));
+                note(a.start, b.start, (here.from < there.to) & (there.from < here.to));
+                a.start += usize::from(here.to <= there.to);
+                b.start += usize::from(there.to <= here.to);
             }
         }
+        let [within, between, _] = lists;
+        (within, between)
     }
 }
 
@@ -73,20 +79,21 @@ pub(crate) fn fracture<const N: usize>(grid: &Grid<N>, materials: &Materials, ra
     }
 
     let mut fragments = Forest::new(spans.all.len());
-    spans.each_contact(&runs, |a, b| {
-        if spans.all[a].site == spans.all[b].site {
-            fragments.join(a, b);
-        }
-    });
+    let (within, between) = spans.contacts(&runs);
+    for [a, b] in within {
+        fragments.join(a as usize, b as usize);
+    }
     let mut cored = cores(&runs, &spans, &sites, &mut fragments);
-    spans.each_contact(&runs, |a, b| {
-        let (a, b) = (fragments.root(a), fragments.root(b));
+    // Most contacts are between two cores, and this tells them without a look at the forest.
+    let in_core: Vec<bool> = (0..spans.all.len()).map(|span| cored[fragments.root(span)]).collect();
+    for [a, b] in between.into_iter().filter(|&[a, b]| !(in_core[a as usize] & in_core[b as usize])) {
+        let (a, b) = (fragments.root(a as usize), fragments.root(b as usize));
         if !(cored[a] && cored[b])
             && let Some((kept, gone)) = fragments.join(a, b)
         {
             cored[kept] |= cored[gone];
         }
-    });
+    }
     collect(&runs, &spans, &mut fragments)
 }
 

@@ -1,8 +1,8 @@
 //! The patterns. Each scatters sites, and a cell belongs to the nearest one.
 
-use std::array::from_fn;
 
 use super::runs::Run;
+use crate::grid::kernels;
 use crate::material::{Fracture, Materials};
 use crate::math::{self, Random};
 
@@ -31,11 +31,11 @@ impl<const N: usize> Sites<N> {
         match materials.of(part[0].byte).fracture {
             Fracture::Whole => Self::One,
             Fracture::Chunks(edge) => {
-                let offset = from_fn(|_| (random.next() % u64::from(edge)) as i32);
+                let offset = math::each(|_| (random.next() % u64::from(edge)) as i32);
                 Self::Lattice { edge: edge as i32, offset, seed: random.next() }
             }
             Fracture::Shards(count) => {
-                let grain = math::normalize(from_fn(|_| random.signed())).unwrap_or([0.0; N]);
+                let grain = math::normalize(math::each(|_| random.signed())).unwrap_or([0.0; N]);
                 let sites = spread(part, count.into(), random).map(|cell| squash(cell, grain)).collect();
                 Self::Shards { sites, grain }
             }
@@ -62,7 +62,7 @@ impl<const N: usize> Sites<N> {
 }
 
 fn at_x<const N: usize>(run: &Run<N>, x: i32) -> [i32; N] {
-    from_fn(|axis| if axis == 0 { x } else { run.first[axis] })
+    math::each(|axis| if axis == 0 { x } else { run.first[axis] })
 }
 
 /// One cell at random from each of `count` equal shares of a part, so that no two are the same.
@@ -117,49 +117,70 @@ fn key<const N: usize>(point: [i32; N], seed: u64) -> u64 {
     Random::new(point.iter().fold(0, |all: u64, &part| (all << 21).wrapping_add(part as u64)) ^ seed).next()
 }
 
-/// A cell is compared with the sites at the corners of its box of the lattice.
-fn cut_by_lattice<const N: usize>(
-    run: &Run<N>,
-    edge: i32,
-    offset: [i32; N],
-    seed: u64,
-    mut span: impl FnMut(i32, i32, u64),
-) {
-    let place = math::add(run.first, offset);
-    let (mut corner, within) = (place.map(|part| part.div_euclid(edge)), place.map(|part| part.rem_euclid(edge)));
-    let step = 1.0 / edge as f32;
-    let within = within.map(|part| (part as f32 + 0.5) * step);
-    // The sites on one face of the box: for each its key, its x, and its squared distance from the row.
-    let face = |corner: [i32; N]| -> [(u64, f32, f32); 4] {
-        from_fn(|number| {
-            let side: [i32; N] = from_fn(|axis| (number << 1 >> axis) as i32 & 1);
-            let key = key(math::add(corner, side), seed);
-            let jitter = |axis: usize| f32::from((key >> (16 * axis)) as i16) * (JITTER / 32768.0);
-            let off_row = (1..N).map(|axis| side[axis] as f32 + jitter(axis) - within[axis]);
-            (key, jitter(0), off_row.fold(0.0, |sum, part| sum + part * part))
+/// The sites on one face of a box of the lattice, as a row sees them. Lengths are in edges.
+#[derive(Clone, Copy, Default)]
+struct Face {
+    keys: [u64; 4],
+    xs: [f32; 4],
+    /// Squared.
+    off_row: [f32; 4],
+}
+
+impl Face {
+    /// `within` is where the row passes through the box. In 2D each site stands twice.
+    #[inline(always)]
+    fn new<const N: usize>(corner: [i32; N], within: [f32; N], seed: u64) -> Self {
+        let side = |number: usize, axis: usize| (number << 1 >> axis) as i32 & 1;
+        let keys: [u64; 4] = math::each(|number| key::<N>(math::each(|axis| corner[axis] + side(number, axis)), seed));
+        let place = |number: usize, axis: usize| {
+            side(number, axis) as f32 + f32::from((keys[number] >> (16 * axis)) as i16) * (JITTER / 32768.0)
+        };
+        let mut off_row = [0.0; 4];
+        for axis in 1..N {
+            let gaps: [f32; 4] = math::each(|number| place(number, axis) - within[axis]);
+            off_row = math::each(|number| off_row[number] + gaps[number] * gaps[number]);
+        }
+        Self { keys, xs: math::each(|number| place(number, 0)), off_row }
+    }
+
+    /// The distance of each site from `x` on the row. Its number, from `first`, rides in the low
+    /// bits, so that a minimum finds both.
+    #[inline(always)]
+    fn ranked(&self, x: f32, first: u32) -> [f32; 4] {
+        math::each(|number| {
+            let gap = self.xs[number] - x;
+            f32::from_bits((1.0 + gap * gap + self.off_row[number]).to_bits() & !7 | (first + number as u32))
         })
-    };
-    let (mut x, mut from, mut current) = (run.first[0], run.first[0], None);
-    let mut near = face(corner);
-    while x < run.end {
+    }
+}
+
+/// A cell is compared with the sites at the corners of its box of the lattice.
+fn cut_by_lattice<const N: usize>(run: &Run<N>, edge: i32, offset: [i32; N], seed: u64, mut span: impl FnMut(i32, i32, u64)) {
+    let place = math::add(run.first, offset);
+    let mut corner: [i32; N] = math::each(|axis| place[axis].div_euclid(edge));
+    let step = 1.0 / edge as f32;
+    let within = math::each(|axis| ((place[axis] - corner[axis] * edge) as f32 + 0.5) * step);
+    let least = |a: f32, b: f32| if a < b { a } else { b };
+    let (mut sites, mut cells) = ([0; 64], 0);
+    let mut far = Face::new(corner, within, seed);
+    while run.first[0] + cells < run.end {
         let left = corner[0] * edge - offset[0];
         corner[0] += 1;
-        let far = face(corner);
-        for each in x..run.end.min(left + edge) {
-            let along = ((each - left) as f32 + 0.5) * step;
-            // The number of the site rides in the low bits of its distance, so `min` finds both.
-            let ranked: [u32; 8] = from_fn(|number| {
-                let (_, site_x, off_row) = [near, far][number / 4][number % 4];
-                let gap = site_x + (number / 4) as f32 - along;
-                (gap * gap + off_row).to_bits() & !7 | number as u32
-            });
-            let number = ranked.into_iter().fold(u32::MAX, u32::min) as usize % 8;
-            let site = [&near, &far][number / 4][number % 4].0;
-            if let Some(last) = current.replace(site).filter(|&last| last != site) {
-                span(std::mem::replace(&mut from, each), each, last);
-            }
+        let faces = [far, Face::new(corner, within, seed)];
+        for x in run.first[0] + cells..run.end.min(left + edge) {
+            let along = ((x - left) as f32 + 0.5) * step;
+            let (near, far) = (faces[0].ranked(along, 0), faces[1].ranked(along - 1.0, 4));
+            let best: [f32; 4] = math::each(|number| least(near[number], far[number]));
+            let number = least(least(best[0], best[2]), least(best[1], best[3])).to_bits() as usize % 8;
+            sites[cells as usize] = faces[number / 4].keys[number % 4];
+            cells += 1;
         }
-        (x, near) = (left + edge, far);
+        far = faces[1];
     }
-    span(from, run.end, current.unwrap_or_default());
+    let ends = (1..cells as usize).fold(1 << (cells - 1), |ends, x| ends | u64::from(sites[x - 1] != sites[x]) << (x - 1));
+    let mut from = run.first[0];
+    for last in kernels::ones(ends) {
+        let to = run.first[0] + last as i32 + 1;
+        span(std::mem::replace(&mut from, to), to, sites[last]);
+    }
 }

@@ -53,7 +53,7 @@ impl<'a> Band<'a> {
 
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+        kernels::used(self.words).is_empty()
     }
 
     pub fn meets(self, other: Band) -> bool {
@@ -71,15 +71,22 @@ impl<'a> Band<'a> {
 
     /// The same cells, without the zero words at either end.
     pub fn trimmed(self) -> Self {
-        let start = self.words.iter().position(|&word| word != 0).unwrap_or(0);
-        let end = self.words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
-        self.within(self.first + start..self.first + end)
+        let used = kernels::used(self.words);
+        Self { first: self.first + used.start, words: &self.words[used] }
     }
 
     /// Each word that has a cell, with its number.
     #[inline]
     pub fn nonzero(self) -> impl Iterator<Item = (usize, u64)> + 'a {
-        self.range().zip(self.words.iter().copied()).filter(|&(_, word)| word != 0)
+        let mut words = self.range().zip(self.words);
+        std::iter::from_fn(move || {
+            loop {
+                let (at, &word) = words.next()?;
+                if word != 0 {
+                    return Some((at, word));
+                }
+            }
+        })
     }
 
     /// The index of each cell, lowest first.
@@ -96,7 +103,9 @@ impl<'a> Band<'a> {
         }
         let layer = Layout::<N>::LAYER_WORDS;
         let mut flattened = [0; Layout::<3>::LAYER_WORDS];
-        band.range().zip(band.words).for_each(|(at, word)| flattened[at % layer] |= word);
+        let (head, rest) = band.words.split_at(band.words.len().min(layer - band.first % layer));
+        kernels::unite(&mut flattened[band.first % layer..], head);
+        rest.chunks(layer).for_each(|words| flattened.iter_mut().zip(words).for_each(|(all, word)| *all |= word));
         let flattened = Band { first: 0, words: &flattened[..layer] };
         let rows = (0..Layout::<N>::DEPTH).map(|z| (z, flattened.row::<N>(z)));
         let (xs, zs) = rows.fold((0, 0), |(xs, zs), (z, row)| (xs | row, zs | u64::from(row != 0) << z));

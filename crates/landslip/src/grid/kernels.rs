@@ -77,6 +77,21 @@ wide_kernel! {
     }
 }
 
+/// The words from the first that is not zero to the last.
+pub(crate) fn used(words: &[u64]) -> std::ops::Range<usize> {
+    let blank = |eight: &[u64]| eight.iter().fold(0, |any, word| any | word) == 0;
+    let (mut start, mut end) = (0, words.len());
+    for stride in [8, 1] {
+        while start + stride <= end && blank(&words[start..start + stride]) {
+            start += stride;
+        }
+        while start + stride <= end && blank(&words[end - stride..end]) {
+            end -= stride;
+        }
+    }
+    if start == end { 0..0 } else { start..end }
+}
+
 pub(crate) fn unite(words: &mut [u64], other: &[u64]) {
     words.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
 }

@@ -31,6 +31,16 @@ fn run_number(bits: u64, x: usize) -> usize {
     (run_starts(bits) & low_bits(x as u32 + 1)).count_ones() as usize - 1
 }
 
+/// Unlike `==`, this has no call and no branch.
+#[inline(always)]
+fn same(a: &[u64], b: &[u64]) -> bool {
+    let mut differing = 0;
+    for (a, b) in a.iter().zip(b) {
+        differing |= a ^ b;
+    }
+    differing == 0
+}
+
 #[derive(Clone, Copy, Default)]
 struct Row {
     bits: u64,
@@ -102,7 +112,7 @@ wide_kernel! {
         for start in (0..rows.len()).step_by(depth) {
             let under = start.checked_sub(depth);
             if let Some(under) = under
-                && rows[under..start].iter().zip(&rows[start..]).fold(0, |any, (a, b)| any | (a ^ b)) == 0
+                && same(&rows[under..start], &rows[start..])
             {
                 first_run.copy_within(under..start, start);
                 continue;
@@ -110,10 +120,10 @@ wide_kernel! {
             let (mut behind, mut diagonal) = (Row::default(), 0);
             for z in 0..depth {
                 let bits = rows[start + z];
-                let below = under.map_or(Row::default(), |under| Row {
-                    bits: rows[under + z],
-                    first_run: first_run[under + z],
-                });
+                let below = match under {
+                    Some(under) => Row { bits: rows[under + z], first_run: first_run[under + z] },
+                    None => Row::default(),
+                };
                 let (row, other) = if bits == behind.bits {
                     (behind, below)
                 } else if bits == below.bits {

@@ -3,10 +3,10 @@
 //! A chunk's cells are numbered x first, then z, then y, so a lower index is a lower cell. Bit
 //! `index % 64` of word `index / 64` is that cell's bit: a word is one row in 2D and two in 3D.
 
-use std::array::from_fn;
 use std::ops::Range;
 
 use super::Region;
+use crate::math;
 
 pub(crate) struct Layout<const N: usize>;
 
@@ -43,7 +43,7 @@ impl<const N: usize> Layout<N> {
     /// The cell with this index, relative to its chunk.
     #[inline]
     pub fn local(index: usize) -> [i32; N] {
-        from_fn(|axis| (index / Self::stride(axis)) as i32 & (Self::EDGE - 1))
+        math::each(|axis| (index / Self::stride(axis)) as i32 & (Self::EDGE - 1))
     }
 
     /// How far apart the indices of neighbors along `axis` are.
@@ -83,31 +83,31 @@ impl<const N: usize> ChunkPos<N> {
     /// The chunk that holds a cell.
     #[inline]
     pub fn of_cell(cell: [i32; N]) -> Self {
-        Self(from_fn(|axis| cell[axis] >> Layout::<N>::SHIFT))
+        Self(math::each(|axis| cell[axis] >> Layout::<N>::SHIFT))
     }
 
     /// The chunk's cells.
     #[inline]
     pub fn cells(self) -> Region<N> {
-        let min: [i32; N] = from_fn(|axis| self.0[axis].saturating_mul(Self::EDGE));
-        Region { min, max: from_fn(|axis| min[axis].saturating_add(Self::EDGE)) }
+        let min: [i32; N] = math::each(|axis| self.0[axis].saturating_mul(Self::EDGE));
+        Region { min, max: math::each(|axis| min[axis].saturating_add(Self::EDGE)) }
     }
 
     #[inline]
     pub(crate) fn origin(self) -> [i32; N] {
-        from_fn(|axis| self.0[axis] << Layout::<N>::SHIFT)
+        math::each(|axis| self.0[axis] << Layout::<N>::SHIFT)
     }
 
     #[inline]
     pub(crate) fn cell(self, index: usize) -> [i32; N] {
-        crate::math::add(self.origin(), Layout::local(index))
+        math::add(self.origin(), Layout::local(index))
     }
 
     /// The part of `region` in this chunk, relative to the chunk.
     #[inline]
     pub(crate) fn clip(self, region: &Region<N>) -> Region<N> {
         let origin = self.origin();
-        let local = |cell: [i32; N]| from_fn(|axis| cell[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
+        let local = |cell: [i32; N]| math::each(|axis| cell[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
         Region { min: local(region.min), max: local(region.max) }
     }
 

@@ -1,11 +1,11 @@
 //! Boxes of cells.
 
-use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use super::ChunkPos;
+use crate::math;
 use crate::error::{self, Result};
 use crate::limits;
 
@@ -42,7 +42,7 @@ impl<const N: usize> Region<N> {
     /// The number of cells along each axis.
     #[inline]
     pub fn size(&self) -> [i32; N] {
-        from_fn(|axis| self.max[axis].saturating_sub(self.min[axis]).max(0))
+        math::each(|axis| self.max[axis].saturating_sub(self.min[axis]).max(0))
     }
 
     /// The number of cells, or `u64::MAX` if there are more.
@@ -69,8 +69,8 @@ impl<const N: usize> Region<N> {
     #[must_use]
     pub fn intersection(&self, other: &Self) -> Self {
         Self {
-            min: from_fn(|axis| self.min[axis].max(other.min[axis])),
-            max: from_fn(|axis| self.max[axis].min(other.max[axis])),
+            min: math::each(|axis| self.min[axis].max(other.min[axis])),
+            max: math::each(|axis| self.max[axis].min(other.max[axis])),
         }
     }
 
@@ -82,8 +82,8 @@ impl<const N: usize> Region<N> {
             (true, _) => *other,
             (_, true) => *self,
             _ => Self {
-                min: from_fn(|axis| self.min[axis].min(other.min[axis])),
-                max: from_fn(|axis| self.max[axis].max(other.max[axis])),
+                min: math::each(|axis| self.min[axis].min(other.min[axis])),
+                max: math::each(|axis| self.max[axis].max(other.max[axis])),
             },
         }
     }
@@ -93,8 +93,8 @@ impl<const N: usize> Region<N> {
     #[must_use]
     pub fn grown(&self, margin: i32) -> Self {
         Self {
-            min: from_fn(|axis| self.min[axis].saturating_sub(margin)),
-            max: from_fn(|axis| self.max[axis].saturating_add(margin)),
+            min: math::each(|axis| self.min[axis].saturating_sub(margin)),
+            max: math::each(|axis| self.max[axis].saturating_add(margin)),
         }
     }
 
@@ -162,15 +162,15 @@ impl<const N: usize> Region<N> {
         if self.is_empty() {
             return Self::EMPTY;
         }
-        let last = ChunkPos::<N>::of_cell(from_fn(|axis| self.max[axis] - 1));
-        Self { min: ChunkPos::of_cell(self.min).0, max: from_fn(|axis| last.0[axis] + 1) }
+        let last = ChunkPos::<N>::of_cell(math::each(|axis| self.max[axis] - 1));
+        Self { min: ChunkPos::of_cell(self.min).0, max: math::each(|axis| last.0[axis] + 1) }
     }
 
     #[inline]
     pub(crate) fn shifted(&self, offset: [i32; N]) -> Self {
         Self {
-            min: from_fn(|axis| self.min[axis].saturating_add(offset[axis])),
-            max: from_fn(|axis| self.max[axis].saturating_add(offset[axis])),
+            min: math::each(|axis| self.min[axis].saturating_add(offset[axis])),
+            max: math::each(|axis| self.max[axis].saturating_add(offset[axis])),
         }
     }
 

@@ -1,6 +1,5 @@
 //! Between world units and cells.
 
-use std::array::from_fn;
 
 use super::Region;
 use crate::error::{self, Result};
@@ -50,7 +49,7 @@ impl<const N: usize> Space<N> {
     #[inline]
     pub fn snapped_point(&self, name: &'static str, world: [f64; N]) -> Result<[f64; N]> {
         let cells = self.point(name, world)?;
-        Ok(from_fn(|axis| {
+        Ok(math::each(|axis| {
             let face = f64::from(math::floor(cells[axis] + 0.5));
             if (cells[axis] - face).abs() < TOLERANCE { face } else { cells[axis] }
         }))

@@ -1,6 +1,5 @@
 //! When a moving box or ball first touches one box that stands still.
 
-use std::array::from_fn;
 
 use crate::math;
 
@@ -90,7 +89,7 @@ impl<const N: usize> Approach<N> {
     /// From the nearest point of the obstacle to the body's center, after it has gone `distance`.
     fn gap(&self, distance: f64) -> [f64; N] {
         let center = math::scale(self.direction, distance);
-        from_fn(|axis| center[axis] - center[axis].clamp(self.min[axis], self.max[axis]))
+        math::each(|axis| center[axis] - center[axis].clamp(self.min[axis], self.max[axis]))
     }
 
     /// How far the center goes before it is within `reach` of the obstacle. Between the moments
@@ -105,7 +104,7 @@ impl<const N: usize> Approach<N> {
             }
             let to = planes.clone().filter(|&at| at > from).fold(f64::INFINITY, f64::min);
             let outside = self.gap(if to.is_finite() { from.midpoint(to) } else { 2.0 * from + 1.0 });
-            let rate: [f64; N] = from_fn(|axis| if outside[axis] == 0.0 { 0.0 } else { self.direction[axis] });
+            let rate: [f64; N] = math::each(|axis| if outside[axis] == 0.0 { 0.0 } else { self.direction[axis] });
             let speed_squared = math::dot(rate, rate);
             let nearest_at = -math::dot(gap, rate) / speed_squared;
             let nearest = math::add(gap, math::scale(rate, nearest_at));

@@ -5,7 +5,6 @@
 //! meet at a corner. Each time is worked out from the origin, never summed, so skipping a chunk or
 //! a row gives what stepping through its cells would.
 
-use std::array::from_fn;
 
 use super::Touch;
 use crate::grid::{ChunkPos, Grid, Layout, Region, View, kernels};
@@ -69,10 +68,10 @@ pub(crate) fn cast_ray<const N: usize>(
 impl<const N: usize> Ray<N> {
     #[inline]
     fn new(origin: [f64; N], direction: [f64; N]) -> Self {
-        let step: [i32; N] = from_fn(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
+        let step: [i32; N] = math::each(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
         let start =
-            from_fn(|axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) });
-        Self { origin, direction, inverse: from_fn(|axis| 1.0 / direction[axis]), step, start }
+            math::each(|axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) });
+        Self { origin, direction, inverse: math::each(|axis| 1.0 / direction[axis]), step, start }
     }
 
     /// When the ray leaves the cells from `min` up to `max` along one axis.
@@ -109,14 +108,15 @@ impl<const N: usize> Ray<N> {
     }
 
     /// The ray's cell along one axis, once it has made `crossing` and all before it.
-    #[inline]
+    #[inline(always)]
     fn coordinate_after(&self, axis: usize, crossing: Crossing) -> i32 {
         let place = self.origin[axis] + self.direction[axis] * crossing.time;
-        let mut cell = math::floor(place);
+        let cell = math::floor(place);
         // Only near a plane can rounding, or the order of a tie, matter.
-        if (place - f64::from(cell) - 0.5).abs() < 0.499 {
-            return cell;
-        }
+        if (place - f64::from(cell) - 0.5).abs() < 0.499 { cell } else { self.settle_tie(axis, crossing, cell) }
+    }
+
+    fn settle_tie(&self, axis: usize, crossing: Crossing, mut cell: i32) -> i32 {
         let step = self.step[axis];
         if step == 0 {
             return self.start[axis];
@@ -132,7 +132,7 @@ impl<const N: usize> Ray<N> {
 
     #[inline]
     fn cell_after(&self, crossing: Crossing) -> [i32; N] {
-        from_fn(|axis| self.coordinate_after(axis, crossing))
+        math::each(|axis| self.coordinate_after(axis, crossing))
     }
 
     /// The first admitted cell in a chunk, and the crossing into it.
@@ -150,7 +150,7 @@ impl<const N: usize> Ray<N> {
             let row_end = (1..N).map(|axis| self.leaves_cell(axis, cell[axis])).fold(exit, Crossing::earlier);
             let row = view.row(Layout::row(cell));
             if row != 0 {
-                let [first, last] = [entry, row_end].map(|crossing| self.coordinate_after(0, crossing) - left);
+                let (first, last) = (self.coordinate_after(0, entry) - left, self.coordinate_after(0, row_end) - left);
                 let met = row & kernels::span(first.min(last), first.max(last) + 1);
                 if met != 0 {
                     let x = if self.step[0] < 0 { met.ilog2() } else { met.trailing_zeros() } as i32;

@@ -1,6 +1,5 @@
 //! Moves a box or a ball until it touches a cell, testing a run of cells at a time.
 
-use std::array::from_fn;
 
 use super::Touch;
 use super::contact::{Approach, Body, Contact};
@@ -23,8 +22,8 @@ pub(crate) fn sweep<const N: usize>(
     let half_size = body.half_size();
     let cells_between = |from: f64, to: f64| {
         let (from, to) = (at(from), at(to));
-        let min = from_fn(|axis| math::floor(from[axis].min(to[axis]) - half_size[axis] - 0.01));
-        Region::new(min, from_fn(|axis| math::ceil(from[axis].max(to[axis]) + half_size[axis] + 0.01)))
+        let min = math::each(|axis| math::floor(from[axis].min(to[axis]) - half_size[axis] - 0.01));
+        Region::new(min, math::each(|axis| math::ceil(from[axis].max(to[axis]) + half_size[axis] + 0.01)))
     };
 
     let shortest = half_size.into_iter().fold(STRETCH, f64::max);
@@ -58,7 +57,7 @@ pub(crate) fn sweep<const N: usize>(
 
     let (Contact { distance, normal, .. }, run) = first?;
     let stopped = at(distance);
-    let point: [f64; N] = from_fn(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
-    let cell = from_fn(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
+    let point: [f64; N] = math::each(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
+    let cell = math::each(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
     Some(Touch { cell, point, normal, material: grid.get(cell).material, distance })
 }

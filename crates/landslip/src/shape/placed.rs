@@ -1,6 +1,5 @@
 //! A shape that has been checked and put in cell space, ready to turn into row masks.
 
-use std::array::from_fn;
 
 use super::capsule::Capsule;
 use super::polygon::Polygon;
@@ -41,7 +40,7 @@ impl<const N: usize> Shape<N> {
             Form::Capsule { from, to, radius } => {
                 let (from, to) = (space.point("a capsule's start", *from)?, space.point("a capsule's end", *to)?);
                 let radius = space.length("a capsule's radius", *radius)?;
-                let (min, max) = (from_fn(|axis| from[axis].min(to[axis])), from_fn(|axis| from[axis].max(to[axis])));
+                let (min, max) = (math::each(|axis| from[axis].min(to[axis])), math::each(|axis| from[axis].max(to[axis])));
                 (centers_within(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
             }
             Form::Polygon { points, axis, extent } => {
@@ -61,8 +60,8 @@ impl<const N: usize> Shape<N> {
 #[inline]
 fn centers_within<const N: usize>(min: [f64; N], max: [f64; N], margin: f64) -> Region<N> {
     Region {
-        min: from_fn(|axis| math::ceil(min[axis] - margin - 0.5 - TOLERANCE)),
-        max: from_fn(|axis| math::floor(max[axis] + margin + 0.5 + TOLERANCE)),
+        min: math::each(|axis| math::ceil(min[axis] - margin - 0.5 - TOLERANCE)),
+        max: math::each(|axis| math::floor(max[axis] + margin + 0.5 + TOLERANCE)),
     }
 }
 
