@@ -1,6 +1,5 @@
 //! Dust: single cells in flight.
 
-
 use crate::edit::Ground;
 use crate::flight::Flight;
 use crate::grid::{Packed, Region};

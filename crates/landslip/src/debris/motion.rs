@@ -3,7 +3,6 @@
 //! Pieces move a cell at a time, so nothing is too thin to stop them. All that step the same way
 //! at the same moment step together, so pieces that are hooked into each other still fall.
 
-
 use super::Piece;
 use crate::edit::Ground;
 use crate::flight::Flight;

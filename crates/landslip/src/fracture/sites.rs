@@ -1,6 +1,5 @@
 //! The patterns. Each scatters sites, and a cell belongs to the nearest one.
 
-
 use super::runs::Run;
 use crate::grid::kernels;
 use crate::material::{Fracture, Materials};
@@ -155,7 +154,13 @@ impl Face {
 }
 
 /// A cell is compared with the sites at the corners of its box of the lattice.
-fn cut_by_lattice<const N: usize>(run: &Run<N>, edge: i32, offset: [i32; N], seed: u64, mut span: impl FnMut(i32, i32, u64)) {
+fn cut_by_lattice<const N: usize>(
+    run: &Run<N>,
+    edge: i32,
+    offset: [i32; N],
+    seed: u64,
+    mut span: impl FnMut(i32, i32, u64),
+) {
     let place = math::add(run.first, offset);
     let mut corner: [i32; N] = math::each(|axis| place[axis].div_euclid(edge));
     let step = 1.0 / edge as f32;
@@ -177,7 +182,8 @@ fn cut_by_lattice<const N: usize>(run: &Run<N>, edge: i32, offset: [i32; N], see
         }
         far = faces[1];
     }
-    let ends = (1..cells as usize).fold(1 << (cells - 1), |ends, x| ends | u64::from(sites[x - 1] != sites[x]) << (x - 1));
+    let ends =
+        (1..cells as usize).fold(1 << (cells - 1), |ends, x| ends | u64::from(sites[x - 1] != sites[x]) << (x - 1));
     let mut from = run.first[0];
     for last in kernels::ones(ends) {
         let to = run.first[0] + last as i32 + 1;

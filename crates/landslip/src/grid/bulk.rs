@@ -25,6 +25,43 @@ impl<const N: usize> Grid<N> {
         Self::from_fn(region, |cell| cells[region.cell_number(cell)])
     }
 
+    /// A grid in which each column is filled from the bottom up to a height. `height` is given the
+    /// column's bottom cell, and returns its number of cells. The cost follows the surface alone.
+    pub fn from_heights(
+        region: Region<N>,
+        contents: impl Into<Cell>,
+        mut height: impl FnMut([i32; N]) -> i32,
+    ) -> Result<Self> {
+        let (mut grid, contents) = (Self::new(region)?, contents.into().pack()?);
+        region.validate_edit()?;
+        let mut floor = region;
+        floor.max[1] = floor.max[1].min(floor.min[1] + i32::from(contents.byte != 0));
+        let mut mask = Bits::default();
+        for mut position in floor.chunks() {
+            let columns = floor.intersection(&position.cells());
+            let top_of = |cell: [i32; N]| cell[1].saturating_add(height(cell).max(0)).min(region.max[1]);
+            let tops: Vec<i32> = columns.cells().map(top_of).collect();
+            let (lowest, highest) =
+                tops.iter().fold((i32::MAX, i32::MIN), |(low, high), &top| (low.min(top), high.max(top)));
+            while position.origin()[1] < highest {
+                let mut under_all = region;
+                under_all.max[1] = lowest;
+                mask.set_box(&position.clip(&under_all));
+                for (mut cell, &top) in columns.cells().zip(&tops) {
+                    for y in lowest.max(position.origin()[1])..top.min(position.cells().max[1]) {
+                        cell[1] = y;
+                        mask.add_word(Layout::index(cell) / 64, 1 << (Layout::index(cell) % 64));
+                    }
+                }
+                grid.change(position, |chunk| {
+                    chunk.insert(mask.band(), UNSORTED, contents.byte, Source::Same(contents.color))
+                });
+                position = position.step(1, 1);
+            }
+        }
+        Ok(grid)
+    }
+
     /// The cells of a region, in the order of [`Region::cells`]. Those outside the grid are air.
     pub fn read(&self, region: Region<N>) -> Result<Vec<Cell>> {
         region.validate_bulk()?;

@@ -1,13 +1,12 @@
 //! Boxes of cells.
 
-
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use super::ChunkPos;
-use crate::math;
 use crate::error::{self, Result};
 use crate::limits;
+use crate::math;
 
 /// A box of cells, from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

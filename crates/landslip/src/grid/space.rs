@@ -1,6 +1,5 @@
 //! Between world units and cells.
 
-
 use super::Region;
 use crate::error::{self, Result};
 use crate::limits;

@@ -1,6 +1,5 @@
 //! When a moving box or ball first touches one box that stands still.
 
-
 use crate::math;
 
 /// An overlap thinner than this, in cells, is only a touch. So a body that was moved up to a

@@ -5,7 +5,6 @@
 //! meet at a corner. Each time is worked out from the origin, never summed, so skipping a chunk or
 //! a row gives what stepping through its cells would.
 
-
 use super::Touch;
 use crate::grid::{ChunkPos, Grid, Layout, Region, View, kernels};
 use crate::material::{MaterialFilter, MaterialId};
@@ -68,7 +67,8 @@ pub(crate) fn cast_ray<const N: usize>(
 impl<const N: usize> Ray<N> {
     #[inline]
     fn new(origin: [f64; N], direction: [f64; N]) -> Self {
-        let step: [i32; N] = math::each(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
+        let step: [i32; N] =
+            math::each(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
         let start =
             math::each(|axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) });
         Self { origin, direction, inverse: math::each(|axis| 1.0 / direction[axis]), step, start }

@@ -1,6 +1,5 @@
 //! Moves a box or a ball until it touches a cell, testing a run of cells at a time.
 
-
 use super::Touch;
 use super::contact::{Approach, Body, Contact};
 use crate::grid::{Grid, Region};

@@ -1,6 +1,5 @@
 //! A shape that has been checked and put in cell space, ready to turn into row masks.
 
-
 use super::capsule::Capsule;
 use super::polygon::Polygon;
 use super::{Form, Shape};
@@ -40,7 +39,8 @@ impl<const N: usize> Shape<N> {
             Form::Capsule { from, to, radius } => {
                 let (from, to) = (space.point("a capsule's start", *from)?, space.point("a capsule's end", *to)?);
                 let radius = space.length("a capsule's radius", *radius)?;
-                let (min, max) = (math::each(|axis| from[axis].min(to[axis])), math::each(|axis| from[axis].max(to[axis])));
+                let (min, max) =
+                    (math::each(|axis| from[axis].min(to[axis])), math::each(|axis| from[axis].max(to[axis])));
                 (centers_within(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
             }
             Form::Polygon { points, axis, extent } => {

@@ -15,6 +15,7 @@ in_both_dimensions!(
     one_chunk_takes_100_000_edits,
     points_with_fractions_and_signs_find_their_cells,
     bulk_writes_reads_and_copies_agree_with_an_array,
+    a_grid_from_heights_equals_one_from_a_closure,
 );
 
 fn terrain_in<const N: usize>(region: Region<N>) -> Terrain<N> {
@@ -102,6 +103,13 @@ fn bulk_writes_reads_and_copies_agree_with_an_array<const N: usize>() {
         let stone = region.cells().filter(|&cell| plain.get(cell).material == STONE).count();
         assert_eq!(terrain.count_cells(region).unwrap().count(STONE), stone as u64);
     }
+}
+
+fn a_grid_from_heights_equals_one_from_a_closure<const N: usize>() {
+    let region = Region::new(at::<N, _>(-40, -70, -5), at(70, 90, 40));
+    let height = |cell: [i32; N]| 110 + 3 * cell[0] - cell[2 % N] + cell[0] % 3;
+    let column = |cell: [i32; N]| if cell[1] + 70 < height(cell) { Cell::colored(STONE, RED) } else { Cell::AIR };
+    assert_eq!(Grid::from_heights(region, Cell::colored(STONE, RED), height), Grid::from_fn(region, column));
 }
 
 #[test]

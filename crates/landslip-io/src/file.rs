@@ -1,0 +1,76 @@
+//! Paths.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use landslip::{Materials, Terrain, Terrain2, Terrain3};
+
+use crate::error::{self, Error, Result};
+use crate::{MaterialTable, decode_png, decode_vox, encode_png, encode_vox, limits};
+
+/// A terrain of a PNG map, as stone in the image's colors.
+pub fn load_png(path: impl AsRef<Path>) -> Result<Terrain2> {
+    read_with(path, |bytes| {
+        Ok(Terrain::from_grid(&decode_png(bytes, &MaterialTable::default())?, Materials::default())?)
+    })
+}
+
+/// A terrain of a MagicaVoxel scene, as stone in the scene's colors, and its glass and glow.
+pub fn load_vox(path: impl AsRef<Path>) -> Result<Terrain3> {
+    read_with(path, |bytes| {
+        let mut materials = Materials::default();
+        let grid = decode_vox(bytes, &MaterialTable::default(), &mut materials)?;
+        Ok(Terrain::from_grid(&grid, materials)?)
+    })
+}
+
+/// Writes a terrain's cells as [`encode_png`] does.
+pub fn save_png(path: impl AsRef<Path>, terrain: &Terrain2) -> Result<()> {
+    let bytes = in_file(path.as_ref(), || encode_png(terrain.grid(), terrain.materials()))?;
+    write_whole(path, &bytes)
+}
+
+/// Writes a terrain's cells as [`encode_vox`] does.
+pub fn save_vox(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<()> {
+    let encoded = in_file(path.as_ref(), || encode_vox(terrain.grid(), terrain.materials()))?;
+    write_whole(path, &encoded.bytes)
+}
+
+/// Reads a file within the size limit and decodes it. Any error names the file.
+pub fn read_with<T>(path: impl AsRef<Path>, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    in_file(path.as_ref(), || {
+        let file = File::open(&path)?;
+        let length = file.metadata()?.len();
+        error::at_most("bytes", length, limits::FILE_BYTES)?;
+        let mut bytes = Vec::with_capacity(length as usize);
+        // A pipe or a device has no length to go by.
+        file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        error::at_most("bytes or more", bytes.len() as u64, limits::FILE_BYTES)?;
+        decode(&bytes)
+    })
+}
+
+/// Writes a file whole or not at all. If it fails, what was at the path is still there.
+pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    in_file(path.as_ref(), || {
+        // A link stays a link, and the file that it names is replaced.
+        let path = path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().into());
+        let old = path.metadata().ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Ok(std::fs::write(path, bytes)?);
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Opened like any new file, so that it gets the usual permissions.
+        let mut draft = tempfile::Builder::new().prefix(".landslip").make_in(folder, |path| File::create_new(path))?;
+        draft.as_file_mut().write_all(bytes)?;
+        old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map_err(|failed| failed.error)?;
+        Ok(())
+    })
+}
+
+fn in_file<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work().map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
+}

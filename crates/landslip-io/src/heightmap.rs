@@ -1,0 +1,49 @@
+//! Heightmaps.
+
+use landslip::{Cell, Grid3, Region};
+use png::{BitDepth, Transformations};
+
+use crate::error::Result;
+
+/// The heights in a PNG of 8 or 16 bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heightmap {
+    size: [i32; 2],
+    samples: Vec<u16>,
+}
+
+impl Heightmap {
+    /// Reads a PNG. A colored pixel counts as the mean of its channels, and alpha is ignored.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let (info, pixels) = crate::image::decode(bytes, Transformations::IDENTITY)?;
+        let depth = if info.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
+        let colors = if info.color_type.samples() < 3 { 1 } else { 3 };
+        let samples = pixels.chunks_exact(depth * info.color_type.samples()).map(|pixel| {
+            // A single byte stands twice, so that white is 65,535 at either depth.
+            let channels =
+                pixel.chunks_exact(depth).take(colors).map(|bytes| u16::from_be_bytes([bytes[0], bytes[depth - 1]]));
+            (channels.map(usize::from).sum::<usize>() / colors) as u16
+        });
+        Ok(Self { size: [info.width as i32, info.height as i32], samples: samples.collect() })
+    }
+
+    /// The width and the height of the image.
+    pub fn size(&self) -> [i32; 2] {
+        self.size
+    }
+
+    /// A sample for each pixel, top row first, from 0 for black to 65,535 for white.
+    pub fn samples(&self) -> &[u16] {
+        &self.samples
+    }
+
+    /// A grid that is `height` cells high, with a column for each pixel: one cell for black, and
+    /// all of them for white. The image is the view from above, with its top left at x and z zero.
+    pub fn to_grid(&self, height: i32, contents: impl Into<Cell>) -> Result<Grid3> {
+        let [width, depth] = self.size;
+        Ok(Grid3::from_heights(Region::of_size([width, height, depth]), contents, |[x, _, z]| {
+            let sample = i64::from(self.samples[(z * width + x) as usize]);
+            1 + ((sample * i64::from(height - 1) + 32_767) / 65_535) as i32
+        })?)
+    }
+}

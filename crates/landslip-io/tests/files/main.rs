@@ -1,0 +1,12 @@
+//! The readers and writers, on files that the tests build.
+
+mod images;
+mod paths;
+mod scenes;
+mod vox_builder;
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T, landslip_io::Error>, cause: &str) {
+    let message = result.err().map(|error| error.to_string()).unwrap_or_default();
+    assert!(message.contains(cause), "expected `{cause}`, got `{message}`");
+}
