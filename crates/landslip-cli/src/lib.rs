@@ -1,1 +1,28 @@
-//! x
+//! The scene runner behind the `landslip` command: reads a scene or a map, runs it, and draws it.
+//!
+//! ```
+//! use landslip_cli::AnyScene;
+//!
+//! let text = "ticks = 5\n[terrain]\nsize = [64, 64]";
+//! let AnyScene::Flat(mut scene) = AnyScene::parse(text, "empty.toml".as_ref())? else { unreachable!() };
+//! let report = scene.run(|_| {})?;
+//! assert_eq!(report.ticks, 5);
+//! # Ok::<(), landslip_cli::Error>(())
+//! ```
+
+mod barrage;
+mod commands;
+mod demo;
+mod error;
+mod map;
+mod picture;
+mod report;
+mod run;
+mod scene;
+
+#[doc(hidden)]
+pub use commands::main;
+pub use demo::{DEMOS, Demo};
+pub use error::Error;
+pub use report::{Fall, Landed, Report};
+pub use scene::{AnyScene, Cue, MAX_TICKS, Scene};

@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `landslip` command.
+
+fn main() -> std::process::ExitCode {
+    landslip_cli::main()
+}

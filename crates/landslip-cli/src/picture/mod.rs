@@ -1,0 +1,103 @@
+//! Pictures of a run, drawn for people, on the CPU.
+
+mod animation;
+mod canvas;
+mod faces;
+mod model_view;
+mod raster;
+mod shells;
+mod side_view;
+
+use std::path::Path;
+
+use glam::Vec2;
+use landslip::Terrain;
+use rayon::ThreadPool;
+
+use crate::error::{Error, Result};
+use crate::map;
+use crate::scene::Scene;
+use animation::Animation;
+use canvas::Canvas;
+pub(crate) use model_view::ModelView;
+use shells::Shells;
+pub(crate) use side_view::SideView;
+
+/// A run is drawn at 30 frames a second, or with fewer if it would have more frames than this.
+const MOST_FRAMES: u64 = 240;
+
+/// A fixed view of a terrain. It may keep what it has drawn, and redraw only what changed.
+pub(crate) trait Camera<const N: usize>: Send {
+    fn draw(&mut self, terrain: &Terrain<N>) -> Canvas;
+
+    /// Where a point is in the picture, and the pixels that a cell spans.
+    fn locate(&self, point: [f64; N]) -> (Vec2, f32);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Png,
+    Gif,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match map::extension(path).as_str() {
+            "png" => Ok(Self::Png),
+            "gif" => Ok(Self::Gif),
+            _ => Err(map::wrong_extension(path, "a picture", "a .png or a .gif")),
+        }
+    }
+
+    pub fn longest_side(self) -> usize {
+        if self == Self::Png { 2048 } else { 1024 }
+    }
+}
+
+pub(crate) struct Recorder<const N: usize> {
+    camera: Box<dyn Camera<N>>,
+    threads: ThreadPool,
+    shells: Shells<N>,
+    /// `None` for a still.
+    animation: Option<Animation>,
+    ticks_a_frame: u64,
+    tick: u64,
+}
+
+impl<const N: usize> Recorder<N> {
+    pub fn new(scene: &Scene<N>, format: Format, camera: Box<dyn Camera<N>>, threads: ThreadPool) -> Self {
+        let ticks_a_frame = scene.ticks.div_ceil(MOST_FRAMES).max(2);
+        let animation = (format == Format::Gif).then(|| Animation::new(ticks_a_frame));
+        let mut recorder = Self { camera, threads, shells: Shells::of(scene), animation, ticks_a_frame, tick: 0 };
+        recorder.add_frame(&scene.terrain);
+        recorder
+    }
+
+    pub fn after_tick(&mut self, terrain: &Terrain<N>) {
+        self.tick += 1;
+        if self.tick.is_multiple_of(self.ticks_a_frame) {
+            self.add_frame(terrain);
+        }
+    }
+
+    /// The file, given the terrain after the last tick.
+    pub fn finish(mut self, terrain: &Terrain<N>) -> Result<Vec<u8>> {
+        let last = self.threads.install(|| self.camera.draw(terrain).develop());
+        match self.animation {
+            Some(mut animation) => {
+                animation.push(last);
+                self.threads.install(|| animation.encode()).map_err(Error::new)
+            }
+            None => Ok(last.encode()?),
+        }
+    }
+
+    fn add_frame(&mut self, terrain: &Terrain<N>) {
+        let Some(animation) = &mut self.animation else { return };
+        animation.push(self.threads.install(|| {
+            let mut canvas = self.camera.draw(terrain);
+            self.shells.draw(self.tick, &*self.camera, &mut canvas);
+            canvas.develop()
+        }));
+    }
+}

@@ -1,0 +1,177 @@
+//! A 3D terrain from above one corner, in sunlight, with shadows.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Affine3A, DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+use landslip::{ChangeCursor, ChunkPos, Command, DebrisChange, DebrisCursor, DebrisId, Look, Region, Terrain3};
+use rayon::prelude::*;
+
+use super::Camera;
+use super::canvas::{Canvas, Ink, Pixel, color_of};
+use super::faces::{Face, SIDES, uncovered};
+use super::raster::{DepthMap, Projection, Sample};
+use crate::scene::Scene;
+
+const TOWARD_EYE: Vec3 = vec3(0.5, 0.5, std::f32::consts::FRAC_1_SQRT_2);
+const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
+/// The sides of an unturned cell that the eye or the sun can see.
+const SEEN_SIDES: &[[IVec3; 3]] = SIDES.split_at(4).0;
+const SUNLIGHT: Vec3 = vec3(0.62, 0.56, 0.44);
+const SKYLIGHT: Vec3 = vec3(0.60, 0.64, 0.72);
+const SHADOW_SAMPLES: f32 = 1400.0;
+
+pub(crate) struct ModelView {
+    /// Each pixel is the mean of two by two samples.
+    opaque: DepthMap,
+    translucent: DepthMap,
+    shadows: DepthMap,
+    to_world: Affine3A,
+    floor: Option<Face>,
+    chunks: BTreeMap<ChunkPos<3>, Vec<Face>>,
+    pieces: BTreeMap<DebrisId, Vec<Face>>,
+    cursors: (ChangeCursor<3>, DebrisCursor<3>),
+    /// Those of the frame being drawn, in the world.
+    faces: Vec<Face>,
+}
+
+impl ModelView {
+    pub fn new(scene: &Scene<3>, longest_side: usize) -> Self {
+        let terrain = &scene.terrain;
+        let (stage, outline) = stage(scene);
+        let eye = Projection::fitting(&outline, TOWARD_EYE, vec2(1.8, 1.3) * longest_side.min(1400) as f32);
+        let [min, size] = [stage.min, stage.size()].map(|corner| IVec3::from(corner).as_vec3());
+        let mut look = Look::default();
+        look.rgba = [172, 170, 162, 255];
+        let floor = Face { corner: min, u: Vec3::Z * size, v: Vec3::X * size, look, openness: [3; 4] };
+        Self {
+            opaque: DepthMap::new(eye),
+            translucent: DepthMap::new(eye),
+            shadows: DepthMap::new(Projection::fitting(&corners(stage), TOWARD_SUN, Vec2::splat(SHADOW_SAMPLES))),
+            to_world: eye.to_screen.inverse(),
+            floor: (!terrain.settings().open_sides.contains(&landslip::Side::Bottom)).then_some(floor),
+            chunks: BTreeMap::new(),
+            pieces: BTreeMap::new(),
+            cursors: (terrain.watch(), terrain.watch_debris()),
+            faces: Vec::new(),
+        }
+    }
+
+    fn remesh(&mut self, terrain: &Terrain3) {
+        let stale: BTreeSet<_> =
+            self.cursors.0.changes(terrain).iter().flat_map(|change| change.affected_chunks()).collect();
+        let mesh = |chunk: ChunkPos<3>| {
+            uncovered(terrain, terrain.grid(), chunk.cells().intersection(&terrain.region()), SEEN_SIDES)
+        };
+        self.chunks.par_extend(stale.into_par_iter().map(|chunk| (chunk, mesh(chunk))));
+        for change in self.cursors.1.changes(terrain) {
+            if let DebrisChange::Retired(id) = change {
+                self.pieces.remove(&id);
+            } else if let DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) = change
+                && let Some(grid) = terrain.debris(id).map(|piece| piece.grid())
+            {
+                let parts = grid.filled_chunks().into_iter().map(|chunk| chunk.cells().intersection(&grid.region()));
+                self.pieces.insert(id, parts.flat_map(|part| uncovered(terrain, grid, part, &SIDES)).collect());
+            }
+        }
+    }
+
+    fn gather_faces(&mut self, terrain: &Terrain3) {
+        self.faces.clear();
+        self.faces.extend(self.floor.iter().chain(self.chunks.values().flatten()));
+        for piece in terrain.all_debris() {
+            let pose = piece.pose();
+            let place = Affine3A::from_rotation_translation(
+                DQuat::from_array(pose.quaternion()).as_quat(),
+                single(pose.position),
+            ) * Affine3A::from_translation(-single(piece.pivot()));
+            self.faces.extend(self.pieces.get(&piece.id()).into_iter().flatten().map(|face| face.moved(&place)));
+        }
+        for particle in terrain.particles() {
+            self.faces.extend(
+                SEEN_SIDES.iter().map(|&side| Face::of_cube(single(particle.position) - 0.5, side, particle.look)),
+            );
+        }
+    }
+
+    fn shade(&self, sample: Sample, x: usize, y: usize) -> Option<Ink> {
+        let face = self.faces.get(sample.face as usize)?;
+        let (point, normal) =
+            (self.to_world.transform_point3(vec3(x as f32 + 0.5, y as f32 + 0.5, sample.depth)), face.normal());
+        let [u, v] =
+            [face.u, face.v].map(|edge| ((point - face.corner).dot(edge) / edge.length_squared()).clamp(0.0, 1.0));
+        let [a, b, c, d] = face.openness.map(f32::from);
+        let openness = 0.55 + 0.15 * ((a + (b - a) * u) * (1.0 - v) + (c + (d - c) * u) * v);
+        let facing = normal.dot(TOWARD_SUN);
+        let sun = if facing > 0.0 { facing * self.sunlit(point, normal) } else { 0.0 };
+        let light = (SKYLIGHT * (0.88 + 0.12 * normal.y + 0.08 * normal.x) + SUNLIGHT * sun) * openness;
+        let mut ink = Ink::of(face.look);
+        ink.pixel.color = color_of(face.look) * light.max(Vec3::splat(face.look.glow.min(1.1))) * ink.coverage;
+        Some(ink)
+    }
+
+    /// How much of the sun a point on a surface sees, from 0 to 1.
+    fn sunlit(&self, point: Vec3, normal: Vec3) -> f32 {
+        // Stepping off the surface keeps it from shading itself.
+        let lift = 2.0 / self.shadows.projection.samples_a_cell;
+        let seen = self.shadows.projection.to_screen.transform_point3(point + normal * lift);
+        let corner = (seen.xy() - 0.5).as_uvec2();
+        let share = seen.xy() - 0.5 - corner.as_vec2();
+        let lit =
+            |x, y| f32::from(self.shadows.at(corner.x as usize + x, corner.y as usize + y).depth >= seen.z - lift);
+        (lit(0, 0) * (1.0 - share.x) + lit(1, 0) * share.x) * (1.0 - share.y)
+            + (lit(0, 1) * (1.0 - share.x) + lit(1, 1) * share.x) * share.y
+    }
+
+    fn sample(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
+        let (solid, glass) = (self.opaque.at(x, y), self.translucent.at(x, y));
+        let behind = self.shade(solid, x, y).map_or(sky, |ink| ink.pixel);
+        let glass = (glass.depth < solid.depth).then(|| self.shade(glass, x, y)).flatten();
+        glass.map_or(behind, |ink| ink.over(behind))
+    }
+}
+
+impl Camera<3> for ModelView {
+    fn draw(&mut self, terrain: &Terrain3) -> Canvas {
+        self.remesh(terrain);
+        self.gather_faces(terrain);
+        self.opaque.draw(&self.faces, Face::is_opaque);
+        self.shadows.draw(&self.faces, Face::is_opaque);
+        self.translucent.draw(&self.faces, |face| !face.is_opaque());
+        Canvas::paint(self.opaque.projection.size.map(|side| side / 2), |x, y, sky| {
+            let samples = [(0, 0), (1, 0), (0, 1), (1, 1)]
+                .map(|(i, j)| Ink { pixel: self.sample(2 * x + i, 2 * y + j, sky), coverage: 1.0 });
+            samples.into_iter().fold(Ink::default(), Ink::plus).thinned(0.25).pixel
+        })
+    }
+
+    fn locate(&self, point: [f64; 3]) -> (Vec2, f32) {
+        let eye = &self.opaque.projection;
+        (eye.to_screen.transform_point3(single(point)).xy() / 2.0, eye.samples_a_cell / 2.0)
+    }
+}
+
+/// The cells where things can happen, and points that the picture has to hold.
+fn stage(scene: &Scene<3>) -> (Region<3>, Vec<Vec3>) {
+    let (grid, whole) = (scene.terrain.grid(), scene.terrain.region());
+    let filled = grid.filled_region();
+    if filled.is_empty() || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..))) {
+        return (whole, corners(whole));
+    }
+    let mut stage = filled.grown(filled.size().into_iter().fold(0, i32::max) / 3).intersection(&whole);
+    stage.min[1] = whole.min[1];
+    let mut floor = stage;
+    floor.max[1] = floor.min[1];
+    let parts =
+        grid.filled_chunks().into_iter().filter_map(|chunk| Some(grid.copy(chunk.cells()).ok()?.filled_region()));
+    (stage, parts.chain([floor]).flat_map(corners).collect())
+}
+
+fn corners(region: Region<3>) -> Vec<Vec3> {
+    let corner =
+        |ends: [i32; 3]| IVec3::from(std::array::from_fn(|axis| [region.min, region.max][ends[axis] as usize][axis]));
+    Region::of_size([2; 3]).cells().map(|ends| corner(ends).as_vec3()).collect()
+}
+
+fn single(point: [f64; 3]) -> Vec3 {
+    DVec3::from(point).as_vec3()
+}

@@ -1,0 +1,107 @@
+//! What a run came to.
+
+use std::fmt;
+
+use landslip::Balance;
+use serde_json::{Map, Value, json};
+
+/// What a run came to. It displays as a summary for people.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many ticks ran.
+    pub ticks: u64,
+    /// The state hash at the end.
+    pub hash: u64,
+    /// The tick from which nothing moved or changed, or `None` if the last one was not quiet.
+    pub quiet_since: Option<u64>,
+    /// The ledger, for each material that occurred.
+    pub materials: Vec<(String, Balance)>,
+    /// What came loose, before any fracture.
+    pub islands: Vec<Fall>,
+    /// What landed.
+    pub impacts: Vec<Landed>,
+    /// The milliseconds that each tick took, with its events.
+    pub tick_ms: Vec<f64>,
+}
+
+/// A piece that came loose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fall {
+    /// The tick of the run.
+    pub tick: u64,
+    /// Its size.
+    pub cells: u64,
+}
+
+/// A piece that landed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Landed {
+    /// The tick of the run.
+    pub tick: u64,
+    /// Its size.
+    pub cells: u64,
+    /// In cells a second.
+    pub speed: f64,
+}
+
+const COLUMNS: [&str; 6] = ["start", "added", "removed", "terrain", "debris", "particles"];
+
+fn figures(balance: &Balance) -> [u64; 6] {
+    [balance.start, balance.added, balance.removed, balance.terrain, balance.debris, balance.particles]
+}
+
+impl Report {
+    /// The object that `landslip run --json` prints.
+    pub fn to_json(&self) -> String {
+        let line = |balance| {
+            Value::Object(COLUMNS.into_iter().map(String::from).zip(figures(balance).map(Value::from)).collect())
+        };
+        let [mean, p99, max] = self.times();
+        let object = json!({
+            "ticks": self.ticks,
+            "hash": format!("{:016x}", self.hash),
+            "quiet_since": self.quiet_since,
+            "materials": Map::from_iter(self.materials.iter().map(|(name, balance)| (name.clone(), line(balance)))),
+            "islands": Vec::from_iter(self.islands.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells }))),
+            "impacts": Vec::from_iter(self.impacts.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells, "speed": it.speed }))),
+            "tick_ms": { "mean": mean, "p99": p99, "max": max },
+        });
+        object.to_string()
+    }
+
+    /// The mean, the 99th percentile and the greatest.
+    fn times(&self) -> [f64; 3] {
+        let mut sorted = self.tick_ms.clone();
+        sorted.sort_by(f64::total_cmp);
+        let Some(&max) = sorted.last() else { return [0.0; 3] };
+        [sorted.iter().sum::<f64>() / sorted.len() as f64, sorted[(sorted.len() * 99).div_ceil(100) - 1], max]
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [mean, p99, max] = self.times();
+        let quiet = self.quiet_since.map_or("still moving".into(), |tick| format!("quiet since tick {tick}"));
+        writeln!(out, "ticks     {}, {quiet}", self.ticks)?;
+        writeln!(out, "tick time {mean:.3} ms mean, {p99:.3} ms p99, {max:.3} ms max")?;
+        writeln!(
+            out,
+            "islands   {}, of {} cells",
+            self.islands.len(),
+            self.islands.iter().map(|it| it.cells).sum::<u64>()
+        )?;
+        writeln!(out, "impacts   {}", self.impacts.len())?;
+        writeln!(out, "hash      {:016x}\n", self.hash)?;
+        let width = self.materials.iter().map(|(name, _)| name.chars().count()).fold(8, usize::max);
+        write!(out, "{:width$}", "material")?;
+        COLUMNS.iter().try_for_each(|column| write!(out, " {column:>10}"))?;
+        for (name, balance) in &self.materials {
+            write!(out, "\n{name:width$}")?;
+            figures(balance).iter().try_for_each(|figure| write!(out, " {figure:>10}"))?;
+        }
+        Ok(())
+    }
+}

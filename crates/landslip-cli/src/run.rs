@@ -1,0 +1,53 @@
+//! Running a scene.
+
+use std::time::Instant;
+
+use landslip::{Command, Terrain, TerrainEvent};
+
+use crate::error::{Error, Result};
+use crate::report::{Fall, Landed, Report};
+use crate::scene::Scene;
+
+impl<const N: usize> Scene<N> {
+    /// Runs the scene's ticks on its terrain, and shows `watch` the terrain after each.
+    pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>)) -> Result<Report> {
+        let terrain = &mut self.terrain;
+        let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
+        let mut quiet_since = 0;
+        let mut cues = self.cues.iter().peekable();
+        for tick in 0..self.ticks {
+            let start = Instant::now();
+            let mut busy = !terrain.is_quiet();
+            while let Some(cue) = cues.next_if(|cue| cue.tick <= tick) {
+                let outcome = terrain.apply(&cue.command);
+                let edited =
+                    outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
+                // The others may change colors, which no count shows.
+                busy |= !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_));
+            }
+            terrain.tick();
+            tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
+            if busy {
+                quiet_since = tick + 1;
+            }
+            for event in terrain.events() {
+                match event {
+                    TerrainEvent::Detached(island) => islands.push(Fall { tick, cells: island.cell_count() }),
+                    TerrainEvent::Impact(it) => impacts.push(Landed { tick, cells: it.cell_count(), speed: it.speed }),
+                    _ => {}
+                }
+            }
+            watch(terrain);
+        }
+        let named = |(id, balance)| Ok((terrain.materials().get(id)?.name.clone(), balance));
+        Ok(Report {
+            ticks: self.ticks,
+            hash: terrain.state_hash(),
+            quiet_since: (quiet_since < self.ticks || quiet_since == 0).then_some(quiet_since),
+            materials: terrain.ledger().balances().into_iter().map(named).collect::<Result<_>>()?,
+            islands,
+            impacts,
+            tick_ms,
+        })
+    }
+}

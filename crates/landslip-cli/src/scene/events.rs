@@ -1,0 +1,105 @@
+//! `[[fill]]` and `[[event]]`.
+
+use landslip::{Brush, Cell, Command, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint};
+
+use super::Cue;
+use super::shapes::{KINDS, Shapes};
+use super::values::{Table, Value};
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+enum Action {
+    Carve,
+    Deposit,
+    Recolor,
+    Explode,
+}
+
+const ACTIONS: &[(&str, Action)] = &[
+    ("carve", Action::Carve),
+    ("deposit", Action::Deposit),
+    ("recolor", Action::Recolor),
+    ("explode", Action::Explode),
+];
+
+pub(super) struct Reader<const N: usize> {
+    shapes: Shapes<N>,
+    /// A terrain of air like the scene's. The engine's own checks are run on it, at little cost.
+    probe: Terrain<N>,
+}
+
+impl<const N: usize> Reader<N> {
+    pub fn new(terrain: &Terrain<N>) -> Result<Self> {
+        let probe = Terrain::from_grid(&Grid::new(terrain.region())?, terrain.materials().clone())?;
+        Ok(Self { shapes: Shapes::new(terrain.region()), probe })
+    }
+
+    pub fn fill(&mut self, fill: Table) -> Result<Command<N>> {
+        let shape = self.shape(&fill, &["material", "color"])?;
+        Ok(Command::Fill(shape, self.contents(&fill)?))
+    }
+
+    pub fn event(&mut self, event: Table) -> Result<Cue<N>> {
+        let Some(action) = event.get("do") else { return Err(missing(&event, "do")) };
+        let command = match action.choice(ACTIONS)? {
+            Action::Carve => Command::Carve(self.brush(&event, &[])?),
+            Action::Deposit => Command::Deposit(self.brush(&event, &["material", "color"])?, self.contents(&event)?),
+            Action::Recolor => {
+                let brush = self.brush(&event, &["color"])?;
+                let is_decal = event.get("file").is_some() && event.get("color").is_none();
+                Command::Recolor(brush, if is_decal { Tint::Stamp } else { event.need("color")?.color()?.into() })
+            }
+            Action::Explode => Command::Explode(self.explosion(&event)?),
+        };
+        Ok(Cue { tick: event.need("tick")?.whole(0..=u64::MAX)?, command })
+    }
+
+    /// The shape of a table that has no keys but the shape's and `others`.
+    fn shape(&mut self, table: &Table, others: &[&str]) -> Result<Shape<N>> {
+        let Some(kind) = table.get("shape") else { return Err(missing(table, "shape")) };
+        let kind = kind.choice(KINDS)?;
+        let shape = self.shapes.read(kind, &table.with_keys(&[others, &["shape"], kind.keys(N)].concat())?)?;
+        self.probe.carve(shape.clone()).map_err(|cause| table.error(cause))?;
+        Ok(shape)
+    }
+
+    fn brush(&mut self, event: &Table, others: &[&str]) -> Result<Brush<N>> {
+        let mut brush = Brush::new(self.shape(event, &[&["tick", "do", "power", "only"], others].concat())?);
+        if let Some(power) = event.get("power") {
+            brush = brush.power(power.not_negative()?);
+        }
+        if let Some(only) = event.get("only") {
+            brush = brush.only(MaterialFilter::only(only.list(|name| name.material(self.probe.materials()))?));
+        }
+        Ok(brush)
+    }
+
+    fn contents(&self, table: &Table) -> Result<Cell> {
+        let mut contents = Cell::from(table.need("material")?.material(self.probe.materials())?);
+        contents.color = table.optional("color", Value::color)?;
+        Ok(contents)
+    }
+
+    fn explosion(&mut self, event: &Table) -> Result<Explosion<N>> {
+        event.with_keys(&["tick", "do", "shape", "center", "radius", "power", "scorch", "dust", "speed"])?;
+        event.optional("shape", |shape| shape.choice(&KINDS[..1]))?;
+        let mut explosion = Explosion::new(event.need("center")?.point::<N>()?, event.need("radius")?.not_negative()?);
+        let Explosion { power, scorch, dust, speed, .. } = &mut explosion;
+        for (key, number) in [("power", power), ("scorch", scorch), ("dust", dust), ("speed", speed)] {
+            *number = event.optional(key, Value::not_negative)?.unwrap_or(*number);
+        }
+        self.probe.explode(explosion).map_err(|cause| event.error(cause))?;
+        Ok(explosion)
+    }
+}
+
+/// The complaint about a key that decides which others are allowed. It may only be misspelled.
+fn missing(table: &Table, key: &str) -> crate::Error {
+    match table
+        .values()
+        .find(|value| value.key != "to" && strsim::osa_distance(&value.key.to_lowercase(), key) <= key.len() / 2)
+    {
+        Some(near) => near.error(format!("unknown key `{}`; did you mean `{key}`?", near.key)),
+        None => table.error(format!("this needs `{key}`")),
+    }
+}

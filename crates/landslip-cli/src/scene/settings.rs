@@ -1,0 +1,70 @@
+//! `seed`, `[support]`, `[debris]`, and the open sides.
+
+use landslip::{Anchors, Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
+
+use super::values::{Table, Value};
+use crate::error::Result;
+
+const SIDES: [(&str, Side); 6] = [
+    ("left", Side::Left),
+    ("right", Side::Right),
+    ("bottom", Side::Bottom),
+    ("top", Side::Top),
+    ("back", Side::Back),
+    ("front", Side::Front),
+];
+/// Whether pieces come loose, and how they move.
+const MODES: &[(&str, (bool, Motion))] =
+    &[("fall", (true, Motion::Fall)), ("vanish", (true, Motion::Vanish)), ("off", (false, Motion::Fall))];
+const LANDINGS: &[(&str, Landing)] =
+    &[("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
+const DEBRIS_KEYS: &[&str] = &[
+    "mode",
+    "landing",
+    "gravity",
+    "terminal_speed",
+    "shatter_speed",
+    "fracture_speed",
+    "max_spin",
+    "max_pieces",
+    "max_particles",
+];
+
+pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
+    let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
+    let (support, debris) = (table("support", &["floating", "floor", "anchors"])?, table("debris", DEBRIS_KEYS)?);
+    let scattered =
+        [top.get("seed"), top.need("terrain")?.table()?.get("open"), support.and_then(|it| it.get("floating"))];
+    for value in scattered.into_iter().flatten().chain(debris.iter().flat_map(Table::values)) {
+        let mut settings = terrain.settings().clone();
+        set::<N>(&mut settings, value)?;
+        value.blame(terrain.apply(&Command::Configure(settings)))?;
+    }
+    let Some(support) = support else { return Ok(()) };
+    let mut anchors = Anchors::default();
+    anchors.floor = support.optional("floor", Value::flag)?.unwrap_or(true);
+    anchors.regions = support.each("anchors", |region| {
+        let region = region.with_keys(&["min", "max"])?;
+        let corner = |key| region.need(key)?.array(|part| part.whole(-limits::COORDINATE..=limits::COORDINATE));
+        Ok(Region::<N>::new(corner("min")?, corner("max")?))
+    })?;
+    terrain.set_anchors(anchors).map_err(|cause| support.error(cause))
+}
+
+fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
+    match value.key {
+        "seed" => settings.seed = value.whole(i128::from(i64::MIN)..=u64::MAX.into())? as u64,
+        "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
+        "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,
+        "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
+        "landing" => settings.landing = value.choice(LANDINGS)?,
+        "gravity" => settings.gravity = value.number()?,
+        "terminal_speed" => settings.terminal_speed = value.number()?,
+        "shatter_speed" => settings.shatter_speed = value.number()?,
+        "fracture_speed" => settings.fracture_speed = value.number()?,
+        "max_spin" => settings.max_spin = value.number()?,
+        "max_pieces" => settings.max_pieces = value.whole(0..=u32::MAX)?,
+        _ => settings.max_particles = value.whole(0..=u32::MAX)?,
+    }
+    Ok(())
+}
