@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use landslip::{Command, Explosion, Fracture, Landing, Motion, Shape, Terrain, TerrainEvent};
+use landslip::{Command, Explosion, Fracture, Landing, MaterialFilter, Motion, Rubble, Shape, Terrain, TerrainEvent};
 
 use crate::error::Result;
 use crate::scene::Cue;
@@ -24,12 +24,16 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
     let radius = if N == 2 { (extent / 44.0).clamp(2.0, 160.0) } else { (extent / 24.0).clamp(1.5, 24.0) };
     for mut material in terrain.materials().iter().skip(1).map(|(_, material)| material.clone()).collect::<Vec<_>>() {
         material.fracture = Fracture::Chunks((0.7 * radius).ceil().max(3.0) as u32);
+        // Rubble of single pixels would bury a drawn map in noise.
+        if N == 2 {
+            material.rubble = Rubble::None;
+        }
         terrain.define_material(material)?;
     }
     terrain.configure(|settings| {
         settings.landing = Landing::Auto;
         (settings.gravity, settings.terminal_speed) = (16.0 * radius, 40.0 * radius);
-        (settings.shatter_speed, settings.fracture_speed) = (15.0 * radius, radius);
+        (settings.shatter_speed, settings.fracture_speed) = (6.5 * radius, radius);
     })?;
 
     let mut plan = terrain.clone();
@@ -43,21 +47,41 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
             cues.push(Cue { tick, command: Command::Explode(Explosion::new(center, radius)) });
             tick += TICKS_BETWEEN_SHELLS;
         }
+        // Solid masses have nothing to bring down, so each salvo ends with a heavy shell at random.
+        if let Some(center) = surface_over(&plan, &mut rng)? {
+            let heavy = if N == 2 { 1.2 } else { 2.2 } * radius;
+            fire(&mut plan, &[center], heavy)?;
+            let mut shell = Explosion::new(center, heavy);
+            shell.speed /= 2.0;
+            cues.push(Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command: Command::Explode(shell) });
+        }
         tick += TICKS_BETWEEN_SALVOS;
     }
     Ok(cues)
 }
 
-fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> Result<Option<Salvo<N>>> {
+/// Cells that are not air, at random.
+fn aims<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> impl Iterator<Item = [i32; N]> {
     let chunks = plan.grid().filled_chunks();
-    let (mut best, mut best_score, mut tried) = (None, -1.0, 0);
-    for _ in 0..400 * AIMS_TRIED {
-        let Some(chunk) = rng.choice(&chunks).filter(|_| tried < AIMS_TRIED) else { break };
-        let cells = chunk.cells().intersection(&plan.region());
-        let aim = std::array::from_fn(|axis| rng.i32(cells.min[axis]..cells.max[axis]));
-        if plan.cell(aim).is_air() {
-            continue;
-        }
+    let guesses = (0..400 * AIMS_TRIED).map_while(move |_| {
+        let cells = rng.choice(&chunks)?.cells().intersection(&plan.region());
+        Some(std::array::from_fn(|axis| rng.i32(cells.min[axis]..cells.max[axis])))
+    });
+    guesses.filter(|&cell| !plan.cell(cell).is_air())
+}
+
+/// Where a shell from above and in front first meets the terrain on its way to some cell.
+fn surface_over<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> Result<Option<[f64; N]>> {
+    let Some(aim) = aims(plan, rng).next().map(|cell| plan.cell_center(cell)) else { return Ok(None) };
+    let far = plan.region().size().into_iter().map(f64::from).sum::<f64>();
+    let back: [f64; N] = std::array::from_fn(|axis| [0.2, 0.5, 0.8][axis] * far);
+    let origin: [f64; N] = std::array::from_fn(|axis| aim[axis] + back[axis]);
+    Ok(plan.cast_ray(origin, back.map(|part| -part), f64::INFINITY, MaterialFilter::SOLID)?.map(|hit| hit.point))
+}
+
+fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> Result<Option<Salvo<N>>> {
+    let (mut best, mut best_score) = (None, -1.0);
+    for aim in aims(plan, rng).take(AIMS_TRIED) {
         let salvo = across(plan, aim, radius);
         // Cutting a whole map off its floor would end the show at once.
         let fallen = fire(&mut plan.clone(), &salvo, radius)?;
@@ -66,7 +90,6 @@ fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> 
         if score > best_score {
             (best, best_score) = (Some(salvo), score);
         }
-        tried += 1;
     }
     Ok(best)
 }
@@ -97,7 +120,7 @@ fn across<const N: usize>(plan: &Terrain<N>, aim: [i32; N], radius: f64) -> Salv
 }
 
 /// Carves a salvo, and counts the cells that it cuts loose.
-fn fire<const N: usize>(plan: &mut Terrain<N>, salvo: &Salvo<N>, radius: f64) -> Result<u64> {
+fn fire<const N: usize>(plan: &mut Terrain<N>, salvo: &[[f64; N]], radius: f64) -> Result<u64> {
     for &center in salvo {
         plan.carve(Shape::ball(center, radius))?;
     }

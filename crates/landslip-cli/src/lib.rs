@@ -26,3 +26,9 @@ pub use demo::{DEMOS, Demo};
 pub use error::Error;
 pub use report::{Fall, Landed, Report};
 pub use scene::{AnyScene, Cue, MAX_TICKS, Scene};
+
+/// The examples in the manual are compiled and run with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/debris.md")]
+struct Manual;

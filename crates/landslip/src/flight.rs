@@ -3,15 +3,17 @@
 use crate::grid::{Region, Space};
 use crate::limits;
 use crate::math;
-use crate::settings::{Settings, Side};
+use crate::settings::{Landing, Settings, Side};
 
 /// The settings of flight, in cells and ticks. A velocity is in cells a tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Flight<const N: usize> {
     /// Turns world units a second into cells a tick.
     per_tick: f64,
-    gravity: f64,
+    pub gravity: f64,
     terminal_speed: f64,
+    /// The least speed of a landing that shatters a piece. It may be zero, or infinite.
+    pub shatter_speed: f64,
     pub terrain: Region<N>,
     /// The cells that are not behind a wall.
     pub room: Region<N>,
@@ -31,7 +33,12 @@ impl<const N: usize> Flight<N> {
         let per_tick = settings.tick_length / space.cell_size;
         let gravity = (settings.gravity * per_tick * settings.tick_length).min(1e9);
         let terminal_speed = (settings.terminal_speed * per_tick).min(limits::CELLS_PER_TICK);
-        Self { per_tick, gravity, terminal_speed, terrain, room }
+        let shatter_speed = match settings.landing {
+            Landing::Settle => f64::INFINITY,
+            Landing::Shatter => 0.0,
+            Landing::Auto => settings.shatter_speed * per_tick,
+        };
+        Self { per_tick, gravity, terminal_speed, shatter_speed, terrain, room }
     }
 
     /// A world speed in cells a tick, held far enough below infinity to add and square.

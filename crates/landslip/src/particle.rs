@@ -11,6 +11,8 @@ use crate::settings::Side;
 const BOUNCE: f64 = 0.2;
 /// A particle that is buried deeper than this, in cells, is crushed.
 const MAX_RISE: i32 = 64;
+/// A particle rolls no more cells than this, which bounds the cost of a tall heap.
+const MAX_ROLL: u32 = 48;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grain<const N: usize> {
@@ -174,16 +176,24 @@ impl<const N: usize> Way<'_, N> {
         }
     }
 
-    /// Moves a particle that has landed to a free cell diagonally below, if there is one.
-    fn roll(&self, grain: &mut Grain<N>, cell: [i32; N], random: &mut Random) -> bool {
+    /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
+    fn roll(&self, grain: &mut Grain<N>, mut cell: [i32; N], random: &mut Random) -> bool {
         let ways = 2 * (N - 1);
-        let first = (random.next() % ways as u64) as usize;
-        let beside =
-            (first..first + ways).map(|way| math::add(cell, math::along(way % ways / 2 * 2, [-1, 1][way % 2])));
-        let mut free = beside.filter(|&cell| !self.is_blocked(cell)).map(|cell| math::sub(cell, math::along(1, 1)));
-        let Some(below) = free.find(|&cell| !self.is_blocked(cell)) else { return false };
-        grain.position = math::center_of(below);
-        grain.velocity = math::along(1, grain.velocity[1].max(-1.0));
-        true
+        let below = |cell: [i32; N]| math::sub(cell, math::along(1, 1));
+        for _ in 0..MAX_ROLL {
+            let first = (random.next() % ways as u64) as usize;
+            let mut beside =
+                (first..first + ways).map(|way| math::add(cell, math::along(way % ways / 2 * 2, [-1, 1][way % 2])));
+            let Some(free) = beside.find(|&cell| !self.is_blocked(below(cell)) && !self.is_blocked(cell)) else {
+                break;
+            };
+            cell = below(free);
+            grain.position = math::center_of(cell);
+            if !self.is_blocked(below(cell)) {
+                grain.velocity = math::along(1, grain.velocity[1].max(-1.0));
+                return true;
+            }
+        }
+        false
     }
 }

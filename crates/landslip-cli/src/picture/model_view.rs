@@ -122,6 +122,15 @@ impl ModelView {
             + (lit(0, 1) * (1.0 - share.x) + lit(1, 1) * share.x) * share.y
     }
 
+    /// The mean of the two by two samples from `x` and `y`. Inside one face, one stands for all.
+    fn pixel(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
+        let others = [(x + 1, y), (x, y + 1), (x + 1, y + 1)];
+        let faces = |(x, y)| (self.opaque.at(x, y).face, self.translucent.at(x, y).face);
+        let (first, seen) = (Ink { pixel: self.sample(x, y, sky), coverage: 1.0 }, faces((x, y)));
+        let ink = |(x, y)| if faces((x, y)) == seen { first } else { Ink { pixel: self.sample(x, y, sky), ..first } };
+        others.into_iter().map(ink).fold(first, Ink::plus).thinned(0.25).pixel
+    }
+
     fn sample(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
         let (solid, glass) = (self.opaque.at(x, y), self.translucent.at(x, y));
         let behind = self.shade(solid, x, y).map_or(sky, |ink| ink.pixel);
@@ -137,11 +146,7 @@ impl Camera<3> for ModelView {
         self.opaque.draw(&self.faces, Face::is_opaque);
         self.shadows.draw(&self.faces, Face::is_opaque);
         self.translucent.draw(&self.faces, |face| !face.is_opaque());
-        Canvas::paint(self.opaque.projection.size.map(|side| side / 2), |x, y, sky| {
-            let samples = [(0, 0), (1, 0), (0, 1), (1, 1)]
-                .map(|(i, j)| Ink { pixel: self.sample(2 * x + i, 2 * y + j, sky), coverage: 1.0 });
-            samples.into_iter().fold(Ink::default(), Ink::plus).thinned(0.25).pixel
-        })
+        Canvas::paint(self.opaque.projection.size.map(|side| side / 2), |x, y, sky| self.pixel(2 * x, 2 * y, sky))
     }
 
     fn locate(&self, point: [f64; 3]) -> (Vec2, f32) {

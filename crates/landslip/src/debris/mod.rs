@@ -5,6 +5,7 @@ mod footprint;
 mod motion;
 mod piece;
 mod pose;
+mod resting;
 
 use std::sync::Arc;
 
@@ -85,6 +86,7 @@ pub(crate) fn break_up<const N: usize>(
     unbroken.into_iter().chain(fragments.into_iter().map(move |cells| {
         let mut piece = Piece::new(Arc::new(Body::new(whole.grid.part(&cells))));
         let outward = math::normalize(math::sub(piece.body.center, whole.center));
+        piece.slides = resting::SLIDING_TICKS;
         piece.velocity = math::scale(outward.unwrap_or([0.0; N]), speed);
         piece
     }))

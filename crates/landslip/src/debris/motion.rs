@@ -4,9 +4,10 @@
 //! at the same moment step together, so pieces that are hooked into each other still fall.
 
 use super::Piece;
+use super::resting::Surroundings;
 use crate::edit::Ground;
 use crate::flight::Flight;
-use crate::grid::{Region, kernels};
+use crate::grid::Region;
 use crate::material::MaterialFilter;
 use crate::math;
 
@@ -45,8 +46,8 @@ pub(crate) fn fly<const N: usize>(
     let mut endings = Vec::with_capacity(pieces.len());
     for piece in &mut *pieces {
         piece.before = (piece.offset(), piece.angle);
-        piece.angle += piece.spin;
         piece.velocity = flight.accelerate(piece.velocity);
+        piece.turn(flight.gravity);
         let inside = piece.body.footprint.meets_grid(piece.at, &ground.grid, &solid_blockers);
         endings.push(inside.then_some(Ending::BuiltOver));
     }
@@ -172,36 +173,32 @@ impl<const N: usize> Tick<'_, N> {
         if clear && !at_wall {
             return false;
         }
+        let mut velocity = piece.velocity;
+        velocity[axis] = 0.0;
         if (axis, direction) == (1, -1) {
-            self.endings[number] =
-                self.footing(piece, at_wall).map(|place| Ending::Landed { place, velocity: piece.velocity });
+            velocity = self.come_down(number, at_wall).unwrap_or(velocity);
         }
         let piece = &mut self.pieces[number];
-        (piece.lag[axis], piece.velocity[axis]) = (0.0, 0.0);
+        (piece.lag[axis], piece.velocity) = (0.0, velocity);
         true
     }
 
-    /// Of the points where a piece rests on solid cells or the floor, the nearest to its center.
-    fn footing(&self, piece: &Piece<N>, on_floor: bool) -> Option<[f64; N]> {
-        let center = piece.center();
-        let mut nearest: Option<(f64, [f64; N])> = None;
-        let mut consider = |first: [i32; N], cells: u64, offset: [i32; N]| {
-            for run in kernels::runs(cells) {
-                let mut place = math::center_of(math::add(first, offset));
-                place[0] = center[0].clamp(place[0] + run.start as f64, place[0] + (run.end - 1) as f64);
-                place[1] -= 0.5;
-                let distance = math::length(math::sub(place, center));
-                nearest = nearest.filter(|(least, _)| *least <= distance).or(Some((distance, place)));
-            }
-        };
-        let (footprint, up) = (&piece.body.footprint, math::along(1, 1));
-        if on_floor {
-            footprint.each_lowest(|first, cells| consider(first, cells, piece.at));
+    /// Lands a piece that can go no lower, or returns the velocity with which it slides on.
+    fn come_down(&mut self, number: usize, on_floor: bool) -> Option<[f64; N]> {
+        let surroundings =
+            Surroundings { grid: &self.ground.grid, blockers: &self.solid_blockers, room: &self.flight.room };
+        let piece = &mut self.pieces[number];
+        let place = surroundings.footing(piece, on_floor)?;
+        let speed = math::length(piece.velocity);
+        piece.hardest_knock = piece.hardest_knock.max(speed);
+        if piece.slides > 0
+            && speed < self.flight.shatter_speed
+            && let Some(velocity) = surroundings.slide(piece, self.flight.gravity)
+        {
+            piece.slides -= 1;
+            return Some(velocity);
         }
-        footprint.find_overlap(math::sub(piece.at, up), &self.ground.grid, &self.solid_blockers, |first, cells| {
-            consider(first, cells, up);
-            false
-        });
-        nearest.map(|(_, place)| place)
+        self.endings[number] = Some(Ending::Landed { place, velocity: piece.velocity });
+        None
     }
 }

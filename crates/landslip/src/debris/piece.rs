@@ -39,6 +39,10 @@ pub(crate) struct Piece<const N: usize> {
     /// From there to where it is: half a cell either way sideways, and up to a cell upward.
     pub lag: [f64; N],
     pub velocity: [f64; N],
+    /// For how many more ticks it may slide off steep ground instead of landing. Only fragments do.
+    pub slides: u16,
+    /// The greatest speed at which it has met the ground.
+    pub hardest_knock: f64,
     /// A unit vector, the radians about it each tick, and those so far. They are only drawn.
     pub spin_axis: [f64; 3],
     pub spin: f64,
@@ -56,6 +60,8 @@ impl<const N: usize> Piece<N> {
             at: [0; N],
             lag: still,
             velocity: still,
+            slides: 0,
+            hardest_knock: 0.0,
             spin_axis: [0.0, 0.0, 1.0],
             spin: 0.0,
             angle: 0.0,
@@ -69,6 +75,17 @@ impl<const N: usize> Piece<N> {
         self.spin = fastest * random.signed() * (NIMBLE_RADIUS / radius).min(1.0);
         if N == 3 {
             self.spin_axis = math::normalize([(); 3].map(|()| random.signed())).unwrap_or(self.spin_axis);
+        }
+    }
+
+    /// One tick of turning. A piece that is held up hardly turns, and one that has met the ground
+    /// turns back, so that it does not jump when it lands as it collides.
+    pub fn turn(&mut self, gravity: f64) {
+        if self.hardest_knock > 0.0 {
+            self.angle -= self.angle.clamp(-self.spin.abs(), self.spin.abs());
+        } else {
+            let (speed, falling_freely) = (math::length(self.velocity), 8.0 * gravity);
+            self.angle += if speed < falling_freely { self.spin * speed / falling_freely } else { self.spin };
         }
     }
 

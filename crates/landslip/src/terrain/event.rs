@@ -83,7 +83,8 @@ pub struct Impact<const N: usize> {
     pub point: [f64; N],
     /// The box that it filled in the world.
     pub bounds: Bounds<N>,
-    /// How fast it was going, in world units a second. It is zero if it was inside solid cells.
+    /// The greatest speed at which it met the ground, in world units a second. It is zero if it was
+    /// inside solid cells.
     pub speed: f64,
     /// Its mass.
     pub mass: f64,

@@ -40,8 +40,10 @@ impl<const N: usize> Terrain<N> {
 
         bytes.add(&(self.debris.next_id, self.debris.pieces.len(), self.dust.grains.len()));
         for piece in &self.debris.pieces {
-            bytes.add(&(piece.id, piece.body.grid.digest(), &piece.at[..]));
-            for floats in [&piece.lag[..], &piece.velocity, &piece.spin_axis, &[piece.spin, piece.angle]] {
+            bytes.add(&(piece.id, piece.slides, piece.body.grid.digest(), &piece.at[..]));
+            for floats in
+                [&piece.lag[..], &piece.velocity, &piece.spin_axis, &[piece.spin, piece.angle, piece.hardest_knock]]
+            {
                 bytes.add_floats(floats);
             }
         }

@@ -4,7 +4,7 @@ use super::{Impact, Purpose, Terrain, TerrainEvent};
 use crate::debris::{self, Ending, Piece};
 use crate::material::Tally;
 use crate::math;
-use crate::settings::{Landing, Side};
+use crate::settings::Side;
 
 /// The greatest share of a piece's speed with which its dust flies up and out.
 const SPLASH: f64 = 0.35;
@@ -27,8 +27,8 @@ impl<const N: usize> Terrain<N> {
                     self.trim(side, &piece, ending);
                     continue;
                 }
-                (None, Ending::Landed { place, velocity }) => self.land(&piece, place, velocity),
-                (None, _) => self.land(&piece, piece.center(), [0.0; N]),
+                (None, Ending::Landed { place, velocity }) => self.land(&piece, place, velocity, piece.hardest_knock),
+                (None, _) => self.land(&piece, piece.center(), [0.0; N], 0.0),
             }
             gone.push(piece.id);
         }
@@ -47,16 +47,10 @@ impl<const N: usize> Terrain<N> {
         self.coming_events.extend(events);
     }
 
-    fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N]) {
-        let speed = self.flight().world_speed(math::length(velocity)).min(self.settings.terminal_speed);
+    fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
         let breakable =
             piece.body.materials.iter().all(|(id, _)| self.materials().get(id).is_ok_and(|it| it.destructible));
-        let shattered = breakable
-            && match self.settings.landing {
-                Landing::Settle => false,
-                Landing::Shatter => true,
-                Landing::Auto => speed >= self.settings.shatter_speed,
-            };
+        let shattered = breakable && speed >= self.flight().shatter_speed;
         if shattered {
             self.shatter(piece, velocity);
         } else {
@@ -66,7 +60,7 @@ impl<const N: usize> Terrain<N> {
             debris: piece.id,
             point: self.space.world(place),
             bounds: self.space.bounds(&piece.region()),
-            speed,
+            speed: self.flight().world_speed(speed).min(self.settings.terminal_speed),
             mass: self.mass_of(piece),
             materials: piece.body.materials.clone(),
             shattered,

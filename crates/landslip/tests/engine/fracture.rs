@@ -12,6 +12,7 @@ in_both_dimensions!(
     chunks_are_about_their_edge,
     there_are_as_many_shards_as_asked_for,
     only_fracture_pushes_fragments_apart,
+    a_broken_tower_comes_down_as_a_heap,
 );
 
 fn every_fragment_is_one_component_where_its_cells_were<const N: usize>() {
@@ -96,4 +97,14 @@ fn only_fracture_pushes_fragments_apart<const N: usize>() {
     }
     reseeded.configure(|settings| settings.seed = 1).unwrap();
     assert_ne!(sizes(reseeded), sizes(broken));
+}
+
+fn a_broken_tower_comes_down_as_a_heap<const N: usize>() {
+    let mut terrain = built::<N>(300, 200, &[[140, 0, 156, 160]]);
+    change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(5));
+    terrain.carve(block([0, 10], [300, 20])).unwrap();
+    settle(&mut terrain);
+    let [width, height, ..] = terrain.grid().filled_region().size()[..] else { unreachable!() };
+    assert!(height < 90 && width > 60, "{width} by {height}");
+    assert_eq!(terrain.grid().cell_count(), 16 * 150 * depth::<N>());
 }

@@ -145,5 +145,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0, 0]);
+    assert_eq!([run::<2>(), run::<3>()], [0x4184_5e94_6ec3_bcd2, 0xc513_e61b_001d_f865]);
 }

@@ -1,0 +1,96 @@
+//! Real maps and models. These run only when `LANDSLIP_CORPUS` names the folder that has them.
+
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use landslip::prelude::*;
+use landslip_io::{Heightmap, MaterialTable, decode_vox_nodes, load_png, load_vox, read_with, save_vox};
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn corpus() -> Option<PathBuf> {
+    let Some(folder) = std::env::var_os("LANDSLIP_CORPUS") else {
+        eprintln!("skipped: LANDSLIP_CORPUS is not set");
+        return None;
+    };
+    Some(std::fs::canonicalize(&folder).unwrap_or_else(|_| panic!("there is no corpus at {folder:?}")))
+}
+
+fn rows(corpus: &std::path::Path) -> Vec<Vec<String>> {
+    let table = std::fs::read_to_string(corpus.join("expected.tsv")).unwrap();
+    table.lines().skip(1).map(|row| row.split('\t').map(String::from).collect()).collect()
+}
+
+#[test]
+fn inspect_gives_every_expected_row() {
+    let Some(corpus) = corpus() else { return };
+    let inspect = |file: &str| Folder::new().output(["inspect", "--json", corpus.join(file).to_str().unwrap()]);
+    assert!(rows(&corpus).len() > 90);
+    for row in rows(&corpus) {
+        let number = |text: &str| text.parse::<u64>().unwrap();
+        let size: Vec<_> = row[1].split('x').map(number).collect();
+        let expected = json!({ "size": size, "solid": number(&row[2]), "components": number(&row[3]), "floating": number(&row[4]) });
+        assert_eq!(serde_json::from_slice::<Value>(&inspect(&row[0]).stdout).ok(), Some(expected), "{}", row[0]);
+    }
+    assert!(String::from_utf8_lossy(&inspect("vox/unsupported/vengi_slab6.vox").stderr).contains("SLAB6"));
+}
+
+#[test]
+fn every_scene_is_the_sum_of_its_nodes_and_survives_a_save() {
+    let Some(corpus) = corpus() else { return };
+    let folder = Folder::new();
+    for path in rows(&corpus).iter().filter(|row| row[0].ends_with(".vox")).map(|row| corpus.join(&row[0])) {
+        let terrain = load_vox(&path).unwrap();
+        let nodes =
+            read_with(&path, |bytes| decode_vox_nodes(bytes, &MaterialTable::default(), &mut Default::default()));
+        let mut joined = Grid3::new(terrain.region()).unwrap();
+        for node in nodes.unwrap() {
+            node.grid.iter().for_each(|(cell, contents)| joined.set(node.cell_in_scene(cell), contents).unwrap());
+        }
+        assert_eq!(&joined, terrain.grid(), "{path:?}");
+
+        save_vox(folder.path("copy.vox"), &terrain).unwrap();
+        let copy = load_vox(folder.path("copy.vox")).unwrap();
+        let looks = |it: &Terrain3| {
+            Vec::from_iter(it.grid().iter().map(|(cell, contents)| (cell, it.cell_look(cell, contents))))
+        };
+        assert!(looks(&copy) == looks(&terrain), "{path:?}");
+    }
+}
+
+#[test]
+fn a_real_heightmap_keeps_all_16_bits() {
+    let Some(corpus) = corpus() else { return };
+    let alps = read_with(corpus.join("heightmaps/alps-montblanc.png"), Heightmap::decode).unwrap();
+    let (samples, sum) = (alps.samples(), alps.samples().iter().map(|&sample| u64::from(sample)).sum::<u64>());
+    assert_eq!((alps.size(), sum, samples[0], samples[647 * 647 - 1]), ([647; 2], 9_166_476_274, 13_952, 33_469));
+    let cells = alps.to_grid(256, MaterialId::STONE).unwrap().cell_count();
+    assert!(cells.abs_diff(647 * 647 + sum / 257) < 5000, "{cells}");
+}
+
+#[test]
+fn the_ledger_holds_after_every_tick_of_a_random_barrage() {
+    fn barrage<const N: usize>(mut terrain: Terrain<N>, radius: u32) {
+        let mut stone = terrain.materials().get(MaterialId::STONE).unwrap().clone();
+        stone.fracture = Fracture::Chunks(radius / 2);
+        terrain.define_material(stone).unwrap();
+        terrain.configure(|settings| settings.landing = Landing::Auto).unwrap();
+        let (mut rng, mut impacts) = (Rng::with_seed(1), 0);
+        for tick in 0..400 {
+            let center = terrain.region().size().map(|side| rng.i32(0..side));
+            terrain.explode(Explosion::new(center, rng.u32(1..radius))).unwrap();
+            terrain.tick();
+            assert!(terrain.ledger().is_balanced(), "tick {tick}");
+            impacts += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Impact(_))).count();
+        }
+        assert!(impacts > 5, "{terrain:?}: {impacts}");
+    }
+    let Some(corpus) = corpus() else { return };
+    for map in ["hw_Castle", "hw_Bamboo", "hw_Tree"] {
+        barrage(load_png(corpus.join(format!("maps/{map}.png"))).unwrap(), 80);
+    }
+    for scene in ["mmmm_scene_church1", "bvs_test"] {
+        barrage(load_vox(corpus.join(format!("vox/{scene}.vox"))).unwrap(), 10);
+    }
+}

@@ -1,0 +1,55 @@
+//! What `--picture` draws.
+
+use landslip_io::Image;
+
+use crate::{Folder, SLAB, deep};
+
+/// The mean row of the pixels that look like wood, as a share of the height, and their number.
+fn wood(image: &Image) -> (f64, usize) {
+    let pixels = image.rgba.as_chunks::<4>().0.iter().enumerate();
+    let rows: Vec<_> =
+        pixels.filter(|(_, [red, _, blue, _])| *red / 2 > *blue).map(|(at, _)| at / image.size[0] as usize).collect();
+    (rows.iter().sum::<usize>() as f64 / rows.len() as f64 / f64::from(image.size[1]), rows.len())
+}
+
+#[test]
+fn a_still_shows_a_piece_before_during_and_after_its_fall() {
+    for scene in [SLAB.into(), deep(SLAB)] {
+        let folder = Folder::with_scene(scene);
+        let [before, during, after] = [0, 32, 100].map(|ticks| {
+            folder.run(&format!("run scene.toml --ticks {ticks} --picture a.png"));
+            wood(&folder.image("a.png"))
+        });
+        assert!(before.0 + 0.1 < during.0 && during.0 + 0.1 < after.0, "{before:?} {during:?} {after:?}");
+        assert!(before.1 > 5000 && during.1.abs_diff(before.1) < before.1 / 3, "{before:?} {during:?}");
+    }
+}
+
+#[test]
+fn a_3d_picture_has_shadows() {
+    let dark = |scene: &str| {
+        let ground = "[[fill]]\nmaterial = 'snow'\nshape = 'box'\nmin = [0, 0, 0]\nmax = [40, 1, 40]\n";
+        let folder =
+            Folder::with_scene(format!("terrain.size = [40, 20, 40]\nmaterial.snow.color = '#fff'\n{ground}{scene}"));
+        folder.run("run scene.toml --ticks 0 --picture a.png");
+        let image = folder.image("a.png");
+        // Snow in the light of the sky alone.
+        image.rgba.as_chunks::<4>().0.iter().filter(|pixel| pixel[..3] == [153, 163, 184]).count()
+    };
+    let cloud = "[[fill]]\nmaterial = 'wood'\nshape = 'box'\nmin = [5, 12, 25]\nmax = [15, 13, 35]";
+    assert!(dark("") < 100 && dark(cloud) > 10_000);
+}
+
+#[test]
+fn a_gif_plays_the_run_and_is_the_same_on_any_number_of_threads() {
+    for scene in [SLAB.into(), deep(SLAB)] {
+        let folder = Folder::with_scene(scene.replace("tick = 10", "tick = 2"));
+        folder.run("run scene.toml --ticks 8 --picture a.gif --threads 1");
+        folder.run("run scene.toml --ticks 8 --picture b.GIF --threads 3");
+        assert!(folder.read("a.gif") == folder.read("b.GIF"));
+        let bytes = folder.read("a.gif");
+        let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter();
+        let moving: Vec<_> = frames.map(|frame| frame.unwrap().width > 1).collect();
+        assert_eq!(moving, [true, false, true, true, true, false]);
+    }
+}

@@ -1,0 +1,46 @@
+//! Memory under a long barrage. This is a program of its own, so that it alone uses the heap.
+
+use std::alloc::System;
+use std::array::from_fn;
+
+use fastrand::Rng;
+use landslip::prelude::*;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// The most bytes held in each thousand ticks of building towers and shelling them.
+fn peaks<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> {
+    let mut terrain = Terrain::bounded(size)?;
+    let mut stone = terrain.materials().get(MaterialId::STONE)?.clone();
+    stone.fracture = Fracture::Chunks(5);
+    terrain.define_material(stone)?;
+    terrain.configure(|settings| settings.landing = Landing::Auto)?;
+    let (mut rng, mut cursors, mut peaks) = (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![0; 10]);
+    let mut impacts = 0;
+    for tick in 0..10_000 {
+        if tick % 20 == 0 {
+            let foot: [i32; N] = from_fn(|axis| if axis == 1 { 0 } else { rng.i32(0..size[axis]) });
+            let top: [i32; N] = from_fn(|axis| if axis == 1 { size[1] } else { foot[axis] });
+            terrain.deposit(Shape::capsule(foot, top, 4), MaterialId::STONE)?;
+            terrain.explode(Explosion::new(foot, 12))?;
+        }
+        terrain.carve(Shape::ball(size.map(|side| rng.i32(0..side)), 9))?;
+        terrain.tick();
+        drop((cursors.0.changes(&terrain), cursors.1.changes(&terrain)));
+        impacts += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Impact(_))).count();
+        let stats = HEAP.stats();
+        peaks[tick / 1000] = peaks[tick / 1000].max(stats.bytes_allocated - stats.bytes_deallocated);
+    }
+    assert!(impacts > 2000, "{impacts}");
+    Ok(peaks)
+}
+
+#[test]
+fn a_barrage_of_10_000_ticks_does_not_grow_the_heap() {
+    for peaks in [peaks([256, 128]).unwrap(), peaks([64; 3]).unwrap()] {
+        let (early, late) = (peaks[..3].iter().max().unwrap(), peaks[7..].iter().max().unwrap());
+        assert!(*late < early + early / 4, "{peaks:?}");
+    }
+}
