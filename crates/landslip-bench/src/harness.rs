@@ -99,6 +99,7 @@ impl Display for Measured {
             Unit::Microseconds => format!("{figure:.2} µs"),
         });
         let verdict = if self.ratio() >= target { "" } else { "  missed" };
-        write!(formatter, "{name:<15} {ours:>12} {peer:>12} {:>10.2} {target:>8.2}{verdict}", self.ratio())
+        let target = if target > 0.0 { format!("{target:.2}") } else { "none".into() };
+        write!(formatter, "{name:<15} {ours:>12} {peer:>12} {:>10.2} {target:>8}{verdict}", self.ratio())
     }
 }

@@ -1,6 +1,7 @@
 //! Landslip's benchmarks. Each times the engine and a peer by turns, and checks both results.
 
 mod flat;
+mod flow;
 mod harness;
 mod heap;
 mod input;
@@ -30,7 +31,7 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let all: Vec<Benchmark> = [flat::BENCHMARKS, voxel::BENCHMARKS, scaling::BENCHMARKS].concat();
+    let all: Vec<Benchmark> = [flat::BENCHMARKS, voxel::BENCHMARKS, flow::BENCHMARKS, scaling::BENCHMARKS].concat();
     if let Some(unknown) = arguments.names.iter().find(|name| all.iter().all(|known| known.name != *name)) {
         let names: Vec<_> = all.iter().map(|known| known.name).collect();
         eprintln!("error: there is no benchmark `{unknown}`; there are {}", names.join(", "));

@@ -85,7 +85,7 @@ fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> 
         let salvo = across(plan, aim, radius);
         // Cutting a whole map off its floor would end the show at once.
         let fallen = fire(&mut plan.clone(), &salvo, radius)?;
-        let worth = if fallen > plan.grid().cell_count() / 4 { 0.0 } else { fallen as f64 };
+        let worth = if fallen > plan.grid().cell_count() / 10 { 0.0 } else { fallen as f64 };
         let score = worth / (salvo.len() + 4) as f64;
         if score > best_score {
             (best, best_score) = (Some(salvo), score);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use landslip::{Grid2, Grid3, MaterialId, Materials};
-use landslip_io::{Heightmap, MaterialTable, decode_png, decode_vox, read_with};
+use landslip_io::{MaterialTable, decode_heightmap, decode_png, decode_vox, read_with};
 
 use crate::error::{Error, Result};
 
@@ -34,6 +34,6 @@ impl Map {
     }
 
     pub fn read_heightmap(path: &Path, height: i32, material: MaterialId) -> Result<Self> {
-        Ok(Self::Deep(read_with(path, |bytes| Heightmap::decode(bytes)?.to_grid(height, material))?))
+        Ok(Self::Deep(read_with(path, |bytes| decode_heightmap(bytes, height, material))?))
     }
 }

@@ -17,7 +17,7 @@ impl<const N: usize> Scene<N> {
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
-            let mut busy = !terrain.is_quiet();
+            let mut busy = terrain.all_debris().len() + terrain.particles().len() > 0;
             while let Some(cue) = cues.next_if(|cue| cue.tick <= tick) {
                 let outcome = terrain.apply(&cue.command);
                 let edited =
@@ -27,7 +27,7 @@ impl<const N: usize> Scene<N> {
             }
             terrain.tick();
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
-            if busy {
+            if busy || terrain.is_flowing() || !terrain.events().is_empty() {
                 quiet_since = tick + 1;
             }
             for event in terrain.events() {

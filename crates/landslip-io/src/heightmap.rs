@@ -1,9 +1,17 @@
 //! Heightmaps.
 
-use landslip::{Cell, Grid3, Region};
+use landslip::{Cell, ChunkPos, Grid3, Region, limits};
 use png::{BitDepth, Transformations};
 
-use crate::error::Result;
+use crate::error::{self, Result};
+
+/// Reads a PNG as a [`Heightmap`], and makes [its grid](Heightmap::to_grid).
+pub fn decode_heightmap(bytes: &[u8], height: i32, contents: impl Into<Cell>) -> Result<Grid3> {
+    let [width, depth] = crate::image::size_of(bytes)?;
+    let chunks = [width, height.max(0) as u32, depth].map(|side| u64::from(side.div_ceil(ChunkPos::<3>::EDGE as u32)));
+    error::at_most("chunks of 32 cells a side, at this height", chunks.iter().product(), limits::EDIT_CHUNKS)?;
+    Heightmap::decode(bytes)?.to_grid(height, contents)
+}
 
 /// The heights in a PNG of 8 or 16 bits.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -51,15 +51,20 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
     error::at_most("pixels", u64::from(width) * u64::from(height), limits::IMAGE_PIXELS)
 }
 
+/// The width and the height, from the header alone.
+pub(crate) fn size_of(bytes: &[u8]) -> Result<[u32; 2]> {
+    error::expect_format(bytes, b"\x89PNG\r\n\x1a\n", "a PNG image")?;
+    let (width, height) = png::Decoder::new(Cursor::new(bytes)).read_header_info().map_err(damaged)?.size();
+    check_size(width, height).map(|()| [width, height])
+}
+
 /// The first frame, with palettes and small depths expanded to bytes.
 pub(crate) fn decode(bytes: &[u8], transformations: Transformations) -> Result<(OutputInfo, Vec<u8>)> {
-    error::expect_format(bytes, b"\x89PNG\r\n\x1a\n", "a PNG image")?;
+    size_of(bytes)?;
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(transformations | Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
-    let header = decoder.read_header_info().map_err(damaged)?;
-    check_size(header.width, header.height)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
     let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let info = reader.next_frame(&mut pixels).map_err(damaged)?;

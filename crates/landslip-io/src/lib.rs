@@ -21,7 +21,7 @@ mod vox;
 
 pub use error::Error;
 pub use file::{load_png, load_vox, read_with, save_png, save_vox, write_whole};
-pub use heightmap::Heightmap;
+pub use heightmap::{Heightmap, decode_heightmap};
 pub use image::Image;
 pub use png_map::{decode_png, encode_png};
 pub use table::MaterialTable;

@@ -48,6 +48,7 @@ mod support;
 
 // Things that move.
 mod debris;
+mod flow;
 mod particle;
 
 // The facade.
@@ -57,7 +58,9 @@ pub use debris::{DebrisId, Pose};
 pub use edit::{Brush, Edited, Tint};
 pub use error::Error;
 pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
-pub use material::{Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Rgb, Rubble, Tally, Tile};
+pub use material::{
+    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Tile, Transition,
+};
 pub use paint::{Look, Picture};
 pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};
@@ -71,6 +74,6 @@ pub use terrain::{
 pub mod prelude {
     pub use crate::{
         Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
-        MaterialId, Phase, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
+        MaterialId, Phase, Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
     };
 }

@@ -23,3 +23,6 @@ pub const CELLS_PER_TICK: f64 = 4096.0;
 /// Cells in the box around an explosion and its scorched rim, within the terrain: a square of 4,096
 /// cells or a cube of 256.
 pub const EXPLOSION_CELLS: u64 = 1 << 24;
+
+/// Cells in a piece that fractures. A larger one stays whole.
+pub const FRACTURE_CELLS: u64 = 1 << 24;

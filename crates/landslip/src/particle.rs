@@ -1,16 +1,20 @@
 //! Dust: single cells in flight.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
 use crate::edit::Ground;
 use crate::flight::Flight;
-use crate::grid::{Packed, Region};
+use crate::grid::{Packed, Region, sides};
 use crate::material::{Phase, Rubble, Tally};
 use crate::math::{self, Random};
 use crate::settings::Side;
 
 /// The share of its speed that a particle keeps when it bounces off a wall or a ceiling.
 const BOUNCE: f64 = 0.2;
-/// A particle that is buried deeper than this, in cells, is crushed.
-const MAX_RISE: i32 = 64;
+/// The most cells that are searched for a buried particle's way out.
+const MAX_DIG: usize = 4096;
 /// A particle rolls no more cells than this, which bounds the cost of a tall heap.
 const MAX_ROLL: u32 = 48;
 
@@ -66,41 +70,45 @@ impl<const N: usize> Dust<N> {
         tally
     }
 
-    /// Moves every particle. None comes to rest in a cell that is `taken`. Returns what left by
-    /// each open side, which is counted as removed.
+    /// Moves every particle, and returns what left by each open side, which is counted as removed.
+    ///
+    /// None comes to rest in a cell that is `taken`. One that is buried by rubble, or by cells that
+    /// have just `landed`, digs its way out through them.
     pub fn fly(
         &mut self,
         ground: &mut Ground<N>,
         flight: &Flight<N>,
         mut random: Random,
-        mut taken: impl FnMut([i32; N]) -> bool,
+        taken: impl Fn([i32; N]) -> bool,
+        landed: impl Fn([i32; N]) -> bool,
     ) -> Vec<(Side, Tally)> {
-        let mut left: Vec<(Side, Tally)> = Vec::new();
+        let (mut left, mut laid) = (Vec::new(), FxHashSet::default());
         self.grains.retain_mut(|grain| {
-            let byte = grain.contents.byte;
-            let rubble = match ground.materials.of(byte).rubble {
-                Rubble::Same => Some(byte),
-                Rubble::Other(id) => id.byte().filter(|&byte| byte != 0),
-                Rubble::None => None,
+            let (byte, rubble) = (grain.contents.byte, grain.rubble(ground));
+            grain.before = grain.position;
+            let fate = match grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell)) {
+                true => Way::new(ground, flight, grain, rubble).travel(grain, rubble.is_some(), &mut random),
+                false => Fate::Crushed,
             };
-            // Solid rubble sinks to solid ground, or it would hang there when the powder moved.
-            let sinks = rubble.is_some_and(|rubble| ground.materials.of(rubble).phase == Phase::Solid);
-            let way = Way { ground, flight, sinks };
-            match way.travel(grain, rubble.is_some(), &mut random) {
+            match fate {
                 Fate::Flying => return true,
                 Fate::Resting if rubble.is_some() && taken(grain.cell()) => return true,
-                Fate::Resting => grain.rest(rubble, ground),
+                Fate::Resting => {
+                    grain.rest(rubble, ground);
+                    laid.extend(rubble.map(|_| grain.cell()));
+                }
                 Fate::Crushed => ground.removed.add(byte, 1u32),
                 Fate::Left(side) => {
                     ground.removed.add(byte, 1u32);
-                    if left.iter().all(|(known, _)| *known != side) {
-                        left.push((side, Tally::default()));
-                    }
-                    left.iter_mut().filter(|(known, _)| *known == side).for_each(|(_, cells)| cells.add(byte, 1u32));
+                    side.tally(&mut left).add(byte, 1u32);
                 }
             }
             false
         });
+        // By the next tick this rubble is ground like any other. One that is stuck is crushed then.
+        for grain in self.grains.iter_mut().filter(|grain| laid.contains(&grain.cell())) {
+            grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell));
+        }
         left
     }
 }
@@ -112,6 +120,41 @@ impl<const N: usize> Grain<N> {
 
     fn cell(&self) -> [i32; N] {
         math::each(|axis| math::floor(self.position[axis]))
+    }
+
+    fn rubble(&self, ground: &Ground<N>) -> Option<u8> {
+        match ground.materials.of(self.contents.byte).rubble {
+            Rubble::Same => Some(self.contents.byte),
+            Rubble::Other(id) => id.byte().filter(|&byte| byte != 0),
+            Rubble::None => None,
+        }
+    }
+
+    /// Says whether it is clear of solid cells, after moving through `fresh` ones if it has to.
+    #[inline]
+    fn dig_out(&mut self, ground: &Ground<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
+        let is_solid = |cell| ground.grid.phase_at(cell) == Some(Phase::Solid);
+        let is_free = |cell| !is_solid(cell) && ground.grid.region().contains(cell);
+        let mut above = self.cell();
+        if !is_solid(above) {
+            return true;
+        }
+        while is_solid(above) && fresh(above) {
+            above[1] += 1;
+        }
+        let nearest = || {
+            let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([self.cell()]));
+            while let Some(cell) = pending.pop_front().filter(|_| seen.len() < MAX_DIG) {
+                if is_free(cell) {
+                    return Some(cell);
+                }
+                let beside = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step)));
+                pending.extend(beside.filter(|&next| fresh(cell) && seen.insert(next)));
+            }
+            None
+        };
+        let way_out = is_free(above).then_some(above).or_else(nearest);
+        way_out.inspect(|&cell| self.position = math::center_of(cell)).is_some()
     }
 
     fn rest(&self, rubble: Option<u8>, ground: &mut Ground<N>) {
@@ -129,26 +172,31 @@ impl<const N: usize> Grain<N> {
 struct Way<'a, const N: usize> {
     ground: &'a Ground<N>,
     flight: &'a Flight<N>,
-    /// Whether it passes through powder.
+    /// Whether it passes through powder and liquid.
     sinks: bool,
 }
 
-impl<const N: usize> Way<'_, N> {
+impl<'a, const N: usize> Way<'a, N> {
+    /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
+    /// Anything else lands on powder and liquid, unless it is in them already.
+    #[inline]
+    fn new(ground: &'a Ground<N>, flight: &'a Flight<N>, grain: &Grain<N>, rubble: Option<u8>) -> Self {
+        let sinks = rubble.is_some_and(|rubble| ground.materials.of(rubble).phase == Phase::Solid)
+            || matches!(ground.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
+        Self { ground, flight, sinks }
+    }
+
     #[inline]
     fn is_blocked(&self, cell: [i32; N]) -> bool {
         let phase = self.ground.grid.phase_at(cell);
-        phase == Some(Phase::Solid) || (phase == Some(Phase::Powder) && !self.sinks) || !self.flight.room.contains(cell)
+        phase == Some(Phase::Solid)
+            || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
+            || !self.flight.room.contains(cell)
     }
 
     /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
     fn travel(&self, grain: &mut Grain<N>, piles: bool, random: &mut Random) -> Fate {
-        grain.before = grain.position;
         let mut cell = grain.cell();
-        let Some(rise) = (0..=MAX_RISE).find(|&rise| !self.is_blocked(math::add(cell, math::along(1, rise)))) else {
-            return Fate::Crushed;
-        };
-        cell[1] += rise;
-        grain.position[1] += f64::from(rise);
         grain.velocity = self.flight.accelerate(grain.velocity);
         let moments = math::ceil(grain.velocity.iter().fold(0.0, |most: f64, part| most.max(part.abs()))).max(1);
         let share = 1.0 / f64::from(moments);
@@ -169,9 +217,10 @@ impl<const N: usize> Way<'_, N> {
                 }
             }
         }
-        match self.flight.side_passed(&Region::of_cell(cell)) {
+        let rests = landed && !(piles && self.roll(grain, cell, random));
+        match self.flight.side_passed(&Region::of_cell(grain.cell())) {
             Some(side) => Fate::Left(side),
-            None if landed && !(piles && self.roll(grain, cell, random)) => Fate::Resting,
+            None if rests => Fate::Resting,
             None => Fate::Flying,
         }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{self, Result};
-use crate::material::MaterialFilter;
+use crate::material::{MaterialFilter, Tally};
 
 /// How a terrain behaves. Change them with [`Terrain::configure`](crate::Terrain::configure).
 ///
@@ -16,10 +16,12 @@ pub struct Settings {
     pub tick_length: f64,
     /// The most ticks that one [`advance`](crate::Terrain::advance) runs. The default is 8.
     pub max_catch_up: u32,
-    /// Decides color noise, fracture, spin and dust. The default is 0.
+    /// Decides color noise, fracture, spin, dust and flow. The default is 0.
     pub seed: u64,
     /// The sides that have no wall. What leaves by one is counted as removed. The default is none.
     pub open_sides: Vec<Side>,
+    /// Whether each tick moves powders, liquids and gases, and lets materials react. The default is true.
+    pub flow: bool,
     /// Whether pieces come loose by themselves when they are cut off. The default is true.
     pub detach: bool,
     /// What becomes of something that had no anchor when it loses a cell.
@@ -54,6 +56,7 @@ impl Default for Settings {
             max_catch_up: 8,
             seed: 0,
             open_sides: Vec::new(),
+            flow: true,
             detach: true,
             floating: Floating::default(),
             motion: Motion::default(),
@@ -107,6 +110,15 @@ pub enum Side {
 }
 
 impl Side {
+    /// This side's entry in a list of what has left by each.
+    pub(crate) fn tally(self, left: &mut Vec<(Self, Tally)>) -> &mut Tally {
+        let place = left.iter().position(|(side, _)| *side == self).unwrap_or(left.len());
+        if place == left.len() {
+            left.push((self, Tally::default()));
+        }
+        &mut left[place].1
+    }
+
     /// The side that lies along `axis` in the direction of `step`.
     pub(crate) fn toward(axis: usize, step: i32) -> Self {
         [[Self::Left, Self::Right], [Self::Bottom, Self::Top], [Self::Back, Self::Front]][axis][usize::from(step > 0)]

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use landslip::{Grid, Grid2, Grid3, Materials, Terrain};
+use landslip::{Grid, Grid2, Grid3, Materials, Region, Terrain};
+use landslip_io::limits::{IMAGE_PIXELS, IMAGE_SIDE};
 use landslip_io::{encode_png, encode_vox, write_whole};
 
 use crate::error::{Error, Result};
@@ -20,15 +21,24 @@ pub(super) trait Dimension<const N: usize> {
 
     fn camera(scene: &Scene<N>, longest_side: usize) -> Box<dyn Camera<N>>;
 
-    fn check_save_path(path: &Path) -> Result<()> {
-        if extension(path) == Self::EXTENSION {
-            return Ok(());
+    /// Fails for what cannot be saved whatever its cells are.
+    fn check_save(path: &Path, region: Region<N>) -> Result<()> {
+        if extension(path) != Self::EXTENSION {
+            return Err(wrong_extension(path, &format!("a saved {N}D terrain"), &format!("a .{}", Self::EXTENSION)));
         }
-        Err(wrong_extension(path, &format!("a saved {N}D terrain"), &format!("a .{}", Self::EXTENSION)))
+        let size = region.size();
+        if N == 2 && (region.cell_count() > IMAGE_PIXELS || size.iter().any(|&side| side as u64 > IMAGE_SIDE)) {
+            let limit = format!("the limit is {IMAGE_PIXELS} pixels, and {IMAGE_SIDE} along a side");
+            return Err(Error::in_file(
+                path,
+                format!("too large: {size:?} pixels; {limit}. Save a part with --region"),
+            ));
+        }
+        Ok(())
     }
 
     fn save(path: &Path, grid: &Grid<N>, materials: &Materials) -> Result<()> {
-        Self::check_save_path(path)?;
+        Self::check_save(path, grid.region())?;
         let bytes = Self::encode(grid, materials).map_err(|cause| Error::in_file(path, cause))?;
         Ok(write_whole(path, &bytes)?)
     }

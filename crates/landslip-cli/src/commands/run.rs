@@ -20,7 +20,7 @@ pub(super) struct Options {
     /// Run this many ticks instead of the scene's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_TICKS))]
     ticks: Option<u64>,
-    /// Draw on this many threads instead of one for each core; results are the same
+    /// Flow and draw on this many threads instead of one for each core; results are the same
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Draw the last tick as a .png, or the run as a .gif
@@ -72,10 +72,11 @@ impl Options {
     }
 
     fn play(&self, scene: AnyScene) -> Result<Report> {
-        match scene {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
+        threads.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?.install(|| match scene {
             AnyScene::Flat(scene) => self.play_in(scene),
             AnyScene::Deep(scene) => self.play_in(scene),
-        }
+        })
     }
 
     fn play_in<const N: usize>(&self, mut scene: Scene<N>) -> Result<Report>
@@ -85,7 +86,7 @@ impl Options {
         // A wrong output is reported before the run, not after it.
         scene.ticks = self.ticks.unwrap_or(scene.ticks);
         let region = self.saved_region(&scene)?;
-        self.save.as_deref().map_or(Ok(()), Terrain::<N>::check_save_path)?;
+        self.save.as_deref().map_or(Ok(()), |path| Terrain::<N>::check_save(path, region))?;
         self.save.iter().chain(&self.picture).try_for_each(|path| check_folder(path))?;
         let mut recorder = self.picture.as_deref().map(|path| self.recorder(path, &scene)).transpose()?;
 
@@ -125,15 +126,14 @@ impl Options {
         Terrain<N>: Dimension<N>,
     {
         let format = Format::of(path)?;
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
-        let threads = threads.map_err(|cause| Error::new(format!("cannot start the threads that draw: {cause}")))?;
-        Ok(Recorder::new(scene, format, Terrain::<N>::camera(scene, format.longest_side()), threads))
+        Ok(Recorder::new(scene, format, Terrain::<N>::camera(scene, format.longest_side())))
     }
 }
 
 fn check_folder(path: &Path) -> Result<()> {
     match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         Some(folder) => Err(Error::in_file(path, format!("there is no folder {}", folder.display()))),
+        None if path.is_dir() => Err(Error::in_file(path, "this is a folder")),
         None => Ok(()),
     }
 }

@@ -57,6 +57,12 @@ pub(super) const SIDES: [[IVec3; 3]; 6] = [
 /// The uncovered faces among `sides` of a grid's cells in `region`, which is at most a chunk.
 pub(super) fn uncovered(terrain: &Terrain3, grid: &Grid3, region: Region<3>, sides: &[[IVec3; 3]]) -> Vec<Face> {
     let around = region.grown(1);
+    // Most chunks of a large terrain are one material through and through, or air.
+    let is_uniform =
+        |part: Grid3| part.cell_count() == 0 || part.tally().iter().any(|(_, cells)| cells == around.cell_count());
+    if grid.copy(around).is_ok_and(is_uniform) {
+        return Vec::new();
+    }
     let Ok(cells) = grid.read(around) else { return Vec::new() };
     let is_opaque =
         |cell: &Cell| !cell.is_air() && terrain.materials().get(cell.material).is_ok_and(|it| it.opacity >= 0.999);
@@ -81,5 +87,6 @@ pub(super) fn uncovered(terrain: &Terrain3, grid: &Grid3, region: Region<3>, sid
             faces.push(Face { openness, ..Face::of_cube(cell.as_vec3(), side, terrain.cell_look(cell, contents)) });
         }
     }
+    faces.shrink_to_fit();
     faces
 }

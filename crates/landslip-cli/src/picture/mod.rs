@@ -12,7 +12,6 @@ use std::path::Path;
 
 use glam::Vec2;
 use landslip::Terrain;
-use rayon::ThreadPool;
 
 use crate::error::{Error, Result};
 use crate::map;
@@ -28,7 +27,7 @@ const MOST_FRAMES: u64 = 240;
 
 /// A fixed view of a terrain. It may keep what it has drawn, and redraw only what changed.
 pub(crate) trait Camera<const N: usize>: Send {
-    fn draw(&mut self, terrain: &Terrain<N>) -> Canvas;
+    fn draw(&mut self, terrain: &Terrain<N>) -> Result<Canvas>;
 
     /// Where a point is in the picture, and the pixels that a cell spans.
     fn locate(&self, point: [f64; N]) -> (Vec2, f32);
@@ -56,19 +55,20 @@ impl Format {
 
 pub(crate) struct Recorder<const N: usize> {
     camera: Box<dyn Camera<N>>,
-    threads: ThreadPool,
     shells: Shells<N>,
     /// `None` for a still.
     animation: Option<Animation>,
     ticks_a_frame: u64,
     tick: u64,
+    /// Why a frame could not be drawn. No more are tried.
+    failure: Option<Error>,
 }
 
 impl<const N: usize> Recorder<N> {
-    pub fn new(scene: &Scene<N>, format: Format, camera: Box<dyn Camera<N>>, threads: ThreadPool) -> Self {
+    pub fn new(scene: &Scene<N>, format: Format, camera: Box<dyn Camera<N>>) -> Self {
         let ticks_a_frame = scene.ticks.div_ceil(MOST_FRAMES).max(2);
         let animation = (format == Format::Gif).then(|| Animation::new(ticks_a_frame));
-        let mut recorder = Self { camera, threads, shells: Shells::of(scene), animation, ticks_a_frame, tick: 0 };
+        let mut recorder = Self { camera, shells: Shells::of(scene), animation, ticks_a_frame, tick: 0, failure: None };
         recorder.add_frame(&scene.terrain);
         recorder
     }
@@ -82,22 +82,25 @@ impl<const N: usize> Recorder<N> {
 
     /// The file, given the terrain after the last tick.
     pub fn finish(mut self, terrain: &Terrain<N>) -> Result<Vec<u8>> {
-        let last = self.threads.install(|| self.camera.draw(terrain).develop());
+        self.failure.map_or(Ok(()), Err)?;
+        let last = self.camera.draw(terrain)?.develop();
         match self.animation {
             Some(mut animation) => {
                 animation.push(last);
-                self.threads.install(|| animation.encode()).map_err(Error::new)
+                animation.encode().map_err(Error::new)
             }
             None => Ok(last.encode()?),
         }
     }
 
     fn add_frame(&mut self, terrain: &Terrain<N>) {
-        let Some(animation) = &mut self.animation else { return };
-        animation.push(self.threads.install(|| {
-            let mut canvas = self.camera.draw(terrain);
-            self.shells.draw(self.tick, &*self.camera, &mut canvas);
-            canvas.develop()
-        }));
+        let Some(animation) = self.animation.as_mut().filter(|_| self.failure.is_none()) else { return };
+        match self.camera.draw(terrain) {
+            Ok(mut canvas) => {
+                self.shells.draw(self.tick, &*self.camera, &mut canvas);
+                animation.push(canvas.develop());
+            }
+            Err(error) => self.failure = Some(error),
+        }
     }
 }

@@ -10,6 +10,7 @@ use super::Camera;
 use super::canvas::{Canvas, Ink, Pixel, color_of};
 use super::faces::{Face, SIDES, uncovered};
 use super::raster::{DepthMap, Projection, Sample};
+use crate::error::{Error, Result};
 use crate::scene::Scene;
 
 const TOWARD_EYE: Vec3 = vec3(0.5, 0.5, std::f32::consts::FRAC_1_SQRT_2);
@@ -18,6 +19,8 @@ const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
 const SEEN_SIDES: &[[IVec3; 3]] = SIDES.split_at(4).0;
 const SUNLIGHT: Vec3 = vec3(0.62, 0.56, 0.44);
 const SKYLIGHT: Vec3 = vec3(0.60, 0.64, 0.72);
+/// This many take about a gigabyte and a half.
+const MOST_FACES: usize = 12_000_000;
 const SHADOW_SAMPLES: f32 = 1400.0;
 
 pub(crate) struct ModelView {
@@ -28,6 +31,7 @@ pub(crate) struct ModelView {
     to_world: Affine3A,
     floor: Option<Face>,
     chunks: BTreeMap<ChunkPos<3>, Vec<Face>>,
+    terrain_faces: usize,
     pieces: BTreeMap<DebrisId, Vec<Face>>,
     cursors: (ChangeCursor<3>, DebrisCursor<3>),
     /// Those of the frame being drawn, in the world.
@@ -50,19 +54,30 @@ impl ModelView {
             to_world: eye.to_screen.inverse(),
             floor: (!terrain.settings().open_sides.contains(&landslip::Side::Bottom)).then_some(floor),
             chunks: BTreeMap::new(),
+            terrain_faces: 0,
             pieces: BTreeMap::new(),
             cursors: (terrain.watch(), terrain.watch_debris()),
             faces: Vec::new(),
         }
     }
 
-    fn remesh(&mut self, terrain: &Terrain3) {
+    fn remesh(&mut self, terrain: &Terrain3) -> Result<()> {
         let stale: BTreeSet<_> =
             self.cursors.0.changes(terrain).iter().flat_map(|change| change.affected_chunks()).collect();
         let mesh = |chunk: ChunkPos<3>| {
             uncovered(terrain, terrain.grid(), chunk.cells().intersection(&terrain.region()), SEEN_SIDES)
         };
-        self.chunks.par_extend(stale.into_par_iter().map(|chunk| (chunk, mesh(chunk))));
+        for batch in Vec::from_iter(stale).chunks(64) {
+            let before = batch.iter().filter_map(|chunk| self.chunks.get(chunk)).map(Vec::len).sum::<usize>();
+            self.chunks.par_extend(batch.par_iter().map(|&chunk| (chunk, mesh(chunk))));
+            self.terrain_faces =
+                self.terrain_faces - before + batch.iter().map(|chunk| self.chunks[chunk].len()).sum::<usize>();
+            if self.terrain_faces > MOST_FACES {
+                return Err(Error::new(format!(
+                    "too large to draw: more than {MOST_FACES} faces of cells are uncovered"
+                )));
+            }
+        }
         for change in self.cursors.1.changes(terrain) {
             if let DebrisChange::Retired(id) = change {
                 self.pieces.remove(&id);
@@ -73,6 +88,7 @@ impl ModelView {
                 self.pieces.insert(id, parts.flat_map(|part| uncovered(terrain, grid, part, &SIDES)).collect());
             }
         }
+        Ok(())
     }
 
     fn gather_faces(&mut self, terrain: &Terrain3) {
@@ -140,13 +156,13 @@ impl ModelView {
 }
 
 impl Camera<3> for ModelView {
-    fn draw(&mut self, terrain: &Terrain3) -> Canvas {
-        self.remesh(terrain);
+    fn draw(&mut self, terrain: &Terrain3) -> Result<Canvas> {
+        self.remesh(terrain)?;
         self.gather_faces(terrain);
         self.opaque.draw(&self.faces, Face::is_opaque);
         self.shadows.draw(&self.faces, Face::is_opaque);
         self.translucent.draw(&self.faces, |face| !face.is_opaque());
-        Canvas::paint(self.opaque.projection.size.map(|side| side / 2), |x, y, sky| self.pixel(2 * x, 2 * y, sky))
+        Ok(Canvas::paint(self.opaque.projection.size.map(|side| side / 2), |x, y, sky| self.pixel(2 * x, 2 * y, sky)))
     }
 
     fn locate(&self, point: [f64; 3]) -> (Vec2, f32) {
@@ -159,7 +175,10 @@ impl Camera<3> for ModelView {
 fn stage(scene: &Scene<3>) -> (Region<3>, Vec<Vec3>) {
     let (grid, whole) = (scene.terrain.grid(), scene.terrain.region());
     let filled = grid.filled_region();
-    if filled.is_empty() || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..))) {
+    if filled.is_empty()
+        || grid.cell_count() > scene.terrain.survey().solid_cells * 2
+        || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..)))
+    {
         return (whole, corners(whole));
     }
     let mut stage = filled.grown(filled.size().into_iter().fold(0, i32::max) / 3).intersection(&whole);

@@ -5,6 +5,7 @@ use landslip::{ChangeCursor, DebrisPiece, Region, Terrain2};
 
 use super::Camera;
 use super::canvas::{Canvas, Ink};
+use crate::error::Result;
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;
@@ -69,7 +70,7 @@ impl SideView {
 }
 
 impl Camera<2> for SideView {
-    fn draw(&mut self, terrain: &Terrain2) -> Canvas {
+    fn draw(&mut self, terrain: &Terrain2) -> Result<Canvas> {
         for change in self.cursor.changes(terrain) {
             self.repaint(terrain, change.region);
         }
@@ -86,7 +87,7 @@ impl Camera<2> for SideView {
             // Dust smaller than a pixel is drawn thinner, but not so thin that it is lost.
             canvas.lay(corner, corner + scale.max(1.0), |_| Ink::of(particle.look).thinned(scale.clamp(0.5, 1.0)));
         }
-        canvas
+        Ok(canvas)
     }
 
     fn locate(&self, [x, y]: [f64; 2]) -> (Vec2, f32) {

@@ -1,6 +1,6 @@
-//! `[material.NAME]`.
+//! `[material.NAME]` and `[[reaction]]`.
 
-use landslip::{Fracture, MaterialDef, Materials, Phase, Rubble, Tile};
+use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Tile, Transition};
 use landslip_io::{Image, read_with};
 
 use super::values::{Table, Value};
@@ -19,14 +19,31 @@ const KEYS: &[&str] = &[
     "anchor",
     "fracture",
     "rubble",
+    "viscosity",
+    "decay",
+    "hardening",
 ];
 const PHASES: &[(&str, Phase)] =
     &[("solid", Phase::Solid), ("powder", Phase::Powder), ("liquid", Phase::Liquid), ("gas", Phase::Gas)];
 
 pub(super) fn read(top: &Table) -> Result<Materials> {
     let mut materials = Materials::default();
-    let Some(all) = top.optional("material", Value::table)? else { return Ok(materials) };
-    // Every name is known first, so that rubble may be of a material further down.
+    top.optional("material", |all| define_all(all.table()?, &mut materials))?;
+    top.each("reaction", |reaction| {
+        let reaction = reaction.with_keys(&["between", "into", "chance"])?;
+        let pair = |key| {
+            let names = reaction.need(key)?;
+            names.list(|name| name.material(&materials))?.try_into().map_err(|_| names.expected("two materials"))
+        };
+        let chance = reaction.optional("chance", Value::number)?.unwrap_or(1.0);
+        let defined = Reaction::new(pair("between")?, pair("into")?, chance);
+        materials.define_reaction(defined).map_err(|cause| reaction.error(cause))
+    })?;
+    Ok(materials)
+}
+
+fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
+    // Every name is known first, so that a material may name one further down.
     for entry in all.values() {
         if materials.id(entry.key).is_err() {
             entry.blame(materials.define(MaterialDef::new(entry.key, [160; 3])))?;
@@ -35,14 +52,14 @@ pub(super) fn read(top: &Table) -> Result<Materials> {
     for entry in all.values() {
         let mut material = materials.get(materials.id(entry.key)?)?.clone();
         let mut values: Vec<_> = entry.table()?.with_keys(KEYS)?.values().collect();
-        // Whether it may be an anchor depends on its phase.
-        values.sort_by_key(|value| value.key == "anchor" && value.flag().unwrap_or(true));
+        // Whether it may be an anchor, or harden, depends on its phase.
+        values.sort_by_key(|value| value.key != "phase");
         for value in values {
-            set(&mut material, value, &materials)?;
+            set(&mut material, value, materials)?;
             value.blame(materials.define(material.clone()))?;
         }
     }
-    Ok(materials)
+    Ok(())
 }
 
 fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Result<()> {
@@ -57,6 +74,9 @@ fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Resul
             material.anchor &= material.phase == Phase::Solid;
         }
         "density" => material.density = value.number()?,
+        "viscosity" => material.viscosity = value.number()?,
+        "decay" => material.decay = transition(value, materials)?,
+        "hardening" => material.hardening = transition(value, materials)?,
         "hardness" => material.hardness = value.number()?,
         "destructible" => material.destructible = value.flag()?,
         "anchor" => material.anchor = value.flag()?,
@@ -65,6 +85,16 @@ fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Resul
         _ => material.rubble = Rubble::Other(value.material(materials)?),
     }
     Ok(())
+}
+
+fn transition(value: Value, materials: &Materials) -> Result<Option<Transition>> {
+    if !value.is_table() {
+        return value
+            .choice(&[("none", None)])
+            .map_err(|_| value.expected("\"none\" or { into = material, seconds = time }"));
+    }
+    let table = value.table()?.with_keys(&["into", "seconds"])?;
+    Ok(Some(Transition::new(table.need("into")?.material(materials)?, table.need("seconds")?.number()?)))
 }
 
 fn texture(value: Value) -> Result<Tile> {

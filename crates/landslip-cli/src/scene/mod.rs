@@ -77,7 +77,7 @@ impl AnyScene {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let source = Source::new(text, path);
         let document = source.parse()?;
-        let keys = ["ticks", "seed", "terrain", "support", "debris", "material", "fill", "event"];
+        let keys = ["ticks", "seed", "terrain", "support", "debris", "flow", "material", "reaction", "fill", "event"];
         let top = source.top(&document).with_keys(&keys)?;
         let mut materials = materials::read(&top)?;
         Ok(match terrain::read(&top, &mut materials)? {

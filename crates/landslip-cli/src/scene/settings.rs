@@ -1,4 +1,4 @@
-//! `seed`, `[support]`, `[debris]`, and the open sides.
+//! `seed`, `flow`, `[support]`, `[debris]`, and the open sides.
 
 use landslip::{Anchors, Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
 
@@ -33,8 +33,12 @@ const DEBRIS_KEYS: &[&str] = &[
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
     let (support, debris) = (table("support", &["floating", "floor", "anchors"])?, table("debris", DEBRIS_KEYS)?);
-    let scattered =
-        [top.get("seed"), top.need("terrain")?.table()?.get("open"), support.and_then(|it| it.get("floating"))];
+    let scattered = [
+        top.get("seed"),
+        top.need("terrain")?.table()?.get("open"),
+        support.and_then(|it| it.get("floating")),
+        top.get("flow"),
+    ];
     for value in scattered.into_iter().flatten().chain(debris.iter().flat_map(Table::values)) {
         let mut settings = terrain.settings().clone();
         set::<N>(&mut settings, value)?;
@@ -55,6 +59,7 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
     match value.key {
         "seed" => settings.seed = value.whole(i128::from(i64::MIN)..=u64::MAX.into())? as u64,
         "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
+        "flow" => settings.flow = value.flag()?,
         "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,
         "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
         "landing" => settings.landing = value.choice(LANDINGS)?,

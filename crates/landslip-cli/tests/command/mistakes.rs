@@ -28,6 +28,8 @@ fn a_wrong_scene_gives_the_file_the_line_and_the_cause() {
     let added = [
         ("[debris]\ngravity = -4", ":22: gravity is -4.0, but must be finite and not negative"),
         ("[debris]\nmode = 'rigid'", ":22: `mode` cannot be \"rigid\""),
+        ("[[reaction]]\nbetween = ['sand']", ":22: `between` must be two materials"),
+        ("[material.ore]\nhardening = { into = 'stone', seconds = 1 }", ":22: material `ore` cannot harden"),
         ("[[walker]]", ":21: unknown key `walker`"),
         ("[material.ore]\ncolor = 'red'", ":22: `color` must be a color such as"),
         ("[material.ore]\nopacity = 7", ":22: opacity is 7.0, but must be from 0 to 1"),

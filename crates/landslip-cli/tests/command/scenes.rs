@@ -134,6 +134,36 @@ fn a_scene_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_scene_has_its_own_liquids_and_reactions() {
+    let scene = r#"
+        fill = [
+          { material = "stone", shape = "box", min = [0, 0], max = [20, 5] },
+          { material = "acid", shape = "box", min = [0, 20], max = [20, 22] },
+        ]
+        terrain.size = [20, 40]
+        material.acid = { viscosity = 2, phase = "liquid", decay = "none" }
+        material.slag = { hardening = { into = "dirt", seconds = 0.1 }, phase = "powder" }
+        reaction = [{ between = ["stone", "acid"], into = ["air", "slag"], chance = 0.5 }]
+    "#;
+    let eaten = report(scene);
+    assert!(
+        eaten["materials"]["dirt"]["terrain"].as_u64() >= Some(20) && eaten["quiet_since"].as_u64() > Some(15),
+        "{eaten}"
+    );
+    assert_eq!(eaten["materials"]["stone"]["removed"], eaten["materials"]["dirt"]["added"]);
+    assert_eq!(report(&format!("flow = false\n{scene}"))["quiet_since"], 0);
+}
+
+#[test]
+fn every_scene_of_flow_moves_and_comes_to_rest() {
+    for name in ["hourglass", "dam", "dam-3d", "burning-house"] {
+        let text = std::fs::read(format!("{}/scenes/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let quiet_since = &Folder::with_scene(text).json("run scene.toml --ticks 4000")["quiet_since"];
+        assert!(quiet_since.as_u64() > Some(100), "{name}: {quiet_since}");
+    }
+}
+
+#[test]
 fn every_demo_brings_something_down_and_comes_to_rest() {
     for demo in landslip_cli::DEMOS {
         let report = report(demo.text);

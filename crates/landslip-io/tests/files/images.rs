@@ -93,5 +93,6 @@ fn a_bad_image_says_what_is_wrong() {
     let claiming = |size| png(size, ColorType::Rgba, BitDepth::Sixteen, &[], &[]);
     assert_fails(read(&claiming([60_000, 60_000])), "too large: 3600000000 pixels");
     assert_fails(read(&claiming([2_000_000_000, 1])), "pixels along one side");
+    assert_fails(landslip_io::decode_heightmap(&claiming([16_384, 8192]), 512, STONE), "at this height");
     assert_fails(read(&claiming([16_384, 8192])), "the file is damaged");
 }

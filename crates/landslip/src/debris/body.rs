@@ -21,6 +21,10 @@ impl<const N: usize> Body<N> {
         Self { center: footprint.center(), cells: materials.total(), grid, footprint, materials }
     }
 
+    pub fn is_destructible(&self, materials: &Materials) -> bool {
+        self.materials.iter().all(|(id, _)| materials.get(id).is_ok_and(|material| material.destructible))
+    }
+
     /// Its mass, if a cell had an area or a volume of 1.
     pub fn weight(&self, materials: &Materials) -> f64 {
         let weights =

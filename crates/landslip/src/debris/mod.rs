@@ -42,31 +42,17 @@ impl<const N: usize> Debris<N> {
         DebrisId::from_bits(self.next_id - 1)
     }
 
-    /// A test of whether any piece fills a cell of the terrain.
-    pub fn occupancy(&self) -> impl Fn([i32; N]) -> bool {
-        let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<&Piece<N>>> = FxHashMap::default();
-        for piece in &self.pieces {
-            for chunk in piece.body.footprint.regions().flat_map(|region| region.shifted(piece.at).chunks()) {
-                by_chunk.entry(chunk).or_default().push(piece);
-            }
-        }
-        move |cell| {
-            let fills = |piece: &&Piece<N>| {
-                piece.region().contains(cell) && piece.body.grid.packed(math::sub(cell, piece.at)).byte != 0
-            };
-            by_chunk.get(&ChunkPos::of_cell(cell)).is_some_and(|pieces| pieces.iter().any(fills))
-        }
-    }
-
-    /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left.
-    pub fn take_smallest(&mut self, keep: usize) -> Vec<Piece<N>> {
+    /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
+    /// the rest have indestructible cells.
+    pub fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
         if self.pieces.len() <= keep {
             return Vec::new();
         }
-        let rank = |piece: &Piece<N>| (std::cmp::Reverse(piece.body.cells), piece.id);
+        let rank =
+            |piece: &Piece<N>| (piece.body.is_destructible(materials), std::cmp::Reverse(piece.body.cells), piece.id);
         let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
         let first_out = *ranks.select_nth_unstable(keep).1;
-        self.pieces.extract_if(.., |piece| rank(piece) >= first_out).collect()
+        self.pieces.extract_if(.., |piece| rank(piece) >= first_out && rank(piece).0).collect()
     }
 }
 
@@ -76,10 +62,11 @@ pub(crate) fn break_up<const N: usize>(
     cells: Grid<N>,
     materials: &Materials,
     speed: f64,
+    max_pieces: u32,
     random: Random,
 ) -> impl Iterator<Item = Piece<N>> + use<N> {
     let breaks = fracture::breaks(&cells.tally(), materials);
-    let fragments = if breaks { fracture::fracture(&cells, materials, random) } else { Vec::new() };
+    let fragments = if breaks { fracture::fracture(&cells, materials, max_pieces, random) } else { Vec::new() };
     let whole = Arc::new(Body::new(cells));
     let unbroken = (fragments.len() <= 1).then(|| Piece::new(whole.clone()));
     let fragments = if unbroken.is_some() { Vec::new() } else { fragments };
@@ -96,4 +83,20 @@ pub(crate) fn break_up<const N: usize>(
 pub(crate) fn remains<const N: usize>(piece: &Piece<N>, rest: &Grid<N>, materials: &Materials) -> Vec<Piece<N>> {
     let parts = support::pieces(rest, materials).into_iter();
     parts.map(|cells| Piece { body: Arc::new(Body::new(rest.part(&cells))), ..piece.clone() }).collect()
+}
+
+/// A test of whether any of some pieces fills a cell of the terrain.
+pub(crate) fn occupancy<const N: usize>(pieces: &[Piece<N>]) -> impl Fn([i32; N]) -> bool {
+    let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<&Piece<N>>> = FxHashMap::default();
+    for piece in pieces {
+        for chunk in piece.body.footprint.regions().flat_map(|region| region.shifted(piece.at).chunks()) {
+            by_chunk.entry(chunk).or_default().push(piece);
+        }
+    }
+    move |cell| {
+        let fills = |piece: &&Piece<N>| {
+            piece.region().contains(cell) && piece.body.grid.packed(math::sub(cell, piece.at)).byte != 0
+        };
+        by_chunk.get(&ChunkPos::of_cell(cell)).is_some_and(|pieces| pieces.iter().any(fills))
+    }
 }

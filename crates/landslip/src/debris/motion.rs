@@ -33,6 +33,8 @@ struct Tick<'a, const N: usize> {
     /// For each piece, those that it may meet in this tick.
     near: Vec<Vec<u32>>,
     stepping: Vec<bool>,
+    /// For each piece, whether it is on one that has landed in this tick, or on another such.
+    waiting: Vec<bool>,
 }
 
 /// Moves the pieces, and says for each whether its flight is over.
@@ -55,14 +57,29 @@ pub(crate) fn fly<const N: usize>(
     let moments = math::ceil(fastest).max(1);
     let (near, stepping) = (neighbors(pieces), vec![false; pieces.len()]);
     let weights = pieces.iter().map(|piece| piece.body.weight(&ground.materials)).collect();
-    let mut tick = Tick { pieces, ground, flight, blockers, solid_blockers, endings, weights, near, stepping };
+    let mut tick = Tick {
+        pieces,
+        ground,
+        flight,
+        blockers,
+        solid_blockers,
+        endings,
+        weights,
+        near,
+        waiting: stepping.clone(),
+        stepping,
+    };
     let paces: Vec<_> = tick.pieces.iter().map(|piece| piece.velocity).collect();
     for _ in 0..moments {
         for axis in 0..N {
             tick.slide(axis, &paces, 1.0 / f64::from(moments));
         }
     }
-    for (piece, ending) in tick.pieces.iter().zip(&mut tick.endings) {
+    for ((piece, ending), waiting) in tick.pieces.iter_mut().zip(&mut tick.endings).zip(tick.waiting) {
+        // A stack lands a piece a tick, and those that wait their turn must not gather speed.
+        if waiting && ending.is_none() {
+            piece.velocity[1] = (piece.velocity[1] + flight.gravity).min(0.0);
+        }
         if !piece.region().meets(&flight.terrain) {
             *ending = Some(Ending::Left);
         }
@@ -150,6 +167,7 @@ impl<const N: usize> Tick<'_, N> {
     fn hold_back(&mut self, number: usize, other: usize, axis: usize, direction: i32, unchecked: &mut Vec<usize>) {
         self.stepping[number] = false;
         self.pieces[number].lag[axis] = least_lag(axis) + f64::from(direction.max(0));
+        self.waiting[number] |= (axis, direction) == (1, -1) && (self.endings[other].is_some() || self.waiting[other]);
         let speeds = [number, other].map(|each| self.pieces[each].velocity[axis]);
         // Behind one that has landed it keeps its speed, to land with in its turn.
         if self.endings[other].is_none() && (speeds[0] - speeds[1]) * f64::from(direction) > 0.0 {

@@ -1,13 +1,15 @@
 //! A terrain's cells with their books: what everything that moves lands on.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Scratch;
 use super::{Edited, Editor, Rule};
-use crate::grid::{CellSet, Grid, Packed, Wounds};
+use crate::grid::{CellSet, ChunkPos, Grid, Layout, Packed, Wounds, sides};
 use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Tally};
+use crate::math;
 
 #[derive(Clone)]
 pub(crate) struct Ground<const N: usize> {
@@ -51,8 +53,24 @@ impl<const N: usize> Ground<N> {
         edited
     }
 
+    /// Turns one cell into another material, which may be air.
+    pub fn convert(&mut self, cell: [i32; N], contents: Packed) {
+        let old = self.grid.packed(cell).byte;
+        let (was, is) = (self.materials.of(old), self.materials.of(contents.byte));
+        if let Some(wounds) =
+            self.wounds.as_mut().filter(|_| was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid))
+        {
+            let (wound, index) = (wounds.entry(ChunkPos::of_cell(cell)).or_default(), Layout::index(cell));
+            wound.cells.add_word(index / 64, 1 << (index % 64));
+            wound.anchors.add_word(index / 64, u64::from(was.anchor) << (index % 64));
+        }
+        self.removed.add(old, old != 0);
+        self.added.add(contents.byte, contents.byte != 0);
+        self.put(cell, contents);
+    }
+
     /// Takes in solid cells that have come to rest. They crush the destructible solids that are
-    /// not `blockers`, are themselves crushed by other solids, and push everything else up.
+    /// not `blockers`, are themselves crushed by other solids, and push everything else aside.
     pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter) {
         let (mut crushed, mut displaced) = (CellSet::default(), CellSet::default());
         for (position, arriving) in cells.chunks_in(&cells.region()) {
@@ -72,7 +90,7 @@ impl<const N: usize> Ground<N> {
         }
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
-        self.push_up(rising);
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
     }
 
     /// Takes in one cell that has come to rest where there is no solid one.
@@ -80,31 +98,44 @@ impl<const N: usize> Ground<N> {
         let displaced = self.grid.packed(cell);
         self.put(cell, contents);
         if displaced.byte != 0 {
-            self.push_up([(cell, displaced)]);
+            self.push_aside([(cell, displaced)], |each| each == cell);
         }
     }
 
-    /// Puts each in the first air above it. One that finds none is counted as removed.
-    fn push_up(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>) {
+    /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
+    /// no other solid is in the way, or else the nearest. Only a full, sealed space loses any.
+    fn push_aside(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>, arrived: impl Fn([i32; N]) -> bool) {
+        let passable = |grid: &Grid<N>, cell| {
+            grid.region().contains(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell))
+        };
         // For each column, the stretch that was last found to have no air.
         let mut full: FxHashMap<[i32; N], std::ops::Range<i32>> = FxHashMap::default();
-        for (mut cell, contents) in cells {
-            let start = std::mem::take(&mut cell[1]);
+        let mut trapped = Vec::new();
+        for (start, contents) in cells {
+            let mut cell = start;
+            cell[1] = 0;
             let known = full.entry(cell).or_default();
-            if !known.contains(&start) {
-                *known = start..start;
+            if !known.contains(&start[1]) {
+                *known = start[1]..start[1];
             }
             cell[1] = known.end;
-            while self.grid.packed(cell).byte != 0 {
+            while passable(&self.grid, cell) && self.grid.phase_at(cell).is_some() {
                 cell[1] += 1;
             }
             known.end = cell[1];
-            if self.grid.region().contains(cell) {
-                self.put(cell, contents);
-            } else {
-                self.removed.add(contents.byte, 1u32);
-            }
+            if passable(&self.grid, cell) { self.put(cell, contents) } else { trapped.push((start, contents)) }
         }
+        let mut pending: VecDeque<_> = trapped.iter().map(|&(cell, _)| cell).collect();
+        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+        while let Some((&(_, contents), cell)) = trapped.last().zip(pending.pop_front()) {
+            if self.grid.phase_at(cell).is_none() {
+                self.put(cell, contents);
+                trapped.pop();
+            }
+            let beside = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step)));
+            pending.extend(beside.filter(|&next| passable(&self.grid, next) && seen.insert(next)));
+        }
+        trapped.into_iter().for_each(|(_, contents)| self.removed.add(contents.byte, 1u32));
     }
 
     fn put(&mut self, cell: [i32; N], contents: Packed) {

@@ -18,7 +18,8 @@ use sites::Sites;
 
 /// Whether a piece of these materials breaks at all.
 pub(crate) fn breaks(cells: &Tally, materials: &Materials) -> bool {
-    cells.iter().any(|(id, _)| materials.get(id).is_ok_and(|material| material.fracture != Fracture::Whole))
+    cells.total() <= crate::limits::FRACTURE_CELLS
+        && cells.iter().any(|(id, _)| materials.get(id).is_ok_and(|material| material.fracture != Fracture::Whole))
 }
 
 /// Cells of one run that have the same site.
@@ -68,10 +69,19 @@ impl Spans {
 }
 
 /// The fragments of a grid's solid cells, in the order of the chunks and rows that they start in.
-pub(crate) fn fracture<const N: usize>(grid: &Grid<N>, materials: &Materials, random: Random) -> Vec<CellSet<N>> {
-    let runs = Runs::of(grid);
-    let sites: Vec<_> =
-        (0..).zip(runs.parts()).map(|(number, part)| Sites::new(&part, materials, random.with(number))).collect();
+/// Chunks are made larger if there would be more than about `most` of them.
+pub(crate) fn fracture<const N: usize>(
+    grid: &Grid<N>,
+    materials: &Materials,
+    most: u32,
+    random: Random,
+) -> Vec<CellSet<N>> {
+    let (runs, share) = (Runs::of(grid), grid.cell_count() / u64::from(most.max(1)));
+    let least_edge = (1..).find(|edge: &u32| u64::from(*edge).pow(N as u32) >= share).unwrap_or(1);
+    let sites: Vec<_> = (0..)
+        .zip(runs.parts())
+        .map(|(number, part)| Sites::new(&part, materials, least_edge, random.with(number)))
+        .collect();
     let mut spans = Spans { all: Vec::new(), starts: vec![0] };
     for run in &runs.all {
         sites[run.part].cut(run, |from, to, site| spans.all.push(Span { from, to, site }));

@@ -26,10 +26,11 @@ pub(super) enum Sites<const N: usize> {
 }
 
 impl<const N: usize> Sites<N> {
-    pub fn new(part: &[&Run<N>], materials: &Materials, mut random: Random) -> Self {
+    pub fn new(part: &[&Run<N>], materials: &Materials, least_edge: u32, mut random: Random) -> Self {
         match materials.of(part[0].byte).fracture {
             Fracture::Whole => Self::One,
             Fracture::Chunks(edge) => {
+                let edge = edge.max(least_edge);
                 let offset = math::each(|_| (random.next() % u64::from(edge)) as i32);
                 Self::Lattice { edge: edge as i32, offset, seed: random.next() }
             }

@@ -105,7 +105,13 @@ impl<'a> Band<'a> {
         let mut flattened = [0; Layout::<3>::LAYER_WORDS];
         let (head, rest) = band.words.split_at(band.words.len().min(layer - band.first % layer));
         kernels::unite(&mut flattened[band.first % layer..], head);
-        rest.chunks(layer).for_each(|words| flattened.iter_mut().zip(words).for_each(|(all, word)| *all |= word));
+        if N == 2 {
+            flattened[0] |= rest.iter().fold(0, |all, word| all | word);
+        } else {
+            let (layers, tail) = rest.as_chunks::<{ Layout::<3>::LAYER_WORDS }>();
+            layers.iter().for_each(|words| flattened = crate::math::each(|at| flattened[at] | words[at]));
+            kernels::unite(&mut flattened, tail);
+        }
         let flattened = Band { first: 0, words: &flattened[..layer] };
         let rows = (0..Layout::<N>::DEPTH).map(|z| (z, flattened.row::<N>(z)));
         let (xs, zs) = rows.fold((0, 0), |(xs, zs), (z, row)| (xs | row, zs | u64::from(row != 0) << z));

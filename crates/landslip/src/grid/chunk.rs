@@ -52,6 +52,12 @@ impl<const N: usize> Chunk<N> {
         self.planes.iter().map(Plane::count).sum()
     }
 
+    /// False only if it has no cell of a material.
+    #[inline]
+    pub fn may_have(&self, byte: u8) -> bool {
+        self.planes.iter().any(|plane| plane.materials().contains(byte))
+    }
+
     /// Every cell that is not air.
     pub fn filled(&self) -> Bits {
         let mut filled = Bits::default();
@@ -138,6 +144,14 @@ impl<const N: usize> Chunk<N> {
         } else {
             self.planes[place].remove(cells, count);
         }
+    }
+
+    /// Replaces every plane but the solid one, and the colors of all.
+    pub fn replace_fluids(&mut self, planes: impl Iterator<Item = Plane<N>>, colors: Values<u32>) {
+        self.planes.truncate(usize::from(self.plane(Phase::Solid).is_some()));
+        self.planes.extend(planes);
+        self.colors = colors;
+        self.digest.take();
     }
 
     /// Empties whatever is in `mask`.

@@ -147,6 +147,14 @@ impl<const N: usize> Labelled<'_, N> {
         read(&links.pairs);
     }
 
+    /// Calls `visit` with each component of `neighbor` that one of these shares a face with.
+    pub fn each_link(self, component: u16, neighbor: Self, axis: usize, step: i32, mut visit: impl FnMut(u16)) {
+        self.with_links(neighbor, axis, step, |links| {
+            let own = &links[links.partition_point(|link| link.0 < component)..];
+            own.iter().take_while(|link| link.0 == component).for_each(|link| visit(link.1));
+        });
+    }
+
     /// Finds the components that meet across the face between this chunk and the next along `axis`.
     fn contacts(self, next: Self, axis: usize, mut visit: impl FnMut(u16, u16)) {
         let layer = Layout::<N>::LAYER_WORDS;

@@ -10,6 +10,8 @@ pub(crate) struct Journal<const N: usize> {
     id: u64,
     forgotten: u64,
     touched: Vec<ChunkPos<N>>,
+    /// The last entry, unless a touch of the same chunk has to make a new one.
+    latest: Option<ChunkPos<N>>,
 }
 
 /// How far a reader has got in one journal. The default belongs to none.
@@ -22,14 +24,14 @@ pub(crate) struct Bookmark {
 impl<const N: usize> Default for Journal<N> {
     fn default() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), forgotten: 0, touched: Vec::new() }
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), forgotten: 0, touched: Vec::new(), latest: None }
     }
 }
 
 impl<const N: usize> Clone for Journal<N> {
     /// A copy of a grid goes its own way, so no bookmark may carry over to it.
     fn clone(&self) -> Self {
-        Self::default()
+        Self { touched: self.touched.clone(), id: Self::default().id, ..*self }
     }
 }
 
@@ -37,7 +39,7 @@ impl<const N: usize> Journal<N> {
     /// Notes a touch, in a grid of `chunks` chunks.
     #[inline]
     pub fn record(&mut self, chunk: ChunkPos<N>, chunks: usize) {
-        if self.touched.last() == Some(&chunk) {
+        if self.latest.replace(chunk) == Some(chunk) {
             return;
         }
         // A reader further behind than this is as well served by comparing every chunk.
@@ -55,7 +57,17 @@ impl<const N: usize> Journal<N> {
 
     /// At least the chunks touched since `bookmark`, or `None` if the journal cannot tell.
     pub fn since(&self, bookmark: Bookmark) -> Option<&[ChunkPos<N>]> {
-        let start = bookmark.position.checked_sub(self.forgotten).filter(|_| bookmark.journal == self.id)?;
-        self.touched.get(start as usize..)
+        self.from(bookmark.position).filter(|_| bookmark.journal == self.id)
+    }
+
+    /// The position of the next entry, for a reader that is copied along with the journal.
+    pub fn seal(&mut self) -> u64 {
+        self.latest = None;
+        self.forgotten + self.touched.len() as u64
+    }
+
+    /// The entries from a position on, or `None` if some are forgotten.
+    pub fn from(&self, position: u64) -> Option<&[ChunkPos<N>]> {
+        self.touched.get(position.checked_sub(self.forgotten)? as usize..)
     }
 }

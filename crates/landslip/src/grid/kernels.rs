@@ -1,5 +1,7 @@
 //! Loops over words. None is generic, so they are compiled, optimized, with this crate.
 
+use wide::u8x16;
+
 use crate::math::{self, TOLERANCE};
 
 /// With the `simd` feature, compiles a kernel for newer x86-64 too, and chooses at run time.
@@ -104,14 +106,27 @@ pub(crate) fn toggle(words: &mut [u64], other: &[u64]) {
     words.iter_mut().zip(other).for_each(|(word, other)| *word ^= other);
 }
 
+/// Sets to `value` each of the bytes whose bit is in `words`.
+pub(crate) fn spread(bytes: &mut [u8], words: &[u64], value: u8) {
+    const LOW_BITS: u64 = u64::MAX / 255;
+    for (bytes, word) in bytes.as_chunks_mut::<64>().0.iter_mut().zip(words).filter(|(_, word)| **word != 0) {
+        for (eight, bits) in bytes.as_chunks_mut::<8>().0.iter_mut().zip(word.to_le_bytes()) {
+            // Each byte keeps its own one of the bits, and the sum carries that to its top.
+            let picked = (u64::from(bits) * LOW_BITS) & 0x8040_2010_0804_0201;
+            let mask = ((picked + 0x7f * LOW_BITS) >> 7 & LOW_BITS) * 255;
+            *eight = (u64::from_le_bytes(*eight) & !mask | (u64::from(value) * LOW_BITS) & mask).to_le_bytes();
+        }
+    }
+}
+
 /// A bit for each of the 64 bytes that equals `wanted`.
-#[inline]
+#[inline(always)]
 pub(crate) fn matching(bytes: &[u8; 64], wanted: u8) -> u64 {
-    /// Multiplying by this gathers the low bits of eight bytes into the top one.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let flags: [u8; 64] = std::array::from_fn(|at| u8::from(bytes[at] == wanted));
-    let eights = flags.as_chunks::<8>().0.iter().enumerate();
-    eights.fold(0, |bits, (at, eight)| bits | (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) << (8 * at))
+    let mut bits = 0;
+    for (at, sixteen) in bytes.as_chunks::<16>().0.iter().enumerate() {
+        bits |= u64::from(u8x16::from_array(*sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask()) << (16 * at);
+    }
+    bits
 }
 
 wide_kernel! {

@@ -118,6 +118,12 @@ impl<const N: usize> ChunkPos<N> {
     }
 }
 
+/// The axis and the direction of each side of a cell or a chunk.
+#[inline]
+pub(crate) fn sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
+    (0..2 * N).map(|side| (side / 2, [-1, 1][side % 2]))
+}
+
 /// Sorts cells by y, then z, then x.
 #[inline]
 pub(crate) fn lowest_first<const N: usize>(cell: [i32; N]) -> [i32; 3] {

@@ -35,12 +35,12 @@ pub(crate) use journal::Bookmark;
 use journal::Journal;
 pub(crate) use labels::label;
 pub use layout::ChunkPos;
-pub(crate) use layout::{Layout, lowest_first};
-pub(crate) use plane::Plane;
+pub(crate) use layout::{Layout, lowest_first, sides};
+pub(crate) use plane::{Plane, Share};
 pub use region::Region;
 pub use space::Bounds;
 pub(crate) use space::Space;
-pub(crate) use values::Source;
+pub(crate) use values::{Source, Values};
 pub(crate) use view::View;
 pub(crate) use window::Window;
 pub(crate) use wounds::{Wound, Wounds, sorted_keys};
@@ -141,6 +141,11 @@ impl<const N: usize> Grid<N> {
 
     pub(crate) fn journal(&self) -> &Journal<N> {
         &self.journal
+    }
+
+    /// Where the next entry of the journal will be. Even a chunk that was touched last gets one.
+    pub(crate) fn seal_journal(&mut self) -> u64 {
+        self.journal.seal()
     }
 
     #[inline]

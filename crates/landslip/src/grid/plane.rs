@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::values::{Source, Values};
 use super::{Band, Bits, Layout, kernels};
 use crate::material::{ByteSet, Phase, Tally};
@@ -29,6 +31,53 @@ pub(crate) enum Share {
 impl<const N: usize> Plane<N> {
     pub fn new(phase: Phase) -> Self {
         Self { phase, count: 0, words: None, first_word: 0, bytes: Values::default(), present: ByteSet::EMPTY }
+    }
+
+    /// A plane of some materials, each given as all the words of a chunk. `None` if they are empty.
+    #[inline]
+    pub fn from_materials<'a>(phase: Phase, parts: impl Iterator<Item = (u8, &'a [u64])>) -> Option<Self> {
+        let counted = parts.map(|(byte, words)| (byte, words, kernels::count(words)));
+        let parts: SmallVec<[_; 4]> = counted.filter(|&(.., count)| count > 0).collect();
+        let (&(byte, first, _), others) = parts.split_first()?;
+        let (mut words, mut bytes) = (Arc::<[u64]>::from(first), Values::Same(byte));
+        if !others.is_empty() {
+            let mut each: Arc<[u8]> = std::iter::repeat_n(byte, Layout::<N>::CELLS).collect();
+            for &(byte, part, _) in others {
+                kernels::unite(Arc::make_mut(&mut words), part);
+                kernels::spread(Arc::make_mut(&mut each), part, byte);
+            }
+            bytes = Values::Each(each);
+        }
+        let (count, present) = (parts.iter().map(|part| part.2).sum(), parts.iter().map(|part| part.0).collect());
+        Some(Self {
+            phase,
+            count,
+            words: (count as usize != Layout::<N>::CELLS).then_some(words),
+            first_word: 0,
+            bytes,
+            present,
+        })
+    }
+
+    /// Every material that it has, and perhaps some that it has lost.
+    #[inline]
+    pub fn materials(&self) -> ByteSet {
+        self.present
+    }
+
+    /// Adds the cells of one material to all the words of a chunk.
+    #[inline(always)]
+    pub fn add_material(&self, byte: u8, out: &mut [u64]) {
+        let cells = self.band();
+        match &self.bytes {
+            Values::Same(own) if *own == byte => kernels::unite(&mut out[cells.range()], cells.words),
+            Values::Each(bytes) if self.present.contains(byte) => {
+                for (at, word) in cells.nonzero() {
+                    out[at] |= word & kernels::matching(&bytes.as_chunks().0[at], byte);
+                }
+            }
+            _ => {}
+        }
     }
 
     #[inline]

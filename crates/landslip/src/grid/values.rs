@@ -78,6 +78,12 @@ impl<T: Copy + PartialEq> Values<T> {
         }
     }
 
+    /// Whether both have one value, and the same.
+    #[inline]
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Same(a), Self::Same(b)) if a == b)
+    }
+
     /// Those of `bits`, in word `at`, whose values differ.
     pub fn differing(&self, other: &Self, at: usize, bits: u64) -> u64 {
         if let (Self::Each(a), Self::Each(b)) = (self, other)

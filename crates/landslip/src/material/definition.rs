@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, Tile};
+use super::{MaterialId, Tile, Transition};
 use crate::error::{self, Error, Result};
 
 /// Red, green and blue, in sRGB.
@@ -77,7 +77,8 @@ pub struct MaterialDef {
     pub opacity: f32,
     /// The light that it gives off: 0 for none, 1 for its own color in full, or more.
     pub glow: f32,
-    /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1.
+    /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1. Heavier powders and
+    /// liquids sink through lighter liquids, and lighter gases rise through heavier ones.
     pub density: f64,
     /// The least [power](crate::Brush::power) that removes it.
     pub hardness: f64,
@@ -89,6 +90,12 @@ pub struct MaterialDef {
     pub fracture: Fracture,
     /// What its dust comes to rest as.
     pub rubble: Rubble,
+    /// How thick a liquid is. It spreads in one of every `1 + viscosity` ticks. Water has 0.
+    pub viscosity: f64,
+    /// What it turns into by itself, as smoke fades and steam condenses.
+    pub decay: Option<Transition>,
+    /// What a powder or a liquid turns into once it lies still on solid ground. It keeps its color.
+    pub hardening: Option<Transition>,
 }
 
 impl MaterialDef {
@@ -108,6 +115,9 @@ impl MaterialDef {
             anchor: false,
             fracture: Fracture::Whole,
             rubble: Rubble::Same,
+            viscosity: 0.0,
+            decay: None,
+            hardening: None,
         }
     }
 
@@ -123,6 +133,14 @@ impl MaterialDef {
         error::not_negative("glow", self.glow.into())?;
         error::positive("density", self.density)?;
         error::not_negative("hardness", self.hardness)?;
+        error::not_negative("viscosity", self.viscosity)?;
+        if self.hardening.is_some() && !matches!(self.phase, Phase::Powder | Phase::Liquid) {
+            return Err(self.problem("cannot harden, because it is not a powder or a liquid"));
+        }
+        self.decay
+            .iter()
+            .chain(&self.hardening)
+            .try_for_each(|it| error::positive("a transition's seconds", it.seconds))?;
         match self.fracture {
             Fracture::Whole => {}
             Fracture::Chunks(edge) => {

@@ -3,6 +3,7 @@
 mod definition;
 mod filter;
 mod id;
+mod reaction;
 mod registry;
 mod standard;
 mod tally;
@@ -12,6 +13,7 @@ pub use definition::{Fracture, MaterialDef, Phase, Rgb, Rubble};
 pub use filter::MaterialFilter;
 pub(crate) use id::ByteSet;
 pub use id::MaterialId;
+pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
 pub use tally::Tally;
 pub use texture::Tile;

@@ -1,7 +1,7 @@
 //! The materials of a terrain, by id and by name.
 
 use super::id::FIRST_GAME_BYTE;
-use super::{MaterialDef, MaterialId, Rubble, standard};
+use super::{MaterialDef, MaterialId, Reaction, Rubble, standard};
 use crate::error::{self, Error, Result};
 use crate::limits;
 
@@ -10,11 +10,12 @@ use crate::limits;
 pub struct Materials {
     standard: Vec<MaterialDef>,
     game: Vec<MaterialDef>,
+    reactions: Vec<Reaction>,
 }
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { standard: standard::definitions().collect(), game: Vec::new() }
+        Self { standard: standard::definitions().collect(), game: Vec::new(), reactions: standard::reactions() }
     }
 }
 
@@ -25,6 +26,9 @@ impl Materials {
         material.validate()?;
         if let Rubble::Other(rubble) = material.rubble {
             self.get(rubble)?;
+        }
+        for transition in material.decay.iter().chain(&material.hardening) {
+            self.get(transition.into)?;
         }
         if material.name == self.standard[0].name {
             return Err(material.problem("cannot be changed"));
@@ -41,6 +45,24 @@ impl Materials {
         }
         let newest = usize::from(FIRST_GAME_BYTE) + self.game.len() - 1;
         Ok(MaterialId::from_byte(byte.unwrap_or(newest as u8)))
+    }
+
+    /// Adds a reaction in place of any between the same two materials. A chance of zero only
+    /// takes that one away.
+    pub fn define_reaction(&mut self, reaction: Reaction) -> Result<()> {
+        error::fraction("a reaction's chance", reaction.chance)?;
+        [reaction.between, reaction.into].as_flattened().iter().try_for_each(|&id| self.get(id).map(drop))?;
+        if reaction.between == [MaterialId::AIR; 2] {
+            return Err(self.standard[0].problem("cannot react with itself"));
+        }
+        self.reactions.retain(|known| !known.is_between(reaction.between));
+        self.reactions.extend((reaction.chance > 0.0).then_some(reaction));
+        Ok(())
+    }
+
+    /// Every reaction, the standard ones first.
+    pub fn reactions(&self) -> &[Reaction] {
+        &self.reactions
     }
 
     /// The id of the material with this name. The error names the nearest one.

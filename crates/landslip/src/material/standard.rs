@@ -1,7 +1,7 @@
 //! The materials that every registry starts with.
 
 use super::Phase::{Gas, Liquid, Powder, Solid};
-use super::{MaterialDef, MaterialId, Phase, Rgb, Rubble};
+use super::{MaterialDef, MaterialId, Phase, Reaction, Rgb, Rubble, Transition};
 
 /// Name, phase, color, noise, opacity, glow, density and hardness.
 type Row = (&'static str, Phase, Rgb, f32, f32, f32, f64, f64);
@@ -43,6 +43,30 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
             _ if phase == Gas => Rubble::None,
             _ => Rubble::Same,
         },
+        viscosity: match name {
+            "oil" => 1.0,
+            "lava" => 7.0,
+            _ => 0.0,
+        },
+        decay: match name {
+            "fire" => Some(Transition::new(MaterialId::SMOKE, 0.45)),
+            "smoke" => Some(Transition::new(MaterialId::AIR, 1.5)),
+            "steam" => Some(Transition::new(MaterialId::WATER, 6.0)),
+            _ => None,
+        },
         ..MaterialDef::new(name, color)
     })
+}
+
+pub(super) fn reactions() -> Vec<Reaction> {
+    use MaterialId as M;
+    let fuels = [(M::WOOD, 0.08), (M::LEAVES, 0.3), (M::CACTUS, 0.04), (M::OIL, 0.4)];
+    let burning = fuels.map(|(fuel, chance)| Reaction::new([M::FIRE, fuel], [M::FIRE; 2], chance));
+    let kindling = fuels.map(|(fuel, chance)| Reaction::new([M::LAVA, fuel], [M::LAVA, M::FIRE], chance / 2.0));
+    let quenching = [
+        Reaction::new([M::FIRE, M::WATER], [M::SMOKE, M::WATER], 1.0),
+        Reaction::new([M::LAVA, M::WATER], [M::STONE, M::STEAM], 0.5),
+    ];
+    let scorching = [Reaction::new([M::FIRE, M::GRASS], [M::FIRE, M::DIRT], 0.1)];
+    [&quenching[..], &burning, &scorching, &kindling].concat()
 }

@@ -80,6 +80,15 @@ impl<const N: usize> Placed<N> {
         }
     }
 
+    pub fn cell_count(&self) -> u64 {
+        let mut mask = Bits::default();
+        let counts = self.region.chunks().map(|chunk| {
+            self.mask(chunk, &mut mask);
+            u64::from(mask.band().count())
+        });
+        counts.sum()
+    }
+
     /// Sets `out` to the cells of one chunk that the shape covers.
     #[inline]
     pub fn mask(&self, chunk: ChunkPos<N>, out: &mut Bits) {

@@ -21,11 +21,6 @@ pub(super) struct Graph<'a, const N: usize> {
     pub anchored: Vec<bool>,
 }
 
-/// The axis and the direction of each side of a chunk.
-pub(super) fn sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
-    (0..N).flat_map(|axis| [(axis, -1), (axis, 1)])
-}
-
 pub(super) fn solid_of<const N: usize>(grid: &Grid<N>, position: ChunkPos<N>) -> Option<Labelled<'_, N>> {
     let chunk = grid.chunk(position).filter(|chunk| !chunk.solid().words.is_empty())?;
     Some(Labelled { cells: chunk.solid(), components: chunk.components() })

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::Structure;
-use super::graph::{Graph, sides};
+use super::graph::Graph;
 use super::seeds::Seeds;
 use crate::forest::Forest;
-use crate::grid::CellSet;
+use crate::grid::{CellSet, sides};
 use crate::settings::Floating;
 
 #[derive(Default)]
@@ -119,11 +119,8 @@ impl<const N: usize> Search<'_, N> {
             let here = self.graph.sites[site];
             for (axis, step) in sides::<N>() {
                 let Some(next) = self.graph.visit(here.position.step(axis, step)) else { continue };
-                here.solid.with_links(self.graph.sites[next].solid, axis, step, |links| {
-                    let own = &links[links.partition_point(|link| link.0 < component)..];
-                    for link in own.iter().take_while(|link| link.0 == component) {
-                        self.reach(front, next, link.1, (axis, step) == (1, -1));
-                    }
+                here.solid.each_link(component, self.graph.sites[next].solid, axis, step, |linked| {
+                    self.reach(front, next, linked, (axis, step) == (1, -1));
                 });
             }
         }

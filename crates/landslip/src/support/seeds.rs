@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
-use super::graph::{sides, solid_of};
+use super::graph::solid_of;
 use crate::forest::Forest;
-use crate::grid::{Bits, ChunkPos, Components, Labelled, Wounds, sorted_keys};
+use crate::grid::{Bits, ChunkPos, Components, Labelled, Wounds, sides, sorted_keys};
 
 /// A solid component that is part of a group.
 pub(super) struct Seed<const N: usize> {

@@ -8,7 +8,7 @@ use crate::debris::DebrisId;
 use crate::edit::{Brush, Edited, Tint};
 use crate::error::Result;
 use crate::grid::{Cell, Grid};
-use crate::material::{MaterialDef, MaterialId};
+use crate::material::{MaterialDef, MaterialId, Reaction};
 use crate::settings::Settings;
 use crate::shape::Shape;
 use crate::support::Anchors;
@@ -46,6 +46,10 @@ pub enum Command<const N: usize> {
     Configure(Settings),
     /// [`Terrain::define_material`].
     DefineMaterial(MaterialDef),
+    /// [`Terrain::define_reaction`].
+    DefineReaction(Reaction),
+    /// [`Terrain::step_flow`].
+    StepFlow,
     /// [`Terrain::set_anchors`].
     SetAnchors(Anchors<N>),
     /// [`Terrain::mark_start`].
@@ -87,6 +91,10 @@ impl<const N: usize> Terrain<N> {
             Command::Configure(settings) => self.run_configure(settings)?,
             Command::DefineMaterial(material) => outcome.material = self.run_define_material(material)?,
             Command::SetAnchors(anchors) => self.anchors = anchors.validate().map(|()| anchors.clone())?,
+            Command::DefineReaction(reaction) => {
+                self.change_materials(|materials| materials.define_reaction(*reaction))?
+            }
+            Command::StepFlow => self.run_flow(),
             Command::MarkStart => self.run_mark_start(),
         }
         Ok(outcome)

@@ -78,16 +78,17 @@ impl<const N: usize> Terrain<N> {
         let speed = self.flight().speed(self.settings.fracture_speed);
         let random = self.random(Purpose::Fracture).with(self.debris.next_id);
         let fastest_spin = self.settings.max_spin * self.settings.tick_length;
-        let pieces = debris::break_up(cells, self.materials(), speed, random).map(|mut piece| {
-            piece.velocity = math::add(piece.velocity, velocity);
-            piece.start_spin(fastest_spin, self.random(Purpose::Spin).with(self.debris.next_id));
-            let id = self.debris.add(piece);
-            // Culling as it goes bounds the memory of a piece that breaks into millions.
-            if self.debris.pieces.len() / 2 > self.settings.max_pieces as usize {
-                self.limit_pieces();
-            }
-            id
-        });
+        let pieces =
+            debris::break_up(cells, self.materials(), speed, self.settings.max_pieces, random).map(|mut piece| {
+                piece.velocity = math::add(piece.velocity, velocity);
+                piece.start_spin(fastest_spin, self.random(Purpose::Spin).with(self.debris.next_id));
+                let id = self.debris.add(piece);
+                // Culling as it goes bounds the memory when millions of specks come loose at once.
+                if self.debris.next_id.is_multiple_of(u64::from(self.settings.max_pieces) + 1024) {
+                    self.limit_pieces();
+                }
+                id
+            });
         pieces.collect()
     }
 
@@ -97,7 +98,7 @@ impl<const N: usize> Terrain<N> {
 
     /// Turns the smallest pieces to dust until there are no more than the settings allow.
     pub(super) fn limit_pieces(&mut self) {
-        for piece in self.debris.take_smallest(self.settings.max_pieces as usize) {
+        for piece in self.debris.take_smallest(self.settings.max_pieces as usize, &self.ground.materials) {
             self.crumble(&piece, |_| piece.velocity);
             self.coming_events.push(TerrainEvent::Culled { debris: piece.id });
         }

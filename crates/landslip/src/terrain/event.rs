@@ -37,7 +37,7 @@ pub enum TerrainEvent<const N: usize> {
     Left {
         /// The side.
         side: Side,
-        /// The piece that they were all or part of, or `None` for dust.
+        /// The piece that they were all or part of, or `None` for dust and for what flows.
         debris: Option<DebrisId>,
         /// The cells.
         materials: Tally,

@@ -9,6 +9,7 @@ use super::{Command, Purpose, Terrain};
 use crate::debris::Piece;
 use crate::edit::{self, Brush, Edited};
 use crate::error::{self, Result};
+use crate::material::Phase;
 use crate::math::{self, Random};
 use crate::paint::Painter;
 use crate::particle::Grain;
@@ -39,8 +40,8 @@ pub struct Explosion<const N: usize> {
     pub power: f64,
     /// How far past the radius cells are darkened. The default is a fifth of the radius.
     pub scorch: f64,
-    /// The share of the carved cells that are thrown as dust, from 0 to 1. The rest are counted as
-    /// removed. The default is a quarter.
+    /// The share of the carved solid cells that are thrown as dust, from 0 to 1. The rest are
+    /// counted as removed. The default is a quarter. All powder and liquid is thrown.
     pub dust: f64,
     /// The speed that it gives to dust, and to a small loose piece at its center. The push is less
     /// for a piece heavier than the ball full of water, and fades out at twice the radius. The
@@ -130,7 +131,8 @@ impl<const N: usize> Terrain<N> {
         let mut grains = Vec::new();
         for (cell, contents) in std::mem::take(&mut edited.cells) {
             let contents = contents.pack()?;
-            if random.signed() < 2.0 * explosion.dust - 1.0 {
+            let splashes = matches!(self.materials().of(contents.byte).phase, Phase::Powder | Phase::Liquid);
+            if splashes || random.signed() < 2.0 * explosion.dust - 1.0 {
                 grains.push(Grain::new(math::center_of(cell), blast.throw(cell, &mut random), cell, contents));
             } else {
                 self.ground.removed.add(contents.byte, 1u32);

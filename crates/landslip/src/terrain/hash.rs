@@ -33,8 +33,16 @@ impl<const N: usize> Terrain<N> {
     /// It is the same on every platform, and reads only the chunks that changed since the last call.
     pub fn state_hash(&self) -> u64 {
         let mut bytes = Bytes::default();
-        bytes.add(&(self.ticks, self.region(), self.grid().digest(), &self.settings, &self.anchors, &self.blasts));
-        bytes.add(&self.materials().iter().collect::<Vec<_>>());
+        bytes.add(&(
+            self.ticks,
+            self.flow.steps,
+            self.region(),
+            self.grid().digest(),
+            &self.settings,
+            &self.anchors,
+            &self.blasts,
+        ));
+        bytes.add(&(self.materials().iter().collect::<Vec<_>>(), self.materials().reactions()));
         bytes.add_floats(&self.space.origin);
         bytes.add_floats(&[self.space.cell_size]);
 

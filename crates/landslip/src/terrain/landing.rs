@@ -10,9 +10,10 @@ use crate::settings::Side;
 const SPLASH: f64 = 0.35;
 
 impl<const N: usize> Terrain<N> {
-    pub(super) fn move_debris(&mut self) {
+    /// Returns the pieces that have landed or left.
+    pub(super) fn move_debris(&mut self) -> Vec<Piece<N>> {
         if self.debris.pieces.is_empty() {
-            return;
+            return Vec::new();
         }
         let flight = self.flight();
         let endings = debris::fly(&mut self.debris.pieces, &self.ground, &flight, &self.settings.debris_blockers);
@@ -32,25 +33,24 @@ impl<const N: usize> Terrain<N> {
             }
             gone.push(piece.id);
         }
-        self.debris.pieces.retain(|piece| gone.binary_search(&piece.id).is_err());
+        let gone = self.debris.pieces.extract_if(.., |piece| gone.binary_search(&piece.id).is_ok()).collect();
         self.limit_pieces();
+        gone
     }
 
-    pub(super) fn move_dust(&mut self) {
+    pub(super) fn move_dust(&mut self, landed: &[Piece<N>]) {
         if self.dust.grains.is_empty() {
             return;
         }
         let (flight, random) = (self.flight(), self.random(Purpose::Rolling));
         // A cell of rubble inside a piece would bring it down in mid-air.
-        let left = self.dust.fly(&mut self.ground, &flight, random, self.debris.occupancy());
-        let events = left.into_iter().map(|(side, materials)| TerrainEvent::Left { side, debris: None, materials });
-        self.coming_events.extend(events);
+        let (taken, landed) = (debris::occupancy(&self.debris.pieces), debris::occupancy(landed));
+        let left = self.dust.fly(&mut self.ground, &flight, random, taken, landed);
+        self.report_left(left);
     }
 
     fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
-        let breakable =
-            piece.body.materials.iter().all(|(id, _)| self.materials().get(id).is_ok_and(|it| it.destructible));
-        let shattered = breakable && speed >= self.flight().shatter_speed;
+        let shattered = piece.body.is_destructible(self.materials()) && speed >= self.flight().shatter_speed;
         if shattered {
             self.shatter(piece, velocity);
         } else {
@@ -90,6 +90,11 @@ impl<const N: usize> Terrain<N> {
         let velocity =
             if let Ending::Landed { velocity, .. } = ending { math::along(1, velocity[1]) } else { [0.0; N] };
         self.replace_by_remains(&Piece { velocity, ..piece.clone() }, &rest);
+    }
+
+    pub(super) fn report_left(&mut self, left: Vec<(Side, Tally)>) {
+        let events = left.into_iter().map(|(side, materials)| TerrainEvent::Left { side, debris: None, materials });
+        self.coming_events.extend(events);
     }
 
     fn count_as_left(&mut self, side: Side, piece: &Piece<N>, materials: Tally) {

@@ -8,6 +8,7 @@ mod debris_cursor;
 mod edits;
 mod event;
 mod explosion;
+mod flow;
 mod hash;
 mod islands;
 mod landing;
@@ -32,6 +33,7 @@ use crate::debris::Debris;
 use crate::edit::Ground;
 use crate::error::{self, Result};
 use crate::flight::Flight;
+use crate::flow::Flow;
 use crate::grid::{Grid, Region, Space};
 use crate::material::{Materials, Tally};
 use crate::math::{self, Random};
@@ -50,6 +52,7 @@ pub struct Terrain<const N: usize> {
     space: Space<N>,
     settings: Settings,
     anchors: Anchors<N>,
+    flow: Flow<N>,
     debris: Debris<N>,
     dust: Dust<N>,
     /// The explosions since the last tick, which have yet to push what they cut loose.
@@ -94,6 +97,7 @@ impl<const N: usize> Terrain<N> {
         region.validate()?;
         let start = grid.validate(&materials)?;
         Ok(Self {
+            flow: Flow::new(&materials, &Settings::default()),
             ground: Ground::new(grid.sorted(&materials), Arc::new(materials)),
             space: Space { origin: [0.0; N], cell_size: 1.0 },
             settings: Settings::default(),

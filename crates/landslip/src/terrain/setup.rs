@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Command, Terrain};
 use crate::error::Result;
-use crate::material::{MaterialDef, MaterialId, Materials};
+use crate::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::settings::Settings;
 use crate::support::Anchors;
 
@@ -42,6 +42,12 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material)
     }
 
+    /// Adds a reaction in place of any between the same two materials. A chance of zero only
+    /// takes that one away.
+    pub fn define_reaction(&mut self, reaction: Reaction) -> Result<()> {
+        self.apply(&Command::DefineReaction(reaction)).map(drop)
+    }
+
     /// What holds the terrain up.
     pub fn anchors(&self) -> &Anchors<N> {
         &self.anchors
@@ -61,6 +67,10 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
         settings.validate()?;
+        if (settings.tick_length, &settings.open_sides) != (self.settings.tick_length, &self.settings.open_sides) {
+            self.flow.change_rules(&self.ground.materials, settings);
+        }
+        self.flow.stirring &= settings.flow;
         self.settings = settings.clone();
         self.ground.wounds = settings.detach.then(|| self.ground.wounds.take().unwrap_or_default());
         self.dust.limit_to(settings.max_particles, &mut self.ground.removed);
@@ -75,7 +85,13 @@ impl<const N: usize> Terrain<N> {
         {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }
-        Arc::make_mut(&mut self.ground.materials).define(material.clone())
+        self.change_materials(|materials| materials.define(material.clone()))
+    }
+
+    pub(super) fn change_materials<T>(&mut self, change: impl FnOnce(&mut Materials) -> Result<T>) -> Result<T> {
+        let outcome = change(Arc::make_mut(&mut self.ground.materials))?;
+        self.flow.change_rules(&self.ground.materials, &self.settings);
+        Ok(outcome)
     }
 
     pub(super) fn run_mark_start(&mut self) {

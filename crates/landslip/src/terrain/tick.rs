@@ -19,7 +19,8 @@ impl Default for Clock {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// Runs one tick: what was cut loose comes off, then debris moves, then dust.
+    /// Runs one tick: powders, liquids and gases flow, what was cut loose comes off, then debris
+    /// moves, then dust.
     pub fn tick(&mut self) {
         self.events.clear();
         self.run_tick();
@@ -55,20 +56,25 @@ impl<const N: usize> Terrain<N> {
         self.ticks
     }
 
-    /// Whether nothing is in flight, and no cut is waiting for a tick.
+    /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
+    /// A turn-based game waits for this.
     pub fn is_quiet(&self) -> bool {
         self.debris.pieces.is_empty()
             && self.dust.grains.is_empty()
             && self.ground.wounds.iter().all(|all| all.is_empty())
+            && !(self.settings.flow && self.flow.is_awake(self.grid()))
     }
 
     fn run_tick(&mut self) {
+        if self.settings.flow {
+            self.run_flow();
+        }
         let first_new = self.debris.next_id;
         self.detach_unsupported();
         let blasts = std::mem::take(&mut self.blasts);
         self.push_pieces(&blasts, first_new);
-        self.move_debris();
-        self.move_dust();
+        let landed = self.move_debris();
+        self.move_dust(&landed);
         self.ticks += 1;
         self.events.append(&mut self.coming_events);
     }

@@ -132,6 +132,10 @@ fn past_the_cap_the_smallest_pieces_turn_to_dust<const N: usize>() {
     assert_eq!(terrain.particles().len() as u64, 3 * depth::<N>());
     assert!(matches!(settle(&mut terrain)[0], TerrainEvent::Culled { debris, .. } if debris == ids[1]));
     assert_eq!(terrain.grid().cell_count(), 8 * depth::<N>());
+
+    change_material(&mut terrain, STONE, |stone| stone.destructible = false);
+    let kept = [0, 20, 40].map(|x| throw(&mut terrain, [x, 50, x + 1, 51], [0.0; 2]));
+    assert!(kept.iter().all(|&id| terrain.debris(id).is_some()), "indestructible pieces are never dust");
 }
 
 #[test]

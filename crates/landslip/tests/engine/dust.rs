@@ -10,6 +10,8 @@ in_both_dimensions!(
     auto_shatters_by_impact_speed,
     dust_comes_to_rest_as_its_material_says,
     rubble_piles_on_solid_ground,
+    dust_stays_in_a_sealed_room,
+    dust_never_rests_outside_an_open_side,
     particles_past_the_cap_or_an_open_side_are_removed,
     an_explosion_carves_by_power_scorches_and_throws,
     an_explosion_pushes_loose_pieces_and_what_it_cuts_loose,
@@ -58,6 +60,27 @@ fn rubble_piles_on_solid_ground<const N: usize>() {
     assert!(terrain.ledger().removed.is_empty() && terrain.survey().floating_cells == 0);
     let height = |x: i32| terrain.count_cells(Region::new(at(x, 0, 1), at(x + 1, 200, 2))).unwrap().count(STONE);
     assert!((1..100).all(|x| height(x).abs_diff(height(x - 1)) <= 1), "{:?}", (0..100).map(height).collect::<Vec<_>>());
+}
+
+fn dust_stays_in_a_sealed_room<const N: usize>() {
+    let mut terrain = stage::<N>(60, 100);
+    terrain.fill(block([0, 0], [60, 41]), MaterialId::BEDROCK).unwrap();
+    terrain.fill(block([10, 10], [50, 40]), STONE).unwrap();
+    let mut explosion = Explosion::new(at::<N, _>(30, 30, 2), 16);
+    explosion.dust = 1.0;
+    let thrown = terrain.explode(explosion).unwrap().count(STONE);
+    settle(&mut terrain);
+    assert_eq!(terrain.grid().filled_region().max[1], 41);
+    assert!(terrain.ledger().removed.count(STONE) < thrown / 10);
+}
+
+fn dust_never_rests_outside_an_open_side<const N: usize>() {
+    let sides = vec![Side::Left, Side::Right, Side::Back, Side::Front];
+    let mut terrain = built::<N>(20, 100, &[[0, 3, 20, 60]]);
+    terrain.configure(|it| (it.open_sides, it.landing) = (sides, Landing::Shatter)).unwrap();
+    terrain.extract_unanchored();
+    settle(&mut terrain);
+    assert_eq!(terrain.count_cells(terrain.region()).unwrap(), terrain.ledger().terrain);
 }
 
 fn particles_past_the_cap_or_an_open_side_are_removed<const N: usize>() {

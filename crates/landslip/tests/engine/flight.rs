@@ -14,6 +14,7 @@ in_both_dimensions!(
     nothing_passes_a_shelf_one_cell_thick,
     a_piece_slides_down_a_wall,
     pieces_pile_on_each_other,
+    a_stack_lands_at_the_speed_that_it_fell_with,
     a_fast_piece_never_overtakes_a_slow_one,
     a_ring_inside_a_ring_falls_with_it,
     random_pieces_never_overlap_or_lose_a_cell,
@@ -105,6 +106,15 @@ fn pieces_pile_on_each_other<const N: usize>() {
     assert!(impacts(&events).iter().all(|impact| impact.speed > 150.0));
 }
 
+fn a_stack_lands_at_the_speed_that_it_fell_with<const N: usize>() {
+    let mut terrain = stage::<N>(16, 200);
+    for slab in 0..40 {
+        throw(&mut terrain, [4, 1 + 2 * slab, 8, 3 + 2 * slab], [0.0; 2]);
+    }
+    let speeds: Vec<_> = impacts(&settle(&mut terrain)).iter().map(|impact| impact.speed.round()).collect();
+    assert_eq!(speeds, [27.0; 40]);
+}
+
 fn a_fast_piece_never_overtakes_a_slow_one<const N: usize>() {
     let mut terrain = stage::<N>(16, 400);
     let slow = throw(&mut terrain, [4, 300, 8, 301], [0.0; 2]);
@@ -152,13 +162,14 @@ fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
     settle(&mut terrain);
     assert_eq!(terrain.count(block([4, 0], [8, 5])).unwrap().count(STONE), 20 * depth::<N>());
     assert!(terrain.ledger().removed.is_empty());
-    assert_eq!(terrain.cell(at(5, 24, 1)), Cell::colored(MaterialId::WATER, RED));
+    assert_eq!(terrain.cell(at(5, 20, 1)), Cell::colored(MaterialId::WATER, RED));
 }
 
 fn the_filter_decides_what_stops_a_piece<const N: usize>() {
     let mut terrain = stage::<N>(16, 100);
     terrain.deposit(block([0, 0], [8, 30]), MaterialId::LEAVES).unwrap();
     terrain.deposit(block([8, 0], [16, 30]), MaterialId::SAND).unwrap();
+    terrain.configure(|settings| settings.flow = false).unwrap();
     let blockers = MaterialFilter::SOLID.without(MaterialId::LEAVES).with(MaterialId::SAND);
     terrain.configure(|settings| settings.debris_blockers = blockers).unwrap();
     throw(&mut terrain, [2, 60, 4, 62], [0.0; 2]);

@@ -10,6 +10,7 @@ in_both_dimensions!(
     every_fragment_is_one_component_where_its_cells_were,
     a_piece_splits_by_material_only_if_one_has_a_pattern,
     chunks_are_about_their_edge,
+    chunks_grow_to_fit_the_cap_on_pieces,
     there_are_as_many_shards_as_asked_for,
     only_fracture_pushes_fragments_apart,
     a_broken_tower_comes_down_as_a_heap,
@@ -71,6 +72,13 @@ fn chunks_are_about_their_edge<const N: usize>() {
             "{edge}: {sizes:?}"
         );
     }
+}
+
+fn chunks_grow_to_fit_the_cap_on_pieces<const N: usize>() {
+    let mut terrain = cube::<N>(60, Fracture::Chunks(1));
+    terrain.configure(|settings| settings.max_pieces = 200).unwrap();
+    let sizes = sizes(terrain);
+    assert!(sizes.len() > 100 && sizes.iter().sum::<u64>() > 60u64.pow(N as u32) * 9 / 10, "{sizes:?}");
 }
 
 fn there_are_as_many_shards_as_asked_for<const N: usize>() {

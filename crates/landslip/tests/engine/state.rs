@@ -91,6 +91,7 @@ fn no_cell_has_two_owners_under_a_barrage<const N: usize>() {
         }
         settle(&mut terrain);
         let cells: Cells<N> = terrain.grid().iter().map(|(cell, _)| cell).collect();
+        assert_eq!(cells.len() as u64, terrain.count_cells(terrain.region()).unwrap().total());
         assert_eq!(cells.len() as u64, terrain.ledger().terrain.total());
     }
 }
@@ -139,6 +140,11 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         let mut terrain = built::<N>(200, 150, &[[0, 0, 200, 20], [40, 20, 60, 120], [40, 100, 160, 120]]);
         change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(7));
         terrain.configure(|settings| settings.landing = Landing::Auto).unwrap();
+        for (x, material) in
+            (70..).step_by(20).zip([MaterialId::SAND, MaterialId::WATER, MaterialId::LAVA, MaterialId::OIL])
+        {
+            terrain.deposit(block([x, 40], [x + 18, 90]), material).unwrap();
+        }
         for shot in 0..100 {
             terrain.explode(Explosion::new(at::<N, _>(shot * 37 % 200, shot * 53 % 130, 2), 9.3)).unwrap();
             terrain.tick();

@@ -39,6 +39,7 @@ fn fragile<const N: usize>(rng: &mut Rng) -> Terrain<N> {
         anchors.regions.push(Region::of_cell(random_point(rng, region).map(|part| part as i32)).grown(rng.i32(0..4)));
     }
     terrain.set_anchors(anchors).unwrap();
+    terrain.configure(|settings| settings.flow = false).unwrap();
     terrain.mark_start();
     terrain
 }

@@ -1,0 +1,130 @@
+//! Powders, liquids and gases.
+//!
+//! A step finds the chunks where something may happen ([`wake`]), lets materials react and fade
+//! ([`chemistry`]), moves cells by one ([`tiles`], [`fall`], [`pairs`]), and levels each body of liquid
+//! ([`pools`], [`level`]). Every rule is a function of the cells, the seed and the number of steps,
+//! so a chunk where no rule can apply is skipped without changing any result.
+
+mod chemistry;
+mod dice;
+mod fall;
+mod level;
+mod pairs;
+mod pools;
+mod rules;
+mod threads;
+mod tiles;
+#[cfg(test)]
+mod twin;
+mod wake;
+mod words;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::edit::Ground;
+use crate::flight::Flight;
+use crate::grid::{Grid, Layout, Region};
+use crate::material::{Materials, Tally};
+use crate::settings::{Settings, Side};
+use dice::Dice;
+use pools::Pools;
+use rules::Rules;
+use wake::Alarm;
+
+#[derive(Clone)]
+pub(crate) struct Flow<const N: usize> {
+    /// How many steps have run. Of all these fields, only this one affects the future.
+    pub steps: u64,
+    /// Whether anything moved or could have in the last step.
+    pub stirring: bool,
+    rules: Arc<Rules>,
+    alarm: Alarm<N>,
+    pools: Pools<N>,
+    arena: Arena,
+}
+
+/// The words that tiles are made of, kept so that a step need not ask the system for memory.
+#[derive(Default)]
+struct Arena(Vec<u64>);
+
+impl Clone for Arena {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// What each part of one step works by.
+struct Step<'a, const N: usize> {
+    rules: &'a Rules,
+    dice: Dice,
+    flight: &'a Flight<N>,
+    /// Whether there is enough work to share among threads.
+    shared: bool,
+}
+
+impl<const N: usize> Flow<N> {
+    pub fn new(materials: &Materials, settings: &Settings) -> Self {
+        let (alarm, pools, arena) = Default::default();
+        Self { steps: 0, stirring: false, rules: Arc::new(Rules::new(materials, settings)), alarm, pools, arena }
+    }
+
+    /// Takes up new materials or settings, and looks at everything again.
+    pub fn change_rules(&mut self, materials: &Materials, settings: &Settings) {
+        *self = Self { steps: self.steps, stirring: self.stirring, ..Self::new(materials, settings) };
+    }
+
+    /// Whether the next step has anything to look at.
+    pub fn is_awake(&self, grid: &Grid<N>) -> bool {
+        self.stirring || !self.alarm.zones(grid, &grid.region(), &self.rules).is_empty()
+    }
+
+    /// Runs one step, and returns what left by each open side, which is counted as removed.
+    pub fn step(&mut self, ground: &mut Ground<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
+        step_either(self, ground, flight, seed)
+    }
+
+    /// `W` is the number of words in a chunk.
+    fn run<const W: usize>(&mut self, ground: &mut Ground<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
+        let zones = self.alarm.zones(&ground.grid, &flight.room, &self.rules);
+        let shared = threads::worth_sharing(zones.len() * W);
+        let step = Step { rules: &self.rules, dice: Dice::new(seed, self.steps), flight, shared };
+        self.alarm.clear();
+        let left = if zones.is_empty() {
+            self.arena = Arena::default();
+            Vec::new()
+        } else {
+            threads::enter(shared, || {
+                let held = chemistry::run::<N, W>(ground, &zones, &step, &mut self.alarm);
+                let mut tiles = tiles::Tiles::<N, W>::gather(&ground.grid, &zones, &held, &step, &mut self.arena.0);
+                fall::run(&mut tiles, &step);
+                pairs::run(&mut tiles, &step);
+                let mut left = tiles.scatter(ground, &step, &mut self.alarm);
+                let transfers = self.pools.plan(&ground.grid, &zones, &tiles, &step, &mut self.alarm);
+                level::carry_out(&mut ground.grid, transfers, &step, &mut left, |cell| {
+                    self.alarm.set(Region::of_cell(cell))
+                });
+                left.iter().for_each(|(_, cells)| ground.removed.merge(cells));
+                left
+            })
+        };
+        self.alarm.catch_up(&mut ground.grid);
+        self.stirring = self.alarm.is_set();
+        self.steps += 1;
+        left
+    }
+}
+
+/// Not generic, so that all of flow is compiled, optimized, with this crate.
+fn step_either(flow: &mut dyn Any, ground: &mut dyn Any, flight: &dyn Any, seed: u64) -> Vec<(Side, Tally)> {
+    fn step_in<const N: usize, const W: usize>(
+        flow: &mut dyn Any,
+        ground: &mut dyn Any,
+        flight: &dyn Any,
+        seed: u64,
+    ) -> Option<Vec<(Side, Tally)>> {
+        Some(flow.downcast_mut::<Flow<N>>()?.run::<W>(ground.downcast_mut()?, flight.downcast_ref()?, seed))
+    }
+    let flat = step_in::<2, { Layout::<2>::WORDS }>(flow, ground, flight, seed);
+    flat.or_else(|| step_in::<3, { Layout::<3>::WORDS }>(flow, ground, flight, seed)).unwrap_or_default()
+}

@@ -1,0 +1,132 @@
+//! Where the next step has to look.
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::rules::Rules;
+use crate::grid::{ChunkPos, Grid, Layout, Region};
+use crate::material::Phase;
+
+/// How far from a change a reaction, or the first move, may be.
+const NEAR: i32 = 2;
+/// How much further all the moves of one step may reach, and a liquid may look for lower ground.
+const REACH: i32 = 12;
+
+/// A chunk that is awake, and the cells of it in which something may happen.
+pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
+
+#[derive(Clone, Default)]
+pub(super) struct Alarm<const N: usize> {
+    /// For each chunk, a box around the cells that the last step changed, or might have.
+    restless: FxHashMap<ChunkPos<N>, Region<N>>,
+    /// How far the grid's journal has been read. Later entries are changes made by others.
+    read: Option<u64>,
+}
+
+impl<const N: usize> Alarm<N> {
+    pub fn is_set(&self) -> bool {
+        !self.restless.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.restless.clear();
+    }
+
+    /// Has the next step look at some cells of one chunk.
+    #[inline]
+    pub fn set(&mut self, cells: Region<N>) {
+        if !cells.is_empty() {
+            widen(&mut self.restless, ChunkPos::of_cell(cells.min), &cells);
+        }
+    }
+
+    /// Passes over the step's own changes in the journal, as it has noted them more exactly.
+    pub fn catch_up(&mut self, grid: &mut Grid<N>) {
+        self.read = Some(grid.seal_journal());
+    }
+
+    /// Every chunk in which something may happen, by column and then from the bottom.
+    pub fn zones(&self, grid: &Grid<N>, room: &Region<N>, rules: &Rules) -> Vec<Zone<N>> {
+        let all;
+        let touched = match self.read.and_then(|read| grid.journal().from(read)) {
+            Some(touched) => touched,
+            None => {
+                all = grid.filled_chunks();
+                &all
+            }
+        };
+        let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
+        let mut changed = self.restless.clone();
+        for &chunk in
+            touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.cells().grown(1 + REACH).chunks().any(is_lively))
+        {
+            changed.insert(chunk, chunk.cells());
+        }
+
+        let reachable = grid.region().grown(NEAR).intersection(room);
+        let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
+        let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
+        // Boxes that stand on each other become one, which spares most of the work where much moves.
+        boxes.sort_unstable_by_key(|cells| (cells.min[0], cells.min[2 % N], cells.min[1]));
+        boxes.dedup_by(|upper, lower| {
+            let stacked =
+                (0..N).step_by(2).all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
+            let joins = stacked && upper.min[1] <= lower.max[1];
+            *lower = if joins { lower.union(upper) } else { *lower };
+            joins
+        });
+        for cells in boxes.iter().map(|cells| cells.grown(REACH).intersection(&reachable)) {
+            for chunk in cells.chunks() {
+                widen(&mut zones, chunk, &cells.intersection(&chunk.cells()));
+            }
+        }
+        let mut zones: Vec<_> = zones.into_iter().collect();
+        zones.sort_by_cached_key(|(chunk, _)| column_order(*chunk));
+        zones
+    }
+}
+
+#[inline]
+pub(super) fn column_order<const N: usize>(chunk: ChunkPos<N>) -> u128 {
+    let part = |axis: usize| u128::from(chunk.0[axis] as u32 ^ 1 << 31);
+    part(0) << 64 | if N == 2 { 0 } else { part(N - 1) << 32 } | part(1)
+}
+
+#[inline]
+fn widen<const N: usize>(boxes: &mut FxHashMap<ChunkPos<N>, Region<N>>, chunk: ChunkPos<N>, cells: &Region<N>) {
+    boxes.entry(chunk).and_modify(|known| *known = known.union(cells)).or_insert(*cells);
+}
+
+/// The cells near a change and all that is heaped on them, which falls with them. It ends at
+/// another change that is at least as wide, as that one goes on from there.
+#[inline]
+fn with_its_load<const N: usize>(
+    grid: &Grid<N>,
+    first: &Region<N>,
+    changed: &FxHashMap<ChunkPos<N>, Region<N>>,
+) -> Region<N> {
+    let (mut cells, mut chunk) = (first.grown(NEAR), ChunkPos::of_cell(first.min));
+    while carries_a_load(grid, &cells) {
+        chunk.0[1] = ChunkPos::of_cell(cells.max).0[1];
+        cells.max[1] = chunk.cells().max[1];
+        let covers = |other: &Region<N>| {
+            (0..N).step_by(2).all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
+        };
+        if changed.get(&chunk).is_some_and(|other| other != first && covers(other)) {
+            break;
+        }
+    }
+    cells
+}
+
+/// Whether there may be powder or liquid in the layer just above some cells.
+fn carries_a_load<const N: usize>(grid: &Grid<N>, cells: &Region<N>) -> bool {
+    let mut layer = *cells;
+    (layer.min[1], layer.max[1]) = (cells.max[1], cells.max[1] + 1);
+    layer.chunks().any(|position| {
+        let words = Layout::words_of(&position.clip(&layer));
+        let mut planes = grid.chunk(position).into_iter().flat_map(|chunk| chunk.planes());
+        planes.any(|plane| {
+            matches!(plane.phase, Phase::Powder | Phase::Liquid) && !plane.band().within(words.clone()).is_empty()
+        })
+    })
+}

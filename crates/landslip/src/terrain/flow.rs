@@ -1,0 +1,54 @@
+//! Powders, liquids and gases, as a game steps and asks about them.
+
+use super::{Command, Terrain};
+use crate::error::Result;
+use crate::grid::Region;
+use crate::material::{MaterialFilter, Phase};
+use crate::shape::Shape;
+use crate::{limits, math, query};
+
+const LIQUID: MaterialFilter = MaterialFilter::NONE.with_phase(Phase::Liquid);
+
+impl<const N: usize> Terrain<N> {
+    /// Runs one step of flow and nothing else, whether or not [ticks do](crate::Settings::flow).
+    pub fn step_flow(&mut self) {
+        self.apply_infallible(&Command::StepFlow);
+    }
+
+    /// Whether any powder, liquid or gas moved or changed in the last step of flow, or had a chance to.
+    pub fn is_flowing(&self) -> bool {
+        self.flow.stirring
+    }
+
+    /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy.
+    pub fn submerged(&self, shape: Shape<N>) -> Result<f64> {
+        let placed = shape.place(&self.space, &Region::of_size([0; N]).grown(limits::COORDINATE))?;
+        placed.region.validate_edit()?;
+        let under = query::count(self.grid(), &placed);
+        let liquid = under.iter().filter(|&(id, _)| self.materials().get(id).is_ok_and(|it| it.phase == Phase::Liquid));
+        Ok(liquid.map(|(_, cells)| cells).sum::<u64>() as f64 / placed.cell_count().max(1) as f64)
+    }
+
+    /// The height in the world of the surface of the liquid that a point is in, or is above with
+    /// nothing but air and gas between. Liquids that lie on each other count as one.
+    pub fn liquid_surface<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<Option<f64>> {
+        let point = math::point(point);
+        let mut cell = self.world_to_cell(point)?;
+        if self.grid().phase_at(cell) != Some(Phase::Liquid) {
+            let below = self.surface_below(point, LIQUID.with_phase(Phase::Solid).with_phase(Phase::Powder))?;
+            return Ok(below
+                .filter(|hit| self.grid().phase_at(hit.cell) == Some(Phase::Liquid))
+                .map(|hit| hit.point[1]));
+        }
+        while self.grid().phase_at(cell) == Some(Phase::Liquid) {
+            cell[1] += 1;
+        }
+        Ok(Some(self.cell_to_world(cell)[1]))
+    }
+
+    pub(super) fn run_flow(&mut self) {
+        let flight = self.flight();
+        let left = self.flow.step(&mut self.ground, &flight, self.settings.seed);
+        self.report_left(left);
+    }
+}

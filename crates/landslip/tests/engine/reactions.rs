@@ -1,0 +1,88 @@
+//! Fire, reactions, fading and hardening.
+
+use landslip::Transition;
+use landslip::prelude::*;
+
+use crate::scenes::*;
+
+in_both_dimensions!(
+    a_pillar_that_burns_through_drops_what_it_held,
+    water_puts_fire_out,
+    lava_and_water_make_stone_and_steam_that_condenses,
+    a_games_own_reaction_runs_at_its_chance_and_spares_bedrock,
+    a_powder_hardens_only_once_it_lies_still,
+);
+
+const FIRE: MaterialId = MaterialId::FIRE;
+const WATER: MaterialId = MaterialId::WATER;
+const WOOD: MaterialId = MaterialId::WOOD;
+
+fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
+    for seed in 0..10 {
+        let mut terrain = built::<N>(64, 100, &[[20, 60, 44, 64]]);
+        terrain.configure(|settings| settings.seed = seed).unwrap();
+        terrain.deposit(block([29, 0], [35, 60]), WOOD).unwrap();
+        terrain.deposit(block([27, 30], [29, 34]), FIRE).unwrap();
+        let events = settle(&mut terrain);
+        assert!(islands(&events).iter().any(|island| island.materials.count(STONE) == 96 * depth::<N>()), "{seed}");
+        let ledger = terrain.ledger();
+        assert!(ledger.removed.count(WOOD) > 180 * depth::<N>() && ledger.added.count(MaterialId::SMOKE) > 0, "{seed}");
+        assert_eq!(terrain.survey().floating_cells, 0);
+    }
+}
+
+fn water_puts_fire_out<const N: usize>() {
+    let burnt = |doused: bool| {
+        let mut terrain = stage::<N>(100, 60);
+        terrain.deposit(block([0, 0], [100, 3]), WOOD).unwrap();
+        terrain.deposit(block([48, 3], [52, 4]), FIRE).unwrap();
+        (0..10).for_each(|_| terrain.tick());
+        if doused {
+            terrain.deposit(Brush::new(block([0, 3], [100, 10])).air_only(), WATER).unwrap();
+        }
+        settle(&mut terrain);
+        assert_eq!(terrain.ledger().removed.count(WATER), 0);
+        terrain.ledger().removed.count(WOOD) / depth::<N>()
+    };
+    assert!(burnt(false) > 280 && burnt(true) < 30, "{} {}", burnt(false), burnt(true));
+}
+
+fn lava_and_water_make_stone_and_steam_that_condenses<const N: usize>() {
+    let mut terrain = stage::<N>(40, 40);
+    change_material(&mut terrain, MaterialId::STEAM, |steam| steam.decay = Some(Transition::new(WATER, 0.5)));
+    terrain.deposit(block([0, 0], [40, 5]), MaterialId::LAVA).unwrap();
+    terrain.deposit(block([0, 5], [40, 10]), WATER).unwrap();
+    terrain.mark_start();
+    settle(&mut terrain);
+    let ledger = terrain.ledger();
+    let crust = ledger.terrain.count(STONE);
+    assert!(crust >= 40 * depth::<N>() && ledger.terrain.count(WATER) == ledger.start.count(WATER));
+    assert_eq!([ledger.removed.count(MaterialId::LAVA), ledger.added.count(MaterialId::STEAM)], [crust; 2]);
+}
+
+fn a_games_own_reaction_runs_at_its_chance_and_spares_bedrock<const N: usize>() {
+    let mut terrain = built::<N>(2000, 8, &[[0, 0, 2000, 1]]);
+    let [moss, mold] = ["moss", "mold"].map(|name| terrain.define_material(MaterialDef::new(name, RED)).unwrap());
+    terrain.deposit(block([0, 1], [2000, 2]), moss).unwrap();
+    terrain.deposit(block([0, 2], [2000, 3]), MaterialId::BEDROCK).unwrap();
+    terrain.define_reaction(Reaction::new([STONE, moss], [mold, moss], 0.25)).unwrap();
+    terrain.define_reaction(Reaction::new([moss, MaterialId::BEDROCK], [moss, mold], 1.0)).unwrap();
+    terrain.tick();
+    let share = terrain.grid().tally().count(mold) as f64 / (2000 * depth::<N>()) as f64;
+    assert!((share - 0.25).abs() < 0.03, "{share}");
+
+    terrain.define_reaction(Reaction::new([moss, STONE], [moss, mold], 0.0)).unwrap();
+    let before = terrain.grid().clone();
+    settle(&mut terrain);
+    assert_eq!(terrain.grid(), &before);
+}
+
+fn a_powder_hardens_only_once_it_lies_still<const N: usize>() {
+    let mut terrain = stage::<N>(30, 200);
+    change_material(&mut terrain, MaterialId::SAND, |sand| sand.hardening = Some(Transition::new(STONE, 0.3)));
+    terrain.deposit(block([0, 100], [30, 180]), Cell::colored(MaterialId::SAND, RED)).unwrap();
+    (0..100).for_each(|_| terrain.tick());
+    assert_eq!(terrain.survey().solid_cells, 0);
+    settle(&mut terrain);
+    assert!(terrain.grid().iter().all(|(cell, contents)| cell[1] < 80 && contents == Cell::colored(STONE, RED)));
+}
