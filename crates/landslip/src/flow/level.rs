@@ -2,8 +2,6 @@
 //!
 //! Every such move is downward, so a body always comes to rest, and is then level to one cell.
 
-use std::array::from_fn;
-
 use super::Step;
 use super::dice::Purpose;
 use crate::grid::{Grid, Region, lowest_first};
@@ -53,38 +51,56 @@ pub(super) fn run_out<const N: usize>(
 ///
 /// Half of the top cells go in a step, the furthest first, so that a thin sheet drains whole. The
 /// nearest places are filled first.
-pub(super) fn plan<const N: usize>(tops: Vec<[i32; N]>, mut places: Vec<[i32; N]>, step: &Step<N>) -> Vec<Transfer<N>> {
-    places.sort_unstable_by_key(|&cell| lowest_first(cell));
-    places.dedup();
-    let count = tops.len().div_ceil(2).min(places.len());
-    let (from, to) = (first(&tops, count, &places, -1, step), first(&places, count, &tops, 1, step));
+pub(super) fn plan<const N: usize>(
+    tops: impl Iterator<Item = [i32; N]> + Clone,
+    places: impl Iterator<Item = [i32; N]>,
+    step: &Step<N>,
+) -> Vec<Transfer<N>> {
+    let (count, middle) = count_and_middle(tops.clone());
+    let to = first(places, count.div_ceil(2), middle, 1, step);
+    let from = first(tops, to.len(), count_and_middle(to.iter().copied()).1, -1, step);
     from.into_iter().zip(to).take_while(|(from, to)| from[1] > to[1]).collect()
 }
 
-/// The first `count` of some cells by height and then by distance from the middle of `others`,
-/// both times `sign`. Ties go by chance, so that neither side is favored.
+fn count_and_middle<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> (usize, [f64; N]) {
+    let add = |(count, sum): (usize, [i64; N]), cell: [i32; N]| {
+        (count + 1, math::each(|axis| sum[axis] + i64::from(cell[axis])))
+    };
+    let (count, sum) = cells.fold((0, [0; N]), add);
+    (count, math::each(|axis| sum[axis] as f64 / count as f64))
+}
+
+/// The first `count` distinct cells by height and then by distance from `middle`, both times
+/// `sign`. Ties go by chance, so that neither side is favored.
+///
+/// A splash in a lake wants a few cells of a whole surface, so most are dropped at a glance.
 fn first<const N: usize>(
-    cells: &[[i32; N]],
+    cells: impl Iterator<Item = [i32; N]>,
     count: usize,
-    others: &[[i32; N]],
+    middle: [f64; N],
     sign: i64,
     step: &Step<N>,
 ) -> Vec<[i32; N]> {
-    let middle: [f64; N] =
-        from_fn(|axis| others.iter().map(|cell| i64::from(cell[axis])).sum::<i64>() as f64 / others.len() as f64);
     let random = step.dice.stream(Purpose::Levelling);
-    let ranked = cells.iter().map(|&cell| {
-        let distance: f64 =
-            (0..N).step_by(2).map(|axis| f64::from(cell[axis]) - middle[axis]).map(|gap| gap * gap).sum();
-        (sign * i64::from(cell[1]), sign * distance.to_bits() as i64, random.at(cell).next(), cell)
+    let keep_best = |best: &mut Vec<_>| {
+        best.sort_unstable();
+        best.dedup();
+        best.truncate(count);
+    };
+    let (mut best, mut worst) = (Vec::new(), (i64::MAX, i64::MAX));
+    cells.for_each(|cell| {
+        let gaps: [f64; N] = math::each(|axis| if axis == 1 { 0.0 } else { f64::from(cell[axis]) - middle[axis] });
+        let rank = (sign * i64::from(cell[1]), sign * math::dot(gaps, gaps).to_bits() as i64);
+        if rank <= worst {
+            best.push((rank, random.at(cell).next(), cell));
+            if best.len() > 2 * count + 32 {
+                keep_best(&mut best);
+                worst = best.last().filter(|_| best.len() == count).map_or(worst, |last| last.0);
+            }
+        }
     });
-    let mut ranked: Vec<_> = ranked.collect();
-    if count < ranked.len() {
-        ranked.select_nth_unstable(count);
-        ranked.truncate(count);
-    }
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(.., cell)| cell).collect()
+    keep_best(&mut best);
+    best.into_iter().map(|(.., cell)| cell).collect()
 }
 
 /// Makes the transfers of every body, each unless an earlier one has taken its cells. What goes

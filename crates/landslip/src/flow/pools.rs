@@ -136,7 +136,7 @@ fn plan_body<const N: usize>(body: &[Node<N>], step: &Step<N>, alarm: &mut Alarm
     }
     let tops = shores().flat_map(|shore| shore.tops.iter().rev().take_while(|cell| cell[1] > lowest[1]));
     let places = shores().flat_map(|shore| shore.places.iter().take_while(|cell| cell[1] < highest[1]));
-    level::plan(tops.copied().collect(), places.copied().collect(), step)
+    level::plan(tops.copied(), places.copied(), step)
 }
 
 /// The cells of a chunk whose material passes. Its tile has them sorted already.

@@ -169,7 +169,11 @@ impl<const N: usize> Twin<'_, N> {
             tops.retain(|cell| cell[1] > lowest);
             places.retain(|cell| cell[1] < highest);
             if highest > lowest && self.step.rules.spreads(liquid, self.step.dice.step) {
-                transfers.extend(level::plan(tops, places, &self.step).into_iter().map(|transfer| (transfer, liquid)));
+                transfers.extend(
+                    level::plan(tops.into_iter(), places.into_iter(), &self.step)
+                        .into_iter()
+                        .map(|transfer| (transfer, liquid)),
+                );
             }
         }
         let mut left = Vec::new();

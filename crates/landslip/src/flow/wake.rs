@@ -9,7 +9,7 @@ use crate::material::Phase;
 /// How far from a change a reaction, or the first move, may be.
 const NEAR: i32 = 2;
 /// How much further all the moves of one step may reach, and a liquid may look for lower ground.
-const REACH: i32 = 12;
+const REACH: i32 = 14;
 
 /// A chunk that is awake, and the cells of it in which something may happen.
 pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);

@@ -17,6 +17,7 @@ in_both_dimensions!(
     a_thicker_liquid_spreads_more_slowly,
     carving_under_a_lake_drains_it,
     sleeping_equals_always_awake,
+    a_sleeping_column_falls_with_its_foot,
     flow_can_be_off_and_stepped_alone,
     what_flows_out_of_an_open_side_is_removed,
     debris_in_a_covered_tank_loses_none_of_it,
@@ -206,6 +207,15 @@ fn sleeping_equals_always_awake<const N: usize>() {
             );
         }
     }
+}
+
+fn a_sleeping_column_falls_with_its_foot<const N: usize>() {
+    let mut terrain = built::<N>(3, 400, &[[0, 0, 1, 400], [1, 0, 2, 10], [2, 0, 3, 400]]);
+    terrain.deposit(block([1, 10], [2, 390]), SAND).unwrap();
+    settle(&mut terrain);
+    terrain.carve(block([1, 9], [2, 10])).unwrap();
+    terrain.tick();
+    assert_eq!(levels(&terrain, SAND, 1..2), (389, 389));
 }
 
 fn flow_can_be_off_and_stepped_alone<const N: usize>() {

@@ -151,5 +151,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x4184_5e94_6ec3_bcd2, 0xc513_e61b_001d_f865]);
+    assert_eq!([run::<2>(), run::<3>()], [0x7533_3402_a205_da0d, 0xae3b_d9ec_b4cf_bf6a]);
 }
