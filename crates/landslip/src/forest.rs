@@ -28,6 +28,14 @@ impl Forest {
         member
     }
 
+    /// The root of every member. A parent comes before its children, so one pass finds them all.
+    pub fn roots(&mut self) -> &[u32] {
+        for member in 0..self.0.len() {
+            self.0[member] = self.0[self.0[member] as usize];
+        }
+        &self.0
+    }
+
     /// Joins two sets. If they were apart, returns the root that stays and the one that goes.
     #[inline]
     pub fn join(&mut self, a: usize, b: usize) -> Option<(usize, usize)> {

@@ -10,10 +10,10 @@ mod sites;
 use rustc_hash::FxHashMap;
 
 use crate::forest::Forest;
-use crate::grid::{Band, CellSet, ChunkPos, Grid, Layout, kernels};
+use crate::grid::{Bits, CellSet, ChunkPos, Grid, Layout, kernels};
 use crate::material::{Fracture, Materials, Tally};
 use crate::math::Random;
-use runs::Runs;
+use runs::{Run, Runs};
 use sites::Sites;
 
 /// Whether a piece of these materials breaks at all.
@@ -42,11 +42,14 @@ impl Spans {
 
     /// Each two spans of one part that share a face: those of one site, and those of two.
     fn contacts<const N: usize>(&self, runs: &Runs<N>) -> (Vec<[u32; 2]>, Vec<[u32; 2]>) {
-        // Choosing a list by index, with a third for misses, spares a branch that cannot be predicted.
-        let mut lists = [(); 3].map(|()| Vec::with_capacity(2 * self.all.len()));
+        // Each pair is written to both lists and kept by counting, as a branch could not be predicted.
+        let spans = |run: usize| self.of_run(run).len();
+        let most = self.all.len() + runs.side_by_side.iter().map(|&(a, b)| spans(a) + spans(b)).sum::<usize>();
+        let ([mut within, mut between], mut kept) = ([(); 2].map(|()| vec![[0; 2]; most + 1]), (0, 0));
         let mut note = |a: usize, b: usize, touch: bool| {
-            let list = 2 - usize::from(touch) * (1 + usize::from(self.all[a].site == self.all[b].site));
-            lists[list].push([a as u32, b as u32]);
+            let same = self.all[a].site == self.all[b].site;
+            (within[kept.0], between[kept.1]) = ([a as u32, b as u32], [a as u32, b as u32]);
+            kept = (kept.0 + usize::from(touch & same), kept.1 + usize::from(touch & !same));
         };
         for run in 0..runs.all.len() {
             self.of_run(run).skip(1).for_each(|span| note(span - 1, span, true));
@@ -63,7 +66,8 @@ impl Spans {
                 b.start += usize::from(there.to <= here.to);
             }
         }
-        let [within, between, _] = lists;
+        within.truncate(kept.0);
+        between.truncate(kept.1);
         (within, between)
     }
 }
@@ -93,9 +97,9 @@ pub(crate) fn fracture<const N: usize>(
     for [a, b] in within {
         fragments.join(a as usize, b as usize);
     }
-    let mut cored = cores(&runs, &spans, &sites, &mut fragments);
+    let mut cored = cores(&runs, &spans, &sites, fragments.roots());
     // Most contacts are between two cores, and this tells them without a look at the forest.
-    let in_core: Vec<bool> = (0..spans.all.len()).map(|span| cored[fragments.root(span)]).collect();
+    let in_core: Vec<bool> = fragments.roots().iter().map(|&root| cored[root as usize]).collect();
     for [a, b] in between.into_iter().filter(|&[a, b]| !(in_core[a as usize] & in_core[b as usize])) {
         let (a, b) = (fragments.root(a as usize), fragments.root(b as usize));
         if !(cored[a] && cored[b])
@@ -104,14 +108,14 @@ pub(crate) fn fracture<const N: usize>(
             cored[kept] |= cored[gone];
         }
     }
-    collect(&runs, &spans, &mut fragments)
+    collect(&runs, &spans, fragments.roots())
 }
 
 /// For each span, whether it is the root of a patch that is the core of a fragment.
-fn cores<const N: usize>(runs: &Runs<N>, spans: &Spans, sites: &[Sites<N>], patches: &mut Forest) -> Vec<bool> {
+fn cores<const N: usize>(runs: &Runs<N>, spans: &Spans, sites: &[Sites<N>], patches: &[u32]) -> Vec<bool> {
     let mut cells = vec![0; spans.all.len()];
     for (number, span) in spans.all.iter().enumerate() {
-        cells[patches.root(number)] += (span.to - span.from) as u64;
+        cells[patches[number] as usize] += (span.to - span.from) as u64;
     }
     let mut largest = FxHashMap::default();
     for (number, run) in runs.all.iter().enumerate() {
@@ -125,22 +129,35 @@ fn cores<const N: usize>(runs: &Runs<N>, spans: &Spans, sites: &[Sites<N>], patc
     cored
 }
 
-fn collect<const N: usize>(runs: &Runs<N>, spans: &Spans, fragments: &mut Forest) -> Vec<CellSet<N>> {
-    let mut sets: Vec<CellSet<N>> = Vec::new();
-    let mut places = vec![0; spans.all.len()];
+fn collect<const N: usize>(runs: &Runs<N>, spans: &Spans, roots: &[u32]) -> Vec<CellSet<N>> {
+    // A part is a fragment's cells in one chunk. Its words are measured first, to be allocated once.
+    let (mut sets, mut parts) = (Vec::<CellSet<N>>::new(), Vec::<(usize, ChunkPos<N>, std::ops::Range<usize>)>::new());
+    let (mut part_of, mut latest) = (vec![0u32; spans.all.len()], vec![0u32; spans.all.len()]);
+    let place = |run: &Run<N>| (ChunkPos::of_cell(run.first), Layout::<N>::word_of_row(Layout::row(run.first)));
     for (number, run) in runs.all.iter().enumerate() {
-        let chunk = ChunkPos::of_cell(run.first);
-        let (word, start) = Layout::<N>::word_of_row(Layout::row(run.first));
-        let left = chunk.origin()[0];
+        let (chunk, (word, _)) = place(run);
         for span in spans.of_run(number) {
-            let root = fragments.root(span);
-            if root == span {
-                places[root] = sets.len();
-                sets.push(CellSet::default());
+            let root = roots[span] as usize;
+            if root == span || parts[latest[root] as usize].1 != chunk {
+                let set = if root == span { sets.len() } else { parts[latest[root] as usize].0 };
+                sets.resize_with(sets.len().max(set + 1), CellSet::default);
+                latest[root] = parts.len() as u32;
+                parts.push((set, chunk, word..word));
             }
-            let bits = kernels::span(spans.all[span].from - left, spans.all[span].to - left) << start;
-            sets[places[root]].add(chunk, Band::of_word(word, &bits));
+            part_of[span] = latest[root];
+            parts[latest[root] as usize].2.end = word + 1;
         }
+    }
+    let mut cells: Vec<_> = parts.iter().map(|(.., words)| Bits::empty_over(words.clone())).collect();
+    for (number, run) in runs.all.iter().enumerate() {
+        let (chunk, (word, start)) = place(run);
+        for span in spans.of_run(number) {
+            let (Span { from, to, .. }, left) = (&spans.all[span], chunk.origin()[0]);
+            cells[part_of[span] as usize].add_word(word, kernels::span(from - left, to - left) << start);
+        }
+    }
+    for ((set, chunk, _), cells) in parts.into_iter().zip(cells) {
+        sets[set].parts.push((chunk, cells));
     }
     sets
 }

@@ -1,5 +1,7 @@
 //! The patterns. Each scatters sites, and a cell belongs to the nearest one.
 
+use wide::f32x4;
+
 use super::runs::Run;
 use crate::grid::kernels;
 use crate::material::{Fracture, Materials};
@@ -146,11 +148,10 @@ impl Face {
     /// The distance of each site from `x` on the row. Its number, from `first`, rides in the low
     /// bits, so that a minimum finds both.
     #[inline(always)]
-    fn ranked(&self, x: f32, first: u32) -> [f32; 4] {
-        math::each(|number| {
-            let gap = self.xs[number] - x;
-            f32::from_bits((1.0 + gap * gap + self.off_row[number]).to_bits() & !7 | (first + number as u32))
-        })
+    fn ranked(&self, x: f32, first: u32) -> f32x4 {
+        let numbers = f32x4::from(math::each::<4, _>(|number| f32::from_bits(first + number as u32)));
+        let gaps = f32x4::from(self.xs) - f32x4::splat(x);
+        (f32x4::splat(1.0) + gaps * gaps + f32x4::from(self.off_row)) & f32x4::splat(f32::from_bits(!7)) | numbers
     }
 }
 
@@ -176,7 +177,7 @@ fn cut_by_lattice<const N: usize>(
         for x in run.first[0] + cells..run.end.min(left + edge) {
             let along = ((x - left) as f32 + 0.5) * step;
             let (near, far) = (faces[0].ranked(along, 0), faces[1].ranked(along - 1.0, 4));
-            let best: [f32; 4] = math::each(|number| least(near[number], far[number]));
+            let best = near.fast_min(far).to_array();
             let number = least(least(best[0], best[2]), least(best[1], best[3])).to_bits() as usize % 8;
             sites[cells as usize] = faces[number / 4].keys[number % 4];
             cells += 1;

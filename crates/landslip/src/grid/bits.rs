@@ -136,6 +136,11 @@ pub(crate) struct Bits {
 }
 
 impl Bits {
+    /// No cells, with room for some in these words.
+    pub fn empty_over(words: Range<usize>) -> Self {
+        Self { first: words.start, words: vec![0; words.len()] }
+    }
+
     #[inline]
     pub fn band(&self) -> Band<'_> {
         Band { first: self.first, words: &self.words }
