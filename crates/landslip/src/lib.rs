@@ -70,7 +70,7 @@ pub use terrain::{
     Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
 };
 
-/// What most games need. No name here is in Bevy's prelude or macroquad's.
+/// What most games need. Names that game frameworks use, such as `Command` and `Error`, are left out.
 pub mod prelude {
     pub use crate::{
         Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
