@@ -3,7 +3,7 @@
 use landslip::Grid;
 use landslip::prelude::*;
 
-use crate::harness::{Benchmark, Result, Side, expect, expect_near, sides, time};
+use crate::harness::{Benchmark, NO_TARGET, Result, Side, expect, expect_near, sides, time, time_on};
 use crate::input::{Numbers, Watched};
 
 pub const BENCHMARKS: &[Benchmark] = &[
@@ -15,7 +15,6 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::timed("mixed-threads", NO_TARGET, || sides(|| mixed(2), || mixed(1))),
 ];
 
-const NO_TARGET: f64 = 0.0;
 const SIDE: usize = 1024;
 const GRAINS: u64 = 500_548;
 
@@ -39,7 +38,8 @@ fn mean_height<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> f64 {
 /// The mean height of Rain after 100 ticks: most of it has fallen 100 cells, and the rest has landed.
 const HEIGHT_AFTER_RAIN: f64 = 436.0;
 
-fn plain_loop() -> Result<f64> {
+/// U.
+pub fn plain_loop() -> Result<f64> {
     let mut n = Numbers::new();
     let mut cells: Vec<u8> = (0..SIDE * SIDE).map(|at| u8::from(at >= 48 * SIDE && n.below(2) == 1)).collect();
     let ((), micros) = time(|| {
@@ -69,13 +69,9 @@ fn plain_loop() -> Result<f64> {
 
 /// The microseconds of a tick, on a pool of some threads.
 fn time_ticks<const N: usize>(world: &mut Watched<N>, ticks: u32, threads: usize) -> Result<f64> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let run = || {
+    let ((), micros) = time_on(threads, || {
         (0..ticks).for_each(|_| world.terrain.tick());
         world.read_changes();
-    };
-    let ((), micros) = time(|| {
-        pool.install(run);
         Ok(())
     })?;
     Ok(micros / f64::from(ticks))

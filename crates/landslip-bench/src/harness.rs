@@ -5,10 +5,12 @@ use std::time::Instant;
 
 use serde_json::json;
 
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Sets up, does the work once, checks the result, and returns microseconds or bytes.
 pub type Side = Box<dyn FnMut() -> Result<f64>>;
+
+pub const NO_TARGET: f64 = 0.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unit {
@@ -59,6 +61,11 @@ pub fn time<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     let start = Instant::now();
     let result = std::hint::black_box(work()?);
     Ok((result, start.elapsed().as_secs_f64() * 1e6))
+}
+
+/// The same, on a pool of some threads.
+pub fn time_on<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<(T, f64)> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| time(work))
 }
 
 pub fn expect<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod flat;
 mod flow;
+mod generate;
 mod harness;
 mod heap;
 mod input;
@@ -31,7 +32,8 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let all: Vec<Benchmark> = [flat::BENCHMARKS, voxel::BENCHMARKS, flow::BENCHMARKS, scaling::BENCHMARKS].concat();
+    let all: Vec<Benchmark> =
+        [flat::BENCHMARKS, voxel::BENCHMARKS, flow::BENCHMARKS, generate::BENCHMARKS, scaling::BENCHMARKS].concat();
     if let Some(unknown) = arguments.names.iter().find(|name| all.iter().all(|known| known.name != *name)) {
         let names: Vec<_> = all.iter().map(|known| known.name).collect();
         eprintln!("error: there is no benchmark `{unknown}`; there are {}", names.join(", "));

@@ -9,14 +9,18 @@ use crate::scene::AnyScene;
 pub struct Demo {
     /// A short name, fit for a file.
     pub name: &'static str,
+    /// What it shows.
+    pub caption: &'static str,
     /// The scene's text.
     pub text: &'static str,
 }
 
 /// The scenes that `landslip` plays when it is given nothing else.
 pub const DEMOS: &[Demo] = &[
-    Demo { name: "2d", text: include_str!("../scenes/viaduct.toml") },
-    Demo { name: "3d", text: include_str!("../scenes/lighthouse.toml") },
+    Demo { name: "2d", caption: "A viaduct comes down, in 2D", text: include_str!("../scenes/viaduct.toml") },
+    Demo { name: "3d", caption: "A lighthouse comes down, in 3D", text: include_str!("../scenes/lighthouse.toml") },
+    Demo { name: "islands-2d", caption: "A flight over 2D islands", text: include_str!("../scenes/islands.toml") },
+    Demo { name: "islands-3d", caption: "A flight over 3D islands", text: include_str!("../scenes/islands-3d.toml") },
 ];
 
 impl Demo {

@@ -31,4 +31,7 @@ pub use scene::{AnyScene, Cue, MAX_TICKS, Scene};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/debris.md")]
+#[doc = include_str!("../../../docs/flow.md")]
+#[doc = include_str!("../../../docs/worlds.md")]
+#[doc = include_str!("../../../docs/saving.md")]
 struct Manual;

@@ -1,15 +1,24 @@
-//! Map files of either dimension.
+//! Maps and worlds of either dimension.
 
 use std::path::Path;
 
-use landslip::{Grid2, Grid3, MaterialId, Materials};
-use landslip_io::{MaterialTable, decode_heightmap, decode_png, decode_vox, read_with};
+use landslip::{Grid, MaterialId, Materials, Opener, Region, Terrain};
+use landslip_io::{MaterialTable, decode_heightmap, decode_png, decode_text_map, decode_vox, load_world, read_with};
 
 use crate::error::{Error, Result};
 
-pub(crate) enum Map {
-    Flat(Grid2),
-    Deep(Grid3),
+pub(crate) const EXTENSIONS: &str = "a .png, .vox, .txt or .slip";
+
+pub(crate) struct Map<const N: usize> {
+    pub terrain: Terrain<N>,
+    /// A world file's, which is passed on to any that is written. It is `None` for a new terrain.
+    pub game_data: Option<Vec<u8>>,
+    pub damaged: Vec<landslip::ChunkPos<N>>,
+}
+
+pub(crate) enum AnyMap {
+    Flat(Map<2>),
+    Deep(Map<3>),
 }
 
 /// In lower case, and empty if there is none.
@@ -24,16 +33,56 @@ pub(crate) fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error 
     }
 }
 
-impl Map {
-    pub fn read(path: &Path, table: &MaterialTable, materials: &mut Materials) -> Result<Self> {
+impl<const N: usize> Map<N> {
+    pub fn new(terrain: Terrain<N>) -> Self {
+        Self { terrain, game_data: None, damaged: Vec::new() }
+    }
+
+    pub fn of_grid(grid: &Grid<N>, materials: Materials) -> Result<Self> {
+        Ok(Self::new(Terrain::from_grid(grid, materials)?))
+    }
+
+    fn of_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
+        let mut world = load_world(path, &Opener::new())?;
+        if let Some(redefine) = redefine {
+            world = load_world(path, &Opener::new().materials(redefine(world.terrain.materials().clone())?))?;
+        }
+        for chunk in &world.damaged {
+            let Region { min, max } = chunk.cells();
+            let instead = if world.terrain.generator().is_some() { "it was generated" } else { "air" };
+            let place = format!("chunk {:?}, the cells from {min:?} to {max:?}", chunk.0);
+            eprintln!("warning: {}: {place}, is damaged and is read as {instead}", path.display());
+        }
+        Ok(Self { terrain: world.terrain, game_data: Some(world.game_data), damaged: world.damaged })
+    }
+}
+
+/// Changes the materials that a world was saved with.
+type Redefine<'a> = &'a dyn Fn(Materials) -> Result<Materials>;
+
+impl AnyMap {
+    /// A world file brings its own materials.
+    pub fn read(path: &Path, table: &MaterialTable, mut materials: Materials) -> Result<Self> {
         match extension(path).as_str() {
-            "png" => Ok(Self::Flat(read_with(path, |bytes| decode_png(bytes, table))?)),
-            "vox" => Ok(Self::Deep(read_with(path, |bytes| decode_vox(bytes, table, materials))?)),
-            _ => Err(wrong_extension(path, "a map", "a .png or a .vox")),
+            "png" => Map::of_grid(&read_with(path, |bytes| decode_png(bytes, table))?, materials).map(Self::Flat),
+            "txt" => {
+                Map::of_grid(&read_with(path, |bytes| decode_text_map(bytes, &materials))?, materials).map(Self::Flat)
+            }
+            "vox" => Map::of_grid(&read_with(path, |bytes| decode_vox(bytes, table, &mut materials))?, materials)
+                .map(Self::Deep),
+            "slip" => Self::read_world(path, None),
+            _ => Err(wrong_extension(path, "a map", EXTENSIONS)),
         }
     }
 
-    pub fn read_heightmap(path: &Path, height: i32, material: MaterialId) -> Result<Self> {
-        Ok(Self::Deep(read_with(path, |bytes| decode_heightmap(bytes, height, material))?))
+    pub fn read_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
+        match landslip_io::world_info(path)?.dimensions {
+            2 => Map::of_world(path, redefine).map(Self::Flat),
+            _ => Map::of_world(path, redefine).map(Self::Deep),
+        }
+    }
+
+    pub fn read_heightmap(path: &Path, height: i32, material: MaterialId, materials: Materials) -> Result<Self> {
+        Map::of_grid(&read_with(path, |bytes| decode_heightmap(bytes, height, material))?, materials).map(Self::Deep)
     }
 }

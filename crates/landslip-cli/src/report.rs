@@ -15,8 +15,8 @@ pub struct Report {
     pub hash: u64,
     /// The tick from which nothing moved or changed, or `None` if the last one was not quiet.
     pub quiet_since: Option<u64>,
-    /// The ledger, for each material that occurred.
-    pub materials: Vec<(String, Balance)>,
+    /// The ledger, for each material that occurred. An infinite world has none.
+    pub materials: Option<Vec<(String, Balance)>>,
     /// What came loose, before any fracture.
     pub islands: Vec<Fall>,
     /// What landed.
@@ -60,15 +60,18 @@ impl Report {
             Value::Object(COLUMNS.into_iter().map(String::from).zip(figures(balance).map(Value::from)).collect())
         };
         let [mean, p99, max] = self.times();
-        let object = json!({
+        let mut object = json!({
             "ticks": self.ticks,
             "hash": format!("{:016x}", self.hash),
             "quiet_since": self.quiet_since,
-            "materials": Map::from_iter(self.materials.iter().map(|(name, balance)| (name.clone(), line(balance)))),
+            "materials": Map::from_iter(self.materials.iter().flatten().map(|(name, balance)| (name.clone(), line(balance)))),
             "islands": Vec::from_iter(self.islands.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells }))),
             "impacts": Vec::from_iter(self.impacts.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells, "speed": it.speed }))),
             "tick_ms": { "mean": mean, "p99": p99, "max": max },
         });
+        if let (None, Some(object)) = (&self.materials, object.as_object_mut()) {
+            object.shift_remove("materials");
+        }
         object.to_string()
     }
 
@@ -94,11 +97,12 @@ impl fmt::Display for Report {
             self.islands.iter().map(|it| it.cells).sum::<u64>()
         )?;
         writeln!(out, "impacts   {}", self.impacts.len())?;
-        writeln!(out, "hash      {:016x}\n", self.hash)?;
-        let width = self.materials.iter().map(|(name, _)| name.chars().count()).fold(8, usize::max);
-        write!(out, "{:width$}", "material")?;
+        write!(out, "hash      {:016x}", self.hash)?;
+        let Some(materials) = &self.materials else { return Ok(()) };
+        let width = materials.iter().map(|(name, _)| name.chars().count()).fold(8, usize::max);
+        write!(out, "\n\n{:width$}", "material")?;
         COLUMNS.iter().try_for_each(|column| write!(out, " {column:>10}"))?;
-        for (name, balance) in &self.materials {
+        for (name, balance) in materials {
             write!(out, "\n{name:width$}")?;
             figures(balance).iter().try_for_each(|figure| write!(out, " {figure:>10}"))?;
         }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
 use landslip::{Command, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
@@ -11,23 +12,32 @@ use crate::scene::Scene;
 impl<const N: usize> Scene<N> {
     /// Runs the scene's ticks on its terrain, and shows `watch` the terrain after each.
     pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>)) -> Result<Report> {
+        self.try_run(|terrain| {
+            watch(terrain);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn try_run(&mut self, mut watch: impl FnMut(&Terrain<N>) -> Result<()>) -> Result<Report> {
         let terrain = &mut self.terrain;
         let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
         let mut quiet_since = 0;
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
-            let mut busy = terrain.all_debris().len() + terrain.particles().len() > 0;
+            let mut busy = terrain.all_debris().len() + terrain.particles().len() > 0 && !terrain.is_quiet();
             while let Some(cue) = cues.next_if(|cue| cue.tick <= tick) {
                 let outcome = terrain.apply(&cue.command);
                 let edited =
                     outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
                 // The others may change colors, which no count shows.
-                busy |= !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_));
+                busy |=
+                    !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_) | Command::SetViewer(..));
             }
             terrain.tick();
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
-            if busy || terrain.is_flowing() || !terrain.events().is_empty() {
+            let is_streaming = |event: &_| matches!(event, ChunkGenerated(_) | ChunkLoaded(_) | ChunkUnloaded(_));
+            if busy || terrain.is_flowing() || terrain.has_grown() || !terrain.events().iter().all(is_streaming) {
                 quiet_since = tick + 1;
             }
             for event in terrain.events() {
@@ -37,14 +47,15 @@ impl<const N: usize> Scene<N> {
                     _ => {}
                 }
             }
-            watch(terrain);
+            watch(terrain)?;
         }
-        let named = |(id, balance)| Ok((terrain.materials().get(id)?.name.clone(), balance));
+        let named = |(id, balance)| Ok::<_, Error>((terrain.materials().get(id)?.name.clone(), balance));
+        let is_bounded = terrain.generator().is_none();
         Ok(Report {
             ticks: self.ticks,
             hash: terrain.state_hash(),
             quiet_since: (quiet_since < self.ticks || quiet_since == 0).then_some(quiet_since),
-            materials: terrain.ledger().balances().into_iter().map(named).collect::<Result<_>>()?,
+            materials: is_bounded.then(|| terrain.ledger().balances().into_iter().map(named).collect()).transpose()?,
             islands,
             impacts,
             tick_ms,

@@ -15,6 +15,24 @@ pub enum Error {
         /// What is wrong.
         cause: Box<Error>,
     },
+    /// A line of text is wrong.
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    Line {
+        /// Its number, from 1.
+        line: usize,
+        /// What is wrong.
+        cause: String,
+    },
+
+    /// A world file is open in another program, or elsewhere in this one.
+    #[error("the file is in use: another program has it open")]
+    InUse,
+
+    /// The save in a world file does not open.
+    #[error(transparent)]
+    Open(#[from] landslip::OpenError),
+
     /// The system refused.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -51,11 +69,12 @@ pub(crate) fn at_most(what: &'static str, size: u64, limit: u64) -> Result<()> {
 
 /// Fails unless `bytes` start with `magic`, and says what they are instead if it can tell.
 pub(crate) fn expect_format(bytes: &[u8], magic: &[u8], name: &str) -> Result<()> {
-    const KNOWN: [(&[u8], &str); 9] = [
+    const KNOWN: [(&[u8], &str); 10] = [
         (b"\x89PNG\r\n\x1a\n", "a PNG image"),
         (b"\x89PNG", "a PNG image whose line endings were converted"),
         (b"VOX ", "a MagicaVoxel file"),
         (b"\xff\xd8\xff", "a JPEG image"),
+        (b"redb", "a world file"),
         (b"GIF8", "a GIF image"),
         (b"BM", "a BMP image"),
         (b"RIFF", "a WebP image or other RIFF file"),

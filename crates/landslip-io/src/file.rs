@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use landslip::{Materials, Terrain, Terrain2, Terrain3};
 
@@ -54,23 +54,49 @@ pub fn read_with<T>(path: impl AsRef<Path>, decode: impl FnOnce(&[u8]) -> Result
 /// Writes a file whole or not at all. If it fails, what was at the path is still there.
 pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     in_file(path.as_ref(), || {
-        // A link stays a link, and the file that it names is replaced.
-        let path = path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().into());
-        let old = path.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok(std::fs::write(path, bytes)?);
+        if path.as_ref().metadata().is_ok_and(|old| !old.is_file()) {
+            return Ok(std::fs::write(&path, bytes)?);
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Opened like any new file, so that it gets the usual permissions.
-        let mut draft = tempfile::Builder::new().prefix(".landslip").make_in(folder, |path| File::create_new(path))?;
-        draft.as_file_mut().write_all(bytes)?;
-        old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map_err(|failed| failed.error)?;
-        Ok(())
+        let draft = Draft::beside(path.as_ref())?;
+        draft.file().write_all(bytes)?;
+        draft.publish()
     })
 }
 
-fn in_file<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// A file that takes the place of another when it is whole. It is deleted if it is dropped before.
+pub(crate) struct Draft {
+    file: tempfile::NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn beside(path: &Path) -> Result<Self> {
+        // A link stays a link, and the file that it names is replaced.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        // Opened like any new file, so that it gets the usual permissions.
+        let file =
+            tempfile::Builder::new().prefix(".landslip").make_in(folder_of(&target), |path| File::create_new(path))?;
+        target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        Ok(Self { file, target })
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    pub fn publish(self) -> Result<()> {
+        self.file().sync_all()?;
+        self.file.persist(&self.target).map_err(|failed| failed.error)?;
+        // So that the new name outlasts a power cut, on the systems where a folder can be opened.
+        _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub(crate) fn in_file<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
 }

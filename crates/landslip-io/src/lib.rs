@@ -1,4 +1,5 @@
-//! Reads and writes [Landslip](landslip)'s maps: PNG images, heightmaps and MagicaVoxel scenes.
+//! Reads and writes [Landslip](landslip)'s files: worlds, PNG images, heightmaps, text maps, edit lists and
+//! MagicaVoxel scenes. A game that saves as it plays starts at [`WorldFile`].
 //!
 //! ```no_run
 //! let mut terrain = landslip_io::load_png("castle.png")?;
@@ -7,7 +8,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The `load` and `save` functions take paths, and make every cell stone. The `decode` and `encode`
+//! The `load` and `save` functions take paths, and make a map's cells stone. The `decode` and `encode`
 //! functions take bytes, for an asset system, and a [`MaterialTable`].
 
 mod error;
@@ -17,7 +18,9 @@ mod image;
 pub mod limits;
 mod png_map;
 mod table;
+mod text;
 mod vox;
+mod world;
 
 pub use error::Error;
 pub use file::{load_png, load_vox, read_with, save_png, save_vox, write_whole};
@@ -25,4 +28,8 @@ pub use heightmap::{Heightmap, decode_heightmap};
 pub use image::Image;
 pub use png_map::{decode_png, encode_png};
 pub use table::MaterialTable;
+pub use text::{
+    CellEdit, apply_edits, decode_edit_list, decode_text, decode_text_map, encode_edit_list, encode_text_map,
+};
 pub use vox::{EncodedVox, VoxNode, decode_vox, decode_vox_nodes, encode_vox};
+pub use world::{World, WorldFile, load_world, save_world, world_info};

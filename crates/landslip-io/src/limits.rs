@@ -20,3 +20,6 @@ pub const VOX_NODES: u64 = 1 << 18;
 
 /// Cells along one side of a .vox scene.
 pub const VOX_SIDE: u64 = 1 << 20;
+
+/// Cells in a text map, counting the air above its shorter columns.
+pub const TEXT_CELLS: u64 = 1 << 27;

@@ -63,6 +63,14 @@ pub enum Error {
     /// The piece of debris with this number has landed, split or been removed.
     #[error("piece {0} of debris is gone")]
     StaleDebris(u64),
+    /// The call reads a chunk of an infinite world that is not loaded.
+    #[error("the chunk {chunk:?} is not loaded")]
+    #[non_exhaustive]
+    NotLoaded {
+        /// Its [position](crate::ChunkPos).
+        chunk: Vec<i32>,
+    },
+
     /// An edit takes its cells or colors from a stamp, but was given another shape.
     #[error("this edit copies from a stamp, but its shape is not one")]
     NotAStamp,

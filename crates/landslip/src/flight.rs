@@ -1,6 +1,6 @@
 //! What pieces and particles have in common: gravity, and the walls of the terrain.
 
-use crate::grid::{Region, Space};
+use crate::grid::{Grid, Region, Space};
 use crate::limits;
 use crate::math;
 use crate::settings::{Landing, Settings, Side};
@@ -39,6 +39,12 @@ impl<const N: usize> Flight<N> {
             Landing::Auto => settings.shatter_speed * per_tick,
         };
         Self { per_tick, gravity, terminal_speed, shatter_speed, terrain, room }
+    }
+
+    /// Whether a cell is loaded, and not behind a wall.
+    #[inline]
+    pub fn has_room(&self, grid: &Grid<N>, cell: [i32; N]) -> bool {
+        self.room.contains(cell) && grid.has_loaded_cell(cell)
     }
 
     /// A world speed in cells a tick, held far enough below infinity to add and square.

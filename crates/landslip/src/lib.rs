@@ -30,6 +30,8 @@ mod error;
 mod forest;
 pub mod limits;
 mod math;
+mod record;
+mod threads;
 
 mod material;
 
@@ -49,7 +51,11 @@ mod support;
 // Things that move.
 mod debris;
 mod flow;
+mod growth;
 mod particle;
+
+mod generate;
+mod stream;
 
 // The facade.
 mod terrain;
@@ -57,23 +63,28 @@ mod terrain;
 pub use debris::{DebrisId, Pose};
 pub use edit::{Brush, Edited, Tint};
 pub use error::Error;
+pub use generate::{Biome, Draft, Generator, GeneratorId, Islands, Relief, Site};
 pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
+pub use growth::{Growth, Plant, Sprouting, Turf};
 pub use material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Tile, Transition,
 };
 pub use paint::{Look, Picture};
 pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};
+pub use stream::{Viewer, ViewerId};
 pub use support::{Anchors, Survey};
 pub use terrain::{
-    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Explosion, Hit, Impact, Island,
-    Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
+    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
+    Impact, Island, Ledger, OpenError, Opened, Opener, Outcome, Particle, Redraw, RedrawQueue, SaveChanges, SaveCursor,
+    SaveInfo, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
 };
 
 /// What most games need. Names that game frameworks use, such as `Command` and `Error`, are left out.
 pub mod prelude {
     pub use crate::{
-        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
-        MaterialId, Phase, Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
+        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Islands, Landing, MaterialDef,
+        MaterialFilter, MaterialId, Phase, Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
+        ViewerId,
     };
 }

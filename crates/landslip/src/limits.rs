@@ -26,3 +26,18 @@ pub const EXPLOSION_CELLS: u64 = 1 << 24;
 
 /// Cells in a piece that fractures. A larger one stays whole.
 pub const FRACTURE_CELLS: u64 = 1 << 24;
+
+/// Chunks that are not loaded and that one call may reach into. Each has to be generated.
+pub const UNLOADED_CHUNKS: u64 = 1 << 14;
+
+/// Chunks in the box around one viewer: a radius of about 8,000 cells in 2D, or 600 in 3D.
+pub const VIEW_CHUNKS: u64 = 1 << 16;
+
+/// Bytes of the game's own in one chunk.
+pub const CHUNK_DATA: u64 = 1 << 20;
+
+/// Edits that may wait in the queue.
+pub const QUEUED_EDITS: u64 = 1 << 20;
+
+/// Cells along any axis from the root of a plant to the side of one of its stages.
+pub const PLANT_REACH: u64 = 256;

@@ -114,6 +114,17 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
+    /// A hash of values at places, in any order.
+    pub fn sum<const N: usize>(placed: impl Iterator<Item = ([i32; N], u64)>) -> u64 {
+        placed.map(|(place, value)| Self::new(value).at(place).next()).fold(0, u64::wrapping_add)
+    }
+
+    /// Uniform from 0 up to `limit`.
+    #[inline]
+    pub fn below(&mut self, limit: i32) -> i32 {
+        (((self.next() >> 32) * limit as u64) >> 32) as i32
+    }
+
     /// Uniform from -1 up to 1.
     #[inline]
     pub fn signed(&mut self) -> f64 {

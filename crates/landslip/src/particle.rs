@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::edit::Ground;
 use crate::flight::Flight;
-use crate::grid::{Packed, Region, sides};
+use crate::grid::{Grid, Packed, Region, sides};
 use crate::material::{Phase, Rubble, Tally};
 use crate::math::{self, Random};
 use crate::settings::Side;
@@ -86,6 +86,9 @@ impl<const N: usize> Dust<N> {
         self.grains.retain_mut(|grain| {
             let (byte, rubble) = (grain.contents.byte, grain.rubble(ground));
             grain.before = grain.position;
+            if !ground.grid.has_loaded_cell(grain.cell()) {
+                return true;
+            }
             let fate = match grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell)) {
                 true => Way::new(ground, flight, grain, rubble).travel(grain, rubble.is_some(), &mut random),
                 false => Fate::Crushed,
@@ -122,6 +125,11 @@ impl<const N: usize> Grain<N> {
         math::each(|axis| math::floor(self.position[axis]))
     }
 
+    /// Whether it is in, or lies on, a chunk that is not loaded.
+    pub fn waits(&self, grid: &Grid<N>) -> bool {
+        !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(math::sub(self.cell(), math::along(1, 1))))
+    }
+
     fn rubble(&self, ground: &Ground<N>) -> Option<u8> {
         match ground.materials.of(self.contents.byte).rubble {
             Rubble::Same => Some(self.contents.byte),
@@ -134,7 +142,7 @@ impl<const N: usize> Grain<N> {
     #[inline]
     fn dig_out(&mut self, ground: &Ground<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
         let is_solid = |cell| ground.grid.phase_at(cell) == Some(Phase::Solid);
-        let is_free = |cell| !is_solid(cell) && ground.grid.region().contains(cell);
+        let is_free = |cell| !is_solid(cell) && ground.grid.can_hold(cell);
         let mut above = self.cell();
         if !is_solid(above) {
             return true;
@@ -191,7 +199,7 @@ impl<'a, const N: usize> Way<'a, N> {
         let phase = self.ground.grid.phase_at(cell);
         phase == Some(Phase::Solid)
             || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
-            || !self.flight.room.contains(cell)
+            || !self.flight.has_room(&self.ground.grid, cell)
     }
 
     /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
@@ -209,6 +217,9 @@ impl<'a, const N: usize> Way<'a, N> {
                     cell[axis] += step;
                     // Rounding must not carry it past the cell that was checked.
                     grain.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
+                } else if (axis, step) == (1, -1) && grain.waits(&self.ground.grid) {
+                    grain.velocity = [0.0; N];
+                    return Fate::Flying;
                 } else if (axis, step) == (1, -1) {
                     landed = true;
                     break 'moving;
@@ -217,7 +228,7 @@ impl<'a, const N: usize> Way<'a, N> {
                 }
             }
         }
-        let rests = landed && !(piles && self.roll(grain, cell, random));
+        let rests = landed && !(piles && (self.roll(grain, cell, random) || grain.waits(&self.ground.grid)));
         match self.flight.side_passed(&Region::of_cell(grain.cell())) {
             Some(side) => Fate::Left(side),
             None if rests => Fate::Resting,

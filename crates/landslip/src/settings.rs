@@ -10,13 +10,14 @@ use crate::material::{MaterialFilter, Tally};
 /// Speeds are in world units a second. The defaults suit cells of size 1, and
 /// [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
     /// The seconds that a tick stands for. The default is 1/60.
     pub tick_length: f64,
     /// The most ticks that one [`advance`](crate::Terrain::advance) runs. The default is 8.
     pub max_catch_up: u32,
-    /// Decides color noise, fracture, spin, dust and flow. The default is 0.
+    /// Decides color noise, fracture, spin, dust, flow and growth. The default is 0.
     pub seed: u64,
     /// The sides that have no wall. What leaves by one is counted as removed. The default is none.
     pub open_sides: Vec<Side>,
@@ -47,6 +48,10 @@ pub struct Settings {
     pub max_pieces: u32,
     /// The most particles in flight. New ones past it are counted as removed. The default is 200,000.
     pub max_particles: u32,
+    /// The most chunks that a tick loads. It unloads up to twice as many. The default is 8.
+    pub loads_per_tick: u32,
+    /// The most [queued edits](crate::Terrain::queue_edit) that a tick makes. The default is 64.
+    pub edits_per_tick: u32,
 }
 
 impl Default for Settings {
@@ -69,6 +74,8 @@ impl Default for Settings {
             max_spin: 1.0,
             max_pieces: 4096,
             max_particles: 200_000,
+            loads_per_tick: 8,
+            edits_per_tick: 64,
         }
     }
 }

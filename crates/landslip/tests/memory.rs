@@ -1,4 +1,4 @@
-//! Memory under a long barrage. This is a program of its own, so that it alone uses the heap.
+//! Memory under a long barrage, and on a long journey. This is a program of its own, so that it alone uses the heap.
 
 use std::alloc::System;
 use std::array::from_fn;
@@ -30,16 +30,35 @@ fn peaks<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> 
         terrain.tick();
         drop((cursors.0.changes(&terrain), cursors.1.changes(&terrain)));
         impacts += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Impact(_))).count();
-        let stats = HEAP.stats();
-        peaks[tick / 1000] = peaks[tick / 1000].max(stats.bytes_allocated - stats.bytes_deallocated);
+        peaks[tick / 1000] = peaks[tick / 1000].max(held());
     }
     assert!(impacts > 2000, "{impacts}");
     Ok(peaks)
 }
 
+/// The bytes held after each thousand chunks that a viewer has loaded on its way.
+fn travel<const N: usize>() -> Result<Vec<usize>, landslip::Error> {
+    let mut terrain = Terrain::<N>::infinite(Islands::V1, 1)?;
+    let (mut redraws, mut loaded, mut peaks) = (terrain.redraw_queue(), 0, vec![0; 11]);
+    while loaded < 10_000 {
+        let center: [f64; N] = from_fn(|axis| if axis == 0 { 12.0 * terrain.ticks() as f64 } else { 0.0 });
+        terrain.set_viewer(ViewerId(0), center, if N == 2 { 300 } else { 40 })?;
+        terrain.tick();
+        redraws.draw(&terrain, center, 8, drop);
+        loaded += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::ChunkLoaded(_))).count();
+        peaks[loaded / 1000] = peaks[loaded / 1000].max(held());
+    }
+    Ok(peaks)
+}
+
+fn held() -> usize {
+    let stats = HEAP.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
 #[test]
-fn a_barrage_of_10_000_ticks_does_not_grow_the_heap() {
-    for peaks in [peaks([256, 128]).unwrap(), peaks([64; 3]).unwrap()] {
+fn neither_10_000_ticks_of_barrage_nor_10_000_chunks_of_travel_grow_the_heap() {
+    for peaks in [peaks([256, 128]), peaks([64; 3]), travel::<2>(), travel::<3>()].map(Result::unwrap) {
         let (early, late) = (peaks[..3].iter().max().unwrap(), peaks[7..].iter().max().unwrap());
         assert!(*late < early + early / 4, "{peaks:?}");
     }

@@ -2,30 +2,42 @@
 
 use std::path::PathBuf;
 
-use landslip::{Terrain2, Terrain3};
+use landslip::Terrain;
 
 use super::MapFile;
 use super::dimension::Dimension;
+use super::save::{Corners, Output, corners};
 use crate::error::{Error, Result};
-use crate::map::{Map, extension};
+use crate::map::{AnyMap, Map, extension};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
     map: MapFile,
-    /// What to write: a .png for a 2D map, a .vox for a 3D one
+    /// What to write: a .slip, a .png or .txt for a 2D map, or a .vox for a 3D one
     output: PathBuf,
+    /// Write only these cells; half-open, may be negative; six numbers in 3D
+    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = corners)]
+    region: Option<Corners>,
 }
 
 impl Options {
     pub fn run(&self) -> Result<()> {
         match self.map.read()? {
-            (Map::Flat(_), _) if extension(&self.output) == "vox" => Err(Error::in_file(
+            AnyMap::Flat(_) if extension(&self.output) == "vox" => Err(Error::in_file(
                 &self.output,
                 "a .vox is 3D, but the map is 2D; for a heightmap, give --heightmap HEIGHT",
             )),
-            (Map::Flat(grid), materials) => Terrain2::save(&self.output, &grid, &materials),
-            (Map::Deep(grid), materials) => Terrain3::save(&self.output, &grid, &materials),
+            AnyMap::Flat(map) => self.write(map),
+            AnyMap::Deep(map) => self.write(map),
         }
+    }
+
+    fn write<const N: usize>(&self, map: Map<N>) -> Result<()>
+    where
+        Terrain<N>: Dimension<N>,
+    {
+        Output::new(&self.output, self.region.as_ref(), &map.terrain)?
+            .finish(&map.terrain, &map.game_data.unwrap_or_default())
     }
 }

@@ -1,10 +1,10 @@
 //! `landslip inspect`.
 
-use landslip::{Grid, Materials, Terrain};
+use serde_json::{Value, json};
 
 use super::{MapFile, print};
 use crate::error::Result;
-use crate::map::Map;
+use crate::map::{AnyMap, Map};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -18,25 +18,57 @@ pub(super) struct Options {
 impl Options {
     pub fn run(&self) -> Result<()> {
         match self.map.read()? {
-            (Map::Flat(grid), materials) => self.describe(&grid, materials),
-            (Map::Deep(grid), materials) => self.describe(&grid, materials),
+            AnyMap::Flat(map) => self.describe(&map),
+            AnyMap::Deep(map) => self.describe(&map),
         }
     }
 
-    fn describe<const N: usize>(&self, grid: &Grid<N>, materials: Materials) -> Result<()> {
-        let terrain = Terrain::from_grid(grid, materials)?;
-        let (size, survey) = (grid.region().size(), terrain.survey());
-        let (solid, components, floating) = (survey.solid_cells, survey.pieces, survey.floating_cells);
+    fn describe<const N: usize>(&self, map: &Map<N>) -> Result<()> {
+        let facts = facts(map);
         if self.json {
-            return print(
-                serde_json::json!({ "size": &size[..], "solid": solid, "components": components, "floating": floating }),
-            );
+            return print(Value::from_iter(facts));
         }
-        let size = size.map(|side| side.to_string()).join("x");
-        print(format!("size       {size}\nsolid      {solid}\ncomponents {components}\nfloating   {floating}"))?;
-        for (id, cells) in grid.tally().iter() {
-            print(format!("material   {}: {cells}", terrain.materials().get(id)?.name))?;
+        for (name, value) in facts {
+            match value {
+                Value::String(text) => print(format!("{name:10} {text}"))?,
+                Value::Array(size) if name == "size" => {
+                    print(format!("{name:10} {}", Vec::from_iter(size.iter().map(Value::to_string)).join("x")))?
+                }
+                other => print(format!("{name:10} {other}"))?,
+            }
+        }
+        for (id, cells) in map.terrain.grid().tally().iter() {
+            print(format!("material   {}: {cells}", map.terrain.materials().get(id)?.name))?;
         }
         Ok(())
     }
+}
+
+fn facts<const N: usize>(map: &Map<N>) -> Vec<(&'static str, Value)> {
+    let terrain = &map.terrain;
+    let mut facts = match terrain.generator() {
+        Some(generator) => vec![
+            ("generator", json!(generator.name)),
+            ("version", json!(generator.version)),
+            ("dimensions", json!(N)),
+            ("seed", json!(terrain.world_seed())),
+            ("loaded", json!(terrain.loaded_chunks().len())),
+        ],
+        None => {
+            let survey = terrain.survey();
+            vec![
+                ("size", json!(&terrain.region().size()[..])),
+                ("solid", json!(survey.solid_cells)),
+                ("components", json!(survey.pieces)),
+                ("floating", json!(survey.floating_cells)),
+            ]
+        }
+    };
+    if map.game_data.is_some() {
+        facts.extend([("tick", json!(terrain.ticks())), ("hash", json!(format!("{:016x}", terrain.state_hash())))]);
+    }
+    if !map.damaged.is_empty() {
+        facts.push(("damaged", map.damaged.iter().map(|chunk| json!(&chunk.0[..])).collect()));
+    }
+    facts
 }

@@ -4,6 +4,7 @@ mod convert;
 mod dimension;
 mod inspect;
 mod run;
+mod save;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -15,11 +16,11 @@ use landslip::{MaterialId, Materials};
 use landslip_io::MaterialTable;
 
 use crate::error::{Error, Result};
-use crate::map::{self, Map};
+use crate::map::{self, AnyMap};
 
 /// Destructible terrain: run scenes, and inspect and convert maps.
 ///
-/// With no command, it plays a 2D and a 3D demo and writes their GIFs to the current folder.
+/// With no command, it plays the 2D and 3D demos and writes their GIFs to the current folder.
 #[derive(Parser)]
 #[command(name = "landslip", version)]
 struct Arguments {
@@ -29,18 +30,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Describe a .png or .vox map
+    /// Describe a .png, .vox or .txt map, or a .slip world
     Inspect(inspect::Options),
-    /// Write a map again as --save would, or turn a heightmap into a .vox
+    /// Write a map or a world in another format, as --save would
     Convert(convert::Options),
-    /// Run a .toml scene, or shell a .png or .vox map with a default barrage
+    /// Run a .toml scene, go on with a .slip world, or shell a map with a default barrage
     Run(run::Options),
 }
 
 /// A map named on the command line.
 #[derive(clap::Args)]
 struct MapFile {
-    /// The map: a .png or a .vox
+    /// The map: a .png, .vox, .txt or .slip
     file: PathBuf,
     /// Read the .png as a heightmap, in which white is this many cells high
     #[arg(long, value_name = "HEIGHT", value_parser = clap::value_parser!(i32).range(1..))]
@@ -48,16 +49,14 @@ struct MapFile {
 }
 
 impl MapFile {
-    fn read(&self) -> Result<(Map, Materials)> {
-        let mut materials = Materials::default();
-        let map = match self.heightmap {
+    fn read(&self) -> Result<AnyMap> {
+        match self.heightmap {
             Some(_) if map::extension(&self.file) != "png" => {
                 Err(map::wrong_extension(&self.file, "a heightmap", "a .png"))
             }
-            Some(height) => Map::read_heightmap(&self.file, height, MaterialId::STONE),
-            None => Map::read(&self.file, &MaterialTable::default(), &mut materials),
-        };
-        Ok((map?, materials))
+            Some(height) => AnyMap::read_heightmap(&self.file, height, MaterialId::STONE, Materials::default()),
+            None => AnyMap::read(&self.file, &MaterialTable::default(), Materials::default()),
+        }
     }
 }
 

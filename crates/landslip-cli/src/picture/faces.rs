@@ -55,7 +55,14 @@ pub(super) const SIDES: [[IVec3; 3]; 6] = [
 ];
 
 /// The uncovered faces among `sides` of a grid's cells in `region`, which is at most a chunk.
-pub(super) fn uncovered(terrain: &Terrain3, grid: &Grid3, region: Region<3>, sides: &[[IVec3; 3]]) -> Vec<Face> {
+/// They are placed from the cell `base`.
+pub(super) fn uncovered(
+    terrain: &Terrain3,
+    grid: &Grid3,
+    region: Region<3>,
+    base: [i32; 3],
+    sides: &[[IVec3; 3]],
+) -> Vec<Face> {
     let around = region.grown(1);
     // Most chunks of a large terrain are one material through and through, or air.
     let is_uniform =
@@ -84,7 +91,10 @@ pub(super) fn uncovered(terrain: &Terrain3, grid: &Grid3, region: Region<3>, sid
                     blocked => blocked.into_iter().map(|blocked| u8::from(!blocked)).sum(),
                 }
             });
-            faces.push(Face { openness, ..Face::of_cube(cell.as_vec3(), side, terrain.cell_look(cell, contents)) });
+            faces.push(Face {
+                openness,
+                ..Face::of_cube((cell - IVec3::from(base)).as_vec3(), side, terrain.cell_look(cell, contents))
+            });
         }
     }
     faces.shrink_to_fit();

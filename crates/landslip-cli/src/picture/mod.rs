@@ -7,6 +7,7 @@ mod model_view;
 mod raster;
 mod shells;
 mod side_view;
+mod stage;
 
 use std::path::Path;
 
@@ -25,7 +26,12 @@ pub(crate) use side_view::SideView;
 /// A run is drawn at 30 frames a second, or with fewer if it would have more frames than this.
 const MOST_FRAMES: u64 = 240;
 
-/// A fixed view of a terrain. It may keep what it has drawn, and redraw only what changed.
+/// Where a picture that follows the viewer is centered.
+fn focus<const N: usize>(terrain: &Terrain<N>) -> [f64; N] {
+    terrain.viewers().next().map_or([0.0; N], |(_, viewer)| viewer.center)
+}
+
+/// A view of a whole terrain, or of what is around its viewer. It may keep what it has drawn, and redraw only what changed.
 pub(crate) trait Camera<const N: usize>: Send {
     fn draw(&mut self, terrain: &Terrain<N>) -> Result<Canvas>;
 
@@ -48,8 +54,13 @@ impl Format {
         }
     }
 
-    pub fn longest_side(self) -> usize {
-        if self == Self::Png { 2048 } else { 1024 }
+    /// When the view moves, each frame of a GIF is stored whole, so they are smaller.
+    fn longest_side(self, moves: bool) -> usize {
+        match self {
+            Self::Png => 2048,
+            Self::Gif if moves => 720,
+            Self::Gif => 1024,
+        }
     }
 }
 

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use landslip::{ChangeCursor, ChunkPos, Command, DebrisChange, DebrisCursor, DebrisId, Look, Region, Terrain3};
+use landslip::{ChangeCursor, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Look, Terrain3};
 use rayon::prelude::*;
 
-use super::Camera;
 use super::canvas::{Canvas, Ink, Pixel, color_of};
 use super::faces::{Face, SIDES, uncovered};
 use super::raster::{DepthMap, Projection, Sample};
+use super::stage::{Stage, TOWARD_EYE, corners};
+use super::{Camera, Format, focus};
 use crate::error::{Error, Result};
 use crate::scene::Scene;
 
-const TOWARD_EYE: Vec3 = vec3(0.5, 0.5, std::f32::consts::FRAC_1_SQRT_2);
 const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
 /// The sides of an unturned cell that the eye or the sun can see.
 const SEEN_SIDES: &[[IVec3; 3]] = SIDES.split_at(4).0;
@@ -29,7 +29,12 @@ pub(crate) struct ModelView {
     translucent: DepthMap,
     shadows: DepthMap,
     to_world: Affine3A,
+    /// The point of the world that all faces are placed from, so that `f32` is enough anywhere.
+    origin: DVec3,
+    follows: bool,
     floor: Option<Face>,
+    /// The chunks whose faces are out of date.
+    stale: BTreeSet<ChunkPos<3>>,
     chunks: BTreeMap<ChunkPos<3>, Vec<Face>>,
     terrain_faces: usize,
     pieces: BTreeMap<DebrisId, Vec<Face>>,
@@ -39,10 +44,11 @@ pub(crate) struct ModelView {
 }
 
 impl ModelView {
-    pub fn new(scene: &Scene<3>, longest_side: usize) -> Self {
-        let terrain = &scene.terrain;
-        let (stage, outline) = stage(scene);
-        let eye = Projection::fitting(&outline, TOWARD_EYE, vec2(1.8, 1.3) * longest_side.min(1400) as f32);
+    pub fn new(scene: &Scene<3>, format: Format) -> Self {
+        let (terrain, view) = (&scene.terrain, scene.widest_view());
+        let Stage { cells: stage, outline } = view.map_or_else(|| Stage::of(scene), Stage::around_viewer);
+        let longest_side = format.longest_side(view.is_some()).min(1400);
+        let eye = Projection::fitting(&outline, TOWARD_EYE, vec2(1.8, 1.3) * longest_side as f32);
         let [min, size] = [stage.min, stage.size()].map(|corner| IVec3::from(corner).as_vec3());
         let mut look = Look::default();
         look.rgba = [172, 170, 162, 255];
@@ -52,7 +58,11 @@ impl ModelView {
             translucent: DepthMap::new(eye),
             shadows: DepthMap::new(Projection::fitting(&corners(stage), TOWARD_SUN, Vec2::splat(SHADOW_SAMPLES))),
             to_world: eye.to_screen.inverse(),
-            floor: (!terrain.settings().open_sides.contains(&landslip::Side::Bottom)).then_some(floor),
+            origin: if view.is_some() { DVec3::ZERO } else { IVec3::from(terrain.region().min).as_dvec3() },
+            follows: view.is_some(),
+            stale: BTreeSet::new(),
+            floor: (view.is_none() && !terrain.settings().open_sides.contains(&landslip::Side::Bottom))
+                .then_some(floor),
             chunks: BTreeMap::new(),
             terrain_faces: 0,
             pieces: BTreeMap::new(),
@@ -62,12 +72,21 @@ impl ModelView {
     }
 
     fn remesh(&mut self, terrain: &Terrain3) -> Result<()> {
-        let stale: BTreeSet<_> =
-            self.cursors.0.changes(terrain).iter().flat_map(|change| change.affected_chunks()).collect();
+        self.stale.extend(self.cursors.0.changes(terrain).iter().flat_map(|change| change.affected_chunks()));
+        let mut stale = std::mem::take(&mut self.stale);
+        let due: Vec<_> =
+            stale.extract_if(.., |&chunk| self.shows(chunk) || !terrain.is_loaded(chunk.cells())).collect();
+        self.stale = stale;
         let mesh = |chunk: ChunkPos<3>| {
-            uncovered(terrain, terrain.grid(), chunk.cells().intersection(&terrain.region()), SEEN_SIDES)
+            uncovered(
+                terrain,
+                terrain.grid(),
+                chunk.cells().intersection(&terrain.region()),
+                chunk.cells().min,
+                SEEN_SIDES,
+            )
         };
-        for batch in Vec::from_iter(stale).chunks(64) {
+        for batch in due.chunks(64) {
             let before = batch.iter().filter_map(|chunk| self.chunks.get(chunk)).map(Vec::len).sum::<usize>();
             self.chunks.par_extend(batch.par_iter().map(|&chunk| (chunk, mesh(chunk))));
             self.terrain_faces =
@@ -78,6 +97,7 @@ impl ModelView {
                 )));
             }
         }
+        self.chunks.retain(|_, faces| !faces.is_empty());
         for change in self.cursors.1.changes(terrain) {
             if let DebrisChange::Retired(id) = change {
                 self.pieces.remove(&id);
@@ -85,27 +105,48 @@ impl ModelView {
                 && let Some(grid) = terrain.debris(id).map(|piece| piece.grid())
             {
                 let parts = grid.filled_chunks().into_iter().map(|chunk| chunk.cells().intersection(&grid.region()));
-                self.pieces.insert(id, parts.flat_map(|part| uncovered(terrain, grid, part, &SIDES)).collect());
+                self.pieces.insert(
+                    id,
+                    parts.flat_map(|part| uncovered(terrain, grid, part, grid.region().min, &SIDES)).collect(),
+                );
             }
         }
         Ok(())
     }
 
+    fn near(&self, point: [f64; 3]) -> Vec3 {
+        (DVec3::from(point) - self.origin).as_vec3()
+    }
+
+    /// Whether a chunk, or its shadow, may be in the picture.
+    fn shows(&self, chunk: ChunkPos<3>) -> bool {
+        let (center, scale) = self.locate(chunk.cells().min.map(|part| f64::from(part + ChunkPos::<3>::EDGE / 2)));
+        let size = Vec2::from(self.opaque.projection.size.map(|side| side as f32 / 2.0));
+        !self.follows || center.distance(center.clamp(Vec2::ZERO, size)) < 1.2 * ChunkPos::<3>::EDGE as f32 * scale
+    }
+
     fn gather_faces(&mut self, terrain: &Terrain3) {
-        self.faces.clear();
-        self.faces.extend(self.floor.iter().chain(self.chunks.values().flatten()));
+        let mut faces = std::mem::take(&mut self.faces);
+        faces.clear();
+        faces.extend(self.floor);
+        for (chunk, own) in self.chunks.iter().filter(|(chunk, _)| self.shows(**chunk)) {
+            let offset = self.near(chunk.cells().min.map(f64::from));
+            faces.extend(own.iter().map(|face| Face { corner: face.corner + offset, ..*face }));
+        }
+        self.faces = faces;
         for piece in terrain.all_debris() {
             let pose = piece.pose();
             let place = Affine3A::from_rotation_translation(
                 DQuat::from_array(pose.quaternion()).as_quat(),
-                single(pose.position),
-            ) * Affine3A::from_translation(-single(piece.pivot()));
+                self.near(pose.position),
+            ) * Affine3A::from_translation(
+                (IVec3::from(piece.grid().region().min).as_dvec3() - DVec3::from(piece.pivot())).as_vec3(),
+            );
             self.faces.extend(self.pieces.get(&piece.id()).into_iter().flatten().map(|face| face.moved(&place)));
         }
         for particle in terrain.particles() {
-            self.faces.extend(
-                SEEN_SIDES.iter().map(|&side| Face::of_cube(single(particle.position) - 0.5, side, particle.look)),
-            );
+            let corner = self.near(particle.position) - 0.5;
+            self.faces.extend(SEEN_SIDES.iter().map(|&side| Face::of_cube(corner, side, particle.look)));
         }
     }
 
@@ -157,6 +198,9 @@ impl ModelView {
 
 impl Camera<3> for ModelView {
     fn draw(&mut self, terrain: &Terrain3) -> Result<Canvas> {
+        if self.follows {
+            self.origin = focus(terrain).into();
+        }
         self.remesh(terrain)?;
         self.gather_faces(terrain);
         self.opaque.draw(&self.faces, Face::is_opaque);
@@ -167,35 +211,6 @@ impl Camera<3> for ModelView {
 
     fn locate(&self, point: [f64; 3]) -> (Vec2, f32) {
         let eye = &self.opaque.projection;
-        (eye.to_screen.transform_point3(single(point)).xy() / 2.0, eye.samples_a_cell / 2.0)
+        (eye.to_screen.transform_point3(self.near(point)).xy() / 2.0, eye.samples_a_cell / 2.0)
     }
-}
-
-/// The cells where things can happen, and points that the picture has to hold.
-fn stage(scene: &Scene<3>) -> (Region<3>, Vec<Vec3>) {
-    let (grid, whole) = (scene.terrain.grid(), scene.terrain.region());
-    let filled = grid.filled_region();
-    if filled.is_empty()
-        || grid.cell_count() > scene.terrain.survey().solid_cells * 2
-        || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..)))
-    {
-        return (whole, corners(whole));
-    }
-    let mut stage = filled.grown(filled.size().into_iter().fold(0, i32::max) / 3).intersection(&whole);
-    stage.min[1] = whole.min[1];
-    let mut floor = stage;
-    floor.max[1] = floor.min[1];
-    let parts =
-        grid.filled_chunks().into_iter().filter_map(|chunk| Some(grid.copy(chunk.cells()).ok()?.filled_region()));
-    (stage, parts.chain([floor]).flat_map(corners).collect())
-}
-
-fn corners(region: Region<3>) -> Vec<Vec3> {
-    let corner =
-        |ends: [i32; 3]| IVec3::from(std::array::from_fn(|axis| [region.min, region.max][ends[axis] as usize][axis]));
-    Region::of_size([2; 3]).cells().map(|ends| corner(ends).as_vec3()).collect()
-}
-
-fn single(point: [f64; 3]) -> Vec3 {
-    DVec3::from(point).as_vec3()
 }

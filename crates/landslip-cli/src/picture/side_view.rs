@@ -1,49 +1,83 @@
 //! A 2D terrain, at a whole number of pixels to a cell or of cells to a pixel.
 
-use glam::{DVec2, Vec2, dvec2};
-use landslip::{ChangeCursor, DebrisPiece, Region, Terrain2};
+use glam::{DVec2, IVec2, Vec2, Vec3, dvec2, vec3};
+use landslip::{ChangeCursor, DebrisPiece, Islands, Region, Terrain2};
+use rayon::prelude::*;
 
-use super::Camera;
-use super::canvas::{Canvas, Ink};
+use super::canvas::{Canvas, Ink, Pixel};
+use super::{Camera, Format, focus};
 use crate::error::Result;
+use crate::scene::Scene;
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;
+/// A picture of this size in radii is all within a viewer's sight.
+const SIGHT: [f64; 2] = [1.7, 1.0];
+const CAVE: Vec3 = vec3(0.17, 0.14, 0.13);
+const NOT_LOADED: Vec3 = vec3(0.06, 0.06, 0.08);
 
 pub(crate) struct SideView {
     /// The terrain is kept as squares of `shrink` cells a side, each drawn as `grow` pixels a side.
     shrink: i32,
     grow: usize,
     squares: [usize; 2],
+    /// The cell at the bottom left.
+    corner: IVec2,
+    follows: bool,
     /// Bottom row first.
     inks: Vec<Ink>,
     cursor: ChangeCursor<2>,
 }
 
 impl SideView {
-    pub fn new(terrain: &Terrain2, longest_side: usize) -> Self {
-        let size = terrain.region().size().map(|side| side as usize);
-        let longest = size[0].max(size[1]);
-        let shrink = longest.div_ceil(longest_side);
+    pub fn new(scene: &Scene<2>, format: Format) -> Self {
+        let (region, view) = (scene.terrain.region(), scene.widest_view());
+        let size =
+            view.map_or(region.size().map(|side| side as usize), |radius| SIGHT.map(|side| (side * radius) as usize));
+        let (longest, limit) = (size[0].max(size[1]), format.longest_side(view.is_some()));
+        let shrink = longest.div_ceil(limit);
         let squares = size.map(|side| side.div_ceil(shrink));
-        let inks = vec![Ink::default(); squares[0] * squares[1]];
-        Self { shrink: shrink as i32, grow: (ENLARGED_SIDE / longest).max(1), squares, inks, cursor: terrain.watch() }
+        Self {
+            shrink: shrink as i32,
+            grow: (ENLARGED_SIDE.min(limit) / longest).max(1),
+            squares,
+            corner: region.min.into(),
+            follows: view.is_some(),
+            inks: vec![Ink::default(); squares[0] * squares[1]],
+            cursor: scene.terrain.watch(),
+        }
+    }
+
+    fn shown(&self) -> Region<2> {
+        Region::new(self.corner, self.corner + IVec2::from(self.squares.map(|side| side as i32)) * self.shrink)
     }
 
     fn repaint(&mut self, terrain: &Terrain2, changed: Region<2>) {
-        let squares = Region::new(
-            changed.min.map(|part| part / self.shrink),
-            changed.max.map(|part| (part - 1) / self.shrink + 1),
-        );
-        // Four samples a side are enough for a square of any size.
-        let samples = self.shrink.min(4);
-        for [x, y] in squares.cells() {
-            let cells = Region::of_size([samples; 2]).cells().map(|[i, j]| [(x * samples + i), (y * samples + j)]);
-            let cells = cells.map(|cell| cell.map(|part| part * self.shrink / samples));
-            let sum =
-                cells.map(|cell| Ink::of(terrain.cell_look(cell, terrain.cell(cell)))).fold(Ink::default(), Ink::plus);
-            self.inks[y as usize * self.squares[0] + x as usize] = sum.thinned(1.0 / (samples * samples) as f32);
+        let (corner, shrink, changed) = (self.corner, self.shrink, changed.intersection(&self.shown()));
+        if changed.is_empty() {
+            return;
         }
+        let [first, last] =
+            [IVec2::from(changed.min), IVec2::from(changed.max) - 1].map(|cell| (cell - corner) / shrink);
+        // Where the generator's ground was, air is a cave.
+        let islands = terrain.generator().and_then(Islands::from_id).zip(terrain.world_seed());
+        let level =
+            |x| islands.map_or(i32::MIN, |(islands, seed)| islands.ground_level(seed, [corner.x + x * shrink, 0]));
+        let levels: Vec<_> = (first.x..=last.x).map(level).collect();
+
+        // Four samples a side are enough for a square of any size.
+        let samples = shrink.min(4);
+        let rows =
+            self.inks.par_chunks_mut(self.squares[0]).enumerate().take(last.y as usize + 1).skip(first.y as usize);
+        rows.with_min_len(64).for_each(|(y, row)| {
+            for (x, &level) in (first.x..).zip(&levels) {
+                let square = corner + IVec2::new(x, y as i32) * shrink;
+                let cells =
+                    Region::of_size([samples; 2]).cells().map(|part| square + IVec2::from(part) * shrink / samples);
+                let sum = cells.map(|cell| ink_at(terrain, cell, level)).fold(Ink::default(), Ink::plus);
+                row[x as usize] = sum.thinned(1.0 / (samples * samples) as f32);
+            }
+        });
     }
 
     fn pixels_a_cell(&self) -> f32 {
@@ -69,10 +103,23 @@ impl SideView {
     }
 }
 
+fn ink_at(terrain: &Terrain2, cell: IVec2, ground_level: i32) -> Ink {
+    let flat = |color| Pixel { color, glow: Vec3::ZERO };
+    match terrain.loaded_cell(cell).map(|contents| Ink::of(terrain.cell_look(cell, contents))) {
+        Some(ink) if cell.y >= ground_level => ink,
+        Some(ink) => Ink { pixel: ink.over(flat(CAVE)), coverage: 1.0 },
+        None => Ink { pixel: flat(NOT_LOADED), coverage: 1.0 },
+    }
+}
+
 impl Camera<2> for SideView {
     fn draw(&mut self, terrain: &Terrain2) -> Result<Canvas> {
-        for change in self.cursor.changes(terrain) {
-            self.repaint(terrain, change.region);
+        if self.follows {
+            let middle = (DVec2::from(focus(terrain)) / f64::from(self.shrink)).floor().as_ivec2();
+            self.corner = (middle - IVec2::from(self.squares.map(|side| side as i32 / 2))) * self.shrink;
+            self.repaint(terrain, self.shown());
+        } else {
+            self.cursor.changes(terrain).into_iter().for_each(|change| self.repaint(terrain, change.region));
         }
         let [across, up] = self.squares;
         let mut canvas = Canvas::paint(self.squares.map(|side| side * self.grow), |x, y, sky| {
@@ -90,7 +137,8 @@ impl Camera<2> for SideView {
         Ok(canvas)
     }
 
-    fn locate(&self, [x, y]: [f64; 2]) -> (Vec2, f32) {
+    fn locate(&self, point: [f64; 2]) -> (Vec2, f32) {
+        let [x, y] = (DVec2::from(point) - self.corner.as_dvec2()).to_array();
         let scale = self.pixels_a_cell();
         (Vec2::new(x as f32 * scale, (self.squares[1] * self.grow) as f32 - y as f32 * scale), scale)
     }

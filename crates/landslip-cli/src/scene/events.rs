@@ -1,10 +1,11 @@
 //! `[[fill]]` and `[[event]]`.
 
-use landslip::{Brush, Cell, Command, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint};
+use landslip::{Brush, Cell, Command, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint, Viewer, ViewerId};
 
-use super::Cue;
 use super::shapes::{KINDS, Shapes};
 use super::values::{Table, Value};
+use super::view::View;
+use super::{Cue, MAX_TICKS};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -13,6 +14,7 @@ enum Action {
     Deposit,
     Recolor,
     Explode,
+    View,
 }
 
 const ACTIONS: &[(&str, Action)] = &[
@@ -20,18 +22,20 @@ const ACTIONS: &[(&str, Action)] = &[
     ("deposit", Action::Deposit),
     ("recolor", Action::Recolor),
     ("explode", Action::Explode),
+    ("view", Action::View),
 ];
 
 pub(super) struct Reader<const N: usize> {
     shapes: Shapes<N>,
     /// A terrain of air like the scene's. The engine's own checks are run on it, at little cost.
     probe: Terrain<N>,
+    pub views: Vec<View<N>>,
 }
 
 impl<const N: usize> Reader<N> {
     pub fn new(terrain: &Terrain<N>) -> Result<Self> {
         let probe = Terrain::from_grid(&Grid::new(terrain.region())?, terrain.materials().clone())?;
-        Ok(Self { shapes: Shapes::new(terrain.region()), probe })
+        Ok(Self { shapes: Shapes::new(terrain.region()), probe, views: Vec::new() })
     }
 
     pub fn fill(&mut self, fill: Table) -> Result<Command<N>> {
@@ -39,7 +43,8 @@ impl<const N: usize> Reader<N> {
         Ok(Command::Fill(shape, self.contents(&fill)?))
     }
 
-    pub fn event(&mut self, event: Table) -> Result<Cue<N>> {
+    /// A view has no cue until all are known.
+    pub fn event(&mut self, event: Table) -> Result<Option<Cue<N>>> {
         let Some(action) = event.get("do") else { return Err(missing(&event, "do")) };
         let command = match action.choice(ACTIONS)? {
             Action::Carve => Command::Carve(self.brush(&event, &[])?),
@@ -50,8 +55,9 @@ impl<const N: usize> Reader<N> {
                 Command::Recolor(brush, if is_decal { Tint::Stamp } else { event.need("color")?.color()?.into() })
             }
             Action::Explode => Command::Explode(self.explosion(&event)?),
+            Action::View => return self.view(&event).map(|()| None),
         };
-        Ok(Cue { tick: event.need("tick")?.whole(0..=u64::MAX)?, command })
+        Ok(Some(Cue { tick: tick(&event)?, command }))
     }
 
     /// The shape of a table that has no keys but the shape's and `others`.
@@ -80,6 +86,15 @@ impl<const N: usize> Reader<N> {
         Ok(contents)
     }
 
+    fn view(&mut self, event: &Table) -> Result<()> {
+        event.with_keys(&["tick", "do", "center", "radius", "glide"])?;
+        let viewer = Viewer::new(event.need("center")?.point::<N>()?, event.need("radius")?.not_negative()?);
+        self.probe.set_viewer(ViewerId(0), viewer.center, viewer.radius).map_err(|cause| event.error(cause))?;
+        let glide = event.optional("glide", |ticks| ticks.whole(0..=MAX_TICKS / 10))?.unwrap_or(0);
+        self.views.push(View { tick: tick(event)?, viewer, glide });
+        Ok(())
+    }
+
     fn explosion(&mut self, event: &Table) -> Result<Explosion<N>> {
         event.with_keys(&["tick", "do", "shape", "center", "radius", "power", "scorch", "dust", "speed"])?;
         event.optional("shape", |shape| shape.choice(&KINDS[..1]))?;
@@ -91,6 +106,10 @@ impl<const N: usize> Reader<N> {
         self.probe.explode(explosion).map_err(|cause| event.error(cause))?;
         Ok(explosion)
     }
+}
+
+fn tick(event: &Table) -> Result<u64> {
+    event.need("tick")?.whole(0..=u64::MAX)
 }
 
 /// The complaint about a key that decides which others are allowed. It may only be misspelled.

@@ -8,6 +8,7 @@ use crate::error::Result;
 
 const KEYS: &[&str] = &[
     "color",
+    "letter",
     "texture",
     "noise",
     "opacity",
@@ -26,8 +27,7 @@ const KEYS: &[&str] = &[
 const PHASES: &[(&str, Phase)] =
     &[("solid", Phase::Solid), ("powder", Phase::Powder), ("liquid", Phase::Liquid), ("gas", Phase::Gas)];
 
-pub(super) fn read(top: &Table) -> Result<Materials> {
-    let mut materials = Materials::default();
+pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
     top.optional("material", |all| define_all(all.table()?, &mut materials))?;
     top.each("reaction", |reaction| {
         let reaction = reaction.with_keys(&["between", "into", "chance"])?;
@@ -65,6 +65,7 @@ fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
 fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Result<()> {
     match value.key {
         "color" => material.color = value.color()?,
+        "letter" => material.letter = Some(value.text()?.parse().map_err(|_| value.expected("one letter"))?),
         "texture" => material.texture = Some(texture(value)?),
         "noise" => material.noise = value.number()? as f32,
         "opacity" => material.opacity = value.number()? as f32,

@@ -5,18 +5,18 @@ mod materials;
 mod settings;
 mod shapes;
 mod terrain;
-mod text;
 mod values;
+mod view;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use landslip::{Command, Grid, Materials, Terrain};
+use landslip::{Command, Materials, Terrain};
 use landslip_io::MaterialTable;
 
 use crate::barrage;
 use crate::error::{Error, Result};
-use crate::map::{self, Map};
+use crate::map::{self, AnyMap, Map};
 use values::{Source, Table};
 
 /// The most ticks that a scene may run: 46 hours of game time.
@@ -36,6 +36,8 @@ pub struct Scene<const N: usize> {
     pub ticks: u64,
     /// In the order in which they happen.
     pub cues: Vec<Cue<N>>,
+    /// The game's own bytes from the world file that it goes on with.
+    pub game_data: Vec<u8>,
 }
 
 /// A command, and when it happens.
@@ -58,18 +60,17 @@ pub enum AnyScene {
 }
 
 impl AnyScene {
-    /// Reads a .toml scene, or makes one that shells a .png or .vox map.
+    /// Reads a .toml scene, or makes one that shells a map or goes on with a .slip world.
     pub fn load(path: &Path) -> Result<Self> {
         match map::extension(path).as_str() {
             "toml" => Self::parse(&read_text(path)?, path),
-            "png" | "vox" => {
-                let mut materials = Materials::default();
-                Ok(match Map::read(path, &MaterialTable::default(), &mut materials)? {
-                    Map::Flat(grid) => Self::Flat(Scene::shelling(path, &grid, materials)?),
-                    Map::Deep(grid) => Self::Deep(Scene::shelling(path, &grid, materials)?),
-                })
+            "png" | "vox" | "txt" | "slip" => {
+                match AnyMap::read(path, &MaterialTable::default(), Materials::default())? {
+                    AnyMap::Flat(map) => Scene::of_map(path, map).map(Self::Flat),
+                    AnyMap::Deep(map) => Scene::of_map(path, map).map(Self::Deep),
+                }
             }
-            _ => Err(map::wrong_extension(path, "what can be run", "a .toml scene, or a .png or .vox map")),
+            _ => Err(map::wrong_extension(path, "what can be run", &format!("a .toml scene, or {}", map::EXTENSIONS))),
         }
     }
 
@@ -77,37 +78,44 @@ impl AnyScene {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let source = Source::new(text, path);
         let document = source.parse()?;
-        let keys = ["ticks", "seed", "terrain", "support", "debris", "flow", "material", "reaction", "fill", "event"];
+        let keys = [
+            "ticks", "seed", "growth", "terrain", "support", "debris", "flow", "material", "reaction", "fill", "event",
+        ];
         let top = source.top(&document).with_keys(&keys)?;
-        let mut materials = materials::read(&top)?;
-        Ok(match terrain::read(&top, &mut materials)? {
-            Map::Flat(grid) => Self::Flat(Scene::read(&top, &grid, materials)?),
-            Map::Deep(grid) => Self::Deep(Scene::read(&top, &grid, materials)?),
-        })
+        match terrain::read(&top)? {
+            AnyMap::Flat(map) => Scene::read(&top, map).map(Self::Flat),
+            AnyMap::Deep(map) => Scene::read(&top, map).map(Self::Deep),
+        }
     }
 }
 
 impl<const N: usize> Scene<N> {
-    fn read(top: &Table, grid: &Grid<N>, materials: Materials) -> Result<Self> {
+    fn read(top: &Table, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
         let ticks = top.optional("ticks", |ticks| ticks.whole(0..=MAX_TICKS))?.unwrap_or(DEFAULT_TICKS);
-        let mut terrain = Terrain::from_grid(grid, materials)?;
         settings::read(top, &mut terrain)?;
+
         // All is read before anything is built, so that a mistake is reported at once.
         let mut reader = events::Reader::new(&terrain)?;
-        let fills = top.each("fill", |fill| reader.fill(fill))?;
-        let mut cues = top.each("event", |event| reader.event(event))?;
-        cues.sort_by_key(|cue| cue.tick);
-        for fill in &fills {
-            terrain.apply(fill)?;
+        let fills = top.each("fill", |fill| Ok((reader.fill(fill)?, fill)))?;
+        let edits = terrain::edits(top, &terrain)?;
+        let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
+
+        for (fill, table) in &fills {
+            terrain.apply(fill).map_err(|cause| table.error(cause))?;
         }
-        terrain.mark_start();
-        Ok(Self { path: top.path().into(), terrain, ticks, cues })
+        landslip_io::apply_edits(&mut terrain, &edits)?;
+        cues.extend(view::direct(reader.views, &mut terrain, game_data.is_none())?);
+        cues.sort_by_key(|cue| cue.tick);
+        // A saved world's cuts still have to take effect.
+        if game_data.is_none() {
+            terrain.mark_start();
+        }
+        Ok(Self { path: top.path().into(), terrain, ticks, cues, game_data: game_data.unwrap_or_default() })
     }
 
-    fn shelling(path: &Path, grid: &Grid<N>, materials: Materials) -> Result<Self> {
-        let mut terrain = Terrain::from_grid(grid, materials)?;
-        let cues = barrage::prepare(&mut terrain)?;
-        Ok(Self { path: path.into(), terrain, ticks: DEFAULT_TICKS, cues })
+    fn of_map(path: &Path, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
+        let cues = if game_data.is_none() { barrage::prepare(&mut terrain)? } else { Vec::new() };
+        Ok(Self { path: path.into(), terrain, ticks: DEFAULT_TICKS, cues, game_data: game_data.unwrap_or_default() })
     }
 }
 
@@ -117,5 +125,5 @@ fn read_text(path: &Path) -> Result<String> {
     if read.map_err(|cause| Error::in_file(path, cause))? as u64 > MAX_SCENE_BYTES {
         return Err(Error::in_file(path, "too large: the limit for a scene is 16 MiB"));
     }
-    text::decode(&bytes).ok_or_else(|| Error::in_file(path, "this is not a scene: it is not text"))
+    landslip_io::decode_text(&bytes).map_err(|cause| Error::in_file(path, format!("this is not a scene: {cause}")))
 }

@@ -1,6 +1,6 @@
-//! `seed`, `flow`, `[support]`, `[debris]`, and the open sides.
+//! `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
 
-use landslip::{Anchors, Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
+use landslip::{Anchors, Command, Floating, Growth, Landing, Motion, Region, Settings, Side, Terrain, limits};
 
 use super::values::{Table, Value};
 use crate::error::Result;
@@ -44,6 +44,7 @@ pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Res
         set::<N>(&mut settings, value)?;
         value.blame(terrain.apply(&Command::Configure(settings)))?;
     }
+    top.optional("growth", |value| growth(value, terrain))?;
     let Some(support) = support else { return Ok(()) };
     let mut anchors = Anchors::default();
     anchors.floor = support.optional("floor", Value::flag)?.unwrap_or(true);
@@ -55,9 +56,26 @@ pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Res
     terrain.set_anchors(anchors).map_err(|cause| support.error(cause))
 }
 
+pub(super) fn seed(value: Value) -> Result<u64> {
+    Ok(value.whole(i128::from(i64::MIN)..=u64::MAX.into())? as u64)
+}
+
+/// On, off, or a speed. What has no rules gets the standard ones.
+fn growth<const N: usize>(value: Value, terrain: &mut Terrain<N>) -> Result<()> {
+    let speed = value.flag().map(f64::from).or_else(|_| value.not_negative());
+    let speed = speed.map_err(|_| value.expected("true, false, or how many times faster than usual"))?;
+    let mut growth = match terrain.growth() {
+        _ if speed == 0.0 => return Ok(terrain.set_growth(Growth::default())?),
+        own if own.turfs.is_empty() && own.plants.is_empty() => Growth::standard(1)?,
+        own => own.clone(),
+    };
+    growth.speed = speed;
+    value.blame(terrain.set_growth(growth))
+}
+
 fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
     match value.key {
-        "seed" => settings.seed = value.whole(i128::from(i64::MIN)..=u64::MAX.into())? as u64,
+        "seed" => settings.seed = seed(value)?,
         "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
         "flow" => settings.flow = value.flag()?,
         "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use landslip::{Axis, Materials, Region, Shape, Stamp};
+use landslip::{Axis, Materials, Region, Shape, Stamp, limits};
 use landslip_io::{Image, MaterialTable, decode_vox, read_with};
 
 use super::values::{Table, Value};
@@ -72,9 +72,15 @@ impl<const N: usize> Shapes<N> {
             return same_type(Shape::polygon(points));
         }
         let axis = axis(table)?;
-        let through = [0.0, self.terrain.max[axis as usize].into()];
+        let through = [self.terrain.min, self.terrain.max].map(|corner| corner[axis as usize].into());
+        self.need_extent(table, "span")?;
         let [from, to] = table.optional("span", Value::point)?.unwrap_or(through);
         same_type(Shape::prism(points, axis, from, to))
+    }
+
+    /// A flat shape goes right through a 3D terrain, unless that has no end.
+    fn need_extent(&self, table: &Table, key: &str) -> Result<()> {
+        if N == 3 && self.terrain.size()[0] > limits::COORDINATE { table.need(key).map(drop) } else { Ok(()) }
     }
 
     fn turned_mask(&mut self, table: &Table) -> Result<Stamp<N>> {
@@ -97,10 +103,12 @@ impl<const N: usize> Shapes<N> {
             return Ok(known.clone());
         }
         let stamp = match map::extension(&key.0).as_str() {
-            "png" => file.blame(read_with(&key.0, |bytes| {
-                let Image { size: [width, height], rgba } = Image::decode(bytes)?;
-                Ok(Stamp::from_alpha(std::array::from_fn(|axis| [width, height, key.1][axis]), &rgba)?)
-            }))?,
+            "png" => self.need_extent(table, "depth").and_then(|()| {
+                file.blame(read_with(&key.0, |bytes| {
+                    let Image { size: [width, height], rgba } = Image::decode(bytes)?;
+                    Ok(Stamp::from_alpha(std::array::from_fn(|axis| [width, height, key.1][axis]), &rgba)?)
+                }))
+            })?,
             "vox" if N == 3 && depth.is_some() => {
                 return Err(table.error("`depth` is for an image; a .vox has its own"));
             }

@@ -5,6 +5,8 @@ mod maps;
 mod mistakes;
 mod pictures;
 mod scenes;
+mod text;
+mod worlds;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -13,7 +13,14 @@ fn a_wrong_scene_gives_the_file_the_line_and_the_cause() {
         ("size = [64, 96]", "size = [900000, 900000]", ":4: `size` [900000, 900000] is too large"),
         ("size = [64, 96]", "size = [64, 96]\nfile = 'a.png'", ":5: `file` does not go with `size`"),
         ("size = [64, 96]", "file = 'lost.png'", ":4: lost.png: "),
-        ("size = [64, 96]", "generator = 'islands'", ":4: unknown key `generator` in [terrain]"),
+        ("size = [64, 96]", "generator = 'iland'", ":4: `generator` cannot be \"iland\"; did you mean `islands`?"),
+        (
+            "size = [64, 96]",
+            "generator = 'islands'\ndimensions = 4",
+            ":5: `dimensions` must be a whole number from 2 to 3",
+        ),
+        ("size = [64, 96]", "size = [64, 96]\ndimensions = 2", ":5: `dimensions` does not go with `size`"),
+        ("size = [64, 96]", "file = 'a.txt'\nmaterial = 'dirt'", ":5: `material` does not go with a .txt"),
         ("size = [64, 96]", "", ":3: [terrain] needs one of"),
         ("\"wood\"", "\"wodo\"", ":11: unknown material `wodo`; the nearest is `wood`"),
         ("\"carve\"", "\"carv\"", ":17: `do` cannot be \"carv\"; did you mean `carve`?"),
@@ -30,6 +37,8 @@ fn a_wrong_scene_gives_the_file_the_line_and_the_cause() {
         ("[debris]\nmode = 'rigid'", ":22: `mode` cannot be \"rigid\""),
         ("[[reaction]]\nbetween = ['sand']", ":22: `between` must be two materials"),
         ("[material.ore]\nhardening = { into = 'stone', seconds = 1 }", ":22: material `ore` cannot harden"),
+        ("[material.ore]\nletter = 's'", ":22: material `ore` has the letter of another"),
+        ("[[event]]\ntick = 0\ndo = 'view'\ncenter = [0, 0]\nradius = 1e6", ":21: chunks around a viewer"),
         ("[[walker]]", ":21: unknown key `walker`"),
         ("[material.ore]\ncolor = 'red'", ":22: `color` must be a color such as"),
         ("[material.ore]\nopacity = 7", ":22: opacity is 7.0, but must be from 0 to 1"),
@@ -65,7 +74,7 @@ fn a_wrong_file_or_output_exits_with_1_and_writes_nothing() {
     let folder = Folder::with_scene(SLAB);
     folder.write("empty.png", "");
     folder.assert_fails("inspect empty.png", 1, "empty.png: the file is empty");
-    folder.assert_fails("inspect scene.toml", 1, ".toml is not supported here; a map is a .png or a .vox");
+    folder.assert_fails("inspect scene.toml", 1, ".toml is not supported here; a map is a .png, .vox, .txt or .slip");
     folder.assert_fails("run lost.vox", 1, "lost.vox: ");
     folder.assert_fails("run scene.toml --save a.vox --picture a.png", 1, "a saved 2D terrain is a .png");
     folder.assert_fails("run scene.toml --save a.png --picture a.jpg", 1, "a picture is a .png or a .gif");

@@ -3,7 +3,9 @@
 mod images;
 mod paths;
 mod scenes;
+mod text;
 mod vox_builder;
+mod worlds;
 
 #[track_caller]
 fn assert_fails<T>(result: Result<T, landslip_io::Error>, cause: &str) {

@@ -35,6 +35,14 @@ impl<const N: usize> Footprint<N> {
         self.windows.iter().map(|window| window.region)
     }
 
+    /// Whether the piece, moved by `offset`, is clear of the chunks that are not loaded.
+    #[inline]
+    pub fn is_loaded(&self, offset: [i32; N], grid: &Grid<N>) -> bool {
+        let mut missing = MaterialFilter::NONE;
+        missing.unloaded = true;
+        grid.has_loaded(&self.region.shifted(offset)) || !self.meets_grid(offset, grid, &missing)
+    }
+
     /// The mean of the cells' centers.
     pub fn center(&self) -> [f64; N] {
         let (mut cells, mut sum) = (0.0, [0.0; N]);
@@ -62,7 +70,8 @@ impl<const N: usize> Footprint<N> {
         mut enough: impl FnMut([i32; N], u64) -> bool,
     ) -> bool {
         self.windows.iter().any(|window| {
-            let region = window.region.shifted(offset).intersection(&grid.reach());
+            let within = if filter.unloaded { grid.region() } else { grid.reach() };
+            let region = window.region.shifted(offset).intersection(&within);
             region.chunks().any(|position| {
                 let Some(view) = grid.view(position, filter) else { return false };
                 let part = region.intersection(&position.cells());

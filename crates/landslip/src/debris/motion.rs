@@ -20,6 +20,8 @@ pub(crate) enum Ending<const N: usize> {
     BuiltOver,
     /// It is wholly past an open side.
     Left,
+    /// It is in a chunk that is not loaded, and goes on when that is.
+    Suspended,
 }
 
 struct Tick<'a, const N: usize> {
@@ -48,6 +50,10 @@ pub(crate) fn fly<const N: usize>(
     let mut endings = Vec::with_capacity(pieces.len());
     for piece in &mut *pieces {
         piece.before = (piece.offset(), piece.angle);
+        if !piece.body.footprint.is_loaded(piece.at, &ground.grid) {
+            endings.push(Some(Ending::Suspended));
+            continue;
+        }
         piece.velocity = flight.accelerate(piece.velocity);
         piece.turn(flight.gravity);
         let inside = piece.body.footprint.meets_grid(piece.at, &ground.grid, &solid_blockers);
@@ -188,7 +194,7 @@ impl<const N: usize> Tick<'_, N> {
         let next = math::add(piece.at, step);
         let clear =
             !meets(next, self.blockers) || (meets(piece.at, self.blockers) && !meets(next, &self.solid_blockers));
-        if clear && !at_wall {
+        if clear && !at_wall && piece.body.footprint.is_loaded(next, &self.ground.grid) {
             return false;
         }
         let mut velocity = piece.velocity;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Body;
-use crate::grid::{Region, Space};
+use crate::grid::{Grid, Region, Space};
 use crate::math::{self, Random};
 
 /// Names a piece of debris. It is the same on every machine and in every copy of the terrain, and
@@ -107,6 +107,11 @@ impl<const N: usize> Piece<N> {
     /// Where its own grid stands in the world.
     pub fn space(&self, terrain: &Space<N>) -> Space<N> {
         Space { origin: terrain.world(self.offset()), ..*terrain }
+    }
+
+    /// Whether it is in, or lies on, a chunk that is not loaded.
+    pub fn waits(&self, grid: &Grid<N>) -> bool {
+        ![0, -1].into_iter().all(|by| self.body.footprint.is_loaded(math::add(self.at, math::along(1, by)), grid))
     }
 
     /// Whether it shares a cell with another, if it is moved by `step`.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{self, Result};
 use crate::grid::Cell;
-use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Rgb, Tally};
+use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Renumbering, Rgb, Tally};
 use crate::shape::Shape;
 
 /// A shape, and which of the cells under it an edit may change.
@@ -66,6 +66,11 @@ impl<const N: usize> Brush<N> {
     #[must_use]
     pub fn list_cells(self) -> Self {
         Self { list_cells: true, ..self }
+    }
+
+    pub(crate) fn renumber(&mut self, ids: &Renumbering) {
+        self.only = self.only.renumbered(ids);
+        self.shape.renumber(ids);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Scratch;
 use super::{Edited, Editor, Rule};
-use crate::grid::{CellSet, ChunkPos, Grid, Layout, Packed, Wounds, sides};
+use crate::grid::{CellSet, ChunkPos, Contents, GameData, Grid, Layout, Packed, Wounds, sides};
 use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Tally};
 use crate::math;
 
@@ -20,13 +20,35 @@ pub(crate) struct Ground<const N: usize> {
     /// Cells that have come into the world, and cells that have left it.
     pub added: Tally,
     pub removed: Tally,
+    /// Cells that have come and gone with their chunks.
+    pub loaded: Tally,
+    pub unloaded: Tally,
+    pub data: FxHashMap<ChunkPos<N>, GameData>,
     scratch: Scratch,
 }
 
 impl<const N: usize> Ground<N> {
     pub fn new(grid: Grid<N>, materials: Arc<Materials>) -> Self {
-        let (added, removed, scratch) = Default::default();
-        Self { grid, materials, wounds: Some(Wounds::default()), added, removed, scratch }
+        let (added, removed, loaded, unloaded, data, scratch) = Default::default();
+        Self { grid, materials, wounds: Some(Wounds::default()), added, removed, loaded, unloaded, data, scratch }
+    }
+
+    /// What a chunk holds. It shares the cells.
+    pub fn contents(&self, chunk: ChunkPos<N>) -> Contents<N> {
+        Contents { cells: self.grid.chunk(chunk).cloned().unwrap_or_default(), data: self.data.get(&chunk).cloned() }
+    }
+
+    /// Fills a chunk that holds nothing.
+    pub fn put_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>) {
+        contents.cells.tally_all(&mut self.loaded);
+        self.grid.set_chunk(chunk, contents.cells);
+        self.data.extend(contents.data.map(|data| (chunk, data)));
+    }
+
+    pub fn take_chunk(&mut self, chunk: ChunkPos<N>) -> Contents<N> {
+        let cells = self.grid.remove_chunk(chunk);
+        cells.tally_all(&mut self.unloaded);
+        Contents { cells, data: self.data.remove(&chunk) }
     }
 
     /// An edit whose cells come from, or go to, another owner. It is left out of the books.
@@ -105,9 +127,8 @@ impl<const N: usize> Ground<N> {
     /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
     /// no other solid is in the way, or else the nearest. Only a full, sealed space loses any.
     fn push_aside(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>, arrived: impl Fn([i32; N]) -> bool) {
-        let passable = |grid: &Grid<N>, cell| {
-            grid.region().contains(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell))
-        };
+        let passable =
+            |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
         // For each column, the stretch that was last found to have no air.
         let mut full: FxHashMap<[i32; N], std::ops::Range<i32>> = FxHashMap::default();
         let mut trapped = Vec::new();

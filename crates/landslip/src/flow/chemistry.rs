@@ -2,15 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Step;
 use super::dice::Purpose;
 use super::rules::{Change, Trigger};
 use super::wake::{Alarm, Zone};
 use super::words::{self, Words, band};
-use super::{Step, threads};
 use crate::edit::Ground;
 use crate::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, kernels, sides};
 use crate::material::Phase;
 use crate::math;
+use crate::threads;
 
 /// The cells that stay where they are in this step.
 pub(super) type Held<const N: usize> = FxHashMap<ChunkPos<N>, Bits>;
@@ -56,7 +57,7 @@ pub(super) fn run<const N: usize, const W: usize>(
 kernels::wide_kernel! {
     fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, step: &Step<N>) -> Found {
         let region = grid.region();
-        let cells_of = |position, passes: &dyn Fn(u8) -> bool| -> Words<W> { words::matching(grid.chunk(position), position, &region, passes) };
+        let cells_of = |position, passes: &dyn Fn(u8) -> bool| -> Words<W> { words::matching(grid, position, &region, passes) };
         let may_have = |position, wanted: u8| wanted == 0 || grid.chunk(position).is_some_and(|chunk| chunk.may_have(wanted));
         let (mut winners, mut restless, mut clinging) = (Vec::new(), [0; W], [0; W]);
         let mut own = (0, [0; W]);
@@ -137,7 +138,7 @@ pub(super) fn apply<const N: usize>(
 }
 
 fn can_slide<const N: usize>(grid: &Grid<N>, cell: [i32; N], byte: u8, step: &Step<N>) -> bool {
-    let is_open = |cell| step.flight.room.contains(cell) && step.rules.gives_way(grid.packed(cell).byte, byte);
+    let is_open = |cell| step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, byte);
     let mut beside =
         sides::<N>().filter(|&(axis, _)| axis != 1).map(|(axis, toward)| math::add(cell, math::along(axis, toward)));
     beside.any(|cell| is_open(cell) && is_open(math::sub(cell, math::along(1, 1))))

@@ -1,12 +1,13 @@
 //! Powders and liquids fall by one cell, from the bottom up, so that a column falls as one.
 
+use super::Step;
 use super::dice::{Coins, Purpose};
 use super::tiles::{Kind, Tile, Tiles};
 use super::words::{self, Words, band};
-use super::{Step, threads};
 use crate::grid::Layout;
 use crate::grid::kernels::{ones, wide_kernel};
 use crate::material::Phase;
+use crate::threads;
 
 pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step: &Step<N>) {
     let columns = tiles.all.chunk_by_mut(|_, upper| upper.below.is_some());

@@ -12,7 +12,6 @@ mod level;
 mod pairs;
 mod pools;
 mod rules;
-mod threads;
 mod tiles;
 #[cfg(test)]
 mod twin;
@@ -24,13 +23,17 @@ use std::sync::Arc;
 
 use crate::edit::Ground;
 use crate::flight::Flight;
-use crate::grid::{Grid, Layout, Region};
+use crate::grid::{ChunkPos, Grid, Layout, Region};
 use crate::material::{Materials, Tally};
 use crate::settings::{Settings, Side};
+use crate::threads;
 use dice::Dice;
 use pools::Pools;
 use rules::Rules;
 use wake::Alarm;
+
+/// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
+const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
 
 #[derive(Clone)]
 pub(crate) struct Flow<const N: usize> {
@@ -74,6 +77,11 @@ impl<const N: usize> Flow<N> {
         *self = Self { steps: self.steps, stirring: self.stirring, ..Self::new(materials, settings) };
     }
 
+    /// Drops what it knows of a chunk that has been unloaded.
+    pub fn forget(&mut self, chunk: ChunkPos<N>) {
+        self.pools.forget(chunk);
+    }
+
     /// Whether the next step has anything to look at.
     pub fn is_awake(&self, grid: &Grid<N>) -> bool {
         self.stirring || !self.alarm.zones(grid, &grid.region(), &self.rules).is_empty()
@@ -87,7 +95,7 @@ impl<const N: usize> Flow<N> {
     /// `W` is the number of words in a chunk.
     fn run<const W: usize>(&mut self, ground: &mut Ground<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
         let zones = self.alarm.zones(&ground.grid, &flight.room, &self.rules);
-        let shared = threads::worth_sharing(zones.len() * W);
+        let shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
         let step = Step { rules: &self.rules, dice: Dice::new(seed, self.steps), flight, shared };
         self.alarm.clear();
         let left = if zones.is_empty() {

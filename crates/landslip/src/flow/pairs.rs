@@ -3,13 +3,14 @@
 //! The even pairs along an axis go, and then the odd ones, in an order drawn for each layer. So no
 //! cell is in two pairs at once, no amount ever changes, and neither direction comes first.
 
+use super::Step;
 use super::dice::Purpose;
 use super::tiles::{Kind, Tile, Tiles};
 use super::words::{self, Words, ahead, band, behind, far_face};
-use super::{Step, threads};
 use crate::grid::Layout;
 use crate::grid::kernels::wide_kernel;
 use crate::material::Phase;
+use crate::threads;
 
 /// One round of pairs.
 #[derive(Clone, Copy)]

@@ -11,10 +11,11 @@ use smallvec::SmallVec;
 use super::tiles::Tiles;
 use super::wake::{Alarm, Zone};
 use super::words::{self, Words, band};
-use super::{Step, level, threads};
+use super::{Step, level};
 use crate::grid::{Band, Bits, ChunkPos, Components, Grid, Labelled, Layout, Region, kernels, sides};
 use crate::material::Phase;
 use crate::math;
+use crate::threads;
 
 /// The still cells of one liquid in one chunk.
 struct Pool<const N: usize> {
@@ -56,6 +57,10 @@ pub(super) struct Pools<const N: usize> {
 type Node<const N: usize> = (ChunkPos<N>, Arc<Pool<N>>, u16);
 
 impl<const N: usize> Pools<N> {
+    pub fn forget(&mut self, chunk: ChunkPos<N>) {
+        self.known.remove(&chunk);
+    }
+
     /// The transfers, each with its liquid, that bring every body in a zone nearer to level.
     pub fn plan<const W: usize>(
         &mut self,
@@ -149,7 +154,7 @@ fn matching<const N: usize, const W: usize>(
     passes: impl Fn(u8) -> bool,
 ) -> Words<W> {
     let Some(tile) = tiles.at(position) else {
-        return words::matching(grid.chunk(position), position, &step.flight.room, passes);
+        return words::matching(grid, position, &step.flight.room, passes);
     };
     let mut cells = [0; W];
     for (_, plane) in tiles.kinds.iter().zip(&*tile.planes).filter(|(kind, _)| passes(kind.byte)) {
@@ -199,7 +204,7 @@ kernels::wide_kernel! {
         };
         let is_open = |cell| match ChunkPos::of_cell(cell) == position {
             true => band(&open_here).contains(Layout::index(cell)),
-            false => step.flight.room.contains(cell) && step.rules.gives_way(grid.packed(cell).byte, liquid),
+            false => step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, liquid),
         };
         for (axis, toward) in sides::<N>().filter(|&side| side != (1, -1)) {
             // What runs down the face of a body must not stop it from spreading at its foot.

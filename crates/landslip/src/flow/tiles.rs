@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
+use super::Step;
 use super::chemistry::Held;
 use super::wake::{Alarm, Zone, column_order};
 use super::words::{self, Words, band};
-use super::{Step, threads};
 use crate::edit::Ground;
 use crate::grid::{Band, Chunk, ChunkPos, Grid, Layout, Plane, Region, Source, Values, kernels};
 use crate::material::{ByteSet, Phase, Tally};
 use crate::settings::Side;
+use crate::threads;
 
 /// The material of one plane. Air is always the first, as a gas that never moves by itself.
 #[derive(Clone, Copy)]

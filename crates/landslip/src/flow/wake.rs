@@ -79,7 +79,7 @@ impl<const N: usize> Alarm<N> {
                 widen(&mut zones, chunk, &cells.intersection(&chunk.cells()));
             }
         }
-        let mut zones: Vec<_> = zones.into_iter().collect();
+        let mut zones: Vec<_> = zones.into_iter().filter(|(chunk, _)| grid.is_loaded(*chunk)).collect();
         zones.sort_by_cached_key(|(chunk, _)| column_order(*chunk));
         zones
     }

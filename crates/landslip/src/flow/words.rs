@@ -1,6 +1,6 @@
 //! Whole planes of a chunk as arrays, which the compiler turns into vector code.
 
-use crate::grid::{Band, Bits, Chunk, ChunkPos, Layout, Region, Share};
+use crate::grid::{Band, Bits, ChunkPos, Grid, Layout, Region, Share};
 
 pub(super) type Words<const W: usize> = [u64; W];
 
@@ -116,17 +116,18 @@ pub(super) fn within<const N: usize, const W: usize>(position: ChunkPos<N>, regi
     each(|at| cells.band().word(at))
 }
 
-/// The cells of a chunk whose material passes. Air is the byte zero, and counts only within `region`.
+/// The cells of a chunk whose material passes. Air is the byte zero, and counts only where it is
+/// loaded and within `region`.
 #[inline(always)]
 pub(super) fn matching<const N: usize, const W: usize>(
-    chunk: Option<&Chunk<N>>,
+    grid: &Grid<N>,
     position: ChunkPos<N>,
     region: &Region<N>,
     passes: impl Fn(u8) -> bool,
 ) -> Words<W> {
-    let with_air = passes(0);
+    let with_air = passes(0) && grid.is_loaded(position);
     let mut out = if with_air { within(position, region) } else { [0; W] };
-    for plane in chunk.map_or(&[][..], Chunk::planes) {
+    for plane in grid.chunk(position).map_or(&[][..], |chunk| chunk.planes()) {
         let cells = plane.band();
         let words = out[cells.range()].iter_mut().zip(cells.words);
         match plane.share(&passes) {

@@ -2,7 +2,7 @@
 
 use super::{Band, Bits, Cell, CellSet, Chunk, ChunkPos, Grid, Layout, Region, Source, UNSORTED, kernels};
 use crate::error::{self, Result};
-use crate::material::{Materials, Tally};
+use crate::material::{MaterialId, Materials, Renumbering, Tally};
 use crate::math;
 
 impl<const N: usize> Grid<N> {
@@ -161,6 +161,20 @@ impl<const N: usize> Grid<N> {
         let tally = self.tally();
         tally.iter().try_for_each(|(id, _)| materials.get(id).map(drop))?;
         Ok(tally)
+    }
+
+    /// The same cells, with the ids that their materials have in another registry.
+    pub(crate) fn renumbered(&self, ids: &Renumbering) -> Self {
+        let mut renumbered = Self::empty(self.region);
+        for (position, chunk) in self.chunks_in(&self.reach) {
+            for (old, cells) in chunk.by_material(Band::full::<N>()) {
+                if let Some(byte @ 1..) = ids.of(MaterialId::from_byte(old)).byte() {
+                    renumbered
+                        .change(position, |new| new.insert(cells.band(), UNSORTED, byte, chunk.colors().source(0)));
+                }
+            }
+        }
+        renumbered
     }
 
     /// The same cells, each filed under the phase of its material.

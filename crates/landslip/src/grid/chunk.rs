@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::components::Components;
 use super::plane::Plane;
 use super::values::{Source, Values};
-use super::{Band, Bits, Layout, Packed};
-use crate::material::{Phase, Tally};
+use super::{Band, Bits, Layout, Packed, kernels};
+use crate::material::{Materials, Phase, Tally};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chunk<const N: usize> {
@@ -22,6 +22,29 @@ pub(crate) struct Chunk<const N: usize> {
 }
 
 impl<const N: usize> Chunk<N> {
+    /// A chunk of a material byte for each cell, and a color for each or for none.
+    pub fn from_dense(bytes: &[u8], colors: &[u32], materials: &Materials) -> Self {
+        let parts = kernels::split_by_value(bytes);
+        let planes = [Phase::Solid, Phase::Powder, Phase::Liquid, Phase::Gas].into_iter().filter_map(|phase| {
+            let of_phase = parts.iter().filter(|(byte, _)| materials.of(*byte).phase == phase);
+            Plane::from_materials(phase, of_phase.map(|(byte, words)| (*byte, &words[..])))
+        });
+        let mut chunk = Self { planes: planes.collect(), ..Self::default() };
+        if !colors.is_empty() {
+            chunk.recolor(chunk.filled().band(), Source::Each(colors, 0));
+        }
+        chunk
+    }
+
+    /// The material byte of each cell.
+    pub fn to_dense(&self) -> Vec<u8> {
+        let mut bytes = vec![0; Layout::<N>::CELLS];
+        for (byte, cells) in self.by_material(Band::full::<N>()) {
+            kernels::spread(&mut bytes[64 * cells.band().first..], cells.band().words, byte);
+        }
+        bytes
+    }
+
     #[inline]
     pub fn planes(&self) -> &[Plane<N>] {
         &self.planes
@@ -106,6 +129,10 @@ impl<const N: usize> Chunk<N> {
             let count = cells.set_intersection(mask, plane.band());
             plane.tally(cells.band(), count, tally);
         }
+    }
+
+    pub fn tally_all(&self, tally: &mut Tally) {
+        self.planes.iter().for_each(|plane| plane.tally(plane.band(), plane.count(), tally));
     }
 
     /// A chunk of only the cells in `mask`.

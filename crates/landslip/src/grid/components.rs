@@ -115,6 +115,17 @@ impl<const N: usize> Labelled<'_, N> {
         }
     }
 
+    /// Each component that has a cell in `mask`, once, with the index of its first cell there.
+    pub fn firsts_within(self, mask: Band) -> Vec<(u16, u16)> {
+        let starts = mask
+            .nonzero()
+            .flat_map(|(at, word)| ones(row_run_starts::<N>(word & self.cells.word(at))).map(move |bit| at * 64 + bit));
+        let mut seen = vec![false; self.components.list.len()];
+        let labelled = starts.map(|index| (self.at(index), index as u16));
+        let firsts = labelled.filter(|&(component, _)| !std::mem::replace(&mut seen[usize::from(component)], true));
+        firsts.take(self.components.list.len()).collect()
+    }
+
     /// Calls `visit` with all the cells, lowest first, as a component and some words of it.
     pub fn each_part(self, mut visit: impl FnMut(u16, Band)) {
         let Some(labels) = &self.components.labels else {

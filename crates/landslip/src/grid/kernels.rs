@@ -119,6 +119,25 @@ pub(crate) fn spread(bytes: &mut [u8], words: &[u64], value: u8) {
     }
 }
 
+/// For each value but zero that `bytes` have, a bit for each byte that has it.
+pub(crate) fn split_by_value(bytes: &[u8]) -> Vec<(u8, Vec<u64>)> {
+    let (mut parts, mut places) = (Vec::<(u8, Vec<u64>)>::new(), [None; 256]);
+    for (at, word) in bytes.as_chunks::<64>().0.iter().enumerate() {
+        let mut rest = !matching(word, 0);
+        while rest != 0 {
+            let value = word[rest.trailing_zeros() as usize];
+            let place = *places[usize::from(value)].get_or_insert_with(|| {
+                parts.push((value, vec![0; bytes.len() / 64]));
+                (parts.len() - 1) as u8
+            });
+            let bits = matching(word, value);
+            parts[usize::from(place)].1[at] = bits;
+            rest &= !bits;
+        }
+    }
+    parts
+}
+
 /// A bit for each of the 64 bytes that equals `wanted`.
 #[inline(always)]
 pub(crate) fn matching(bytes: &[u8; 64], wanted: u8) -> u64 {

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
 use super::Region;
 use crate::math;
 
@@ -73,8 +76,8 @@ impl<const N: usize> Layout<N> {
 /// Which chunk: its first cell divided by [`ChunkPos::EDGE`].
 ///
 /// Chunks are ordered as cells are: by y, then z, then x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ChunkPos<const N: usize>(pub [i32; N]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChunkPos<const N: usize>(#[serde(with = "BigArray")] pub [i32; N]);
 
 impl<const N: usize> ChunkPos<N> {
     /// Cells along each side of a chunk: 64 in 2D, 32 in 3D.

@@ -5,12 +5,15 @@ mod bulk;
 mod cell;
 mod cell_set;
 mod chunk;
+mod chunk_set;
 mod compare;
 mod components;
+mod contents;
 mod journal;
 pub(crate) mod kernels;
 mod labels;
 mod layout;
+mod loading;
 mod plane;
 mod region;
 mod space;
@@ -22,15 +25,17 @@ mod wounds;
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use bits::{Band, Bits};
 pub use cell::Cell;
 pub(crate) use cell::{NO_COLOR, Packed, pack_color};
 pub(crate) use cell_set::CellSet;
 pub(crate) use chunk::Chunk;
+pub(crate) use chunk_set::ChunkSet;
 pub(crate) use compare::difference;
 pub(crate) use components::{Components, Labelled};
+pub(crate) use contents::{Contents, GameData};
 pub(crate) use journal::Bookmark;
 use journal::Journal;
 pub(crate) use labels::label;
@@ -59,6 +64,8 @@ pub struct Grid<const N: usize> {
     /// Holds every chunk that has ever had cells, so that a query can skip the sky.
     reach: Region<N>,
     journal: Journal<N>,
+    /// `None` unless it is the grid of an infinite terrain.
+    loaded: Option<FxHashSet<ChunkPos<N>>>,
 }
 
 /// A grid of pixels.
@@ -117,9 +124,7 @@ impl<const N: usize> Grid<N> {
     /// The number of cells of each material.
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        for plane in self.chunks.values().flat_map(Chunk::planes) {
-            plane.tally(plane.band(), plane.count(), &mut tally);
-        }
+        self.chunks.values().for_each(|chunk| chunk.tally_all(&mut tally));
         tally
     }
 
@@ -130,13 +135,18 @@ impl<const N: usize> Grid<N> {
     }
 
     pub(crate) fn empty(region: Region<N>) -> Self {
-        Self { region, chunks: FxHashMap::default(), reach: Region::EMPTY, journal: Journal::default() }
+        Self { region, chunks: FxHashMap::default(), reach: Region::EMPTY, journal: Journal::default(), loaded: None }
     }
 
     /// A box that holds every cell that is not air.
     #[inline]
     pub(crate) fn reach(&self) -> Region<N> {
         self.reach.intersection(&self.region)
+    }
+
+    /// The chunks with cells, in an order that nothing may depend on.
+    pub(crate) fn unordered_chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
+        self.chunks.keys().copied()
     }
 
     pub(crate) fn journal(&self) -> &Journal<N> {
@@ -229,8 +239,7 @@ impl<const N: usize> Grid<N> {
 
     /// A hash of the cells. It costs a pass over only the chunks that changed since the last one.
     pub(crate) fn digest(&self) -> u64 {
-        let placed = self.chunks.iter().map(|(at, chunk)| crate::math::Random::new(chunk.digest()).at(at.0).next());
-        placed.fold(0, u64::wrapping_add)
+        crate::math::Random::sum(self.chunks.iter().map(|(at, chunk)| (at.0, chunk.digest())))
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Region<const N: usize> {
 impl<const N: usize> Region<N> {
     pub(crate) const EMPTY: Self = Self { min: [0; N], max: [0; N] };
 
+    /// Every valid cell.
+    pub(crate) const ALL: Self = Self { min: [-limits::COORDINATE; N], max: [limits::COORDINATE; N] };
+
     /// The cells from `min` up to but not including `max`.
     pub fn new(min: impl Into<[i32; N]>, max: impl Into<[i32; N]>) -> Self {
         Self { min: min.into(), max: max.into() }
@@ -163,6 +166,14 @@ impl<const N: usize> Region<N> {
         }
         let last = ChunkPos::<N>::of_cell(math::each(|axis| self.max[axis] - 1));
         Self { min: ChunkPos::of_cell(self.min).0, max: math::each(|axis| last.0[axis] + 1) }
+    }
+
+    /// The same in units of boxes of any size.
+    pub(crate) fn in_boxes_of(&self, side: i32) -> Self {
+        Self {
+            min: self.min.map(|part| part.div_euclid(side)),
+            max: self.max.map(|part| (part - 1).div_euclid(side) + 1),
+        }
     }
 
     #[inline]

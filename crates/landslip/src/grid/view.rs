@@ -48,14 +48,26 @@ impl<'a, const N: usize> View<'a, N> {
 impl<const N: usize> Grid<N> {
     #[inline]
     pub(crate) fn view<'a>(&'a self, chunk: ChunkPos<N>, filter: &'a MaterialFilter) -> Option<View<'a, N>> {
-        View::new(self.chunk(chunk)?, filter)
+        match self.chunk(chunk) {
+            Some(chunk) => View::new(chunk, filter),
+            None if filter.unloaded && !self.is_loaded(chunk) => {
+                Some(View { filter, whole: Band::full::<N>(), others: SmallVec::new() })
+            }
+            None => None,
+        }
+    }
+
+    /// Whether the filter takes what is not loaded for solid, and `region` has some.
+    #[inline]
+    pub(crate) fn meets_unloaded(&self, region: &Region<N>, filter: &MaterialFilter) -> bool {
+        filter.unloaded && !self.has_loaded(region)
     }
 
     /// Calls `visit` with the first cell and the length of each admitted run in `region`. A run
     /// ends where its chunk does.
     pub(crate) fn each_run(&self, region: &Region<N>, filter: &MaterialFilter, mut visit: impl FnMut([i32; N], i32)) {
-        for (position, chunk) in self.chunks_in(region) {
-            let Some(view) = View::new(chunk, filter) else { continue };
+        let mut in_chunk = |position: ChunkPos<N>| {
+            let Some(view) = self.view(position, filter) else { return };
             let local = position.clip(region);
             let clip = kernels::span(local.min[0], local.max[0]);
             for mut cell in local.rows() {
@@ -64,6 +76,11 @@ impl<const N: usize> Grid<N> {
                     visit(math::add(position.origin(), cell), run.len() as i32);
                 }
             }
+        };
+        if filter.unloaded || region.in_chunks().cell_count() <= 64 {
+            region.chunks().for_each(in_chunk);
+        } else {
+            self.chunks_in(region).into_iter().for_each(|(position, _)| in_chunk(position));
         }
     }
 }

@@ -12,6 +12,13 @@ pub(crate) struct Wound {
     pub anchors: Bits,
 }
 
+impl Wound {
+    pub fn add(&mut self, other: &Self) {
+        self.cells.add(other.cells.band());
+        self.anchors.add(other.anchors.band());
+    }
+}
+
 pub(crate) type Wounds<const N: usize> = FxHashMap<ChunkPos<N>, Wound>;
 
 /// The chunks of a map, in an order that does not depend on the map.

@@ -65,6 +65,8 @@ pub enum Rubble {
 pub struct MaterialDef {
     /// Unique within a registry.
     pub name: String,
+    /// What stands for it in text, in place of the [letter that it gets](crate::Materials::letters).
+    pub letter: Option<char>,
     /// Solid, powder, liquid or gas.
     pub phase: Phase,
     /// The flat color of cells that have none of their own.
@@ -103,6 +105,7 @@ impl MaterialDef {
     pub fn new(name: impl Into<String>, color: Rgb) -> Self {
         Self {
             name: name.into(),
+            letter: None,
             phase: Phase::Solid,
             color,
             texture: None,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSet, MaterialId, Materials, Phase};
+use super::{ByteSet, MaterialId, Materials, Phase, Renumbering};
 
 /// A choice of materials: those that stop a ray or a piece of debris, or that an edit may change.
 ///
@@ -20,11 +20,13 @@ pub struct MaterialFilter {
     phases: u8,
     added: ByteSet,
     excepted: ByteSet,
+    /// Whether a query takes chunks that are not loaded for solid.
+    pub(crate) unloaded: bool,
 }
 
 impl MaterialFilter {
     /// No material.
-    pub const NONE: Self = Self { phases: 0, added: ByteSet::EMPTY, excepted: ByteSet::EMPTY };
+    pub const NONE: Self = Self { phases: 0, added: ByteSet::EMPTY, excepted: ByteSet::EMPTY, unloaded: false };
     /// Every solid material. This is the default.
     pub const SOLID: Self = Self::NONE.with_phase(Phase::Solid);
     /// Every material, and air.
@@ -73,6 +75,12 @@ impl MaterialFilter {
             .by_byte()
             .filter(|(byte, material)| material.phase == Phase::Solid && self.admits(Phase::Solid, *byte));
         Self { added: solids.map(|(byte, _)| byte).collect(), ..Self::NONE }
+    }
+
+    pub(crate) fn renumbered(self, ids: &Renumbering) -> Self {
+        let mut stored = Stored::from(self);
+        stored.with.iter_mut().chain(&mut stored.without).for_each(|id| *id = ids.of(*id));
+        stored.into()
     }
 
     pub(crate) fn admits_air(&self) -> bool {

@@ -46,6 +46,8 @@ impl MaterialId {
     pub const SMOKE: Self = Self(14);
     /// A gas that glows.
     pub const FIRE: Self = Self(15);
+    /// A soft solid that [grows](crate::Growth) into a tree.
+    pub const SAPLING: Self = Self(16);
 
     /// The id as a number, to store or send. It is the same in every release.
     pub const fn to_bits(self) -> u16 {

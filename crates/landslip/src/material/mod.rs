@@ -3,8 +3,10 @@
 mod definition;
 mod filter;
 mod id;
+mod letters;
 mod reaction;
 mod registry;
+mod renumbering;
 mod standard;
 mod tally;
 mod texture;
@@ -15,5 +17,6 @@ pub(crate) use id::ByteSet;
 pub use id::MaterialId;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
+pub(crate) use renumbering::Renumbering;
 pub use tally::Tally;
 pub use texture::Tile;

@@ -24,6 +24,7 @@ impl Materials {
     /// out in order, so the same calls give the same ids.
     pub fn define(&mut self, material: MaterialDef) -> Result<MaterialId> {
         material.validate()?;
+        self.check_letter(&material)?;
         if let Rubble::Other(rubble) = material.rubble {
             self.get(rubble)?;
         }
@@ -58,6 +59,10 @@ impl Materials {
         self.reactions.retain(|known| !known.is_between(reaction.between));
         self.reactions.extend((reaction.chance > 0.0).then_some(reaction));
         Ok(())
+    }
+
+    pub(crate) fn clear_reactions(&mut self) {
+        self.reactions.clear();
     }
 
     /// Every reaction, the standard ones first.

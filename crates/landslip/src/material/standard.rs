@@ -8,7 +8,7 @@ type Row = (&'static str, Phase, Rgb, f32, f32, f32, f64, f64);
 
 /// In the order of their ids.
 #[rustfmt::skip]
-const TABLE: [Row; 16] = [
+const TABLE: [Row; 17] = [
     ("air",     Gas,    [  0,   0,   0], 0.00, 0.00, 0.0, 0.0012,    0.0),
     ("bedrock", Solid,  [ 52,  50,  58], 0.14, 1.00, 0.0, 3.0,    1000.0),
     ("stone",   Solid,  [128, 128, 128], 0.08, 1.00, 0.0, 2.6,      50.0),
@@ -25,7 +25,15 @@ const TABLE: [Row; 16] = [
     ("steam",   Gas,    [220, 228, 236], 0.04, 0.40, 0.0, 0.0006,    0.0),
     ("smoke",   Gas,    [ 72,  72,  76], 0.10, 0.55, 0.0, 0.0009,    0.0),
     ("fire",    Gas,    [255, 168,  44], 0.20, 0.90, 1.0, 0.0003,    0.0),
+    ("sapling", Solid,  [126, 168,  70], 0.08, 1.00, 0.0, 0.6,       2.0),
 ];
+
+/// In the same order.
+const LETTERS: &[u8; TABLE.len()] = b".bsdgwlcyntovmkfp";
+
+pub(super) fn letter(id: MaterialId) -> Option<char> {
+    LETTERS.get(usize::from(id.to_bits())).map(|&letter| letter.into())
+}
 
 pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
     TABLE.into_iter().map(|(name, phase, color, noise, opacity, glow, density, hardness)| MaterialDef {
@@ -39,7 +47,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
         anchor: name == "bedrock",
         rubble: match name {
             "grass" => Rubble::Other(MaterialId::DIRT),
-            "leaves" | "cactus" | "crystal" => Rubble::None,
+            "leaves" | "cactus" | "crystal" | "sapling" => Rubble::None,
             _ if phase == Gas => Rubble::None,
             _ => Rubble::Same,
         },
@@ -60,7 +68,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
 
 pub(super) fn reactions() -> Vec<Reaction> {
     use MaterialId as M;
-    let fuels = [(M::WOOD, 0.08), (M::LEAVES, 0.3), (M::CACTUS, 0.04), (M::OIL, 0.4)];
+    let fuels = [(M::WOOD, 0.08), (M::LEAVES, 0.3), (M::CACTUS, 0.04), (M::OIL, 0.4), (M::SAPLING, 0.3)];
     let burning = fuels.map(|(fuel, chance)| Reaction::new([M::FIRE, fuel], [M::FIRE; 2], chance));
     let kindling = fuels.map(|(fuel, chance)| Reaction::new([M::LAVA, fuel], [M::LAVA, M::FIRE], chance / 2.0));
     let quenching = [

@@ -40,7 +40,7 @@ impl Tally {
     }
 
     #[inline]
-    fn add_id(&mut self, id: MaterialId, count: u64) {
+    pub(crate) fn add_id(&mut self, id: MaterialId, count: u64) {
         if count == 0 {
             return;
         }

@@ -5,7 +5,8 @@ use crate::material::{MaterialFilter, Phase, Tally};
 use crate::shape::Placed;
 
 pub(crate) fn overlaps<const N: usize>(grid: &Grid<N>, shape: &Placed<N>, filter: &MaterialFilter) -> bool {
-    find(grid, shape, filter, |_, _, _| true)
+    let missing = || shape.chunks().any(|chunk| !grid.is_loaded(chunk));
+    find(grid, shape, filter, |_, _, _| true) || (grid.meets_unloaded(&shape.region, filter) && missing())
 }
 
 pub(crate) fn count<const N: usize>(grid: &Grid<N>, shape: &Placed<N>) -> Tally {

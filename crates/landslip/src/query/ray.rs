@@ -46,16 +46,16 @@ pub(crate) fn cast_ray<const N: usize>(
     filter: &MaterialFilter,
 ) -> Option<Touch<N>> {
     let ray = Ray::new(origin, direction);
-    let (mut entry, leave) = ray.through(&grid.reach())?;
+    let (mut entry, leave) =
+        ray.through(&if filter.unloaded && grid.is_infinite() { grid.region() } else { grid.reach() })?;
     let end = leave.earlier(Crossing { time: max_distance, axis: N });
     let mut position = ChunkPos::of_cell(ray.cell_after(entry));
     while entry < end {
         let exit = ray.leaves(&position.cells());
-        if let Some(chunk) = grid.chunk(position)
-            && let Some(view) = View::new(chunk, filter)
+        if let Some(view) = grid.view(position, filter)
             && let Some((cell, crossing)) = ray.search(&view, position, entry, exit)
         {
-            let material = MaterialId::from_byte(chunk.get(Layout::index(cell)).byte);
+            let material = MaterialId::from_byte(grid.packed(cell).byte);
             return (crossing < end).then(|| ray.hit(cell, crossing, material));
         }
         position = position.step(exit.axis, ray.step[exit.axis]);

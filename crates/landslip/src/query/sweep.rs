@@ -31,7 +31,7 @@ pub(crate) fn sweep<const N: usize>(
     loop {
         let to = length.min(from + stretch);
         let region = cells_between(from, to);
-        let open = grid.chunks_in(&region).is_empty();
+        let open = grid.chunks_in(&region).is_empty() && !grid.meets_unloaded(&region, filter);
         if !open && stretch > shortest {
             stretch /= 2.0;
             continue;

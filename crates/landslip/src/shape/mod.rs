@@ -11,6 +11,7 @@ use serde_big_array::BigArray;
 pub(crate) use placed::Placed;
 pub use stamp::Stamp;
 
+use crate::material::Renumbering;
 use crate::math::point;
 
 /// One of the axes. A 2D terrain has no z.
@@ -93,6 +94,12 @@ impl<const N: usize> Shape<N> {
     /// The cells of a stamp that are not air, with the middle of its box at `center`.
     pub fn stamp_centered<T: Into<f64>>(stamp: Stamp<N>, center: impl Into<[T; N]>) -> Self {
         Self(Form::Stamp { stamp: Box::new(stamp), at: point(center), centered: true })
+    }
+
+    pub(crate) fn renumber(&mut self, ids: &Renumbering) {
+        if let Form::Stamp { stamp, .. } = &mut self.0 {
+            stamp.renumber(ids);
+        }
     }
 
     fn extruded<T: Into<f64>>(

@@ -80,6 +80,15 @@ impl<const N: usize> Placed<N> {
         }
     }
 
+    /// The chunks in which it covers a cell.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
+        let mut mask = Bits::default();
+        self.region.chunks().filter(move |&chunk| {
+            self.mask(chunk, &mut mask);
+            !mask.band().is_empty()
+        })
+    }
+
     pub fn cell_count(&self) -> u64 {
         let mut mask = Bits::default();
         let counts = self.region.chunks().map(|chunk| {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Axis;
 use crate::error::{self, Result};
 use crate::grid::{Cell, Grid, Region};
-use crate::material::MaterialId;
+use crate::material::{MaterialId, Renumbering};
 use crate::math::{self, TOLERANCE};
 
 /// A grid or an alpha mask, turned and flipped, to be placed with [`Shape::stamp`](crate::Shape::stamp).
@@ -38,6 +38,10 @@ impl<const N: usize> Stamp<N> {
     /// A stamp of a grid. Its box is the grid's region.
     pub fn new(grid: impl Into<Arc<Grid<N>>>) -> Self {
         Self { grid: grid.into(), axes: UNTURNED }
+    }
+
+    pub(super) fn renumber(&mut self, ids: &Renumbering) {
+        self.grid = self.grid.renumbered(ids).into();
     }
 
     /// A stamp of the pixels whose alpha is 128 or more, as stone in their own colors.

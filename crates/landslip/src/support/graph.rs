@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
+use super::edge::Contact;
 use crate::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
 
 /// A chunk with solid cells. Its components are the nodes from `first` on.
@@ -19,6 +20,8 @@ pub(super) struct Graph<'a, const N: usize> {
     pub sites: Vec<Site<'a, N>>,
     /// For each node.
     pub anchored: Vec<bool>,
+    /// For each node that touches a chunk that is not loaded, the lowest such.
+    pub contacts: FxHashMap<usize, Contact<N>>,
 }
 
 pub(super) fn solid_of<const N: usize>(grid: &Grid<N>, position: ChunkPos<N>) -> Option<Labelled<'_, N>> {
@@ -28,7 +31,13 @@ pub(super) fn solid_of<const N: usize>(grid: &Grid<N>, position: ChunkPos<N>) ->
 
 impl<'a, const N: usize> Graph<'a, N> {
     pub fn new(structure: Structure<'a, N>) -> Self {
-        Self { structure, numbers: FxHashMap::default(), sites: Vec::new(), anchored: Vec::new() }
+        Self {
+            structure,
+            numbers: FxHashMap::default(),
+            sites: Vec::new(),
+            anchored: Vec::new(),
+            contacts: FxHashMap::default(),
+        }
     }
 
     /// The number of a chunk's site, or `None` if it has no solid cells.
@@ -40,6 +49,13 @@ impl<'a, const N: usize> Graph<'a, N> {
         let first = self.anchored.len();
         self.anchored.resize(first + solid.components.list().len(), false);
         self.structure.each_anchored(position, solid, |component| self.anchored[first + usize::from(component)] = true);
+        for (awaited, cells) in self.structure.grid.at_edge(position, solid.cells) {
+            for (component, index) in solid.firsts_within(cells.band()) {
+                let contact = Contact { awaited, chunk: position, index };
+                let known = self.contacts.entry(first + usize::from(component)).or_insert(contact);
+                *known = contact.min(*known);
+            }
+        }
         self.numbers.insert(position, self.sites.len());
         self.sites.push(Site { position, solid, first });
         Some(self.sites.len() - 1)

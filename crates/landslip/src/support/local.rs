@@ -20,6 +20,9 @@ fn is_harmless<const N: usize>(structure: Structure<N>, wounds: &Wounds<N>, posi
     if region.size()[0] > Window::<N>::MAX_WIDTH || !structure.lost_anchors(position, wound).band().is_empty() {
         return false;
     }
+    if !structure.grid.has_loaded(&region) {
+        return false;
+    }
     let (mut lost, mut around) = (Window::new(region), Window::new(region));
     lost.add(position, cells);
     for near in region.chunks() {

@@ -3,11 +3,14 @@
 //! A front is the part of one piece that has been seen. It stops when it finds an anchor, merges
 //! when it meets another, and closes when nothing is left to see. Only closed fronts fall, so the
 //! cost follows the pieces that do, and the distance to an anchor for those that do not.
+//!
+//! A front that has touched a chunk that is not loaded never closes. With nothing left to see, it waits.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::Structure;
+use super::edge::{Contact, Doubt};
 use super::graph::Graph;
 use super::seeds::Seeds;
 use crate::forest::Forest;
@@ -15,43 +18,69 @@ use crate::grid::{CellSet, sides};
 use crate::settings::Floating;
 
 #[derive(Default)]
-struct Front {
+struct Front<const N: usize> {
     group: usize,
     anchored: bool,
+    contact: Option<Contact<N>>,
     cells: u64,
     /// Sites and components whose neighbors have not been looked at.
     unexplored: VecDeque<(usize, u16)>,
 }
 
-impl Front {
+impl<const N: usize> Front<N> {
     fn is_open(&self) -> bool {
         !self.anchored && !self.unexplored.is_empty()
     }
 
     fn is_closed(&self) -> bool {
-        !self.anchored && self.unexplored.is_empty()
+        !self.anchored && self.unexplored.is_empty() && self.contact.is_none()
+    }
+
+    fn waits_at(&self) -> Option<Contact<N>> {
+        self.contact.filter(|_| !self.anchored && self.unexplored.is_empty())
+    }
+
+    fn touch(&mut self, contact: Option<Contact<N>>) {
+        self.contact = self.contact.into_iter().chain(contact).min();
     }
 }
 
 /// What is known of a group.
 #[derive(Clone, Default)]
-struct Group {
+struct Group<const N: usize> {
     had_anchor: bool,
     open_fronts: usize,
     largest_closed: u64,
+    waiting: Vec<Contact<N>>,
+}
+
+impl<const N: usize> Group<N> {
+    /// The only piece that is left of a group with no anchor stays whatever is found later.
+    fn doubt(mut self, floating: Floating) -> Option<Doubt<N>> {
+        self.waiting.sort_unstable();
+        self.waiting.dedup();
+        let sure_to_stay = usize::from(floating == Floating::Stay && !self.had_anchor);
+        (self.waiting.len() > sure_to_stay).then_some(Doubt { contacts: self.waiting, had_anchor: self.had_anchor })
+    }
 }
 
 struct Search<'a, const N: usize> {
     graph: Graph<'a, N>,
     /// For each node, the front that reached it.
     owners: Vec<Option<u32>>,
-    fronts: Vec<Front>,
+    fronts: Vec<Front<N>>,
     merged: Forest,
     groups: Forest,
     lost_anchor: Vec<usize>,
+    contacts: Vec<(usize, Contact<N>)>,
 }
 
-pub(super) fn run<const N: usize>(structure: Structure<N>, start: Seeds<N>, floating: Floating) -> Vec<CellSet<N>> {
+/// The pieces that fall, and the groups to judge again.
+pub(super) fn run<const N: usize>(
+    structure: Structure<N>,
+    start: Seeds<N>,
+    floating: Floating,
+) -> (Vec<CellSet<N>>, Vec<Doubt<N>>) {
     let mut search = Search {
         graph: Graph::new(structure),
         owners: Vec::new(),
@@ -59,6 +88,7 @@ pub(super) fn run<const N: usize>(structure: Structure<N>, start: Seeds<N>, floa
         merged: Forest::default(),
         groups: start.groups,
         lost_anchor: start.lost_anchor,
+        contacts: start.contacts,
     };
     for seed in start.seeds {
         let Some(site) = search.graph.visit(seed.chunk) else { continue };
@@ -77,11 +107,15 @@ pub(super) fn run<const N: usize>(structure: Structure<N>, start: Seeds<N>, floa
             let stays = floating == Floating::Stay
                 && !group.had_anchor
                 && group.open_fronts == 1
-                && front.cells > group.largest_closed;
+                && group.waiting.is_empty()
+                && (front.cells > group.largest_closed || front.contact.is_some());
             front.is_open() && !stays
         });
         if undecided.is_empty() {
-            return search.fallen(&groups, floating);
+            return (
+                search.fallen(&groups, floating),
+                groups.into_iter().filter_map(|it| it.doubt(floating)).collect(),
+            );
         }
         undecided.into_iter().for_each(|front| search.advance(front, stride));
         stride *= 2;
@@ -93,16 +127,20 @@ impl<const N: usize> Search<'_, N> {
         (0..self.fronts.len()).filter(|&front| self.merged.root(front) == front).collect()
     }
 
-    fn summarize(&mut self) -> Vec<Group> {
+    fn summarize(&mut self) -> Vec<Group<N>> {
         let mut groups = vec![Group::default(); self.groups.len()];
         for &group in &self.lost_anchor {
             groups[self.groups.root(group)].had_anchor = true;
+        }
+        for &(group, contact) in &self.contacts {
+            groups[self.groups.root(group)].waiting.push(contact);
         }
         for front in self.roots() {
             let front = &self.fronts[front];
             let group = &mut groups[self.groups.root(front.group)];
             group.had_anchor |= front.anchored;
             group.open_fronts += usize::from(front.is_open());
+            group.waiting.extend(front.waits_at());
             if front.is_closed() {
                 group.largest_closed = group.largest_closed.max(front.cells);
             }
@@ -137,6 +175,7 @@ impl<const N: usize> Search<'_, N> {
         self.owners[node] = Some(front as u32);
         let front = &mut self.fronts[self.merged.root(front)];
         front.anchored |= self.graph.anchored[node];
+        front.touch(self.graph.contacts.get(&node).copied());
         front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
         if below {
             front.unexplored.push_front((site, component));
@@ -151,6 +190,7 @@ impl<const N: usize> Search<'_, N> {
         let kept = &mut self.fronts[kept];
         self.groups.join(kept.group, gone.group);
         kept.anchored |= gone.anchored;
+        kept.touch(gone.contact);
         kept.cells += gone.cells;
         if gone.unexplored.len() > kept.unexplored.len() {
             std::mem::swap(&mut gone.unexplored, &mut kept.unexplored);
@@ -158,7 +198,7 @@ impl<const N: usize> Search<'_, N> {
         kept.unexplored.append(&mut gone.unexplored);
     }
 
-    fn fallen(mut self, groups: &[Group], floating: Floating) -> Vec<CellSet<N>> {
+    fn fallen(mut self, groups: &[Group<N>], floating: Floating) -> Vec<CellSet<N>> {
         self.owners.resize(self.graph.anchored.len(), None);
         let closed: Vec<Option<usize>> = (self.owners.iter())
             .map(|owner| Some(self.merged.root((*owner)? as usize)).filter(|&front| self.fronts[front].is_closed()))
@@ -168,7 +208,7 @@ impl<const N: usize> Search<'_, N> {
         for (node, _, lowest) in self.graph.nodes().filter(|_| floating == Floating::Stay) {
             let Some(front) = closed[node] else { continue };
             let group = self.groups.root(self.fronts[front].group);
-            if !groups[group].had_anchor && groups[group].open_fronts == 0 {
+            if !groups[group].had_anchor && groups[group].open_fronts == 0 && groups[group].waiting.is_empty() {
                 best[group] = best[group].max(Some((self.fronts[front].cells, Reverse(lowest), front)));
             }
         }

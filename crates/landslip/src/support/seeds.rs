@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
+use super::edge::{Contact, Doubt};
 use super::graph::solid_of;
 use crate::forest::Forest;
 use crate::grid::{Bits, ChunkPos, Components, Labelled, Wounds, sides, sorted_keys};
@@ -21,6 +22,8 @@ pub(super) struct Seeds<const N: usize> {
     pub groups: Forest,
     /// The groups that had an anchor among their removed cells.
     pub lost_anchor: Vec<usize>,
+    /// The groups that go on in chunks that are not loaded, other than by a piece that is.
+    pub contacts: Vec<(usize, Contact<N>)>,
 }
 
 /// A wounded chunk with its removed cells put back.
@@ -37,10 +40,20 @@ impl<const N: usize> Healed<N> {
     }
 }
 
-pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &Wounds<N>) -> Seeds<N> {
-    let mut found = Seeds { seeds: Vec::new(), groups: Forest::default(), lost_anchor: Vec::new() };
+pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &mut Wounds<N>, doubts: &[Doubt<N>]) -> Seeds<N> {
+    // A doubted cell is taken for a wound, so it leads to its piece whether or not it is still there.
+    for contact in doubts.iter().flat_map(|doubt| &doubt.contacts).filter(|it| structure.grid.is_loaded(it.chunk)) {
+        wounds
+            .entry(contact.chunk)
+            .or_default()
+            .cells
+            .add_word(usize::from(contact.index / 64), 1 << (contact.index % 64));
+    }
+    let mut found =
+        Seeds { seeds: Vec::new(), groups: Forest::default(), lost_anchor: Vec::new(), contacts: Vec::new() };
     let order = sorted_keys(wounds);
     let healed: FxHashMap<_, _> = order.iter().map(|&chunk| (chunk, found.heal(structure, wounds, chunk))).collect();
+    doubts.iter().for_each(|doubt| found.recall(doubt, &healed));
     for chunk in order {
         let here = &healed[&chunk];
         if let Some(solid) = solid_of(structure.grid, chunk) {
@@ -71,6 +84,19 @@ pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &Wounds<N>
 }
 
 impl<const N: usize> Seeds<N> {
+    /// Makes one group again of what a doubt names.
+    fn recall(&mut self, doubt: &Doubt<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
+        let group = self.groups.push();
+        self.lost_anchor.extend(doubt.had_anchor.then_some(group));
+        for &contact in &doubt.contacts {
+            let group_in = |it: &Healed<N>| it.groups[usize::from(it.labelled().at(contact.index.into()))];
+            match healed.get(&contact.chunk).and_then(group_in) {
+                Some(other) => _ = self.groups.join(group, other),
+                None => self.contacts.push((group, Contact { awaited: contact.chunk, ..contact })),
+            }
+        }
+    }
+
     fn heal(&mut self, structure: Structure<N>, wounds: &Wounds<N>, position: ChunkPos<N>) -> Healed<N> {
         let wound = &wounds[&position];
         let mut cells = structure.grid.chunk(position).map(|chunk| chunk.solid().to_bits()).unwrap_or_default();
@@ -84,6 +110,13 @@ impl<const N: usize> Seeds<N> {
         before.each_within(structure.lost_anchors(position, wound).band(), |component| {
             self.lost_anchor.extend(groups[usize::from(component)]);
         });
+        for (awaited, mut lost) in structure.grid.at_edge(position, wound.cells.band()) {
+            lost.subtract(structure.grid.chunk(position).map(|chunk| chunk.solid()).unwrap_or_default());
+            for (component, index) in before.firsts_within(lost.band()) {
+                let contact = Contact { awaited, chunk: position, index };
+                self.contacts.extend(groups[usize::from(component)].map(|group| (group, contact)));
+            }
+        }
         Healed { cells, components, groups }
     }
 }

@@ -47,6 +47,7 @@ fn join_all<const N: usize>(structure: Structure<N>) -> (Graph<N>, Forest) {
     for position in structure.grid.filled_chunks() {
         graph.visit(position);
     }
+    graph.contacts.keys().for_each(|&node| graph.anchored[node] = true);
     let mut pieces = Forest::new(graph.anchored.len());
     for site in 0..graph.sites.len() {
         let here = graph.sites[site];

@@ -7,19 +7,26 @@ use crate::math;
 use crate::paint::{Look, Picture};
 
 impl<const N: usize> Terrain<N> {
-    /// The terrain's cells, to read, count or copy by region. Debris and dust are not in it.
+    /// The terrain's cells, to read, count or copy by region. Debris, dust and chunks that are not
+    /// loaded are not in it.
     #[inline]
     pub fn grid(&self) -> &Grid<N> {
         &self.ground.grid
     }
 
-    /// The cells that the terrain is bounded by.
+    /// The cells that the terrain is bounded by. For an infinite one that is every valid cell.
     #[inline]
     pub fn region(&self) -> Region<N> {
         self.grid().region()
     }
 
-    /// What a cell holds. Outside the terrain that is air.
+    /// What a cell holds, or `None` if it is not loaded.
+    #[inline]
+    pub fn loaded_cell(&self, cell: impl Into<[i32; N]>) -> Option<Cell> {
+        Some(cell.into()).filter(|&cell| self.grid().has_loaded_cell(cell)).map(|cell| self.cell(cell))
+    }
+
+    /// What a cell holds. Outside the terrain, and where it is not loaded, that is air.
     #[inline]
     pub fn cell(&self, cell: impl Into<[i32; N]>) -> Cell {
         self.grid().get(cell)

@@ -3,14 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::{Explosion, Island, Terrain};
+use super::{Edit, EditId, Explosion, Island, Terrain};
 use crate::debris::DebrisId;
 use crate::edit::{Brush, Edited, Tint};
 use crate::error::Result;
-use crate::grid::{Cell, Grid};
+use crate::grid::{Cell, ChunkPos, Grid, Region};
+use crate::growth::Growth;
 use crate::material::{MaterialDef, MaterialId, Reaction};
 use crate::settings::Settings;
 use crate::shape::Shape;
+use crate::stream::{Viewer, ViewerId};
 use crate::support::Anchors;
 
 /// A change to a terrain, which can be stored or sent. The methods of [`Terrain`] that change it
@@ -54,6 +56,18 @@ pub enum Command<const N: usize> {
     SetAnchors(Anchors<N>),
     /// [`Terrain::mark_start`].
     MarkStart,
+    /// [`Terrain::set_viewer`], or with none [`Terrain::remove_viewer`].
+    SetViewer(ViewerId, Option<Viewer<N>>),
+    /// [`Terrain::load_cells`].
+    LoadCells(Region<N>),
+    /// [`Terrain::load_in_view`].
+    LoadInView,
+    /// [`Terrain::set_chunk_data`].
+    SetChunkData(ChunkPos<N>, Vec<u8>),
+    /// [`Terrain::set_growth`].
+    SetGrowth(Growth<N>),
+    /// [`Terrain::queue_edit`], with the priority.
+    QueueEdit(i32, Edit<N>),
 }
 
 /// What a [`Command`] did. A field that does not apply to it is empty.
@@ -68,6 +82,8 @@ pub struct Outcome<const N: usize> {
     pub debris: Vec<DebrisId>,
     /// The material that it defined, or else air.
     pub material: MaterialId,
+    /// The edit that it queued.
+    pub queued: EditId,
 }
 
 impl<const N: usize> Terrain<N> {
@@ -96,6 +112,12 @@ impl<const N: usize> Terrain<N> {
             }
             Command::StepFlow => self.run_flow(),
             Command::MarkStart => self.run_mark_start(),
+            Command::SetViewer(id, viewer) => self.run_set_viewer(*id, *viewer)?,
+            Command::LoadCells(region) => self.run_load_cells(region)?,
+            Command::LoadInView => self.stream_chunks(usize::MAX),
+            Command::SetChunkData(chunk, bytes) => self.run_set_chunk_data(*chunk, bytes)?,
+            Command::SetGrowth(growth) => self.run_set_growth(growth)?,
+            Command::QueueEdit(priority, edit) => outcome.queued = self.run_queue(*priority, edit)?,
         }
         Ok(outcome)
     }

@@ -1,14 +1,15 @@
 //! Carving, depositing and recoloring.
 
 use super::{Command, Terrain};
-use crate::edit::{Brush, Edited, Rule, Tint};
+use crate::edit::{Brush, Edited, Editor, Rule, Tint};
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Grid, NO_COLOR, Packed, Region, pack_color};
+use crate::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
 use crate::shape::{Placed, Shape};
 
 impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
-    /// falling debris. What lies outside the terrain's region is left out of every edit.
+    /// falling debris. What lies outside the terrain's region is left out of every edit. What
+    /// is not loaded is edited all the same.
     #[inline]
     pub fn carve(&mut self, brush: impl Into<Brush<N>>) -> Result<Edited<N>> {
         self.apply_edit(&Command::Carve(brush.into()))
@@ -69,6 +70,16 @@ impl<const N: usize> Terrain<N> {
     }
 
     #[inline]
+    fn edit(
+        &mut self,
+        chunks: impl Iterator<Item = ChunkPos<N>>,
+        rule: Rule,
+        edit: impl FnOnce(&mut Editor<N>),
+    ) -> Result<Edited<N>> {
+        self.reaching(chunks, |terrain| terrain.ground.edit(rule, edit))
+    }
+
+    #[inline]
     fn pack(&self, contents: Cell) -> Result<Packed> {
         self.materials().get(contents.material)?;
         contents.pack()
@@ -77,7 +88,7 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     pub(super) fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
         let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
-        let mut edited = self.ground.edit(rule, |editor| editor.deposit(&shape, packed));
+        let mut edited = self.edit(shape.chunks(), rule, |editor| editor.deposit(&shape, packed))?;
         if contents.is_air() && brush.cuts_debris && !self.debris.pieces.is_empty() {
             let cut = self.cut_debris(&brush.shape, &shape.region, rule);
             self.ground.removed.merge(&cut.removed);
@@ -88,14 +99,14 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
         let (shape, contents) = (self.place(shape)?, self.pack(contents)?);
-        Ok(self.ground.edit(Rule::EVERYTHING, |editor| editor.deposit(&shape, contents)))
+        self.edit(shape.chunks(), Rule::EVERYTHING, |editor| editor.deposit(&shape, contents))
     }
 
     pub(super) fn run_stamp(&mut self, brush: &Brush<N>) -> Result<Edited<N>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
         let cells = shape.stamp().ok_or(Error::NotAStamp)?;
         cells.validate(self.materials())?;
-        Ok(self.ground.edit(rule, |editor| editor.overlay(cells)))
+        self.edit(shape.chunks(), rule, |editor| editor.overlay(cells))
     }
 
     pub(super) fn run_recolor(&mut self, brush: &Brush<N>, tint: Tint) -> Result<()> {
@@ -105,8 +116,7 @@ impl<const N: usize> Terrain<N> {
             Tint::Material => Some(NO_COLOR),
             Tint::Stamp => shape.stamp().map(|_| None).ok_or(Error::NotAStamp)?,
         };
-        self.ground.edit(rule, |editor| editor.recolor(&shape, color));
-        Ok(())
+        self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color)).map(drop)
     }
 
     pub(super) fn run_write_cells(&mut self, cells: &Grid<N>) -> Result<Edited<N>> {
@@ -117,6 +127,6 @@ impl<const N: usize> Terrain<N> {
         }
         inside.validate_edit()?;
         let cells = cells.copy(inside)?;
-        Ok(self.ground.edit(Rule::EVERYTHING, |editor| editor.write(&cells)))
+        self.edit(inside.chunks(), Rule::EVERYTHING, |editor| editor.write(&cells))
     }
 }

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::EditId;
 use crate::debris::{Body, DebrisId};
-use crate::grid::{Bounds, Cell, CellSet, Region};
+use crate::edit::Edited;
+use crate::error::Error;
+use crate::grid::{Bounds, Cell, CellSet, ChunkPos, Region};
 use crate::material::Tally;
 use crate::math;
 use crate::settings::Side;
@@ -41,6 +44,28 @@ pub enum TerrainEvent<const N: usize> {
         debris: Option<DebrisId>,
         /// The cells.
         materials: Tally,
+    },
+    /// A chunk is being loaded for the first time in its world's life. `ChunkLoaded` follows.
+    ChunkGenerated(ChunkPos<N>),
+    /// A chunk was loaded.
+    ChunkLoaded(ChunkPos<N>),
+    /// A chunk was unloaded. What was changed in it is kept.
+    ChunkUnloaded(ChunkPos<N>),
+    /// The generator made a mistake in a chunk, which was loaded without it.
+    #[non_exhaustive]
+    BadChunk {
+        /// The chunk.
+        chunk: ChunkPos<N>,
+        /// The first mistake.
+        error: Error,
+    },
+    /// A queued edit had its turn.
+    #[non_exhaustive]
+    EditDone {
+        /// What [`queue_edit`](crate::Terrain::queue_edit) returned.
+        edit: EditId,
+        /// What it did, or why it was refused.
+        outcome: Result<Edited<N>, Error>,
     },
 }
 

@@ -64,8 +64,10 @@ impl<const N: usize> Explosion<N> {
     }
 }
 
+type Crater<const N: usize> = ([f64; N], f64, f64);
+
 /// The push of an explosion, in cells and ticks.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Blast<const N: usize> {
     #[serde(with = "BigArray")]
     center: [f64; N],
@@ -105,15 +107,26 @@ impl<const N: usize> Terrain<N> {
         self.apply_edit(&Command::Explode(explosion))
     }
 
-    pub(super) fn run_explode(&mut self, explosion: &Explosion<N>) -> Result<Edited<N>> {
+    /// Checks an explosion, and returns its center, radius and rim in cells, and all that it reaches.
+    pub(super) fn place_explosion(&self, explosion: &Explosion<N>) -> Result<(Crater<N>, Placed<N>)> {
         let center = self.space.point("an explosion's center", explosion.center)?;
         let radius = self.space.length("an explosion's radius", explosion.radius)?;
         let rim = self.space.length("an explosion's scorch", explosion.scorch)?;
         error::fraction("an explosion's dust", explosion.dust)?;
         error::not_negative("an explosion's speed", explosion.speed)?;
         // Dust and scorching handle each cell by itself.
-        let reach = Placed::ball(center, radius + rim, &self.region()).region;
-        error::at_most("cells within an explosion's reach", reach.cell_count(), crate::limits::EXPLOSION_CELLS)?;
+        let reach = Placed::ball(center, radius + rim, &self.region());
+        error::at_most("cells within an explosion's reach", reach.region.cell_count(), crate::limits::EXPLOSION_CELLS)?;
+        error::not_negative("power", explosion.power)?;
+        Ok(((center, radius, rim), reach))
+    }
+
+    pub(super) fn run_explode(&mut self, explosion: &Explosion<N>) -> Result<Edited<N>> {
+        let (crater, reach) = self.place_explosion(explosion)?;
+        self.reaching(reach.chunks(), |terrain| terrain.blow_up(explosion, crater))?
+    }
+
+    fn blow_up(&mut self, explosion: &Explosion<N>, (center, radius, rim): Crater<N>) -> Result<Edited<N>> {
         let brush = Brush::new(Shape::ball(explosion.center, explosion.radius)).power(explosion.power).list_cells();
         let (rule, ball) = (brush.rule()?, self.place(&brush.shape)?);
 

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::grid::Region;
 use crate::material::{MaterialFilter, Phase};
 use crate::shape::Shape;
-use crate::{limits, math, query};
+use crate::{math, query};
 
 const LIQUID: MaterialFilter = MaterialFilter::NONE.with_phase(Phase::Liquid);
 
@@ -22,7 +22,7 @@ impl<const N: usize> Terrain<N> {
 
     /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy.
     pub fn submerged(&self, shape: Shape<N>) -> Result<f64> {
-        let placed = shape.place(&self.space, &Region::of_size([0; N]).grown(limits::COORDINATE))?;
+        let placed = shape.place(&self.space, &Region::ALL)?;
         placed.region.validate_edit()?;
         let under = query::count(self.grid(), &placed);
         let liquid = under.iter().filter(|&(id, _)| self.materials().get(id).is_ok_and(|it| it.phase == Phase::Liquid));

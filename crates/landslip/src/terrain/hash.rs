@@ -4,7 +4,8 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Terrain;
-use crate::grid::{Bits, sorted_keys};
+use crate::grid::{Bits, Wounds, sorted_keys};
+use crate::math::Random;
 
 /// The state in a form that is the same on every platform.
 #[derive(Default)]
@@ -24,11 +25,26 @@ impl Bytes {
     fn add_bits(&mut self, bits: &Bits) {
         self.add(&bits.band().nonzero().collect::<Vec<_>>());
     }
+
+    fn add_wounds<const N: usize>(&mut self, wounds: &Wounds<N>) {
+        self.add(&wounds.len());
+        for chunk in sorted_keys(wounds) {
+            self.add(&chunk);
+            self.add_bits(&wounds[&chunk].cells);
+            self.add_bits(&wounds[&chunk].anchors);
+        }
+    }
+}
+
+pub(super) fn of(value: &impl Serialize) -> u64 {
+    let mut bytes = Bytes::default();
+    bytes.add(value);
+    xxh3_64(&bytes.0)
 }
 
 impl<const N: usize> Terrain<N> {
-    /// A hash of all that affects the future: cells, debris, dust, cuts that wait for a tick,
-    /// materials, anchors, settings and the tick count. The ledger and events are left out.
+    /// A hash of all that affects the future: cells, loaded or not, debris, dust, cuts and edits that
+    /// wait, viewers, materials, rules, settings and the tick count. The ledger and events are left out.
     ///
     /// It is the same on every platform, and reads only the chunks that changed since the last call.
     pub fn state_hash(&self) -> u64 {
@@ -59,13 +75,10 @@ impl<const N: usize> Terrain<N> {
             bytes.add(&(grain.contents.unpack(), &grain.home[..]));
             bytes.add_floats([grain.position, grain.velocity].as_flattened());
         }
-        if let Some(wounds) = &self.ground.wounds {
-            for chunk in sorted_keys(wounds) {
-                bytes.add(&&chunk.0[..]);
-                bytes.add_bits(&wounds[&chunk].cells);
-                bytes.add_bits(&wounds[&chunk].anchors);
-            }
-        }
+        self.ground.wounds.iter().chain([&self.edge.parked]).for_each(|wounds| bytes.add_wounds(wounds));
+        bytes.add(&(&self.edge.doubts, &self.viewers, &self.queue, self.growth.digest));
+        bytes.add(&Random::sum(self.ground.data.iter().map(|(chunk, data)| (chunk.0, data.digest))));
+        bytes.add(&self.stream.as_ref().map(|stream| (&stream.source.id, stream.digests())));
         xxh3_64(&bytes.0)
     }
 }

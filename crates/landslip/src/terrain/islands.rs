@@ -16,7 +16,8 @@ impl<const N: usize> Terrain<N> {
         support::survey(self.structure())
     }
 
-    /// Every piece of the terrain that has no anchor, lowest first.
+    /// Every piece of the terrain that has no anchor, lowest first. One that reaches into a chunk
+    /// that is not loaded counts as anchored.
     pub fn find_unanchored(&self) -> Vec<Island<N>> {
         self.unanchored(&self.anchors)
     }
@@ -52,19 +53,27 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_loosen(&mut self, brush: &Brush<N>) -> Result<Vec<Island<N>>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
-        let chosen = crate::query::select(self.grid(), &shape, |phase, byte| {
-            phase == Phase::Solid && rule.allows(self.materials(), phase, byte)
-        });
-        let pieces = support::pieces(&self.grid().part(&chosen), self.materials());
-        Ok(self.set_loose_now(pieces))
+        self.reaching(shape.chunks(), |terrain| {
+            let materials = terrain.materials();
+            let chosen = crate::query::select(terrain.grid(), &shape, |phase, byte| {
+                phase == Phase::Solid && rule.allows(materials, phase, byte)
+            });
+            let pieces = support::pieces(&terrain.grid().part(&chosen), materials);
+            terrain.set_loose_now(pieces)
+        })
+    }
+
+    pub(super) fn support_is_due(&self) -> bool {
+        self.ground.wounds.as_ref().is_some_and(|wounds| !wounds.is_empty()) || self.edge.has_due(self.grid())
     }
 
     /// The support step of a tick.
     pub(super) fn detach_unsupported(&mut self) {
-        let Some(wounds) = self.ground.wounds.as_mut().filter(|wounds| !wounds.is_empty()) else { return };
+        let is_due = self.support_is_due();
+        let Some(wounds) = self.ground.wounds.as_mut().filter(|_| is_due) else { return };
         let structure =
             Structure { grid: &self.ground.grid, materials: &self.ground.materials, anchors: &self.anchors };
-        for cells in support::cut_loose(structure, wounds, self.settings.floating) {
+        for cells in support::cut_loose(structure, wounds, &mut self.edge, self.settings.floating) {
             // A whole piece held nothing else, so taking it leaves no wound.
             let grid = self.grid().part(&cells);
             self.ground.grid.clear(&cells);

@@ -18,6 +18,7 @@ impl<const N: usize> Terrain<N> {
         let flight = self.flight();
         let endings = debris::fly(&mut self.debris.pieces, &self.ground, &flight, &self.settings.debris_blockers);
         let pieces = self.debris.pieces.iter().zip(endings);
+        let pieces = pieces.filter(|(_, ending)| !matches!(ending, Some(Ending::Suspended)));
         let ended: Vec<_> = pieces.filter_map(|(piece, ending)| Some((ending?, piece.clone()))).collect();
         let mut gone = Vec::new();
         for (ending, piece) in ended {

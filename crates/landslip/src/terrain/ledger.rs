@@ -5,7 +5,7 @@ use crate::material::{MaterialId, Tally};
 
 /// Where a terrain's cells came from, and who owns them.
 ///
-/// The first three are counted as edits happen and the last three from the cells themselves, so
+/// What came and went is counted as it happens and the last three from the cells themselves, so
 /// [`is_balanced`](Self::is_balanced) is a real check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,6 +16,10 @@ pub struct Ledger {
     pub added: Tally,
     /// The cells that have left it.
     pub removed: Tally,
+    /// The cells that have come with the chunks of an infinite world, each time that one did.
+    pub loaded: Tally,
+    /// The cells that have gone with them.
+    pub unloaded: Tally,
     /// The cells in the terrain's grid.
     pub terrain: Tally,
     /// The cells in pieces of debris.
@@ -32,6 +36,8 @@ pub struct Balance {
     pub start: u64,
     pub added: u64,
     pub removed: u64,
+    pub loaded: u64,
+    pub unloaded: u64,
     pub terrain: u64,
     pub debris: u64,
     pub particles: u64,
@@ -47,8 +53,9 @@ impl Balance {
 impl Ledger {
     /// The figures of one material.
     pub fn balance(&self, material: MaterialId) -> Balance {
-        let [start, added, removed, terrain, debris, particles] = self.columns().map(|tally| tally.count(material));
-        Balance { start, added, removed, terrain, debris, particles }
+        let [start, added, removed, loaded, unloaded, terrain, debris, particles] =
+            self.columns().map(|tally| tally.count(material));
+        Balance { start, added, removed, loaded, unloaded, terrain, debris, particles }
     }
 
     /// The figures of each material that has occurred, in the order of the ids.
@@ -56,18 +63,27 @@ impl Ledger {
         sum(self.columns()).iter().map(|(material, _)| (material, self.balance(material))).collect()
     }
 
-    /// Whether `start + added - removed = terrain + debris + particles` for each material. It
-    /// always is.
+    /// Whether `start + added - removed + loaded - unloaded = terrain + debris + particles` for each
+    /// material. It always is.
     pub fn is_balanced(&self) -> bool {
-        sum([&self.start, &self.added]) == sum([&self.removed, &self.present()])
+        sum([&self.start, &self.added, &self.loaded]) == sum([&self.removed, &self.unloaded, &self.present()])
     }
 
     pub(super) fn present(&self) -> Tally {
         sum([&self.terrain, &self.debris, &self.particles])
     }
 
-    fn columns(&self) -> [&Tally; 6] {
-        [&self.start, &self.added, &self.removed, &self.terrain, &self.debris, &self.particles]
+    fn columns(&self) -> [&Tally; 8] {
+        [
+            &self.start,
+            &self.added,
+            &self.removed,
+            &self.loaded,
+            &self.unloaded,
+            &self.terrain,
+            &self.debris,
+            &self.particles,
+        ]
     }
 }
 
@@ -78,12 +94,20 @@ fn sum<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Tally {
 }
 
 impl<const N: usize> Terrain<N> {
+    pub(super) fn restart_ledger(&mut self) {
+        self.start = self.ledger().present();
+        let ground = &mut self.ground;
+        (ground.added, ground.removed, ground.loaded, ground.unloaded) = Default::default();
+    }
+
     /// Counts every cell in the world. It costs a pass over the chunks of mixed materials.
     pub fn ledger(&self) -> Ledger {
         Ledger {
             start: self.start.clone(),
             added: self.ground.added.clone(),
             removed: self.ground.removed.clone(),
+            loaded: self.ground.loaded.clone(),
+            unloaded: self.ground.unloaded.clone(),
             terrain: self.grid().tally(),
             debris: sum(self.debris.pieces.iter().map(|piece| &piece.body.materials)),
             particles: self.dust.tally(),

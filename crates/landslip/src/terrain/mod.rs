@@ -1,6 +1,7 @@
 //! The facade: owns the state, checks what comes in, and runs the tick.
 
 mod cells;
+mod chunk_data;
 mod command;
 mod cursor;
 mod debris;
@@ -9,13 +10,18 @@ mod edits;
 mod event;
 mod explosion;
 mod flow;
+mod growth;
 mod hash;
 mod islands;
 mod landing;
 mod ledger;
 mod pieces;
 mod queries;
+mod queue;
+mod redraw;
+mod save;
 mod setup;
+mod streaming;
 mod tick;
 
 use std::sync::Arc;
@@ -28,6 +34,9 @@ pub use explosion::Explosion;
 pub use ledger::{Balance, Ledger};
 pub use pieces::{DebrisPiece, Particle};
 pub use queries::{Hit, Scope};
+pub use queue::{Edit, EditId};
+pub use redraw::{Redraw, RedrawQueue};
+pub use save::{OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo};
 
 use crate::debris::Debris;
 use crate::edit::Ground;
@@ -40,7 +49,8 @@ use crate::math::{self, Random};
 use crate::paint::Painter;
 use crate::particle::Dust;
 use crate::settings::Settings;
-use crate::support::{Anchors, Structure};
+use crate::stream::{Stream, Viewers};
+use crate::support::{Anchors, Edge, Structure};
 
 /// A destructible world of cells, with the debris and dust that have come off it.
 ///
@@ -52,6 +62,13 @@ pub struct Terrain<const N: usize> {
     space: Space<N>,
     settings: Settings,
     anchors: Anchors<N>,
+    edge: Edge<N>,
+    /// `None` if it is bounded.
+    stream: Option<Stream<N>>,
+    viewers: Viewers<N>,
+    queue: queue::Queue<N>,
+    growth: Arc<growth::Rules<N>>,
+    has_grown: bool,
     flow: Flow<N>,
     debris: Debris<N>,
     dust: Dust<N>,
@@ -79,6 +96,7 @@ enum Purpose {
     Shatter,
     Explosion,
     Rolling,
+    Growth,
 }
 
 impl<const N: usize> Terrain<N> {
@@ -96,21 +114,31 @@ impl<const N: usize> Terrain<N> {
         }
         region.validate()?;
         let start = grid.validate(&materials)?;
-        Ok(Self {
+        Ok(Self { start, ..Self::new(grid.sorted(&materials), materials) })
+    }
+
+    fn new(grid: Grid<N>, materials: Materials) -> Self {
+        Self {
             flow: Flow::new(&materials, &Settings::default()),
-            ground: Ground::new(grid.sorted(&materials), Arc::new(materials)),
+            ground: Ground::new(grid, Arc::new(materials)),
             space: Space { origin: [0.0; N], cell_size: 1.0 },
             settings: Settings::default(),
             anchors: Anchors::default(),
+            edge: Edge::default(),
+            stream: None,
+            viewers: Viewers::default(),
+            queue: queue::Queue::default(),
+            growth: growth::Rules::new(Default::default()),
+            has_grown: false,
             debris: Debris::default(),
             dust: Dust::default(),
             blasts: Vec::new(),
             ticks: 0,
-            start,
+            start: Tally::default(),
             events: Vec::new(),
             coming_events: Vec::new(),
             clock: tick::Clock::default(),
-        })
+        }
     }
 
     /// The terrain with the corner of cell zero at this point of the world.

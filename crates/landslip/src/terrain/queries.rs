@@ -3,13 +3,14 @@
 use super::Terrain;
 use crate::debris::DebrisId;
 use crate::error::{self, Result};
-use crate::grid::{Grid, Region, Space};
+use crate::grid::{ChunkPos, Grid, Region, Space};
 use crate::material::{MaterialFilter, MaterialId, Tally};
 use crate::math;
 use crate::query::{self, Body, MAX_NORMAL_RADIUS, Touch};
 use crate::shape::Shape;
 
-/// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out.
+/// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out, and passes
+/// through chunks that are not loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
     materials: MaterialFilter,
@@ -27,6 +28,20 @@ impl MaterialFilter {
     /// These materials, in falling debris as well as in the terrain. A piece is found unturned.
     pub const fn and_debris(self) -> Scope {
         Scope { materials: self, debris: true }
+    }
+
+    /// These materials, and every cell that is not loaded. [`Hit::loaded`] tells which was met.
+    pub fn and_unloaded(self) -> Scope {
+        Scope::from(self).and_unloaded()
+    }
+}
+
+impl Scope {
+    /// Also every cell that is not loaded.
+    #[must_use]
+    pub const fn and_unloaded(mut self) -> Self {
+        self.materials.unloaded = true;
+        self
     }
 }
 
@@ -46,12 +61,15 @@ pub struct Hit<const N: usize> {
     pub distance: f64,
     /// The piece that was met, or `None` for the terrain.
     pub debris: Option<DebrisId>,
+    /// False for a cell that is [not loaded](MaterialFilter::and_unloaded), whose material is given as air.
+    pub loaded: bool,
 }
 
 impl<const N: usize> Terrain<N> {
-    /// The material of the cell that holds a point.
+    /// The material of the cell that holds a point. It fails if that is not loaded.
     pub fn material_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<MaterialId> {
-        Ok(self.cell(self.world_to_cell(point)?).material)
+        let cell = self.world_to_cell(point)?;
+        self.require_loaded(ChunkPos::of_cell(cell)).map(|()| self.cell(cell).material)
     }
 
     /// The first cell on a ray within `max_distance`, which may be infinite. `direction` has any
@@ -121,7 +139,9 @@ impl<const N: usize> Terrain<N> {
     /// Whether a shape covers any cell in the scope.
     pub fn overlaps(&self, shape: Shape<N>, scope: impl Into<Scope>) -> Result<bool> {
         let scope = scope.into();
-        let placed = shape.place(&self.space, &self.grid().reach())?;
+        let within =
+            if scope.materials.unloaded && self.stream.is_some() { self.region() } else { self.grid().reach() };
+        let placed = shape.place(&self.space, &within)?;
         Ok(query::overlaps(self.grid(), &placed, &scope.materials)
             || (scope.debris && !self.debris_overlapping(shape, scope.materials)?.is_empty()))
     }
@@ -193,6 +213,7 @@ impl<const N: usize> Terrain<N> {
             material,
             distance: distance * self.space.cell_size,
             debris,
+            loaded: material != MaterialId::AIR,
         })
     }
 }

@@ -6,7 +6,7 @@ use super::{Command, Terrain};
 use crate::error::Result;
 use crate::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::settings::Settings;
-use crate::support::Anchors;
+use crate::support::{Anchors, Edge};
 
 impl<const N: usize> Terrain<N> {
     /// How the terrain behaves.
@@ -73,6 +73,9 @@ impl<const N: usize> Terrain<N> {
         self.flow.stirring &= settings.flow;
         self.settings = settings.clone();
         self.ground.wounds = settings.detach.then(|| self.ground.wounds.take().unwrap_or_default());
+        if !settings.detach {
+            self.edge = Edge::default();
+        }
         self.dust.limit_to(settings.max_particles, &mut self.ground.removed);
         self.limit_pieces();
         Ok(())
@@ -91,12 +94,13 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn change_materials<T>(&mut self, change: impl FnOnce(&mut Materials) -> Result<T>) -> Result<T> {
         let outcome = change(Arc::make_mut(&mut self.ground.materials))?;
         self.flow.change_rules(&self.ground.materials, &self.settings);
+        self.stream.iter_mut().for_each(|stream| stream.source.discard());
         Ok(outcome)
     }
 
     pub(super) fn run_mark_start(&mut self) {
-        self.start = self.ledger().present();
-        (self.ground.added, self.ground.removed) = Default::default();
+        self.restart_ledger();
+        self.edge = Edge::default();
         self.ground.wounds = self.settings.detach.then(Default::default);
         self.blasts.clear();
     }

@@ -19,8 +19,8 @@ impl Default for Clock {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// Runs one tick: powders, liquids and gases flow, what was cut loose comes off, then debris
-    /// moves, then dust.
+    /// Runs one tick: chunks load, queued edits are made, powders, liquids and gases flow, plants
+    /// grow, what was cut loose comes off, then debris moves, then dust.
     pub fn tick(&mut self) {
         self.events.clear();
         self.run_tick();
@@ -57,18 +57,22 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
-    /// A turn-based game waits for this.
+    /// A turn-based game waits for this. Growth does not count, nor what waits for a chunk to load.
     pub fn is_quiet(&self) -> bool {
-        self.debris.pieces.is_empty()
-            && self.dust.grains.is_empty()
-            && self.ground.wounds.iter().all(|all| all.is_empty())
+        self.debris.pieces.iter().all(|piece| piece.waits(self.grid()))
+            && self.dust.grains.iter().all(|grain| grain.waits(self.grid()))
+            && self.queue.waiting.is_empty()
+            && !self.support_is_due()
             && !(self.settings.flow && self.flow.is_awake(self.grid()))
     }
 
     fn run_tick(&mut self) {
+        self.stream_chunks(self.settings.loads_per_tick as usize);
+        self.make_queued_edits();
         if self.settings.flow {
             self.run_flow();
         }
+        self.grow();
         let first_new = self.debris.next_id;
         self.detach_unsupported();
         let blasts = std::mem::take(&mut self.blasts);

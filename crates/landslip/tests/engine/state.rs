@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{Command, Grid, Materials, Side};
+use landslip::{ChunkPos, Command, Edit, Grid, Growth, Materials, Side, Viewer};
 
 use crate::plain::Cells;
 use crate::scenes::*;
@@ -14,13 +14,13 @@ in_both_dimensions!(
     no_cell_has_two_owners_under_a_barrage,
 );
 
-fn random_command<const N: usize>(terrain: &Terrain<N>, rng: &mut Rng) -> Command<N> {
-    let shape = random_solid(rng, terrain.region(), 6).shape();
-    let (point, velocity) = (random_point(rng, terrain.region()), [(); N].map(|()| f64::from(rng.i32(-300..300))));
+pub fn random_command<const N: usize>(terrain: &Terrain<N>, region: Region<N>, rng: &mut Rng) -> Command<N> {
+    let shape = random_solid(rng, region, 6).shape();
+    let (point, velocity) = (random_point(rng, region), [(); N].map(|()| f64::from(rng.i32(-300..300))));
     let patch = terrain.grid().copy(Region::of_cell(point.map(|part| part as i32)).grown(4)).unwrap();
-    let stamp = Shape::stamp(Stamp::new(patch.clone()), random_point(rng, terrain.region()));
+    let stamp = Shape::stamp(Stamp::new(patch.clone()), random_point(rng, region));
     let piece = terrain.all_debris().nth(rng.usize(..4)).map_or(DebrisId::from_bits(0), |piece| piece.id());
-    match rng.u8(..14) {
+    match rng.u8(..17) {
         0 => Command::Deposit(Brush::new(shape).power(30), random_cell(rng)),
         1 => Command::Fill(shape, random_cell(rng)),
         2 => Command::Recolor(Brush::new(shape).only(MaterialFilter::SOLID.without(STONE)), RED.into()),
@@ -31,12 +31,15 @@ fn random_command<const N: usize>(terrain: &Terrain<N>, rng: &mut Rng) -> Comman
         7 => Command::RemoveDebris(piece),
         8 => Command::Loosen(shape.into()),
         9 => Command::ExtractUnanchored(rng.bool().then_some(Anchors::NONE)),
+        12 => Command::QueueEdit(rng.i32(0..3), Edit::Deposit(shape.into(), random_cell(rng))),
+        13 => Command::SetChunkData(ChunkPos::of_cell(point.map(|part| part as i32)), vec![rng.u8(..); rng.usize(..3)]),
+        14 => Command::SetViewer(ViewerId(rng.u64(..2)), Some(Viewer::new(point, rng.u8(..40)))),
         10 | 11 => Command::Explode(Explosion::new(point, rng.u8(1..8))),
         _ => Command::Carve(shape.into()),
     }
 }
 
-fn lively<const N: usize>(rng: &mut Rng) -> Terrain<N> {
+pub fn lively<const N: usize>(rng: &mut Rng) -> Terrain<N> {
     let mut terrain = jumble::<N>(rng);
     change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(rng.u32(4..12)));
     change_material(&mut terrain, MaterialId::WOOD, |wood| wood.fracture = Fracture::Shards(4));
@@ -57,7 +60,7 @@ fn stored_commands_replay_to_the_same_state<const N: usize>() {
         let mut terrain = lively::<N>(&mut rng);
         let mut replica = terrain.clone();
         for tick in 0..100 {
-            let command = random_command(&terrain, &mut rng);
+            let command = random_command(&terrain, terrain.region(), &mut rng);
             let stored: Command<N> = match tick % 2 {
                 0 => postcard::from_bytes(&postcard::to_allocvec(&command).unwrap()).unwrap(),
                 _ => serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap(),
@@ -110,9 +113,13 @@ fn the_hash_depends_on_cells_and_not_on_how_they_came<const N: usize>() {
 }
 
 fn the_hash_sees_every_part_of_the_state<const N: usize>() {
-    let changes: [fn(&mut Terrain<N>); 11] = [
+    let changes: [fn(&mut Terrain<N>); 15] = [
         |_| {},
         |it| it.tick(),
+        |it| drop(it.set_viewer(ViewerId(0), [0; N], 1)),
+        |it| drop(it.set_chunk_data(ChunkPos([0; N]), [1])),
+        |it| drop(it.set_growth(Growth::standard(1).unwrap())),
+        |it| drop(it.queue_edit(0, Edit::Carve(Shape::ball([0; N], 1).into()))),
         |it| drop(it.set_cell([1; N], MaterialId::DIRT)),
         |it| drop(it.set_cell([1; N], Cell::colored(STONE, RED))),
         |it| drop((it.set_cell([1; N], Cell::AIR), it.set_cell([1; N], STONE))),
@@ -151,5 +158,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x7533_3402_a205_da0d, 0xae3b_d9ec_b4cf_bf6a]);
+    assert_eq!([run::<2>(), run::<3>()], [0x70d9_f883_cf94_8b99, 0xa9c8_d8e5_74c2_dcd3]);
 }

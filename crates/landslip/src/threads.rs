@@ -3,20 +3,24 @@
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
-/// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
-const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
-
-pub(super) fn worth_sharing(words: usize) -> bool {
+pub(crate) fn are_several() -> bool {
     #[cfg(feature = "parallel")]
-    let threads = rayon::current_num_threads;
+    return rayon::current_num_threads() > 1;
     #[cfg(not(feature = "parallel"))]
-    let threads = || 1;
-    words > LEAST_SHARED_WORDS && threads() > 1
+    false
+}
+
+/// Has a job done in the background, or not at all. Its result must never be needed.
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
+pub(crate) fn offer(job: impl FnOnce() + Send + 'static) {
+    // Rayon would end the process. The panic comes again on the thread that needs the work done.
+    #[cfg(feature = "parallel")]
+    rayon::spawn(|| drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(job))));
 }
 
 /// Moves to the pool once, so that the many short jobs of a step find its threads awake.
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
-pub(super) fn enter<R: Send>(shared: bool, work: impl FnOnce() -> R + Send) -> R {
+pub(crate) fn enter<R: Send>(shared: bool, work: impl FnOnce() -> R + Send) -> R {
     #[cfg(feature = "parallel")]
     if shared {
         return rayon::scope(|_| work());
@@ -25,7 +29,7 @@ pub(super) fn enter<R: Send>(shared: bool, work: impl FnOnce() -> R + Send) -> R
 }
 
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
-pub(super) fn map<T: Send, R: Send>(
+pub(crate) fn map<T: Send, R: Send>(
     shared: bool,
     items: impl Iterator<Item = T>,
     work: impl Fn(T) -> R + Sync + Send,
@@ -37,6 +41,6 @@ pub(super) fn map<T: Send, R: Send>(
     items.map(work).collect()
 }
 
-pub(super) fn for_each<T: Send>(shared: bool, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync + Send) {
+pub(crate) fn for_each<T: Send>(shared: bool, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync + Send) {
     map(shared, items, work);
 }

@@ -1,0 +1,137 @@
+//! Edit lists: a line of `x,y,letter` for each cell, or `x,y,z,letter` in 3D.
+
+use std::collections::BTreeMap;
+
+use landslip::{ChunkPos, MaterialId, Materials, Region, Terrain};
+
+use super::{Alphabet, decode_text};
+use crate::error::{Error, Result};
+
+/// A cell, and the material that it is to have.
+pub type CellEdit<const N: usize> = ([i32; N], MaterialId);
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Reads an edit list for a terrain, which gives the letters and the cells that may be named.
+///
+/// Fields are parted by commas, semicolons, tabs or spaces. Lines before the first edit may be a
+/// title or a header, and a header that names the axes gives their order. `#` starts a comment.
+pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> Result<Vec<CellEdit<N>>> {
+    let text = decode_text(bytes)?;
+    let mut reader = Reader { alphabet: Alphabet::of(terrain.materials()), region: terrain.region(), columns: None };
+    let (mut edits, mut first_title) = (Vec::new(), None);
+    for (line, text) in (1..).zip(text.lines()) {
+        let fields = fields(text);
+        if fields.is_empty() || (reader.read_header(&fields) && !looks_like_an_edit::<N>(&fields)) {
+            continue;
+        }
+        match reader.edit(&fields).map_err(|cause| Error::Line { line, cause }) {
+            Ok(edit) => edits.push(edit),
+            Err(wrong) if edits.is_empty() && reader.columns.is_none() && !looks_like_an_edit::<N>(&fields) => {
+                first_title.get_or_insert(wrong);
+            }
+            Err(wrong) => return Err(wrong),
+        }
+    }
+    // What has nothing but titles is no edit list.
+    first_title.filter(|_| edits.is_empty() && reader.columns.is_none()).map_or(Ok(edits), Err)
+}
+
+/// Writes an edit list, with no header.
+pub fn encode_edit_list<const N: usize>(
+    edits: impl IntoIterator<Item = CellEdit<N>>,
+    materials: &Materials,
+) -> Result<String> {
+    let alphabet = Alphabet::of(materials);
+    let line = |(cell, id): CellEdit<N>| {
+        Ok(format!("{},{}\n", cell.map(|part| part.to_string()).join(","), alphabet.letter(id)?))
+    };
+    edits.into_iter().map(line).collect()
+}
+
+/// Makes edits in order, whatever was in their cells and whether or not those are loaded. If one
+/// is wrong, none is made.
+pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N>]) -> Result<()> {
+    let mut patches = BTreeMap::new();
+    for &(cell, material) in edits {
+        terrain.materials().get(material)?;
+        let (chunk, region) = (ChunkPos::of_cell(cell), terrain.region());
+        let patch = match patches.entry(chunk) {
+            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
+            new => {
+                let inside =
+                    if region.contains(cell) { chunk.cells().intersection(&region) } else { Region::of_size([0; N]) };
+                new.or_insert(terrain.copy_cells(inside)?)
+            }
+        };
+        patch.set(cell, material)?;
+    }
+    Ok(patches.into_values().try_for_each(|patch| terrain.write_cells(patch).map(drop))?)
+}
+
+struct Reader<'a, const N: usize> {
+    alphabet: Alphabet<'a>,
+    region: Region<N>,
+    /// The field of each axis, if a header gave them.
+    columns: Option<[usize; N]>,
+}
+
+impl<const N: usize> Reader<'_, N> {
+    /// Takes the order of the fields from a line that names every axis, and says whether it does.
+    fn read_header(&mut self, fields: &[&str]) -> bool {
+        let find = |axis: &&str| fields.iter().position(|field| field.eq_ignore_ascii_case(axis));
+        let found: Option<Vec<usize>> = AXES[..N].iter().map(find).collect();
+        let columns = found.filter(|_| fields.len() == N + 1).and_then(|found| found.try_into().ok());
+        self.columns = columns.or(self.columns);
+        columns.is_some()
+    }
+
+    fn edit(&self, fields: &[&str]) -> std::result::Result<CellEdit<N>, String> {
+        if fields.len() != N + 1 {
+            return Err(format!("expected {},letter, but found {} fields", AXES[..N].join(","), fields.len()));
+        }
+        let columns = self.columns.unwrap_or(std::array::from_fn(|axis| axis));
+        let mut cell = [0; N];
+        for axis in 0..N {
+            let (field, Region { min, max }) = (fields[columns[axis]], self.region);
+            let whole = number(field).filter(|it| it.fract() == 0.0);
+            let whole = whole.ok_or_else(|| format!("{} is `{field:.40}`, which is not a whole number", AXES[axis]))?;
+            if !(f64::from(min[axis])..f64::from(max[axis])).contains(&whole) {
+                return Err(format!(
+                    "{} is {field:.40}, but the terrain's is from {} to {}",
+                    AXES[axis],
+                    min[axis],
+                    max[axis] - 1
+                ));
+            }
+            cell[axis] = whole as i32;
+        }
+        let field = (0..=N).find(|field| !columns.contains(field)).map_or("", |field| fields[field]);
+        Ok((cell, self.alphabet.material(field.parse().map_err(|_| format!("`{field:.40}` is not one letter"))?)?))
+    }
+}
+
+/// The fields of a line, without quotes, a comment, or the empty ones that a spreadsheet adds at the end.
+fn fields(line: &str) -> Vec<&str> {
+    let line =
+        line.split_once('#').filter(|(before, _)| !before.ends_with([',', ';'])).map_or(line, |(before, _)| before);
+    let mut fields: Vec<_> = match [';', '\t', ','].into_iter().find(|&mark| line.trim().contains(mark)) {
+        Some(mark) => line.trim().split(mark).collect(),
+        None => line.split_whitespace().collect(),
+    };
+    fields.iter_mut().for_each(|field| *field = field.trim_matches(|it: char| it.is_whitespace() || it == '"'));
+    fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
+    fields
+}
+
+fn number(field: &str) -> Option<f64> {
+    field.replace('\u{2212}', "-").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Tells a wrong first edit from a title.
+fn looks_like_an_edit<const N: usize>(fields: &[&str]) -> bool {
+    let numbers = fields.iter().filter(|field| number(field).is_some()).count();
+    let ends_in_a_letter = fields.last().is_some_and(|last| last.chars().count() == 1 && number(last).is_none());
+    matches!(fields, [x, y, ..] if number(x).and(number(y)).is_some())
+        || (numbers > 0 && fields.len() <= N + 1 && ends_in_a_letter)
+}

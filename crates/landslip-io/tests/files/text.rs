@@ -1,0 +1,109 @@
+//! Text maps and edit lists.
+
+use landslip::Materials;
+use landslip::prelude::*;
+use landslip_io::{apply_edits, decode_edit_list, decode_text_map, encode_edit_list, encode_text_map};
+
+use MaterialId as M;
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+/// The same text as editors save it.
+fn as_saved(text: &str) -> [Vec<u8>; 7] {
+    let plain = [
+        text.into(),
+        text.trim_end().into(),
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}{text}"),
+        format!("{text}\n \n\n"),
+        text.replace('\n', " \t\n"),
+    ];
+    let mut all = plain.map(String::into_bytes).into_iter().chain([utf16(text)]);
+    std::array::from_fn(|_| all.next().unwrap())
+}
+
+#[test]
+fn a_map_has_a_line_for_each_column_from_the_bottom_up() {
+    let (text, materials) = ("ssdg\n.\ns.w\n.\n", Materials::default());
+    for bytes in as_saved(text).into_iter().chain([text.replacen(".\n", "\n", 1).into()]) {
+        let grid = decode_text_map(&bytes, &materials).unwrap();
+        assert_eq!((grid.region().size(), grid.cell_count()), ([4, 4], 6));
+        assert_eq!(
+            [[0, 0], [0, 2], [0, 3], [2, 2]].map(|cell| grid.get(cell).material),
+            [M::STONE, M::DIRT, M::GRASS, M::WOOD]
+        );
+        assert_eq!(encode_text_map(&grid, &materials).unwrap(), text);
+    }
+    let wrong = |text: &str| decode_text_map(text.as_bytes(), &materials).unwrap_err().to_string();
+    assert!(wrong("ss\r\n\r\nsd?\r\n").starts_with("line 3: at character 3, no material has the letter '?'"));
+    assert_eq!([wrong(" \n"), wrong("s\0")], ["the file is empty", "it is not text"]);
+}
+
+#[test]
+fn every_material_has_a_letter_of_its_own() {
+    let mut materials = Materials::default();
+    let mut ore = MaterialDef::new("ore", [0; 3]);
+    ore.letter = Some('S');
+    let [steel, ore] = [MaterialDef::new("steel", [0; 3]), ore].map(|it| materials.define(it).unwrap());
+    assert!(materials.letters().ends_with(&[(steel, 'T'), (ore, 'S')]));
+    (0..222).for_each(|number| _ = materials.define(MaterialDef::new(format!("{number}"), [0; 3])).unwrap());
+
+    let ids = Vec::from_iter(materials.iter().map(|(id, _)| id));
+    let grid = Grid2::from_cells(Region::of_size([1, ids.len() as i32]), &ids).unwrap();
+    assert_eq!(decode_text_map(encode_text_map(&grid, &materials).unwrap().as_bytes(), &materials).unwrap(), grid);
+}
+
+#[test]
+fn an_edit_list_reads_the_same_however_it_is_saved() {
+    let mut terrain = Terrain2::infinite(Islands::V1, 1).unwrap();
+    let (text, edits) =
+        ("3,-40,w\n-9000,500,s\n3,-40,.\n", [([3, -40], M::WOOD), ([-9000, 500], M::STONE), ([3, -40], M::AIR)]);
+    assert_eq!(encode_edit_list(edits, terrain.materials()).unwrap(), text);
+    let parted = [" ", ", ", ";", "\t", " ; ", "   "].map(|mark| text.replace(',', mark));
+    let titles = [
+        "x,y,letter",
+        "X;Y;Material",
+        "Level 3 edits",
+        "My edits, v2\n\n\"x\",\"y\",\"letter\"",
+        "# 1,2,s",
+        "sep=,",
+        "col row block",
+        "2026",
+    ];
+    let others = [text.replace('\n', ",,\n,,\n"), "letter,y,x\nw,-40,3\ns,+500.0,\u{2212}9000\n.,-40,3 # again".into()];
+    for text in parted.into_iter().chain(titles.map(|title| format!("{title}\n{text}"))).chain(others) {
+        for bytes in as_saved(&text) {
+            assert_eq!(decode_edit_list(&bytes, &terrain).unwrap_or_else(|error| panic!("{text}: {error}")), edits);
+        }
+    }
+    apply_edits(&mut terrain, &edits).unwrap();
+    terrain.load_cells(Region::new([-9000, -40], [4, 501])).unwrap();
+    assert_eq!([[3, -40], [-9000, 500]].map(|cell| terrain.cell(cell).material), [M::AIR, M::STONE]);
+    assert_eq!(decode_edit_list(b"1 2 3 d", &Terrain3::bounded([9; 3]).unwrap()).unwrap(), [([1, 2, 3], M::DIRT)]);
+}
+
+#[test]
+fn a_wrong_edit_is_named_even_on_the_first_line() {
+    let mut terrain = Terrain2::bounded([9, 9]).unwrap();
+    for (text, cause) in [
+        ("1,2,s\n1,2\n", "line 2: expected x,y,letter, but found 2 fields"),
+        ("1,2\n1,2,s", "line 1: expected x,y,letter"),
+        ("x,y,letter\n\n1,two,s", "line 3: y is `two`, which is not a whole number"),
+        ("one,2,s\n1,2,s", "line 1: x is `one`"),
+        ("1,2,s\nthe end", "line 2: expected"),
+        ("1.5,2,s", "line 1: x is `1.5`"),
+        ("1,9,s", "line 1: y is 9, but the terrain's is from 0 to 8"),
+        ("1,2,stone", "line 1: `stone` is not one letter"),
+        ("1,2,#", "line 1: no material has the letter '#'"),
+        ("ssdg\nssd", "line 1: expected"),
+    ] {
+        let error = decode_edit_list(text.as_bytes(), &terrain).unwrap_err().to_string();
+        assert!(error.starts_with(cause), "{text}: {error}");
+    }
+    assert!(
+        apply_edits(&mut terrain, &[([1, 1], M::STONE), ([1, 9], M::STONE)]).is_err()
+            && terrain.grid().cell_count() == 0
+    );
+}

@@ -1,0 +1,135 @@
+//! The world file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use landslip::prelude::*;
+use landslip::{Edit, Opener};
+use landslip_io::{World, WorldFile, load_world, save_world, world_info};
+use redb::{ReadableTable, TableDefinition};
+
+fn new_path() -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.slip");
+    (folder, path)
+}
+
+fn load<const N: usize>(path: &Path) -> Result<World<N>, String> {
+    load_world(path, &Opener::new()).map_err(|error| error.to_string())
+}
+
+/// A world with something in every part of a save.
+fn busy<const N: usize>() -> Terrain<N> {
+    let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };
+    let mut terrain = Terrain::infinite(Islands::V1, 1).unwrap();
+    let steel = terrain.define_material(MaterialDef::new("steel", [120, 130, 145])).unwrap();
+    terrain.set_viewer(ViewerId(7), at(0, 10), 8).unwrap();
+    terrain.load_in_view();
+    terrain.deposit(Shape::ball(at(0, 26), 2), Cell::colored(steel, [200, 30, 30])).unwrap();
+    terrain.loosen(Shape::ball(at(0, 26), 2)).unwrap();
+    terrain.deposit(Shape::ball(at(9, 24), 2), MaterialId::WATER).unwrap();
+    terrain.explode(Explosion::new(at(-9, 8), 3)).unwrap();
+    terrain.carve(Shape::ball(at(9000, -60), 3)).unwrap();
+    terrain.set_chunk_data(landslip::ChunkPos([0; N]), "a chest").unwrap();
+    terrain.tick();
+    terrain.explode(Explosion::new(at(20, 0), 2)).unwrap();
+    terrain.queue_edit(1, Edit::Fill(Shape::ball(at(0, 500), 1), steel.into())).unwrap();
+    terrain
+}
+
+#[test]
+fn a_game_saves_as_it_plays_and_goes_on_later() {
+    let ((_folder, path), mut terrain) = (new_path(), busy::<2>());
+    let mut file = WorldFile::create(&path).unwrap();
+    for round in 0..3 {
+        for tick in 0..20 {
+            terrain.carve(Shape::ball([300 * tick, -30 * round], 4)).unwrap();
+            terrain.tick();
+            file.save(&terrain, [tick as u8]).unwrap();
+        }
+        file.wait().unwrap();
+        assert!(!file.is_saving() && load::<2>(&path).unwrap_err().ends_with("another program has it open"));
+        assert!(save_world(&path, &terrain, &[]).is_err() && WorldFile::<2>::open(&path, &Opener::new()).is_err());
+        drop(file);
+        let world;
+        (file, world) = WorldFile::open(&path, &Opener::new()).unwrap();
+        assert_eq!((world.terrain.state_hash(), world.game_data), (terrain.state_hash(), vec![19]));
+    }
+    file.close().unwrap();
+    assert!(world_info(&path).unwrap().ticks == 61 && load::<3>(&path).unwrap_err().ends_with("the save is 2D"));
+}
+
+#[test]
+fn damage_anywhere_is_named_or_harmless() {
+    let ((_folder, path), terrain) = (new_path(), busy::<2>());
+    save_world(&path, &terrain, b"the game's").unwrap();
+    let (bytes, mut named) = (std::fs::read(&path).unwrap(), BTreeSet::new());
+    for at in (0..bytes.len()).filter(|&at| bytes[at] != 0).step_by(23) {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 0x10;
+        std::fs::write(&path, &damaged).unwrap();
+        match load::<2>(&path) {
+            Ok(world) if world.damaged.is_empty() => {
+                assert_eq!(
+                    (world.terrain.state_hash(), &world.game_data[..]),
+                    (terrain.state_hash(), &b"the game's"[..])
+                );
+            }
+            Ok(world) => named.extend((world.damaged.len() == 1).then(|| world.damaged[0])),
+            Err(error) => assert!(error.contains("world.slip: "), "{error}"),
+        }
+        assert!(std::fs::read(&path).unwrap() == damaged, "reading changed the file");
+    }
+    assert!(named.len() >= 4, "{named:?}");
+    for length in [0, 3, 100, bytes.len() / 2] {
+        std::fs::write(&path, &bytes[..length]).unwrap();
+        assert!(load::<2>(&path).is_err());
+    }
+}
+
+/// This follows `docs/world-file.md` alone.
+#[test]
+fn a_newer_format_is_refused() {
+    let (_folder, path) = new_path();
+    save_world(&path, &busy::<2>(), &[]).unwrap();
+    let database = redb::Database::open(&path).unwrap();
+    let transaction = database.begin_write().unwrap();
+    for name in ["world", "spare"] {
+        let mut table = transaction.open_table(TableDefinition::<&[u8], &[u8]>::new(name)).unwrap();
+        let mut head =
+            lz4_flex::decompress_size_prepended(&table.get(&b"head"[..]).unwrap().unwrap().value()[8..]).unwrap();
+        assert_eq!(std::mem::replace(&mut head[0], 99), 1);
+        let packed = lz4_flex::compress_prepend_size(&head);
+        let checksum = xxhash_rust::xxh3::xxh3_64_with_seed(&packed, xxhash_rust::xxh3::xxh3_64(b"head"));
+        table.insert(&b"head"[..], &[&checksum.to_le_bytes(), &packed[..]].concat()[..]).unwrap();
+    }
+    transaction.commit().unwrap();
+    drop(database);
+    assert!(load::<2>(&path).unwrap_err().contains("from a newer version of Landslip: its format is 99"));
+}
+
+/// These files are never written again. Every release has to open them.
+#[test]
+fn files_of_format_1_open_whole() {
+    fn check<const N: usize>() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/files/format-1-{N}d.slip"));
+        if std::env::var_os("WRITE").is_some() {
+            save_world(&path, &busy::<N>(), b"the game's").unwrap();
+        }
+        let (world, expected) = (load::<N>(&path).unwrap(), busy::<N>());
+        let (mut terrain, steel) = (world.terrain, expected.materials().id("steel").unwrap());
+        let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };
+        assert!(world.damaged.is_empty() && world.game_data == b"the game's");
+        assert_eq!((terrain.ticks(), terrain.queued_edits(), terrain.viewers().next().unwrap().0), (1, 1, ViewerId(7)));
+        assert_eq!(terrain.chunk_data(landslip::ChunkPos([0; N])).unwrap(), b"a chest");
+        let far = Region::of_cell(at(9000, -60)).grown(9);
+        assert_eq!(terrain.copy_cells(far), expected.copy_cells(far));
+        let ledger = terrain.ledger();
+        assert!(ledger.is_balanced() && !ledger.particles.is_empty() && ledger.terrain.count(MaterialId::WATER) > 0);
+        assert_eq!(terrain.all_debris().next().unwrap().grid().get(at(0, 26)), Cell::colored(steel, [200, 30, 30]));
+        (0..200).for_each(|_| terrain.tick());
+        assert_eq!(terrain.copy_cells(Region::of_cell(at(0, 500))).unwrap().tally().count(steel), 1);
+    }
+    check::<2>();
+    check::<3>();
+}

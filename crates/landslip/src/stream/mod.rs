@@ -1,0 +1,121 @@
+//! Chunks that come and go around viewers.
+//!
+//! A chunk that leaves as it was generated is dropped. Any other is put on the shelf, compressed.
+
+mod source;
+mod viewers;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use source::Source;
+use viewers::Plan;
+pub(crate) use viewers::{Sight, Viewers};
+pub use viewers::{Viewer, ViewerId};
+
+use crate::edit::Ground;
+use crate::error::Error;
+use crate::grid::{ChunkPos, ChunkSet, Contents};
+use crate::material::{Materials, Renumbering};
+use crate::math::Random;
+
+/// Workers generate the chunks of this many ticks ahead.
+const TICKS_AHEAD: usize = 8;
+
+#[derive(Clone)]
+pub(crate) struct Stream<const N: usize> {
+    pub source: Source<N>,
+    pub residents: FxHashMap<ChunkPos<N>, Resident<N>>,
+    pub shelf: FxHashMap<ChunkPos<N>, Shelved>,
+    /// Every chunk that has ever been loaded.
+    pub visited: ChunkSet<N>,
+    plan: Option<Plan<N>>,
+}
+
+/// A chunk whose cells are in the grid.
+#[derive(Clone)]
+pub(crate) struct Resident<const N: usize> {
+    pub generated: Contents<N>,
+    pub loaded_at: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Shelved {
+    pub record: Arc<[u8]>,
+    digest: u64,
+}
+
+impl Shelved {
+    pub fn of<const N: usize>(chunk: ChunkPos<N>, contents: &Contents<N>) -> Self {
+        Self { record: contents.encode(chunk).into(), digest: contents.digest() }
+    }
+
+    fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
+        Contents::decode(&self.record, chunk, materials, &Renumbering::default())
+    }
+}
+
+impl<const N: usize> Stream<N> {
+    pub fn new(source: Source<N>) -> Self {
+        let (residents, shelf, visited) = Default::default();
+        Self { source, residents, shelf, visited, plan: None }
+    }
+
+    /// The chunks to load next, nearest first, and those to unload: up to `budget`, and twice that.
+    pub fn due(&mut self, sights: Vec<Sight<N>>, ground: &Ground<N>, budget: usize) -> [Vec<ChunkPos<N>>; 2] {
+        let known = self.plan.take().filter(|plan| plan.sights == sights);
+        let plan = known.unwrap_or_else(|| Plan::new(sights, &ground.grid, self.residents.keys().copied()));
+        let plan = self.plan.insert(plan);
+        let take = |chunks: &mut Vec<_>, count| chunks.drain(chunks.len().saturating_sub(count)..).rev().collect();
+        [take(&mut plan.loads, budget), take(&mut plan.unloads, budget.saturating_mul(2))]
+    }
+
+    /// Sets workers to the chunks that are due after those that have been loaded.
+    pub fn look_ahead(&mut self, budget: usize, materials: &Arc<Materials>) {
+        let next = self.plan.iter().flat_map(|plan| plan.loads.iter().rev().copied());
+        self.source.prepare(next.take(budget.saturating_mul(TICKS_AHEAD)), materials);
+    }
+
+    /// For when chunks are loaded out of turn.
+    pub fn drop_plan(&mut self) {
+        self.plan = None;
+    }
+
+    /// Puts the cells of some chunks in the grid, and returns the generator's mistakes in them.
+    pub fn bring_in(&mut self, chunks: &[ChunkPos<N>], ground: &mut Ground<N>, tick: u64) -> Vec<(ChunkPos<N>, Error)> {
+        let mut mistakes = Vec::new();
+        for (&chunk, (generated, mistake)) in chunks.iter().zip(self.source.generate_all(chunks, &ground.materials)) {
+            let kept = self.shelf.remove(&chunk).and_then(|shelved| shelved.open(chunk, &ground.materials));
+            ground.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
+            self.residents.insert(chunk, Resident { generated, loaded_at: tick });
+            mistakes.extend(mistake.map(|mistake| (chunk, mistake)));
+        }
+        mistakes
+    }
+
+    /// Takes the cells of some chunks out of the grid.
+    pub fn put_away(&mut self, chunks: &[ChunkPos<N>], ground: &mut Ground<N>) {
+        for &chunk in chunks {
+            let contents = ground.take_chunk(chunk);
+            if self.residents.remove(&chunk).is_none_or(|resident| !resident.generated.is_same_as(&contents)) {
+                self.shelf.insert(chunk, Shelved::of(chunk, &contents));
+            }
+        }
+        if !chunks.is_empty() {
+            ground.grid.tighten_reach();
+        }
+    }
+
+    /// What a chunk that is not loaded holds.
+    pub fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Contents<N> {
+        let kept = self.shelf.get(&chunk).and_then(|shelved| shelved.open(chunk, materials));
+        kept.unwrap_or_else(|| self.source.generate(chunk, materials).0)
+    }
+
+    pub fn digests(&self) -> [u64; 4] {
+        let loaded = Random::sum(self.residents.iter().map(|(chunk, it)| (chunk.0, it.loaded_at)));
+        let shelf = Random::sum(self.shelf.iter().map(|(chunk, it)| (chunk.0, it.digest)));
+        [self.source.seed, loaded, shelf, self.visited.digest()]
+    }
+}

@@ -1,0 +1,127 @@
+//! Edits that wait their turn.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Command, Explosion, Terrain, TerrainEvent};
+use crate::edit::{Brush, Tint};
+use crate::error::{self, Result};
+use crate::grid::{Cell, Grid, Region};
+use crate::limits;
+use crate::material::Renumbering;
+use crate::shape::Shape;
+
+/// An edit that can be [queued](Terrain::queue_edit). Each does what the [`Command`] of its name does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is that of a command")]
+pub enum Edit<const N: usize> {
+    Carve(Brush<N>),
+    Deposit(Brush<N>, Cell),
+    Stamp(Brush<N>),
+    Recolor(Brush<N>, Tint),
+    Fill(Shape<N>, Cell),
+    WriteCells(Grid<N>),
+    Explode(Explosion<N>),
+}
+
+/// Names a queued edit. Later ones have greater numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EditId(u64);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Queue<const N: usize> {
+    pub next_id: u64,
+    pub waiting: BTreeMap<(Reverse<i32>, EditId), Edit<N>>,
+}
+
+impl<const N: usize> From<Edit<N>> for Command<N> {
+    fn from(edit: Edit<N>) -> Self {
+        match edit {
+            Edit::Carve(brush) => Self::Carve(brush),
+            Edit::Deposit(brush, contents) => Self::Deposit(brush, contents),
+            Edit::Stamp(brush) => Self::Stamp(brush),
+            Edit::Recolor(brush, tint) => Self::Recolor(brush, tint),
+            Edit::Fill(shape, contents) => Self::Fill(shape, contents),
+            Edit::WriteCells(cells) => Self::WriteCells(cells),
+            Edit::Explode(explosion) => Self::Explode(explosion),
+        }
+    }
+}
+
+impl<const N: usize> Edit<N> {
+    pub(super) fn renumber(&mut self, ids: &Renumbering) {
+        match self {
+            Self::Carve(brush) | Self::Deposit(brush, _) | Self::Stamp(brush) | Self::Recolor(brush, _) => {
+                brush.renumber(ids)
+            }
+            Self::Fill(shape, _) => shape.renumber(ids),
+            Self::WriteCells(cells) => *cells = cells.renumbered(ids),
+            Self::Explode(_) => {}
+        }
+        if let Self::Deposit(_, contents) | Self::Fill(_, contents) = self {
+            contents.material = ids.of(contents.material);
+        }
+    }
+}
+
+impl<const N: usize> Terrain<N> {
+    /// Has a later tick make an edit. Each tick makes [some](crate::Settings::edits_per_tick): the
+    /// highest priority first, and the oldest first within one.
+    ///
+    /// A wrong number or material is refused here. The outcome comes as [`TerrainEvent::EditDone`].
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # use landslip::Edit;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// let wall = terrain.queue_edit(0, Edit::Fill(Shape::cuboid([0, 0], [4, 9]), MaterialId::STONE.into()))?;
+    /// terrain.tick();
+    /// assert!(matches!(terrain.events(), [TerrainEvent::EditDone { edit, outcome: Ok(_), .. }] if *edit == wall));
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn queue_edit(&mut self, priority: i32, edit: Edit<N>) -> Result<EditId> {
+        self.apply(&Command::QueueEdit(priority, edit)).map(|outcome| outcome.queued)
+    }
+
+    /// How many edits are waiting.
+    pub fn queued_edits(&self) -> usize {
+        self.queue.waiting.len()
+    }
+
+    pub(super) fn run_queue(&mut self, priority: i32, edit: &Edit<N>) -> Result<EditId> {
+        error::at_most("queued edits", self.queued_edits() as u64 + 1, limits::QUEUED_EDITS)?;
+        self.check(edit)?;
+        let id = EditId(self.queue.next_id);
+        self.queue.next_id += 1;
+        self.queue.waiting.insert((Reverse(priority), id), edit.clone());
+        Ok(id)
+    }
+
+    /// The queue's step of a tick.
+    pub(super) fn make_queued_edits(&mut self) {
+        for _ in 0..self.settings.edits_per_tick {
+            let Some(((_, edit), waiting)) = self.queue.waiting.pop_first() else { return };
+            let outcome = self.apply_edit(&waiting.into());
+            self.coming_events.push(TerrainEvent::EditDone { edit, outcome });
+        }
+    }
+
+    /// The checks that cost next to nothing.
+    fn check(&self, edit: &Edit<N>) -> Result<()> {
+        let shape = match edit {
+            Edit::Carve(brush) | Edit::Deposit(brush, _) | Edit::Stamp(brush) | Edit::Recolor(brush, _) => {
+                brush.rule().map(|_| &brush.shape)?
+            }
+            Edit::Fill(shape, _) => shape,
+            Edit::WriteCells(cells) => return cells.validate(self.materials()).map(drop),
+            Edit::Explode(explosion) => return self.place_explosion(explosion).map(drop),
+        };
+        if let Edit::Deposit(_, contents) | Edit::Fill(_, contents) = edit {
+            self.materials().get(contents.material)?;
+        }
+        shape.place(&self.space, &Region::EMPTY).map(drop)
+    }
+}

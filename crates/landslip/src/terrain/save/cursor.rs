@@ -1,0 +1,80 @@
+//! Saving only what changed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::head::Head;
+use crate::grid::{ChunkPos, Contents, sorted_keys};
+use crate::terrain::Terrain;
+
+/// One store's memory of what it holds, for incremental saves. The default holds nothing.
+///
+/// `landslip-io` builds its world file on this, and a game can build another store. Call it on another
+/// thread with a clone of the terrain, and the tick never waits.
+#[derive(Clone, Debug, Default)]
+pub struct SaveCursor<const N: usize> {
+    stored: FxHashMap<ChunkPos<N>, Stored<N>>,
+}
+
+#[derive(Clone, Debug)]
+enum Stored<const N: usize> {
+    Loaded(Contents<N>),
+    Shelved(Arc<[u8]>),
+    /// Whatever the store has for it is wrong.
+    Stale,
+}
+
+/// What a store has to do, all or nothing, to hold a terrain as it is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SaveChanges<const N: usize> {
+    /// Replaces the head: all of the state but the chunks.
+    pub head: Vec<u8>,
+    /// The chunks to add or replace, in order, each with its record.
+    pub written: Vec<(ChunkPos<N>, Vec<u8>)>,
+    /// The chunks to remove, in order.
+    pub erased: Vec<ChunkPos<N>>,
+}
+
+impl<const N: usize> SaveCursor<N> {
+    /// What changed since the last call. If the store then fails to take it, start a new store and cursor.
+    pub fn changes(&mut self, terrain: &Terrain<N>) -> SaveChanges<N> {
+        let old = std::mem::replace(&mut self.stored, worth_storing(terrain));
+        let written =
+            sorted_keys(&self.stored).into_iter().filter_map(|chunk| match (old.get(&chunk), &self.stored[&chunk]) {
+                (Some(Stored::Loaded(old)), Stored::Loaded(new)) if old.is_same_as(new) => None,
+                (Some(Stored::Shelved(old)), Stored::Shelved(new)) if old == new => None,
+                (_, Stored::Loaded(contents)) => Some((chunk, contents.encode(chunk))),
+                (_, Stored::Shelved(record)) => Some((chunk, record.to_vec())),
+                (_, Stored::Stale) => None,
+            });
+        SaveChanges {
+            head: Head::of(terrain, self.stored.keys().copied().collect()).encode(),
+            written: written.collect(),
+            erased: sorted_keys(&old).into_iter().filter(|chunk| !self.stored.contains_key(chunk)).collect(),
+        }
+    }
+
+    /// For a store that a terrain was opened from. It has these chunks, each with whether it is as the terrain has it.
+    pub(super) fn after_opening(terrain: &Terrain<N>, chunks: impl Iterator<Item = (ChunkPos<N>, bool)>) -> Self {
+        let mut current = worth_storing(terrain);
+        let known =
+            chunks.map(|(chunk, good)| (chunk, current.remove(&chunk).filter(|_| good).unwrap_or(Stored::Stale)));
+        Self { stored: known.collect() }
+    }
+}
+
+/// The chunks that are not as they were generated. In a bounded terrain that is as air.
+fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>, Stored<N>> {
+    let ground = &terrain.ground;
+    let Some(stream) = &terrain.stream else {
+        let filled = ground.grid.unordered_chunks().chain(ground.data.keys().copied());
+        return filled.map(|chunk| (chunk, Stored::Loaded(ground.contents(chunk)))).collect();
+    };
+    let changed = stream.residents.iter().filter_map(|(&chunk, resident)| {
+        let contents = ground.contents(chunk);
+        (!contents.is_same_as(&resident.generated)).then_some((chunk, Stored::Loaded(contents)))
+    });
+    changed.chain(stream.shelf.iter().map(|(&chunk, it)| (chunk, Stored::Shelved(it.record.clone())))).collect()
+}

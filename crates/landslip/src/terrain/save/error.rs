@@ -1,0 +1,57 @@
+//! Why a save does not open.
+
+use crate::error::Error;
+use crate::generate::GeneratorId;
+
+/// Why a save does not open.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// The bytes are something else.
+    #[error("this is not a Landslip save")]
+    NotASave,
+
+    /// The part that all else depends on is damaged. A damaged chunk is [no error](crate::Opened::damaged).
+    #[error("the save is damaged: {0}")]
+    Damaged(String),
+
+    /// It is in a format that came after this release.
+    #[error("the save is from a newer version of Landslip: its format is {found}, and this one reads up to {newest}")]
+    #[non_exhaustive]
+    Newer {
+        /// The save's format.
+        found: u32,
+        /// The newest that this release reads.
+        newest: u32,
+    },
+
+    /// It is 3D and was opened as 2D, or the other way round.
+    #[error("the save is {0}D")]
+    OtherDimensions(usize),
+
+    /// It has a material that the game does not. See [`Opener::rename`](crate::Opener::rename).
+    #[error("the save has a material `{0}`, which the game does not; define it, rename it, or keep unknown materials")]
+    UnknownMaterial(String),
+
+    /// It needs a generator that it was not given. See [`Opener::generator`](crate::Opener::generator).
+    #[error("the save needs version {} of the generator `{}`, {}", .saved.version, .saved.name, describe(.saved, .given))]
+    #[non_exhaustive]
+    OtherGenerator {
+        /// What it was made with.
+        saved: GeneratorId,
+        /// What it was given.
+        given: Option<GeneratorId>,
+    },
+
+    /// The engine refused something in it.
+    #[error("the save cannot be opened: {0}")]
+    Refused(#[from] Error),
+}
+
+fn describe(saved: &GeneratorId, given: &Option<GeneratorId>) -> String {
+    match given {
+        None => "which is not built in".into(),
+        Some(given) if (&given.name, given.version) == (&saved.name, saved.version) => "with other settings".into(),
+        Some(given) => format!("but was given version {} of `{}`", given.version, given.name),
+    }
+}

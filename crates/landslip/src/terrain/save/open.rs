@@ -1,0 +1,115 @@
+//! What a game says about the saves that it opens.
+
+use std::sync::Arc;
+
+use super::head::Head;
+use super::{OpenError, SaveCursor, materials, restore};
+use crate::generate::{Generator, GeneratorId, Islands};
+use crate::grid::ChunkPos;
+use crate::material::{MaterialId, Materials};
+use crate::terrain::Terrain;
+
+/// Opens saves. The default takes the materials as they were saved, and knows the built-in generators.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// # use landslip::{Materials, Opener};
+/// # let bytes = Terrain2::bounded([8, 8])?.to_bytes();
+/// let mut materials = Materials::default();
+/// let steel = materials.define(MaterialDef::new("steel", [120, 130, 145]))?;
+///
+/// let opener = Opener::new().materials(materials).rename("iron", steel);
+/// let terrain: Terrain2 = opener.open(&bytes)?.terrain;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Opener<const N: usize> {
+    pub(super) materials: Option<Materials>,
+    pub(super) renames: Vec<(String, MaterialId)>,
+    pub(super) keeps_unknown: bool,
+    generators: Vec<Arc<dyn Generator<N>>>,
+    fallback: Option<Arc<dyn Generator<N>>>,
+}
+
+/// A terrain from a save.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Opened<const N: usize> {
+    /// It goes on exactly as the saved one would have, if nothing was damaged or redefined.
+    pub terrain: Terrain<N>,
+    /// The chunks whose records are damaged or missing, in order. Each is as it was generated, or
+    /// air in a bounded terrain. With any, the ledger starts again.
+    pub damaged: Vec<ChunkPos<N>>,
+    /// Goes on saving to the store that it came from.
+    pub cursor: SaveCursor<N>,
+}
+
+impl<const N: usize> Opener<N> {
+    /// The default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the terrain the game's materials and reactions. Saved cells are matched to them by name.
+    pub fn materials(self, materials: Materials) -> Self {
+        Self { materials: Some(materials), ..self }
+    }
+
+    /// Turns the save's material of this name into another, which may be air.
+    pub fn rename(mut self, saved: impl Into<String>, material: MaterialId) -> Self {
+        self.renames.push((saved.into(), material));
+        self
+    }
+
+    /// Adds the materials that only the save has, as it defines them.
+    pub fn keep_unknown_materials(self) -> Self {
+        Self { keeps_unknown: true, ..self }
+    }
+
+    /// Offers a generator, for saves with its name, version and settings. A game may offer several.
+    pub fn generator(mut self, generator: impl Generator<N>) -> Self {
+        self.generators.push(Arc::new(generator));
+        self
+    }
+
+    /// Takes this generator for a save whose own is not on offer. The chunks that were changed stay as
+    /// they are and all others are this one's, so there may be seams.
+    pub fn or_generator(self, generator: impl Generator<N>) -> Self {
+        Self { fallback: Some(Arc::new(generator)), ..self }
+    }
+
+    /// Opens the bytes from [`Terrain::to_bytes`].
+    pub fn open(&self, bytes: &[u8]) -> Result<Opened<N>, OpenError> {
+        let mut records = super::records(bytes)?;
+        self.open_parts(records.next().unwrap_or_default(), |_| records.next().map(<[u8]>::to_vec))
+    }
+
+    /// Opens what a store has from a [`SaveCursor`]. `record` is asked for each stored chunk, in order.
+    pub fn open_parts(
+        &self,
+        head: &[u8],
+        record: impl FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
+    ) -> Result<Opened<N>, OpenError> {
+        let head = Head::<N>::decode(head)?;
+        let generator = head.generator.as_ref().map(|id| self.find_generator(id)).transpose()?;
+        let (materials, ids) = materials::reconcile(self, &head)?;
+        restore::terrain(head, generator, materials, &ids, record)
+    }
+
+    fn find_generator(&self, saved: &GeneratorId) -> Result<Arc<dyn Generator<N>>, OpenError> {
+        let offered = || self.generators.iter().map(|generator| (GeneratorId::of(&**generator), generator));
+        let found = offered().find(|(id, _)| id == saved).map(|(_, generator)| generator.clone());
+        let built_in = || Islands::from_id(saved).map(|islands| Arc::new(islands) as _);
+        found.or_else(built_in).or_else(|| self.fallback.clone()).ok_or_else(|| {
+            let given = offered().map(|(id, _)| id).max_by_key(|id| id.name == saved.name);
+            OpenError::OtherGenerator { saved: saved.clone(), given }
+        })
+    }
+}
+
+impl<const N: usize> std::fmt::Debug for Opener<N> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Opener").field("renames", &self.renames).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,130 @@
+//! Debris, dust, wounds and counts as a save has them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+use serde_bytes::ByteBuf;
+
+use crate::debris::{Body, DebrisId, Piece};
+use crate::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
+use crate::limits;
+use crate::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
+use crate::particle::Grain;
+
+pub(super) type Counts = Vec<(MaterialId, u64)>;
+
+pub(super) fn counts(tally: &Tally) -> Counts {
+    tally.iter().collect()
+}
+
+pub(super) fn tally(counts: &Counts, ids: &Renumbering) -> Tally {
+    let mut tally = Tally::default();
+    let renumbered = counts.iter().map(|&(id, count)| (ids.of(id), count.min(1 << 52)));
+    renumbered.filter(|(id, _)| *id != MaterialId::AIR).take(256).for_each(|(id, count)| tally.add_id(id, count));
+    tally
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedPiece<const N: usize> {
+    id: DebrisId,
+    chunks: Vec<(ChunkPos<N>, ByteBuf)>,
+    #[serde(with = "BigArray")]
+    at: [i32; N],
+    #[serde(with = "BigArray")]
+    lag: [f64; N],
+    #[serde(with = "BigArray")]
+    velocity: [f64; N],
+    slides: u16,
+    hardest_knock: f64,
+    spin_axis: [f64; 3],
+    spin: f64,
+    angle: f64,
+}
+
+impl<const N: usize> SavedPiece<N> {
+    pub fn of(piece: &Piece<N>) -> Self {
+        let Piece { id, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, .. } = *piece;
+        let chunks =
+            piece.body.grid.chunks_in(&piece.body.grid.region()).into_iter().map(|(position, chunk)| {
+                (position, Contents { cells: chunk.clone(), data: None }.encode(position).into())
+            });
+        Self { id, chunks: chunks.collect(), at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle }
+    }
+
+    /// Its cells, which need not all be solid with the game's materials, and an empty piece that moves as it did.
+    pub fn restore(&self, materials: &Materials, ids: &Renumbering) -> Option<(Grid<N>, Piece<N>)> {
+        let Self { id, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, .. } = *self;
+        let mut cells = Grid::empty(Region::ALL);
+        for (position, record) in &self.chunks {
+            position.cells().validate().ok()?;
+            cells.set_chunk(*position, Contents::decode(record, *position, materials, ids)?.cells);
+        }
+        let floats = [&velocity[..], &spin_axis, &[hardest_knock, spin, angle]].concat();
+        let is_sane = floats.iter().all(|float| float.is_finite())
+            && lag.iter().all(|lag| lag.abs() <= 2.0)
+            && Region::ALL.grown(limits::CELLS_PER_TICK as i32).meets(&cells.reach().shifted(at));
+        let body = Arc::new(Body::new(Grid::empty(Region::of_cell([0; N]))));
+        let before = (crate::math::add(at.map(f64::from), lag), angle);
+        let piece = Piece { id, body, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, before };
+        (is_sane || cells.cell_count() == 0).then_some((cells, piece))
+    }
+}
+
+/// Position, velocity, home, material and color. There may be many, so the fields have no names.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedGrain<const N: usize>(
+    #[serde(with = "BigArray")] [f64; N],
+    #[serde(with = "BigArray")] [f64; N],
+    #[serde(with = "BigArray")] [i32; N],
+    MaterialId,
+    Option<Rgb>,
+);
+
+impl<const N: usize> SavedGrain<N> {
+    pub fn of(grain: &Grain<N>) -> Self {
+        let Cell { material, color } = grain.contents.unpack();
+        Self(grain.position, grain.velocity, grain.home, material, color)
+    }
+
+    pub fn restore(&self, materials: &Materials, ids: &Renumbering) -> Option<Grain<N>> {
+        let Self(position, velocity, home, material, color) = *self;
+        let is_sane = position.iter().all(|part| part.abs() <= 1.5 * f64::from(limits::COORDINATE))
+            && velocity.iter().all(|part| part.is_finite())
+            && materials.get(ids.of(material)).is_ok();
+        let contents = Cell { material: ids.of(material), color }.pack().ok().filter(|_| is_sane)?;
+        Some(Grain::new(position, velocity, home, contents))
+    }
+}
+
+/// Each set of cells is its words that are not zero, with their numbers.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedWound<const N: usize> {
+    chunk: ChunkPos<N>,
+    cells: Vec<(usize, u64)>,
+    anchors: Vec<(usize, u64)>,
+}
+
+impl<const N: usize> SavedWound<N> {
+    pub fn all(wounds: &Wounds<N>) -> Vec<Self> {
+        let saved = sorted_keys(wounds).into_iter().map(|chunk| {
+            let [cells, anchors] =
+                [&wounds[&chunk].cells, &wounds[&chunk].anchors].map(|it| it.band().nonzero().collect());
+            Self { chunk, cells, anchors }
+        });
+        saved.collect()
+    }
+
+    pub fn restore_all(saved: &[Self]) -> Option<Wounds<N>> {
+        let bits = |words: &[(usize, u64)]| {
+            words.iter().try_fold(Bits::default(), |mut bits, &(at, word)| {
+                (at < Layout::<N>::WORDS).then(|| bits.add_word(at, word)).map(|()| bits)
+            })
+        };
+        let wound = |it: &Self| {
+            it.chunk.cells().validate().ok()?;
+            Some((it.chunk, Wound { cells: bits(&it.cells)?, anchors: bits(&it.anchors)? }))
+        };
+        saved.iter().map(wound).collect()
+    }
+}

@@ -1,0 +1,144 @@
+//! The whole state as bytes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use landslip::prelude::*;
+use landslip::{ChunkPos, Edit, Growth, Materials, OpenError, Opener, SaveCursor, SaveInfo, Turf};
+
+use crate::scenes::*;
+use crate::state::{lively, random_command};
+use crate::worlds::*;
+
+in_both_dimensions!(
+    saving_after_any_command_at_any_tick_changes_nothing,
+    only_changed_chunks_are_stored_and_only_once,
+    a_damaged_chunk_is_named_and_the_rest_opens,
+    materials_are_matched_by_name_and_the_games_win,
+    another_generator_is_an_error_unless_the_game_says_so,
+);
+
+fn saving_after_any_command_at_any_tick_changes_nothing<const N: usize>() {
+    let (mut flying, mut flowing) = (0, 0);
+    for seed in 0..6 {
+        let mut rng = Rng::with_seed(seed);
+        let mut terrain = if seed % 2 == 0 { lively::<N>(&mut rng) } else { islands_at(seed, [0; N], 20) };
+        let area = terrain.region().intersection(&Region::new(at(-70, -20, -9), at(70, 40, 30)));
+        let mut growth = Growth::standard(1).unwrap();
+        growth.speed = 500.0;
+        terrain.set_growth(growth).unwrap();
+        terrain.configure(|settings| settings.edits_per_tick = (seed / 4) as u32).unwrap();
+
+        let (mut resumed, mut cursor, mut store) = (terrain.clone(), SaveCursor::default(), BTreeMap::new());
+        for tick in 0..if N == 2 { 120 } else { 40 } {
+            let command = random_command(&terrain, area, &mut rng);
+            assert_eq!(terrain.apply(&command).is_ok(), resumed.apply(&command).is_ok());
+            let changes = cursor.changes(&resumed);
+            store.extend(changes.written);
+            changes.erased.iter().for_each(|chunk| drop(store.remove(chunk).unwrap()));
+            let opened = Opener::new().open_parts(&changes.head, |chunk| store.get(&chunk).cloned()).unwrap();
+            (resumed, cursor) = (opened.terrain, opened.cursor);
+            assert_eq!(resumed.state_hash(), terrain.state_hash(), "seed {seed}, tick {tick}, {command:?}");
+
+            terrain.tick();
+            resumed.tick();
+            assert_eq!(resumed.state_hash(), terrain.state_hash(), "seed {seed}, tick {tick}");
+            flying += usize::from(terrain.all_debris().len() > 0 && terrain.particles().len() > 0);
+            flowing += usize::from(terrain.is_flowing());
+        }
+        assert_eq!((resumed.ledger(), resumed.to_bytes()), (terrain.ledger(), terrain.to_bytes()));
+    }
+    assert!(flying > 50 && flowing > 50, "{flying} {flowing}");
+}
+
+fn only_changed_chunks_are_stored_and_only_once<const N: usize>() {
+    let (mut terrain, mut cursor) = (islands_at::<N>(1, [0; N], 70), SaveCursor::default());
+    let mut save = |terrain: &Terrain<N>| Some(cursor.changes(terrain)).map(|it| (it.written.len(), it.erased.len()));
+    assert_eq!(save(&terrain), Some((0, 0)));
+    for cell in [[30; N], [9000; N]] {
+        terrain.set_cell(cell, MaterialId::BEDROCK).unwrap();
+        assert_eq!(save(&terrain), Some((1, 0)));
+    }
+    terrain.tick();
+    assert_eq!(save(&terrain), Some((0, 0)));
+    terrain.set_cell([9000; N], Cell::AIR).unwrap();
+    assert_eq!(save(&terrain), Some((0, 1)));
+}
+
+fn a_damaged_chunk_is_named_and_the_rest_opens<const N: usize>() {
+    let terrain = built::<N>(3 * edge::<N>(), 9, &[[0, 0, 3 * edge::<N>(), 4]]);
+    let bytes = terrain.to_bytes();
+    let mut named = BTreeSet::new();
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << (at % 8);
+        for opened in [&damaged[..], &bytes[..at]].into_iter().filter_map(|bytes| Opener::<N>::new().open(bytes).ok()) {
+            let lost = opened.damaged.len() as u64;
+            assert!(lost > 0 && opened.terrain.ledger().is_balanced());
+            assert_eq!(opened.terrain.grid().cell_count(), terrain.grid().cell_count() / 3 * (3 - lost));
+            named.insert(opened.damaged);
+        }
+    }
+    assert!((0..3).all(|x| named.contains(&vec![ChunkPos(at(x, 0, 0))])), "{named:?}");
+    assert_eq!(Opener::<N>::new().open(b"PNG").unwrap_err(), OpenError::NotASave);
+}
+
+fn materials_are_matched_by_name_and_the_games_win<const N: usize>() {
+    let mut terrain = islands_at::<N>(1, [0; N], 0);
+    let [iron, moss, clay] =
+        ["iron", "moss", "clay"].map(|name| terrain.define_material(MaterialDef::new(name, RED)).unwrap());
+    terrain.set_cell([9000; N], iron).unwrap();
+    terrain.set_cell([0; N], moss).unwrap();
+    let cube =
+        Stamp::new(landslip::Grid::from_fn(Region::of_size([2; N]), |cell| [iron, clay][cell[1] as usize]).unwrap());
+    terrain.spawn_debris(Shape::stamp(cube.clone(), [25; N]), [0; N]).unwrap();
+    terrain.queue_edit(0, Edit::Stamp(Shape::stamp(cube, [500; N]).into())).unwrap();
+    terrain.configure(|it| it.debris_blockers = MaterialFilter::SOLID.without(moss)).unwrap();
+    let mut growth = Growth::default();
+    growth.turfs.push(Turf::new(moss, iron, 9.0));
+    terrain.set_growth(growth).unwrap();
+    let bytes = terrain.to_bytes();
+
+    let mut materials = Materials::default();
+    let mut powder = MaterialDef::new("clay", [1, 2, 3]);
+    powder.phase = Phase::Powder;
+    let defined =
+        [powder, MaterialDef::new("new", RED), MaterialDef::new("steel", RED), MaterialDef::new("moss", [9; 3])];
+    let [clay, _, steel, moss] = defined.map(|material| materials.define(material).unwrap());
+    let opener = Opener::<N>::new().materials(materials.clone());
+    assert_eq!(opener.open(&bytes).unwrap_err(), OpenError::UnknownMaterial("iron".into()));
+
+    let far = |terrain: &Terrain<N>, cell| terrain.copy_cells(Region::of_cell(cell)).unwrap().get(cell).material;
+    let mut opened = opener.clone().rename("iron", steel).open(&bytes).unwrap().terrain;
+    assert_eq!((opened.materials(), far(&opened, [9000; N]), opened.cell([0; N]).material), (&materials, steel, moss));
+    assert_eq!([opened.ledger().debris.count(steel), opened.ledger().particles.count(clay)], [1 << (N - 1); 2]);
+    assert_eq!(opened.settings().debris_blockers, MaterialFilter::SOLID.without(moss));
+    assert_eq!(opened.growth().turfs, [Turf::new(moss, steel, 9.0)]);
+    settle(&mut opened);
+    assert_eq!(far(&opened, [500; N]), steel);
+
+    let kept = opener.clone().keep_unknown_materials().open(&bytes).unwrap().terrain;
+    assert_eq!(far(&kept, [9000; N]), kept.materials().id("iron").unwrap());
+    let mut dropped = opener.rename("iron", MaterialId::AIR).open(&bytes).unwrap().terrain;
+    assert_eq!((far(&dropped, [9000; N]), dropped.all_debris().len()), (MaterialId::AIR, 0));
+    settle(&mut dropped);
+}
+
+fn another_generator_is_an_error_unless_the_game_says_so<const N: usize>() {
+    let [first, second] =
+        [(STONE, 1), (MaterialId::DIRT, 2)].map(|(it, version)| Boxes(vec![([-9, 0, 9, 9], it)], version));
+    let mut terrain = Terrain::<N>::infinite(first.clone(), 0).unwrap();
+    look_from(&mut terrain, [0; N], 20);
+    terrain.carve(shape([0, 0, 1, 1])).unwrap();
+    let bytes = terrain.to_bytes();
+    assert_eq!(SaveInfo::of(&bytes).unwrap().generator.as_ref(), terrain.generator());
+
+    let refusal = |opener: Opener<N>| opener.open(&bytes).unwrap_err().to_string();
+    assert!(refusal(Opener::new()).ends_with("version 1 of the generator `boxes`, which is not built in"));
+    assert!(refusal(Opener::new().generator(second.clone())).ends_with("but was given version 2 of `boxes`"));
+    let both = Opener::<N>::new().generator(second.clone()).generator(first);
+    assert_eq!(both.open(&bytes).unwrap().terrain.state_hash(), terrain.state_hash());
+    let moved_on = Opener::<N>::new().or_generator(second).open(&bytes).unwrap().terrain;
+    assert_eq!([-5, 5].map(|x| moved_on.cell(at::<N, _>(x, 5, 9)).material), [MaterialId::DIRT, STONE]);
+    assert_eq!(Opener::<2>::new().open(&stage::<3>(9, 9).to_bytes()).unwrap_err(), OpenError::OtherDimensions(3));
+}
