@@ -32,7 +32,8 @@ fn surface_chunks() -> Result<f64> {
     static CHUNKS: std::sync::OnceLock<Vec<ChunkPos<3>>> = std::sync::OnceLock::new();
     let scout = Terrain3::infinite(Islands::V1, SEED)?;
     let has_both = |chunk: &ChunkPos<3>| {
-        let is_cave = |cells: &Grid3, cell| cells.get(cell).is_air() && cell[1] < Islands::V1.ground_level(SEED, cell);
+        let is_cave =
+            |cells: &Grid3, cell: [i32; 3]| cells.get(cell).is_air() && cell[1] < Islands::V1.ground_level(SEED, cell);
         scout.copy_cells(chunk.cells()).is_ok_and(|cells| {
             cells.tally().count(MaterialId::WOOD) > 0
                 && chunk.cells().cells().step_by(7).any(|cell| is_cave(&cells, cell))

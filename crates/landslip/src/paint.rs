@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::grid::{Grid, Packed, Region};
-use crate::material::{ByteSet, Materials, Rgb};
-use crate::math::Random;
+use crate::grid::{Grid, NO_COLOR, Packed, Region, kernels};
+use crate::material::{ByteSet, MaterialDef, Materials, Rgb};
+use crate::math::{self, Random};
 
 /// How to draw one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,7 +58,7 @@ impl Painter<'_> {
     pub fn look<const N: usize>(self, cell: [i32; N], contents: Packed) -> Look {
         let material = self.materials.of(contents.byte);
         let [red, green, blue] = self.color(cell, contents);
-        Look { rgba: [red, green, blue, (material.opacity * 255.0 + 0.5) as u8], glow: material.glow }
+        Look { rgba: [red, green, blue, alpha(material)], glow: material.glow }
     }
 
     #[inline]
@@ -68,17 +68,59 @@ impl Painter<'_> {
         }
         let material = self.materials.of(contents.byte);
         let color = material.texture.as_ref().map_or(material.color, |texture| texture.at(cell));
-        let brightness = 1.0 + material.noise * Random::new(self.seed).at(cell).signed() as f32;
-        color.map(|channel| (f32::from(channel) * brightness + 0.5) as u8)
+        shaded(color, noise(material), Random::new(self.seed).at(cell))
     }
 
     pub fn paint(self, grid: &Grid<2>, region: Region<2>) -> Picture {
         let width = region.size()[0] as usize;
         let mut pixels = vec![[0; 4]; region.cell_count() as usize];
-        grid.each_cell(&region, |cell, contents| {
-            let (column, row) = (cell[0] - region.min[0], region.max[1] - 1 - cell[1]);
-            pixels[row as usize * width + column as usize] = self.look(cell, contents).rgba;
-        });
+        for (position, chunk) in grid.chunks_in(&region) {
+            let (local, [left, bottom]) = (position.clip(&region), position.origin());
+            // Most of the work of a cell's noise depends on its x alone.
+            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at([left + x as i32]).next());
+            for y in local.min[1]..local.max[1] {
+                let row = &mut pixels[(region.max[1] - 1 - bottom - y) as usize * width..][..width];
+                let parts = chunk.planes().iter().flat_map(|plane| {
+                    plane.by_material(
+                        y as usize,
+                        plane.band().word(y as usize) & kernels::span(local.min[0], local.max[0]),
+                    )
+                });
+                for (byte, cells) in parts {
+                    let (material, first) = (self.materials.of(byte), left - region.min[0]);
+                    let (flat, noise, alpha) = (material.color, noise(material), alpha(material));
+                    let is_plain = material.texture.is_none();
+                    for x in kernels::ones(cells) {
+                        let color = chunk.colors().get(y as usize * 64 + x);
+                        let [red, green, blue] = match is_plain && color == NO_COLOR {
+                            true => shaded(flat, noise, Random::new(columns[x] ^ (bottom + y) as u64)),
+                            false => self.color([left + x as i32, bottom + y], Packed { byte, color }),
+                        };
+                        row[(first + x as i32) as usize] = [red, green, blue, alpha];
+                    }
+                }
+            }
+        }
         Picture { region, rgba: pixels.into_flattened() }
     }
+}
+
+#[inline]
+fn alpha(material: &MaterialDef) -> u8 {
+    (material.opacity * 255.0 + 0.5) as u8
+}
+
+#[inline(always)]
+fn shaded(color: Rgb, noise: i64, mut random: Random) -> Rgb {
+    // The three channels are scaled at once, each in 21 bits of a word.
+    let brightness = (4096 + ((noise * (random.next() as i64 >> 48)) >> 15)) as u64;
+    let [red, green, blue] = color.map(u64::from);
+    let scaled = (red | green << 21 | blue << 42) * brightness + (2048 | 2048 << 21 | 2048 << 42);
+    math::each(|channel| (scaled >> (21 * channel + 12) & 511).min(255) as u8)
+}
+
+/// Out of 4,096.
+#[inline]
+fn noise(material: &MaterialDef) -> i64 {
+    (material.noise * 4096.0) as i64
 }

@@ -45,7 +45,7 @@ pub(crate) struct ModelView {
 
 impl ModelView {
     pub fn new(scene: &Scene<3>, format: Format) -> Self {
-        let (terrain, view) = (&scene.terrain, scene.widest_view());
+        let (terrain, view) = (&scene.terrain, scene.view_radius(format == Format::Png));
         let Stage { cells: stage, outline } = view.map_or_else(|| Stage::of(scene), Stage::around_viewer);
         let longest_side = format.longest_side(view.is_some()).min(1400);
         let eye = Projection::fitting(&outline, TOWARD_EYE, vec2(1.8, 1.3) * longest_side as f32);

@@ -31,7 +31,7 @@ pub(crate) struct SideView {
 
 impl SideView {
     pub fn new(scene: &Scene<2>, format: Format) -> Self {
-        let (region, view) = (scene.terrain.region(), scene.widest_view());
+        let (region, view) = (scene.terrain.region(), scene.view_radius(format == Format::Png));
         let size =
             view.map_or(region.size().map(|side| side as usize), |radius| SIGHT.map(|side| (side * radius) as usize));
         let (longest, limit) = (size[0].max(size[1]), format.longest_side(view.is_some()));

@@ -45,14 +45,20 @@ pub(super) fn direct<const N: usize>(
 }
 
 impl<const N: usize> Scene<N> {
-    /// The greatest radius that the viewer has in the run, or `None` if a picture need not follow one.
-    pub(crate) fn widest_view(&self) -> Option<f64> {
+    /// The viewer's radius at the end of the run or at its greatest, or `None` if a picture need not follow one.
+    pub(crate) fn view_radius(&self, at_end: bool) -> Option<f64> {
         let moves = self.cues.iter().filter(|cue| cue.tick < self.ticks).filter_map(|cue| match cue.command {
             Command::SetViewer(_, viewer) => viewer,
             _ => None,
         });
-        let widest =
-            self.terrain.viewers().map(|(_, viewer)| viewer).take(1).chain(moves).map(|it| it.radius).reduce(f64::max);
+        let widest = self
+            .terrain
+            .viewers()
+            .map(|(_, viewer)| viewer)
+            .take(1)
+            .chain(moves)
+            .map(|it| it.radius)
+            .reduce(|most, next| if at_end { next } else { most.max(next) });
         widest.or(self.terrain.generator().map(|_| 0.0)).map(|radius| radius.max(32.0))
     }
 }

@@ -164,8 +164,8 @@ fn every_scene_of_flow_moves_and_comes_to_rest() {
 }
 
 #[test]
-fn every_demo_brings_something_down_and_comes_to_rest() {
-    for demo in landslip_cli::DEMOS {
+fn every_bounded_demo_brings_something_down_and_comes_to_rest() {
+    for demo in landslip_cli::DEMOS.iter().filter(|demo| !demo.text.contains("generator")) {
         let report = report(demo.text);
         let fallen: u64 =
             report["islands"].as_array().unwrap().iter().map(|island| island["cells"].as_u64().unwrap()).sum();

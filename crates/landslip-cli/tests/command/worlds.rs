@@ -107,3 +107,14 @@ fn a_save_that_does_not_fit_leaves_the_one_before() {
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).starts_with("error: a.slip: "));
     assert!(folder.read("a.slip") == before && folder.path("").read_dir().unwrap().count() == 2);
 }
+
+#[test]
+fn trees_grow_in_the_demos_that_fly() {
+    let flights = landslip_cli::DEMOS.iter().filter(|demo| demo.text.contains("generator"));
+    let grown = flights.map(|demo| {
+        let folder = Folder::with_scene(demo.text);
+        let report = folder.json("run scene.toml --ticks 120");
+        report["islands"] == serde_json::json!([]) && report["quiet_since"] != 0
+    });
+    assert_eq!(Vec::from_iter(grown), [true; 2]);
+}

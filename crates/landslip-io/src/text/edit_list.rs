@@ -15,14 +15,14 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 /// Reads an edit list for a terrain, which gives the letters and the cells that may be named.
 ///
 /// Fields are parted by commas, semicolons, tabs or spaces. Lines before the first edit may be a
-/// title or a header, and a header that names the axes gives their order. `#` starts a comment.
+/// title or a header, and a header that names the axes gives their order. `# ` starts a comment.
 pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> Result<Vec<CellEdit<N>>> {
     let text = decode_text(bytes)?;
     let mut reader = Reader { alphabet: Alphabet::of(terrain.materials()), region: terrain.region(), columns: None };
     let (mut edits, mut first_title) = (Vec::new(), None);
     for (line, text) in (1..).zip(text.lines()) {
         let fields = fields(text);
-        if fields.is_empty() || (reader.read_header(&fields) && !looks_like_an_edit::<N>(&fields)) {
+        if fields.is_empty() || reader.read_header(&fields) {
             continue;
         }
         match reader.edit(&fields).map_err(|cause| Error::Line { line, cause }) {
@@ -72,25 +72,39 @@ pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N
 struct Reader<'a, const N: usize> {
     alphabet: Alphabet<'a>,
     region: Region<N>,
-    /// The field of each axis, if a header gave them.
-    columns: Option<[usize; N]>,
+    /// `None` until a header gives them.
+    columns: Option<Columns<N>>,
+}
+
+#[derive(Clone, Copy)]
+struct Columns<const N: usize> {
+    axes: [usize; N],
+    letter: usize,
+    count: usize,
 }
 
 impl<const N: usize> Reader<'_, N> {
     /// Takes the order of the fields from a line that names every axis, and says whether it does.
     fn read_header(&mut self, fields: &[&str]) -> bool {
-        let find = |axis: &&str| fields.iter().position(|field| field.eq_ignore_ascii_case(axis));
-        let found: Option<Vec<usize>> = AXES[..N].iter().map(find).collect();
-        let columns = found.filter(|_| fields.len() == N + 1).and_then(|found| found.try_into().ok());
+        let find = |name: &&str| fields.iter().position(|field| field.eq_ignore_ascii_case(name));
+        let axes: Option<Vec<usize>> = AXES[..N].iter().map(find).collect();
+        let columns = axes.and_then(|axes| {
+            let only_other = (0..=N).find(|field| !axes.contains(field)).filter(|_| fields.len() == N + 1);
+            let letter = only_other.or(["letter", "material"].iter().find_map(find))?;
+            // A 3D list is not a 2D one with a column to spare.
+            let is_flat = N == 3 || find(&"z").is_none();
+            is_flat.then_some(Columns { axes: axes.try_into().ok()?, letter, count: fields.len() })
+        });
         self.columns = columns.or(self.columns);
         columns.is_some()
     }
 
     fn edit(&self, fields: &[&str]) -> std::result::Result<CellEdit<N>, String> {
-        if fields.len() != N + 1 {
+        let plain = Columns { axes: std::array::from_fn(|axis| axis), letter: N, count: N + 1 };
+        let Columns { axes: columns, letter, count } = self.columns.unwrap_or(plain);
+        if fields.len() > count || fields.len() <= columns.into_iter().fold(letter, usize::max) {
             return Err(format!("expected {},letter, but found {} fields", AXES[..N].join(","), fields.len()));
         }
-        let columns = self.columns.unwrap_or(std::array::from_fn(|axis| axis));
         let mut cell = [0; N];
         for axis in 0..N {
             let (field, Region { min, max }) = (fields[columns[axis]], self.region);
@@ -106,15 +120,14 @@ impl<const N: usize> Reader<'_, N> {
             }
             cell[axis] = whole as i32;
         }
-        let field = (0..=N).find(|field| !columns.contains(field)).map_or("", |field| fields[field]);
+        let field = fields[letter];
         Ok((cell, self.alphabet.material(field.parse().map_err(|_| format!("`{field:.40}` is not one letter"))?)?))
     }
 }
 
 /// The fields of a line, without quotes, a comment, or the empty ones that a spreadsheet adds at the end.
 fn fields(line: &str) -> Vec<&str> {
-    let line =
-        line.split_once('#').filter(|(before, _)| !before.ends_with([',', ';'])).map_or(line, |(before, _)| before);
+    let line = line.split_once("# ").filter(|(before, _)| !before.ends_with([',', ';'])).map_or(line, |it| it.0);
     let mut fields: Vec<_> = match [';', '\t', ','].into_iter().find(|&mark| line.trim().contains(mark)) {
         Some(mark) => line.trim().split(mark).collect(),
         None => line.split_whitespace().collect(),

@@ -110,7 +110,7 @@ fn glass_and_glow_become_materials_unless_the_table_names_one() {
         ["glass_40", "glow_150", "glass_50", "wood", "sand", "dirt"]
     );
     assert_eq!((material(0).opacity, material(1).glow, material(0).hardness), (0.4, 1.5, material(5).hardness));
-    assert_eq!(materials.iter().count(), 16 + 3);
+    assert_eq!(materials.iter().count(), Materials::default().iter().count() + 3);
 }
 
 #[test]

@@ -72,7 +72,11 @@ fn an_edit_list_reads_the_same_however_it_is_saved() {
         "col row block",
         "2026",
     ];
-    let others = [text.replace('\n', ",,\n,,\n"), "letter,y,x\nw,-40,3\ns,+500.0,\u{2212}9000\n.,-40,3 # again".into()];
+    let others = [
+        format!("x,y,letter,note\n{}", text.replacen('\n', ",a door\n", 1)),
+        text.replace('\n', ",,\n,,\n"),
+        "letter,y,x\nw,-40,3\ns,+500.0,\u{2212}9000\n.,-40,3 # again".into(),
+    ];
     for text in parted.into_iter().chain(titles.map(|title| format!("{title}\n{text}"))).chain(others) {
         for bytes in as_saved(&text) {
             assert_eq!(decode_edit_list(&bytes, &terrain).unwrap_or_else(|error| panic!("{text}: {error}")), edits);
@@ -93,6 +97,7 @@ fn a_wrong_edit_is_named_even_on_the_first_line() {
         ("x,y,letter\n\n1,two,s", "line 3: y is `two`, which is not a whole number"),
         ("one,2,s\n1,2,s", "line 1: x is `one`"),
         ("1,2,s\nthe end", "line 2: expected"),
+        ("1,2,s\n#VALUE!,2,s", "line 2: x is `#VALUE!`"),
         ("1.5,2,s", "line 1: x is `1.5`"),
         ("1,9,s", "line 1: y is 9, but the terrain's is from 0 to 8"),
         ("1,2,stone", "line 1: `stone` is not one letter"),

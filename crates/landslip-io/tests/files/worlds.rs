@@ -113,9 +113,6 @@ fn a_newer_format_is_refused() {
 fn files_of_format_1_open_whole() {
     fn check<const N: usize>() {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/files/format-1-{N}d.slip"));
-        if std::env::var_os("WRITE").is_some() {
-            save_world(&path, &busy::<N>(), b"the game's").unwrap();
-        }
         let (world, expected) = (load::<N>(&path).unwrap(), busy::<N>());
         let (mut terrain, steel) = (world.terrain, expected.materials().id("steel").unwrap());
         let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };

@@ -128,6 +128,10 @@ fn pictures_run_top_row_first_with_colors_textures_noise_and_opacity() {
     assert_eq!(terrain.cell_look([0, 0], brick.into()).glow, 3.0);
 
     terrain.deposit(Shape::cuboid([0, 0], [64, 64]), STONE).unwrap();
+    let looks = Vec::from_iter(
+        ChunkPos([0, 0]).cells().cells().map(|[x, y]| terrain.cell_look([x, 63 - y], terrain.cell([x, 63 - y])).rgba),
+    );
+    assert_eq!(terrain.paint(ChunkPos([0, 0])).rgba, looks.as_flattened());
     let reds: Vec<_> = terrain.paint(ChunkPos([0, 0])).rgba.into_iter().step_by(4).collect();
     assert_eq!((reds.len(), reds.iter().min(), reds.iter().max()), (4096, Some(&118), Some(&138)));
 }

@@ -45,32 +45,43 @@ pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N
     let samples: Vec<Sample> = lattice.cells().map(sample).collect();
 
     let (bytes, taper) = (draft.bytes(), f64::from(TAPER * land.scale));
-    let share = |cells: i32| f64::from(cells % step) / f64::from(step);
-    for first in below_roof.rows() {
-        let local = math::sub(first, cells.min);
-        let corner = lattice.cell_number(local.map(|part| part / step));
-        let across = lattice.size()[0] as usize;
-        let upward = |at: usize| math::between(samples[at], samples[at + across * lattice.depth()], share(local[1]));
-        let on_row = |x: usize| match N {
-            2 => upward(corner + x),
-            _ => math::between(upward(corner + x), upward(corner + x + across), share(local[N - 1])),
-        };
-        let mut from = on_row(0);
-        for stretch in 0..across - 1 {
-            let to = on_row(stretch + 1);
-            let may_open =
-                N == 2 || from[0] * to[0] <= 0.0 || from[0].abs().min(to[0].abs()) < width(from).max(width(to));
-            for x in (0..step).take_while(|_| may_open) {
-                let index = Layout::index(first) + stretch * step as usize + x as usize;
-                let column = &columns[index % columns.len()];
-                let room = (f64::from((column.roof - first[1]).min(first[1] - column.bedrock)) / taper).min(1.0);
-                if room > 0.0 && first[1] < column.top && is_open::<N>(math::between(from, to, share(x)), room) {
-                    bytes[index] = 0;
+    let (step, across) = (step as usize, lattice.size()[0] as usize);
+    let shares: Vec<f64> = (0..step).map(|cells| cells as f64 / step as f64).collect();
+    let mut level = vec![[0.0; 3]; across * lattice.depth()];
+    for (up, layer) in bytes.chunks_exact_mut(columns.len()).take(below_roof.size()[1] as usize).enumerate() {
+        let (y, (under, over)) = (cells.min[1] + up as i32, samples[up / step * level.len()..].split_at(level.len()));
+        for (sample, (&under, &over)) in level.iter_mut().zip(under.iter().zip(over)) {
+            *sample = math::between(under, over, shares[up % step]);
+        }
+        let rows = layer.chunks_exact_mut(edge as usize).zip(columns.chunks_exact(edge as usize));
+        for (z, (row, columns)) in rows.enumerate() {
+            let (near, share) = (&level[z / step * across..], shares[z % step]);
+            let on_row = |x: usize| if N == 2 { near[x] } else { math::between(near[x], near[x + across], share) };
+            let mut from = on_row(0);
+            for (stretch, (bytes, columns)) in row.chunks_exact_mut(step).zip(columns.chunks_exact(step)).enumerate() {
+                let to = on_row(stretch + 1);
+                if may_open::<N>(from, to) {
+                    for ((byte, column), &share) in bytes.iter_mut().zip(columns).zip(&shares) {
+                        let room = (f64::from((column.roof - y).min(y - column.bedrock)) / taper).min(1.0);
+                        if y < column.top && is_open::<N>(math::between(from, to, share), room) {
+                            *byte = 0;
+                        }
+                    }
                 }
+                from = to;
             }
-            from = to;
         }
     }
+}
+
+/// False only if nothing between two samples is open.
+#[inline]
+fn may_open<const N: usize>(from: Sample, to: Sample) -> bool {
+    let widest = width(from).max(width(to)) + 1e-9;
+    let nears_zero = |number: usize| from[number].min(to[number]) < widest && from[number].max(to[number]) > -widest;
+    let gallery = |sample: f64, margin: f64| math::floor(sample + margin * widest / 0.8);
+    let nears_gallery = || gallery(from[0].min(to[0]), -1.0) < gallery(from[0].max(to[0]), 1.0);
+    if N == 2 { from[1].min(to[1]) < widest && nears_gallery() } else { nears_zero(0) && nears_zero(1) }
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! The height and the biome of each column. Lengths are in blocks until they are scaled to cells.
 
 use super::{Biome, Islands, Relief};
-use crate::generate::noise::Noise;
+use crate::generate::noise::Rough;
 use crate::grid::Region;
 use crate::math::{self, Random};
 
@@ -49,8 +49,8 @@ pub(super) struct Land {
     /// Cells along the side of a block.
     pub scale: i32,
     relief: Relief,
-    broad: Noise,
-    fine: Noise,
+    broad: Rough,
+    fine: Rough,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub(super) struct Column {
 
 impl Land {
     pub fn new(islands: Islands, seed: u64) -> Self {
-        let [broad, fine] = [Purpose::Broad, Purpose::Fine].map(|purpose| Noise::new(seed, purpose as u64));
+        let [broad, fine] = [Purpose::Broad, Purpose::Fine].map(|purpose| Rough::new(seed, purpose as u64));
         Self { seed, scale: islands.scale.into(), relief: islands.relief, broad, fine }
     }
 
@@ -92,13 +92,13 @@ impl Land {
 
     fn varied(&self, place: [f64; 2]) -> (f64, Biome) {
         let near_home = (1.0 - math::dot(place, place) / (HOME_RADIUS * HOME_RADIUS)).max(0.0);
-        let wild = 0.1 + self.broad.rough(math::scale(place, 1.0 / BROAD));
+        let wild = 0.1 + self.broad.at(math::scale(place, 1.0 / BROAD));
         let broad = (wild + (HOME - wild) * near_home * near_home).clamp(PROFILE[0][0], PROFILE[7][0]);
         let next = PROFILE[1..7].partition_point(|point| point[0] < broad) + 1;
         let (from, to) = (PROFILE[next - 1], PROFILE[next]);
         let [_, ground, hills] = math::between(from, to, (broad - from[0]) / (to[0] - from[0]));
         let biome = BIOMES.iter().find(|(_, end)| broad < *end).map_or(Biome::MOUNTAINS, |(biome, _)| *biome);
-        (ground + hills * self.fine.rough(math::scale(place, 1.0 / FINE)), biome)
+        (ground + hills * self.fine.at(math::scale(place, 1.0 / FINE)), biome)
     }
 
     fn sine_hills(&self, [x, z]: [f64; 2]) -> f64 {
