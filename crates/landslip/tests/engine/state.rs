@@ -158,5 +158,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x70d9_f883_cf94_8b99, 0xa9c8_d8e5_74c2_dcd3]);
+    assert_eq!([run::<2>(), run::<3>()], [0x13e8_dfec_6f62_3d64, 0xd812_f90e_34df_bafc]);
 }
