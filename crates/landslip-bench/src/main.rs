@@ -8,6 +8,7 @@ mod heap;
 mod input;
 mod scaling;
 mod voxel;
+mod walking;
 
 use std::process::ExitCode;
 
@@ -32,8 +33,15 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let all: Vec<Benchmark> =
-        [flat::BENCHMARKS, voxel::BENCHMARKS, flow::BENCHMARKS, generate::BENCHMARKS, scaling::BENCHMARKS].concat();
+    let all: Vec<Benchmark> = [
+        flat::BENCHMARKS,
+        voxel::BENCHMARKS,
+        flow::BENCHMARKS,
+        generate::BENCHMARKS,
+        walking::BENCHMARKS,
+        scaling::BENCHMARKS,
+    ]
+    .concat();
     if let Some(unknown) = arguments.names.iter().find(|name| all.iter().all(|known| known.name != *name)) {
         let names: Vec<_> = all.iter().map(|known| known.name).collect();
         eprintln!("error: there is no benchmark `{unknown}`; there are {}", names.join(", "));

@@ -5,7 +5,7 @@
 //!
 //! let text = "ticks = 5\n[terrain]\nsize = [64, 64]";
 //! let AnyScene::Flat(mut scene) = AnyScene::parse(text, "empty.toml".as_ref())? else { unreachable!() };
-//! let report = scene.run(|_| {})?;
+//! let report = scene.run(|_, _| {})?;
 //! assert_eq!(report.ticks, 5);
 //! # Ok::<(), landslip_cli::Error>(())
 //! ```
@@ -24,8 +24,8 @@ mod scene;
 pub use commands::main;
 pub use demo::{DEMOS, Demo};
 pub use error::Error;
-pub use report::{Fall, Landed, Report};
-pub use scene::{AnyScene, Cue, MAX_TICKS, Scene};
+pub use report::{Fall, Landed, Report, Walked};
+pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
 
 /// The examples in the manual are compiled and run with the tests.
 #[cfg(doctest)]
@@ -34,4 +34,5 @@ pub use scene::{AnyScene, Cue, MAX_TICKS, Scene};
 #[doc = include_str!("../../../docs/flow.md")]
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]
+#[doc = include_str!("../../../docs/characters.md")]
 struct Manual;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use landslip::Balance;
+use landslip::{Balance, Footing};
 use serde_json::{Map, Value, json};
 
 /// What a run came to. It displays as a summary for people.
@@ -21,6 +21,8 @@ pub struct Report {
     pub islands: Vec<Fall>,
     /// What landed.
     pub impacts: Vec<Landed>,
+    /// Where each walker ended.
+    pub walkers: Vec<Walked>,
     /// The milliseconds that each tick took, with its events.
     pub tick_ms: Vec<f64>,
 }
@@ -47,6 +49,16 @@ pub struct Landed {
     pub speed: f64,
 }
 
+/// A walker at the end of a run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Walked {
+    /// The middle of its feet.
+    pub position: Vec<f64>,
+    /// What it was doing.
+    pub footing: Footing,
+}
+
 const COLUMNS: [&str; 6] = ["start", "added", "removed", "terrain", "debris", "particles"];
 
 fn figures(balance: &Balance) -> [u64; 6] {
@@ -67,6 +79,9 @@ impl Report {
             "materials": Map::from_iter(self.materials.iter().flatten().map(|(name, balance)| (name.clone(), line(balance)))),
             "islands": Vec::from_iter(self.islands.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells }))),
             "impacts": Vec::from_iter(self.impacts.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells, "speed": it.speed }))),
+            "walkers": Vec::from_iter(self.walkers.iter().map(|it| {
+                json!({ "position": it.position, "grounded": it.footing == Footing::Grounded, "buried": it.footing == Footing::Buried })
+            })),
             "tick_ms": { "mean": mean, "p99": p99, "max": max },
         });
         if let (None, Some(object)) = (&self.materials, object.as_object_mut()) {
@@ -97,6 +112,9 @@ impl fmt::Display for Report {
             self.islands.iter().map(|it| it.cells).sum::<u64>()
         )?;
         writeln!(out, "impacts   {}", self.impacts.len())?;
+        for Walked { position, footing } in &self.walkers {
+            writeln!(out, "walker    {position:.1?}, {}", format!("{footing:?}").to_lowercase())?;
+        }
         write!(out, "hash      {:016x}", self.hash)?;
         let Some(materials) = &self.materials else { return Ok(()) };
         let width = materials.iter().map(|(name, _)| name.chars().count()).fold(8, usize::max);

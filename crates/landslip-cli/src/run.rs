@@ -6,19 +6,19 @@ use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
 use landslip::{Command, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
-use crate::report::{Fall, Landed, Report};
-use crate::scene::Scene;
+use crate::report::{Fall, Landed, Report, Walked};
+use crate::scene::{Scene, Walker};
 
 impl<const N: usize> Scene<N> {
-    /// Runs the scene's ticks on its terrain, and shows `watch` the terrain after each.
-    pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>)) -> Result<Report> {
-        self.try_run(|terrain| {
-            watch(terrain);
+    /// Runs the scene's ticks on its terrain, and shows `watch` the terrain and the walkers after each.
+    pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>])) -> Result<Report> {
+        self.try_run(|terrain, walkers| {
+            watch(terrain, walkers);
             Ok(())
         })
     }
 
-    pub(crate) fn try_run(&mut self, mut watch: impl FnMut(&Terrain<N>) -> Result<()>) -> Result<Report> {
+    pub(crate) fn try_run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>]) -> Result<()>) -> Result<Report> {
         let terrain = &mut self.terrain;
         let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
         let mut quiet_since = 0;
@@ -35,6 +35,11 @@ impl<const N: usize> Scene<N> {
                     !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_) | Command::SetViewer(..));
             }
             terrain.tick();
+            for Walker { character, intent } in &mut self.walkers {
+                let before = character.position();
+                character.step(terrain, *intent, terrain.settings().tick_length)?;
+                busy |= character.position() != before;
+            }
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
             let is_streaming = |event: &_| matches!(event, ChunkGenerated(_) | ChunkLoaded(_) | ChunkUnloaded(_));
             if busy || terrain.is_flowing() || terrain.has_grown() || !terrain.events().iter().all(is_streaming) {
@@ -47,7 +52,7 @@ impl<const N: usize> Scene<N> {
                     _ => {}
                 }
             }
-            watch(terrain)?;
+            watch(terrain, &self.walkers)?;
         }
         let named = |(id, balance)| Ok::<_, Error>((terrain.materials().get(id)?.name.clone(), balance));
         let is_bounded = terrain.generator().is_none();
@@ -58,6 +63,11 @@ impl<const N: usize> Scene<N> {
             materials: is_bounded.then(|| terrain.ledger().balances().into_iter().map(named).collect()).transpose()?,
             islands,
             impacts,
+            walkers: self
+                .walkers
+                .iter()
+                .map(|it| Walked { position: it.character.position().into(), footing: it.character.footing() })
+                .collect(),
             tick_ms,
         })
     }

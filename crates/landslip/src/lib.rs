@@ -60,11 +60,20 @@ mod stream;
 // The facade.
 mod terrain;
 
+// Built on queries.
+mod ground;
+
+mod character;
+
+pub use character::{
+    Behavior, Character, CharacterSettings, DebrisHit, Footing, Habitat, Intent, Mob, MobSettings, MobStep, Stepped,
+};
 pub use debris::{DebrisId, Pose};
 pub use edit::{Brush, Edited, Tint};
 pub use error::Error;
 pub use generate::{Biome, Draft, Generator, GeneratorId, Islands, Relief, Site};
 pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
+pub use ground::{Column, GroundHit, GroundSurface, HeightFunction, Heightfield, Ribbon, TerrainGround};
 pub use growth::{Growth, Plant, Sprouting, Turf};
 pub use material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Tile, Transition,
@@ -83,8 +92,8 @@ pub use terrain::{
 /// What most games need. Names that game frameworks use, such as `Command` and `Error`, are left out.
 pub mod prelude {
     pub use crate::{
-        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Islands, Landing, MaterialDef,
-        MaterialFilter, MaterialId, Phase, Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent,
-        ViewerId,
+        Anchors, Behavior, Brush, Cell, Character, CharacterSettings, Column, DebrisId, Explosion, Fracture, Grid2,
+        Grid3, GroundSurface, Intent, Islands, Landing, MaterialDef, MaterialFilter, MaterialId, Mob, Phase, Reaction,
+        Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent, ViewerId,
     };
 }

@@ -41,3 +41,6 @@ pub const QUEUED_EDITS: u64 = 1 << 20;
 
 /// Cells along any axis from the root of a plant to the side of one of its stages.
 pub const PLANT_REACH: u64 = 256;
+
+/// Cells along a side of a character, and in the step that it takes.
+pub const CHARACTER_CELLS: f64 = 1024.0;

@@ -62,6 +62,12 @@ pub(crate) fn between<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [
     add(b, scale(sub(a, b), 1.0 - share))
 }
 
+/// `a` without its y.
+#[inline]
+pub(crate) fn level<const N: usize>(a: [f64; N]) -> [f64; N] {
+    each(|axis| if axis == 1 { 0.0 } else { a[axis] })
+}
+
 /// `value` along `axis`, and zero along the others.
 #[inline]
 pub(crate) fn along<const N: usize, T: Copy + Default>(axis: usize, value: T) -> [T; N] {

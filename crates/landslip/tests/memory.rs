@@ -56,8 +56,25 @@ fn held() -> usize {
     stats.bytes_allocated - stats.bytes_deallocated
 }
 
+fn sampling_allocates_nothing() -> Result<(), landslip::Error> {
+    let mut terrain = Terrain3::infinite(Islands::V1, 1)?;
+    terrain.load_cells(Region::new([0, -99, 0], [64, 99, 64]))?;
+    let road = landslip::Ribbon::road(MaterialId::WOOD, 30.0, [([0, 30, 9], 0.0), ([64, 40, 50], 0.3)])?;
+    let field = landslip::Heightfield::lattice(MaterialId::DIRT, 0.0, 64.0, [2, 2], [1.0, 2.0, 3.0, 4.0])?;
+    let (world, before) = ((terrain, road, field), HEAP.stats().allocations);
+    for column in (0..64).map(|step| Column::from((step, step))) {
+        assert!(world.sample(column, Some(-50.0)).and(world.sample_band(column, 0.0..99.0)).is_some());
+    }
+    assert_eq!(HEAP.stats().allocations, before);
+    Ok(())
+}
+
+/// One test, because two would run at once and share the heap.
 #[test]
-fn neither_10_000_ticks_of_barrage_nor_10_000_chunks_of_travel_grow_the_heap() {
+fn sampling_10_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_heap() {
+    // With no workers, nothing else allocates meanwhile.
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    alone.install(sampling_allocates_nothing).unwrap();
     for peaks in [peaks([256, 128]), peaks([64; 3]), travel::<2>(), travel::<3>()].map(Result::unwrap) {
         let (early, late) = (peaks[..3].iter().max().unwrap(), peaks[7..].iter().max().unwrap());
         assert!(*late < early + early / 4, "{peaks:?}");

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::map;
 use crate::picture::{Format, Recorder};
 use crate::report::Report;
-use crate::scene::{AnyScene, MAX_TICKS, Scene};
+use crate::scene::{AnyScene, MAX_TICKS, Scene, game_data};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Options {
@@ -83,22 +83,25 @@ impl Options {
 
         let style = ProgressStyle::with_template("{bar:40} tick {pos} of {len}").map_err(Error::new)?;
         let progress = ProgressBar::new(scene.ticks).with_style(style);
-        let (game_data, mut ticks) = (scene.game_data.clone(), 0u64);
-        let report = scene.try_run(|terrain| {
-            recorder.iter_mut().for_each(|recorder| recorder.after_tick(terrain));
+        let (old_data, mut ticks) = (scene.game_data.clone(), 0u64);
+        let report = scene.try_run(|terrain, walkers| {
+            recorder.iter_mut().for_each(|recorder| recorder.after_tick(terrain, walkers));
             progress.inc(1);
             ticks += 1;
             let is_due = self.save_every.is_some_and(|every| ticks.is_multiple_of(every));
-            output.as_mut().filter(|_| is_due).map_or(Ok(()), |output| output.save(terrain, &game_data))
+            output
+                .as_mut()
+                .filter(|_| is_due)
+                .map_or(Ok(()), |output| output.save(terrain, &game_data(&old_data, walkers)))
         });
         progress.finish_and_clear();
         let report = report?;
 
-        output.map_or(Ok(()), |output| output.finish(&scene.terrain, &game_data))?;
+        output.map_or(Ok(()), |output| output.finish(&scene.terrain, &game_data(&old_data, &scene.walkers)))?;
         if let Some((path, recorder)) = self.picture.as_ref().zip(recorder) {
             landslip_io::write_whole(
                 path,
-                &recorder.finish(&scene.terrain).map_err(|cause| Error::in_file(path, cause))?,
+                &recorder.finish(&scene.terrain, &scene.walkers).map_err(|cause| Error::in_file(path, cause))?,
             )?;
         }
         Ok(report)

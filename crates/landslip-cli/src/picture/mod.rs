@@ -3,6 +3,7 @@
 mod animation;
 mod canvas;
 mod faces;
+mod figure;
 mod model_view;
 mod raster;
 mod shells;
@@ -16,7 +17,7 @@ use landslip::Terrain;
 
 use crate::error::{Error, Result};
 use crate::map;
-use crate::scene::Scene;
+use crate::scene::{Scene, Walker};
 use animation::Animation;
 use canvas::Canvas;
 pub(crate) use model_view::ModelView;
@@ -33,7 +34,7 @@ fn focus<const N: usize>(terrain: &Terrain<N>) -> [f64; N] {
 
 /// A view of a whole terrain, or of what is around its viewer. It may keep what it has drawn, and redraw only what changed.
 pub(crate) trait Camera<const N: usize>: Send {
-    fn draw(&mut self, terrain: &Terrain<N>) -> Result<Canvas>;
+    fn draw(&mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Canvas>;
 
     /// Where a point is in the picture, and the pixels that a cell spans.
     fn locate(&self, point: [f64; N]) -> (Vec2, f32);
@@ -80,21 +81,21 @@ impl<const N: usize> Recorder<N> {
         let ticks_a_frame = scene.ticks.div_ceil(MOST_FRAMES).max(2);
         let animation = (format == Format::Gif).then(|| Animation::new(ticks_a_frame));
         let mut recorder = Self { camera, shells: Shells::of(scene), animation, ticks_a_frame, tick: 0, failure: None };
-        recorder.add_frame(&scene.terrain);
+        recorder.add_frame(&scene.terrain, &scene.walkers);
         recorder
     }
 
-    pub fn after_tick(&mut self, terrain: &Terrain<N>) {
+    pub fn after_tick(&mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) {
         self.tick += 1;
         if self.tick.is_multiple_of(self.ticks_a_frame) {
-            self.add_frame(terrain);
+            self.add_frame(terrain, walkers);
         }
     }
 
     /// The file, given the terrain after the last tick.
-    pub fn finish(mut self, terrain: &Terrain<N>) -> Result<Vec<u8>> {
+    pub fn finish(mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Vec<u8>> {
         self.failure.map_or(Ok(()), Err)?;
-        let last = self.camera.draw(terrain)?.develop();
+        let last = self.camera.draw(terrain, walkers)?.develop();
         match self.animation {
             Some(mut animation) => {
                 animation.push(last);
@@ -104,9 +105,9 @@ impl<const N: usize> Recorder<N> {
         }
     }
 
-    fn add_frame(&mut self, terrain: &Terrain<N>) {
+    fn add_frame(&mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) {
         let Some(animation) = self.animation.as_mut().filter(|_| self.failure.is_none()) else { return };
-        match self.camera.draw(terrain) {
+        match self.camera.draw(terrain, walkers) {
             Ok(mut canvas) => {
                 self.shells.draw(self.tick, &*self.camera, &mut canvas);
                 animation.push(canvas.develop());

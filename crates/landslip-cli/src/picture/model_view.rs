@@ -10,9 +10,9 @@ use super::canvas::{Canvas, Ink, Pixel, color_of};
 use super::faces::{Face, SIDES, uncovered};
 use super::raster::{DepthMap, Projection, Sample};
 use super::stage::{Stage, TOWARD_EYE, corners};
-use super::{Camera, Format, focus};
+use super::{Camera, Format, figure, focus};
 use crate::error::{Error, Result};
-use crate::scene::Scene;
+use crate::scene::{Scene, Walker};
 
 const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
 /// The sides of an unturned cell that the eye or the sun can see.
@@ -197,12 +197,17 @@ impl ModelView {
 }
 
 impl Camera<3> for ModelView {
-    fn draw(&mut self, terrain: &Terrain3) -> Result<Canvas> {
+    fn draw(&mut self, terrain: &Terrain3, walkers: &[Walker<3>]) -> Result<Canvas> {
         if self.follows {
             self.origin = focus(terrain).into();
         }
         self.remesh(terrain)?;
         self.gather_faces(terrain);
+        for (part, look) in walkers.iter().flat_map(figure::parts) {
+            let [min, max] = [part.min, part.max].map(|corner| self.near(corner));
+            let place = Affine3A::from_translation(min) * Affine3A::from_scale(max - min);
+            self.faces.extend(SEEN_SIDES.iter().map(|&side| Face::of_cube(Vec3::ZERO, side, look).moved(&place)));
+        }
         self.opaque.draw(&self.faces, Face::is_opaque);
         self.shadows.draw(&self.faces, Face::is_opaque);
         self.translucent.draw(&self.faces, |face| !face.is_opaque());

@@ -5,9 +5,9 @@ use landslip::{ChangeCursor, DebrisPiece, Islands, Region, Terrain2};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Ink, Pixel};
-use super::{Camera, Format, focus};
+use super::{Camera, Format, figure, focus};
 use crate::error::Result;
-use crate::scene::Scene;
+use crate::scene::{Scene, Walker};
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;
@@ -113,7 +113,7 @@ fn ink_at(terrain: &Terrain2, cell: IVec2, ground_level: i32) -> Ink {
 }
 
 impl Camera<2> for SideView {
-    fn draw(&mut self, terrain: &Terrain2) -> Result<Canvas> {
+    fn draw(&mut self, terrain: &Terrain2, walkers: &[Walker<2>]) -> Result<Canvas> {
         if self.follows {
             let middle = (DVec2::from(focus(terrain)) / f64::from(self.shrink)).floor().as_ivec2();
             self.corner = (middle - IVec2::from(self.squares.map(|side| side as i32 / 2))) * self.shrink;
@@ -125,6 +125,11 @@ impl Camera<2> for SideView {
         let mut canvas = Canvas::paint(self.squares.map(|side| side * self.grow), |x, y, sky| {
             self.inks[(up - 1 - y / self.grow) * across + x / self.grow].over(sky)
         });
+        for (part, look) in walkers.iter().flat_map(figure::parts) {
+            let [min, max] =
+                [[part.min[0], part.max[1]], [part.max[0], part.min[1]]].map(|it| self.locate(it).0.round());
+            canvas.lay(min, max.max(min + 1.0), |_| Ink::of(look));
+        }
         for piece in terrain.all_debris() {
             self.draw_piece(terrain, piece, &mut canvas);
         }

@@ -21,6 +21,7 @@ impl Stage {
         let local = |region: Region<3>| Region::new(IVec3::from(region.min) - first, IVec3::from(region.max) - first);
         let (whole, filled) = (local(scene.terrain.region()), local(grid.filled_region()));
         if filled.is_empty()
+            || !scene.walkers.is_empty()
             || grid.cell_count() > scene.terrain.survey().solid_cells * 2
             || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..)))
         {

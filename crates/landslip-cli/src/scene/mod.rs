@@ -7,6 +7,7 @@ mod shapes;
 mod terrain;
 mod values;
 mod view;
+mod walkers;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ use crate::barrage;
 use crate::error::{Error, Result};
 use crate::map::{self, AnyMap, Map};
 use values::{Source, Table};
+pub use walkers::Walker;
+pub(crate) use walkers::game_data;
 
 /// The most ticks that a scene may run: 46 hours of game time.
 pub const MAX_TICKS: u64 = 10_000_000;
@@ -36,6 +39,8 @@ pub struct Scene<const N: usize> {
     pub ticks: u64,
     /// In the order in which they happen.
     pub cues: Vec<Cue<N>>,
+    /// Each takes a step after each tick.
+    pub walkers: Vec<Walker<N>>,
     /// The game's own bytes from the world file that it goes on with.
     pub game_data: Vec<u8>,
 }
@@ -80,6 +85,7 @@ impl AnyScene {
         let document = source.parse()?;
         let keys = [
             "ticks", "seed", "growth", "terrain", "support", "debris", "flow", "material", "reaction", "fill", "event",
+            "walker",
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
@@ -100,6 +106,11 @@ impl<const N: usize> Scene<N> {
         let edits = terrain::edits(top, &terrain)?;
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
+        let mut walkers = top.each("walker", |walker| walkers::read(walker, &terrain))?;
+        if walkers.is_empty() {
+            walkers = walkers::saved_in(game_data.as_deref().unwrap_or_default());
+        }
+
         for (fill, table) in &fills {
             terrain.apply(fill).map_err(|cause| table.error(cause))?;
         }
@@ -110,12 +121,20 @@ impl<const N: usize> Scene<N> {
         if game_data.is_none() {
             terrain.mark_start();
         }
-        Ok(Self { path: top.path().into(), terrain, ticks, cues, game_data: game_data.unwrap_or_default() })
+        Ok(Self { path: top.path().into(), terrain, ticks, cues, walkers, game_data: game_data.unwrap_or_default() })
     }
 
     fn of_map(path: &Path, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
         let cues = if game_data.is_none() { barrage::prepare(&mut terrain)? } else { Vec::new() };
-        Ok(Self { path: path.into(), terrain, ticks: DEFAULT_TICKS, cues, game_data: game_data.unwrap_or_default() })
+        let game_data = game_data.unwrap_or_default();
+        Ok(Self {
+            path: path.into(),
+            terrain,
+            ticks: DEFAULT_TICKS,
+            cues,
+            walkers: walkers::saved_in(&game_data),
+            game_data,
+        })
     }
 }
 

@@ -94,3 +94,42 @@ fn the_ledger_holds_after_every_tick_of_a_random_barrage() {
         barrage(load_vox(corpus.join(format!("vox/{scene}.vox"))).unwrap(), 10);
     }
 }
+
+/// Returns the ticks on which the walker was on the ground.
+fn walk_under_shelling<const N: usize>(mut terrain: Terrain<N>, scale: f64, ticks: u32) -> u32 {
+    let (mut rng, size) = (Rng::with_seed(1), terrain.region().size().map(f64::from));
+    let (mut intent, mut grounded) = (Intent::STILL, 0);
+    let mut walker = Character::new([0; N], CharacterSettings::platformer().scaled(scale)).unwrap();
+    for tick in 0..ticks {
+        if tick % 500 == 0 {
+            walker.set_position(size.map(|side| side * rng.f64())).unwrap();
+        }
+        if rng.u8(..20) == 0 {
+            intent = Intent::walk([(); N].map(|()| (rng.f64() - 0.5) * 240.0 * scale)).jump(rng.bool());
+        }
+        if tick % 50 == 0 {
+            let near = walker.position().map(|part| part + (rng.f64() - 0.5) * 90.0 * scale);
+            terrain.explode(Explosion::new(near, 14.0 * scale)).unwrap();
+        }
+        terrain.tick();
+        walker.step(&terrain, intent, 1.0 / 60.0).unwrap();
+        let (min, max) = (
+            walker.bounds().min.map(|part| (part + 1e-4).floor()),
+            walker.bounds().max.map(|part| (part - 1e-4).ceil()),
+        );
+        let is_inside = terrain.overlaps(Shape::cuboid(min, max), MaterialFilter::SOLID).unwrap();
+        assert!(!is_inside || walker.footing() == landslip::Footing::Buried, "tick {tick}: {walker:?}");
+        grounded += u32::from(walker.is_grounded());
+    }
+    grounded
+}
+
+#[test]
+fn a_walker_is_never_in_solid_cells_unreported_in_100_000_ticks_of_shelling() {
+    let Some(corpus) = corpus() else { return };
+    for name in ["hw_Castle", "hw_Cave"] {
+        assert!(walk_under_shelling(load_png(corpus.join(format!("maps/{name}.png"))).unwrap(), 1.0, 100_000) > 10_000);
+    }
+    let church = load_vox(corpus.join("vox/mmmm_scene_church1.vox")).unwrap();
+    assert!(walk_under_shelling(church, 0.3, 100_000) > 10_000);
+}

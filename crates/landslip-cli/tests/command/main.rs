@@ -6,6 +6,7 @@ mod mistakes;
 mod pictures;
 mod scenes;
 mod text;
+mod walkers;
 mod worlds;
 
 use std::path::PathBuf;

@@ -19,6 +19,20 @@ impl<const N: usize> Bounds<N> {
     pub fn center(&self) -> [f64; N] {
         math::scale(math::add(self.min, self.max), 0.5)
     }
+
+    /// A box with the middle of its bottom at `feet`.
+    #[inline]
+    pub(crate) fn standing(feet: [f64; N], size: [f64; N]) -> Self {
+        let min = math::sub(feet, math::scale(math::level(size), 0.5));
+        Self { min, max: math::add(min, size) }
+    }
+
+    #[inline]
+    pub(crate) fn moved(mut self, axis: usize, by: f64) -> Self {
+        self.min[axis] += by;
+        self.max[axis] += by;
+        self
+    }
 }
 
 /// Where a grid stands in the world. Cell space has cell `[i, j]` at `i..i+1` and `j..j+1`.

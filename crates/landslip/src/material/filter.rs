@@ -29,6 +29,8 @@ impl MaterialFilter {
     pub const NONE: Self = Self { phases: 0, added: ByteSet::EMPTY, excepted: ByteSet::EMPTY, unloaded: false };
     /// Every solid material. This is the default.
     pub const SOLID: Self = Self::NONE.with_phase(Phase::Solid);
+    /// Every solid and every powder: what can be stood on.
+    pub const FIRM: Self = Self::SOLID.with_phase(Phase::Powder);
     /// Every material, and air.
     pub const ALL: Self = Self { phases: u8::MAX, ..Self::NONE }.with(MaterialId::AIR);
 

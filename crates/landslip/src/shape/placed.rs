@@ -89,6 +89,15 @@ impl<const N: usize> Placed<N> {
         })
     }
 
+    pub fn meets(&self, other: &Self) -> bool {
+        let (mut own, mut others) = (Bits::default(), Bits::default());
+        self.region.intersection(&other.region).chunks().any(|chunk| {
+            self.mask(chunk, &mut own);
+            other.mask(chunk, &mut others);
+            own.band().meets(others.band())
+        })
+    }
+
     pub fn cell_count(&self) -> u64 {
         let mut mask = Bits::default();
         let counts = self.region.chunks().map(|chunk| {

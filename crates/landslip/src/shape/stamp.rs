@@ -11,9 +11,9 @@ use crate::grid::{Cell, Grid, Region};
 use crate::material::{MaterialId, Renumbering};
 use crate::math::{self, TOLERANCE};
 
-/// A grid or an alpha mask, turned and flipped, to be placed with [`Shape::stamp`](crate::Shape::stamp).
+/// A grid or an alpha mask, turned, flipped and scaled, to be placed with [`Shape::stamp`](crate::Shape::stamp).
 ///
-/// One of its cells is one cell of the terrain. Flips and quarter turns keep every cell. At other
+/// Unless it is scaled, one of its cells is one cell of the terrain. Flips and quarter turns keep every cell. At other
 /// angles each terrain cell takes the stamp's cell under its center. Clones share their cells.
 ///
 /// ```
@@ -30,6 +30,7 @@ pub struct Stamp<const N: usize> {
     grid: Arc<Grid<N>>,
     /// Where each of the grid's axes points. 2D uses the first two.
     axes: [[f64; 3]; 3],
+    scale: f64,
 }
 
 const UNTURNED: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
@@ -37,7 +38,7 @@ const UNTURNED: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.
 impl<const N: usize> Stamp<N> {
     /// A stamp of a grid. Its box is the grid's region.
     pub fn new(grid: impl Into<Arc<Grid<N>>>) -> Self {
-        Self { grid: grid.into(), axes: UNTURNED }
+        Self { grid: grid.into(), axes: UNTURNED, scale: 1.0 }
     }
 
     pub(super) fn renumber(&mut self, ids: &Renumbering) {
@@ -68,6 +69,12 @@ impl<const N: usize> Stamp<N> {
         self
     }
 
+    /// The stamp as it stands, this many times as large. Each terrain cell takes the cell under its center.
+    #[must_use]
+    pub fn scaled(self, factor: impl Into<f64>) -> Self {
+        Self { scale: self.scale * factor.into(), ..self }
+    }
+
     fn rotated(mut self, about: Axis, radians: f64) -> Self {
         // A quarter turn is exact, even one given as an `f32`.
         let exact = |value: f64| {
@@ -90,10 +97,16 @@ impl<const N: usize> Stamp<N> {
     /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
     pub(super) fn resample(&self, at: [f64; N], centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
         self.axes.as_flattened().iter().try_for_each(|&part| error::finite("a stamp's angle", part))?;
+        error::require(
+            (1e-6..=1e6).contains(&self.scale),
+            "a stamp's scale",
+            self.scale,
+            "from a millionth to a million",
+        )?;
         let source = self.grid.region();
         let axes: [[f64; N]; N] = from_fn(|axis| from_fn(|part| self.axes[axis][part]));
         let half = source.size().map(|side| f64::from(side) / 2.0);
-        let reach: [f64; N] = from_fn(|part| (0..N).map(|axis| axes[axis][part].abs() * half[axis]).sum());
+        let reach: [f64; N] = from_fn(|part| (0..N).map(|axis| axes[axis][part].abs() * half[axis] * self.scale).sum());
         let corner = if centered { math::sub(at, reach) } else { at };
         let center = math::add(corner, reach);
         let first = corner.map(|part| math::ceil(part - 0.5 - TOLERANCE));
@@ -103,13 +116,13 @@ impl<const N: usize> Stamp<N> {
             return Ok(Grid::empty(Region::EMPTY));
         }
         covered.validate_bulk()?;
-        if self.axes == UNTURNED {
+        if self.axes == UNTURNED && self.scale == 1.0 {
             return Ok(self.grid.moved(from_fn(|axis| first[axis].saturating_sub(source.min[axis])), clip));
         }
         let middle = math::add(source.min.map(f64::from), half);
         Grid::from_fn(covered, |cell| {
             // The nudge settles a center that lies on the face between two cells of the stamp.
-            let offset = math::sub(math::center_of(cell), center).map(|part| part + 1e-6);
+            let offset = math::sub(math::center_of(cell), center).map(|part| (part + 1e-6) / self.scale);
             self.grid.get(from_fn(|axis| math::floor(middle[axis] + math::dot(offset, axes[axis]))))
         })
     }

@@ -117,8 +117,10 @@ pub struct Impact<const N: usize> {
     pub materials: Tally,
     /// Whether it turned to dust. Otherwise it has rejoined the terrain.
     pub shattered: bool,
-    pub(super) body: Arc<Body<N>>,
-    pub(super) at: [i32; N],
+    pub(crate) body: Arc<Body<N>>,
+    pub(crate) at: [i32; N],
+    /// How far it came in its last tick, in cells.
+    pub(crate) moved: [f64; N],
 }
 
 impl<const N: usize> Impact<N> {

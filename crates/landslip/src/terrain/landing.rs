@@ -67,6 +67,7 @@ impl<const N: usize> Terrain<N> {
             shattered,
             body: piece.body.clone(),
             at: piece.at,
+            moved: math::sub(piece.offset(), piece.before.0),
         }));
     }
 

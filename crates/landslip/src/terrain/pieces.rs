@@ -11,7 +11,7 @@ use crate::paint::{Look, Picture};
 #[derive(Clone, Copy)]
 pub struct DebrisPiece<'a, const N: usize> {
     terrain: &'a Terrain<N>,
-    pub(super) piece: &'a Piece<N>,
+    pub(crate) piece: &'a Piece<N>,
 }
 
 /// One cell of dust in flight.

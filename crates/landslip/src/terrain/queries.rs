@@ -146,6 +146,23 @@ impl<const N: usize> Terrain<N> {
             || (scope.debris && !self.debris_overlapping(shape, scope.materials)?.is_empty()))
     }
 
+    /// Whether two shapes cover a cell in common, whatever is in it: for two sprites, whether they touch.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let terrain = Terrain2::bounded([64, 64])?;
+    /// let diagonal = Stamp::from_alpha([2, 2], &[[0; 4], [255; 4], [255; 4], [0; 4]].concat())?.scaled(4);
+    /// let mirrored = diagonal.clone().flipped(landslip::Axis::X);
+    /// assert!(!terrain.shapes_overlap(Shape::stamp(diagonal.clone(), [9, 9]), Shape::stamp(mirrored.clone(), [9, 9]))?);
+    /// assert!(terrain.shapes_overlap(Shape::stamp(diagonal, [9, 9]), Shape::stamp(mirrored, [10, 9]))?);
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn shapes_overlap(&self, first: Shape<N>, second: Shape<N>) -> Result<bool> {
+        let first = first.place(&self.space, &Region::ALL)?;
+        let second = second.place(&self.space, &first.region)?;
+        second.region.validate_edit().map(|()| first.meets(&second))
+    }
+
     /// The pieces of debris of which a shape covers a cell that the filter admits.
     pub fn debris_overlapping(&self, shape: Shape<N>, filter: MaterialFilter) -> Result<Vec<DebrisId>> {
         shape.place(&self.space, &Region::EMPTY)?;

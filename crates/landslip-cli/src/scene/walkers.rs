@@ -1,0 +1,53 @@
+//! `[[walker]]`, and keeping walkers in a world file.
+
+use landslip::{Character, CharacterSettings, Intent, Terrain};
+
+use super::values::{Table, Value};
+use crate::error::Result;
+
+/// What a world file's game data starts with when it is a scene's walkers.
+const MARK: &[u8] = b"landslip walkers 1\n";
+
+/// A character that walks one way for the whole run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Walker<const N: usize> {
+    /// Where it is, and how it moves.
+    pub character: Character<N>,
+    /// What it wants at each step.
+    pub intent: Intent<N>,
+}
+
+pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>) -> Result<Walker<N>> {
+    let walker = walker.with_keys(&["position", "size", "velocity", "step_height", "max_slope"])?;
+    let mut settings = CharacterSettings::platformer();
+    settings.size = walker.optional("size", Value::point)?.unwrap_or(settings.size);
+    for (key, number) in [("step_height", &mut settings.step_height), ("max_slope", &mut settings.max_slope)] {
+        *number = walker.optional(key, Value::not_negative)?.unwrap_or(*number);
+    }
+    // It is at its speed at once, and falls as debris does.
+    (settings.acceleration, settings.air_acceleration) = (1e9, 1e9);
+    (settings.gravity, settings.terminal_speed) = (terrain.settings().gravity, terrain.settings().terminal_speed);
+
+    let mut intent = Intent::walk(walker.optional("velocity", Value::point)?.unwrap_or([0.0; N]));
+    intent.velocity[1] = 0.0;
+    let character =
+        Character::new(walker.need("position")?.point::<N>()?, settings).map_err(|cause| walker.error(cause))?;
+    character.clone().step(terrain, intent, 1e-6).map_err(|cause| walker.error(cause))?;
+    Ok(Walker { character, intent })
+}
+
+/// The walkers in a world file's game data. A game's own data has none.
+pub(super) fn saved_in<const N: usize>(game_data: &[u8]) -> Vec<Walker<N>> {
+    let saved: Option<Vec<_>> = game_data.strip_prefix(MARK).and_then(|json| serde_json::from_slice(json).ok());
+    saved.into_iter().flatten().map(|(character, intent)| Walker { character, intent }).collect()
+}
+
+/// The game data to save. That of a game is passed on as it is, and the walkers are then left out.
+pub(crate) fn game_data<const N: usize>(old: &[u8], walkers: &[Walker<N>]) -> Vec<u8> {
+    if walkers.is_empty() || !(old.is_empty() || old.starts_with(MARK)) {
+        return old.to_vec();
+    }
+    let walkers = Vec::from_iter(walkers.iter().map(|walker| (&walker.character, walker.intent)));
+    [MARK, &serde_json::to_vec(&walkers).unwrap_or_default()].concat()
+}

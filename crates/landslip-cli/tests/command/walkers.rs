@@ -1,0 +1,43 @@
+//! `[[walker]]`.
+
+use serde_json::json;
+
+use crate::{Folder, deep};
+
+const STEPS: &str = r#"
+ticks = 120
+[terrain]
+size = [200, 60]
+[[fill]]
+material = "stone"
+shape = "box"
+min = [40, 0]
+max = [200, 3]
+[[fill]]
+material = "stone"
+shape = "box"
+min = [80, 0]
+max = [200, 7]
+[[walker]]
+position = [10, 9]
+size = [6, 14]
+velocity = [40, 0]
+step_height = 3
+"#;
+
+#[test]
+fn a_walker_steps_up_stops_at_a_wall_is_drawn_and_is_saved() {
+    let in_3d = deep(STEPS).replace("[10, 9]", "[10, 9, 2]").replace("[40, 0]", "[40, 0, 0]");
+    for (scene, end) in [(STEPS.into(), json!([77.0, 3.0])), (in_3d, json!([77.0, 3.0, 2.0]))] {
+        let folder = Folder::with_scene(scene);
+        let report = folder.json("run scene.toml --picture a.png");
+        assert_eq!(report["walkers"], json!([{ "position": end, "grounded": true, "buried": false }]));
+        assert_eq!(report["quiet_since"], 101);
+        let image = folder.image("a.png");
+        assert!(image.rgba.as_chunks::<4>().0.iter().filter(|[red, green, ..]| red / 3 > *green).count() > 200);
+
+        let straight = folder.json("run scene.toml --ticks 60");
+        folder.run("run scene.toml --ticks 5 --save a.slip");
+        assert_eq!(folder.json("run a.slip --ticks 55")["walkers"], straight["walkers"]);
+    }
+}

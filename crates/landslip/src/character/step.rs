@@ -1,0 +1,162 @@
+//! One step of a character.
+
+use super::body::Body;
+use super::{Character, Footing, Intent, Stepped, checked, hits};
+use crate::error::{self, Result};
+use crate::ground::GroundSurface;
+use crate::math;
+
+/// The share of its height in liquid from which a character swims, and that up to which it can leap out.
+const SWIMMING: f64 = 0.5;
+const SURFACED: f64 = 0.85;
+/// As a share of its swimming speed.
+const SINKING: f64 = 0.2;
+
+impl<const N: usize> Character<N> {
+    /// Moves it on by `seconds`, which are at most one. Call it after each tick of the terrain, with
+    /// the tick's length. If it fails, nothing changes.
+    pub fn step(
+        &mut self,
+        surface: &(impl GroundSurface<N> + ?Sized),
+        intent: Intent<N>,
+        seconds: f64,
+    ) -> Result<Stepped<N>> {
+        error::require(
+            seconds > 0.0 && seconds <= 1.0,
+            "the length of a step",
+            seconds,
+            "above zero, and at most a second",
+        )?;
+        checked("the wanted velocity", intent.velocity)?;
+        self.validate()?;
+        let settings = self.settings.clone();
+        let mut body = Body::new(self.position, &settings, surface)?;
+
+        let mut stepped = Stepped::default();
+        self.find_hits(&body, &mut stepped);
+        if !body.is_ready() {
+            self.footing = Footing::Waiting;
+        } else if !body.get_clear() {
+            (self.footing, self.velocity, self.jump_chance) = (Footing::Buried, [0.0; N], None);
+        } else {
+            stepped.pushed = body.position != self.position;
+            self.travel(&mut body, intent, seconds, &mut stepped);
+        }
+        (self.position, self.holds_jump) = (body.position, intent.jump);
+        Ok(stepped)
+    }
+
+    fn find_hits<S: GroundSurface<N> + ?Sized>(&mut self, body: &Body<N, S>, stepped: &mut Stepped<N>) {
+        body.terrains.iter().for_each(|cells| hits::find(cells, &body.bounds(), &mut stepped.hits));
+        if !(stepped.hits.is_empty() && self.touching.is_empty()) {
+            let known = std::mem::replace(&mut self.touching, stepped.hits.iter().map(|hit| hit.debris).collect());
+            stepped.hits.retain(|hit| !known.contains(&hit.debris));
+        }
+    }
+
+    fn travel<S: GroundSurface<N> + ?Sized>(
+        &mut self,
+        body: &mut Body<N, S>,
+        intent: Intent<N>,
+        seconds: f64,
+        stepped: &mut Stepped<N>,
+    ) {
+        let liquid = body.terrains.iter().find_map(|cells| cells.liquid(&body.bounds()));
+        let submerged = liquid.map_or(0.0, |(share, _)| share);
+        stepped.liquid = liquid.map(|(_, material)| material);
+        stepped.jumped = self.try_to_jump(intent, submerged, seconds);
+        let swims = submerged > SWIMMING && !self.is_jumping;
+        let walks = self.is_grounded() && self.velocity[1] <= 0.0;
+        let rise = if swims { self.swim(intent, seconds) } else { self.run(intent, walks, seconds) };
+
+        // Only on the ground, or else jumping at a wall would climb it.
+        let step_height = if walks || swims { self.settings.step_height } else { 0.0 };
+        let (start, offset) = (body.position, math::scale(math::level(self.velocity), seconds));
+        let stopped = body.walk(offset, step_height);
+        self.velocity = math::each(|axis| if stopped[axis] { 0.0 } else { self.velocity[axis] });
+        stepped.blocked = stopped.contains(&true);
+
+        let slope_drop = self.settings.max_slope * math::length(math::level(math::sub(body.position, start)));
+        let depth = if walks && !swims { (step_height + slope_drop).max(-rise) } else { -rise };
+        let is_down = rise <= 0.0 && body.land_within(depth);
+        if !is_down && body.shift(1, rise) && rise > 0.0 {
+            (self.velocity[1], self.is_jumping) = (0.0, false);
+        }
+
+        let slide = (is_down && !swims).then(|| body.downhill()).flatten();
+        self.footing = match () {
+            () if is_down && !body.is_ready() => Footing::Waiting,
+            () if swims => Footing::Swimming,
+            () if is_down && slide.is_none() => Footing::Grounded,
+            () => Footing::Airborne,
+        };
+        if let Some(downhill) = slide {
+            self.slide(downhill);
+        } else if is_down && self.footing != Footing::Waiting {
+            stepped.landed = (!walks && !swims).then_some(-self.velocity[1]);
+            self.velocity[1] = 0.0;
+        }
+    }
+
+    fn try_to_jump(&mut self, intent: Intent<N>, submerged: f64, seconds: f64) -> bool {
+        let run_down = |timer: Option<f64>| timer.map(|left| left - seconds).filter(|&left| left > -1e-9);
+        let has_footing = self.is_grounded() && submerged <= SURFACED;
+        let can_leap = self.footing == Footing::Swimming && submerged <= SURFACED;
+        self.jump_chance = if has_footing { Some(self.settings.coyote_time) } else { run_down(self.jump_chance) };
+        self.jump_press =
+            if intent.jump && !self.holds_jump { Some(self.settings.jump_buffer) } else { run_down(self.jump_press) };
+
+        if self.is_jumping && (!intent.jump || self.velocity[1] <= 0.0) {
+            self.velocity[1] *= if self.velocity[1] > 0.0 { self.settings.jump_cut } else { 1.0 };
+            self.is_jumping = false;
+        }
+        let jumps = self.jump_press.is_some() && (self.jump_chance.is_some() || can_leap);
+        if jumps {
+            self.velocity[1] = (2.0 * self.settings.gravity * self.settings.jump_height).sqrt();
+            (self.jump_press, self.jump_chance, self.is_jumping) = (None, None, true);
+        }
+        jumps
+    }
+
+    /// Changes its velocity out of liquid, and returns how far it rises.
+    fn run(&mut self, intent: Intent<N>, walks: bool, seconds: f64) -> f64 {
+        let rate = if walks { self.settings.acceleration } else { self.settings.air_acceleration };
+        let (upward, level) = (self.velocity[1], math::level(self.velocity));
+        self.velocity = toward(level, math::level(intent.velocity), rate * seconds);
+        self.velocity[1] = (upward - self.settings.gravity * seconds).max(-self.settings.terminal_speed);
+        // The mean of the two makes a jump as high whatever the length of a step.
+        (upward + self.velocity[1]) / 2.0 * seconds
+    }
+
+    /// The same in liquid, which also brakes a dive.
+    fn swim(&mut self, intent: Intent<N>, seconds: f64) -> f64 {
+        let (fastest, mut wanted) = (self.settings.swim_speed, intent.velocity);
+        wanted[1] = if intent.jump {
+            fastest
+        } else if wanted[1] == 0.0 {
+            -SINKING * fastest
+        } else {
+            wanted[1]
+        };
+        let wanted = toward([0.0; N], wanted, fastest);
+        let braking = if math::length(self.velocity) > fastest { 2.0 * self.settings.gravity } else { 0.0 };
+        self.velocity = toward(self.velocity, wanted, (self.settings.air_acceleration + braking) * seconds);
+        self.velocity[1] * seconds
+    }
+
+    /// Turns its fall down a slope. Steering alone cannot take that away in a step.
+    fn slide(&mut self, downhill: [f64; N]) {
+        let least = (self.settings.gravity * self.settings.size[0] / 4.0).sqrt();
+        let missing = (least - math::dot(self.velocity, downhill)).max(0.0);
+        self.velocity = math::add(self.velocity, math::scale(downhill, missing));
+        self.velocity[1] = self.velocity[1].max(-4.0 * least);
+    }
+}
+
+/// `from`, moved no further than `most` toward `to`.
+#[inline]
+fn toward<const N: usize>(from: [f64; N], to: [f64; N], most: f64) -> [f64; N] {
+    let way = math::sub(to, from);
+    let squared = math::dot(way, way);
+    if squared <= most * most { to } else { math::add(from, math::scale(way, most / squared.sqrt())) }
+}
