@@ -21,7 +21,7 @@ pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> R
     let mut reader = Reader { alphabet: Alphabet::of(terrain.materials()), region: terrain.region(), columns: None };
     let (mut edits, mut first_title) = (Vec::new(), None);
     for (line, text) in (1..).zip(text.lines()) {
-        let fields = fields(text);
+        let fields = fields::<N>(text);
         if fields.is_empty() || reader.read_header(&fields) {
             continue;
         }
@@ -126,15 +126,19 @@ impl<const N: usize> Reader<'_, N> {
 }
 
 /// The fields of a line, without quotes, a comment, or the empty ones that a spreadsheet adds at the end.
-fn fields(line: &str) -> Vec<&str> {
-    let line = line.split_once("# ").filter(|(before, _)| !before.ends_with([',', ';'])).map_or(line, |it| it.0);
-    let mut fields: Vec<_> = match [';', '\t', ','].into_iter().find(|&mark| line.trim().contains(mark)) {
-        Some(mark) => line.trim().split(mark).collect(),
+fn fields<const N: usize>(line: &str) -> Vec<&str> {
+    let comment = line.split_once("# ").or(line.trim_end().strip_suffix('#').map(|before| (before, "")));
+    let line = comment.filter(|(before, _)| !before.ends_with([',', ';'])).map_or(line, |it| it.0).trim();
+    let parted: Vec<_> = match [';', ',', '\t'].into_iter().find(|&mark| line.contains(mark)) {
+        Some(mark) => line.split(mark).collect(),
         None => line.split_whitespace().collect(),
     };
-    fields.iter_mut().for_each(|field| *field = field.trim_matches(|it: char| it.is_whitespace() || it == '"'));
+    let mut fields =
+        Vec::from_iter(parted.into_iter().map(|field| field.trim_matches(|it: char| it.is_whitespace() || it == '"')));
     fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
-    fields
+    // An edit that was typed by hand may mix its separators.
+    let mixed = Vec::from_iter(line.split([';', ',', '\t', ' ']).filter(|field| !field.is_empty()));
+    if fields.len() <= N && mixed.first().is_some_and(|first| number(first).is_some()) { mixed } else { fields }
 }
 
 fn number(field: &str) -> Option<f64> {
@@ -145,6 +149,6 @@ fn number(field: &str) -> Option<f64> {
 fn looks_like_an_edit<const N: usize>(fields: &[&str]) -> bool {
     let numbers = fields.iter().filter(|field| number(field).is_some()).count();
     let ends_in_a_letter = fields.last().is_some_and(|last| last.chars().count() == 1 && number(last).is_none());
-    matches!(fields, [x, y, ..] if number(x).and(number(y)).is_some())
+    matches!(fields, [x, y, ..] if number(x).is_some() && y.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit()))
         || (numbers > 0 && fields.len() <= N + 1 && ends_in_a_letter)
 }

@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Bound;
 use std::path::Path;
 
-use redb::backends::{FileBackend, InMemoryBackend};
+use redb::backends::FileBackend;
 use redb::{Builder, Database, DatabaseError, ReadTransaction, ReadableDatabase, StorageBackend};
 
+use super::scratch::Scratch;
 use super::store::guarded;
 use crate::error::{Error, Result, expect_format};
 use crate::file::Draft;
@@ -27,10 +29,14 @@ fn check_format(path: &Path) -> Result<()> {
     expect_format(&start, MAGIC, "a world file")
 }
 
-/// Opens a file to go on saving to it. Nobody else can open it until this is dropped.
-pub(super) fn open(path: &Path) -> Result<Database> {
+/// Opens a file to go on saving to it, if it was closed properly and every page is whole. redb may end
+/// the process if it writes to one that is not. Nobody else can open it until this is dropped.
+pub(super) fn open_if_sound(path: &Path) -> Result<Option<Database>> {
     check_format(path)?;
-    guarded(|| Ok(builder().open(path)?))
+    match guarded(|| Ok(builder().set_check_integrity_on_open(true).open_read_only(path).map(drop)?)) {
+        Ok(()) => guarded(|| Ok(builder().open(path)?)).map(Some),
+        Err(_) => Ok(None),
+    }
 }
 
 /// Keeps others from a file that is about to be replaced, or fails if one has it. It is not written to.
@@ -38,29 +44,29 @@ pub(super) fn claim(path: &Path) -> Result<Option<Box<dyn Send>>> {
     if path.metadata().is_ok_and(|it| !it.is_file()) {
         return Err(Error::Unsupported("a world file has to be a regular file".into()));
     }
-    match check_format(path).and_then(|()| guarded(|| Ok(builder().open_read_only(path)?))) {
-        Err(Error::InUse) => Err(Error::InUse),
-        held => Ok(held.ok().map(|held| Box::new(held) as _)),
+    let Ok(file) = File::options().read(true).write(true).open(path).map(FileBackend::new) else { return Ok(None) };
+    match file.try_lock_range(Bound::Unbounded, Bound::Unbounded) {
+        Ok(false) => Err(Error::InUse),
+        _ => Ok(Some(Box::new(file))),
     }
 }
 
 /// Reads a file and leaves it as it is.
 pub(super) fn read<T>(path: &Path, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
     check_format(path)?;
+    let copy = Scratch::default();
     let database = guarded(|| -> std::result::Result<Box<dyn ReadableDatabase>, _> {
         match builder().open_read_only(path) {
             // Its writer was killed, and recovering from that is a write. So that is done to a copy.
             Err(DatabaseError::RepairAborted) => {
-                let (bytes, copy) = (std::fs::read(path)?, InMemoryBackend::new());
-                copy.set_len(bytes.len() as u64)
-                    .and_then(|()| copy.write(0, &bytes))
-                    .map_err(redb::StorageError::from)?;
-                Ok(Box::new(builder().create_with_backend(copy)?))
+                copy.fill(&std::fs::read(path)?).map_err(redb::StorageError::from)?;
+                Ok(Box::new(builder().set_cache_size(0).create_with_backend(copy.clone())?))
             }
             database => Ok(Box::new(database?)),
         }
     })?;
     let found = guarded(|| Ok(database.begin_read()?)).and_then(|transaction| read(&transaction));
+    copy.discard();
     close(database);
     found
 }

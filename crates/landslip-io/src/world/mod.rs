@@ -1,6 +1,7 @@
 //! The world file, `.slip`: a terrain's whole state in a redb database.
 
 mod access;
+mod scratch;
 mod store;
 mod writer;
 
@@ -90,14 +91,16 @@ impl<const N: usize> WorldFile<N> {
         Self::start(Writer::replacing(path.as_ref().into())?)
     }
 
-    /// Reads a world file, and keeps it to go on saving to.
+    /// Reads a world file, and keeps it to go on saving to. If it is damaged, or its last writer was
+    /// killed, the first save replaces it whole.
     pub fn open(path: impl AsRef<Path>, opener: &Opener<N>) -> Result<(Self, World<N>)> {
         let path = path.as_ref();
-        let (database, (opened, game_data)) = in_file(path, || {
-            let database = access::open(path)?;
-            let read = store::read(&store::guarded(|| Ok(database.begin_read()?))?, opener)?;
-            Ok((database, read))
-        })?;
+        let Some(database) = in_file(path, || access::open_if_sound(path))? else {
+            let world = load_world(path, opener)?;
+            return Ok((Self::create(path)?, world));
+        };
+        let (opened, game_data) =
+            in_file(path, || store::read(&store::guarded(|| Ok(database.begin_read()?))?, opener))?;
         let file = Self::start(Writer::continuing(path.into(), database, opened.cursor))?;
         Ok((file, World { terrain: opened.terrain, game_data, damaged: opened.damaged }))
     }

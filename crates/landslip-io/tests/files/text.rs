@@ -61,7 +61,7 @@ fn an_edit_list_reads_the_same_however_it_is_saved() {
     let (text, edits) =
         ("3,-40,w\n-9000,500,s\n3,-40,.\n", [([3, -40], M::WOOD), ([-9000, 500], M::STONE), ([3, -40], M::AIR)]);
     assert_eq!(encode_edit_list(edits, terrain.materials()).unwrap(), text);
-    let parted = [" ", ", ", ";", "\t", " ; ", "   "].map(|mark| text.replace(',', mark));
+    let parted = [" ", ", ", ";", "\t", " ; ", "   ", ",\t"].map(|mark| text.replace(',', mark));
     let titles = [
         "x,y,letter",
         "X;Y;Material",
@@ -73,6 +73,7 @@ fn an_edit_list_reads_the_same_however_it_is_saved() {
         "2026",
     ];
     let others = [
+        "3,-40 w\n#\n-9000;500,s\n3,-40,.;\n".into(),
         format!("x,y,letter,note\n{}", text.replacen('\n', ",a door\n", 1)),
         text.replace('\n', ",,\n,,\n"),
         "letter,y,x\nw,-40,3\ns,+500.0,\u{2212}9000\n.,-40,3 # again".into(),
@@ -98,6 +99,7 @@ fn a_wrong_edit_is_named_even_on_the_first_line() {
         ("one,2,s\n1,2,s", "line 1: x is `one`"),
         ("1,2,s\nthe end", "line 2: expected"),
         ("1,2,s\n#VALUE!,2,s", "line 2: x is `#VALUE!`"),
+        ("1,2s\n1,2,s", "line 1: expected"),
         ("1.5,2,s", "line 1: x is `1.5`"),
         ("1,9,s", "line 1: y is 9, but the terrain's is from 0 to 8"),
         ("1,2,stone", "line 1: `stone` is not one letter"),

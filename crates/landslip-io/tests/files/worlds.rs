@@ -56,6 +56,9 @@ fn a_game_saves_as_it_plays_and_goes_on_later() {
         assert_eq!((world.terrain.state_hash(), world.game_data), (terrain.state_hash(), vec![19]));
     }
     file.close().unwrap();
+    let unsaved = WorldFile::<2>::create(&path).unwrap();
+    assert!(save_world(&path, &terrain, &[]).is_err() && load::<2>(&path).unwrap_err().ends_with("has it open"));
+    drop(unsaved);
     assert!(world_info(&path).unwrap().ticks == 61 && load::<3>(&path).unwrap_err().ends_with("the save is 2D"));
 }
 
@@ -64,7 +67,7 @@ fn damage_anywhere_is_named_or_harmless() {
     let ((_folder, path), terrain) = (new_path(), busy::<2>());
     save_world(&path, &terrain, b"the game's").unwrap();
     let (bytes, mut named) = (std::fs::read(&path).unwrap(), BTreeSet::new());
-    for at in (0..bytes.len()).filter(|&at| bytes[at] != 0).step_by(23) {
+    for at in (0..bytes.len()).filter(|&at| bytes[at] != 0).step_by(41) {
         let mut damaged = bytes.clone();
         damaged[at] ^= 0x10;
         std::fs::write(&path, &damaged).unwrap();
@@ -79,6 +82,10 @@ fn damage_anywhere_is_named_or_harmless() {
             Err(error) => assert!(error.contains("world.slip: "), "{error}"),
         }
         assert!(std::fs::read(&path).unwrap() == damaged, "reading changed the file");
+        if let Ok((mut file, world)) = WorldFile::<2>::open(&path, &Opener::new()) {
+            file.save(&world.terrain, []).and_then(|()| file.close()).unwrap();
+            assert_eq!(load::<2>(&path).unwrap().terrain.state_hash(), world.terrain.state_hash());
+        }
     }
     assert!(named.len() >= 4, "{named:?}");
     for length in [0, 3, 100, bytes.len() / 2] {

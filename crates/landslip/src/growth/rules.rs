@@ -31,7 +31,7 @@ pub struct Growth<const N: usize> {
     /// What a cell can be under and still be open to the sky. The default is gases, leaves and saplings.
     pub see_through: MaterialFilter,
     /// The seconds for which a chunk has to be loaded before anything grows in it. A chunk that
-    /// nothing has grown in need not be kept, so a traveller leaves none behind. The default is 15.
+    /// nothing has grown in need not be kept, so someone who passes quickly leaves none behind. The default is 15.
     pub delay: f64,
     /// Divides every time, the delay too. The default is 1.
     pub speed: f64,

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{ChunkPos, Grid, Wounds, sides};
+use crate::grid::{Band, Bits, ChunkPos, Grid, Layout, Wounds, sides};
+use crate::math;
 
 /// A cell, as its chunk and index, of something that counts as anchored until `awaited` loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,6 +50,25 @@ impl<const N: usize> Edge<N> {
                 wounds.entry(near).or_default().add(wound);
                 self.parked.remove(&near);
             }
+        }
+    }
+
+    /// Takes the solid cells that a chunk has gained, and those beside them, out of the wounds that wait.
+    /// They were not there at the cut, so a wound must not join them to its group.
+    pub fn heal_around(&mut self, grid: &Grid<N>, chunk: ChunkPos<N>, before: Band) {
+        let mut built = grid.chunk(chunk).map(|it| it.solid().to_bits()).unwrap_or_default();
+        built.subtract(before);
+        for near in sides::<N>().map(|(axis, step)| chunk.step(axis, step)).chain([chunk]) {
+            let Some(wound) = self.parked.get_mut(&near) else { continue };
+            let mut healed = Bits::default();
+            for cell in built.band().indices().map(|index| chunk.cell(index)) {
+                let around = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step))).chain([cell]);
+                for index in around.filter(|&cell| ChunkPos::of_cell(cell) == near).map(Layout::index) {
+                    healed.add_word(index / 64, 1 << (index % 64));
+                }
+            }
+            wound.cells.subtract(healed.band());
+            wound.anchors.subtract(healed.band());
         }
     }
 

@@ -76,7 +76,18 @@ impl<const N: usize> Terrain<N> {
         rule: Rule,
         edit: impl FnOnce(&mut Editor<N>),
     ) -> Result<Edited<N>> {
-        self.reaching(chunks, |terrain| terrain.ground.edit(rule, edit))
+        if self.edge.parked.is_empty() {
+            return self.reaching(chunks, |terrain| terrain.ground.edit(rule, edit));
+        }
+        let chunks: Vec<_> = chunks.collect();
+        self.reaching(chunks.iter().copied(), |terrain| {
+            let before: Vec<_> = chunks.iter().map(|&chunk| terrain.ground.contents(chunk).cells).collect();
+            let edited = terrain.ground.edit(rule, edit);
+            for (&chunk, before) in chunks.iter().zip(&before).take_while(|_| !edited.added.is_empty()) {
+                terrain.edge.heal_around(&terrain.ground.grid, chunk, before.solid());
+            }
+            edited
+        })
     }
 
     #[inline]

@@ -31,6 +31,7 @@ pub struct RedrawQueue<const N: usize> {
     calls: u64,
     /// The terrain's tick count at the last call.
     read_at: u64,
+    last_drawn: Vec<ChunkPos<N>>,
     with_neighbors: bool,
 }
 
@@ -134,14 +135,14 @@ impl<const N: usize> RedrawQueue<N> {
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();
-        let first = (budget - budget / 4).min(ranked.len());
+        // A budget too small to have a quarter spares the turn of a chunk that has just had one.
+        let is_greedy =
+            ranked.get(budget.wrapping_sub(1)).is_some_and(|(.., chunk, _)| self.last_drawn.contains(chunk));
+        let first = (budget - (budget / 4).max(is_greedy.into())).min(ranked.len());
         ranked[first..].sort_by_key(|&(.., since)| since);
-        ranked
-            .iter()
-            .take(budget)
-            .map(|&(.., chunk, _)| chunk)
-            .inspect(|chunk| _ = self.waiting.remove(chunk))
-            .collect()
+        self.last_drawn = ranked.iter().take(budget).map(|&(.., chunk, _)| chunk).collect();
+        self.last_drawn.iter().for_each(|chunk| _ = self.waiting.remove(chunk));
+        self.last_drawn.clone()
     }
 }
 

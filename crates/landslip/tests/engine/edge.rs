@@ -10,6 +10,7 @@ use crate::worlds::*;
 in_both_dimensions!(
     a_bridge_stands_on_a_pillar_that_is_not_loaded,
     a_beam_is_judged_again_when_its_far_end_loads,
+    what_is_built_in_a_hole_later_is_no_part_of_the_cut,
     the_larger_half_of_a_floating_island_stays,
     the_order_of_loading_does_not_decide_what_falls,
     sand_and_water_wait_at_the_edge_and_go_on,
@@ -53,6 +54,19 @@ fn a_beam_is_judged_again_when_its_far_end_loads<const N: usize>() {
     }
     terrain.load_cells(cells([256, 0, 320, 20])).unwrap();
     assert_eq!(fallen(&mut terrain), [290]);
+}
+
+fn what_is_built_in_a_hole_later_is_no_part_of_the_cut<const N: usize>() {
+    for loaded in [[0, 0, 1, 1], [900, 0, 901, 1]] {
+        let mut terrain = still_world::<N>(&[([0, 1, 99, 2], BEDROCK), ([0, 2, 99, 9], STONE), ([3, 9, 6, 30], STONE)]);
+        terrain.load_cells(cells(loaded)).unwrap();
+        terrain.carve(shape([1, 5, 99, 20])).unwrap();
+        let mut fell = fallen(&mut terrain);
+        terrain.deposit(shape([10, 12, 20, 14]), MaterialId::WOOD).unwrap();
+        terrain.load_cells(cells([-1, 0, 130, 31])).unwrap();
+        fell.extend(fallen(&mut terrain));
+        assert_eq!(fell, [3 * 10]);
+    }
 }
 
 fn the_larger_half_of_a_floating_island_stays<const N: usize>() {

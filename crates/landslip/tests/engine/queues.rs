@@ -76,13 +76,15 @@ fn a_small_budget_ends_on_the_picture_of_a_full_redraw<const N: usize>() {
 }
 
 fn a_far_chunk_is_drawn_however_busy_the_near_ones_are<const N: usize>() {
-    let mut terrain = built::<N>(20 * edge::<N>(), 9, &[[0, 0, 20 * edge::<N>(), 1]]);
-    let mut redraws = terrain.redraw_queue();
-    redraws.hurry(ChunkPos(at(11, 0, 0)));
-    let mut order = Vec::new();
-    for frame in 0..20 {
-        terrain.recolor(block([0, 0], [6 * edge::<N>(), 1]), [frame; 3]).unwrap();
-        order.extend(redraws.draw(&terrain, [0; N], 4, drop).iter().map(|it| it.chunk.0[0]));
+    for budget in 1..=4 {
+        let mut terrain = built::<N>(20 * edge::<N>(), 9, &[[0, 0, 20 * edge::<N>(), 1]]);
+        let mut redraws = terrain.redraw_queue();
+        redraws.hurry(ChunkPos(at(11, 0, 0)));
+        let mut order = Vec::new();
+        for frame in 0..99 {
+            terrain.recolor(block([0, 0], [6 * edge::<N>(), 1]), [frame; 3]).unwrap();
+            order.extend(redraws.draw(&terrain, [0; N], budget, drop).iter().map(|it| it.chunk.0[0]));
+        }
+        assert!(order.starts_with(&[11, 0]) && (0..20).all(|x| order.contains(&x)), "{order:?}");
     }
-    assert!(order.starts_with(&[11, 0, 1]) && (0..20).all(|x| order.contains(&x)), "{order:?}");
 }

@@ -56,7 +56,7 @@ impl<const N: usize> Opener<N> {
         Self { materials: Some(materials), ..self }
     }
 
-    /// Turns the save's material of this name into another, which may be air.
+    /// Turns the save's material of this name into another, which may be air, wherever the save has it.
     pub fn rename(mut self, saved: impl Into<String>, material: MaterialId) -> Self {
         self.renames.push((saved.into(), material));
         self
