@@ -63,7 +63,9 @@ fn travel() -> Result<f64> {
     let (mut ticks, _) = time_on(2, || {
         let tick = |tick| {
             terrain.set_viewer(ViewerId(0), [-0.5 * f64::from(tick), 10.0, 0.0], 128)?;
-            time(|| Ok(terrain.tick())).map(|((), micros)| micros)
+            let start = std::time::Instant::now();
+            terrain.tick();
+            Ok(start.elapsed().as_secs_f64() * 1e6)
         };
         (0..1200).map(tick).collect::<Result<Vec<_>>>()
     })?;

@@ -3,6 +3,7 @@
 mod flat;
 mod flow;
 mod generate;
+mod geometry;
 mod harness;
 mod heap;
 mod input;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         flow::BENCHMARKS,
         generate::BENCHMARKS,
         walking::BENCHMARKS,
+        geometry::BENCHMARKS,
         scaling::BENCHMARKS,
     ]
     .concat();

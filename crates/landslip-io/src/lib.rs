@@ -13,6 +13,7 @@
 
 mod error;
 mod file;
+mod glb;
 mod heightmap;
 mod image;
 pub mod limits;
@@ -24,6 +25,7 @@ mod world;
 
 pub use error::Error;
 pub use file::{load_png, load_vox, read_with, save_png, save_vox, write_whole};
+pub use glb::encode_glb;
 pub use heightmap::{Heightmap, decode_heightmap};
 pub use image::Image;
 pub use png_map::{decode_png, encode_png};

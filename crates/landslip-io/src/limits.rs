@@ -23,3 +23,6 @@ pub const VOX_SIDE: u64 = 1 << 20;
 
 /// Cells in a text map, counting the air above its shorter columns.
 pub const TEXT_CELLS: u64 = 1 << 27;
+
+/// Rectangles in a .glb that is written, which make it about 1.3 GB.
+pub const GLB_QUADS: u64 = 1 << 23;

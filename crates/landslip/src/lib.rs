@@ -44,9 +44,12 @@ mod shape;
 mod edit;
 mod flight;
 mod fracture;
+mod outline;
 mod paint;
 mod query;
 mod support;
+
+mod mesh;
 
 // Things that move.
 mod debris;
@@ -78,6 +81,8 @@ pub use growth::{Growth, Plant, Sprouting, Turf};
 pub use material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Tile, Transition,
 };
+pub use mesh::{CellMesh, Meshing, Quad, Triangles};
+pub use outline::{Outline, Outlining, Polygon};
 pub use paint::{Look, Picture};
 pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};

@@ -106,7 +106,7 @@ impl Painter<'_> {
 }
 
 #[inline]
-fn alpha(material: &MaterialDef) -> u8 {
+pub(crate) fn alpha(material: &MaterialDef) -> u8 {
     (material.opacity * 255.0 + 0.5) as u8
 }
 

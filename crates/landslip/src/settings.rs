@@ -7,7 +7,7 @@ use crate::material::{MaterialFilter, Tally};
 
 /// How a terrain behaves. Change them with [`Terrain::configure`](crate::Terrain::configure).
 ///
-/// Speeds are in world units a second. The defaults suit cells of size 1, and
+/// Lengths are in world units, and speeds in those a second. The defaults suit cells of size 1, and
 /// [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,6 +52,8 @@ pub struct Settings {
     pub loads_per_tick: u32,
     /// The most [queued edits](crate::Terrain::queue_edit) that a tick makes. The default is 64.
     pub edits_per_tick: u32,
+    /// How far an [outline](crate::Terrain::outline) may be from a corner of the cells. The default is 0.9.
+    pub outline_tolerance: f64,
 }
 
 impl Default for Settings {
@@ -76,6 +78,7 @@ impl Default for Settings {
             max_particles: 200_000,
             loads_per_tick: 8,
             edits_per_tick: 64,
+            outline_tolerance: 0.9,
         }
     }
 }
@@ -85,6 +88,7 @@ impl Settings {
         let tick = self.tick_length;
         error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;
         error::positive("max_catch_up", self.max_catch_up.into())?;
+        error::not_negative("outline_tolerance", self.outline_tolerance)?;
         error::not_negative("gravity", self.gravity)?;
         error::positive("terminal_speed", self.terminal_speed)?;
         error::not_negative("shatter_speed", self.shatter_speed)?;
@@ -92,7 +96,8 @@ impl Settings {
         error::require((0.0..=1e6).contains(&self.max_spin), "max_spin", self.max_spin, "from 0 to a million")
     }
 
-    pub(crate) fn scale_speeds(&mut self, factor: f64) {
+    pub(crate) fn scale_lengths(&mut self, factor: f64) {
+        self.outline_tolerance *= factor;
         for speed in [&mut self.gravity, &mut self.terminal_speed, &mut self.shatter_speed, &mut self.fracture_speed] {
             *speed *= factor;
         }

@@ -14,7 +14,7 @@ use crate::map::{AnyMap, Map, extension};
 pub(super) struct Options {
     #[command(flatten)]
     map: MapFile,
-    /// What to write: a .slip, a .png or .txt for a 2D map, or a .vox for a 3D one
+    /// What to write: a .slip, a .png or .txt for a 2D map, or a .vox or .glb for a 3D one
     output: PathBuf,
     /// Write only these cells; half-open, may be negative; six numbers in 3D
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = corners)]
@@ -24,9 +24,12 @@ pub(super) struct Options {
 impl Options {
     pub fn run(&self) -> Result<()> {
         match self.map.read()? {
-            AnyMap::Flat(_) if extension(&self.output) == "vox" => Err(Error::in_file(
+            AnyMap::Flat(_) if matches!(&*extension(&self.output), "vox" | "glb") => Err(Error::in_file(
                 &self.output,
-                "a .vox is 3D, but the map is 2D; for a heightmap, give --heightmap HEIGHT",
+                format!(
+                    "a .{} is 3D, but the map is 2D; for a heightmap, give --heightmap HEIGHT",
+                    extension(&self.output)
+                ),
             )),
             AnyMap::Flat(map) => self.write(map),
             AnyMap::Deep(map) => self.write(map),

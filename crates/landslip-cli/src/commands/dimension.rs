@@ -1,7 +1,7 @@
 //! Saving and drawing, in either dimension.
 
 use landslip::{Grid, Grid2, Grid3, Materials, Terrain};
-use landslip_io::{encode_png, encode_text_map, encode_vox};
+use landslip_io::{encode_glb, encode_png, encode_text_map, encode_vox};
 
 use crate::picture::{Camera, Format, ModelView, SideView};
 use crate::scene::Scene;
@@ -31,9 +31,12 @@ impl Dimension<2> for Terrain<2> {
 }
 
 impl Dimension<3> for Terrain<3> {
-    const EXTENSIONS: &[&str] = &["vox"];
+    const EXTENSIONS: &[&str] = &["vox", "glb"];
 
-    fn encode(_: &str, grid: &Grid3, materials: &Materials) -> Encoded {
+    fn encode(extension: &str, grid: &Grid3, materials: &Materials) -> Encoded {
+        if extension == "glb" {
+            return encode_glb(grid, materials);
+        }
         let encoded = encode_vox(grid, materials)?;
         if !encoded.exact_colors {
             eprintln!("note: a .vox has 255 colors, so the rarer ones were brought to the nearest of those");

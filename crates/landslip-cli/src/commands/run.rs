@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Draw the last tick as a .png, or the run as a .gif
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
-    /// Write the whole state at the end as a .slip, or the exact cells: a .png or .txt in 2D, a .vox in 3D
+    /// Write the whole state at the end as a .slip, or the exact cells: a .png or .txt in 2D, a .vox or .glb in 3D
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Save only these cells, loaded or not; half-open, may be negative; six numbers in 3D

@@ -56,3 +56,13 @@ fn a_map_is_shelled_the_same_way_each_time_even_if_it_is_tiny_or_blank() {
         assert_eq!(folder.json("run dot.png --ticks 40 --picture dot.gif")["ticks"], 40);
     }
 }
+
+#[test]
+fn a_3d_terrain_is_saved_or_converted_as_a_glb() {
+    let folder = Folder::with_scene(crate::deep(crate::SLAB));
+    folder.run("run scene.toml --ticks 0 --save a.glb");
+    folder.run("run scene.toml --ticks 0 --save a.slip");
+    folder.run("convert a.slip b.glb");
+    assert!(folder.read("a.glb").starts_with(b"glTF") && folder.read("a.glb") == folder.read("b.glb"));
+    Folder::with_scene(crate::SLAB).assert_fails("run scene.toml --save a.glb", 1, "a saved 2D terrain is a .png");
+}

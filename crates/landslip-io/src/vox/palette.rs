@@ -85,7 +85,7 @@ pub(super) fn cells(
     for (index, color) in (1..=u8::MAX).zip(&data.palette).filter(|(index, _)| used[usize::from(index - 1)]) {
         let color = [color.r, color.g, color.b];
         let finish =
-            data.materials.iter().find(|material| material.id == index.into()).map_or(Finish::MATTE, Finish::read);
+            data.materials.iter().find(|material| material.id == u32::from(index)).map_or(Finish::MATTE, Finish::read);
         let material =
             table.named(color, Some(index)).map_or_else(|| finish.material(table.fallback, materials), Ok)?;
         cells[usize::from(index - 1)] = table.cell(material, color);

@@ -1,5 +1,6 @@
 //! The readers and writers, on files that the tests build.
 
+mod glb;
 mod images;
 mod paths;
 mod scenes;

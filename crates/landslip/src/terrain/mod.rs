@@ -10,6 +10,7 @@ mod edits;
 mod event;
 mod explosion;
 mod flow;
+mod geometry;
 mod growth;
 mod hash;
 mod islands;
@@ -148,12 +149,12 @@ impl<const N: usize> Terrain<N> {
         Ok(self)
     }
 
-    /// The terrain with cells of this size in world units. Gravity and the other speeds in its
+    /// The terrain with cells of this size in world units. The lengths and speeds in its
     /// [`Settings`] are scaled with it, so that it behaves as it did.
     pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
         let cell_size = cell_size.into();
         error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
-        self.settings.scale_speeds(cell_size / self.space.cell_size);
+        self.settings.scale_lengths(cell_size / self.space.cell_size);
         self.settings.validate()?;
         self.space.cell_size = cell_size;
         Ok(self)

@@ -10,7 +10,7 @@ use crate::paint::{Look, Picture};
 /// A piece of debris in flight.
 #[derive(Clone, Copy)]
 pub struct DebrisPiece<'a, const N: usize> {
-    terrain: &'a Terrain<N>,
+    pub(super) terrain: &'a Terrain<N>,
     pub(crate) piece: &'a Piece<N>,
 }
 
