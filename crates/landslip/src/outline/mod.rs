@@ -66,7 +66,7 @@ impl Outline {
         // An outer ring comes before its holes.
         let (mut polygons, mut places) = (Vec::<Polygon>::new(), Vec::with_capacity(rings.len()));
         for (ring, owner) in rings.into_iter().zip(owners) {
-            let (is_hole, mut points) = (ring.is_hole, Vec::new());
+            let (is_hole, mut points) = (ring.is_hole, Vec::with_capacity(4 + ring.corners.len() / 4));
             simplifier.simplify(ring, |corner| {
                 points.push(math::each(|axis| ((f64::from(corner[axis]) + first[axis]) * space.cell_size) as f32));
             });

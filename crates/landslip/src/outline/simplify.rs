@@ -55,7 +55,7 @@ impl Simplifier {
 
     /// Whether a run's are the only corners in its box that are within `distance` of the line through its ends.
     fn is_alone(&self, run: &[Point], distance: f64) -> bool {
-        let (from, way) = (run[0].map(f64::from), math::sub(run[run.len() - 1], run[0]).map(f64::from));
+        let (from, way) = (from_to([0; 2], run[0]), from_to(run[0], run[run.len() - 1]));
         let bound =
             |pick: fn(i32, i32) -> i32| run.iter().fold(run[0], |all, it| [pick(all[0], it[0]), pick(all[1], it[1])]);
         let (min, max) = (bound(i32::min), bound(i32::max));
@@ -75,10 +75,10 @@ impl Simplifier {
 /// The inner corner of a run that is furthest from the edge between its ends, and how far.
 #[inline]
 fn furthest(run: &[Point]) -> (usize, f64) {
-    let way = math::sub(run[run.len() - 1], run[0]).map(f64::from);
+    let way = from_to(run[0], run[run.len() - 1]);
     let (squared, mut best) = (math::dot(way, way), (1, 0.0));
     for (number, corner) in run.iter().enumerate().take(run.len() - 1).skip(1) {
-        let offset = math::sub(*corner, run[0]).map(f64::from);
+        let offset = from_to(run[0], *corner);
         let (along, aside) = (math::dot(offset, way), offset[0] * way[1] - offset[1] * way[0]);
         let beyond = along - along.clamp(0.0, squared);
         let measure = if squared == 0.0 { math::dot(offset, offset) } else { aside * aside + beyond * beyond };
@@ -87,4 +87,9 @@ fn furthest(run: &[Point]) -> (usize, f64) {
         }
     }
     (best.0, (best.1 / squared.max(1.0)).sqrt())
+}
+
+#[inline(always)]
+fn from_to(from: Point, to: Point) -> [f64; 2] {
+    math::each(|axis| f64::from(to[axis] - from[axis]))
 }

@@ -37,7 +37,8 @@ fn follow(cells: &Bitmap, start: Point, followed: &mut Bitmap) -> Ring {
             followed.set(point);
         }
         point = math::add(point, STEPS[heading]);
-        let [left, right] = [heading, (heading + 3) % 4].map(|side| cells.has(math::add(point, LEFT[side])));
+        let (left, right) =
+            (cells.has(math::add(point, LEFT[heading])), cells.has(math::add(point, LEFT[(heading + 3) % 4])));
         if !left || right {
             if (right && !left) || (0..2).any(|axis| point[axis] == 0 || point[axis] == cells.size[axis]) {
                 pinned.push(corners.len());
