@@ -113,7 +113,7 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn slide(&mut self, body: &Bounds<N>, max_slope: f64) -> Option<(usize, i32)> {
         let cells = self.under(body);
-        let (footing, toe) = (slice(cells, 1, cells.min[1] - 1), math::ceil(1.0 / max_slope).clamp(1, LONGEST_RUN / 2));
+        let (footing, toe) = (slice(cells, 1, cells.min[1] - 1), toe(max_slope));
         let mut ways = (0..N).step_by(2).flat_map(|axis| [(axis, 1), (axis, -1)]);
         let uphill = ways.find(|&(axis, way)| {
             let (mut heel, run) = (footing, self.run(body, axis));
@@ -133,11 +133,15 @@ impl<'a, const N: usize> Cells<'a, N> {
 
     /// Whether the ground beyond `front`, from its foot, rises by more than the slope and a cell allow.
     fn rises_steeply(&mut self, front: Region<N>, axis: usize, way: i32, run: i32, max_slope: f64) -> bool {
-        (1..run).any(|ahead| {
-            let beyond = slice(front, axis, front.min[axis] + way * ahead);
-            let allowed = math::ceil((max_slope * f64::from(ahead)).min(limits::CHARACTER_CELLS));
-            (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[1] + up)))
-        })
+        // A tread deeper than a toehold is a ledge, whatever stands behind it.
+        let tread_ends =
+            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), 1, front.min[1]));
+        (1..=toe(max_slope)).any(tread_ends)
+            && (1..run).any(|ahead| {
+                let beyond = slice(front, axis, front.min[axis] + way * ahead);
+                let allowed = math::ceil((max_slope * f64::from(ahead)).min(limits::CHARACTER_CELLS));
+                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[1] + up)))
+            })
     }
 
     /// The moves along an axis that bring a box's far side to the face of a cell, up to its own length.
@@ -167,6 +171,12 @@ impl<'a, const N: usize> Cells<'a, N> {
     pub fn touches(&self, body: &Bounds<N>, filter: &MaterialFilter) -> bool {
         Probe::new(self.terrain.grid(), filter).has_any(&self.under(body))
     }
+}
+
+/// The deepest tread that a slope which is too steep has, in cells.
+#[inline]
+fn toe(max_slope: f64) -> i32 {
+    math::ceil(1.0 / max_slope).clamp(1, LONGEST_RUN / 2)
 }
 
 /// A box with one cell, at `place`, along an axis.

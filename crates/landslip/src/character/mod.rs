@@ -60,6 +60,8 @@ pub struct Character<const N: usize> {
     holds_jump: bool,
     /// Whether it is going up from a jump that can be cut short.
     is_jumping: bool,
+    /// The height at which it began to slide and still is, and the seconds since.
+    stall: Option<(f64, f64)>,
     /// The debris that it was in at the last step.
     touching: Vec<DebrisId>,
 }
@@ -138,6 +140,7 @@ impl<const N: usize> Character<N> {
             jump_press: None,
             holds_jump: false,
             is_jumping: false,
+            stall: None,
             touching: Vec::new(),
         })
     }

@@ -11,6 +11,8 @@ const SWIMMING: f64 = 0.5;
 const SURFACED: f64 = 0.85;
 /// As a share of its swimming speed.
 const SINKING: f64 = 0.2;
+/// One that has slid for this many seconds and got no lower is wedged in a notch, and can stand.
+const WEDGED: f64 = 0.25;
 
 impl<const N: usize> Character<N> {
     /// Moves it on by `seconds`, which are at most one. Call it after each tick of the terrain, with
@@ -84,6 +86,7 @@ impl<const N: usize> Character<N> {
         }
 
         let slide = (is_down && !swims).then(|| body.downhill()).flatten();
+        let slide = self.unless_wedged(slide, body.position[1], seconds);
         self.footing = match () {
             () if is_down && !body.is_ready() => Footing::Waiting,
             () if swims => Footing::Swimming,
@@ -112,7 +115,9 @@ impl<const N: usize> Character<N> {
         }
         let jumps = self.jump_press.is_some() && (self.jump_chance.is_some() || can_leap);
         if jumps {
-            self.velocity[1] = (2.0 * self.settings.gravity * self.settings.jump_height).sqrt();
+            // A leap is measured from the surface.
+            let depth = if can_leap { submerged * self.settings.size[1] } else { 0.0 };
+            self.velocity[1] = (2.0 * self.settings.gravity * (self.settings.jump_height + depth)).sqrt();
             (self.jump_press, self.jump_chance, self.is_jumping) = (None, None, true);
         }
         jumps
@@ -142,6 +147,12 @@ impl<const N: usize> Character<N> {
         let braking = if math::length(self.velocity) > fastest { 2.0 * self.settings.gravity } else { 0.0 };
         self.velocity = toward(self.velocity, wanted, (self.settings.air_acceleration + braking) * seconds);
         self.velocity[1] * seconds
+    }
+
+    fn unless_wedged(&mut self, slide: Option<[f64; N]>, height: f64, seconds: f64) -> Option<[f64; N]> {
+        let stall = self.stall.filter(|(from, _)| (from - height).abs() < self.settings.size[1] / 50.0);
+        self.stall = stall.map(|(from, time)| (from, (time + seconds).min(WEDGED))).or(slide.map(|_| (height, 0.0)));
+        slide.filter(|_| self.stall.is_none_or(|(_, time)| time < WEDGED))
     }
 
     /// Turns its fall down a slope. Steering alone cannot take that away in a step.

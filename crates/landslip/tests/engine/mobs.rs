@@ -10,6 +10,7 @@ use crate::worlds::*;
 in_both_dimensions!(
     a_chaser_jumps_what_it_can_and_turns_back_from_the_rest,
     a_digger_goes_through_what_it_has_the_power_for,
+    neither_a_bank_nor_a_brink_leads_into_lava,
     wanderers_roam_and_never_fall_or_burn,
     mobs_start_in_their_biome_and_sleep_where_nothing_is_loaded,
 );
@@ -72,6 +73,29 @@ fn a_digger_goes_through_what_it_has_the_power_for<const N: usize>() {
         let dug = terrain.ledger().removed.total();
         assert_eq!((furthest > 190.0, dug), (gets_past, u64::from(gets_past) * 30 * 14 * depth::<N>()));
     }
+}
+
+fn neither_a_bank_nor_a_brink_leads_into_lava<const N: usize>() {
+    for (bank, start) in [(2, 50), (9, 50), (16, 50), (16, 164), (16, 167)] {
+        let (mut terrain, mut mob) =
+            (course::<N>(50, [70, 100], MaterialId::WATER), Mob::new(walker::<N>(start, 100), 1));
+        terrain.fill(block([150 + bank, 80], [300, 100]), MaterialId::LAVA).unwrap();
+        assert!(roam(&mut terrain, &mut mob, Behavior::Chase(at(350.0, 100.0, 2.0)), 900)[1] > 140.0);
+    }
+}
+
+#[test]
+fn a_mob_jumps_blocks_at_an_angle_and_leaps_out_of_a_pool() {
+    let mut terrain = Terrain3::bounded([40; 3]).unwrap();
+    terrain.fill(Shape::cuboid([0; 3], [40, 10, 40]), STONE).unwrap();
+    (0..8).for_each(|stair| {
+        drop(terrain.fill(Shape::cuboid([12 + 2 * stair, 0, 0], [40, 11 + stair, 40]), STONE).unwrap())
+    });
+    terrain.fill(Shape::cuboid([4, 6, 0], [9, 10, 40]), Cell::AIR).unwrap();
+    terrain.fill(Shape::cuboid([4, 6, 0], [9, 9, 40]), MaterialId::WATER).unwrap();
+    let mut mob = Mob::new(Character::new([2, 10, 2], CharacterSettings::first_person()).unwrap(), 1);
+    (0..800).for_each(|_| drop(mob.step(&terrain, Behavior::Chase([32.0, 18.0, 32.0]), TICK).unwrap()));
+    assert_eq!(mob.character.position().map(f64::round), [32.0, 18.0, 32.0]);
 }
 
 fn wanderers_roam_and_never_fall_or_burn<const N: usize>() {

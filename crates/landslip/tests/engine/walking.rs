@@ -13,6 +13,7 @@ in_both_dimensions!(
     jumping_at_a_wall_or_a_cliff_never_climbs_it,
     slopes_are_kept_to_up_to_the_limit,
     jumps_have_their_height_a_coyote_time_and_a_buffer,
+    it_stands_in_a_notch_and_on_a_ledge_before_a_wall,
     it_swims_and_climbs_out,
     it_falls_when_the_ground_goes_and_waits_where_none_is_loaded,
     it_reports_debris_and_is_pushed_out_or_buried,
@@ -185,6 +186,25 @@ fn jumps_have_their_height_a_coyote_time_and_a_buffer<const N: usize>() {
         steps(&mut it, &terrain, right(0), fall + 1 - early);
         let jumps = steps(&mut it, &terrain, right(0).jump(true), 200).iter().filter(|it| it.jumped).count();
         assert_eq!(jumps, usize::from(early <= 7), "{early}");
+    }
+}
+
+fn it_stands_in_a_notch_and_on_a_ledge_before_a_wall<const N: usize>() {
+    for (rise, x) in [2.0, 3.0].into_iter().flat_map(|rise| [96.0, 97.3, 100.0, 102.0].map(|x| (rise, x))) {
+        let height = |x: f64| (80.0 + rise * (x - 100.0).abs()).min(100.0);
+        let notch = ramp::<N>(|x| height(x + 0.5));
+        for surface in [&notch as &dyn GroundSurface<N>, &HeightFunction::new(STONE, |it: Column| Some(height(it.x)))] {
+            let mut it = walker::<N>(x, 105);
+            steps(&mut it, surface, right(0), 150);
+            assert!(it.is_grounded() && it.velocity() == [0.0; N], "{rise} from {x}: {:?}", it.position());
+            steps(&mut it, surface, right(70).jump(true), 90);
+            assert!(place(&it)[0] > 120.0, "{rise} from {x}: {:?}", it.position());
+        }
+    }
+    for tread in 2..7 {
+        let (terrain, mut it) = (built::<N>(99, 99, &[[50, 0, 99, 1], [50 + tread, 0, 99, 99]]), walker::<N>(30, 0));
+        steps(&mut it, &terrain, right(70), 60);
+        assert_eq!((place(&it), it.is_grounded()), ([f64::from(47 + tread), 1.0], true));
     }
 }
 

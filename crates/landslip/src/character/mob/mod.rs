@@ -1,4 +1,6 @@
-//! Characters that steer themselves. Before a risky move, a mob tries it on a copy of itself.
+//! Characters that steer themselves.
+
+mod foresight;
 
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
@@ -11,10 +13,6 @@ use crate::ground::GroundSurface;
 use crate::material::{MaterialFilter, MaterialId};
 use crate::math::{self, Random};
 use crate::shape::Shape;
-
-/// In seconds: the longest move that is tried, and the time for which a mob turns back.
-const FORESIGHT: f64 = 2.5;
-const RETREAT: f64 = 0.5;
 
 /// What a mob is after.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,94 +165,6 @@ impl<const N: usize> Mob<N> {
                 at_speed(math::each(|_| random.signed()), if random.below(4) == 0 { 0.0 } else { speed / 2.0 })
             }
         }
-    }
-
-    /// Goes on if the way is plain. Otherwise it walks on or jumps if that ends well, or digs, or turns back.
-    fn look_ahead(&mut self, surface: &(impl GroundSurface<N> + ?Sized), seconds: f64) -> Result<()> {
-        let Some(heading) = math::normalize(self.intent.velocity) else {
-            self.intent.jump = self.character.footing == Footing::Swimming;
-            return Ok(());
-        };
-        if self.character.footing == Footing::Swimming {
-            // Letting go at a bank makes the next press a leap.
-            self.intent.jump = !(self.was_blocked && self.character.holds_jump);
-            self.resolve = if self.intent.jump && !self.character.holds_jump { RETREAT } else { 0.0 };
-            return Ok(());
-        }
-        if !self.was_blocked && self.is_plain(surface, heading, seconds)? {
-            return Ok(());
-        }
-        for intent in [self.intent, self.intent.jump(true)] {
-            if let Some(time) = self.rehearse(surface, intent, heading, seconds)? {
-                (self.intent, self.resolve) = (intent, time);
-                return Ok(());
-            }
-        }
-        self.digs = self.was_blocked && self.can_dig(surface)?;
-        self.resolve = if self.digs { self.settings.dig_time } else { RETREAT };
-        if !self.digs {
-            let back = Intent::walk(math::scale(self.intent.velocity, -1.0));
-            let is_safe = self.rehearse(surface, back, math::scale(heading, -1.0), seconds)?;
-            (self.intent, self.resolve) = is_safe.map_or((Intent::STILL, RETREAT), |time| (back, time));
-            self.patience = self.patience.max(1.0);
-        }
-        Ok(())
-    }
-
-    /// Whether there is harmless ground where it could stop, if it began to in the next step.
-    fn is_plain(&self, surface: &(impl GroundSurface<N> + ?Sized), heading: [f64; N], seconds: f64) -> Result<bool> {
-        let (settings, speed) = (&self.character.settings, self.settings.speed);
-        let ahead = (3.0 * speed * seconds + speed * speed / (2.0 * settings.acceleration)).min(8.0 * settings.size[0]);
-        let mut body = Body::new(self.character.position, settings, surface)?;
-        body.walk(math::scale(heading, ahead), settings.step_height);
-        let is_safe = |body: &Body<N, _>| !self.is_in_danger(body);
-        Ok(is_safe(&body)
-            && body.land_within(settings.step_height + settings.max_slope * ahead / 2.0)
-            && is_safe(&body))
-    }
-
-    fn is_in_danger<S: GroundSurface<N> + ?Sized>(&self, body: &Body<N, S>) -> bool {
-        // What it stands on counts, so it does not hang over a pool by its heels.
-        let bounds = body.bounds();
-        let soles = bounds
-            .moved(1, -self.character.settings.step_height.min(self.character.settings.size[1]) - 100.0 * body.hair());
-        body.terrains.iter().any(|cells| [bounds, soles].iter().any(|it| cells.touches(it, &self.settings.avoids)))
-    }
-
-    /// The time that a move takes, if it gets somewhere and ends safely, with room to stop.
-    fn rehearse(
-        &self,
-        surface: &(impl GroundSurface<N> + ?Sized),
-        intent: Intent<N>,
-        heading: [f64; N],
-        seconds: f64,
-    ) -> Result<Option<f64>> {
-        let (mut copy, start) = (self.character.clone(), self.character.position);
-        let (width, mut arrived) = (copy.settings.size[0], None);
-        let was_in_danger = self.is_in_danger(&Body::new(start, &copy.settings, surface)?);
-        for step in 1..=math::ceil(FORESIGHT / seconds).min(1000) {
-            let stepped = copy.step(surface, if arrived.is_some() { Intent::STILL } else { intent }, seconds)?;
-            let body = Body::new(copy.position, &copy.settings, surface)?;
-            let is_down = matches!(copy.footing, Footing::Grounded | Footing::Swimming);
-            let is_burnt = if is_down {
-                self.is_in_danger(&body)
-            } else {
-                body.terrains.iter().any(|it| it.touches(&body.bounds(), &self.settings.avoids))
-            };
-            if (is_burnt && !was_in_danger) || start[1] - copy.position[1] > self.settings.max_drop {
-                break;
-            }
-            let progress = math::dot(math::sub(copy.position, start), heading);
-            match arrived {
-                Some(_) if is_down && (math::level(copy.velocity) == [0.0; N] || copy.footing == Footing::Swimming) => {
-                    return Ok(arrived);
-                }
-                None if is_down && progress >= width / 2.0 => arrived = Some((f64::from(step) - 0.5) * seconds),
-                None if is_down && stepped.blocked && math::length(copy.velocity) < self.settings.speed / 8.0 => break,
-                _ => {}
-            }
-        }
-        Ok(None)
     }
 
     fn can_dig(&self, surface: &(impl GroundSurface<N> + ?Sized)) -> Result<bool> {
