@@ -5,6 +5,7 @@ mod rules;
 mod tree;
 mod turf;
 
+pub(crate) use rules::check_scale;
 pub use rules::{Growth, Plant, Sprouting, Turf};
 pub(crate) use tree::Tree;
 

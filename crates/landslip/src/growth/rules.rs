@@ -94,8 +94,7 @@ impl<const N: usize> Growth<N> {
     /// Grass on dirt, and saplings on grass that become trees. `scale` is the cells along the side
     /// of a block, from 1 to 16, as for [`Islands`](crate::Islands::with_scale).
     pub fn standard(scale: u32) -> Result<Self> {
-        error::require((1..=16).contains(&scale), "the scale", scale, "from 1 to 16")?;
-        Ok(Self::at_scale(scale as i32))
+        check_scale(scale).map(|scale| Self::at_scale(scale.into()))
     }
 
     pub(crate) fn at_scale(scale: i32) -> Self {
@@ -174,6 +173,11 @@ impl Sprouting {
     pub const fn new(soil: MaterialId, seconds: f64, spacing: u8) -> Self {
         Self { soil, seconds, spacing }
     }
+}
+
+/// The cells along the side of a block.
+pub(crate) fn check_scale(scale: u32) -> Result<u8> {
+    error::require((1..=16).contains(&scale), "the scale", scale, "from 1 to 16").map(|()| scale as u8)
 }
 
 fn can_grow(materials: &Materials, id: MaterialId) -> Result<()> {

@@ -114,8 +114,8 @@ impl<const N: usize> RedrawQueue<N> {
             });
             let urgency = if is_new { Urgency::Loaded } else { Urgency::Changed };
             self.add(change.chunk, urgency);
-            for near in change.affected_chunks().filter(|&near| terrain.grid().chunk(near).is_some()) {
-                if self.with_neighbors {
+            if self.with_neighbors {
+                for near in change.affected_chunks().filter(|&near| terrain.grid().chunk(near).is_some()) {
                     self.add(near, urgency);
                 }
             }

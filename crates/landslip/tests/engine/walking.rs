@@ -290,6 +290,22 @@ fn it_is_thrown_and_pulled_but_never_through_a_wall<const N: usize>() {
 }
 
 #[test]
+fn in_2d_it_crosses_a_heightfield_and_a_ribbon_bridge_both_ways() {
+    let bank = |first_x| Heightfield::line(STONE, first_x, 20.0, [0.0, 9.0, 3.0, 0.0]).unwrap();
+    let bridge = Ribbon::path(MaterialId::WOOD, [[55, 0], [100, 20], [145, 0]]).unwrap();
+    let (world, mut it) = ((bank(0.0), bridge, bank(140.0)), walker::<2>(5, 9));
+    steps(&mut it, &world, right(0), 30);
+    for (speed, end) in [(60, 170.0..200.0), (-60, 0.0..30.0)] {
+        let heights = (0..170).map(|_| {
+            it.step(&world, right(speed), TICK).unwrap();
+            assert!(it.is_grounded(), "{:?}", it.position());
+            it.position()[1]
+        });
+        assert!(heights.fold(0.0, f64::max) > 19.9 && end.contains(&it.position()[0]));
+    }
+}
+
+#[test]
 fn one_walker_crosses_a_heightfield_an_overpass_both_ways_and_a_cave() {
     let hills = Vec::from_iter(
         (0..31 * 41).map(|at| if at % 31 < 10 { 2.0 * (f64::from(at % 31) * 0.7).sin().abs() } else { 0.0 }),

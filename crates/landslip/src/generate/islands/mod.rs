@@ -8,8 +8,8 @@ mod strata;
 use serde::{Deserialize, Serialize};
 
 use super::{Draft, Generator, GeneratorId, Site};
-use crate::error::{self, Result};
-use crate::growth::Growth;
+use crate::error::Result;
+use crate::growth::{Growth, check_scale};
 use land::Land;
 
 /// Islands in a sea, with deserts, grassland, forests and mountains, over caves, ore and bedrock.
@@ -83,10 +83,6 @@ impl Islands {
         let relief = *[Relief::Varied, Relief::SineHills].get(usize::from(relief))?;
         Self::V1.with_relief(relief).with_scale(scale.into()).ok()
     }
-}
-
-fn check_scale(scale: u32) -> Result<u8> {
-    error::require((1..=16).contains(&scale), "the scale", scale, "from 1 to 16").map(|()| scale as u8)
 }
 
 impl Default for Islands {
