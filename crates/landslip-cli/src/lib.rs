@@ -15,6 +15,7 @@ mod commands;
 mod demo;
 mod error;
 mod map;
+mod physics;
 mod picture;
 mod report;
 mod run;
@@ -35,4 +36,5 @@ pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/characters.md")]
+#[doc = include_str!("../../../docs/physics.md")]
 struct Manual;

@@ -21,7 +21,7 @@ impl<const N: usize> Scene<N> {
     pub(crate) fn try_run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>]) -> Result<()>) -> Result<Report> {
         let terrain = &mut self.terrain;
         let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
-        let mut quiet_since = 0;
+        let (mut quiet_since, mut physics) = (0, crate::physics::step_for(terrain));
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
@@ -35,6 +35,7 @@ impl<const N: usize> Scene<N> {
                     !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_) | Command::SetViewer(..));
             }
             terrain.tick();
+            physics.as_mut().map_or(Ok(()), |step| step(terrain))?;
             for Walker { character, intent } in &mut self.walkers {
                 let before = character.position();
                 character.step(terrain, *intent, terrain.settings().tick_length)?;

@@ -14,6 +14,8 @@ pub(crate) struct Flight<const N: usize> {
     terminal_speed: f64,
     /// The least speed of a landing that shatters a piece. It may be zero, or infinite.
     pub shatter_speed: f64,
+    /// The least knock that shatters a rigid piece before it has come to rest.
+    pub hard_knock: f64,
     pub terrain: Region<N>,
     /// The cells that are not behind a wall.
     pub room: Region<N>,
@@ -38,7 +40,8 @@ impl<const N: usize> Flight<N> {
             Landing::Shatter => 0.0,
             Landing::Auto => settings.shatter_speed * per_tick,
         };
-        Self { per_tick, gravity, terminal_speed, shatter_speed, terrain, room }
+        let hard_knock = settings.shatter_speed * per_tick;
+        Self { per_tick, gravity, terminal_speed, shatter_speed, hard_knock, terrain, room }
     }
 
     /// Whether a cell is loaded, and not behind a wall.

@@ -31,6 +31,7 @@ mod forest;
 pub mod limits;
 mod math;
 mod record;
+mod rotation;
 mod threads;
 
 mod material;
@@ -68,10 +69,12 @@ mod ground;
 
 mod character;
 
+mod physics;
+
 pub use character::{
     Behavior, Character, CharacterSettings, DebrisHit, Footing, Habitat, Intent, Mob, MobSettings, MobStep, Stepped,
 };
-pub use debris::{DebrisId, Pose};
+pub use debris::{BodyState, DebrisId, Pose};
 pub use edit::{Brush, Edited, Tint};
 pub use error::Error;
 pub use generate::{Biome, Draft, Generator, GeneratorId, Islands, Relief, Site};
@@ -84,6 +87,10 @@ pub use material::{
 pub use mesh::{CellMesh, Meshing, Quad, Triangles};
 pub use outline::{Outline, Outlining, Polygon};
 pub use paint::{Look, Picture};
+pub use physics::{
+    BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Layers, Mover, PhysicsLink, PhysicsOrder,
+    PhysicsSettings, Surface, Touched,
+};
 pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};
 pub use stream::{Viewer, ViewerId};
@@ -98,7 +105,7 @@ pub use terrain::{
 pub mod prelude {
     pub use crate::{
         Anchors, Behavior, Brush, Cell, Character, CharacterSettings, Column, DebrisId, Explosion, Fracture, Grid2,
-        Grid3, GroundSurface, Intent, Islands, Landing, MaterialDef, MaterialFilter, MaterialId, Mob, Phase, Reaction,
-        Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent, ViewerId,
+        Grid3, GroundSurface, Intent, Islands, Landing, MaterialDef, MaterialFilter, MaterialId, Mob, Motion, Phase,
+        Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent, ViewerId,
     };
 }

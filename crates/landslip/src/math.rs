@@ -79,6 +79,12 @@ pub(crate) fn center_of<const N: usize>(cell: [i32; N]) -> [f64; N] {
     each(|axis| f64::from(cell[axis]) + 0.5)
 }
 
+/// The cell that holds a point of cell space.
+#[inline]
+pub(crate) fn cell_of<const N: usize>(point: [f64; N]) -> [i32; N] {
+    each(|axis| floor(point[axis]))
+}
+
 /// Rounds down and saturates. `f64::floor` is a library call on baseline x86-64.
 #[inline]
 pub(crate) fn floor(value: f64) -> i32 {

@@ -44,6 +44,8 @@ pub struct Settings {
     pub fracture_speed: f64,
     /// The fastest that a piece is drawn turning, in radians a second. The default is 1.
     pub max_spin: f64,
+    /// For how many seconds a [rigid](Motion::Rigid) piece lies still before it lands. The default is 0.5.
+    pub rest_time: f64,
     /// The most pieces in flight. Past it the smallest turn to dust. The default is 4,096.
     pub max_pieces: u32,
     /// The most particles in flight. New ones past it are counted as removed. The default is 200,000.
@@ -74,6 +76,7 @@ impl Default for Settings {
             shatter_speed: 150.0,
             fracture_speed: 12.0,
             max_spin: 1.0,
+            rest_time: 0.5,
             max_pieces: 4096,
             max_particles: 200_000,
             loads_per_tick: 8,
@@ -89,6 +92,7 @@ impl Settings {
         error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;
         error::positive("max_catch_up", self.max_catch_up.into())?;
         error::not_negative("outline_tolerance", self.outline_tolerance)?;
+        error::not_negative("rest_time", self.rest_time)?;
         error::not_negative("gravity", self.gravity)?;
         error::positive("terminal_speed", self.terminal_speed)?;
         error::not_negative("shatter_speed", self.shatter_speed)?;
@@ -158,6 +162,9 @@ pub enum Motion {
     Fall,
     /// It is counted as removed at once.
     Vanish,
+    /// It becomes debris that a [physics engine](crate::PhysicsLink) moves, and so tumbles. It shatters
+    /// at a hard knock, and lands when it has come to rest, turned. With no physics engine it does not move.
+    Rigid,
 }
 
 /// What a piece does when it lands. One with indestructible cells always settles.

@@ -14,8 +14,12 @@ const SIDES: [(&str, Side); 6] = [
     ("front", Side::Front),
 ];
 /// Whether pieces come loose, and how they move.
-const MODES: &[(&str, (bool, Motion))] =
-    &[("fall", (true, Motion::Fall)), ("vanish", (true, Motion::Vanish)), ("off", (false, Motion::Fall))];
+const MODES: &[(&str, (bool, Motion))] = &[
+    ("fall", (true, Motion::Fall)),
+    ("rigid", (true, Motion::Rigid)),
+    ("vanish", (true, Motion::Vanish)),
+    ("off", (false, Motion::Fall)),
+];
 const LANDINGS: &[(&str, Landing)] =
     &[("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
 const DEBRIS_KEYS: &[&str] = &[
@@ -26,6 +30,7 @@ const DEBRIS_KEYS: &[&str] = &[
     "shatter_speed",
     "fracture_speed",
     "max_spin",
+    "rest_time",
     "max_pieces",
     "max_particles",
 ];
@@ -86,6 +91,7 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
         "shatter_speed" => settings.shatter_speed = value.number()?,
         "fracture_speed" => settings.fracture_speed = value.number()?,
         "max_spin" => settings.max_spin = value.number()?,
+        "rest_time" => settings.rest_time = value.number()?,
         "max_pieces" => settings.max_pieces = value.whole(0..=u32::MAX)?,
         _ => settings.max_particles = value.whole(0..=u32::MAX)?,
     }

@@ -34,7 +34,7 @@ fn a_wrong_scene_gives_the_file_the_line_and_the_cause() {
     ];
     let added = [
         ("[debris]\ngravity = -4", ":22: gravity is -4.0, but must be finite and not negative"),
-        ("[debris]\nmode = 'rigid'", ":22: `mode` cannot be \"rigid\""),
+        ("[debris]\nmode = 'ridged'", ":22: `mode` cannot be \"ridged\""),
         ("[[reaction]]\nbetween = ['sand']", ":22: `between` must be two materials"),
         ("[material.ore]\nhardening = { into = 'stone', seconds = 1 }", ":22: material `ore` cannot harden"),
         ("[material.ore]\nletter = 's'", ":22: material `ore` has the letter of another"),

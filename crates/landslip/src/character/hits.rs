@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use crate::debris::DebrisId;
-use crate::grid::{Bounds, Probe, Region};
+use crate::grid::{Bounds, Frame, Probe, Region};
 use crate::material::MaterialFilter;
 use crate::math;
 use crate::terrain::TerrainEvent;
@@ -23,20 +23,20 @@ pub struct DebrisHit<const N: usize> {
 #[inline]
 pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
     let (terrain, body) = (cells.terrain, cells.under(body));
-    let was_met = |grid: &crate::grid::Grid<N>, at: [i32; N], moved: [f64; N]| {
-        let here = body.shifted(at.map(i32::saturating_neg));
+    let was_met = |grid: &crate::grid::Grid<N>, frame: Frame<N>, moved: [f64; N]| {
+        let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));
         let along_its_way: Region<N> = here.union(&here.shifted(moved.map(|part| part as i32)));
         let near = along_its_way.intersection(&grid.region());
         !near.is_empty() && Probe::new(grid, &MaterialFilter::SOLID).has_any(&near)
     };
     for view in terrain.all_debris() {
-        if was_met(view.grid(), view.piece.at, math::sub(view.piece.offset(), view.piece.before.0)) {
+        if was_met(view.grid(), view.piece.filled_frame(), view.piece.moved()) {
             hits.push(DebrisHit { debris: view.id(), velocity: view.velocity(), mass: view.mass() });
         }
     }
     for event in terrain.events() {
         let TerrainEvent::Impact(impact) = event else { continue };
-        if was_met(&impact.body.grid, impact.at, impact.moved) {
+        if was_met(&impact.body.grid, impact.frame, impact.moved) {
             hits.push(DebrisHit { debris: impact.debris, velocity: math::along(1, -impact.speed), mass: impact.mass });
         }
     }

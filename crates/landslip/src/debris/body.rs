@@ -3,6 +3,7 @@
 use super::footprint::Footprint;
 use crate::grid::Grid;
 use crate::material::{Materials, Tally};
+use crate::math;
 
 #[derive(Debug)]
 pub(crate) struct Body<const N: usize> {
@@ -19,6 +20,12 @@ impl<const N: usize> Body<N> {
     pub fn new(grid: Grid<N>) -> Self {
         let (footprint, materials) = (Footprint::of(&grid), grid.tally());
         Self { center: footprint.center(), cells: materials.total(), grid, footprint, materials }
+    }
+
+    /// One of its cells, near its center if there is one.
+    pub fn heart(&self) -> [i32; N] {
+        let middle = Some(math::cell_of(self.center)).filter(|&cell| self.grid.packed(cell).byte != 0);
+        middle.or_else(|| self.grid.iter_packed().next().map(|(cell, _)| cell)).unwrap_or([0; N])
     }
 
     pub fn is_destructible(&self, materials: &Materials) -> bool {

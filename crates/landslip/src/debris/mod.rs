@@ -2,20 +2,25 @@
 
 mod body;
 mod footprint;
+mod laying;
 mod motion;
 mod piece;
 mod pose;
 mod resting;
+mod rigid;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use body::Body;
+pub(crate) use laying::Bed;
 pub(crate) use motion::{Ending, fly};
 pub use piece::DebrisId;
 pub(crate) use piece::Piece;
 pub use pose::Pose;
+pub use rigid::BodyState;
+pub(crate) use rigid::{Rigid, Stance};
 
 use crate::grid::{ChunkPos, Grid};
 use crate::material::Materials;
@@ -43,13 +48,18 @@ impl<const N: usize> Debris<N> {
     }
 
     /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
-    /// the rest have indestructible cells.
+    /// the rest are persistent or have indestructible cells.
     pub fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
         if self.pieces.len() <= keep {
             return Vec::new();
         }
-        let rank =
-            |piece: &Piece<N>| (piece.body.is_destructible(materials), std::cmp::Reverse(piece.body.cells), piece.id);
+        let rank = |piece: &Piece<N>| {
+            (
+                !piece.is_persistent() && piece.body.is_destructible(materials),
+                std::cmp::Reverse(piece.body.cells),
+                piece.id,
+            )
+        };
         let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
         let first_out = *ranks.select_nth_unstable(keep).1;
         self.pieces.extract_if(.., |piece| rank(piece) >= first_out && rank(piece).0).collect()
@@ -82,21 +92,24 @@ pub(crate) fn break_up<const N: usize>(
 /// What a piece falls into when only `rest` of its grid is left. Each part goes on as it did.
 pub(crate) fn remains<const N: usize>(piece: &Piece<N>, rest: &Grid<N>, materials: &Materials) -> Vec<Piece<N>> {
     let parts = support::pieces(rest, materials).into_iter();
-    parts.map(|cells| Piece { body: Arc::new(Body::new(rest.part(&cells))), ..piece.clone() }).collect()
+    parts.map(|cells| piece.part(Body::new(rest.part(&cells)))).collect()
 }
 
 /// A test of whether any of some pieces fills a cell of the terrain.
-pub(crate) fn occupancy<const N: usize>(pieces: &[Piece<N>]) -> impl Fn([i32; N]) -> bool {
-    let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<&Piece<N>>> = FxHashMap::default();
+pub(crate) fn occupancy<'a, const N: usize>(
+    pieces: impl IntoIterator<Item = &'a Piece<N>>,
+) -> impl Fn([i32; N]) -> bool {
+    let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<_>> = FxHashMap::default();
     for piece in pieces {
-        for chunk in piece.body.footprint.regions().flat_map(|region| region.shifted(piece.at).chunks()) {
-            by_chunk.entry(chunk).or_default().push(piece);
+        let frame = piece.filled_frame();
+        for region in piece.body.footprint.regions().map(|region| frame.outer_region(&region)) {
+            region
+                .chunks()
+                .for_each(|chunk| by_chunk.entry(chunk).or_default().push((region, frame, &piece.body.grid)));
         }
     }
     move |cell| {
-        let fills = |piece: &&Piece<N>| {
-            piece.region().contains(cell) && piece.body.grid.packed(math::sub(cell, piece.at)).byte != 0
-        };
-        by_chunk.get(&ChunkPos::of_cell(cell)).is_some_and(|pieces| pieces.iter().any(fills))
+        let mut near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
+        near.any(|(region, frame, grid)| region.contains(cell) && grid.packed(frame.inner_cell(cell)).byte != 0)
     }
 }

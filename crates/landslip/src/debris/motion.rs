@@ -20,7 +20,7 @@ pub(crate) enum Ending<const N: usize> {
     BuiltOver,
     /// It is wholly past an open side.
     Left,
-    /// It is in a chunk that is not loaded, and goes on when that is.
+    /// It is rigid, or waits for a chunk to load.
     Suspended,
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn fly<const N: usize>(
     let mut endings = Vec::with_capacity(pieces.len());
     for piece in &mut *pieces {
         piece.before = (piece.offset(), piece.angle);
-        if !piece.body.footprint.is_loaded(piece.at, &ground.grid) {
+        if piece.rigid.is_some() || !piece.body.footprint.is_loaded(piece.at, &ground.grid) {
             endings.push(Some(Ending::Suspended));
             continue;
         }
@@ -59,7 +59,11 @@ pub(crate) fn fly<const N: usize>(
         let inside = piece.body.footprint.meets_grid(piece.at, &ground.grid, &solid_blockers);
         endings.push(inside.then_some(Ending::BuiltOver));
     }
-    let fastest = pieces.iter().flat_map(|piece| piece.velocity).fold(0.0, |most: f64, part| most.max(part.abs()));
+    let fastest = pieces
+        .iter()
+        .filter(|piece| piece.rigid.is_none())
+        .flat_map(|piece| piece.velocity)
+        .fold(0.0, |most: f64, part| most.max(part.abs()));
     let moments = math::ceil(fastest).max(1);
     let (near, stepping) = (neighbors(pieces), vec![false; pieces.len()]);
     let weights = pieces.iter().map(|piece| piece.body.weight(&ground.materials)).collect();
@@ -86,7 +90,7 @@ pub(crate) fn fly<const N: usize>(
         if waiting && ending.is_none() {
             piece.velocity[1] = (piece.velocity[1] + flight.gravity).min(0.0);
         }
-        if !piece.region().meets(&flight.terrain) {
+        if piece.rigid.is_none() && !piece.region().meets(&flight.terrain) {
             *ending = Some(Ending::Left);
         }
     }
@@ -107,7 +111,12 @@ fn neighbors<const N: usize>(pieces: &[Piece<N>]) -> Vec<Vec<u32>> {
             [-1e-6, 1e-6].map(|slack| piece.region().shifted(end.map(|part| math::floor(part + slack))));
         piece.region().union(&least).union(&most)
     };
-    let mut boxes: Vec<(Region<N>, u32)> = pieces.iter().map(reach).zip(0..).collect();
+    let mut boxes: Vec<(Region<N>, u32)> = pieces
+        .iter()
+        .zip(0..)
+        .filter(|(piece, _)| piece.rigid.is_none())
+        .map(|(piece, number)| (reach(piece), number))
+        .collect();
     boxes.sort_unstable_by_key(|(region, number)| (region.min[0], *number));
     let mut near = vec![Vec::new(); pieces.len()];
     for (place, (region, a)) in boxes.iter().enumerate() {

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Body;
-use crate::grid::{Grid, Region, Space};
+use super::{Body, Rigid, Stance};
+use crate::error::Result;
+use crate::grid::{Frame, Grid, Region, Space};
 use crate::math::{self, Random};
+use crate::rotation::{self, Rotation};
+use crate::shape::{Placed, Shape};
 
 /// Names a piece of debris. It is the same on every machine and in every copy of the terrain, and
 /// once the piece is gone it names nothing.
@@ -29,7 +32,7 @@ impl DebrisId {
 /// proportion, so that it is not drawn far from where it collides.
 const NIMBLE_RADIUS: f64 = 6.0;
 
-/// A piece always fills whole cells, so it collides exactly. It slides between them only in `lag`.
+/// A piece that falls by itself always fills whole cells, so it collides exactly. It slides between them only in `lag`.
 #[derive(Clone)]
 pub(crate) struct Piece<const N: usize> {
     pub id: DebrisId,
@@ -49,6 +52,8 @@ pub(crate) struct Piece<const N: usize> {
     pub angle: f64,
     /// The offset and the angle before the last tick.
     pub before: ([f64; N], f64),
+    /// Where it is if a physics engine moves it. Of the rest, only its velocity and its knock then count.
+    pub rigid: Option<Box<Rigid<N>>>,
 }
 
 impl<const N: usize> Piece<N> {
@@ -66,6 +71,7 @@ impl<const N: usize> Piece<N> {
             spin: 0.0,
             angle: 0.0,
             before: (still, 0.0),
+            rigid: None,
         }
     }
 
@@ -89,8 +95,75 @@ impl<const N: usize> Piece<N> {
         }
     }
 
+    pub fn make_rigid(&mut self) -> &mut Rigid<N> {
+        let (anchor, stance) = (self.body.center, Stance { position: self.center(), rotation: Rotation::NONE });
+        self.rigid.get_or_insert_with(|| Box::new(Rigid::new(anchor, stance, [0.0; 3])))
+    }
+
+    pub fn is_persistent(&self) -> bool {
+        self.rigid.as_ref().is_some_and(|rigid| rigid.persistent)
+    }
+
+    /// Keeps a rigid piece from landing before the physics engine has seen what was done to it.
+    pub fn stir(&mut self) {
+        self.rigid.iter_mut().for_each(|rigid| rigid.stir());
+    }
+
+    /// A piece of some of its cells, which go on as they did.
+    pub fn part(&self, body: Body<N>) -> Self {
+        let arm = self.frame().outer_vector(math::sub(body.center, self.body.center));
+        let mut part = Self { body: Arc::new(body), ..self.clone() };
+        if let Some(rigid) = &self.rigid {
+            part.velocity = math::add(part.velocity, rotation::swing(rigid.spin, arm));
+        }
+        part
+    }
+
+    /// Makes a part a body of its own, with its origin at its center.
+    pub fn set_apart(&mut self) {
+        let position = self.center();
+        if let Some(rigid) = &mut self.rigid {
+            **rigid = Rigid::new(self.body.center, Stance { position, ..rigid.stance }, rigid.spin);
+        }
+    }
+
+    /// Where its grid stands in the terrain's.
+    #[inline]
+    pub fn frame(&self) -> Frame<N> {
+        self.rigid.as_ref().map_or_else(|| Frame::shifted(self.offset()), |rigid| rigid.frame())
+    }
+
+    /// The same, but on whole cells if it falls by itself.
+    #[inline]
+    pub fn filled_frame(&self) -> Frame<N> {
+        self.rigid
+            .as_ref()
+            .map_or_else(|| Frame::shifted(math::each(|axis| self.at[axis].into())), |rigid| rigid.frame())
+    }
+
+    /// The cells of its grid that a shape covers.
+    pub fn under(&self, shape: &Shape<N>, terrain: &Space<N>) -> Result<Placed<N>> {
+        match &self.rigid {
+            Some(rigid) => shape.place_in(terrain, &rigid.frame(), &self.body.grid),
+            None => shape.place(&self.space(terrain), &self.body.grid.region()),
+        }
+    }
+
+    /// How far its center is from where its grid has it.
+    #[inline]
     pub fn offset(&self) -> [f64; N] {
-        math::add(self.at.map(f64::from), self.lag)
+        match &self.rigid {
+            Some(rigid) => math::sub(rigid.frame().outer(self.body.center), self.body.center),
+            None => math::each(|axis| f64::from(self.at[axis]) + self.lag[axis]),
+        }
+    }
+
+    /// How far it came in the last tick.
+    pub fn moved(&self) -> [f64; N] {
+        match &self.rigid {
+            Some(rigid) => math::sub(rigid.stance.position, rigid.drawn(0.0).position),
+            None => math::sub(self.offset(), self.before.0),
+        }
     }
 
     /// Its center, in the terrain's cell space.
@@ -101,16 +174,22 @@ impl<const N: usize> Piece<N> {
     /// The box of the terrain's cells that it fills.
     #[inline]
     pub fn region(&self) -> Region<N> {
-        self.body.grid.region().shifted(self.at)
+        match &self.rigid {
+            Some(rigid) => rigid.frame().outer_region(&self.body.grid.region()),
+            None => self.body.grid.region().shifted(self.at),
+        }
     }
 
-    /// Where its own grid stands in the world.
+    /// Where its own grid would stand in the world, if it were not turned.
     pub fn space(&self, terrain: &Space<N>) -> Space<N> {
         Space { origin: terrain.world(self.offset()), ..*terrain }
     }
 
     /// Whether it is in, or lies on, a chunk that is not loaded.
     pub fn waits(&self, grid: &Grid<N>) -> bool {
+        if self.rigid.is_some() {
+            return !grid.has_loaded(&self.region().grown(1));
+        }
         ![0, -1].into_iter().all(|by| self.body.footprint.is_loaded(math::add(self.at, math::along(1, by)), grid))
     }
 

@@ -1,8 +1,9 @@
 //! Where to draw a piece.
 
-use super::Piece;
-use crate::grid::Space;
+use super::{Piece, Stance};
+use crate::grid::{Frame, Space};
 use crate::math;
+use crate::rotation::Rotation;
 
 /// Where to draw a piece: turn it about its [pivot](crate::DebrisPiece::pivot), then put the pivot
 /// at `position`.
@@ -20,6 +21,12 @@ pub struct Pose<const N: usize> {
 impl<const N: usize> Pose<N> {
     /// The pose `progress` of the way through the last tick.
     pub(crate) fn of(piece: &Piece<N>, progress: f64, space: &Space<N>) -> Self {
+        if let Some(rigid) = &piece.rigid {
+            let Stance { position, rotation } = rigid.drawn(progress);
+            let (axis, angle) = rotation.axis_and_angle::<N>();
+            let center = Frame::turned(rigid.anchor, position, rotation).outer(piece.body.center);
+            return Self { position: space.world(center), axis, angle };
+        }
         let offset = math::between(piece.before.0, piece.offset(), progress);
         let [angle] = math::between([piece.before.1], [piece.angle], progress);
         Self { position: space.world(math::add(piece.body.center, offset)), axis: piece.spin_axis, angle }
@@ -27,7 +34,6 @@ impl<const N: usize> Pose<N> {
 
     /// The rotation as a unit quaternion: x, y, z, w.
     pub fn quaternion(&self) -> [f64; 4] {
-        let [x, y, z] = math::scale(self.axis, libm::sin(self.angle / 2.0));
-        [x, y, z, libm::cos(self.angle / 2.0)]
+        Rotation::about(self.axis, self.angle).0
     }
 }

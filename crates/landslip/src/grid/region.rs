@@ -118,6 +118,12 @@ impl<const N: usize> Region<N> {
         self.in_chunks().cells().map(ChunkPos)
     }
 
+    /// The cells that a box of cell space reaches into, given its least and its greatest corner.
+    #[inline]
+    pub(crate) fn around([min, max]: [[f64; N]; 2]) -> Self {
+        Self { min: math::cell_of(min), max: math::each(|axis| math::ceil(max[axis])) }
+    }
+
     #[inline]
     fn after(&self, mut cell: [i32; N]) -> Option<[i32; N]> {
         for turn in 0..N {

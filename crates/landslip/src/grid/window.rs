@@ -1,6 +1,8 @@
 //! Rows that need not line up with chunks.
 
-use super::{Band, ChunkPos, Layout, Region, kernels};
+use super::{Band, ChunkPos, Grid, Layout, Region, kernels};
+use crate::material::MaterialFilter;
+use crate::math;
 
 /// The cells of a region at most 64 wide, as a word per row.
 #[derive(Clone, Debug)]
@@ -15,6 +17,41 @@ impl<const N: usize> Window<N> {
 
     pub fn new(region: Region<N>) -> Self {
         Self { region, rows: vec![0; region.size()[1] as usize * region.depth()] }
+    }
+
+    /// The cells of a region that a filter admits.
+    pub fn of(grid: &Grid<N>, region: Region<N>, filter: &MaterialFilter) -> Self {
+        let mut window = Self::new(region);
+        grid.each_run(&region, filter, |first, length| {
+            let x = first[0] - region.min[0];
+            window.rows[region.row_number(first)] |= kernels::span(x, x + length);
+        });
+        window
+    }
+
+    /// Few boxes that between them are exactly its cells. Each grows along x, then z, then y.
+    pub fn into_boxes(mut self) -> Vec<Region<N>> {
+        let (mut boxes, region) = (Vec::new(), self.region);
+        for (number, mut first) in region.rows().enumerate() {
+            while let Some(run) = kernels::runs(self.rows[number]).next() {
+                let span = kernels::span(run.start as i32, run.end as i32);
+                first[0] = region.min[0] + run.start as i32;
+                let mut cells = Region::of_cell(first);
+                cells.max[0] = region.min[0] + run.end as i32;
+                for axis in (1..N).rev() {
+                    let mut next = cells.shifted(math::along(axis, 1));
+                    while next.max[axis] <= region.max[axis]
+                        && next.rows().all(|it| self.rows[region.row_number(it)] & span == span)
+                    {
+                        cells.max[axis] += 1;
+                        next = next.shifted(math::along(axis, 1));
+                    }
+                }
+                cells.rows().for_each(|row| self.rows[region.row_number(row)] &= !span);
+                boxes.push(cells);
+            }
+        }
+        boxes
     }
 
     /// Adds those of a chunk's `cells` that are inside the window.

@@ -84,6 +84,12 @@ pub struct MaterialDef {
     pub density: f64,
     /// The least [power](crate::Brush::power) that removes it.
     pub hardness: f64,
+    /// Its coefficient of friction in a physics engine.
+    #[serde(default = "usual_friction")]
+    pub friction: f64,
+    /// How much bodies bounce off it in a physics engine, from 0 to 1.
+    #[serde(default)]
+    pub restitution: f64,
     /// Whether a carve or a deposit can remove it at all.
     pub destructible: bool,
     /// Whether its cells hold up what is joined to them. It applies to solids only.
@@ -100,8 +106,13 @@ pub struct MaterialDef {
     pub hardening: Option<Transition>,
 }
 
+fn usual_friction() -> f64 {
+    0.6
+}
+
 impl MaterialDef {
-    /// An opaque, destructible solid of one flat color, with a density of 1 and a hardness of 10.
+    /// An opaque, destructible solid of one flat color, with a density of 1, a hardness of 10, a friction
+    /// of 0.6 and no bounce.
     pub fn new(name: impl Into<String>, color: Rgb) -> Self {
         Self {
             name: name.into(),
@@ -114,6 +125,8 @@ impl MaterialDef {
             glow: 0.0,
             density: 1.0,
             hardness: 10.0,
+            friction: usual_friction(),
+            restitution: 0.0,
             destructible: true,
             anchor: false,
             fracture: Fracture::Whole,
@@ -136,6 +149,8 @@ impl MaterialDef {
         error::not_negative("glow", self.glow.into())?;
         error::positive("density", self.density)?;
         error::not_negative("hardness", self.hardness)?;
+        error::require((0.0..=1e6).contains(&self.friction), "friction", self.friction, "from 0 to a million")?;
+        error::fraction("restitution", self.restitution)?;
         error::not_negative("viscosity", self.viscosity)?;
         if self.hardening.is_some() && !matches!(self.phase, Phase::Powder | Phase::Liquid) {
             return Err(self.problem("cannot harden, because it is not a powder or a liquid"));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSet, MaterialId, Materials, Phase, Renumbering};
+use super::{ByteSet, MaterialDef, MaterialId, Materials, Phase, Renumbering};
 
 /// A choice of materials: those that stop a ray or a piece of debris, or that an edit may change.
 ///
@@ -69,6 +69,10 @@ impl MaterialFilter {
     #[inline]
     pub(crate) fn admits(&self, phase: Phase, byte: u8) -> bool {
         if self.phases >> phase as u8 & 1 == 1 { !self.excepted.contains(byte) } else { self.added.contains(byte) }
+    }
+
+    pub(crate) fn has(&self, id: MaterialId, material: &MaterialDef) -> bool {
+        id.byte().is_some_and(|byte| self.admits(material.phase, byte))
     }
 
     /// The solid materials that it admits.

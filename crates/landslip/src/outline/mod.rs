@@ -48,6 +48,11 @@ pub struct Polygon {
     pub holes: Vec<Vec<[f32; 2]>>,
 }
 
+/// The corners of every ring around a region's cells, from its least corner, with the cells on the left.
+pub(crate) fn exact_rings(grid: &Grid<2>, region: &Region<2>, filter: &MaterialFilter) -> Vec<Vec<[i32; 2]>> {
+    trace::rings(&Bitmap::of(grid, region, filter)).into_iter().map(|ring| ring.corners).collect()
+}
+
 impl Outline {
     /// `origin` is in cells, and `tolerance` too.
     pub(crate) fn of(

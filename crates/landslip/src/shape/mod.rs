@@ -4,6 +4,7 @@ mod capsule;
 mod placed;
 mod polygon;
 mod stamp;
+mod turned;
 
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;

@@ -72,6 +72,10 @@ impl<const N: usize> Placed<N> {
         Self { region: centers_within(center, center, radius).intersection(clip), outline }
     }
 
+    pub fn of_cells(cells: Grid<N>) -> Self {
+        Self { region: cells.reach(), outline: Outline::Cells(Box::new(cells)) }
+    }
+
     /// A stamp's cells, at the coordinates where they land.
     pub fn stamp(&self) -> Option<&Grid<N>> {
         match &self.outline {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use super::{Edit, EditId, Explosion, Island, Terrain};
-use crate::debris::DebrisId;
+use crate::debris::{BodyState, DebrisId};
 use crate::edit::{Brush, Edited, Tint};
 use crate::error::Result;
 use crate::grid::{Cell, ChunkPos, Grid, Region};
@@ -68,6 +68,12 @@ pub enum Command<const N: usize> {
     SetGrowth(Growth<N>),
     /// [`Terrain::queue_edit`], with the priority.
     QueueEdit(i32, Edit<N>),
+    /// [`Terrain::move_bodies`].
+    MoveBodies(Vec<(DebrisId, BodyState<N>)>),
+    /// [`Terrain::set_persistent`].
+    SetPersistent(DebrisId, bool),
+    /// [`Terrain::spawn_persistent`].
+    SpawnPersistent(Shape<N>),
 }
 
 /// What a [`Command`] did. A field that does not apply to it is empty.
@@ -101,7 +107,10 @@ impl<const N: usize> Terrain<N> {
             Command::Explode(explosion) => outcome.edited = self.run_explode(explosion)?,
             Command::ExtractUnanchored(anchors) => outcome.islands = self.run_extract(anchors.as_ref())?,
             Command::Loosen(brush) => outcome.islands = self.run_loosen(brush)?,
-            Command::SpawnDebris(shape, velocity) => outcome.debris = self.run_spawn(shape, *velocity)?,
+            Command::SpawnDebris(shape, velocity) => outcome.debris = self.run_spawn(shape, *velocity, false)?,
+            Command::SpawnPersistent(shape) => outcome.debris = self.run_spawn(shape, [0.0; N], true)?,
+            Command::MoveBodies(states) => self.run_move_bodies(states)?,
+            Command::SetPersistent(id, persistent) => self.run_set_persistent(*id, *persistent)?,
             Command::PushDebris(id, change) => self.run_push(*id, *change)?,
             Command::RemoveDebris(id) => outcome.edited = self.run_remove(*id)?,
             Command::Configure(settings) => self.run_configure(settings)?,

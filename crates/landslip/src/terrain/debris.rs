@@ -1,12 +1,15 @@
 //! Making, cutting, pushing and removing debris.
 
+use std::sync::Arc;
+
 use super::{Command, Purpose, Terrain, TerrainEvent};
-use crate::debris::{self, DebrisId, Piece};
+use crate::debris::{self, Body, DebrisId, Piece};
 use crate::edit::{Edited, Editor, Rule, Scratch};
 use crate::error::{self, Error, Result};
 use crate::grid::{Grid, Region};
 use crate::material::{MaterialFilter, Phase};
 use crate::particle::Grain;
+use crate::settings::Motion;
 use crate::shape::Shape;
 use crate::{math, query, support};
 
@@ -46,7 +49,12 @@ impl<const N: usize> Terrain<N> {
         self.apply_edit(&Command::RemoveDebris(id))
     }
 
-    pub(super) fn run_spawn(&mut self, stamp: &Shape<N>, velocity: [f64; N]) -> Result<Vec<DebrisId>> {
+    pub(super) fn run_spawn(
+        &mut self,
+        stamp: &Shape<N>,
+        velocity: [f64; N],
+        persistent: bool,
+    ) -> Result<Vec<DebrisId>> {
         let (placed, velocity) = (self.place(stamp)?, self.velocity(velocity)?);
         let cells = placed.stamp().ok_or(Error::NotAStamp)?;
         self.ground.added.merge(&cells.validate(&self.ground.materials)?);
@@ -55,7 +63,15 @@ impl<const N: usize> Terrain<N> {
         let grains = loose.iter().map(|&cell| Grain::new(math::center_of(cell), velocity, cell, cells.packed(cell)));
         self.throw(grains, loose.len() as u64);
         let pieces = support::pieces(&cells, self.materials());
-        let ids = pieces.iter().flat_map(|piece| self.launch(cells.part(piece), velocity)).collect();
+        let ids = pieces.iter().map(|piece| cells.part(piece)).flat_map(|cells| {
+            if !persistent {
+                return self.launch(cells, velocity);
+            }
+            let mut piece = Piece::new(Arc::new(Body::new(cells)));
+            piece.make_rigid().persistent = true;
+            vec![self.debris.add(piece)]
+        });
+        let ids = ids.collect();
         self.limit_pieces();
         Ok(ids)
     }
@@ -64,6 +80,7 @@ impl<const N: usize> Terrain<N> {
         let (change, place) = (self.velocity(change)?, self.place_of(id)?);
         let piece = &mut self.debris.pieces[place];
         piece.velocity = math::add(piece.velocity, change);
+        piece.stir();
         Ok(())
     }
 
@@ -82,6 +99,9 @@ impl<const N: usize> Terrain<N> {
             debris::break_up(cells, self.materials(), speed, self.settings.max_pieces, random).map(|mut piece| {
                 piece.velocity = math::add(piece.velocity, velocity);
                 piece.start_spin(fastest_spin, self.random(Purpose::Spin).with(self.debris.next_id));
+                if self.settings.motion == Motion::Rigid {
+                    piece.make_rigid();
+                }
                 let id = self.debris.add(piece);
                 // Culling as it goes bounds the memory when millions of specks come loose at once.
                 if self.debris.next_id.is_multiple_of(u64::from(self.settings.max_pieces) + 1024) {
@@ -106,8 +126,9 @@ impl<const N: usize> Terrain<N> {
 
     /// Turns a piece that has left the list to dust. `velocity` is given each cell of the terrain.
     pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut([i32; N]) -> [f64; N]) {
+        let frame = piece.filled_frame();
         let grains = piece.body.grid.iter_packed().map(|(home, contents)| {
-            let cell = math::add(home, piece.at);
+            let cell = frame.outer_cell(home);
             Grain::new(math::center_of(cell), velocity(cell), home, contents)
         });
         self.throw(grains, piece.body.cells);
@@ -119,7 +140,7 @@ impl<const N: usize> Terrain<N> {
         let near: Vec<_> = self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
         let (mut all, mut scratch) = (Edited::default(), Scratch::default());
         for piece in near {
-            let Ok(placed) = shape.place(&piece.space(&self.space), &piece.body.grid.region()) else { continue };
+            let Ok(placed) = piece.under(shape, &self.space) else { continue };
             if !query::overlaps(&piece.body.grid, &placed, &MaterialFilter::ALL) {
                 continue;
             }
@@ -127,7 +148,8 @@ impl<const N: usize> Terrain<N> {
             Editor::new(&mut rest, self.materials(), rule, None, &mut cut, &mut scratch).carve(&placed);
             if !cut.removed.is_empty() {
                 self.replace_by_remains(&piece, &rest);
-                cut.cells.iter_mut().for_each(|(cell, _)| *cell = math::add(*cell, piece.at));
+                let frame = piece.filled_frame();
+                cut.cells.iter_mut().for_each(|(cell, _)| *cell = frame.outer_cell(*cell));
                 all.merge(cut);
             }
         }
@@ -138,21 +160,29 @@ impl<const N: usize> Terrain<N> {
     /// Leaves only `rest` of a piece's grid in flight, as one piece or several.
     pub(super) fn replace_by_remains(&mut self, piece: &Piece<N>, rest: &Grid<N>) {
         let Some(place) = self.debris.find(piece.id) else { return };
-        match <[_; 1]>::try_from(debris::remains(piece, rest, self.materials())) {
-            Ok([only]) => self.debris.pieces[place] = only,
-            Err(parts) => {
-                self.debris.pieces.remove(place);
-                let children = parts.into_iter().map(|part| self.debris.add(part)).collect();
-                self.coming_events.push(TerrainEvent::Split { parent: piece.id, children });
+        let mut parts = debris::remains(piece, rest, self.materials());
+        parts.iter_mut().for_each(Piece::stir);
+        let (is_split, mut children) = (parts.len() != 1, Vec::new());
+        let largest = (0..parts.len()).min_by_key(|&part| std::cmp::Reverse(parts[part].body.cells));
+        match largest.filter(|_| !is_split || piece.is_persistent()) {
+            Some(heir) => {
+                self.debris.pieces[place] = parts.remove(heir);
+                children.push(piece.id);
             }
+            None => _ = self.debris.pieces.remove(place),
         }
+        for mut part in parts {
+            part.set_apart();
+            children.push(self.debris.add(part));
+        }
+        self.coming_events.extend(is_split.then_some(TerrainEvent::Split { parent: piece.id, children }));
     }
 
-    fn place_of(&self, id: DebrisId) -> Result<usize> {
+    pub(super) fn place_of(&self, id: DebrisId) -> Result<usize> {
         self.debris.find(id).ok_or(Error::StaleDebris(id.to_bits()))
     }
 
-    fn velocity(&self, world: [f64; N]) -> Result<[f64; N]> {
+    pub(super) fn velocity(&self, world: [f64; N]) -> Result<[f64; N]> {
         world.iter().try_for_each(|&part| error::finite("a velocity", part))?;
         let flight = self.flight();
         Ok(world.map(|part| flight.speed(part)))

@@ -6,9 +6,9 @@ use super::EditId;
 use crate::debris::{Body, DebrisId};
 use crate::edit::Edited;
 use crate::error::Error;
-use crate::grid::{Bounds, Cell, CellSet, ChunkPos, Region};
+use crate::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Region};
 use crate::material::Tally;
-use crate::math;
+
 use crate::settings::Side;
 
 /// Something that happened to a terrain. Read them from [`Terrain::events`](crate::Terrain::events).
@@ -20,7 +20,7 @@ pub enum TerrainEvent<const N: usize> {
     /// A piece of debris landed, and settled or shattered.
     Impact(Impact<N>),
     /// A piece of debris was cut. It is gone, and these are what is left of it. A cut that leaves
-    /// one part is no split: the piece keeps its id.
+    /// one part is no split: the piece keeps its id. A persistent piece is its own first child.
     #[non_exhaustive]
     Split {
         /// The piece that was cut.
@@ -104,7 +104,7 @@ pub struct Impact<const N: usize> {
     /// The piece, which is gone.
     pub debris: DebrisId,
     /// The point of contact that is nearest to its center, in the world. For a piece that was
-    /// inside solid cells, that is its center.
+    /// inside solid cells, or a rigid one that shattered, that is its center.
     pub point: [f64; N],
     /// The box that it filled in the world.
     pub bounds: Bounds<N>,
@@ -118,7 +118,7 @@ pub struct Impact<const N: usize> {
     /// Whether it turned to dust. Otherwise it has rejoined the terrain.
     pub shattered: bool,
     pub(crate) body: Arc<Body<N>>,
-    pub(crate) at: [i32; N],
+    pub(crate) frame: Frame<N>,
     /// How far it came in its last tick, in cells.
     pub(crate) moved: [f64; N],
 }
@@ -131,6 +131,6 @@ impl<const N: usize> Impact<N> {
 
     /// The cells of the terrain that it came down in, each with what it brought there.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; N], Cell)> {
-        self.body.grid.iter().map(|(cell, contents)| (math::add(cell, self.at), contents))
+        self.body.grid.iter().map(|(cell, contents)| (self.frame.outer_cell(cell), contents))
     }
 }

@@ -88,6 +88,7 @@ impl<const N: usize> Blast<N> {
                 std::f64::consts::PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
             piece.velocity =
                 math::add(piece.velocity, math::scale(outward, self.speed * strength * (ball / weight).min(1.0)));
+            piece.stir();
         }
     }
 

@@ -70,6 +70,13 @@ impl<const N: usize> Terrain<N> {
             {
                 bytes.add_floats(floats);
             }
+            if let Some(rigid) = &piece.rigid {
+                bytes.add(&(rigid.persistent, rigid.still_ticks));
+                for stance in [&rigid.stance, &rigid.mark] {
+                    bytes.add_floats(&[&stance.position[..], &stance.rotation.0].concat());
+                }
+                bytes.add_floats(&[&rigid.anchor[..], &rigid.spin].concat());
+            }
         }
         for grain in &self.dust.grains {
             bytes.add(&(grain.contents.unpack(), &grain.home[..]));

@@ -99,7 +99,7 @@ impl<const N: usize> Terrain<N> {
         let mut island = self.island(cells, &grid);
         match self.settings.motion {
             Motion::Vanish => self.ground.removed.merge(&island.materials),
-            Motion::Fall => island.debris = self.launch(grid, [0.0; N]),
+            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, [0.0; N]),
         }
         self.coming_events.push(TerrainEvent::Detached(island.clone()));
         island

@@ -34,7 +34,9 @@ impl<const N: usize> Terrain<N> {
             }
             gone.push(piece.id);
         }
-        let gone = self.debris.pieces.extract_if(.., |piece| gone.binary_search(&piece.id).is_ok()).collect();
+        let mut gone: Vec<_> =
+            self.debris.pieces.extract_if(.., |piece| gone.binary_search(&piece.id).is_ok()).collect();
+        gone.extend(self.land_bodies());
         self.limit_pieces();
         gone
     }
@@ -48,15 +50,28 @@ impl<const N: usize> Terrain<N> {
         let (taken, landed) = (debris::occupancy(&self.debris.pieces), debris::occupancy(landed));
         let left = self.dust.fly(&mut self.ground, &flight, random, taken, landed);
         self.report_left(left);
+
+        // Dust in a body that rests and does not land would wait there for ever.
+        let rest = self.rest_ticks();
+        let parked = self.debris.pieces.iter().filter(|it| it.rigid.as_ref().is_some_and(|it| it.still_ticks > rest));
+        if parked.clone().next().is_some() {
+            let is_parked_on = debris::occupancy(parked);
+            let crushed = self.dust.grains.extract_if(.., |grain| is_parked_on(math::cell_of(grain.position)));
+            crushed.for_each(|grain| self.ground.removed.add(grain.contents.byte, 1u32));
+        }
     }
 
-    fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
+    pub(super) fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
         let shattered = piece.body.is_destructible(self.materials()) && speed >= self.flight().shatter_speed;
         if shattered {
             self.shatter(piece, velocity);
         } else {
             self.ground.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
         }
+        self.report_impact(piece, place, speed, shattered);
+    }
+
+    pub(super) fn report_impact(&mut self, piece: &Piece<N>, place: [f64; N], speed: f64, shattered: bool) {
         self.coming_events.push(TerrainEvent::Impact(Impact {
             debris: piece.id,
             point: self.space.world(place),
@@ -66,8 +81,8 @@ impl<const N: usize> Terrain<N> {
             materials: piece.body.materials.clone(),
             shattered,
             body: piece.body.clone(),
-            at: piece.at,
-            moved: math::sub(piece.offset(), piece.before.0),
+            frame: piece.filled_frame(),
+            moved: piece.moved(),
         }));
     }
 
@@ -99,7 +114,7 @@ impl<const N: usize> Terrain<N> {
         self.coming_events.extend(events);
     }
 
-    fn count_as_left(&mut self, side: Side, piece: &Piece<N>, materials: Tally) {
+    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, materials: Tally) {
         self.ground.removed.merge(&materials);
         self.coming_events.push(TerrainEvent::Left { side, debris: Some(piece.id), materials });
     }

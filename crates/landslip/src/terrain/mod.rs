@@ -20,6 +20,7 @@ mod pieces;
 mod queries;
 mod queue;
 mod redraw;
+mod rigid;
 mod save;
 mod setup;
 mod streaming;
@@ -158,6 +159,10 @@ impl<const N: usize> Terrain<N> {
         self.settings.validate()?;
         self.space.cell_size = cell_size;
         Ok(self)
+    }
+
+    pub(crate) fn space(&self) -> &Space<N> {
+        &self.space
     }
 
     fn structure(&self) -> Structure<'_, N> {

@@ -78,9 +78,11 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
         self.piece.velocity.map(|part| flight.world_speed(part))
     }
 
-    /// The box around it in the world after the last tick, unturned.
+    /// The box around it in the world after the last tick. A spin that is only drawn does not count.
     pub fn bounds(&self) -> Bounds<N> {
-        self.piece.space(&self.terrain.space).bounds(&self.grid().region())
+        let [min, max] =
+            self.piece.frame().outer_box(&self.grid().region()).map(|corner| self.terrain.space.world(corner));
+        Bounds { min, max }
     }
 
     /// The point that it turns about, in the cells of its [grid](Self::grid): their mean.

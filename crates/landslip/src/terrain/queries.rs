@@ -3,7 +3,7 @@
 use super::Terrain;
 use crate::debris::DebrisId;
 use crate::error::{self, Result};
-use crate::grid::{ChunkPos, Grid, Region, Space};
+use crate::grid::{ChunkPos, Frame, Grid, Region, Space};
 use crate::material::{MaterialFilter, MaterialId, Tally};
 use crate::math;
 use crate::query::{self, Body, MAX_NORMAL_RADIUS, Touch};
@@ -25,7 +25,7 @@ impl From<MaterialFilter> for Scope {
 }
 
 impl MaterialFilter {
-    /// These materials, in falling debris as well as in the terrain. A piece is found unturned.
+    /// These materials, in falling debris as well as in the terrain. A spin that is only drawn does not count.
     pub const fn and_debris(self) -> Scope {
         Scope { materials: self, debris: true }
     }
@@ -92,8 +92,8 @@ impl<const N: usize> Terrain<N> {
         let unit = math::normalize(direction);
         error::require(unit.is_some(), "the length of a ray's direction", 0, "above zero")?;
         let (direction, reach) = (unit.unwrap_or(direction), max_distance / self.space.cell_size);
-        Ok(self.first_hit(origin, &scope.into(), |grid, origin, filter| {
-            query::cast_ray(grid, origin, direction, reach, filter)
+        Ok(self.first_hit(origin, &scope.into(), |grid, frame, origin, filter| {
+            query::cast_ray(grid, origin, frame.inner_vector(direction), reach, filter)
         }))
     }
 
@@ -109,7 +109,8 @@ impl<const N: usize> Terrain<N> {
     /// The first cell that a box touches as its center moves by `motion`.
     ///
     /// Cells are solid squares or cubes here. A box that only touches a surface slides along it or
-    /// leaves it freely, so it can be moved by the hit's distance and swept again.
+    /// leaves it freely, so it can be moved by the hit's distance and swept again. To a turned piece, the
+    /// box is as large as the one around it that is turned the same way.
     pub fn sweep_box<T: Into<f64>, U: Into<f64>, V: Into<f64>>(
         &self,
         center: impl Into<[T; N]>,
@@ -167,7 +168,7 @@ impl<const N: usize> Terrain<N> {
     pub fn debris_overlapping(&self, shape: Shape<N>, filter: MaterialFilter) -> Result<Vec<DebrisId>> {
         shape.place(&self.space, &Region::EMPTY)?;
         let covered = self.debris.pieces.iter().filter(|piece| {
-            let placed = shape.place(&piece.space(&self.space), &piece.body.grid.region());
+            let placed = piece.under(&shape, &self.space);
             placed.is_ok_and(|placed| query::overlaps(&piece.body.grid, &placed, &filter))
         });
         Ok(covered.map(|piece| piece.id).collect())
@@ -203,7 +204,13 @@ impl<const N: usize> Terrain<N> {
     fn sweep(&self, body: Body<N>, center: [f64; N], motion: [f64; N], scope: &Scope) -> Result<Option<Hit<N>>> {
         let center = self.space.point("a sweep's center", center)?;
         let motion = Space { origin: [0.0; N], ..self.space }.point("a sweep's motion", motion)?;
-        Ok(self.first_hit(center, scope, |grid, center, filter| query::sweep(grid, body, center, motion, filter)))
+        Ok(self.first_hit(center, scope, |grid, frame, center, filter| {
+            let body = match body {
+                Body::Cuboid { half_size } => Body::Cuboid { half_size: frame.inner_extent(half_size) },
+                ball => ball,
+            };
+            query::sweep(grid, body, center, frame.inner_vector(motion), filter)
+        }))
     }
 
     /// The nearest of a cast's hits on the terrain and on each piece, from `start` in cell space.
@@ -212,14 +219,17 @@ impl<const N: usize> Terrain<N> {
         &self,
         start: [f64; N],
         scope: &Scope,
-        cast: impl Fn(&Grid<N>, [f64; N], &MaterialFilter) -> Option<Touch<N>>,
+        cast: impl Fn(&Grid<N>, &Frame<N>, [f64; N], &MaterialFilter) -> Option<Touch<N>>,
     ) -> Option<Hit<N>> {
-        let mut first = cast(self.grid(), start, &scope.materials).map(|touch| (touch, None));
+        let mut first =
+            cast(self.grid(), &Frame::shifted([0.0; N]), start, &scope.materials).map(|touch| (touch, None));
         for piece in self.debris.pieces.iter().take_while(|_| scope.debris) {
-            if let Some(touch) = cast(&piece.body.grid, math::sub(start, piece.offset()), &scope.materials)
+            let frame = piece.frame();
+            if let Some(touch) = cast(&piece.body.grid, &frame, frame.inner(start), &scope.materials)
                 && first.is_none_or(|(first, _)| touch.distance < first.distance)
             {
-                first = Some((Touch { point: math::add(touch.point, piece.offset()), ..touch }, Some(piece.id)));
+                let (point, normal) = (frame.outer(touch.point), frame.outer_vector(touch.normal));
+                first = Some((Touch { point, normal, ..touch }, Some(piece.id)));
             }
         }
         let (Touch { cell, point, normal, material, distance }, debris) = first?;

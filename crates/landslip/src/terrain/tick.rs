@@ -1,6 +1,7 @@
 //! Time.
 
 use super::{Terrain, TerrainEvent};
+use crate::debris::Piece;
 use crate::error::{self, Result};
 
 /// Where real time stands between ticks. It affects only drawing, so it is no part of the state.
@@ -59,7 +60,8 @@ impl<const N: usize> Terrain<N> {
     /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
     /// A turn-based game waits for this. Growth does not count, nor what waits for a chunk to load.
     pub fn is_quiet(&self) -> bool {
-        self.debris.pieces.iter().all(|piece| piece.waits(self.grid()))
+        let rests = |piece: &Piece<N>| piece.rigid.as_ref().is_some_and(|it| it.still_ticks >= self.rest_ticks());
+        self.debris.pieces.iter().all(|piece| rests(piece) || piece.waits(self.grid()))
             && self.dust.grains.iter().all(|grain| grain.waits(self.grid()))
             && self.queue.waiting.is_empty()
             && !self.support_is_due()

@@ -10,6 +10,7 @@ macro_rules! in_both_dimensions {
 
 mod bad_input;
 mod changes;
+mod colliders;
 mod debris;
 mod dust;
 mod edge;
@@ -29,6 +30,7 @@ mod plain;
 mod queues;
 mod rays;
 mod reactions;
+mod rigid;
 mod saves;
 mod scenes;
 mod shapes;

@@ -46,7 +46,10 @@ impl<const N: usize> Solid<N> {
     }
 
     pub fn covers(self, cell: [i32; N]) -> bool {
-        let point = center(cell);
+        self.holds(center(cell))
+    }
+
+    pub fn holds(self, point: [f64; N]) -> bool {
         match self {
             Self::Ball(center, radius) => distance(point, center) <= radius + 1e-9,
             Self::Cuboid(min, max) => (0..N).all(|axis| min[axis] <= point[axis] && point[axis] <= max[axis]),

@@ -158,5 +158,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x1ed2_8d07_8510_3e87, 0xea91_e10a_814a_f63f]);
+    assert_eq!([run::<2>(), run::<3>()], [0x62dc_3936_9b60_547d, 0xc156_e0a4_32b1_06ab]);
 }

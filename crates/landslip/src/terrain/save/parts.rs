@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 use serde_bytes::ByteBuf;
 
-use crate::debris::{Body, DebrisId, Piece};
+use crate::debris::{Body, DebrisId, Piece, Rigid};
 use crate::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
 use crate::limits;
 use crate::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
@@ -40,6 +40,8 @@ pub(super) struct SavedPiece<const N: usize> {
     spin_axis: [f64; 3],
     spin: f64,
     angle: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rigid: Option<Box<Rigid<N>>>,
 }
 
 impl<const N: usize> SavedPiece<N> {
@@ -49,7 +51,19 @@ impl<const N: usize> SavedPiece<N> {
             piece.body.grid.chunks_in(&piece.body.grid.region()).into_iter().map(|(position, chunk)| {
                 (position, Contents { cells: chunk.clone(), data: None }.encode(position).into())
             });
-        Self { id, chunks: chunks.collect(), at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle }
+        Self {
+            id,
+            chunks: chunks.collect(),
+            at,
+            lag,
+            velocity,
+            slides,
+            hardest_knock,
+            spin_axis,
+            spin,
+            angle,
+            rigid: piece.rigid.clone(),
+        }
     }
 
     /// Its cells, which need not all be solid with the game's materials, and an empty piece that moves as it did.
@@ -62,11 +76,25 @@ impl<const N: usize> SavedPiece<N> {
         }
         let floats = [&velocity[..], &spin_axis, &[hardest_knock, spin, angle]].concat();
         let is_sane = floats.iter().all(|float| float.is_finite())
+            && self.rigid.as_ref().is_none_or(|rigid| rigid.is_sane())
             && lag.iter().all(|lag| lag.abs() <= 2.0)
             && Region::ALL.grown(limits::CELLS_PER_TICK as i32).meets(&cells.reach().shifted(at));
         let body = Arc::new(Body::new(Grid::empty(Region::of_cell([0; N]))));
         let before = (crate::math::add(at.map(f64::from), lag), angle);
-        let piece = Piece { id, body, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, before };
+        let piece = Piece {
+            id,
+            body,
+            at,
+            lag,
+            velocity,
+            slides,
+            hardest_knock,
+            spin_axis,
+            spin,
+            angle,
+            before,
+            rigid: self.rigid.clone(),
+        };
         (is_sane || cells.cell_count() == 0).then_some((cells, piece))
     }
 }

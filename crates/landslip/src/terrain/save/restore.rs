@@ -122,7 +122,7 @@ impl<const N: usize> Terrain<N> {
 
         let mut split_off = Vec::new();
         for saved in &head.pieces {
-            let (mut cells, piece) = saved.restore(&materials, ids).ok_or_else(|| damaged("debris"))?;
+            let (mut cells, mut piece) = saved.restore(&materials, ids).ok_or_else(|| damaged("debris"))?;
             if piece.id.to_bits() >= head.next_debris
                 || self.debris.pieces.last().is_some_and(|last| last.id >= piece.id)
             {
@@ -133,13 +133,17 @@ impl<const N: usize> Terrain<N> {
             for (position, chunk) in cells.chunks_in(&cells.reach()) {
                 loose.add_any(position, chunk.select(Band::full::<N>(), |phase, _| phase != Phase::Solid));
             }
-            let place = |cell| math::center_of(math::add(cell, piece.at));
+            let frame = piece.filled_frame();
+            let place = |cell| math::center_of(frame.outer_cell(cell));
             self.dust
                 .grains
                 .extend(loose.cells().map(|cell| Grain::new(place(cell), piece.velocity, cell, cells.packed(cell))));
             cells.clear(&loose);
 
-            let mut parts = debris::remains(&piece, &cells, &materials).into_iter();
+            // The parts go on at the velocity that was saved, exactly.
+            let rigid = piece.rigid.take();
+            let parts = debris::remains(&piece, &cells, &materials).into_iter();
+            let mut parts = parts.map(|part| debris::Piece { rigid: rigid.clone(), ..part });
             self.debris.pieces.extend(parts.next());
             split_off.extend(parts);
         }

@@ -1,0 +1,28 @@
+//! For `rapier3d`.
+
+#[path = "physics.rs"]
+mod physics;
+
+use landslip::BodyState;
+pub use physics::{BodyEvent, Sets, TerrainPhysics};
+use rapier::prelude::*;
+/// The version of Rapier that this crate is for.
+pub use rapier3d as rapier;
+
+const N: usize = 3;
+
+fn shell(vertices: Vec<Vector>, indices: Vec<[u32; N]>) -> Option<ColliderBuilder> {
+    ColliderBuilder::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES).ok()
+}
+
+fn rotation(state: &BodyState<N>) -> Rotation {
+    Rotation::from_array(state.rotation.map(|part| part as Real))
+}
+
+fn spin(state: &BodyState<N>) -> AngVector {
+    state.spin.map(|part| part as Real).into()
+}
+
+fn read_turning(body: &RigidBody, state: &mut BodyState<N>) {
+    (state.rotation, state.spin) = (body.rotation().to_array().map(f64::from), body.angvel().to_array().map(f64::from));
+}

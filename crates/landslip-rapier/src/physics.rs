@@ -1,0 +1,296 @@
+//! Carries out a [`PhysicsLink`]'s orders in Rapier.
+
+use std::collections::BTreeMap;
+
+use landslip::{
+    BodyKey, BodyPart, BodyState, Bounds, ColliderId, DebrisId, Error, GroundCollider, GroundShape, Layers, Mover,
+    PhysicsLink, PhysicsOrder, PhysicsSettings, Surface, Terrain, Touched,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rapier::parry::bounding_volume::BoundingVolume;
+use super::rapier::prelude::*;
+use super::{N, read_turning, rotation, shell, spin};
+
+/// One terrain's colliders and debris in a Rapier world, whose coordinates are the terrain's world units.
+///
+/// It leaves `user_data` to the game, and steps nothing itself.
+#[derive(Clone, Debug, Default)]
+pub struct TerrainPhysics {
+    link: PhysicsLink<N>,
+    ground: BTreeMap<ColliderId, ColliderHandle>,
+    bodies: BTreeMap<DebrisId, RigidBodyHandle>,
+    pieces: FxHashMap<RigidBodyHandle, DebrisId>,
+    /// Every collider that it has made, with the piece that it is part of.
+    colliders: FxHashMap<ColliderHandle, Option<DebrisId>>,
+    /// The bodies that it has disabled.
+    waiting: FxHashSet<RigidBodyHandle>,
+}
+
+/// The parts of a Rapier world. A `&mut PhysicsWorld` converts into them.
+#[expect(missing_docs, reason = "each field is that of a `PhysicsWorld`")]
+pub struct Sets<'a> {
+    pub bodies: &'a mut RigidBodySet,
+    pub colliders: &'a mut ColliderSet,
+    pub islands: &'a mut IslandManager,
+    pub impulse_joints: &'a mut ImpulseJointSet,
+    pub multibody_joints: &'a mut MultibodyJointSet,
+    pub soft_bodies: &'a mut SoftBodySet,
+    pub narrow_phase: &'a NarrowPhase,
+}
+
+/// A piece of debris has got a body, or lost it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyEvent {
+    /// The body is in the world, and joints can be attached to it.
+    Added(DebrisId, RigidBodyHandle),
+    /// The body is gone, with its joints.
+    Removed(DebrisId, RigidBodyHandle),
+}
+
+impl<'a> From<&'a mut PhysicsWorld> for Sets<'a> {
+    fn from(world: &'a mut PhysicsWorld) -> Self {
+        let PhysicsWorld {
+            bodies,
+            colliders,
+            islands,
+            impulse_joints,
+            multibody_joints,
+            soft_bodies,
+            narrow_phase,
+            ..
+        } = world;
+        Self { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase }
+    }
+}
+
+impl TerrainPhysics {
+    /// It adds nothing to a world until it is [synced](Self::sync).
+    pub fn new(settings: PhysicsSettings) -> Self {
+        Self { link: PhysicsLink::new(settings), ..Self::default() }
+    }
+
+    /// What gets colliders, and when.
+    pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
+        &mut self.link.settings
+    }
+
+    /// Brings the colliders and the debris up to date. Call it after the terrain's tick and after adding
+    /// or moving bodies, right before the world's step, and always with the same world.
+    ///
+    /// A dynamic body whose ground is not loaded is disabled until it is. If the game has removed a piece's
+    /// body, the piece is removed too. It fails if a setting is wrong.
+    pub fn sync<'a>(&mut self, terrain: &mut Terrain<N>, world: impl Into<Sets<'a>>) -> Result<Vec<BodyEvent>, Error> {
+        let mut sets = world.into();
+        for (&id, _) in self.bodies.iter().filter(|(_, body)| !sets.bodies.contains(**body)) {
+            _ = terrain.remove_debris(id);
+        }
+        self.waiting.retain(|&body| sets.bodies.contains(body));
+        let pieces = self.bodies.iter().filter_map(|(&id, &handle)| {
+            let body = sets.bodies.get(handle).filter(|body| body.is_enabled() && !body.is_sleeping())?;
+            let mut pairs = body.colliders().iter().flat_map(|&it| sets.narrow_phase.contact_pairs_with(it));
+            Some((id, state_of(body), pairs.any(|pair| pair.has_any_active_contact())))
+        });
+        let others = sets.bodies.iter().filter(|(handle, body)| {
+            !body.is_fixed()
+                && !self.pieces.contains_key(handle)
+                && (body.is_enabled() || self.waiting.contains(handle))
+        });
+        let movers = others.filter_map(|(handle, body)| mover(handle, body, sets.colliders));
+        let orders = self.link.update(terrain, pieces, movers)?;
+        Ok(orders.into_iter().filter_map(|order| self.carry_out(order, &mut sets)).collect())
+    }
+
+    /// Takes all that it has added out of the world, and enables the bodies that were waiting.
+    pub fn clear<'a>(&mut self, world: impl Into<Sets<'a>>) {
+        let ground = self.ground.keys().copied().map(PhysicsOrder::RemoveGround);
+        let orders: Vec<_> = ground.chain(self.bodies.keys().copied().map(PhysicsOrder::RemoveBody)).collect();
+        let mut sets = world.into();
+        orders.into_iter().for_each(|order| _ = self.carry_out(order, &mut sets));
+        self.waiting.iter().for_each(|&body| _ = sets.bodies.get_mut(body).map(|body| body.set_enabled(true)));
+        *self = Self::new(self.link.settings.clone());
+    }
+
+    /// The body of a piece.
+    pub fn body(&self, piece: DebrisId) -> Option<RigidBodyHandle> {
+        self.bodies.get(&piece).copied()
+    }
+
+    /// The piece that a body is.
+    pub fn piece(&self, body: RigidBodyHandle) -> Option<DebrisId> {
+        self.pieces.get(&body).copied()
+    }
+
+    /// The colliders of the terrain and its walls.
+    pub fn ground(&self) -> impl ExactSizeIterator<Item = ColliderHandle> {
+        self.ground.values().copied()
+    }
+
+    /// The cell at a point on a collider, or `None` if that is a wall or one of the game's own.
+    pub fn touched(&self, terrain: &Terrain<N>, collider: ColliderHandle, point: Vector) -> Option<Touched<N>> {
+        self.link.touched(terrain, *self.colliders.get(&collider)?, point.to_array())
+    }
+
+    /// The cell at the deepest contact of a pair, if either collider is the terrain's or a piece's.
+    pub fn contact(&self, terrain: &Terrain<N>, colliders: &ColliderSet, pair: &ContactPair) -> Option<Touched<N>> {
+        let (manifold, contact) = pair.find_deepest_contact().filter(|_| pair.has_any_active_contact())?;
+        let ends = [
+            (pair.collider1, manifold.subshape_pos1(), contact.local_p1),
+            (pair.collider2, manifold.subshape_pos2(), contact.local_p2),
+        ];
+        ends.into_iter().find_map(|(collider, part, point)| {
+            let point = colliders.get(collider)?.position() * part.map_or(point, |part| part * point);
+            self.touched(terrain, collider, point)
+        })
+    }
+
+    fn carry_out(&mut self, order: PhysicsOrder<N>, sets: &mut Sets) -> Option<BodyEvent> {
+        match order {
+            PhysicsOrder::AddGround(id, ground) => {
+                let handle = sets.colliders.insert(ground_collider(&ground)?);
+                self.colliders.insert(handle, None);
+                self.ground.insert(id, handle);
+            }
+            PhysicsOrder::RemoveGround(id) => {
+                let handle = self.ground.remove(&id)?;
+                self.remove_collider(handle, sets);
+            }
+            PhysicsOrder::AddBody(id, state, parts) => {
+                let body = sets.bodies.insert(RigidBodyBuilder::dynamic());
+                self.bodies.insert(id, body);
+                self.pieces.insert(body, id);
+                set_state(&mut sets.bodies[body], &state);
+                self.reshape(id, parts, sets);
+                return Some(BodyEvent::Added(id, body));
+            }
+            PhysicsOrder::Reshape(id, parts) => self.reshape(id, parts, sets)?,
+            PhysicsOrder::SetBody(id, state) => set_state(sets.bodies.get_mut(self.body(id)?)?, &state),
+            PhysicsOrder::RemoveBody(id) => {
+                self.reshape(id, Vec::new(), sets);
+                let body = self.bodies.remove(&id)?;
+                self.pieces.remove(&body);
+                let Sets { colliders, islands, impulse_joints, multibody_joints, soft_bodies, .. } = sets;
+                if sets
+                    .bodies
+                    .remove(body, islands, colliders, impulse_joints, multibody_joints, soft_bodies, true)
+                    .is_none()
+                {
+                    self.colliders.retain(|_, piece| *piece != Some(id));
+                }
+                return Some(BodyEvent::Removed(id, body));
+            }
+            PhysicsOrder::Wait(key) => {
+                let handle = self.handle(key)?;
+                sets.bodies.get_mut(handle).filter(|body| body.is_enabled())?.set_enabled(false);
+                self.waiting.insert(handle);
+            }
+            PhysicsOrder::Resume(key) => {
+                let body = sets.bodies.get_mut(self.waiting.take(&self.handle(key)?)?)?;
+                body.set_enabled(true);
+                body.wake_up(true);
+            }
+            PhysicsOrder::Wake(key) => sets.bodies.get_mut(self.handle(key)?)?.wake_up(true),
+            PhysicsOrder::Lift(key, by) => {
+                let body = sets.bodies.get_mut(self.handle(key)?)?;
+                body.set_translation(body.translation() + vector(by), true);
+                body.set_vels(RigidBodyVelocity::zero(), true);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Colliders that the game has added to the body stay.
+    fn reshape(&mut self, id: DebrisId, parts: Vec<BodyPart<N>>, sets: &mut Sets) -> Option<()> {
+        let body = self.body(id)?;
+        let old = sets.bodies.get(body)?.colliders().to_vec();
+        old.into_iter().for_each(|collider| self.remove_collider(collider, sets));
+        for part in parts {
+            let boxes = part.boxes.iter().map(|&(center, size)| (Pose::from_translation(center.into()), cuboid(size)));
+            let collider = with_surface(ColliderBuilder::compound(boxes.collect()), &part.surface);
+            let handle = sets.colliders.insert_with_parent(collider.density(part.density as Real), body, sets.bodies);
+            self.colliders.insert(handle, Some(id));
+        }
+        sets.bodies[body].recompute_mass_properties_from_colliders(sets.colliders);
+        Some(())
+    }
+
+    fn remove_collider(&mut self, collider: ColliderHandle, sets: &mut Sets) {
+        if self.colliders.remove(&collider).is_some() {
+            sets.colliders.remove(collider, sets.islands, sets.bodies, sets.soft_bodies, true);
+        }
+    }
+
+    fn handle(&self, key: BodyKey) -> Option<RigidBodyHandle> {
+        match key {
+            BodyKey::Piece(id) => self.body(id),
+            BodyKey::Other(number) => Some(RigidBodyHandle::from_raw_parts((number >> 32) as u32, number as u32)),
+        }
+    }
+}
+
+fn vector(wide: [f64; N]) -> Vector {
+    wide.map(|part| part as Real).into()
+}
+
+fn wide(vector: Vector) -> [f64; N] {
+    vector.to_array().map(f64::from)
+}
+
+fn cuboid(size: [f32; N]) -> SharedShape {
+    SharedShape::new(Cuboid::new(Vector::from(size) / 2.0))
+}
+
+fn with_surface(collider: ColliderBuilder, surface: &Surface) -> ColliderBuilder {
+    let [member_of, meets] = [surface.layers.member_of, surface.layers.meets].map(Group::from_bits_retain);
+    let groups = InteractionGroups::all().with_memberships(member_of).with_filter(meets);
+    collider.friction(surface.friction as Real).restitution(surface.restitution as Real).collision_groups(groups)
+}
+
+fn ground_collider(ground: &GroundCollider<N>) -> Option<ColliderBuilder> {
+    let collider = match &ground.shape {
+        GroundShape::Shell { vertices, indices } => {
+            shell(vertices.iter().map(|&it| it.into()).collect(), indices.clone())?
+        }
+        GroundShape::Cuboid(size) => ColliderBuilder::new(cuboid(*size)),
+    };
+    Some(with_surface(collider, &ground.surface).translation(vector(ground.origin)))
+}
+
+fn state_of(body: &RigidBody) -> BodyState<N> {
+    let mut state = BodyState::at(wide(body.translation()));
+    read_turning(body, &mut state);
+    state.velocity = wide(body.linvel());
+    state
+}
+
+fn set_state(body: &mut RigidBody, state: &BodyState<N>) {
+    body.set_position(Pose::from_parts(vector(state.position), rotation(state)), true);
+    body.set_linvel(vector(state.velocity), true);
+    body.set_angvel(spin(state), true);
+}
+
+fn mover(handle: RigidBodyHandle, body: &RigidBody, colliders: &ColliderSet) -> Option<Mover<N>> {
+    // A collider's own pose follows its body only in the next step.
+    let solid = body.colliders().iter().filter_map(|&it| colliders.get(it)).filter(|it| !it.is_sensor());
+    let mut placed = solid.map(|it| (it, it.position_wrt_parent().copied().unwrap_or_default()));
+    let boxes = placed.clone().map(|(it, pose)| it.shape().compute_aabb(&(body.position() * pose)));
+    let aabb = boxes.reduce(|all, next| all.merged(&next))?;
+    let aabb = if body.is_kinematic() {
+        aabb.merged(&aabb.translated(body.next_position().translation - body.translation()))
+    } else {
+        aabb
+    };
+
+    let (index, generation) = handle.into_raw_parts();
+    let bounds = Bounds { min: wide(aabb.mins), max: wide(aabb.maxs) };
+    let mut mover = Mover::new(u64::from(index) << 32 | u64::from(generation), bounds, wide(body.linvel()));
+    mover.is_dynamic = body.is_dynamic();
+    if let Some((convex, pose)) = placed.find(|(it, _)| it.shape().is_convex()) {
+        mover.core = Some(wide(body.position() * (pose * convex.shape().compute_local_aabb().center())));
+        let groups = convex.collision_groups();
+        mover.layers = Layers { member_of: groups.memberships.bits(), meets: groups.filter.bits() };
+    }
+    Some(mover)
+}

@@ -1,0 +1,117 @@
+//! A piece that a physics engine moves.
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+use crate::grid::Frame;
+use crate::math;
+use crate::rotation::Rotation;
+
+/// A piece is still while no cell of it strays further than this, in cells.
+const STILL: f64 = 0.2;
+
+/// Where a [rigid](crate::Motion::Rigid) piece is and how it moves, in world units and seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BodyState<const N: usize> {
+    /// Where its origin is. That is its [pivot](crate::DebrisPiece::pivot) when it becomes a body, and
+    /// stays the same point of it however it is carved.
+    #[serde(with = "BigArray")]
+    pub position: [f64; N],
+    /// A quaternion: x, y, z, w. In 2D only the turn about z counts.
+    pub rotation: [f64; 4],
+    /// The velocity of its center of mass.
+    #[serde(with = "BigArray")]
+    pub velocity: [f64; N],
+    /// Its angular velocity, in radians a second. In 2D only z counts.
+    pub spin: [f64; 3],
+    /// By how much a collision has just changed its velocity. A hard knock [shatters](crate::Landing) it.
+    pub knock: f64,
+}
+
+impl<const N: usize> BodyState<N> {
+    /// At rest, and not turned.
+    pub fn at<T: Into<f64>>(position: impl Into<[T; N]>) -> Self {
+        let position = math::point(position);
+        Self { position, rotation: Rotation::NONE.0, velocity: [0.0; N], spin: [0.0; 3], knock: 0.0 }
+    }
+
+    /// The same, turned counter-clockwise about z by this many radians.
+    #[must_use]
+    pub fn with_angle(self, angle: impl Into<f64>) -> Self {
+        Self { rotation: Rotation::about([0.0, 0.0, 1.0], angle.into()).0, ..self }
+    }
+
+    /// How far it is turned about z.
+    pub fn angle(&self) -> f64 {
+        Rotation(self.rotation).axis_and_angle::<2>().1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stance<const N: usize> {
+    #[serde(with = "BigArray")]
+    pub position: [f64; N],
+    pub rotation: Rotation,
+}
+
+/// In cells and ticks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rigid<const N: usize> {
+    /// The point of its grid that is its origin.
+    #[serde(with = "BigArray")]
+    pub anchor: [f64; N],
+    pub stance: Stance<N>,
+    pub spin: [f64; 3],
+    pub persistent: bool,
+    /// Where it last stirred to, and the ticks since.
+    pub mark: Stance<N>,
+    pub still_ticks: u32,
+    /// Where it was before its last move, and whether a tick has run since. It is only drawn.
+    #[serde(skip)]
+    pub before: Option<(Stance<N>, bool)>,
+}
+
+impl<const N: usize> Rigid<N> {
+    pub fn new(anchor: [f64; N], stance: Stance<N>, spin: [f64; 3]) -> Self {
+        Self { anchor, stance, spin, persistent: false, mark: stance, still_ticks: 0, before: None }
+    }
+
+    pub fn frame(&self) -> Frame<N> {
+        Frame::turned(self.anchor, self.stance.position, self.stance.rotation)
+    }
+
+    /// Where it is drawn, `progress` of the way through its last move.
+    pub fn drawn(&self, progress: f64) -> Stance<N> {
+        let Some((before, _)) = self.before else { return self.stance };
+        Stance {
+            position: math::between(before.position, self.stance.position, progress),
+            rotation: before.rotation.toward(self.stance.rotation, progress),
+        }
+    }
+
+    /// `radius` is from its origin to its furthest cell.
+    pub fn move_to(&mut self, stance: Stance<N>, radius: f64) {
+        self.before = Some((std::mem::replace(&mut self.stance, stance), false));
+        let strayed = math::length(math::sub(stance.position, self.mark.position));
+        if strayed + radius * stance.rotation.distance(self.mark.rotation) > STILL {
+            self.stir();
+        }
+    }
+
+    pub fn stir(&mut self) {
+        (self.mark, self.still_ticks) = (self.stance, 0);
+    }
+
+    pub fn tick(&mut self) {
+        self.before = self.before.filter(|(_, is_old)| !is_old).map(|(stance, _)| (stance, true));
+        self.still_ticks = self.still_ticks.saturating_add(1);
+    }
+
+    /// Whether it could have been saved so.
+    pub fn is_sane(&self) -> bool {
+        let is_near = |point: [f64; N]| point.iter().all(|part| part.abs() <= crate::limits::COORDINATE.into());
+        let is_sane = |it: &Stance<N>| is_near(it.position) && (math::length(it.rotation.0) - 1.0).abs() < 1e-6;
+        is_near(self.anchor) && is_sane(&self.stance) && is_sane(&self.mark) && math::length(self.spin).is_finite()
+    }
+}
