@@ -1,0 +1,110 @@
+//! Terrains from files, through the asset server.
+
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, LoadContext, LoadState};
+use bevy::prelude::*;
+use landslip::{Grid, Materials, Opener, Terrain};
+use landslip_io::{MaterialTable, decode_png, decode_text_map, decode_vox, decode_world};
+
+use crate::plugin::{LandslipSystems, TerrainError, report};
+use crate::terrain::Landslip;
+
+/// A terrain as a file has it: a .png or a .txt in 2D, a .vox in 3D, or a .slip.
+#[derive(Asset, TypePath, Clone, Debug)]
+#[non_exhaustive]
+pub struct TerrainAsset<const N: usize> {
+    /// The terrain. A clone copies no cells.
+    pub terrain: Terrain<N>,
+    /// The game's own bytes from a .slip.
+    pub game_data: Vec<u8>,
+}
+
+/// Gives its entity a [`Landslip`] when the asset has loaded, and a new one whenever the asset changes.
+#[derive(Component, Clone, Debug)]
+#[require(Transform)]
+pub struct LoadTerrain<const N: usize>(pub Handle<TerrainAsset<N>>);
+
+/// A [`LoadTerrain`] for a .png, a .txt or a 2D .slip.
+#[expect(non_snake_case, reason = "it stands for a constructor, which an alias does not have")]
+pub fn LoadTerrain2(asset: Handle<TerrainAsset<2>>) -> LoadTerrain<2> {
+    LoadTerrain(asset)
+}
+
+/// A [`LoadTerrain`] for a .vox or a 3D .slip.
+#[expect(non_snake_case, reason = "it stands for a constructor, which an alias does not have")]
+pub fn LoadTerrain3(asset: Handle<TerrainAsset<3>>) -> LoadTerrain<3> {
+    LoadTerrain(asset)
+}
+
+/// How files are read. Insert it before the app runs. The default makes a map stone, in its own colors.
+#[derive(Resource, TypePath, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadRules<const N: usize> {
+    /// The materials that a map's terrain has.
+    pub materials: Materials,
+    /// Which of them a map's cells are made of.
+    pub table: MaterialTable,
+    /// What opens a .slip. It has to know any generator of the game's own.
+    pub opener: Opener<N>,
+}
+
+// It claims no extension, so that it is asked only for terrains, and a .png is still an image.
+impl<const N: usize> AssetLoader for LoadRules<N> {
+    type Asset = TerrainAsset<N>;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<Self::Asset> {
+        let (mut bytes, mut materials) = (Vec::new(), self.materials.clone());
+        reader.read_to_end(&mut bytes).await?;
+        let extension = context.path().path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let grid: Box<dyn std::any::Any> = match &*extension {
+            "png" => Box::new(decode_png(&bytes, &self.table)?),
+            "txt" => Box::new(decode_text_map(&bytes, &materials)?),
+            "vox" => Box::new(decode_vox(&bytes, &self.table, &mut materials)?),
+            "slip" => {
+                let world = decode_world(&bytes, &self.opener)?;
+                world.damaged.iter().for_each(|chunk| warn!("{}: the chunk {:?} is damaged", context.path(), chunk.0));
+                return Ok(TerrainAsset { terrain: world.terrain, game_data: world.game_data });
+            }
+            _ => return Err("a terrain is a .png, .txt, .vox or .slip".into()),
+        };
+        let wrong = || format!("a .{extension} is not {N}D; load it with LoadTerrain{}", 5 - N);
+        let terrain = Terrain::from_grid(grid.downcast_ref::<Grid<N>>().ok_or_else(wrong)?, materials)?;
+        Ok(TerrainAsset { terrain, game_data: Vec::new() })
+    }
+}
+
+/// Its [`LoadTerrain`] has been carried out, or has failed.
+#[derive(Component)]
+struct Delivered;
+
+pub(crate) fn plugin<const N: usize>(app: &mut App) {
+    let rules = app.world().get_resource::<LoadRules<N>>().cloned().unwrap_or_default();
+    app.init_asset::<TerrainAsset<N>>()
+        .register_asset_loader(rules)
+        .add_systems(PreUpdate, deliver::<N>.in_set(LandslipSystems::Prepare))
+        .add_observer(|asked: On<Insert, LoadTerrain<N>>, mut commands: Commands| {
+            commands.entity(asked.entity).try_remove::<Delivered>();
+        });
+}
+
+fn deliver<const N: usize>(
+    requests: Query<(Entity, &LoadTerrain<N>, Has<Delivered>)>,
+    (server, assets): (Res<AssetServer>, Res<Assets<TerrainAsset<N>>>),
+    mut changes: MessageReader<AssetEvent<TerrainAsset<N>>>,
+    mut commands: Commands,
+) {
+    let changes: Vec<_> = changes.read().collect();
+    for (entity, LoadTerrain(handle), is_delivered) in &requests {
+        if is_delivered && !changes.iter().any(|change| change.is_modified(handle)) {
+            continue;
+        }
+        if let Some(asset) = assets.get(handle) {
+            commands.entity(entity).try_insert((Landslip(asset.terrain.clone()), Delivered));
+        } else if let LoadState::Failed(error) = server.load_state(handle) {
+            commands.entity(entity).try_insert(Delivered);
+            report(&mut commands, entity, TerrainError::NotLoaded(error.to_string()));
+        }
+    }
+}

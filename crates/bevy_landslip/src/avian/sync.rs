@@ -1,0 +1,229 @@
+//! Carries out a [`PhysicsLink`](landslip::PhysicsLink)'s orders in Avian.
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use landslip::{BodyKey, BodyPart, BodyState, Bounds, DebrisId, GroundShape, Layers, Mover, PhysicsOrder, Surface};
+
+use super::avian::dynamics::solver::islands::WakeBody;
+use super::avian::math::Vector;
+use super::avian::prelude::*;
+use super::{N, cuboid, read_turning, shell, turning};
+use crate::avian::{DebrisBody, DebrisBodyAdded, Ground, TerrainColliders};
+use crate::plugin::{LandslipSystems, report};
+use crate::terrain::{Backdrop, Landslip, PartOf, keep_state};
+
+/// Ground whose normal points up by less than this is a wall.
+const LEAST_BEARING: f32 = 0.1;
+
+/// What a body had before it was locked in place, to wait for its ground. It is not disabled instead, as
+/// Avian panics when that is done to one whose ground is taken away.
+#[derive(Component)]
+struct Waiting(Option<LockedAxes>, LinearVelocity, AngularVelocity);
+
+#[derive(SystemParam)]
+struct Bodies<'w, 's> {
+    all: Query<
+        'w,
+        's,
+        (Entity, &'static RigidBody, &'static RigidBodyColliders, Option<&'static DebrisBody>),
+        Without<RigidBodyDisabled>,
+    >,
+    awake: Query<'w, 's, (), (Without<Sleeping>, Without<RigidBodyDisabled>, Without<Waiting>)>,
+    waiting: Query<'w, 's, &'static Waiting>,
+    motions: Query<'w, 's, (&'static Position, &'static Rotation, &'static LinearVelocity, &'static AngularVelocity)>,
+    colliders:
+        Query<'w, 's, (&'static Collider, &'static ColliderTransform, &'static CollisionLayers), Without<Sensor>>,
+    masses: Query<'w, 's, &'static ComputedMass>,
+    contacts: Res<'w, ContactGraph>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    keep_state::<N, TerrainColliders<N>>(app);
+    let systems = (sync, hold).chain().run_if(resource_exists::<ContactGraph>).in_set(LandslipSystems::Physics);
+    app.add_systems(FixedPostUpdate, systems.before(PhysicsSystems::First));
+}
+
+fn sync(
+    mut terrains: Query<(Entity, &mut Landslip<N>, &mut TerrainColliders<N>), Without<Backdrop>>,
+    bodies: Bodies,
+    mut commands: Commands,
+) {
+    for (entity, mut terrain, own) in &mut terrains {
+        let own = own.into_inner();
+        for (&id, _) in own.bodies.iter().filter(|(_, (body, _))| !bodies.motions.contains(*body)) {
+            _ = terrain.remove_debris(id);
+        }
+        own.waiting.retain(|&body| bodies.motions.contains(body));
+        let pieces = own.bodies.iter().filter_map(|(&id, (body, parts))| {
+            let (mut state, mass) = (bodies.state(*body)?, bodies.masses.get(*body).ok()?);
+            for pair in parts.iter().flat_map(|&part| bodies.contacts.contact_pairs_with(part)) {
+                state.knock += f64::from(pair.total_normal_impulse_magnitude() * mass.inverse()).abs();
+                let mut ends = [(pair.collider1, 1.0), (pair.collider2, -1.0)].into_iter();
+                let Some((_, outward)) = ends.find(|(it, _)| own.colliders.get(it) == Some(&None)) else { continue };
+                state.is_grounded |= pair
+                    .manifolds
+                    .iter()
+                    .any(|it| it.normal.y * outward > LEAST_BEARING && it.total_normal_impulse() > 0.0);
+            }
+            Some((id, state))
+        });
+        let others = bodies
+            .all
+            .iter()
+            .filter(|(_, kind, _, piece)| !kind.is_static() && piece.is_none_or(|it| it.terrain != entity));
+        let movers = others.filter_map(|(body, kind, colliders, _)| bodies.mover(body, kind, colliders));
+        match own.link.update(&mut terrain, pieces, movers) {
+            Ok(orders) => orders.into_iter().for_each(|order| _ = carry_out(order, entity, own, &mut commands)),
+            Err(error) => report(&mut commands, entity, error),
+        }
+    }
+}
+
+/// Holds the bodies that any terrain has told to wait, and no others.
+fn hold(
+    terrains: Query<&TerrainColliders<N>>,
+    held: Query<(Entity, &Waiting)>,
+    free: Query<(Option<&LockedAxes>, &LinearVelocity, &AngularVelocity), Without<Waiting>>,
+    mut commands: Commands,
+) {
+    let waiting: EntityHashSet = terrains.iter().flat_map(|own| &own.waiting).copied().collect();
+    for &body in &waiting {
+        let Ok((locks, velocity, spin)) = free.get(body) else { continue };
+        let still = (LockedAxes::ALL_LOCKED, LinearVelocity::ZERO, AngularVelocity::ZERO);
+        commands.entity(body).try_insert((Waiting(locks.copied(), *velocity, *spin), still));
+    }
+    for (body, &Waiting(locks, velocity, spin)) in held.iter().filter(|(body, _)| !waiting.contains(body)) {
+        commands.entity(body).try_remove::<Waiting>().try_insert((locks.unwrap_or_default(), velocity, spin));
+        commands.queue_silenced(WakeBody(body));
+    }
+}
+
+impl Bodies<'_, '_> {
+    fn state(&self, body: Entity) -> Option<BodyState<N>> {
+        let (position, rotation, velocity, spin) = self.motions.get(body).ok().filter(|_| self.awake.contains(body))?;
+        let mut state = BodyState::at(position.0);
+        read_turning(rotation, spin, &mut state);
+        state.velocity = wide(velocity.0);
+        Some(state)
+    }
+
+    fn mover(&self, body: Entity, kind: &RigidBody, colliders: &RigidBodyColliders) -> Option<Mover<N>> {
+        let (position, rotation, velocity, _) = self.motions.get(body).ok()?;
+        let velocity = self.waiting.get(body).map_or(velocity, |waiting| &waiting.1);
+        // A collider's own pose follows its body only in the next step.
+        let placed = self.colliders.iter_many(colliders).map(|(collider, offset, layers)| {
+            let turned = Rotation::from(Quat::from(*rotation) * Quat::from(offset.rotation));
+            (collider, collider.aabb(position.0 + *rotation * offset.translation, turned), layers)
+        });
+        let placed: Vec<_> = placed.collect();
+        let aabb = placed.iter().map(|(_, aabb, _)| *aabb).reduce(ColliderAabb::merged)?;
+        let mut mover =
+            Mover::new(body.to_bits(), Bounds { min: wide(aabb.min), max: wide(aabb.max) }, wide(velocity.0));
+        mover.is_dynamic = kind.is_dynamic();
+        if let Some((_, aabb, layers)) = placed.iter().find(|(collider, ..)| collider.shape().is_convex()) {
+            mover.core = Some(wide(aabb.center()));
+            mover.layers = Layers { member_of: layers.memberships.0, meets: layers.filters.0 };
+        }
+        Some(mover)
+    }
+}
+
+fn carry_out(
+    order: PhysicsOrder<N>,
+    terrain: Entity,
+    own: &mut TerrainColliders<N>,
+    commands: &mut Commands,
+) -> Option<()> {
+    let entity = |key| match key {
+        BodyKey::Piece(id) => own.bodies.get(&id).map(|(body, _)| *body),
+        BodyKey::Other(bits) => Entity::try_from_bits(bits),
+    };
+    match order {
+        PhysicsOrder::AddGround(id, ground) => {
+            let collider = match &ground.shape {
+                GroundShape::Shell { vertices, indices } => {
+                    shell(vertices.iter().map(|&it| it.into()).collect(), indices.clone())?
+                }
+                GroundShape::Cuboid(size) => cuboid(*size),
+            };
+            let place = Transform::from_translation(crate::vectors::vec3(ground.origin));
+            let entity = commands
+                .spawn((RigidBody::Static, Ground, collider, place, surface(&ground.surface), PartOf(terrain)))
+                .id();
+            own.ground.insert(id, entity);
+            own.colliders.insert(entity, None);
+        }
+        PhysicsOrder::RemoveGround(id) => {
+            let collider = own.ground.remove(&id)?;
+            own.colliders.remove(&collider);
+            commands.get_entity(collider).ok()?.try_despawn();
+        }
+        PhysicsOrder::AddBody(id, state, parts) => {
+            let piece = DebrisBody { terrain, id };
+            let damping = AngularDamping(own.link.settings.spin_damping as f32);
+            let body = commands.spawn((RigidBody::Dynamic, damping, motion(&state), piece, PartOf(terrain))).id();
+            own.bodies.insert(id, (body, Vec::new()));
+            reshape(id, parts, own, commands);
+            commands.write_message(DebrisBodyAdded { body, piece });
+        }
+        PhysicsOrder::Reshape(id, parts) => reshape(id, parts, own, commands)?,
+        PhysicsOrder::SetBody(id, state) => _ = commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state)),
+        PhysicsOrder::RemoveBody(id) => {
+            reshape(id, Vec::new(), own, commands);
+            commands.get_entity(own.bodies.remove(&id)?.0).ok()?.try_despawn();
+        }
+        PhysicsOrder::Wait(key) => _ = own.waiting.insert(entity(key)?),
+        PhysicsOrder::Resume(key) => _ = own.waiting.remove(&entity(key)?),
+        PhysicsOrder::Wake(key) => commands.queue_silenced(WakeBody(entity(key)?)),
+        PhysicsOrder::Lift(key, by) => {
+            let mut body = commands.get_entity(entity(key)?).ok()?;
+            body.try_insert((LinearVelocity::ZERO, AngularVelocity::ZERO));
+            body.entry::<Position>().and_modify(move |mut position| position.0 += vector(by));
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// Colliders that the game has added to the body stay.
+fn reshape(
+    id: DebrisId,
+    parts: Vec<BodyPart<N>>,
+    own: &mut TerrainColliders<N>,
+    commands: &mut Commands,
+) -> Option<()> {
+    let (body, colliders) = own.bodies.get_mut(&id)?;
+    let old = std::mem::take(colliders);
+    for part in parts {
+        let boxes = part.boxes.iter().map(|&(center, size)| (Vector::from(center), Rotation::IDENTITY, cuboid(size)));
+        let collider =
+            (Collider::compound(boxes.collect()), ColliderDensity(part.density as f32), surface(&part.surface));
+        colliders.push(commands.spawn((collider, Transform::default(), ChildOf(*body))).id());
+    }
+    own.colliders.extend(colliders.iter().map(|&collider| (collider, Some(id))));
+    for collider in old {
+        own.colliders.remove(&collider);
+        _ = commands.get_entity(collider).map(|mut collider| collider.try_despawn());
+    }
+    Some(())
+}
+
+fn vector(wide: [f64; N]) -> Vector {
+    wide.map(|part| part as f32).into()
+}
+
+fn wide(vector: Vector) -> [f64; N] {
+    vector.to_array().map(f64::from)
+}
+
+fn surface(Surface { friction, restitution, layers, .. }: &Surface) -> impl Bundle {
+    let layers = CollisionLayers::from_bits(layers.member_of, layers.meets);
+    (Friction::new(*friction as f32), Restitution::new(*restitution as f32), layers)
+}
+
+fn motion(state: &BodyState<N>) -> impl Bundle {
+    let (rotation, spin) = turning(state);
+    let transform = Transform::from_translation(crate::vectors::vec3(state.position)).with_rotation(rotation.into());
+    (transform, Position(vector(state.position)), rotation, LinearVelocity(vector(state.velocity)), spin)
+}

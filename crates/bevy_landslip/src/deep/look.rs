@@ -1,0 +1,54 @@
+//! How a 3D terrain is drawn.
+
+use bevy::prelude::*;
+use landslip::Meshing;
+
+/// How a [`Landslip3`](crate::Landslip3) is drawn. One that has none gets the default.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Visibility)]
+#[non_exhaustive]
+pub struct TerrainLook3 {
+    /// How it is meshed.
+    pub meshing: Meshing,
+    /// The materials to draw it with, in place of the [`CellMaterials`] resource.
+    pub materials: Option<CellMaterials>,
+    /// The most chunks that are being meshed at once. The default is 64.
+    pub budget: usize,
+    /// The most particles that are drawn. The default is 20,000.
+    pub max_particles: usize,
+}
+
+impl Default for TerrainLook3 {
+    fn default() -> Self {
+        Self { meshing: Meshing::default(), materials: None, budget: 64, max_particles: 20_000 }
+    }
+}
+
+/// The materials of the [four parts](landslip::CellMesh) of a mesh. Cells' colors are vertex colors, which
+/// multiply the base color. Change the assets to change every terrain's look.
+#[derive(Resource, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CellMaterials {
+    /// Lit and rough. Dust has it too.
+    pub opaque: Handle<StandardMaterial>,
+    /// Unlit. Its vertex colors are brighter than white by the material's glow, for bloom.
+    pub glow: Handle<StandardMaterial>,
+    /// Blended and smooth, and seen from below too.
+    pub water: Handle<StandardMaterial>,
+    /// Blended and smoother.
+    pub glass: Handle<StandardMaterial>,
+}
+
+impl FromWorld for CellMaterials {
+    fn from_world(world: &mut World) -> Self {
+        let mut materials = world.resource_mut::<Assets<StandardMaterial>>();
+        let clear =
+            |perceptual_roughness| StandardMaterial { alpha_mode: AlphaMode::Blend, perceptual_roughness, ..default() };
+        Self {
+            opaque: materials.add(StandardMaterial { perceptual_roughness: 0.95, reflectance: 0.1, ..default() }),
+            glow: materials.add(StandardMaterial { unlit: true, ..default() }),
+            water: materials.add(StandardMaterial { cull_mode: None, double_sided: true, ..clear(0.25) }),
+            glass: materials.add(clear(0.1)),
+        }
+    }
+}

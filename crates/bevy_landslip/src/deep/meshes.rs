@@ -1,0 +1,37 @@
+//! The engine's triangles as Bevy's meshes.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+use landslip::{CellMesh, MaterialId, Triangles};
+
+use crate::view::linear;
+
+/// The share of its color that the deepest corner loses.
+const OCCLUSION: f32 = 0.6;
+
+/// The opaque, glowing, water and glass parts that are not empty, with a cell as their unit.
+pub(super) type Parts = [Option<Mesh>; 4];
+
+/// `glows` has the materials that glow, and by how much.
+pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> Parts {
+    let CellMesh { opaque, glow, water, glass, .. } = cells;
+    [opaque, glow, water, glass].map(|part| (!part.indices.is_empty()).then(|| mesh(part, cell_size, glows)))
+}
+
+fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)]) -> Mesh {
+    let colors = (0..part.positions.len()).map(|vertex| {
+        let (color, mut light) = (linear(part.colors[vertex]), 1.0 - OCCLUSION * (1.0 - part.openness[vertex]));
+        // No lamp shades what glows, so its faces are told apart here.
+        if let Some((_, glow)) = glows.iter().find(|(material, _)| *material == part.materials[vertex]) {
+            light *= (0.8 + Vec3::from(part.normals[vertex]).dot(Vec3::new(0.08, 0.2, -0.04))) * (0.6 + 1.4 * glow);
+        }
+        (color.truncate() * light).extend(color.w)
+    });
+    let positions = part.positions.iter().map(|&position| Vec3::from(position) / cell_size);
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors.collect::<Vec<_>>())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions.collect::<Vec<_>>())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, part.normals)
+        .with_inserted_indices(Indices::U32(part.indices))
+}

@@ -1,0 +1,184 @@
+//! Draws a 2D terrain: a sprite and a tile map for each layer of each chunk and piece.
+
+mod look;
+mod sheet;
+
+use std::collections::BTreeMap;
+
+use bevy::image::ImageSampler;
+use bevy::prelude::*;
+use bevy::sprite_render::{AlphaMode2d, update_tilemap_chunk_indices};
+use landslip::{
+    ChunkPos, DebrisChange, DebrisCursor, DebrisId, DebrisPiece, MaterialFilter, RedrawQueue, Region, Terrain2,
+};
+pub use look::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
+use sheet::{Easel, Patch, Place, Sheet};
+
+use crate::dust::Dust;
+use crate::terrain::{Landslip2, PartOf, keep_state};
+use crate::vectors::between;
+use crate::view::{Focus, PieceView, Redraw, retire};
+
+/// A piece is cut into sprites of up to this many cells a side, which any GPU takes.
+const LARGEST_SPRITE: usize = 1024;
+/// How far in front of the first layer dust is.
+const NUDGE: f32 = 0.01;
+
+#[derive(Component, Default)]
+#[require(TerrainLook2)]
+struct Drawing {
+    /// What it was drawn with. If that changes, all is drawn again.
+    recipe: Option<(Vec<MaterialFilter>, Option<TileAtlas>)>,
+    tileset: Option<Handle<Image>>,
+    redraws: RedrawQueue<2>,
+    debris: DebrisCursor<2>,
+    layers: Vec<Layer>,
+    dust: Dust,
+}
+
+struct Layer {
+    root: Entity,
+    tint: Color,
+    chunks: BTreeMap<ChunkPos<2>, Patch>,
+    pieces: BTreeMap<DebrisId, (Entity, Vec<Patch>)>,
+}
+
+#[derive(Component)]
+struct LayerRoot;
+
+#[derive(Resource)]
+struct DustMaterial(Handle<ColorMaterial>);
+
+pub(crate) fn plugin(app: &mut App) {
+    let Some(mut materials) = app.world_mut().get_resource_mut::<Assets<ColorMaterial>>() else { return };
+    let dust = materials.add(ColorMaterial { alpha_mode: AlphaMode2d::Blend, ..default() });
+    keep_state::<2, Drawing>(app);
+    // Bevy uploads tiles in `Update`, which would be a frame after the pixels.
+    let systems = (restart, draw, arrange, draw_dust, update_tilemap_chunk_indices);
+    app.insert_resource(DustMaterial(dust)).add_systems(PostUpdate, systems.chain().in_set(Redraw));
+}
+
+fn restart(mut terrains: Query<(Entity, &TerrainLook2, &mut Drawing)>, mut easel: Easel) {
+    for (entity, look, mut drawing) in &mut terrains {
+        let atlas = look.atlas.as_ref().filter(|atlas| easel.images.contains(&atlas.image));
+        let filters = look.layers.iter().map(|layer| layer.materials);
+        if drawing
+            .recipe
+            .as_ref()
+            .is_some_and(|(old, tiles)| filters.clone().eq(old.iter().copied()) && tiles.as_ref() == atlas)
+        {
+            continue;
+        }
+        drawing.layers.iter().for_each(|layer| retire(&mut easel.commands, layer.root));
+        let layers = look.layers.iter().map(|layer| {
+            let root = (LayerRoot, Transform::default(), Visibility::default(), ChildOf(entity), PartOf(entity));
+            Layer { root: easel.commands.spawn(root).id(), tint: layer.tint, chunks: default(), pieces: default() }
+        });
+        let layers = layers.collect();
+        let tileset = atlas.and_then(|atlas| tileset(atlas, &mut easel.images));
+        let redraws = if tileset.is_some() { RedrawQueue::default().with_neighbors() } else { default() };
+        let (recipe, dust) = (Some((filters.collect(), atlas.cloned())), std::mem::take(&mut drawing.dust));
+        *drawing = Drawing { recipe, tileset, redraws, debris: default(), layers, dust };
+    }
+}
+
+/// Each tile as a layer of its own, so that none bleeds into another at any zoom.
+fn tileset(atlas: &TileAtlas, images: &mut Assets<Image>) -> Option<Handle<Image>> {
+    let UVec2 { x: columns, y: rows } = atlas.grid;
+    let stacked = images.get(&atlas.image)?.create_stacked_array_from_2d_grid(rows, columns);
+    let stacked = stacked.inspect_err(|error| error!("an atlas cannot be cut into {columns} by {rows} tiles: {error}"));
+    Some(images.add(Image { sampler: ImageSampler::nearest(), ..stacked.ok()? }))
+}
+
+fn draw(
+    mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing)>,
+    focus: Res<Focus<2>>,
+    mut easel: Easel,
+) {
+    for (entity, terrain, look, drawing) in &mut terrains {
+        let Drawing { redraws, debris, layers, tileset, .. } = drawing.into_inner();
+        let (terrain, tileset): (&Terrain2, _) = (terrain, tileset.as_ref());
+        let rules = look.atlas.as_ref().filter(|_| tileset.is_some()).map_or(&[][..], |atlas| &atlas.rules);
+        let style = |layer: &DrawLayer| (layer.materials, rules, terrain.materials());
+        let paint = |chunk: ChunkPos<2>| {
+            let cells = (terrain.grid(), chunk.cells());
+            Vec::from_iter(
+                look.layers.iter().map(|it| Sheet::of(cells, style(it), |only| terrain.paint_only(cells.1, only))),
+            )
+        };
+        for redraw in redraws.draw(terrain, focus.0.truncate(), look.budget, paint) {
+            let (corner, mut sheets) =
+                (IVec2::from(redraw.chunk.cells().min).as_vec2(), redraw.drawn.into_iter().flatten());
+            for layer in &mut *layers {
+                let place = Place { parent: layer.root, corner, tint: layer.tint, tileset };
+                match sheets.next() {
+                    Some(sheet) => easel.show(layer.chunks.entry(redraw.chunk).or_default(), sheet, &place),
+                    None => layer.chunks.remove(&redraw.chunk).into_iter().for_each(|patch| easel.erase(patch)),
+                }
+            }
+        }
+
+        for change in debris.changes(terrain) {
+            let (DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) | DebrisChange::Retired(id)) = change else {
+                continue;
+            };
+            for (layer, how) in layers.iter_mut().zip(&look.layers) {
+                layer.pieces.remove(&id).into_iter().for_each(|(view, _)| retire(&mut easel.commands, view));
+                let is_shown = |piece: &DebrisPiece<2>| {
+                    piece.materials().iter().any(|(it, _)| how.materials.includes(it, terrain.materials()))
+                };
+                let Some(piece) = terrain.debris(id).filter(is_shown) else { continue };
+                let view = PieceView { terrain: entity, id, pivot: piece.pivot() };
+                let view =
+                    easel.commands.spawn((view, Transform::default(), Visibility::default(), ChildOf(layer.root))).id();
+                let patches = boxes(piece.grid().region()).map(|cells| {
+                    let sheet = Sheet::of((piece.grid(), cells), style(how), |only| piece.paint_only(cells, only));
+                    let (corner, mut patch) =
+                        (between(piece.pivot(), cells.min.map(f64::from)).truncate(), Patch::default());
+                    easel.show(&mut patch, sheet, &Place { parent: view, corner, tint: layer.tint, tileset });
+                    patch
+                });
+                layer.pieces.insert(id, (view, patches.collect()));
+            }
+        }
+    }
+}
+
+fn boxes(region: Region<2>) -> impl Iterator<Item = Region<2>> {
+    let starts = move |axis: usize| (region.min[axis]..region.max[axis]).step_by(LARGEST_SPRITE);
+    let corners = starts(0).flat_map(move |x| starts(1).map(move |y| [x, y]));
+    corners.map(move |min| Region::new(min, min.map(|part| part + LARGEST_SPRITE as i32)).intersection(&region))
+}
+
+/// Orders, moves and tints the layers.
+fn arrange(
+    mut terrains: Query<(&Landslip2, &TerrainLook2, &mut Drawing, &Transform), Without<LayerRoot>>,
+    mut roots: Query<&mut Transform, With<LayerRoot>>,
+    focus: Res<Focus<2>>,
+    mut easel: Easel,
+) {
+    for (terrain, look, mut drawing, transform) in &mut terrains {
+        let scale = Vec2::splat(terrain.cell_size() as f32).extend(transform.scale.z);
+        for (layer, how) in drawing.layers.iter_mut().zip(&look.layers) {
+            let offset = how.offset + (focus.0.truncate() * how.parallax).extend(0.0);
+            _ = roots.get_mut(layer.root).map(|mut root| root.set_if_neq(Transform::from_translation(offset / scale)));
+            if std::mem::replace(&mut layer.tint, how.tint) != how.tint {
+                let patches = layer.chunks.values().chain(layer.pieces.values().flat_map(|(_, patches)| patches));
+                patches.for_each(|patch| easel.tint(patch, how.tint));
+            }
+        }
+    }
+}
+
+fn draw_dust(
+    mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing)>,
+    (time, material, mut meshes): (Res<Time<Fixed>>, Res<DustMaterial>, ResMut<Assets<Mesh>>),
+    mut commands: Commands,
+) {
+    for (entity, terrain, look, mut drawing) in &mut terrains {
+        let z = look.layers.first().map_or(0.0, |layer| layer.offset.z) + NUDGE;
+        let bundle = |mesh| (Mesh2d(mesh), MeshMaterial2d(material.0.clone()), Transform::from_xyz(0.0, 0.0, z));
+        let share = (look.max_particles, time.overstep().as_secs_f32());
+        drawing.dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);
+    }
+}

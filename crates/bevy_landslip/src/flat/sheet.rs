@@ -1,0 +1,136 @@
+//! One layer of a box of cells: its pixels and its tiles, and the entities that show them.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::ecs::system::SystemParam;
+use bevy::image::ImageSampler;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::sprite_render::{AlphaMode2d, TileData, TilemapChunk, TilemapChunkTileData};
+use landslip::{Grid2, MaterialFilter, Materials, Picture, Region};
+
+use super::TileRule;
+use crate::view::retire;
+
+/// A part that would be blank is `None`.
+pub(super) struct Sheet {
+    size: UVec2,
+    pixels: Option<Vec<u8>>,
+    /// Bottom row first.
+    tiles: Option<Vec<Option<u16>>>,
+}
+
+/// What shows a sheet.
+#[derive(Default)]
+pub(super) struct Patch {
+    sprite: Option<(Entity, Handle<Image>)>,
+    tiles: Option<Entity>,
+}
+
+/// Where a patch goes.
+pub(super) struct Place<'a> {
+    pub parent: Entity,
+    pub corner: Vec2,
+    pub tint: Color,
+    pub tileset: Option<&'a Handle<Image>>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Easel<'w, 's> {
+    pub commands: Commands<'w, 's>,
+    pub images: ResMut<'w, Assets<Image>>,
+    sprites: Query<'w, 's, &'static mut Sprite>,
+    tiles: Query<'w, 's, &'static mut TilemapChunkTileData>,
+}
+
+impl Sheet {
+    pub fn of(
+        (grid, region): (&Grid2, Region<2>),
+        (layer, rules, materials): (MaterialFilter, &[TileRule], &Materials),
+        paint: impl FnOnce(MaterialFilter) -> Result<Picture, landslip::Error>,
+    ) -> Self {
+        let untiled = rules.iter().fold(layer, |filter, rule| filter.without(rule.material));
+        let pixels = paint(untiled).ok().map(|picture| picture.rgba);
+        let rules: Vec<_> = rules.iter().filter(|rule| layer.includes(rule.material, materials)).collect();
+        let (around, width) = (region.grown(1), region.size()[0] as usize + 2);
+        let cells = (!rules.is_empty()).then(|| grid.read(around).ok()).flatten();
+        let tiles = cells.map(|cells| {
+            let tile = |[x, y]: [i32; 2]| {
+                let at = (y - around.min[1]) as usize * width + (x - around.min[0]) as usize;
+                let rule = rules.iter().rfind(|rule| rule.material == cells[at].material)?;
+                let beside = [at + 1, at + width, at - 1, at - width].map(|next| cells[next]);
+                let joins = beside.map(|cell| !cell.is_air() && rule.joins.includes(cell.material, materials));
+                rule.first.checked_add((0..4).map(|side| u16::from(joins[side]) << side).sum())
+            };
+            region.cells().map(tile).collect::<Vec<_>>()
+        });
+        Self {
+            size: IVec2::from(region.size()).as_uvec2(),
+            pixels: pixels.filter(|rgba| rgba.as_chunks::<4>().0.iter().any(|pixel| pixel[3] != 0)),
+            tiles: tiles.filter(|tiles| tiles.iter().any(Option::is_some)),
+        }
+    }
+}
+
+impl Easel<'_, '_> {
+    /// Makes a patch show a sheet. A part that is as it was is not uploaded again.
+    pub fn show(&mut self, patch: &mut Patch, sheet: Sheet, place: &Place) {
+        let center = place.corner + sheet.size.as_vec2() / 2.0;
+        let placed = (Transform::from_translation(center.extend(0.0)), ChildOf(place.parent));
+        match (sheet.pixels, &patch.sprite) {
+            (None, _) => patch.sprite.take().into_iter().for_each(|(sprite, _)| retire(&mut self.commands, sprite)),
+            (pixels, Some((_, image))) => {
+                if let Some(mut image) = self.images.get_mut(image).filter(|image| image.data != pixels) {
+                    image.data = pixels;
+                }
+            }
+            (Some(pixels), None) => {
+                let image = self.images.add(image(sheet.size, pixels));
+                let sprite = Sprite { image: image.clone(), color: place.tint, ..default() };
+                patch.sprite = Some((self.commands.spawn((sprite, placed.clone())).id(), image));
+            }
+        }
+
+        let Some((tiles, tileset)) = sheet.tiles.zip(place.tileset) else {
+            return patch.tiles.take().into_iter().for_each(|tiles| retire(&mut self.commands, tiles));
+        };
+        if let Some(mut shown) = patch.tiles.and_then(|entity| self.tiles.get_mut(entity).ok()) {
+            if !shown.iter().map(|tile| tile.map(|tile| tile.tileset_index)).eq(tiles.iter().copied()) {
+                *shown = tile_data(&tiles, place.tint);
+            }
+        } else {
+            let (tile_display_size, alpha_mode) = (UVec2::ONE, AlphaMode2d::Blend);
+            let chunk =
+                TilemapChunk { chunk_size: sheet.size, tile_display_size, tileset: tileset.clone(), alpha_mode };
+            let spawned = self.commands.spawn((chunk, tile_data(&tiles, place.tint), placed, Visibility::default()));
+            patch.tiles = Some(spawned.id());
+        }
+    }
+
+    pub fn tint(&mut self, patch: &Patch, tint: Color) {
+        if let Some(mut sprite) = patch.sprite.as_ref().and_then(|(entity, _)| self.sprites.get_mut(*entity).ok()) {
+            sprite.color = tint;
+        }
+        if let Some(mut tiles) = patch.tiles.and_then(|entity| self.tiles.get_mut(entity).ok()) {
+            tiles.iter_mut().flatten().for_each(|tile| tile.color = tint);
+        }
+    }
+
+    pub fn erase(&mut self, patch: Patch) {
+        let entities = patch.sprite.map(|(entity, _)| entity).into_iter().chain(patch.tiles);
+        entities.for_each(|entity| retire(&mut self.commands, entity));
+    }
+}
+
+fn tile_data(tiles: &[Option<u16>], color: Color) -> TilemapChunkTileData {
+    TilemapChunkTileData(
+        tiles.iter().map(|tile| tile.map(|tileset_index| TileData { tileset_index, color, ..default() })).collect(),
+    )
+}
+
+fn image(size: UVec2, rgba: Vec<u8>) -> Image {
+    let size = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
+    let image =
+        Image::new(size, TextureDimension::D2, rgba, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
+    // Any blending of texels would stop at a chunk's edge, and show it.
+    Image { sampler: ImageSampler::nearest(), ..image }
+}

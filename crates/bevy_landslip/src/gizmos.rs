@@ -1,0 +1,103 @@
+//! Lines that show what a terrain is doing.
+
+use bevy::color::palettes::css::{GOLD, RED, SLATE_GRAY};
+use bevy::gizmos::config::GizmoConfigStore;
+use bevy::prelude::*;
+use landslip::{Region, Terrain};
+
+use crate::plugin::LandslipSystems;
+use crate::terrain::Landslip;
+use crate::vectors::vec3;
+
+/// What is outlined in every terrain. The default is nothing.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TerrainGizmos {
+    /// The chunks that have cells, in gray.
+    pub chunks: bool,
+    /// Where flow is awake, in gold.
+    pub awake: bool,
+    /// The floor and the regions that are anchors, and in each chunk the box of its anchor materials, in red.
+    pub anchors: bool,
+    /// The ground's colliders in Avian, in green.
+    pub colliders: bool,
+}
+
+impl TerrainGizmos {
+    /// Everything.
+    pub const ALL: Self = Self { chunks: true, awake: true, anchors: true, colliders: true };
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    if app.init_resource::<TerrainGizmos>().world().contains_resource::<GizmoConfigStore>() {
+        app.add_systems(PostUpdate, (outline::<2>, outline::<3>).in_set(LandslipSystems::Draw));
+        #[cfg(any(feature = "avian2d", feature = "avian3d"))]
+        app.add_systems(PostUpdate, (outline_colliders::<2>, outline_colliders::<3>).in_set(LandslipSystems::Draw));
+    }
+}
+
+fn outline<const N: usize>(terrains: Query<&Landslip<N>>, shown: Res<TerrainGizmos>, mut gizmos: Gizmos) {
+    for terrain in &terrains {
+        let chunks =
+            shown.chunks.then(|| terrain.grid().filled_chunks().into_iter().map(|chunk| chunk.cells()).collect());
+        let awake = shown.awake.then(|| terrain.awake_regions());
+        for (regions, color) in [(chunks, SLATE_GRAY), (awake, GOLD), (shown.anchors.then(|| anchors(terrain)), RED)] {
+            for bounds in regions.into_iter().flatten().map(|region| terrain.cells_to_world(region)) {
+                cuboid::<N>(&mut gizmos, vec3(bounds.center()), vec3(bounds.max) - vec3(bounds.min), color);
+            }
+        }
+    }
+}
+
+fn anchors<const N: usize>(terrain: &Terrain<N>) -> Vec<Region<N>> {
+    let (anchors, mut floor) = (terrain.anchors(), terrain.region());
+    floor.max[1] = floor.min[1] + 1;
+    let is_anchor = |material| terrain.materials().get(material).is_ok_and(|it| it.anchor);
+    let chunks = terrain.grid().filled_chunks().into_iter().filter(|_| anchors.materials).filter_map(|chunk| {
+        let cells = terrain.grid().copy(chunk.cells()).ok()?;
+        match cells
+            .tally()
+            .iter()
+            .fold([false; 2], |[some, others], (id, _)| [some || is_anchor(id), others || !is_anchor(id)])
+        {
+            [false, _] => None,
+            [true, false] => Some(cells.filled_region()),
+            _ => cells
+                .iter()
+                .filter(|(_, it)| is_anchor(it.material))
+                .map(|(cell, _)| Region::of_cell(cell))
+                .reduce(|all, next| all.union(&next)),
+        }
+    });
+    let floor = (anchors.floor && terrain.generator().is_none()).then_some(floor);
+    anchors.regions.iter().copied().chain(floor).chain(chunks).collect()
+}
+
+fn cuboid<const N: usize>(gizmos: &mut Gizmos, center: Vec3, size: Vec3, color: Srgba) {
+    match N {
+        2 => gizmos.rect_2d(center.truncate(), size.truncate(), color),
+        _ => gizmos.cube(Transform::from_translation(center).with_scale(size), color),
+    }
+}
+
+#[cfg(any(feature = "avian2d", feature = "avian3d"))]
+fn outline_colliders<const N: usize>(
+    terrains: Query<&crate::TerrainColliders<N>>,
+    shown: Res<TerrainGizmos>,
+    mut gizmos: Gizmos,
+) {
+    let color = bevy::color::palettes::css::LIME;
+    for (_, collider) in terrains.iter().filter(|_| shown.colliders).flat_map(|colliders| colliders.link.ground()) {
+        let place = |offset: [f32; N]| vec3(collider.origin) + vec3(offset.map(f64::from));
+        match &collider.shape {
+            landslip::GroundShape::Cuboid(size) => {
+                cuboid::<N>(&mut gizmos, place([0.0; N]), vec3(size.map(f64::from)), color)
+            }
+            landslip::GroundShape::Shell { vertices, indices } => {
+                indices
+                    .iter()
+                    .for_each(|face| gizmos.lineloop(face.map(|corner| place(vertices[corner as usize])), color));
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The cell under the pointer.
+
+use bevy::prelude::*;
+use bevy::window::{CursorGrabMode, CursorOptions, PrimaryWindow};
+use landslip::{MaterialFilter, MaterialId, Terrain};
+
+use crate::plugin::LandslipSystems;
+use crate::terrain::{Backdrop, Landslip};
+use crate::vectors::point;
+
+/// What the mouse points at in the primary window. While the cursor is grabbed, that is the middle of the view.
+#[derive(Resource, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TerrainPointer<const N: usize> {
+    /// The materials that it can point at. The default is every solid.
+    pub materials: MaterialFilter,
+    /// The ray from the camera, if the cursor is in its view.
+    pub ray: Option<Ray3d>,
+    /// The point of the world. In 3D that is where the ray meets a cell, if it does.
+    pub point: Option<[f64; N]>,
+    /// The cell there, in the nearest terrain that has one.
+    pub cell: Option<PointedCell<N>>,
+}
+
+/// For a `Camera2d`.
+pub type Pointer2 = TerrainPointer<2>;
+/// For a `Camera3d`.
+pub type Pointer3 = TerrainPointer<3>;
+
+/// A cell under the pointer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PointedCell<const N: usize> {
+    /// The terrain.
+    pub terrain: Entity,
+    /// The cell.
+    pub cell: [i32; N],
+    /// What it is made of.
+    pub material: MaterialId,
+    /// In 3D, the step to the cell in front of the face, where a block would be put. In 2D it is zero.
+    pub face: [i32; N],
+}
+
+pub(crate) fn plugin<const N: usize, Lens: Component>(app: &mut App) {
+    app.init_resource::<TerrainPointer<N>>().add_systems(PreUpdate, aim::<N, Lens>.in_set(LandslipSystems::Point));
+}
+
+fn aim<const N: usize, Lens: Component>(
+    windows: Query<(&Window, Option<&CursorOptions>), With<PrimaryWindow>>,
+    cameras: Query<(&Camera, &GlobalTransform), With<Lens>>,
+    terrains: Query<(Entity, &Landslip<N>, &GlobalTransform), Without<Backdrop>>,
+    mut pointer: ResMut<TerrainPointer<N>>,
+) {
+    let rays = cameras.iter().filter(|(camera, _)| camera.is_active).filter_map(|(camera, transform)| {
+        let ((window, cursor), view) = (windows.single().ok()?, camera.logical_viewport_rect()?);
+        let is_grabbed = cursor.is_some_and(|cursor| cursor.grab_mode == CursorGrabMode::Locked);
+        let place =
+            if is_grabbed { view.center() } else { window.cursor_position().filter(|&it| view.contains(it))? };
+        Some((camera.order, camera.viewport_to_world(transform, place).ok()?))
+    });
+    pointer.ray = rays.min_by_key(|&(order, _)| order).map(|(_, ray)| ray);
+
+    let found = terrains.iter().filter_map(|(entity, terrain, transform)| {
+        let (point, cell, face, distance) = find(terrain, pointer.ray?, pointer.materials)?;
+        let cell = PointedCell { terrain: entity, cell, material: terrain.cell(cell).material, face };
+        Some((if N == 2 { -f64::from(transform.translation().z) } else { distance }, point, cell))
+    });
+    let nearest = found.min_by(|a, b| a.0.total_cmp(&b.0));
+    pointer.cell = nearest.map(|(.., cell)| cell);
+    pointer.point = if N == 2 { pointer.ray.map(|ray| point(ray.origin)) } else { nearest.map(|(_, point, _)| point) };
+}
+
+/// The point, the cell, its face and how far it is.
+fn find<const N: usize>(
+    terrain: &Terrain<N>,
+    ray: Ray3d,
+    filter: MaterialFilter,
+) -> Option<([f64; N], [i32; N], [i32; N], f64)> {
+    let origin = point::<N>(ray.origin);
+    if N == 2 {
+        let cell = terrain.world_to_cell(origin).ok()?;
+        let material = terrain.cell(cell).material;
+        return (material != MaterialId::AIR && filter.includes(material, terrain.materials()))
+            .then_some((origin, cell, [0; N], 0.0));
+    }
+    let hit = terrain.cast_ray(origin, point::<N>(*ray.direction), f64::INFINITY, filter).ok()??;
+    Some((hit.point, hit.cell, hit.normal.map(|part| part as i32), hit.distance))
+}

@@ -1,0 +1,105 @@
+//! A terrain as a component, and its ticks.
+
+use bevy::prelude::*;
+use landslip::{Error, Generator, Terrain, TerrainEvent};
+
+use crate::LandslipSystems;
+use crate::placement::Misplaced;
+
+/// A terrain, with all of [its calls](Terrain). They take and give the coordinates of the Bevy world.
+///
+/// Its entity's `Transform` places it: the translation is the corner of cell zero, and the scale is the
+/// size of a cell. A terrain that comes with an origin or a cell size of its own keeps it, unless the
+/// `Transform` has one. It cannot be rotated.
+#[derive(Component, Clone, Debug, Deref, DerefMut)]
+#[require(Transform)]
+pub struct Landslip<const N: usize>(pub Terrain<N>);
+
+/// A terrain of pixels or blocks.
+pub type Landslip2 = Landslip<2>;
+/// A terrain of voxels.
+pub type Landslip3 = Landslip<3>;
+
+impl<const N: usize> Landslip<N> {
+    /// An [empty terrain](Terrain::bounded) of this many cells.
+    pub fn bounded(size: impl Into<[i32; N]>) -> Result<Self, Error> {
+        Terrain::bounded(size).map(Self)
+    }
+
+    /// A [world with no edge](Terrain::infinite), which loads around each [`TerrainViewer`](crate::TerrainViewer).
+    pub fn infinite(generator: impl Generator<N>, seed: u64) -> Result<Self, Error> {
+        Terrain::infinite(generator, seed).map(Self)
+    }
+}
+
+impl<const N: usize> From<Terrain<N>> for Landslip<N> {
+    fn from(terrain: Terrain<N>) -> Self {
+        Self(terrain)
+    }
+}
+
+/// Marks a terrain as scenery, such as the walls behind a cave. Walkers, bodies and the pointer pass through it.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Backdrop;
+
+/// Marks a terrain that the plugin neither ticks nor gives viewers, as when a network session drives it.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct TickedByGame;
+
+/// Something that happened in a terrain's tick.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct TerrainMessage<const N: usize> {
+    /// The terrain.
+    pub terrain: Entity,
+    /// What happened.
+    pub event: TerrainEvent<N>,
+}
+
+/// From a [`Landslip2`].
+pub type TerrainMessage2 = TerrainMessage<2>;
+/// From a [`Landslip3`].
+pub type TerrainMessage3 = TerrainMessage<3>;
+
+/// An entity that the plugin has made for a terrain, and that goes with it.
+#[derive(Component)]
+#[relationship(relationship_target = Parts)]
+pub(crate) struct PartOf(pub Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = PartOf, linked_spawn)]
+pub(crate) struct Parts(Vec<Entity>);
+
+/// Gives each terrain a `State` for as long as it is one.
+pub(crate) fn keep_state<const N: usize, State: Component + Default>(app: &mut App) {
+    let add = |mut commands: Commands, new: Query<Entity, (With<Landslip<N>>, Without<State>)>| {
+        new.iter().for_each(|terrain| _ = commands.entity(terrain).try_insert(State::default()));
+    };
+    // For terrains that were spawned before the plugin was finished.
+    app.add_systems(PreStartup, add);
+    app.add_observer(|added: On<Add, Landslip<N>>, mut commands: Commands| {
+        commands.entity(added.entity).try_insert_if_new(State::default());
+    });
+    app.add_observer(|removed: On<Remove, Landslip<N>>, mut commands: Commands| {
+        commands.entity(removed.entity).try_remove::<State>();
+    });
+}
+
+pub(crate) fn plugin<const N: usize>(app: &mut App) {
+    app.add_message::<TerrainMessage<N>>().add_systems(FixedUpdate, tick::<N>.in_set(LandslipSystems::Tick));
+    app.add_observer(|removed: On<Remove, Landslip<N>>, mut commands: Commands| {
+        commands.entity(removed.entity).queue_silenced(|mut it: EntityWorldMut| _ = it.despawn_related::<Parts>());
+    });
+}
+
+fn tick<const N: usize>(
+    time: Res<Time>,
+    mut terrains: Query<(Entity, &mut Landslip<N>), (Without<TickedByGame>, Without<Misplaced>)>,
+    mut messages: MessageWriter<TerrainMessage<N>>,
+) -> Result {
+    for (entity, mut terrain) in &mut terrains {
+        terrain.advance(time.delta_secs_f64())?;
+        messages.write_batch(terrain.events().iter().map(|it| TerrainMessage { terrain: entity, event: it.clone() }));
+    }
+    Ok(())
+}

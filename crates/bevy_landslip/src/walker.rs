@@ -1,0 +1,129 @@
+//! Characters and mobs as components.
+
+use bevy::prelude::*;
+use landslip::{Behavior, Character, CharacterSettings, Error, Intent, Mob, Stepped, Terrain};
+
+use crate::plugin::{LandslipSystems, report};
+use crate::smoothing::Smoothed;
+use crate::terrain::{Backdrop, Landslip};
+use crate::vectors::{point, vec3};
+
+/// A [`Character`] that the game steers. It walks on every terrain but a [`Backdrop`], and waits while there is none.
+///
+/// Its entity, which has no parent, is at the center of its box. Setting the `Transform`'s translation
+/// puts it somewhere else. Rotation, scale and, in 2D, z are left to the game.
+#[derive(Component, Clone, Debug)]
+#[require(Transform, Smoothed)]
+#[non_exhaustive]
+pub struct Walker<const N: usize> {
+    /// Its body.
+    pub character: Character<N>,
+    /// What it does in each step, until this is changed.
+    pub intent: Intent<N>,
+}
+
+/// A [`Mob`], which steers itself, and is otherwise like a [`Walker`]. What it digs is carved.
+#[derive(Component, Clone, Debug)]
+#[require(Transform, Smoothed)]
+#[non_exhaustive]
+pub struct Roamer<const N: usize> {
+    /// Its body and its nerve.
+    pub mob: Mob<N>,
+    /// What it is about.
+    pub behavior: Behavior<N>,
+}
+
+/// On a [`Landslip2`](crate::Landslip2).
+pub type Walker2 = Walker<2>;
+/// On a [`Landslip3`](crate::Landslip3).
+pub type Walker3 = Walker<3>;
+/// On a [`Landslip2`](crate::Landslip2).
+pub type Roamer2 = Roamer<2>;
+/// On a [`Landslip3`](crate::Landslip3).
+pub type Roamer3 = Roamer<3>;
+
+/// A step of a [`Walker`] or a [`Roamer`] in which anything happened.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct WalkerMessage<const N: usize> {
+    /// Who took it.
+    pub walker: Entity,
+    /// What happened.
+    pub stepped: Stepped<N>,
+}
+
+impl<const N: usize> Walker<N> {
+    /// One that stands still, where its `Transform` is.
+    pub fn new(settings: CharacterSettings<N>) -> Result<Self, Error> {
+        Ok(Self { character: Character::new([0; N], settings)?, intent: Intent::STILL })
+    }
+}
+
+impl<const N: usize> Roamer<N> {
+    /// One that wanders from where its `Transform` is, in a way that the seed decides.
+    pub fn new(settings: CharacterSettings<N>, seed: u64) -> Result<Self, Error> {
+        Ok(Self { mob: Mob::new(Character::new([0; N], settings)?, seed), behavior: Behavior::Wander })
+    }
+}
+
+pub(crate) fn plugin<const N: usize>(app: &mut App) {
+    app.add_message::<WalkerMessage<N>>().add_systems(FixedUpdate, walk::<N>.in_set(LandslipSystems::Walk));
+}
+
+fn walk<const N: usize>(
+    time: Res<Time>,
+    mut terrains: Query<&mut Landslip<N>, Without<Backdrop>>,
+    mut walkers: Query<(Entity, AnyOf<(&mut Walker<N>, &mut Roamer<N>)>, &Transform, &mut Smoothed)>,
+    mut messages: MessageWriter<WalkerMessage<N>>,
+    mut commands: Commands,
+) {
+    let (ground, seconds): (Vec<&Terrain<N>>, _) = (terrains.iter().map(|it| &it.0).collect(), time.delta_secs_f64());
+    let mut holes = Vec::new();
+    for (entity, kind, transform, mut smoothed) in walkers.iter_mut().filter(|_| !ground.is_empty()) {
+        let step = || match kind {
+            (Some(mut walker), _) => {
+                let Walker { character, intent } = &mut *walker;
+                take_place(character, transform, &mut smoothed)?;
+                character.step(&ground, *intent, seconds).inspect(|_| give_place(character, &mut smoothed))
+            }
+            (_, Some(mut roamer)) => {
+                let Roamer { mob, behavior } = &mut *roamer;
+                take_place(&mut mob.character, transform, &mut smoothed)?;
+                let step = mob.step(&ground, *behavior, seconds)?;
+                give_place(&mob.character, &mut smoothed);
+                holes.extend(step.dig);
+                Ok(step.stepped)
+            }
+            _ => Ok(Stepped::default()),
+        };
+        match step() {
+            Ok(stepped) if stepped == Stepped::default() => {}
+            Ok(stepped) => _ = messages.write(WalkerMessage { walker: entity, stepped }),
+            Err(error) => report(&mut commands, entity, error),
+        }
+    }
+    for hole in holes {
+        terrains.iter_mut().for_each(|mut terrain| _ = terrain.carve(hole.clone()));
+    }
+}
+
+/// Puts a character where the game has put its entity, if it has.
+fn take_place<const N: usize>(
+    character: &mut Character<N>,
+    at: &Transform,
+    smoothed: &mut Smoothed,
+) -> Result<(), Error> {
+    let mut feet = point::<N>(at.translation);
+    if smoothed.places.is_none() || feet != point(smoothed.written) {
+        feet[1] -= character.settings.size[1] / 2.0;
+        character.set_position(feet)?;
+        smoothed.places = Some([at.translation; 2]);
+    }
+    smoothed.written = at.translation;
+    Ok(())
+}
+
+fn give_place<const N: usize>(character: &Character<N>, smoothed: &mut Smoothed) {
+    let center = vec3(character.bounds().center());
+    smoothed.step_to(if N == 2 { center.with_z(smoothed.written.z) } else { center });
+}

@@ -1,0 +1,145 @@
+//! The entities and assets that are made for the renderer.
+
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::sprite_render::{TilemapChunkMaterial, TilemapChunkPlugin, TilemapChunkTileData};
+use bevy_landslip::prelude::*;
+use bevy_landslip::{Landslip, TileAtlas};
+
+use crate::app::*;
+
+#[derive(Resource, Default)]
+struct Uploads(usize);
+
+fn drawing_app() -> App {
+    app(|app| {
+        app.add_plugins((AssetPlugin::default(), TilemapChunkPlugin)).init_asset::<Image>().init_asset::<Mesh>();
+        app.init_asset::<ColorMaterial>().init_asset::<StandardMaterial>().init_asset::<TilemapChunkMaterial>();
+        app.init_resource::<Uploads>().add_systems(
+            Last,
+            |mut events: MessageReader<AssetEvent<Image>>, mut all: ResMut<Uploads>| {
+                all.0 += events
+                    .read()
+                    .filter(|it| matches!(it, AssetEvent::Added { .. } | AssetEvent::Modified { .. }))
+                    .count();
+            },
+        );
+    })
+}
+
+/// Entities, meshes and images.
+fn counts(app: &mut App) -> [usize; 3] {
+    let entities = all::<Transform>(app).len();
+    [entities, app.world().resource::<Assets<Mesh>>().len(), app.world().resource::<Assets<Image>>().len()]
+}
+
+fn blank_atlas(app: &mut App) -> TileAtlas {
+    let size = Extent3d { width: 32, height: 16, depth_or_array_layers: 1 };
+    let image = Image::new_fill(size, TextureDimension::D2, &[255; 4], TextureFormat::Rgba8UnormSrgb, default());
+    TileAtlas::new(app.world_mut().resource_mut::<Assets<Image>>().add(image), 8, 4)
+}
+
+#[test]
+fn only_the_layers_of_the_chunks_that_changed_are_uploaded() {
+    let mut app = drawing_app();
+    let water = MaterialFilter::only([MaterialId::WATER]);
+    let look = TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::SOLID, 0.0), DrawLayer::new(water, 5.0)]);
+    let entity = app.world_mut().spawn((floor(), look)).id();
+    terrain(&mut app, entity).deposit(Shape::cuboid([0, 20], [128, 22]), MaterialId::WATER).unwrap();
+    let uploads = |app: &mut App| {
+        run(app, 5);
+        std::mem::take(&mut app.world_mut().resource_mut::<Uploads>().0)
+    };
+    assert_eq!([uploads(&mut app), uploads(&mut app)], [4, 0]);
+    terrain(&mut app, entity).carve(Shape::ball([30, 8], 3)).unwrap();
+    assert_eq!(uploads(&mut app), 1);
+
+    app.world_mut().spawn((Camera2d, Transform::from_xyz(100.0, 0.0, 0.0)));
+    let layer = &mut app.world_mut().get_mut::<TerrainLook2>(entity).unwrap().into_inner().layers[1];
+    *layer = layer.with_tint(Color::BLACK).with_parallax(vec2(0.5, 0.0));
+    assert_eq!(uploads(&mut app), 0);
+    let mut sprites = app.world_mut().query::<(&Sprite, &GlobalTransform)>();
+    let mut sprites: Vec<_> = sprites
+        .iter(app.world())
+        .map(|(it, at)| (it.color == Color::BLACK, at.translation().as_ivec3().to_array()))
+        .collect();
+    sprites.sort_unstable();
+    assert_eq!(sprites, [(false, [32, 32, 0]), (false, [96, 32, 0]), (true, [82, 32, 5]), (true, [146, 32, 5])]);
+}
+
+#[test]
+fn a_tile_follows_its_neighbors_across_a_seam() {
+    let mut app = drawing_app();
+    let atlas = blank_atlas(&mut app).with(MaterialId::STONE, 16, MaterialFilter::SOLID);
+    let entity = app.world_mut().spawn((floor(), TerrainLook2::default().with_atlas(atlas))).id();
+    let tile = |app: &mut App, [x, y]: [usize; 2]| {
+        run(app, 2);
+        let mut chunks = app.world_mut().query::<(&TilemapChunkTileData, &Transform)>();
+        let (tiles, _) = chunks.iter(app.world()).find(|(_, at)| at.translation.x == 32.0).unwrap();
+        tiles[y * 64 + x].map(|tile| tile.tileset_index)
+    };
+    assert_eq!(
+        [[63, 5], [63, 19], [0, 0], [9, 20]].map(|cell| tile(&mut app, cell)),
+        [Some(31), Some(29), Some(19), None]
+    );
+    terrain(&mut app, entity).set_cell([64, 5], Cell::AIR).unwrap();
+    assert_eq!((tile(&mut app, [63, 5]), all::<Sprite>(&mut app).len()), (Some(30), 0));
+}
+
+#[test]
+fn a_falling_piece_is_drawn_exactly_once_in_every_frame() {
+    let (mut app, mut model) = (drawing_app(), Landslip3::bounded([64; 3]).unwrap());
+    model.deposit(Shape::cuboid([4, 40, 4], [8, 44, 8]), MaterialId::WOOD).unwrap();
+    let entity = app.world_mut().spawn((model, Transform::from_scale(Vec3::splat(0.25)))).id();
+    run_until(&mut app, |app| all::<Mesh3d>(app).len() == 1);
+    terrain::<3>(&mut app, entity).extract_unanchored();
+    run_until(&mut app, |app| {
+        let [shown] = all::<Mesh3d>(app)[..] else { panic!("it is drawn twice, or not at all") };
+        let mesh = app.world().resource::<Assets<Mesh>>().get(app.world().get::<Mesh3d>(shown).unwrap()).unwrap();
+        let corners = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        let place = app.world().get::<GlobalTransform>(shown).unwrap();
+        let center = corners.iter().map(|&it| place.transform_point(it.into())).sum::<Vec3>() / corners.len() as f32;
+        assert!(center.xz().abs_diff_eq(Vec2::splat(1.5), 0.01));
+        center == vec3(1.5, 0.5, 1.5) && place.rotation() == Quat::IDENTITY
+    });
+}
+
+fn shell_and_travel<const N: usize>(app: &mut App, look: impl Bundle, radius: f32) {
+    let before = counts(app);
+    let mut world = Landslip::<N>::infinite(Islands::default(), 5).unwrap();
+    world.configure(|settings| settings.flow = false).unwrap();
+    let (entity, viewer) =
+        (app.world_mut().spawn((world, look)).id(), app.world_mut().spawn(TerrainViewer { radius }).id());
+    let mut peaks = [[0; 3]; 5];
+    for tick in 0..5000 {
+        // To and fro over the same ground, and far enough to unload it.
+        let x = radius * 8.0 * ((tick % 1000) as f32 / 500.0 - 1.0).abs();
+        transform(app, viewer).translation = vec3(x, 10.0, 0.0);
+        let (world, above) = (terrain::<N>(app, entity), std::array::from_fn(|axis| [x, 40.0, 0.0][axis]));
+        if let Some(hit) = world.surface_below(above, MaterialFilter::SOLID).unwrap().filter(|_| tick % 20 == 0) {
+            world.loosen(Shape::ball(hit.point, 3)).unwrap();
+            world.explode(Explosion::new(hit.point, 2)).unwrap();
+        }
+        app.update();
+        let now = counts(app);
+        peaks[tick / 1000] = [0, 1, 2].map(|kind| peaks[tick / 1000][kind].max(now[kind]));
+    }
+    assert!(peaks[0][0] > before[0] + 10 && (0..3).all(|kind| peaks[4][kind] <= peaks[0][kind] * 3 / 2), "{peaks:?}");
+
+    app.world_mut().despawn(viewer);
+    app.world_mut().entity_mut(entity).remove::<Landslip<N>>();
+    run(app, 6);
+    assert_eq!(counts(app), [before[0] + 1, before[1], before[2]]);
+}
+
+#[test]
+fn nothing_piles_up_in_5000_ticks_of_shelling_and_travel_in_2d() {
+    let mut app = drawing_app();
+    let atlas = blank_atlas(&mut app).with(MaterialId::DIRT, 0, MaterialFilter::SOLID);
+    shell_and_travel::<2>(&mut app, TerrainLook2::default().with_atlas(atlas), 100.0);
+}
+
+#[test]
+fn nothing_piles_up_in_5000_ticks_of_shelling_and_travel_in_3d() {
+    shell_and_travel::<3>(&mut drawing_app(), (), 24.0);
+}

@@ -1,0 +1,36 @@
+//! The plugin in apps with no window.
+
+#![allow(clippy::duplicate_mod)]
+
+mod app;
+mod assets;
+#[cfg(all(feature = "2d", feature = "3d"))]
+mod drawing;
+mod terrains;
+mod walkers;
+
+#[cfg(feature = "avian2d")]
+#[path = "."]
+mod in_avian2d {
+    use bevy_landslip::avian2d as avian;
+
+    const N: usize = 2;
+
+    mod bodies;
+    #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
+    mod pitfalls;
+    mod stage;
+}
+
+#[cfg(feature = "avian3d")]
+#[path = "."]
+mod in_avian3d {
+    use bevy_landslip::avian3d as avian;
+
+    const N: usize = 3;
+
+    mod bodies;
+    #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
+    mod pitfalls;
+    mod stage;
+}

@@ -1,0 +1,82 @@
+//! The keys and buttons that the games share.
+
+use bevy::ecs::system::SystemParam;
+use bevy::input::mouse::AccumulatedMouseScroll;
+use bevy::prelude::*;
+use bevy::window::{CursorGrabMode, CursorOptions};
+use bevy_landslip::prelude::*;
+
+use crate::Mode;
+use crate::hud::{Palette, Status};
+
+pub const DIGITS: [KeyCode; 9] = {
+    use KeyCode::*;
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
+};
+
+/// A tap that begins and ends within one frame counts as held for that frame.
+#[derive(SystemParam)]
+pub struct Controls<'w, 's> {
+    keys: Res<'w, ButtonInput<KeyCode>>,
+    mouse: Res<'w, ButtonInput<MouseButton>>,
+    buttons: Query<'w, 's, &'static Interaction>,
+}
+
+impl Controls<'_, '_> {
+    pub fn holds(&self, key: KeyCode) -> bool {
+        self.keys.pressed(key) || self.keys.just_pressed(key)
+    }
+
+    /// -1, 0 or 1.
+    pub fn way(&self, less: KeyCode, more: KeyCode) -> f32 {
+        f32::from(self.holds(more)) - f32::from(self.holds(less))
+    }
+
+    pub fn clicks(&self, button: MouseButton) -> bool {
+        self.mouse.just_pressed(button) && self.is_on_the_world()
+    }
+
+    pub fn presses(&self, button: MouseButton) -> bool {
+        self.clicks(button) || (self.mouse.pressed(button) && self.is_on_the_world())
+    }
+
+    fn is_on_the_world(&self) -> bool {
+        self.buttons.iter().all(|interaction| *interaction == Interaction::None)
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, (leave, choose, toggle_gizmos).run_if(not(in_state(Mode::Menu))));
+}
+
+/// Escape lets go of the mouse, or else goes to the menu.
+fn leave(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut cursor: Single<&mut CursorOptions>,
+    mut next: ResMut<NextState<Mode>>,
+    mut time: ResMut<Time<Virtual>>,
+    mut status: ResMut<Status>,
+) {
+    if keys.just_pressed(KeyCode::Escape) && cursor.grab_mode == CursorGrabMode::None {
+        next.set(Mode::Menu);
+        status.0.clear();
+        time.unpause();
+    } else if keys.just_pressed(KeyCode::Escape) {
+        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
+    }
+}
+
+fn choose(keys: Res<ButtonInput<KeyCode>>, wheel: Res<AccumulatedMouseScroll>, mut palette: ResMut<Palette>) {
+    let count = palette.slots.len().max(1);
+    let turned =
+        (wheel.delta.y != 0.0).then(|| (palette.chosen + if wheel.delta.y < 0.0 { 1 } else { count - 1 }) % count);
+    if let Some(chosen) = DIGITS.iter().take(count).position(|&digit| keys.just_pressed(digit)).or(turned) {
+        palette.chosen = chosen;
+    }
+}
+
+fn toggle_gizmos(keys: Res<ButtonInput<KeyCode>>, mut gizmos: ResMut<TerrainGizmos>) {
+    if keys.just_pressed(KeyCode::KeyG) {
+        *gizmos = if gizmos.chunks { default() } else { TerrainGizmos::ALL };
+    }
+}

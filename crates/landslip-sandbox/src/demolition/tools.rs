@@ -1,0 +1,151 @@
+//! What the player wrecks the town with.
+
+use bevy::light::NotShadowCaster;
+use bevy::prelude::*;
+use bevy_landslip::avian3d::prelude::{
+    AngularDamping, Collider, ColliderDensity, LinearVelocity, RigidBody, TransformInterpolation,
+};
+use bevy_landslip::prelude::*;
+
+use super::Metre;
+use crate::Mode;
+use crate::controls::Controls;
+use crate::hud::{Palette, Slot};
+
+const POURED: [MaterialId; 4] = [MaterialId::WATER, MaterialId::SAND, MaterialId::FIRE, MaterialId::STONE];
+/// In metres and seconds.
+const ROCKET_SPEED: f32 = 45.0;
+const BLAST_RADIUS: f32 = 1.9;
+const FLASH_SECONDS: f32 = 0.22;
+
+#[derive(Component)]
+pub struct Rocket(Vec3);
+
+#[derive(Component)]
+pub struct Flash;
+
+/// The seconds until it is despawned.
+#[derive(Component)]
+pub struct Life(f32);
+
+#[derive(Resource)]
+pub struct Looks {
+    ball: Handle<Mesh>,
+    fire: Handle<StandardMaterial>,
+    iron: Handle<StandardMaterial>,
+}
+
+impl FromWorld for Looks {
+    fn from_world(world: &mut World) -> Self {
+        let fire = StandardMaterial {
+            base_color: Color::srgba(1.0, 0.72, 0.25, 0.8),
+            unlit: true,
+            alpha_mode: AlphaMode::Blend,
+            ..default()
+        };
+        let iron = Color::srgb(0.2, 0.21, 0.25);
+        Self { ball: world.add_asset(Sphere::new(1.0)), fire: world.add_asset(fire), iron: world.add_asset(iron) }
+    }
+}
+
+impl Looks {
+    fn ball(&self, material: &Handle<StandardMaterial>, center: Vec3, radius: f32, seconds: f32) -> impl Bundle {
+        let place = Transform::from_translation(center).with_scale(Vec3::splat(radius));
+        (
+            Mesh3d(self.ball.clone()),
+            MeshMaterial3d(material.clone()),
+            place,
+            Life(seconds),
+            DespawnOnExit(Mode::Demolition),
+        )
+    }
+}
+
+pub fn slots(terrain: &Terrain3) -> Result<Vec<Slot>> {
+    let tools = [("rocket", Srgba::rgb(1.0, 0.6, 0.2)), ("cutter", Srgba::WHITE), ("ball", Srgba::gray(0.3))];
+    let tools = tools.map(|(name, color)| Ok(Slot::of_tool(name, color.into())));
+    tools.into_iter().chain(POURED.map(|material| Slot::of_material(terrain, material))).collect()
+}
+
+pub fn wield(
+    controls: Controls,
+    (palette, metre, looks, pointer): (Res<Palette>, Res<Metre>, Res<Looks>, Res<Pointer3>),
+    mut terrain: Single<&mut Landslip3>,
+    mut commands: Commands,
+) -> Result {
+    let (Metre(metre), Some(ray)) = (*metre, pointer.ray.filter(|_| controls.presses(MouseButton::Left))) else {
+        return Ok(());
+    };
+    let (hand, is_click) = (ray.get_point(metre), controls.clicks(MouseButton::Left));
+    let hit = terrain.cast_ray(ray.origin, *ray.direction, 60.0 * metre, MaterialFilter::FIRM.and_debris())?;
+    match (palette.chosen, hit) {
+        (0, _) if is_click => {
+            _ = commands.spawn((
+                Rocket(*ray.direction),
+                looks.ball(&looks.fire, hand, 0.12 * metre, 6.0),
+                NotShadowCaster,
+            ))
+        }
+        (1, Some(hit)) => _ = terrain.carve(Shape::ball(hit.point, 0.6 * metre))?,
+        (2, _) if is_click => {
+            let body = (
+                RigidBody::Dynamic,
+                Collider::sphere(1.0),
+                ColliderDensity(40.0),
+                AngularDamping(1.0),
+                TransformInterpolation,
+            );
+            commands.spawn((
+                body,
+                LinearVelocity(ray.direction * 20.0 * metre),
+                looks.ball(&looks.iron, hand, 0.45 * metre, 30.0),
+            ));
+        }
+        (poured @ 3.., Some(hit)) if is_click || POURED[poured - 3] != MaterialId::STONE => {
+            let center = hit.point.to_vector() + hit.normal.to_vector() * 0.4 * metre;
+            terrain.deposit(Brush::new(Shape::ball(center, 0.6 * metre)).air_only(), POURED[poured - 3])?;
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn fly(
+    (time, metre, looks): (Res<Time>, Res<Metre>, Res<Looks>),
+    mut terrain: Single<&mut Landslip3>,
+    mut rockets: Query<(Entity, &Rocket, &mut Transform)>,
+    mut commands: Commands,
+) -> Result {
+    let (way, radius) = (ROCKET_SPEED * metre.0 * time.delta_secs(), BLAST_RADIUS * metre.0);
+    for (entity, &Rocket(direction), mut transform) in &mut rockets {
+        let hit = terrain.cast_ray(transform.translation, direction, way, MaterialFilter::FIRM.and_debris())?;
+        transform.translation += direction * way;
+        if let Some(hit) = hit {
+            let mut explosion = Explosion::new(hit.point, radius);
+            (explosion.dust, explosion.speed) = (0.15, f64::from(5.0 * radius));
+            terrain.explode(explosion)?;
+            commands.entity(entity).try_despawn();
+            commands.spawn((
+                Flash,
+                looks.ball(&looks.fire, hit.point.to_vector(), radius, FLASH_SECONDS),
+                NotShadowCaster,
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn age(
+    time: Res<Time>,
+    mut things: Query<(Entity, &mut Life, &mut Transform, Has<Flash>)>,
+    mut commands: Commands,
+) {
+    for (entity, mut life, mut transform, is_flash) in &mut things {
+        life.0 -= time.delta_secs();
+        if life.0 <= 0.0 {
+            commands.entity(entity).try_despawn();
+        } else if is_flash {
+            transform.scale *= life.0 / (life.0 + time.delta_secs() / 2.0);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Three small games, built on `bevy_landslip` as any other would be.
+
+// A system's parameters are its list of inputs, and long ones are usual.
+#![allow(clippy::type_complexity, clippy::too_many_arguments)]
+
+mod art;
+mod artillery;
+mod clock;
+mod controls;
+mod demolition;
+mod hud;
+mod level;
+mod menu;
+mod survival;
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use artillery::Role;
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy_landslip::prelude::*;
+use bevy_landslip::{avian2d, avian3d};
+use clap::{Parser, ValueEnum};
+
+/// Three small games to play with Landslip. With nothing more, it opens its menu.
+#[derive(Parser, Resource)]
+#[command(version)]
+struct Options {
+    /// A map (.png, .txt, .vox), a scene (.toml) or a save (.slip) to play in; it is not written to
+    file: Option<PathBuf>,
+    /// Start in this game; a file chooses its own
+    #[arg(long, conflicts_with = "file")]
+    mode: Option<Mode>,
+    /// Host a game of Artillery. A bare port is on loopback; to let other machines join, give an address such as 0.0.0.0:7777
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with = "mode")]
+    host: Option<SocketAddr>,
+    /// Join a game of Artillery
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["mode", "host", "file"])]
+    join: Option<SocketAddr>,
+    /// Where Survival saves, and resumes from
+    #[arg(long, value_name = "FILE", default_value = "landslip-survival.slip")]
+    save: PathBuf,
+    /// Exit after this many ticks
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Write the window's picture before exiting
+    #[arg(long, value_name = "OUT.png", requires = "ticks")]
+    screenshot: Option<PathBuf>,
+}
+
+#[derive(States, ValueEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Mode {
+    Menu,
+    Artillery,
+    Survival,
+    Demolition,
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let named = || text.to_socket_addrs().ok()?.min();
+    text.parse()
+        .ok()
+        .map(|port: u16| (Ipv4Addr::LOCALHOST, port).into())
+        .or_else(named)
+        .ok_or("it is not a port, or a host and a port".into())
+}
+
+fn main() -> AppExit {
+    run(Options::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        AppExit::error()
+    })
+}
+
+fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
+    options.screenshot.as_deref().map_or(Ok(()), clock::check_screenshot)?;
+    let opened = level::Opened::read(options.file.as_deref())?;
+    let role = options.host.map(Role::Host).or(options.join.map(Role::Guest)).unwrap_or(Role::Alone);
+    let online = (role != Role::Alone).then_some(Mode::Artillery);
+    if online.is_some() && opened.mode().is_some_and(|mode| mode != Mode::Artillery) {
+        return Err("only a bounded 2D map can be hosted".into());
+    }
+
+    if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
+        return Err("there is no display to open a window on; `landslip run` needs none".into());
+    }
+
+    let window = Window { title: "Landslip".into(), ..default() };
+    let plugins = DefaultPlugins
+        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .set(LogPlugin { level: Level::WARN, ..default() })
+        .set(ImagePlugin::default_nearest())
+        // A picture must not be taken while a shader is missing.
+        .set(RenderPlugin { synchronous_pipeline_compilation: options.screenshot.is_some(), ..default() });
+    // The two would each add the same interpolation.
+    let flat = avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
+    Ok(App::new()
+        .add_plugins((plugins, LandslipPlugin, flat, avian3d::PhysicsPlugins::default()))
+        // An edit that the engine refuses, such as one far outside the world, is no reason to stop.
+        .set_error_handler(bevy::ecs::error::warn)
+        .insert_state(opened.mode().or(options.mode).or(online).unwrap_or(Mode::Menu))
+        .insert_resource(role)
+        .insert_resource(opened)
+        .insert_resource(options)
+        .add_plugins((clock::plugin, controls::plugin, hud::plugin, level::plugin, menu::plugin))
+        .add_plugins((artillery::plugin, survival::plugin, demolition::plugin))
+        .run())
+}

@@ -1,0 +1,175 @@
+//! Survival: a world of blocks with no edge, from the side.
+
+mod hands;
+mod rabbits;
+mod saving;
+mod tiles;
+mod walls;
+
+use bevy::camera::ScalingMode;
+use bevy::prelude::*;
+use bevy::window::ExitSystems;
+use bevy_landslip::Landslip;
+use bevy_landslip::landslip::Footing;
+use bevy_landslip::prelude::*;
+use saving::{Progress, Saves};
+
+use crate::controls::Controls;
+use crate::hud::{self, Slot, Status};
+use crate::level::{self, Opened};
+use crate::{Mode, Options, art, clock};
+
+const HELP: &str = "A D run   Space jump or swim   Left button dig   Right button build";
+const SEED: u64 = 11;
+/// In blocks.
+const VIEW: Vec2 = vec2(53.0, 30.0);
+
+/// A block is one cell, unless the player's own world was generated with more.
+#[derive(Resource)]
+struct Block {
+    cells: i32,
+    size: f32,
+    plank: MaterialId,
+}
+
+/// What the player carries, in the order of the palette.
+#[derive(Component)]
+struct Bag(Vec<(MaterialId, u32)>);
+
+#[derive(Resource)]
+struct Pictures {
+    miner: [Handle<Image>; 2],
+    rabbit: Handle<Image>,
+}
+
+impl FromWorld for Pictures {
+    fn from_world(world: &mut World) -> Self {
+        let mut add = |rows| world.add_asset(art::figure(rows));
+        Self { miner: art::MINER.map(&mut add), rabbit: add(art::RABBIT) }
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    let is_on = || in_state(Mode::Survival).and_then(resource_exists::<Block>);
+    app.init_resource::<Pictures>()
+        .add_systems(OnEnter(Mode::Survival), start)
+        .add_systems(OnExit(Mode::Survival), |mut commands: Commands| commands.remove_resource::<Saves>())
+        .add_systems(FixedUpdate, rabbits::roam.before(LandslipSystems::Walk).run_if(is_on()))
+        .add_systems(Update, (run, follow, hands::work.run_if(clock::is_running)).run_if(is_on()))
+        .add_systems(Last, saving::save.after(ExitSystems).run_if(resource_exists::<Saves>));
+}
+
+/// Leaves and seedlings are walked through.
+fn walks_on() -> MaterialFilter {
+    MaterialFilter::FIRM.without(MaterialId::LEAVES).without(MaterialId::SAPLING)
+}
+
+fn new_world() -> Result<Terrain2> {
+    let mut terrain = Terrain2::infinite(Islands::default(), SEED)?;
+    terrain.configure(|settings| (settings.gravity, settings.terminal_speed, settings.max_spin) = (45.0, 40.0, 0.0))?;
+    Ok(terrain)
+}
+
+fn start(
+    (opened, options, pictures): (Res<Opened>, Res<Options>, Res<Pictures>),
+    mut images: ResMut<Assets<Image>>,
+    mut commands: Commands,
+) -> Result {
+    let world = commands.spawn(DespawnOnExit(Mode::Survival)).id();
+    let (mut terrain, progress, notice) = match opened.flat(Mode::Survival).ok_or_else(|| Saves::open(&options.save)) {
+        Ok(scene) => {
+            let progress = Progress::of(&scene.game_data);
+            let (terrain, script) = level::staged(scene);
+            commands.entity(world).insert(script);
+            (terrain.0, progress, "Not saved: name the file with --save to go on saving to it".into())
+        }
+        Err(Ok((saves, saved))) => {
+            commands.insert_resource(saves);
+            match saved {
+                Some(it) if it.damaged.is_empty() => (it.terrain, Progress::of(&it.game_data), String::new()),
+                Some(it) => {
+                    (it.terrain, Progress::of(&it.game_data), format!("{} chunks were damaged", it.damaged.len()))
+                }
+                None => (new_world()?, Progress::default(), String::new()),
+            }
+        }
+        Err(Err(error)) => (new_world()?, Progress::default(), format!("Not saved: {error}")),
+    };
+
+    let islands = terrain.generator().and_then(Islands::from_id).unwrap_or_default();
+    let (seed, cells) = (terrain.world_seed().unwrap_or(0), islands.scale() as i32);
+    let plank = terrain
+        .materials()
+        .id("plank")
+        .or_else(|_| terrain.define_material(MaterialDef::new("plank", [198, 150, 92])))?;
+    let size = (f64::from(cells) * terrain.cell_size()) as f32;
+    let ground = || terrain.cell_center([0, islands.ground_level(seed, [0, 0]) + 2 * cells]).to_vector();
+    let position = progress.position.map_or_else(ground, Vec2::from);
+
+    let carried = [
+        MaterialId::DIRT,
+        plank,
+        MaterialId::STONE,
+        MaterialId::SAND,
+        MaterialId::CRYSTAL,
+        MaterialId::CACTUS,
+        MaterialId::SAPLING,
+    ];
+    let slots = carried.iter().map(|&material| Slot::of_material(&terrain, material)).collect::<Result<Vec<_>>>()?;
+    let bag = Bag(carried
+        .into_iter()
+        .zip(&slots)
+        .map(|(id, slot)| (id, progress.bag.get(&slot.name).copied().unwrap_or(0)))
+        .collect());
+    let mut settings = CharacterSettings::platformer().scaled(f64::from(size) / 8.0);
+    (settings.step_height, settings.blockers) = (1.05 * f64::from(size), walks_on());
+    commands.spawn((
+        (Walker2::new(settings)?, bag, TerrainViewer { radius: 72.0 * size }),
+        Sprite { image: pictures.miner[0].clone(), custom_size: Some(vec2(1.0, 1.75) * size), ..default() },
+        (Transform::from_translation(position.extend(1.0)), DespawnOnExit(Mode::Survival)),
+    ));
+    let scaling_mode = ScalingMode::AutoMax { max_width: VIEW.x * size, max_height: VIEW.y * size };
+    commands.spawn((
+        (Camera2d, Msaa::Off, Transform::from_translation(position.extend(0.0))),
+        Projection::Orthographic(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() }),
+        (children![art::sky(&mut images, VIEW * size)], DespawnOnExit(Mode::Survival)),
+    ));
+    hud::show(&mut commands, Mode::Survival, HELP, slots);
+    commands.insert_resource(Status(notice));
+    commands.insert_resource(Block { cells, size, plank });
+
+    let atlas = (cells == 1).then(|| tiles::atlas(&terrain, plank, &mut images)).transpose()?;
+    let fluids = MaterialFilter::NONE.with_phase(Phase::Liquid).with_phase(Phase::Gas);
+    let mut front = TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)]);
+    let mut back =
+        TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::ALL, -1.0).with_tint(Srgba::rgb(0.42, 0.42, 0.48))]);
+    (front.atlas, back.atlas) = (atlas.clone(), atlas);
+    let walls = Terrain2::infinite(walls::Walls(islands), seed)?
+        .with_origin(terrain.origin())?
+        .with_cell_size(terrain.cell_size())?;
+    commands.spawn((Landslip(walls), back, Backdrop, DespawnOnExit(Mode::Survival)));
+    level::match_physics(&terrain, size, &mut commands);
+    commands.entity(world).insert((Landslip(terrain), front));
+    Ok(())
+}
+
+fn run(
+    controls: Controls,
+    (block, pictures): (Res<Block>, Res<Pictures>),
+    player: Single<(&mut Walker2, &mut Sprite)>,
+) {
+    let ((mut walker, mut sprite), speed) = (player.into_inner(), 9.0 * block.size);
+    let way = vec2(controls.way(KeyCode::KeyA, KeyCode::KeyD), controls.way(KeyCode::KeyS, KeyCode::KeyW));
+    walker.intent = Intent::walk(way * speed).jump(controls.holds(KeyCode::Space));
+    sprite.flip_x = way.x < 0.0 || (way.x == 0.0 && sprite.flip_x);
+    let strides = way.x != 0.0 && (walker.character.position()[0] as f32 / block.size).rem_euclid(2.0) < 1.0;
+    sprite.image = pictures.miner[usize::from(strides || walker.character.footing() == Footing::Airborne)].clone();
+}
+
+fn follow(
+    time: Res<Time<Real>>,
+    player: Single<&Transform, With<Bag>>,
+    mut camera: Single<&mut Transform, (With<Camera2d>, Without<Bag>)>,
+) {
+    camera.translation.smooth_nudge(&player.translation.with_z(0.0), 10.0, time.delta_secs());
+}

@@ -1,0 +1,69 @@
+//! Saves Survival as it is played.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bevy::prelude::*;
+use bevy_landslip::landslip_io::{self, WorldFile};
+use bevy_landslip::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Bag;
+use crate::Mode;
+use crate::hud::Status;
+
+const SECONDS_BETWEEN_SAVES: f32 = 5.0;
+
+/// The game's own part of a save.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// The middle of the player.
+    pub position: Option<[f32; 2]>,
+    /// By the names of the materials.
+    pub bag: BTreeMap<String, u32>,
+}
+
+#[derive(Resource)]
+pub struct Saves {
+    file: WorldFile<2>,
+    due: Timer,
+}
+
+impl Progress {
+    pub fn of(game_data: &[u8]) -> Self {
+        serde_json::from_slice(game_data).unwrap_or_default()
+    }
+}
+
+impl Saves {
+    /// With the world in the file, if there is one. A file that does not open is left as it is.
+    pub fn open(path: &Path) -> Result<(Self, Option<landslip_io::World<2>>), landslip_io::Error> {
+        let (file, world) = match path.exists() {
+            true => WorldFile::open(path, &default()).map(|(file, world)| (file, Some(world)))?,
+            false => (WorldFile::create(path)?, None),
+        };
+        Ok((Self { file, due: Timer::from_seconds(SECONDS_BETWEEN_SAVES, TimerMode::Repeating) }, world))
+    }
+}
+
+pub fn save(
+    mut saves: ResMut<Saves>,
+    (time, next, exits): (Res<Time<Real>>, Res<NextState<Mode>>, MessageReader<AppExit>),
+    terrain: Single<&Landslip2, Without<Backdrop>>,
+    player: Single<(&Transform, &Bag)>,
+    mut status: ResMut<Status>,
+) -> Result {
+    let is_leaving = !exits.is_empty() || !matches!(*next, NextState::Unchanged);
+    if saves.due.tick(time.delta()).just_finished() || is_leaving {
+        let (transform, bag) = *player;
+        let named =
+            bag.0.iter().filter_map(|&(id, count)| Some((terrain.materials().get(id).ok()?.name.clone(), count)));
+        let progress = Progress { position: Some(transform.translation.truncate().into()), bag: named.collect() };
+        let saved = saves.file.save(&terrain, serde_json::to_vec(&progress)?);
+        let saved = if is_leaving { saves.file.wait() } else { saved };
+        status.0 = saved.as_ref().err().map_or_else(String::new, |error| format!("Not saved: {error}"));
+        saved?;
+    }
+    Ok(())
+}
