@@ -8,6 +8,8 @@ mod harness;
 mod heap;
 mod input;
 mod scaling;
+mod siege;
+mod snapshot;
 mod voxel;
 mod walking;
 
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         generate::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,
+        snapshot::BENCHMARKS,
+        siege::BENCHMARKS,
         scaling::BENCHMARKS,
     ]
     .concat();

@@ -37,4 +37,7 @@ pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/physics.md")]
+#[doc = include_str!("../../../docs/first-game.md")]
+#[doc = include_str!("../../../docs/multiplayer.md")]
+#[doc = include_str!("../../../docs/replays.md")]
 struct Manual;

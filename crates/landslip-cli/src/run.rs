@@ -18,7 +18,10 @@ impl<const N: usize> Scene<N> {
         })
     }
 
-    pub(crate) fn try_run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>]) -> Result<()>) -> Result<Report> {
+    pub(crate) fn try_run(
+        &mut self,
+        mut watch: impl FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()>,
+    ) -> Result<Report> {
         let terrain = &mut self.terrain;
         let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
         let (mut quiet_since, mut physics) = (0, crate::physics::step_for(terrain));
@@ -34,8 +37,16 @@ impl<const N: usize> Scene<N> {
                 busy |=
                     !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_) | Command::SetViewer(..));
             }
-            terrain.tick();
-            physics.as_mut().map_or(Ok(()), |step| step(terrain))?;
+            if let Some(playback) = &mut self.playback {
+                if !playback.step(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
+                    return Err(Error::in_file(&self.path, format!("the replay ends after {tick} ticks")));
+                }
+                busy |=
+                    playback.commands().iter().any(|it| !matches!(it, Command::SetViewer(..) | Command::MoveBodies(_)));
+            } else {
+                terrain.tick();
+                physics.as_mut().map_or(Ok(()), |step| step(terrain))?;
+            }
             for Walker { character, intent } in &mut self.walkers {
                 let before = character.position();
                 character.step(terrain, *intent, terrain.settings().tick_length)?;

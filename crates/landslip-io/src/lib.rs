@@ -34,4 +34,4 @@ pub use text::{
     CellEdit, apply_edits, decode_edit_list, decode_text, decode_text_map, encode_edit_list, encode_text_map,
 };
 pub use vox::{EncodedVox, VoxNode, decode_vox, decode_vox_nodes, encode_vox};
-pub use world::{World, WorldFile, load_world, save_world, world_info};
+pub use world::{World, WorldFile, decode_world, load_world, save_world, world_info};

@@ -12,6 +12,9 @@ use super::rapier::parry::bounding_volume::BoundingVolume;
 use super::rapier::prelude::*;
 use super::{N, read_turning, rotation, shell, spin};
 
+/// Ground whose normal points up by less than this is a wall.
+const LEAST_BEARING: Real = 0.1;
+
 /// One terrain's colliders and debris in a Rapier world, whose coordinates are the terrain's world units.
 ///
 /// It leaves `user_data` to the game, and steps nothing itself.
@@ -89,8 +92,12 @@ impl TerrainPhysics {
         self.waiting.retain(|&body| sets.bodies.contains(body));
         let pieces = self.bodies.iter().filter_map(|(&id, &handle)| {
             let body = sets.bodies.get(handle).filter(|body| body.is_enabled() && !body.is_sleeping())?;
-            let mut pairs = body.colliders().iter().flat_map(|&it| sets.narrow_phase.contact_pairs_with(it));
-            Some((id, state_of(body), pairs.any(|pair| pair.has_any_active_contact())))
+            let (mut state, own) = (state_of(body), body.colliders());
+            for pair in own.iter().flat_map(|&it| sets.narrow_phase.contact_pairs_with(it)) {
+                state.knock += f64::from(pair.total_impulse_magnitude() / body.mass().max(Real::MIN_POSITIVE));
+                state.is_grounded |= bears_on_ground(pair, |it| self.colliders.get(&it) == Some(&None));
+            }
+            Some((id, state))
         });
         let others = sets.bodies.iter().filter(|(handle, body)| {
             !body.is_fixed()
@@ -157,7 +164,9 @@ impl TerrainPhysics {
                 self.remove_collider(handle, sets);
             }
             PhysicsOrder::AddBody(id, state, parts) => {
-                let body = sets.bodies.insert(RigidBodyBuilder::dynamic());
+                let body = sets
+                    .bodies
+                    .insert(RigidBodyBuilder::dynamic().angular_damping(self.link.settings.spin_damping as Real));
                 self.bodies.insert(id, body);
                 self.pieces.insert(body, id);
                 set_state(&mut sets.bodies[body], &state);
@@ -256,6 +265,14 @@ fn ground_collider(ground: &GroundCollider<N>) -> Option<ColliderBuilder> {
         GroundShape::Cuboid(size) => ColliderBuilder::new(cuboid(*size)),
     };
     Some(with_surface(collider, &ground.surface).translation(vector(ground.origin)))
+}
+
+fn bears_on_ground(pair: &ContactPair, is_ground: impl Fn(ColliderHandle) -> bool) -> bool {
+    let mut ends = [(pair.collider1, 1.0), (pair.collider2, -1.0)].into_iter();
+    let Some((_, outward)) = ends.find(|&(collider, _)| is_ground(collider)) else { return false };
+    pair.solver_manifolds()
+        .iter()
+        .any(|it| !it.data.solver_contacts.is_empty() && it.data.normal.y * outward > LEAST_BEARING)
 }
 
 fn state_of(body: &RigidBody) -> BodyState<N> {

@@ -74,6 +74,9 @@ pub enum Error {
     /// An edit takes its cells or colors from a stamp, but was given another shape.
     #[error("this edit copies from a stamp, but its shape is not one")]
     NotAStamp,
+    /// A [correction](crate::Correction) is damaged, or was made for another terrain.
+    #[error("the correction is damaged, or was not made for this terrain")]
+    BadCorrection,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

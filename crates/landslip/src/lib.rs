@@ -32,6 +32,7 @@ pub mod limits;
 mod math;
 mod record;
 mod rotation;
+mod shared;
 mod threads;
 
 mod material;
@@ -96,10 +97,13 @@ pub use shape::{Axis, Shape, Stamp};
 pub use stream::{Viewer, ViewerId};
 pub use support::{Anchors, Survey};
 pub use terrain::{
-    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
-    Impact, Island, Ledger, OpenError, Opened, Opener, Outcome, Particle, Redraw, RedrawQueue, SaveChanges, SaveCursor,
-    SaveInfo, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
+    Balance, Change, ChangeCursor, Command, Correction, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId,
+    Explosion, History, Hit, Impact, Island, Ledger, OpenError, Opened, Opener, Outcome, Particle, Redraw, RedrawQueue,
+    SaveChanges, SaveCursor, SaveInfo, Scope, Snapshot, Terrain, Terrain2, Terrain3, TerrainEvent,
 };
+
+/// This release. Terrains that are to stay equal have to be run by the same one.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What most games need. Names that game frameworks use, such as `Command` and `Error`, are left out.
 pub mod prelude {

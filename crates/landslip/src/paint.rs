@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::grid::{Grid, NO_COLOR, Packed, Region, kernels};
-use crate::material::{ByteSet, MaterialDef, Materials, Rgb};
+use crate::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
 use crate::math::{self, Random};
 
 /// How to draw one cell.
@@ -71,7 +71,7 @@ impl Painter<'_> {
         shaded(color, noise(material), Random::new(self.seed).at(cell))
     }
 
-    pub fn paint(self, grid: &Grid<2>, region: Region<2>) -> Picture {
+    pub fn paint(self, grid: &Grid<2>, region: Region<2>, only: &MaterialFilter) -> Picture {
         let width = region.size()[0] as usize;
         let mut pixels = vec![[0; 4]; region.cell_count() as usize];
         for (position, chunk) in grid.chunks_in(&region) {
@@ -86,7 +86,7 @@ impl Painter<'_> {
                         plane.band().word(y as usize) & kernels::span(local.min[0], local.max[0]),
                     )
                 });
-                for (byte, cells) in parts {
+                for (byte, cells) in parts.filter(|&(byte, _)| only.admits(self.materials.of(byte).phase, byte)) {
                     let (material, first) = (self.materials.of(byte), left - region.min[0]);
                     let (flat, noise, alpha) = (material.color, noise(material), alpha(material));
                     let is_plain = material.texture.is_none();

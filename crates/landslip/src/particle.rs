@@ -78,7 +78,7 @@ impl<const N: usize> Dust<N> {
         &mut self,
         ground: &mut Ground<N>,
         flight: &Flight<N>,
-        mut random: Random,
+        random: Random,
         taken: impl Fn([i32; N]) -> bool,
         landed: impl Fn([i32; N]) -> bool,
     ) -> Vec<(Side, Tally)> {
@@ -90,7 +90,7 @@ impl<const N: usize> Dust<N> {
                 return true;
             }
             let fate = match grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell)) {
-                true => Way::new(ground, flight, grain, rubble).travel(grain, rubble.is_some(), &mut random),
+                true => Way::new(ground, flight, grain, rubble).travel(grain, rubble.is_some(), random),
                 false => Fate::Crushed,
             };
             match fate {
@@ -121,7 +121,7 @@ impl<const N: usize> Grain<N> {
         Self { position, before: position, velocity, contents, home }
     }
 
-    fn cell(&self) -> [i32; N] {
+    pub fn cell(&self) -> [i32; N] {
         math::each(|axis| math::floor(self.position[axis]))
     }
 
@@ -203,7 +203,7 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
-    fn travel(&self, grain: &mut Grain<N>, piles: bool, random: &mut Random) -> Fate {
+    fn travel(&self, grain: &mut Grain<N>, piles: bool, random: Random) -> Fate {
         let mut cell = grain.cell();
         grain.velocity = self.flight.accelerate(grain.velocity);
         let moments = math::ceil(grain.velocity.iter().fold(0.0, |most: f64, part| most.max(part.abs()))).max(1);
@@ -237,7 +237,9 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
-    fn roll(&self, grain: &mut Grain<N>, mut cell: [i32; N], random: &mut Random) -> bool {
+    fn roll(&self, grain: &mut Grain<N>, mut cell: [i32; N], random: Random) -> bool {
+        // Its luck is its own, so that a follower which lacks other dust still rolls it the same way.
+        let mut random = random.at(cell).at(grain.home);
         let ways = 2 * (N - 1);
         let below = |cell: [i32; N]| math::sub(cell, math::along(1, 1));
         for _ in 0..MAX_ROLL {

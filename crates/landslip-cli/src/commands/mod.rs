@@ -34,7 +34,7 @@ enum Action {
     Inspect(inspect::Options),
     /// Write a map or a world in another format, as --save would
     Convert(convert::Options),
-    /// Run a .toml scene, go on with a .slip world, or shell a map with a default barrage
+    /// Run a .toml scene, go on with a .slip world, play a replay, or shell a map with a default barrage
     Run(run::Options),
 }
 

@@ -17,7 +17,7 @@ use crate::scene::{AnyScene, MAX_TICKS, Scene, game_data};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Options {
-    /// The scene, the world or the map
+    /// The scene, the world, the replay or the map
     file: PathBuf,
     /// Run this many ticks instead of the scene's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_TICKS))]
@@ -37,6 +37,9 @@ pub(super) struct Options {
     /// Also save the .slip every N ticks
     #[arg(long, value_name = "N", requires = "save", value_parser = clap::value_parser!(u64).range(1..))]
     save_every: Option<u64>,
+    /// Write a replay, which `landslip run` plays and checks
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -76,7 +79,7 @@ impl Options {
     {
         // A wrong output is reported before the run, not after it.
         scene.ticks = self.ticks.unwrap_or(scene.ticks);
-        self.picture.as_deref().map_or(Ok(()), check_folder)?;
+        self.picture.iter().chain(&self.record).try_for_each(|path| check_folder(path))?;
         let mut output =
             self.save.as_ref().map(|path| Output::new(path, self.region.as_ref(), &scene.terrain)).transpose()?;
         let mut recorder = self.picture.as_deref().map(|path| self.recorder(path, &scene)).transpose()?;
@@ -84,7 +87,11 @@ impl Options {
         let style = ProgressStyle::with_template("{bar:40} tick {pos} of {len}").map_err(Error::new)?;
         let progress = ProgressBar::new(scene.ticks).with_style(style);
         let (old_data, mut ticks) = (scene.game_data.clone(), 0u64);
+        let mut replay = self.record.as_ref().map(|_| {
+            landslip_net::Recorder::new(&mut scene.terrain, 1).with_game_data(game_data(&old_data, &scene.walkers))
+        });
         let report = scene.try_run(|terrain, walkers| {
+            replay.iter_mut().for_each(|replay| replay.after_tick(terrain));
             recorder.iter_mut().for_each(|recorder| recorder.after_tick(terrain, walkers));
             progress.inc(1);
             ticks += 1;
@@ -96,6 +103,9 @@ impl Options {
         });
         progress.finish_and_clear();
         let report = report?;
+        if let Some((path, replay)) = self.record.as_ref().zip(replay) {
+            landslip_io::write_whole(path, &replay.finish(&mut scene.terrain))?;
+        }
 
         output.map_or(Ok(()), |output| output.finish(&scene.terrain, &game_data(&old_data, &scene.walkers)))?;
         if let Some((path, recorder)) = self.picture.as_ref().zip(recorder) {

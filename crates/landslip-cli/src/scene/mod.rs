@@ -2,6 +2,7 @@
 
 mod events;
 mod materials;
+mod replay;
 mod settings;
 mod shapes;
 mod terrain;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use landslip::{Command, Materials, Terrain};
 use landslip_io::MaterialTable;
+use landslip_net::Playback;
 
 use crate::barrage;
 use crate::error::{Error, Result};
@@ -43,6 +45,8 @@ pub struct Scene<const N: usize> {
     pub walkers: Vec<Walker<N>>,
     /// The game's own bytes from the world file that it goes on with.
     pub game_data: Vec<u8>,
+    /// For a replay, what runs its ticks in place of the cues and the physics.
+    pub(crate) playback: Option<Playback<N>>,
 }
 
 /// A command, and when it happens.
@@ -65,8 +69,11 @@ pub enum AnyScene {
 }
 
 impl AnyScene {
-    /// Reads a .toml scene, or makes one that shells a map or goes on with a .slip world.
+    /// Reads a .toml scene, or makes one that shells a map or goes on with a .slip world or plays a replay.
     pub fn load(path: &Path) -> Result<Self> {
+        if replay::is_replay(path) {
+            return replay::load(path);
+        }
         match map::extension(path).as_str() {
             "toml" => Self::parse(&read_text(path)?, path),
             "png" | "vox" | "txt" | "slip" => {
@@ -75,7 +82,11 @@ impl AnyScene {
                     AnyMap::Deep(map) => Scene::of_map(path, map).map(Self::Deep),
                 }
             }
-            _ => Err(map::wrong_extension(path, "what can be run", &format!("a .toml scene, or {}", map::EXTENSIONS))),
+            _ => Err(map::wrong_extension(
+                path,
+                "what can be run",
+                &format!("a .toml scene, a replay, or {}", map::EXTENSIONS),
+            )),
         }
     }
 
@@ -121,7 +132,15 @@ impl<const N: usize> Scene<N> {
         if game_data.is_none() {
             terrain.mark_start();
         }
-        Ok(Self { path: top.path().into(), terrain, ticks, cues, walkers, game_data: game_data.unwrap_or_default() })
+        Ok(Self {
+            path: top.path().into(),
+            terrain,
+            ticks,
+            cues,
+            walkers,
+            game_data: game_data.unwrap_or_default(),
+            playback: None,
+        })
     }
 
     fn of_map(path: &Path, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
@@ -134,6 +153,7 @@ impl<const N: usize> Scene<N> {
             cues,
             walkers: walkers::saved_in(&game_data),
             game_data,
+            playback: None,
         })
     }
 }

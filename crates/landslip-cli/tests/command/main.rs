@@ -4,6 +4,7 @@ mod corpus;
 mod maps;
 mod mistakes;
 mod pictures;
+mod replays;
 mod scenes;
 mod text;
 mod walkers;

@@ -54,19 +54,30 @@ pub(super) fn claim(path: &Path) -> Result<Option<Box<dyn Send>>> {
 /// Reads a file and leaves it as it is.
 pub(super) fn read<T>(path: &Path, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
     check_format(path)?;
+    match guarded(|| Ok(builder().open_read_only(path)))? {
+        // Its writer was killed, and recovering from that is a write. So that is done to a copy.
+        Err(DatabaseError::RepairAborted) => read_bytes(&std::fs::read(path)?, read),
+        database => read_from(guarded(|| Ok(database?))?, read, || {}),
+    }
+}
+
+pub(super) fn read_bytes<T>(bytes: &[u8], read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    expect_format(&bytes[..bytes.len().min(32)], MAGIC, "a world file")?;
     let copy = Scratch::default();
-    let database = guarded(|| -> std::result::Result<Box<dyn ReadableDatabase>, _> {
-        match builder().open_read_only(path) {
-            // Its writer was killed, and recovering from that is a write. So that is done to a copy.
-            Err(DatabaseError::RepairAborted) => {
-                copy.fill(&std::fs::read(path)?).map_err(redb::StorageError::from)?;
-                Ok(Box::new(builder().set_cache_size(0).create_with_backend(copy.clone())?))
-            }
-            database => Ok(Box::new(database?)),
-        }
+    let database = guarded(|| {
+        copy.fill(bytes).map_err(redb::StorageError::from)?;
+        Ok(builder().set_cache_size(0).create_with_backend(copy.clone())?)
     })?;
+    read_from(database, read, || copy.discard())
+}
+
+fn read_from<T>(
+    database: impl ReadableDatabase,
+    read: impl FnOnce(&ReadTransaction) -> Result<T>,
+    before_closing: impl FnOnce(),
+) -> Result<T> {
     let found = guarded(|| Ok(database.begin_read()?)).and_then(|transaction| read(&transaction));
-    copy.discard();
+    before_closing();
     close(database);
     found
 }

@@ -39,6 +39,12 @@ pub fn load_world<const N: usize>(path: impl AsRef<Path>, opener: &Opener<N>) ->
     Ok(World { terrain: opened.terrain, game_data, damaged: opened.damaged })
 }
 
+/// Reads the bytes of a world file, for an asset system.
+pub fn decode_world<const N: usize>(bytes: &[u8], opener: &Opener<N>) -> Result<World<N>> {
+    let (opened, game_data) = access::read_bytes(bytes, |from| store::read(from, opener))?;
+    Ok(World { terrain: opened.terrain, game_data, damaged: opened.damaged })
+}
+
 /// Writes a world file, whole or not at all, before it returns.
 pub fn save_world<const N: usize>(path: impl AsRef<Path>, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
     Writer::replacing(path.as_ref().into())?.save(terrain, game_data)

@@ -135,3 +135,25 @@ fn clearing_leaves_the_world_as_the_game_made_it() {
     stage.physics.clear(&mut stage.world);
     assert_eq!((stage.world.bodies.len(), stage.world.colliders.len()), (1, 1));
 }
+
+#[test]
+fn a_tower_that_is_slow_to_start_falling_does_not_land_upright() {
+    let mut terrain = plain(160);
+    terrain.set_cell(at(43, 20, 30), MaterialId::STONE).unwrap();
+    terrain.spawn_debris(block(at(4, 100, 1), at(40, 21, 30)), [0; N]).unwrap();
+    let mut stage = Stage::new(terrain);
+    stage.world = Default::default();
+    stage.run(300);
+    assert!(stage.terrain.grid().filled_region().max[1] == 21 && stage.terrain.all_debris().len() == 1);
+}
+
+#[test]
+fn a_throw_by_the_game_is_no_knock() {
+    let mut stage = Stage::new(plain(400));
+    stage.terrain.configure(|settings| settings.landing = Landing::Auto).unwrap();
+    let id = stage.terrain.spawn_debris(block([6; N], at(30, 20, 30)), [0; N]).unwrap()[0];
+    stage.run(9);
+    stage.throw(stage.physics.body(id).unwrap(), at(170.0, 0.0, 0.0));
+    stage.run(9);
+    assert!(stage.terrain.debris(id).is_some());
+}

@@ -131,7 +131,7 @@ fn a_tower_topples_and_lies_where_it_fell() {
 /// Drops a hundred balls and boxes on a terrain, and shells it.
 pub fn shell_a_hundred_bodies(mut terrain: Terrain<N>, radius: f32) {
     terrain.configure(|settings| (settings.motion, settings.landing) = (Motion::Rigid, Landing::Auto)).unwrap();
-    let (size, mut rng, reach) = (terrain.region().size().map(f64::from), Rng::with_seed(1), f64::from(radius));
+    let (size, mut rng, reach) = (terrain.region().size().map(f64::from), Rng::with_seed(2), f64::from(radius));
     let mut stage = Stage::new(terrain);
     let bodies = Vec::from_iter((0..100).map(|number| {
         let mut center = size.map(|side| 2.0 * reach + (side - 4.0 * reach) * rng.f64());
@@ -183,4 +183,43 @@ fn a_hundred_bodies_on_a_real_map_stay_on_top_and_sleep() {
         _ => Box::new(landslip_io::load_vox(corpus.join("vox/mmmm_scene_church1.vox")).unwrap()),
     };
     shell_a_hundred_bodies(*terrain.downcast().unwrap(), if N == 2 { 8.0 } else { 2.0 });
+}
+
+fn slab(size: [i32; N], corner: [i32; N]) -> Shape<N> {
+    Shape::stamp(Stamp::new(landslip::Grid::from_fn(Region::of_size(size), |_| MaterialId::WOOD).unwrap()), corner)
+}
+
+#[test]
+fn a_heap_lands_with_every_cell() {
+    for seed in 0..if N == 2 { 30 } else { 2 } {
+        let (mut stage, mut rng) = (Stage::new(plain(64)), Rng::with_seed(seed));
+        for layer in 0..12 {
+            let size = at(rng.i32(2..24), rng.i32(1..8), rng.i32(2..12));
+            stage
+                .terrain()
+                .spawn_debris(slab(size, at(rng.i32(5..35), 24 + 8 * layer, rng.i32(20..30))), at(rng.i8(-9..9), 0, 0))
+                .unwrap();
+        }
+        let frames = (0..2400).find(|_| {
+            stage.run(1);
+            stage.terrain().all_debris().len() == 0
+        });
+        let terrain = stage.terrain();
+        assert!(terrain.ledger().removed.is_empty() && terrain.find_unanchored().is_empty(), "seed {seed}");
+        assert!(frames.is_some() || terrain.is_quiet(), "seed {seed}");
+    }
+}
+
+#[test]
+fn cargo_stays_on_its_cart_and_a_cart_that_is_built_over_comes_up() {
+    let mut terrain = plain(128);
+    terrain.fill(Shape::cuboid(at(46, 20, 0), at(50, 60, 64)), MaterialId::STONE).unwrap();
+    let cart = terrain.spawn_persistent(slab(at(16, 2, 16), at(30, 20, 24))).unwrap()[0];
+    let cargo = terrain.spawn_debris(slab([6; N], at(40, 22, 29)), [0; N]).unwrap()[0];
+    let mut stage = Stage::new(terrain);
+    stage.run(200);
+    assert!(stage.terrain().remove_debris(cargo).is_ok());
+    stage.terrain().deposit(Shape::cuboid(at(0, 20, 0), at(46, 28, 64)), MaterialId::DIRT).unwrap();
+    stage.run(100);
+    assert!((stage.terrain().debris(cart).unwrap().bounds().min[1] - 28.0).abs() < 0.6);
 }

@@ -14,10 +14,13 @@ use crate::grid::{Frame, Grid, Packed, Probe, Region, lowest_first, sides};
 use crate::material::{MaterialFilter, Phase};
 use crate::math;
 
-/// The most cells that a piece is lowered to find the ground. A collider may be half a cell from it.
-const LOWERING: i32 = 2;
+/// By how many cells a piece is lowered to find the ground, in the order tried. A collider may be half a cell from it.
+const LOWERINGS: [i32; 4] = [0, 1, -1, 2];
 /// The most cells in a bridge: enough between two that share only a corner, and one more.
 const LONGEST_BRIDGE: usize = 3;
+
+/// The most cells that a piece grows outward, to make up for those that have no room.
+const FURTHEST_GROWTH: u8 = 2;
 
 type Cells<const N: usize, T> = FxHashMap<[i32; N], T>;
 
@@ -29,18 +32,20 @@ pub(crate) struct Bed<'a, const N: usize> {
     floor: i32,
 }
 
-/// A piece's cells where they come to lie. Those that find no room are missing.
+/// A piece's cells where they come to lie. Those that were built over may be missing.
 pub(crate) struct Laid<const N: usize> {
     pub cells: Grid<N>,
     /// Its lowest cell that touches the ground.
     pub foot: [i32; N],
 }
 
-/// A cell that is to be filled. Each but the first is beside its parent, so all are joined.
+/// A cell that is to be filled. Each is beside its parent or on the ground, so all are held.
 struct Site<const N: usize> {
     cell: [i32; N],
     parent: usize,
     children: u32,
+    /// How many cells it has grown from the likeness.
+    grown: u8,
 }
 
 #[derive(Default)]
@@ -59,36 +64,41 @@ impl<'a, const N: usize> Bed<'a, N> {
         Self { grid, blockers: Probe::new(grid, blockers), floor }
     }
 
-    /// Whether a cell and all around it are ground.
-    pub fn buries(&mut self, cell: [i32; N]) -> bool {
-        Region::of_cell(cell).grown(1).cells().all(|cell| self.blockers.has(cell))
-    }
-
-    /// `None` if the piece is not on the ground.
+    /// `None` if the piece is not on the ground, or has no room there that it has not been built out of.
     pub fn lay(&mut self, piece: &Piece<N>) -> Option<Laid<N>> {
-        let near = piece.region().grown(LOWERING + 1);
+        let near = piece.region().grown(3);
         if near.min[1] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
             return None;
         }
         let (frame, own): (_, Vec<_>) = (piece.frame(), piece.body.grid.iter_packed().collect());
         let mut inside = covered(&frame, &own);
-        let (lowered, foot) = (0..=LOWERING).find_map(|by| {
+        let built_over = inside.iter().filter(|&&(cell, _)| self.blockers.has(cell)).count();
+        if built_over == inside.len() && built_over > 2 * N {
+            return Some(Laid { cells: Grid::empty(Region::EMPTY), foot: inside[0].0 });
+        }
+        let (lowered, feet) = LOWERINGS.into_iter().find_map(|by| {
             let cells = inside.iter().map(|&(cell, _)| math::sub(cell, math::along(1, by)));
-            let foot = cells.filter(|&cell| self.is_foothold(cell)).min_by_key(|&cell| lowest_first(cell))?;
-            Some((math::along(1, by), foot))
+            let mut feet: Vec<_> = cells.filter(|&cell| self.is_foothold(cell)).collect();
+            feet.sort_unstable_by_key(|&cell| lowest_first(cell));
+            (!feet.is_empty()).then_some((math::along(1, by), feet))
         })?;
         inside.iter_mut().for_each(|(cell, _)| *cell = math::sub(*cell, lowered));
         let inside: Cells<N, usize> = inside.into_iter().filter(|&(cell, _)| self.is_free(cell)).collect();
 
-        let mut tree = self.join(foot, &inside);
+        let mut tree = self.join(&feet, &inside);
         tree.prune(own.len());
         self.grow(&mut tree, own.len());
+        let is_crushed = 4 * built_over >= own.len()
+            && (own.len().saturating_sub(built_over)..own.len()).contains(&tree.numbers.len());
+        if tree.numbers.len() != own.len() && !is_crushed {
+            return None;
+        }
         let places = own.iter().map(|&(cell, _)| math::sub(frame.outer_cell(cell), lowered)).collect();
         let pairs = assign(tree.cells().collect(), &inside, places);
         let region = pairs.iter().fold(Region::EMPTY, |all, &(cell, _)| all.union(&Region::of_cell(cell)));
         let mut cells = Grid::empty(region);
         pairs.into_iter().for_each(|(cell, number)| cells.put(cell, Phase::Solid, own[number].1));
-        Some(Laid { cells, foot })
+        Some(Laid { cells, foot: feet[0] })
     }
 
     fn is_free(&mut self, cell: [i32; N]) -> bool {
@@ -99,20 +109,24 @@ impl<'a, const N: usize> Bed<'a, N> {
         (cell[1] == self.floor || beside(cell).any(|next| self.blockers.has(next))) && self.is_free(cell)
     }
 
-    /// The cells inside that can be reached from `foot`, and the shortest bridges between them.
-    fn join(&mut self, foot: [i32; N], inside: &Cells<N, usize>) -> Tree<N> {
-        let mut tree = Tree::default();
-        tree.add(foot, 0);
+    /// The cells inside that can be reached from any of `feet`, and the shortest bridges between them.
+    fn join(&mut self, feet: &[[i32; N]], inside: &Cells<N, usize>) -> Tree<N> {
+        let (mut tree, mut feet) = (Tree::default(), feet.iter());
         // For each cell outside, how long the bridge to it is, and the cell before.
         let mut bridges: Cells<N, (usize, [i32; N])> = Cells::default();
         let mut pending: [Vec<[i32; N]>; LONGEST_BRIDGE] = Default::default();
-        let (mut visited, mut reached) = (0, 1);
+        let (mut visited, mut reached) = (0, 0);
         while reached < inside.len() {
             let (cell, length) = match tree.sites.get(visited) {
                 Some(site) => (site.cell, 0),
                 None => match (1..).zip(&mut pending).find_map(|(length, ends)| Some((ends.pop()?, length))) {
                     Some(end) => end,
-                    None => break,
+                    None => {
+                        let Some(&foot) = feet.find(|foot| !tree.numbers.contains_key(*foot)) else { break };
+                        tree.add(foot, tree.sites.len());
+                        reached += 1;
+                        continue;
+                    }
                 },
             };
             visited += usize::from(length == 0);
@@ -140,14 +154,17 @@ impl<'a, const N: usize> Bed<'a, N> {
     fn grow(&mut self, tree: &mut Tree<N>, count: usize) {
         let (mut candidates, mut offered) = (BinaryHeap::new(), 0);
         while tree.numbers.len() < count {
-            for (number, site) in tree.sites.iter().enumerate().skip(offered) {
+            for (number, site) in
+                tree.sites.iter().enumerate().skip(offered).filter(|(_, site)| site.grown < FURTHEST_GROWTH)
+            {
                 let open = beside(site.cell).filter(|next| !tree.numbers.contains_key(next) && self.is_free(*next));
                 candidates.extend(open.map(|next| (tree.shelter(next), Reverse(lowest_first(next)), next, number)));
             }
             offered = tree.sites.len();
             let Some((.., cell, parent)) = candidates.pop() else { return };
             if !tree.numbers.contains_key(&cell) {
-                tree.add(cell, parent);
+                let added = tree.add(cell, parent);
+                tree.sites[added].grown = tree.sites[parent].grown + 1;
             }
         }
     }
@@ -156,8 +173,8 @@ impl<'a, const N: usize> Bed<'a, N> {
 impl<const N: usize> Tree<N> {
     fn add(&mut self, cell: [i32; N], parent: usize) -> usize {
         self.numbers.insert(cell, self.sites.len());
-        self.sites.push(Site { cell, parent, children: 0 });
-        // The first is its own parent, so it is never dropped.
+        self.sites.push(Site { cell, parent, children: 0, grown: 0 });
+        // A foot is its own parent, so it is never dropped.
         self.sites[parent].children += 1;
         self.sites.len() - 1
     }

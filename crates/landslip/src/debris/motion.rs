@@ -59,11 +59,9 @@ pub(crate) fn fly<const N: usize>(
         let inside = piece.body.footprint.meets_grid(piece.at, &ground.grid, &solid_blockers);
         endings.push(inside.then_some(Ending::BuiltOver));
     }
-    let fastest = pieces
-        .iter()
-        .filter(|piece| piece.rigid.is_none())
-        .flat_map(|piece| piece.velocity)
-        .fold(0.0, |most: f64, part| most.max(part.abs()));
+    // One that waits has not been held to the terminal speed.
+    let flying = pieces.iter().zip(&endings).filter(|(_, ending)| ending.is_none());
+    let fastest = flying.flat_map(|(piece, _)| piece.velocity).fold(0.0, |most: f64, part| most.max(part.abs()));
     let moments = math::ceil(fastest).max(1);
     let (near, stepping) = (neighbors(pieces), vec![false; pieces.len()]);
     let weights = pieces.iter().map(|piece| piece.body.weight(&ground.materials)).collect();

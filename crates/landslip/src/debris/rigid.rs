@@ -7,8 +7,12 @@ use crate::grid::Frame;
 use crate::math;
 use crate::rotation::Rotation;
 
-/// A piece is still while no cell of it strays further than this, in cells.
-const STILL: f64 = 0.2;
+/// A piece is still while no cell of it strays further than the first of these, in cells. That grows to
+/// the second over some times its rest time, so that one which rocks for ever lands all the same.
+const STILL: [f64; 2] = [0.2, 2.0];
+const PATIENCE: f64 = 30.0;
+/// One that has gained speed in this many moves in a row is starting to fall, however slowly.
+const GATHERING: u8 = 8;
 
 /// Where a [rigid](crate::Motion::Rigid) piece is and how it moves, in world units and seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,13 +31,22 @@ pub struct BodyState<const N: usize> {
     pub spin: [f64; 3],
     /// By how much a collision has just changed its velocity. A hard knock [shatters](crate::Landing) it.
     pub knock: f64,
+    /// Whether it bears on the terrain or its floor, and not only on other bodies. It lands only if so.
+    pub is_grounded: bool,
 }
 
 impl<const N: usize> BodyState<N> {
-    /// At rest, and not turned.
+    /// At rest in the air, and not turned.
     pub fn at<T: Into<f64>>(position: impl Into<[T; N]>) -> Self {
         let position = math::point(position);
-        Self { position, rotation: Rotation::NONE.0, velocity: [0.0; N], spin: [0.0; 3], knock: 0.0 }
+        Self {
+            position,
+            rotation: Rotation::NONE.0,
+            velocity: [0.0; N],
+            spin: [0.0; 3],
+            knock: 0.0,
+            is_grounded: false,
+        }
     }
 
     /// The same, turned counter-clockwise about z by this many radians.
@@ -67,6 +80,11 @@ pub(crate) struct Rigid<const N: usize> {
     /// Where it last stirred to, and the ticks since.
     pub mark: Stance<N>,
     pub still_ticks: u32,
+    /// The ticks since it was made, cut or pushed.
+    pub age: u32,
+    /// The moves in a row in which it has gained speed.
+    pub gathering: u8,
+    pub is_grounded: bool,
     /// Where it was before its last move, and whether a tick has run since. It is only drawn.
     #[serde(skip)]
     pub before: Option<(Stance<N>, bool)>,
@@ -74,7 +92,18 @@ pub(crate) struct Rigid<const N: usize> {
 
 impl<const N: usize> Rigid<N> {
     pub fn new(anchor: [f64; N], stance: Stance<N>, spin: [f64; 3]) -> Self {
-        Self { anchor, stance, spin, persistent: false, mark: stance, still_ticks: 0, before: None }
+        Self {
+            anchor,
+            stance,
+            spin,
+            persistent: false,
+            mark: stance,
+            still_ticks: 0,
+            age: 0,
+            gathering: 0,
+            is_grounded: false,
+            before: None,
+        }
     }
 
     pub fn frame(&self) -> Frame<N> {
@@ -91,21 +120,24 @@ impl<const N: usize> Rigid<N> {
     }
 
     /// `radius` is from its origin to its furthest cell.
-    pub fn move_to(&mut self, stance: Stance<N>, radius: f64) {
+    pub fn move_to(&mut self, stance: Stance<N>, radius: f64, is_faster: bool, rest_ticks: u32) {
         self.before = Some((std::mem::replace(&mut self.stance, stance), false));
+        self.gathering = if is_faster { self.gathering.saturating_add(1) } else { 0 };
         let strayed = math::length(math::sub(stance.position, self.mark.position));
-        if strayed + radius * stance.rotation.distance(self.mark.rotation) > STILL {
-            self.stir();
+        let impatience = (f64::from(self.age) / f64::from(rest_ticks) / PATIENCE).min(1.0);
+        let allowed = STILL[0] + (STILL[1] - STILL[0]) * impatience * impatience;
+        if strayed + radius * stance.rotation.distance(self.mark.rotation) > allowed || self.gathering >= GATHERING {
+            (self.mark, self.still_ticks) = (stance, 0);
         }
     }
 
     pub fn stir(&mut self) {
-        (self.mark, self.still_ticks) = (self.stance, 0);
+        (self.mark, self.still_ticks, self.age) = (self.stance, 0, 0);
     }
 
     pub fn tick(&mut self) {
         self.before = self.before.filter(|(_, is_old)| !is_old).map(|(stance, _)| (stance, true));
-        self.still_ticks = self.still_ticks.saturating_add(1);
+        (self.still_ticks, self.age) = (self.still_ticks.saturating_add(1), self.age.saturating_add(1));
     }
 
     /// Whether it could have been saved so.

@@ -10,6 +10,7 @@ use super::{Edited, Editor, Rule};
 use crate::grid::{CellSet, ChunkPos, Contents, GameData, Grid, Layout, Packed, Wounds, sides};
 use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Tally};
 use crate::math;
+use crate::shared::Shared;
 
 #[derive(Clone)]
 pub(crate) struct Ground<const N: usize> {
@@ -23,7 +24,7 @@ pub(crate) struct Ground<const N: usize> {
     /// Cells that have come and gone with their chunks.
     pub loaded: Tally,
     pub unloaded: Tally,
-    pub data: FxHashMap<ChunkPos<N>, GameData>,
+    pub data: Shared<FxHashMap<ChunkPos<N>, GameData>>,
     scratch: Scratch,
 }
 
@@ -42,13 +43,13 @@ impl<const N: usize> Ground<N> {
     pub fn put_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>) {
         contents.cells.tally_all(&mut self.loaded);
         self.grid.set_chunk(chunk, contents.cells);
-        self.data.extend(contents.data.map(|data| (chunk, data)));
+        contents.data.map(|data| self.data.insert(chunk, data));
     }
 
     pub fn take_chunk(&mut self, chunk: ChunkPos<N>) -> Contents<N> {
         let cells = self.grid.remove_chunk(chunk);
         cells.tally_all(&mut self.unloaded);
-        Contents { cells, data: self.data.remove(&chunk) }
+        Contents { cells, data: self.data.contains_key(&chunk).then(|| self.data.remove(&chunk)).flatten() }
     }
 
     /// An edit whose cells come from, or go to, another owner. It is left out of the books.

@@ -84,7 +84,21 @@ impl<const N: usize> Flow<N> {
 
     /// Whether the next step has anything to look at.
     pub fn is_awake(&self, grid: &Grid<N>) -> bool {
-        self.stirring || !self.alarm.zones(grid, &grid.region(), &self.rules).is_empty()
+        self.stirring || !self.awake_regions(grid).is_empty()
+    }
+
+    /// A copy that can [rejoin](Self::rejoin) any grid that has the same cells.
+    pub fn apart_from(&self, grid: &Grid<N>) -> Self {
+        Self { alarm: self.alarm.apart_from(grid, &self.rules), ..self.clone() }
+    }
+
+    pub fn rejoin(&mut self, grid: &mut Grid<N>) {
+        self.alarm.catch_up(grid);
+    }
+
+    /// The cells that the next step looks at.
+    pub fn awake_regions(&self, grid: &Grid<N>) -> Vec<Region<N>> {
+        self.alarm.zones(grid, &grid.region(), &self.rules).into_iter().map(|(_, cells)| cells).collect()
     }
 
     /// Runs one step, and returns what left by each open side, which is counted as removed.

@@ -15,6 +15,7 @@ use super::{Step, level};
 use crate::grid::{Band, Bits, ChunkPos, Components, Grid, Labelled, Layout, Region, kernels, sides};
 use crate::material::Phase;
 use crate::math;
+use crate::shared::Shared;
 use crate::threads;
 
 /// The still cells of one liquid in one chunk.
@@ -50,7 +51,7 @@ impl<const N: usize> Pool<N> {
 
 #[derive(Clone, Default)]
 pub(super) struct Pools<const N: usize> {
-    known: FxHashMap<ChunkPos<N>, Vec<Arc<Pool<N>>>>,
+    known: Shared<FxHashMap<ChunkPos<N>, Vec<Arc<Pool<N>>>>>,
 }
 
 /// A component of the pool in a chunk.

@@ -44,8 +44,13 @@ impl<const N: usize> Alarm<N> {
         self.read = Some(grid.seal_journal());
     }
 
-    /// Every chunk in which something may happen, by column and then from the bottom.
-    pub fn zones(&self, grid: &Grid<N>, room: &Region<N>, rules: &Rules) -> Vec<Zone<N>> {
+    /// The same alarm, with all that it needs of the grid's journal read into it.
+    pub fn apart_from(&self, grid: &Grid<N>, rules: &Rules) -> Self {
+        Self { restless: self.changed(grid, rules), read: None }
+    }
+
+    /// What the last step left restless, and what others have touched since.
+    fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
         let all;
         let touched = match self.read.and_then(|read| grid.journal().from(read)) {
             Some(touched) => touched,
@@ -62,6 +67,12 @@ impl<const N: usize> Alarm<N> {
             changed.insert(chunk, chunk.cells());
         }
 
+        changed
+    }
+
+    /// Every chunk in which something may happen, by column and then from the bottom.
+    pub fn zones(&self, grid: &Grid<N>, room: &Region<N>, rules: &Rules) -> Vec<Zone<N>> {
+        let changed = self.changed(grid, rules);
         let reachable = grid.region().grown(NEAR).intersection(room);
         let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
         let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();

@@ -162,6 +162,17 @@ impl<const N: usize> Chunk<N> {
         count
     }
 
+    /// Replaces one cell.
+    #[inline]
+    pub fn put(&mut self, index: usize, phase: Phase, contents: Packed) {
+        let bit = 1 << (index % 64);
+        let cells = Band::of_word(index / 64, &bit);
+        self.clear(cells);
+        if contents.byte != 0 {
+            self.insert(cells, phase, contents.byte, Source::Same(contents.color));
+        }
+    }
+
     /// Empties `cells`, which are `count` cells of the plane at `place`.
     #[inline]
     pub fn remove(&mut self, place: usize, cells: Band, count: u32) {

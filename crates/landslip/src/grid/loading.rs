@@ -8,6 +8,16 @@ impl<const N: usize> Grid<N> {
         Self { loaded: Some(Default::default()), ..Self::empty(Region::ALL) }
     }
 
+    /// A grid with no cells, of which the same is loaded.
+    pub(crate) fn hollow(&self) -> Self {
+        Self { loaded: self.loaded.clone(), reach: self.reach, ..Self::empty(self.region) }
+    }
+
+    /// Takes all that a [hollow](Self::hollow) copy has. Its cells have to be those that that was made from.
+    pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
+        (self.region, self.reach, self.loaded) = (hollow.region, hollow.reach, hollow.loaded.clone());
+    }
+
     #[inline]
     pub(crate) fn is_infinite(&self) -> bool {
         self.loaded.is_some()

@@ -9,12 +9,14 @@ mod chunk_set;
 mod compare;
 mod components;
 mod contents;
+mod digest;
 mod frame;
 mod journal;
 pub(crate) mod kernels;
 mod labels;
 mod layout;
 mod loading;
+mod mirror;
 mod plane;
 mod probe;
 mod region;
@@ -44,6 +46,7 @@ use journal::Journal;
 pub(crate) use labels::label;
 pub use layout::ChunkPos;
 pub(crate) use layout::{Layout, lowest_first, sides};
+pub(crate) use mirror::Mirror;
 pub(crate) use plane::{Plane, Share};
 pub(crate) use probe::Probe;
 pub use region::Region;
@@ -56,6 +59,7 @@ pub(crate) use wounds::{Wound, Wounds, sorted_keys};
 
 use crate::error::{self, Result};
 use crate::material::{Phase, Tally};
+use crate::shared::Shared;
 
 /// A box of cells: a map read from a file, a stamp, a piece of debris, or a terrain's own cells.
 ///
@@ -69,7 +73,8 @@ pub struct Grid<const N: usize> {
     reach: Region<N>,
     journal: Journal<N>,
     /// `None` unless it is the grid of an infinite terrain.
-    loaded: Option<FxHashSet<ChunkPos<N>>>,
+    loaded: Option<Shared<FxHashSet<ChunkPos<N>>>>,
+    digests: digest::Digests<N>,
 }
 
 /// A grid of pixels.
@@ -139,7 +144,14 @@ impl<const N: usize> Grid<N> {
     }
 
     pub(crate) fn empty(region: Region<N>) -> Self {
-        Self { region, chunks: FxHashMap::default(), reach: Region::EMPTY, journal: Journal::default(), loaded: None }
+        Self {
+            region,
+            chunks: FxHashMap::default(),
+            reach: Region::EMPTY,
+            journal: Journal::default(),
+            loaded: None,
+            digests: Default::default(),
+        }
     }
 
     /// A box that holds every cell that is not air.
@@ -155,6 +167,21 @@ impl<const N: usize> Grid<N> {
 
     pub(crate) fn journal(&self) -> &Journal<N> {
         &self.journal
+    }
+
+    /// At least the chunks that may have changed since a bookmark, which is moved to the end. If the
+    /// journal cannot tell, that is those with cells and those that the reader `holds`.
+    pub(crate) fn suspects(
+        &self,
+        bookmark: &mut Bookmark,
+        holds: impl FnOnce() -> Vec<ChunkPos<N>>,
+    ) -> Vec<ChunkPos<N>> {
+        let touched = self.journal.since(std::mem::replace(bookmark, self.journal.bookmark()));
+        let mut suspects =
+            touched.map_or_else(|| holds().into_iter().chain(self.unordered_chunks()).collect(), <[_]>::to_vec);
+        suspects.sort_unstable();
+        suspects.dedup();
+        suspects
     }
 
     /// Where the next entry of the journal will be. Even a chunk that was touched last gets one.
@@ -230,20 +257,7 @@ impl<const N: usize> Grid<N> {
 
     /// Replaces one cell.
     pub(crate) fn put(&mut self, cell: [i32; N], phase: Phase, contents: Packed) {
-        let index = Layout::index(cell);
-        let bit = 1 << (index % 64);
-        let cells = Band::of_word(index / 64, &bit);
-        self.change(ChunkPos::of_cell(cell), |chunk| {
-            chunk.clear(cells);
-            if contents.byte != 0 {
-                chunk.insert(cells, phase, contents.byte, Source::Same(contents.color));
-            }
-        });
-    }
-
-    /// A hash of the cells. It costs a pass over only the chunks that changed since the last one.
-    pub(crate) fn digest(&self) -> u64 {
-        crate::math::Random::sum(self.chunks.iter().map(|(at, chunk)| (at.0, chunk.digest())))
+        self.change(ChunkPos::of_cell(cell), |chunk| chunk.put(Layout::index(cell), phase, contents));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSet, MaterialDef, MaterialId, Materials, Phase, Renumbering};
+use super::{ByteSet, MaterialId, Materials, Phase, Renumbering};
 
 /// A choice of materials: those that stop a ray or a piece of debris, or that an edit may change.
 ///
@@ -71,8 +71,13 @@ impl MaterialFilter {
         if self.phases >> phase as u8 & 1 == 1 { !self.excepted.contains(byte) } else { self.added.contains(byte) }
     }
 
-    pub(crate) fn has(&self, id: MaterialId, material: &MaterialDef) -> bool {
-        id.byte().is_some_and(|byte| self.admits(material.phase, byte))
+    /// Whether it chooses a material, which `materials` gives the phase of.
+    #[inline]
+    pub fn includes(&self, material: MaterialId, materials: &Materials) -> bool {
+        match material.byte().zip(materials.get(material).ok()) {
+            Some((0, _)) => self.admits_air(),
+            known => known.is_some_and(|(byte, material)| self.admits(material.phase, byte)),
+        }
     }
 
     /// The solid materials that it admits.

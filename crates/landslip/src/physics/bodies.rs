@@ -24,6 +24,8 @@ struct Known<const N: usize> {
     state: BodyState<N>,
     /// Its velocity an update earlier. An engine may take two steps to stop a body.
     earlier: [f64; N],
+    /// What its contacts gave it in the step before, over its mass.
+    impulse: f64,
     /// Whether the terrain has changed its velocity.
     is_pushed: bool,
 }
@@ -33,9 +35,9 @@ impl<const N: usize> Bodies<N> {
     pub fn report(
         &mut self,
         terrain: &mut Terrain<N>,
-        bodies: impl IntoIterator<Item = (DebrisId, BodyState<N>, bool)>,
+        bodies: impl IntoIterator<Item = (DebrisId, BodyState<N>)>,
     ) -> Result<()> {
-        let states = bodies.into_iter().filter_map(|(id, mut state, touches)| {
+        let states = bodies.into_iter().filter_map(|(id, mut state)| {
             let (known, own) = (self.0.get_mut(&id)?, terrain.debris(id)?.body()?);
             // The terrain's word counts if it has moved the piece itself, or the engine has lost it.
             if (own.position, own.rotation) != (known.state.position, known.state.rotation) {
@@ -46,7 +48,9 @@ impl<const N: usize> Bodies<N> {
                 return None;
             }
             let change = |from| math::length(math::sub(state.velocity, from));
-            let knock = if touches { change(known.state.velocity).max(change(known.earlier)) } else { 0.0 };
+            // Engines sum impulses over their substeps in different ways, so they only vouch for the change.
+            let vouched = 4.0 * (state.knock + std::mem::replace(&mut known.impulse, state.knock));
+            let knock = change(known.state.velocity).max(change(known.earlier)).min(vouched);
             let push = math::sub(own.velocity, known.state.velocity);
             (known.earlier, known.is_pushed) = (math::add(known.state.velocity, push), push != [0.0; N]);
             (state.velocity, state.knock) = (math::add(state.velocity, push), knock);
@@ -72,10 +76,18 @@ impl<const N: usize> Bodies<N> {
             let Some((state, rigid)) = piece.body().zip(piece.piece.rigid.as_ref()) else { continue };
             let materials =
                 piece.materials().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
-            let stuff = materials.map(|(id, it)| (it.density, settings.surface(id, it, settings.debris_layers)));
+            let stuff = materials
+                .map(|(id, it)| (it.density.clamp(1e-6, 1e9), settings.surface(id, it, settings.debris_layers)));
             let (id, cells, anchor) = (piece.id(), piece.piece.body.clone(), rigid.anchor);
-            let mut new =
-                Known { cells, anchor, stuff: stuff.collect(), state, earlier: state.velocity, is_pushed: false };
+            let mut new = Known {
+                cells,
+                anchor,
+                stuff: stuff.collect(),
+                state,
+                earlier: state.velocity,
+                impulse: 0.0,
+                is_pushed: false,
+            };
             match self.0.get(&id) {
                 None => orders.push(PhysicsOrder::AddBody(id, state, new.parts(&piece, terrain.cell_size()))),
                 Some(old) => {
@@ -83,7 +95,8 @@ impl<const N: usize> Bodies<N> {
                         orders.push(PhysicsOrder::Reshape(id, new.parts(&piece, terrain.cell_size())));
                     }
                     orders.extend((old.is_pushed || old.state != state).then_some(PhysicsOrder::SetBody(id, state)));
-                    new.earlier = if old.state == state { old.earlier } else { state.velocity };
+                    (new.earlier, new.impulse) =
+                        (if old.state == state { old.earlier } else { state.velocity }, old.impulse);
                 }
             }
             self.0.insert(id, new);

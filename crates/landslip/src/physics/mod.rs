@@ -48,12 +48,13 @@ impl<const N: usize> PhysicsLink<N> {
 
     /// Moves the terrain's rigid pieces to where their bodies are, and says what has to change in the engine.
     ///
-    /// `pieces` has each piece's body that is awake, and whether it touches anything. `movers` has every other
+    /// `pieces` has each piece's body that is awake. Its `knock` is the impulse of all its contacts in the last
+    /// step, over its mass, which tells a collision from a push by the game. `movers` has every other
     /// body that is not fixed, even those that sleep or were told to wait. It fails if a setting is wrong.
     pub fn update(
         &mut self,
         terrain: &mut Terrain<N>,
-        pieces: impl IntoIterator<Item = (DebrisId, BodyState<N>, bool)>,
+        pieces: impl IntoIterator<Item = (DebrisId, BodyState<N>)>,
         movers: impl IntoIterator<Item = Mover<N>>,
     ) -> Result<Vec<PhysicsOrder<N>>> {
         self.settings.validate()?;
@@ -62,8 +63,15 @@ impl<const N: usize> PhysicsLink<N> {
         self.bodies.follow(terrain, &self.settings, &mut orders);
 
         let pieces = terrain.all_debris().filter(|piece| piece.piece.rigid.is_some());
-        let pieces =
-            pieces.map(|it| Mover { key: BodyKey::Piece(it.id()), ..Mover::new(0, it.bounds(), it.velocity()) });
+        let pieces = pieces.map(|it| {
+            let core = Some(terrain.space().world(it.piece.frame().outer(math::center_of(it.piece.body.heart()))));
+            Mover {
+                key: BodyKey::Piece(it.id()),
+                core,
+                layers: self.settings.debris_layers,
+                ..Mover::new(0, it.bounds(), it.velocity())
+            }
+        });
         let (mut needs, mut waiting) = (Vec::new(), FxHashSet::default());
         for mover in pieces.chain(movers) {
             let Some(mut cells) = cells_under(terrain, &mover.bounds) else { continue };

@@ -84,7 +84,7 @@ pub enum GroundShape<const N: usize> {
 pub struct BodyPart<const N: usize> {
     /// The center and the sides of boxes that fill them exactly, from the [body's origin](BodyState::position).
     pub boxes: Vec<([f32; N], [f32; N])>,
-    /// The material's [density](crate::MaterialDef::density).
+    /// The material's [density](crate::MaterialDef::density), held to what `f32` can work with.
     pub density: f64,
     /// What they are like.
     pub surface: Surface,
@@ -98,7 +98,7 @@ pub enum PhysicsOrder<const N: usize> {
     AddGround(ColliderId, Arc<GroundCollider<N>>),
     /// Remove one.
     RemoveGround(ColliderId),
-    /// Add a dynamic body with these colliders.
+    /// Add a dynamic body with these colliders, and the settings' [damping](crate::PhysicsSettings::spin_damping).
     AddBody(DebrisId, BodyState<N>, Vec<BodyPart<N>>),
     /// Give a body these colliders in place of those that it was given before.
     Reshape(DebrisId, Vec<BodyPart<N>>),

@@ -23,6 +23,8 @@ pub struct PhysicsSettings {
     /// Whether a body that has been buried is moved to the nearest room. Colliders are hollow, so it
     /// would otherwise fall through the rock. The default is true.
     pub lift_buried: bool,
+    /// The share of its spin that a new piece's body loses in a second, so that round ones stop. The default is 0.3.
+    pub spin_damping: f64,
     /// The layers of the terrain's colliders.
     pub ground_layers: Layers,
     /// The layers of debris.
@@ -40,6 +42,7 @@ impl Default for PhysicsSettings {
             horizon: 1.0 / 30.0,
             budget: 8,
             lift_buried: true,
+            spin_damping: 0.3,
             ground_layers: Layers::default(),
             debris_layers: Layers::default(),
             material_layers: Vec::new(),
@@ -82,12 +85,13 @@ pub struct Surface {
 
 impl PhysicsSettings {
     pub(super) fn validate(&self) -> Result<()> {
+        error::not_negative("spin_damping", self.spin_damping)?;
         error::not_negative("horizon", self.horizon)
     }
 
     /// The materials that get colliders in the terrain, with their surfaces.
     pub(super) fn ground(&self, materials: &Materials) -> impl Iterator<Item = (MaterialId, Surface)> {
-        let admitted = materials.iter().skip(1).filter(|(id, material)| self.materials.has(*id, material));
+        let admitted = materials.iter().skip(1).filter(|(id, _)| self.materials.includes(*id, materials));
         admitted.map(|(id, material)| (id, self.surface(id, material, self.ground_layers)))
     }
 

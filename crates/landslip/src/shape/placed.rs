@@ -22,6 +22,16 @@ enum Outline<const N: usize> {
 }
 
 impl<const N: usize> Shape<N> {
+    /// A box around the cells that it covers. No cell is looked at.
+    pub(crate) fn extent(&self, space: &Space<N>) -> Result<Region<N>> {
+        match &self.0 {
+            Form::Stamp { stamp, at, centered } => {
+                Ok(stamp.extent(space.point("a stamp's position", *at)?, *centered)?.0)
+            }
+            _ => Ok(self.place(space, &Region::ALL)?.region),
+        }
+    }
+
     #[inline]
     pub(crate) fn place(&self, space: &Space<N>, clip: &Region<N>) -> Result<Placed<N>> {
         let (region, outline) = match &self.0 {

@@ -94,8 +94,8 @@ impl<const N: usize> Stamp<N> {
         self
     }
 
-    /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
-    pub(super) fn resample(&self, at: [f64; N], centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
+    /// The cells that it may cover, and its center.
+    pub(super) fn extent(&self, at: [f64; N], centered: bool) -> Result<(Region<N>, [f64; N])> {
         self.axes.as_flattened().iter().try_for_each(|&part| error::finite("a stamp's angle", part))?;
         error::require(
             (1e-6..=1e6).contains(&self.scale),
@@ -103,23 +103,29 @@ impl<const N: usize> Stamp<N> {
             self.scale,
             "from a millionth to a million",
         )?;
-        let source = self.grid.region();
-        let axes: [[f64; N]; N] = from_fn(|axis| from_fn(|part| self.axes[axis][part]));
-        let half = source.size().map(|side| f64::from(side) / 2.0);
-        let reach: [f64; N] = from_fn(|part| (0..N).map(|axis| axes[axis][part].abs() * half[axis] * self.scale).sum());
+        let half = self.grid.region().size().map(|side| f64::from(side) / 2.0);
+        let reach: [f64; N] =
+            from_fn(|part| (0..N).map(|axis| self.axes[axis][part].abs() * half[axis] * self.scale).sum());
         let corner = if centered { math::sub(at, reach) } else { at };
         let center = math::add(corner, reach);
         let first = corner.map(|part| math::ceil(part - 0.5 - TOLERANCE));
         let last = math::add(center, reach).map(|part| math::floor(part + 0.5 + TOLERANCE));
-        let covered = Region::new(first, last).intersection(clip);
+        Ok((Region::new(first, last), center))
+    }
+
+    /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
+    pub(super) fn resample(&self, at: [f64; N], centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
+        let ((extent, center), source) = (self.extent(at, centered)?, self.grid.region());
+        let covered = extent.intersection(clip);
         if covered.is_empty() {
             return Ok(Grid::empty(Region::EMPTY));
         }
         covered.validate_bulk()?;
         if self.axes == UNTURNED && self.scale == 1.0 {
-            return Ok(self.grid.moved(from_fn(|axis| first[axis].saturating_sub(source.min[axis])), clip));
+            return Ok(self.grid.moved(from_fn(|axis| extent.min[axis].saturating_sub(source.min[axis])), clip));
         }
-        let middle = math::add(source.min.map(f64::from), half);
+        let axes: [[f64; N]; N] = from_fn(|axis| from_fn(|part| self.axes[axis][part]));
+        let middle = math::add(source.min.map(f64::from), source.size().map(|side| f64::from(side) / 2.0));
         Grid::from_fn(covered, |cell| {
             // The nudge settles a center that lies on the face between two cells of the stamp.
             let offset = math::sub(math::center_of(cell), center).map(|part| (part + 1e-6) / self.scale);

@@ -19,6 +19,7 @@ use crate::error::Error;
 use crate::grid::{ChunkPos, ChunkSet, Contents};
 use crate::material::{Materials, Renumbering};
 use crate::math::Random;
+use crate::shared::Shared;
 
 /// Workers generate the chunks of this many ticks ahead.
 const TICKS_AHEAD: usize = 8;
@@ -26,11 +27,13 @@ const TICKS_AHEAD: usize = 8;
 #[derive(Clone)]
 pub(crate) struct Stream<const N: usize> {
     pub source: Source<N>,
-    pub residents: FxHashMap<ChunkPos<N>, Resident<N>>,
-    pub shelf: FxHashMap<ChunkPos<N>, Shelved>,
+    pub residents: Shared<FxHashMap<ChunkPos<N>, Resident<N>>>,
+    pub shelf: Shared<FxHashMap<ChunkPos<N>, Shelved>>,
     /// Every chunk that has ever been loaded.
-    pub visited: ChunkSet<N>,
-    plan: Option<Plan<N>>,
+    pub visited: Shared<ChunkSet<N>>,
+    /// Whether its chunks come by corrections, and not by viewers.
+    pub follows: bool,
+    pub plan: Option<Plan<N>>,
 }
 
 /// A chunk whose cells are in the grid.
@@ -59,7 +62,7 @@ impl Shelved {
 impl<const N: usize> Stream<N> {
     pub fn new(source: Source<N>) -> Self {
         let (residents, shelf, visited) = Default::default();
-        Self { source, residents, shelf, visited, plan: None }
+        Self { source, residents, shelf, visited, follows: false, plan: None }
     }
 
     /// The chunks to load next, nearest first, and those to unload: up to `budget`, and twice that.
@@ -86,7 +89,8 @@ impl<const N: usize> Stream<N> {
     pub fn bring_in(&mut self, chunks: &[ChunkPos<N>], ground: &mut Ground<N>, tick: u64) -> Vec<(ChunkPos<N>, Error)> {
         let mut mistakes = Vec::new();
         for (&chunk, (generated, mistake)) in chunks.iter().zip(self.source.generate_all(chunks, &ground.materials)) {
-            let kept = self.shelf.remove(&chunk).and_then(|shelved| shelved.open(chunk, &ground.materials));
+            let shelved = self.shelf.contains_key(&chunk).then(|| self.shelf.remove(&chunk)).flatten();
+            let kept = shelved.and_then(|shelved| shelved.open(chunk, &ground.materials));
             ground.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
             self.residents.insert(chunk, Resident { generated, loaded_at: tick });
             mistakes.extend(mistake.map(|mistake| (chunk, mistake)));
@@ -114,8 +118,8 @@ impl<const N: usize> Stream<N> {
     }
 
     pub fn digests(&self) -> [u64; 4] {
-        let loaded = Random::sum(self.residents.iter().map(|(chunk, it)| (chunk.0, it.loaded_at)));
-        let shelf = Random::sum(self.shelf.iter().map(|(chunk, it)| (chunk.0, it.digest)));
-        [self.source.seed, loaded, shelf, self.visited.digest()]
+        let loaded = self.residents.hash_with(|all| Random::sum(all.iter().map(|(chunk, it)| (chunk.0, it.loaded_at))));
+        let shelf = self.shelf.hash_with(|all| Random::sum(all.iter().map(|(chunk, it)| (chunk.0, it.digest))));
+        [self.source.seed, loaded, shelf, self.visited.hash_with(ChunkSet::digest) ^ u64::from(self.follows)]
     }
 }

@@ -53,6 +53,11 @@ impl<const N: usize> Sight<N> {
         Ok(sight)
     }
 
+    /// Whether it keeps a chunk, given whether it has it already.
+    pub fn holds(&self, chunk: ChunkPos<N>, has_it: bool) -> bool {
+        self.reaches(chunk, if has_it { Self::LINGER } else { 0 }).is_some()
+    }
+
     fn around(&self) -> Region<N> {
         self.eye.grown(self.radius + 1)
     }
@@ -68,7 +73,7 @@ impl<const N: usize> Sight<N> {
 
 /// What is left to do for some viewers, last first. It can always be worked out again.
 #[derive(Clone, Default)]
-pub(super) struct Plan<const N: usize> {
+pub(crate) struct Plan<const N: usize> {
     pub sights: Vec<Sight<N>>,
     pub loads: Vec<ChunkPos<N>>,
     pub unloads: Vec<ChunkPos<N>>,
@@ -86,7 +91,7 @@ impl<const N: usize> Plan<N> {
         wanted.dedup_by_key(|(chunk, _)| *chunk);
         wanted.sort_unstable_by_key(|&(chunk, distance)| std::cmp::Reverse((distance, chunk)));
 
-        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|it| it.reaches(*chunk, Sight::<N>::LINGER).is_none());
+        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|it| !it.holds(*chunk, true));
         let mut unloads: Vec<_> = loaded.filter(is_unseen).collect();
         unloads.sort_unstable();
         Self { loads: wanted.into_iter().map(|(chunk, _)| chunk).collect(), unloads, sights }

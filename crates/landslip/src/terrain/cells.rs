@@ -3,6 +3,7 @@
 use super::Terrain;
 use crate::error::Result;
 use crate::grid::{Bounds, Cell, ChunkPos, Grid, Region};
+use crate::material::MaterialFilter;
 use crate::math;
 use crate::paint::{Look, Picture};
 
@@ -73,12 +74,16 @@ impl<const N: usize> Terrain<N> {
 impl Terrain<2> {
     /// A picture of a whole chunk. What lies outside the terrain is transparent.
     pub fn paint(&self, chunk: ChunkPos<2>) -> Picture {
-        self.painter().paint(self.grid(), chunk.cells())
+        self.painter().paint(self.grid(), chunk.cells(), &MaterialFilter::ALL)
     }
 
     /// A picture of some cells, such as the [region of a change](crate::Change::region).
     pub fn paint_cells(&self, region: Region<2>) -> Result<Picture> {
-        region.validate_bulk()?;
-        Ok(self.painter().paint(self.grid(), region))
+        self.paint_only(region, MaterialFilter::ALL)
+    }
+
+    /// The same, with all but some materials transparent: one layer of several.
+    pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> Result<Picture> {
+        region.validate_bulk().map(|()| self.painter().paint(self.grid(), region, &materials))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::{Edit, EditId, Explosion, Island, Terrain};
+use super::{Correction, Edit, EditId, Explosion, Island, Terrain};
 use crate::debris::{BodyState, DebrisId};
 use crate::edit::{Brush, Edited, Tint};
 use crate::error::Result;
@@ -74,6 +74,10 @@ pub enum Command<const N: usize> {
     SetPersistent(DebrisId, bool),
     /// [`Terrain::spawn_persistent`].
     SpawnPersistent(Shape<N>),
+    /// [`Terrain::correct`].
+    Correct(Correction),
+    /// [`Terrain::set_placement`].
+    SetPlacement(#[serde(with = "BigArray")] [f64; N], f64),
 }
 
 /// What a [`Command`] did. A field that does not apply to it is empty.
@@ -96,6 +100,26 @@ impl<const N: usize> Terrain<N> {
     /// Carries out a command. One that fails changes nothing.
     #[inline]
     pub fn apply(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
+        let outcome = self.run(command);
+        if let Some(log) = self.log.as_mut().filter(|_| outcome.is_ok()) {
+            log.push((self.ticks, command.clone()));
+        }
+        outcome
+    }
+
+    /// Starts or stops keeping each command that succeeds, whichever call made it, until it is [taken](Self::take_log).
+    pub fn keep_log(&mut self, keep: bool) {
+        self.log = keep.then(|| self.log.take().unwrap_or_default());
+    }
+
+    /// The commands since the last call, each with the number of ticks that had run before it.
+    pub fn take_log(&mut self) -> Vec<(u64, Command<N>)> {
+        self.log.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// What a tick does by itself is not logged.
+    #[inline]
+    pub(super) fn run(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
         let mut outcome = Outcome::default();
         match command {
             Command::Carve(brush) => outcome.edited = self.run_deposit(brush, Cell::AIR)?,
@@ -119,6 +143,8 @@ impl<const N: usize> Terrain<N> {
             Command::DefineReaction(reaction) => {
                 self.change_materials(|materials| materials.define_reaction(*reaction))?
             }
+            Command::SetPlacement(origin, cell_size) => self.run_set_placement(*origin, *cell_size)?,
+            Command::Correct(correction) => self.run_correct(correction)?,
             Command::StepFlow => self.run_flow(),
             Command::MarkStart => self.run_mark_start(),
             Command::SetViewer(id, viewer) => self.run_set_viewer(*id, *viewer)?,

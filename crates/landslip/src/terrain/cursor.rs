@@ -57,13 +57,11 @@ impl<const N: usize> ChangeCursor<N> {
     pub fn changes(&mut self, terrain: &Terrain<N>) -> Vec<Change<N>> {
         let grid = terrain.grid();
         let restyled = self.style.update(&terrain.ground.materials, terrain.settings.seed);
-        let bookmark = std::mem::replace(&mut self.bookmark, grid.journal().bookmark());
-        let mut suspects = match grid.journal().since(bookmark) {
-            Some(touched) if restyled == ByteSet::EMPTY => touched.to_vec(),
-            _ => self.seen.keys().copied().chain(grid.filled_chunks()).collect(),
-        };
-        suspects.sort_unstable();
-        suspects.dedup();
+        if restyled != ByteSet::EMPTY {
+            self.bookmark = Bookmark::default();
+        }
+        let suspects = grid.suspects(&mut self.bookmark, || self.seen.keys().copied().collect());
+
         let air = Chunk::default();
         let changes = suspects.into_iter().filter_map(|chunk| {
             let (old, new) = match grid.chunk(chunk) {

@@ -53,6 +53,15 @@ impl<const N: usize> Terrain<N> {
         self.apply_edit(&Command::WriteCells(cells))
     }
 
+    /// [Writes](Self::write_cells) a [copy](Self::copy_cells) with its least corner at a cell.
+    pub fn paste_cells(&mut self, cells: &Grid<N>, corner: impl Into<[i32; N]>) -> Result<Edited<N>> {
+        let (corner, first) = (corner.into(), cells.region().min);
+        Region::of_cell(corner).validate()?;
+        let offset = crate::math::each(|axis| corner[axis].saturating_sub(first[axis]));
+        let inside = cells.region().shifted(offset).intersection(&self.region());
+        self.write_cells(if inside.is_empty() { Grid::empty(Region::EMPTY) } else { cells.moved(offset, &inside) })
+    }
+
     /// Replaces one cell, whatever was there.
     pub fn set_cell(&mut self, cell: impl Into<[i32; N]>, contents: impl Into<Cell>) -> Result<Edited<N>> {
         let cell = cell.into();

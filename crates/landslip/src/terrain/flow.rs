@@ -20,6 +20,11 @@ impl<const N: usize> Terrain<N> {
         self.flow.stirring
     }
 
+    /// The cells that the next step of flow looks at: for a debug view.
+    pub fn awake_regions(&self) -> Vec<Region<N>> {
+        self.flow.awake_regions(self.grid())
+    }
+
     /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy.
     pub fn submerged(&self, shape: Shape<N>) -> Result<f64> {
         let placed = shape.place(&self.space, &Region::ALL)?;

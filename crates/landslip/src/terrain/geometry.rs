@@ -5,6 +5,7 @@ use crate::error::{self, Result};
 use crate::grid::{ChunkPos, Grid, Region, Space};
 use crate::mesh::{CellMesh, Mesher, Meshing, Quad};
 use crate::outline::{Outline, Outlining};
+use crate::paint::Painter;
 
 impl Terrain<2> {
     /// The outline of the cells in a region, such as [a chunk's](ChunkPos::cells), from its least corner.
@@ -65,6 +66,29 @@ impl Terrain<3> {
         self.mesher(self.grid(), meshing).mesh(&[chunk], &self.space, chunk.cells().min.map(f64::from))
     }
 
+    /// The same [mesh](Self::mesh), to be made on another thread. The job shares the cells as they are.
+    pub fn mesh_later(&self, chunk: ChunkPos<3>, meshing: Meshing) -> impl FnOnce() -> CellMesh + Send + use<> {
+        let mut around = Grid::empty(self.region());
+        for (position, cells) in self.grid().chunks_in(&chunk.cells().grown(1)) {
+            around.set_chunk(position, cells.clone());
+        }
+        self.job(around, vec![chunk], meshing, (self.space, chunk.cells().min.map(f64::from)))
+    }
+
+    fn job(
+        &self,
+        grid: Grid<3>,
+        chunks: Vec<ChunkPos<3>>,
+        meshing: Meshing,
+        (space, origin): (Space<3>, [f64; 3]),
+    ) -> impl FnOnce() -> CellMesh + Send + use<> {
+        let (materials, seed) = (self.ground.materials.clone(), self.settings.seed);
+        move || {
+            Mesher { grid: &grid, painter: Painter { materials: &materials, seed }, meshing }
+                .mesh(&chunks, &space, origin)
+        }
+    }
+
     /// The same faces as quads, in cells.
     pub fn quads(&self, chunk: ChunkPos<3>, meshing: Meshing) -> Vec<Quad> {
         self.mesher(self.grid(), meshing).quads(chunk)
@@ -78,7 +102,12 @@ impl Terrain<3> {
 impl DebrisPiece<'_, 3> {
     /// Its mesh, unturned, from its [pivot](Self::pivot).
     pub fn mesh(&self, meshing: Meshing) -> CellMesh {
-        let space = self.piece.space(&self.terrain.space);
-        self.terrain.mesher(self.grid(), meshing).mesh(&self.grid().filled_chunks(), &space, self.pivot())
+        self.mesh_later(meshing)()
+    }
+
+    /// The same, to be made on another thread.
+    pub fn mesh_later(&self, meshing: Meshing) -> impl FnOnce() -> CellMesh + Send + use<> {
+        let place = (self.piece.space(&self.terrain.space), self.pivot());
+        self.terrain.job(self.grid().clone(), self.grid().filled_chunks(), meshing, place)
     }
 }

@@ -1,10 +1,13 @@
 //! The state hash.
 
+use std::sync::LazyLock;
+
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Terrain;
-use crate::grid::{Bits, Wounds, sorted_keys};
+use crate::debris::Piece;
+use crate::grid::{Bits, Chunk, ChunkPos, Wounds, sorted_keys};
 use crate::math::Random;
 
 /// The state in a form that is the same on every platform.
@@ -42,6 +45,22 @@ pub(super) fn of(value: &impl Serialize) -> u64 {
     xxh3_64(&bytes.0)
 }
 
+pub(super) fn of_piece<const N: usize>(piece: &Piece<N>) -> u64 {
+    let mut bytes = Bytes::default();
+    bytes.add(&(piece.id, piece.slides, piece.body.grid.digest(), &piece.at[..]));
+    for floats in [&piece.lag[..], &piece.velocity, &piece.spin_axis, &[piece.spin, piece.angle, piece.hardest_knock]] {
+        bytes.add_floats(floats);
+    }
+    if let Some(rigid) = &piece.rigid {
+        bytes.add(&(rigid.persistent, rigid.still_ticks, rigid.age, rigid.gathering, rigid.is_grounded));
+        for stance in [&rigid.stance, &rigid.mark] {
+            bytes.add_floats(&[&stance.position[..], &stance.rotation.0].concat());
+        }
+        bytes.add_floats(&[&rigid.anchor[..], &rigid.spin].concat());
+    }
+    xxh3_64(&bytes.0)
+}
+
 impl<const N: usize> Terrain<N> {
     /// A hash of all that affects the future: cells, loaded or not, debris, dust, cuts and edits that
     /// wait, viewers, materials, rules, settings and the tick count. The ledger and events are left out.
@@ -49,43 +68,43 @@ impl<const N: usize> Terrain<N> {
     /// It is the same on every platform, and reads only the chunks that changed since the last call.
     pub fn state_hash(&self) -> u64 {
         let mut bytes = Bytes::default();
-        bytes.add(&(
-            self.ticks,
-            self.flow.steps,
-            self.region(),
-            self.grid().digest(),
-            &self.settings,
-            &self.anchors,
-            &self.blasts,
-        ));
-        bytes.add(&(self.materials().iter().collect::<Vec<_>>(), self.materials().reactions()));
-        bytes.add_floats(&self.space.origin);
-        bytes.add_floats(&[self.space.cell_size]);
-
+        bytes.add(&(self.rules_digest(), self.grid().digest(), &self.blasts, &self.edge.doubts, &self.viewers));
         bytes.add(&(self.debris.next_id, self.debris.pieces.len(), self.dust.grains.len()));
-        for piece in &self.debris.pieces {
-            bytes.add(&(piece.id, piece.slides, piece.body.grid.digest(), &piece.at[..]));
-            for floats in
-                [&piece.lag[..], &piece.velocity, &piece.spin_axis, &[piece.spin, piece.angle, piece.hardest_knock]]
-            {
-                bytes.add_floats(floats);
-            }
-            if let Some(rigid) = &piece.rigid {
-                bytes.add(&(rigid.persistent, rigid.still_ticks));
-                for stance in [&rigid.stance, &rigid.mark] {
-                    bytes.add_floats(&[&stance.position[..], &stance.rotation.0].concat());
-                }
-                bytes.add_floats(&[&rigid.anchor[..], &rigid.spin].concat());
-            }
-        }
+        self.debris.pieces.iter().for_each(|piece| bytes.add(&of_piece(piece)));
         for grain in &self.dust.grains {
             bytes.add(&(grain.contents.unpack(), &grain.home[..]));
             bytes.add_floats([grain.position, grain.velocity].as_flattened());
         }
         self.ground.wounds.iter().chain([&self.edge.parked]).for_each(|wounds| bytes.add_wounds(wounds));
-        bytes.add(&(&self.edge.doubts, &self.viewers, &self.queue, self.growth.digest));
-        bytes.add(&Random::sum(self.ground.data.iter().map(|(chunk, data)| (chunk.0, data.digest))));
-        bytes.add(&self.stream.as_ref().map(|stream| (&stream.source.id, stream.digests())));
+        bytes.add(
+            &self.ground.data.hash_with(|all| Random::sum(all.iter().map(|(chunk, data)| (chunk.0, data.digest)))),
+        );
+        bytes.add(&self.stream.as_ref().map(|stream| stream.digests()));
+        xxh3_64(&bytes.0)
+    }
+
+    /// A hash of a chunk's cells and [data](Self::chunk_data). One that is not loaded has that of air.
+    pub fn chunk_hash(&self, chunk: ChunkPos<N>) -> u64 {
+        static AIR: LazyLock<u64> = LazyLock::new(|| Chunk::<2>::default().digest());
+        let data = self.ground.data.get(&chunk).map_or(0, |data| data.digest);
+        Random::new(self.grid().chunk(chunk).map_or(*AIR, Chunk::digest)).with(data).next()
+    }
+
+    /// The part of the state that belongs to no place.
+    pub(super) fn rules_digest(&self) -> u64 {
+        let mut bytes = Bytes::default();
+        bytes.add(&(
+            self.ticks,
+            self.flow.steps,
+            self.region(),
+            &self.settings,
+            &self.anchors,
+            &self.queue,
+            self.growth.digest,
+        ));
+        bytes.add(&(self.materials().iter().collect::<Vec<_>>(), self.materials().reactions(), self.generator()));
+        bytes.add_floats(&self.space.origin);
+        bytes.add_floats(&[self.space.cell_size]);
         xxh3_64(&bytes.0)
     }
 }

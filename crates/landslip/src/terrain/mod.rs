@@ -10,6 +10,7 @@ mod edits;
 mod event;
 mod explosion;
 mod flow;
+mod follower;
 mod geometry;
 mod growth;
 mod hash;
@@ -23,6 +24,7 @@ mod redraw;
 mod rigid;
 mod save;
 mod setup;
+mod snapshot;
 mod streaming;
 mod tick;
 
@@ -33,21 +35,23 @@ pub use cursor::{Change, ChangeCursor};
 pub use debris_cursor::{DebrisChange, DebrisCursor};
 pub use event::{Impact, Island, TerrainEvent};
 pub use explosion::Explosion;
+pub use follower::Correction;
 pub use ledger::{Balance, Ledger};
 pub use pieces::{DebrisPiece, Particle};
 pub use queries::{Hit, Scope};
 pub use queue::{Edit, EditId};
 pub use redraw::{Redraw, RedrawQueue};
 pub use save::{OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo};
+pub use snapshot::{History, Snapshot};
 
 use crate::debris::Debris;
 use crate::edit::Ground;
 use crate::error::{self, Result};
 use crate::flight::Flight;
 use crate::flow::Flow;
-use crate::grid::{Grid, Region, Space};
+use crate::grid::{Grid, Mirror, Region, Space};
 use crate::material::{Materials, Tally};
-use crate::math::{self, Random};
+use crate::math::Random;
 use crate::paint::Painter;
 use crate::particle::Dust;
 use crate::settings::Settings;
@@ -83,6 +87,9 @@ pub struct Terrain<const N: usize> {
     /// Events since the last tick ended. The next one makes them readable.
     coming_events: Vec<TerrainEvent<N>>,
     clock: tick::Clock,
+    /// The chunks as they were at the last snapshot or restore.
+    mirror: Mirror<N>,
+    log: Option<Vec<(u64, Command<N>)>>,
 }
 
 /// A terrain of pixels or blocks, seen from the side.
@@ -140,25 +147,20 @@ impl<const N: usize> Terrain<N> {
             events: Vec::new(),
             coming_events: Vec::new(),
             clock: tick::Clock::default(),
+            mirror: Mirror::default(),
+            log: None,
         }
     }
 
     /// The terrain with the corner of cell zero at this point of the world.
     pub fn with_origin<T: Into<f64>>(mut self, origin: impl Into<[T; N]>) -> Result<Self> {
-        self.space.origin = math::point(origin);
-        self.space.origin.iter().try_for_each(|&part| error::finite("the origin", part))?;
-        Ok(self)
+        self.set_placement(origin, self.space.cell_size).map(|()| self)
     }
 
     /// The terrain with cells of this size in world units. The lengths and speeds in its
     /// [`Settings`] are scaled with it, so that it behaves as it did.
     pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
-        let cell_size = cell_size.into();
-        error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
-        self.settings.scale_lengths(cell_size / self.space.cell_size);
-        self.settings.validate()?;
-        self.space.cell_size = cell_size;
-        Ok(self)
+        self.set_placement(self.space.origin, cell_size).map(|()| self)
     }
 
     pub(crate) fn space(&self) -> &Space<N> {

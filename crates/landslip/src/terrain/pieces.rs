@@ -2,8 +2,8 @@
 
 use super::Terrain;
 use crate::debris::{DebrisId, Piece, Pose};
-use crate::grid::{Bounds, Cell, Grid};
-use crate::material::Tally;
+use crate::grid::{Bounds, Cell, Grid, Region};
+use crate::material::{MaterialFilter, Tally};
 use crate::math;
 use crate::paint::{Look, Picture};
 
@@ -20,6 +20,8 @@ pub struct DebrisPiece<'a, const N: usize> {
 pub struct Particle<const N: usize> {
     /// Where to draw its center, in the world.
     pub position: [f64; N],
+    /// Its velocity, in world units a second.
+    pub velocity: [f64; N],
     /// Its material and its own color.
     pub contents: Cell,
     /// How to draw it: as it looked in the terrain.
@@ -39,7 +41,9 @@ impl<const N: usize> Terrain<N> {
 
     /// Every particle in flight, oldest first.
     pub fn particles(&self) -> impl ExactSizeIterator<Item = Particle<N>> {
-        self.dust.grains.iter().map(|grain| Particle {
+        let per_second = self.flight().world_speed(1.0);
+        self.dust.grains.iter().map(move |grain| Particle {
+            velocity: math::scale(grain.velocity, per_second),
             position: self.space.world(math::between(grain.before, grain.position, self.clock.progress)),
             contents: grain.contents.unpack(),
             look: self.painter().look(grain.home, grain.contents),
@@ -94,13 +98,22 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
     pub fn pose(&self) -> Pose<N> {
         Pose::of(self.piece, self.terrain.clock.progress, &self.terrain.space)
     }
+
+    /// Where it is after its last move.
+    pub fn latest_pose(&self) -> Pose<N> {
+        Pose::of(self.piece, 1.0, &self.terrain.space)
+    }
 }
 
 impl DebrisPiece<'_, 2> {
     /// A picture of its [grid](Self::grid). It fails for a piece whose box is too large to paint.
     pub fn paint(&self) -> crate::error::Result<Picture> {
-        self.grid().region().validate_bulk()?;
-        Ok(self.terrain.painter().paint(self.grid(), self.grid().region()))
+        self.paint_only(self.grid().region(), MaterialFilter::ALL)
+    }
+
+    /// A picture of some materials in a region of its grid.
+    pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> crate::error::Result<Picture> {
+        region.validate_bulk().map(|()| self.terrain.painter().paint(self.grid(), region, &materials))
     }
 }
 

@@ -93,7 +93,7 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_queue(&mut self, priority: i32, edit: &Edit<N>) -> Result<EditId> {
         error::at_most("queued edits", self.queued_edits() as u64 + 1, limits::QUEUED_EDITS)?;
-        self.check(edit)?;
+        self.edit_region(edit)?;
         let id = EditId(self.queue.next_id);
         self.queue.next_id += 1;
         self.queue.waiting.insert((Reverse(priority), id), edit.clone());
@@ -104,24 +104,27 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn make_queued_edits(&mut self) {
         for _ in 0..self.settings.edits_per_tick {
             let Some(((_, edit), waiting)) = self.queue.waiting.pop_first() else { return };
-            let outcome = self.apply_edit(&waiting.into());
+            let outcome = self.run(&waiting.into()).map(|outcome| outcome.edited);
             self.coming_events.push(TerrainEvent::EditDone { edit, outcome });
         }
     }
 
-    /// The checks that cost next to nothing.
-    fn check(&self, edit: &Edit<N>) -> Result<()> {
+    /// A box around the cells that an edit may change, or why it is wrong. It makes no edit and costs next to
+    /// nothing, so a server can ask it of what a client sends.
+    pub fn edit_region(&self, edit: &Edit<N>) -> Result<Region<N>> {
         let shape = match edit {
             Edit::Carve(brush) | Edit::Deposit(brush, _) | Edit::Stamp(brush) | Edit::Recolor(brush, _) => {
                 brush.rule().map(|_| &brush.shape)?
             }
             Edit::Fill(shape, _) => shape,
-            Edit::WriteCells(cells) => return cells.validate(self.materials()).map(drop),
-            Edit::Explode(explosion) => return self.place_explosion(explosion).map(drop),
+            Edit::WriteCells(cells) => {
+                return cells.validate(self.materials()).map(|_| cells.region().intersection(&self.region()));
+            }
+            Edit::Explode(explosion) => return self.place_explosion(explosion).map(|(_, reach)| reach.region),
         };
         if let Edit::Deposit(_, contents) | Edit::Fill(_, contents) = edit {
             self.materials().get(contents.material)?;
         }
-        shape.place(&self.space, &Region::EMPTY).map(drop)
+        Ok(shape.extent(&self.space)?.intersection(&self.region()))
     }
 }

@@ -50,17 +50,21 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_move_bodies(&mut self, states: &[(DebrisId, BodyState<N>)]) -> Result<()> {
         let checked = states.iter().map(|(id, state)| Ok((self.place_of(*id)?, self.check_body(state)?, state)));
-        let flight = self.flight();
+        let (flight, rest_ticks) = (self.flight(), self.rest_ticks());
         for (place, (stance, velocity), state) in checked.collect::<Result<Vec<_>>>()? {
             let piece = &mut self.debris.pieces[place];
-            (piece.velocity, piece.hardest_knock) = (velocity, piece.hardest_knock.max(flight.speed(state.knock)));
+            let old_velocity = std::mem::replace(&mut piece.velocity, velocity);
+            piece.hardest_knock = piece.hardest_knock.max(flight.speed(state.knock));
             let region = piece.body.grid.region();
             let rigid = piece.make_rigid();
             let reach = |axis: usize, end: i32| (f64::from(end) - rigid.anchor[axis]).abs();
             let corner: [f64; N] = math::each(|axis| reach(axis, region.min[axis]).max(reach(axis, region.max[axis])));
-            rigid.move_to(stance, math::length(corner));
+
             let spin = math::scale(state.spin, self.settings.tick_length);
-            rigid.spin = if N == 2 { math::along(2, spin[2]) } else { spin };
+            let (spin, radius) = (if N == 2 { math::along(2, spin[2]) } else { spin }, math::length(corner));
+            let pace = |velocity, spin| math::length(velocity) + radius * math::length(spin);
+            rigid.move_to(stance, radius, pace(velocity, spin) > pace(old_velocity, rigid.spin), rest_ticks);
+            (rigid.spin, rigid.is_grounded) = (spin, state.is_grounded);
         }
         Ok(())
     }
@@ -119,21 +123,16 @@ impl<const N: usize> Terrain<N> {
             return None;
         }
 
-        let mut bed = Bed::new(self.grid(), blockers, flight.room.min[1]);
-        // Colliders are hollow, so one that has been built over would fall through the rock.
-        let is_buried = bed.buries(piece.frame().outer_cell(piece.body.heart()));
-        let is_at_rest = rigid.still_ticks.is_multiple_of(self.rest_ticks());
-        let laid = (is_at_rest || is_buried).then(|| bed.lay(piece)).flatten();
-        drop(bed);
-        if laid.is_none() && !is_buried {
+        if !(rigid.is_grounded && rigid.still_ticks.is_multiple_of(self.rest_ticks())) {
             return None;
         }
+        let laid = Bed::new(self.grid(), blockers, flight.room.min[1]).lay(piece)?;
         let piece = self.debris.pieces.remove(place);
-        let Some(laid) = laid else {
+        if laid.cells.cell_count() == 0 {
             self.ground.removed.merge(&piece.body.materials);
             self.report_impact(&piece, piece.center(), 0.0, false);
             return None;
-        };
+        }
         let body = Arc::new(Body::new(laid.cells));
         for (material, cells) in piece.body.materials.iter() {
             self.ground.removed.add_id(material, cells - body.materials.count(material));
@@ -144,7 +143,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// The side that some cells are wholly past. What is over a closed top comes down again.
-    fn side_left_by(&self, cells: &Region<N>) -> Option<Side> {
+    pub(super) fn side_left_by(&self, cells: &Region<N>) -> Option<Side> {
         let (terrain, is_open) = (self.region(), self.settings.open_sides.contains(&Side::Top));
         (0..N).find_map(|axis| {
             let before = (cells.max[axis] <= terrain.min[axis]).then(|| Side::toward(axis, -1));
@@ -163,6 +162,7 @@ impl<const N: usize> DebrisPiece<'_, N> {
             velocity: self.velocity(),
             spin: rigid.spin.map(|part| part / self.terrain.settings.tick_length),
             knock: 0.0,
+            is_grounded: rigid.is_grounded,
         })
     }
 

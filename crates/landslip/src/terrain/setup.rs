@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Command, Terrain};
-use crate::error::Result;
+use crate::error::{self, Result};
+use crate::grid::Space;
 use crate::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::settings::Settings;
 use crate::support::{Anchors, Edge};
@@ -48,6 +49,12 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::DefineReaction(reaction)).map(drop)
     }
 
+    /// Moves the terrain, with its debris and dust, and sets the size of its cells. The lengths and speeds
+    /// in its [`Settings`] are scaled with them, so that it behaves as it did.
+    pub fn set_placement<T: Into<f64>>(&mut self, origin: impl Into<[T; N]>, cell_size: impl Into<f64>) -> Result<()> {
+        self.apply(&Command::SetPlacement(crate::math::point(origin), cell_size.into())).map(drop)
+    }
+
     /// What holds the terrain up.
     pub fn anchors(&self) -> &Anchors<N> {
         &self.anchors
@@ -63,6 +70,16 @@ impl<const N: usize> Terrain<N> {
     /// nothing falls because of earlier edits. Call it after building a level.
     pub fn mark_start(&mut self) {
         self.apply_infallible(&Command::MarkStart);
+    }
+
+    pub(super) fn run_set_placement(&mut self, origin: [f64; N], cell_size: f64) -> Result<()> {
+        origin.iter().try_for_each(|&part| error::finite("the origin", part))?;
+        error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
+        let mut settings = self.settings.clone();
+        settings.scale_lengths(cell_size / self.space.cell_size);
+        settings.validate()?;
+        (self.settings, self.space) = (settings, Space { origin, cell_size });
+        Ok(())
     }
 
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {

@@ -127,16 +127,23 @@ impl<const N: usize> Terrain<N> {
     /// The streaming step of a tick.
     pub(super) fn stream_chunks(&mut self, budget: usize) {
         let Some(stream) = &mut self.stream else { return };
+        if stream.follows {
+            // Its leader judges what reaches past its edge.
+            self.edge = Default::default();
+            return;
+        }
         let sights = self.viewers.values().filter_map(|viewer| Sight::of(viewer, &self.space).ok()).collect();
         let [loads, unloads] = stream.due(sights, &self.ground, budget);
         stream.put_away(&unloads, &mut self.ground);
-        for chunk in unloads {
-            self.ground.grid.mark_loaded(chunk, false);
-            self.flow.forget(chunk);
-            self.coming_events.push(TerrainEvent::ChunkUnloaded(chunk));
-        }
+        unloads.into_iter().for_each(|chunk| self.mark_unloaded(chunk));
         self.load(&loads);
         self.stream.iter_mut().for_each(|stream| stream.look_ahead(budget, &self.ground.materials));
+    }
+
+    pub(super) fn mark_unloaded(&mut self, chunk: ChunkPos<N>) {
+        self.ground.grid.mark_loaded(chunk, false);
+        self.flow.forget(chunk);
+        self.coming_events.push(TerrainEvent::ChunkUnloaded(chunk));
     }
 
     /// Runs an edit with the chunks that it reaches in the grid, whether or not they are loaded.
@@ -150,6 +157,11 @@ impl<const N: usize> Terrain<N> {
             return Ok(edit(self));
         }
         let missing = self.missing(chunks)?;
+        if self.stream.as_ref().is_some_and(|stream| stream.follows) {
+            let edited = edit(self);
+            missing.into_iter().for_each(|chunk| _ = self.ground.take_chunk(chunk));
+            return Ok(edited);
+        }
         self.stream.iter_mut().for_each(|stream| drop(stream.bring_in(&missing, &mut self.ground, self.ticks)));
         let edited = edit(self);
         self.stream.iter_mut().for_each(|stream| stream.put_away(&missing, &mut self.ground));
@@ -164,7 +176,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn load(&mut self, chunks: &[ChunkPos<N>]) {
-        let Some(stream) = &mut self.stream else { return };
+        let Some(stream) = self.stream.as_mut().filter(|stream| !stream.follows) else { return };
         let mistakes = stream.bring_in(chunks, &mut self.ground, self.ticks);
         for &chunk in chunks {
             if let Some(wounds) = &mut self.ground.wounds {

@@ -60,7 +60,10 @@ impl<const N: usize> Terrain<N> {
     /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
     /// A turn-based game waits for this. Growth does not count, nor what waits for a chunk to load.
     pub fn is_quiet(&self) -> bool {
-        let rests = |piece: &Piece<N>| piece.rigid.as_ref().is_some_and(|it| it.still_ticks >= self.rest_ticks());
+        let is_gone = |piece: &Piece<N>| piece.is_persistent() && self.side_left_by(&piece.region()).is_some();
+        let rests = |piece: &Piece<N>| {
+            is_gone(piece) || piece.rigid.as_ref().is_some_and(|it| it.still_ticks >= self.rest_ticks())
+        };
         self.debris.pieces.iter().all(|piece| rests(piece) || piece.waits(self.grid()))
             && self.dust.grains.iter().all(|grain| grain.waits(self.grid()))
             && self.queue.waiting.is_empty()

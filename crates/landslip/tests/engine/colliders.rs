@@ -117,7 +117,7 @@ fn a_replaced_terrain_moves_the_bodies_back<const N: usize>() {
     terrain.configure(|settings| settings.motion = Motion::Rigid).unwrap();
     let id = throw(&mut terrain, [10, 40, 14, 44], [0.0; 2]);
     let (mut link, earlier) = (linked(&mut terrain, &PhysicsSettings::default()), terrain.clone());
-    let lower = [(id, BodyState::at(at(12, 30, 2)), false)];
+    let lower = [(id, BodyState::at(at(12, 30, 2)))];
     assert_eq!(link.update(&mut terrain, lower, []).unwrap(), []);
     assert_eq!(terrain.debris(id).unwrap().pose().position, at(12.0, 30.0, 2.0));
 

@@ -34,6 +34,7 @@ mod rigid;
 mod saves;
 mod scenes;
 mod shapes;
+mod snapshots;
 mod sprites;
 mod stamps;
 mod state;

@@ -60,8 +60,14 @@ fn places<const N: usize>(terrain: &Terrain<N>, id: DebrisId) -> BTreeMap<[u8; 3
     placed.collect()
 }
 
+fn grounded<const N: usize>(position: [f64; N]) -> BodyState<N> {
+    let mut state = BodyState::at(position);
+    state.is_grounded = true;
+    state
+}
+
 fn random_state<const N: usize>(rng: &mut Rng, position: [f64; N]) -> BodyState<N> {
-    let mut state = BodyState::at(position).with_angle(rng.f64() * 6.3);
+    let mut state = grounded(position).with_angle(rng.f64() * 6.3);
     if N == 3 {
         state.rotation = glam::DQuat::from_array([(); 4].map(|()| rng.f64() - 0.5)).normalize().to_array();
     }
@@ -87,7 +93,7 @@ fn a_piece_lands_at_any_angle_with_its_own_cells_joined_and_held<const N: usize>
             _ => spawn(&mut terrain, at(1 + degrees % 3, 1, 1), |_| true),
         };
         let position = [(); N].map(|()| 30.0 + rng.f64());
-        let flat = BodyState::at(position).with_angle(f64::from(degrees).to_radians());
+        let flat = grounded(position).with_angle(f64::from(degrees).to_radians());
         put_down(&mut terrain, id, if N == 2 { flat } else { random_state(&mut rng, position) });
         let (before, materials) = (places(&terrain, id), terrain.debris(id).unwrap().materials().clone());
 
@@ -108,7 +114,7 @@ fn a_piece_lands_at_any_angle_with_its_own_cells_joined_and_held<const N: usize>
 fn a_quarter_turn_lands_exactly<const N: usize>() {
     let mut terrain = rigid::<N>();
     let id = spawn(&mut terrain, at(4, 30, 2), |_| true);
-    terrain.move_bodies([(id, BodyState::at(at(32.02, 5.97, 9.0)).with_angle(1.5713))]).unwrap();
+    terrain.move_bodies([(id, grounded(at(32.02, 5.97, 9.0)).with_angle(1.5713))]).unwrap();
     let before = places(&terrain, id);
     settle(&mut terrain);
     for (color, place) in before {
@@ -121,7 +127,7 @@ fn a_piece_lands_only_when_it_is_still_and_on_the_ground<const N: usize>() {
     terrain.configure(|settings| settings.rest_time = 0.5).unwrap();
     let [aloft, sliding] = [(); 2].map(|()| spawn(&mut terrain, [4; N], |_| true));
     for tick in 0..100 {
-        terrain.move_bodies([(sliding, BodyState::at(at(10.0 + f64::from(tick) / 20.0, 6.0, 9.0)))]).unwrap();
+        terrain.move_bodies([(sliding, grounded(at(10.0 + f64::from(tick) / 20.0, 6.0, 9.0)))]).unwrap();
         terrain.tick();
         assert!(terrain.all_debris().len() == 2 && !terrain.is_quiet());
     }
@@ -209,7 +215,7 @@ fn a_persistent_piece_outlasts_everything<const N: usize>() {
     let door = Stamp::new(Grid::from_fn(Region::of_size(at(12, 4, 2)), |_| STONE).unwrap());
     let [id] = terrain.spawn_persistent(Shape::stamp(door, at(10, 4, 9))).unwrap()[..] else { panic!() };
     let mut state = terrain.debris(id).unwrap().body().unwrap();
-    state.knock = 1e6;
+    (state.knock, state.is_grounded) = (1e6, true);
     terrain.move_bodies([(id, state)]).unwrap();
     terrain.carve(Shape::cuboid(at(12, 4, 0), at(13, 9, 64))).unwrap();
     let events = settle(&mut terrain);
@@ -225,7 +231,13 @@ fn a_persistent_piece_outlasts_everything<const N: usize>() {
 fn a_piece_that_is_built_over_or_leaves_is_counted<const N: usize>() {
     let mut terrain = rigid::<N>();
     let [buried, gone, high] = [(); 3].map(|()| spawn(&mut terrain, [4; N], |_| true));
-    terrain.move_bodies([(gone, BodyState::at(at(-9, 30, 30))), (high, BodyState::at(at(30, 99, 30)))]).unwrap();
+    terrain
+        .move_bodies([
+            (buried, grounded([22.0; N])),
+            (gone, BodyState::at(at(-9, 30, 30))),
+            (high, BodyState::at(at(30, 99, 30))),
+        ])
+        .unwrap();
     terrain.deposit(Shape::cuboid([15; N], [30; N]), MaterialId::DIRT).unwrap();
     let events = settle(&mut terrain);
     assert!(
@@ -241,7 +253,7 @@ fn a_bad_state_is_refused_and_changes_nothing<const N: usize>() {
     let mut terrain = rigid::<N>();
     let id = spawn(&mut terrain, [4; N], |_| true);
     let (hash, good) = (terrain.state_hash(), BodyState::at([9; N]));
-    let mistakes: [(fn(&mut BodyState<N>), &str); 6] = [
+    let mistakes: [(fn(&mut BodyState<N>), _); 6] = [
         (|it| it.position[0] = f64::NAN, "position is NaN"),
         (|it| it.rotation = [0.0; 4], "rotation is 0.0"),
         (|it| it.rotation[3] = f64::INFINITY, "rotation is inf"),

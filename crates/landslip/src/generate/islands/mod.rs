@@ -66,6 +66,11 @@ impl Islands {
         check_scale(scale).map(|scale| Self { scale, ..self })
     }
 
+    /// The cells along the side of a block.
+    pub fn scale(&self) -> u32 {
+        self.scale.into()
+    }
+
     /// Land of another shape.
     #[must_use]
     pub const fn with_relief(self, relief: Relief) -> Self {

@@ -51,6 +51,8 @@ pub(super) struct Head<const N: usize> {
     /// Each with the tick at which it was loaded.
     pub loaded: Vec<(ChunkPos<N>, u64)>,
     pub visited: ChunkSet<N>,
+    #[serde(default)]
+    pub follows: bool,
     /// The chunks that have records.
     pub stored: ChunkSet<N>,
 }
@@ -108,7 +110,8 @@ impl<const N: usize> Head<N> {
             ledger: [&terrain.start, &ground.added, &ground.removed, &ground.loaded, &ground.unloaded].map(counts),
             world_seed: stream.map_or(0, |stream| stream.source.seed),
             loaded: terrain.loaded_chunks().into_iter().filter_map(loaded_at).collect(),
-            visited: stream.map(|stream| stream.visited.clone()).unwrap_or_default(),
+            visited: stream.map(|stream| ChunkSet::clone(&stream.visited)).unwrap_or_default(),
+            follows: stream.is_some_and(|stream| stream.follows),
             stored,
         }
     }

@@ -15,6 +15,8 @@ pub use error::OpenError;
 pub use head::SaveInfo;
 pub use open::{Opened, Opener};
 
+pub(super) use parts::{SavedGrain, SavedPiece};
+
 use super::Terrain;
 
 /// What the state starts with when it is in one piece.

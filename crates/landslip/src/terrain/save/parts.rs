@@ -26,7 +26,7 @@ pub(super) fn tally(counts: &Counts, ids: &Renumbering) -> Tally {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct SavedPiece<const N: usize> {
+pub(in crate::terrain) struct SavedPiece<const N: usize> {
     id: DebrisId,
     chunks: Vec<(ChunkPos<N>, ByteBuf)>,
     #[serde(with = "BigArray")]
@@ -40,20 +40,24 @@ pub(super) struct SavedPiece<const N: usize> {
     spin_axis: [f64; 3],
     spin: f64,
     angle: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     rigid: Option<Box<Rigid<N>>>,
 }
 
 impl<const N: usize> SavedPiece<N> {
     pub fn of(piece: &Piece<N>) -> Self {
-        let Piece { id, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, .. } = *piece;
         let chunks =
             piece.body.grid.chunks_in(&piece.body.grid.region()).into_iter().map(|(position, chunk)| {
                 (position, Contents { cells: chunk.clone(), data: None }.encode(position).into())
             });
+        Self { chunks: chunks.collect(), ..Self::without_cells(piece) }
+    }
+
+    pub fn without_cells(piece: &Piece<N>) -> Self {
+        let Piece { id, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, .. } = *piece;
         Self {
             id,
-            chunks: chunks.collect(),
+            chunks: Vec::new(),
             at,
             lag,
             velocity,
@@ -78,7 +82,8 @@ impl<const N: usize> SavedPiece<N> {
         let is_sane = floats.iter().all(|float| float.is_finite())
             && self.rigid.as_ref().is_none_or(|rigid| rigid.is_sane())
             && lag.iter().all(|lag| lag.abs() <= 2.0)
-            && Region::ALL.grown(limits::CELLS_PER_TICK as i32).meets(&cells.reach().shifted(at));
+            && (cells.cell_count() == 0
+                || Region::ALL.grown(limits::CELLS_PER_TICK as i32).meets(&cells.reach().shifted(at)));
         let body = Arc::new(Body::new(Grid::empty(Region::of_cell([0; N]))));
         let before = (crate::math::add(at.map(f64::from), lag), angle);
         let piece = Piece {
@@ -95,13 +100,13 @@ impl<const N: usize> SavedPiece<N> {
             before,
             rigid: self.rigid.clone(),
         };
-        (is_sane || cells.cell_count() == 0).then_some((cells, piece))
+        is_sane.then_some((cells, piece))
     }
 }
 
 /// Position, velocity, home, material and color. There may be many, so the fields have no names.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SavedGrain<const N: usize>(
+pub(in crate::terrain) struct SavedGrain<const N: usize>(
     #[serde(with = "BigArray")] [f64; N],
     #[serde(with = "BigArray")] [f64; N],
     #[serde(with = "BigArray")] [i32; N],

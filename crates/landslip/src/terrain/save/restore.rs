@@ -93,7 +93,7 @@ impl<const N: usize> Terrain<N> {
             self.ground.grid.mark_loaded(chunk, true);
             stream.residents.insert(chunk, Resident { generated, loaded_at });
         }
-        stream.visited = head.visited.clone();
+        (*stream.visited, stream.follows) = (head.visited.clone(), head.follows);
         Ok(())
     }
 

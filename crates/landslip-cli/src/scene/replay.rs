@@ -1,0 +1,34 @@
+//! A replay as a scene.
+
+use std::io::Read;
+use std::path::Path;
+
+use landslip::Opener;
+use landslip_net::Replay;
+
+use super::{AnyScene, MAX_TICKS, Scene, walkers};
+use crate::error::{Error, Result};
+
+/// A replay may have any name, so it is known by how it starts.
+pub(super) fn is_replay(path: &Path) -> bool {
+    let mut start = [0; 8];
+    // A pipe could not be read a second time.
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Replay::is_replay(&start)
+}
+
+pub(super) fn load(path: &Path) -> Result<AnyScene> {
+    let replay = landslip_io::read_with(path, |bytes| Ok(Replay::read(bytes)))?;
+    let scene = replay.and_then(|replay| match replay.dimensions() {
+        2 => open(path, &replay).map(AnyScene::Flat),
+        _ => open(path, &replay).map(AnyScene::Deep),
+    });
+    scene.map_err(|cause| Error::in_file(path, cause))
+}
+
+fn open<const N: usize>(path: &Path, replay: &Replay) -> std::result::Result<Scene<N>, landslip_net::Error> {
+    let ((terrain, playback), game_data) = (replay.open(&Opener::new())?, replay.game_data().to_vec());
+    let (ticks, walkers) = (replay.ticks().min(MAX_TICKS), walkers::saved_in(&game_data));
+    Ok(Scene { path: path.into(), terrain, ticks, cues: Vec::new(), walkers, game_data, playback: Some(playback) })
+}

@@ -1,0 +1,150 @@
+//! A machine that follows a server.
+
+use std::collections::VecDeque;
+
+use landslip::{ChunkPos, Materials, Opener};
+
+use crate::error::{Error, Result};
+use crate::game::{Game, Request};
+use crate::identity::Identity;
+use crate::limits::Limits;
+use crate::protocol::{Check, Tick, ToClient, ToServer, decode, encode, short_hash};
+use crate::world::World;
+
+/// Runs a [`Server`](crate::Server)'s ticks as they arrive. It predicts nothing, so what a player asks for
+/// is seen a round trip later. Like the server, it does no I/O.
+pub struct Client<const N: usize, G: Game<N>> {
+    /// Opens the server's world. It has to know the generator, if that is the game's own.
+    pub opener: Opener<N>,
+    joined: Option<(World<N, G>, Limits)>,
+    inbox: VecDeque<ToClient<N, G::Action>>,
+    outbox: VecDeque<Vec<u8>>,
+    /// The requests that the server is not known to have taken.
+    waiting: usize,
+    has_drifted: bool,
+    events: Vec<ClientEvent<N>>,
+}
+
+/// Something that happened to a client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClientEvent<const N: usize> {
+    /// It has the world.
+    Joined,
+    /// Its hash at this tick was not the server's, and it has asked for the world again. In an infinite
+    /// world, these are the chunks that differ.
+    Drifted(u64, Vec<ChunkPos<N>>),
+    /// It has been given the world again.
+    Repaired,
+    /// The game's rule has refused a request, for this reason.
+    Refused(String),
+}
+
+impl<const N: usize, G: Game<N>> Client<N, G> {
+    /// One whose first message asks to join. A server with other materials refuses it. With none, it takes the server's.
+    pub fn new(materials: Option<&Materials>) -> Self {
+        let (outbox, (opener, inbox, events)) =
+            ([Identity::of::<N, G>(materials).to_bytes()].into(), Default::default());
+        Self { opener, joined: None, inbox, outbox, waiting: 0, has_drifted: false, events }
+    }
+
+    /// The world, once it has joined. Of an infinite one it has only what its player's viewer sees.
+    pub fn world(&self) -> Option<&World<N, G>> {
+        self.joined.as_ref().map(|(world, _)| world)
+    }
+
+    /// The same, to take snapshots of. Changing it makes the client drift.
+    pub fn world_mut(&mut self) -> Option<&mut World<N, G>> {
+        self.joined.as_mut().map(|(world, _)| world)
+    }
+
+    /// Asks the server for something. It fails if that would go past the server's limits.
+    pub fn request(&mut self, request: Request<N, G::Action>) -> Result<()> {
+        let (world, limits) = self.joined.as_ref().ok_or_else(|| Error::NotSent("the client has not joined".into()))?;
+        limits.check_edit(&request, &world.terrain).map_err(Error::NotSent)?;
+        let message = encode(&ToServer::Request(request));
+        limits.check_message(message.len(), self.waiting).map_err(Error::NotSent)?;
+        self.outbox.push_back(message);
+        self.waiting += 1;
+        Ok(())
+    }
+
+    /// The next message for the server.
+    pub fn next_message(&mut self) -> Option<Vec<u8>> {
+        self.outbox.pop_front()
+    }
+
+    /// Takes a message from the server. After an error the session is over.
+    pub fn receive(&mut self, message: &[u8]) -> Result<()> {
+        match decode(message, "a message from the server")? {
+            ToClient::Dropped(reason) => return Err(Error::Dropped(reason)),
+            message => self.inbox.push_back(message),
+        }
+        Ok(())
+    }
+
+    /// The ticks that have arrived and have not been run. Run more than one a frame to catch up.
+    pub fn behind(&self) -> usize {
+        self.inbox.iter().filter(|message| matches!(message, ToClient::Tick(_))).count()
+    }
+
+    /// Runs the next tick, if it has arrived, and says whether it had. After an error the session is over.
+    pub fn step(&mut self) -> Result<bool> {
+        while let Some(message) = self.inbox.pop_front() {
+            match message {
+                ToClient::Tick(tick) => return self.run(tick).map(|()| true),
+                ToClient::State { terrain, game, limits } => {
+                    let opened = self.opener.open(&terrain)?;
+                    if !opened.damaged.is_empty() {
+                        return Err(Error::Malformed("the world from the server is damaged".into()));
+                    }
+                    let world = World::new(opened.terrain, decode(&game, "the game's state")?);
+                    let is_new = self.joined.replace((world, limits)).is_none();
+                    self.events.push(if is_new { ClientEvent::Joined } else { ClientEvent::Repaired });
+                    self.has_drifted = false;
+                }
+                ToClient::Refused(reason) | ToClient::Dropped(reason) => self.events.push(ClientEvent::Refused(reason)),
+            }
+        }
+        Ok(false)
+    }
+
+    /// What has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<ClientEvent<N>> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn run(&mut self, Tick { inputs, taken, correction, game, check }: Tick<N, G::Action>) -> Result<()> {
+        let (world, _) = self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
+        self.waiting = self.waiting.saturating_sub(taken.into());
+        world.step(&inputs);
+        // It fits only what the server takes this client to have.
+        let is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();
+        if let Some(game) = game {
+            world.game = decode(&game, "the game's state")?;
+        }
+        let differing = |Check { chunks, .. }: &Check| {
+            let loaded = world.terrain.loaded_chunks().into_iter().zip(chunks);
+            Vec::from_iter(
+                loaded.filter(|&(chunk, hash)| short_hash(&world.terrain, chunk) != *hash).map(|(chunk, _)| chunk),
+            )
+        };
+        let chunks = check.as_ref().map(differing).unwrap_or_default();
+        let is_right = is_corrected && chunks.is_empty() && check.is_none_or(|check| check.hash == world.hash());
+        if !is_right && !std::mem::replace(&mut self.has_drifted, true) {
+            self.events.push(ClientEvent::Drifted(world.terrain.ticks(), chunks));
+            self.outbox.push_back(encode(&ToServer::<N, G::Action>::Drifted));
+        }
+        Ok(())
+    }
+}
+
+impl<const N: usize, G: Game<N>> std::fmt::Debug for Client<N, G> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Client");
+        fields
+            .field("terrain", &self.world().map(|it| &it.terrain))
+            .field("behind", &self.behind())
+            .finish_non_exhaustive()
+    }
+}

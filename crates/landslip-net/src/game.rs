@@ -1,0 +1,90 @@
+//! A game's own part of a shared world.
+
+use landslip::{Command, Edit, Terrain};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Names a player. In an infinite world, their client holds what the terrain's viewer of this number sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PlayerId(pub u64);
+
+/// What a player asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request<const N: usize, Action> {
+    /// An edit of the terrain.
+    Edit(Edit<N>),
+    /// One of the game's own commands.
+    Action(Action),
+}
+
+/// Something that happens at the start of a tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Input<const N: usize, Action> {
+    /// A player has joined.
+    Joined(PlayerId),
+    /// A player has left.
+    Left(PlayerId),
+    /// A player's request was accepted.
+    Request(PlayerId, Request<N, Action>),
+    /// The server's own command.
+    Command(Command<N>),
+}
+
+/// What a game may change in its turn.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Turn<'a, const N: usize> {
+    /// The terrain.
+    pub terrain: &'a mut Terrain<N>,
+}
+
+/// A request that the server has yet to accept.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Petition<'a, const N: usize, Action> {
+    /// The terrain, as it is before the tick.
+    pub terrain: &'a Terrain<N>,
+    /// Who asks.
+    pub player: PlayerId,
+    /// What for. An edit is valid and within the [limits](crate::Limits). An action has had no check.
+    pub request: &'a Request<N, Action>,
+}
+
+/// A game's state and rules, which run on every machine. They have to be deterministic: no clock, no order
+/// from a hash map, and no `sin` or `powf` but `libm`'s. The state is hashed, sent and recorded through serde.
+///
+/// `()` is a game with no state, in which anyone may make any edit.
+pub trait Game<const N: usize>: Clone + Serialize + DeserializeOwned {
+    /// What players can do, beside editing the terrain.
+    type Action: Clone + Serialize + DeserializeOwned;
+
+    /// Its name and version. A peer whose own is different is refused.
+    const VERSION: &'static str;
+
+    /// The server's rule, which accepts a request or gives the reason not to. The default accepts every
+    /// action and no edit.
+    fn judge(&self, petition: Petition<N, Self::Action>) -> Result<(), String> {
+        match petition.request {
+            Request::Action(_) => Ok(()),
+            Request::Edit(_) => Err("this game takes no edits from players".into()),
+        }
+    }
+
+    /// Takes each of a tick's inputs, in order. An edit or a command has been made already.
+    fn take(&mut self, _turn: Turn<N>, _input: &Input<N, Self::Action>) {}
+
+    /// Runs after the terrain's tick.
+    fn tick(&mut self, _turn: Turn<N>) {}
+}
+
+impl<const N: usize> Game<N> for () {
+    type Action = ();
+
+    const VERSION: &'static str = "no game";
+
+    fn judge(&self, _: Petition<N, ()>) -> Result<(), String> {
+        Ok(())
+    }
+}

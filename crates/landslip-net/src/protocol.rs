@@ -1,0 +1,68 @@
+//! The messages between a server and a client. Both run the same release, so the format is postcard.
+
+use landslip::{ChunkPos, Correction, Terrain};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::error::{Error, Result};
+use crate::game::{Input, Request};
+use crate::limits::Limits;
+
+/// A client's first message is its [`Identity`](crate::Identity), and all others are these.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ToServer<const N: usize, Action> {
+    Request(Request<N, Action>),
+    /// It has failed a check, and wants the world again.
+    Drifted,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ToClient<const N: usize, Action> {
+    /// It stays first in every release, so that any client can read why it is refused.
+    Dropped(String),
+    State {
+        terrain: ByteBuf,
+        game: ByteBuf,
+        limits: Limits,
+    },
+    Tick(Tick<N, Action>),
+    Refused(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Tick<const N: usize, Action> {
+    pub inputs: Vec<Input<N, Action>>,
+    /// How many of this client's requests it took.
+    pub taken: u8,
+    /// For a client that holds only part of the world: what it cannot have worked out.
+    pub correction: Correction,
+    pub game: Option<ByteBuf>,
+    pub check: Option<Check>,
+}
+
+/// What the client should have after a tick.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub hash: u64,
+    /// For part of a world, the server's own [short hash](short_hash) of each chunk that the client has loaded.
+    pub chunks: Vec<[u8; 2]>,
+}
+
+/// Enough to say which chunk differs. The whole hash says whether any does.
+pub(crate) fn short_hash<const N: usize>(terrain: &Terrain<N>, chunk: ChunkPos<N>) -> [u8; 2] {
+    (terrain.chunk_hash(chunk) as u16).to_le_bytes()
+}
+
+/// A value that postcard cannot write, such as a flattened map, gives no bytes, and so cannot be read back.
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).unwrap_or_default()
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((value, [])) => Ok(value),
+        Ok(_) => Err(Error::Malformed(format!("{what} has bytes to spare"))),
+        Err(cause) => Err(Error::Malformed(format!("{what} cannot be read: {cause}"))),
+    }
+}

@@ -1,0 +1,84 @@
+//! The replay file. `docs/replays.md` gives the layout. It is CBOR with named fields, so a later format can add to it.
+
+use landslip::{ChunkPos, Command};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{Error, Result};
+
+pub(super) const MAGIC: &[u8] = b"SLIPPLAY";
+const FORMAT: u32 = 1;
+/// A replay unpacks to no more than this.
+const MOST_BYTES: usize = 1 << 31;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Head {
+    /// The release that recorded it, and the game's version, if there is a game.
+    pub engine: String,
+    pub game: Option<String>,
+    pub ticks: u64,
+    pub terrain: ByteBuf,
+    pub game_state: ByteBuf,
+    /// The terrain's state hash at the start.
+    pub hash: u64,
+}
+
+/// A tick in which anything was done or checked.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Frame<const N: usize> {
+    /// The terrain's count of ticks after it.
+    pub tick: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<Command<N>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<Command<N>>,
+    /// The game's, which led to those commands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<ByteBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check<N>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Check<const N: usize> {
+    pub hash: u64,
+    pub game_hash: Option<u64>,
+    /// The hash of each chunk that has changed since the last check.
+    pub chunks: Vec<(ChunkPos<N>, u64)>,
+}
+
+pub(super) fn write(value: &impl Serialize, bytes: &mut Vec<u8>) {
+    // Writing to a vector cannot fail.
+    _ = ciborium::into_writer(value, bytes);
+}
+
+pub(super) fn read<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
+    ciborium::from_reader(bytes).map_err(|cause| Error::Malformed(format!("the replay cannot be read: {cause}")))
+}
+
+pub(super) fn pack(body: &[u8]) -> Vec<u8> {
+    let packed = lz4_flex::compress_prepend_size(body);
+    [MAGIC, &FORMAT.to_le_bytes(), &xxh3_64(&packed).to_le_bytes(), &packed].concat()
+}
+
+pub(super) fn unpack(file: &[u8]) -> Result<Vec<u8>> {
+    let rest = file.strip_prefix(MAGIC).ok_or_else(|| Error::Malformed("this is not a replay".into()))?;
+    let damaged = || Error::Malformed("the replay is damaged or cut short".into());
+    let (format, rest) =
+        rest.split_first_chunk().map(|(it, rest)| (u32::from_le_bytes(*it), rest)).ok_or_else(damaged)?;
+    if format > FORMAT {
+        let newer = format!(
+            "the replay is from a newer version of Landslip: its format is {format}, and this one reads up to {FORMAT}"
+        );
+        return Err(Error::Malformed(newer));
+    }
+    let (_, packed) =
+        rest.split_first_chunk().filter(|(sum, rest)| **sum == xxh3_64(rest).to_le_bytes()).ok_or_else(damaged)?;
+    let (length, block) =
+        packed.split_first_chunk().map(|(it, rest)| (u32::from_le_bytes(*it) as usize, rest)).ok_or_else(damaged)?;
+    // LZ4 shrinks nothing by more than this.
+    let is_believable = length <= MOST_BYTES.min(block.len().saturating_mul(255));
+    is_believable.then(|| lz4_flex::decompress(block, length).ok()).flatten().ok_or_else(damaged)
+}

@@ -1,0 +1,245 @@
+//! The one machine whose word counts.
+
+mod seat;
+
+use std::collections::BTreeMap;
+
+use landslip::{Command, Snapshot};
+use seat::{Phase, Seat};
+
+use crate::error::{Error, Result};
+use crate::game::{Game, Input, Petition, PlayerId, Request};
+use crate::identity::Identity;
+use crate::limits::{GREETING_BYTES, Limits, at_most};
+use crate::protocol::{ToClient, ToServer, decode};
+use crate::replay::Recorder;
+use crate::world::World;
+
+/// Runs a world, puts its players' requests in order, and sends each client those and not the cells.
+///
+/// It does no I/O. The transport has to deliver each player's messages whole and in order, both ways.
+pub struct Server<const N: usize, G: Game<N>> {
+    /// Clients learn of a change only when they join.
+    pub limits: Limits,
+    /// The ticks between two checks of the clients' hashes. Zero is never. The default is 30.
+    pub check_every: u64,
+    world: World<N, G>,
+    identity: Identity,
+    seats: BTreeMap<PlayerId, Seat<N, G>>,
+    inputs: Vec<Input<N, G::Action>>,
+    events: Vec<ServerEvent>,
+    recorder: Option<Recorder<N>>,
+}
+
+/// Something that happened to a player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServerEvent {
+    /// They were sent the world, in this many bytes.
+    Joined(PlayerId, usize),
+    /// They had drifted, and were sent it again.
+    Repaired(PlayerId, usize),
+    /// They were sent away, for this reason.
+    Dropped(PlayerId, String),
+}
+
+impl<const N: usize, G: Game<N>> Server<N, G> {
+    /// Clients have to have the materials that the world has at this moment.
+    pub fn new(world: World<N, G>) -> Self {
+        let (identity, (limits, seats, inputs, events)) =
+            (Identity::of::<N, G>(Some(world.terrain.materials())), Default::default());
+        Self { limits, check_every: 30, world, identity, seats, inputs, events, recorder: None }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World<N, G> {
+        &self.world
+    }
+
+    /// The terrain as it is, to draw from or to save.
+    pub fn snapshot(&mut self) -> Snapshot<N> {
+        self.world.terrain.snapshot()
+    }
+
+    /// Has the next tick apply a command, here and on every client.
+    pub fn command(&mut self, command: Command<N>) {
+        self.inputs.push(Input::Command(command));
+    }
+
+    /// Call it when the transport has a new connection. It is false, and nothing changes, if the id is taken.
+    pub fn connect(&mut self, player: PlayerId) -> bool {
+        if self.seats.contains_key(&player) {
+            return false;
+        }
+        let others = self.seats.values().filter(|seat| !matches!(seat.phase, Phase::Local | Phase::Dropped)).count();
+        self.seats.insert(player, Seat::new(Phase::Greeting(self.world.terrain.ticks())));
+        if others >= self.limits.clients {
+            self.drop_player(player, "the server is full");
+        }
+        true
+    }
+
+    /// Adds a player who plays on this machine, through [`request`](Self::request). It is false if the id is taken.
+    pub fn add_local_player(&mut self, player: PlayerId) -> bool {
+        let is_free = !self.seats.contains_key(&player);
+        if is_free {
+            self.seats.insert(player, Seat::new(Phase::Local));
+            self.inputs.push(Input::Joined(player));
+        }
+        is_free
+    }
+
+    /// A local player's request, which has the same limits and is judged like any other.
+    pub fn request(&mut self, player: PlayerId, request: Request<N, G::Action>) -> Result<()> {
+        let seat = self.seats.get_mut(&player).filter(|seat| seat.phase == Phase::Local);
+        let seat = seat.ok_or_else(|| Error::NotSent(format!("{player:?} is no local player")))?;
+        let checked = self
+            .limits
+            .check_message(0, seat.requests.len())
+            .and_then(|()| self.limits.check_edit(&request, &self.world.terrain));
+        checked.map(|()| seat.requests.push_back(request)).map_err(Error::NotSent)
+    }
+
+    /// Call it when the transport has lost a connection, or has closed one that [is dropped](Self::is_dropped).
+    pub fn disconnect(&mut self, player: PlayerId) {
+        if self.seats.remove(&player).is_some_and(|seat| matches!(seat.phase, Phase::Playing | Phase::Local)) {
+            self.inputs.push(Input::Left(player));
+        }
+    }
+
+    /// Sends a player away. Their last message has the reason, and any more from them are ignored.
+    pub fn drop_player(&mut self, player: PlayerId, reason: &str) {
+        if self.seats.get(&player).is_some_and(|seat| seat.phase != Phase::Dropped) {
+            self.disconnect(player);
+            self.seats.entry(player).or_insert(Seat::new(Phase::Dropped)).send(&ToClient::Dropped(reason.into()));
+            self.events.push(ServerEvent::Dropped(player, reason.into()));
+        }
+    }
+
+    /// Whether a player has been sent away. The transport closes the connection once they have been told why.
+    pub fn is_dropped(&self, player: PlayerId) -> bool {
+        self.seats.get(&player).is_some_and(|seat| seat.phase == Phase::Dropped)
+    }
+
+    /// Takes a message from a client. A bad one drops that client, and has no other effect.
+    pub fn receive(&mut self, player: PlayerId, message: &[u8]) {
+        if let Err(reason) = self.read(player, message) {
+            self.drop_player(player, &reason);
+        }
+    }
+
+    /// The next message for a client. Take one only when the transport has room for it.
+    pub fn next_message(&mut self, player: PlayerId) -> Option<Vec<u8>> {
+        self.seats.get_mut(&player)?.next_message()
+    }
+
+    /// What has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<ServerEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// Records the session from here on, with a check every so many ticks.
+    pub fn record(&mut self, check_every: u64) {
+        self.recorder = Some(Recorder::of_world(&mut self.world, check_every));
+    }
+
+    /// Ends the recording, if there is one, and returns the [replay's](crate::Replay) bytes.
+    pub fn take_replay(&mut self) -> Option<Vec<u8>> {
+        self.recorder.take().map(|recorder| recorder.finish(&mut self.world.terrain))
+    }
+
+    /// Runs one tick, with the requests whose turn it is, and makes each client's message.
+    pub fn tick(&mut self) {
+        self.drop_the_idle();
+        self.serve_one();
+        self.judge_requests();
+        let inputs = std::mem::take(&mut self.inputs);
+        match &mut self.recorder {
+            Some(recorder) => recorder.step(&mut self.world, &inputs),
+            None => self.world.step(&inputs),
+        }
+        let is_checked = self.check_every > 0 && self.world.terrain.ticks().is_multiple_of(self.check_every);
+        let hash = is_checked.then(|| self.world.hash());
+        for (&player, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.phase == Phase::Playing) {
+            seat.send_tick(player, &self.world, &inputs, hash);
+        }
+    }
+
+    fn read(&mut self, player: PlayerId, message: &[u8]) -> std::result::Result<(), String> {
+        let Some(seat) = self.seats.get_mut(&player) else { return Ok(()) };
+        match seat.phase {
+            Phase::Local | Phase::Dropped => {}
+            Phase::Joining => return Err("it spoke before it had joined".into()),
+            Phase::Greeting(_) => {
+                at_most("bytes in a greeting", message.len() as u64, GREETING_BYTES as u64)?;
+                self.identity.check(message).map_err(|error| error.to_string())?;
+                seat.phase = Phase::Joining;
+            }
+            Phase::Playing => {
+                self.limits.check_message(message.len(), 0)?;
+                match decode(message, "a request").map_err(|error| error.to_string())? {
+                    ToServer::Request(request) => {
+                        self.limits.check_message(0, seat.requests.len())?;
+                        self.limits.check_edit(&request, &self.world.terrain)?;
+                        seat.requests.push_back(request);
+                    }
+                    ToServer::Drifted => seat.has_drifted = true,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn drop_the_idle(&mut self) {
+        let (now, limits) = (self.world.terrain.ticks(), self.limits);
+        let idle = self.seats.iter().filter_map(|(&player, seat)| match seat.phase {
+            Phase::Greeting(since) if now.abs_diff(since) > limits.greeting_ticks => {
+                Some((player, "it did not say who it is"))
+            }
+            _ => (seat.unsent_bytes > limits.unsent_bytes).then_some((player, "it is too far behind")),
+        });
+        Vec::from_iter(idle).into_iter().for_each(|(player, reason)| self.drop_player(player, reason));
+    }
+
+    /// A copy of the world is the costliest thing that a client can ask for, so a tick makes only one.
+    fn serve_one(&mut self) {
+        let due =
+            self.seats.iter_mut().find(|(_, seat)| seat.phase == Phase::Joining || seat.is_due_repair(&self.world));
+        let Some((&player, seat)) = due else { return };
+        let (is_new, bytes) = (seat.phase == Phase::Joining, seat.serve(&self.world, self.limits));
+        self.inputs.extend(is_new.then_some(Input::Joined(player)));
+        self.events.push(if is_new {
+            ServerEvent::Joined(player, bytes)
+        } else {
+            ServerEvent::Repaired(player, bytes)
+        });
+    }
+
+    fn judge_requests(&mut self) {
+        let World { terrain, game } = &self.world;
+        for (&player, seat) in &mut self.seats {
+            seat.taken = seat.requests.len().min(self.limits.requests_per_tick.into()) as u8;
+            for request in Vec::from_iter(seat.requests.drain(..usize::from(seat.taken))) {
+                // An edit out there would have the server generate the world, and keep it.
+                let verdict = match &request {
+                    Request::Edit(edit) if !terrain.edit_region(edit).is_ok_and(|it| terrain.is_loaded(it)) => {
+                        Err("the edit reaches what is not loaded".into())
+                    }
+                    request => game.judge(Petition { terrain, player, request }),
+                };
+                match verdict {
+                    Ok(()) => self.inputs.push(Input::Request(player, request)),
+                    Err(reason) if seat.phase == Phase::Playing => seat.send(&ToClient::Refused(reason)),
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+}
+
+impl<const N: usize, G: Game<N>> std::fmt::Debug for Server<N, G> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Server");
+        fields.field("terrain", &self.world.terrain).field("players", &self.seats.keys()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,62 @@
+//! A terrain and a game, as one state.
+
+use landslip::{Snapshot, Terrain};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::game::{Game, Input, Request, Turn};
+use crate::protocol::encode;
+
+/// All that is the same on every machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct World<const N: usize, G> {
+    /// The terrain.
+    pub terrain: Terrain<N>,
+    /// The game's own state.
+    pub game: G,
+}
+
+/// A world at one moment: a [`Snapshot`] of its terrain, and a clone of its game.
+#[derive(Clone, Debug)]
+pub struct WorldSnapshot<const N: usize, G>(Snapshot<N>, G);
+
+impl<const N: usize, G: Game<N>> World<N, G> {
+    /// The two together.
+    pub fn new(terrain: Terrain<N>, game: G) -> Self {
+        Self { terrain, game }
+    }
+
+    /// Runs one tick: the inputs in order, then the terrain's tick, then the game's. An edit or a
+    /// command that the terrain refuses is passed over, as it is on every other machine.
+    pub fn step(&mut self, inputs: &[Input<N, G::Action>]) {
+        let Self { terrain, game } = self;
+        for input in inputs {
+            let outcome = match input {
+                Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(drop),
+                Input::Command(command) => terrain.apply(command).map(drop),
+                _ => Ok(()),
+            };
+            if outcome.is_ok() {
+                game.take(Turn { terrain }, input);
+            }
+        }
+        terrain.tick();
+        game.tick(Turn { terrain });
+    }
+
+    /// A hash of the terrain's [state](Terrain::state_hash) and the game's.
+    pub fn hash(&self) -> u64 {
+        xxh3_64_with_seed(&encode(&self.game), self.terrain.state_hash())
+    }
+
+    /// The world as it is.
+    pub fn snapshot(&mut self) -> WorldSnapshot<N, G> {
+        WorldSnapshot(self.terrain.snapshot(), self.game.clone())
+    }
+
+    /// Goes back, or on, to a snapshot.
+    pub fn restore(&mut self, WorldSnapshot(terrain, game): &WorldSnapshot<N, G>) {
+        self.terrain.restore(terrain);
+        self.game.clone_from(game);
+    }
+}

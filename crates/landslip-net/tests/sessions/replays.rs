@@ -1,0 +1,87 @@
+//! Recording and playing.
+
+use fastrand::Rng;
+use landslip::prelude::*;
+use landslip_net::{Error, Recorder, Replay};
+
+use crate::quarry::{self, Quarry, at};
+use crate::table::Table;
+
+in_both_dimensions!(a_session_replays_with_its_game_or_without, a_difference_is_named_by_its_tick_and_chunk);
+
+fn session<const N: usize>(is_infinite: bool) -> (Replay, [u64; 2]) {
+    let mut table = Table::<N>::new(if is_infinite { quarry::infinite() } else { quarry::bounded() });
+    table.join(1);
+    table.server.command(quarry::breach().into());
+    table.run(10, 4);
+    table.server.record(1);
+    table.join(2);
+    table.run(100, 4);
+    let (bytes, world) = (table.server.take_replay().unwrap(), table.server.world());
+    (Replay::read(&bytes).unwrap(), [world.hash(), world.terrain.state_hash()])
+}
+
+fn a_session_replays_with_its_game_or_without<const N: usize>() {
+    for (replay, hashes) in [false, true].map(session::<N>) {
+        let (mut world, mut playback) = replay.open_world::<N, Quarry<N>>(&Default::default()).unwrap();
+        while playback.step_world(&mut world).unwrap() {}
+        let (mut terrain, mut playback) = replay.open::<N>(&Default::default()).unwrap();
+        while playback.step(&mut terrain).unwrap() {}
+        assert_eq!(([world.hash(), terrain.state_hash()], replay.ticks(), replay.dimensions()), (hashes, 100, N));
+        assert!(
+            replay.open_world::<N, ()>(&Default::default()).unwrap_err().to_string().contains("is of \"quarry 1\"")
+        );
+    }
+}
+
+fn a_difference_is_named_by_its_tick_and_chunk<const N: usize>() {
+    let (replay, far) = (session::<N>(false).0, landslip::ChunkPos::<N>::of_cell(at(250, 120, 0)).0.to_vec());
+    let meddlings: [(fn(&mut landslip_net::World<N, Quarry<N>>), _, _); 3] = [
+        (|it| _ = it.terrain.set_cell(at(250, 120, 0), MaterialId::WOOD), Some(far), "first chunk that differs is"),
+        (|it| it.terrain.configure(|it| it.max_catch_up = 3).unwrap(), None, "the settings"),
+        (|it| it.game.players.get_mut(&1).unwrap().2 += 1, None, "the game's state"),
+    ];
+    for (meddle, expected, cause) in meddlings {
+        let (mut world, mut playback) = replay.open_world::<N, Quarry<N>>(&Default::default()).unwrap();
+        (0..40).for_each(|_| assert!(playback.step_world(&mut world).unwrap()));
+        meddle(&mut world);
+        let error = playback.step_world(&mut world).unwrap_err();
+        assert!(
+            matches!(&error, Error::Differs { tick: 51, chunk, .. } if *chunk == expected)
+                && error.to_string().contains(cause),
+            "{error}"
+        );
+    }
+}
+
+fn frames_of_any_length() -> (Vec<u8>, Terrain2) {
+    let (mut terrain, mut rng) = (quarry::bounded::<2>().terrain, Rng::with_seed(1));
+    let mut recorder = Recorder::new(&mut terrain, 7).with_game_data("mine");
+    for _ in 0..60 {
+        terrain.explode(Explosion::new([rng.u8(..), rng.u8(..60)], 6)).unwrap();
+        terrain.advance(rng.f64() / 15.0).unwrap();
+        recorder.after_tick(&mut terrain);
+    }
+    terrain.tick();
+    (recorder.finish(&mut terrain), terrain)
+}
+
+#[test]
+fn frames_with_no_tick_or_several_are_recorded() {
+    let (bytes, recorded) = frames_of_any_length();
+    let replay = Replay::read(&bytes).unwrap();
+    let (mut terrain, mut playback) = replay.open::<2>(&Default::default()).unwrap();
+    while playback.step(&mut terrain).unwrap() {}
+    assert_eq!((terrain.state_hash(), replay.game_data()), (recorded.state_hash(), &b"mine"[..]));
+}
+
+#[test]
+fn a_damaged_or_newer_replay_says_so() {
+    let (mut bytes, _) = frames_of_any_length();
+    let complaint = |bytes: &[u8]| Replay::read(bytes).unwrap_err().to_string();
+    assert!((8..bytes.len()).step_by(37).all(|length| complaint(&bytes[..length]).contains("damaged or cut short")));
+    *bytes.last_mut().unwrap() ^= 1;
+    assert!(complaint(&bytes).contains("damaged") && complaint(b"PNG").contains("not a replay"));
+    bytes[8] = 2;
+    assert!(complaint(&bytes).contains("newer version"));
+}

@@ -1,0 +1,94 @@
+//! Runs a busy scene in each dimension, and fails unless it ends on the hashes that are pinned here.
+//! `.ci/platforms` runs it on every platform. It needs no I/O, so that it runs as bare wasm too.
+
+use std::array::from_fn;
+use std::error::Error;
+use std::process::ExitCode;
+
+use landslip::prelude::*;
+use landslip::{BodyState, Opener};
+
+/// They change whenever the engine's behavior or state does.
+const PINNED: [u64; 2] = [0x0, 0x0];
+const TICKS: i32 = 300;
+
+fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {
+    from_fn(|axis| [x, y, z][axis])
+}
+
+fn world<const N: usize>() -> Result<Terrain<N>, landslip::Error> {
+    let mut terrain = Terrain::infinite(Islands::default(), 7)?;
+    let (mut stone, mut growth) = (terrain.materials().get(MaterialId::STONE)?.clone(), terrain.growth().clone());
+    (stone.fracture, growth.speed) = (Fracture::Chunks(5), 400.0);
+    terrain.define_material(stone)?;
+    terrain.set_growth(growth)?;
+    terrain.configure(|settings| (settings.landing, settings.rest_time) = (Landing::Auto, 0.1))?;
+    terrain.set_viewer(ViewerId(0), at(0, 30, 0), if N == 2 { 200 } else { 48 })?;
+    terrain.load_in_view();
+    terrain.deposit(Shape::cuboid(at(-30, 0, -3), at(-24, 60, 3)), MaterialId::STONE)?;
+    terrain.deposit(Shape::cuboid(at(-30, 52, -3), at(30, 60, 3)), MaterialId::STONE)?;
+    for (x, material) in
+        (-20..).step_by(12).zip([MaterialId::SAND, MaterialId::WATER, MaterialId::LAVA, MaterialId::OIL])
+    {
+        terrain.deposit(Shape::ball(at(x, 42, 0), 7.3), material)?;
+    }
+    Ok(terrain)
+}
+
+/// A hash of the terrain and the walkers after every tick. It fails if something that it is to check never happened.
+fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
+    let (mut terrain, mut hash, mut seen) = (world::<N>()?, 0, [false; 5]);
+    let walker = |x: i32| Ok(Mob::new(Character::new(at(9 * x, 40, x), CharacterSettings::first_person())?, x as u64));
+    let mut mobs = (-4..4).map(walker).collect::<Result<Vec<_>, landslip::Error>>()?;
+    for tick in 0..TICKS {
+        terrain.set_viewer(ViewerId(0), at(f64::from(tick) / 3.0, 30.0, 0.0), if N == 2 { 200 } else { 48 })?;
+        if tick % 10 == 0 {
+            terrain.explode(Explosion::new(at(tick * 7 % 61 - 27, 30 - tick % 23, 0), 5.4))?;
+        }
+        // One piece in a while is laid down turned, as a physics engine would.
+        let below = terrain.surface_below(at(f64::from(tick) / 3.0, 50.0, 9.0), MaterialFilter::SOLID)?;
+        let piece = terrain.all_debris().map(|piece| piece.id()).next();
+        if let Some((id, ground)) = piece.zip(below).filter(|_| tick % 7 == 0) {
+            let mut state = BodyState::at(ground.point).with_angle(tick);
+            state.is_grounded = true;
+            terrain.move_bodies([(id, state)])?;
+        }
+        if tick == TICKS / 2 {
+            let before = terrain.snapshot();
+            (0..8).for_each(|_| terrain.tick());
+            terrain.restore(&before);
+            terrain = Opener::new().open(&terrain.to_bytes())?.terrain;
+        }
+        terrain.tick();
+        mobs.iter_mut().try_for_each(|mob| mob.step(&terrain, Behavior::Wander, 1.0 / 60.0).map(drop))?;
+        hash = xxhash_rust::xxh3::xxh3_64_with_seed(
+            &postcard::to_allocvec(&(terrain.state_hash(), &mobs)).unwrap_or_default(),
+            hash,
+        );
+
+        let fractured =
+            terrain.events().iter().any(|it| matches!(it, TerrainEvent::Detached(it) if it.debris.len() > 1));
+        let generated = tick > 0 && terrain.events().iter().any(|it| matches!(it, TerrainEvent::ChunkGenerated(_)));
+        let walked = mobs.iter().any(|mob| mob.character.is_grounded() && mob.character.velocity()[0] != 0.0);
+        let happened = [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked];
+        seen = from_fn(|kind| seen[kind] || happened[kind]);
+    }
+    if seen == [true; 5] {
+        Ok(hash)
+    } else {
+        Err(format!("flow, fracture, growth, generation and walking: {seen:?}").into())
+    }
+}
+
+fn check() -> Result<(), Box<dyn Error>> {
+    match [run::<2>()?, run::<3>()?] {
+        PINNED => Ok(()),
+        [flat, deep] => {
+            Err(format!("the hashes are [{flat:#018x}, {deep:#018x}], and not those that are pinned").into())
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    check().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,32 @@
+//! State that seldom changes, so that copying and hashing it should cost nothing.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, OnceLock};
+
+/// A clone shares the value, and its hash, until one of the two is borrowed mutably.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shared<T>(Arc<(T, OnceLock<u64>)>);
+
+impl<T> Shared<T> {
+    /// `hash` has to be the same function in every call.
+    pub fn hash_with(&self, hash: impl FnOnce(&T) -> u64) -> u64 {
+        *self.0.1.get_or_init(|| hash(&self.0.0))
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0.0
+    }
+}
+
+impl<T: Clone> DerefMut for Shared<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        let (value, hash) = Arc::make_mut(&mut self.0);
+        hash.take();
+        value
+    }
+}
