@@ -79,10 +79,16 @@ impl<const N: usize> AssetLoader for LoadRules<N> {
 #[derive(Component)]
 struct Delivered;
 
+pub(crate) fn declare<const N: usize>(app: &mut App) {
+    if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<TerrainAsset<N>>>() {
+        app.init_asset::<TerrainAsset<N>>().preregister_asset_loader::<LoadRules<N>>(&[]);
+    }
+}
+
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
+    declare::<N>(app);
     let rules = app.world().get_resource::<LoadRules<N>>().cloned().unwrap_or_default();
-    app.init_asset::<TerrainAsset<N>>()
-        .register_asset_loader(rules)
+    app.register_asset_loader(rules)
         .add_systems(PreUpdate, deliver::<N>.in_set(LandslipSystems::Prepare))
         .add_observer(|asked: On<Insert, LoadTerrain<N>>, mut commands: Commands| {
             commands.entity(asked.entity).try_remove::<Delivered>();

@@ -18,19 +18,27 @@ pub(crate) fn plugin<const N: usize>(app: &mut App) {
         .add_systems(PostUpdate, place::<N>.before(LandslipSystems::Draw));
 }
 
+/// The parts of its `Transform` that were taken from an earlier terrain, and not set by the game.
+#[derive(Component, Clone, Copy, Default)]
+struct Adopted(Transform);
+
 /// What a `Transform` leaves at its default is taken from the terrain.
 fn adopt<const N: usize>(
     inserted: On<Insert, Landslip<N>>,
-    mut terrains: Query<(&Landslip<N>, &mut Transform)>,
+    mut terrains: Query<(&Landslip<N>, &mut Transform, Option<&Adopted>)>,
     mut commands: Commands,
 ) {
-    let Ok((terrain, mut transform)) = terrains.get_mut(inserted.entity) else { return };
-    if point::<N>(transform.translation) == [0.0; N] {
-        transform.translation += vec3(terrain.origin());
+    let Ok((terrain, mut transform, old)) = terrains.get_mut(inserted.entity) else { return };
+    let Adopted(mut adopted) = old.copied().unwrap_or_default();
+    if point::<N>(transform.translation) == point(adopted.translation) {
+        adopted.translation = vec3(terrain.origin());
+        (0..N).for_each(|axis| transform.translation[axis] = adopted.translation[axis]);
     }
-    if transform.scale == Vec3::ONE {
-        (0..N).for_each(|axis| transform.scale[axis] = terrain.cell_size() as f32);
+    if transform.scale == adopted.scale {
+        (0..N).for_each(|axis| adopted.scale[axis] = terrain.cell_size() as f32);
+        transform.scale = adopted.scale;
     }
+    commands.entity(inserted.entity).try_insert(Adopted(adopted));
     commands.run_system_cached(place::<N>);
 }
 

@@ -82,6 +82,9 @@ impl Plugin for LandslipPlugin {
             .configure_sets(PreUpdate, (Prepare, Point).chain())
             .configure_sets(FixedUpdate, (Prepare, Tick, Walk).chain())
             .configure_sets(PostUpdate, Draw.before(TransformSystems::Propagate).before(AssetEventSystems));
+        // So that a game can ask for a terrain while its own plugins are built.
+        asset::declare::<2>(app);
+        asset::declare::<3>(app);
         app.add_plugins((smoothing::plugin, in_dimension::<2>, in_dimension::<3>));
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_plugins(crate::avian::plugin);

@@ -1,5 +1,6 @@
 //! The cell under the pointer.
 
+use bevy::camera::RenderTarget;
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions, PrimaryWindow};
 use landslip::{MaterialFilter, MaterialId, Terrain};
@@ -46,13 +47,14 @@ pub(crate) fn plugin<const N: usize, Lens: Component>(app: &mut App) {
 }
 
 fn aim<const N: usize, Lens: Component>(
-    windows: Query<(&Window, Option<&CursorOptions>), With<PrimaryWindow>>,
-    cameras: Query<(&Camera, &GlobalTransform), With<Lens>>,
+    windows: Query<(Entity, &Window, Option<&CursorOptions>), With<PrimaryWindow>>,
+    cameras: Query<(&Camera, &RenderTarget, &GlobalTransform), With<Lens>>,
     terrains: Query<(Entity, &Landslip<N>, &GlobalTransform), Without<Backdrop>>,
     mut pointer: ResMut<TerrainPointer<N>>,
 ) {
-    let rays = cameras.iter().filter(|(camera, _)| camera.is_active).filter_map(|(camera, transform)| {
-        let ((window, cursor), view) = (windows.single().ok()?, camera.logical_viewport_rect()?);
+    let rays = cameras.iter().filter(|(camera, ..)| camera.is_active).filter_map(|(camera, target, transform)| {
+        let ((primary, window, cursor), view) = (windows.single().ok()?, camera.logical_viewport_rect()?);
+matches!(target, RenderTarget::Window(shown) if shown.normalize(Some(primary)).is_some_and(|it| it.entity() == primary)).then_some(())?;
         let is_grabbed = cursor.is_some_and(|cursor| cursor.grab_mode == CursorGrabMode::Locked);
         let place =
             if is_grabbed { view.center() } else { window.cursor_position().filter(|&it| view.contains(it))? };

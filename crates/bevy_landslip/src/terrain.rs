@@ -10,7 +10,8 @@ use crate::placement::Misplaced;
 ///
 /// Its entity's `Transform` places it: the translation is the corner of cell zero, and the scale is the
 /// size of a cell. A terrain that comes with an origin or a cell size of its own keeps it, unless the
-/// `Transform` has one. It cannot be rotated.
+/// `Transform` has one. After that it is moved by the `Transform` alone, which overrules `set_placement`. It
+/// cannot be rotated.
 #[derive(Component, Clone, Debug, Deref, DerefMut)]
 #[require(Transform)]
 pub struct Landslip<const N: usize>(pub Terrain<N>);

@@ -1,5 +1,6 @@
 //! What drawing has in common in 2D and 3D.
 
+use bevy::camera::RenderTarget;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 use landslip::DebrisId;
@@ -44,12 +45,13 @@ fn in_dimension<const N: usize, Lens: Component>(app: &mut App) {
 }
 
 fn focus<const N: usize, Lens: Component>(
-    cameras: Query<(Entity, &Camera), With<Lens>>,
+    cameras: Query<(Entity, &Camera, &RenderTarget), With<Lens>>,
     transforms: TransformHelper,
     mut focus: ResMut<Focus<N>>,
 ) {
-    let main = cameras.iter().filter(|(_, camera)| camera.is_active).min_by_key(|(_, camera)| camera.order);
-    if let Some(transform) = main.and_then(|(entity, _)| transforms.compute_global_transform(entity).ok()) {
+    let main = cameras.iter().filter(|(_, camera, _)| camera.is_active);
+    let main = main.min_by_key(|(_, camera, target)| (!matches!(target, RenderTarget::Window(_)), camera.order));
+    if let Some(transform) = main.and_then(|(entity, ..)| transforms.compute_global_transform(entity).ok()) {
         focus.0 = transform.translation();
     }
 }

@@ -1,5 +1,6 @@
 //! Characters and mobs as components.
 
+use bevy::ecs::lifecycle::Discard;
 use bevy::prelude::*;
 use landslip::{Behavior, Character, CharacterSettings, Error, Intent, Mob, Stepped, Terrain};
 
@@ -68,6 +69,10 @@ impl<const N: usize> Roamer<N> {
 
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
     app.add_message::<WalkerMessage<N>>().add_systems(FixedUpdate, walk::<N>.in_set(LandslipSystems::Walk));
+    // A new character starts where its entity is, and an entity that has none stays there.
+    app.add_observer(|old: On<Discard, (Walker<N>, Roamer<N>)>, mut smoothed: Query<&mut Smoothed>| {
+        _ = smoothed.get_mut(old.entity).map(|mut smoothed| smoothed.places = None);
+    });
 }
 
 fn walk<const N: usize>(
@@ -79,7 +84,11 @@ fn walk<const N: usize>(
 ) {
     let (ground, seconds): (Vec<&Terrain<N>>, _) = (terrains.iter().map(|it| &it.0).collect(), time.delta_secs_f64());
     let mut holes = Vec::new();
-    for (entity, kind, transform, mut smoothed) in walkers.iter_mut().filter(|_| !ground.is_empty()) {
+    for (entity, kind, transform, mut smoothed) in &mut walkers {
+        if ground.is_empty() {
+            smoothed.places = None;
+            continue;
+        }
         let step = || match kind {
             (Some(mut walker), _) => {
                 let Walker { character, intent } = &mut *walker;

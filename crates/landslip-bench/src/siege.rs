@@ -130,10 +130,15 @@ impl<'a, const N: usize> Field<'a, N> {
     fn new(siege: &'a Siege<N>) -> Result<Self> {
         let islands = Islands::V1.with_relief(landslip::Relief::SineHills).with_scale(siege.scale)?;
         let mut terrain = Terrain::infinite(islands, 1)?;
-        terrain.configure(|settings| (settings.loads_per_tick, settings.gravity) = (2, (siege.walker)().gravity))?;
+        terrain.configure(|settings| {
+            (settings.loads_per_tick, settings.gravity, settings.landing) =
+                (2, (siege.walker)().gravity, Landing::Auto);
+            // If all the pieces settled, they would soon be heaped up to where they start.
+            settings.shatter_speed = (2.0 * settings.gravity * f64::from(siege.sight / 10)).sqrt();
+        })?;
         terrain.set_viewer(ViewerId(0), siege.eye(0), siege.sight)?;
         terrain.load_in_view();
-        let piece = Stamp::new(Grid::from_fn(Region::of_size([siege.piece_side; N]), |_| MaterialId::WOOD)?);
+        let piece = Stamp::new(Grid::from_fn(Region::of_size([siege.piece_side; N]), |_| MaterialId::LEAVES)?);
         let mut field = Self { siege, islands, terrain, walkers: Vec::new(), piece, n: Numbers::new() };
         field.walkers = (0..WALKERS)
             .map(|_| Ok(Character::new(field.above_ground(0, 4), (siege.walker)())?))
@@ -175,7 +180,8 @@ impl<'a, const N: usize> Field<'a, N> {
         }
         let falling = self.terrain.all_debris().len();
         for _ in (falling..PIECES).take(if frame < WARM_UP { 4 } else { PIECES }) {
-            let corner = self.above_ground(frame, siege.sight * 2 / 5);
+            let height = siege.sight / 20 + self.n.below(siege.sight / 3);
+            let corner = self.above_ground(frame, height);
             self.terrain.spawn_debris(Shape::stamp(self.piece.clone(), corner), [0; N])?;
         }
         for (number, material) in (0..).zip([MaterialId::SAND, MaterialId::WATER]) {

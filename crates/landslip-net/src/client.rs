@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::game::{Game, Request};
 use crate::identity::Identity;
 use crate::limits::Limits;
-use crate::protocol::{Check, Tick, ToClient, ToServer, decode, encode, short_hash};
+use crate::protocol::{Check, Tick, ToClient, ToServer, decode, encode, patched, short_hash};
 use crate::world::World;
 
 /// Runs a [`Server`](crate::Server)'s ticks as they arrive. It predicts nothing, so what a player asks for
@@ -118,10 +118,12 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
         let (world, _) = self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
         self.waiting = self.waiting.saturating_sub(taken.into());
         world.step(&inputs);
-        // It fits only what the server takes this client to have.
-        let is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();
-        if let Some(game) = game {
-            world.game = decode(&game, "the game's state")?;
+        // They fit only what the server takes this client to have.
+        let mut is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();
+        match game.map(|game| patched(&encode(&world.game), &game).and_then(|bytes| decode(&bytes, "the game").ok())) {
+            Some(Some(game)) => world.game = game,
+            Some(None) => is_corrected = false,
+            None => {}
         }
         let differing = |Check { chunks, .. }: &Check| {
             let loaded = world.terrain.loaded_chunks().into_iter().zip(chunks);

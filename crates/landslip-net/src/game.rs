@@ -36,7 +36,8 @@ pub enum Input<const N: usize, Action> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Turn<'a, const N: usize> {
-    /// The terrain.
+    /// The terrain. In an infinite world the game is run on each client's [part](Terrain::is_follower) too,
+    /// where anything may be unloaded and stay so. It must not panic at that; what it gets wrong is corrected.
     pub terrain: &'a mut Terrain<N>,
 }
 

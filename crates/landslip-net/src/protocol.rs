@@ -37,6 +37,7 @@ pub(crate) struct Tick<const N: usize, Action> {
     pub taken: u8,
     /// For a client that holds only part of the world: what it cannot have worked out.
     pub correction: Correction,
+    /// As a [`difference`] from the state that the client has come to.
     pub game: Option<ByteBuf>,
     pub check: Option<Check>,
 }
@@ -52,6 +53,18 @@ pub(crate) struct Check {
 /// Enough to say which chunk differs. The whole hash says whether any does.
 pub(crate) fn short_hash<const N: usize>(terrain: &Terrain<N>, chunk: ChunkPos<N>) -> [u8; 2] {
     (terrain.chunk_hash(chunk) as u16).to_le_bytes()
+}
+
+/// What makes `new` for someone who has `old`. It is small if the two are alike and within 64 KiB.
+pub(crate) fn difference(old: &[u8], new: &[u8]) -> ByteBuf {
+    [&(new.len() as u32).to_le_bytes()[..], &lz4_flex::block::compress_with_dict(new, old)].concat().into()
+}
+
+pub(crate) fn patched(old: &[u8], difference: &[u8]) -> Option<Vec<u8>> {
+    let (length, block) = difference.split_first_chunk()?;
+    let length =
+        Some(u32::from_le_bytes(*length) as usize).filter(|&length| length <= block.len().saturating_mul(255))?;
+    lz4_flex::block::decompress_with_dict(block, length, old).ok()
 }
 
 /// A value that postcard cannot write, such as a flattened map, gives no bytes, and so cannot be read back.

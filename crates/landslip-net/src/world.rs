@@ -26,22 +26,32 @@ impl<const N: usize, G: Game<N>> World<N, G> {
         Self { terrain, game }
     }
 
-    /// Runs one tick: the inputs in order, then the terrain's tick, then the game's. An edit or a
-    /// command that the terrain refuses is passed over, as it is on every other machine.
+    /// Runs one tick: the inputs in order, then the terrain's tick, then the game's. An edit or a command
+    /// that the terrain refuses is passed over.
+    ///
+    /// No event is carried from one step to the next, as a joiner would lack it. So the game has none in
+    /// [`take`](Game::take), and those of its calls in [`tick`](Game::tick) can be read only after the step.
     pub fn step(&mut self, inputs: &[Input<N, G::Action>]) {
+        self.step_with(&mut inputs.to_vec());
+    }
+
+    /// The same, leaving only the inputs that were not passed over.
+    pub(crate) fn step_with(&mut self, inputs: &mut Vec<Input<N, G::Action>>) {
         let Self { terrain, game } = self;
-        for input in inputs {
+        // This runs no tick, and drops the events.
+        terrain.flush_events();
+        _ = terrain.advance(0);
+        inputs.retain(|input| {
             let outcome = match input {
                 Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(drop),
                 Input::Command(command) => terrain.apply(command).map(drop),
                 _ => Ok(()),
             };
-            if outcome.is_ok() {
-                game.take(Turn { terrain }, input);
-            }
-        }
+            outcome.map(|()| game.take(Turn { terrain }, input)).is_ok()
+        });
         terrain.tick();
         game.tick(Turn { terrain });
+        terrain.flush_events();
     }
 
     /// A hash of the terrain's [state](Terrain::state_hash) and the game's.

@@ -46,6 +46,12 @@ impl Controls<'_, '_> {
 }
 
 pub fn plugin(app: &mut App) {
+    // The click that starts a game is no shot in it, and a pause ends with its game.
+    let start_afresh = |mut mouse: ResMut<ButtonInput<MouseButton>>, mut time: ResMut<Time<Virtual>>| {
+        mouse.reset_all();
+        time.unpause();
+    };
+    app.add_systems(OnExit(Mode::Menu), start_afresh).add_systems(OnEnter(Mode::Menu), start_afresh);
     app.add_systems(Update, (leave, choose, toggle_gizmos).run_if(not(in_state(Mode::Menu))));
 }
 
@@ -54,13 +60,11 @@ fn leave(
     keys: Res<ButtonInput<KeyCode>>,
     mut cursor: Single<&mut CursorOptions>,
     mut next: ResMut<NextState<Mode>>,
-    mut time: ResMut<Time<Virtual>>,
     mut status: ResMut<Status>,
 ) {
     if keys.just_pressed(KeyCode::Escape) && cursor.grab_mode == CursorGrabMode::None {
         next.set(Mode::Menu);
         status.0.clear();
-        time.unpause();
     } else if keys.just_pressed(KeyCode::Escape) {
         (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
     }

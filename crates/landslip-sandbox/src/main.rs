@@ -39,9 +39,9 @@ struct Options {
     /// Join a game of Artillery
     #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["mode", "host", "file"])]
     join: Option<SocketAddr>,
-    /// Where Survival saves, and resumes from
-    #[arg(long, value_name = "FILE", default_value = "landslip-survival.slip")]
-    save: PathBuf,
+    /// Where Survival saves, and resumes from; the default is landslip-survival.slip, or nowhere if a file is opened
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Exit after this many ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,

@@ -1,6 +1,7 @@
 //! Carries out a [`PhysicsLink`](landslip::PhysicsLink)'s orders in Avian.
 
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::lifecycle::Discard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use landslip::{BodyKey, BodyPart, BodyState, Bounds, DebrisId, GroundShape, Layers, Mover, PhysicsOrder, Surface};
@@ -40,17 +41,32 @@ struct Bodies<'w, 's> {
 
 pub(super) fn plugin(app: &mut App) {
     keep_state::<N, TerrainColliders<N>>(app);
+    app.add_observer(clear);
     let systems = (sync, hold).chain().run_if(resource_exists::<ContactGraph>).in_set(LandslipSystems::Physics);
     app.add_systems(FixedPostUpdate, systems.before(PhysicsSystems::First));
 }
 
+/// What was made for a component goes when that is replaced.
+fn clear(old: On<Discard, TerrainColliders<N>>, terrains: Query<&TerrainColliders<N>>, mut commands: Commands) {
+    let Ok(own) = terrains.get(old.entity) else { return };
+    for &entity in own.ground.values().chain(own.bodies.values().map(|(body, _)| body)) {
+        _ = commands.get_entity(entity).map(|mut entity| entity.try_despawn());
+    }
+}
+
 fn sync(
-    mut terrains: Query<(Entity, &mut Landslip<N>, &mut TerrainColliders<N>), Without<Backdrop>>,
+    mut terrains: Query<(Entity, &mut Landslip<N>, &mut TerrainColliders<N>, Has<Backdrop>)>,
     bodies: Bodies,
     mut commands: Commands,
 ) {
-    for (entity, mut terrain, own) in &mut terrains {
+    for (entity, mut terrain, own, is_backdrop) in &mut terrains {
         let own = own.into_inner();
+        if is_backdrop {
+            if !own.colliders.is_empty() || !own.waiting.is_empty() {
+                commands.entity(entity).try_insert(TerrainColliders::<N>::new(own.link.settings.clone()));
+            }
+            continue;
+        }
         for (&id, _) in own.bodies.iter().filter(|(_, (body, _))| !bodies.motions.contains(*body)) {
             _ = terrain.remove_debris(id);
         }

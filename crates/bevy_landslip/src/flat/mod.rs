@@ -171,12 +171,12 @@ fn arrange(
 }
 
 fn draw_dust(
-    mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing)>,
+    mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing, &Transform)>,
     (time, material, mut meshes): (Res<Time<Fixed>>, Res<DustMaterial>, ResMut<Assets<Mesh>>),
     mut commands: Commands,
 ) {
-    for (entity, terrain, look, mut drawing) in &mut terrains {
-        let z = look.layers.first().map_or(0.0, |layer| layer.offset.z) + NUDGE;
+    for (entity, terrain, look, mut drawing, transform) in &mut terrains {
+        let z = (look.layers.first().map_or(0.0, |layer| layer.offset.z) + NUDGE) / transform.scale.z;
         let bundle = |mesh| (Mesh2d(mesh), MeshMaterial2d(material.0.clone()), Transform::from_xyz(0.0, 0.0, z));
         let share = (look.max_particles, time.overstep().as_secs_f32());
         drawing.dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);

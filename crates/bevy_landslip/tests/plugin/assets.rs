@@ -41,3 +41,15 @@ fn each_kind_of_file_loads_and_a_wrong_one_says_why() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_terrain_can_be_asked_for_while_the_app_is_built() {
+    let (folder, mut app) = (tempfile::tempdir().unwrap(), App::new());
+    std::fs::write(folder.path().join("map.txt"), "sss").unwrap();
+    let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
+    app.add_plugins((MinimalPlugins, assets, LandslipPlugin));
+    let map = app.world().resource::<AssetServer>().load("map.txt");
+    app.world_mut().spawn(LoadTerrain2(map));
+    app.finish();
+    run_until(&mut app, |app| all::<Landslip<2>>(app).len() == 1);
+}

@@ -5,9 +5,9 @@ use bevy_landslip::prelude::*;
 use bevy_landslip::{DebrisBody, Landslip, TerrainColliders};
 
 use super::N;
-use super::avian::prelude::{Collider, ComputedMass, ContactGraph};
+use super::avian::prelude::{Collider, ComputedMass, ContactGraph, DistanceJoint, Position, RigidBody};
 use super::pitfalls::{at, plain};
-use super::stage::Stage;
+use super::stage::{Stage, vector};
 use crate::app::all;
 
 fn beam() -> Shape<N> {
@@ -62,4 +62,24 @@ fn debris_rests_on_another_terrain_and_a_contact_names_its_cell() {
     let touched =
         [pair.collider1, pair.collider2].into_iter().find_map(|it| colliders.touched(terrain, it, point)).unwrap();
     assert_eq!((touched.material, touched.cell[1]), (MaterialId::DIRT, 49));
+}
+
+#[test]
+fn a_persistent_piece_hangs_from_a_joint_and_no_collider_outlasts_its_settings() {
+    let mut stage = Stage::new(plain(128));
+    stage.terrain().spawn_persistent(beam()).unwrap();
+    stage.run(2);
+    let [body] = all::<DebrisBody>(&mut stage.app)[..] else { panic!() };
+    let hook = stage.app.world_mut().spawn((RigidBody::Static, Position(vector(at(40.0, 110.0, 32.0))))).id();
+    stage.app.world_mut().spawn(DistanceJoint::new(hook, body).with_limits(0.0, 20.0));
+    stage.run(120);
+    assert!(stage.position(body)[1] > 89.0, "{:?}", stage.position(body));
+
+    let colliders = all::<Collider>(&mut stage.app).len();
+    stage.app.world_mut().entity_mut(stage.entity).insert(TerrainColliders::<N>::default());
+    stage.run(3);
+    assert_eq!(all::<Collider>(&mut stage.app).len(), colliders);
+    stage.app.world_mut().entity_mut(stage.entity).insert(Backdrop);
+    stage.run(3);
+    assert_eq!(all::<Collider>(&mut stage.app), []);
 }

@@ -31,6 +31,8 @@ fn a_terrain_keeps_its_own_cell_size_and_is_not_scaled_twice() {
     app.update();
     let (saved, placed) = (terrain::<3>(&mut app, first).clone(), *transform(&mut app, first));
     assert_eq!((saved.cell_size(), saved.origin(), placed.scale), (0.1, [1.0, 2.0, 3.0], Vec3::splat(0.1)));
+    app.world_mut().entity_mut(first).insert(Landslip3::from(saved.clone().with_cell_size(0.25).unwrap()));
+    assert_eq!(*transform(&mut app, first), placed.with_scale(Vec3::splat(0.25)));
     for place in [placed, Transform::IDENTITY] {
         let again = app.world_mut().spawn((Landslip3::from(saved.clone()), place)).id();
         assert_eq!(

@@ -42,3 +42,18 @@ fn a_roamer_digs_its_way_to_what_it_chases() {
     run(&mut app, 600);
     assert!(transform(&mut app, roamer).translation.x > 100.0);
 }
+
+#[test]
+fn a_walker_that_is_replaced_or_removed_stays_where_it_is() {
+    let (mut app, mut walker) = (app(|_| {}), Walker2::new(CharacterSettings::platformer()).unwrap());
+    app.world_mut().spawn(floor());
+    walker.intent = Intent::walk([60, 0]);
+    let entity = app.world_mut().spawn((walker.clone(), Transform::from_xyz(50.0, 27.0, 0.0))).id();
+    run(&mut app, 10);
+    app.world_mut().entity_mut(entity).insert(walker);
+    run(&mut app, 10);
+    app.world_mut().entity_mut(entity).remove::<Walker2>();
+    let left_at = transform(&mut app, entity).translation;
+    run(&mut app, 3);
+    assert!(left_at.x > 55.0 && transform(&mut app, entity).translation == left_at);
+}

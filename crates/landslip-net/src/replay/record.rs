@@ -32,6 +32,8 @@ use crate::world::World;
 pub struct Recorder<const N: usize> {
     head: Head,
     frames: Vec<u8>,
+    /// It is not written until it is known whether it is the last.
+    latest: Option<Frame<N>>,
     check_every: u64,
     /// The terrain's count of ticks at the start, and at the last frame.
     ticks: [u64; 2],
@@ -40,13 +42,20 @@ pub struct Recorder<const N: usize> {
 
 impl<const N: usize> Recorder<N> {
     /// Starts here. A check costs a [hash](Terrain::state_hash), and with one in every tick a difference is
-    /// found at the very tick. Zero is never.
+    /// found at the very tick. Zero is only at the end.
     pub fn new(terrain: &mut Terrain<N>, check_every: u64) -> Self {
         terrain.take_log();
         terrain.keep_log(true);
         let (engine, start, hash) = (landslip::VERSION.into(), terrain.to_bytes().into(), terrain.state_hash());
         let head = Head { engine, game: None, ticks: 0, terrain: start, game_state: Default::default(), hash };
-        Self { head, frames: Vec::new(), check_every, ticks: [terrain.ticks(); 2], chunks: ChunkHashes::of(terrain) }
+        Self {
+            head,
+            frames: Vec::new(),
+            latest: None,
+            check_every,
+            ticks: [terrain.ticks(); 2],
+            chunks: ChunkHashes::of(terrain),
+        }
     }
 
     /// The same, with bytes of the caller's own that the replay [gives back](crate::Replay::game_data).
@@ -66,7 +75,11 @@ impl<const N: usize> Recorder<N> {
 
     /// Runs and records a [step](World::step).
     pub fn step<G: Game<N>>(&mut self, world: &mut World<N, G>, inputs: &[Input<N, G::Action>]) {
-        world.step(inputs);
+        self.step_with(world, &mut inputs.to_vec());
+    }
+
+    pub(crate) fn step_with<G: Game<N>>(&mut self, world: &mut World<N, G>, inputs: &mut Vec<Input<N, G::Action>>) {
+        world.step_with(inputs);
         let mut bytes = Vec::new();
         format::write(&inputs, &mut bytes);
         let hash = self.is_due(world.terrain.ticks()).then(|| game_hash(&world.game));
@@ -80,9 +93,19 @@ impl<const N: usize> Recorder<N> {
         }
     }
 
-    /// The replay's bytes, up to the last tick.
+    /// The replay's bytes. It ends with a check of the terrain as it is.
     pub fn finish(mut self, terrain: &mut Terrain<N>) -> Vec<u8> {
         self.after_tick(terrain);
+        if let Some(last) = &mut self.latest {
+            last.after.extend(terrain.take_log().into_iter().map(|(_, command)| command));
+            let (game_hash, earlier) = last.check.take().map(|it| (it.game_hash, it.chunks)).unwrap_or_default();
+            last.check = Some(Check {
+                hash: terrain.state_hash(),
+                game_hash,
+                chunks: [earlier, self.chunks.update(terrain)].concat(),
+            });
+        }
+        self.add(Frame::default());
         terrain.keep_log(false);
         let mut body = Vec::new();
         format::write(&Head { ticks: self.ticks[1].saturating_sub(self.ticks[0]), ..self.head }, &mut body);
@@ -109,7 +132,8 @@ impl<const N: usize> Recorder<N> {
         self.ticks[1] = now;
     }
 
-    fn add(&mut self, frame: Frame<N>) {
+    fn add(&mut self, next: Frame<N>) {
+        let Some(frame) = self.latest.replace(next) else { return };
         if !(frame.before.is_empty() && frame.after.is_empty() && frame.inputs.is_none() && frame.check.is_none()) {
             format::write(&frame, &mut self.frames);
         }

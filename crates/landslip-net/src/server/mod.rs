@@ -153,10 +153,11 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         self.drop_the_idle();
         self.serve_one();
         self.judge_requests();
-        let inputs = std::mem::take(&mut self.inputs);
+        // Part of a world might accept what the whole refuses, so that is not sent.
+        let mut inputs = std::mem::take(&mut self.inputs);
         match &mut self.recorder {
-            Some(recorder) => recorder.step(&mut self.world, &inputs),
-            None => self.world.step(&inputs),
+            Some(recorder) => recorder.step_with(&mut self.world, &mut inputs),
+            None => self.world.step_with(&mut inputs),
         }
         let is_checked = self.check_every > 0 && self.world.terrain.ticks().is_multiple_of(self.check_every);
         let hash = is_checked.then(|| self.world.hash());

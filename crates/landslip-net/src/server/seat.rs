@@ -6,7 +6,7 @@ use landslip::{Correction, ViewerId};
 
 use crate::game::{Game, Input, PlayerId, Request};
 use crate::limits::Limits;
-use crate::protocol::{Check, Tick, ToClient, encode, short_hash};
+use crate::protocol::{Check, Tick, ToClient, difference, encode, short_hash};
 use crate::world::World;
 
 /// The least ticks between two copies of the world for one client, however often it asks.
@@ -94,8 +94,9 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
                 Some(correction) => tick.correction = correction,
                 None => self.has_drifted = true,
             }
-            tick.game = Some(encode(&world.game)).filter(|game| *game != encode(&shadow.game)).map(Into::into);
-            if tick.game.is_some() {
+            let [old, new] = [&shadow.game, &world.game].map(encode);
+            if old != new {
+                tick.game = Some(difference(&old, &new));
                 shadow.game.clone_from(&world.game);
             }
             let chunks =

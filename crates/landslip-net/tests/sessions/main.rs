@@ -9,6 +9,7 @@ macro_rules! in_both_dimensions {
 }
 
 mod guards;
+mod habits;
 #[cfg(feature = "renet")]
 mod processes;
 mod quarry;

@@ -20,6 +20,7 @@ use crate::level::{self, Opened};
 use crate::{Mode, Options, art, clock};
 
 const HELP: &str = "A D run   Space jump or swim   Left button dig   Right button build";
+const USUAL_SAVE: &str = "landslip-survival.slip";
 const SEED: u64 = 11;
 /// In blocks.
 const VIEW: Vec2 = vec2(53.0, 30.0);
@@ -76,24 +77,25 @@ fn start(
     mut commands: Commands,
 ) -> Result {
     let world = commands.spawn(DespawnOnExit(Mode::Survival)).id();
-    let (mut terrain, progress, notice) = match opened.flat(Mode::Survival).ok_or_else(|| Saves::open(&options.save)) {
-        Ok(scene) => {
-            let progress = Progress::of(&scene.game_data);
-            let (terrain, script) = level::staged(scene);
-            commands.entity(world).insert(script);
-            (terrain.0, progress, "Not saved: name the file with --save to go on saving to it".into())
-        }
-        Err(Ok((saves, saved))) => {
+    let scene = opened.flat(Mode::Survival);
+    let path = options.save.clone().or_else(|| scene.is_none().then(|| USUAL_SAVE.into()));
+    let (saved, notice) = match path.map(|path| Saves::open(&path)) {
+        Some(Ok((saves, saved))) => {
             commands.insert_resource(saves);
-            match saved {
-                Some(it) if it.damaged.is_empty() => (it.terrain, Progress::of(&it.game_data), String::new()),
-                Some(it) => {
-                    (it.terrain, Progress::of(&it.game_data), format!("{} chunks were damaged", it.damaged.len()))
-                }
-                None => (new_world()?, Progress::default(), String::new()),
-            }
+            let damaged = saved.as_ref().map(|it| it.damaged.len()).filter(|&chunks| chunks > 0);
+            (saved, damaged.map(|chunks| format!("{chunks} chunks were damaged")).unwrap_or_default())
         }
-        Err(Err(error)) => (new_world()?, Progress::default(), format!("Not saved: {error}")),
+        Some(Err(error)) => (None, format!("Not saved: {error}")),
+        None => (None, "Not saved: add --save FILE.slip to keep your play".into()),
+    };
+    let (mut terrain, progress) = match (saved, scene) {
+        (Some(saved), _) => (saved.terrain, Progress::of(&saved.game_data)),
+        (None, Some(scene)) => {
+            let (progress, (terrain, script)) = (Progress::of(&scene.game_data), level::staged(scene));
+            commands.entity(world).insert(script);
+            (terrain.0, progress)
+        }
+        (None, None) => (new_world()?, Progress::default()),
     };
 
     let islands = terrain.generator().and_then(Islands::from_id).unwrap_or_default();

@@ -71,7 +71,8 @@ impl<const N: usize> Space<N> {
     #[inline]
     pub fn length(&self, name: &'static str, world: f64) -> Result<f64> {
         error::not_negative(name, world)?;
-        let cells = world / self.cell_size;
+        // A negative zero passes that check, and dividing by one gives an infinity of the wrong sign.
+        let cells = world.abs() / self.cell_size;
         error::require(cells <= limits::COORDINATE.into(), name, world, "at most 2^30 cells")?;
         Ok(cells)
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::queue::Queue;
 use super::save::{SavedGrain, SavedPiece};
 use super::{Command, Terrain, TerrainEvent, hash};
 use crate::debris::{Body, DebrisId, Piece};
@@ -38,6 +39,7 @@ struct Differences<const N: usize> {
     loads: Vec<(ChunkPos<N>, u64)>,
     chunks: Vec<(ChunkPos<N>, Mend)>,
     next_debris: Option<u64>,
+    queue: Option<Queue<N>>,
     retired: Vec<DebrisId>,
     /// One that comes with no cells keeps those that it has.
     pieces: Vec<SavedPiece<N>>,
@@ -73,7 +75,12 @@ impl<const N: usize> Terrain<N> {
         follower
     }
 
-    /// What gives a follower this terrain's cells, debris and dust, in the chunks that are loaded and that
+    /// Whether it is a [follower](Self::follower) of an infinite world. Calls that load do nothing in one.
+    pub fn is_follower(&self) -> bool {
+        self.stream.as_ref().is_some_and(|stream| stream.follows)
+    }
+
+    /// What gives a follower this terrain's queue, and its cells, debris and dust in the loaded chunks that
     /// a viewer sees. It is `None` if the two differ in anything else, and a new follower is needed.
     pub fn correction_for(&self, follower: &Self, viewer: Option<Viewer<N>>) -> Result<Option<Correction>> {
         let sight = viewer.map(|viewer| Sight::of(&viewer, &self.space)).transpose()?;
@@ -90,6 +97,7 @@ impl<const N: usize> Terrain<N> {
             next_debris: Some(self.debris.next_id).filter(|&id| id != follower.debris.next_id),
             ..Default::default()
         };
+        found.queue = (hash::of(&self.queue) != hash::of(&follower.queue)).then(|| self.queue.clone());
         let is_current = |chunk| {
             own.residents.get(&chunk).map(|it| it.loaded_at) == theirs.residents.get(&chunk).map(|it| it.loaded_at)
         };
@@ -134,9 +142,8 @@ impl<const N: usize> Terrain<N> {
         if correction.is_empty() {
             return Ok(());
         }
-        let found =
-            postcard::from_bytes(&correction.0).ok().filter(|_| self.stream.as_ref().is_some_and(|it| it.follows));
-        let Differences { unloads, loads, chunks, next_debris, retired, pieces, dust } =
+        let found = postcard::from_bytes(&correction.0).ok().filter(|_| self.is_follower());
+        let Differences { unloads, loads, chunks, next_debris, queue, retired, pieces, dust } =
             found.ok_or(Error::BadCorrection)?;
 
         // All of it is checked before anything changes.
@@ -146,7 +153,7 @@ impl<const N: usize> Terrain<N> {
         let is_sane = arriving.len() as u64 <= limits::VIEW_CHUNKS
             && arriving.is_sorted_by(|a, b| a < b)
             && arriving.iter().all(|chunk| chunk.cells().validate().is_ok() && !stays(chunk))
-            && next_debris.is_none_or(|id| id < 1 << 62);
+            && next_debris.into_iter().chain(queue.as_ref().map(|it| it.next_id)).all(|id| id < 1 << 62);
         let generated =
             stream.source.generate_all(is_sane.then_some(&arriving).ok_or(Error::BadCorrection)?, self.materials());
         let mended = chunks.into_iter().map(|(chunk, mend)| {
@@ -178,6 +185,7 @@ impl<const N: usize> Terrain<N> {
             self.ground.take_chunk(chunk);
             self.ground.put_chunk(chunk, contents);
         }
+        queue.into_iter().for_each(|queue| self.queue = queue);
         self.replace_flying(&retired, pieces, dust);
         self.debris.next_id = next_debris.unwrap_or(self.debris.next_id);
         self.debris.next_id =

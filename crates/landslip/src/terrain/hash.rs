@@ -68,7 +68,14 @@ impl<const N: usize> Terrain<N> {
     /// It is the same on every platform, and reads only the chunks that changed since the last call.
     pub fn state_hash(&self) -> u64 {
         let mut bytes = Bytes::default();
-        bytes.add(&(self.rules_digest(), self.grid().digest(), &self.blasts, &self.edge.doubts, &self.viewers));
+        bytes.add(&(
+            self.rules_digest(),
+            self.grid().digest(),
+            &self.queue,
+            &self.blasts,
+            &self.edge.doubts,
+            &self.viewers,
+        ));
         bytes.add(&(self.debris.next_id, self.debris.pieces.len(), self.dust.grains.len()));
         self.debris.pieces.iter().for_each(|piece| bytes.add(&of_piece(piece)));
         for grain in &self.dust.grains {
@@ -93,15 +100,7 @@ impl<const N: usize> Terrain<N> {
     /// The part of the state that belongs to no place.
     pub(super) fn rules_digest(&self) -> u64 {
         let mut bytes = Bytes::default();
-        bytes.add(&(
-            self.ticks,
-            self.flow.steps,
-            self.region(),
-            &self.settings,
-            &self.anchors,
-            &self.queue,
-            self.growth.digest,
-        ));
+        bytes.add(&(self.ticks, self.flow.steps, self.region(), &self.settings, &self.anchors, self.growth.digest));
         bytes.add(&(self.materials().iter().collect::<Vec<_>>(), self.materials().reactions(), self.generator()));
         bytes.add_floats(&self.space.origin);
         bytes.add_floats(&[self.space.cell_size]);

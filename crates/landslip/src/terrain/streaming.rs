@@ -157,7 +157,7 @@ impl<const N: usize> Terrain<N> {
             return Ok(edit(self));
         }
         let missing = self.missing(chunks)?;
-        if self.stream.as_ref().is_some_and(|stream| stream.follows) {
+        if self.is_follower() {
             let edited = edit(self);
             missing.into_iter().for_each(|chunk| _ = self.ground.take_chunk(chunk));
             return Ok(edited);

@@ -52,6 +52,11 @@ impl<const N: usize> Terrain<N> {
         &self.events
     }
 
+    /// Adds the events of the calls since the last tick to [those](Self::events) of that tick, instead of the next.
+    pub fn flush_events(&mut self) {
+        self.events.append(&mut self.coming_events);
+    }
+
     /// How many ticks have run.
     pub fn ticks(&self) -> u64 {
         self.ticks

@@ -100,3 +100,15 @@ fn extreme_but_valid_numbers_run<const N: usize>() {
         assert!(terrain.particles().all(|particle| particle.position.iter().all(|part| part.is_finite())));
     }
 }
+
+#[test]
+fn a_negative_zero_is_zero() {
+    let hashes = [0.0, -0.0].map(|radius| {
+        let mut terrain = crate::scenes::stage::<2>(64, 64);
+        crate::scenes::throw(&mut terrain, [9, 40, 12, 43], [0.0; 2]);
+        terrain.explode(Explosion::new([30.5, 41.5], radius)).unwrap();
+        terrain.tick();
+        terrain.state_hash()
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}

@@ -36,6 +36,8 @@ pub(super) struct Head<const N: usize> {
     pub anchors: Anchors<N>,
     pub growth: Growth<N>,
     pub flow_steps: u64,
+    #[serde(default)]
+    pub flow_sleeps: bool,
     pub viewers: Viewers<N>,
     pub queue: Queue<N>,
     pub next_debris: u64,
@@ -98,6 +100,7 @@ impl<const N: usize> Head<N> {
             anchors: terrain.anchors.clone(),
             growth: terrain.growth().clone(),
             flow_steps: terrain.flow.steps,
+            flow_sleeps: !terrain.flow.is_awake(terrain.grid()),
             viewers: terrain.viewers.clone(),
             queue: terrain.queue.clone(),
             next_debris: terrain.debris.next_id,

@@ -49,6 +49,13 @@ pub(super) fn terrain<const N: usize>(
     terrain.restore_flying(&head, ids)?;
     terrain.restore_cuts(&head)?;
     terrain.restore_ledger(&head, ids);
+    let is_as_saved = damaged.is_empty()
+        && terrain.generator() == head.generator.as_ref()
+        && terrain.materials().reactions() == head.reactions
+        && terrain.materials().iter().eq(head.materials.iter().map(|(id, material)| (*id, material)));
+    if head.flow_sleeps && is_as_saved && ids.changes_nothing() {
+        terrain.flow.rejoin(&mut terrain.ground.grid);
+    }
 
     let is_good = |chunk| ids.changes_nothing() && damaged.binary_search(&chunk).is_err();
     let cursor = SaveCursor::after_opening(&terrain, stored.into_iter().map(|chunk| (chunk, is_good(chunk))));
