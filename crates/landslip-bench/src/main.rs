@@ -8,7 +8,6 @@ mod harness;
 mod heap;
 mod input;
 mod scaling;
-mod siege;
 mod snapshot;
 mod voxel;
 mod walking;
@@ -44,7 +43,6 @@ fn main() -> ExitCode {
         walking::BENCHMARKS,
         geometry::BENCHMARKS,
         snapshot::BENCHMARKS,
-        siege::BENCHMARKS,
         scaling::BENCHMARKS,
     ]
     .concat();

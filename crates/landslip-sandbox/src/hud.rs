@@ -12,6 +12,7 @@ use crate::clock::Ticks;
 pub const PANEL: Color = Color::srgba(0.06, 0.07, 0.1, 0.78);
 pub const ACCENT: Color = Color::srgb(1.0, 0.8, 0.3);
 const SHARED_HELP: &str = "1-9 or wheel choose   P pause   N step   G gizmos   Esc menu";
+const LAID_OUT_FOR: Vec2 = vec2(1280.0, 720.0);
 /// The frames that the times are over.
 const FRAMES_TIMED: usize = 30;
 
@@ -114,7 +115,12 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Times>()
         .add_systems(FixedFirst, start)
         .add_systems(FixedLast, stop)
-        .add_systems(Update, (press_slots, time_frame, write_labels).chain());
+        .add_systems(Update, (fit_window, press_slots, time_frame, write_labels).chain());
+}
+
+fn fit_window(window: Single<&Window, Changed<Window>>, mut scale: ResMut<UiScale>) {
+    let fitting = (window.size() / LAID_OUT_FOR).min_element().max(0.25);
+    scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(fitting);
 }
 
 fn press_slots(mut buttons: Query<(&SlotButton, &Interaction, &mut BorderColor)>, mut palette: ResMut<Palette>) {

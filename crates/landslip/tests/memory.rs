@@ -10,14 +10,16 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-/// The most bytes held in each thousand ticks of building towers and shelling them.
-fn peaks<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> {
+/// The fewest bytes held in each thousand ticks of building towers and shelling them. A leak raises that,
+/// while the most depends on how many pieces happen to be in the air.
+fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> {
     let mut terrain = Terrain::bounded(size)?;
     let mut stone = terrain.materials().get(MaterialId::STONE)?.clone();
     stone.fracture = Fracture::Chunks(5);
     terrain.define_material(stone)?;
     terrain.configure(|settings| settings.landing = Landing::Auto)?;
-    let (mut rng, mut cursors, mut peaks) = (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![0; 10]);
+    let (mut rng, mut cursors, mut lows) =
+        (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![usize::MAX; 10]);
     let mut impacts = 0;
     for tick in 0..10_000 {
         if tick % 20 == 0 {
@@ -30,10 +32,10 @@ fn peaks<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> 
         terrain.tick();
         drop((cursors.0.changes(&terrain), cursors.1.changes(&terrain)));
         impacts += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Impact(_))).count();
-        peaks[tick / 1000] = peaks[tick / 1000].max(held());
+        lows[tick / 1000] = lows[tick / 1000].min(held());
     }
     assert!(impacts > 2000, "{impacts}");
-    Ok(peaks)
+    Ok(lows)
 }
 
 /// The bytes held after each thousand chunks that a viewer has loaded on its way.
@@ -75,8 +77,8 @@ fn sampling_10_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_
     // With no workers, nothing else allocates meanwhile.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     alone.install(sampling_allocates_nothing).unwrap();
-    for peaks in [peaks([256, 128]), peaks([64; 3]), travel::<2>(), travel::<3>()].map(Result::unwrap) {
-        let (early, late) = (peaks[..3].iter().max().unwrap(), peaks[7..].iter().max().unwrap());
-        assert!(*late < early + early / 4, "{peaks:?}");
+    for bytes in [barrage([256, 128]), barrage([64; 3]), travel::<2>(), travel::<3>()].map(Result::unwrap) {
+        let (early, late) = (bytes[..3].iter().max().unwrap(), bytes[7..].iter().max().unwrap());
+        assert!(*late < early + early / 4, "{bytes:?}");
     }
 }

@@ -85,3 +85,16 @@ fn a_damaged_or_newer_replay_says_so() {
     bytes[8] = 2;
     assert!(complaint(&bytes).contains("newer version"));
 }
+
+/// These files are never written again. Every release has to open them.
+#[test]
+fn files_of_format_1_play_whole() {
+    fn left<const N: usize>(bytes: &[u8]) -> [u64; 3] {
+        let (mut terrain, mut playback) = Replay::read(bytes).unwrap().open::<N>(&Default::default()).unwrap();
+        while playback.step(&mut terrain).unwrap() {}
+        let ledger = terrain.ledger();
+        [terrain.ticks(), ledger.terrain.count(MaterialId::STONE), ledger.terrain.count(MaterialId::WOOD)]
+    }
+    assert_eq!(left::<2>(include_bytes!("format-1-2d.replay")), [60, 107, 13]);
+    assert_eq!(left::<3>(include_bytes!("format-1-3d.replay")), [60, 882, 374]);
+}

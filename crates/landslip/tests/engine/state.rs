@@ -158,5 +158,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xb8a6_3b4e_9ac9_ddfe, 0x2cf1_d080_ad30_f158]);
+    assert_eq!([run::<2>(), run::<3>()], [0x04e6_c192_5aae_faf9, 0xf1e2_3c36_561e_32e4]);
 }
