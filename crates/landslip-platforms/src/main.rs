@@ -9,7 +9,7 @@ use landslip::prelude::*;
 use landslip::{BodyState, Opener};
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x0, 0x0];
+const PINNED: [u64; 2] = [0xebe2_5adb_ead6_8e3e, 0x49d3_1de1_e7cc_8ff9];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {
