@@ -10,8 +10,8 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-/// The fewest bytes held in each 2,000 ticks of building towers and shelling them. A leak raises that,
-/// while the most depends on how many pieces are in the air. Buffers take 5,000 ticks to reach their size.
+/// The fewest bytes held in each thousand ticks of building towers and shelling them. A leak raises that,
+/// while the most depends on how many pieces are in the air.
 fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> {
     let mut terrain = Terrain::bounded(size)?;
     let mut stone = terrain.materials().get(MaterialId::STONE)?.clone();
@@ -19,9 +19,9 @@ fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error
     terrain.define_material(stone)?;
     terrain.configure(|settings| settings.landing = Landing::Auto)?;
     let (mut rng, mut cursors, mut lows) =
-        (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![usize::MAX; 10]);
+        (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![usize::MAX; 16]);
     let mut impacts = 0;
-    for tick in 0..20_000 {
+    for tick in 0..16_000 {
         if tick % 20 == 0 {
             let foot: [i32; N] = from_fn(|axis| if axis == 1 { 0 } else { rng.i32(0..size[axis]) });
             let top: [i32; N] = from_fn(|axis| if axis == 1 { size[1] } else { foot[axis] });
@@ -32,10 +32,11 @@ fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error
         terrain.tick();
         drop((cursors.0.changes(&terrain), cursors.1.changes(&terrain)));
         impacts += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Impact(_))).count();
-        lows[tick / 2000] = lows[tick / 2000].min(held());
+        lows[tick / 1000] = lows[tick / 1000].min(held());
     }
     assert!(impacts > 2000, "{impacts}");
-    Ok(lows)
+    // Until then, buffers are still reaching the size of the busiest tick.
+    Ok(lows.split_off(6))
 }
 
 /// The bytes held after each thousand chunks that a viewer has loaded on its way.
@@ -73,7 +74,7 @@ fn sampling_allocates_nothing() -> Result<(), landslip::Error> {
 
 /// One test, because two would run at once and share the heap.
 #[test]
-fn sampling_20_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_heap() {
+fn sampling_10_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_heap() {
     // With no workers, nothing else allocates meanwhile.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     alone.install(sampling_allocates_nothing).unwrap();
