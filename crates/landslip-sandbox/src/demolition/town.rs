@@ -21,7 +21,7 @@ pub fn build() -> Result<Terrain3> {
     let mut terrain = Terrain3::bounded(SIZE)?;
     let mut define = |name, color, change: fn(&mut MaterialDef)| {
         let mut material = MaterialDef::new(name, color);
-        (material.noise, material.density) = (0.06, 2.0);
+        (material.noise, material.density, material.fracture) = (0.06, 2.0, Fracture::Chunks(10));
         change(&mut material);
         terrain.define_material(material)
     };
@@ -49,7 +49,7 @@ pub fn build() -> Result<Terrain3> {
     let mut terrain = town.terrain;
     terrain.configure(|settings| {
         (settings.motion, settings.landing, settings.max_pieces) = (Motion::Rigid, Landing::Auto, 200);
-        (settings.gravity, settings.terminal_speed, settings.shatter_speed) = (48.0, 160.0, 46.0);
+        (settings.gravity, settings.terminal_speed, settings.shatter_speed) = (48.0, 160.0, 40.0);
     })?;
     terrain.mark_start();
     Ok(terrain)
