@@ -36,7 +36,8 @@ fn a_session_replays_with_its_game_or_without<const N: usize>() {
 
 fn a_difference_is_named_by_its_tick_and_chunk<const N: usize>() {
     let (replay, far) = (session::<N>(false).0, landslip::ChunkPos::<N>::of_cell(at(250, 120, 0)).0.to_vec());
-    let meddlings: [(fn(&mut landslip_net::World<N, Quarry<N>>), _, _); 3] = [
+    type Meddling<const N: usize> = fn(&mut landslip_net::World<N, Quarry<N>>);
+    let meddlings: [(Meddling<N>, _, _); 3] = [
         (|it| _ = it.terrain.set_cell(at(250, 120, 0), MaterialId::WOOD), Some(far), "first chunk that differs is"),
         (|it| it.terrain.configure(|it| it.max_catch_up = 3).unwrap(), None, "the settings"),
         (|it| it.game.players.get_mut(&1).unwrap().2 += 1, None, "the game's state"),
