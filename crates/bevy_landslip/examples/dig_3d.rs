@@ -17,10 +17,8 @@ fn build(mut commands: Commands, assets: Res<AssetServer>) -> Result {
     commands.spawn((sun, Transform::default().looking_to(vec3(1.0, -3.0, -2.0), Vec3::Y)));
 
     let (player, viewer) = (Walker3::new(CharacterSettings::first_person())?, TerrainViewer { radius: 48.0 });
-    let body = (
-        Mesh3d(assets.add(Capsule3d::new(0.3, 1.2).into())),
-        MeshMaterial3d::<StandardMaterial>(assets.add(default())),
-    );
+    let capsule = Mesh3d(assets.add(Capsule3d::new(0.3, 1.2).into()));
+    let body = (capsule, MeshMaterial3d::<StandardMaterial>(assets.add(default())));
     let camera = (Camera3d::default(), Transform::from_xyz(0.0, 6.0, 10.0).looking_at(Vec3::ZERO, Vec3::Y));
     commands.spawn((player, viewer, body, Transform::from_xyz(0.0, 16.0, 0.0), children![camera]));
     Ok(())
