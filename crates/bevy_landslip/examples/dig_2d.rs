@@ -4,11 +4,8 @@ use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 
 fn main() {
-    let mut app = App::new();
-    app.add_plugins((DefaultPlugins, LandslipPlugin))
-        .add_systems(Startup, build)
-        .add_systems(Update, (walk, dig))
-        .run();
+    let plugins = (DefaultPlugins, LandslipPlugin::default());
+    App::new().add_plugins(plugins).add_systems(Startup, build).add_systems(Update, (walk, dig)).run();
 }
 
 fn build(mut commands: Commands) -> Result {
@@ -26,12 +23,12 @@ fn build(mut commands: Commands) -> Result {
 
 fn walk(mut player: Single<&mut Walker2>, keys: Res<ButtonInput<KeyCode>>) {
     let way = f32::from(keys.pressed(KeyCode::KeyD)) - f32::from(keys.pressed(KeyCode::KeyA));
-    player.intent = Intent::walk([140.0 * way, 0.0]).jump(keys.pressed(KeyCode::Space));
+    player.intent = Intent::walk([140.0 * way, 0.0]).with_jump(keys.pressed(KeyCode::Space));
 }
 
-fn dig(mut terrain: Single<&mut Landslip2>, pointer: Res<Pointer2>, mouse: Res<ButtonInput<MouseButton>>) -> Result {
-    if let Some(point) = pointer.point.filter(|_| mouse.just_pressed(MouseButton::Left)) {
-        terrain.explode(Explosion::new(point, 36))?;
+fn dig(mut map: Single<&mut Landslip2>, aim: Res<TerrainPointer2>, mouse: Res<ButtonInput<MouseButton>>) -> Result {
+    if let Some(point) = aim.point.filter(|_| mouse.just_pressed(MouseButton::Left)) {
+        map.explode(Explosion::new(point, 36))?;
     }
     Ok(())
 }

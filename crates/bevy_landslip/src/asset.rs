@@ -3,10 +3,12 @@
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext, LoadState};
 use bevy::prelude::*;
-use landslip::{Grid, Materials, Opener, Terrain};
+use landslip::save::Opener;
+use landslip::{Grid, Materials, Terrain};
 use landslip_io::{MaterialTable, decode_png, decode_text_map, decode_vox, decode_world};
 
-use crate::plugin::{LandslipSystems, TerrainError, report};
+use crate::error::{TerrainError, report};
+use crate::plugin::LandslipSystems;
 use crate::terrain::Landslip;
 
 /// A terrain as a file has it: a .png or a .txt in 2D, a .vox in 3D, or a .slip.
@@ -22,18 +24,22 @@ pub struct TerrainAsset<const N: usize> {
 /// Gives its entity a [`Landslip`] when the asset has loaded, and a new one whenever the asset changes.
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
-pub struct LoadTerrain<const N: usize>(pub Handle<TerrainAsset<N>>);
-
-/// A [`LoadTerrain`] for a .png, a .txt or a 2D .slip.
-#[expect(non_snake_case, reason = "it stands for a constructor, which an alias does not have")]
-pub fn LoadTerrain2(asset: Handle<TerrainAsset<2>>) -> LoadTerrain<2> {
-    LoadTerrain(asset)
+#[non_exhaustive]
+pub struct LoadTerrain<const N: usize> {
+    /// The terrain to load.
+    pub asset: Handle<TerrainAsset<N>>,
 }
 
+/// A [`LoadTerrain`] for a .png, a .txt or a 2D .slip.
+pub type LoadTerrain2 = LoadTerrain<2>;
 /// A [`LoadTerrain`] for a .vox or a 3D .slip.
-#[expect(non_snake_case, reason = "it stands for a constructor, which an alias does not have")]
-pub fn LoadTerrain3(asset: Handle<TerrainAsset<3>>) -> LoadTerrain<3> {
-    LoadTerrain(asset)
+pub type LoadTerrain3 = LoadTerrain<3>;
+
+impl<const N: usize> LoadTerrain<N> {
+    /// Takes a handle from the asset server.
+    pub const fn new(asset: Handle<TerrainAsset<N>>) -> Self {
+        Self { asset }
+    }
 }
 
 /// How files are read. Insert it before the app runs. The default makes a map stone, in its own colors.
@@ -102,7 +108,7 @@ fn deliver<const N: usize>(
     mut commands: Commands,
 ) {
     let changes: Vec<_> = changes.read().collect();
-    for (entity, LoadTerrain(handle), is_delivered) in &requests {
+    for (entity, LoadTerrain { asset: handle }, is_delivered) in &requests {
         if is_delivered && !changes.iter().any(|change| change.is_modified(handle)) {
             continue;
         }

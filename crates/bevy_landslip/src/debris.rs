@@ -7,7 +7,7 @@ use landslip::{DebrisId, DebrisPiece, Terrain};
 
 use crate::plugin::LandslipSystems;
 use crate::smoothing::Smoothed;
-use crate::terrain::{Landslip, PartOf, keep_state};
+use crate::terrain::{Landslip, PartOf, keep_state, retire};
 use crate::vectors::{between, in_cells};
 
 /// A piece of debris. It is a child of its terrain, so a unit of its `Transform` is a cell, and it moves
@@ -39,22 +39,22 @@ fn transform<const N: usize>(terrain: &Terrain<N>, piece: &DebrisPiece<N>, ancho
     // A body moves once in each fixed step, and any other piece once in each tick.
     let pose = if piece.body().is_some() { piece.latest_pose() } else { piece.pose() };
     let rotation = Quat::from_array(pose.quaternion().map(|part| part as f32));
-    let translation = in_cells(terrain, pose.position) + rotation * between(piece.pivot(), anchor);
+    let translation = in_cells(terrain, pose.position) + rotation * between(piece.pivot_in_cells(), anchor);
     Transform { translation, rotation, ..default() }
 }
 
 fn track<const N: usize>(mut terrains: Query<(Entity, &Landslip<N>, &mut Pieces<N>)>, mut commands: Commands) {
     for (entity, terrain, mut pieces) in &mut terrains {
         for (_, (gone, _)) in pieces.0.extract_if(.., |&id, _| terrain.debris(id).is_none()) {
-            _ = commands.get_entity(gone).map(|mut gone| gone.try_despawn());
+            retire(&mut commands, gone);
         }
         for piece in terrain.all_debris() {
             pieces.0.entry(piece.id()).or_insert_with(|| {
                 let (debris, transform) =
-                    (Debris { terrain: entity, id: piece.id() }, transform(terrain, &piece, piece.pivot()));
+                    (Debris { terrain: entity, id: piece.id() }, transform(terrain, &piece, piece.pivot_in_cells()));
                 let smoothed = Smoothed { written: transform.translation, ..default() };
                 let spawned = commands.spawn((debris, transform, smoothed, ChildOf(entity), PartOf(entity)));
-                (spawned.id(), piece.pivot())
+                (spawned.id(), piece.pivot_in_cells())
             });
         }
     }

@@ -7,8 +7,9 @@ use bevy::prelude::*;
 use landslip::Terrain;
 
 use crate::terrain::PartOf;
+use crate::terrain::retire;
 use crate::vectors::{in_cells, vec3};
-use crate::view::{linear, retire};
+use crate::view::linear;
 
 /// Two triangles for each face. A corner's number has a bit for each axis, so the first face is a square.
 const TRIANGLES: [u32; 36] =

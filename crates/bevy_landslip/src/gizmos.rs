@@ -39,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn outline<const N: usize>(terrains: Query<&Landslip<N>>, shown: Res<TerrainGizmos>, mut gizmos: Gizmos) {
     for terrain in &terrains {
         let chunks =
-            shown.chunks.then(|| terrain.grid().filled_chunks().into_iter().map(|chunk| chunk.cells()).collect());
+            shown.chunks.then(|| terrain.grid().filled_chunks().into_iter().map(|chunk| chunk.region()).collect());
         let awake = shown.awake.then(|| terrain.awake_regions());
         for (regions, color) in [(chunks, SLATE_GRAY), (awake, GOLD), (shown.anchors.then(|| anchors(terrain)), RED)] {
             for bounds in regions.into_iter().flatten().map(|region| terrain.cells_to_world(region)) {
@@ -54,7 +54,7 @@ fn anchors<const N: usize>(terrain: &Terrain<N>) -> Vec<Region<N>> {
     floor.max[1] = floor.min[1] + 1;
     let is_anchor = |material| terrain.materials().get(material).is_ok_and(|it| it.anchor);
     let chunks = terrain.grid().filled_chunks().into_iter().filter(|_| anchors.materials).filter_map(|chunk| {
-        let cells = terrain.grid().copy(chunk.cells()).ok()?;
+        let cells = terrain.grid().copy(chunk.region()).ok()?;
         match cells
             .tally()
             .iter()
@@ -90,14 +90,15 @@ fn outline_colliders<const N: usize>(
     for (_, collider) in terrains.iter().filter(|_| shown.colliders).flat_map(|colliders| colliders.link.ground()) {
         let place = |offset: [f32; N]| vec3(collider.origin) + vec3(offset.map(f64::from));
         match &collider.shape {
-            landslip::GroundShape::Cuboid(size) => {
+            landslip::physics::GroundShape::Cuboid(size) => {
                 cuboid::<N>(&mut gizmos, place([0.0; N]), vec3(size.map(f64::from)), color)
             }
-            landslip::GroundShape::Shell { vertices, indices } => {
+            landslip::physics::GroundShape::Shell { vertices, indices, .. } => {
                 indices
                     .iter()
                     .for_each(|face| gizmos.lineloop(face.map(|corner| place(vertices[corner as usize])), color));
             }
+            _ => {}
         }
     }
 }

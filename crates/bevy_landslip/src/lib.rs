@@ -5,15 +5,15 @@
 //! use bevy_landslip::prelude::*;
 //!
 //! fn main() {
-//!     App::new().add_plugins((DefaultPlugins, LandslipPlugin)).add_systems(Startup, build).add_systems(Update, dig).run();
+//!     App::new().add_plugins((DefaultPlugins, LandslipPlugin::default())).add_systems(Startup, build).add_systems(Update, dig).run();
 //! }
 //!
 //! fn build(mut commands: Commands, assets: Res<AssetServer>) {
 //!     commands.spawn(Camera2d);
-//!     commands.spawn((LoadTerrain2(assets.load("castle.png")), Transform::from_xyz(-640.0, -360.0, 0.0)));
+//!     commands.spawn((LoadTerrain2::new(assets.load("castle.png")), Transform::from_xyz(-640.0, -360.0, 0.0)));
 //! }
 //!
-//! fn dig(mut terrain: Single<&mut Landslip2>, pointer: Res<Pointer2>, mouse: Res<ButtonInput<MouseButton>>) -> Result {
+//! fn dig(mut terrain: Single<&mut Landslip2>, pointer: Res<TerrainPointer2>, mouse: Res<ButtonInput<MouseButton>>) -> Result {
 //!     if let Some(point) = pointer.point.filter(|_| mouse.pressed(MouseButton::Left)) {
 //!         terrain.carve(Shape::ball(point, 16))?;
 //!     }
@@ -23,6 +23,8 @@
 //!
 //! A [`Landslip`] is a [`Terrain`](landslip::Terrain) as a component, with all of its calls, in the
 //! coordinates of the Bevy world. With `MinimalPlugins` all but the drawing runs, as on a server.
+//!
+//! The features `2d`, `3d` and `gizmos` draw, and `avian2d` and `avian3d` give colliders.
 
 // A system's parameters are its list of inputs, and long ones are usual.
 #![allow(clippy::type_complexity, clippy::too_many_arguments)]
@@ -35,6 +37,7 @@ mod debris;
 mod deep;
 #[cfg(any(feature = "2d", feature = "3d"))]
 mod dust;
+mod error;
 #[cfg(feature = "2d")]
 mod flat;
 #[cfg(feature = "gizmos")]
@@ -61,19 +64,20 @@ pub use avian3d;
 pub use debris::Debris;
 #[cfg(feature = "3d")]
 pub use deep::{CellMaterials, TerrainLook3};
+pub use error::{TerrainError, TerrainFailed};
 #[cfg(feature = "2d")]
 pub use flat::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
 #[cfg(feature = "gizmos")]
 pub use gizmos::TerrainGizmos;
-pub use plugin::{LandslipPlugin, LandslipSystems, TerrainError, TerrainFailed};
+pub use plugin::{LandslipPlugin, LandslipSystems};
 #[cfg(any(feature = "2d", feature = "3d"))]
-pub use pointer::{PointedCell, Pointer2, Pointer3, TerrainPointer};
+pub use pointer::{PointedCell, TerrainPointer, TerrainPointer2, TerrainPointer3};
 pub use terrain::{
     Backdrop, Landslip, Landslip2, Landslip3, TerrainMessage, TerrainMessage2, TerrainMessage3, TickedByGame,
 };
-pub use vectors::ToVec;
+pub use vectors::ToVector;
 pub use viewer::TerrainViewer;
-pub use walker::{Roamer, Roamer2, Roamer3, Walker, Walker2, Walker3, WalkerMessage};
+pub use walker::{Roamer, Roamer2, Roamer3, Walker, Walker2, Walker3, WalkerMessage, WalkerMessage2, WalkerMessage3};
 /// The versions that this crate is for.
 pub use {bevy, landslip, landslip_io};
 
@@ -90,10 +94,11 @@ pub mod prelude {
     pub use crate::TerrainGizmos;
     pub use crate::{
         Backdrop, Debris, Landslip2, Landslip3, LandslipPlugin, LandslipSystems, LoadTerrain2, LoadTerrain3, Roamer2,
-        Roamer3, TerrainMessage2, TerrainMessage3, TerrainViewer, ToVec, Walker2, Walker3,
+        Roamer3, TerrainMessage2, TerrainMessage3, TerrainViewer, ToVector, Walker2, Walker3, WalkerMessage2,
+        WalkerMessage3,
     };
     #[cfg(feature = "2d")]
-    pub use crate::{DrawLayer, Pointer2, TerrainLook2};
+    pub use crate::{DrawLayer, TerrainLook2, TerrainPointer2};
     #[cfg(feature = "3d")]
-    pub use crate::{Pointer3, TerrainLook3};
+    pub use crate::{TerrainLook3, TerrainPointer3};
 }

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 use landslip::Terrain;
 
-use crate::plugin::{LandslipSystems, TerrainError, report};
+use crate::error::{TerrainError, report};
+use crate::plugin::LandslipSystems;
 use crate::terrain::Landslip;
 use crate::vectors::{point, vec3};
 
@@ -73,6 +74,7 @@ fn follow<const N: usize>(terrain: &mut Terrain<N>, transform: &GlobalTransform)
     // A terrain's own numbers are finer, and stay for as long as they agree.
     let (corner, size) = (point::<N>(transform.translation()), terrain.cell_size());
     let origin = if point(vec3(terrain.origin())) == corner { terrain.origin() } else { corner };
+    // So that a scale of `0.1f32` gives a cell size of 0.1, and not 0.10000000149.
     let as_written = || scale.x.to_string().parse().unwrap_or(scale.x.into());
     let cell_size = if size as f32 == scale.x { size } else { as_written() };
     if (origin, cell_size) != (terrain.origin(), size) {

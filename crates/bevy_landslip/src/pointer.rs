@@ -24,9 +24,9 @@ pub struct TerrainPointer<const N: usize> {
 }
 
 /// For a `Camera2d`.
-pub type Pointer2 = TerrainPointer<2>;
+pub type TerrainPointer2 = TerrainPointer<2>;
 /// For a `Camera3d`.
-pub type Pointer3 = TerrainPointer<3>;
+pub type TerrainPointer3 = TerrainPointer<3>;
 
 /// A cell under the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]

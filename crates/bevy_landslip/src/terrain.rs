@@ -1,7 +1,8 @@
 //! A terrain as a component, and its ticks.
 
 use bevy::prelude::*;
-use landslip::{Error, Generator, Terrain, TerrainEvent};
+use landslip::generate::Generator;
+use landslip::{Error, Terrain, TerrainEvent};
 
 use crate::LandslipSystems;
 use crate::placement::Misplaced;
@@ -103,4 +104,9 @@ fn tick<const N: usize>(
         messages.write_batch(terrain.events().iter().map(|it| TerrainMessage { terrain: entity, event: it.clone() }));
     }
     Ok(())
+}
+
+/// Despawns an entity that the game may have despawned already.
+pub(crate) fn retire(commands: &mut Commands, entity: Entity) {
+    _ = commands.get_entity(entity).map(|mut entity| entity.try_despawn());
 }

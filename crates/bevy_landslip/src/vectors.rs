@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use landslip::Terrain;
 
 /// Turns a point or a direction that the engine gives into Bevy's vector. The other way needs no call.
-pub trait ToVec {
+pub trait ToVector: sealed::Point {
     /// `Vec2` or `Vec3`.
     type Vector;
 
@@ -12,7 +12,13 @@ pub trait ToVec {
     fn to_vector(self) -> Self::Vector;
 }
 
-impl ToVec for [f64; 2] {
+mod sealed {
+    pub trait Point {}
+
+    impl<const N: usize> Point for [f64; N] {}
+}
+
+impl ToVector for [f64; 2] {
     type Vector = Vec2;
 
     fn to_vector(self) -> Vec2 {
@@ -20,7 +26,7 @@ impl ToVec for [f64; 2] {
     }
 }
 
-impl ToVec for [f64; 3] {
+impl ToVector for [f64; 3] {
     type Vector = Vec3;
 
     fn to_vector(self) -> Vec3 {

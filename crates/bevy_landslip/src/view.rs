@@ -77,8 +77,3 @@ pub(crate) fn linear([red, green, blue, alpha]: [u8; 4]) -> Vec4 {
         std::sync::LazyLock::new(|| std::array::from_fn(|byte| Srgba::gamma_function(byte as f32 / 255.0)));
     Vec3::from([red, green, blue].map(|byte| CHANNEL[usize::from(byte)])).extend(f32::from(alpha) / 255.0)
 }
-
-/// Despawns an entity that the game may have despawned already.
-pub(crate) fn retire(commands: &mut Commands, entity: Entity) {
-    _ = commands.get_entity(entity).map(|mut entity| entity.try_despawn());
-}

@@ -3,16 +3,25 @@
 use bevy::prelude::*;
 use landslip::ViewerId;
 
-use crate::plugin::{LandslipSystems, report};
+use crate::error::report;
+use crate::plugin::LandslipSystems;
 use crate::terrain::{Landslip, TickedByGame};
 use crate::vectors::point;
 
 /// Keeps every infinite terrain loaded around its entity.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform)]
+#[non_exhaustive]
 pub struct TerrainViewer {
     /// How far, in world units.
     pub radius: f32,
+}
+
+impl TerrainViewer {
+    /// One that sees this far.
+    pub const fn new(radius: f32) -> Self {
+        Self { radius }
+    }
 }
 
 /// The bit that marks a viewer as the plugin's. Those that the game sets itself are left alone.

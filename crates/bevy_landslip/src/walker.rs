@@ -2,9 +2,11 @@
 
 use bevy::ecs::lifecycle::Discard;
 use bevy::prelude::*;
-use landslip::{Behavior, Character, CharacterSettings, Error, Intent, Mob, Stepped, Terrain};
+use landslip::character::{Behavior, Character, CharacterSettings, Intent, Mob, Stepped};
+use landslip::{Error, Terrain};
 
-use crate::plugin::{LandslipSystems, report};
+use crate::error::report;
+use crate::plugin::LandslipSystems;
 use crate::smoothing::Smoothed;
 use crate::terrain::{Backdrop, Landslip};
 use crate::vectors::{point, vec3};
@@ -13,6 +15,17 @@ use crate::vectors::{point, vec3};
 ///
 /// Its entity, which has no parent, is at the center of its box. Setting the `Transform`'s translation
 /// puts it somewhere else. Rotation, scale and, in 2D, z are left to the game.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_landslip::prelude::*;
+/// fn spawn(mut commands: Commands) -> Result {
+///     let mut walker = Walker2::new(CharacterSettings::platformer())?;
+///     walker.intent = Intent::walk([70, 0]);
+///     commands.spawn((walker, Transform::from_xyz(40.0, 200.0, 0.0)));
+///     Ok(())
+/// }
+/// ```
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Smoothed)]
 #[non_exhaustive]
@@ -66,6 +79,11 @@ impl<const N: usize> Roamer<N> {
         Ok(Self { mob: Mob::new(Character::new([0; N], settings)?, seed), behavior: Behavior::Wander })
     }
 }
+
+/// A [`WalkerMessage`] of a 2D walker or roamer.
+pub type WalkerMessage2 = WalkerMessage<2>;
+/// A [`WalkerMessage`] of a 3D one.
+pub type WalkerMessage3 = WalkerMessage<3>;
 
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
     app.add_message::<WalkerMessage<N>>().add_systems(FixedUpdate, walk::<N>.in_set(LandslipSystems::Walk));

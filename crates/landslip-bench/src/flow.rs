@@ -7,8 +7,9 @@ use crate::harness::{Benchmark, NO_TARGET, Result, Side, expect, expect_near, si
 use crate::input::{Numbers, Watched};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("sand-2d", 15.0, || sides(|| rain(MaterialId::SAND), plain_loop)),
-    Benchmark::timed("water-2d", 4.0, || sides(|| rain(MaterialId::WATER), plain_loop)),
+    Benchmark::timed("sand-2d", 15.0, || sides(|| rain(MaterialId::SAND, 100), plain_loop)),
+    Benchmark::timed("sand-watched", NO_TARGET, || sides(|| rain(MaterialId::SAND, 1), plain_loop)),
+    Benchmark::timed("water-2d", 4.0, || sides(|| rain(MaterialId::WATER, 100), plain_loop)),
     Benchmark::timed("sand-3d", 8.0, || sides(sand_3d, plain_loop)),
     Benchmark::timed("asleep", 500.0, asleep),
     Benchmark::timed("mixed-2d", NO_TARGET, || sides(|| mixed(1), plain_loop)),
@@ -67,11 +68,13 @@ pub fn plain_loop() -> Result<f64> {
     expect_near("the peer's mean height", mean_height(grains()), HEIGHT_AFTER_RAIN, 0.01).map(|()| micros / 100.0)
 }
 
-/// The microseconds of a tick, on a pool of some threads.
-fn time_ticks<const N: usize>(world: &mut Watched<N>, ticks: u32, threads: usize) -> Result<f64> {
+/// The microseconds of a tick, on a pool of some threads. The changes are read after each `batch` of ticks.
+fn time_ticks<const N: usize>(world: &mut Watched<N>, [ticks, batch]: [u32; 2], threads: usize) -> Result<f64> {
     let ((), micros) = time_on(threads, || {
-        (0..ticks).for_each(|_| world.terrain.tick());
-        world.read_changes();
+        for _ in 0..ticks / batch {
+            (0..batch).for_each(|_| world.terrain.tick());
+            world.read_changes();
+        }
         Ok(())
     })?;
     Ok(micros / f64::from(ticks))
@@ -87,10 +90,10 @@ fn height_of<const N: usize>(world: &Watched<N>) -> f64 {
     mean_height(world.terrain.grid().iter().map(|(cell, _)| cell))
 }
 
-fn rain(material: MaterialId) -> Result<f64> {
+fn rain(material: MaterialId, ticks_between_reads: u32) -> Result<f64> {
     let size = [SIDE as i32; 2];
     let mut world = poured(Watched::with_stone(size, &[])?, half_filled(size, 48, |_| material.into())?)?;
-    let micros = time_ticks(&mut world, 100, 1)?;
+    let micros = time_ticks(&mut world, [100, ticks_between_reads], 1)?;
     world.expect_cells(GRAINS)?;
     expect_near("the mean height", height_of(&world), HEIGHT_AFTER_RAIN, 0.01).map(|()| micros)
 }
@@ -99,7 +102,7 @@ fn sand_3d() -> Result<f64> {
     let size = [128, 64, 128];
     let mut world = poured(Watched::with_stone(size, &[])?, half_filled(size, 8, |_| MaterialId::SAND.into())?)?;
     let grains = world.terrain.grid().cell_count();
-    let micros = time_ticks(&mut world, 50, 1)?;
+    let micros = time_ticks(&mut world, [50; 2], 1)?;
     world.expect_cells(grains)?;
     // It has all landed, in a bed 28 cells deep.
     expect_near("the mean height", height_of(&world), 13.5, 0.02).map(|()| micros)
@@ -115,7 +118,7 @@ fn asleep() -> Result<[Side; 2]> {
         expect("whether all is asleep", world.terrain.is_quiet(), true)?;
         world.terrain.set_cell([2000, 2000], MaterialId::SAND)?;
         world.read_changes();
-        let micros = time_ticks(&mut world, 700, 1)?;
+        let micros = time_ticks(&mut world, [700; 2], 1)?;
         world.expect_cells(4096 * 1024 + 96 * 276 + 1_000_001)?;
         expect("where the grain is", world.terrain.cell([2000, 1300]).material, MaterialId::SAND).map(|()| micros)
     };
@@ -145,6 +148,6 @@ fn mixed(threads: usize) -> Result<f64> {
         world.terrain.grid().iter().map(|(_, it)| it.color.map_or(0, |color| u64::from(color[0]))).sum::<u64>()
     };
     let before = (world.terrain.grid().tally(), reds(&world));
-    let micros = time_ticks(&mut world, 100, threads)?;
+    let micros = time_ticks(&mut world, [100; 2], threads)?;
     expect("the cells and their colors", (world.terrain.grid().tally(), reds(&world)), before).map(|()| micros)
 }

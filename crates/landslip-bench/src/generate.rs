@@ -1,7 +1,8 @@
 //! Infinite worlds, beside U.
 
+use landslip::ChunkPos;
 use landslip::prelude::*;
-use landslip::{ChunkPos, SaveCursor};
+use landslip::save::SaveCursor;
 
 use crate::flow::plain_loop;
 use crate::harness::{Benchmark, NO_TARGET, Result, expect, sides, time, time_on};
@@ -19,7 +20,7 @@ const SEED: u64 = 1;
 fn screen() -> Result<f64> {
     let screen = Region::new([-960, -540], [960, 540]);
     let (picture, micros) = time_on(1, || {
-        let mut terrain = Terrain2::infinite(Islands::V1.with_scale(6)?, SEED)?;
+        let mut terrain = Terrain2::infinite(Archipelago::V1.with_scale(6)?, SEED)?;
         terrain.load_cells(screen)?;
         Ok(terrain.paint_cells(screen)?)
     })?;
@@ -30,27 +31,28 @@ fn screen() -> Result<f64> {
 /// Chunks that have both a tree and a cave in them.
 fn surface_chunks() -> Result<f64> {
     static CHUNKS: std::sync::OnceLock<Vec<ChunkPos<3>>> = std::sync::OnceLock::new();
-    let scout = Terrain3::infinite(Islands::V1, SEED)?;
+    let scout = Terrain3::infinite(Archipelago::V1, SEED)?;
     let has_both = |chunk: &ChunkPos<3>| {
-        let is_cave =
-            |cells: &Grid3, cell: [i32; 3]| cells.get(cell).is_air() && cell[1] < Islands::V1.ground_level(SEED, cell);
-        scout.copy_cells(chunk.cells()).is_ok_and(|cells| {
+        let is_cave = |cells: &Grid3, cell: [i32; 3]| {
+            cells.get(cell).is_air() && cell[1] < Archipelago::V1.ground_level(SEED, cell)
+        };
+        scout.copy_cells(chunk.region()).is_ok_and(|cells| {
             cells.tally().count(MaterialId::WOOD) > 0
-                && chunk.cells().cells().step_by(7).any(|cell| is_cave(&cells, cell))
+                && chunk.region().cells().step_by(7).any(|cell| is_cave(&cells, cell))
         })
     };
     let chunks = CHUNKS
         .get_or_init(|| Region::new([-960, 0, -960], [960, 1, 960]).chunks().filter(has_both).take(256).collect());
     expect("chunks with a tree and a cave", chunks.len(), 256)?;
 
-    let mut terrain = Terrain3::infinite(Islands::V1, SEED)?;
-    let ((), micros) = time_on(1, || Ok(chunks.iter().try_for_each(|chunk| terrain.load_cells(chunk.cells()))?))?;
+    let mut terrain = Terrain3::infinite(Archipelago::V1, SEED)?;
+    let ((), micros) = time_on(1, || Ok(chunks.iter().try_for_each(|chunk| terrain.load_cells(chunk.region()))?))?;
     expect("loaded chunks", terrain.loaded_chunks().len(), 256)?;
     expect("a balanced ledger", terrain.ledger().is_balanced(), true).map(|()| micros / 256.0)
 }
 
 fn at_home() -> Result<Terrain3> {
-    let mut terrain = Terrain3::infinite(Islands::V1, SEED)?;
+    let mut terrain = Terrain3::infinite(Archipelago::V1, SEED)?;
     terrain.set_viewer(ViewerId(0), [0, 10, 0], 128)?;
     terrain.load_in_view();
     terrain.tick();

@@ -6,8 +6,9 @@ use binary_greedy_meshing as bgm;
 use image::{GrayImage, Luma};
 use imageproc::contours::find_contours;
 use imageproc::geometry::approximate_polygon_dp;
+use landslip::ChunkPos;
+use landslip::draw::{Meshing, Outlining};
 use landslip::prelude::*;
-use landslip::{ChunkPos, Meshing, Outlining};
 
 use crate::harness::{Benchmark, NO_TARGET, Result, Side, expect, expect_near, sides, time};
 use crate::input::flat;
@@ -32,14 +33,14 @@ fn outlines() -> Result<[Side; 2]> {
     let (chunks, cells) = (Vec::from_iter(quarry.stone().chunks()), terrain.grid().cell_count() as f64);
     // The peer finds no outer border that runs along the image's own, so it has a margin.
     let image = |chunk: &ChunkPos<2>| {
-        let (cells, corner) = (chunk.cells(), chunk.cells().grown(1).min);
+        let (cells, corner) = (chunk.region(), chunk.region().grown(1).min);
         let is_solid = |cell| cells.contains(cell) && !terrain.cell(cell).is_air();
         GrayImage::from_fn(66, 66, |x, y| Luma([u8::from(is_solid([corner[0] + x as i32, corner[1] + y as i32]))]))
     };
     let images = Vec::from_iter(chunks.iter().map(image));
 
     let ours = move || {
-        let outline = |chunk: &ChunkPos<2>| Ok(terrain.outline(chunk.cells(), Outlining::within(1))?);
+        let outline = |chunk: &ChunkPos<2>| Ok(terrain.outline(chunk.region(), Outlining::within(1))?);
         let (outlines, micros) = time(|| chunks.iter().map(outline).collect::<Result<Vec<_>>>())?;
         let rings = outlines.iter().flat_map(|it| &it.polygons).flat_map(|it| it.rings());
         let found = rings.map(|ring| area(ring.iter().map(|point| point.map(f64::from)))).sum();
@@ -72,13 +73,13 @@ fn hills([x, y, z]: [i32; 3]) -> MaterialId {
 fn quads(occlusion: bool) -> Result<[Side; 2]> {
     const REPEATS: u32 = 200;
     let chunk = ChunkPos([0; 3]);
-    let terrain = Terrain3::from_grid(&Grid3::from_fn(chunk.cells().grown(32), hills)?, Default::default())?;
-    expect_near("the share that is solid", terrain.count_cells(chunk.cells())?.total() as f64 / 32768.0, 0.6, 0.1)?;
+    let terrain = Terrain3::from_grid(&Grid3::from_fn(chunk.region().grown(32), hills)?, Default::default())?;
+    expect_near("the share that is solid", terrain.tally_cells(chunk.region())?.total() as f64 / 32768.0, 0.6, 0.1)?;
     let open_sides = |[x, y, z]: [i32; 3]| {
         let around = [[x - 1, y, z], [x + 1, y, z], [x, y - 1, z], [x, y + 1, z], [x, y, z - 1], [x, y, z + 1]];
         around.into_iter().filter(|&cell| hills(cell) == MaterialId::AIR).count() as u64
     };
-    let faces: u64 = chunk.cells().cells().filter(|&cell| hills(cell) != MaterialId::AIR).map(open_sides).sum();
+    let faces: u64 = chunk.region().cells().filter(|&cell| hills(cell) != MaterialId::AIR).map(open_sides).sum();
 
     let mut meshing = Meshing::default();
     meshing.occlusion = occlusion;
@@ -90,7 +91,7 @@ fn quads(occlusion: bool) -> Result<[Side; 2]> {
     };
 
     // The peer's cells run along z first, then x, then y.
-    let voxels = Vec::from_iter(chunk.cells().grown(1).cells().map(|[z, y, x]| hills([x, y, z]).to_bits()));
+    let voxels = Vec::from_iter(chunk.region().grown(1).cells().map(|[z, y, x]| hills([x, y, z]).to_bits()));
     let peer = move || {
         let (mut mesher, none, clear) = (bgm::Mesher::<32>::new(), BTreeSet::new(), vec![0; 34 * 34]);
         let mesh = |_| {

@@ -1,7 +1,7 @@
 //! Running the two sides by turns, and reporting them.
 
 use std::fmt::{self, Debug, Display};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -9,6 +9,10 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + S
 
 /// Sets up, does the work once, checks the result, and returns microseconds or bytes.
 pub type Side = Box<dyn FnMut() -> Result<f64>>;
+
+pub const LEAST_REPEATS: u32 = 5;
+/// A benchmark that has taken longer than this stops at the least repeats.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub const NO_TARGET: f64 = 0.0;
 
@@ -36,7 +40,11 @@ impl Benchmark {
     pub fn measure(&self, repeats: u32) -> Result<Measured> {
         let mut sides = (self.sides)()?;
         let mut samples = [Vec::new(), Vec::new()];
-        for _ in 0..repeats {
+        let start = Instant::now();
+        for repeat in 0..repeats {
+            if repeat >= LEAST_REPEATS && start.elapsed() > PATIENCE {
+                break;
+            }
             for (side, samples) in sides.iter_mut().zip(&mut samples) {
                 samples.push(side()?);
             }

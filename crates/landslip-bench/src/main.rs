@@ -8,6 +8,7 @@ mod harness;
 mod heap;
 mod input;
 mod scaling;
+mod siege;
 mod snapshot;
 mod voxel;
 mod walking;
@@ -15,7 +16,7 @@ mod walking;
 use std::process::ExitCode;
 
 use clap::Parser;
-use harness::{Benchmark, Measured};
+use harness::{Benchmark, LEAST_REPEATS, Measured};
 
 #[derive(Parser)]
 #[command(about)]
@@ -28,8 +29,8 @@ struct Arguments {
     /// Run each side once, only to check its result
     #[arg(long, conflicts_with_all = ["json", "repeats"])]
     check: bool,
-    /// How many times to run each side; the median is reported
-    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(5..))]
+    /// How many times to run each side; the median is reported. After two minutes, five is enough
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(i64::from(LEAST_REPEATS)..))]
     repeats: u32,
 }
 
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
         geometry::BENCHMARKS,
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
+        siege::BENCHMARKS,
     ]
     .concat();
     if let Some(unknown) = arguments.names.iter().find(|name| all.iter().all(|known| known.name != *name)) {

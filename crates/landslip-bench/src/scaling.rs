@@ -25,7 +25,7 @@ fn ten_times_wider<const N: usize>(small: Quarry<N>, remaining: u64) -> Result<[
         move || {
             let (world, micros) = large.dig(Islands::Vanish)?;
             // The new stone holds a few cells at the old edge that would have fallen.
-            let left = world.terrain.count_cells(in_small)?.total();
+            let left = world.terrain.tally_cells(in_small)?.total();
             crate::harness::expect_near("cells that remain", left as f64, remaining as f64, 1e-4)
                 .map(|()| micros / cuts)
         },

@@ -1,7 +1,8 @@
 //! Ground samples and characters on generated hills, beside U.
 
+use landslip::character::Footing;
+use landslip::generate::Relief;
 use landslip::prelude::*;
-use landslip::{Footing, Relief};
 
 use crate::flow::plain_loop;
 use crate::harness::{Benchmark, NO_TARGET, Result, expect, sides, time};
@@ -19,7 +20,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
 /// Loaded hills, and 1,000 points above them.
 fn hills<const N: usize>() -> Result<(Terrain<N>, Vec<[f64; N]>)> {
     let (scale, reach) = if N == 2 { (4, 8000) } else { (2, 128) };
-    let islands = Islands::V1.with_relief(Relief::SineHills).with_scale(scale)?;
+    let islands = Archipelago::V1.with_relief(Relief::SineHills).with_scale(scale)?;
     let (mut terrain, mut n) = (Terrain::infinite(islands, 1)?, Numbers::new());
     let corner = |aside: i32, y: i32| std::array::from_fn(|axis| if axis == 1 { y } else { aside });
     terrain.load_cells(Region::new(corner(-reach * 5 / 4, 0), corner(reach * 5 / 4, 48 * scale as i32)))?;
@@ -52,7 +53,7 @@ fn walkers<const N: usize>(settings: CharacterSettings<N>, speed: f64) -> Result
             for (number, walker) in walkers.iter_mut().enumerate() {
                 let way = [[1.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.8, 0.0, 0.6], [-0.6, 0.0, -0.8]][number % (2 * N - 2)];
                 let intent = Intent::walk(std::array::from_fn::<_, N, _>(|axis| way[axis] * speed));
-                walker.step(&terrain, intent.jump(number % 10 == 0 && tick % 50 < 25), 1.0 / 60.0)?;
+                walker.step(&terrain, intent.with_jump(number % 10 == 0 && tick % 50 < 25), 1.0 / 60.0)?;
             }
         }
         Ok(())

@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use landslip::{Command, Explosion, Fracture, Landing, MaterialFilter, Motion, Rubble, Shape, Terrain, TerrainEvent};
+use landslip::{
+    Command, Edit, Explosion, Fracture, Landing, MaterialFilter, Motion, Rubble, Shape, Terrain, TerrainEvent,
+};
 
 use crate::error::Result;
 use crate::scene::Cue;
@@ -44,7 +46,7 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
     {
         fire(&mut plan, &salvo, radius)?;
         for center in salvo {
-            cues.push(Cue { tick, command: Command::Explode(Explosion::new(center, radius)) });
+            cues.push(Cue { tick, command: Command::Edit(Edit::Explode(Explosion::new(center, radius))) });
             tick += TICKS_BETWEEN_SHELLS;
         }
         // Solid masses have nothing to bring down, so each salvo ends with a heavy shell at random.
@@ -53,7 +55,7 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
             fire(&mut plan, &[center], heavy)?;
             let mut shell = Explosion::new(center, heavy);
             shell.speed /= 2.0;
-            cues.push(Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command: Command::Explode(shell) });
+            cues.push(Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command: Command::Edit(Edit::Explode(shell)) });
         }
         tick += TICKS_BETWEEN_SALVOS;
     }
@@ -64,7 +66,7 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
 fn aims<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> impl Iterator<Item = [i32; N]> {
     let chunks = plan.grid().filled_chunks();
     let guesses = (0..400 * AIMS_TRIED).map_while(move |_| {
-        let cells = rng.choice(&chunks)?.cells().intersection(&plan.region());
+        let cells = rng.choice(&chunks)?.region().intersection(&plan.region());
         Some(std::array::from_fn(|axis| rng.i32(cells.min[axis]..cells.max[axis])))
     });
     guesses.filter(|&cell| !plan.cell(cell).is_air())

@@ -23,6 +23,7 @@ mod scene;
 
 #[doc(hidden)]
 pub use commands::main;
+#[doc(hidden)]
 pub use demo::{DEMOS, Demo};
 pub use error::Error;
 pub use report::{Fall, Landed, Report, Walked};
@@ -31,6 +32,10 @@ pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
 /// The examples in the manual are compiled and run with the tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/concepts.md")]
+#[doc = include_str!("../../../docs/materials.md")]
+#[doc = include_str!("../../../docs/geometry.md")]
+#[doc = include_str!("../../../docs/files.md")]
 #[doc = include_str!("../../../docs/debris.md")]
 #[doc = include_str!("../../../docs/flow.md")]
 #[doc = include_str!("../../../docs/worlds.md")]

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use landslip::{Grid, MaterialId, Materials, Opener, Region, Terrain};
+use landslip::save::Opener;
+use landslip::{Grid, MaterialId, Materials, Region, Terrain};
 use landslip_io::{MaterialTable, decode_heightmap, decode_png, decode_text_map, decode_vox, load_world, read_with};
 
 use crate::error::{Error, Result};
@@ -45,10 +46,10 @@ impl<const N: usize> Map<N> {
     fn of_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
         let mut world = load_world(path, &Opener::new())?;
         if let Some(redefine) = redefine {
-            world = load_world(path, &Opener::new().materials(redefine(world.terrain.materials().clone())?))?;
+            world = load_world(path, &Opener::new().with_materials(redefine(world.terrain.materials().clone())?))?;
         }
         for chunk in &world.damaged {
-            let Region { min, max } = chunk.cells();
+            let Region { min, max } = chunk.region();
             let instead = if world.terrain.generator().is_some() { "it was generated" } else { "air" };
             let place = format!("chunk {:?}, the cells from {min:?} to {max:?}", chunk.0);
             eprintln!("warning: {}: {place}, is damaged and is read as {instead}", path.display());

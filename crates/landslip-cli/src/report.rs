@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use landslip::{Balance, Footing};
+use landslip::Balance;
+use landslip::character::Footing;
 use serde_json::{Map, Value, json};
 
 /// What a run came to. It displays as a summary for people.

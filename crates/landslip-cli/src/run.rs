@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
-use landslip::{Command, Terrain, TerrainEvent};
+use landslip::{Command, Edit, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
 use crate::report::{Fall, Landed, Report, Walked};
@@ -34,15 +34,17 @@ impl<const N: usize> Scene<N> {
                 let edited =
                     outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
                 // The others may change colors, which no count shows.
-                busy |=
-                    !edited.removed.is_empty() || !matches!(cue.command, Command::Carve(_) | Command::SetViewer(..));
+                busy |= !edited.removed.is_empty()
+                    || !matches!(cue.command, Command::Edit(Edit::Carve(_)) | Command::SetViewer { .. });
             }
             if let Some(playback) = &mut self.playback {
-                if !playback.step(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
+                if !playback.tick(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
                     return Err(Error::in_file(&self.path, format!("the replay ends after {tick} ticks")));
                 }
-                busy |=
-                    playback.commands().iter().any(|it| !matches!(it, Command::SetViewer(..) | Command::MoveBodies(_)));
+                busy |= playback
+                    .commands()
+                    .iter()
+                    .any(|it| !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_)));
             } else {
                 terrain.tick();
                 physics.as_mut().map_or(Ok(()), |step| step(terrain))?;
@@ -53,7 +55,8 @@ impl<const N: usize> Scene<N> {
                 busy |= character.position() != before;
             }
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
-            let is_streaming = |event: &_| matches!(event, ChunkGenerated(_) | ChunkLoaded(_) | ChunkUnloaded(_));
+            let is_streaming =
+                |event: &_| matches!(event, ChunkGenerated { .. } | ChunkLoaded { .. } | ChunkUnloaded { .. });
             if busy || terrain.is_flowing() || terrain.has_grown() || !terrain.events().iter().all(is_streaming) {
                 quiet_since = tick + 1;
             }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use landslip::draw::Picture;
 use landslip::prelude::*;
-use landslip::{DebrisChange, Error, Picture};
+use landslip::{DebrisChange, Error};
 use macroquad::prelude::*;
 
 fn build() -> Result<Terrain2, Error> {
@@ -45,11 +46,15 @@ async fn main() -> Result<(), Error> {
     loop {
         if is_mouse_button_pressed(MouseButton::Left) {
             let shell = Explosion::new(camera.screen_to_world(mouse_position().into()), 18);
-            crystal += terrain.explode(shell)?.count(MaterialId::CRYSTAL);
+            crystal += terrain.explode(shell)?.removed.count(MaterialId::CRYSTAL);
         }
         let way = f64::from(is_key_down(KeyCode::D)) - f64::from(is_key_down(KeyCode::A));
         for _ in 0..terrain.advance(get_frame_time())? {
-            player.step(&terrain, Intent::walk([70.0 * way, 0.0]).jump(is_key_down(KeyCode::Space)), 1.0 / 60.0)?;
+            player.step(
+                &terrain,
+                Intent::walk([70.0 * way, 0.0]).with_jump(is_key_down(KeyCode::Space)),
+                1.0 / 60.0,
+            )?;
         }
 
         // Only what has changed is painted again.
@@ -57,7 +62,9 @@ async fn main() -> Result<(), Error> {
             chunks.insert(change.chunk, upload(&terrain.paint(change.chunk)));
         }
         for change in changed_debris.changes(&terrain) {
-            if let DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) | DebrisChange::Retired(id) = change {
+            if let DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } | DebrisChange::Retired { id, .. } =
+                change
+            {
                 match terrain.debris(id) {
                     Some(piece) => pieces.insert(id, upload(&piece.paint()?)),
                     None => pieces.remove(&id),
@@ -68,11 +75,11 @@ async fn main() -> Result<(), Error> {
         clear_background(SKYBLUE);
         set_camera(&camera);
         for (chunk, texture) in &chunks {
-            draw(texture, IVec2::from(chunk.cells().min).as_vec2(), Vec2::ZERO, 0.0);
+            draw(texture, IVec2::from(chunk.region().min).as_vec2(), Vec2::ZERO, 0.0);
         }
         for piece in terrain.all_debris() {
             let (center, angle) = (vector(piece.pose().position), piece.pose().angle as f32);
-            let corner = center - vector(piece.pivot()) + IVec2::from(piece.grid().region().min).as_vec2();
+            let corner = center - vector(piece.pivot_in_cells()) + IVec2::from(piece.grid().region().min).as_vec2();
             draw(&pieces[&piece.id()], corner, center, angle);
         }
         for particle in terrain.particles() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use landslip::{Materials, Terrain, Terrain2, Terrain3};
 
 use crate::error::{self, Error, Result};
-use crate::{MaterialTable, decode_png, decode_vox, encode_png, encode_vox, limits};
+use crate::{EncodedVox, MaterialTable, decode_png, decode_vox, encode_glb, encode_png, encode_vox, limits};
 
 /// A terrain of a PNG map, as stone in the image's colors.
 pub fn load_png(path: impl AsRef<Path>) -> Result<Terrain2> {
@@ -16,7 +16,8 @@ pub fn load_png(path: impl AsRef<Path>) -> Result<Terrain2> {
     })
 }
 
-/// A terrain of a MagicaVoxel scene, as stone in the scene's colors, and its glass and glow.
+/// A terrain of a MagicaVoxel scene, as stone in the scene's colors, and its glass and glow. It is the scene's
+/// tight box: [add a margin](Terrain::add_margin) for things to fall into.
 pub fn load_vox(path: impl AsRef<Path>) -> Result<Terrain3> {
     read_with(path, |bytes| {
         let mut materials = Materials::default();
@@ -25,16 +26,23 @@ pub fn load_vox(path: impl AsRef<Path>) -> Result<Terrain3> {
     })
 }
 
-/// Writes a terrain's cells as [`encode_png`] does.
+/// Writes a terrain's cells as [`encode_png`] does. Debris and dust are left out.
 pub fn save_png(path: impl AsRef<Path>, terrain: &Terrain2) -> Result<()> {
     let bytes = in_file(path.as_ref(), || encode_png(terrain.grid(), terrain.materials()))?;
     write_whole(path, &bytes)
 }
 
-/// Writes a terrain's cells as [`encode_vox`] does.
-pub fn save_vox(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<()> {
+/// Writes a terrain's cells as [`encode_vox`] does, and returns what it wrote. Debris and dust are left out, so wait
+/// until the terrain [is quiet](Terrain::is_quiet).
+pub fn save_vox(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<EncodedVox> {
     let encoded = in_file(path.as_ref(), || encode_vox(terrain.grid(), terrain.materials()))?;
-    write_whole(path, &encoded.bytes)
+    write_whole(path, &encoded.bytes).map(|()| encoded)
+}
+
+/// Writes a terrain's cells as [`encode_glb`] does. Debris and dust are left out.
+pub fn save_glb(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<()> {
+    let bytes = in_file(path.as_ref(), || encode_glb(terrain.grid(), terrain.materials()))?;
+    write_whole(path, &bytes)
 }
 
 /// Reads a file within the size limit and decodes it. Any error names the file.

@@ -1,6 +1,7 @@
 //! Binary glTF, for looking at a terrain in other programs.
 
-use landslip::{Grid3, Materials, Meshing, Terrain3};
+use landslip::draw::Meshing;
+use landslip::{Grid3, Materials, Terrain3};
 use serde_json::{Value, json};
 
 use crate::error::{Result, at_most};
@@ -86,7 +87,7 @@ fn container(mut json: Vec<u8>, binary: Vec<u8>) -> Vec<u8> {
 }
 
 impl Part {
-    fn add(&mut self, triangles: &landslip::Triangles, offset: [f32; 3]) {
+    fn add(&mut self, triangles: &landslip::draw::Triangles, offset: [f32; 3]) {
         let [positions, normals, colors, indices] = &mut self.buffers;
         for position in &triangles.positions {
             let position: [f32; 3] = std::array::from_fn(|axis| position[axis] + offset[axis]);

@@ -10,7 +10,7 @@ pub fn decode_heightmap(bytes: &[u8], height: i32, contents: impl Into<Cell>) ->
     let [width, depth] = crate::image::size_of(bytes)?;
     let chunks = [width, height.max(0) as u32, depth].map(|side| u64::from(side.div_ceil(ChunkPos::<3>::EDGE as u32)));
     error::at_most("chunks of 32 cells a side, at this height", chunks.iter().product(), limits::EDIT_CHUNKS)?;
-    Heightmap::decode(bytes)?.to_grid(height, contents)
+    Heightmap::from_png(bytes)?.to_grid(height, contents)
 }
 
 /// The heights in a PNG of 8 or 16 bits.
@@ -22,7 +22,7 @@ pub struct Heightmap {
 
 impl Heightmap {
     /// Reads a PNG. A colored pixel counts as the mean of its channels, and alpha is ignored.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
+    pub fn from_png(bytes: &[u8]) -> Result<Self> {
         let (info, pixels) = crate::image::decode(bytes, Transformations::IDENTITY)?;
         let depth = if info.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
         let colors = if info.color_type.samples() < 3 { 1 } else { 3 };

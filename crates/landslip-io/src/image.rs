@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use landslip::draw::Picture;
 use png::{BitDepth, ColorType, DecodingError, OutputInfo, Transformations};
 
 use crate::error::{self, Error, Result};
@@ -9,16 +10,22 @@ use crate::limits;
 
 /// The pixels of a PNG, for a [mask](landslip::Stamp::from_alpha), a texture or a picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
+pub struct RgbaImage {
     /// The width and the height.
     pub size: [i32; 2],
     /// Four bytes a pixel, top row first.
     pub rgba: Vec<u8>,
 }
 
-impl Image {
+impl From<Picture> for RgbaImage {
+    fn from(picture: Picture) -> Self {
+        Self { size: picture.region.size(), rgba: picture.rgba }
+    }
+}
+
+impl RgbaImage {
     /// Reads a PNG of any color type and depth. A transparent color (tRNS) is honored.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
+    pub fn from_png(bytes: &[u8]) -> Result<Self> {
         let (info, mut rgba) = decode(bytes, Transformations::ALPHA | Transformations::STRIP_16)?;
         if info.color_type == ColorType::GrayscaleAlpha {
             rgba = rgba.as_chunks().0.iter().flat_map(|&[gray, alpha]| [gray, gray, gray, alpha]).collect();
@@ -27,7 +34,7 @@ impl Image {
     }
 
     /// Writes a PNG.
-    pub fn encode(&self) -> Result<Vec<u8>> {
+    pub fn to_png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size.map(|side| side.max(0) as u32);
         check_size(width, height)?;
         let mut bytes = Vec::new();
@@ -45,7 +52,7 @@ impl Image {
 
 pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
     if width == 0 || height == 0 {
-        return Err(Error::Empty("the image has no pixels"));
+        return Err(Error::Empty("the image has no pixels".into()));
     }
     error::at_most("pixels along one side", width.max(height).into(), limits::IMAGE_SIDE)?;
     error::at_most("pixels", u64::from(width) * u64::from(height), limits::IMAGE_PIXELS)
@@ -53,7 +60,7 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
 
 /// The width and the height, from the header alone.
 pub(crate) fn size_of(bytes: &[u8]) -> Result<[u32; 2]> {
-    error::expect_format(bytes, b"\x89PNG\r\n\x1a\n", "a PNG image")?;
+    crate::sniff::expect_format(bytes, b"\x89PNG\r\n\x1a\n", "a PNG image")?;
     let (width, height) = png::Decoder::new(Cursor::new(bytes)).read_header_info().map_err(damaged)?.size();
     check_size(width, height).map(|()| [width, height])
 }
@@ -76,7 +83,7 @@ pub(crate) fn decode(bytes: &[u8], transformations: Transformations) -> Result<(
 fn damaged(error: DecodingError) -> Error {
     match error {
         // The bytes are in memory, so the only way for a read to fail is to run out.
-        DecodingError::IoError(_) => error::cut_short(),
+        DecodingError::IoError(_) => crate::sniff::cut_short(),
         other => Error::Damaged(other.to_string()),
     }
 }

@@ -18,20 +18,23 @@ mod heightmap;
 mod image;
 pub mod limits;
 mod png_map;
+mod sniff;
 mod table;
 mod text;
 mod vox;
 mod world;
 
-pub use error::Error;
-pub use file::{load_png, load_vox, read_with, save_png, save_vox, write_whole};
+pub use error::{Error, Result};
+pub use file::{load_png, load_vox, read_with, save_glb, save_png, save_vox, write_whole};
 pub use glb::encode_glb;
 pub use heightmap::{Heightmap, decode_heightmap};
-pub use image::Image;
+pub use image::RgbaImage;
+/// The version that this crate is for.
+pub use landslip;
 pub use png_map::{decode_png, encode_png};
 pub use table::MaterialTable;
-pub use text::{
-    CellEdit, apply_edits, decode_edit_list, decode_text, decode_text_map, encode_edit_list, encode_text_map,
-};
+#[doc(hidden)]
+pub use text::decode_text;
+pub use text::{CellEdit, apply_edits, decode_edit_list, decode_text_map, encode_edit_list, encode_text_map};
 pub use vox::{EncodedVox, VoxNode, decode_vox, decode_vox_nodes, encode_vox};
-pub use world::{World, WorldFile, decode_world, load_world, save_world, world_info};
+pub use world::{SavedWorld, WorldFile, decode_world, load_world, save_world, world_info};

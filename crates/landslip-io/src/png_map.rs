@@ -3,16 +3,20 @@
 use landslip::{Cell, Grid2, Materials, Region};
 
 use crate::error::Result;
-use crate::image::{Image, check_size};
+use crate::image::{RgbaImage, check_size};
 use crate::table::MaterialTable;
 
 /// Reads a PNG map. A pixel whose alpha is 128 or more is a cell, and the bottom left one is `[0, 0]`.
 pub fn decode_png(bytes: &[u8], table: &MaterialTable) -> Result<Grid2> {
-    let Image { size: [width, height], rgba } = Image::decode(bytes)?;
+    let RgbaImage { size: [width, height], rgba } = RgbaImage::from_png(bytes)?;
     let pixels = rgba.as_chunks::<4>().0;
     Ok(Grid2::from_fn(Region::of_size([width, height]), |[x, y]| {
         let [color @ .., alpha] = pixels[((height - 1 - y) * width + x) as usize];
-        if alpha < 128 { Cell::AIR } else { table.cell(table.named(color, None).unwrap_or(table.fallback), color) }
+        if alpha < 128 {
+            Cell::AIR
+        } else {
+            table.cell(table.named(color, None).unwrap_or_else(|| table.nearest(color)), color)
+        }
     })?)
 }
 
@@ -26,5 +30,5 @@ pub fn encode_png(grid: &Grid2, materials: &Materials) -> Result<Vec<u8>> {
         let [red, green, blue] = cell.color.unwrap_or(materials.get(cell.material)?.color);
         pixels[((region.max[1] - 1 - y) * size[0] + (x - region.min[0])) as usize] = [red, green, blue, 255];
     }
-    Image { size, rgba: pixels.into_flattened() }.encode()
+    RgbaImage { size, rgba: pixels.into_flattened() }.to_png()
 }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use landslip::prelude::*;
 use landslip_net::rollback::Rollback;
 use landslip_net::rollback::ggrs::{self, DesyncDetection, GgrsEvent, PlayerType, SessionBuilder, SessionState};
-use landslip_net::{Game, Identity, Input, Request, Turn, World};
+use landslip_net::{Game, Identity, Input, Request, SharedWorld, Turn};
 use serde::{Deserialize, Serialize};
 
 const PORTS: [u16; 2] = [7800, 7801];
@@ -30,7 +30,7 @@ impl Game<2> for Score {
 
     const VERSION: &'static str = "dam 1";
 
-    fn take(&mut self, turn: Turn<2>, input: &Input<2, Self::Action>) {
+    fn on_input(&mut self, turn: Turn<2>, input: &Input<2, Self::Action>) {
         if let Input::Request(player, Request::Action(Some(target))) = input
             && let Ok(blasted) = turn.terrain.explode(Explosion::new(*target, 9))
         {
@@ -82,7 +82,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     terrain.deposit(Shape::cuboid([110, 0], [140, 140]), MaterialId::STONE)?;
     greet(player, &Identity::of::<2, Score>(Some(terrain.materials())))?;
 
-    let (mut world, socket) = (World::new(terrain, Score::default()), UdpSocket::bind(address(player))?);
+    let (mut world, socket) = (SharedWorld::new(terrain, Score::default()), UdpSocket::bind(address(player))?);
     socket.set_nonblocking(true)?;
     let mut session = SessionBuilder::<Rollback<2, Score>>::new()
         .with_desync_detection_mode(DesyncDetection::On { interval: 10 })
@@ -112,6 +112,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             world.fulfill(requests);
         }
     }
-    println!("score {:?} after {rollbacks} rollbacks; hash {:016x}", world.game.0, world.hash());
+    println!("score {:?} after {rollbacks} rollbacks; hash {:016x}", world.game.0, world.state_hash());
     Ok(())
 }

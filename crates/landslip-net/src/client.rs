@@ -2,21 +2,22 @@
 
 use std::collections::VecDeque;
 
-use landslip::{ChunkPos, Materials, Opener};
+use landslip::save::{Opener, Snapshot};
+use landslip::{ChunkPos, Materials};
 
 use crate::error::{Error, Result};
 use crate::game::{Game, Request};
 use crate::identity::Identity;
 use crate::limits::Limits;
 use crate::protocol::{Check, Tick, ToClient, ToServer, decode, encode, patched, short_hash};
-use crate::world::World;
+use crate::world::SharedWorld;
 
 /// Runs a [`Server`](crate::Server)'s ticks as they arrive. It predicts nothing, so what a player asks for
 /// is seen a round trip later. Like the server, it does no I/O.
 pub struct Client<const N: usize, G: Game<N>> {
     /// Opens the server's world. It has to know the generator, if that is the game's own.
     pub opener: Opener<N>,
-    joined: Option<(World<N, G>, Limits)>,
+    joined: Option<(SharedWorld<N, G>, Limits)>,
     inbox: VecDeque<ToClient<N, G::Action>>,
     outbox: VecDeque<Vec<u8>>,
     /// The requests that the server is not known to have taken.
@@ -31,45 +32,70 @@ pub struct Client<const N: usize, G: Game<N>> {
 pub enum ClientEvent<const N: usize> {
     /// It has the world.
     Joined,
-    /// Its hash at this tick was not the server's, and it has asked for the world again. In an infinite
-    /// world, these are the chunks that differ.
-    Drifted(u64, Vec<ChunkPos<N>>),
+    /// Its hash was not the server's, and it has asked for the world again.
+    #[non_exhaustive]
+    Drifted {
+        /// The tick that was checked.
+        tick: u64,
+        /// In an infinite world, those that differ.
+        chunks: Vec<ChunkPos<N>>,
+    },
     /// It has been given the world again.
     Repaired,
-    /// The game's rule has refused a request, for this reason.
-    Refused(String),
+    /// The game's rule has refused a request.
+    #[non_exhaustive]
+    Refused {
+        /// What [`Game::judge`] said.
+        reason: String,
+    },
 }
 
 impl<const N: usize, G: Game<N>> Client<N, G> {
-    /// One whose first message asks to join. A server with other materials refuses it. With none, it takes the server's.
-    pub fn new(materials: Option<&Materials>) -> Self {
+    /// One whose first message asks to join. A server with other materials refuses it.
+    pub fn new(materials: &Materials) -> Self {
+        Self::expecting(Some(materials))
+    }
+
+    /// The same, but it takes whatever materials the server has.
+    pub fn with_any_materials() -> Self {
+        Self::expecting(None)
+    }
+
+    fn expecting(materials: Option<&Materials>) -> Self {
         let (outbox, (opener, inbox, events)) =
             ([Identity::of::<N, G>(materials).to_bytes()].into(), Default::default());
         Self { opener, joined: None, inbox, outbox, waiting: 0, has_drifted: false, events }
     }
 
     /// The world, once it has joined. Of an infinite one it has only what its player's viewer sees.
-    pub fn world(&self) -> Option<&World<N, G>> {
+    pub fn world(&self) -> Option<&SharedWorld<N, G>> {
         self.joined.as_ref().map(|(world, _)| world)
     }
 
-    /// The same, to take snapshots of. Changing it makes the client drift.
-    pub fn world_mut(&mut self) -> Option<&mut World<N, G>> {
+    /// The terrain as it is, to draw from, once it has joined.
+    pub fn snapshot(&mut self) -> Option<Snapshot<N>> {
+        self.world_mut().map(|world| world.terrain.snapshot())
+    }
+
+    /// Changing it makes the client drift.
+    #[doc(hidden)]
+    pub fn world_mut(&mut self) -> Option<&mut SharedWorld<N, G>> {
         self.joined.as_mut().map(|(world, _)| world)
     }
 
     /// Asks the server for something. It fails if that would go past the server's limits.
     pub fn request(&mut self, request: Request<N, G::Action>) -> Result<()> {
-        let (world, limits) = self.joined.as_ref().ok_or_else(|| Error::NotSent("the client has not joined".into()))?;
-        limits.check_edit(&request, &world.terrain).map_err(Error::NotSent)?;
+        let (world, limits) = self.joined.as_ref().ok_or(Error::NotJoined)?;
+        limits.check_edit(&request, &world.terrain).map_err(Error::BadRequest)?;
         let message = encode(&ToServer::Request(request));
-        limits.check_message(message.len(), self.waiting).map_err(Error::NotSent)?;
+        limits.check_message(message.len(), self.waiting).map_err(Error::BadRequest)?;
         self.outbox.push_back(message);
         self.waiting += 1;
         Ok(())
     }
 
     /// The next message for the server.
+    #[must_use]
     pub fn next_message(&mut self) -> Option<Vec<u8>> {
         self.outbox.pop_front()
     }
@@ -89,7 +115,7 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
     }
 
     /// Runs the next tick, if it has arrived, and says whether it had. After an error the session is over.
-    pub fn step(&mut self) -> Result<bool> {
+    pub fn tick(&mut self) -> Result<bool> {
         while let Some(message) = self.inbox.pop_front() {
             match message {
                 ToClient::Tick(tick) => return self.run(tick).map(|()| true),
@@ -98,12 +124,14 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
                     if !opened.damaged.is_empty() {
                         return Err(Error::Malformed("the world from the server is damaged".into()));
                     }
-                    let world = World::new(opened.terrain, decode(&game, "the game's state")?);
+                    let world = SharedWorld::new(opened.terrain, decode(&game, "the game's state")?);
                     let is_new = self.joined.replace((world, limits)).is_none();
                     self.events.push(if is_new { ClientEvent::Joined } else { ClientEvent::Repaired });
                     self.has_drifted = false;
                 }
-                ToClient::Refused(reason) | ToClient::Dropped(reason) => self.events.push(ClientEvent::Refused(reason)),
+                ToClient::Refused(reason) | ToClient::Dropped(reason) => {
+                    self.events.push(ClientEvent::Refused { reason })
+                }
             }
         }
         Ok(false)
@@ -117,7 +145,7 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
     fn run(&mut self, Tick { inputs, taken, correction, game, check }: Tick<N, G::Action>) -> Result<()> {
         let (world, _) = self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
         self.waiting = self.waiting.saturating_sub(taken.into());
-        world.step(&inputs);
+        world.tick(&inputs);
         // They fit only what the server takes this client to have.
         let mut is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();
         match game.map(|game| patched(&encode(&world.game), &game).and_then(|bytes| decode(&bytes, "the game").ok())) {
@@ -132,9 +160,9 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
             )
         };
         let chunks = check.as_ref().map(differing).unwrap_or_default();
-        let is_right = is_corrected && chunks.is_empty() && check.is_none_or(|check| check.hash == world.hash());
+        let is_right = is_corrected && chunks.is_empty() && check.is_none_or(|check| check.hash == world.state_hash());
         if !is_right && !std::mem::replace(&mut self.has_drifted, true) {
-            self.events.push(ClientEvent::Drifted(world.terrain.ticks(), chunks));
+            self.events.push(ClientEvent::Drifted { tick: world.terrain.tick_count(), chunks });
             self.outbox.push_back(encode(&ToServer::<N, G::Action>::Drifted));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! A game's own part of a shared world.
 
-use landslip::{Command, Edit, Terrain};
+use landslip::{Command, Edit, Outcome, Terrain};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,8 @@ pub struct Turn<'a, const N: usize> {
     /// The terrain. In an infinite world the game is run on each client's [part](Terrain::is_follower) too,
     /// where anything may be unloaded and stay so. It must not panic at that; what it gets wrong is corrected.
     pub terrain: &'a mut Terrain<N>,
+    /// What the input did, if it is an edit or a command: to credit a player with what they dug.
+    pub outcome: Option<&'a Outcome<N>>,
 }
 
 /// A request that the server has yet to accept.
@@ -74,7 +76,7 @@ pub trait Game<const N: usize>: Clone + Serialize + DeserializeOwned {
     }
 
     /// Takes each of a tick's inputs, in order. An edit or a command has been made already.
-    fn take(&mut self, _turn: Turn<N>, _input: &Input<N, Self::Action>) {}
+    fn on_input(&mut self, _turn: Turn<N>, _input: &Input<N, Self::Action>) {}
 
     /// Runs after the terrain's tick.
     fn tick(&mut self, _turn: Turn<N>) {}

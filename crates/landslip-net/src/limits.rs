@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Request;
 
-/// A client that goes past any of these is dropped. Clients are told them, and a [`Client`](crate::Client)
+/// A client that goes past any of these but `requests_per_tick` is dropped. Clients are told them, and a [`Client`](crate::Client)
 /// refuses to send what would.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     /// The bytes of one request. The default is 2,048.

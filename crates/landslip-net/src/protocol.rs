@@ -61,10 +61,14 @@ pub(crate) fn difference(old: &[u8], new: &[u8]) -> ByteBuf {
 }
 
 pub(crate) fn patched(old: &[u8], difference: &[u8]) -> Option<Vec<u8>> {
-    let (length, block) = difference.split_first_chunk()?;
-    let length =
-        Some(u32::from_le_bytes(*length) as usize).filter(|&length| length <= block.len().saturating_mul(255))?;
+    let (length, block) = lz4_parts(difference)?;
     lz4_flex::block::decompress_with_dict(block, length, old).ok()
+}
+
+/// The length that an LZ4 block claims, if it can be believed, and the block. LZ4 shrinks nothing by more than 255 times.
+pub(crate) fn lz4_parts(bytes: &[u8]) -> Option<(usize, &[u8])> {
+    let (length, block) = bytes.split_first_chunk().map(|(it, block)| (u32::from_le_bytes(*it) as usize, block))?;
+    (length <= block.len().saturating_mul(255)).then_some((length, block))
 }
 
 /// A value that postcard cannot write, such as a flattened map, gives no bytes, and so cannot be read back.

@@ -14,7 +14,7 @@ pub use ggrs;
 use ggrs::{Config, GgrsRequest, InputStatus, PredictRepeatLast};
 
 use crate::game::{Game, Input, PlayerId, Request};
-use crate::world::{World, WorldSnapshot};
+use crate::world::{SharedWorld, WorldSnapshot};
 
 /// The types of a GGRS session for a world: `SessionBuilder::<Rollback<2, MyGame>>::new()`.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ where
     type Address = Address;
 }
 
-impl<const N: usize, G: Game<N>> World<N, G> {
+impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
     /// Carries out what a session's `advance_frame` asks for. A player's id is their handle. One who has
     /// disconnected has no action. Each save has the world's hash, for GGRS to find a desync by.
     pub fn fulfill<C>(&mut self, requests: Vec<GgrsRequest<C>>)
@@ -41,7 +41,7 @@ impl<const N: usize, G: Game<N>> World<N, G> {
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    cell.save(frame, Some(self.snapshot()), Some(self.hash().into()))
+                    cell.save(frame, Some(self.snapshot()), Some(self.state_hash().into()))
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
                     cell.data().into_iter().for_each(|saved| self.restore(&saved))
@@ -50,7 +50,7 @@ impl<const N: usize, G: Game<N>> World<N, G> {
                     let present = (0..).zip(inputs).filter(|(_, (_, status))| *status != InputStatus::Disconnected);
                     let inputs =
                         present.map(|(handle, (action, _))| Input::Request(PlayerId(handle), Request::Action(action)));
-                    self.step(&Vec::from_iter(inputs));
+                    self.tick(&Vec::from_iter(inputs));
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! A terrain and a game, as one state.
 
-use landslip::{Snapshot, Terrain};
+use landslip::Terrain;
+use landslip::save::Snapshot;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::game::{Game, Input, Request, Turn};
@@ -9,7 +10,7 @@ use crate::protocol::encode;
 /// All that is the same on every machine.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct World<const N: usize, G> {
+pub struct SharedWorld<const N: usize, G> {
     /// The terrain.
     pub terrain: Terrain<N>,
     /// The game's own state.
@@ -20,7 +21,7 @@ pub struct World<const N: usize, G> {
 #[derive(Clone, Debug)]
 pub struct WorldSnapshot<const N: usize, G>(Snapshot<N>, G);
 
-impl<const N: usize, G: Game<N>> World<N, G> {
+impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
     /// The two together.
     pub fn new(terrain: Terrain<N>, game: G) -> Self {
         Self { terrain, game }
@@ -29,33 +30,31 @@ impl<const N: usize, G: Game<N>> World<N, G> {
     /// Runs one tick: the inputs in order, then the terrain's tick, then the game's. An edit or a command
     /// that the terrain refuses is passed over.
     ///
-    /// No event is carried from one step to the next, as a joiner would lack it. So the game has none in
-    /// [`take`](Game::take), and those of its calls in [`tick`](Game::tick) can be read only after the step.
-    pub fn step(&mut self, inputs: &[Input<N, G::Action>]) {
-        self.step_with(&mut inputs.to_vec());
+    /// No event is carried from one tick to the next, as a joiner would lack it. So the game has none in
+    /// [`on_input`](Game::on_input), and those of its calls in [`tick`](Game::tick) can be read only afterward.
+    pub fn tick(&mut self, inputs: &[Input<N, G::Action>]) {
+        self.tick_with(&mut inputs.to_vec());
     }
 
     /// The same, leaving only the inputs that were not passed over.
-    pub(crate) fn step_with(&mut self, inputs: &mut Vec<Input<N, G::Action>>) {
+    pub(crate) fn tick_with(&mut self, inputs: &mut Vec<Input<N, G::Action>>) {
         let Self { terrain, game } = self;
-        // This runs no tick, and drops the events.
-        terrain.flush_events();
-        _ = terrain.advance(0);
+        terrain.clear_events();
         inputs.retain(|input| {
             let outcome = match input {
-                Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(drop),
-                Input::Command(command) => terrain.apply(command).map(drop),
-                _ => Ok(()),
+                Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(Some),
+                Input::Command(command) => terrain.apply(command).map(Some),
+                _ => Ok(None),
             };
-            outcome.map(|()| game.take(Turn { terrain }, input)).is_ok()
+            outcome.map(|outcome| game.on_input(Turn { terrain, outcome: outcome.as_ref() }, input)).is_ok()
         });
         terrain.tick();
-        game.tick(Turn { terrain });
+        game.tick(Turn { terrain, outcome: None });
         terrain.flush_events();
     }
 
     /// A hash of the terrain's [state](Terrain::state_hash) and the game's.
-    pub fn hash(&self) -> u64 {
+    pub fn state_hash(&self) -> u64 {
         xxh3_64_with_seed(&encode(&self.game), self.terrain.state_hash())
     }
 

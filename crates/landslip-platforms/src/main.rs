@@ -5,11 +5,12 @@ use std::array::from_fn;
 use std::error::Error;
 use std::process::ExitCode;
 
+use landslip::physics::BodyState;
 use landslip::prelude::*;
-use landslip::{BodyState, Opener};
+use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xebe2_5adb_ead6_8e3e, 0x49d3_1de1_e7cc_8ff9];
+const PINNED: [u64; 2] = [0x6f34_0fe6_6c91_a94d, 0x3739_ef87_0ff1_2030];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {
@@ -17,7 +18,7 @@ fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {
 }
 
 fn world<const N: usize>() -> Result<Terrain<N>, landslip::Error> {
-    let mut terrain = Terrain::infinite(Islands::default(), 7)?;
+    let mut terrain = Terrain::infinite(Archipelago::default(), 7)?;
     let (mut stone, mut growth) = (terrain.materials().get(MaterialId::STONE)?.clone(), terrain.growth().clone());
     (stone.fracture, growth.speed) = (Fracture::Chunks(5), 400.0);
     terrain.define_material(stone)?;
@@ -68,7 +69,7 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
 
         let fractured =
             terrain.events().iter().any(|it| matches!(it, TerrainEvent::Detached(it) if it.debris.len() > 1));
-        let generated = tick > 0 && terrain.events().iter().any(|it| matches!(it, TerrainEvent::ChunkGenerated(_)));
+        let generated = tick > 0 && terrain.events().iter().any(|it| matches!(it, TerrainEvent::ChunkGenerated { .. }));
         let walked = mobs.iter().any(|mob| mob.character.is_grounded() && mob.character.velocity()[0] != 0.0);
         let happened = [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked];
         seen = from_fn(|kind| seen[kind] || happened[kind]);

@@ -3,8 +3,8 @@
 #[path = "physics.rs"]
 mod physics;
 
-use landslip::BodyState;
-pub use physics::{BodyEvent, Sets, TerrainPhysics};
+use landslip::physics::BodyState;
+pub use physics::{BodyEvent, TerrainPhysics, WorldParts};
 use rapier::prelude::*;
 /// The version of Rapier that this crate is for.
 pub use rapier2d as rapier;

@@ -1,15 +1,16 @@
 //! Colliders and tumbling debris for [Landslip](landslip), in a game's own Rapier world.
 //!
-//! [`dim2`] and [`dim3`] are the same, each for its Rapier, and each is a feature.
+//! [`dim2`] and [`dim3`] are the same, each for its Rapier, and each is a feature. Both are on by default.
+//! Rapier's prelude has a `Shape` too, so beside both preludes say `use landslip::Shape;`.
 //!
 //! ```
-//! use landslip::prelude::*;
-//! use landslip_rapier::dim2::rapier::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
+//! use landslip::{Shape, prelude::*};
+//! use landslip_rapier::dim2::rapier::prelude::*;
 //! use landslip_rapier::dim2::TerrainPhysics;
 //!
 //! let mut terrain = Terrain2::bounded([256, 128])?.with_cell_size(0.1)?;
 //! terrain.deposit(Shape::cuboid([0, 0], [25.6, 2.0]), MaterialId::STONE)?;
-//! terrain.configure(|settings| settings.motion = Motion::Rigid)?;
+//! terrain.configure(|settings| (settings.motion, settings.gravity) = (Motion::Rigid, 9.81))?;
 //!
 //! let (mut world, mut physics) = (PhysicsWorld::new(), TerrainPhysics::default());
 //! let dropped = RigidBodyBuilder::dynamic().translation(Vector::new(8.0, 6.0));
@@ -26,6 +27,9 @@
 
 // The two Rapiers have the same calls but share no trait, so one source is compiled for each.
 #![allow(clippy::duplicate_mod)]
+
+/// The version that this crate is for.
+pub use landslip;
 
 #[cfg(feature = "dim2")]
 pub mod dim2;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use landslip::{
-    BodyKey, BodyPart, BodyState, Bounds, ColliderId, DebrisId, Error, GroundCollider, GroundShape, Layers, Mover,
-    PhysicsLink, PhysicsOrder, PhysicsSettings, Surface, Terrain, Touched,
+use landslip::physics::{
+    BodyBox, BodyKey, BodyPart, BodyState, ColliderId, GroundCollider, GroundShape, Layers, Mover, PhysicsLink,
+    PhysicsOrder, PhysicsSettings, Surface, Touched,
 };
+use landslip::{Bounds, DebrisId, Error, Terrain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rapier::parry::bounding_volume::BoundingVolume;
@@ -31,8 +32,9 @@ pub struct TerrainPhysics {
 }
 
 /// The parts of a Rapier world. A `&mut PhysicsWorld` converts into them.
+#[non_exhaustive]
 #[expect(missing_docs, reason = "each field is that of a `PhysicsWorld`")]
-pub struct Sets<'a> {
+pub struct WorldParts<'a> {
     pub bodies: &'a mut RigidBodySet,
     pub colliders: &'a mut ColliderSet,
     pub islands: &'a mut IslandManager,
@@ -45,14 +47,32 @@ pub struct Sets<'a> {
 /// A piece of debris has got a body, or lost it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are the piece and its body")]
 pub enum BodyEvent {
     /// The body is in the world, and joints can be attached to it.
-    Added(DebrisId, RigidBodyHandle),
+    #[non_exhaustive]
+    Added { debris: DebrisId, body: RigidBodyHandle },
     /// The body is gone, with its joints.
-    Removed(DebrisId, RigidBodyHandle),
+    #[non_exhaustive]
+    Removed { debris: DebrisId, body: RigidBodyHandle },
 }
 
-impl<'a> From<&'a mut PhysicsWorld> for Sets<'a> {
+impl<'a> WorldParts<'a> {
+    /// For a game that keeps Rapier's sets itself.
+    pub fn new(
+        bodies: &'a mut RigidBodySet,
+        colliders: &'a mut ColliderSet,
+        islands: &'a mut IslandManager,
+        impulse_joints: &'a mut ImpulseJointSet,
+        multibody_joints: &'a mut MultibodyJointSet,
+        soft_bodies: &'a mut SoftBodySet,
+        narrow_phase: &'a NarrowPhase,
+    ) -> Self {
+        Self { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase }
+    }
+}
+
+impl<'a> From<&'a mut PhysicsWorld> for WorldParts<'a> {
     fn from(world: &'a mut PhysicsWorld) -> Self {
         let PhysicsWorld {
             bodies,
@@ -64,7 +84,7 @@ impl<'a> From<&'a mut PhysicsWorld> for Sets<'a> {
             narrow_phase,
             ..
         } = world;
-        Self { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase }
+        Self::new(bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase)
     }
 }
 
@@ -75,6 +95,11 @@ impl TerrainPhysics {
     }
 
     /// What gets colliders, and when.
+    pub fn settings(&self) -> &PhysicsSettings {
+        &self.link.settings
+    }
+
+    /// The same, to change.
     pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
         &mut self.link.settings
     }
@@ -84,7 +109,11 @@ impl TerrainPhysics {
     ///
     /// A dynamic body whose ground is not loaded is disabled until it is. If the game has removed a piece's
     /// body, the piece is removed too. It fails if a setting is wrong.
-    pub fn sync<'a>(&mut self, terrain: &mut Terrain<N>, world: impl Into<Sets<'a>>) -> Result<Vec<BodyEvent>, Error> {
+    pub fn sync<'a>(
+        &mut self,
+        terrain: &mut Terrain<N>,
+        world: impl Into<WorldParts<'a>>,
+    ) -> Result<Vec<BodyEvent>, Error> {
         let mut sets = world.into();
         for (&id, _) in self.bodies.iter().filter(|(_, body)| !sets.bodies.contains(**body)) {
             _ = terrain.remove_debris(id);
@@ -110,7 +139,7 @@ impl TerrainPhysics {
     }
 
     /// Takes all that it has added out of the world, and enables the bodies that were waiting.
-    pub fn clear<'a>(&mut self, world: impl Into<Sets<'a>>) {
+    pub fn clear<'a>(&mut self, world: impl Into<WorldParts<'a>>) {
         let ground = self.ground.keys().copied().map(PhysicsOrder::RemoveGround);
         let orders: Vec<_> = ground.chain(self.bodies.keys().copied().map(PhysicsOrder::RemoveBody)).collect();
         let mut sets = world.into();
@@ -125,7 +154,7 @@ impl TerrainPhysics {
     }
 
     /// The piece that a body is.
-    pub fn piece(&self, body: RigidBodyHandle) -> Option<DebrisId> {
+    pub fn debris(&self, body: RigidBodyHandle) -> Option<DebrisId> {
         self.pieces.get(&body).copied()
     }
 
@@ -152,7 +181,7 @@ impl TerrainPhysics {
         })
     }
 
-    fn carry_out(&mut self, order: PhysicsOrder<N>, sets: &mut Sets) -> Option<BodyEvent> {
+    fn carry_out(&mut self, order: PhysicsOrder<N>, sets: &mut WorldParts) -> Option<BodyEvent> {
         match order {
             PhysicsOrder::AddGround(id, ground) => {
                 let handle = sets.colliders.insert(ground_collider(&ground)?);
@@ -163,7 +192,7 @@ impl TerrainPhysics {
                 let handle = self.ground.remove(&id)?;
                 self.remove_collider(handle, sets);
             }
-            PhysicsOrder::AddBody(id, state, parts) => {
+            PhysicsOrder::AddBody { debris: id, state, parts, .. } => {
                 let body = sets
                     .bodies
                     .insert(RigidBodyBuilder::dynamic().angular_damping(self.link.settings.spin_damping as Real));
@@ -171,15 +200,15 @@ impl TerrainPhysics {
                 self.pieces.insert(body, id);
                 set_state(&mut sets.bodies[body], &state);
                 self.reshape(id, parts, sets);
-                return Some(BodyEvent::Added(id, body));
+                return Some(BodyEvent::Added { debris: id, body });
             }
-            PhysicsOrder::Reshape(id, parts) => self.reshape(id, parts, sets)?,
-            PhysicsOrder::SetBody(id, state) => set_state(sets.bodies.get_mut(self.body(id)?)?, &state),
+            PhysicsOrder::Reshape { debris: id, parts, .. } => self.reshape(id, parts, sets)?,
+            PhysicsOrder::SetBody { debris: id, state, .. } => set_state(sets.bodies.get_mut(self.body(id)?)?, &state),
             PhysicsOrder::RemoveBody(id) => {
                 self.reshape(id, Vec::new(), sets);
                 let body = self.bodies.remove(&id)?;
                 self.pieces.remove(&body);
-                let Sets { colliders, islands, impulse_joints, multibody_joints, soft_bodies, .. } = sets;
+                let WorldParts { colliders, islands, impulse_joints, multibody_joints, soft_bodies, .. } = sets;
                 if sets
                     .bodies
                     .remove(body, islands, colliders, impulse_joints, multibody_joints, soft_bodies, true)
@@ -187,7 +216,7 @@ impl TerrainPhysics {
                 {
                     self.colliders.retain(|_, piece| *piece != Some(id));
                 }
-                return Some(BodyEvent::Removed(id, body));
+                return Some(BodyEvent::Removed { debris: id, body });
             }
             PhysicsOrder::Wait(key) => {
                 let handle = self.handle(key)?;
@@ -200,7 +229,7 @@ impl TerrainPhysics {
                 body.wake_up(true);
             }
             PhysicsOrder::Wake(key) => sets.bodies.get_mut(self.handle(key)?)?.wake_up(true),
-            PhysicsOrder::Lift(key, by) => {
+            PhysicsOrder::Lift { body: key, by, .. } => {
                 let body = sets.bodies.get_mut(self.handle(key)?)?;
                 body.set_translation(body.translation() + vector(by), true);
                 body.set_vels(RigidBodyVelocity::zero(), true);
@@ -211,12 +240,15 @@ impl TerrainPhysics {
     }
 
     /// Colliders that the game has added to the body stay.
-    fn reshape(&mut self, id: DebrisId, parts: Vec<BodyPart<N>>, sets: &mut Sets) -> Option<()> {
+    fn reshape(&mut self, id: DebrisId, parts: Vec<BodyPart<N>>, sets: &mut WorldParts) -> Option<()> {
         let body = self.body(id)?;
         let old = sets.bodies.get(body)?.colliders().to_vec();
         old.into_iter().for_each(|collider| self.remove_collider(collider, sets));
         for part in parts {
-            let boxes = part.boxes.iter().map(|&(center, size)| (Pose::from_translation(center.into()), cuboid(size)));
+            let boxes = part
+                .boxes
+                .iter()
+                .map(|&BodyBox { center, size }| (Pose::from_translation(center.into()), cuboid(size)));
             let collider = with_surface(ColliderBuilder::compound(boxes.collect()), &part.surface);
             let handle = sets.colliders.insert_with_parent(collider.density(part.density as Real), body, sets.bodies);
             self.colliders.insert(handle, Some(id));
@@ -225,7 +257,7 @@ impl TerrainPhysics {
         Some(())
     }
 
-    fn remove_collider(&mut self, collider: ColliderHandle, sets: &mut Sets) {
+    fn remove_collider(&mut self, collider: ColliderHandle, sets: &mut WorldParts) {
         if self.colliders.remove(&collider).is_some() {
             sets.colliders.remove(collider, sets.islands, sets.bodies, sets.soft_bodies, true);
         }
@@ -233,7 +265,7 @@ impl TerrainPhysics {
 
     fn handle(&self, key: BodyKey) -> Option<RigidBodyHandle> {
         match key {
-            BodyKey::Piece(id) => self.body(id),
+            BodyKey::Debris(id) => self.body(id),
             BodyKey::Other(number) => Some(RigidBodyHandle::from_raw_parts((number >> 32) as u32, number as u32)),
         }
     }
@@ -259,10 +291,11 @@ fn with_surface(collider: ColliderBuilder, surface: &Surface) -> ColliderBuilder
 
 fn ground_collider(ground: &GroundCollider<N>) -> Option<ColliderBuilder> {
     let collider = match &ground.shape {
-        GroundShape::Shell { vertices, indices } => {
+        GroundShape::Shell { vertices, indices, .. } => {
             shell(vertices.iter().map(|&it| it.into()).collect(), indices.clone())?
         }
         GroundShape::Cuboid(size) => ColliderBuilder::new(cuboid(*size)),
+        _ => return None,
     };
     Some(with_surface(collider, &ground.surface).translation(vector(ground.origin)))
 }

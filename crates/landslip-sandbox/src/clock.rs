@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
-use bevy_landslip::landslip_io::{Image as Png, write_whole};
+use bevy_landslip::landslip_io::{RgbaImage, write_whole};
 
 use crate::Options;
 
@@ -88,5 +88,5 @@ fn finish(
 fn save(image: &Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let mut rgba = image.clone().try_into_dynamic()?.into_rgba8().into_raw();
     rgba.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = u8::MAX);
-    Ok(write_whole(path, &Png { size: image.size().as_ivec2().into(), rgba }.encode()?)?)
+    Ok(write_whole(path, &RgbaImage { size: image.size().as_ivec2().into(), rgba }.to_png()?)?)
 }

@@ -52,9 +52,9 @@ impl Opened {
 
 /// A scene's terrain, which plays its events. The player is its only viewer.
 pub fn staged<const N: usize>(Scene { mut terrain, mut cues, .. }: Scene<N>) -> (Landslip<N>, Script<N>) {
-    cues.retain(|cue| !matches!(cue.command, bevy_landslip::landslip::Command::SetViewer(..)));
+    cues.retain(|cue| !matches!(cue.command, bevy_landslip::landslip::Command::SetViewer { .. }));
     Vec::from_iter(terrain.viewers()).into_iter().for_each(|(id, _)| terrain.remove_viewer(id));
-    let script = Script(cues.into(), terrain.ticks());
+    let script = Script(cues.into(), terrain.tick_count());
     (Landslip(terrain), script)
 }
 
@@ -73,7 +73,7 @@ pub fn plugin(app: &mut App) {
 
 fn play<const N: usize>(mut terrains: Query<(&mut Landslip<N>, &mut Script<N>)>) -> Result {
     for (mut terrain, mut script) in &mut terrains {
-        let tick = terrain.ticks().saturating_sub(script.1);
+        let tick = terrain.tick_count().saturating_sub(script.1);
         while let Some(cue) = script.0.pop_front_if(|cue| cue.tick <= tick) {
             terrain.apply(&cue.command)?;
         }

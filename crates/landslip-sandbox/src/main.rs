@@ -97,7 +97,7 @@ fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     // The two would each add the same interpolation.
     let flat = avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
     Ok(App::new()
-        .add_plugins((plugins, LandslipPlugin, flat, avian3d::PhysicsPlugins::default()))
+        .add_plugins((plugins, LandslipPlugin::default(), flat, avian3d::PhysicsPlugins::default()))
         // An edit that the engine refuses, such as one far outside the world, is no reason to stop.
         .set_error_handler(bevy::ecs::error::warn)
         .insert_state(opened.mode().or(options.mode).or(online).unwrap_or(Mode::Menu))

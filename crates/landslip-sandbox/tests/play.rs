@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use bevy_landslip::landslip_io::{Image, load_world};
+use bevy_landslip::landslip_io::{RgbaImage, load_world};
 
 fn sandbox(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_landslip-sandbox"));
@@ -51,13 +51,16 @@ fn survival_is_played_with_real_input_saved_and_resumed() {
 
     let (world, progress) = (saved(), serde_json::from_slice::<serde_json::Value>(&saved().game_data).unwrap());
     let carried: u64 = progress["bag"].as_object().unwrap().values().filter_map(|count| count.as_u64()).sum();
-    assert!(world.terrain.ticks() == 900 && progress["position"][0].as_f64() > Some(3.0) && carried > 0, "{progress}");
-    let picture = Image::decode(&std::fs::read(folder.path().join("played.png")).unwrap()).unwrap();
+    assert!(
+        world.terrain.tick_count() == 900 && progress["position"][0].as_f64() > Some(3.0) && carried > 0,
+        "{progress}"
+    );
+    let picture = RgbaImage::from_png(&std::fs::read(folder.path().join("played.png")).unwrap()).unwrap();
     let earthy = picture.rgba.as_chunks().0.iter().filter(|[red, green, blue, _]| red > green && green > blue).count();
     assert!(picture.size == [1280, 720] && earthy > 20_000, "{earthy} pixels look like earth");
 
     assert!(sandbox(folder.path(), "--mode survival --ticks 60").status().unwrap().success());
     let resumed = serde_json::from_slice::<serde_json::Value>(&saved().game_data).unwrap();
     let moved = resumed["position"][0].as_f64().unwrap() - progress["position"][0].as_f64().unwrap();
-    assert!(saved().terrain.ticks() == 960 && resumed["bag"] == progress["bag"] && moved.abs() < 1.0, "{resumed}");
+    assert!(saved().terrain.tick_count() == 960 && resumed["bag"] == progress["bag"] && moved.abs() < 1.0, "{resumed}");
 }

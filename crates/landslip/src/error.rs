@@ -3,7 +3,7 @@
 use crate::material::MaterialId;
 
 /// Why a call was refused. A refused call changes nothing.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A number is NaN, infinite, or outside the range that the call takes.
@@ -60,9 +60,13 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
-    /// The piece of debris with this number has landed, split or been removed.
-    #[error("piece {0} of debris is gone")]
-    StaleDebris(u64),
+    /// The piece of debris has landed, split or been removed.
+    #[error("piece {number} of debris is gone")]
+    #[non_exhaustive]
+    StaleDebris {
+        /// The [bits](crate::DebrisId::to_bits) of its id.
+        number: u64,
+    },
     /// The call reads a chunk of an infinite world that is not loaded.
     #[error("the chunk {chunk:?} is not loaded")]
     #[non_exhaustive]
@@ -74,12 +78,20 @@ pub enum Error {
     /// An edit takes its cells or colors from a stamp, but was given another shape.
     #[error("this edit copies from a stamp, but its shape is not one")]
     NotAStamp,
-    /// A [correction](crate::Correction) is damaged, or was made for another terrain.
+    /// What a server sent to correct its client is damaged, or was made for another terrain.
     #[error("the correction is damaged, or was not made for this terrain")]
     BadCorrection,
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+/// What a call that can be refused returns.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The message, which is what `unwrap` and a `main` that fails should print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, formatter)
+    }
+}
 
 #[inline]
 pub(crate) fn require(holds: bool, name: &'static str, value: impl Into<f64>, expected: &'static str) -> Result<()> {

@@ -11,7 +11,7 @@ pub(crate) struct Flight<const N: usize> {
     /// Turns world units a second into cells a tick.
     per_tick: f64,
     pub gravity: f64,
-    terminal_speed: f64,
+    pub terminal_speed: f64,
     /// The least speed of a landing that shatters a piece. It may be zero, or infinite.
     pub shatter_speed: f64,
     /// The least knock that shatters a rigid piece before it has come to rest.
@@ -25,10 +25,10 @@ impl<const N: usize> Flight<N> {
     pub fn new(settings: &Settings, space: &Space<N>, terrain: Region<N>) -> Self {
         let mut room = terrain;
         for axis in 0..N {
-            if settings.open_sides.contains(&Side::toward(axis, -1)) {
+            if settings.is_open(axis, -1) {
                 room.min[axis] = i32::MIN;
             }
-            if settings.open_sides.contains(&Side::toward(axis, 1)) {
+            if settings.is_open(axis, 1) {
                 room.max[axis] = i32::MAX;
             }
         }

@@ -10,7 +10,7 @@
 //! let mut painted = terrain.watch();
 //!
 //! let dug = terrain.carve(Shape::ball([255, 90], 16))?;
-//! assert_eq!(dug.count(MaterialId::WOOD), 316);
+//! assert_eq!(dug.removed.count(MaterialId::WOOD), 316);
 //!
 //! terrain.tick();
 //! assert!(matches!(terrain.events(), [TerrainEvent::Detached(_)]));
@@ -20,96 +20,114 @@
 //! # Ok::<(), landslip::Error>(())
 //! ```
 //!
-//! Start at [`Terrain`]. y is up. Shapes, rays and speeds are in world units, and a call that takes
-//! cells says so in its name. Bad input returns an [`Error`] and changes nothing.
+//! Start at [`Terrain`]. The modules have what only some games need.
+//!
+//! # Conventions
+//!
+//! - y is up. An `i32`, a [`Region`] or a [`ChunkPos`] is in cells. An `f64` is in world units, unless its name says cells.
+//! - Points go in as arrays, tuples or the vectors of glam or nalgebra, and come out as arrays.
+//! - Bad input returns an [`Error`] and changes nothing.
+//! - What a type writes through serde opens in later releases if the format names its fields, as CBOR, JSON and RON do.
+//!   In postcard or bincode it is for one release.
+//! - Items that this reference hides serve Landslip's other crates, and may change in any release.
+//!
+//! # Features
+//!
+//! `parallel` shares work among rayon's threads, and `simd` picks the widest kernels that the CPU has. Both are on by
+//! default, and neither changes a result. Each of Landslip's other libraries has them too, so name them again after
+//! `default-features = false`.
 
-// A module imports only from those above it.
+// docs/architecture.md has the layers, and the order within each.
 
 // Data.
 mod error;
 mod forest;
+mod grid;
 pub mod limits;
+mod material;
 mod math;
+mod random;
 mod record;
 mod rotation;
-mod shared;
-mod threads;
-
-mod material;
-
-mod grid;
-
 mod settings;
 mod shape;
+mod shared;
+mod threads;
 
 // Operations on a grid.
 mod edit;
 mod flight;
 mod fracture;
+mod mesh;
 mod outline;
 mod paint;
 mod query;
 mod support;
 
-mod mesh;
-
 // Things that move.
 mod debris;
 mod flow;
-mod growth;
+pub mod generate;
+pub mod growth;
 mod particle;
-
-mod generate;
 mod stream;
 
 // The facade.
 mod terrain;
 
-// Built on queries.
-mod ground;
+// Users of a terrain.
+pub mod character;
+pub mod ground;
+pub mod physics;
+mod precompiled;
 
-mod character;
-
-mod physics;
-
-pub use character::{
-    Behavior, Character, CharacterSettings, DebrisHit, Footing, Habitat, Intent, Mob, MobSettings, MobStep, Stepped,
-};
-pub use debris::{BodyState, DebrisId, Pose};
+pub use debris::{DebrisId, Pose};
 pub use edit::{Brush, Edited, Tint};
-pub use error::Error;
-pub use generate::{Biome, Draft, Generator, GeneratorId, Islands, Relief, Site};
+pub use error::{Error, Result};
 pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
-pub use ground::{Column, GroundHit, GroundSurface, HeightFunction, Heightfield, Ribbon, TerrainGround};
-pub use growth::{Growth, Plant, Sprouting, Turf};
 pub use material::{
-    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Tile, Transition,
-};
-pub use mesh::{CellMesh, Meshing, Quad, Triangles};
-pub use outline::{Outline, Outlining, Polygon};
-pub use paint::{Look, Picture};
-pub use physics::{
-    BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Layers, Mover, PhysicsLink, PhysicsOrder,
-    PhysicsSettings, Surface, Touched,
+    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Texture,
+    Transition,
 };
 pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};
 pub use stream::{Viewer, ViewerId};
 pub use support::{Anchors, Survey};
+#[doc(hidden)]
+pub use terrain::Correction;
 pub use terrain::{
-    Balance, Change, ChangeCursor, Command, Correction, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId,
-    Explosion, History, Hit, Impact, Island, Ledger, OpenError, Opened, Opener, Outcome, Particle, Redraw, RedrawQueue,
-    SaveChanges, SaveCursor, SaveInfo, Scope, Snapshot, Terrain, Terrain2, Terrain3, TerrainEvent,
+    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
+    Impact, Island, Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
 };
+
+/// Pictures and outlines in 2D, meshes in 3D, and a queue of the chunks to draw again.
+///
+/// They come from [`Terrain::paint`], [`Terrain::outline`] and [`Terrain::mesh`], and from the same calls on a [`DebrisPiece`].
+pub mod draw {
+    pub use crate::mesh::{CellMesh, Meshing, Quad, Triangles};
+    pub use crate::outline::{Outline, Outlining, Polygon};
+    pub use crate::paint::{Look, Picture};
+    pub use crate::terrain::{Redraw, RedrawQueue};
+}
+
+/// Keeping a terrain: as [bytes](Terrain::to_bytes) that any later release opens, or as a
+/// [snapshot](Terrain::snapshot) in memory. `landslip-io` has the world file.
+pub mod save {
+    pub use crate::material::Renumbering;
+    pub use crate::terrain::{History, OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo, Snapshot};
+}
 
 /// This release. Terrains that are to stay equal have to be run by the same one.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What most games need. Names that game frameworks use, such as `Command` and `Error`, are left out.
 pub mod prelude {
+    pub use crate::character::{Behavior, Character, CharacterSettings, Footing, Intent, Mob};
+    pub use crate::generate::Archipelago;
+    pub use crate::ground::{Column, GroundSurface};
     pub use crate::{
-        Anchors, Behavior, Brush, Cell, Character, CharacterSettings, Column, DebrisId, Explosion, Fracture, Grid2,
-        Grid3, GroundSurface, Intent, Islands, Landing, MaterialDef, MaterialFilter, MaterialId, Mob, Motion, Phase,
-        Reaction, Region, Shape, Stamp, Terrain, Terrain2, Terrain3, TerrainEvent, ViewerId,
+        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
+        MaterialId, Motion, Phase, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2, Terrain3, TerrainEvent,
+        ViewerId,
     };
 }

@@ -1,4 +1,4 @@
-//! The sizes past which a call returns an error.
+//! The sizes past which a call returns an error. A later release may raise them.
 
 /// Cells are valid from `-COORDINATE` up to `COORDINATE` on each axis.
 pub const COORDINATE: i32 = 1 << 30;
@@ -44,3 +44,6 @@ pub const PLANT_REACH: u64 = 256;
 
 /// Cells along a side of a character, and in the step that it takes.
 pub const CHARACTER_CELLS: f64 = 1024.0;
+
+/// A count that is read from outside is below this, so that counting on cannot overflow.
+pub(crate) const COUNT: u64 = 1 << 62;

@@ -56,6 +56,11 @@ pub(crate) fn normalize<const N: usize>(a: [f64; N]) -> Option<[f64; N]> {
     (largest > 0.0).then(|| near_one.map(|part| part / length(near_one)))
 }
 
+/// Whether numbers that were read are far enough from infinity to be added, multiplied and squared.
+pub(crate) fn are_moderate(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.abs() <= 1e100)
+}
+
 /// The point `share` of the way from `a` to `b`. At 1 it is exactly `b`.
 #[inline]
 pub(crate) fn between<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64; N] {
@@ -66,6 +71,12 @@ pub(crate) fn between<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [
 #[inline]
 pub(crate) fn level<const N: usize>(a: [f64; N]) -> [f64; N] {
     each(|axis| if axis == 1 { 0.0 } else { a[axis] })
+}
+
+/// The axes but y.
+#[inline]
+pub(crate) fn level_axes<const N: usize>() -> impl Iterator<Item = usize> + Clone {
+    (0..N).step_by(2)
 }
 
 /// `value` along `axis`, and zero along the others.
@@ -95,51 +106,4 @@ pub(crate) fn floor(value: f64) -> i32 {
 #[inline]
 pub(crate) fn ceil(value: f64) -> i32 {
     floor(-value).saturating_neg()
-}
-
-/// A stream of random numbers (SplitMix64) that depends on nothing but what it was made from.
-#[derive(Clone, Copy)]
-pub(crate) struct Random(u64);
-
-impl Random {
-    #[inline]
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
-    /// An independent stream for one tick, piece or other key.
-    #[inline]
-    pub fn with(mut self, key: u64) -> Self {
-        Self(self.next() ^ key)
-    }
-
-    #[inline]
-    pub fn at<const N: usize>(self, cell: [i32; N]) -> Self {
-        cell.iter().fold(self, |random, &part| random.with(part as u64))
-    }
-
-    #[inline]
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    /// A hash of values at places, in any order.
-    pub fn sum<const N: usize>(placed: impl Iterator<Item = ([i32; N], u64)>) -> u64 {
-        placed.map(|(place, value)| Self::new(value).at(place).next()).fold(0, u64::wrapping_add)
-    }
-
-    /// Uniform from 0 up to `limit`.
-    #[inline]
-    pub fn below(&mut self, limit: i32) -> i32 {
-        (((self.next() >> 32) * limit as u64) >> 32) as i32
-    }
-
-    /// Uniform from -1 up to 1.
-    #[inline]
-    pub fn signed(&mut self) -> f64 {
-        (self.next() >> 11) as f64 / (1u64 << 52) as f64 - 1.0
-    }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::grid::{Grid, NO_COLOR, Packed, Region, kernels};
 use crate::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 /// How to draw one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,12 +4,14 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::flight::Flight;
-use crate::grid::{Grid, Packed, Region, sides};
+use crate::grid::{ChunkPos, Grid, Packed, Region, beside};
 use crate::material::{Phase, Rubble, Tally};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 use crate::settings::Side;
+use crate::threads;
 
 /// The share of its speed that a particle keeps when it bounces off a wall or a ceiling.
 const BOUNCE: f64 = 0.2;
@@ -17,6 +19,8 @@ const BOUNCE: f64 = 0.2;
 const MAX_DIG: usize = 4096;
 /// A particle rolls no more cells than this, which bounds the cost of a tall heap.
 const MAX_ROLL: u32 = 48;
+/// The particles that one thread takes at a time.
+const BATCH: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grain<const N: usize> {
@@ -76,33 +80,41 @@ impl<const N: usize> Dust<N> {
     /// have just `landed`, digs its way out through them.
     pub fn fly(
         &mut self,
-        ground: &mut Ground<N>,
+        store: &mut Store<N>,
         flight: &Flight<N>,
         random: Random,
         taken: impl Fn([i32; N]) -> bool,
         landed: impl Fn([i32; N]) -> bool,
     ) -> Vec<(Side, Tally)> {
         let (mut left, mut laid) = (Vec::new(), FxHashSet::default());
+        let shared = self.grains.len() > 2 * BATCH && threads::are_several();
+        let coasted = threads::map(shared, self.grains.chunks_mut(BATCH), |grains| {
+            grains.iter_mut().map(|grain| grain.coast(&store.grid, flight)).collect::<Vec<_>>()
+        });
+        let mut coasted = coasted.into_iter().flatten();
         self.grains.retain_mut(|grain| {
-            let (byte, rubble) = (grain.contents.byte, grain.rubble(ground));
-            grain.before = grain.position;
-            if !ground.grid.has_loaded_cell(grain.cell()) {
+            if coasted.next() == Some(true) {
                 return true;
             }
-            let fate = match grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell)) {
-                true => Way::new(ground, flight, grain, rubble).travel(grain, rubble.is_some(), random),
+            let (byte, rubble) = (grain.contents.byte, grain.rubble(store));
+            grain.before = grain.position;
+            if !store.grid.has_loaded_cell(grain.cell()) {
+                return true;
+            }
+            let fate = match grain.dig_out(store, |cell| laid.contains(&cell) || landed(cell)) {
+                true => Way::new(store, flight, grain, rubble).travel(grain, rubble.is_some(), random),
                 false => Fate::Crushed,
             };
             match fate {
                 Fate::Flying => return true,
                 Fate::Resting if rubble.is_some() && taken(grain.cell()) => return true,
                 Fate::Resting => {
-                    grain.rest(rubble, ground);
+                    grain.rest(rubble, store);
                     laid.extend(rubble.map(|_| grain.cell()));
                 }
-                Fate::Crushed => ground.removed.add(byte, 1u32),
+                Fate::Crushed => store.removed.add(byte, 1u32),
                 Fate::Left(side) => {
-                    ground.removed.add(byte, 1u32);
+                    store.removed.add(byte, 1u32);
                     side.tally(&mut left).add(byte, 1u32);
                 }
             }
@@ -110,7 +122,7 @@ impl<const N: usize> Dust<N> {
         });
         // By the next tick this rubble is ground like any other. One that is stuck is crushed then.
         for grain in self.grains.iter_mut().filter(|grain| laid.contains(&grain.cell())) {
-            grain.dig_out(ground, |cell| laid.contains(&cell) || landed(cell));
+            grain.dig_out(store, |cell| laid.contains(&cell) || landed(cell));
         }
         left
     }
@@ -130,8 +142,38 @@ impl<const N: usize> Grain<N> {
         !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(math::sub(self.cell(), math::along(1, 1))))
     }
 
-    fn rubble(&self, ground: &Ground<N>) -> Option<u8> {
-        match ground.materials.of(self.contents.byte).rubble {
+    /// Moves it for a tick, and says so, if there is nothing but air and gas around its way. That is most of them.
+    #[inline]
+    fn coast(&mut self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
+        let velocity = flight.accelerate(self.velocity);
+        let end = math::add(self.position, velocity);
+        let (from, to) = (self.cell(), math::cell_of(end));
+        let way = Region {
+            min: math::each(|axis| from[axis].min(to[axis])),
+            max: math::each(|axis| from[axis].max(to[axis]) + 1),
+        };
+        let is_clear = |chunk, local: Region<N>| match grid.planes(chunk) {
+            [] => grid.is_loaded(chunk),
+            planes => planes.iter().all(|it| it.phase == Phase::Gas || !it.band().meets_box(&local)),
+        };
+        let (chunk, origin) = (ChunkPos::of_cell(from), ChunkPos::of_cell(from).origin());
+        let coasts = match flight.terrain.contains(from) && flight.terrain.contains(to) {
+            false => false,
+            true if chunk == ChunkPos::of_cell(to) => {
+                is_clear(chunk, Region { min: math::sub(way.min, origin), max: math::sub(way.max, origin) })
+            }
+            // The box around a very long way has more chunks than the way has cells.
+            true if way.size().iter().any(|&side| side > 2 * ChunkPos::<N>::EDGE) => false,
+            true => way.chunks().all(|chunk| is_clear(chunk, chunk.clip(&way))),
+        };
+        if coasts {
+            (self.before, self.position, self.velocity) = (self.position, end, velocity);
+        }
+        coasts
+    }
+
+    fn rubble(&self, store: &Store<N>) -> Option<u8> {
+        match store.materials.of(self.contents.byte).rubble {
             Rubble::Same => Some(self.contents.byte),
             Rubble::Other(id) => id.byte().filter(|&byte| byte != 0),
             Rubble::None => None,
@@ -140,9 +182,9 @@ impl<const N: usize> Grain<N> {
 
     /// Says whether it is clear of solid cells, after moving through `fresh` ones if it has to.
     #[inline]
-    fn dig_out(&mut self, ground: &Ground<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
-        let is_solid = |cell| ground.grid.phase_at(cell) == Some(Phase::Solid);
-        let is_free = |cell| !is_solid(cell) && ground.grid.can_hold(cell);
+    fn dig_out(&mut self, store: &Store<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
+        let is_solid = |cell| store.grid.phase_at(cell) == Some(Phase::Solid);
+        let is_free = |cell| !is_solid(cell) && store.grid.can_hold(cell);
         let mut above = self.cell();
         if !is_solid(above) {
             return true;
@@ -156,8 +198,7 @@ impl<const N: usize> Grain<N> {
                 if is_free(cell) {
                     return Some(cell);
                 }
-                let beside = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step)));
-                pending.extend(beside.filter(|&next| fresh(cell) && seen.insert(next)));
+                pending.extend(beside(cell).filter(|&next| fresh(cell) && seen.insert(next)));
             }
             None
         };
@@ -165,20 +206,20 @@ impl<const N: usize> Grain<N> {
         way_out.inspect(|&cell| self.position = math::center_of(cell)).is_some()
     }
 
-    fn rest(&self, rubble: Option<u8>, ground: &mut Ground<N>) {
+    fn rest(&self, rubble: Option<u8>, store: &mut Store<N>) {
         if rubble != Some(self.contents.byte) {
-            ground.removed.add(self.contents.byte, 1u32);
-            rubble.into_iter().for_each(|byte| ground.added.add(byte, 1u32));
+            store.removed.add(self.contents.byte, 1u32);
+            rubble.into_iter().for_each(|byte| store.added.add(byte, 1u32));
         }
         if let Some(byte) = rubble {
-            ground.settle_cell(self.cell(), Packed { byte, ..self.contents });
+            store.settle_cell(self.cell(), Packed { byte, ..self.contents });
         }
     }
 }
 
 /// What one particle can pass through.
 struct Way<'a, const N: usize> {
-    ground: &'a Ground<N>,
+    store: &'a Store<N>,
     flight: &'a Flight<N>,
     /// Whether it passes through powder and liquid.
     sinks: bool,
@@ -188,18 +229,18 @@ impl<'a, const N: usize> Way<'a, N> {
     /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
     /// Anything else lands on powder and liquid, unless it is in them already.
     #[inline]
-    fn new(ground: &'a Ground<N>, flight: &'a Flight<N>, grain: &Grain<N>, rubble: Option<u8>) -> Self {
-        let sinks = rubble.is_some_and(|rubble| ground.materials.of(rubble).phase == Phase::Solid)
-            || matches!(ground.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
-        Self { ground, flight, sinks }
+    fn new(store: &'a Store<N>, flight: &'a Flight<N>, grain: &Grain<N>, rubble: Option<u8>) -> Self {
+        let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
+            || matches!(store.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
+        Self { store, flight, sinks }
     }
 
     #[inline]
     fn is_blocked(&self, cell: [i32; N]) -> bool {
-        let phase = self.ground.grid.phase_at(cell);
+        let phase = self.store.grid.phase_at(cell);
         phase == Some(Phase::Solid)
             || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
-            || !self.flight.has_room(&self.ground.grid, cell)
+            || !self.flight.has_room(&self.store.grid, cell)
     }
 
     /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
@@ -217,7 +258,7 @@ impl<'a, const N: usize> Way<'a, N> {
                     cell[axis] += step;
                     // Rounding must not carry it past the cell that was checked.
                     grain.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
-                } else if (axis, step) == (1, -1) && grain.waits(&self.ground.grid) {
+                } else if (axis, step) == (1, -1) && grain.waits(&self.store.grid) {
                     grain.velocity = [0.0; N];
                     return Fate::Flying;
                 } else if (axis, step) == (1, -1) {
@@ -228,7 +269,7 @@ impl<'a, const N: usize> Way<'a, N> {
                 }
             }
         }
-        let rests = landed && !(piles && (self.roll(grain, cell, random) || grain.waits(&self.ground.grid)));
+        let rests = landed && !(piles && (self.roll(grain, cell, random) || grain.waits(&self.store.grid)));
         match self.flight.side_passed(&Region::of_cell(grain.cell())) {
             Some(side) => Fate::Left(side),
             None if rests => Fate::Resting,

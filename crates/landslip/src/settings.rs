@@ -87,6 +87,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub(crate) fn is_open(&self, axis: usize, step: i32) -> bool {
+        self.open_sides.contains(&Side::toward(axis, step))
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let tick = self.tick_length;
         error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;
@@ -154,7 +158,7 @@ pub enum Floating {
 }
 
 /// How a piece moves once it is loose.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Motion {
     /// It becomes debris, and falls.
@@ -162,13 +166,13 @@ pub enum Motion {
     Fall,
     /// It is counted as removed at once.
     Vanish,
-    /// It becomes debris that a [physics engine](crate::PhysicsLink) moves, and so tumbles. It shatters
+    /// It becomes debris that a [physics engine](crate::physics::PhysicsLink) moves, and so tumbles. It shatters
     /// at a hard knock, and lands when it has come to rest, turned. With no physics engine it does not move.
     Rigid,
 }
 
 /// What a piece does when it lands. One with indestructible cells always settles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Landing {
     /// It rejoins the terrain.

@@ -41,14 +41,14 @@ fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error
 
 /// The bytes held after each thousand chunks that a viewer has loaded on its way.
 fn travel<const N: usize>() -> Result<Vec<usize>, landslip::Error> {
-    let mut terrain = Terrain::<N>::infinite(Islands::V1, 1)?;
+    let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 1)?;
     let (mut redraws, mut loaded, mut peaks) = (terrain.redraw_queue(), 0, vec![0; 11]);
     while loaded < 10_000 {
-        let center: [f64; N] = from_fn(|axis| if axis == 0 { 12.0 * terrain.ticks() as f64 } else { 0.0 });
+        let center: [f64; N] = from_fn(|axis| if axis == 0 { 12.0 * terrain.tick_count() as f64 } else { 0.0 });
         terrain.set_viewer(ViewerId(0), center, if N == 2 { 300 } else { 40 })?;
         terrain.tick();
-        redraws.draw(&terrain, center, 8, drop);
-        loaded += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::ChunkLoaded(_))).count();
+        drop(redraws.draw(&terrain, center, 8, drop));
+        loaded += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::ChunkLoaded { .. })).count();
         peaks[loaded / 1000] = peaks[loaded / 1000].max(held());
     }
     Ok(peaks)
@@ -60,10 +60,10 @@ fn held() -> usize {
 }
 
 fn sampling_allocates_nothing() -> Result<(), landslip::Error> {
-    let mut terrain = Terrain3::infinite(Islands::V1, 1)?;
+    let mut terrain = Terrain3::infinite(Archipelago::V1, 1)?;
     terrain.load_cells(Region::new([0, -99, 0], [64, 99, 64]))?;
-    let road = landslip::Ribbon::road(MaterialId::WOOD, 30.0, [([0, 30, 9], 0.0), ([64, 40, 50], 0.3)])?;
-    let field = landslip::Heightfield::lattice(MaterialId::DIRT, 0.0, 64.0, [2, 2], [1.0, 2.0, 3.0, 4.0])?;
+    let road = landslip::ground::Ribbon::road(MaterialId::WOOD, 30.0, [([0, 30, 9], 0.0), ([64, 40, 50], 0.3)])?;
+    let field = landslip::ground::Heightfield::lattice(MaterialId::DIRT, 0.0, 64.0, [2, 2], [1.0, 2.0, 3.0, 4.0])?;
     let (world, before) = ((terrain, road, field), HEAP.stats().allocations);
     for column in (0..64).map(|step| Column::from((step, step))) {
         assert!(world.sample(column, Some(-50.0)).and(world.sample_band(column, 0.0..99.0)).is_some());

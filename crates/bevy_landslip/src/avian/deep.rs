@@ -7,7 +7,7 @@ use avian::math::Vector;
 use avian::prelude::*;
 use avian3d as avian;
 use bevy::prelude::{App, Quat};
-use landslip::BodyState;
+use landslip::physics::BodyState;
 
 use crate::vectors::{point, vec3};
 

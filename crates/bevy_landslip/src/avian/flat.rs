@@ -9,7 +9,7 @@ use avian::math::Vector;
 use avian::prelude::*;
 use avian2d as avian;
 use bevy::prelude::App;
-use landslip::BodyState;
+use landslip::physics::BodyState;
 
 const N: usize = 2;
 

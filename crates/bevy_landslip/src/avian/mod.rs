@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
-use landslip::{ColliderId, DebrisId, PhysicsLink, PhysicsSettings, Terrain, Touched};
+use landslip::physics::{ColliderId, PhysicsLink, PhysicsSettings, Touched};
+use landslip::{DebrisId, Terrain};
 
 /// A terrain's colliders and debris in Avian. One that has none gets the default, unless it is a
 /// [`Backdrop`](crate::Backdrop). For debris to tumble, set the terrain's [`motion`](landslip::Motion::Rigid).
@@ -53,7 +54,7 @@ pub struct DebrisBodyAdded {
     /// The body's entity.
     pub body: Entity,
     /// Whose it is.
-    pub piece: DebrisBody,
+    pub debris: DebrisBody,
 }
 
 impl<const N: usize> TerrainColliders<N> {
@@ -63,6 +64,11 @@ impl<const N: usize> TerrainColliders<N> {
     }
 
     /// What gets colliders, and when.
+    pub fn settings(&self) -> &PhysicsSettings {
+        &self.link.settings
+    }
+
+    /// The same, to change.
     pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
         &mut self.link.settings
     }

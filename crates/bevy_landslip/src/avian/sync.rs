@@ -1,18 +1,20 @@
-//! Carries out a [`PhysicsLink`](landslip::PhysicsLink)'s orders in Avian.
+//! Carries out a [`PhysicsLink`](landslip::physics::PhysicsLink)'s orders in Avian.
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::lifecycle::Discard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use landslip::{BodyKey, BodyPart, BodyState, Bounds, DebrisId, GroundShape, Layers, Mover, PhysicsOrder, Surface};
+use landslip::physics::{BodyBox, BodyKey, BodyPart, BodyState, GroundShape, Layers, Mover, PhysicsOrder, Surface};
+use landslip::{Bounds, DebrisId};
 
 use super::avian::dynamics::solver::islands::WakeBody;
 use super::avian::math::Vector;
 use super::avian::prelude::*;
 use super::{N, cuboid, read_turning, shell, turning};
 use crate::avian::{DebrisBody, DebrisBodyAdded, Ground, TerrainColliders};
-use crate::plugin::{LandslipSystems, report};
-use crate::terrain::{Backdrop, Landslip, PartOf, keep_state};
+use crate::error::report;
+use crate::plugin::LandslipSystems;
+use crate::terrain::{Backdrop, Landslip, PartOf, keep_state, retire};
 
 /// Ground whose normal points up by less than this is a wall.
 const LEAST_BEARING: f32 = 0.1;
@@ -152,16 +154,17 @@ fn carry_out(
     commands: &mut Commands,
 ) -> Option<()> {
     let entity = |key| match key {
-        BodyKey::Piece(id) => own.bodies.get(&id).map(|(body, _)| *body),
+        BodyKey::Debris(id) => own.bodies.get(&id).map(|(body, _)| *body),
         BodyKey::Other(bits) => Entity::try_from_bits(bits),
     };
     match order {
         PhysicsOrder::AddGround(id, ground) => {
             let collider = match &ground.shape {
-                GroundShape::Shell { vertices, indices } => {
+                GroundShape::Shell { vertices, indices, .. } => {
                     shell(vertices.iter().map(|&it| it.into()).collect(), indices.clone())?
                 }
                 GroundShape::Cuboid(size) => cuboid(*size),
+                _ => return None,
             };
             let place = Transform::from_translation(crate::vectors::vec3(ground.origin));
             let entity = commands
@@ -173,26 +176,28 @@ fn carry_out(
         PhysicsOrder::RemoveGround(id) => {
             let collider = own.ground.remove(&id)?;
             own.colliders.remove(&collider);
-            commands.get_entity(collider).ok()?.try_despawn();
+            retire(commands, collider);
         }
-        PhysicsOrder::AddBody(id, state, parts) => {
+        PhysicsOrder::AddBody { debris: id, state, parts, .. } => {
             let piece = DebrisBody { terrain, id };
             let damping = AngularDamping(own.link.settings.spin_damping as f32);
             let body = commands.spawn((RigidBody::Dynamic, damping, motion(&state), piece, PartOf(terrain))).id();
             own.bodies.insert(id, (body, Vec::new()));
             reshape(id, parts, own, commands);
-            commands.write_message(DebrisBodyAdded { body, piece });
+            commands.write_message(DebrisBodyAdded { body, debris: piece });
         }
-        PhysicsOrder::Reshape(id, parts) => reshape(id, parts, own, commands)?,
-        PhysicsOrder::SetBody(id, state) => _ = commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state)),
+        PhysicsOrder::Reshape { debris: id, parts, .. } => reshape(id, parts, own, commands)?,
+        PhysicsOrder::SetBody { debris: id, state, .. } => {
+            _ = commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state))
+        }
         PhysicsOrder::RemoveBody(id) => {
             reshape(id, Vec::new(), own, commands);
-            commands.get_entity(own.bodies.remove(&id)?.0).ok()?.try_despawn();
+            retire(commands, own.bodies.remove(&id)?.0);
         }
         PhysicsOrder::Wait(key) => _ = own.waiting.insert(entity(key)?),
         PhysicsOrder::Resume(key) => _ = own.waiting.remove(&entity(key)?),
         PhysicsOrder::Wake(key) => commands.queue_silenced(WakeBody(entity(key)?)),
-        PhysicsOrder::Lift(key, by) => {
+        PhysicsOrder::Lift { body: key, by, .. } => {
             let mut body = commands.get_entity(entity(key)?).ok()?;
             body.try_insert((LinearVelocity::ZERO, AngularVelocity::ZERO));
             body.entry::<Position>().and_modify(move |mut position| position.0 += vector(by));
@@ -212,7 +217,8 @@ fn reshape(
     let (body, colliders) = own.bodies.get_mut(&id)?;
     let old = std::mem::take(colliders);
     for part in parts {
-        let boxes = part.boxes.iter().map(|&(center, size)| (Vector::from(center), Rotation::IDENTITY, cuboid(size)));
+        let boxes =
+            part.boxes.iter().map(|&BodyBox { center, size }| (Vector::from(center), Rotation::IDENTITY, cuboid(size)));
         let collider =
             (Collider::compound(boxes.collect()), ColliderDensity(part.density as f32), surface(&part.surface));
         colliders.push(commands.spawn((collider, Transform::default(), ChildOf(*body))).id());
@@ -220,7 +226,7 @@ fn reshape(
     own.colliders.extend(colliders.iter().map(|&collider| (collider, Some(id))));
     for collider in old {
         own.colliders.remove(&collider);
-        _ = commands.get_entity(collider).map(|mut collider| collider.try_despawn());
+        retire(commands, collider);
     }
     Some(())
 }

@@ -1,7 +1,7 @@
 //! How a 3D terrain is drawn.
 
 use bevy::prelude::*;
-use landslip::Meshing;
+use landslip::draw::Meshing;
 
 /// How a [`Landslip3`](crate::Landslip3) is drawn. One that has none gets the default.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub struct TerrainLook3 {
     pub meshing: Meshing,
     /// The materials to draw it with, in place of the [`CellMaterials`] resource.
     pub materials: Option<CellMaterials>,
-    /// The most chunks that are being meshed at once. The default is 64.
+    /// The most chunks whose solids are being meshed at once, and the most for what flows. The default is 64.
     pub budget: usize,
     /// The most particles that are drawn. The default is 20,000.
     pub max_particles: usize,
@@ -24,7 +24,7 @@ impl Default for TerrainLook3 {
     }
 }
 
-/// The materials of the [four parts](landslip::CellMesh) of a mesh. Cells' colors are vertex colors, which
+/// The materials of the [four parts](landslip::draw::CellMesh) of a mesh. Cells' colors are vertex colors, which
 /// multiply the base color. Change the assets to change every terrain's look.
 #[derive(Resource, Clone, Debug, PartialEq)]
 #[non_exhaustive]

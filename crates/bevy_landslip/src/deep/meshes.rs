@@ -3,7 +3,8 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
-use landslip::{CellMesh, MaterialId, Triangles};
+use landslip::MaterialId;
+use landslip::draw::{CellMesh, Triangles};
 
 use crate::view::linear;
 

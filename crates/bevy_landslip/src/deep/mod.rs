@@ -11,20 +11,26 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
-use landslip::{CellMesh, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Meshing, RedrawQueue, Terrain3};
+use landslip::draw::{CellMesh, Meshing, RedrawQueue};
+use landslip::{ChunkPos, DebrisChange, DebrisCursor, DebrisId, MaterialFilter, Terrain3};
 pub use look::{CellMaterials, TerrainLook3};
 
 use crate::dust::Dust;
+use crate::terrain::retire;
 use crate::terrain::{Landslip3, PartOf, keep_state};
 use crate::vectors::in_cells;
-use crate::view::{Focus, PieceView, Redraw, retire};
+use crate::view::{Focus, PieceView, Redraw};
+
+/// Solids are meshed apart, so that sand and water do not have them meshed again in every tick.
+const LAYERS: [MaterialFilter; 2] = [MaterialFilter::SOLID, MaterialFilter::FLOWING];
 
 #[derive(Component, Default)]
 #[require(TerrainLook3)]
 struct Scenery {
     /// What it was drawn with. If that changes, all is drawn again.
     recipe: Option<(Meshing, CellMaterials)>,
-    redraws: RedrawQueue<3>,
+    /// One for each of the [`LAYERS`].
+    redraws: [RedrawQueue<3>; 2],
     debris: DebrisCursor<3>,
     shown: BTreeMap<Subject, Entity>,
     batch: Vec<(Subject, Option<Job>)>,
@@ -33,7 +39,8 @@ struct Scenery {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    Chunk(ChunkPos<3>),
+    /// One layer of it.
+    Chunk(ChunkPos<3>, usize),
     Piece(DebrisId),
 }
 
@@ -61,7 +68,8 @@ fn draw(
         if scenery.recipe.as_ref().is_none_or(|(meshing, old)| (*meshing, old) != (look.meshing, materials)) {
             scenery.shown.values().for_each(|&shown| retire(&mut commands, shown));
             let (recipe, dust) = (Some((look.meshing, materials.clone())), std::mem::take(&mut scenery.dust));
-            *scenery = Scenery { recipe, dust, redraws: terrain.redraw_queue().with_neighbors(), ..default() };
+            let redraws = LAYERS.map(|layer| terrain.mesh_queue(Meshing::only(layer)));
+            *scenery = Scenery { recipe, dust, redraws, ..default() };
         }
         if scenery.batch.iter().flat_map(|(_, job)| job).all(|job| job.meshes.is_finished()) {
             scenery.show_batch(entity, materials, &mut meshes, &mut commands);
@@ -84,20 +92,27 @@ impl Scenery {
             Job { meshes, transform, pivot }
         };
 
-        for redraw in self.redraws.draw(terrain, focus, look.budget, |chunk| terrain.mesh_later(chunk, look.meshing)) {
-            let transform = Transform::from_translation(IVec3::from(redraw.chunk.cells().min).as_vec3());
-            self.batch
-                .push((Subject::Chunk(redraw.chunk), redraw.drawn.map(|it| start(Box::new(it), transform, [0.0; 3]))));
+        for (layer, redraws) in self.redraws.iter_mut().enumerate() {
+            let (mut meshing, all) = (look.meshing, terrain.materials());
+            let is_drawn = |&id: &_| LAYERS[layer].includes(id, all) && look.meshing.materials.includes(id, all);
+            meshing.materials = MaterialFilter::only(all.iter().map(|(id, _)| id).filter(is_drawn));
+            for redraw in redraws.draw(terrain, focus, look.budget, |chunk| terrain.mesh_later(chunk, meshing)) {
+                let transform = Transform::from_translation(IVec3::from(redraw.chunk.region().min).as_vec3());
+                let job = redraw.drawn.map(|it| start(Box::new(it), transform, [0.0; 3]));
+                self.batch.push((Subject::Chunk(redraw.chunk, layer), job));
+            }
         }
         for change in self.debris.changes(terrain) {
-            let (DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) | DebrisChange::Retired(id)) = change else {
+            let (DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } | DebrisChange::Retired { id, .. }) =
+                change
+            else {
                 continue;
             };
             let job = terrain.debris(id).map(|piece| {
                 let rotation = Quat::from_array(piece.pose().quaternion().map(|part| part as f32));
                 let transform =
                     Transform::from_translation(in_cells(terrain, piece.pose().position)).with_rotation(rotation);
-                start(Box::new(piece.mesh_later(look.meshing)), transform, piece.pivot())
+                start(Box::new(piece.mesh_later(look.meshing)), transform, piece.pivot_in_cells())
             });
             self.batch.push((Subject::Piece(id), job));
         }

@@ -104,7 +104,7 @@ impl TileAtlas {
 
     /// The same, with a [rule](TileRule) more.
     #[must_use]
-    pub fn with(mut self, material: MaterialId, first: u16, joins: MaterialFilter) -> Self {
+    pub fn with_rule(mut self, material: MaterialId, first: u16, joins: MaterialFilter) -> Self {
         self.rules.push(TileRule { material, first, joins });
         self
     }

@@ -8,16 +8,16 @@ use std::collections::BTreeMap;
 use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::sprite_render::{AlphaMode2d, update_tilemap_chunk_indices};
-use landslip::{
-    ChunkPos, DebrisChange, DebrisCursor, DebrisId, DebrisPiece, MaterialFilter, RedrawQueue, Region, Terrain2,
-};
+use landslip::draw::RedrawQueue;
+use landslip::{ChunkPos, DebrisChange, DebrisCursor, DebrisId, DebrisPiece, MaterialFilter, Region, Terrain2};
 pub use look::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
 use sheet::{Easel, Patch, Place, Sheet};
 
 use crate::dust::Dust;
+use crate::terrain::retire;
 use crate::terrain::{Landslip2, PartOf, keep_state};
 use crate::vectors::between;
-use crate::view::{Focus, PieceView, Redraw, retire};
+use crate::view::{Focus, PieceView, Redraw};
 
 /// A piece is cut into sprites of up to this many cells a side, which any GPU takes.
 const LARGEST_SPRITE: usize = 1024;
@@ -101,14 +101,14 @@ fn draw(
         let rules = look.atlas.as_ref().filter(|_| tileset.is_some()).map_or(&[][..], |atlas| &atlas.rules);
         let style = |layer: &DrawLayer| (layer.materials, rules, terrain.materials());
         let paint = |chunk: ChunkPos<2>| {
-            let cells = (terrain.grid(), chunk.cells());
+            let cells = (terrain.grid(), chunk.region());
             Vec::from_iter(
                 look.layers.iter().map(|it| Sheet::of(cells, style(it), |only| terrain.paint_only(cells.1, only))),
             )
         };
         for redraw in redraws.draw(terrain, focus.0.truncate(), look.budget, paint) {
             let (corner, mut sheets) =
-                (IVec2::from(redraw.chunk.cells().min).as_vec2(), redraw.drawn.into_iter().flatten());
+                (IVec2::from(redraw.chunk.region().min).as_vec2(), redraw.drawn.into_iter().flatten());
             for layer in &mut *layers {
                 let place = Place { parent: layer.root, corner, tint: layer.tint, tileset };
                 match sheets.next() {
@@ -119,22 +119,24 @@ fn draw(
         }
 
         for change in debris.changes(terrain) {
-            let (DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) | DebrisChange::Retired(id)) = change else {
+            let (DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } | DebrisChange::Retired { id, .. }) =
+                change
+            else {
                 continue;
             };
             for (layer, how) in layers.iter_mut().zip(&look.layers) {
                 layer.pieces.remove(&id).into_iter().for_each(|(view, _)| retire(&mut easel.commands, view));
                 let is_shown = |piece: &DebrisPiece<2>| {
-                    piece.materials().iter().any(|(it, _)| how.materials.includes(it, terrain.materials()))
+                    piece.tally().iter().any(|(it, _)| how.materials.includes(it, terrain.materials()))
                 };
                 let Some(piece) = terrain.debris(id).filter(is_shown) else { continue };
-                let view = PieceView { terrain: entity, id, pivot: piece.pivot() };
+                let view = PieceView { terrain: entity, id, pivot: piece.pivot_in_cells() };
                 let view =
                     easel.commands.spawn((view, Transform::default(), Visibility::default(), ChildOf(layer.root))).id();
                 let patches = boxes(piece.grid().region()).map(|cells| {
                     let sheet = Sheet::of((piece.grid(), cells), style(how), |only| piece.paint_only(cells, only));
                     let (corner, mut patch) =
-                        (between(piece.pivot(), cells.min.map(f64::from)).truncate(), Patch::default());
+                        (between(piece.pivot_in_cells(), cells.min.map(f64::from)).truncate(), Patch::default());
                     easel.show(&mut patch, sheet, &Place { parent: view, corner, tint: layer.tint, tileset });
                     patch
                 });

@@ -6,10 +6,11 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::sprite_render::{AlphaMode2d, TileData, TilemapChunk, TilemapChunkTileData};
-use landslip::{Grid2, MaterialFilter, Materials, Picture, Region};
+use landslip::draw::Picture;
+use landslip::{Grid2, MaterialFilter, Materials, Region};
 
 use super::TileRule;
-use crate::view::retire;
+use crate::terrain::retire;
 
 /// A part that would be blank is `None`.
 pub(super) struct Sheet {

@@ -14,7 +14,7 @@ pub struct Failures(pub Vec<String>);
 /// A server's app, at 60 frames a second.
 pub fn app(setup: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, LandslipPlugin)).init_resource::<Failures>();
+    app.add_plugins((MinimalPlugins, TransformPlugin, LandslipPlugin::default())).init_resource::<Failures>();
     app.add_systems(Last, |mut failed: MessageReader<TerrainFailed>, mut all: ResMut<Failures>| {
         all.0.extend(failed.read().map(|it| it.error.to_string()));
     });

@@ -21,9 +21,9 @@ fn each_kind_of_file_loads_and_a_wrong_one_says_why() {
     let mut app =
         app(|app| _ = app.add_plugins(AssetPlugin { file_path: path("").display().to_string(), ..default() }));
     let server = app.world().resource::<AssetServer>().clone();
-    let flat =
-        ["map.PNG", "flat.slip", "map.txt"].map(|name| app.world_mut().spawn(LoadTerrain2(server.load(name))).id());
-    let deep = ["model.vox", "deep.slip"].map(|name| app.world_mut().spawn(LoadTerrain3(server.load(name))).id());
+    let flat = ["map.PNG", "flat.slip", "map.txt"]
+        .map(|name| app.world_mut().spawn(LoadTerrain2::new(server.load(name))).id());
+    let deep = ["model.vox", "deep.slip"].map(|name| app.world_mut().spawn(LoadTerrain3::new(server.load(name))).id());
     run_until(&mut app, |app| all::<Landslip<2>>(app).len() == 3 && all::<Landslip<3>>(app).len() == 2);
     assert_eq!(flat.map(|entity| terrain::<2>(&mut app, entity).grid().cell_count()), [2560, 2560, 4]);
     assert_eq!(deep.map(|entity| terrain::<3>(&mut app, entity).grid().cell_count()), [120; 2]);
@@ -35,7 +35,7 @@ fn each_kind_of_file_loads_and_a_wrong_one_says_why() {
         ("no.png", "no.png"),
     ];
     for (number, (name, cause)) in wrong.into_iter().enumerate() {
-        app.world_mut().spawn(LoadTerrain2(server.load(name)));
+        app.world_mut().spawn(LoadTerrain2::new(server.load(name)));
         run_until(&mut app, |app| app.world().resource::<Failures>().0.len() > number);
         let message = &app.world().resource::<Failures>().0[number];
         assert!(message.contains(cause), "{message}");
@@ -47,9 +47,9 @@ fn a_terrain_can_be_asked_for_while_the_app_is_built() {
     let (folder, mut app) = (tempfile::tempdir().unwrap(), App::new());
     std::fs::write(folder.path().join("map.txt"), "sss").unwrap();
     let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
-    app.add_plugins((MinimalPlugins, assets, LandslipPlugin));
+    app.add_plugins((MinimalPlugins, assets, LandslipPlugin::default()));
     let map = app.world().resource::<AssetServer>().load("map.txt");
-    app.world_mut().spawn(LoadTerrain2(map));
+    app.world_mut().spawn(LoadTerrain2::new(map));
     app.finish();
     run_until(&mut app, |app| all::<Landslip<2>>(app).len() == 1);
 }

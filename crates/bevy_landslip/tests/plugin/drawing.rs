@@ -70,7 +70,7 @@ fn only_the_layers_of_the_chunks_that_changed_are_uploaded() {
 #[test]
 fn a_tile_follows_its_neighbors_across_a_seam() {
     let mut app = drawing_app();
-    let atlas = blank_atlas(&mut app).with(MaterialId::STONE, 16, MaterialFilter::SOLID);
+    let atlas = blank_atlas(&mut app).with_rule(MaterialId::STONE, 16, MaterialFilter::SOLID);
     let entity = app.world_mut().spawn((floor(), TerrainLook2::default().with_atlas(atlas))).id();
     let tile = |app: &mut App, [x, y]: [usize; 2]| {
         run(app, 2);
@@ -106,10 +106,10 @@ fn a_falling_piece_is_drawn_exactly_once_in_every_frame() {
 
 fn shell_and_travel<const N: usize>(app: &mut App, look: impl Bundle, radius: f32) {
     let before = counts(app);
-    let mut world = Landslip::<N>::infinite(Islands::default(), 5).unwrap();
+    let mut world = Landslip::<N>::infinite(Archipelago::default(), 5).unwrap();
     world.configure(|settings| settings.flow = false).unwrap();
     let (entity, viewer) =
-        (app.world_mut().spawn((world, look)).id(), app.world_mut().spawn(TerrainViewer { radius }).id());
+        (app.world_mut().spawn((world, look)).id(), app.world_mut().spawn(TerrainViewer::new(radius)).id());
     let mut peaks = [[0; 3]; 5];
     for tick in 0..5000 {
         // To and fro over the same ground, and far enough to unload it.
@@ -135,7 +135,7 @@ fn shell_and_travel<const N: usize>(app: &mut App, look: impl Bundle, radius: f3
 #[test]
 fn nothing_piles_up_in_5000_ticks_of_shelling_and_travel_in_2d() {
     let mut app = drawing_app();
-    let atlas = blank_atlas(&mut app).with(MaterialId::DIRT, 0, MaterialFilter::SOLID);
+    let atlas = blank_atlas(&mut app).with_rule(MaterialId::DIRT, 0, MaterialFilter::SOLID);
     shell_and_travel::<2>(&mut app, TerrainLook2::default().with_atlas(atlas), 100.0);
 }
 

@@ -51,10 +51,10 @@ fn a_rotation_or_an_uneven_scale_is_one_clear_error_until_it_is_mended() {
         let entity = app.world_mut().spawn((floor(), wrong)).id();
         run(&mut app, 10);
         assert!(matches!(&app.world().resource::<Failures>().0[..], [only] if only.contains(message)));
-        assert_eq!(terrain::<2>(&mut app, entity).ticks(), 0);
+        assert_eq!(terrain::<2>(&mut app, entity).tick_count(), 0);
         *transform(&mut app, entity) = Transform::IDENTITY;
         run(&mut app, 10);
-        assert!(terrain::<2>(&mut app, entity).ticks() > 7);
+        assert!(terrain::<2>(&mut app, entity).tick_count() > 7);
     }
 }
 
@@ -67,7 +67,7 @@ fn a_terrain_keeps_its_tick_length_at_any_fixed_rate() {
         terrain::<2>(&mut app, slow).configure(|settings| settings.tick_length = 0.1).unwrap();
         app.world_mut().entity_mut(manual).insert(TickedByGame);
         run(&mut app, 10 * frames as u32);
-        let ticks = [usual, slow, manual].map(|entity| terrain::<2>(&mut app, entity).ticks());
+        let ticks = [usual, slow, manual].map(|entity| terrain::<2>(&mut app, entity).tick_count());
         assert!(matches!(ticks, [597..=600, 99..=100, 0]), "{ticks:?}");
     }
 }
@@ -106,14 +106,14 @@ fn debris_is_an_entity_that_falls_smoothly_and_each_event_is_one_message() {
 #[test]
 fn a_world_loads_around_each_viewer_for_as_long_as_it_is_one() {
     let mut app = app(|_| {});
-    let world = app.world_mut().spawn(Landslip2::infinite(Islands::default(), 1).unwrap()).id();
-    let [near, _] = [0.0, 5000.0]
-        .map(|x| app.world_mut().spawn((TerrainViewer { radius: 90.0 }, Transform::from_xyz(x, 0.0, 0.0))).id());
+    let world = app.world_mut().spawn(Landslip2::infinite(Archipelago::default(), 1).unwrap()).id();
+    let [near, _] =
+        [0.0, 5000.0].map(|x| app.world_mut().spawn((TerrainViewer::new(90.0), Transform::from_xyz(x, 0.0, 0.0))).id());
     let loaded = |app: &mut App| [0, 2500, 5000].map(|x| terrain(app, world).loaded_cell([x, 0]).is_some());
     run(&mut app, 20);
     assert_eq!(loaded(&mut app), [true, false, true]);
     app.world_mut().despawn(near);
-    app.world_mut().spawn(TerrainViewer { radius: -1.0 });
+    app.world_mut().spawn(TerrainViewer::new(-1.0));
     run(&mut app, 20);
     assert_eq!(loaded(&mut app), [false, false, true]);
     assert!(matches!(&app.world().resource::<Failures>().0[..], [only] if only.contains("radius is -1")));

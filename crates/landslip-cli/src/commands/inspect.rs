@@ -65,7 +65,8 @@ fn facts<const N: usize>(map: &Map<N>) -> Vec<(&'static str, Value)> {
         }
     };
     if map.game_data.is_some() {
-        facts.extend([("tick", json!(terrain.ticks())), ("hash", json!(format!("{:016x}", terrain.state_hash())))]);
+        facts
+            .extend([("tick", json!(terrain.tick_count())), ("hash", json!(format!("{:016x}", terrain.state_hash())))]);
     }
     if !map.damaged.is_empty() {
         facts.push(("damaged", map.damaged.iter().map(|chunk| json!(&chunk.0[..])).collect()));

@@ -122,6 +122,6 @@ impl Options {
         Terrain<N>: Dimension<N>,
     {
         let format = Format::of(path)?;
-        Ok(Recorder::new(scene, format, Terrain::<N>::camera(scene, format)))
+        Recorder::new(scene, format, Terrain::<N>::camera)
     }
 }

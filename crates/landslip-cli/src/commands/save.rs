@@ -83,7 +83,7 @@ where
 
 /// All of a bounded terrain, or the box around what an infinite one has loaded.
 fn extent<const N: usize>(terrain: &Terrain<N>) -> Region<N> {
-    let loaded = terrain.loaded_chunks().into_iter().map(|chunk| chunk.cells());
+    let loaded = terrain.loaded_chunks().into_iter().map(|chunk| chunk.region());
     loaded.reduce(|all, cells| all.union(&cells)).unwrap_or(terrain.region())
 }
 

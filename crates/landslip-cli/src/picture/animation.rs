@@ -3,7 +3,7 @@
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use landslip::Region;
-use landslip_io::Image;
+use landslip_io::RgbaImage;
 use rayon::prelude::*;
 
 const TRANSPARENT: u8 = 255;
@@ -22,15 +22,15 @@ struct Patch {
 pub(super) struct Animation {
     ticks_a_frame: u64,
     patches: Vec<Patch>,
-    last: Image,
+    last: RgbaImage,
 }
 
 impl Animation {
     pub fn new(ticks_a_frame: u64) -> Self {
-        Self { ticks_a_frame, patches: Vec::new(), last: Image { size: [0; 2], rgba: Vec::new() } }
+        Self { ticks_a_frame, patches: Vec::new(), last: RgbaImage { size: [0; 2], rgba: Vec::new() } }
     }
 
-    pub fn push(&mut self, image: Image) {
+    pub fn push(&mut self, image: RgbaImage) {
         let (new, old) = (image.rgba.as_chunks::<4>().0, self.last.rgba.as_chunks::<4>().0);
         let changed = |[x, y]: [i32; 2]| {
             let at = (y * image.size[0] + x) as usize;

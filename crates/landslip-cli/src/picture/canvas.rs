@@ -1,8 +1,8 @@
 //! Pixels, and the light that spills from those that glow.
 
 use glam::{Vec2, Vec3, vec2, vec3};
-use landslip::Look;
-use landslip_io::Image;
+use landslip::draw::Look;
+use landslip_io::RgbaImage;
 use rayon::prelude::*;
 
 /// Glow is spread over a grid whose squares are this many pixels a side.
@@ -80,7 +80,7 @@ impl Canvas {
         }
     }
 
-    pub(super) fn develop(&self) -> Image {
+    pub(super) fn develop(&self) -> RgbaImage {
         let [width, height] = self.size;
         let (halo, across) = self.halo();
         let mut rgba = vec![[0; 4]; width * height];
@@ -95,7 +95,7 @@ impl Canvas {
                 *bytes = [color.x as u8, color.y as u8, color.z as u8, 255];
             }
         });
-        Image { size: [width as i32, height as i32], rgba: rgba.into_flattened() }
+        RgbaImage { size: [width as i32, height as i32], rgba: rgba.into_flattened() }
     }
 
     /// The blurred glow on a coarse grid with a margin of one, and that grid's width.

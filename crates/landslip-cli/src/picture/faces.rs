@@ -1,7 +1,8 @@
 //! The faces of cells that can be seen.
 
 use glam::{Affine3A, IVec3, Vec3};
-use landslip::{Cell, Grid3, Look, Region, Terrain3};
+use landslip::Materials;
+use landslip::draw::{CellMesh, Look};
 
 /// A parallelogram that is seen from the side that `u` cross `v` points to.
 #[derive(Clone, Copy)]
@@ -54,49 +55,21 @@ pub(super) const SIDES: [[IVec3; 3]; 6] = [
     [IVec3::NEG_Z, IVec3::Y, IVec3::X],
 ];
 
-/// The uncovered faces among `sides` of a grid's cells in `region`, which is at most a chunk.
-/// They are placed from the cell `base`.
-pub(super) fn uncovered(
-    terrain: &Terrain3,
-    grid: &Grid3,
-    region: Region<3>,
-    base: [i32; 3],
-    sides: &[[IVec3; 3]],
-) -> Vec<Face> {
-    let around = region.grown(1);
-    // Most chunks of a large terrain are one material through and through, or air.
-    let is_uniform =
-        |part: Grid3| part.cell_count() == 0 || part.tally().iter().any(|(_, cells)| cells == around.cell_count());
-    if grid.copy(around).is_ok_and(is_uniform) {
-        return Vec::new();
-    }
-    let Ok(cells) = grid.read(around) else { return Vec::new() };
-    let is_opaque =
-        |cell: &Cell| !cell.is_air() && terrain.materials().get(cell.material).is_ok_and(|it| it.opacity >= 0.999);
-    let opaque: Vec<bool> = cells.iter().map(is_opaque).collect();
-    let [width, _, depth] = around.size();
-    let strides = IVec3::new(1, width * depth, width);
-    let mut faces = Vec::new();
-    for cell in region.cells().map(IVec3::from) {
-        let here = (cell - IVec3::from(around.min)).dot(strides);
-        let at = |step: IVec3| (here + step.dot(strides)) as usize;
-        let contents = cells[here as usize];
-        for &side @ [normal, u, v] in sides.iter().take_while(|_| !contents.is_air()) {
-            if opaque[at(normal)] || cells[at(normal)].material == contents.material {
-                continue;
-            }
-            let openness = [(-u, -v), (u, -v), (-u, v), (u, v)].map(|(a, b)| {
-                match [a, b, a + b].map(|step| opaque[at(normal + step)]) {
-                    [true, true, _] => 0,
-                    blocked => blocked.into_iter().map(|blocked| u8::from(!blocked)).sum(),
-                }
-            });
-            faces.push(Face {
-                openness,
-                ..Face::of_cube((cell - IVec3::from(base)).as_vec3(), side, terrain.cell_look(cell, contents))
-            });
-        }
-    }
+/// A mesh's faces that look toward one of `sides`.
+pub(super) fn of_mesh(mesh: &CellMesh, materials: &Materials, sides: &[[IVec3; 3]]) -> Vec<Face> {
+    let quads = mesh.parts().flat_map(|part| (0..part.positions.len()).step_by(4).map(move |first| (part, first)));
+    let faces = quads.filter_map(|(part, first)| {
+        let normal = Vec3::from(part.normals[first]);
+        sides.iter().find(|side| side[0] == normal.as_ivec3())?;
+        let at = |corner: usize| Vec3::from(part.positions[first + corner]);
+        let is_outward = (at(1) - at(0)).cross(at(2) - at(0)).dot(normal) > 0.0;
+        let corners = if is_outward { [0, 1, 2, 3] } else { [0, 2, 1, 3] };
+        let mut look = Look::default();
+        (look.rgba, look.glow) = (part.colors[first], materials.get(part.materials[first]).ok()?.glow);
+        let openness = corners.map(|corner| (part.openness[first + corner] * 3.0).round() as u8);
+        Some(Face { corner: at(0), u: at(corners[1]) - at(0), v: at(corners[2]) - at(0), look, openness })
+    });
+    let mut faces: Vec<_> = faces.collect();
     faces.shrink_to_fit();
     faces
 }

@@ -1,6 +1,7 @@
 //! A walker as a few boxes.
 
-use landslip::{Bounds, Look, Rgb};
+use landslip::draw::Look;
+use landslip::{Bounds, Rgb};
 
 use crate::scene::Walker;
 

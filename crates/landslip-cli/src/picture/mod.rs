@@ -6,6 +6,7 @@ mod faces;
 mod figure;
 mod model_view;
 mod raster;
+mod scale;
 mod shells;
 mod side_view;
 mod stage;
@@ -21,6 +22,7 @@ use crate::scene::{Scene, Walker};
 use animation::Animation;
 use canvas::Canvas;
 pub(crate) use model_view::ModelView;
+use scale::Scale;
 use shells::Shells;
 pub(crate) use side_view::SideView;
 
@@ -77,12 +79,14 @@ pub(crate) struct Recorder<const N: usize> {
 }
 
 impl<const N: usize> Recorder<N> {
-    pub fn new(scene: &Scene<N>, format: Format, camera: Box<dyn Camera<N>>) -> Self {
+    pub fn new(scene: &Scene<N>, format: Format, camera: fn(&Scene<N>, Format) -> Box<dyn Camera<N>>) -> Result<Self> {
+        let scaled = Scale::of(&scene.terrain).scene(scene)?;
+        let (camera, shells) = (camera(&scaled, format), Shells::of(&scaled));
         let ticks_a_frame = scene.ticks.div_ceil(MOST_FRAMES).max(2);
         let animation = (format == Format::Gif).then(|| Animation::new(ticks_a_frame));
-        let mut recorder = Self { camera, shells: Shells::of(scene), animation, ticks_a_frame, tick: 0, failure: None };
+        let mut recorder = Self { camera, shells, animation, ticks_a_frame, tick: 0, failure: None };
         recorder.add_frame(&scene.terrain, &scene.walkers);
-        recorder
+        Ok(recorder)
     }
 
     pub fn after_tick(&mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) {
@@ -95,19 +99,19 @@ impl<const N: usize> Recorder<N> {
     /// The file, given the terrain after the last tick.
     pub fn finish(mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Vec<u8>> {
         self.failure.map_or(Ok(()), Err)?;
-        let last = self.camera.draw(terrain, walkers)?.develop();
+        let last = draw(&mut *self.camera, terrain, walkers)?.develop();
         match self.animation {
             Some(mut animation) => {
                 animation.push(last);
                 animation.encode().map_err(Error::new)
             }
-            None => Ok(last.encode()?),
+            None => Ok(last.to_png()?),
         }
     }
 
     fn add_frame(&mut self, terrain: &Terrain<N>, walkers: &[Walker<N>]) {
         let Some(animation) = self.animation.as_mut().filter(|_| self.failure.is_none()) else { return };
-        match self.camera.draw(terrain, walkers) {
+        match draw(&mut *self.camera, terrain, walkers) {
             Ok(mut canvas) => {
                 self.shells.draw(self.tick, &*self.camera, &mut canvas);
                 animation.push(canvas.develop());
@@ -115,4 +119,9 @@ impl<const N: usize> Recorder<N> {
             Err(error) => self.failure = Some(error),
         }
     }
+}
+
+fn draw<const N: usize>(camera: &mut dyn Camera<N>, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Canvas> {
+    let scale = Scale::of(terrain);
+    camera.draw(&*scale.terrain(terrain)?, &scale.walkers(walkers)?)
 }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use landslip::{ChangeCursor, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Look, Terrain3};
+use landslip::draw::{Look, Meshing};
+use landslip::{ChangeCursor, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Terrain3};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Ink, Pixel, color_of};
-use super::faces::{Face, SIDES, uncovered};
+use super::faces::{Face, SIDES, of_mesh};
 use super::raster::{DepthMap, Projection, Sample};
 use super::stage::{Stage, TOWARD_EYE, corners};
 use super::{Camera, Format, figure, focus};
@@ -75,17 +76,11 @@ impl ModelView {
         self.stale.extend(self.cursors.0.changes(terrain).iter().flat_map(|change| change.affected_chunks()));
         let mut stale = std::mem::take(&mut self.stale);
         let due: Vec<_> =
-            stale.extract_if(.., |&chunk| self.shows(chunk) || !terrain.is_loaded(chunk.cells())).collect();
+            stale.extract_if(.., |&chunk| self.shows(chunk) || !terrain.is_loaded(chunk.region())).collect();
         self.stale = stale;
-        let mesh = |chunk: ChunkPos<3>| {
-            uncovered(
-                terrain,
-                terrain.grid(),
-                chunk.cells().intersection(&terrain.region()),
-                chunk.cells().min,
-                SEEN_SIDES,
-            )
-        };
+        let mut meshing = Meshing::default();
+        meshing.noise = true;
+        let mesh = |chunk| of_mesh(&terrain.mesh(chunk, meshing), terrain.materials(), SEEN_SIDES);
         for batch in due.chunks(64) {
             let before = batch.iter().filter_map(|chunk| self.chunks.get(chunk)).map(Vec::len).sum::<usize>();
             self.chunks.par_extend(batch.par_iter().map(|&chunk| (chunk, mesh(chunk))));
@@ -99,16 +94,12 @@ impl ModelView {
         }
         self.chunks.retain(|_, faces| !faces.is_empty());
         for change in self.cursors.1.changes(terrain) {
-            if let DebrisChange::Retired(id) = change {
+            if let DebrisChange::Retired { id, .. } = change {
                 self.pieces.remove(&id);
-            } else if let DebrisChange::Born(id, _) | DebrisChange::Changed(id, _) = change
-                && let Some(grid) = terrain.debris(id).map(|piece| piece.grid())
+            } else if let DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } = change
+                && let Some(piece) = terrain.debris(id)
             {
-                let parts = grid.filled_chunks().into_iter().map(|chunk| chunk.cells().intersection(&grid.region()));
-                self.pieces.insert(
-                    id,
-                    parts.flat_map(|part| uncovered(terrain, grid, part, grid.region().min, &SIDES)).collect(),
-                );
+                self.pieces.insert(id, of_mesh(&piece.mesh(meshing), terrain.materials(), &SIDES));
             }
         }
         Ok(())
@@ -120,7 +111,7 @@ impl ModelView {
 
     /// Whether a chunk, or its shadow, may be in the picture.
     fn shows(&self, chunk: ChunkPos<3>) -> bool {
-        let (center, scale) = self.locate(chunk.cells().min.map(|part| f64::from(part + ChunkPos::<3>::EDGE / 2)));
+        let (center, scale) = self.locate(chunk.region().min.map(|part| f64::from(part + ChunkPos::<3>::EDGE / 2)));
         let size = Vec2::from(self.opaque.projection.size.map(|side| side as f32 / 2.0));
         !self.follows || center.distance(center.clamp(Vec2::ZERO, size)) < 1.2 * ChunkPos::<3>::EDGE as f32 * scale
     }
@@ -130,7 +121,7 @@ impl ModelView {
         faces.clear();
         faces.extend(self.floor);
         for (chunk, own) in self.chunks.iter().filter(|(chunk, _)| self.shows(**chunk)) {
-            let offset = self.near(chunk.cells().min.map(f64::from));
+            let offset = self.near(chunk.region().min.map(f64::from));
             faces.extend(own.iter().map(|face| Face { corner: face.corner + offset, ..*face }));
         }
         self.faces = faces;
@@ -139,8 +130,6 @@ impl ModelView {
             let place = Affine3A::from_rotation_translation(
                 DQuat::from_array(pose.quaternion()).as_quat(),
                 self.near(pose.position),
-            ) * Affine3A::from_translation(
-                (IVec3::from(piece.grid().region().min).as_dvec3() - DVec3::from(piece.pivot())).as_vec3(),
             );
             self.faces.extend(self.pieces.get(&piece.id()).into_iter().flatten().map(|face| face.moved(&place)));
         }

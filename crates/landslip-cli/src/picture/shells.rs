@@ -1,7 +1,7 @@
 //! Each explosion's shell as it comes in, and its flash. The engine knows of neither.
 
 use glam::{Vec2, Vec3, vec2, vec3};
-use landslip::{Command, Explosion};
+use landslip::{Command, Edit, Explosion};
 
 use super::Camera;
 use super::canvas::{Canvas, Ink, Pixel};
@@ -15,7 +15,7 @@ pub(super) struct Shells<const N: usize>(Vec<(u64, Explosion<N>)>);
 impl<const N: usize> Shells<N> {
     pub fn of(scene: &Scene<N>) -> Self {
         let explosions = scene.cues.iter().filter_map(|cue| match cue.command {
-            Command::Explode(explosion) if cue.tick < scene.ticks => Some((cue.tick, explosion)),
+            Command::Edit(Edit::Explode(explosion)) if cue.tick < scene.ticks => Some((cue.tick, explosion)),
             _ => None,
         });
         Self(explosions.collect())

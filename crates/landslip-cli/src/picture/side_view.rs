@@ -1,7 +1,8 @@
 //! A 2D terrain, at a whole number of pixels to a cell or of cells to a pixel.
 
 use glam::{DVec2, IVec2, Vec2, Vec3, dvec2, vec3};
-use landslip::{ChangeCursor, DebrisPiece, Islands, Region, Terrain2};
+use landslip::generate::Archipelago;
+use landslip::{ChangeCursor, DebrisPiece, Region, Terrain2};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Ink, Pixel};
@@ -60,7 +61,7 @@ impl SideView {
         let [first, last] =
             [IVec2::from(changed.min), IVec2::from(changed.max) - 1].map(|cell| (cell - corner) / shrink);
         // Where the generator's ground was, air is a cave.
-        let islands = terrain.generator().and_then(Islands::from_id).zip(terrain.world_seed());
+        let islands = terrain.generator().and_then(Archipelago::from_id).zip(terrain.world_seed());
         let level =
             |x| islands.map_or(i32::MIN, |(islands, seed)| islands.ground_level(seed, [corner.x + x * shrink, 0]));
         let levels: Vec<_> = (first.x..=last.x).map(level).collect();
@@ -85,7 +86,7 @@ impl SideView {
     }
 
     fn draw_piece(&self, terrain: &Terrain2, piece: DebrisPiece<2>, canvas: &mut Canvas) {
-        let (pose, pivot, region) = (piece.pose(), DVec2::from(piece.pivot()), piece.grid().region());
+        let (pose, pivot, region) = (piece.pose(), DVec2::from(piece.pivot_in_cells()), piece.grid().region());
         let (turn, (center, scale)) = (DVec2::from_angle(pose.angle), self.locate(pose.position));
         let corners = [region.min, region.max, [region.min[0], region.max[1]], [region.max[0], region.min[1]]];
         let corners = corners.map(|[x, y]| {

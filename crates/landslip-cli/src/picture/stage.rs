@@ -1,7 +1,7 @@
 //! What a 3D picture has to hold.
 
 use glam::{IVec3, Vec3, vec3};
-use landslip::{Command, Region};
+use landslip::{Command, Edit, Region};
 
 use crate::scene::Scene;
 
@@ -23,7 +23,7 @@ impl Stage {
         if filled.is_empty()
             || !scene.walkers.is_empty()
             || grid.cell_count() > scene.terrain.survey().solid_cells * 2
-            || scene.cues.iter().any(|cue| matches!(cue.command, Command::Deposit(..)))
+            || scene.cues.iter().any(|cue| matches!(cue.command, Command::Edit(Edit::Deposit(..))))
         {
             return Self { cells: whole, outline: corners(whole) };
         }
@@ -34,7 +34,7 @@ impl Stage {
         let parts = grid
             .filled_chunks()
             .into_iter()
-            .filter_map(|chunk| Some(local(grid.copy(chunk.cells()).ok()?.filled_region())));
+            .filter_map(|chunk| Some(local(grid.copy(chunk.region()).ok()?.filled_region())));
         Self { cells, outline: parts.chain([floor]).flat_map(corners).collect() }
     }
 

@@ -1,12 +1,15 @@
 //! `[[fill]]` and `[[event]]`.
 
-use landslip::{Brush, Cell, Command, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint, Viewer, ViewerId};
+use landslip::{Brush, Cell, Command, Edit, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint, Viewer, ViewerId};
 
 use super::shapes::{KINDS, Shapes};
 use super::values::{Table, Value};
 use super::view::View;
 use super::{Cue, MAX_TICKS};
 use crate::error::Result;
+
+/// Each tick of a glide is a cue in memory.
+const MOST_GLIDE: u64 = MAX_TICKS / 10;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -30,31 +33,38 @@ pub(super) struct Reader<const N: usize> {
     /// A terrain of air like the scene's. The engine's own checks are run on it, at little cost.
     probe: Terrain<N>,
     pub views: Vec<View<N>>,
+    /// The ticks of all their glides.
+    glided: u64,
 }
 
 impl<const N: usize> Reader<N> {
     pub fn new(terrain: &Terrain<N>) -> Result<Self> {
         let probe = Terrain::from_grid(&Grid::new(terrain.region())?, terrain.materials().clone())?;
-        Ok(Self { shapes: Shapes::new(terrain.region()), probe, views: Vec::new() })
+        Ok(Self { shapes: Shapes::new(terrain.region()), probe, views: Vec::new(), glided: 0 })
     }
 
     pub fn fill(&mut self, fill: Table) -> Result<Command<N>> {
         let shape = self.shape(&fill, &["material", "color"])?;
-        Ok(Command::Fill(shape, self.contents(&fill)?))
+        Ok(Command::Edit(Edit::Fill(shape, self.contents(&fill)?)))
     }
 
     /// A view has no cue until all are known.
     pub fn event(&mut self, event: Table) -> Result<Option<Cue<N>>> {
         let Some(action) = event.get("do") else { return Err(missing(&event, "do")) };
         let command = match action.choice(ACTIONS)? {
-            Action::Carve => Command::Carve(self.brush(&event, &[])?),
-            Action::Deposit => Command::Deposit(self.brush(&event, &["material", "color"])?, self.contents(&event)?),
+            Action::Carve => Command::Edit(Edit::Carve(self.brush(&event, &[])?)),
+            Action::Deposit => {
+                Command::Edit(Edit::Deposit(self.brush(&event, &["material", "color"])?, self.contents(&event)?))
+            }
             Action::Recolor => {
                 let brush = self.brush(&event, &["color"])?;
                 let is_decal = event.get("file").is_some() && event.get("color").is_none();
-                Command::Recolor(brush, if is_decal { Tint::Stamp } else { event.need("color")?.color()?.into() })
+                Command::Edit(Edit::Recolor(
+                    brush,
+                    if is_decal { Tint::Stamp } else { event.need("color")?.color()?.into() },
+                ))
             }
-            Action::Explode => Command::Explode(self.explosion(&event)?),
+            Action::Explode => Command::Edit(Edit::Explode(self.explosion(&event)?)),
             Action::View => return self.view(&event).map(|()| None),
         };
         Ok(Some(Cue { tick: tick(&event)?, command }))
@@ -72,7 +82,7 @@ impl<const N: usize> Reader<N> {
     fn brush(&mut self, event: &Table, others: &[&str]) -> Result<Brush<N>> {
         let mut brush = Brush::new(self.shape(event, &[&["tick", "do", "power", "only"], others].concat())?);
         if let Some(power) = event.get("power") {
-            brush = brush.power(power.not_negative()?);
+            brush = brush.with_power(power.not_negative()?);
         }
         if let Some(only) = event.get("only") {
             brush = brush.only(MaterialFilter::only(only.list(|name| name.material(self.probe.materials()))?));
@@ -90,7 +100,11 @@ impl<const N: usize> Reader<N> {
         event.with_keys(&["tick", "do", "center", "radius", "glide"])?;
         let viewer = Viewer::new(event.need("center")?.point::<N>()?, event.need("radius")?.not_negative()?);
         self.probe.set_viewer(ViewerId(0), viewer.center, viewer.radius).map_err(|cause| event.error(cause))?;
-        let glide = event.optional("glide", |ticks| ticks.whole(0..=MAX_TICKS / 10))?.unwrap_or(0);
+        let glide = event.optional("glide", |ticks| ticks.whole(0..=MOST_GLIDE))?.unwrap_or(0);
+        self.glided += glide;
+        if self.glided > MOST_GLIDE {
+            return Err(event.error(format!("the views glide for more than {MOST_GLIDE} ticks in all")));
+        }
         self.views.push(View { tick: tick(event)?, viewer, glide });
         Ok(())
     }
@@ -114,6 +128,7 @@ fn tick(event: &Table) -> Result<u64> {
 
 /// The complaint about a key that decides which others are allowed. It may only be misspelled.
 fn missing(table: &Table, key: &str) -> crate::Error {
+    // `to` is a capsule's key, and no misspelling of `do`.
     match table
         .values()
         .find(|value| value.key != "to" && strsim::osa_distance(&value.key.to_lowercase(), key) <= key.len() / 2)

@@ -1,7 +1,7 @@
 //! `[material.NAME]` and `[[reaction]]`.
 
-use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Tile, Transition};
-use landslip_io::{Image, read_with};
+use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Texture, Transition};
+use landslip_io::{RgbaImage, read_with};
 
 use super::values::{Table, Value};
 use crate::error::Result;
@@ -102,10 +102,10 @@ fn transition(value: Value, materials: &Materials) -> Result<Option<Transition>>
     Ok(Some(Transition::new(table.need("into")?.material(materials)?, table.need("seconds")?.number()?)))
 }
 
-fn texture(value: Value) -> Result<Tile> {
-    let image = value.blame(read_with(value.path()?, Image::decode))?;
+fn texture(value: Value) -> Result<Texture> {
+    let image = value.blame(read_with(value.path()?, RgbaImage::from_png))?;
     let pixels: Vec<_> = image.rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    value.blame(Tile::new(image.size, pixels))
+    value.blame(Texture::new(image.size, pixels))
 }
 
 fn fracture(value: Value) -> Result<Fracture> {

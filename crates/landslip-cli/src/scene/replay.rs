@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use landslip::Opener;
+use landslip::save::Opener;
 use landslip_net::Replay;
 
 use super::{AnyScene, MAX_TICKS, Scene, walkers};
@@ -19,7 +19,7 @@ pub(super) fn is_replay(path: &Path) -> bool {
 }
 
 pub(super) fn load(path: &Path) -> Result<AnyScene> {
-    let replay = landslip_io::read_with(path, |bytes| Ok(Replay::read(bytes)))?;
+    let replay = landslip_io::read_with(path, |bytes| Ok(Replay::from_bytes(bytes)))?;
     let scene = replay.and_then(|replay| match replay.dimensions() {
         2 => open(path, &replay).map(AnyScene::Flat),
         _ => open(path, &replay).map(AnyScene::Deep),
@@ -29,6 +29,6 @@ pub(super) fn load(path: &Path) -> Result<AnyScene> {
 
 fn open<const N: usize>(path: &Path, replay: &Replay) -> std::result::Result<Scene<N>, landslip_net::Error> {
     let ((terrain, playback), game_data) = (replay.open(&Opener::new())?, replay.game_data().to_vec());
-    let (ticks, walkers) = (replay.ticks().min(MAX_TICKS), walkers::saved_in(&game_data));
+    let (ticks, walkers) = (replay.tick_count().min(MAX_TICKS), walkers::saved_in(&game_data));
     Ok(Scene { path: path.into(), terrain, ticks, cues: Vec::new(), walkers, game_data, playback: Some(playback) })
 }

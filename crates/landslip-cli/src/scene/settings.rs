@@ -1,6 +1,7 @@
 //! `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
 
-use landslip::{Anchors, Command, Floating, Growth, Landing, Motion, Region, Settings, Side, Terrain, limits};
+use landslip::growth::Growth;
+use landslip::{Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
 
 use super::values::{Table, Value};
 use crate::error::Result;
@@ -20,6 +21,8 @@ const MODES: &[(&str, (bool, Motion))] = &[
     ("vanish", (true, Motion::Vanish)),
     ("off", (false, Motion::Fall)),
 ];
+/// A scene's terrain stays small enough to draw.
+const MOST_MARGIN: u32 = 1024;
 const LANDINGS: &[(&str, Landing)] =
     &[("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
 const DEBRIS_KEYS: &[&str] = &[
@@ -49,15 +52,20 @@ pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Res
         set::<N>(&mut settings, value)?;
         value.blame(terrain.apply(&Command::Configure(settings)))?;
     }
+    let margin = |cells: Value| cells.blame(terrain.add_margin(cells.whole(0..=MOST_MARGIN)?));
+    top.need("terrain")?.table()?.optional("margin", margin)?;
     top.optional("growth", |value| growth(value, terrain))?;
     let Some(support) = support else { return Ok(()) };
-    let mut anchors = Anchors::default();
-    anchors.floor = support.optional("floor", Value::flag)?.unwrap_or(true);
-    anchors.regions = support.each("anchors", |region| {
+    let mut anchors = terrain.anchors().clone();
+    anchors.floor = support.optional("floor", Value::flag)?.unwrap_or(anchors.floor);
+    let regions = support.each("anchors", |region| {
         let region = region.with_keys(&["min", "max"])?;
         let corner = |key| region.need(key)?.array(|part| part.whole(-limits::COORDINATE..=limits::COORDINATE));
         Ok(Region::<N>::new(corner("min")?, corner("max")?))
     })?;
+    if support.get("anchors").is_some() {
+        anchors.regions = regions;
+    }
     terrain.set_anchors(anchors).map_err(|cause| support.error(cause))
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use landslip::{Axis, Materials, Region, Shape, Stamp, limits};
-use landslip_io::{Image, MaterialTable, decode_vox, read_with};
+use landslip_io::{MaterialTable, RgbaImage, decode_vox, read_with};
 
 use super::values::{Table, Value};
 use crate::error::{Error, Result};
@@ -105,7 +105,7 @@ impl<const N: usize> Shapes<N> {
         let stamp = match map::extension(&key.0).as_str() {
             "png" => self.need_extent(table, "depth").and_then(|()| {
                 file.blame(read_with(&key.0, |bytes| {
-                    let Image { size: [width, height], rgba } = Image::decode(bytes)?;
+                    let RgbaImage { size: [width, height], rgba } = RgbaImage::from_png(bytes)?;
                     Ok(Stamp::from_alpha(std::array::from_fn(|axis| [width, height, key.1][axis]), &rgba)?)
                 }))
             })?,

@@ -1,6 +1,7 @@
 //! `[terrain]`: the cells that a scene starts from.
 
-use landslip::{ChunkPos, Grid, Islands, MaterialId, Materials, Region, Relief, Terrain, limits};
+use landslip::generate::{Archipelago, Relief};
+use landslip::{ChunkPos, Grid, MaterialId, Materials, Region, Terrain, limits};
 use landslip_io::{CellEdit, MaterialTable, decode_edit_list, read_with};
 
 use super::values::{Table, Value, parse_color};
@@ -11,8 +12,8 @@ use crate::map::{self, AnyMap, Map};
 /// Each way to give a terrain, and the keys that go with it.
 const SOURCES: [(&str, &[&str]); 4] = [
     ("size", &["open"]),
-    ("file", &["open", "material", "colors", "palette", "keep_colors"]),
-    ("heightmap", &["open", "material", "height"]),
+    ("file", &["open", "margin", "material", "colors", "tolerance", "palette", "keep_colors"]),
+    ("heightmap", &["open", "margin", "material", "height"]),
     ("generator", &["dimensions", "scale", "relief", "loads_per_tick"]),
 ];
 
@@ -24,7 +25,7 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
     let path = (source.key == "file").then(|| source.path()).transpose()?;
     let format = path.as_deref().map(map::extension).unwrap_or_default();
     if let Some(stray) =
-        terrain.values().find(|it| matches!(&*format, "txt" | "slip") && SOURCES[1].1[1..].contains(&it.key))
+        terrain.values().find(|it| matches!(&*format, "txt" | "slip") && SOURCES[1].1[2..].contains(&it.key))
     {
         return Err(
             stray.error(format!("`{}` does not go with a .{format}, which has materials of its own", stray.key))
@@ -83,14 +84,15 @@ fn source<'a>(top: &Table<'a>) -> Result<(Table<'a>, Value<'a>)> {
 }
 
 fn generated<const N: usize>(top: &Table, table: &Table, materials: Materials) -> Result<Map<N>> {
-    let mut islands = table.need("generator")?.choice(&[("islands", Islands::V1)])?;
+    let mut islands = table.need("generator")?.choice(&[("islands", Archipelago::V1)])?;
     if let Some(scale) = table.get("scale") {
         islands = islands.with_scale(scale.whole(1..=16)?)?;
     }
     if let Some(relief) = table.get("relief") {
         islands = islands.with_relief(relief.choice(&[("varied", Relief::Varied), ("sine", Relief::SineHills)])?);
     }
-    let mut terrain = Terrain::infinite_with(islands, top.optional("seed", settings::seed)?.unwrap_or(0), materials)?;
+    let mut terrain =
+        Terrain::infinite_with_materials(islands, top.optional("seed", settings::seed)?.unwrap_or(0), materials)?;
     let loads = table.optional("loads_per_tick", |it| it.whole(0..=u32::MAX))?.unwrap_or(LOADS_PER_TICK);
     terrain.configure(|settings| settings.loads_per_tick = loads)?;
     Ok(Map::new(terrain))
@@ -110,17 +112,18 @@ fn empty<const N: usize>(size: [i32; N], value: Value) -> Result<Grid<N>> {
 
 fn table(terrain: &Table, material: MaterialId, materials: &Materials) -> Result<MaterialTable> {
     let mut table =
-        MaterialTable::new(material).keep_colors(terrain.optional("keep_colors", Value::flag)?.unwrap_or(true));
+        MaterialTable::new(material).with_map_colors(terrain.optional("keep_colors", Value::flag)?.unwrap_or(true));
+    table = table.with_tolerance(terrain.optional("tolerance", |it| it.whole(0..=u8::MAX))?.unwrap_or(0));
     for entry in terrain.optional("colors", Value::table)?.iter().flat_map(Table::values) {
         let color = parse_color(entry.key)
             .ok_or_else(|| entry.error(format!("`{}` is not a color such as \"#80a0ff\"", entry.key)))?;
-        table = table.color(color, entry.material(materials)?);
+        table = table.with_color(color, entry.material(materials)?);
     }
     for entry in terrain.optional("palette", Value::table)?.iter().flat_map(Table::values) {
         let index = entry.key.parse().ok().filter(|&index| index > 0);
         let index =
             index.ok_or_else(|| entry.error(format!("`{}` is not a palette index from 1 to 255", entry.key)))?;
-        table = table.index(index, entry.material(materials)?);
+        table = table.with_index(index, entry.material(materials)?);
     }
     Ok(table)
 }

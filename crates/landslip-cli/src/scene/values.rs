@@ -71,8 +71,8 @@ fn choices(wrong: &str, names: &[&str]) -> String {
         .iter()
         .filter(|name| wrong.len() < 64 && distance(name) <= name.len().div_ceil(2))
         .min_by_key(|name| distance(name));
-    let suggestion = nearest.map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
-    format!("{suggestion}(there are: {})", names.join(", "))
+    let suggestion = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+    format!("{suggestion} (there are: {})", names.join(", "))
 }
 
 impl<'a> Table<'a> {
@@ -90,7 +90,7 @@ impl<'a> Table<'a> {
             None => Ok(self),
             Some(key) => {
                 let cause =
-                    format!("unknown key `{}` in {}; {}", key.get_ref(), self.title(), choices(key.get_ref(), keys));
+                    format!("unknown key `{}` in {}{}", key.get_ref(), self.title(), choices(key.get_ref(), keys));
                 Err(self.source.error(Some(key.span().start), cause))
             }
         }
@@ -206,7 +206,7 @@ impl<'a> Value<'a> {
         let text = self.text()?;
         options.iter().find(|(name, _)| *name == text).map(|&(_, chosen)| chosen).ok_or_else(|| {
             let names: Vec<_> = options.iter().map(|&(name, _)| name).collect();
-            self.error(format!("`{}` cannot be \"{text}\"; {}", self.key, choices(text, &names)))
+            self.error(format!("`{}` cannot be \"{text}\"{}", self.key, choices(text, &names)))
         })
     }
 

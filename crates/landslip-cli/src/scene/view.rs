@@ -6,6 +6,8 @@ use super::{Cue, Scene};
 use crate::error::Result;
 
 const VIEWER: ViewerId = ViewerId(0);
+/// No viewer loads further than this, but a save may have one that is out of range.
+const WIDEST_VIEW: f64 = 8192.0;
 
 /// A `view` event. The viewer gets there over `glide` ticks, or at once.
 pub(super) struct View<const N: usize> {
@@ -38,7 +40,10 @@ pub(super) fn direct<const N: usize>(
             let between = |from: f64, to: f64| to + (from - to) * left;
             let center: [f64; N] = std::array::from_fn(|axis| between(from.center[axis], view.viewer.center[axis]));
             current = Viewer::new(center, between(from.radius, view.viewer.radius));
-            cues.push(Cue { tick: view.tick.saturating_add(step), command: Command::SetViewer(id, Some(current)) });
+            cues.push(Cue {
+                tick: view.tick.saturating_add(step),
+                command: Command::SetViewer { id, viewer: Some(current) },
+            });
         }
     }
     Ok(cues)
@@ -48,7 +53,7 @@ impl<const N: usize> Scene<N> {
     /// The viewer's radius at the end of the run or at its greatest, or `None` if a picture need not follow one.
     pub(crate) fn view_radius(&self, at_end: bool) -> Option<f64> {
         let moves = self.cues.iter().filter(|cue| cue.tick < self.ticks).filter_map(|cue| match cue.command {
-            Command::SetViewer(_, viewer) => viewer,
+            Command::SetViewer { viewer, .. } => viewer,
             _ => None,
         });
         let widest = self
@@ -59,6 +64,6 @@ impl<const N: usize> Scene<N> {
             .chain(moves)
             .map(|it| it.radius)
             .reduce(|most, next| if at_end { next } else { most.max(next) });
-        widest.or(self.terrain.generator().map(|_| 0.0)).map(|radius| radius.max(32.0))
+        widest.or(self.terrain.generator().map(|_| 0.0)).map(|radius| radius.clamp(32.0, WIDEST_VIEW))
     }
 }

@@ -1,6 +1,7 @@
 //! `[[walker]]`, and keeping walkers in a world file.
 
-use landslip::{Character, CharacterSettings, Intent, Terrain};
+use landslip::Terrain;
+use landslip::character::{Character, CharacterSettings, Intent};
 
 use super::values::{Table, Value};
 use crate::error::Result;

@@ -62,7 +62,7 @@ fn every_scene_is_the_sum_of_its_nodes_and_survives_a_save() {
 #[test]
 fn a_real_heightmap_keeps_all_16_bits() {
     let Some(corpus) = corpus() else { return };
-    let alps = read_with(corpus.join("heightmaps/alps-montblanc.png"), Heightmap::decode).unwrap();
+    let alps = read_with(corpus.join("heightmaps/alps-montblanc.png"), Heightmap::from_png).unwrap();
     let (samples, sum) = (alps.samples(), alps.samples().iter().map(|&sample| u64::from(sample)).sum::<u64>());
     assert_eq!((alps.size(), sum, samples[0], samples[647 * 647 - 1]), ([647; 2], 9_166_476_274, 13_952, 33_469));
     let cells = alps.to_grid(256, MaterialId::STONE).unwrap().cell_count();
@@ -105,7 +105,7 @@ fn walk_under_shelling<const N: usize>(mut terrain: Terrain<N>, scale: f64, tick
             walker.set_position(size.map(|side| side * rng.f64())).unwrap();
         }
         if rng.u8(..20) == 0 {
-            intent = Intent::walk([(); N].map(|()| (rng.f64() - 0.5) * 240.0 * scale)).jump(rng.bool());
+            intent = Intent::walk([(); N].map(|()| (rng.f64() - 0.5) * 240.0 * scale)).with_jump(rng.bool());
         }
         if tick % 50 == 0 {
             let near = walker.position().map(|part| part + (rng.f64() - 0.5) * 90.0 * scale);
@@ -118,7 +118,7 @@ fn walk_under_shelling<const N: usize>(mut terrain: Terrain<N>, scale: f64, tick
             walker.bounds().max.map(|part| (part - 1e-4).ceil()),
         );
         let is_inside = terrain.overlaps(Shape::cuboid(min, max), MaterialFilter::SOLID).unwrap();
-        assert!(!is_inside || walker.footing() == landslip::Footing::Buried, "tick {tick}: {walker:?}");
+        assert!(!is_inside || walker.footing() == landslip::character::Footing::Buried, "tick {tick}: {walker:?}");
         grounded += u32::from(walker.is_grounded());
     }
     grounded

@@ -13,7 +13,7 @@ mod worlds;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use landslip_io::Image;
+use landslip_io::RgbaImage;
 use serde_json::Value;
 
 /// A slab of 200 cells on a post that is cut at tick 10.
@@ -76,8 +76,8 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    fn image(&self, name: &str) -> Image {
-        Image::decode(&self.read(name)).unwrap()
+    fn image(&self, name: &str) -> RgbaImage {
+        RgbaImage::from_png(&self.read(name)).unwrap()
     }
 
     fn output<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Output {
@@ -110,10 +110,10 @@ impl Folder {
     }
 }
 
-fn pixel(image: &Image, x: i32, y: i32) -> [u8; 4] {
+fn pixel(image: &RgbaImage, x: i32, y: i32) -> [u8; 4] {
     image.rgba.as_chunks().0[(y * image.size[0] + x) as usize]
 }
 
 fn png(size: [i32; 2], pixels: &[[u8; 4]]) -> Vec<u8> {
-    Image { size, rgba: pixels.concat() }.encode().unwrap()
+    RgbaImage { size, rgba: pixels.concat() }.to_png().unwrap()
 }

@@ -32,7 +32,10 @@ fn a_wrong_scene_gives_the_file_the_line_and_the_cause() {
         ("max = [64, 50]", "max = [64, -5]", ":15: a box's max is -5.0"),
         ("max = [64, 50]", "max = [64, 50]\nradius = 3", ":21: unknown key `radius` in [event]"),
     ];
+    let view = "[[event]]\ntick = 0\ndo = 'view'\ncenter = [0, 0]\nradius = 9\nglide = 600000\n";
+    let views = view.repeat(2);
     let added = [
+        (&*views, ":27: the views glide for more than 1000000 ticks in all"),
         ("[debris]\ngravity = -4", ":22: gravity is -4.0, but must be finite and not negative"),
         ("[debris]\nmode = 'ridged'", ":22: `mode` cannot be \"ridged\""),
         ("[[reaction]]\nbetween = ['sand']", ":22: `between` must be two materials"),

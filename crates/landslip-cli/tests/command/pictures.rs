@@ -1,11 +1,11 @@
 //! What `--picture` draws.
 
-use landslip_io::Image;
+use landslip_io::RgbaImage;
 
 use crate::{Folder, SLAB, deep};
 
 /// The mean row of the pixels that look like wood, as a share of the height, and their number.
-fn wood(image: &Image) -> (f64, usize) {
+fn wood(image: &RgbaImage) -> (f64, usize) {
     let pixels = image.rgba.as_chunks::<4>().0.iter().enumerate();
     let rows: Vec<_> =
         pixels.filter(|(_, [red, _, blue, _])| *red / 2 > *blue).map(|(at, _)| at / image.size[0] as usize).collect();
@@ -52,4 +52,21 @@ fn a_gif_plays_the_run_and_is_the_same_on_any_number_of_threads() {
         let moving: Vec<_> = frames.map(|frame| frame.unwrap().width > 1).collect();
         assert_eq!(moving, [true, false, true, true, true, false]);
     }
+}
+
+#[test]
+fn a_save_looks_the_same_at_any_origin_and_cell_size() {
+    fn check<const N: usize>(scene: &str) {
+        let folder = Folder::with_scene(scene);
+        folder.run("run scene.toml --ticks 30 --save a.slip");
+        let mut terrain = landslip_io::load_world::<N>(folder.path("a.slip"), &Default::default()).unwrap().terrain;
+        terrain.set_placement([64; N], 0.125).unwrap();
+        landslip_io::save_world(folder.path("b.slip"), &terrain, &[]).unwrap();
+        for name in ["a", "b"] {
+            folder.run(&format!("run {name}.slip --ticks 2 --picture {name}.png"));
+        }
+        assert!(terrain.all_debris().len() == 1 && folder.image("a.png") == folder.image("b.png"));
+    }
+    check::<2>(SLAB);
+    check::<3>(&deep(SLAB));
 }

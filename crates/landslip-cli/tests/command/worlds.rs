@@ -118,3 +118,25 @@ fn trees_grow_in_the_demos_that_fly() {
     });
     assert_eq!(Vec::from_iter(grown), [true; 2]);
 }
+
+#[test]
+fn a_scene_changes_only_the_anchors_that_it_gives_and_can_add_a_margin() {
+    let folder = Folder::with_scene(
+        "terrain.size = [9, 9]\nsupport = { floor = false, anchors = [{ min = [1, 1], max = [2, 2] }] }",
+    );
+    folder.run("run scene.toml --ticks 0 --save a.slip");
+    folder.write("scene.toml", "terrain = { file = 'a.slip', margin = 3 }\nsupport.floating = 'fall'");
+    folder.run("run scene.toml --ticks 0 --save b.slip");
+    let [a, b] = ["a.slip", "b.slip"]
+        .map(|name| landslip_io::load_world::<2>(folder.path(name), &Default::default()).unwrap().terrain);
+    assert!(a.anchors() == b.anchors() && !b.anchors().floor && b.anchors().regions.len() == 1);
+    assert_eq!(b.region(), landslip::Region::new([-3, 0], [12, 12]));
+}
+
+#[test]
+fn a_scenes_tolerance_takes_in_a_blended_color() {
+    let folder = Folder::with_scene("[terrain]\nfile = 'map.png'\ncolors = { '#0000ff' = 'water' }\ntolerance = 20");
+    folder.write("map.png", crate::png([2, 1], &[[10, 10, 240, 255], [10, 10, 200, 255]]));
+    folder.run("run scene.toml --ticks 0 --save map.txt");
+    assert_eq!(folder.read("map.txt"), b"t\ns\n");
+}

@@ -60,7 +60,7 @@ pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
             new => {
                 let inside =
-                    if region.contains(cell) { chunk.cells().intersection(&region) } else { Region::of_size([0; N]) };
+                    if region.contains(cell) { chunk.region().intersection(&region) } else { Region::of_size([0; N]) };
                 new.or_insert(terrain.copy_cells(inside)?)
             }
         };

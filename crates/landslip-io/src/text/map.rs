@@ -13,7 +13,7 @@ pub fn decode_text_map(bytes: &[u8], materials: &Materials) -> Result<Grid2> {
     let lines = || text.trim_end().lines().map(str::trim_end);
     let size = lines().fold([0, 0], |[width, height], line| [width + 1, height.max(line.chars().count() as u64)]);
     if size[0] == 0 {
-        return Err(Error::Empty("the file is empty"));
+        return Err(Error::Empty("the file is empty".into()));
     }
     at_most("cells", size[0] * size[1], limits::TEXT_CELLS)?;
 

@@ -2,8 +2,9 @@
 
 use dot_vox::{DotVoxData, Material};
 
-use crate::error::{self, Error, Result, cut_short};
+use crate::error::{self, Error, Result};
 use crate::limits;
+use crate::sniff::cut_short;
 
 /// Everything but voxels: real files have well under a megabyte.
 const MAX_OTHER_BYTES: u64 = 1 << 25;
@@ -22,7 +23,7 @@ struct Chunk<'a> {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
-    error::expect_format(bytes, b"VOX ", "a MagicaVoxel file")?;
+    crate::sniff::expect_format(bytes, b"VOX ", "a MagicaVoxel file")?;
     let main = next_chunk(&mut bytes.get(8..).ok_or_else(cut_short)?)?;
     if main.id != b"MAIN" {
         return Err(Error::Damaged("it has no MAIN chunk".into()));

@@ -58,7 +58,7 @@ impl Finish {
     /// has the name already is used as it is.
     fn material(self, base: MaterialId, materials: &mut Materials) -> Result<MaterialId> {
         let name = match (self.opacity, self.glow) {
-            _ if self == Self::MATTE || base == MaterialId::AIR => return Ok(base),
+            _ if base == MaterialId::AIR => return Ok(base),
             (opacity, 0) => format!("glass_{opacity}"),
             (100, glow) => format!("glow_{glow}"),
             (opacity, glow) => format!("glass_{opacity}_glow_{glow}"),
@@ -69,6 +69,7 @@ impl Finish {
         let mut material = materials.get(base)?.clone();
         (material.name, material.opacity, material.glow) =
             (name, f32::from(self.opacity) / 100.0, f32::from(self.glow) / 100.0);
+        material.letter = None;
         Ok(materials.define(material)?)
     }
 }
@@ -86,8 +87,11 @@ pub(super) fn cells(
         let color = [color.r, color.g, color.b];
         let finish =
             data.materials.iter().find(|material| material.id == u32::from(index)).map_or(Finish::MATTE, Finish::read);
-        let material =
-            table.named(color, Some(index)).map_or_else(|| finish.material(table.fallback, materials), Ok)?;
+        let material = match table.named(color, Some(index)) {
+            Some(named) => named,
+            None if finish == Finish::MATTE => table.nearest(color),
+            None => finish.material(table.fallback, materials)?,
+        };
         cells[usize::from(index - 1)] = table.cell(material, color);
     }
     Ok(cells)

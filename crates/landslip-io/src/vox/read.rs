@@ -92,7 +92,7 @@ impl<'a> Scene<'a> {
         let (models, mut instances) = (&parsed.data.models, graph::instances(parsed)?);
         instances.retain(|instance| !models[instance.model].voxels.is_empty());
         if instances.is_empty() {
-            return Err(Error::Empty("the scene has no visible voxels"));
+            return Err(Error::Empty("the scene has no visible voxels".into()));
         }
         let voxels = instances.iter().map(|instance| models[instance.model].voxels.len() as u64).sum();
         error::at_most("placed voxels", voxels, limits::VOXELS)?;

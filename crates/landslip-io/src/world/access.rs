@@ -10,8 +10,9 @@ use redb::{Builder, Database, DatabaseError, ReadTransaction, ReadableDatabase, 
 
 use super::scratch::Scratch;
 use super::store::guarded;
-use crate::error::{Error, Result, expect_format};
+use crate::error::{Error, Result};
 use crate::file::Draft;
+use crate::sniff::expect_format;
 
 const MAGIC: &[u8] = b"redb";
 /// Each chunk is read once, so a larger cache would only hold memory.

@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use landslip::{ChunkPos, OpenError, Opened, Opener, SaveChanges, SaveInfo};
+use landslip::ChunkPos;
+use landslip::save::{OpenError, Opened, Opener, SaveChanges, SaveInfo};
 use redb::{Database, ReadTransaction, ReadableTable, TableDefinition};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -41,7 +42,7 @@ pub(super) fn write<const N: usize>(database: &Database, changes: &SaveChanges<N
 
 /// The first copy of the head that is whole, and what it says.
 pub(super) fn head(from: &ReadTransaction) -> Result<(Vec<u8>, SaveInfo)> {
-    first_whole(from, HEAD, |head| Ok(SaveInfo::of_head(&head).map(|info| (head, info))?))
+    first_whole(from, HEAD, |head| Ok(SaveInfo::from_head(&head).map(|info| (head, info))?))
 }
 
 /// The terrain, and the game's data.
@@ -76,7 +77,7 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> std::result::Result<T, redb::Err
     let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::Damaged("its index is broken".into()))?;
     outcome.map_err(|error| match error {
         redb::Error::DatabaseAlreadyOpen | redb::Error::LockProtocolMismatch => Error::InUse,
-        redb::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => crate::error::cut_short(),
+        redb::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => crate::sniff::cut_short(),
         redb::Error::Io(error) => Error::Io(error),
         redb::Error::Corrupted(cause) => Error::Damaged(cause),
         other => Error::Damaged(other.to_string()),

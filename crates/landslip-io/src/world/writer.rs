@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use landslip::{SaveCursor, Terrain};
+use landslip::Terrain;
+use landslip::save::SaveCursor;
 use redb::{CompactionMode, Database};
 
 use super::{access, store};
@@ -113,7 +114,7 @@ mod tests {
     #[test]
     fn a_write_that_fails_at_any_point_leaves_a_whole_save_and_the_next_one_works() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, old) = (folder.path().join("a.slip"), Terrain2::infinite(Islands::V1, 1).unwrap());
+        let (path, old) = (folder.path().join("a.slip"), Terrain2::infinite(Archipelago::V1, 1).unwrap());
         let mut new = old.clone();
         new.carve(Shape::cuboid([0, -40], [2000, -30])).unwrap();
         let saved =

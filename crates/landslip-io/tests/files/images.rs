@@ -1,7 +1,7 @@
 //! PNG maps and heightmaps.
 
 use landslip::prelude::*;
-use landslip_io::{Heightmap, Image, MaterialTable, decode_png, encode_png};
+use landslip_io::{Heightmap, MaterialTable, RgbaImage, decode_png, encode_png};
 use png::{BitDepth, ColorType};
 
 use crate::assert_fails;
@@ -48,17 +48,18 @@ fn every_color_type_reads_bottom_row_first_with_its_transparency() {
 #[test]
 fn a_table_maps_colors_to_materials() {
     let file = png([3, 1], ColorType::Rgb, BitDepth::Eight, &[1, 1, 1, 2, 2, 2, 3, 3, 3], &[]);
-    let table = MaterialTable::new(MaterialId::DIRT).color([2; 3], MaterialId::WATER).color([3; 3], MaterialId::AIR);
+    let table =
+        MaterialTable::new(MaterialId::DIRT).with_color([2; 3], MaterialId::WATER).with_color([3; 3], MaterialId::AIR);
     let kept = [Cell::colored(MaterialId::DIRT, [1; 3]), Cell::colored(MaterialId::WATER, [2; 3]), Cell::AIR];
     assert_eq!(cells(&file, &table), kept);
-    assert_eq!(cells(&file, &table.keep_colors(false)), kept.map(|cell| Cell::from(cell.material)));
+    assert_eq!(cells(&file, &table.with_map_colors(false)), kept.map(|cell| Cell::from(cell.material)));
 }
 
 #[test]
 fn a_saved_map_is_opaque_in_own_or_flat_colors() {
     let row = [Cell::colored(MaterialId::WATER, [0; 3]), STONE.into(), Cell::AIR, MaterialId::SMOKE.into()];
     let grid = Grid2::from_cells(Region::new([-1, -1], [1, 1]), &row).unwrap();
-    let image = Image::decode(&encode_png(&grid, &Default::default()).unwrap()).unwrap();
+    let image = RgbaImage::from_png(&encode_png(&grid, &Default::default()).unwrap()).unwrap();
     assert_eq!(image.rgba, [[0; 4], [72, 72, 76, 255], [0, 0, 0, 255], [128, 128, 128, 255]].as_flattened());
 }
 
@@ -69,7 +70,7 @@ fn heightmaps_of_both_depths_become_columns() {
     let colored =
         png([2, 2], ColorType::Rgb, BitDepth::Eight, [[0; 3], [255; 3], [51; 3], [102; 3]].as_flattened(), &[]);
     for file in [eight, sixteen, colored] {
-        let grid = Heightmap::decode(&file).unwrap().to_grid(101, STONE).unwrap();
+        let grid = Heightmap::from_png(&file).unwrap().to_grid(101, STONE).unwrap();
         let column = |x, z| grid.copy(Region::new([x, 0, z], [x + 1, 101, z + 1])).unwrap().filled_region().max[1];
         assert_eq!(
             ([column(0, 0), column(1, 0), column(0, 1), column(1, 1)], grid.cell_count()),
@@ -77,7 +78,7 @@ fn heightmaps_of_both_depths_become_columns() {
         );
     }
     let fine = png([1, 1], ColorType::Grayscale, BitDepth::Sixteen, &[1, 2], &[]);
-    assert_eq!(Heightmap::decode(&fine).unwrap().samples(), [258]);
+    assert_eq!(Heightmap::from_png(&fine).unwrap().samples(), [258]);
 }
 
 #[test]
@@ -95,4 +96,17 @@ fn a_bad_image_says_what_is_wrong() {
     assert_fails(read(&claiming([2_000_000_000, 1])), "pixels along one side");
     assert_fails(landslip_io::decode_heightmap(&claiming([16_384, 8192]), 512, STONE), "at this height");
     assert_fails(read(&claiming([16_384, 8192])), "the file is damaged");
+}
+
+#[test]
+fn blended_pixels_go_to_the_nearest_color_within_the_tolerance() {
+    let [water, dirt] = [MaterialId::WATER, MaterialId::DIRT];
+    let map = png([4, 1], ColorType::Rgb, BitDepth::Eight, &[0, 0, 250, 30, 20, 200, 90, 60, 70, 250, 250, 0], &[]);
+    let table = MaterialTable::default().with_color([0, 0, 250], water).with_color([120, 80, 20], dirt);
+    for (tolerance, expected) in
+        [(0, [water, STONE, STONE, STONE]), (50, [water, water, dirt, STONE]), (255, [water, water, dirt, dirt])]
+    {
+        let found = cells(&map, &table.clone().with_tolerance(tolerance));
+        assert!(found.iter().map(|cell| cell.material).eq(expected), "{tolerance}: {found:?}");
+    }
 }

@@ -101,7 +101,8 @@ fn glass_and_glow_become_materials_unless_the_table_names_one() {
         .material(4, &[("_type", "_glass"), ("_trans", "0.9")])
         .material(6, &[("_type", "_metal"), ("_trans", "0.9")])
         .material(7, &[("_type", "_emit"), ("_emit", "1")]);
-    let table = MaterialTable::new(MaterialId::DIRT).index(4, MaterialId::WOOD).color([5, 0, 0], MaterialId::SAND);
+    let table =
+        MaterialTable::new(MaterialId::DIRT).with_index(4, MaterialId::WOOD).with_color([5, 0, 0], MaterialId::SAND);
     let mut materials = Materials::default();
     let grid = decode_vox(&file.bytes(), &table, &mut materials).unwrap();
     let material = |x| materials.get(grid.get([x, 0, 0]).material).unwrap();
@@ -111,6 +112,10 @@ fn glass_and_glow_become_materials_unless_the_table_names_one() {
     );
     assert_eq!((material(0).opacity, material(1).glow, material(0).hardness), (0.4, 1.5, material(5).hardness));
     assert_eq!(materials.iter().count(), Materials::default().iter().count() + 3);
+
+    let tolerant = decode_vox(&file.bytes(), &table.with_tolerance(255), &mut materials).unwrap();
+    let [exact, near] = [grid, tolerant].map(|grid| from_fn::<_, 6, _>(|x| grid.get([x as i32, 0, 0]).material));
+    assert_eq!((&near[..5], near[5]), (&exact[..5], MaterialId::SAND));
 }
 
 #[test]
@@ -200,4 +205,15 @@ fn a_scene_cut_short_is_refused_and_no_damage_panics() {
         refused += usize::from(read(&bytes).is_err());
     }
     assert!(refused > 10_000, "{refused}");
+}
+
+#[test]
+fn glass_does_not_take_the_letter_of_the_material_that_it_is_made_from() {
+    let (mut materials, mut brick) = (landslip::Materials::default(), MaterialDef::new("brick", [150, 60, 40]));
+    brick.letter = Some('B');
+    let brick = materials.define(brick).unwrap();
+    let crystal = Grid3::from_fn(Region::of_size([1; 3]), |_| MaterialId::CRYSTAL).unwrap();
+    let bytes = landslip_io::encode_vox(&crystal, &materials).unwrap().bytes;
+    let read = landslip_io::decode_vox(&bytes, &landslip_io::MaterialTable::new(brick), &mut materials).unwrap();
+    assert!(materials.get(read.get([0; 3]).material).unwrap().name.starts_with("glass_"));
 }

@@ -57,7 +57,7 @@ fn every_material_has_a_letter_of_its_own() {
 
 #[test]
 fn an_edit_list_reads_the_same_however_it_is_saved() {
-    let mut terrain = Terrain2::infinite(Islands::V1, 1).unwrap();
+    let mut terrain = Terrain2::infinite(Archipelago::V1, 1).unwrap();
     let (text, edits) =
         ("3,-40,w\n-9000,500,s\n3,-40,.\n", [([3, -40], M::WOOD), ([-9000, 500], M::STONE), ([3, -40], M::AIR)]);
     assert_eq!(encode_edit_list(edits, terrain.materials()).unwrap(), text);

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use landslip::Edit;
 use landslip::prelude::*;
-use landslip::{Edit, Opener};
-use landslip_io::{World, WorldFile, load_world, save_world, world_info};
+use landslip::save::Opener;
+use landslip_io::{SavedWorld, WorldFile, load_world, save_world, world_info};
 use redb::{ReadableTable, TableDefinition};
 
 fn new_path() -> (tempfile::TempDir, PathBuf) {
@@ -14,14 +15,14 @@ fn new_path() -> (tempfile::TempDir, PathBuf) {
     (folder, path)
 }
 
-fn load<const N: usize>(path: &Path) -> Result<World<N>, String> {
+fn load<const N: usize>(path: &Path) -> Result<SavedWorld<N>, String> {
     load_world(path, &Opener::new()).map_err(|error| error.to_string())
 }
 
 /// A world with something in every part of a save.
 fn busy<const N: usize>() -> Terrain<N> {
     let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };
-    let mut terrain = Terrain::infinite(Islands::V1, 1).unwrap();
+    let mut terrain = Terrain::infinite(Archipelago::V1, 1).unwrap();
     let steel = terrain.define_material(MaterialDef::new("steel", [120, 130, 145])).unwrap();
     terrain.set_viewer(ViewerId(7), at(0, 10), 8).unwrap();
     terrain.load_in_view();
@@ -124,7 +125,10 @@ fn files_of_format_1_open_whole() {
         let (mut terrain, steel) = (world.terrain, expected.materials().id("steel").unwrap());
         let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };
         assert!(world.damaged.is_empty() && world.game_data == b"the game's");
-        assert_eq!((terrain.ticks(), terrain.queued_edits(), terrain.viewers().next().unwrap().0), (1, 1, ViewerId(7)));
+        assert_eq!(
+            (terrain.tick_count(), terrain.queued_edit_count(), terrain.viewers().next().unwrap().0),
+            (1, 1, ViewerId(7))
+        );
         assert_eq!(terrain.chunk_data(landslip::ChunkPos([0; N])).unwrap(), b"a chest");
         let far = Region::of_cell(at(9000, -60)).grown(9);
         assert_eq!(terrain.copy_cells(far), expected.copy_cells(far));

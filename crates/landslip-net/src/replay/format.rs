@@ -7,6 +7,7 @@ use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
+use crate::protocol::lz4_parts;
 
 pub(super) const MAGIC: &[u8] = b"SLIPPLAY";
 const FORMAT: u32 = 1;
@@ -21,6 +22,7 @@ pub(super) struct Head {
     pub ticks: u64,
     pub terrain: ByteBuf,
     pub game_state: ByteBuf,
+    pub game_data: ByteBuf,
     /// The terrain's state hash at the start.
     pub hash: u64,
 }
@@ -69,16 +71,10 @@ pub(super) fn unpack(file: &[u8]) -> Result<Vec<u8>> {
     let (format, rest) =
         rest.split_first_chunk().map(|(it, rest)| (u32::from_le_bytes(*it), rest)).ok_or_else(damaged)?;
     if format > FORMAT {
-        let newer = format!(
-            "the replay is from a newer version of Landslip: its format is {format}, and this one reads up to {FORMAT}"
-        );
-        return Err(Error::Malformed(newer));
+        return Err(Error::Newer { found: format, newest: FORMAT });
     }
     let (_, packed) =
         rest.split_first_chunk().filter(|(sum, rest)| **sum == xxh3_64(rest).to_le_bytes()).ok_or_else(damaged)?;
-    let (length, block) =
-        packed.split_first_chunk().map(|(it, rest)| (u32::from_le_bytes(*it) as usize, rest)).ok_or_else(damaged)?;
-    // LZ4 shrinks nothing by more than this.
-    let is_believable = length <= MOST_BYTES.min(block.len().saturating_mul(255));
-    is_believable.then(|| lz4_flex::decompress(block, length).ok()).flatten().ok_or_else(damaged)
+    let (length, block) = lz4_parts(packed).filter(|&(length, _)| length <= MOST_BYTES).ok_or_else(damaged)?;
+    lz4_flex::decompress(block, length).map_err(|_| damaged())
 }

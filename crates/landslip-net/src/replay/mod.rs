@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use format::{Check, Frame, Head};
-use landslip::{ChangeCursor, ChunkPos, Command, Opener, SaveInfo, Terrain};
+use landslip::save::{Opener, SaveInfo};
+use landslip::{ChangeCursor, ChunkPos, Command, Terrain};
 pub use record::Recorder;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::world::World;
+use crate::world::SharedWorld;
 
 /// A replay that has been read. It needs no other file.
 #[derive(Clone, Debug)]
@@ -75,11 +76,11 @@ impl Replay {
     }
 
     /// Reads the bytes from [`Recorder::finish`].
-    pub fn read(bytes: &[u8]) -> Result<Self> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let body = format::unpack(bytes)?;
         let mut rest = &body[..];
         let head: Head = format::read(&mut rest)?;
-        Ok(Self { dimensions: SaveInfo::of(&head.terrain)?.dimensions, frames: rest.into(), head })
+        Ok(Self { dimensions: SaveInfo::from_bytes(&head.terrain)?.dimensions, frames: rest.into(), head })
     }
 
     /// 2 or 3.
@@ -88,7 +89,7 @@ impl Replay {
     }
 
     /// How many ticks it has.
-    pub fn ticks(&self) -> u64 {
+    pub fn tick_count(&self) -> u64 {
         self.head.ticks
     }
 
@@ -99,7 +100,7 @@ impl Replay {
 
     /// What the recorder [was given](Recorder::with_game_data).
     pub fn game_data(&self) -> &[u8] {
-        if self.head.game.is_none() { &self.head.game_state } else { &[] }
+        &self.head.game_data
     }
 
     /// The terrain at the start, and what plays it. A game's replay opens too, without the game.
@@ -109,7 +110,7 @@ impl Replay {
             frames: self.frames.clone(),
             read: 0,
             next: None,
-            last_tick: terrain.ticks().saturating_add(self.head.ticks),
+            last_tick: terrain.tick_count().saturating_add(self.head.ticks),
             chunks: ChunkHashes::of(&terrain),
             has_same_hashes: terrain.state_hash() == self.head.hash,
             commands: Vec::new(),
@@ -118,19 +119,22 @@ impl Replay {
     }
 
     /// The world at the start, for a replay of [that game](Recorder::of_world) in the same version.
-    pub fn open_world<const N: usize, G: Game<N>>(&self, opener: &Opener<N>) -> Result<(World<N, G>, Playback<N>)> {
+    pub fn open_world<const N: usize, G: Game<N>>(
+        &self,
+        opener: &Opener<N>,
+    ) -> Result<(SharedWorld<N, G>, Playback<N>)> {
         if self.head.game.as_deref() != Some(G::VERSION) {
             let recorded = self.head.game.as_ref().map_or("a terrain alone".into(), |game| format!("{game:?}"));
             return Err(Error::Mismatch(format!("the replay is of {recorded}, and not of {:?}", G::VERSION)));
         }
         let (terrain, playback) = self.open(opener)?;
-        Ok((World::new(terrain, format::read(&mut &self.head.game_state[..])?), playback))
+        Ok((SharedWorld::new(terrain, format::read(&mut &self.head.game_state[..])?), playback))
     }
 }
 
 impl<const N: usize> Playback<N> {
     /// Plays the next tick, and says whether there was one. It fails at the first check that differs.
-    pub fn step(&mut self, terrain: &mut Terrain<N>) -> Result<bool> {
+    pub fn tick(&mut self, terrain: &mut Terrain<N>) -> Result<bool> {
         let Some(Frame { tick, before, after, check, .. }) = self.frame(terrain)? else { return Ok(false) };
         let apply = |terrain: &mut Terrain<N>, commands: &[Command<N>]| {
             let refused = commands.iter().try_for_each(|command| terrain.apply(command).map(drop));
@@ -148,14 +152,14 @@ impl<const N: usize> Playback<N> {
     }
 
     /// The same for a world, whose game is run on the recorded inputs and checked too.
-    pub fn step_world<G: Game<N>>(&mut self, world: &mut World<N, G>) -> Result<bool> {
+    pub fn tick_world<G: Game<N>>(&mut self, world: &mut SharedWorld<N, G>) -> Result<bool> {
         let Some(Frame { inputs, check, .. }) = self.frame(&world.terrain)? else { return Ok(false) };
-        world.step(&inputs.map(|bytes| format::read::<Vec<_>>(&mut &bytes[..])).transpose()?.unwrap_or_default());
+        world.tick(&inputs.map(|bytes| format::read::<Vec<_>>(&mut &bytes[..])).transpose()?.unwrap_or_default());
         let hash = check.as_ref().map(|_| game_hash(&world.game));
         self.check(&world.terrain, check, hash).map(|()| true)
     }
 
-    /// The commands that the last [`step`](Self::step) applied.
+    /// The commands that the last [`tick`](Self::tick) applied.
     pub fn commands(&self) -> &[Command<N>] {
         &self.commands
     }
@@ -166,7 +170,7 @@ impl<const N: usize> Playback<N> {
             self.next = Some(format::read(&mut rest)?);
             self.read = self.frames.len() - rest.len();
         }
-        let tick = terrain.ticks() + 1;
+        let tick = terrain.tick_count() + 1;
         Ok((tick <= self.last_tick)
             .then(|| self.next.take_if(|next| next.tick <= tick).unwrap_or(Frame { tick, ..Frame::default() })))
     }
@@ -182,6 +186,6 @@ impl<const N: usize> Playback<N> {
             Some((own, recorded)) if own != recorded => "the terrain agrees, but not the game's state",
             _ => return Ok(()),
         };
-        Err(Error::Differs { tick: terrain.ticks(), chunk, cause: cause.into() })
+        Err(Error::Differs { tick: terrain.tick_count(), chunk, cause: cause.into() })
     }
 }

@@ -5,11 +5,12 @@ use landslip::{ChunkPos, Terrain};
 use super::format::{self, Check, Frame, Head};
 use super::{ChunkHashes, game_hash};
 use crate::game::{Game, Input};
-use crate::world::World;
+use crate::world::SharedWorld;
 
 /// Records a terrain from one moment on: how it starts, each command, whichever call made it, and its hashes.
 ///
-/// A [restore](Terrain::restore) is no command, so a replay of a terrain that had one will differ there.
+/// A [restore](Terrain::restore) is no command, so a replay of a terrain that had one will differ there. A terrain has one
+/// recorder at a time.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -23,8 +24,8 @@ use crate::world::World;
 /// }
 /// let bytes = recorder.finish(&mut terrain);
 ///
-/// let (mut copy, mut playback) = Replay::read(&bytes)?.open::<2>(&Default::default())?;
-/// while playback.step(&mut copy)? {}
+/// let (mut copy, mut playback) = Replay::from_bytes(&bytes)?.open::<2>(&Default::default())?;
+/// while playback.tick(&mut copy)? {}
 /// assert_eq!(copy.state_hash(), terrain.state_hash());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -47,13 +48,14 @@ impl<const N: usize> Recorder<N> {
         terrain.take_log();
         terrain.keep_log(true);
         let (engine, start, hash) = (landslip::VERSION.into(), terrain.to_bytes().into(), terrain.state_hash());
-        let head = Head { engine, game: None, ticks: 0, terrain: start, game_state: Default::default(), hash };
+        let (game_state, game_data) = Default::default();
+        let head = Head { engine, game: None, ticks: 0, terrain: start, game_state, game_data, hash };
         Self {
             head,
             frames: Vec::new(),
             latest: None,
             check_every,
-            ticks: [terrain.ticks(); 2],
+            ticks: [terrain.tick_count(); 2],
             chunks: ChunkHashes::of(terrain),
         }
     }
@@ -61,39 +63,44 @@ impl<const N: usize> Recorder<N> {
     /// The same, with bytes of the caller's own that the replay [gives back](crate::Replay::game_data).
     #[must_use]
     pub fn with_game_data(mut self, bytes: impl Into<Vec<u8>>) -> Self {
-        self.head.game_state = bytes.into().into();
+        self.head.game_data = bytes.into().into();
         self
     }
 
-    /// Starts to record a world. Run it through [`step`](Self::step).
-    pub fn of_world<G: Game<N>>(world: &mut World<N, G>, check_every: u64) -> Self {
+    /// Starts to record a world. Run it through [`tick`](Self::tick).
+    pub fn of_world<G: Game<N>>(world: &mut SharedWorld<N, G>, check_every: u64) -> Self {
         let mut recorder = Self::new(&mut world.terrain, check_every);
         recorder.head.game = Some(G::VERSION.into());
         format::write(&world.game, &mut recorder.head.game_state);
         recorder
     }
 
-    /// Runs and records a [step](World::step).
-    pub fn step<G: Game<N>>(&mut self, world: &mut World<N, G>, inputs: &[Input<N, G::Action>]) {
-        self.step_with(world, &mut inputs.to_vec());
+    /// Runs and records a [tick](SharedWorld::tick).
+    pub fn tick<G: Game<N>>(&mut self, world: &mut SharedWorld<N, G>, inputs: &[Input<N, G::Action>]) {
+        self.tick_with(world, &mut inputs.to_vec());
     }
 
-    pub(crate) fn step_with<G: Game<N>>(&mut self, world: &mut World<N, G>, inputs: &mut Vec<Input<N, G::Action>>) {
-        world.step_with(inputs);
+    pub(crate) fn tick_with<G: Game<N>>(
+        &mut self,
+        world: &mut SharedWorld<N, G>,
+        inputs: &mut Vec<Input<N, G::Action>>,
+    ) {
+        world.tick_with(inputs);
         let mut bytes = Vec::new();
         format::write(&inputs, &mut bytes);
-        let hash = self.is_due(world.terrain.ticks()).then(|| game_hash(&world.game));
+        let hash = self.is_due(world.terrain.tick_count()).then(|| game_hash(&world.game));
         self.write(&mut world.terrain, (!inputs.is_empty()).then_some(bytes), hash);
     }
 
     /// Call it after each tick, or each [`advance`](Terrain::advance).
     pub fn after_tick(&mut self, terrain: &mut Terrain<N>) {
-        if terrain.ticks() > self.ticks[1] {
+        if terrain.tick_count() > self.ticks[1] {
             self.write(terrain, None, None);
         }
     }
 
     /// The replay's bytes. It ends with a check of the terrain as it is.
+    #[must_use]
     pub fn finish(mut self, terrain: &mut Terrain<N>) -> Vec<u8> {
         self.after_tick(terrain);
         if let Some(last) = &mut self.latest {
@@ -118,7 +125,7 @@ impl<const N: usize> Recorder<N> {
     }
 
     fn write(&mut self, terrain: &mut Terrain<N>, inputs: Option<Vec<u8>>, game_hash: Option<u64>) {
-        let (now, mut log) = (terrain.ticks(), terrain.take_log());
+        let (now, mut log) = (terrain.tick_count(), terrain.take_log());
         let mut take =
             |until: u64| Vec::from_iter(log.extract_if(.., |(ticks, _)| *ticks < until).map(|(_, command)| command));
         for tick in self.ticks[1] + 1..now {

@@ -3,8 +3,10 @@
 mod seat;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use landslip::{Command, Snapshot};
+use landslip::Command;
+use landslip::save::Snapshot;
 use seat::{Phase, Seat};
 
 use crate::error::{Error, Result};
@@ -13,7 +15,7 @@ use crate::identity::Identity;
 use crate::limits::{GREETING_BYTES, Limits, at_most};
 use crate::protocol::{ToClient, ToServer, decode};
 use crate::replay::Recorder;
-use crate::world::World;
+use crate::world::SharedWorld;
 
 /// Runs a world, puts its players' requests in order, and sends each client those and not the cells.
 ///
@@ -23,7 +25,7 @@ pub struct Server<const N: usize, G: Game<N>> {
     pub limits: Limits,
     /// The ticks between two checks of the clients' hashes. Zero is never. The default is 30.
     pub check_every: u64,
-    world: World<N, G>,
+    world: SharedWorld<N, G>,
     identity: Identity,
     seats: BTreeMap<PlayerId, Seat<N, G>>,
     inputs: Vec<Input<N, G::Action>>,
@@ -34,25 +36,32 @@ pub struct Server<const N: usize, G: Game<N>> {
 /// Something that happened to a player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its fields are")]
 pub enum ServerEvent {
     /// They were sent the world, in this many bytes.
-    Joined(PlayerId, usize),
+    #[non_exhaustive]
+    Joined { player: PlayerId, bytes: usize },
     /// They had drifted, and were sent it again.
-    Repaired(PlayerId, usize),
+    #[non_exhaustive]
+    Repaired { player: PlayerId, bytes: usize },
     /// They were sent away, for this reason.
-    Dropped(PlayerId, String),
+    #[non_exhaustive]
+    Dropped { player: PlayerId, reason: String },
+    /// The game's rule has refused a local player's request. A client is [told itself](crate::ClientEvent::Refused).
+    #[non_exhaustive]
+    Refused { player: PlayerId, reason: String },
 }
 
 impl<const N: usize, G: Game<N>> Server<N, G> {
     /// Clients have to have the materials that the world has at this moment.
-    pub fn new(world: World<N, G>) -> Self {
+    pub fn new(world: SharedWorld<N, G>) -> Self {
         let (identity, (limits, seats, inputs, events)) =
             (Identity::of::<N, G>(Some(world.terrain.materials())), Default::default());
         Self { limits, check_every: 30, world, identity, seats, inputs, events, recorder: None }
     }
 
     /// The world.
-    pub fn world(&self) -> &World<N, G> {
+    pub fn world(&self) -> &SharedWorld<N, G> {
         &self.world
     }
 
@@ -66,38 +75,30 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         self.inputs.push(Input::Command(command));
     }
 
-    /// Call it when the transport has a new connection. It is false, and nothing changes, if the id is taken.
-    pub fn connect(&mut self, player: PlayerId) -> bool {
-        if self.seats.contains_key(&player) {
-            return false;
-        }
+    /// Call it when the transport has a new connection. It fails, and nothing changes, if the id is taken.
+    pub fn connect(&mut self, player: PlayerId) -> Result<()> {
         let others = self.seats.values().filter(|seat| !matches!(seat.phase, Phase::Local | Phase::Dropped)).count();
-        self.seats.insert(player, Seat::new(Phase::Greeting(self.world.terrain.ticks())));
+        self.seat(player, Phase::Greeting(self.world.terrain.tick_count()))?;
         if others >= self.limits.clients {
             self.drop_player(player, "the server is full");
         }
-        true
+        Ok(())
     }
 
-    /// Adds a player who plays on this machine, through [`request`](Self::request). It is false if the id is taken.
-    pub fn add_local_player(&mut self, player: PlayerId) -> bool {
-        let is_free = !self.seats.contains_key(&player);
-        if is_free {
-            self.seats.insert(player, Seat::new(Phase::Local));
-            self.inputs.push(Input::Joined(player));
-        }
-        is_free
+    /// Adds a player who plays on this machine, through [`request`](Self::request). It fails if the id is taken.
+    pub fn add_local_player(&mut self, player: PlayerId) -> Result<()> {
+        self.seat(player, Phase::Local).map(|()| self.inputs.push(Input::Joined(player)))
     }
 
     /// A local player's request, which has the same limits and is judged like any other.
     pub fn request(&mut self, player: PlayerId, request: Request<N, G::Action>) -> Result<()> {
         let seat = self.seats.get_mut(&player).filter(|seat| seat.phase == Phase::Local);
-        let seat = seat.ok_or_else(|| Error::NotSent(format!("{player:?} is no local player")))?;
+        let seat = seat.ok_or(Error::NotJoined)?;
         let checked = self
             .limits
             .check_message(0, seat.requests.len())
             .and_then(|()| self.limits.check_edit(&request, &self.world.terrain));
-        checked.map(|()| seat.requests.push_back(request)).map_err(Error::NotSent)
+        checked.map(|()| seat.requests.push_back(request)).map_err(Error::BadRequest)
     }
 
     /// Call it when the transport has lost a connection, or has closed one that [is dropped](Self::is_dropped).
@@ -112,7 +113,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         if self.seats.get(&player).is_some_and(|seat| seat.phase != Phase::Dropped) {
             self.disconnect(player);
             self.seats.entry(player).or_insert(Seat::new(Phase::Dropped)).send(&ToClient::Dropped(reason.into()));
-            self.events.push(ServerEvent::Dropped(player, reason.into()));
+            self.events.push(ServerEvent::Dropped { player, reason: reason.into() });
         }
     }
 
@@ -129,6 +130,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
     }
 
     /// The next message for a client. Take one only when the transport has room for it.
+    #[must_use]
     pub fn next_message(&mut self, player: PlayerId) -> Option<Vec<u8>> {
         self.seats.get_mut(&player)?.next_message()
     }
@@ -144,6 +146,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
     }
 
     /// Ends the recording, if there is one, and returns the [replay's](crate::Replay) bytes.
+    #[must_use]
     pub fn take_replay(&mut self) -> Option<Vec<u8>> {
         self.recorder.take().map(|recorder| recorder.finish(&mut self.world.terrain))
     }
@@ -156,14 +159,20 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         // Part of a world might accept what the whole refuses, so that is not sent.
         let mut inputs = std::mem::take(&mut self.inputs);
         match &mut self.recorder {
-            Some(recorder) => recorder.step_with(&mut self.world, &mut inputs),
-            None => self.world.step_with(&mut inputs),
+            Some(recorder) => recorder.tick_with(&mut self.world, &mut inputs),
+            None => self.world.tick_with(&mut inputs),
         }
-        let is_checked = self.check_every > 0 && self.world.terrain.ticks().is_multiple_of(self.check_every);
-        let hash = is_checked.then(|| self.world.hash());
+        let is_checked = self.check_every > 0 && self.world.terrain.tick_count().is_multiple_of(self.check_every);
+        let hash = is_checked.then(|| self.world.state_hash());
         for (&player, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.phase == Phase::Playing) {
             seat.send_tick(player, &self.world, &inputs, hash);
         }
+    }
+
+    fn seat(&mut self, player: PlayerId, phase: Phase) -> Result<()> {
+        let Entry::Vacant(seat) = self.seats.entry(player) else { return Err(Error::IdTaken(player)) };
+        seat.insert(Seat::new(phase));
+        Ok(())
     }
 
     fn read(&mut self, player: PlayerId, message: &[u8]) -> std::result::Result<(), String> {
@@ -192,7 +201,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
     }
 
     fn drop_the_idle(&mut self) {
-        let (now, limits) = (self.world.terrain.ticks(), self.limits);
+        let (now, limits) = (self.world.terrain.tick_count(), self.limits);
         let idle = self.seats.iter().filter_map(|(&player, seat)| match seat.phase {
             Phase::Greeting(since) if now.abs_diff(since) > limits.greeting_ticks => {
                 Some((player, "it did not say who it is"))
@@ -210,14 +219,14 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         let (is_new, bytes) = (seat.phase == Phase::Joining, seat.serve(&self.world, self.limits));
         self.inputs.extend(is_new.then_some(Input::Joined(player)));
         self.events.push(if is_new {
-            ServerEvent::Joined(player, bytes)
+            ServerEvent::Joined { player, bytes }
         } else {
-            ServerEvent::Repaired(player, bytes)
+            ServerEvent::Repaired { player, bytes }
         });
     }
 
     fn judge_requests(&mut self) {
-        let World { terrain, game } = &self.world;
+        let SharedWorld { terrain, game } = &self.world;
         for (&player, seat) in &mut self.seats {
             seat.taken = seat.requests.len().min(self.limits.requests_per_tick.into()) as u8;
             for request in Vec::from_iter(seat.requests.drain(..usize::from(seat.taken))) {
@@ -231,7 +240,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
                 match verdict {
                     Ok(()) => self.inputs.push(Input::Request(player, request)),
                     Err(reason) if seat.phase == Phase::Playing => seat.send(&ToClient::Refused(reason)),
-                    Err(_) => {}
+                    Err(reason) => self.events.push(ServerEvent::Refused { player, reason }),
                 }
             }
         }

@@ -7,7 +7,7 @@ use landslip::{Correction, ViewerId};
 use crate::game::{Game, Input, PlayerId, Request};
 use crate::limits::Limits;
 use crate::protocol::{Check, Tick, ToClient, difference, encode, short_hash};
-use crate::world::World;
+use crate::world::SharedWorld;
 
 /// The least ticks between two copies of the world for one client, however often it asks.
 const TICKS_BETWEEN_REPAIRS: u64 = 120;
@@ -36,7 +36,7 @@ pub(super) struct Seat<const N: usize, G: Game<N>> {
     outbox: VecDeque<(Vec<u8>, usize)>,
     pub unsent_bytes: usize,
     /// What a client that holds only part of the world has, which is run here as it is there.
-    shadow: Option<World<N, G>>,
+    shadow: Option<SharedWorld<N, G>>,
 }
 
 impl<const N: usize, G: Game<N>> Seat<N, G> {
@@ -59,27 +59,27 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
     }
 
     /// Sends the world, and returns the size of that.
-    pub fn serve(&mut self, world: &World<N, G>, limits: Limits) -> usize {
-        self.shadow = world.terrain.generator().map(|_| World::new(world.terrain.follower(), world.game.clone()));
-        let World { terrain, game } = self.shadow.as_ref().unwrap_or(world);
+    pub fn serve(&mut self, world: &SharedWorld<N, G>, limits: Limits) -> usize {
+        self.shadow = world.terrain.generator().map(|_| SharedWorld::new(world.terrain.follower(), world.game.clone()));
+        let SharedWorld { terrain, game } = self.shadow.as_ref().unwrap_or(world);
         let (terrain, game) = (terrain.to_bytes(), encode(game));
         let bytes = terrain.len() + game.len();
         self.send(&ToClient::State { terrain: terrain.into(), game: game.into(), limits });
-        (self.phase, self.has_drifted, self.served_at) = (Phase::Playing, false, world.terrain.ticks());
+        (self.phase, self.has_drifted, self.served_at) = (Phase::Playing, false, world.terrain.tick_count());
         bytes
     }
 
-    pub fn is_due_repair(&self, world: &World<N, G>) -> bool {
+    pub fn is_due_repair(&self, world: &SharedWorld<N, G>) -> bool {
         self.phase == Phase::Playing
             && self.has_drifted
-            && world.terrain.ticks().abs_diff(self.served_at) >= TICKS_BETWEEN_REPAIRS
+            && world.terrain.tick_count().abs_diff(self.served_at) >= TICKS_BETWEEN_REPAIRS
     }
 
     /// Sends the tick that the world has just run. `hash` is the world's, if this is a tick to check.
     pub fn send_tick(
         &mut self,
         player: PlayerId,
-        world: &World<N, G>,
+        world: &SharedWorld<N, G>,
         inputs: &[Input<N, G::Action>],
         hash: Option<u64>,
     ) {
@@ -87,7 +87,7 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
         let mut tick =
             Tick { inputs: inputs.to_vec(), taken: self.taken, correction: Correction::default(), game: None, check };
         if let Some(shadow) = &mut self.shadow {
-            shadow.step(inputs);
+            shadow.tick(inputs);
             let viewer = world.terrain.viewers().find(|(id, _)| *id == ViewerId(player.0)).map(|(_, viewer)| viewer);
             let correction = world.terrain.correction_for(&shadow.terrain, viewer).ok().flatten();
             match correction.filter(|correction| shadow.terrain.correct(correction.clone()).is_ok()) {
@@ -101,7 +101,7 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
             }
             let chunks =
                 || shadow.terrain.loaded_chunks().into_iter().map(|chunk| short_hash(&world.terrain, chunk)).collect();
-            tick.check = tick.check.map(|_| Check { hash: shadow.hash(), chunks: chunks() });
+            tick.check = tick.check.map(|_| Check { hash: shadow.state_hash(), chunks: chunks() });
         }
         self.send(&ToClient::Tick(tick));
     }

@@ -15,7 +15,7 @@ use crate::limits::GREETING_BYTES;
 /// A client with a socket. Dropping it tells the server that it has left.
 #[derive(Debug)]
 pub struct Guest<const N: usize, G: Game<N>> {
-    /// The client. Step it between updates.
+    /// The client. Tick it between updates.
     pub client: Client<N, G>,
     renet: RenetClient,
     transport: NetcodeClientTransport,

@@ -78,7 +78,7 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
             .map_err(|cause| failed("the server's socket has failed", cause))?;
         while let Some(event) = self.renet.get_event() {
             match event {
-                ServerEvent::ClientConnected { client_id } if self.server.connect(PlayerId(client_id)) => {
+                ServerEvent::ClientConnected { client_id } if self.server.connect(PlayerId(client_id)).is_ok() => {
                     self.lines.insert(client_id, Line::default());
                 }
                 ServerEvent::ClientConnected { client_id } => self.renet.disconnect(client_id),

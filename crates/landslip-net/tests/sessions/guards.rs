@@ -12,7 +12,7 @@ use crate::table::Table;
 fn verdict(is_greeted: bool, messages: &[Vec<u8>]) -> Option<String> {
     let mut table = Table::<2>::new(quarry::bounded());
     table.join(1);
-    table.server.connect(PlayerId(2));
+    table.server.connect(PlayerId(2)).unwrap();
     if is_greeted {
         table.server.receive(PlayerId(2), &Identity::of::<2, Quarry<2>>(None).to_bytes());
     }
@@ -22,7 +22,7 @@ fn verdict(is_greeted: bool, messages: &[Vec<u8>]) -> Option<String> {
     table.assert_agreement();
     assert!(table.endings.is_empty() && table.server.world().terrain.ledger().is_balanced());
     table.server.take_events().into_iter().find_map(|event| match event {
-        ServerEvent::Dropped(PlayerId(2), reason) => {
+        ServerEvent::Dropped { player: PlayerId(2), reason, .. } => {
             Some(reason).filter(|_| !table.server.world().game.players.contains_key(&2))
         }
         _ => None,
@@ -56,8 +56,8 @@ fn a_peer_that_differs_is_refused_with_the_reason() {
     assert_eq!(verdict(false, &[of(&own)]), None);
 
     let mut table = Table::<2>::new(quarry::bounded());
-    table.server.connect(PlayerId(1));
-    table.clients.insert(1, Client::new(Some(&more)));
+    table.server.connect(PlayerId(1)).unwrap();
+    table.clients.insert(1, Client::new(&more));
     table.run(1, 1);
     assert_eq!(table.endings, ["the server ended the session: only one side has the material `steel`"]);
 }
@@ -140,12 +140,12 @@ fn an_honest_client_is_held_back_before_it_would_be_dropped() {
 fn the_silent_the_slow_and_those_too_many_are_dropped_and_repairs_are_rationed() {
     let mut server = Server::<2, Quarry<2>>::new(quarry::bounded());
     (server.limits.clients, server.limits.unsent_bytes) = (3, 20_000);
-    (1..=4).for_each(|player| assert!(server.connect(PlayerId(player))));
+    (1..=4).for_each(|player| server.connect(PlayerId(player)).unwrap());
     (2..=3).for_each(|player| server.receive(PlayerId(player), &Identity::of::<2, Quarry<2>>(None).to_bytes()));
     for _ in 0..1000 {
         server.tick();
         if server.next_message(PlayerId(3)).and(server.next_message(PlayerId(3))).is_some()
-            || server.world().terrain.ticks() > 3
+            || server.world().terrain.tick_count() > 3
         {
             server.receive(PlayerId(3), &[1]);
         }
@@ -153,9 +153,11 @@ fn the_silent_the_slow_and_those_too_many_are_dropped_and_repairs_are_rationed()
     let events = server.take_events();
     let mut dropped: Vec<_> = events
         .iter()
-        .filter_map(|it| if let ServerEvent::Dropped(who, why) = it { Some((who.0, &why[..])) } else { None })
+        .filter_map(|it| {
+            if let ServerEvent::Dropped { player: who, reason: why, .. } = it { Some((who.0, &why[..])) } else { None }
+        })
         .collect();
     dropped.sort_unstable();
     assert_eq!(dropped, [(1, "it did not say who it is"), (2, "it is too far behind"), (4, "the server is full")]);
-    assert_eq!(events.iter().filter(|it| matches!(it, ServerEvent::Repaired(..))).count(), 8);
+    assert_eq!(events.iter().filter(|it| matches!(it, ServerEvent::Repaired { .. })).count(), 8);
 }

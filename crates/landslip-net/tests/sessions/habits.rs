@@ -2,7 +2,7 @@
 
 use landslip::prelude::*;
 use landslip::{Command, Edit};
-use landslip_net::{Client, ClientEvent, Game, Input, PlayerId, Recorder, Replay, Server, Turn, World};
+use landslip_net::{Client, ClientEvent, Game, Input, PlayerId, Recorder, Replay, Server, SharedWorld, Turn};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -18,18 +18,18 @@ impl Game<2> for Habits {
 
     const VERSION: &'static str = "habits";
 
-    fn take(&mut self, turn: Turn<2>, _: &Input<2, ()>) {
+    fn on_input(&mut self, turn: Turn<2>, _: &Input<2, ()>) {
         self.quiet_joins += u32::from(turn.terrain.is_quiet());
         self.events += turn.terrain.events().len();
     }
 
     fn tick(&mut self, Turn { terrain, .. }: Turn<2>) {
         self.events += terrain.events().iter().filter(|event| matches!(event, TerrainEvent::Detached(_))).count();
-        if terrain.ticks() > 20 {
-            terrain.loosen(Shape::ball([terrain.ticks() as u32 % 60, 9], 2)).unwrap();
+        if terrain.tick_count() > 20 {
+            terrain.loosen(Shape::ball([terrain.tick_count() as u32 % 60, 9], 2)).unwrap();
         }
         self.far_ground = terrain.surface_below([5000, 99], MaterialFilter::SOLID).unwrap().map(|hit| hit.cell[1]);
-        if let Some(y) = self.far_ground.filter(|_| terrain.ticks().is_multiple_of(40)) {
+        if let Some(y) = self.far_ground.filter(|_| terrain.tick_count().is_multiple_of(40)) {
             terrain.queue_edit(0, Edit::Carve(Shape::ball([5000, y], 2).into())).unwrap();
         }
     }
@@ -40,15 +40,15 @@ fn join_at(tick: u64, terrain: Terrain2, command: Option<Command<2>>) -> usize {
     let mut rng = fastrand::Rng::with_seed(1);
     let game = Habits { ballast: Vec::from_iter((0..5000).map(|_| rng.u8(..))), ..Habits::default() };
     let (mut server, mut client, player) =
-        (Server::new(World::new(terrain, game)), Client::<2, Habits>::new(None), PlayerId(0));
+        (Server::new(SharedWorld::new(terrain, game)), Client::<2, Habits>::with_any_materials(), PlayerId(0));
     (0..tick).for_each(|_| server.tick());
-    server.connect(player);
+    server.connect(player).unwrap();
     server.receive(player, &client.next_message().unwrap());
     command.into_iter().for_each(|command| server.command(command));
     (0..300).for_each(|_| server.tick());
     let messages = Vec::from_iter(std::iter::from_fn(|| server.next_message(player)));
     messages.iter().for_each(|message| client.receive(message).unwrap());
-    while client.step().unwrap() {}
+    while client.tick().unwrap() {}
     assert_eq!(
         (client.take_events(), client.world().unwrap().game.events),
         (vec![ClientEvent::Joined], server.world().game.events)
@@ -70,7 +70,7 @@ fn a_game_that_reads_events_or_waits_for_quiet_can_be_joined() {
 
 #[test]
 fn what_happens_far_away_costs_a_client_little() {
-    let mut terrain = Terrain2::infinite(Islands::default(), 3).unwrap();
+    let mut terrain = Terrain2::infinite(Archipelago::default(), 3).unwrap();
     (0..2).for_each(|number| terrain.set_viewer(ViewerId(number), [5000.0 * number as f64, 0.0], 130).unwrap());
     terrain.load_in_view();
     // Only the server has cells of this, so only it refuses to change their phase.
@@ -89,6 +89,6 @@ fn a_replay_is_checked_to_its_end() {
     terrain.tick();
     recorder.after_tick(&mut terrain);
     let (mut copy, mut playback) =
-        Replay::read(&recorder.finish(&mut terrain)).unwrap().open::<2>(&Default::default()).unwrap();
-    assert!(playback.step(&mut copy).is_err());
+        Replay::from_bytes(&recorder.finish(&mut terrain)).unwrap().open::<2>(&Default::default()).unwrap();
+    assert!(playback.tick(&mut copy).is_err());
 }

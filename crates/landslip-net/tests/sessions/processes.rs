@@ -95,10 +95,10 @@ fn four_clients_agree_with_the_server_over_a_bad_line() {
             continue;
         }
         // The clock is slow while someone is on their way, so that they miss little however slow they are.
-        let ticks = host.server.world().terrain.ticks();
+        let ticks = host.server.world().terrain.tick_count();
         let is_awaited = joins.len() < 3 + usize::from(ticks > AVALANCHE) + usize::from(ticks > RECONNECTS_AT);
         for _ in 0..if is_awaited { 1 } else { rate / 60 } {
-            let tick = host.server.world().terrain.ticks();
+            let tick = host.server.world().terrain.tick_count();
             if tick == AVALANCHE {
                 host.server.command(quarry::breach().into());
                 players.push(start(3, &relays[3]));
@@ -107,9 +107,9 @@ fn four_clients_agree_with_the_server_over_a_bad_line() {
                 host.server.command(landslip::Edit::Deposit(heap.into(), landslip::MaterialId::SAND.into()).into());
             }
             host.server.tick();
-            hashes.insert(tick + 1, host.server.world().hash());
+            hashes.insert(tick + 1, host.server.world().state_hash());
             for event in host.server.take_events() {
-                let ServerEvent::Joined(player, bytes) = event else { panic!("{event:?}") };
+                let ServerEvent::Joined { player, bytes, .. } = event else { panic!("{event:?}") };
                 assert!(player.0 != 3 || host.server.world().terrain.is_flowing());
                 joins.push((player.0, tick, bytes));
             }
@@ -139,7 +139,7 @@ fn play_as_a_client() {
     let (player, server) =
         seat.split_once(' ').map(|(player, server)| (player.parse().unwrap(), server.parse().unwrap())).unwrap();
     let materials = quarry::bounded::<2>().terrain.materials().clone();
-    let connect = |id| Guest::<2, Quarry<2>>::connect(Client::new(Some(&materials)), server, PlayerId(id)).unwrap();
+    let connect = |id| Guest::<2, Quarry<2>>::connect(Client::new(&materials), server, PlayerId(id)).unwrap();
     let (mut guest, mut rng, mut last) = (connect(player), Rng::with_seed(player), Instant::now());
     loop {
         std::thread::sleep(frame());
@@ -150,10 +150,10 @@ fn play_as_a_client() {
         } else {
             updated.unwrap();
         }
-        while guest.client.step().unwrap() {
+        while guest.client.tick().unwrap() {
             let world = guest.client.world().unwrap();
-            let tick = world.terrain.ticks();
-            println!("tick {tick} {}", world.hash());
+            let tick = world.terrain.tick_count();
+            println!("tick {tick} {}", world.state_hash());
             if tick >= TICKS {
                 return;
             } else if tick == RECONNECTS_AT && player == 1 {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use landslip::Edit;
 use landslip::prelude::*;
-use landslip_net::{Game, Input, Petition, Request, Turn, World};
+use landslip_net::{Game, Input, Petition, Request, SharedWorld, Turn};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl<const N: usize> Game<N> for Quarry<N> {
         }
     }
 
-    fn take(&mut self, Turn { terrain, .. }: Turn<N>, input: &Input<N, Action>) {
+    fn on_input(&mut self, Turn { terrain, outcome, .. }: Turn<N>, input: &Input<N, Action>) {
         let newcomer = |player: u64| {
             let x =
                 if terrain.generator().is_some() { 150 * (player as i32 % 4) } else { 20 + 50 * (player as i32 % 4) };
@@ -52,6 +52,10 @@ impl<const N: usize> Game<N> for Quarry<N> {
             Input::Left(player) => {
                 self.players.remove(&player.0);
                 terrain.remove_viewer(ViewerId(player.0));
+            }
+            Input::Request(player, Request::Edit(_)) => {
+                let dug = outcome.unwrap().edited.removed.total();
+                self.players.entry(player.0).and_modify(|(.., score)| *score += dug);
             }
             Input::Request(player, Request::Action(action)) => {
                 let (walker, way, score) = self.players.entry(player.0).or_insert_with(|| newcomer(player.0));
@@ -74,14 +78,16 @@ impl<const N: usize> Game<N> for Quarry<N> {
 
     fn tick(&mut self, Turn { terrain, .. }: Turn<N>) {
         for (&player, (walker, way, _)) in &mut self.players {
-            walker.step(terrain, Intent::walk(at(*way, 0, 0)).jump(terrain.ticks() % 40 < 20), 1.0 / 60.0).unwrap();
+            walker
+                .step(terrain, Intent::walk(at(*way, 0, 0)).with_jump(terrain.tick_count() % 40 < 20), 1.0 / 60.0)
+                .unwrap();
             terrain.set_viewer(ViewerId(player), walker.position(), if N == 2 { 70 } else { 20 }).unwrap();
         }
     }
 }
 
 /// A hill of sand behind a dam, a lake, and a bridge.
-pub fn bounded<const N: usize>() -> World<N, Quarry<N>> {
+pub fn bounded<const N: usize>() -> SharedWorld<N, Quarry<N>> {
     let mut terrain = Terrain::bounded(at(256, 128, 12)).unwrap();
     let mut stone = terrain.materials().get(MaterialId::STONE).unwrap().clone();
     stone.fracture = Fracture::Chunks(6);
@@ -96,11 +102,11 @@ pub fn bounded<const N: usize>() -> World<N, Quarry<N>> {
     ] {
         terrain.fill(Shape::cuboid(at(x0, y0, 0), at(x1, y1, 12)), material).unwrap();
     }
-    World::new(terrain, Quarry::default())
+    SharedWorld::new(terrain, Quarry::default())
 }
 
-pub fn infinite<const N: usize>() -> World<N, Quarry<N>> {
-    World::new(Terrain::infinite(Islands::default(), 3).unwrap(), Quarry::default())
+pub fn infinite<const N: usize>() -> SharedWorld<N, Quarry<N>> {
+    SharedWorld::new(Terrain::infinite(Archipelago::default(), 3).unwrap(), Quarry::default())
 }
 
 pub fn random_action(rng: &mut Rng) -> Action {

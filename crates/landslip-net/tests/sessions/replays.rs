@@ -18,16 +18,19 @@ fn session<const N: usize>(is_infinite: bool) -> (Replay, [u64; 2]) {
     table.join(2);
     table.run(100, 4);
     let (bytes, world) = (table.server.take_replay().unwrap(), table.server.world());
-    (Replay::read(&bytes).unwrap(), [world.hash(), world.terrain.state_hash()])
+    (Replay::from_bytes(&bytes).unwrap(), [world.state_hash(), world.terrain.state_hash()])
 }
 
 fn a_session_replays_with_its_game_or_without<const N: usize>() {
     for (replay, hashes) in [false, true].map(session::<N>) {
         let (mut world, mut playback) = replay.open_world::<N, Quarry<N>>(&Default::default()).unwrap();
-        while playback.step_world(&mut world).unwrap() {}
+        while playback.tick_world(&mut world).unwrap() {}
         let (mut terrain, mut playback) = replay.open::<N>(&Default::default()).unwrap();
-        while playback.step(&mut terrain).unwrap() {}
-        assert_eq!(([world.hash(), terrain.state_hash()], replay.ticks(), replay.dimensions()), (hashes, 100, N));
+        while playback.tick(&mut terrain).unwrap() {}
+        assert_eq!(
+            ([world.state_hash(), terrain.state_hash()], replay.tick_count(), replay.dimensions()),
+            (hashes, 100, N)
+        );
         assert!(
             replay.open_world::<N, ()>(&Default::default()).unwrap_err().to_string().contains("is of \"quarry 1\"")
         );
@@ -36,7 +39,7 @@ fn a_session_replays_with_its_game_or_without<const N: usize>() {
 
 fn a_difference_is_named_by_its_tick_and_chunk<const N: usize>() {
     let (replay, far) = (session::<N>(false).0, landslip::ChunkPos::<N>::of_cell(at(250, 120, 0)).0.to_vec());
-    type Meddling<const N: usize> = fn(&mut landslip_net::World<N, Quarry<N>>);
+    type Meddling<const N: usize> = fn(&mut landslip_net::SharedWorld<N, Quarry<N>>);
     let meddlings: [(Meddling<N>, _, _); 3] = [
         (|it| _ = it.terrain.set_cell(at(250, 120, 0), MaterialId::WOOD), Some(far), "first chunk that differs is"),
         (|it| it.terrain.configure(|it| it.max_catch_up = 3).unwrap(), None, "the settings"),
@@ -44,9 +47,9 @@ fn a_difference_is_named_by_its_tick_and_chunk<const N: usize>() {
     ];
     for (meddle, expected, cause) in meddlings {
         let (mut world, mut playback) = replay.open_world::<N, Quarry<N>>(&Default::default()).unwrap();
-        (0..40).for_each(|_| assert!(playback.step_world(&mut world).unwrap()));
+        (0..40).for_each(|_| assert!(playback.tick_world(&mut world).unwrap()));
         meddle(&mut world);
-        let error = playback.step_world(&mut world).unwrap_err();
+        let error = playback.tick_world(&mut world).unwrap_err();
         assert!(
             matches!(&error, Error::Differs { tick: 51, chunk, .. } if *chunk == expected)
                 && error.to_string().contains(cause),
@@ -70,16 +73,16 @@ fn frames_of_any_length() -> (Vec<u8>, Terrain2) {
 #[test]
 fn frames_with_no_tick_or_several_are_recorded() {
     let (bytes, recorded) = frames_of_any_length();
-    let replay = Replay::read(&bytes).unwrap();
+    let replay = Replay::from_bytes(&bytes).unwrap();
     let (mut terrain, mut playback) = replay.open::<2>(&Default::default()).unwrap();
-    while playback.step(&mut terrain).unwrap() {}
+    while playback.tick(&mut terrain).unwrap() {}
     assert_eq!((terrain.state_hash(), replay.game_data()), (recorded.state_hash(), &b"mine"[..]));
 }
 
 #[test]
 fn a_damaged_or_newer_replay_says_so() {
     let (mut bytes, _) = frames_of_any_length();
-    let complaint = |bytes: &[u8]| Replay::read(bytes).unwrap_err().to_string();
+    let complaint = |bytes: &[u8]| Replay::from_bytes(bytes).unwrap_err().to_string();
     assert!((8..bytes.len()).step_by(37).all(|length| complaint(&bytes[..length]).contains("damaged or cut short")));
     *bytes.last_mut().unwrap() ^= 1;
     assert!(complaint(&bytes).contains("damaged") && complaint(b"PNG").contains("not a replay"));
@@ -91,11 +94,22 @@ fn a_damaged_or_newer_replay_says_so() {
 #[test]
 fn files_of_format_1_play_whole() {
     fn left<const N: usize>(bytes: &[u8]) -> [u64; 3] {
-        let (mut terrain, mut playback) = Replay::read(bytes).unwrap().open::<N>(&Default::default()).unwrap();
-        while playback.step(&mut terrain).unwrap() {}
+        let (mut terrain, mut playback) = Replay::from_bytes(bytes).unwrap().open::<N>(&Default::default()).unwrap();
+        while playback.tick(&mut terrain).unwrap() {}
         let ledger = terrain.ledger();
-        [terrain.ticks(), ledger.terrain.count(MaterialId::STONE), ledger.terrain.count(MaterialId::WOOD)]
+        [terrain.tick_count(), ledger.terrain.count(MaterialId::STONE), ledger.terrain.count(MaterialId::WOOD)]
     }
-    assert_eq!(left::<2>(include_bytes!("format-1-2d.replay")), [60, 107, 13]);
-    assert_eq!(left::<3>(include_bytes!("format-1-3d.replay")), [60, 882, 374]);
+    assert_eq!(left::<2>(include_bytes!("format-1-2d.replay")), [120, 107, 49]);
+    assert_eq!(left::<3>(include_bytes!("format-1-3d.replay")), [120, 882, 374]);
+}
+
+#[test]
+fn a_games_replay_has_its_state_and_its_data_and_a_follower_keeps_no_log() {
+    let mut world = quarry::infinite::<2>();
+    let recorder = Recorder::of_world(&mut world, 1).with_game_data("mine");
+    let mut follower = world.terrain.follower();
+    follower.mark_start();
+    let replay = Replay::from_bytes(&recorder.finish(&mut world.terrain)).unwrap();
+    assert!(replay.open_world::<2, Quarry<2>>(&Default::default()).is_ok() && replay.game_data() == b"mine");
+    assert!(follower.take_log().is_empty());
 }

@@ -2,7 +2,8 @@
 
 use landslip::prelude::*;
 use landslip::{ChunkPos, Edit};
-use landslip_net::{ClientEvent, PlayerId, Request, ServerEvent};
+use landslip_net::ClientEvent::{Drifted, Joined, Refused, Repaired};
+use landslip_net::{PlayerId, Request, ServerEvent};
 
 use crate::quarry::{self, Action, at};
 use crate::table::Table;
@@ -18,7 +19,7 @@ in_both_dimensions!(
 fn a_client_that_joins_in_mid_avalanche_agrees_for_1000_ticks<const N: usize>() {
     let mut table = Table::<N>::new(quarry::bounded());
     table.join(1);
-    assert!(table.server.add_local_player(PlayerId(0)) && !table.server.connect(PlayerId(0)));
+    assert!(table.server.add_local_player(PlayerId(0)).is_ok() && table.server.connect(PlayerId(0)).is_err());
     table.server.request(PlayerId(0), Request::Edit(quarry::breach())).unwrap();
     table.run(12, 3);
     let terrain = &table.server.world().terrain;
@@ -31,7 +32,7 @@ fn a_client_that_joins_in_mid_avalanche_agrees_for_1000_ticks<const N: usize>() 
         table.run(1, 20);
         table.assert_agreement();
     }
-    assert!(table.clients.values_mut().all(|client| client.take_events() == [ClientEvent::Joined]));
+    assert!(table.clients.values_mut().all(|client| client.take_events() == [Joined]));
     assert!(
         table.server.world().game.players[&2].2 > 0 && table.sent - joined < 2 * 1000 * 10,
         "{}",
@@ -52,8 +53,11 @@ fn a_client_that_has_drifted_is_found_and_repaired<const N: usize>() {
     table.client(2).world_mut().unwrap().game.players.get_mut(&1).unwrap().2 += 1;
     table.run(30, 9);
     table.assert_agreement();
-    let mended = [ClientEvent::Joined, ClientEvent::Drifted(150, Vec::new()), ClientEvent::Repaired];
-    assert_eq!([1, 2, 3].map(|player| table.client(player).take_events()), [&mended[..], &mended, &mended[..1]]);
+    for player in [1, 2] {
+        let events = table.client(player).take_events();
+        assert!(matches!(&events[..], [Joined, Drifted { tick: 150, chunks, .. }, Repaired] if chunks.is_empty()));
+    }
+    assert_eq!(table.client(3).take_events(), [Joined]);
 }
 
 fn the_games_rule_refuses_with_its_reason<const N: usize>() {
@@ -61,10 +65,14 @@ fn the_games_rule_refuses_with_its_reason<const N: usize>() {
     table.join(1);
     table.run(1, u32::MAX);
     let ball = Shape::ball(at(200, 100, 6), 2);
-    table.client(1).request(Request::Edit(Edit::Fill(ball.clone(), MaterialId::BEDROCK.into()))).unwrap();
+    let fill = Request::Edit(Edit::Fill(ball.clone(), MaterialId::BEDROCK.into()));
+    table.server.add_local_player(PlayerId(0)).and_then(|()| table.server.request(PlayerId(0), fill.clone())).unwrap();
+    table.client(1).request(fill).unwrap();
     table.client(1).request(Request::Edit(Edit::Deposit(ball.into(), MaterialId::WOOD.into()))).unwrap();
     table.run(1, u32::MAX);
-    assert_eq!(table.client(1).take_events()[1..], [ClientEvent::Refused("no filling".into())]);
+    assert!(matches!(&table.client(1).take_events()[..], [Joined, Refused { reason, .. }] if reason == "no filling"));
+    let told = table.server.take_events().pop();
+    assert!(matches!(told, Some(ServerEvent::Refused { player: PlayerId(0), reason, .. }) if reason == "no filling"));
     assert_eq!(table.client(1).world().unwrap().terrain.cell(at(200, 100, 6)).material, MaterialId::WOOD);
 }
 
@@ -78,9 +86,10 @@ fn in_an_infinite_world_a_client_has_the_servers_cells_near_it_and_no_others<con
         // Sand comes in from above all that the clients see.
         if tick % 50 == 0 {
             table.server.command(Edit::Deposit(Shape::ball(at(150, 130, 6), 3).into(), MaterialId::SAND.into()).into());
-            table
-                .server
-                .command(landslip::Command::SetViewer(ViewerId(99), Some(landslip::Viewer::new(at(150, 100, 6), 50))));
+            table.server.command(landslip::Command::SetViewer {
+                id: ViewerId(99),
+                viewer: Some(landslip::Viewer::new(at(150, 100, 6), 50)),
+            });
         }
         table.run(1, 8);
         let server = table.server.world();
@@ -95,12 +104,11 @@ fn in_an_infinite_world_a_client_has_the_servers_cells_near_it_and_no_others<con
             assert_eq!(world.game.players, server.game.players);
         }
     }
-    let refusal = ClientEvent::Refused("the edit reaches what is not loaded".into());
-    assert_eq!(
-        [0, 1].map(|player| table.client(player).take_events()),
-        [&[ClientEvent::Joined, refusal][..], &[ClientEvent::Joined]]
+    let [first, second] = [0, 1].map(|player| table.client(player).take_events());
+    assert!(
+        matches!(&first[..], [Joined, Refused { reason, .. }] if reason.contains("not loaded")) && second == [Joined]
     );
-    assert!(table.server.take_events().iter().all(|event| matches!(event, ServerEvent::Joined(..))));
+    assert!(table.server.take_events().iter().all(|event| matches!(event, ServerEvent::Joined { .. })));
     eprintln!("{N}D: {} bytes a second for each client", table.sent * 60 / 409 / 3);
 }
 
@@ -111,8 +119,10 @@ fn in_an_infinite_world_a_drift_is_found_by_chunk<const N: usize>() {
     let terrain = &mut table.client(0).world_mut().unwrap().terrain;
     terrain.set_cell(at(3, 2, 3), MaterialId::CRYSTAL).unwrap();
     table.run(30, u32::MAX);
-    let drifted = ClientEvent::Drifted(150, vec![ChunkPos([0; N])]);
-    assert_eq!(table.client(0).take_events(), [ClientEvent::Joined, drifted, ClientEvent::Repaired]);
+    let events = table.client(0).take_events();
+    assert!(
+        matches!(&events[..], [Joined, Drifted { tick: 150, chunks, .. }, Repaired] if *chunks == [ChunkPos([0; N])])
+    );
     assert_eq!(
         table.client(0).world().unwrap().terrain.loaded_cell(at(3, 2, 3)),
         Some(table.server.world().terrain.cell(at(3, 2, 3)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use landslip_net::{Client, PlayerId, Request, Server, World};
+use landslip_net::{Client, PlayerId, Request, Server, SharedWorld};
 
 use crate::quarry::{Quarry, random_action};
 
@@ -18,7 +18,7 @@ pub struct Table<const N: usize> {
 }
 
 impl<const N: usize> Table<N> {
-    pub fn new(world: World<N, Quarry<N>>) -> Self {
+    pub fn new(world: SharedWorld<N, Quarry<N>>) -> Self {
         Self {
             server: Server::new(world),
             clients: BTreeMap::new(),
@@ -29,8 +29,8 @@ impl<const N: usize> Table<N> {
     }
 
     pub fn join(&mut self, player: u64) {
-        assert!(self.server.connect(PlayerId(player)));
-        self.clients.insert(player, Client::new(Some(self.server.world().terrain.materials())));
+        self.server.connect(PlayerId(player)).unwrap();
+        self.clients.insert(player, Client::new(self.server.world().terrain.materials()));
     }
 
     pub fn client(&mut self, player: u64) -> &mut Client<N, Quarry<N>> {
@@ -52,7 +52,7 @@ impl<const N: usize> Table<N> {
                 let mut messages = std::iter::from_fn(|| self.server.next_message(PlayerId(player)));
                 let received =
                     messages.try_for_each(|message| client.receive(&message).map(|()| self.sent += message.len()));
-                while client.step().unwrap() {}
+                while client.tick().unwrap() {}
                 received.map_err(|error| self.endings.push(error.to_string())).is_ok()
             });
         }
@@ -61,7 +61,9 @@ impl<const N: usize> Table<N> {
     #[track_caller]
     pub fn assert_agreement(&self) {
         assert!(
-            self.clients.values().all(|client| client.world().map(World::hash) == Some(self.server.world().hash()))
+            self.clients
+                .values()
+                .all(|client| client.world().map(SharedWorld::state_hash) == Some(self.server.world().state_hash()))
         );
     }
 }

@@ -1,7 +1,8 @@
 //! Debris, materials and settings in Rapier.
 
+use landslip::Grid;
+use landslip::physics::Layers;
 use landslip::prelude::*;
-use landslip::{Grid, Layers};
 
 use super::N;
 use super::adapter::BodyEvent;
@@ -28,11 +29,16 @@ fn one_event_announces_each_body_and_its_mass_is_that_of_its_cells() {
     let id = stage.terrain.spawn_debris(block(at(10, 4, 4), at(30, 40, 30)), [0; N]).unwrap()[0];
     stage.run(1);
     let body = stage.physics.body(id).unwrap();
-    assert_eq!((&stage.events[..], stage.physics.piece(body)), (&[BodyEvent::Added(id, body)][..], Some(id)));
+    assert!(
+        matches!(stage.events[..], [BodyEvent::Added { debris, body: added, .. }] if (debris, added) == (id, body))
+    );
+    assert_eq!(stage.physics.debris(body), Some(id));
     let (real, mass) = (&stage.world.bodies[body], stage.terrain.debris(id).unwrap().mass());
     assert!((f64::from(real.mass()) / mass - 1.0).abs() < 1e-5 && real.center_of_mass().x < 34.0);
     stage.run(200);
-    assert_eq!(stage.events[1..], [BodyEvent::Removed(id, body)]);
+    assert!(
+        matches!(stage.events[1..], [BodyEvent::Removed { debris, body: gone, .. }] if (debris, gone) == (id, body))
+    );
     assert_eq!((stage.world.bodies.len(), stage.terrain.cell(at(31, 21, 31)).material), (0, MaterialId::STONE));
 }
 
@@ -52,7 +58,7 @@ fn a_body_is_pushed_carved_and_split_as_it_falls() {
 
     stage.terrain.carve(Shape::cuboid(at(40, 60, 0), at(42, 128, 64))).unwrap();
     stage.run(1);
-    assert!(matches!(stage.events[1..], [BodyEvent::Removed(..), BodyEvent::Added(..), BodyEvent::Added(..)]));
+    assert!(matches!(stage.events[1..], [BodyEvent::Removed { .. }, BodyEvent::Added { .. }, BodyEvent::Added { .. }]));
     assert!(stage.world.bodies.iter().all(|(_, part)| (part.linvel().x - 6.0).abs() < 1e-3 && part.linvel().y < -15.0));
 }
 

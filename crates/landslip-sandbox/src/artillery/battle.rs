@@ -1,4 +1,4 @@
-//! The rules of Artillery. They know nothing of Bevy, and give the same result on every machine.
+//! The rules of Artillery. They use no entity or system, and give the same result on every machine.
 
 use std::collections::BTreeMap;
 
@@ -154,8 +154,8 @@ impl Battle {
         if let Some(body) = fresh {
             (tank.body, tank.health) = (body, FULL_HEALTH);
         } else if tank.health > 0.0 {
-            let intent =
-                Intent::walk([f64::from(tank.orders.drive.signum()) * 60.0 * self.scale, 0.0]).jump(tank.orders.jump);
+            let intent = Intent::walk([f64::from(tank.orders.drive.signum()) * 60.0 * self.scale, 0.0])
+                .with_jump(tank.orders.jump);
             let stepped = tank.body.step(terrain, intent, terrain.settings().tick_length)?;
             let is_lost = tank.body.position()[1] < terrain.cell_to_world(terrain.region().min)[1];
             let burn = if stepped.liquid == Some(MaterialId::LAVA) { 1.0 } else { 0.0 };

@@ -145,7 +145,7 @@ fn show(terrain: &Terrain2, duel: Duel, images: &mut Assets<Image>, commands: &m
     Ok(())
 }
 
-fn steer(controls: Controls, (pointer, palette): (Res<Pointer2>, Res<Palette>), mut duel: ResMut<Duel>) {
+fn steer(controls: Controls, (pointer, palette): (Res<TerrainPointer2>, Res<Palette>), mut duel: ResMut<Duel>) {
     let tool = [Tool::Shell, Tool::Bomb, Tool::Drill].get(palette.chosen).copied();
     let tool = tool.unwrap_or_else(|| Tool::Pour(palette.chosen as u8 - 3));
     let unseen = if std::mem::take(&mut duel.is_seen) { Orders::default() } else { duel.orders };

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, TickedByGame};
 use landslip_net::udp::{Guest, Host};
-use landslip_net::{Client, Game, Input, PlayerId, Request, Server, Turn, World};
+use landslip_net::{Client, Game, Input, PlayerId, Request, Server, SharedWorld, Turn};
 
 use super::Duel;
 use super::battle::{Battle, Orders};
@@ -42,7 +42,7 @@ impl Game<2> for Battle {
 
     const VERSION: &'static str = concat!("Artillery ", env!("CARGO_PKG_VERSION"));
 
-    fn take(&mut self, turn: Turn<2>, input: &Input<2, Orders>) {
+    fn on_input(&mut self, turn: Turn<2>, input: &Input<2, Orders>) {
         match input {
             Input::Joined(player) => _ = self.add_tank(turn.terrain, player.0),
             Input::Left(player) => _ = self.tanks.remove(&player.0),
@@ -64,22 +64,26 @@ impl Session {
         // No physics engine runs in the session.
         terrain.configure(|it| it.motion = if it.motion == Motion::Rigid { Motion::Fall } else { it.motion })?;
         let (battle, player) = (Battle::new(&terrain), PlayerId(0));
-        let mut server = Server::new(World::new(terrain, battle));
-        server.add_local_player(player);
+        let mut server = Server::new(SharedWorld::new(terrain, battle));
+        server.add_local_player(player)?;
         Ok(Self { end: End::Host(Host::listen_on(server, address)?.into()), player, sent: None })
     }
 
     /// It takes the host's map, whatever its materials are.
     pub fn join(address: SocketAddr) -> Result<Self, landslip_net::Error> {
         let player = PlayerId(fastrand::u64(1..));
-        Ok(Self { end: End::Guest(Guest::connect(Client::new(None), address, player)?.into()), player, sent: None })
+        Ok(Self {
+            end: End::Guest(Guest::connect(Client::with_any_materials(), address, player)?.into()),
+            player,
+            sent: None,
+        })
     }
 
     /// Sends the orders if they are new, runs what is due, and gives the world if there is one yet.
     fn step(
         &mut self,
         orders: Option<Orders>,
-    ) -> Result<Option<(bevy_landslip::landslip::Snapshot<2>, Battle)>, landslip_net::Error> {
+    ) -> Result<Option<(bevy_landslip::landslip::save::Snapshot<2>, Battle)>, landslip_net::Error> {
         if let Some(new) = orders.filter(|_| orders != self.sent) {
             let sent = match &mut self.end {
                 End::Host(host) => host.server.request(self.player, Request::Action(new)),
@@ -95,9 +99,9 @@ impl Session {
             }
             End::Guest(guest) => {
                 let due = guest.client.behind().saturating_sub(SLACK).clamp(1, MOST_TICKS_A_STEP);
-                (0..due).try_for_each(|_| guest.client.step().map(drop))?;
+                (0..due).try_for_each(|_| guest.client.tick().map(drop))?;
                 guest.client.take_events();
-                guest.client.world_mut().map(|world| (world.terrain.snapshot(), world.game.clone()))
+                guest.client.snapshot().zip(guest.client.world().map(|world| world.game.clone()))
             }
         })
     }

@@ -55,7 +55,7 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
     let ambient = AmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 420.0, ..default() };
     let eye = Transform::from_xyz(0.0, 0.7 * metre, 0.0).with_rotation(Quat::from_rotation_x(0.12));
     commands.spawn((
-        (Walker3::new(settings)?, TerrainViewer { radius: range }, Visibility::default()),
+        (Walker3::new(settings)?, TerrainViewer::new(range), Visibility::default()),
         (Transform::from_translation(feet + Vec3::Y * metre), DespawnOnExit(Mode::Demolition)),
         children![(Camera3d::default(), Camera { clear_color: SKY.into(), ..default() }, lens, fog, ambient, eye)],
     ));
@@ -123,5 +123,5 @@ fn walk(
 ) {
     let way = vec3(controls.way(KeyCode::KeyA, KeyCode::KeyD), 0.0, controls.way(KeyCode::KeyW, KeyCode::KeyS));
     let way = Quat::from_rotation_y(eye.rotation.to_euler(EulerRot::YXZ).0) * way.normalize_or_zero();
-    player.intent = Intent::walk(way * 6.0 * metre.0).jump(controls.holds(KeyCode::Space));
+    player.intent = Intent::walk(way * 6.0 * metre.0).with_jump(controls.holds(KeyCode::Space));
 }

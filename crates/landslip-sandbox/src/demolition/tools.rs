@@ -69,7 +69,7 @@ pub fn slots(terrain: &Terrain3) -> Result<Vec<Slot>> {
 
 pub fn wield(
     controls: Controls,
-    (palette, metre, looks, pointer): (Res<Palette>, Res<Metre>, Res<Looks>, Res<Pointer3>),
+    (palette, metre, looks, pointer): (Res<Palette>, Res<Metre>, Res<Looks>, Res<TerrainPointer3>),
     mut terrain: Single<&mut Landslip3>,
     mut commands: Commands,
 ) -> Result {

@@ -16,7 +16,7 @@ pub struct Digging(Option<([i32; 2], f64)>);
 
 pub fn work(
     controls: Controls,
-    (pointer, block, time): (Res<Pointer2>, Res<Block>, Res<Time>),
+    (pointer, block, time): (Res<TerrainPointer2>, Res<Block>, Res<Time>),
     mut palette: ResMut<Palette>,
     mut terrain: Single<&mut Landslip2, Without<Backdrop>>,
     player: Single<(&Walker2, &mut Bag)>,

@@ -10,7 +10,7 @@ use bevy::camera::ScalingMode;
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
 use bevy_landslip::Landslip;
-use bevy_landslip::landslip::Footing;
+use bevy_landslip::landslip::character::Footing;
 use bevy_landslip::prelude::*;
 use saving::{Progress, Saves};
 
@@ -66,7 +66,7 @@ fn walks_on() -> MaterialFilter {
 }
 
 fn new_world() -> Result<Terrain2> {
-    let mut terrain = Terrain2::infinite(Islands::default(), SEED)?;
+    let mut terrain = Terrain2::infinite(Archipelago::default(), SEED)?;
     terrain.configure(|settings| (settings.gravity, settings.terminal_speed, settings.max_spin) = (45.0, 40.0, 0.0))?;
     Ok(terrain)
 }
@@ -98,7 +98,7 @@ fn start(
         (None, None) => (new_world()?, Progress::default()),
     };
 
-    let islands = terrain.generator().and_then(Islands::from_id).unwrap_or_default();
+    let islands = terrain.generator().and_then(Archipelago::from_id).unwrap_or_default();
     let (seed, cells) = (terrain.world_seed().unwrap_or(0), islands.scale() as i32);
     let plank = terrain
         .materials()
@@ -126,7 +126,7 @@ fn start(
     let mut settings = CharacterSettings::platformer().scaled(f64::from(size) / 8.0);
     (settings.step_height, settings.blockers) = (1.05 * f64::from(size), walks_on());
     commands.spawn((
-        (Walker2::new(settings)?, bag, TerrainViewer { radius: 72.0 * size }),
+        (Walker2::new(settings)?, bag, TerrainViewer::new(72.0 * size)),
         Sprite { image: pictures.miner[0].clone(), custom_size: Some(vec2(1.0, 1.75) * size), ..default() },
         (Transform::from_translation(position.extend(1.0)), DespawnOnExit(Mode::Survival)),
     ));
@@ -162,7 +162,7 @@ fn run(
 ) {
     let ((mut walker, mut sprite), speed) = (player.into_inner(), 9.0 * block.size);
     let way = vec2(controls.way(KeyCode::KeyA, KeyCode::KeyD), controls.way(KeyCode::KeyS, KeyCode::KeyW));
-    walker.intent = Intent::walk(way * speed).jump(controls.holds(KeyCode::Space));
+    walker.intent = Intent::walk(way * speed).with_jump(controls.holds(KeyCode::Space));
     sprite.flip_x = way.x < 0.0 || (way.x == 0.0 && sprite.flip_x);
     let strides = way.x != 0.0 && (walker.character.position()[0] as f32 / block.size).rem_euclid(2.0) < 1.0;
     sprite.image = pictures.miner[usize::from(strides || walker.character.footing() == Footing::Airborne)].clone();

@@ -1,7 +1,7 @@
 //! The mobs: they come and go out of sight, wander, and run from the player.
 
 use bevy::prelude::*;
-use bevy_landslip::landslip::Habitat;
+use bevy_landslip::landslip::character::Habitat;
 use bevy_landslip::prelude::*;
 
 use super::{Block, Pictures, walks_on};
@@ -27,15 +27,17 @@ pub fn roam(
         }
     }
     let count = rabbits.iter().len();
-    if count >= MOST_RABBITS || !terrain.ticks().is_multiple_of(20) {
+    if count >= MOST_RABBITS || !terrain.tick_count().is_multiple_of(20) {
         return Ok(());
     }
     let mut settings = CharacterSettings::platformer().scaled(size / 8.0);
     (settings.size, settings.jump_height, settings.blockers) = ([0.8 * size, 0.8 * size], 2.4 * size, walks_on());
     let (mut habitat, nearest) = (Habitat::default(), if count < 3 { 8.0 } else { 30.0 });
     habitat.floors = MaterialFilter::only([MaterialId::GRASS, MaterialId::SAND]);
-    if let Some(feet) = habitat.find_place(&terrain, &settings, threat, nearest * size..55.0 * size, terrain.ticks())? {
-        let mut rabbit = Roamer2::new(settings, terrain.ticks())?;
+    if let Some(feet) =
+        habitat.find_place(&terrain, &settings, threat, nearest * size..55.0 * size, terrain.tick_count())?
+    {
+        let mut rabbit = Roamer2::new(settings, terrain.tick_count())?;
         (rabbit.mob.settings.speed, rabbit.mob.settings.max_drop) = (5.0 * size, 4.0 * size);
         rabbit.mob.settings.avoids = rabbit.mob.settings.avoids.with(MaterialId::WATER);
         let sprite =

@@ -38,7 +38,7 @@ impl Progress {
 
 impl Saves {
     /// With the world in the file, if there is one. A file that does not open is left as it is.
-    pub fn open(path: &Path) -> Result<(Self, Option<landslip_io::World<2>>), landslip_io::Error> {
+    pub fn open(path: &Path) -> Result<(Self, Option<landslip_io::SavedWorld<2>>), landslip_io::Error> {
         let (file, world) = match path.exists() {
             true => WorldFile::open(path, &default()).map(|(file, world)| (file, Some(world)))?,
             false => (WorldFile::create(path)?, None),

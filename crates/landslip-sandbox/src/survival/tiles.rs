@@ -46,7 +46,7 @@ pub fn atlas(terrain: &Terrain2, plank: MaterialId, images: &mut Assets<Image>) 
         color.map_or([0; 4], |color| color.extend(255.0).to_array().map(|part| part as u8))
     });
     let atlas = TileAtlas::new(images.add(image), 16, rows.len() as u32);
-    Ok((0..).zip(rows).fold(atlas, |atlas, (row, (material, _, joins))| atlas.with(material, 16 * row, joins)))
+    Ok((0..).zip(rows).fold(atlas, |atlas, (row, (material, _, joins))| atlas.with_rule(material, 16 * row, joins)))
 }
 
 fn pixel(pattern: Pattern, [own, soil]: [Vec3; 2], joined: u32, UVec2 { x, y }: UVec2) -> Option<Vec3> {

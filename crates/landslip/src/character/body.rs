@@ -29,7 +29,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     pub fn new(position: [f64; N], settings: &'a CharacterSettings<N>, surface: &'a S) -> Result<Self> {
         let mut body = Self { position, terrains: SmallVec::new(), settings, floors: None };
         for number in 0..surface.surface_count() {
-            match surface.terrain(number) {
+            match surface.surface_terrain(number) {
                 Some(terrain) => body.terrains.push(Cells::new(terrain, &settings.blockers, settings.size)?),
                 None => body.floors = Some(surface),
             }
@@ -114,10 +114,10 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     pub fn walk(&mut self, offset: [f64; N], step_height: f64) -> [bool; N] {
         // Short strides keep a diagonal straight, and miss no floor.
         let strides =
-            (0..N).step_by(2).map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
+            math::level_axes::<N>().map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
         let (strides, mut stopped) = (math::ceil(strides.min(MOST_STRIDES)), [false; N]);
         for _ in 0..strides {
-            for axis in (0..N).step_by(2).filter(|&axis| offset[axis] != 0.0) {
+            for axis in math::level_axes::<N>().filter(|&axis| offset[axis] != 0.0) {
                 stopped[axis] = stopped[axis] || !self.stride(axis, offset[axis] / f64::from(strides), step_height);
             }
         }
@@ -181,7 +181,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         loop {
             let floor =
                 surface.sample_band(Column::through(place), band.clone()).filter(|it| band.contains(&it.height))?;
-            if surface.terrain(floor.surface).is_none() {
+            if surface.surface_terrain(floor.surface).is_none() {
                 return Some(floor);
             }
             band.end = floor.height;

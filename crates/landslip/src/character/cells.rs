@@ -3,16 +3,14 @@
 use crate::error::{self, Result};
 use crate::grid::{Bounds, Probe, Region};
 use crate::limits;
-use crate::material::{MaterialFilter, MaterialId, Phase};
+use crate::material::{MaterialFilter, MaterialId};
 use crate::math;
-use crate::settings::Side;
 use crate::terrain::Terrain;
 
 /// An overlap thinner than this, in cells, is only a touch.
 const SKIN: f64 = 1e-5;
 /// A slope is read over the width of the body, and no more cells than this.
 const LONGEST_RUN: i32 = 6;
-const LIQUID: MaterialFilter = MaterialFilter::NONE.with_phase(Phase::Liquid);
 
 /// Boxes and lengths go in and come out in world units.
 pub(super) struct Cells<'a, const N: usize> {
@@ -33,7 +31,7 @@ impl<'a, const N: usize> Cells<'a, N> {
         }
         let (mut room, valid) = (terrain.region(), Region::<N>::ALL);
         for axis in 0..N {
-            let is_open = |step| terrain.settings().open_sides.contains(&Side::toward(axis, step));
+            let is_open = |step| terrain.settings().is_open(axis, step);
             room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
             room.max[axis] = if is_open(1) || axis == 1 { valid.max[axis] } else { room.max[axis] };
         }
@@ -114,7 +112,7 @@ impl<'a, const N: usize> Cells<'a, N> {
     pub fn slide(&mut self, body: &Bounds<N>, max_slope: f64) -> Option<(usize, i32)> {
         let cells = self.under(body);
         let (footing, toe) = (slice(cells, 1, cells.min[1] - 1), toe(max_slope));
-        let mut ways = (0..N).step_by(2).flat_map(|axis| [(axis, 1), (axis, -1)]);
+        let mut ways = math::level_axes::<N>().flat_map(|axis| [(axis, 1), (axis, -1)]);
         let uphill = ways.find(|&(axis, way)| {
             let (mut heel, run) = (footing, self.run(body, axis));
             let front = if way > 0 { cells.max[axis] - 1 } else { cells.min[axis] };
@@ -155,7 +153,7 @@ impl<'a, const N: usize> Cells<'a, N> {
     /// The share of a box's height that is in liquid, at its middle, and the lowest liquid there.
     #[inline]
     pub fn liquid(&self, body: &Bounds<N>) -> Option<(f64, MaterialId)> {
-        let (center, mut probe) = (body.center(), Probe::new(self.terrain.grid(), &LIQUID));
+        let (center, mut probe) = (body.center(), Probe::new(self.terrain.grid(), &MaterialFilter::LIQUID));
         let mut line = Region::of_cell(math::each(|axis| math::floor(self.place(axis, center[axis]))));
         let (feet, head) = (self.place(1, body.min[1]), self.place(1, body.max[1]));
         (line.min[1], line.max[1]) = (math::floor(feet + SKIN), math::ceil(head - SKIN));

@@ -29,7 +29,9 @@ pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mu
         let near = along_its_way.intersection(&grid.region());
         !near.is_empty() && Probe::new(grid, &MaterialFilter::SOLID).has_any(&near)
     };
-    for view in terrain.all_debris() {
+    // Nearly every piece is far off. None that falls by itself has come further than this in a tick.
+    let near = body.grown(math::ceil(terrain.longest_fall()) + 1);
+    for view in terrain.all_debris().filter(|it| it.piece.rigid.is_some() || it.piece.region().meets(&near)) {
         if was_met(view.grid(), view.piece.filled_frame(), view.piece.moved()) {
             hits.push(DebrisHit { debris: view.id(), velocity: view.velocity(), mass: view.mass() });
         }

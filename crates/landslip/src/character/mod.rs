@@ -1,4 +1,4 @@
-//! Someone to walk on it all, with no physics engine.
+//! Someone to walk on it all, with no physics engine: a [`Character`] for a player, and a [`Mob`] that steers itself.
 
 mod body;
 mod cells;
@@ -111,6 +111,12 @@ pub struct Stepped<const N: usize> {
     pub hits: Vec<DebrisHit<N>>,
 }
 
+impl<const N: usize> Default for Intent<N> {
+    fn default() -> Self {
+        Self::STILL
+    }
+}
+
 impl<const N: usize> Intent<N> {
     /// To stand still.
     pub const STILL: Self = Self { velocity: [0.0; N], jump: false };
@@ -122,7 +128,7 @@ impl<const N: usize> Intent<N> {
 
     /// The same, with the jump button up or down.
     #[must_use]
-    pub const fn jump(self, is_down: bool) -> Self {
+    pub const fn with_jump(self, is_down: bool) -> Self {
         Self { jump: is_down, ..self }
     }
 }

@@ -9,18 +9,19 @@ use super::{CharacterSettings, checked};
 use crate::error::{self, Result};
 use crate::generate::Biome;
 use crate::ground::{Column, GroundSurface};
-use crate::material::{MaterialFilter, Phase};
-use crate::math::{self, Random};
+use crate::material::{MaterialFilter, MaterialId};
+use crate::math;
+use crate::random::Random;
 use crate::terrain::Terrain;
 
 const TRIES: u32 = 48;
-const LIQUID_OR_FIRE: MaterialFilter = MaterialFilter::NONE.with_phase(Phase::Liquid).with(crate::MaterialId::FIRE);
+const LIQUID_OR_FIRE: MaterialFilter = MaterialFilter::LIQUID.with(MaterialId::FIRE);
 
 /// Where one kind of mob lives. The default is on any firm ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Habitat {
-    /// The biomes that it lives in. None means all, and also where there are none.
+    /// The biomes that it lives in. If it is empty, the mob lives anywhere, and also where there are none.
     pub biomes: Vec<Biome>,
     /// The materials that it starts on.
     pub floors: MaterialFilter,

@@ -21,8 +21,9 @@ impl<const N: usize> Character<N> {
         &mut self,
         surface: &(impl GroundSurface<N> + ?Sized),
         intent: Intent<N>,
-        seconds: f64,
+        seconds: impl Into<f64>,
     ) -> Result<Stepped<N>> {
+        let seconds = seconds.into();
         error::require(
             seconds > 0.0 && seconds <= 1.0,
             "the length of a step",

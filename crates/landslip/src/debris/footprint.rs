@@ -74,7 +74,7 @@ impl<const N: usize> Footprint<N> {
             let region = window.region.shifted(offset).intersection(&within);
             region.chunks().any(|position| {
                 let Some(view) = grid.view(position, filter) else { return false };
-                let part = region.intersection(&position.cells());
+                let part = region.intersection(&position.region());
                 let left = position.origin()[0];
                 part.rows().any(|mut cell| {
                     let row = view.row(Layout::row(cell));

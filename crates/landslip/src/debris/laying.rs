@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::Piece;
-use crate::grid::{Frame, Grid, Packed, Probe, Region, lowest_first, sides};
+use crate::grid::{Frame, Grid, Packed, Probe, Region, beside, lowest_first};
 use crate::material::{MaterialFilter, Phase};
 use crate::math;
 
@@ -53,10 +53,6 @@ struct Tree<const N: usize> {
     sites: Vec<Site<N>>,
     /// The sites that have not been dropped.
     numbers: Cells<N, usize>,
-}
-
-fn beside<const N: usize>(cell: [i32; N]) -> impl Iterator<Item = [i32; N]> {
-    sides::<N>().map(move |(axis, step)| math::add(cell, math::along(axis, step)))
 }
 
 impl<'a, const N: usize> Bed<'a, N> {

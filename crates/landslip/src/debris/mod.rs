@@ -24,7 +24,8 @@ pub(crate) use rigid::{Rigid, Stance};
 
 use crate::grid::{ChunkPos, Grid};
 use crate::material::Materials;
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 use crate::{fracture, support};
 
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@
 
 use super::Piece;
 use super::resting::Surroundings;
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::flight::Flight;
 use crate::grid::Region;
 use crate::material::MaterialFilter;
@@ -26,7 +26,7 @@ pub(crate) enum Ending<const N: usize> {
 
 struct Tick<'a, const N: usize> {
     pieces: &'a mut [Piece<N>],
-    ground: &'a Ground<N>,
+    store: &'a Store<N>,
     flight: &'a Flight<N>,
     blockers: &'a MaterialFilter,
     solid_blockers: MaterialFilter,
@@ -42,21 +42,21 @@ struct Tick<'a, const N: usize> {
 /// Moves the pieces, and says for each whether its flight is over.
 pub(crate) fn fly<const N: usize>(
     pieces: &mut [Piece<N>],
-    ground: &Ground<N>,
+    store: &Store<N>,
     flight: &Flight<N>,
     blockers: &MaterialFilter,
 ) -> Vec<Option<Ending<N>>> {
-    let solid_blockers = blockers.solids_among(&ground.materials);
+    let solid_blockers = blockers.solids_among(&store.materials);
     let mut endings = Vec::with_capacity(pieces.len());
     for piece in &mut *pieces {
         piece.before = (piece.offset(), piece.angle);
-        if piece.rigid.is_some() || !piece.body.footprint.is_loaded(piece.at, &ground.grid) {
+        if piece.rigid.is_some() || !piece.body.footprint.is_loaded(piece.at, &store.grid) {
             endings.push(Some(Ending::Suspended));
             continue;
         }
         piece.velocity = flight.accelerate(piece.velocity);
         piece.turn(flight.gravity);
-        let inside = piece.body.footprint.meets_grid(piece.at, &ground.grid, &solid_blockers);
+        let inside = piece.body.footprint.meets_grid(piece.at, &store.grid, &solid_blockers);
         endings.push(inside.then_some(Ending::BuiltOver));
     }
     // One that waits has not been held to the terminal speed.
@@ -64,10 +64,10 @@ pub(crate) fn fly<const N: usize>(
     let fastest = flying.flat_map(|(piece, _)| piece.velocity).fold(0.0, |most: f64, part| most.max(part.abs()));
     let moments = math::ceil(fastest).max(1);
     let (near, stepping) = (neighbors(pieces), vec![false; pieces.len()]);
-    let weights = pieces.iter().map(|piece| piece.body.weight(&ground.materials)).collect();
+    let weights = pieces.iter().map(|piece| piece.body.weight(&store.materials)).collect();
     let mut tick = Tick {
         pieces,
-        ground,
+        store,
         flight,
         blockers,
         solid_blockers,
@@ -197,11 +197,11 @@ impl<const N: usize> Tick<'_, N> {
         let (piece, step) = (&self.pieces[number], math::along(axis, direction));
         let at_wall = !self.flight.room.encloses(&piece.region().shifted(step));
         // One that powder or liquid has closed over sinks through it.
-        let meets = |offset, filter| piece.body.footprint.meets_grid(offset, &self.ground.grid, filter);
+        let meets = |offset, filter| piece.body.footprint.meets_grid(offset, &self.store.grid, filter);
         let next = math::add(piece.at, step);
         let clear =
             !meets(next, self.blockers) || (meets(piece.at, self.blockers) && !meets(next, &self.solid_blockers));
-        if clear && !at_wall && piece.body.footprint.is_loaded(next, &self.ground.grid) {
+        if clear && !at_wall && piece.body.footprint.is_loaded(next, &self.store.grid) {
             return false;
         }
         let mut velocity = piece.velocity;
@@ -217,7 +217,7 @@ impl<const N: usize> Tick<'_, N> {
     /// Lands a piece that can go no lower, or returns the velocity with which it slides on.
     fn come_down(&mut self, number: usize, on_floor: bool) -> Option<[f64; N]> {
         let surroundings =
-            Surroundings { grid: &self.ground.grid, blockers: &self.solid_blockers, room: &self.flight.room };
+            Surroundings { grid: &self.store.grid, blockers: &self.solid_blockers, room: &self.flight.room };
         let piece = &mut self.pieces[number];
         let place = surroundings.footing(piece, on_floor)?;
         let speed = math::length(piece.velocity);

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::rigid::OVERHANG;
 use super::{Body, Rigid, Stance};
 use crate::error::Result;
 use crate::grid::{Frame, Grid, Region, Space};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 use crate::rotation::{self, Rotation};
 use crate::shape::{Placed, Shape};
 
@@ -96,8 +98,8 @@ impl<const N: usize> Piece<N> {
     }
 
     pub fn make_rigid(&mut self) -> &mut Rigid<N> {
-        let (anchor, stance) = (self.body.center, Stance { position: self.center(), rotation: Rotation::NONE });
-        self.rigid.get_or_insert_with(|| Box::new(Rigid::new(anchor, stance, [0.0; 3])))
+        let (origin, stance) = (self.body.center, Stance { position: self.center(), rotation: Rotation::NONE });
+        self.rigid.get_or_insert_with(|| Box::new(Rigid::new(origin, stance, [0.0; 3])))
     }
 
     pub fn is_persistent(&self) -> bool {
@@ -178,6 +180,12 @@ impl<const N: usize> Piece<N> {
             Some(rigid) => rigid.frame().outer_region(&self.body.grid.region()),
             None => self.body.grid.region().shifted(self.at),
         }
+    }
+
+    /// Whether cells in this region of its grid would be about its origin, and in or near the valid cells.
+    pub fn could_have(&self, cells: &Region<N>) -> bool {
+        let is_about = |rigid: &Rigid<N>| Region::of_cell(math::cell_of(rigid.origin)).grown(OVERHANG).encloses(cells);
+        Region::ALL.grown(OVERHANG).encloses(&cells.shifted(self.at)) && self.rigid.as_deref().is_none_or(is_about)
     }
 
     /// Where its own grid would stand in the world, if it were not turned.

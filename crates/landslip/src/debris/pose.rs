@@ -5,7 +5,7 @@ use crate::grid::{Frame, Space};
 use crate::math;
 use crate::rotation::Rotation;
 
-/// Where to draw a piece: turn it about its [pivot](crate::DebrisPiece::pivot), then put the pivot
+/// Where to draw a piece: turn it about its [pivot](crate::DebrisPiece::pivot_in_cells), then put the pivot
 /// at `position`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,7 +24,7 @@ impl<const N: usize> Pose<N> {
         if let Some(rigid) = &piece.rigid {
             let Stance { position, rotation } = rigid.drawn(progress);
             let (axis, angle) = rotation.axis_and_angle::<N>();
-            let center = Frame::turned(rigid.anchor, position, rotation).outer(piece.body.center);
+            let center = Frame::turned(rigid.origin, position, rotation).outer(piece.body.center);
             return Self { position: space.world(center), axis, angle };
         }
         let offset = math::between(piece.before.0, piece.offset(), progress);

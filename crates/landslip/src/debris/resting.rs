@@ -50,7 +50,7 @@ impl<const N: usize> Surroundings<'_, N> {
     /// Pieces do not really turn, so without this each fragment would stick to the first corner
     /// that it touched, and a tower would come down as a tower.
     pub fn slide(&self, piece: &Piece<N>, gravity: f64) -> Option<[f64; N]> {
-        let ways = (0..N).step_by(2).flat_map(|axis| [(axis, -1), (axis, 1)]);
+        let ways = math::level_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
         let drops =
             ways.filter_map(|(axis, direction)| Some((self.way_down(piece, axis, direction)?, axis, direction)));
         // Of equal ways it takes the one that it is going already.

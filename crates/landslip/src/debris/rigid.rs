@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use crate::grid::Frame;
-use crate::math;
 use crate::rotation::Rotation;
+use crate::{limits, math};
 
 /// A piece is still while no cell of it strays further than the first of these, in cells. That grows to
 /// the second over some times its rest time, so that one which rocks for ever lands all the same.
@@ -13,12 +13,14 @@ const STILL: [f64; 2] = [0.2, 2.0];
 const PATIENCE: f64 = 30.0;
 /// One that has gained speed in this many moves in a row is starting to fall, however slowly.
 const GATHERING: u8 = 8;
+/// A piece may hang over the edge of the valid cells by its own length, which is less than this.
+pub(super) const OVERHANG: i32 = limits::COORDINATE / 8;
 
 /// Where a [rigid](crate::Motion::Rigid) piece is and how it moves, in world units and seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyState<const N: usize> {
-    /// Where its origin is. That is its [pivot](crate::DebrisPiece::pivot) when it becomes a body, and
+    /// Where its origin is. That is its [pivot](crate::DebrisPiece::pivot_in_cells) when it becomes a body, and
     /// stays the same point of it however it is carved.
     #[serde(with = "BigArray")]
     pub position: [f64; N],
@@ -73,7 +75,8 @@ pub(crate) struct Stance<const N: usize> {
 pub(crate) struct Rigid<const N: usize> {
     /// The point of its grid that is its origin.
     #[serde(with = "BigArray")]
-    pub anchor: [f64; N],
+    #[serde(rename = "anchor")]
+    pub origin: [f64; N],
     pub stance: Stance<N>,
     pub spin: [f64; 3],
     pub persistent: bool,
@@ -91,9 +94,9 @@ pub(crate) struct Rigid<const N: usize> {
 }
 
 impl<const N: usize> Rigid<N> {
-    pub fn new(anchor: [f64; N], stance: Stance<N>, spin: [f64; 3]) -> Self {
+    pub fn new(origin: [f64; N], stance: Stance<N>, spin: [f64; 3]) -> Self {
         Self {
-            anchor,
+            origin,
             stance,
             spin,
             persistent: false,
@@ -107,7 +110,7 @@ impl<const N: usize> Rigid<N> {
     }
 
     pub fn frame(&self) -> Frame<N> {
-        Frame::turned(self.anchor, self.stance.position, self.stance.rotation)
+        Frame::turned(self.origin, self.stance.position, self.stance.rotation)
     }
 
     /// Where it is drawn, `progress` of the way through its last move.
@@ -142,8 +145,8 @@ impl<const N: usize> Rigid<N> {
 
     /// Whether it could have been saved so.
     pub fn is_sane(&self) -> bool {
-        let is_near = |point: [f64; N]| point.iter().all(|part| part.abs() <= crate::limits::COORDINATE.into());
+        let is_near = |point: [f64; N]| point.iter().all(|part| part.abs() <= f64::from(limits::COORDINATE + OVERHANG));
         let is_sane = |it: &Stance<N>| is_near(it.position) && (math::length(it.rotation.0) - 1.0).abs() < 1e-6;
-        is_near(self.anchor) && is_sane(&self.stance) && is_sane(&self.mark) && math::length(self.spin).is_finite()
+        is_near(self.origin) && is_sane(&self.stance) && is_sane(&self.mark) && math::are_moderate(&self.spin)
     }
 }

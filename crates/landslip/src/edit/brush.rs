@@ -9,7 +9,7 @@ use crate::shape::Shape;
 
 /// A shape, and which of the cells under it an edit may change.
 ///
-/// Every edit also takes a bare [`Shape`], which changes air and whatever is destructible.
+/// An edit that takes a brush also takes a bare [`Shape`], which changes air and whatever is destructible.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -17,9 +17,9 @@ use crate::shape::Shape;
 /// terrain.deposit(Shape::cuboid([0, 0], [64, 16]), MaterialId::STONE)?;
 /// terrain.deposit(Brush::new(Shape::ball([32, 16], 8)).air_only(), MaterialId::DIRT)?;
 ///
-/// let shovel = Brush::new(Shape::ball([32, 16], 4)).power(20);
+/// let shovel = Brush::new(Shape::ball([32, 16], 4)).with_power(20);
 /// let dug = terrain.carve(shovel)?;
-/// assert_eq!((dug.count(MaterialId::DIRT), dug.count(MaterialId::STONE)), (26, 0));
+/// assert_eq!((dug.removed.count(MaterialId::DIRT), dug.removed.count(MaterialId::STONE)), (26, 0));
 /// # Ok::<(), landslip::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl<const N: usize> Brush<N> {
 
     /// Leaves alone every material whose hardness is above `power`.
     #[must_use]
-    pub fn power(self, power: impl Into<f64>) -> Self {
+    pub fn with_power(self, power: impl Into<f64>) -> Self {
         Self { power: Some(power.into()), ..self }
     }
 
@@ -62,7 +62,7 @@ impl<const N: usize> Brush<N> {
         Self { cuts_debris: false, ..self }
     }
 
-    /// Asks for each removed cell in [`Edited::cells`].
+    /// Asks for each removed cell in [`Edited::removed_cells`].
     #[must_use]
     pub fn list_cells(self) -> Self {
         Self { list_cells: true, ..self }
@@ -138,18 +138,13 @@ pub struct Edited<const N: usize> {
     /// The cells that it put in.
     pub added: Tally,
     /// Each removed cell and what it held, if the brush [asked for them](Brush::list_cells).
-    pub cells: Vec<([i32; N], Cell)>,
+    pub removed_cells: Vec<([i32; N], Cell)>,
 }
 
 impl<const N: usize> Edited<N> {
-    /// How many cells of a material it removed.
-    pub fn count(&self, material: MaterialId) -> u64 {
-        self.removed.count(material)
-    }
-
     pub(crate) fn merge(&mut self, other: Self) {
         self.removed.merge(&other.removed);
         self.added.merge(&other.added);
-        self.cells.extend(other.cells);
+        self.removed_cells.extend(other.removed_cells);
     }
 }

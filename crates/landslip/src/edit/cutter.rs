@@ -27,7 +27,7 @@ impl<const N: usize> Cutter<'_, N> {
             plane.tally(cells, count, &mut self.edited.removed);
             if self.rule.list_cells {
                 self.edited
-                    .cells
+                    .removed_cells
                     .extend(cells.indices().map(|index| (position.cell(index), chunk.get(index).unpack())));
             }
             if let (Phase::Solid, Some(wounds)) = (plane.phase, &mut self.wounds) {

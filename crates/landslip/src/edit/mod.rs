@@ -3,11 +3,12 @@
 mod brush;
 mod cutter;
 mod editor;
-mod ground;
 mod scorch;
+mod settle;
+mod store;
 
 pub(crate) use brush::Rule;
 pub use brush::{Brush, Edited, Tint};
 pub(crate) use editor::{Editor, Scratch};
-pub(crate) use ground::Ground;
 pub(crate) use scorch::scorch;
+pub(crate) use store::Store;

@@ -7,7 +7,7 @@ use super::dice::Purpose;
 use super::rules::{Change, Trigger};
 use super::wake::{Alarm, Zone};
 use super::words::{self, Words, band};
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, kernels, sides};
 use crate::material::Phase;
 use crate::math;
@@ -26,28 +26,27 @@ struct Found {
 }
 
 pub(super) fn run<const N: usize, const W: usize>(
-    ground: &mut Ground<N>,
+    store: &mut Store<N>,
     zones: &[Zone<N>],
     step: &Step<N>,
     alarm: &mut Alarm<N>,
 ) -> Held<N> {
     let starters: crate::material::ByteSet = step.rules.changes.iter().map(|change| change.from).collect();
     let has_starter = |position: &ChunkPos<N>| {
-        let planes = ground.grid.chunk(*position).map_or(&[][..], |chunk| chunk.planes());
-        planes.iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
+        store.grid.planes(*position).iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
     };
     let chunks = zones.iter().map(|zone| zone.0).filter(has_starter);
-    let found = threads::map(step.shared, chunks, |position| (position, find::<N, W>(&ground.grid, position, step)));
+    let found = threads::map(step.shared, chunks, |position| (position, find::<N, W>(&store.grid, position, step)));
 
     let mut held = Held::default();
     for (position, Found { winners, restless, clinging }) in found {
         alarm.set(restless.band().bounds().shifted(position.origin()));
         held.entry(position).or_default().add(clinging.band());
         for (number, side, index) in winners {
-            apply(ground, &step.rules.changes[number], position.cell(index), side, step, |cell| {
+            apply(store, &step.rules.changes[number], position.cell(index), side, step, |cell| {
                 alarm.set(Region::of_cell(cell));
                 let index = Layout::index(cell);
-                held.entry(ChunkPos::of_cell(cell)).or_default().add_word(index / 64, 1 << (index % 64));
+                held.entry(ChunkPos::of_cell(cell)).or_default().add_cell(index);
             });
         }
     }
@@ -102,35 +101,35 @@ kernels::wide_kernel! {
 
 /// Makes a change, unless an earlier one has taken its cells. `changed` is told of each cell.
 pub(super) fn apply<const N: usize>(
-    ground: &mut Ground<N>,
+    store: &mut Store<N>,
     change: &Change,
     mut cell: [i32; N],
     side: usize,
     step: &Step<N>,
     mut changed: impl FnMut([i32; N]),
 ) {
-    let mut convert = |ground: &mut Ground<N>, cell, contents: Packed| {
-        if ground.grid.packed(cell).byte != contents.byte {
-            ground.convert(cell, contents);
+    let mut convert = |store: &mut Store<N>, cell, contents: Packed| {
+        if store.grid.packed(cell).byte != contents.byte {
+            store.convert(cell, contents);
             changed(cell);
         }
     };
     let plain = |byte| Packed { byte, ..Packed::default() };
-    let is = |ground: &Ground<N>, cell, byte| ground.grid.packed(cell).byte == byte;
+    let is = |store: &Store<N>, cell, byte| store.grid.packed(cell).byte == byte;
     match change.trigger {
-        _ if !is(ground, cell, change.from) => {}
-        Trigger::Time => convert(ground, cell, plain(change.into)),
+        _ if !is(store, cell, change.from) => {}
+        Trigger::Time => convert(store, cell, plain(change.into)),
         Trigger::Touch { partner, into } => {
             let other = math::add(cell, math::along(side / 2, [-1, 1][side % 2]));
-            if is(ground, other, partner) {
-                convert(ground, cell, plain(change.into));
-                convert(ground, other, plain(into));
+            if is(store, other, partner) {
+                convert(store, cell, plain(change.into));
+                convert(store, other, plain(into));
             }
         }
         // It sets from firm ground upward, so what it becomes is held, however deep it lies.
         Trigger::Rest => {
-            while is(ground, cell, change.from) && !can_slide(&ground.grid, cell, change.from, step) {
-                convert(ground, cell, Packed { byte: change.into, ..ground.grid.packed(cell) });
+            while is(store, cell, change.from) && !can_slide(&store.grid, cell, change.from, step) {
+                convert(store, cell, Packed { byte: change.into, ..store.grid.packed(cell) });
                 cell[1] += 1;
             }
         }

@@ -1,7 +1,7 @@
 //! The chances of one step. Each depends on only the seed, the step, a purpose and a place.
 
 use crate::grid::ChunkPos;
-use crate::math::Random;
+use crate::random::Random;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {

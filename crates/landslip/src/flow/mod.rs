@@ -21,7 +21,7 @@ mod words;
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::flight::Flight;
 use crate::grid::{ChunkPos, Grid, Layout, Region};
 use crate::material::{Materials, Tally};
@@ -102,13 +102,13 @@ impl<const N: usize> Flow<N> {
     }
 
     /// Runs one step, and returns what left by each open side, which is counted as removed.
-    pub fn step(&mut self, ground: &mut Ground<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
-        step_either(self, ground, flight, seed)
+    pub fn step(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
+        step_either(self, store, flight, seed)
     }
 
     /// `W` is the number of words in a chunk.
-    fn run<const W: usize>(&mut self, ground: &mut Ground<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
-        let zones = self.alarm.zones(&ground.grid, &flight.room, &self.rules);
+    fn run<const W: usize>(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
+        let zones = self.alarm.zones(&store.grid, &flight.room, &self.rules);
         let shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
         let step = Step { rules: &self.rules, dice: Dice::new(seed, self.steps), flight, shared };
         self.alarm.clear();
@@ -117,20 +117,20 @@ impl<const N: usize> Flow<N> {
             Vec::new()
         } else {
             threads::enter(shared, || {
-                let held = chemistry::run::<N, W>(ground, &zones, &step, &mut self.alarm);
-                let mut tiles = tiles::Tiles::<N, W>::gather(&ground.grid, &zones, &held, &step, &mut self.arena.0);
+                let held = chemistry::run::<N, W>(store, &zones, &step, &mut self.alarm);
+                let mut tiles = tiles::Tiles::<N, W>::gather(&store.grid, &zones, &held, &step, &mut self.arena.0);
                 fall::run(&mut tiles, &step);
                 pairs::run(&mut tiles, &step);
-                let mut left = tiles.scatter(ground, &step, &mut self.alarm);
-                let transfers = self.pools.plan(&ground.grid, &zones, &tiles, &step, &mut self.alarm);
-                level::carry_out(&mut ground.grid, transfers, &step, &mut left, |cell| {
+                let mut left = tiles.scatter(store, &step, &mut self.alarm);
+                let transfers = self.pools.plan(&store.grid, &zones, &tiles, &step, &mut self.alarm);
+                level::carry_out(&mut store.grid, transfers, &step, &mut left, |cell| {
                     self.alarm.set(Region::of_cell(cell))
                 });
-                left.iter().for_each(|(_, cells)| ground.removed.merge(cells));
+                left.iter().for_each(|(_, cells)| store.removed.merge(cells));
                 left
             })
         };
-        self.alarm.catch_up(&mut ground.grid);
+        self.alarm.catch_up(&mut store.grid);
         self.stirring = self.alarm.is_set();
         self.steps += 1;
         left
@@ -138,15 +138,15 @@ impl<const N: usize> Flow<N> {
 }
 
 /// Not generic, so that all of flow is compiled, optimized, with this crate.
-fn step_either(flow: &mut dyn Any, ground: &mut dyn Any, flight: &dyn Any, seed: u64) -> Vec<(Side, Tally)> {
+fn step_either(flow: &mut dyn Any, store: &mut dyn Any, flight: &dyn Any, seed: u64) -> Vec<(Side, Tally)> {
     fn step_in<const N: usize, const W: usize>(
         flow: &mut dyn Any,
-        ground: &mut dyn Any,
+        store: &mut dyn Any,
         flight: &dyn Any,
         seed: u64,
     ) -> Option<Vec<(Side, Tally)>> {
-        Some(flow.downcast_mut::<Flow<N>>()?.run::<W>(ground.downcast_mut()?, flight.downcast_ref()?, seed))
+        Some(flow.downcast_mut::<Flow<N>>()?.run::<W>(store.downcast_mut()?, flight.downcast_ref()?, seed))
     }
-    let flat = step_in::<2, { Layout::<2>::WORDS }>(flow, ground, flight, seed);
-    flat.or_else(|| step_in::<3, { Layout::<3>::WORDS }>(flow, ground, flight, seed)).unwrap_or_default()
+    let flat = step_in::<2, { Layout::<2>::WORDS }>(flow, store, flight, seed);
+    flat.or_else(|| step_in::<3, { Layout::<3>::WORDS }>(flow, store, flight, seed)).unwrap_or_default()
 }

@@ -191,7 +191,7 @@ kernels::wide_kernel! {
         let components = Components::of(band(&still));
         let labelled = Labelled { cells: band(&still), components: &components };
         let mut shores = vec![Shore::default(); components.list().len()];
-        let inner: Words<W> = words::within(position, &position.cells().grown(-1));
+        let inner: Words<W> = words::within(position, &position.region().grown(-1));
         labelled.each_within(band(&words::each::<W>(|at| !inner[at])), |component| shores[usize::from(component)].borders = true);
 
         let covered = words::beside::<N, W>(&all, &same(position.step(1, 1)), 1, 1);
@@ -207,24 +207,29 @@ kernels::wide_kernel! {
             true => band(&open_here).contains(Layout::index(cell)),
             false => step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, liquid),
         };
+        // What runs down the face of a body must not stop it from spreading at its foot.
+        let mut level_here = open_here;
+        words::add(&mut level_here, |at| all[at] & moved[at]);
         for (axis, toward) in sides::<N>().filter(|&side| side != (1, -1)) {
-            // What runs down the face of a body must not stop it from spreading at its foot.
-            let passable = |position, mut open: Words<W>| {
-                if let Some(tile) = tiles.at(position).filter(|_| axis != 1) {
-                    let all = same(position);
-                    words::add(&mut open, |at| all[at] & tile.moved[at]);
+            let (next, mut facing) = (position.step(axis, toward), [0; W]);
+            let mut beyond = [0; W];
+            if band(&still).meets_box(&position.clip(&next.region().grown(1))) {
+                beyond = open(next);
+                if let Some(tile) = tiles.at(next).filter(|_| axis != 1) {
+                    let kinds = tiles.kinds.iter().zip(&*tile.planes).filter(|(kind, _)| kind.byte == liquid);
+                    kinds.for_each(|(_, all)| words::add(&mut beyond, |at| all[at] & tile.moved[at]));
                 }
-                open
-            };
-            let next = position.step(axis, toward);
-            let facing = words::beside::<N, W>(&passable(position, open_here), &passable(next, open(next)), axis, toward);
-            for index in band(&words::each::<W>(|at| still[at] & facing[at])).indices() {
+            }
+            let here = if axis == 1 { &open_here } else { &level_here };
+            if toward > 0 { words::ahead::<N, W>(&mut facing, here, &beyond, axis) } else { words::behind::<N, W>(&mut facing, here, &beyond, axis) }
+            (0..W).for_each(|at| facing[at] &= still[at]);
+            for index in band(&facing).trimmed().indices() {
                 let (cell, way) = (position.cell(index), math::along(axis, toward));
                 let mut place = |place| shores[usize::from(labelled.at(index))].places.push(place);
                 if axis == 1 { place(math::add(cell, way)) } else { level::run_out(cell, way, &grid.region(), is_open, is_same, place) }
             }
         }
-        shores.iter_mut().for_each(|shore| shore.places.sort_by_key(|cell| cell[1]));
+        shores.iter_mut().for_each(|shore| shore.places.sort_unstable_by_key(|cell| cell[1]));
         Some(Pool { liquid, cells: band(&still).trimmed().to_bits(), components, shores })
     }
 }

@@ -6,7 +6,7 @@ use super::Step;
 use super::chemistry::Held;
 use super::wake::{Alarm, Zone, column_order};
 use super::words::{self, Words, band};
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::grid::{Band, Chunk, ChunkPos, Grid, Layout, Plane, Region, Source, Values, kernels};
 use crate::material::{ByteSet, Phase, Tally};
 use crate::settings::Side;
@@ -87,10 +87,21 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
     }
 
     /// Writes the tiles back, and returns what is past each open side.
-    pub fn scatter(&mut self, ground: &mut Ground<N>, step: &Step<N>, alarm: &mut Alarm<N>) -> Vec<(Side, Tally)> {
+    pub fn scatter(&mut self, store: &mut Store<N>, step: &Step<N>, alarm: &mut Alarm<N>) -> Vec<(Side, Tally)> {
         let mut left = Vec::new();
         if step.flight.room != step.flight.terrain {
             self.all.iter_mut().filter(|tile| tile.changed).for_each(|tile| tile.spill(&self.kinds, step, &mut left));
+        }
+        // One material alone is copied back sooner than a thread could be handed it.
+        if let [_, Kind { byte, phase, .. }] = self.kinds[..] {
+            for tile in &mut self.all {
+                alarm.set(tile.restless_cells());
+                if tile.changed {
+                    let (cells, colors) = (&tile.planes[1], std::mem::take(&mut tile.colors));
+                    store.grid.change(tile.position, |chunk| chunk.replace_fluids_by(phase, byte, cells, colors));
+                }
+            }
+            return left;
         }
         let mut phases = vec![Phase::Powder, Phase::Liquid, Phase::Gas];
         phases.retain(|&phase| self.kinds[1..].iter().any(|kind| kind.phase == phase));
@@ -98,12 +109,12 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
             let planes = tile.changed.then(|| {
                 SmallVec::<[_; 1]>::from_iter(phases.iter().filter_map(|&phase| tile.plane_of(phase, &self.kinds)))
             });
-            (tile.position, band(tile.restless).bounds::<N>(), planes, std::mem::take(&mut tile.colors))
+            (tile.position, tile.restless_cells(), planes, std::mem::take(&mut tile.colors))
         });
         for (position, restless, planes, colors) in built {
-            alarm.set(restless.shifted(position.origin()));
+            alarm.set(restless);
             if let Some(planes) = planes {
-                ground.grid.change(position, |chunk| chunk.replace_fluids(planes.into_iter(), colors));
+                store.grid.change(position, |chunk| chunk.replace_fluids(planes.into_iter(), colors));
             }
         }
         left
@@ -148,7 +159,10 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
     /// Swaps the colors of each of `cells` and the cell `stride` indices on, lowest first.
     #[inline(always)]
     pub fn swap_colors(&mut self, cells: Band, stride: usize) {
-        if let Values::Each(colors) = &mut self.colors {
+        // Most of what flows has no color of its own, and a cursor shares the colors, which would have to be copied.
+        if let Values::Each(colors) = &mut self.colors
+            && cells.indices().any(|index| colors[index] != colors[index + stride])
+        {
             let colors = std::sync::Arc::make_mut(colors);
             for (at, word) in cells.nonzero() {
                 kernels::ones(word).for_each(|bit| colors.swap(at * 64 + bit, at * 64 + bit + stride));
@@ -185,6 +199,11 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
                 );
             }
         }
+    }
+
+    #[inline]
+    fn restless_cells(&self) -> Region<N> {
+        band(self.restless).bounds::<N>().shifted(self.position.origin())
     }
 
     fn plane_of(&self, phase: Phase, kinds: &[Kind]) -> Option<Plane<N>> {

@@ -9,7 +9,7 @@ use super::dice::{Dice, Purpose};
 use super::rules::{Rules, Trigger};
 use super::wake::column_order;
 use super::{Flow, Step, chemistry, level};
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::flight::Flight;
 use crate::grid::{Cell, ChunkPos, Grid, Layout, Packed, Region, Space, sides};
 use crate::material::{MaterialDef, MaterialId, Materials, Phase, Reaction, Transition};
@@ -17,7 +17,7 @@ use crate::math::{self, along};
 use crate::settings::{Settings, Side};
 
 struct Twin<'a, const N: usize> {
-    ground: &'a mut Ground<N>,
+    store: &'a mut Store<N>,
     step: Step<'a, N>,
     /// The terrain, and as far past its open sides as a cell can get in a step.
     cells: Vec<[i32; N]>,
@@ -30,7 +30,7 @@ fn bit<const N: usize>(cell: [i32; N], word: impl Fn(usize) -> u64) -> bool {
 
 impl<const N: usize> Twin<'_, N> {
     fn byte(&self, cell: [i32; N]) -> u8 {
-        self.ground.grid.packed(cell).byte
+        self.store.grid.packed(cell).byte
     }
 
     fn phase(&self, cell: [i32; N]) -> Option<Phase> {
@@ -48,14 +48,14 @@ impl<const N: usize> Twin<'_, N> {
     }
 
     fn swap(&mut self, a: [i32; N], b: [i32; N]) {
-        for (cell, contents) in [(a, self.ground.grid.packed(b)), (b, self.ground.grid.packed(a))] {
-            self.ground.grid.put(cell, self.ground.materials.of(contents.byte).phase, contents);
+        for (cell, contents) in [(a, self.store.grid.packed(b)), (b, self.store.grid.packed(a))] {
+            self.store.grid.put(cell, self.store.materials.of(contents.byte).phase, contents);
         }
     }
 
     fn react(&mut self) {
         let mut winners = Vec::new();
-        for (cell, contents) in self.ground.grid.iter_packed() {
+        for (cell, contents) in self.store.grid.iter_packed() {
             for (number, change) in
                 self.step.rules.changes.iter().enumerate().filter(|(_, it)| it.from == contents.byte)
             {
@@ -65,7 +65,7 @@ impl<const N: usize> Twin<'_, N> {
                         Trigger::Time => side == 0 && !self.moved.contains(&cell),
                         Trigger::Rest => side == 0 && self.phase(math::sub(cell, along(1, 1))) == Some(Phase::Solid),
                         Trigger::Touch { partner, .. } => {
-                            self.ground.grid.region().contains(other) && self.byte(other) == partner
+                            self.store.grid.region().contains(other) && self.byte(other) == partner
                         }
                     };
                     let (chunk, index) = (ChunkPos::of_cell(cell), Layout::index(cell));
@@ -78,7 +78,7 @@ impl<const N: usize> Twin<'_, N> {
         }
         winners.sort();
         for (_, number, side, _, cell) in winners {
-            chemistry::apply(self.ground, &self.step.rules.changes[number], cell, side, &self.step, |cell| {
+            chemistry::apply(self.store, &self.step.rules.changes[number], cell, side, &self.step, |cell| {
                 self.moved.extend([cell])
             });
         }
@@ -132,12 +132,12 @@ impl<const N: usize> Twin<'_, N> {
 
     fn spill(&mut self) {
         for &cell in self.cells.iter().filter(|&&cell| !self.step.flight.terrain.contains(cell)) {
-            self.ground.convert(cell, Packed::default());
+            self.store.convert(cell, Packed::default());
         }
     }
 
     fn level(&mut self) {
-        let grid = &self.ground.grid;
+        let grid = &self.store.grid;
         let liquid =
             self.cells.iter().filter(|&cell| self.phase(*cell) == Some(Phase::Liquid) && !self.moved.contains(cell));
         let mut unseen: BTreeMap<_, _> = liquid.map(|&cell| (cell, self.byte(cell))).collect();
@@ -177,8 +177,8 @@ impl<const N: usize> Twin<'_, N> {
             }
         }
         let mut left = Vec::new();
-        level::carry_out(&mut self.ground.grid, transfers, &self.step, &mut left, |_| {});
-        left.iter().for_each(|(_, cells)| self.ground.removed.merge(cells));
+        level::carry_out(&mut self.store.grid, transfers, &self.step, &mut left, |_| {});
+        left.iter().for_each(|(_, cells)| self.store.removed.merge(cells));
     }
 
     fn run(mut self) {
@@ -220,7 +220,7 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
     let region = Region::new(half.map(|part| -part), half.map(|part| part - rng.i32(0..2)));
     let flight = Flight::new(&settings, &Space { origin: [0.0; N], cell_size: 1.0 }, region);
     let (rules, mut flow) = (Rules::new(&materials, &settings), Flow::new(&materials, &settings));
-    let mut grounds = [(); 2].map(|()| Ground::new(Grid::empty(region), materials.clone().into()));
+    let mut grounds = [(); 2].map(|()| Store::new(Grid::empty(region), materials.clone().into()));
     let cells: Vec<_> = region.grown(2).cells().collect();
     for number in 0..steps {
         for _ in 0..if number == 0 { 25 } else { u8::from(number > steps / 2 && rng.u8(..10) == 0) } {
@@ -229,13 +229,13 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
             let (material, colored) = (kinds[rng.usize(..kinds.len())], seed.is_multiple_of(3) && rng.bool());
             for cell in block.intersection(&region).cells() {
                 let contents = Cell { material, color: colored.then(|| [rng.u8(..), 0, 0]) }.pack().unwrap();
-                grounds.iter_mut().for_each(|ground| ground.convert(cell, contents));
+                grounds.iter_mut().for_each(|store| store.convert(cell, contents));
             }
         }
         let [fast, plain] = &mut grounds;
         flow.step(fast, &flight, seed);
         let step = Step { rules: &rules, dice: Dice::new(seed, number), flight: &flight, shared: false };
-        Twin { ground: plain, step, cells: cells.clone(), moved: BTreeSet::new() }.run();
+        Twin { store: plain, step, cells: cells.clone(), moved: BTreeSet::new() }.run();
         if fast.grid.digest() != plain.grid.digest() {
             let wrong =
                 cells.iter().map(|&cell| (cell, fast.grid.get(cell), plain.grid.get(cell))).find(|(_, a, b)| a != b);

@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::rules::Rules;
 use crate::grid::{ChunkPos, Grid, Layout, Region};
 use crate::material::Phase;
+use crate::math;
 
 /// How far from a change a reaction, or the first move, may be.
 const NEAR: i32 = 2;
@@ -41,7 +42,7 @@ impl<const N: usize> Alarm<N> {
 
     /// Passes over the step's own changes in the journal, as it has noted them more exactly.
     pub fn catch_up(&mut self, grid: &mut Grid<N>) {
-        self.read = Some(grid.seal_journal());
+        self.read = Some(grid.hold_journal());
     }
 
     /// The same alarm, with all that it needs of the grid's journal read into it.
@@ -51,20 +52,16 @@ impl<const N: usize> Alarm<N> {
 
     /// What the last step left restless, and what others have touched since.
     fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
-        let all;
-        let touched = match self.read.and_then(|read| grid.journal().from(read)) {
-            Some(touched) => touched,
-            None => {
-                all = grid.filled_chunks();
-                &all
-            }
-        };
+        let touched = self.read.and_then(|read| grid.journal().since_held(read));
+        let mut touched = touched.map_or_else(|| grid.filled_chunks(), |touched| touched.copied().collect());
+        touched.sort_unstable();
+        touched.dedup();
         let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
         let mut changed = self.restless.clone();
         for &chunk in
-            touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.cells().grown(1 + REACH).chunks().any(is_lively))
+            touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively))
         {
-            changed.insert(chunk, chunk.cells());
+            changed.insert(chunk, chunk.region());
         }
 
         changed
@@ -79,15 +76,15 @@ impl<const N: usize> Alarm<N> {
         // Boxes that stand on each other become one, which spares most of the work where much moves.
         boxes.sort_unstable_by_key(|cells| (cells.min[0], cells.min[2 % N], cells.min[1]));
         boxes.dedup_by(|upper, lower| {
-            let stacked =
-                (0..N).step_by(2).all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
+            let stacked = math::level_axes::<N>()
+                .all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
             let joins = stacked && upper.min[1] <= lower.max[1];
             *lower = if joins { lower.union(upper) } else { *lower };
             joins
         });
         for cells in boxes.iter().map(|cells| cells.grown(REACH).intersection(&reachable)) {
             for chunk in cells.chunks() {
-                widen(&mut zones, chunk, &cells.intersection(&chunk.cells()));
+                widen(&mut zones, chunk, &cells.intersection(&chunk.region()));
             }
         }
         let mut zones: Vec<_> = zones.into_iter().filter(|(chunk, _)| grid.is_loaded(*chunk)).collect();
@@ -118,9 +115,9 @@ fn with_its_load<const N: usize>(
     let (mut cells, mut chunk) = (first.grown(NEAR), ChunkPos::of_cell(first.min));
     while carries_a_load(grid, &cells) {
         chunk.0[1] = ChunkPos::of_cell(cells.max).0[1];
-        cells.max[1] = chunk.cells().max[1];
+        cells.max[1] = chunk.region().max[1];
         let covers = |other: &Region<N>| {
-            (0..N).step_by(2).all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
+            math::level_axes::<N>().all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
         };
         if changed.get(&chunk).is_some_and(|other| other != first && covers(other)) {
             break;
@@ -135,8 +132,7 @@ fn carries_a_load<const N: usize>(grid: &Grid<N>, cells: &Region<N>) -> bool {
     (layer.min[1], layer.max[1]) = (cells.max[1], cells.max[1] + 1);
     layer.chunks().any(|position| {
         let words = Layout::words_of(&position.clip(&layer));
-        let mut planes = grid.chunk(position).into_iter().flat_map(|chunk| chunk.planes());
-        planes.any(|plane| {
+        grid.planes(position).iter().any(|plane| {
             matches!(plane.phase, Phase::Powder | Phase::Liquid) && !plane.band().within(words.clone()).is_empty()
         })
     })

@@ -127,7 +127,7 @@ pub(super) fn matching<const N: usize, const W: usize>(
 ) -> Words<W> {
     let with_air = passes(0) && grid.is_loaded(position);
     let mut out = if with_air { within(position, region) } else { [0; W] };
-    for plane in grid.chunk(position).map_or(&[][..], |chunk| chunk.planes()) {
+    for plane in grid.planes(position) {
         let cells = plane.band();
         let words = out[cells.range()].iter_mut().zip(cells.words);
         match plane.share(&passes) {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::forest::Forest;
 use crate::grid::{Bits, CellSet, ChunkPos, Grid, Layout, kernels};
 use crate::material::{Fracture, Materials, Tally};
-use crate::math::Random;
+use crate::random::Random;
 use runs::{Run, Runs};
 use sites::Sites;
 

@@ -5,7 +5,8 @@ use wide::f32x4;
 use super::runs::Run;
 use crate::grid::kernels;
 use crate::material::{Fracture, Materials};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 /// How far a chunk's site strays from its point of the lattice, in edges.
 const JITTER: f32 = 0.38;

@@ -26,7 +26,7 @@ impl<const N: usize> Draft<N> {
     pub(crate) fn make(generator: &dyn Generator<N>, site: &Site<N>) -> (Contents<N>, Option<Error>) {
         let known = site.materials.by_byte().map(|(byte, _)| byte).collect();
         let (bytes, colors, data, mistake) = Default::default();
-        let mut draft = Self { cells: site.cells(), known, bytes, colors, data, mistake };
+        let mut draft = Self { cells: site.region(), known, bytes, colors, data, mistake };
         generator.generate(site, &mut draft);
         let cells = Chunk::from_dense(&draft.bytes, &draft.colors, site.materials);
         (Contents { cells, data: draft.data }, draft.mistake)

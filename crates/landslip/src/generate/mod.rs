@@ -1,18 +1,18 @@
-//! Where the chunks of an infinite world come from.
+//! Where the chunks of an infinite world come from: the built-in [`Archipelago`], or a game's own [`Generator`].
 
+mod archipelago;
 mod draft;
-mod islands;
 mod noise;
 
 use serde::{Deserialize, Serialize};
 
+pub use archipelago::{Archipelago, Biome, Relief};
 pub use draft::Draft;
-pub use islands::{Biome, Islands, Relief};
 
 use crate::grid::{ChunkPos, Region};
 use crate::growth::Growth;
 use crate::material::Materials;
-use crate::math::Random;
+use crate::random::Random;
 
 /// Makes the chunks of an infinite world.
 ///
@@ -21,7 +21,7 @@ use crate::math::Random;
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// use landslip::{Draft, Generator, Site};
+/// use landslip::generate::{Draft, Generator, Site};
 ///
 /// struct Plain;
 ///
@@ -29,7 +29,7 @@ use crate::math::Random;
 ///     fn name(&self) -> &str { "plain" }
 ///     fn version(&self) -> u32 { 1 }
 ///     fn generate(&self, site: &Site<2>, draft: &mut Draft<2>) {
-///         let mut ground = site.cells();
+///         let mut ground = site.region();
 ///         ground.max[1] = 0;
 ///         draft.fill(ground, MaterialId::STONE);
 ///     }
@@ -105,8 +105,8 @@ impl<'a, const N: usize> Site<'a, N> {
     }
 
     /// Its cells.
-    pub fn cells(&self) -> Region<N> {
-        self.chunk.cells()
+    pub fn region(&self) -> Region<N> {
+        self.chunk.region()
     }
 
     /// The terrain's materials, to look the game's own up by name.

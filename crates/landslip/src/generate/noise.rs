@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 /// Smooth hills and hollows about one unit apart, mostly within 0.6 of zero.
 pub(super) struct Noise<const D: usize> {

@@ -60,6 +60,19 @@ impl<'a> Band<'a> {
         self.within(other.range()).nonzero().any(|(at, word)| word & other.word(at) != 0)
     }
 
+    /// Whether it has a cell in a box within the chunk.
+    #[inline(always)]
+    pub fn meets_box<const N: usize>(self, local: &Region<N>) -> bool {
+        let (mut first, mut all) = (Layout::row(local.min), 0);
+        for _ in local.min[1]..local.max[1] {
+            for row in first..first + local.depth() {
+                all |= self.row::<N>(row);
+            }
+            first += Layout::<N>::DEPTH;
+        }
+        all & kernels::span(local.min[0], local.max[0]) != 0
+    }
+
     #[inline]
     pub fn within(self, range: Range<usize>) -> Self {
         let (start, end) = (range.start.max(self.first), range.end.min(self.range().end));
@@ -207,6 +220,11 @@ impl Bits {
             None if bits != 0 => self.cover(at..at + 1)[0] = bits,
             None => {}
         }
+    }
+
+    #[inline]
+    pub fn add_cell(&mut self, index: usize) {
+        self.add_word(index / 64, 1 << (index % 64));
     }
 
     #[inline]

@@ -11,7 +11,7 @@ impl<const N: usize> Grid<N> {
         region.validate_bulk()?;
         let mut grid = Self::empty(region);
         for position in region.chunks() {
-            let part = region.intersection(&position.cells());
+            let part = region.intersection(&position.region());
             let chunk = Chunk::from_fn(&part, |cell| contents(cell).into())?;
             grid.set_chunk(position, chunk);
         }
@@ -38,7 +38,7 @@ impl<const N: usize> Grid<N> {
         floor.max[1] = floor.max[1].min(floor.min[1] + i32::from(contents.byte != 0));
         let mut mask = Bits::default();
         for mut position in floor.chunks() {
-            let columns = floor.intersection(&position.cells());
+            let columns = floor.intersection(&position.region());
             let top_of = |cell: [i32; N]| cell[1].saturating_add(height(cell).max(0)).min(region.max[1]);
             let tops: Vec<i32> = columns.cells().map(top_of).collect();
             let (lowest, highest) =
@@ -48,7 +48,7 @@ impl<const N: usize> Grid<N> {
                 under_all.max[1] = lowest;
                 mask.set_box(&position.clip(&under_all));
                 for (mut cell, &top) in columns.cells().zip(&tops) {
-                    for y in lowest.max(position.origin()[1])..top.min(position.cells().max[1]) {
+                    for y in lowest.max(position.origin()[1])..top.min(position.region().max[1]) {
                         cell[1] = y;
                         mask.add_word(Layout::index(cell) / 64, 1 << (Layout::index(cell) % 64));
                     }
@@ -149,7 +149,7 @@ impl<const N: usize> Grid<N> {
             let filled = chunk.filled().band().bounds().shifted(position.origin());
             let landed = filled.intersection(&wanted).shifted(offset);
             for target in landed.chunks() {
-                let part = landed.intersection(&target.cells());
+                let part = landed.intersection(&target.region());
                 moved.change(target, |into| into.copy_moved(chunk, &part, offset));
             }
         }

@@ -192,6 +192,21 @@ impl<const N: usize> Chunk<N> {
         self.digest.take();
     }
 
+    /// The same for cells of one material, given as all the words of a chunk. It writes in place where it can.
+    #[inline]
+    pub fn replace_fluids_by(&mut self, phase: Phase, byte: u8, cells: &[u64], colors: Values<u32>) {
+        let solids = usize::from(self.plane(Phase::Solid).is_some());
+        if let [only] = &mut self.planes[solids..]
+            && only.phase == phase
+            && only.overwrite(byte, cells)
+        {
+            self.colors = colors;
+            self.digest.take();
+        } else {
+            self.replace_fluids(Plane::from_materials(phase, [(byte, cells)].into_iter()).into_iter(), colors);
+        }
+    }
+
     /// Empties whatever is in `mask`.
     pub fn clear(&mut self, mask: Band) {
         let mut cells = Bits::default();

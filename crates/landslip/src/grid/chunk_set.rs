@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{ChunkPos, kernels};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 /// A bit for each chunk, in blocks of 8x8 or 4x4x4.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::values::Values;
-use super::{Band, Bits, Chunk, NO_COLOR};
-use crate::material::MaterialId;
+use super::{Band, Bits, Chunk, NO_COLOR, Plane, Share};
+use crate::material::{MaterialFilter, MaterialId};
 
 pub(super) fn digest<const N: usize>(chunk: &Chunk<N>) -> u64 {
     let mut bytes = Vec::new();
@@ -27,14 +27,17 @@ pub(super) fn digest<const N: usize>(chunk: &Chunk<N>) -> u64 {
     xxh3_64(&bytes)
 }
 
-/// The cells whose material or color is not the same in both. Shared buffers are not read.
-pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>) -> Bits {
+/// The cells whose material or color is not the same in both, and that the filter admits in either. Shared buffers
+/// are not read.
+pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>, only: &MaterialFilter) -> Bits {
+    let share = |plane: &Plane<N>| plane.share(|byte| only.admits(plane.phase, byte));
+    let counts = |plane: &&Plane<N>| share(plane) != Share::None;
     let mut changed = Bits::default();
-    for plane in old.planes().iter().filter(|plane| new.plane(plane.phase).is_none()) {
+    for plane in old.planes().iter().filter(counts).filter(|plane| new.plane(plane.phase).filter(counts).is_none()) {
         changed.add(plane.band());
     }
-    for plane in new.planes() {
-        let Some(before) = old.plane(plane.phase) else {
+    for plane in new.planes().iter().filter(counts) {
+        let Some(before) = old.plane(plane.phase).filter(counts) else {
             changed.add(plane.band());
             continue;
         };
@@ -46,6 +49,11 @@ pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>) -> Bits
         let kept = (before.band(), plane.band());
         add_differing(&before.bytes, &plane.bytes, kept, &mut changed);
         add_differing(old.colors(), new.colors(), kept, &mut changed);
+    }
+    if old.planes().iter().chain(new.planes()).any(|plane| share(plane) == Share::Some) {
+        let [was, is] = [old, new].map(|chunk| chunk.select(changed.band(), |phase, byte| only.admits(phase, byte)));
+        changed = was;
+        changed.add(is.band());
     }
     changed
 }

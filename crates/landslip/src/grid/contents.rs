@@ -5,8 +5,8 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Chunk, ChunkPos, Layout, NO_COLOR, Values, difference};
-use crate::material::{MaterialId, Materials, Renumbering};
-use crate::math::Random;
+use crate::material::{MaterialFilter, MaterialId, Materials, Renumbering};
+use crate::random::Random;
 use crate::{limits, record};
 
 /// The game's own bytes for a chunk.
@@ -32,7 +32,7 @@ pub(crate) struct Contents<const N: usize> {
 impl<const N: usize> Contents<N> {
     /// This costs nothing while the two share their buffers.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.data == other.data && difference(&self.cells, &other.cells).band().is_empty()
+        self.data == other.data && difference(&self.cells, &other.cells, &MaterialFilter::ALL).band().is_empty()
     }
 
     pub fn digest(&self) -> u64 {
@@ -87,7 +87,9 @@ impl<const N: usize> Contents<N> {
             let (&[red, green, blue, has_color], after) = rest.split_first_chunk()?;
             (*color, rest) = (super::pack_color((has_color != 0).then_some([red, green, blue])), after);
         }
-        Some(Self { cells: Chunk::from_dense(&cells, &colors, materials), data: GameData::of(rest) })
+        // With more data, the chunk could outgrow `longest` and be lost when it is next read.
+        let data = Some(rest).filter(|data| data.len() as u64 <= limits::CHUNK_DATA)?;
+        Some(Self { cells: Chunk::from_dense(&cells, &colors, materials), data: GameData::of(data) })
     }
 }
 

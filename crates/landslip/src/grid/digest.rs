@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::{Bookmark, ChunkPos, Grid};
-use crate::math::Random;
+use crate::random::Random;
 
 /// Adding up this many chunks again costs less than remembering them.
 const FEW_CHUNKS: usize = 64;

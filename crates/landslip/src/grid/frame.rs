@@ -4,10 +4,10 @@ use super::Region;
 use crate::math;
 use crate::rotation::Rotation;
 
-/// Takes the inner grid's `anchor` to the outer grid's `position`. Both are in cell space.
+/// Takes the inner grid's `origin` to the outer grid's `position`. Both are in cell space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame<const N: usize> {
-    anchor: [f64; N],
+    origin: [f64; N],
     position: [f64; N],
     /// Where the inner axes point, if it is turned.
     axes: Option<[[f64; N]; N]>,
@@ -16,11 +16,11 @@ pub(crate) struct Frame<const N: usize> {
 impl<const N: usize> Frame<N> {
     #[inline]
     pub fn shifted(offset: [f64; N]) -> Self {
-        Self { anchor: [0.0; N], position: offset, axes: None }
+        Self { origin: [0.0; N], position: offset, axes: None }
     }
 
-    pub fn turned(anchor: [f64; N], position: [f64; N], rotation: Rotation) -> Self {
-        Self { anchor, position, axes: (rotation != Rotation::NONE).then(|| rotation.axes()) }
+    pub fn turned(origin: [f64; N], position: [f64; N], rotation: Rotation) -> Self {
+        Self { origin, position, axes: (rotation != Rotation::NONE).then(|| rotation.axes()) }
     }
 
     #[inline]
@@ -36,12 +36,12 @@ impl<const N: usize> Frame<N> {
 
     #[inline]
     pub fn outer(&self, point: [f64; N]) -> [f64; N] {
-        math::add(self.outer_vector(math::sub(point, self.anchor)), self.position)
+        math::add(self.outer_vector(math::sub(point, self.origin)), self.position)
     }
 
     #[inline]
     pub fn inner(&self, point: [f64; N]) -> [f64; N] {
-        math::add(self.inner_vector(math::sub(point, self.position)), self.anchor)
+        math::add(self.inner_vector(math::sub(point, self.position)), self.origin)
     }
 
     /// The outer cell that holds the center of an inner one.

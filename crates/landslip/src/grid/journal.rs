@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use rustc_hash::FxHashSet;
+
 use super::ChunkPos;
 
 /// It is only a shortcut: a reader that it cannot serve compares every chunk instead.
@@ -12,6 +14,8 @@ pub(crate) struct Journal<const N: usize> {
     touched: Vec<ChunkPos<N>>,
     /// The last entry, unless a touch of the same chunk has to make a new one.
     latest: Option<ChunkPos<N>>,
+    /// A position whose reader needs to know exactly, and the chunks of the forgotten entries since.
+    held: Option<(u64, FxHashSet<ChunkPos<N>>)>,
 }
 
 /// How far a reader has got in one journal. The default belongs to none.
@@ -24,14 +28,20 @@ pub(crate) struct Bookmark {
 impl<const N: usize> Default for Journal<N> {
     fn default() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), forgotten: 0, touched: Vec::new(), latest: None }
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            forgotten: 0,
+            touched: Vec::new(),
+            latest: None,
+            held: None,
+        }
     }
 }
 
 impl<const N: usize> Clone for Journal<N> {
     /// A copy of a grid goes its own way, so no bookmark may carry over to it.
     fn clone(&self) -> Self {
-        Self { touched: self.touched.clone(), id: Self::default().id, ..*self }
+        Self { touched: self.touched.clone(), held: self.held.clone(), id: Self::default().id, ..*self }
     }
 }
 
@@ -45,9 +55,32 @@ impl<const N: usize> Journal<N> {
         // A reader further behind than this is as well served by comparing every chunk.
         let kept = chunks + 64;
         if self.touched.len() >= 2 * kept {
-            self.forgotten += self.touched.drain(..self.touched.len() - kept).len() as u64;
+            self.forget_all_but(kept);
         }
         self.touched.push(chunk);
+    }
+
+    fn forget_all_but(&mut self, kept: usize) {
+        let old = self.touched.drain(..self.touched.len() - kept);
+        let first = self.forgotten;
+        self.forgotten += old.len() as u64;
+        if let Some((position, chunks)) = &mut self.held {
+            chunks.extend(old.skip(position.saturating_sub(first) as usize));
+        }
+        self.held.take_if(|(_, chunks)| chunks.len() > 2 * kept);
+    }
+
+    /// [Seals](Self::seal) it for the one reader whose answer must not depend on how long the journal was.
+    pub fn hold(&mut self) -> u64 {
+        let position = self.seal();
+        self.held = Some((position, FxHashSet::default()));
+        position
+    }
+
+    /// The chunks touched since a position that is held, in no order.
+    pub fn since_held(&self, position: u64) -> Option<impl Iterator<Item = &ChunkPos<N>>> {
+        let (_, older) = self.held.as_ref().filter(|(held, _)| *held == position)?;
+        Some(older.iter().chain(self.from(position.max(self.forgotten))?))
     }
 
     /// The end, less one entry: a repeated touch of that chunk leaves no new one.

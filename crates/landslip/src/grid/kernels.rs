@@ -159,11 +159,20 @@ wide_kernel! {
             let count = (if edge < 64.0 { edge } else { 64.0 } + ROUND).to_bits() & 127;
             if count < 64 { u64::MAX << count } else { 0 }
         };
-        for (number, row) in rows.iter_mut().enumerate() {
-            let across = first + f64::from(number as i32);
+        let row = |number: i32| {
+            let across = first + f64::from(number);
             let room = radius_squared - across * across;
             let half = (if room > 0.0 { room } else { 0.0 }).sqrt();
-            *row = cells_from(x - half) & !cells_from(x + half) & clip;
+            cells_from(x - half) & !cells_from(x + half) & clip
+        };
+        // Four at a time, the last four overlapping those before: a plain loop leaves most of so few rows to its scalar tail.
+        let Some(last) = rows.len().checked_sub(4) else {
+            return (0..).zip(rows).for_each(|(number, bits)| *bits = row(number));
+        };
+        for start in (0..rows.len()).step_by(4).map(|start| start.min(last)) {
+            for (number, bits) in (start as i32..).zip(&mut rows[start..start + 4]) {
+                *bits = row(number);
+            }
         }
     }
 }

@@ -48,6 +48,7 @@ struct Row {
 }
 
 /// Union-find over runs, in which a parent always comes before its child.
+/// Not the crate's own forest: this one is 16 bits wide, and becomes the labels in place.
 struct Forest(Vec<u16>);
 
 impl Forest {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
@@ -85,13 +86,14 @@ impl<const N: usize> ChunkPos<N> {
 
     /// The chunk that holds a cell.
     #[inline]
-    pub fn of_cell(cell: [i32; N]) -> Self {
+    pub fn of_cell(cell: impl Into<[i32; N]>) -> Self {
+        let cell = cell.into();
         Self(math::each(|axis| cell[axis] >> Layout::<N>::SHIFT))
     }
 
     /// The chunk's cells.
     #[inline]
-    pub fn cells(self) -> Region<N> {
+    pub fn region(self) -> Region<N> {
         let min: [i32; N] = math::each(|axis| self.0[axis].saturating_mul(Self::EDGE));
         Region { min, max: math::each(|axis| min[axis].saturating_add(Self::EDGE)) }
     }
@@ -127,10 +129,23 @@ pub(crate) fn sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
     (0..2 * N).map(|side| (side / 2, [-1, 1][side % 2]))
 }
 
+/// The cells that share a face with one.
+#[inline]
+pub(crate) fn beside<const N: usize>(cell: [i32; N]) -> impl Iterator<Item = [i32; N]> {
+    sides::<N>().map(move |(axis, step)| math::add(cell, math::along(axis, step)))
+}
+
 /// Sorts cells by y, then z, then x.
 #[inline]
 pub(crate) fn lowest_first<const N: usize>(cell: [i32; N]) -> [i32; 3] {
     [cell[1], if N == 2 { 0 } else { cell[N - 1] }, cell[0]]
+}
+
+/// The chunks of a map, in an order that does not depend on the map.
+pub(crate) fn sorted_keys<const N: usize, T>(map: &FxHashMap<ChunkPos<N>, T>) -> Vec<ChunkPos<N>> {
+    let mut keys: Vec<_> = map.keys().copied().collect();
+    keys.sort_unstable();
+    keys
 }
 
 impl<const N: usize> Ord for ChunkPos<N> {

@@ -8,16 +8,6 @@ impl<const N: usize> Grid<N> {
         Self { loaded: Some(Default::default()), ..Self::empty(Region::ALL) }
     }
 
-    /// A grid with no cells, of which the same is loaded.
-    pub(crate) fn hollow(&self) -> Self {
-        Self { loaded: self.loaded.clone(), reach: self.reach, ..Self::empty(self.region) }
-    }
-
-    /// Takes all that a [hollow](Self::hollow) copy has. Its cells have to be those that that was made from.
-    pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
-        (self.region, self.reach, self.loaded) = (hollow.region, hollow.reach, hollow.loaded.clone());
-    }
-
     #[inline]
     pub(crate) fn is_infinite(&self) -> bool {
         self.loaded.is_some()
@@ -64,7 +54,7 @@ impl<const N: usize> Grid<N> {
 
     /// Forgets where cells once were, so that a query does not cross all that has been travelled.
     pub(crate) fn tighten_reach(&mut self) {
-        self.reach = self.chunks.keys().fold(Region::EMPTY, |all, chunk| all.union(&chunk.cells()));
+        self.reach = self.chunks.keys().fold(Region::EMPTY, |all, chunk| all.union(&chunk.region()));
     }
 
     /// For each side on which the next chunk is not loaded, that chunk and those of `cells` that touch it.
@@ -73,10 +63,10 @@ impl<const N: usize> Grid<N> {
             return Vec::new();
         }
         let beside = super::sides::<N>().map(|(axis, step)| position.step(axis, step));
-        let missing = beside.filter(|&next| !self.is_loaded(next) && self.region.meets(&next.cells()));
+        let missing = beside.filter(|&next| !self.is_loaded(next) && self.region.meets(&next.region()));
         let touching = missing.filter_map(|next| {
             let (mut face, mut both) = (Bits::default(), Bits::default());
-            face.set_box(&position.clip(&next.cells().grown(1)));
+            face.set_box(&position.clip(&next.region().grown(1)));
             (both.set_intersection(face.band(), cells) > 0).then_some((next, both))
         });
         touching.collect()

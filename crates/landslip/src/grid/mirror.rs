@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Bookmark, Chunk, ChunkPos, Grid};
-use crate::math::Random;
+use crate::random::Random;
 
 /// Each level takes four bits of a chunk's hash.
 const LEVELS: u32 = 4;
@@ -78,4 +78,16 @@ fn differences<const N: usize>(old: &Link<N>, new: &Link<N>, visit: &mut impl Fn
     let gone = old.chunks.iter().filter(|(position, _)| new.chunks.iter().all(|(kept, _)| kept != position));
     gone.for_each(|&(position, _)| visit(position, None));
     new.chunks.iter().for_each(|(position, chunk)| visit(*position, Some(chunk)));
+}
+
+impl<const N: usize> Grid<N> {
+    /// A grid with no cells, of which the same is loaded.
+    pub(crate) fn hollow(&self) -> Self {
+        Self { loaded: self.loaded.clone(), reach: self.reach, ..Self::empty(self.region) }
+    }
+
+    /// Takes all that a [hollow](Self::hollow) copy has. Its cells have to be those that that was made from.
+    pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
+        (self.region, self.reach, self.loaded) = (hollow.region, hollow.reach, hollow.loaded.clone());
+    }
 }

@@ -45,7 +45,7 @@ pub(crate) use journal::Bookmark;
 use journal::Journal;
 pub(crate) use labels::label;
 pub use layout::ChunkPos;
-pub(crate) use layout::{Layout, lowest_first, sides};
+pub(crate) use layout::{Layout, beside, lowest_first, sides, sorted_keys};
 pub(crate) use mirror::Mirror;
 pub(crate) use plane::{Plane, Share};
 pub(crate) use probe::Probe;
@@ -55,7 +55,7 @@ pub(crate) use space::Space;
 pub(crate) use values::{Source, Values};
 pub(crate) use view::View;
 pub(crate) use window::Window;
-pub(crate) use wounds::{Wound, Wounds, sorted_keys};
+pub(crate) use wounds::{Wound, Wounds};
 
 use crate::error::{self, Result};
 use crate::material::{Phase, Tally};
@@ -64,6 +64,14 @@ use crate::shared::Shared;
 /// A box of cells: a map read from a file, a stamp, a piece of debris, or a terrain's own cells.
 ///
 /// Air costs no memory. A clone shares its cells with the original until one of them changes.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let mut barrel = Grid2::from_fn(Region::of_size([6, 8]), |_| MaterialId::WOOD)?;
+/// barrel.set([2, 7], Cell::colored(MaterialId::STONE, [200, 30, 30]))?;
+/// assert_eq!((barrel.tally().count(MaterialId::WOOD), barrel.get([9, 9])), (47, Cell::AIR));
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Grid<const N: usize> {
     region: Region<N>,
@@ -87,7 +95,7 @@ pub type Grid3 = Grid<3>;
 const UNSORTED: Phase = Phase::Solid;
 
 impl<const N: usize> Grid<N> {
-    /// A grid of air.
+    /// A grid of air. It fails if the region is inside out, or past the [valid cells](crate::limits::COORDINATE).
     pub fn new(region: Region<N>) -> Result<Self> {
         region.validate().map(|()| Self::empty(region))
     }
@@ -154,6 +162,11 @@ impl<const N: usize> Grid<N> {
         }
     }
 
+    /// Takes a region that encloses its own.
+    pub(crate) fn widen_to(&mut self, region: Region<N>) -> Result<()> {
+        region.validate().map(|()| self.region = region)
+    }
+
     /// A box that holds every cell that is not air.
     #[inline]
     pub(crate) fn reach(&self) -> Region<N> {
@@ -189,9 +202,19 @@ impl<const N: usize> Grid<N> {
         self.journal.seal()
     }
 
+    pub(crate) fn hold_journal(&mut self) -> u64 {
+        self.journal.hold()
+    }
+
     #[inline]
     pub(crate) fn chunk(&self, position: ChunkPos<N>) -> Option<&Chunk<N>> {
         self.chunks.get(&position)
+    }
+
+    /// A chunk's planes. One of air has none.
+    #[inline]
+    pub(crate) fn planes(&self, position: ChunkPos<N>) -> &[Plane<N>] {
+        self.chunk(position).map_or(&[], Chunk::planes)
     }
 
     #[inline]
@@ -244,7 +267,7 @@ impl<const N: usize> Grid<N> {
         let mut entry = match self.chunks.entry(position) {
             Entry::Occupied(entry) => entry,
             Entry::Vacant(entry) => {
-                self.reach = self.reach.union(&position.cells());
+                self.reach = self.reach.union(&position.region());
                 entry.insert_entry(Chunk::default())
             }
         };

@@ -59,6 +59,17 @@ impl<const N: usize> Plane<N> {
         })
     }
 
+    /// Becomes these cells of one material, and says so, if that needs no new buffer.
+    #[inline]
+    pub fn overwrite(&mut self, byte: u8, cells: &[u64]) -> bool {
+        let (count, words) = (kernels::count(cells), self.words.as_mut().and_then(Arc::get_mut));
+        let fits = |words: &&mut [u64]| words.len() == cells.len() && (1..Layout::<N>::CELLS as u32).contains(&count);
+        let Some(words) = words.filter(fits) else { return false };
+        words.copy_from_slice(cells);
+        (self.count, self.bytes, self.present) = (count, Values::Same(byte), ByteSet::from_iter([byte]));
+        true
+    }
+
     /// Every material that it has, and perhaps some that it has lost.
     #[inline]
     pub fn materials(&self) -> ByteSet {

@@ -62,7 +62,8 @@ impl<const N: usize> Region<N> {
 
     /// Whether `cell` is one of its cells.
     #[inline]
-    pub fn contains(&self, cell: [i32; N]) -> bool {
+    pub fn contains(&self, cell: impl Into<[i32; N]>) -> bool {
+        let cell = cell.into();
         (0..N).all(|axis| self.min[axis] <= cell[axis] && cell[axis] < self.max[axis])
     }
 
@@ -195,6 +196,7 @@ impl<const N: usize> Region<N> {
         !self.intersection(other).is_empty()
     }
 
+    #[inline]
     pub(crate) fn encloses(&self, other: &Self) -> bool {
         other.is_empty() || self.intersection(other) == *other
     }

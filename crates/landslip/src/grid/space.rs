@@ -20,6 +20,12 @@ impl<const N: usize> Bounds<N> {
         math::scale(math::add(self.min, self.max), 0.5)
     }
 
+    /// Whether a point is in the box, or on its boundary.
+    pub fn contains<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> bool {
+        let point = math::point(point);
+        (0..N).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
+    }
+
     /// A box with the middle of its bottom at `feet`.
     #[inline]
     pub(crate) fn standing(feet: [f64; N], size: [f64; N]) -> Self {

@@ -52,6 +52,12 @@ impl<T: Copy + PartialEq> Values<T> {
             (_, Source::Same(new)) if alone => return *self = Self::Same(new),
             (Self::Same(old), Source::Same(new)) if *old == new => return,
             (Self::Same(old), _) => *self = Self::Each(std::iter::repeat_n(*old, len).collect()),
+            // Writing would copy all that is shared.
+            (Self::Each(old), Source::Same(new)) if Arc::strong_count(old) > 1 => {
+                if cells.indices().all(|index| old[index] == new) {
+                    return;
+                }
+            }
             (Self::Each(_), _) => {}
         }
         let Self::Each(values) = self else { return };

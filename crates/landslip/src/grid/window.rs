@@ -22,10 +22,11 @@ impl<const N: usize> Window<N> {
     /// The cells of a region that a filter admits.
     pub fn of(grid: &Grid<N>, region: Region<N>, filter: &MaterialFilter) -> Self {
         let mut window = Self::new(region);
-        grid.each_run(&region, filter, |first, length| {
-            let x = first[0] - region.min[0];
-            window.rows[region.row_number(first)] |= kernels::span(x, x + length);
-        });
+        for chunk in region.chunks() {
+            if let Some(view) = grid.view(chunk, filter) {
+                window.add_rows(chunk, chunk.region(), |row| view.row(row));
+            }
+        }
         window
     }
 
@@ -56,8 +57,17 @@ impl<const N: usize> Window<N> {
 
     /// Adds those of a chunk's `cells` that are inside the window.
     pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
-        let part = self.region.intersection(&chunk.cells());
-        if part.is_empty() || cells.words.is_empty() {
+        let (mut layers, words) = (chunk.region(), cells.range());
+        layers.max[1] = layers.min[1] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
+        layers.min[1] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
+        self.add_rows(chunk, layers, |row| cells.row::<N>(row));
+    }
+
+    /// Adds the rows of a chunk that reach into `part` of it.
+    #[inline(always)]
+    fn add_rows(&mut self, chunk: ChunkPos<N>, part: Region<N>, row_of: impl Fn(usize) -> u64) {
+        let part = self.region.intersection(&part);
+        if part.is_empty() {
             return;
         }
         let by = chunk.origin()[0] - self.region.min[0];
@@ -68,7 +78,7 @@ impl<const N: usize> Window<N> {
             first[1] = y;
             let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
             for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
-                *row |= cells.row::<N>(from) >> down << up & clip;
+                *row |= row_of(from) >> down << up & clip;
             }
         }
     }

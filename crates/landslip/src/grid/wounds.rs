@@ -20,10 +20,3 @@ impl Wound {
 }
 
 pub(crate) type Wounds<const N: usize> = FxHashMap<ChunkPos<N>, Wound>;
-
-/// The chunks of a map, in an order that does not depend on the map.
-pub(crate) fn sorted_keys<const N: usize, T>(map: &FxHashMap<ChunkPos<N>, T>) -> Vec<ChunkPos<N>> {
-    let mut keys: Vec<_> = map.keys().copied().collect();
-    keys.sort_unstable();
-    keys
-}

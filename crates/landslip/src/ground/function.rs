@@ -10,7 +10,7 @@ const NEARBY: f64 = 1.0 / 1024.0;
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// let ramp = landslip::HeightFunction::<2, _>::new(MaterialId::DIRT, |column| Some(column.x / 2.0));
+/// let ramp = landslip::ground::HeightFunction::<2, _>::new(MaterialId::DIRT, |column| Some(column.x / 2.0));
 /// assert_eq!(ramp.sample(8.0.into(), None).unwrap().height, 4.0);
 /// ```
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Where the floors are on a vertical line.
+//! Where the floors are on a vertical line: of a terrain, of other [surfaces](GroundSurface), or of several at once.
 
 mod function;
 mod heightfield;
@@ -47,7 +47,7 @@ pub trait GroundSurface<const N: usize> {
     }
 
     /// The terrain that is the surface with this number, if it is one. A character collides with its cells.
-    fn terrain(&self, _surface: u32) -> Option<&Terrain<N>> {
+    fn surface_terrain(&self, _surface: u32) -> Option<&Terrain<N>> {
         None
     }
 }

@@ -15,7 +15,7 @@ const SLACK: f64 = 1e-9;
 /// ```
 /// # use landslip::prelude::*;
 /// let points = [([0, 0, 0], 0.0), ([40, 5, 0], 0.2), ([80, 10, 30], 0.0)];
-/// let road = landslip::Ribbon::road(MaterialId::STONE, 8.0, points)?;
+/// let road = landslip::ground::Ribbon::road(MaterialId::STONE, 8.0, points)?;
 /// assert!((road.sample((40, 0).into(), None).unwrap().height - 5.0).abs() < 1e-9);
 /// # Ok::<(), landslip::Error>(())
 /// ```

@@ -24,7 +24,7 @@ pub struct TerrainGround<'a, const N: usize> {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// The floors of these materials. A character goes by its own [`blockers`](crate::CharacterSettings::blockers).
+    /// The floors of these materials. A character goes by its own [`blockers`](crate::character::CharacterSettings::blockers).
     pub fn ground(&self, materials: MaterialFilter) -> TerrainGround<'_, N> {
         TerrainGround { terrain: self, filter: materials }
     }
@@ -39,7 +39,7 @@ impl<const N: usize> GroundSurface<N> for Terrain<N> {
         self.ground(MaterialFilter::FIRM).sample_band(column, band)
     }
 
-    fn terrain(&self, _: u32) -> Option<&Terrain<N>> {
+    fn surface_terrain(&self, _: u32) -> Option<&Terrain<N>> {
         Some(self)
     }
 }
@@ -63,7 +63,7 @@ impl<const N: usize> GroundSurface<N> for TerrainGround<'_, N> {
         Some(self.hit(line, level))
     }
 
-    fn terrain(&self, _: u32) -> Option<&Terrain<N>> {
+    fn surface_terrain(&self, _: u32) -> Option<&Terrain<N>> {
         Some(self.terrain)
     }
 }

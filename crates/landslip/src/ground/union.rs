@@ -24,10 +24,10 @@ macro_rules! union {
                 $members.map(|member| member.surface_count()).sum()
             }
 
-            fn terrain(&self, surface: u32) -> Option<&Terrain<N>> {
+            fn surface_terrain(&self, surface: u32) -> Option<&Terrain<N>> {
                 let $it = self;
                 let (first, member) = numbered($members).take_while(|(first, _)| *first <= surface).last()?;
-                member.terrain(surface - first)
+                member.surface_terrain(surface - first)
             }
         }
     )*};

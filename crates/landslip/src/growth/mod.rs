@@ -1,4 +1,6 @@
-//! Grass and trees. Each chunk has a turn every few ticks, in which some of its cells are drawn by lot.
+//! Grass and trees. Give a terrain its rules with [`set_growth`](crate::Terrain::set_growth).
+//!
+//! Each chunk has a turn every few ticks, in which some of its cells are drawn by lot.
 
 mod plants;
 mod rules;
@@ -9,16 +11,16 @@ pub(crate) use rules::check_scale;
 pub use rules::{Growth, Plant, Sprouting, Turf};
 pub(crate) use tree::Tree;
 
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::grid::{Band, Cell, ChunkPos, Layout, kernels};
 use crate::material::{MaterialFilter, MaterialId, Phase};
-use crate::math::Random;
+use crate::random::Random;
 
 const TICKS_BETWEEN_TURNS: u64 = 16;
 
 /// One tick of growth.
 pub(crate) struct Season<'a, const N: usize> {
-    pub ground: &'a mut Ground<N>,
+    pub store: &'a mut Store<N>,
     pub rules: &'a Growth<N>,
     pub tick: u64,
     pub tick_length: f64,
@@ -38,7 +40,7 @@ impl<const N: usize> Season<'_, N> {
             place.wrapping_add(self.tick).is_multiple_of(TICKS_BETWEEN_TURNS)
                 && self.tick.saturating_sub(loaded_at(*chunk)) as f64 * self.tick_length * rules.speed >= rules.delay
         };
-        let mut chunks: Vec<_> = self.ground.grid.unordered_chunks().filter(has_turn).collect();
+        let mut chunks: Vec<_> = self.store.grid.unordered_chunks().filter(has_turn).collect();
         chunks.sort_unstable();
 
         let random = self.random;
@@ -64,7 +66,7 @@ impl<const N: usize> Season<'_, N> {
 
     /// The cells of a material whose time has come. Only the gaps between them are drawn.
     fn draw(&self, position: ChunkPos<N>, material: MaterialId, seconds: f64, mut lot: Random) -> Vec<[i32; N]> {
-        let found = self.ground.grid.chunk(position).zip(material.byte()).filter(|(chunk, byte)| chunk.may_have(*byte));
+        let found = self.store.grid.chunk(position).zip(material.byte()).filter(|(chunk, byte)| chunk.may_have(*byte));
         let Some((chunk, wanted)) = found else { return Vec::new() };
         let rate = TICKS_BETWEEN_TURNS as f64 * self.tick_length * self.rules.speed / seconds;
         let mut gap = || (-libm::log((1.0 - lot.signed()) / 2.0) / rate).min(1e9) as usize;
@@ -82,20 +84,20 @@ impl<const N: usize> Season<'_, N> {
     }
 
     fn material(&self, cell: [i32; N]) -> MaterialId {
-        MaterialId::from_byte(self.ground.grid.packed(cell).byte)
+        MaterialId::from_byte(self.store.grid.packed(cell).byte)
     }
 
     /// Whether something can grow into a cell.
     fn is_free(&self, cell: [i32; N]) -> bool {
-        matches!(self.ground.grid.phase_at(cell), None | Some(Phase::Gas)) && self.ground.grid.can_hold(cell)
+        matches!(self.store.grid.phase_at(cell), None | Some(Phase::Gas)) && self.store.grid.can_hold(cell)
     }
 
     /// Whether all that is loaded above a cell lets the light through.
     fn is_lit(&self, cell: [i32; N], see_through: &MaterialFilter) -> bool {
-        let (grid, layer) = (&self.ground.grid, Layout::<N>::stride(1));
+        let (grid, layer) = (&self.store.grid, Layout::<N>::stride(1));
         let (mut position, mut first) = (ChunkPos::of_cell(cell), Layout::index(cell) + layer);
         while grid.is_loaded(position) && position.origin()[1] < grid.reach().max[1] {
-            for plane in grid.chunk(position).map_or(&[][..], |chunk| chunk.planes()) {
+            for plane in grid.planes(position) {
                 let mut above =
                     (first..Layout::<N>::CELLS).step_by(layer).filter(|&index| plane.band().contains(index));
                 if above.any(|index| !see_through.admits(plane.phase, plane.bytes.get(index))) {
@@ -108,9 +110,9 @@ impl<const N: usize> Season<'_, N> {
     }
 
     fn put(&mut self, cell: [i32; N], contents: impl Into<Cell>) {
-        let (old, new) = (self.ground.grid.packed(cell), contents.into().pack().unwrap_or_default());
-        if old.byte != new.byte && self.ground.materials.of(old.byte).destructible {
-            self.ground.convert(cell, new);
+        let (old, new) = (self.store.grid.packed(cell), contents.into().pack().unwrap_or_default());
+        if old.byte != new.byte && self.store.materials.of(old.byte).destructible {
+            self.store.convert(cell, new);
             self.changed = true;
         }
     }

@@ -1,7 +1,7 @@
 //! Seeds appear, and grow from stage to stage.
 
 use super::{Plant, Season, Sprouting};
-use crate::grid::{Cell, Grid, Region, sides};
+use crate::grid::{Cell, Grid, Region, beside};
 use crate::material::{MaterialFilter, Phase};
 use crate::math;
 
@@ -12,7 +12,7 @@ impl<const N: usize> Season<'_, N> {
             return;
         }
         let (mut crowded, rivals) = (false, MaterialFilter::only([plant.seed, plant.stem]));
-        self.ground
+        self.store
             .grid
             .each_run(&Region::of_cell(root).grown(sprouting.spacing.into()), &rivals, |_, _| crowded = true);
         if !crowded && plant.stages.iter().all(|stage| self.has_room(plant, root, None, stage)) {
@@ -32,7 +32,7 @@ impl<const N: usize> Season<'_, N> {
         let reached = plant.stages[..plant.stages.len() - 1].iter().rposition(is_reached);
         let (old, next) = (reached.map(|number| &plant.stages[number]), reached.map_or(0, |number| number + 1));
         let new = &plant.stages[next];
-        let is_rooted = self.ground.grid.phase_at(math::sub(root, math::along(1, 1))) == Some(Phase::Solid);
+        let is_rooted = self.store.grid.phase_at(math::sub(root, math::along(1, 1))) == Some(Phase::Solid);
         if !is_rooted || self.material(root) != plant.seed || !self.has_room(plant, root, old, new) {
             return;
         }
@@ -56,7 +56,7 @@ impl<const N: usize> Season<'_, N> {
 
     /// Whether a cell is part of the ground that a thick stem stands in on a slope: solid from the root's level up.
     fn is_in_the_slope(&self, root: [i32; N], cell: [i32; N]) -> bool {
-        let below = |by| self.ground.grid.phase_at(math::sub(math::add(root, cell), math::along(1, by)));
+        let below = |by| self.store.grid.phase_at(math::sub(math::add(root, cell), math::along(1, by)));
         (0..=cell[1].max(0)).all(|by| below(by) == Some(Phase::Solid))
     }
 
@@ -66,9 +66,9 @@ impl<const N: usize> Season<'_, N> {
             if contents.material == plant.stem {
                 return is_clear(cell) || self.is_in_the_slope(root, cell);
             }
-            let mut beside = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step)));
+
             let is_stump = |cell| !new.get(cell).is_air() && self.material(math::add(root, cell)) == plant.stem;
-            (is_clear(cell) || is_stump(cell)) && beside.all(|next| is_clear(next) || is_stump(next))
+            (is_clear(cell) || is_stump(cell)) && beside(cell).all(|next| is_clear(next) || is_stump(next))
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::material::{MaterialFilter, MaterialId, Materials, Phase, Renumbering}
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// use landslip::{Growth, Turf};
+/// use landslip::growth::{Growth, Turf};
 ///
 /// let mut terrain = Terrain2::bounded([256, 128])?;
 /// let moss = terrain.define_material(MaterialDef::new("moss", [70, 110, 60]))?;
@@ -92,7 +92,7 @@ impl<const N: usize> Default for Growth<N> {
 
 impl<const N: usize> Growth<N> {
     /// Grass on dirt, and saplings on grass that become trees. `scale` is the cells along the side
-    /// of a block, from 1 to 16, as for [`Islands`](crate::Islands::with_scale).
+    /// of a block, from 1 to 16, as for [`Archipelago`](crate::generate::Archipelago::with_scale).
     pub fn standard(scale: u32) -> Result<Self> {
         check_scale(scale).map(|scale| Self::at_scale(scale.into()))
     }

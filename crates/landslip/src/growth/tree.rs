@@ -17,7 +17,7 @@ impl Tree {
     /// What a cell is, given from the root. The trunk goes on below that.
     #[inline]
     pub fn at<const N: usize>(&self, cell: [i32; N], scale: i32) -> Option<MaterialId> {
-        if cell[1] < self.trunk * scale && (0..N).step_by(2).all(|axis| (0..scale).contains(&cell[axis])) {
+        if cell[1] < self.trunk * scale && math::level_axes::<N>().all(|axis| (0..scale).contains(&cell[axis])) {
             return Some(MaterialId::WOOD);
         }
         let blocks = math::scale(math::center_of(cell), 1.0 / f64::from(scale));

@@ -1,7 +1,8 @@
 //! Turf spreads, and dies.
 
 use super::{Season, Turf};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 impl<const N: usize> Season<'_, N> {
     /// Has a cell of turf die if it is covered, or else try the next column one way.
@@ -17,7 +18,7 @@ impl<const N: usize> Season<'_, N> {
         let beside = math::add(up(cell, own_above), math::along(way as usize / 2 * 2, way % 2 * 2 - 1));
         let is_bare = |&cell: &[i32; N]| {
             self.material(cell) == turf.soil
-                && self.ground.grid.has_loaded_cell(up(cell, 1))
+                && self.store.grid.has_loaded_cell(up(cell, 1))
                 && self.is_lit(cell, see_through)
         };
         let Some(top) = (-2 * depth..=2 * depth).map(|by| up(beside, by)).find(is_bare) else { return };

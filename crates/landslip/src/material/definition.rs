@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, Tile, Transition};
+use super::{MaterialId, Texture, Transition};
 use crate::error::{self, Error, Result};
 
 /// Red, green and blue, in sRGB.
@@ -23,10 +23,10 @@ pub enum Phase {
 }
 
 /// How the cells of one material break up when they come loose.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fracture {
-    /// They stay together.
+    /// They stay together, as those of every standard material do.
     #[default]
     Whole,
     /// Into rounded lumps about this many cells across, from 1 to 4,096.
@@ -36,7 +36,7 @@ pub enum Fracture {
 }
 
 /// What a particle of dust becomes when it comes to rest. It keeps a color of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Rubble {
     /// A cell of the material that it was.
@@ -72,7 +72,7 @@ pub struct MaterialDef {
     /// The flat color of cells that have none of their own.
     pub color: Rgb,
     /// A picture that repeats over the terrain in place of `color`.
-    pub texture: Option<Tile>,
+    pub texture: Option<Texture>,
     /// How far a cell's brightness strays from the color or texture, from 0 to 1.
     pub noise: f32,
     /// From 0, invisible, to 1, opaque.
@@ -82,7 +82,7 @@ pub struct MaterialDef {
     /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1. Heavier powders and
     /// liquids sink through lighter liquids, and lighter gases rise through heavier ones.
     pub density: f64,
-    /// The least [power](crate::Brush::power) that removes it.
+    /// The least [power](crate::Brush::with_power) that removes it.
     pub hardness: f64,
     /// Its coefficient of friction in a physics engine.
     #[serde(default = "usual_friction")]
@@ -168,7 +168,7 @@ impl MaterialDef {
                 error::require((1..=256).contains(&count), "the number of shards", count, "from 1 to 256")?
             }
         }
-        self.texture.as_ref().map_or(Ok(()), Tile::validate)
+        self.texture.as_ref().map_or(Ok(()), Texture::validate)
     }
 
     pub(crate) fn problem(&self, problem: &'static str) -> Error {

@@ -31,6 +31,10 @@ impl MaterialFilter {
     pub const SOLID: Self = Self::NONE.with_phase(Phase::Solid);
     /// Every solid and every powder: what can be stood on.
     pub const FIRM: Self = Self::SOLID.with_phase(Phase::Powder);
+    /// Every liquid.
+    pub const LIQUID: Self = Self::NONE.with_phase(Phase::Liquid);
+    /// Every powder, liquid and gas: all but the solids.
+    pub const FLOWING: Self = Self::LIQUID.with_phase(Phase::Powder).with_phase(Phase::Gas);
     /// Every material, and air.
     pub const ALL: Self = Self { phases: u8::MAX, ..Self::NONE }.with(MaterialId::AIR);
 
@@ -78,6 +82,11 @@ impl MaterialFilter {
             Some((0, _)) => self.admits_air(),
             known => known.is_some_and(|(byte, material)| self.admits(material.phase, byte)),
         }
+    }
+
+    /// At least these materials and every solid.
+    pub(crate) fn with_every_solid(self) -> Self {
+        Self { excepted: ByteSet::EMPTY, ..self.with_phase(Phase::Solid) }
     }
 
     /// The solid materials that it admits.

@@ -6,8 +6,17 @@ use crate::limits;
 
 /// Names a material: a standard one by its constant, a game's own by what
 /// [`Materials::define`](crate::Materials::define) returned.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct MaterialId(u16);
+
+impl std::fmt::Debug for MaterialId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match super::standard::name(*self) {
+            Some(name) => write!(formatter, "MaterialId::{}", name.to_uppercase()),
+            None => write!(formatter, "MaterialId({})", self.0),
+        }
+    }
+}
 
 /// Bytes below this are kept for standard materials, so that a new one takes none from a game.
 pub(super) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
@@ -46,7 +55,7 @@ impl MaterialId {
     pub const SMOKE: Self = Self(14);
     /// A gas that glows.
     pub const FIRE: Self = Self(15);
-    /// A soft solid that [grows](crate::Growth) into a tree.
+    /// A soft solid that [grows](crate::growth::Growth) into a tree.
     pub const SAPLING: Self = Self(16);
 
     /// The id as a number, to store or send. It is the same in every release.

@@ -17,6 +17,6 @@ pub(crate) use id::ByteSet;
 pub use id::MaterialId;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
-pub(crate) use renumbering::Renumbering;
+pub use renumbering::Renumbering;
 pub use tally::Tally;
-pub use texture::Tile;
+pub use texture::Texture;

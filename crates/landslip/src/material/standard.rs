@@ -31,6 +31,10 @@ const TABLE: [Row; 17] = [
 /// In the same order.
 const LETTERS: &[u8; TABLE.len()] = b".bsdgwlcyntovmkfp";
 
+pub(super) fn name(id: MaterialId) -> Option<&'static str> {
+    TABLE.get(usize::from(id.to_bits())).map(|row| row.0)
+}
+
 pub(super) fn letter(id: MaterialId) -> Option<char> {
     LETTERS.get(usize::from(id.to_bits())).map(|&letter| letter.into())
 }

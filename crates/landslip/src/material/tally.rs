@@ -1,12 +1,48 @@
 //! Counts of cells by material.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::MaterialId;
 
 /// How many cells there are of each material. Air is never counted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+///
+/// It is stored by ids, so put a saved one through the save's [`Renumbering`](crate::save::Renumbering).
+///
+/// ```
+/// # use landslip::prelude::*;
+/// # let mut terrain = Terrain2::bounded([64, 64])?;
+/// # terrain.deposit(Shape::cuboid([0, 0], [64, 16]), MaterialId::DIRT)?;
+/// let mut inventory = Tally::default();
+/// inventory += &terrain.carve(Shape::cuboid([0, 0], [4, 4]))?.removed;
+/// assert_eq!((inventory.take(MaterialId::DIRT, 10), inventory.total()), (10, 6));
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<(MaterialId, u64)>", into = "Vec<(MaterialId, u64)>")]
 pub struct Tally(SmallVec<[(MaterialId, u64); 2]>);
+
+impl std::ops::AddAssign<&Self> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.merge(other);
+    }
+}
+
+impl From<Vec<(MaterialId, u64)>> for Tally {
+    fn from(counts: Vec<(MaterialId, u64)>) -> Self {
+        let mut tally = Self::default();
+        for (id, count) in counts.into_iter().filter(|&(id, _)| id != MaterialId::AIR) {
+            tally.add_id(id, count.min(u64::MAX - tally.total()));
+        }
+        tally
+    }
+}
+
+impl From<Tally> for Vec<(MaterialId, u64)> {
+    fn from(tally: Tally) -> Self {
+        tally.0.into_vec()
+    }
+}
 
 impl Tally {
     /// The cells of one material.
@@ -27,6 +63,16 @@ impl Tally {
     /// Each material that has cells, with their number, in the order of the ids.
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, u64)> {
         self.0.iter().copied()
+    }
+
+    /// Takes out up to `most` cells of a material, and returns how many.
+    pub fn take(&mut self, material: MaterialId, most: u64) -> u64 {
+        let taken = self.count(material).min(most);
+        self.0.retain(|(id, count)| {
+            *count -= if *id == material { taken } else { 0 };
+            *count > 0
+        });
+        taken
     }
 
     #[inline]

@@ -10,16 +10,16 @@ use crate::error::{self, Result};
 /// A picture that repeats over the terrain at one pixel per cell, from cell zero. In 3D it runs
 /// along `x + z`, so that every upright wall shows it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tile {
+pub struct Texture {
     size: [i32; 2],
     pixels: Arc<[Rgb]>,
 }
 
-impl Tile {
+impl Texture {
     /// Takes `width * height` pixels, top row first.
     pub fn new(size: [i32; 2], pixels: impl Into<Arc<[Rgb]>>) -> Result<Self> {
-        let tile = Self { size, pixels: pixels.into() };
-        tile.validate().map(|()| tile)
+        let texture = Self { size, pixels: pixels.into() };
+        texture.validate().map(|()| texture)
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -1,17 +1,21 @@
 //! The shape of 3D cells as quads and triangles.
 
-mod greedy;
+mod quads;
+pub(crate) mod rectangles;
 
 use crate::grid::{Cell, ChunkPos, Grid, Space};
-use crate::material::{MaterialId, Phase};
+use crate::material::{MaterialFilter, MaterialId, Phase};
 use crate::math;
 use crate::paint::Painter;
 use crate::settings::Side;
 
 /// How to mesh.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Meshing {
+    /// The materials that are drawn. The default is all. Only they hide or shade the faces of solids, so a mesh of
+    /// [`MaterialFilter::SOLID`] stays right while sand and water move over it. Any solid hides those of what flows.
+    pub materials: MaterialFilter,
     /// Whether corners say how open they are. Faces merge only where that agrees. The default is true.
     pub occlusion: bool,
     /// Whether cells show their material's noise and texture, which stops most merging. The default is false.
@@ -22,7 +26,14 @@ pub struct Meshing {
 
 impl Default for Meshing {
     fn default() -> Self {
-        Self { occlusion: true, noise: false, closed: false }
+        Self { materials: MaterialFilter::ALL, occlusion: true, noise: false, closed: false }
+    }
+}
+
+impl Meshing {
+    /// The defaults, for some materials.
+    pub fn only(materials: MaterialFilter) -> Self {
+        Self { materials, ..Self::default() }
     }
 }
 
@@ -85,57 +96,86 @@ pub(crate) struct Mesher<'a> {
 
 impl Mesher<'_> {
     pub fn quads(self, chunk: ChunkPos<3>) -> Vec<Quad> {
-        greedy::quads(self.grid, chunk, self.painter, self.meshing)
+        quads::quads(self.grid, chunk, self.painter, &self.meshing)
     }
 
     /// `origin` is in cells.
     pub fn mesh(self, chunks: &[ChunkPos<3>], space: &Space<3>, origin: [f64; 3]) -> CellMesh {
         let mut mesh = CellMesh { origin: space.world(origin), ..CellMesh::default() };
+        // Each material's part of the mesh, and its color.
+        let mut looks = [(0u8, [0; 4]); 256];
+        for (byte, material) in self.painter.materials.by_byte() {
+            let part = match material.phase {
+                _ if material.glow > 0.0 => 1,
+                _ if material.opacity >= 1.0 => 0,
+                Phase::Liquid | Phase::Gas => 2,
+                Phase::Solid | Phase::Powder => 3,
+            };
+            let [red, green, blue] = material.color;
+            looks[usize::from(byte)] = (part, [red, green, blue, crate::paint::alpha(material)]);
+        }
+        let look = |quad: &Quad| looks[usize::from(quad.contents.material.byte().unwrap_or(0))];
+        let parts = [&mut mesh.opaque, &mut mesh.glow, &mut mesh.water, &mut mesh.glass];
         for &chunk in chunks {
-            let first = math::sub(chunk.origin().map(f64::from), origin);
-            for quad in self.quads(chunk) {
-                let material = self.painter.materials.of(quad.contents.material.byte().unwrap_or(0));
-                let part = match material.phase {
-                    _ if material.glow > 0.0 => &mut mesh.glow,
-                    _ if material.opacity >= 1.0 => &mut mesh.opaque,
-                    Phase::Liquid | Phase::Gas => &mut mesh.water,
-                    Phase::Solid | Phase::Powder => &mut mesh.glass,
-                };
-                let [red, green, blue] = quad.contents.color.unwrap_or(material.color);
-                part.add(&quad, [red, green, blue, crate::paint::alpha(material)], first, space.cell_size);
+            let (quads, first) = (self.quads(chunk), math::sub(chunk.origin().map(f64::from), origin));
+            let edges = first.map(|first| math::each(|step| ((first + step as f64) * space.cell_size) as f32));
+            for run in quads.chunk_by(|a, b| look(a).0 == look(b).0) {
+                parts[usize::from(look(&run[0]).0)].add(run, &edges, |quad| look(quad).1);
             }
         }
         mesh
     }
 }
 
+/// For each axis, where each edge of a chunk's cells is.
+type Edges = [[f32; ChunkPos::<3>::EDGE as usize + 1]; 3];
+
 impl CellMesh {
-    /// The four parts, in an order to draw them in.
-    pub fn parts(&self) -> [&Triangles; 4] {
-        [&self.opaque, &self.glow, &self.water, &self.glass]
+    /// Every part, in an order to draw them in.
+    pub fn parts(&self) -> impl Iterator<Item = &Triangles> {
+        [&self.opaque, &self.glow, &self.water, &self.glass].into_iter()
     }
 }
 
 impl Triangles {
-    fn add(&mut self, quad: &Quad, color: [u8; 4], chunk: [f64; 3], cell_size: f64) {
-        let (axis, is_positive) = (quad.side as usize / 2, quad.side as usize % 2 == 1);
-        let ([u, v], base) = (greedy::ALONG[axis], self.positions.len() as u32);
-        self.positions.extend([[0, 0], [1, 0], [0, 1], [1, 1]].map(|[along, up]| {
-            let mut corner = math::add(quad.cell, math::along(axis, is_positive.into()));
-            (corner[u], corner[v]) = (corner[u] + along * quad.size[0], corner[v] + up * quad.size[1]);
-            math::each(|axis| ((chunk[axis] + f64::from(corner[axis])) * cell_size) as f32)
-        }));
-        self.normals.extend([math::along(axis, if is_positive { 1.0 } else { -1.0 }); 4]);
-        self.colors.extend([color; 4]);
-        self.materials.extend([quad.contents.material; 4]);
-        self.openness.extend(quad.openness.map(|openness| f32::from(openness) / 3.0));
-
-        // The diagonal joins the more open corners, so that shading is the same whichever way a corner points.
-        let [a, b, c, d] = quad.openness;
-        let mut corners = if a + d >= b + c { [0, 1, 3, 0, 3, 2] } else { [0, 1, 2, 1, 3, 2] };
-        if is_positive != (axis == 2) {
-            corners.reverse();
-        }
-        self.indices.extend(corners.map(|corner| base + corner));
+    /// One list at a time, which is several times faster than one quad at a time.
+    fn add(&mut self, quads: &[Quad], edges: &Edges, usual_color: impl Fn(&Quad) -> [u8; 4]) {
+        let facing = |quad: &Quad| (quad.side as usize / 2, quad.side as usize % 2 == 1);
+        let mut base = self.positions.len() as u32;
+        extend(&mut self.indices, quads, |quad| {
+            // The diagonal joins the more open corners, so that shading is the same whichever way a corner points.
+            const CORNERS: [[[u32; 6]; 2]; 2] =
+                [[[0, 1, 3, 0, 3, 2], [2, 3, 0, 3, 1, 0]], [[0, 1, 2, 1, 3, 2], [2, 3, 1, 2, 1, 0]]];
+            let ([a, b, c, d], (axis, is_positive)) = (quad.openness, facing(quad));
+            let corners = CORNERS[usize::from(a + d < b + c)][usize::from(is_positive != (axis == 2))];
+            base += 4;
+            math::add(corners, [base - 4; 6])
+        });
+        extend(&mut self.positions, quads, |quad| {
+            let (axis, is_positive) = facing(quad);
+            let ([u, v], cell) = (rectangles::ALONG[axis], quad.cell);
+            let at = |axis: usize, more: u8| edges[axis][usize::from(cell[axis] + more)];
+            let mut corners = [[at(0, 0), at(1, 0), at(2, 0)]; 4];
+            corners.iter_mut().for_each(|corner| corner[axis] = at(axis, is_positive.into()));
+            [corners[1][u], corners[3][u]] = [at(u, quad.size[0]); 2];
+            [corners[2][v], corners[3][v]] = [at(v, quad.size[1]); 2];
+            corners
+        });
+        extend(&mut self.normals, quads, |quad| {
+            let (axis, is_positive) = facing(quad);
+            [math::along(axis, if is_positive { 1.0 } else { -1.0 }); 4]
+        });
+        extend(&mut self.colors, quads, |quad| {
+            let usual = usual_color(quad);
+            [quad.contents.color.map_or(usual, |[red, green, blue]| [red, green, blue, usual[3]]); 4]
+        });
+        extend(&mut self.materials, quads, |quad| [quad.contents.material; 4]);
+        extend(&mut self.openness, quads, |quad| math::each::<4, _>(|corner| f32::from(quad.openness[corner]) / 3.0));
     }
+}
+
+#[inline(always)]
+fn extend<T: Copy, const COUNT: usize>(list: &mut Vec<T>, quads: &[Quad], of: impl FnMut(&Quad) -> [T; COUNT]) {
+    let more = quads.iter().map(of).collect::<Vec<_>>().into_flattened();
+    if list.is_empty() { *list = more } else { list.extend(more) }
 }

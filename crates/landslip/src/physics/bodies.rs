@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{BodyPart, PhysicsOrder, PhysicsSettings, Surface};
+use super::{BodyBox, BodyPart, PhysicsOrder, PhysicsSettings, Surface};
 use crate::debris::{Body, BodyState, DebrisId};
 use crate::error::Result;
 use crate::grid::Window;
@@ -18,7 +18,7 @@ pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, Known<N>>);
 #[derive(Clone, Debug)]
 struct Known<const N: usize> {
     cells: Arc<Body<N>>,
-    anchor: [f64; N],
+    origin: [f64; N],
     /// The density and the surface of each of its materials.
     stuff: Vec<(f64, Surface)>,
     state: BodyState<N>,
@@ -74,14 +74,13 @@ impl<const N: usize> Bodies<N> {
         orders.extend(gone.map(|(id, _)| PhysicsOrder::RemoveBody(id)));
         for piece in terrain.all_debris() {
             let Some((state, rigid)) = piece.body().zip(piece.piece.rigid.as_ref()) else { continue };
-            let materials =
-                piece.materials().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
+            let materials = piece.tally().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
             let stuff = materials
                 .map(|(id, it)| (it.density.clamp(1e-6, 1e9), settings.surface(id, it, settings.debris_layers)));
-            let (id, cells, anchor) = (piece.id(), piece.piece.body.clone(), rigid.anchor);
+            let (id, cells, origin) = (piece.id(), piece.piece.body.clone(), rigid.origin);
             let mut new = Known {
                 cells,
-                anchor,
+                origin,
                 stuff: stuff.collect(),
                 state,
                 earlier: state.velocity,
@@ -89,12 +88,19 @@ impl<const N: usize> Bodies<N> {
                 is_pushed: false,
             };
             match self.0.get(&id) {
-                None => orders.push(PhysicsOrder::AddBody(id, state, new.parts(&piece, terrain.cell_size()))),
+                None => orders.push(PhysicsOrder::AddBody {
+                    debris: id,
+                    state,
+                    parts: new.parts(&piece, terrain.cell_size()),
+                }),
                 Some(old) => {
-                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.anchor, &old.stuff) != (anchor, &new.stuff) {
-                        orders.push(PhysicsOrder::Reshape(id, new.parts(&piece, terrain.cell_size())));
+                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.origin, &old.stuff) != (origin, &new.stuff) {
+                        orders
+                            .push(PhysicsOrder::Reshape { debris: id, parts: new.parts(&piece, terrain.cell_size()) });
                     }
-                    orders.extend((old.is_pushed || old.state != state).then_some(PhysicsOrder::SetBody(id, state)));
+                    orders.extend(
+                        (old.is_pushed || old.state != state).then_some(PhysicsOrder::SetBody { debris: id, state }),
+                    );
                     (new.earlier, new.impulse) =
                         (if old.state == state { old.earlier } else { state.velocity }, old.impulse);
                 }
@@ -106,13 +112,14 @@ impl<const N: usize> Bodies<N> {
 
 impl<const N: usize> Known<N> {
     fn parts(&self, piece: &DebrisPiece<N>, cell_size: f64) -> Vec<BodyPart<N>> {
-        let parts = piece.materials().iter().zip(&self.stuff).map(|((material, _), &(density, surface))| {
+        let parts = piece.tally().iter().zip(&self.stuff).map(|((material, _), &(density, surface))| {
             let filter = MaterialFilter::only([material]);
             let windows = self.cells.footprint.regions().map(|region| Window::of(piece.grid(), region, &filter));
             let boxes = windows.flat_map(Window::into_boxes).map(|cells| {
                 let size = cells.size().map(f64::from);
-                let center = math::add(math::sub(cells.min.map(f64::from), self.anchor), math::scale(size, 0.5));
-                [center, size].map(|vector| vector.map(|part| (part * cell_size) as f32)).into()
+                let center = math::add(math::sub(cells.min.map(f64::from), self.origin), math::scale(size, 0.5));
+                let [center, size] = [center, size].map(|vector| vector.map(|part| (part * cell_size) as f32));
+                BodyBox { center, size }
             });
             BodyPart { boxes: boxes.collect(), density, surface }
         });

@@ -1,18 +1,23 @@
-//! All that an adapter for a physics engine needs, but the calls into that engine.
+//! Colliders and rigid debris, for any physics engine.
+//!
+//! A game that uses `landslip-rapier` or `bevy_landslip` needs only [`PhysicsSettings`], [`Layers`] and [`Touched`]. The
+//! rest is for writing such an adapter, which starts at [`PhysicsLink`].
 
 mod bodies;
 mod contour;
 mod faces;
-mod ground;
 mod orders;
 mod settings;
+mod shapes;
+mod tiles;
 
 use rustc_hash::FxHashSet;
 
-pub use orders::{BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched};
+pub use crate::debris::BodyState;
+pub use orders::{BodyBox, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched};
 pub use settings::{Layers, PhysicsSettings, Surface};
 
-use crate::debris::{BodyState, DebrisId};
+use crate::debris::DebrisId;
 use crate::error::Result;
 use crate::grid::{Bounds, Frame, Probe, Region};
 use crate::limits;
@@ -31,11 +36,23 @@ const FURTHEST_LIFT: i32 = 256;
 ///
 /// Before each step of the engine, an adapter says where the bodies are, and carries out the orders
 /// that it gets back. The link stays right if the terrain is replaced by another.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// use landslip::physics::{Mover, PhysicsLink, PhysicsOrder};
+///
+/// # let mut terrain = Terrain2::bounded([256, 64])?;
+/// terrain.deposit(Shape::cuboid([0, 0], [256, 10]), MaterialId::STONE)?;
+/// let barrel = Mover::new(1, landslip::Bounds { min: [100.0, 10.0], max: [104.0, 14.0] }, [0.0, -9.0]);
+/// let orders = PhysicsLink::default().update(&mut terrain, [], [barrel])?;
+/// assert!(orders.iter().any(|order| matches!(order, PhysicsOrder::AddGround(..))));
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct PhysicsLink<const N: usize> {
     /// They may be changed between updates.
     pub settings: PhysicsSettings,
-    ground: ground::Tiles<N>,
+    ground: tiles::Tiles<N>,
     bodies: bodies::Bodies<N>,
     waiting: FxHashSet<BodyKey>,
 }
@@ -66,7 +83,7 @@ impl<const N: usize> PhysicsLink<N> {
         let pieces = pieces.map(|it| {
             let core = Some(terrain.space().world(it.piece.frame().outer(math::center_of(it.piece.body.heart()))));
             Mover {
-                key: BodyKey::Piece(it.id()),
+                key: BodyKey::Debris(it.id()),
                 core,
                 layers: self.settings.debris_layers,
                 ..Mover::new(0, it.bounds(), it.velocity())
@@ -76,7 +93,10 @@ impl<const N: usize> PhysicsLink<N> {
         for mover in pieces.chain(movers) {
             let Some(mut cells) = cells_under(terrain, &mover.bounds) else { continue };
             if let Some(lift) = self.way_out(terrain, &mover, &cells) {
-                orders.push(PhysicsOrder::Lift(mover.key, lift.map(|part| f64::from(part) * terrain.cell_size())));
+                orders.push(PhysicsOrder::Lift {
+                    body: mover.key,
+                    by: lift.map(|part| f64::from(part) * terrain.cell_size()),
+                });
                 cells = cells.shifted(lift);
             }
             let reach = self.reach(terrain, &cells, mover.velocity);
@@ -135,6 +155,7 @@ impl<const N: usize> PhysicsLink<N> {
     fn way_out(&self, terrain: &Terrain<N>, mover: &Mover<N>, cells: &Region<N>) -> Option<[i32; N]> {
         let core = mover.core.filter(|_| self.settings.lift_buried && mover.is_dynamic)?;
         let around = Region::of_cell(terrain.world_to_cell(core).ok()?).grown(1);
+        // Most bodies are in air, and this spares them the filter.
         terrain.grid().phase_at(around.min)?;
         let met = self.settings.ground(terrain.materials()).filter(|(_, it)| it.layers.collide_with(mover.layers));
         let met = MaterialFilter::only(met.map(|(id, _)| id));

@@ -11,7 +11,7 @@ use crate::material::MaterialId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BodyKey {
     /// That of a piece of debris.
-    Piece(DebrisId),
+    Debris(DebrisId),
     /// One of the game's, by the number that the adapter gave it.
     Other(u64),
 }
@@ -65,9 +65,11 @@ pub struct GroundCollider<const N: usize> {
 
 /// The shape of a [`GroundCollider`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum GroundShape<const N: usize> {
     /// An open surface with one side. In 2D it is segments with the cells on their left, which run on
     /// for a cell along those of the next collider. In 3D it is counter-clockwise triangles with no T-junction.
+    #[non_exhaustive]
     Shell {
         /// The corners.
         vertices: Vec<[f32; N]>,
@@ -82,28 +84,44 @@ pub enum GroundShape<const N: usize> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyPart<const N: usize> {
-    /// The center and the sides of boxes that fill them exactly, from the [body's origin](BodyState::position).
-    pub boxes: Vec<([f32; N], [f32; N])>,
+    /// Boxes that fill them exactly.
+    pub boxes: Vec<BodyBox<N>>,
     /// The material's [density](crate::MaterialDef::density), held to what `f32` can work with.
     pub density: f64,
     /// What they are like.
     pub surface: Surface,
 }
 
+/// A box of a [`BodyPart`], in world units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyBox<const N: usize> {
+    /// Its middle, from the [body's origin](BodyState::position).
+    pub center: [f32; N],
+    /// Its sides.
+    pub size: [f32; N],
+}
+
 /// What an adapter has to do in its physics engine. Orders are carried out in turn.
+///
+/// A later release gives a new kind of order or of shape only if a new setting asks for it, so an adapter can pass over
+/// those that it does not know.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its fields are for")]
 pub enum PhysicsOrder<const N: usize> {
     /// Add a fixed collider.
     AddGround(ColliderId, Arc<GroundCollider<N>>),
     /// Remove one.
     RemoveGround(ColliderId),
-    /// Add a dynamic body with these colliders, and the settings' [damping](crate::PhysicsSettings::spin_damping).
-    AddBody(DebrisId, BodyState<N>, Vec<BodyPart<N>>),
+    /// Add a dynamic body with these colliders, and the settings' [damping](crate::physics::PhysicsSettings::spin_damping).
+    #[non_exhaustive]
+    AddBody { debris: DebrisId, state: BodyState<N>, parts: Vec<BodyPart<N>> },
     /// Give a body these colliders in place of those that it was given before.
-    Reshape(DebrisId, Vec<BodyPart<N>>),
+    #[non_exhaustive]
+    Reshape { debris: DebrisId, parts: Vec<BodyPart<N>> },
     /// Set a body's pose and velocities, and wake it.
-    SetBody(DebrisId, BodyState<N>),
+    #[non_exhaustive]
+    SetBody { debris: DebrisId, state: BodyState<N> },
     /// Remove a body.
     RemoveBody(DebrisId),
     /// Take a body out of the simulation, as it is: its ground is not loaded.
@@ -113,7 +131,8 @@ pub enum PhysicsOrder<const N: usize> {
     /// Wake a body: the ground near it has changed.
     Wake(BodyKey),
     /// Move a body by this much and stop it: it is buried.
-    Lift(BodyKey, [f64; N]),
+    #[non_exhaustive]
+    Lift { body: BodyKey, by: [f64; N] },
 }
 
 /// The cell that a contact is on.

@@ -7,7 +7,7 @@ use crate::math;
 const SKIN: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Body<const N: usize> {
+pub(crate) enum Swept<const N: usize> {
     Cuboid { half_size: [f64; N] },
     Ball { radius: f64 },
 }
@@ -32,7 +32,7 @@ impl<const N: usize> Contact<N> {
     const INSIDE: Self = Self { pierces_at: f64::NEG_INFINITY, distance: 0.0, normal: [0.0; N] };
 }
 
-impl<const N: usize> Body<N> {
+impl<const N: usize> Swept<N> {
     pub(super) fn half_size(&self) -> [f64; N] {
         match *self {
             Self::Cuboid { half_size } => half_size,

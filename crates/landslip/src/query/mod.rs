@@ -6,7 +6,7 @@ mod overlap;
 mod ray;
 mod sweep;
 
-pub(crate) use contact::Body;
+pub(crate) use contact::Swept;
 pub(crate) use normal::{MAX_NORMAL_RADIUS, smoothed_normal};
 pub(crate) use overlap::{count, overlaps, select};
 pub(crate) use ray::cast_ray;

@@ -51,7 +51,7 @@ pub(crate) fn cast_ray<const N: usize>(
     let end = leave.earlier(Crossing { time: max_distance, axis: N });
     let mut position = ChunkPos::of_cell(ray.cell_after(entry));
     while entry < end {
-        let exit = ray.leaves(&position.cells());
+        let exit = ray.leaves(&position.region());
         if let Some(view) = grid.view(position, filter)
             && let Some((cell, crossing)) = ray.search(&view, position, entry, exit)
         {

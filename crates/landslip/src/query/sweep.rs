@@ -1,7 +1,7 @@
 //! Moves a box or a ball until it touches a cell, testing a run of cells at a time.
 
 use super::Touch;
-use super::contact::{Approach, Body, Contact};
+use super::contact::{Approach, Contact, Swept};
 use crate::grid::{Grid, Region};
 use crate::material::MaterialFilter;
 use crate::math;
@@ -11,7 +11,7 @@ const STRETCH: f64 = 16.0;
 
 pub(crate) fn sweep<const N: usize>(
     grid: &Grid<N>,
-    body: Body<N>,
+    body: Swept<N>,
     center: [f64; N],
     motion: [f64; N],
     filter: &MaterialFilter,

@@ -31,6 +31,15 @@ pub enum Axis {
 ///
 /// Making a shape never fails: its numbers are checked by the call that takes it. Points are
 /// arrays, tuples, or the vectors of glam or nalgebra.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// # let mut terrain = Terrain2::bounded([64, 64])?;
+/// terrain.deposit(Shape::polygon([[0, 0], [64, 0], [32, 40]]), MaterialId::DIRT)?;
+/// terrain.carve(Shape::capsule([0, 10], [64, 10], 3))?;
+/// assert_eq!(terrain.tally(Shape::ball([32.5, 20.5], 1))?.total(), 5);
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape<const N: usize>(Form<N>);
 
@@ -95,6 +104,11 @@ impl<const N: usize> Shape<N> {
     /// The cells of a stamp that are not air, with the middle of its box at `center`.
     pub fn stamp_centered<T: Into<f64>>(stamp: Stamp<N>, center: impl Into<[T; N]>) -> Self {
         Self(Form::Stamp { stamp: Box::new(stamp), at: point(center), centered: true })
+    }
+
+    /// The cells of a stamp, as they were given.
+    pub(crate) fn stamp_grid(&self) -> Option<&crate::grid::Grid<N>> {
+        if let Form::Stamp { stamp, .. } = &self.0 { Some(&stamp.grid) } else { None }
     }
 
     pub(crate) fn renumber(&mut self, ids: &Renumbering) {

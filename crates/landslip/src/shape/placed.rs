@@ -44,18 +44,18 @@ impl<const N: usize> Shape<N> {
                 for axis in 0..N {
                     error::require(min[axis] <= max[axis], "a box's max", max[axis], "no less than its min")?;
                 }
-                (centers_within(corners.0, corners.1, 0.0), Outline::Cuboid)
+                (region_of_centers(corners.0, corners.1, 0.0), Outline::Cuboid)
             }
             Form::Capsule { from, to, radius } => {
                 let (from, to) = (space.point("a capsule's start", *from)?, space.point("a capsule's end", *to)?);
                 let radius = space.length("a capsule's radius", *radius)?;
                 let (min, max) =
                     (math::each(|axis| from[axis].min(to[axis])), math::each(|axis| from[axis].max(to[axis])));
-                (centers_within(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
+                (region_of_centers(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
             }
             Form::Polygon { points, axis, extent } => {
                 let (polygon, [min, max]) = Polygon::new(points, *axis, *extent, space)?;
-                (centers_within(min, max, 0.0), Outline::Polygon(polygon))
+                (region_of_centers(min, max, 0.0), Outline::Polygon(polygon))
             }
             Form::Stamp { stamp, at, centered } => {
                 let cells = stamp.resample(space.point("a stamp's position", *at)?, *centered, clip)?;
@@ -68,7 +68,7 @@ impl<const N: usize> Shape<N> {
 
 /// The cells whose centers are within `margin` of a box along every axis.
 #[inline]
-fn centers_within<const N: usize>(min: [f64; N], max: [f64; N], margin: f64) -> Region<N> {
+pub(super) fn region_of_centers<const N: usize>(min: [f64; N], max: [f64; N], margin: f64) -> Region<N> {
     Region {
         min: math::each(|axis| math::ceil(min[axis] - margin - 0.5 - TOLERANCE)),
         max: math::each(|axis| math::floor(max[axis] + margin + 0.5 + TOLERANCE)),
@@ -79,7 +79,7 @@ impl<const N: usize> Placed<N> {
     #[inline]
     pub fn ball(center: [f64; N], radius: f64, clip: &Region<N>) -> Self {
         let outline = Outline::Ball { center, radius: radius + TOLERANCE };
-        Self { region: centers_within(center, center, radius).intersection(clip), outline }
+        Self { region: region_of_centers(center, center, radius).intersection(clip), outline }
     }
 
     pub fn of_cells(cells: Grid<N>) -> Self {
@@ -133,7 +133,7 @@ impl<const N: usize> Placed<N> {
             Outline::Ball { center, radius } => ball(math::sub(*center, origin), *radius, &local, out),
             Outline::Cuboid => out.set_box(&local),
             Outline::Capsule(capsule) => by_rows(origin, &local, out, |start| capsule.row(start)),
-            Outline::Polygon(polygon) => by_rows(origin, &local, out, polygon.rows(&chunk.cells())),
+            Outline::Polygon(polygon) => by_rows(origin, &local, out, polygon.rows(&chunk.region())),
             Outline::Cells(cells) => *out = cells.chunk(chunk).map(|chunk| chunk.filled()).unwrap_or_default(),
         }
     }

@@ -9,7 +9,7 @@ use super::Axis;
 use crate::error::{self, Result};
 use crate::grid::{Cell, Grid, Region};
 use crate::material::{MaterialId, Renumbering};
-use crate::math::{self, TOLERANCE};
+use crate::math;
 
 /// A grid or an alpha mask, turned, flipped and scaled, to be placed with [`Shape::stamp`](crate::Shape::stamp).
 ///
@@ -27,7 +27,7 @@ use crate::math::{self, TOLERANCE};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp<const N: usize> {
-    grid: Arc<Grid<N>>,
+    pub(super) grid: Arc<Grid<N>>,
     /// Where each of the grid's axes points. 2D uses the first two.
     axes: [[f64; 3]; 3],
     scale: f64,
@@ -108,9 +108,7 @@ impl<const N: usize> Stamp<N> {
             from_fn(|part| (0..N).map(|axis| self.axes[axis][part].abs() * half[axis] * self.scale).sum());
         let corner = if centered { math::sub(at, reach) } else { at };
         let center = math::add(corner, reach);
-        let first = corner.map(|part| math::ceil(part - 0.5 - TOLERANCE));
-        let last = math::add(center, reach).map(|part| math::floor(part + 0.5 + TOLERANCE));
-        Ok((Region::new(first, last), center))
+        Ok((super::placed::region_of_centers(corner, math::add(center, reach), 0.0), center))
     }
 
     /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.

@@ -14,11 +14,11 @@ use viewers::Plan;
 pub(crate) use viewers::{Sight, Viewers};
 pub use viewers::{Viewer, ViewerId};
 
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::error::Error;
 use crate::grid::{ChunkPos, ChunkSet, Contents};
 use crate::material::{Materials, Renumbering};
-use crate::math::Random;
+use crate::random::Random;
 use crate::shared::Shared;
 
 /// Workers generate the chunks of this many ticks ahead.
@@ -66,9 +66,9 @@ impl<const N: usize> Stream<N> {
     }
 
     /// The chunks to load next, nearest first, and those to unload: up to `budget`, and twice that.
-    pub fn due(&mut self, sights: Vec<Sight<N>>, ground: &Ground<N>, budget: usize) -> [Vec<ChunkPos<N>>; 2] {
+    pub fn due(&mut self, sights: Vec<Sight<N>>, store: &Store<N>, budget: usize) -> [Vec<ChunkPos<N>>; 2] {
         let known = self.plan.take().filter(|plan| plan.sights == sights);
-        let plan = known.unwrap_or_else(|| Plan::new(sights, &ground.grid, self.residents.keys().copied()));
+        let plan = known.unwrap_or_else(|| Plan::new(sights, &store.grid, self.residents.keys().copied()));
         let plan = self.plan.insert(plan);
         let take = |chunks: &mut Vec<_>, count| chunks.drain(chunks.len().saturating_sub(count)..).rev().collect();
         [take(&mut plan.loads, budget), take(&mut plan.unloads, budget.saturating_mul(2))]
@@ -86,12 +86,12 @@ impl<const N: usize> Stream<N> {
     }
 
     /// Puts the cells of some chunks in the grid, and returns the generator's mistakes in them.
-    pub fn bring_in(&mut self, chunks: &[ChunkPos<N>], ground: &mut Ground<N>, tick: u64) -> Vec<(ChunkPos<N>, Error)> {
+    pub fn bring_in(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>, tick: u64) -> Vec<(ChunkPos<N>, Error)> {
         let mut mistakes = Vec::new();
-        for (&chunk, (generated, mistake)) in chunks.iter().zip(self.source.generate_all(chunks, &ground.materials)) {
+        for (&chunk, (generated, mistake)) in chunks.iter().zip(self.source.generate_all(chunks, &store.materials)) {
             let shelved = self.shelf.contains_key(&chunk).then(|| self.shelf.remove(&chunk)).flatten();
-            let kept = shelved.and_then(|shelved| shelved.open(chunk, &ground.materials));
-            ground.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
+            let kept = shelved.and_then(|shelved| shelved.open(chunk, &store.materials));
+            store.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
             self.residents.insert(chunk, Resident { generated, loaded_at: tick });
             mistakes.extend(mistake.map(|mistake| (chunk, mistake)));
         }
@@ -99,15 +99,35 @@ impl<const N: usize> Stream<N> {
     }
 
     /// Takes the cells of some chunks out of the grid.
-    pub fn put_away(&mut self, chunks: &[ChunkPos<N>], ground: &mut Ground<N>) {
+    pub fn put_away(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>) {
         for &chunk in chunks {
-            let contents = ground.take_chunk(chunk);
+            let contents = store.take_chunk(chunk);
             if self.residents.remove(&chunk).is_none_or(|resident| !resident.generated.is_same_as(&contents)) {
                 self.shelf.insert(chunk, Shelved::of(chunk, &contents));
             }
         }
         if !chunks.is_empty() {
-            ground.grid.tighten_reach();
+            store.grid.tighten_reach();
+        }
+    }
+
+    /// Loads a chunk as it was generated, for a terrain that is told what is loaded.
+    pub fn adopt(&mut self, chunk: ChunkPos<N>, generated: Contents<N>, loaded_at: u64, store: &mut Store<N>) {
+        store.put_chunk(chunk, generated.clone());
+        store.grid.mark_loaded(chunk, true);
+        self.residents.insert(chunk, Resident { generated, loaded_at });
+    }
+
+    /// For when a material has changed its phase. Chunks are hashed and compared phase by phase, so those
+    /// that are kept outside the grid have to be filed as they would be if they were read from a save.
+    pub fn sort_again(&mut self, materials: &Materials) {
+        for (&chunk, shelved) in self.shelf.iter_mut() {
+            shelved.digest = shelved.open(chunk, materials).map_or(shelved.digest, |contents| contents.digest());
+        }
+        for (&chunk, resident) in self.residents.iter_mut() {
+            if let Some(sorted) = Shelved::of(chunk, &resident.generated).open(chunk, materials) {
+                resident.generated = sorted;
+            }
         }
     }
 

@@ -64,7 +64,7 @@ impl<const N: usize> Sight<N> {
 
     /// The square of the distance to a chunk, if that is within the radius and a margin.
     fn reaches(&self, chunk: ChunkPos<N>, margin: i32) -> Option<u64> {
-        let (cells, eye) = (chunk.cells(), &self.eye);
+        let (cells, eye) = (chunk.region(), &self.eye);
         let gap = |from: i32, to: i32| (i64::from(to) - i64::from(from)).max(0) as u64;
         let gaps = (0..N).map(|axis| gap(eye.max[axis], cells.min[axis]) + gap(cells.max[axis], eye.min[axis]));
         Some(gaps.map(|gap| gap * gap).sum()).filter(|&squared| squared <= ((self.radius + margin) as u64).pow(2))

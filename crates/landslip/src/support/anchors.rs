@@ -10,7 +10,7 @@ use crate::material::Phase;
 /// Which solid cells hold up everything that is joined to them.
 ///
 /// The default is the bottom row or layer, and every [anchor material](crate::MaterialDef::anchor).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Anchors<const N: usize> {
     /// Whether the bottom row or layer is an anchor.

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Band, Bits, ChunkPos, Grid, Layout, Wounds, sides};
-use crate::math;
+use crate::grid::{Band, Bits, ChunkPos, Grid, Layout, Wounds, beside, sides};
 
 /// A cell, as its chunk and index, of something that counts as anchored until `awaited` loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,9 +61,9 @@ impl<const N: usize> Edge<N> {
             let Some(wound) = self.parked.get_mut(&near) else { continue };
             let mut healed = Bits::default();
             for cell in built.band().indices().map(|index| chunk.cell(index)) {
-                let around = sides::<N>().map(|(axis, step)| math::add(cell, math::along(axis, step))).chain([cell]);
+                let around = beside(cell).chain([cell]);
                 for index in around.filter(|&cell| ChunkPos::of_cell(cell) == near).map(Layout::index) {
-                    healed.add_word(index / 64, 1 << (index % 64));
+                    healed.add_cell(index);
                 }
             }
             wound.cells.subtract(healed.band());

@@ -12,7 +12,7 @@ impl<const N: usize> Terrain<N> {
     /// loaded are not in it.
     #[inline]
     pub fn grid(&self) -> &Grid<N> {
-        &self.ground.grid
+        &self.store.grid
     }
 
     /// The cells that the terrain is bounded by. For an infinite one that is every valid cell.
@@ -74,7 +74,7 @@ impl<const N: usize> Terrain<N> {
 impl Terrain<2> {
     /// A picture of a whole chunk. What lies outside the terrain is transparent.
     pub fn paint(&self, chunk: ChunkPos<2>) -> Picture {
-        self.painter().paint(self.grid(), chunk.cells(), &MaterialFilter::ALL)
+        self.painter().paint(self.grid(), chunk.region(), &MaterialFilter::ALL)
     }
 
     /// A picture of some cells, such as the [region of a change](crate::Change::region).

@@ -10,12 +10,12 @@ impl<const N: usize> Terrain<N> {
     /// the game or its generator has set some. It fails if the chunk is not loaded.
     pub fn chunk_data(&self, chunk: ChunkPos<N>) -> Result<&[u8]> {
         self.require_loaded(chunk)?;
-        Ok(self.ground.data.get(&chunk).map_or(&[], |data| &data.bytes))
+        Ok(self.store.data.get(&chunk).map_or(&[], |data| &data.bytes))
     }
 
     /// Replaces the game's own bytes for a chunk, loaded or not. They are hashed and saved with it.
     pub fn set_chunk_data(&mut self, chunk: ChunkPos<N>, bytes: impl Into<Vec<u8>>) -> Result<()> {
-        self.apply(&Command::SetChunkData(chunk, bytes.into())).map(drop)
+        self.apply(&Command::SetChunkData { chunk, bytes: bytes.into() }).map(drop)
     }
 
     pub(super) fn run_set_chunk_data(&mut self, chunk: ChunkPos<N>, bytes: &[u8]) -> Result<()> {
@@ -26,8 +26,8 @@ impl<const N: usize> Terrain<N> {
             error::require(inside, "a chunk's coordinate", chunk.0[axis], "inside the terrain")?;
         }
         self.reaching([chunk].into_iter(), |terrain| match GameData::of(bytes) {
-            Some(data) => _ = terrain.ground.data.insert(chunk, data),
-            None => _ = terrain.ground.data.remove(&chunk),
+            Some(data) => _ = terrain.store.data.insert(chunk, data),
+            None => _ = terrain.store.data.remove(&chunk),
         })
     }
 

@@ -36,17 +36,17 @@ impl<const N: usize> Terrain<N> {
         stamp: Shape<N>,
         velocity: impl Into<[T; N]>,
     ) -> Result<Vec<DebrisId>> {
-        self.apply(&Command::SpawnDebris(stamp, math::point(velocity))).map(|outcome| outcome.debris)
+        self.apply(&Command::SpawnDebris { stamp, velocity: math::point(velocity) }).map(|outcome| outcome.debris)
     }
 
-    /// Adds to the velocity of a piece. For an impulse, divide it by the piece's mass.
+    /// Adds to the velocity of a piece. For an impulse, divide it by the piece's mass. It fails if the piece is gone.
     pub fn push_debris<T: Into<f64>>(&mut self, id: DebrisId, change: impl Into<[T; N]>) -> Result<()> {
-        self.apply(&Command::PushDebris(id, math::point(change))).map(drop)
+        self.apply(&Command::PushDebris { debris: id, change: math::point(change) }).map(drop)
     }
 
-    /// Takes a piece out of the world. Its cells are counted as removed.
+    /// Takes a piece out of the world. Its cells are counted as removed. It fails if the piece is gone.
     pub fn remove_debris(&mut self, id: DebrisId) -> Result<Edited<N>> {
-        self.apply_edit(&Command::RemoveDebris(id))
+        self.apply(&Command::RemoveDebris(id)).map(|outcome| outcome.edited)
     }
 
     pub(super) fn run_spawn(
@@ -57,7 +57,7 @@ impl<const N: usize> Terrain<N> {
     ) -> Result<Vec<DebrisId>> {
         let (placed, velocity) = (self.place(stamp)?, self.velocity(velocity)?);
         let cells = placed.stamp().ok_or(Error::NotAStamp)?;
-        self.ground.added.merge(&cells.validate(&self.ground.materials)?);
+        self.store.added.merge(&cells.validate(&self.store.materials)?);
         let cells = cells.sorted(self.materials());
         let loose: Vec<_> = query::select(&cells, &placed, |phase, _| phase != Phase::Solid).cells().collect();
         let grains = loose.iter().map(|&cell| Grain::new(math::center_of(cell), velocity, cell, cells.packed(cell)));
@@ -86,7 +86,7 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_remove(&mut self, id: DebrisId) -> Result<Edited<N>> {
         let removed = self.debris.pieces.remove(self.place_of(id)?).body.materials.clone();
-        self.ground.removed.merge(&removed);
+        self.store.removed.merge(&removed);
         Ok(Edited { removed, ..Edited::default() })
     }
 
@@ -113,12 +113,12 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64) {
-        self.dust.throw(grains, count, self.settings.max_particles, &mut self.ground.removed);
+        self.dust.throw(grains, count, self.settings.max_particles, &mut self.store.removed);
     }
 
     /// Turns the smallest pieces to dust until there are no more than the settings allow.
     pub(super) fn limit_pieces(&mut self) {
-        for piece in self.debris.take_smallest(self.settings.max_pieces as usize, &self.ground.materials) {
+        for piece in self.debris.take_smallest(self.settings.max_pieces as usize, &self.store.materials) {
             self.crumble(&piece, |_| piece.velocity);
             self.coming_events.push(TerrainEvent::Culled { debris: piece.id });
         }
@@ -149,7 +149,7 @@ impl<const N: usize> Terrain<N> {
             if !cut.removed.is_empty() {
                 self.replace_by_remains(&piece, &rest);
                 let frame = piece.filled_frame();
-                cut.cells.iter_mut().for_each(|(cell, _)| *cell = frame.outer_cell(*cell));
+                cut.removed_cells.iter_mut().for_each(|(cell, _)| *cell = frame.outer_cell(*cell));
                 all.merge(cut);
             }
         }
@@ -179,7 +179,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn place_of(&self, id: DebrisId) -> Result<usize> {
-        self.debris.find(id).ok_or(Error::StaleDebris(id.to_bits()))
+        self.debris.find(id).ok_or(Error::StaleDebris { number: id.to_bits() })
     }
 
     pub(super) fn velocity(&self, world: [f64; N]) -> Result<[f64; N]> {

@@ -9,6 +9,18 @@ use crate::paint::Style;
 
 /// One renderer's memory of a terrain's debris. Like a [`ChangeCursor`](crate::ChangeCursor), it
 /// stays right however long it goes unread, and if the terrain is replaced by another.
+///
+/// ```
+/// # use landslip::{DebrisChange, prelude::*};
+/// # let mut terrain = Terrain2::bounded([64, 64])?;
+/// let mut sprites = terrain.watch_debris();
+/// terrain.deposit(Shape::ball([32, 50], 4), MaterialId::STONE)?;
+/// terrain.extract_unanchored();
+/// assert!(matches!(sprites.changes(&terrain)[..], [DebrisChange::Born { .. }]));
+/// terrain.tick();
+/// assert!(matches!(sprites.changes(&terrain)[..], [DebrisChange::Moved { .. }]));
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct DebrisCursor<const N: usize> {
     seen: BTreeMap<DebrisId, (Arc<Body<N>>, Pose<N>)>,
@@ -18,15 +30,20 @@ pub struct DebrisCursor<const N: usize> {
 /// How a piece differs from when a cursor last saw it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are the piece, and where to draw it")]
 pub enum DebrisChange<const N: usize> {
     /// It is new: paint or mesh it, and draw it at this pose.
-    Born(DebrisId, Pose<N>),
+    #[non_exhaustive]
+    Born { id: DebrisId, pose: Pose<N> },
     /// Its cells and its pivot are different: paint or mesh it again, and draw it at this pose.
-    Changed(DebrisId, Pose<N>),
+    #[non_exhaustive]
+    Changed { id: DebrisId, pose: Pose<N> },
     /// Only its pose is different.
-    Moved(DebrisId, Pose<N>),
+    #[non_exhaustive]
+    Moved { id: DebrisId, pose: Pose<N> },
     /// It is gone.
-    Retired(DebrisId),
+    #[non_exhaustive]
+    Retired { id: DebrisId },
 }
 
 impl<const N: usize> Terrain<N> {
@@ -38,17 +55,19 @@ impl<const N: usize> Terrain<N> {
 
 impl<const N: usize> DebrisCursor<N> {
     /// What changed since the last call, each piece once: the retired first, then the oldest first.
+    #[must_use = "each change is reported once"]
+    #[inline(never)]
     pub fn changes(&mut self, terrain: &Terrain<N>) -> Vec<DebrisChange<N>> {
-        let restyled = self.style.update(&terrain.ground.materials, terrain.settings.seed);
+        let restyled = self.style.update(&terrain.store.materials, terrain.settings.seed);
         let retired = self.seen.extract_if(.., |&id, _| terrain.debris(id).is_none());
-        let mut changes: Vec<_> = retired.map(|(id, _)| DebrisChange::Retired(id)).collect();
+        let mut changes: Vec<_> = retired.map(|(id, _)| DebrisChange::Retired { id }).collect();
         for piece in terrain.all_debris() {
             let (id, pose, body) = (piece.id(), piece.pose(), &piece.piece.body);
             let new_look = body.materials.iter().any(|(id, _)| id.byte().is_some_and(|byte| restyled.contains(byte)));
             changes.extend(match self.seen.insert(id, (body.clone(), pose)) {
-                None => Some(DebrisChange::Born(id, pose)),
-                Some((old, _)) if new_look || !Arc::ptr_eq(&old, body) => Some(DebrisChange::Changed(id, pose)),
-                Some((_, old)) => (old != pose).then_some(DebrisChange::Moved(id, pose)),
+                None => Some(DebrisChange::Born { id, pose }),
+                Some((old, _)) if new_look || !Arc::ptr_eq(&old, body) => Some(DebrisChange::Changed { id, pose }),
+                Some((_, old)) => (old != pose).then_some(DebrisChange::Moved { id, pose }),
             });
         }
         changes

@@ -1,6 +1,6 @@
 //! Carving, depositing and recoloring.
 
-use super::{Command, Terrain};
+use super::{Edit, Terrain};
 use crate::edit::{Brush, Edited, Editor, Rule, Tint};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
@@ -10,30 +10,40 @@ impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
     /// falling debris. What lies outside the terrain's region is left out of every edit. What
     /// is not loaded is edited all the same.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// terrain.deposit(Shape::cuboid([0, 0], [64, 32]), MaterialId::DIRT)?;
+    /// terrain.fill(Shape::cuboid([0, 0], [64, 2]), MaterialId::BEDROCK)?;
+    /// let shaft = terrain.carve(Shape::cuboid([10, 0], [12, 64]))?;
+    /// assert_eq!((shaft.removed.count(MaterialId::DIRT), shaft.removed.count(MaterialId::BEDROCK)), (60, 0));
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
     #[inline]
     pub fn carve(&mut self, brush: impl Into<Brush<N>>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::Carve(brush.into()))
+        self.apply_edit(Edit::Carve(brush.into()))
     }
 
     /// Fills a shape or a [`Brush`] with a material or a [`Cell`], in place of air and whatever is
     /// destructible. Under a stamp, cells that are given no color take the stamp's.
     pub fn deposit(&mut self, brush: impl Into<Brush<N>>, contents: impl Into<Cell>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::Deposit(brush.into(), contents.into()))
+        self.apply_edit(Edit::Deposit(brush.into(), contents.into()))
     }
 
-    /// Deposits a [stamp](Shape::stamp) with its own materials and colors.
+    /// Deposits a [stamp](Shape::stamp) with its own materials and colors. It fails for any other shape.
     pub fn stamp(&mut self, brush: impl Into<Brush<N>>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::Stamp(brush.into()))
+        self.apply_edit(Edit::Stamp(brush.into()))
     }
 
-    /// Colors the destructible cells under a shape or a [`Brush`].
-    pub fn recolor(&mut self, brush: impl Into<Brush<N>>, tint: impl Into<Tint>) -> Result<()> {
-        self.apply(&Command::Recolor(brush.into(), tint.into())).map(drop)
+    /// Colors the destructible cells under a shape or a [`Brush`]. It removes and adds none.
+    pub fn recolor(&mut self, brush: impl Into<Brush<N>>, tint: impl Into<Tint>) -> Result<Edited<N>> {
+        self.apply_edit(Edit::Recolor(brush.into(), tint.into()))
     }
 
     /// Like [`deposit`](Self::deposit), for building a level: it replaces indestructible cells too.
     pub fn fill(&mut self, shape: Shape<N>, contents: impl Into<Cell>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::Fill(shape, contents.into()))
+        self.apply_edit(Edit::Fill(shape, contents.into()))
     }
 
     /// Makes the cells in a grid's region exactly the grid's, air included, whatever was there.
@@ -50,7 +60,7 @@ impl<const N: usize> Terrain<N> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn write_cells(&mut self, cells: Grid<N>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::WriteCells(cells))
+        self.apply_edit(Edit::WriteCells(cells))
     }
 
     /// [Writes](Self::write_cells) a [copy](Self::copy_cells) with its least corner at a cell.
@@ -70,6 +80,19 @@ impl<const N: usize> Terrain<N> {
         self.write_cells(grid)
     }
 
+    #[inline(never)]
+    pub(crate) fn run_edit(&mut self, edit: &Edit<N>) -> Result<Edited<N>> {
+        match edit {
+            Edit::Carve(brush) => self.run_deposit(brush, Cell::AIR),
+            Edit::Deposit(brush, contents) => self.run_deposit(brush, *contents),
+            Edit::Stamp(brush) => self.run_stamp(brush),
+            Edit::Recolor(brush, tint) => self.run_recolor(brush, *tint),
+            Edit::Fill(shape, contents) => self.run_fill(shape, *contents),
+            Edit::WriteCells(cells) => self.run_write_cells(cells),
+            Edit::Explode(explosion) => self.run_explode(explosion),
+        }
+    }
+
     /// A shape in the terrain's cells, if it is valid and not too large for an edit.
     #[inline]
     pub(super) fn place(&self, shape: &Shape<N>) -> Result<Placed<N>> {
@@ -86,14 +109,14 @@ impl<const N: usize> Terrain<N> {
         edit: impl FnOnce(&mut Editor<N>),
     ) -> Result<Edited<N>> {
         if self.edge.parked.is_empty() {
-            return self.reaching(chunks, |terrain| terrain.ground.edit(rule, edit));
+            return self.reaching(chunks, |terrain| terrain.store.edit(rule, edit));
         }
         let chunks: Vec<_> = chunks.collect();
         self.reaching(chunks.iter().copied(), |terrain| {
-            let before: Vec<_> = chunks.iter().map(|&chunk| terrain.ground.contents(chunk).cells).collect();
-            let edited = terrain.ground.edit(rule, edit);
+            let before: Vec<_> = chunks.iter().map(|&chunk| terrain.store.contents(chunk).cells).collect();
+            let edited = terrain.store.edit(rule, edit);
             for (&chunk, before) in chunks.iter().zip(&before).take_while(|_| !edited.added.is_empty()) {
-                terrain.edge.heal_around(&terrain.ground.grid, chunk, before.solid());
+                terrain.edge.heal_around(&terrain.store.grid, chunk, before.solid());
             }
             edited
         })
@@ -106,40 +129,40 @@ impl<const N: usize> Terrain<N> {
     }
 
     #[inline]
-    pub(super) fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
+    fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
         let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
         let mut edited = self.edit(shape.chunks(), rule, |editor| editor.deposit(&shape, packed))?;
         if contents.is_air() && brush.cuts_debris && !self.debris.pieces.is_empty() {
             let cut = self.cut_debris(&brush.shape, &shape.region, rule);
-            self.ground.removed.merge(&cut.removed);
+            self.store.removed.merge(&cut.removed);
             edited.merge(cut);
         }
         Ok(edited)
     }
 
-    pub(super) fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
+    fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
         let (shape, contents) = (self.place(shape)?, self.pack(contents)?);
         self.edit(shape.chunks(), Rule::EVERYTHING, |editor| editor.deposit(&shape, contents))
     }
 
-    pub(super) fn run_stamp(&mut self, brush: &Brush<N>) -> Result<Edited<N>> {
+    fn run_stamp(&mut self, brush: &Brush<N>) -> Result<Edited<N>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
         let cells = shape.stamp().ok_or(Error::NotAStamp)?;
         cells.validate(self.materials())?;
         self.edit(shape.chunks(), rule, |editor| editor.overlay(cells))
     }
 
-    pub(super) fn run_recolor(&mut self, brush: &Brush<N>, tint: Tint) -> Result<()> {
+    fn run_recolor(&mut self, brush: &Brush<N>, tint: Tint) -> Result<Edited<N>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
         let color = match tint {
             Tint::Color(color) => Some(pack_color(Some(color))),
             Tint::Material => Some(NO_COLOR),
             Tint::Stamp => shape.stamp().map(|_| None).ok_or(Error::NotAStamp)?,
         };
-        self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color)).map(drop)
+        self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color))
     }
 
-    pub(super) fn run_write_cells(&mut self, cells: &Grid<N>) -> Result<Edited<N>> {
+    fn run_write_cells(&mut self, cells: &Grid<N>) -> Result<Edited<N>> {
         cells.validate(self.materials())?;
         let inside = cells.region().intersection(&self.region());
         if inside.is_empty() {

@@ -12,6 +12,21 @@ use crate::material::Tally;
 use crate::settings::Side;
 
 /// Something that happened to a terrain. Read them from [`Terrain::events`](crate::Terrain::events).
+///
+/// ```
+/// # use landslip::prelude::*;
+/// # let mut terrain = Terrain2::bounded([64, 64])?;
+/// terrain.tick();
+/// for event in terrain.events() {
+///     match event {
+///         TerrainEvent::Detached(island) => println!("{} cells came loose", island.cell_count()),
+///         TerrainEvent::Impact(impact) if impact.speed > 100.0 => println!("a crash at {:?}", impact.point),
+///         TerrainEvent::ChunkGenerated { chunk, .. } => println!("spawn mobs in {chunk:?}"),
+///         _ => {}
+///     }
+/// }
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum TerrainEvent<const N: usize> {
@@ -43,14 +58,26 @@ pub enum TerrainEvent<const N: usize> {
         /// The piece that they were all or part of, or `None` for dust and for what flows.
         debris: Option<DebrisId>,
         /// The cells.
-        materials: Tally,
+        tally: Tally,
     },
     /// A chunk is being loaded for the first time in its world's life. `ChunkLoaded` follows.
-    ChunkGenerated(ChunkPos<N>),
+    #[non_exhaustive]
+    ChunkGenerated {
+        /// The chunk.
+        chunk: ChunkPos<N>,
+    },
     /// A chunk was loaded.
-    ChunkLoaded(ChunkPos<N>),
+    #[non_exhaustive]
+    ChunkLoaded {
+        /// The chunk.
+        chunk: ChunkPos<N>,
+    },
     /// A chunk was unloaded. What was changed in it is kept.
-    ChunkUnloaded(ChunkPos<N>),
+    #[non_exhaustive]
+    ChunkUnloaded {
+        /// The chunk.
+        chunk: ChunkPos<N>,
+    },
     /// The generator made a mistake in a chunk, which was loaded without it.
     #[non_exhaustive]
     BadChunk {
@@ -74,7 +101,7 @@ pub enum TerrainEvent<const N: usize> {
 #[non_exhaustive]
 pub struct Island<const N: usize> {
     /// Its cells by material.
-    pub materials: Tally,
+    pub tally: Tally,
     /// The tight box around its cells.
     pub region: Region<N>,
     /// That box in the world.
@@ -88,7 +115,7 @@ pub struct Island<const N: usize> {
 impl<const N: usize> Island<N> {
     /// How many cells it has.
     pub fn cell_count(&self) -> u64 {
-        self.materials.total()
+        self.tally.total()
     }
 
     /// The cells of the terrain that it fills, or filled.
@@ -114,7 +141,7 @@ pub struct Impact<const N: usize> {
     /// Its mass.
     pub mass: f64,
     /// Its cells by material.
-    pub materials: Tally,
+    pub tally: Tally,
     /// Whether it turned to dust. Otherwise it has rejoined the terrain.
     pub shattered: bool,
     pub(crate) body: Arc<Body<N>>,
@@ -126,7 +153,7 @@ pub struct Impact<const N: usize> {
 impl<const N: usize> Impact<N> {
     /// How many cells it had.
     pub fn cell_count(&self) -> u64 {
-        self.materials.total()
+        self.tally.total()
     }
 
     /// The cells of the terrain that it came down in, each with what it brought there.

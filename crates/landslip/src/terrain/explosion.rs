@@ -5,14 +5,15 @@ use std::array::from_fn;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::{Command, Purpose, Terrain};
+use super::{Edit, Purpose, Terrain};
 use crate::debris::Piece;
 use crate::edit::{self, Brush, Edited};
 use crate::error::{self, Result};
 use crate::material::Phase;
-use crate::math::{self, Random};
+use crate::math;
 use crate::paint::Painter;
 use crate::particle::Grain;
+use crate::random::Random;
 use crate::shape::{Placed, Shape};
 
 /// A blast that carves a ball, scorches its rim, throws dust and pushes loose pieces.
@@ -21,10 +22,11 @@ use crate::shape::{Placed, Shape};
 /// # use landslip::prelude::*;
 /// # let mut terrain = Terrain2::bounded([128, 128])?;
 /// # terrain.deposit(Shape::cuboid([0, 0], [128, 64]), MaterialId::STONE)?;
-/// let mut shell = Explosion::new([64, 64], 12);
-/// shell.power = 60.0;
+/// let shell = Explosion::new([64, 64], 12).with_power(60);
 /// let blasted = terrain.explode(shell)?;
-/// assert_eq!(blasted.count(MaterialId::STONE), 224);
+/// assert_eq!(blasted.removed.count(MaterialId::STONE), 224);
+/// assert_eq!(shell.push_at([76, 64]), [60.0, 0.0]);
+/// assert_eq!(shell.push_at([64, 64]), [0.0, 120.0]);
 /// # Ok::<(), landslip::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,8 +46,8 @@ pub struct Explosion<const N: usize> {
     /// counted as removed. The default is a quarter. All powder and liquid is thrown.
     pub dust: f64,
     /// The speed that it gives to dust, and to a small loose piece at its center. The push is less
-    /// for a piece heavier than the ball full of water, and fades out at twice the radius. The
-    /// default is ten radii a second.
+    /// for a piece heavier than the ball full of water, and fades out at twice the radius. The pushes of
+    /// several explosions add up. The default is ten radii a second.
     pub speed: f64,
 }
 
@@ -62,6 +64,47 @@ impl<const N: usize> Explosion<N> {
             speed: 10.0 * radius,
         }
     }
+
+    /// The same with another [`power`](Self::power).
+    #[must_use]
+    pub fn with_power(self, power: impl Into<f64>) -> Self {
+        Self { power: power.into(), ..self }
+    }
+
+    /// The same with another [`scorch`](Self::scorch).
+    #[must_use]
+    pub fn with_scorch(self, scorch: impl Into<f64>) -> Self {
+        Self { scorch: scorch.into(), ..self }
+    }
+
+    /// The same with another [`dust`](Self::dust).
+    #[must_use]
+    pub fn with_dust(self, dust: impl Into<f64>) -> Self {
+        Self { dust: dust.into(), ..self }
+    }
+
+    /// The same with another [`speed`](Self::speed).
+    #[must_use]
+    pub fn with_speed(self, speed: impl Into<f64>) -> Self {
+        Self { speed: speed.into(), ..self }
+    }
+
+    /// The velocity that it adds to something small at a point, as it does to a loose piece: for knock-back. At the very
+    /// center it is straight up.
+    pub fn push_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> [f64; N] {
+        let away = math::sub(math::point(point), self.center);
+        let speed = self.speed * strength(math::length(away), self.radius);
+        if speed > 0.0 { math::scale(outward(away), speed) } else { [0.0; N] }
+    }
+}
+
+fn outward<const N: usize>(away: [f64; N]) -> [f64; N] {
+    math::normalize(away).unwrap_or(math::along(1, 1.0))
+}
+
+/// The share of its push that reaches this far. It is not above zero past twice the radius.
+fn strength(distance: f64, radius: f64) -> f64 {
+    1.0 - distance / (2.0 * radius)
 }
 
 type Crater<const N: usize> = ([f64; N], f64, f64);
@@ -76,14 +119,18 @@ pub(super) struct Blast<const N: usize> {
 }
 
 impl<const N: usize> Blast<N> {
+    /// Whether it could have been saved so.
+    pub fn is_sane(&self) -> bool {
+        math::are_moderate(&[&self.center[..], &[self.radius, self.speed]].concat()) && self.radius.is_sign_positive()
+    }
+
     fn push(&self, piece: &mut Piece<N>, weight: f64) {
         let region = piece.region();
         let nearest: [f64; N] =
             from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
-        let strength = 1.0 - math::length(math::sub(nearest, self.center)) / (2.0 * self.radius);
-        if strength > 0.0
-            && let Some(outward) = math::normalize(math::sub(piece.center(), self.center))
-        {
+        let strength = strength(math::length(math::sub(nearest, self.center)), self.radius);
+        if strength > 0.0 {
+            let outward = outward(math::sub(piece.center(), self.center));
             let ball =
                 std::f64::consts::PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
             piece.velocity =
@@ -105,7 +152,7 @@ impl<const N: usize> Terrain<N> {
     /// Sets off an explosion, and returns the cells that it took from the terrain and from debris,
     /// whether they were thrown or not. What it cuts loose gets its push in the next tick.
     pub fn explode(&mut self, explosion: Explosion<N>) -> Result<Edited<N>> {
-        self.apply_edit(&Command::Explode(explosion))
+        self.apply_edit(Edit::Explode(explosion))
     }
 
     /// Checks an explosion, and returns its center, radius and rim in cells, and all that it reaches.
@@ -128,14 +175,15 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn blow_up(&mut self, explosion: &Explosion<N>, (center, radius, rim): Crater<N>) -> Result<Edited<N>> {
-        let brush = Brush::new(Shape::ball(explosion.center, explosion.radius)).power(explosion.power).list_cells();
+        let brush =
+            Brush::new(Shape::ball(explosion.center, explosion.radius)).with_power(explosion.power).list_cells();
         let (rule, ball) = (brush.rule()?, self.place(&brush.shape)?);
 
-        let mut edited = self.ground.transfer(rule, |editor| editor.carve(&ball));
+        let mut edited = self.store.transfer(rule, |editor| editor.carve(&ball));
         edited.merge(self.cut_debris(&brush.shape, &ball.region, rule));
         if rim > 0.0 {
-            let painter = Painter { materials: &self.ground.materials, seed: self.settings.seed };
-            edit::scorch(&mut self.ground.grid, painter.materials, (center, radius, rim), |cell, old| {
+            let painter = Painter { materials: &self.store.materials, seed: self.settings.seed };
+            edit::scorch(&mut self.store.grid, painter.materials, (center, radius, rim), |cell, old| {
                 painter.color(cell, old)
             });
         }
@@ -143,13 +191,13 @@ impl<const N: usize> Terrain<N> {
         let blast = Blast { center, radius, speed: self.flight().speed(explosion.speed) };
         let mut random = self.random(Purpose::Explosion).at(center.map(math::floor));
         let mut grains = Vec::new();
-        for (cell, contents) in std::mem::take(&mut edited.cells) {
+        for (cell, contents) in std::mem::take(&mut edited.removed_cells) {
             let contents = contents.pack()?;
             let splashes = matches!(self.materials().of(contents.byte).phase, Phase::Powder | Phase::Liquid);
             if splashes || random.signed() < 2.0 * explosion.dust - 1.0 {
                 grains.push(Grain::new(math::center_of(cell), blast.throw(cell, &mut random), cell, contents));
             } else {
-                self.ground.removed.add(contents.byte, 1u32);
+                self.store.removed.add(contents.byte, 1u32);
             }
         }
         self.throw(grains.iter().copied(), grains.len() as u64);
@@ -161,7 +209,7 @@ impl<const N: usize> Terrain<N> {
     /// Pushes the pieces whose ids are `first_id` or later.
     pub(super) fn push_pieces(&mut self, blasts: &[Blast<N>], first_id: u64) {
         for piece in self.debris.pieces.iter_mut().rev().take_while(|piece| piece.id.to_bits() >= first_id) {
-            let weight = piece.body.weight(&self.ground.materials);
+            let weight = piece.body.weight(&self.store.materials);
             blasts.iter().for_each(|blast| blast.push(piece, weight));
         }
     }

@@ -7,8 +7,6 @@ use crate::material::{MaterialFilter, Phase};
 use crate::shape::Shape;
 use crate::{math, query};
 
-const LIQUID: MaterialFilter = MaterialFilter::NONE.with_phase(Phase::Liquid);
-
 impl<const N: usize> Terrain<N> {
     /// Runs one step of flow and nothing else, whether or not [ticks do](crate::Settings::flow).
     pub fn step_flow(&mut self) {
@@ -25,8 +23,8 @@ impl<const N: usize> Terrain<N> {
         self.flow.awake_regions(self.grid())
     }
 
-    /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy.
-    pub fn submerged(&self, shape: Shape<N>) -> Result<f64> {
+    /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy. What is not loaded counts as air.
+    pub fn submerged_share(&self, shape: Shape<N>) -> Result<f64> {
         let placed = shape.place(&self.space, &Region::ALL)?;
         placed.region.validate_edit()?;
         let under = query::count(self.grid(), &placed);
@@ -40,7 +38,7 @@ impl<const N: usize> Terrain<N> {
         let point = math::point(point);
         let mut cell = self.world_to_cell(point)?;
         if self.grid().phase_at(cell) != Some(Phase::Liquid) {
-            let below = self.surface_below(point, LIQUID.with_phase(Phase::Solid).with_phase(Phase::Powder))?;
+            let below = self.surface_below(point, MaterialFilter::FIRM.with_phase(Phase::Liquid))?;
             return Ok(below
                 .filter(|hit| self.grid().phase_at(hit.cell) == Some(Phase::Liquid))
                 .map(|hit| hit.point[1]));
@@ -53,7 +51,7 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_flow(&mut self) {
         let flight = self.flight();
-        let left = self.flow.step(&mut self.ground, &flight, self.settings.seed);
+        let left = self.flow.step(&mut self.store, &flight, self.settings.seed);
         self.report_left(left);
     }
 }

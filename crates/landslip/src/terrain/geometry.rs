@@ -8,7 +8,7 @@ use crate::outline::{Outline, Outlining};
 use crate::paint::Painter;
 
 impl Terrain<2> {
-    /// The outline of the cells in a region, such as [a chunk's](ChunkPos::cells), from its least corner.
+    /// The outline of the cells in a region, such as [a chunk's](ChunkPos::region), from its least corner.
     ///
     /// It is closed along the region's border and exact there, so those of neighbors meet with no gap.
     ///
@@ -42,37 +42,39 @@ impl Terrain<2> {
 }
 
 impl DebrisPiece<'_, 2> {
-    /// Its outline, unturned, from its [pivot](Self::pivot). It fails for a piece whose box is too large.
+    /// Its outline, unturned, from its [pivot](Self::pivot_in_cells). It fails for a piece whose box is too large.
     pub fn outline(&self, outlining: Outlining) -> Result<Outline> {
         let space = self.piece.space(&self.terrain.space);
-        self.terrain.outline_in(self.grid(), self.grid().region().grown(1), outlining, &space, self.pivot())
+        self.terrain.outline_in(self.grid(), self.grid().region().grown(1), outlining, &space, self.pivot_in_cells())
     }
 }
 
 impl Terrain<3> {
     /// The mesh of a chunk, from its least corner. It depends on the cells around the chunk too, so
-    /// mesh again all the chunks that a change [affects](crate::Change::affected_chunks).
+    /// mesh again all the chunks that a change [affects](crate::Change::affected_chunks), as a [queue](Self::mesh_queue) does.
     ///
     /// ```
     /// # use landslip::prelude::*;
     /// let mut terrain = Terrain3::bounded([64; 3])?;
     /// terrain.deposit(Shape::cuboid([2; 3], [20; 3]), MaterialId::STONE)?;
-    /// for redraw in terrain.redraw_queue().with_neighbors().draw(&terrain, [0; 3], 8, |chunk| terrain.mesh(chunk, Default::default())) {
+    /// let meshing = landslip::draw::Meshing::default();
+    /// let mut queue = terrain.mesh_queue(meshing);
+    /// for redraw in queue.draw(&terrain, [0; 3], 8, |chunk| terrain.mesh(chunk, meshing)) {
     ///     assert_eq!(redraw.drawn.unwrap().opaque.indices.len(), 6 * 6);
     /// }
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn mesh(&self, chunk: ChunkPos<3>, meshing: Meshing) -> CellMesh {
-        self.mesher(self.grid(), meshing).mesh(&[chunk], &self.space, chunk.cells().min.map(f64::from))
+        self.mesher(self.grid(), meshing).mesh(&[chunk], &self.space, chunk.region().min.map(f64::from))
     }
 
     /// The same [mesh](Self::mesh), to be made on another thread. The job shares the cells as they are.
     pub fn mesh_later(&self, chunk: ChunkPos<3>, meshing: Meshing) -> impl FnOnce() -> CellMesh + Send + use<> {
         let mut around = Grid::empty(self.region());
-        for (position, cells) in self.grid().chunks_in(&chunk.cells().grown(1)) {
+        for (position, cells) in self.grid().chunks_in(&chunk.region().grown(1)) {
             around.set_chunk(position, cells.clone());
         }
-        self.job(around, vec![chunk], meshing, (self.space, chunk.cells().min.map(f64::from)))
+        self.job(around, vec![chunk], meshing, (self.space, chunk.region().min.map(f64::from)))
     }
 
     fn job(
@@ -82,7 +84,7 @@ impl Terrain<3> {
         meshing: Meshing,
         (space, origin): (Space<3>, [f64; 3]),
     ) -> impl FnOnce() -> CellMesh + Send + use<> {
-        let (materials, seed) = (self.ground.materials.clone(), self.settings.seed);
+        let (materials, seed) = (self.store.materials.clone(), self.settings.seed);
         move || {
             Mesher { grid: &grid, painter: Painter { materials: &materials, seed }, meshing }
                 .mesh(&chunks, &space, origin)
@@ -100,14 +102,14 @@ impl Terrain<3> {
 }
 
 impl DebrisPiece<'_, 3> {
-    /// Its mesh, unturned, from its [pivot](Self::pivot).
+    /// Its mesh, unturned, from its [pivot](Self::pivot_in_cells).
     pub fn mesh(&self, meshing: Meshing) -> CellMesh {
         self.mesh_later(meshing)()
     }
 
     /// The same, to be made on another thread.
     pub fn mesh_later(&self, meshing: Meshing) -> impl FnOnce() -> CellMesh + Send + use<> {
-        let place = (self.piece.space(&self.terrain.space), self.pivot());
+        let place = (self.piece.space(&self.terrain.space), self.pivot_in_cells());
         self.terrain.job(self.grid().clone(), self.grid().filled_chunks(), meshing, place)
     }
 }

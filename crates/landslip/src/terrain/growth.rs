@@ -30,6 +30,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Whether growth changed a cell in the last tick.
+    #[doc(hidden)]
     pub fn has_grown(&self) -> bool {
         self.has_grown
     }
@@ -43,7 +44,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn grow(&mut self) {
         let season = Season {
             random: self.random(Purpose::Growth),
-            ground: &mut self.ground,
+            store: &mut self.store,
             rules: &self.growth.growth,
             tick: self.ticks,
             tick_length: self.settings.tick_length,

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Terrain;
 use crate::debris::Piece;
 use crate::grid::{Bits, Chunk, ChunkPos, Wounds, sorted_keys};
-use crate::math::Random;
+use crate::random::Random;
 
 /// The state in a form that is the same on every platform.
 #[derive(Default)]
@@ -56,7 +56,7 @@ pub(super) fn of_piece<const N: usize>(piece: &Piece<N>) -> u64 {
         for stance in [&rigid.stance, &rigid.mark] {
             bytes.add_floats(&[&stance.position[..], &stance.rotation.0].concat());
         }
-        bytes.add_floats(&[&rigid.anchor[..], &rigid.spin].concat());
+        bytes.add_floats(&[&rigid.origin[..], &rigid.spin].concat());
     }
     xxh3_64(&bytes.0)
 }
@@ -66,6 +66,7 @@ impl<const N: usize> Terrain<N> {
     /// wait, viewers, materials, rules, settings and the tick count. The ledger and events are left out.
     ///
     /// It is the same on every platform, and reads only the chunks that changed since the last call.
+    #[inline(never)]
     pub fn state_hash(&self) -> u64 {
         let mut bytes = Bytes::default();
         bytes.add(&(
@@ -82,10 +83,9 @@ impl<const N: usize> Terrain<N> {
             bytes.add(&(grain.contents.unpack(), &grain.home[..]));
             bytes.add_floats([grain.position, grain.velocity].as_flattened());
         }
-        self.ground.wounds.iter().chain([&self.edge.parked]).for_each(|wounds| bytes.add_wounds(wounds));
-        bytes.add(
-            &self.ground.data.hash_with(|all| Random::sum(all.iter().map(|(chunk, data)| (chunk.0, data.digest)))),
-        );
+        self.store.wounds.iter().chain([&self.edge.parked]).for_each(|wounds| bytes.add_wounds(wounds));
+        bytes
+            .add(&self.store.data.hash_with(|all| Random::sum(all.iter().map(|(chunk, data)| (chunk.0, data.digest)))));
         bytes.add(&self.stream.as_ref().map(|stream| stream.digests()));
         xxh3_64(&bytes.0)
     }
@@ -93,7 +93,7 @@ impl<const N: usize> Terrain<N> {
     /// A hash of a chunk's cells and [data](Self::chunk_data). One that is not loaded has that of air.
     pub fn chunk_hash(&self, chunk: ChunkPos<N>) -> u64 {
         static AIR: LazyLock<u64> = LazyLock::new(|| Chunk::<2>::default().digest());
-        let data = self.ground.data.get(&chunk).map_or(0, |data| data.digest);
+        let data = self.store.data.get(&chunk).map_or(0, |data| data.digest);
         Random::new(self.grid().chunk(chunk).map_or(*AIR, Chunk::digest)).with(data).next()
     }
 

@@ -12,12 +12,14 @@ use crate::support::{self, Anchors, Structure, Survey};
 
 impl<const N: usize> Terrain<N> {
     /// Counts the terrain's solid cells, the pieces that they form, and those with no anchor.
+    #[inline(never)]
     pub fn survey(&self) -> Survey {
         support::survey(self.structure())
     }
 
     /// Every piece of the terrain that has no anchor, lowest first. One that reaches into a chunk
     /// that is not loaded counts as anchored.
+    #[inline(never)]
     pub fn find_unanchored(&self) -> Vec<Island<N>> {
         self.unanchored(&self.anchors)
     }
@@ -34,8 +36,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Like [`extract_unanchored`](Self::extract_unanchored), by other anchors than the terrain's.
-    pub fn extract_unanchored_by(&mut self, anchors: Anchors<N>) -> Result<Vec<Island<N>>> {
-        self.apply(&Command::ExtractUnanchored(Some(anchors))).map(|outcome| outcome.islands)
+    pub fn extract_unanchored_by(&mut self, anchors: &Anchors<N>) -> Result<Vec<Island<N>>> {
+        self.apply(&Command::ExtractUnanchored(Some(anchors.clone()))).map(|outcome| outcome.islands)
     }
 
     /// Sets loose the destructible solid cells under a shape or a [`Brush`], as if they had been
@@ -64,19 +66,18 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn support_is_due(&self) -> bool {
-        self.ground.wounds.as_ref().is_some_and(|wounds| !wounds.is_empty()) || self.edge.has_due(self.grid())
+        self.store.wounds.as_ref().is_some_and(|wounds| !wounds.is_empty()) || self.edge.has_due(self.grid())
     }
 
     /// The support step of a tick.
     pub(super) fn detach_unsupported(&mut self) {
         let is_due = self.support_is_due();
-        let Some(wounds) = self.ground.wounds.as_mut().filter(|_| is_due) else { return };
-        let structure =
-            Structure { grid: &self.ground.grid, materials: &self.ground.materials, anchors: &self.anchors };
+        let Some(wounds) = self.store.wounds.as_mut().filter(|_| is_due) else { return };
+        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.anchors };
         for cells in support::cut_loose(structure, wounds, &mut self.edge, self.settings.floating) {
             // A whole piece held nothing else, so taking it leaves no wound.
             let grid = self.grid().part(&cells);
-            self.ground.grid.clear(&cells);
+            self.store.grid.clear(&cells);
             self.set_loose(cells, grid);
         }
         self.limit_pieces();
@@ -86,7 +87,7 @@ impl<const N: usize> Terrain<N> {
     fn set_loose_now(&mut self, pieces: Vec<CellSet<N>>) -> Vec<Island<N>> {
         let islands = pieces.into_iter().map(|cells| {
             let grid = self.grid().part(&cells);
-            self.ground.transfer(Rule::EVERYTHING, |editor| editor.erase(&cells));
+            self.store.transfer(Rule::EVERYTHING, |editor| editor.erase(&cells));
             self.set_loose(cells, grid)
         });
         let islands = islands.collect();
@@ -98,7 +99,7 @@ impl<const N: usize> Terrain<N> {
     fn set_loose(&mut self, cells: CellSet<N>, grid: Grid<N>) -> Island<N> {
         let mut island = self.island(cells, &grid);
         match self.settings.motion {
-            Motion::Vanish => self.ground.removed.merge(&island.materials),
+            Motion::Vanish => self.store.removed.merge(&island.tally),
             Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, [0.0; N]),
         }
         self.coming_events.push(TerrainEvent::Detached(island.clone()));
@@ -114,7 +115,7 @@ impl<const N: usize> Terrain<N> {
     fn island(&self, cells: CellSet<N>, grid: &Grid<N>) -> Island<N> {
         let region = grid.region();
         Island {
-            materials: grid.tally(),
+            tally: grid.tally(),
             region,
             bounds: self.space.bounds(&region),
             debris: Vec::new(),

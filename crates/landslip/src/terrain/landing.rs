@@ -16,7 +16,7 @@ impl<const N: usize> Terrain<N> {
             return Vec::new();
         }
         let flight = self.flight();
-        let endings = debris::fly(&mut self.debris.pieces, &self.ground, &flight, &self.settings.debris_blockers);
+        let endings = debris::fly(&mut self.debris.pieces, &self.store, &flight, &self.settings.debris_blockers);
         let pieces = self.debris.pieces.iter().zip(endings);
         let pieces = pieces.filter(|(_, ending)| !matches!(ending, Some(Ending::Suspended)));
         let ended: Vec<_> = pieces.filter_map(|(piece, ending)| Some((ending?, piece.clone()))).collect();
@@ -48,7 +48,7 @@ impl<const N: usize> Terrain<N> {
         let (flight, random) = (self.flight(), self.random(Purpose::Rolling));
         // A cell of rubble inside a piece would bring it down in mid-air.
         let (taken, landed) = (debris::occupancy(&self.debris.pieces), debris::occupancy(landed));
-        let left = self.dust.fly(&mut self.ground, &flight, random, taken, landed);
+        let left = self.dust.fly(&mut self.store, &flight, random, taken, landed);
         self.report_left(left);
 
         // Dust in a body that rests and does not land would wait there for ever.
@@ -57,7 +57,7 @@ impl<const N: usize> Terrain<N> {
         if parked.clone().next().is_some() {
             let is_parked_on = debris::occupancy(parked);
             let crushed = self.dust.grains.extract_if(.., |grain| is_parked_on(math::cell_of(grain.position)));
-            crushed.for_each(|grain| self.ground.removed.add(grain.contents.byte, 1u32));
+            crushed.for_each(|grain| self.store.removed.add(grain.contents.byte, 1u32));
         }
     }
 
@@ -66,7 +66,7 @@ impl<const N: usize> Terrain<N> {
         if shattered {
             self.shatter(piece, velocity);
         } else {
-            self.ground.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
+            self.store.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
         }
         self.report_impact(piece, place, speed, shattered);
     }
@@ -78,7 +78,7 @@ impl<const N: usize> Terrain<N> {
             bounds: self.space.bounds(&piece.region()),
             speed: self.flight().world_speed(speed).min(self.settings.terminal_speed),
             mass: self.mass_of(piece),
-            materials: piece.body.materials.clone(),
+            tally: piece.body.materials.clone(),
             shattered,
             body: piece.body.clone(),
             frame: piece.filled_frame(),
@@ -110,12 +110,12 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn report_left(&mut self, left: Vec<(Side, Tally)>) {
-        let events = left.into_iter().map(|(side, materials)| TerrainEvent::Left { side, debris: None, materials });
+        let events = left.into_iter().map(|(side, tally)| TerrainEvent::Left { side, debris: None, tally });
         self.coming_events.extend(events);
     }
 
-    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, materials: Tally) {
-        self.ground.removed.merge(&materials);
-        self.coming_events.push(TerrainEvent::Left { side, debris: Some(piece.id), materials });
+    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, tally: Tally) {
+        self.store.removed.merge(&tally);
+        self.coming_events.push(TerrainEvent::Left { side, debris: Some(piece.id), tally });
     }
 }

@@ -96,18 +96,18 @@ fn sum<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Tally {
 impl<const N: usize> Terrain<N> {
     pub(super) fn restart_ledger(&mut self) {
         self.start = self.ledger().present();
-        let ground = &mut self.ground;
-        (ground.added, ground.removed, ground.loaded, ground.unloaded) = Default::default();
+        let store = &mut self.store;
+        (store.added, store.removed, store.loaded, store.unloaded) = Default::default();
     }
 
     /// Counts every cell in the world. It costs a pass over the chunks of mixed materials.
     pub fn ledger(&self) -> Ledger {
         Ledger {
             start: self.start.clone(),
-            added: self.ground.added.clone(),
-            removed: self.ground.removed.clone(),
-            loaded: self.ground.loaded.clone(),
-            unloaded: self.ground.unloaded.clone(),
+            added: self.store.added.clone(),
+            removed: self.store.removed.clone(),
+            loaded: self.store.loaded.clone(),
+            unloaded: self.store.unloaded.clone(),
             terrain: self.grid().tally(),
             debris: sum(self.debris.pieces.iter().map(|piece| &piece.body.materials)),
             particles: self.dust.tally(),

@@ -22,6 +22,7 @@ mod queries;
 mod queue;
 mod redraw;
 mod rigid;
+mod rigid_landing;
 mod save;
 mod setup;
 mod snapshot;
@@ -45,15 +46,15 @@ pub use save::{OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo};
 pub use snapshot::{History, Snapshot};
 
 use crate::debris::Debris;
-use crate::edit::Ground;
+use crate::edit::Store;
 use crate::error::{self, Result};
 use crate::flight::Flight;
 use crate::flow::Flow;
 use crate::grid::{Grid, Mirror, Region, Space};
 use crate::material::{Materials, Tally};
-use crate::math::Random;
 use crate::paint::Painter;
 use crate::particle::Dust;
+use crate::random::Random;
 use crate::settings::Settings;
 use crate::stream::{Stream, Viewers};
 use crate::support::{Anchors, Edge, Structure};
@@ -62,9 +63,33 @@ use crate::support::{Anchors, Edge, Structure};
 ///
 /// Edits apply at once. What they cut loose comes off in the next [`tick`](Self::tick). A clone
 /// shares its cells with the original until one of them changes, and goes on exactly as it would.
+/// `N` is 2 or 3, and any other does not compile.
+///
+/// | to | call |
+/// |---|---|
+/// | make one | [`bounded`](Self::bounded), [`from_grid`](Self::from_grid), [`infinite`](Self::infinite) |
+/// | set it up | [`configure`](Self::configure), [`define_material`](Self::define_material), [`set_anchors`](Self::set_anchors), [`set_placement`](Self::set_placement), [`mark_start`](Self::mark_start) |
+/// | edit | [`carve`](Self::carve), [`deposit`](Self::deposit), [`explode`](Self::explode), [`stamp`](Self::stamp), [`write_cells`](Self::write_cells), [`loosen`](Self::loosen) |
+/// | run it | [`tick`](Self::tick) or [`advance`](Self::advance), then [`events`](Self::events) |
+/// | ask | [`cell`](Self::cell), [`cast_ray`](Self::cast_ray), [`sweep_cuboid`](Self::sweep_cuboid), [`overlaps`](Self::overlaps), [`tally`](Self::tally), [`ledger`](Self::ledger) |
+/// | draw | [`redraw_queue`](Self::redraw_queue), [`paint`](Terrain::paint), [`mesh`](Terrain::mesh), [`watch_debris`](Self::watch_debris), [`particles`](Self::particles) |
+/// | stream | [`set_viewer`](Self::set_viewer), [`load_in_view`](Self::load_in_view), [`is_loaded`](Self::is_loaded) |
+/// | keep it | [`to_bytes`](Self::to_bytes), [`snapshot`](Self::snapshot), [`state_hash`](Self::state_hash) |
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let mut terrain = Terrain3::bounded([32, 64, 32])?;
+/// terrain.deposit(Shape::cuboid([8, 0, 8], [12, 40, 12]), MaterialId::WOOD)?;
+/// terrain.carve(Shape::cuboid([0, 10, 0], [32, 20, 32]))?;
+/// while !terrain.is_quiet() {
+///     terrain.tick();
+/// }
+/// assert_eq!(terrain.grid().filled_region().max[1], 30);
+/// # Ok::<(), landslip::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Terrain<const N: usize> {
-    ground: Ground<N>,
+    store: Store<N>,
     space: Space<N>,
     settings: Settings,
     anchors: Anchors<N>,
@@ -109,13 +134,15 @@ enum Purpose {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// A terrain of air, from cell zero up to `size`, with the standard materials.
+    /// A terrain of air, from cell zero up to `size`, with the standard materials. It fails unless each side is above zero
+    /// and within the [valid cells](crate::limits::COORDINATE).
     pub fn bounded(size: impl Into<[i32; N]>) -> Result<Self> {
         Self::from_grid(&Grid::empty(Region::of_size(size)), Materials::default())
     }
 
     /// A terrain that starts as a copy of a grid, and is bounded by its region. Parts of it that
-    /// float stay where they are.
+    /// float stay where they are. It fails if the region is empty, or a cell's material is unknown.
+    #[inline(never)]
     pub fn from_grid(grid: &Grid<N>, materials: Materials) -> Result<Self> {
         let region = grid.region();
         for axis in 0..N {
@@ -129,7 +156,7 @@ impl<const N: usize> Terrain<N> {
     fn new(grid: Grid<N>, materials: Materials) -> Self {
         Self {
             flow: Flow::new(&materials, &Settings::default()),
-            ground: Ground::new(grid, Arc::new(materials)),
+            store: Store::new(grid, Arc::new(materials)),
             space: Space { origin: [0.0; N], cell_size: 1.0 },
             settings: Settings::default(),
             anchors: Anchors::default(),
@@ -158,7 +185,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// The terrain with cells of this size in world units. The lengths and speeds in its
-    /// [`Settings`] are scaled with it, so that it behaves as it did.
+    /// [`Settings`] are scaled with it, so that it behaves as it did. To keep the terrain if this fails, use
+    /// [`set_placement`](Self::set_placement).
     pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
         self.set_placement(self.space.origin, cell_size).map(|()| self)
     }
@@ -168,7 +196,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn structure(&self) -> Structure<'_, N> {
-        Structure { grid: &self.ground.grid, materials: &self.ground.materials, anchors: &self.anchors }
+        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.anchors }
     }
 
     fn flight(&self) -> Flight<N> {
@@ -176,7 +204,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn painter(&self) -> Painter<'_> {
-        Painter { materials: &self.ground.materials, seed: self.settings.seed }
+        Painter { materials: &self.store.materials, seed: self.settings.seed }
     }
 
     fn random(&self, purpose: Purpose) -> Random {

@@ -50,6 +50,11 @@ impl<const N: usize> Terrain<N> {
         })
     }
 
+    /// The most cells that a piece falls in a tick.
+    pub(crate) fn longest_fall(&self) -> f64 {
+        self.flight().terminal_speed
+    }
+
     pub(super) fn mass_of(&self, piece: &Piece<N>) -> f64 {
         piece.body.weight(self.materials()) * self.space.cell_measure()
     }
@@ -67,7 +72,7 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
     }
 
     /// Its cells by material.
-    pub fn materials(&self) -> &'a Tally {
+    pub fn tally(&self) -> &'a Tally {
         &self.piece.body.materials
     }
 
@@ -90,7 +95,7 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
     }
 
     /// The point that it turns about, in the cells of its [grid](Self::grid): their mean.
-    pub fn pivot(&self) -> [f64; N] {
+    pub fn pivot_in_cells(&self) -> [f64; N] {
         self.piece.body.center
     }
 

@@ -6,12 +6,13 @@ use crate::error::{self, Result};
 use crate::grid::{ChunkPos, Frame, Grid, Region, Space};
 use crate::material::{MaterialFilter, MaterialId, Tally};
 use crate::math;
-use crate::query::{self, Body, MAX_NORMAL_RADIUS, Touch};
+use crate::query::{self, MAX_NORMAL_RADIUS, Swept, Touch};
 use crate::shape::Shape;
 
 /// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out, and passes
 /// through chunks that are not loaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
 pub struct Scope {
     materials: MaterialFilter,
     debris: bool,
@@ -38,7 +39,6 @@ impl MaterialFilter {
 
 impl Scope {
     /// Also every cell that is not loaded.
-    #[must_use]
     pub const fn and_unloaded(mut self) -> Self {
         self.materials.unloaded = true;
         self
@@ -77,6 +77,15 @@ impl<const N: usize> Terrain<N> {
     ///
     /// A ray never slips between cells that meet at a corner. One that starts on a face and heads
     /// away from it does not hit it. The terrain's walls are not cells, and stop no query.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// terrain.deposit(Shape::cuboid([40, 0], [44, 64]), MaterialId::WOOD)?;
+    /// let hit = terrain.cast_ray([10.0, 5.5], [1, 0], 100, MaterialFilter::SOLID.and_debris())?.unwrap();
+    /// assert_eq!((hit.cell, hit.normal, hit.distance), ([40, 5], [-1.0, 0.0], 30.0));
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
     #[inline]
     pub fn cast_ray<T: Into<f64>, U: Into<f64>>(
         &self,
@@ -111,7 +120,7 @@ impl<const N: usize> Terrain<N> {
     /// Cells are solid squares or cubes here. A box that only touches a surface slides along it or
     /// leaves it freely, so it can be moved by the hit's distance and swept again. To a turned piece, the
     /// box is as large as the one around it that is turned the same way.
-    pub fn sweep_box<T: Into<f64>, U: Into<f64>, V: Into<f64>>(
+    pub fn sweep_cuboid<T: Into<f64>, U: Into<f64>, V: Into<f64>>(
         &self,
         center: impl Into<[T; N]>,
         size: impl Into<[U; N]>,
@@ -122,10 +131,10 @@ impl<const N: usize> Terrain<N> {
         for half in &mut half_size {
             *half = self.space.length("a box's size", *half)? / 2.0;
         }
-        self.sweep(Body::Cuboid { half_size }, math::point(center), math::point(motion), &scope.into())
+        self.sweep(Swept::Cuboid { half_size }, math::point(center), math::point(motion), &scope.into())
     }
 
-    /// Like [`sweep_box`](Self::sweep_box), for a ball.
+    /// Like [`sweep_cuboid`](Self::sweep_cuboid), for a ball.
     pub fn sweep_ball<T: Into<f64>, U: Into<f64>>(
         &self,
         center: impl Into<[T; N]>,
@@ -134,7 +143,7 @@ impl<const N: usize> Terrain<N> {
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
         let radius = self.space.length("a ball's radius", radius.into())?;
-        self.sweep(Body::Ball { radius }, math::point(center), math::point(motion), &scope.into())
+        self.sweep(Swept::Ball { radius }, math::point(center), math::point(motion), &scope.into())
     }
 
     /// Whether a shape covers any cell in the scope.
@@ -143,6 +152,9 @@ impl<const N: usize> Terrain<N> {
         let within =
             if scope.materials.unloaded && self.stream.is_some() { self.region() } else { self.grid().reach() };
         let placed = shape.place(&self.space, &within)?;
+        if within == self.region() && self.stream.is_some() {
+            placed.region.validate_edit()?;
+        }
         Ok(query::overlaps(self.grid(), &placed, &scope.materials)
             || (scope.debris && !self.debris_overlapping(shape, scope.materials)?.is_empty()))
     }
@@ -174,13 +186,13 @@ impl<const N: usize> Terrain<N> {
         Ok(covered.map(|piece| piece.id).collect())
     }
 
-    /// The terrain's cells under a shape, by material.
-    pub fn count(&self, shape: Shape<N>) -> Result<Tally> {
+    /// The terrain's cells under a shape, by material. What is not loaded counts as air.
+    pub fn tally(&self, shape: Shape<N>) -> Result<Tally> {
         Ok(query::count(self.grid(), &shape.place(&self.space, &self.grid().reach())?))
     }
 
-    /// The terrain's cells in a region, by material.
-    pub fn count_cells(&self, region: Region<N>) -> Result<Tally> {
+    /// The terrain's cells in a region, by material. What is not loaded counts as air.
+    pub fn tally_cells(&self, region: Region<N>) -> Result<Tally> {
         Ok(self.grid().copy(region)?.tally())
     }
 
@@ -188,7 +200,7 @@ impl<const N: usize> Terrain<N> {
     /// pixels reads as a slope. About four cells suit a bouncing grenade. Two are the least that
     /// is used, and 64 the most that is allowed.
     ///
-    /// It is `None` where there is only air or no air within the radius, or no side to prefer.
+    /// It is `None` where there is only air or no air within the radius, or no side to prefer. Debris, and what is not loaded, count as air.
     pub fn normal_at<T: Into<f64>>(
         &self,
         point: impl Into<[T; N]>,
@@ -201,12 +213,12 @@ impl<const N: usize> Terrain<N> {
         Ok(query::smoothed_normal(self.grid(), point, cells, &filter))
     }
 
-    fn sweep(&self, body: Body<N>, center: [f64; N], motion: [f64; N], scope: &Scope) -> Result<Option<Hit<N>>> {
+    fn sweep(&self, body: Swept<N>, center: [f64; N], motion: [f64; N], scope: &Scope) -> Result<Option<Hit<N>>> {
         let center = self.space.point("a sweep's center", center)?;
         let motion = Space { origin: [0.0; N], ..self.space }.point("a sweep's motion", motion)?;
         Ok(self.first_hit(center, scope, |grid, frame, center, filter| {
             let body = match body {
-                Body::Cuboid { half_size } => Body::Cuboid { half_size: frame.inner_extent(half_size) },
+                Swept::Cuboid { half_size } => Swept::Cuboid { half_size: frame.inner_extent(half_size) },
                 ball => ball,
             };
             query::sweep(grid, body, center, frame.inner_vector(motion), filter)

@@ -7,28 +7,34 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Explosion, Terrain, TerrainEvent};
 use crate::edit::{Brush, Tint};
-use crate::error::{self, Result};
+use crate::error::{self, Error, Result};
 use crate::grid::{Cell, Grid, Region};
 use crate::limits;
 use crate::material::Renumbering;
 use crate::shape::Shape;
 
-/// An edit that can be [queued](Terrain::queue_edit). Each does what the [`Command`] of its name does.
+/// A change to the cells under a shape, as data: to [queue](Terrain::queue_edit), or to send as a [`Command`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each variant is that of a command")]
 pub enum Edit<const N: usize> {
+    /// [`Terrain::carve`].
     Carve(Brush<N>),
+    /// [`Terrain::deposit`].
     Deposit(Brush<N>, Cell),
+    /// [`Terrain::stamp`].
     Stamp(Brush<N>),
+    /// [`Terrain::recolor`].
     Recolor(Brush<N>, Tint),
+    /// [`Terrain::fill`].
     Fill(Shape<N>, Cell),
+    /// [`Terrain::write_cells`].
     WriteCells(Grid<N>),
+    /// [`Terrain::explode`].
     Explode(Explosion<N>),
 }
 
-/// Names a queued edit. Later ones have greater numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// Names a queued edit. Later ones are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EditId(u64);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -37,17 +43,16 @@ pub(super) struct Queue<const N: usize> {
     pub waiting: BTreeMap<(Reverse<i32>, EditId), Edit<N>>,
 }
 
+impl<const N: usize> Queue<N> {
+    /// Whether it could have been saved so. An id that was given out again would replace the edit that has it.
+    pub fn is_sane(&self) -> bool {
+        self.waiting.keys().all(|(_, id)| id.0 < self.next_id)
+    }
+}
+
 impl<const N: usize> From<Edit<N>> for Command<N> {
     fn from(edit: Edit<N>) -> Self {
-        match edit {
-            Edit::Carve(brush) => Self::Carve(brush),
-            Edit::Deposit(brush, contents) => Self::Deposit(brush, contents),
-            Edit::Stamp(brush) => Self::Stamp(brush),
-            Edit::Recolor(brush, tint) => Self::Recolor(brush, tint),
-            Edit::Fill(shape, contents) => Self::Fill(shape, contents),
-            Edit::WriteCells(cells) => Self::WriteCells(cells),
-            Edit::Explode(explosion) => Self::Explode(explosion),
-        }
+        Self::Edit(edit)
     }
 }
 
@@ -83,16 +88,17 @@ impl<const N: usize> Terrain<N> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn queue_edit(&mut self, priority: i32, edit: Edit<N>) -> Result<EditId> {
-        self.apply(&Command::QueueEdit(priority, edit)).map(|outcome| outcome.queued)
+        let id = EditId(self.queue.next_id);
+        self.apply(&Command::QueueEdit { priority, edit }).map(|_| id)
     }
 
     /// How many edits are waiting.
-    pub fn queued_edits(&self) -> usize {
+    pub fn queued_edit_count(&self) -> usize {
         self.queue.waiting.len()
     }
 
     pub(super) fn run_queue(&mut self, priority: i32, edit: &Edit<N>) -> Result<EditId> {
-        error::at_most("queued edits", self.queued_edits() as u64 + 1, limits::QUEUED_EDITS)?;
+        error::at_most("queued edits", self.queued_edit_count() as u64 + 1, limits::QUEUED_EDITS)?;
         self.edit_region(edit)?;
         let id = EditId(self.queue.next_id);
         self.queue.next_id += 1;
@@ -104,7 +110,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn make_queued_edits(&mut self) {
         for _ in 0..self.settings.edits_per_tick {
             let Some(((_, edit), waiting)) = self.queue.waiting.pop_first() else { return };
-            let outcome = self.run(&waiting.into()).map(|outcome| outcome.edited);
+            let outcome = self.run_edit(&waiting);
             self.coming_events.push(TerrainEvent::EditDone { edit, outcome });
         }
     }
@@ -124,6 +130,11 @@ impl<const N: usize> Terrain<N> {
         };
         if let Edit::Deposit(_, contents) | Edit::Fill(_, contents) = edit {
             self.materials().get(contents.material)?;
+        }
+        match edit {
+            Edit::Stamp(_) => drop(shape.stamp_grid().ok_or(Error::NotAStamp)?.validate(self.materials())?),
+            Edit::Recolor(_, Tint::Stamp) if shape.stamp_grid().is_none() => return Err(Error::NotAStamp),
+            _ => {}
         }
         Ok(shape.extent(&self.space)?.intersection(&self.region()))
     }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{ChangeCursor, Terrain};
 use crate::grid::ChunkPos;
+use crate::material::MaterialFilter;
+use crate::mesh::Meshing;
 use crate::paint::Picture;
 use crate::{math, threads};
 
@@ -59,12 +61,27 @@ impl<const N: usize> Terrain<N> {
     }
 }
 
+impl Terrain<3> {
+    /// A queue that has drawn nothing, and takes every chunk whose [mesh](Self::mesh) a change may have outdated.
+    pub fn mesh_queue(&self, meshing: Meshing) -> RedrawQueue<3> {
+        self.redraw_queue().with_neighbors().only(meshing.materials.with_every_solid())
+    }
+}
+
 impl<const N: usize> RedrawQueue<N> {
     /// A queue that also takes the [neighbors that a change touches](crate::Change::affected_chunks),
     /// as meshes and outlines need.
     #[must_use]
     pub fn with_neighbors(self) -> Self {
         Self { with_neighbors: true, ..self }
+    }
+
+    /// A queue that takes only changes to the cells of some materials, for one layer of several. Sand and water change
+    /// in every tick, and a layer of [solids](MaterialFilter::SOLID) need not be drawn again for them. A mesh
+    /// depends on more materials than it shows, so take its queue from [`Terrain::mesh_queue`].
+    #[must_use]
+    pub fn only(self, materials: MaterialFilter) -> Self {
+        Self { cursor: self.cursor.only(materials), ..self }
     }
 
     /// Puts a chunk first, whether or not it changed.
@@ -84,6 +101,7 @@ impl<const N: usize> RedrawQueue<N> {
 
     /// Calls `draw` for up to `budget` chunks, on all threads. `focus` is the point of the world that
     /// nearness is measured from. Chunks with nothing left to draw come first, and are outside the budget.
+    #[must_use = "the chunks have left the queue"]
     pub fn draw<T: Send, U: Into<f64>>(
         &mut self,
         terrain: &Terrain<N>,
@@ -108,7 +126,7 @@ impl<const N: usize> RedrawQueue<N> {
                 Some(resident) => {
                     // One that was edited as it arrived is urgent all the same.
                     resident.loaded_at >= self.read_at
-                        && resident.generated.is_same_as(&terrain.ground.contents(change.chunk))
+                        && resident.generated.is_same_as(&terrain.store.contents(change.chunk))
                 }
                 None => true,
             });
@@ -130,7 +148,7 @@ impl<const N: usize> RedrawQueue<N> {
 
     fn take(&mut self, terrain: &Terrain<N>, focus: [f64; N], budget: usize) -> Vec<ChunkPos<N>> {
         let ranked = self.waiting.iter().map(|(&chunk, &(urgency, since))| {
-            let away = math::sub(terrain.cells_to_world(chunk.cells()).center(), focus);
+            let away = math::sub(terrain.cells_to_world(chunk.region()).center(), focus);
             (urgency, math::dot(away, away).to_bits(), chunk, since)
         });
         let mut ranked: Vec<_> = ranked.collect();
@@ -148,6 +166,7 @@ impl<const N: usize> RedrawQueue<N> {
 
 impl RedrawQueue<2> {
     /// [Draws](Self::draw) chunks with [`Terrain::paint`].
+    #[must_use = "the chunks have left the queue"]
     pub fn paint<U: Into<f64>>(
         &mut self,
         terrain: &Terrain<2>,

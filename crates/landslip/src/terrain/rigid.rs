@@ -1,22 +1,17 @@
-//! Pieces that a physics engine moves: what it reports, and what a tick makes of that.
-
-use std::sync::Arc;
+//! Pieces that a physics engine moves, and what it reports of them.
 
 use super::{Command, DebrisPiece, Terrain};
-use crate::debris::{Bed, Body, BodyState, DebrisId, Piece, Stance};
+use crate::debris::{BodyState, DebrisId, Stance};
 use crate::error::{self, Result};
-use crate::grid::Region;
-use crate::material::MaterialFilter;
 use crate::math;
 use crate::rotation::Rotation;
-use crate::settings::{Landing, Side};
 use crate::shape::Shape;
 
 impl<const N: usize> Terrain<N> {
     /// Tells the terrain where a physics engine has taken some [rigid](crate::Motion::Rigid) pieces. The
     /// next tick shatters those that were knocked hard, and takes back those that have come to rest.
     ///
-    /// A [`PhysicsLink`](crate::PhysicsLink) calls this. A piece that was falling by itself becomes rigid.
+    /// A [`PhysicsLink`](crate::physics::PhysicsLink) calls this. A piece that was falling by itself becomes rigid.
     pub fn move_bodies(&mut self, states: impl IntoIterator<Item = (DebrisId, BodyState<N>)>) -> Result<()> {
         self.apply(&Command::MoveBodies(states.into_iter().collect())).map(drop)
     }
@@ -24,9 +19,9 @@ impl<const N: usize> Terrain<N> {
     /// Marks a piece as one that stays a body, such as a vehicle or a door, or takes the mark away.
     ///
     /// It is rigid whatever the [motion](crate::Settings::motion), and never rejoins the terrain, shatters
-    /// or is culled. If it is cut apart, its largest part keeps its id and its mark.
+    /// or is culled. If it is cut apart, its largest part keeps its id and its mark. It fails if the piece is gone.
     pub fn set_persistent(&mut self, id: DebrisId, persistent: bool) -> Result<()> {
-        self.apply(&Command::SetPersistent(id, persistent)).map(drop)
+        self.apply(&Command::SetPersistent { debris: id, persistent }).map(drop)
     }
 
     /// Like [`spawn_debris`](Self::spawn_debris), for pieces that are [persistent](Self::set_persistent)
@@ -57,7 +52,7 @@ impl<const N: usize> Terrain<N> {
             piece.hardest_knock = piece.hardest_knock.max(flight.speed(state.knock));
             let region = piece.body.grid.region();
             let rigid = piece.make_rigid();
-            let reach = |axis: usize, end: i32| (f64::from(end) - rigid.anchor[axis]).abs();
+            let reach = |axis: usize, end: i32| (f64::from(end) - rigid.origin[axis]).abs();
             let corner: [f64; N] = math::each(|axis| reach(axis, region.min[axis]).max(reach(axis, region.max[axis])));
 
             let spin = math::scale(state.spin, self.settings.tick_length);
@@ -78,77 +73,6 @@ impl<const N: usize> Terrain<N> {
             piece.stir();
         }
         Ok(())
-    }
-
-    /// The ticks for which a piece has to be still.
-    pub(super) fn rest_ticks(&self) -> u32 {
-        math::ceil(self.settings.rest_time / self.settings.tick_length).max(1) as u32
-    }
-
-    /// The rigid pieces' part of the debris step. Returns those that have landed, as they lie.
-    pub(super) fn land_bodies(&mut self) -> Vec<Piece<N>> {
-        let mut bodies = Vec::new();
-        for piece in &mut self.debris.pieces {
-            let Some(rigid) = &mut piece.rigid else { continue };
-            rigid.tick();
-            bodies.push((piece.region().min[1], piece.id));
-        }
-        // Lowest first, so that a heap lands in one tick.
-        bodies.sort_unstable();
-        let blockers = self.settings.debris_blockers.solids_among(self.materials());
-        bodies.into_iter().filter_map(|(_, id)| self.land_body(id, &blockers)).collect()
-    }
-
-    fn land_body(&mut self, id: DebrisId, blockers: &MaterialFilter) -> Option<Piece<N>> {
-        let (place, flight) = (self.debris.find(id)?, self.flight());
-        let piece = &self.debris.pieces[place];
-        let (rigid, region) = (piece.rigid.as_ref()?, piece.region());
-        if let Some(side) = self.side_left_by(&region).filter(|_| !rigid.persistent) {
-            let piece = self.debris.pieces.remove(place);
-            self.count_as_left(side, &piece, piece.body.materials.clone());
-            return None;
-        }
-        if rigid.persistent {
-            return None;
-        }
-        if piece.waits(self.grid()) {
-            self.debris.pieces[place].stir();
-            return None;
-        }
-        let knock = piece.hardest_knock;
-        let is_hard = self.settings.landing != Landing::Settle && knock > 0.0 && knock >= flight.hard_knock;
-        if is_hard && piece.body.is_destructible(self.materials()) {
-            let piece = self.debris.pieces.remove(place);
-            self.land(&piece, piece.center(), math::add(math::level(piece.velocity), math::along(1, -knock)), knock);
-            return None;
-        }
-
-        if !(rigid.is_grounded && rigid.still_ticks.is_multiple_of(self.rest_ticks())) {
-            return None;
-        }
-        let laid = Bed::new(self.grid(), blockers, flight.room.min[1]).lay(piece)?;
-        let piece = self.debris.pieces.remove(place);
-        if laid.cells.cell_count() == 0 {
-            self.ground.removed.merge(&piece.body.materials);
-            self.report_impact(&piece, piece.center(), 0.0, false);
-            return None;
-        }
-        let body = Arc::new(Body::new(laid.cells));
-        for (material, cells) in piece.body.materials.iter() {
-            self.ground.removed.add_id(material, cells - body.materials.count(material));
-        }
-        let lying = Piece { id, ..Piece::new(body) };
-        self.land(&lying, math::center_of(laid.foot), [0.0; N], knock);
-        Some(lying)
-    }
-
-    /// The side that some cells are wholly past. What is over a closed top comes down again.
-    pub(super) fn side_left_by(&self, cells: &Region<N>) -> Option<Side> {
-        let (terrain, is_open) = (self.region(), self.settings.open_sides.contains(&Side::Top));
-        (0..N).find_map(|axis| {
-            let before = (cells.max[axis] <= terrain.min[axis]).then(|| Side::toward(axis, -1));
-            before.or((cells.min[axis] >= terrain.max[axis] && (axis != 1 || is_open)).then(|| Side::toward(axis, 1)))
-        })
     }
 }
 

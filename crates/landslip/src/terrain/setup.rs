@@ -34,13 +34,35 @@ impl<const N: usize> Terrain<N> {
 
     /// The terrain's materials.
     pub fn materials(&self) -> &Materials {
-        &self.ground.materials
+        &self.store.materials
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
     /// cannot change its phase while there are cells of it.
     pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
-        self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material)
+        self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material.unwrap_or_default())
+    }
+
+    /// Changes some fields of a material, such as a standard one. With a new name it is a new material, whose id is
+    /// returned, and does not take the old one's letter. It fails if another material has that name.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// terrain.change_material(MaterialId::STONE, |stone| stone.fracture = Fracture::Chunks(12))?;
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn change_material(&mut self, id: MaterialId, change: impl FnOnce(&mut MaterialDef)) -> Result<MaterialId> {
+        let old = self.materials().get(id)?;
+        let mut material = old.clone();
+        change(&mut material);
+        if material.name != old.name {
+            if self.materials().id(&material.name).is_ok() {
+                return Err(material.problem("is defined already"));
+            }
+            material.letter.take_if(|letter| old.letter == Some(*letter));
+        }
+        self.define_material(material)
     }
 
     /// Adds a reaction in place of any between the same two materials. A chance of zero only
@@ -52,7 +74,13 @@ impl<const N: usize> Terrain<N> {
     /// Moves the terrain, with its debris and dust, and sets the size of its cells. The lengths and speeds
     /// in its [`Settings`] are scaled with them, so that it behaves as it did.
     pub fn set_placement<T: Into<f64>>(&mut self, origin: impl Into<[T; N]>, cell_size: impl Into<f64>) -> Result<()> {
-        self.apply(&Command::SetPlacement(crate::math::point(origin), cell_size.into())).map(drop)
+        self.apply(&Command::SetPlacement { origin: crate::math::point(origin), cell_size: cell_size.into() }).map(drop)
+    }
+
+    /// Makes a bounded terrain larger by this many cells of air on every side but the bottom. A map from a file is
+    /// its own tight box, whose walls leave a tower no room to fall over. It fails for an infinite world.
+    pub fn add_margin(&mut self, cells: u32) -> Result<()> {
+        self.apply(&Command::AddMargin(cells)).map(drop)
     }
 
     /// What holds the terrain up.
@@ -82,35 +110,49 @@ impl<const N: usize> Terrain<N> {
         Ok(())
     }
 
+    pub(super) fn run_add_margin(&mut self, cells: u32) -> Result<()> {
+        error::require(self.stream.is_none(), "the margin of an infinite world", cells, "left out")?;
+        let mut region = self.region().grown(cells.try_into().unwrap_or(i32::MAX));
+        region.min[1] = self.region().min[1];
+        self.store.grid.widen_to(region)?;
+        // What lay against a wall may move.
+        self.flow.change_rules(&self.store.materials, &self.settings);
+        Ok(())
+    }
+
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
         settings.validate()?;
         if (settings.tick_length, &settings.open_sides) != (self.settings.tick_length, &self.settings.open_sides) {
-            self.flow.change_rules(&self.ground.materials, settings);
+            self.flow.change_rules(&self.store.materials, settings);
         }
         self.flow.stirring &= settings.flow;
         self.settings = settings.clone();
-        self.ground.wounds = settings.detach.then(|| self.ground.wounds.take().unwrap_or_default());
+        self.store.wounds = settings.detach.then(|| self.store.wounds.take().unwrap_or_default());
         if !settings.detach {
             self.edge = Edge::default();
         }
-        self.dust.limit_to(settings.max_particles, &mut self.ground.removed);
+        self.dust.limit_to(settings.max_particles, &mut self.store.removed);
         self.limit_pieces();
         Ok(())
     }
 
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
-        if let Ok(id) = self.materials().id(&material.name)
-            && self.materials().get(id)?.phase != material.phase
-            && self.ledger().balance(id).present() > 0
-        {
+        let rephased =
+            self.materials().iter().find(|(_, old)| old.name == material.name && old.phase != material.phase);
+        let rephased = rephased.map(|(id, _)| id);
+        if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }
-        self.change_materials(|materials| materials.define(material.clone()))
+        let id = self.change_materials(|materials| materials.define(material.clone()))?;
+        if let Some(stream) = self.stream.as_mut().filter(|_| rephased.is_some()) {
+            stream.sort_again(&self.store.materials);
+        }
+        Ok(id)
     }
 
     pub(super) fn change_materials<T>(&mut self, change: impl FnOnce(&mut Materials) -> Result<T>) -> Result<T> {
-        let outcome = change(Arc::make_mut(&mut self.ground.materials))?;
-        self.flow.change_rules(&self.ground.materials, &self.settings);
+        let outcome = change(Arc::make_mut(&mut self.store.materials))?;
+        self.flow.change_rules(&self.store.materials, &self.settings);
         self.stream.iter_mut().for_each(|stream| stream.source.discard());
         Ok(outcome)
     }
@@ -118,7 +160,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn run_mark_start(&mut self) {
         self.restart_ledger();
         self.edge = Edge::default();
-        self.ground.wounds = self.settings.detach.then(Default::default);
+        self.store.wounds = self.settings.detach.then(Default::default);
         self.blasts.clear();
     }
 }

@@ -28,7 +28,7 @@ pub struct Snapshot<const N: usize> {
 
 impl<const N: usize> Snapshot<N> {
     /// How many ticks had run.
-    pub fn ticks(&self) -> u64 {
+    pub fn tick_count(&self) -> u64 {
         self.rest.ticks
     }
 }
@@ -36,23 +36,25 @@ impl<const N: usize> Snapshot<N> {
 impl<const N: usize> Terrain<N> {
     /// The state as it is. But for the first, it costs only the chunks that changed since the last
     /// snapshot or restore, and what is in flight.
+    #[inline(never)]
     pub fn snapshot(&mut self) -> Snapshot<N> {
-        self.mirror.reflect(&self.ground.grid);
+        self.mirror.reflect(&self.store.grid);
         let (flow, hollow) = (self.flow.apart_from(self.grid()), self.grid().hollow());
-        let (grid, log) = (std::mem::replace(&mut self.ground.grid, hollow), self.log.take());
+        let (grid, log) = (std::mem::replace(&mut self.store.grid, hollow), self.log.take());
         let rest = Arc::new(Self { flow, mirror: Mirror::default(), ..self.clone() });
-        (self.ground.grid, self.log) = (grid, log);
+        (self.store.grid, self.log) = (grid, log);
         Snapshot { rest, chunks: self.mirror.clone() }
     }
 
     /// Takes the state of a snapshot, of this terrain or any other, and goes on exactly as that would
     /// have. Its events come back too. It costs the chunks that differ, and cursors see those as changes.
+    #[inline(never)]
     pub fn restore(&mut self, snapshot: &Snapshot<N>) {
         let mut old = std::mem::replace(self, Self::clone(&snapshot.rest));
-        old.mirror.become_like(&snapshot.chunks, &mut old.ground.grid);
-        old.ground.grid.take_bounds_of(self.grid());
-        (self.ground.grid, self.mirror, self.log) = (old.ground.grid, old.mirror, old.log);
-        self.flow.rejoin(&mut self.ground.grid);
+        old.mirror.become_like(&snapshot.chunks, &mut old.store.grid);
+        old.store.grid.take_bounds_of(self.grid());
+        (self.store.grid, self.mirror, self.log) = (old.store.grid, old.mirror, old.log);
+        self.flow.rejoin(&mut self.store.grid);
     }
 }
 
@@ -60,7 +62,7 @@ impl<const N: usize> Terrain<N> {
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// let (mut terrain, mut history) = (Terrain2::bounded([64, 64])?, landslip::History::new(100));
+/// let (mut terrain, mut history) = (Terrain2::bounded([64, 64])?, landslip::save::History::new(100));
 /// history.checkpoint(&mut terrain);
 /// terrain.set_cell([3, 3], MaterialId::STONE)?;
 ///
@@ -99,12 +101,12 @@ impl<const N: usize> History<N> {
     }
 
     /// How many steps can be undone.
-    pub fn undos(&self) -> usize {
+    pub fn undo_count(&self) -> usize {
         self.past.len()
     }
 
     /// How many can be redone.
-    pub fn redos(&self) -> usize {
+    pub fn redo_count(&self) -> usize {
         self.future.len()
     }
 }

@@ -11,11 +11,12 @@ use crate::material::Materials;
 use crate::stream::{Sight, Source, Stream, Viewer, ViewerId};
 
 impl<const N: usize> Terrain<N> {
-    /// A world with no edge, of which nothing is loaded until it has a [viewer](Self::set_viewer).
+    /// A world with no edge, of which nothing is loaded until it has a [viewer](Self::set_viewer). The seed is that of its
+    /// [settings](crate::Settings::seed) too.
     ///
     /// ```
     /// # use landslip::prelude::*;
-    /// let mut terrain = Terrain2::infinite(Islands::default(), 7)?;
+    /// let mut terrain = Terrain2::infinite(Archipelago::default(), 7)?;
     /// terrain.set_viewer(ViewerId(0), [0, 0], 300)?;
     /// terrain.load_in_view();
     ///
@@ -24,11 +25,11 @@ impl<const N: usize> Terrain<N> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn infinite(generator: impl Generator<N>, seed: u64) -> Result<Self> {
-        Self::infinite_with(generator, seed, Materials::default())
+        Self::infinite_with_materials(generator, seed, Materials::default())
     }
 
     /// Like [`infinite`](Self::infinite), for a generator that uses the game's own materials.
-    pub fn infinite_with(generator: impl Generator<N>, seed: u64, materials: Materials) -> Result<Self> {
+    pub fn infinite_with_materials(generator: impl Generator<N>, seed: u64, materials: Materials) -> Result<Self> {
         let mut terrain = Self::new(Grid::infinite(), materials);
         terrain.settings.seed = seed;
         terrain.set_growth(generator.growth())?;
@@ -62,12 +63,12 @@ impl<const N: usize> Terrain<N> {
         center: impl Into<[T; N]>,
         radius: impl Into<f64>,
     ) -> Result<()> {
-        self.apply(&Command::SetViewer(id, Some(Viewer::new(center, radius)))).map(drop)
+        self.apply(&Command::SetViewer { id, viewer: Some(Viewer::new(center, radius)) }).map(drop)
     }
 
     /// Takes a viewer away, if there is one with this id.
     pub fn remove_viewer(&mut self, id: ViewerId) {
-        self.apply_infallible(&Command::SetViewer(id, None));
+        self.apply_infallible(&Command::SetViewer { id, viewer: None });
     }
 
     /// Every viewer, in the order of the ids.
@@ -96,11 +97,12 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// A grid of the cells in a region, loaded or not.
+    #[inline(never)]
     pub fn copy_cells(&self, region: Region<N>) -> Result<Grid<N>> {
         let mut cells = self.grid().copy(region)?;
         let Some(stream) = &self.stream else { return Ok(cells) };
         region.validate_edit()?;
-        let missing = region.chunks().filter(|&chunk| !self.grid().is_loaded(chunk));
+        let missing = self.missing(region.chunks())?.into_iter();
         let peek = |chunk| (chunk, stream.peek(chunk, self.materials()).cells);
         for (position, chunk) in crate::threads::map(true, missing, peek) {
             cells.set_chunk(position, chunk);
@@ -133,17 +135,17 @@ impl<const N: usize> Terrain<N> {
             return;
         }
         let sights = self.viewers.values().filter_map(|viewer| Sight::of(viewer, &self.space).ok()).collect();
-        let [loads, unloads] = stream.due(sights, &self.ground, budget);
-        stream.put_away(&unloads, &mut self.ground);
+        let [loads, unloads] = stream.due(sights, &self.store, budget);
+        stream.put_away(&unloads, &mut self.store);
         unloads.into_iter().for_each(|chunk| self.mark_unloaded(chunk));
         self.load(&loads);
-        self.stream.iter_mut().for_each(|stream| stream.look_ahead(budget, &self.ground.materials));
+        self.stream.iter_mut().for_each(|stream| stream.look_ahead(budget, &self.store.materials));
     }
 
     pub(super) fn mark_unloaded(&mut self, chunk: ChunkPos<N>) {
-        self.ground.grid.mark_loaded(chunk, false);
+        self.store.grid.mark_loaded(chunk, false);
         self.flow.forget(chunk);
-        self.coming_events.push(TerrainEvent::ChunkUnloaded(chunk));
+        self.coming_events.push(TerrainEvent::ChunkUnloaded { chunk });
     }
 
     /// Runs an edit with the chunks that it reaches in the grid, whether or not they are loaded.
@@ -159,12 +161,12 @@ impl<const N: usize> Terrain<N> {
         let missing = self.missing(chunks)?;
         if self.is_follower() {
             let edited = edit(self);
-            missing.into_iter().for_each(|chunk| _ = self.ground.take_chunk(chunk));
+            missing.into_iter().for_each(|chunk| _ = self.store.take_chunk(chunk));
             return Ok(edited);
         }
-        self.stream.iter_mut().for_each(|stream| drop(stream.bring_in(&missing, &mut self.ground, self.ticks)));
+        self.stream.iter_mut().for_each(|stream| drop(stream.bring_in(&missing, &mut self.store, self.ticks)));
         let edited = edit(self);
-        self.stream.iter_mut().for_each(|stream| stream.put_away(&missing, &mut self.ground));
+        self.stream.iter_mut().for_each(|stream| stream.put_away(&missing, &mut self.store));
         Ok(edited)
     }
 
@@ -177,14 +179,14 @@ impl<const N: usize> Terrain<N> {
 
     fn load(&mut self, chunks: &[ChunkPos<N>]) {
         let Some(stream) = self.stream.as_mut().filter(|stream| !stream.follows) else { return };
-        let mistakes = stream.bring_in(chunks, &mut self.ground, self.ticks);
+        let mistakes = stream.bring_in(chunks, &mut self.store, self.ticks);
         for &chunk in chunks {
-            if let Some(wounds) = &mut self.ground.wounds {
-                self.edge.release(&self.ground.grid, chunk, wounds);
+            if let Some(wounds) = &mut self.store.wounds {
+                self.edge.release(&self.store.grid, chunk, wounds);
             }
-            self.ground.grid.mark_loaded(chunk, true);
-            self.coming_events.extend(stream.visited.insert(chunk).then_some(TerrainEvent::ChunkGenerated(chunk)));
-            self.coming_events.push(TerrainEvent::ChunkLoaded(chunk));
+            self.store.grid.mark_loaded(chunk, true);
+            self.coming_events.extend(stream.visited.insert(chunk).then_some(TerrainEvent::ChunkGenerated { chunk }));
+            self.coming_events.push(TerrainEvent::ChunkLoaded { chunk });
         }
         self.coming_events.extend(mistakes.into_iter().map(|(chunk, error)| TerrainEvent::BadChunk { chunk, error }));
     }

@@ -53,17 +53,26 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Adds the events of the calls since the last tick to [those](Self::events) of that tick, instead of the next.
+    #[doc(hidden)]
     pub fn flush_events(&mut self) {
         self.events.append(&mut self.coming_events);
     }
 
+    /// Drops the events of the last tick, and those of the calls since.
+    #[doc(hidden)]
+    pub fn clear_events(&mut self) {
+        self.events.clear();
+        self.coming_events.clear();
+    }
+
     /// How many ticks have run.
-    pub fn ticks(&self) -> u64 {
+    pub fn tick_count(&self) -> u64 {
         self.ticks
     }
 
     /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
     /// A turn-based game waits for this. Growth does not count, nor what waits for a chunk to load.
+    #[inline(never)]
     pub fn is_quiet(&self) -> bool {
         let is_gone = |piece: &Piece<N>| piece.is_persistent() && self.side_left_by(&piece.region()).is_some();
         let rests = |piece: &Piece<N>| {
@@ -76,7 +85,8 @@ impl<const N: usize> Terrain<N> {
             && !(self.settings.flow && self.flow.is_awake(self.grid()))
     }
 
-    fn run_tick(&mut self) {
+    #[inline(never)]
+    pub(crate) fn run_tick(&mut self) {
         self.stream_chunks(self.settings.loads_per_tick as usize);
         self.make_queued_edits();
         if self.settings.flow {

@@ -1,7 +1,7 @@
 //! Bad input names its cause and changes nothing.
 
 use landslip::prelude::*;
-use landslip::{Error, Grid, Rubble, Tile, Tint};
+use landslip::{Error, Grid, Rubble, Texture, Tint};
 
 use crate::scenes::*;
 
@@ -30,7 +30,7 @@ fn each_bad_call_names_its_cause_and_changes_nothing<const N: usize>() {
         (terrain.carve(Shape::cuboid([4; N], [2; N])).err(), "a box's max is 2.0"),
         (terrain.carve(Shape::capsule([0; N], [nan; N], 1)).err(), "a capsule's end is NaN"),
         (terrain.carve(Shape::stamp(dot(STONE), [nan; N])).err(), "a stamp's position is NaN"),
-        (terrain.carve(Brush::new(ball()).power(nan)).err(), "power is NaN"),
+        (terrain.carve(Brush::new(ball()).with_power(nan)).err(), "power is NaN"),
         (terrain.deposit(Shape::ball([0; N], 1e6), STONE).err(), "is over the limit of 262144"),
         (terrain.deposit(ball(), unknown).err(), "no material has the id 300"),
         (terrain.fill(ball(), MaterialId::from_bits(40)).err(), "no material has the id 40"),
@@ -60,11 +60,11 @@ fn each_bad_call_names_its_cause_and_changes_nothing<const N: usize>() {
         (terrain.define_material(material(|it| it.viscosity = -1.0)).err(), "viscosity is -1.0"),
         (terrain.define_reaction(Reaction::new([STONE; 2], [STONE; 2], 2.0)).err(), "chance is 2.0"),
         (terrain.define_reaction(Reaction::new([STONE; 2], [unknown; 2], 1.0)).err(), "the id 300"),
-        (terrain.submerged(Shape::ball([0; N], 1e6)).err(), "is over the limit"),
+        (terrain.submerged_share(Shape::ball([0; N], 1e6)).err(), "is over the limit"),
         (terrain.material_at([nan; N]).err(), "the point is NaN"),
         (terrain.cast_ray([0; N], [0; N], 1, solid).err(), "the length of a ray's direction is 0.0"),
         (terrain.cast_ray([0; N], [1; N], nan, solid).err(), "max_distance is NaN"),
-        (terrain.sweep_box([0; N], [-1; N], [1; N], solid).err(), "a box's size is -1.0"),
+        (terrain.sweep_cuboid([0; N], [-1; N], [1; N], solid).err(), "a box's size is -1.0"),
         (terrain.sweep_ball([0; N], 1, [nan; N], solid).err(), "a sweep's motion is NaN"),
         (terrain.normal_at([0; N], 65, solid).err(), "at most 64 cells"),
         (terrain.grid().read(terrain.region()).err(), "cells in one call"),
@@ -73,7 +73,7 @@ fn each_bad_call_names_its_cause_and_changes_nothing<const N: usize>() {
         (terrain.clone().with_cell_size(0).err(), "the cell size is 0.0"),
         (Grid::from_cells(Region::of_size([1; N]), &[STONE; 2]).err(), "has 2 values, but its size calls for 1"),
         (Stamp::from_alpha([1; N], &[0; 3]).err(), "has 3 values, but its size calls for 4"),
-        (Tile::new([0, 0], []).err(), "a texture's width is 0.0"),
+        (Texture::new([0, 0], []).err(), "a texture's width is 0.0"),
         (Terrain2::bounded([4, 4]).unwrap().carve(Shape::polygon([[0, 0], [1, 1]])).err(), "corners is 2.0"),
     ];
     for (error, cause) in errors {

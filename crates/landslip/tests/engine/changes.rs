@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Tile};
+use landslip::{ChunkPos, Texture};
 
 use crate::plain::{Cells, Plain, neighbors};
 use crate::scenes::*;
@@ -18,7 +18,7 @@ in_both_dimensions!(
 fn stir<const N: usize>(terrain: &mut Terrain<N>, rng: &mut Rng) {
     let shape = random_solid(rng, terrain.region(), 6).shape();
     match rng.u8(..6) {
-        0 => terrain.recolor(shape, [rng.u8(..3), 0, 0]).unwrap(),
+        0 => drop(terrain.recolor(shape, [rng.u8(..3), 0, 0]).unwrap()),
         1 => drop(terrain.deposit(shape, random_cell(rng)).unwrap()),
         2 => drop(terrain.explode(Explosion::new(random_point(rng, terrain.region()), 4)).unwrap()),
         3 => drop(terrain.carve(shape).unwrap()),
@@ -31,13 +31,23 @@ fn each_cursor_reports_exactly_the_changed_cells<const N: usize>() {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let air = vec![Cell::AIR; terrain.region().cell_count() as usize];
-        let mut readers = [1, 7].map(|period| (period, terrain.watch(), air.clone()));
+        let mut readers = [
+            (1, MaterialFilter::ALL),
+            (7, MaterialFilter::ALL),
+            (2, MaterialFilter::SOLID),
+            (3, MaterialFilter::FLOWING.with(STONE).without(MaterialId::WATER)),
+        ]
+        .map(|(period, only)| (period, only, terrain.watch().only(only), air.clone()));
         for step in 0..50 {
             stir(&mut terrain, &mut rng);
             let cells = Plain::of(&terrain).cells;
-            for (_, cursor, seen) in readers.iter_mut().filter(|(period, ..)| step % period == 0) {
-                let differing =
-                    terrain.region().cells().zip(cells.iter().zip(&*seen)).filter(|(_, (new, old))| new != old);
+            for (_, only, cursor, seen) in readers.iter_mut().filter(|(period, ..)| step % period == 0) {
+                let counts = |cell: &Cell| only.includes(cell.material, terrain.materials());
+                let differing = terrain
+                    .region()
+                    .cells()
+                    .zip(cells.iter().zip(&*seen))
+                    .filter(|(_, (new, old))| new != old && (counts(new) || counts(old)));
                 let changes = cursor.changes(&terrain);
                 let reported: Cells<N> = changes.iter().flat_map(|change| change.cells()).collect();
                 assert!(reported == differing.map(|(cell, _)| cell).collect(), "seed {seed}, step {step}");
@@ -53,7 +63,8 @@ fn each_cursor_reports_exactly_the_changed_cells<const N: usize>() {
 
 fn outlines_kept_up_to_date_equal_a_full_rebuild<const N: usize>() {
     let faces = |terrain: &Terrain<N>, chunk: ChunkPos<N>| -> Vec<_> {
-        let filled = chunk.cells().intersection(&terrain.region()).cells().filter(|&cell| !terrain.cell(cell).is_air());
+        let filled =
+            chunk.region().intersection(&terrain.region()).cells().filter(|&cell| !terrain.cell(cell).is_air());
         filled
             .flat_map(|cell| neighbors(cell).filter(|&next| terrain.cell(next).is_air()).map(move |next| (cell, next)))
             .collect()
@@ -119,7 +130,7 @@ fn a_picture_patched_with_each_change_equals_a_fresh_one() {
 fn pictures_run_top_row_first_with_colors_textures_noise_and_opacity() {
     let mut terrain = Terrain2::bounded([64, 64]).unwrap();
     let mut brick = MaterialDef::new("brick", [0; 3]);
-    (brick.texture, brick.opacity, brick.glow) = (Some(Tile::new([1, 2], [[1; 3], [2; 3]]).unwrap()), 0.2, 3.0);
+    (brick.texture, brick.opacity, brick.glow) = (Some(Texture::new([1, 2], [[1; 3], [2; 3]]).unwrap()), 0.2, 3.0);
     let brick = terrain.define_material(brick).unwrap();
     terrain.deposit(Shape::cuboid([0, 0], [1, 3]), brick).unwrap();
     terrain.set_cell([1, 0], Cell::colored(STONE, [7, 8, 9])).unwrap();
@@ -129,7 +140,7 @@ fn pictures_run_top_row_first_with_colors_textures_noise_and_opacity() {
 
     terrain.deposit(Shape::cuboid([0, 0], [64, 64]), STONE).unwrap();
     let looks = Vec::from_iter(
-        ChunkPos([0, 0]).cells().cells().map(|[x, y]| terrain.cell_look([x, 63 - y], terrain.cell([x, 63 - y])).rgba),
+        ChunkPos([0, 0]).region().cells().map(|[x, y]| terrain.cell_look([x, 63 - y], terrain.cell([x, 63 - y])).rgba),
     );
     assert_eq!(terrain.paint(ChunkPos([0, 0])).rgba, looks.as_flattened());
     let reds: Vec<_> = terrain.paint(ChunkPos([0, 0])).rgba.into_iter().step_by(4).collect();

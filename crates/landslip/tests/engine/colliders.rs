@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use landslip::Bounds;
+use landslip::physics::{BodyState, GroundShape, Layers, Mover, PhysicsLink, PhysicsOrder, PhysicsSettings};
 use landslip::prelude::*;
-use landslip::{BodyState, Bounds, GroundShape, Layers, Mover, PhysicsLink, PhysicsOrder, PhysicsSettings};
 
 use crate::scenes::*;
 
@@ -28,7 +29,7 @@ fn linked<const N: usize>(terrain: &mut Terrain<N>, settings: &PhysicsSettings) 
 /// Each segment or triangle, in the world.
 fn faces<const N: usize>(link: &PhysicsLink<N>) -> Vec<[[f64; N]; N]> {
     let shells = link.ground().filter_map(|(_, collider)| {
-        let GroundShape::Shell { vertices, indices } = &collider.shape else { return None };
+        let GroundShape::Shell { vertices, indices, .. } = &collider.shape else { return None };
         let place = |number: u32| {
             std::array::from_fn(|axis| collider.origin[axis] + f64::from(vertices[number as usize][axis]))
         };
@@ -92,9 +93,11 @@ fn a_body_has_boxes_that_are_exactly_its_cells<const N: usize>() {
         terrain.configure(|settings| settings.motion = Motion::Rigid).unwrap();
         terrain.extract_unanchored();
         for order in PhysicsLink::default().update(&mut terrain, [], []).unwrap() {
-            let PhysicsOrder::AddBody(id, state, parts) = order else { continue };
+            let PhysicsOrder::AddBody { debris: id, state, parts, .. } = order else { continue };
             let (piece, mut cells) = (terrain.debris(id).unwrap(), Vec::new());
-            for (part, (center, size)) in parts.iter().flat_map(|part| part.boxes.iter().map(move |it| (part, it))) {
+            for (part, landslip::physics::BodyBox { center, size }) in
+                parts.iter().flat_map(|part| part.boxes.iter().map(move |it| (part, it)))
+            {
                 let corner = |side: f32| {
                     std::array::from_fn(|axis| {
                         (state.position[axis] as f32 + center[axis] + side * size[axis]).round() as i32
@@ -122,9 +125,9 @@ fn a_replaced_terrain_moves_the_bodies_back<const N: usize>() {
     assert_eq!(terrain.debris(id).unwrap().pose().position, at(12.0, 30.0, 2.0));
 
     terrain = earlier;
-    assert_eq!(
-        link.update(&mut terrain, lower, []).unwrap(),
-        [PhysicsOrder::SetBody(id, BodyState::at(at(12, 42, 2)))]
+    let orders = link.update(&mut terrain, lower, []).unwrap();
+    assert!(
+        matches!(orders[..], [PhysicsOrder::SetBody { debris, state, .. }] if (debris, state) == (id, BodyState::at(at(12, 42, 2))))
     );
 }
 
@@ -138,7 +141,7 @@ fn triangles_close_around_exactly_the_solid_cells() {
         assert_eq!(faces(&link).iter().map(volume).sum::<f64>(), 6.0 * terrain.survey().solid_cells as f64);
 
         for (_, collider) in link.ground() {
-            let GroundShape::Shell { vertices, indices } = &collider.shape else { continue };
+            let GroundShape::Shell { vertices, indices, .. } = &collider.shape else { continue };
             for (from, to) in indices.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
                 let [from, to] = [from, to].map(|number| glam::Vec3::from(vertices[number as usize]));
                 let is_on =
@@ -166,7 +169,7 @@ fn segments_follow_the_cells_and_leave_no_gap() {
             let mut others = segments.iter().enumerate().filter(|&(other, _)| other != number);
             assert!(others.any(|(_, other)| distance(end, other) < 1e-4), "seed {seed}: a gap at {end}");
         }
-        let exact = terrain.outline(terrain.region(), landslip::Outlining::within(0)).unwrap();
+        let exact = terrain.outline(terrain.region(), landslip::draw::Outlining::within(0)).unwrap();
         for &corner in exact.polygons.iter().flat_map(|polygon| polygon.rings().flatten()) {
             let nearest =
                 segments.iter().map(|it| distance(exact.to_world(corner).into(), it)).fold(f64::MAX, f64::min);

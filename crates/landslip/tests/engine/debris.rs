@@ -44,8 +44,8 @@ fn carving_a_piece_cuts_it_and_splits_it<const N: usize>() {
     (0..10).for_each(|_| terrain.tick());
     let (slice, velocity) = (|x: i32| block([x, 0], [x + 5, 200]), terrain.debris(id).unwrap().velocity());
     assert!(terrain.carve(Brush::new(slice(10)).terrain_only()).unwrap().removed.is_empty());
-    assert!(terrain.carve(Brush::new(slice(10)).power(1)).unwrap().removed.is_empty());
-    assert_eq!(terrain.carve(slice(10)).unwrap().count(STONE), 20 * depth::<N>());
+    assert!(terrain.carve(Brush::new(slice(10)).with_power(1)).unwrap().removed.is_empty());
+    assert_eq!(terrain.carve(slice(10)).unwrap().removed.count(STONE), 20 * depth::<N>());
     assert_eq!(terrain.debris(id).unwrap().bounds().min[0], 15.0);
 
     terrain.carve(slice(40)).unwrap();
@@ -60,7 +60,7 @@ fn handles_go_stale_and_survive_a_rollback<const N: usize>() {
     let mut terrain = stage::<N>(64, 64);
     let first = throw(&mut terrain, [0, 30, 2, 32], [0.0; 2]);
     let mut saved = terrain.clone();
-    assert_eq!(terrain.remove_debris(first).unwrap().count(STONE), 4 * depth::<N>());
+    assert_eq!(terrain.remove_debris(first).unwrap().removed.count(STONE), 4 * depth::<N>());
     let second = throw(&mut terrain, [10, 30, 12, 32], [0.0; 2]);
     assert!(second != first && terrain.debris(first).is_none() && terrain.push_debris(first, [0; N]).is_err());
     assert!(terrain.all_debris().len() == 1 && terrain.ledger().is_balanced());
@@ -110,17 +110,21 @@ fn a_cursor_follows_each_piece<const N: usize>() {
     let mut cursor = terrain.watch_debris();
     terrain.carve(block([10, 0], [12, 50])).unwrap();
     terrain.advance(1.0 / 60.0).unwrap();
-    let [DebrisChange::Born(id, pose)] = cursor.changes(&terrain)[..] else { panic!() };
+    let [DebrisChange::Born { id, pose, .. }] = cursor.changes(&terrain)[..] else { panic!() };
     assert_eq!((pose.position, pose.angle), (at(20.0, 51.0, 2.0), 0.0), "it is first drawn where its cells were");
     assert_eq!(cursor.changes(&terrain), []);
     terrain.advance(0.005).unwrap();
-    assert!(matches!(cursor.changes(&terrain)[..], [DebrisChange::Moved(_, moved)] if moved.position[1] < 51.0));
+    assert!(
+        matches!(cursor.changes(&terrain)[..], [DebrisChange::Moved { pose: moved, .. }] if moved.position[1] < 51.0)
+    );
     terrain.carve(block([28, 0], [30, 100])).unwrap();
-    assert!(matches!(cursor.changes(&terrain)[..], [DebrisChange::Changed(_, cut)] if cut.position[0] == 19.0));
+    assert!(
+        matches!(cursor.changes(&terrain)[..], [DebrisChange::Changed { pose: cut, .. }] if cut.position[0] == 19.0)
+    );
     change_material(&mut terrain, STONE, |stone| stone.glow = 1.0);
-    assert!(matches!(cursor.changes(&terrain)[..], [DebrisChange::Changed(..)]));
+    assert!(matches!(cursor.changes(&terrain)[..], [DebrisChange::Changed { .. }]));
     settle(&mut terrain);
-    assert_eq!(cursor.changes(&terrain), [DebrisChange::Retired(id)]);
+    assert!(matches!(cursor.changes(&terrain)[..], [DebrisChange::Retired { id: gone, .. }] if gone == id));
 }
 
 fn past_the_cap_the_smallest_pieces_turn_to_dust<const N: usize>() {

@@ -58,7 +58,7 @@ fn rubble_piles_on_solid_ground<const N: usize>() {
     let mut terrain = shattered::<N>(|terrain| drop(terrain.deposit(block([0, 0], [100, 5]), MaterialId::WATER)));
     settle(&mut terrain);
     assert!(terrain.ledger().removed.is_empty() && terrain.survey().floating_cells == 0);
-    let height = |x: i32| terrain.count_cells(Region::new(at(x, 0, 1), at(x + 1, 200, 2))).unwrap().count(STONE);
+    let height = |x: i32| terrain.tally_cells(Region::new(at(x, 0, 1), at(x + 1, 200, 2))).unwrap().count(STONE);
     assert!((1..100).all(|x| height(x).abs_diff(height(x - 1)) <= 1), "{:?}", (0..100).map(height).collect::<Vec<_>>());
 }
 
@@ -68,7 +68,7 @@ fn dust_stays_in_a_sealed_room<const N: usize>() {
     terrain.fill(block([10, 10], [50, 40]), STONE).unwrap();
     let mut explosion = Explosion::new(at::<N, _>(30, 30, 2), 16);
     explosion.dust = 1.0;
-    let thrown = terrain.explode(explosion).unwrap().count(STONE);
+    let thrown = terrain.explode(explosion).unwrap().removed.count(STONE);
     settle(&mut terrain);
     assert_eq!(terrain.grid().filled_region().max[1], 41);
     assert!(terrain.ledger().removed.count(STONE) < thrown / 10);
@@ -80,7 +80,7 @@ fn dust_never_rests_outside_an_open_side<const N: usize>() {
     terrain.configure(|it| (it.open_sides, it.landing) = (sides, Landing::Shatter)).unwrap();
     terrain.extract_unanchored();
     settle(&mut terrain);
-    assert_eq!(terrain.count_cells(terrain.region()).unwrap(), terrain.ledger().terrain);
+    assert_eq!(terrain.tally_cells(terrain.region()).unwrap(), terrain.ledger().terrain);
 }
 
 fn particles_past_the_cap_or_an_open_side_are_removed<const N: usize>() {
@@ -94,7 +94,7 @@ fn particles_past_the_cap_or_an_open_side_are_removed<const N: usize>() {
     open.carve(block([0, 0], [100, 200])).unwrap();
     open.configure(|settings| settings.open_sides = vec![Side::Bottom]).unwrap();
     let left = settle(&mut open).into_iter().map(|event| match event {
-        TerrainEvent::Left { side: Side::Bottom, debris: None, materials, .. } => materials.total(),
+        TerrainEvent::Left { side: Side::Bottom, debris: None, tally: materials, .. } => materials.total(),
         other => panic!("{other:?}"),
     });
     assert_eq!(left.sum::<u64>(), flying);

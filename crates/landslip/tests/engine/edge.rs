@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{Floating, Motion, Opener};
+use landslip::save::Opener;
+use landslip::{Floating, Motion};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -47,7 +48,7 @@ fn a_beam_is_judged_again_when_its_far_end_loads<const N: usize>() {
         assert!(fallen(&mut terrain).is_empty());
         assert!(terrain.is_quiet());
         terrain = Opener::new()
-            .generator(Boxes(vec![([2, 9, 4, 12], BEDROCK), ([4, 10, 300, 11], STONE)], 1))
+            .with_generator(Boxes(vec![([2, 9, 4, 12], BEDROCK), ([4, 10, 300, 11], STONE)], 1))
             .open(&terrain.to_bytes())
             .unwrap()
             .terrain;
@@ -100,11 +101,11 @@ fn the_order_of_loading_does_not_decide_what_falls<const N: usize>() {
         let [whole, bit_by_bit] = [order.len(), rng.usize(..order.len())].map(|loaded| {
             let mut terrain = still_world::<N>(&boxes);
             terrain.configure(|it| (it.motion, it.floating) = (Motion::Vanish, Floating::Fall)).unwrap();
-            order[..loaded].iter().for_each(|chunk| terrain.load_cells(chunk.cells()).unwrap());
+            order[..loaded].iter().for_each(|chunk| terrain.load_cells(chunk.region()).unwrap());
             cuts.iter().for_each(|&cut| drop(terrain.carve(shape(cut)).unwrap()));
             falls += fallen(&mut terrain).len();
             for chunk in &order[loaded..] {
-                terrain.load_cells(chunk.cells()).unwrap();
+                terrain.load_cells(chunk.region()).unwrap();
                 terrain.tick();
             }
             terrain.grid().copy(area).unwrap()
@@ -144,5 +145,5 @@ fn debris_and_dust_wait_at_the_edge_and_go_on<const N: usize>() {
     terrain.load_cells(cells([-30, -30, 30, 30])).unwrap();
     let events = settle(&mut terrain);
     assert_eq!(Vec::from_iter(impacts(&events).iter().map(|it| it.bounds.min[1])), [-20.0; 2]);
-    assert!(terrain.count_cells(cells([-30, -20, 30, -17])).unwrap().count(MaterialId::SAND) > 1 << N);
+    assert!(terrain.tally_cells(cells([-30, -20, 30, -17])).unwrap().count(MaterialId::SAND) > 1 << N);
 }

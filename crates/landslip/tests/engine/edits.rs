@@ -50,10 +50,10 @@ fn random_edits_agree_with_an_array<const N: usize>() {
         for step in 0..40 {
             let solid = random_solid(&mut rng, terrain.region(), if N == 2 { 50 } else { 12 });
             let ((filter, admits), power) = (random_filter(&mut rng), [10.0, 50.0, 1e9][rng.usize(..3)]);
-            let brush = Brush::new(solid.shape()).only(filter).power(power).list_cells();
+            let brush = Brush::new(solid.shape()).only(filter).with_power(power).list_cells();
             let mut under: Vec<_> = solid.cells(plain.region).into_iter().map(|cell| (cell, plain.get(cell))).collect();
             assert_eq!(
-                listed(&terrain.count(solid.shape()).unwrap()),
+                listed(&terrain.tally(solid.shape()).unwrap()),
                 counted(under.iter().map(|(_, old)| old.material))
             );
             under.retain(|&(_, old)| admits(old.material, plain.material(old).phase));
@@ -76,8 +76,8 @@ fn random_edits_agree_with_an_array<const N: usize>() {
                 under.retain(|(_, old)| !old.is_air());
                 assert_eq!(listed(&edited.removed), counted(under.iter().map(|(_, old)| old.material)));
                 under.sort_by_key(|(cell, _)| *cell);
-                edited.cells.sort_by_key(|(cell, _)| *cell);
-                assert_eq!(edited.cells, under);
+                edited.removed_cells.sort_by_key(|(cell, _)| *cell);
+                assert_eq!(edited.removed_cells, under);
             }
             plain.assert_matches(&terrain, (seed, step));
         }
@@ -88,7 +88,7 @@ fn bedrock_survives_everything<const N: usize>() {
     let mut terrain = stage::<N>(32, 32);
     terrain.deposit(block([8, 8], [24, 12]), MaterialId::BEDROCK).unwrap();
     let (before, all) = (terrain.grid().copy(terrain.grid().filled_region()).unwrap(), || block([0, 0], [32, 32]));
-    terrain.carve(Brush::new(all()).power(1e300)).unwrap();
+    terrain.carve(Brush::new(all()).with_power(1e300)).unwrap();
     terrain.deposit(all(), STONE).unwrap();
     terrain.recolor(all(), RED).unwrap();
     terrain.stamp(Shape::stamp(Stamp::new(terrain.grid().clone()), at::<N, _>(0, 3, 0))).unwrap();
@@ -104,7 +104,7 @@ fn a_brush_at_one_edge_leaves_the_others<const N: usize>() {
     terrain.fill(Shape::cuboid([0; N], [64; N]), STONE).unwrap();
     for corner in [0, 64] {
         assert_eq!(
-            terrain.carve(Shape::cuboid([corner - 5; N], [corner + 5; N])).unwrap().count(STONE),
+            terrain.carve(Shape::cuboid([corner - 5; N], [corner + 5; N])).unwrap().removed.count(STONE),
             5u64.pow(N as u32)
         );
     }

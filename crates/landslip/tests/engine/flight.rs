@@ -19,6 +19,7 @@ in_both_dimensions!(
     a_ring_inside_a_ring_falls_with_it,
     random_pieces_never_overlap_or_lose_a_cell,
     a_piece_sinks_through_water_and_loses_none_of_it,
+    sand_that_is_pushed_round_a_ledge_lies_side_by_side,
     the_filter_decides_what_stops_a_piece,
     a_piece_inside_solid_cells_lands_at_once,
     what_leaves_by_an_open_side_is_removed,
@@ -43,10 +44,10 @@ fn a_piece_falls_by_gravity_and_rejoins_flush<const N: usize>() {
         assert_stands_as(&terrain, &[[0, 0, 64, 10], [20, 10, 30, 20]]);
         let [impact] = impacts(&events)[..] else { panic!("{events:?}") };
         assert!((impact.speed / cell_size - speed).abs() < 7.0, "{}", impact.speed);
-        assert!(terrain.ticks().abs_diff(if speed == 400.0 { 60 } else { 127 }) <= 1, "{}", terrain.ticks());
+        assert!(terrain.tick_count().abs_diff(if speed == 400.0 { 60 } else { 127 }) <= 1, "{}", terrain.tick_count());
         assert_eq!([impact.point[0], impact.point[1]], [25.0 * cell_size, 10.0 * cell_size]);
         assert!((impact.mass - 260.0 * depth::<N>() as f64 * cell_size.powi(N as i32)).abs() < 1e-9);
-        assert_eq!((impact.materials.count(STONE), impact.shattered), (100 * depth::<N>(), false));
+        assert_eq!((impact.tally.count(STONE), impact.shattered), (100 * depth::<N>(), false));
         assert!(impact.cells().all(|(cell, contents)| (10..20).contains(&cell[1]) && terrain.cell(cell) == contents));
     }
 }
@@ -134,7 +135,7 @@ fn a_ring_inside_a_ring_falls_with_it<const N: usize>() {
     throw(&mut terrain, [12, 152, 28, 168], [0.0, 30.0]);
     settle(&mut terrain);
     assert_stands_as(&terrain, &[[10, 0, 30, 20]]);
-    assert!(terrain.ticks() < 65, "{}", terrain.ticks());
+    assert!(terrain.tick_count() < 65, "{}", terrain.tick_count());
 }
 
 fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
@@ -160,9 +161,19 @@ fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
     terrain.deposit(block([0, 3], [16, 20]), Cell::colored(MaterialId::WATER, RED)).unwrap();
     throw(&mut terrain, [4, 60, 8, 65], [0.0; 2]);
     settle(&mut terrain);
-    assert_eq!(terrain.count(block([4, 0], [8, 5])).unwrap().count(STONE), 20 * depth::<N>());
+    assert_eq!(terrain.tally(block([4, 0], [8, 5])).unwrap().count(STONE), 20 * depth::<N>());
     assert!(terrain.ledger().removed.is_empty());
     assert_eq!(terrain.cell(at(5, 20, 1)), Cell::colored(MaterialId::WATER, RED));
+}
+
+fn sand_that_is_pushed_round_a_ledge_lies_side_by_side<const N: usize>() {
+    let mut terrain = built::<N>(64, 40, &[[0, 10, 20, 12]]);
+    terrain.deposit(block([0, 0], [64, 10]), MaterialId::SAND).unwrap();
+    terrain.configure(|settings| settings.flow = false).unwrap();
+    throw(&mut terrain, [4, 1, 8, 4], [0.0; 2]);
+    (0..30).for_each(|_| terrain.tick());
+    let sand = |from, to| terrain.tally(block(from, to)).unwrap().count(MaterialId::SAND) / depth::<N>();
+    assert_eq!([sand([0, 10], [64, 40]), sand([20, 10], [28, 11])], [12, 8]);
 }
 
 fn the_filter_decides_what_stops_a_piece<const N: usize>() {
@@ -194,7 +205,7 @@ fn a_piece_inside_solid_cells_lands_at_once<const N: usize>() {
 fn what_leaves_by_an_open_side_is_removed<const N: usize>() {
     let left_by = |events: &[TerrainEvent<N>]| -> Vec<_> {
         let left = events.iter().filter_map(|event| match event {
-            TerrainEvent::Left { side, materials, .. } => Some((*side, materials.total() / depth::<N>())),
+            TerrainEvent::Left { side, tally: materials, .. } => Some((*side, materials.total() / depth::<N>())),
             _ => None,
         });
         left.collect()

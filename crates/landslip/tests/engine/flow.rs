@@ -23,6 +23,8 @@ in_both_dimensions!(
     debris_in_a_covered_tank_loses_none_of_it,
     an_explosion_throws_water_that_lands_again,
     a_game_can_ask_about_liquid,
+    many_edits_far_from_a_pond_leave_it_quiet,
+    water_runs_into_a_margin,
 );
 
 const SAND: MaterialId = MaterialId::SAND;
@@ -70,7 +72,7 @@ fn one_drop_stays_one_drop<const N: usize>() {
     let mut terrain = stage::<N>(200, 100);
     terrain.set_cell(at(64, 90, 1), WATER).unwrap();
     settle(&mut terrain);
-    assert_eq!((cells_of(&terrain, WATER), terrain.ticks()), (vec![at(64, 0, 1)], 91));
+    assert_eq!((cells_of(&terrain, WATER), terrain.tick_count()), (vec![at(64, 0, 1)], 91));
 }
 
 fn a_block_of_sand_falls_as_one_and_makes_a_pile<const N: usize>() {
@@ -149,7 +151,7 @@ fn a_u_tube_finds_one_level_and_then_sleeps<const N: usize>() {
             assert_eq!(levels(&terrain, WATER, arm), (100, 100));
         }
         let mut cursor = terrain.watch();
-        cursor.changes(&terrain);
+        drop(cursor.changes(&terrain));
         (0..20).for_each(|_| terrain.tick());
         assert!(terrain.is_quiet() && !terrain.is_flowing() && cursor.changes(&terrain).is_empty());
     }
@@ -177,7 +179,7 @@ fn carving_under_a_lake_drains_it<const N: usize>() {
     terrain.carve(block([10, 101], [12, 102])).unwrap();
     settle(&mut terrain);
     // The sand dams one side of the floor, so only the other runs dry.
-    assert_eq!(terrain.count(block([105, 102], [200, 140])).unwrap().count(WATER), 0);
+    assert_eq!(terrain.tally(block([105, 102], [200, 140])).unwrap().count(WATER), 0);
     assert!(terrain.ledger().removed.count(WATER) == 0 && levels(&terrain, WATER, 2..80).1 > 102);
 }
 
@@ -225,7 +227,7 @@ fn flow_can_be_off_and_stepped_alone<const N: usize>() {
     settle(&mut terrain);
     assert_eq!(cells_of(&terrain, SAND), [at(5, 50, 1)]);
     (0..3).for_each(|_| terrain.step_flow());
-    assert_eq!((cells_of(&terrain, SAND), terrain.ticks(), terrain.is_flowing()), (vec![at(5, 47, 1)], 1, true));
+    assert_eq!((cells_of(&terrain, SAND), terrain.tick_count(), terrain.is_flowing()), (vec![at(5, 47, 1)], 1, true));
 }
 
 fn what_flows_out_of_an_open_side_is_removed<const N: usize>() {
@@ -235,10 +237,10 @@ fn what_flows_out_of_an_open_side_is_removed<const N: usize>() {
         change_material(&mut terrain, material, |it| it.decay = None);
         let poured = terrain.deposit(block([44, 5], [64, 30]), material).unwrap().added.total();
         let left = settle(&mut terrain).into_iter().map(|event| match event {
-            TerrainEvent::Left { side: by, materials, .. } if by == side => materials.total(),
+            TerrainEvent::Left { side: by, tally: materials, .. } if by == side => materials.total(),
             other => panic!("{other:?}"),
         });
-        let puddle = terrain.count(block([0, 0], [64, 1])).unwrap().total();
+        let puddle = terrain.tally(block([0, 0], [64, 1])).unwrap().total();
         assert_eq!((left.sum::<u64>(), terrain.grid().cell_count()), (poured - puddle, puddle), "{side:?}");
     }
 }
@@ -257,7 +259,7 @@ fn an_explosion_throws_water_that_lands_again<const N: usize>() {
     let mut terrain = stage::<N>(200, 200);
     terrain.deposit(block([0, 0], [200, 100]), WATER).unwrap();
     for y in [95, 20] {
-        let thrown = terrain.explode(Explosion::new(at::<N, _>(100, y, 2), 15)).unwrap().count(WATER);
+        let thrown = terrain.explode(Explosion::new(at::<N, _>(100, y, 2), 15)).unwrap().removed.count(WATER);
         assert_eq!(terrain.particles().len() as u64, thrown);
         settle(&mut terrain);
         assert!(terrain.ledger().removed.is_empty() && levels(&terrain, WATER, 0..200) == (100, 100));
@@ -268,7 +270,7 @@ fn a_game_can_ask_about_liquid<const N: usize>() {
     let mut terrain = built::<N>(64, 64, &[[40, 30, 64, 31]]);
     terrain.deposit(block([0, 0], [64, 10]), WATER).unwrap();
     terrain.deposit(block([0, 10], [64, 12]), OIL).unwrap();
-    assert_eq!([2, 8, 20].map(|y| terrain.submerged(block([5, y], [9, y + 10])).unwrap()), [1.0, 0.4, 0.0]);
+    assert_eq!([2, 8, 20].map(|y| terrain.submerged_share(block([5, y], [9, y + 10])).unwrap()), [1.0, 0.4, 0.0]);
     let surface = |x: i32, y: i32| terrain.liquid_surface(at::<N, _>(x, y, 1)).unwrap();
     assert_eq!(
         [surface(5, 3), surface(5, 50), surface(50, 20), surface(50, 50)],
@@ -291,4 +293,27 @@ fn any_number_of_threads_gives_the_same_cells() {
     }
     assert_eq!([run([640, 512], 2), run([640, 512], 5)], [run([640, 512], 1); 2]);
     assert_eq!([run([96, 64, 64], 2), run([96, 64, 64], 5)], [run([96, 64, 64], 1); 2]);
+}
+
+fn many_edits_far_from_a_pond_leave_it_quiet<const N: usize>() {
+    let mut terrain = built::<N>(512, 64, &[[20, 0, 22, 20]]);
+    terrain.deposit(block([0, 0], [20, 10]), WATER).unwrap();
+    settle(&mut terrain);
+    for edits in 0..600 {
+        terrain.set_cell(at(300 + edits % 2 * 100, 0, 0), STONE).unwrap();
+        assert!(terrain.is_quiet(), "after {edits} edits");
+    }
+}
+
+fn water_runs_into_a_margin<const N: usize>() {
+    let mut terrain = stage::<N>(8, 8);
+    terrain.deposit(block([0, 0], [8, 6]), WATER).unwrap();
+    settle(&mut terrain);
+    let before = terrain.snapshot();
+    terrain.add_margin(20).unwrap();
+    assert_eq!(terrain.region(), Region::new(at(-20, 0, -20), at(28, 28, 24)));
+    settle(&mut terrain);
+    assert!(terrain.grid().filled_region().max[1] == 1 && terrain.grid().cell_count() == 48 * depth::<N>());
+    terrain.restore(&before);
+    assert!(terrain.region() == Region::of_size(at(8, 8, 4)) && terrain.add_margin(u32::MAX).is_err());
 }

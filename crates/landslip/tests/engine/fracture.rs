@@ -25,13 +25,13 @@ fn every_fragment_is_one_component_where_its_cells_were<const N: usize>() {
         change_material(&mut terrain, MaterialId::CRYSTAL, |it| it.fracture = Fracture::Shards(rng.u32(1..30)));
         terrain.configure(|settings| settings.max_pieces = u32::MAX).unwrap();
         let plain = Plain::of(&terrain);
-        for island in terrain.extract_unanchored_by(Anchors::NONE).unwrap() {
+        for island in terrain.extract_unanchored_by(&Anchors::NONE).unwrap() {
             let mut covered = Vec::new();
             for piece in island.debris.iter().map(|&id| terrain.debris(id).unwrap()) {
                 assert!(piece.grid().iter().all(|(cell, contents)| plain.get(cell) == contents));
                 assert_eq!(components(piece.grid().iter().map(|(cell, _)| cell)).len(), 1, "{seed}");
                 assert_eq!(piece.bounds(), terrain.cells_to_world(piece.grid().filled_region()));
-                assert!(island.debris.len() == 1 || piece.materials().iter().count() == 1);
+                assert!(island.debris.len() == 1 || piece.tally().iter().count() == 1);
                 covered.extend(piece.grid().iter().map(|(cell, _)| cell));
             }
             covered.sort();
@@ -49,7 +49,7 @@ fn cube<const N: usize>(edge: i32, pattern: Fracture) -> Terrain<N> {
 
 fn sizes<const N: usize>(mut terrain: Terrain<N>) -> Vec<u64> {
     terrain.extract_unanchored();
-    let mut sizes: Vec<_> = terrain.all_debris().map(|piece| piece.materials().total()).collect();
+    let mut sizes: Vec<_> = terrain.all_debris().map(|piece| piece.tally().total()).collect();
     sizes.sort();
     sizes
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use landslip::generate::{Biome, Relief};
 use landslip::prelude::*;
-use landslip::{Biome, Grid, Materials, Motion, Relief};
+use landslip::{Grid, Materials, Motion};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -16,7 +17,7 @@ in_both_dimensions!(
 );
 
 /// Some cells on the ground in a biome, far apart.
-fn places<const N: usize>(islands: Islands, seed: u64, biome: Biome) -> impl Iterator<Item = [i32; N]> {
+fn places<const N: usize>(islands: Archipelago, seed: u64, biome: Biome) -> impl Iterator<Item = [i32; N]> {
     let terrain = Terrain::<N>::infinite(islands, seed).unwrap();
     let ground = (0..4000).map(move |step| at(step * 331, islands.ground_level(seed, at::<N, _>(step * 331, 0, 0)), 0));
     ground.filter(move |&cell| terrain.biome(cell) == Some(biome))
@@ -32,7 +33,7 @@ fn every_biome_is_there_and_at_rest<const N: usize>() {
         (Biome::MOUNTAINS, M::STONE),
     ];
     for (seed, scale) in [(1, 1), (2, 3)] {
-        let islands = Islands::V1.with_scale(scale).unwrap();
+        let islands = Archipelago::V1.with_scale(scale).unwrap();
         for (biome, sign) in biomes {
             let mut seen = 0;
             for place in places::<N>(islands, seed, biome).take(if N == 2 { 12 } else { 3 }) {
@@ -42,22 +43,22 @@ fn every_biome_is_there_and_at_rest<const N: usize>() {
                 assert!(
                     run(&mut terrain, 3)
                         .iter()
-                        .all(|it| matches!(it, TerrainEvent::ChunkLoaded(_) | TerrainEvent::ChunkGenerated(_)))
+                        .all(|it| matches!(it, TerrainEvent::ChunkLoaded { .. } | TerrainEvent::ChunkGenerated { .. }))
                 );
                 assert!(terrain.is_quiet() && terrain.grid().tally() == before.tally(), "{biome:?} at {place:?}");
                 assert_eq!(terrain.watch().changes(&terrain).len(), before.filled_chunks().len());
-                assert!(landslip::SaveCursor::default().changes(&terrain).written.is_empty());
+                assert!(landslip::save::SaveCursor::default().changes(&terrain).written.is_empty());
                 seen += terrain.grid().tally().count(sign);
             }
             assert!(seen > 0, "{biome:?}");
         }
     }
 
-    let terrain = Terrain::<N>::infinite(Islands::V1, 1).unwrap();
+    let terrain = Terrain::<N>::infinite(Archipelago::V1, 1).unwrap();
     let shaft = terrain.copy_cells(Region::new(at(-60, -110, 0), at(60, 0, 20))).unwrap();
     assert!([M::BEDROCK, M::STONE, M::CRYSTAL].iter().all(|&it| shaft.tally().count(it) > 0));
     assert!(shaft.cell_count() < shaft.region().cell_count() * 99 / 100, "no caves");
-    let layers = (1..8).map(|below| at::<N, _>(0, Islands::V1.ground_level(1, [0; N]) - below, 0));
+    let layers = (1..8).map(|below| at::<N, _>(0, Archipelago::V1.ground_level(1, [0; N]) - below, 0));
     let layers = layers.map(|cell| terrain.copy_cells(Region::of_cell(cell)).unwrap().get(cell).material);
     assert_eq!(Vec::from_iter(layers), [M::GRASS, M::DIRT, M::DIRT, M::DIRT, M::DIRT, STONE, STONE]);
 }
@@ -65,14 +66,14 @@ fn every_biome_is_there_and_at_rest<const N: usize>() {
 fn any_order_of_loading_gives_whole_rooted_plants_that_fall_when_cut<const N: usize>() {
     let (mut crossing, mut felled) = (0, 0);
     for (scale, biome) in [(1, Biome::FOREST), (2, Biome::FOREST), (1, Biome::DESERT), (3, Biome::DESERT)] {
-        let islands = Islands::V1.with_scale(scale).unwrap();
+        let islands = Archipelago::V1.with_scale(scale).unwrap();
         for place in places::<N>(islands, 7, biome).take(if N == 2 { 8 } else { 2 }) {
             let area = Region::of_cell(place).grown(if N == 2 { 120 } else { 40 });
             let mut terrain = Terrain::infinite(islands, 7).unwrap();
             terrain.configure(|it| (it.loads_per_tick, it.motion, it.flow) = (0, Motion::Vanish, false)).unwrap();
             let (expected, mut order) = (terrain.copy_cells(area).unwrap(), Vec::from_iter(area.chunks()));
             Rng::with_seed(1).shuffle(&mut order);
-            order.iter().for_each(|chunk| terrain.load_cells(chunk.cells()).unwrap());
+            order.iter().for_each(|chunk| terrain.load_cells(chunk.region()).unwrap());
             assert_eq!(terrain.grid().copy(area).unwrap(), expected);
 
             let is_plant =
@@ -83,7 +84,7 @@ fn any_order_of_loading_gives_whole_rooted_plants_that_fall_when_cut<const N: us
             let plants = Terrain::from_grid(&plants.unwrap(), Materials::default()).unwrap();
             for plant in plants.find_unanchored().iter().filter(|it| area.grown(-1).union(&it.region) == area.grown(-1))
             {
-                assert!(plant.materials.count(MaterialId::WOOD) + plant.materials.count(MaterialId::CACTUS) > 0);
+                assert!(plant.tally.count(MaterialId::WOOD) + plant.tally.count(MaterialId::CACTUS) > 0);
                 crossing += usize::from(plant.region.chunks().count() > 1);
                 let foot = plant.cells().min_by_key(|cell| cell[1]).unwrap();
                 let cut = islands.ground_level(7, foot)
@@ -101,7 +102,7 @@ fn any_order_of_loading_gives_whole_rooted_plants_that_fall_when_cut<const N: us
 }
 
 fn sine_hills_have_no_caves<const N: usize>() {
-    let hills = Islands::V1.with_relief(Relief::SineHills);
+    let hills = Archipelago::V1.with_relief(Relief::SineHills);
     let area = Region::new(at(-100, -110, 0), at(100, 60, 8));
     let cells = Terrain::<N>::infinite(hills, 3).unwrap().copy_cells(area).unwrap();
     assert!(area.cells().all(|cell| cells.get(cell).is_air() == (cell[1] >= hills.ground_level(3, cell))));
@@ -111,7 +112,7 @@ fn sine_hills_have_no_caves<const N: usize>() {
 /// Saved worlds depend on these. A generator that gives others needs a new version.
 #[test]
 fn version_1_never_changes() {
-    fn sample<const N: usize>(islands: Islands) -> u64 {
+    fn sample<const N: usize>(islands: Archipelago) -> u64 {
         let terrain = Terrain::<N>::infinite(islands, 11).unwrap();
         let biomes = [Biome::SEA, Biome::DESERT, Biome::GRASSLAND, Biome::FOREST, Biome::MOUNTAINS];
         let centers = biomes.into_iter().filter_map(|biome| places::<N>(islands, 11, biome).nth(1));
@@ -124,7 +125,8 @@ fn version_1_never_changes() {
             (hash ^ u64::from(cell.material.to_bits())).wrapping_mul(0x100_0000_01b3).rotate_left(5)
         })
     }
-    let variants = [Islands::V1, Islands::V1.with_scale(3).unwrap(), Islands::V1.with_relief(Relief::SineHills)];
+    let variants =
+        [Archipelago::V1, Archipelago::V1.with_scale(3).unwrap(), Archipelago::V1.with_relief(Relief::SineHills)];
     assert_eq!(
         variants.map(|islands| [sample::<2>(islands), sample::<3>(islands)]),
         [

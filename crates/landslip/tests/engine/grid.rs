@@ -44,7 +44,7 @@ fn the_ends_of_the_coordinate_range_work<const N: usize>() {
     }
     let hit = terrain.surface_below(at::<N, _>(1 - limit, 50 - limit, 1 - limit), MaterialFilter::SOLID).unwrap();
     assert_eq!(hit.unwrap().distance, 46.0);
-    assert_eq!(terrain.count(Shape::cuboid([-limit; N], [limit; N])).unwrap().total(), 2 * 4u64.pow(N as u32));
+    assert_eq!(terrain.tally(Shape::cuboid([-limit; N], [limit; N])).unwrap().total(), 2 * 4u64.pow(N as u32));
     let row = |y: i32| Shape::cuboid(at(limit - 4, y, limit - 4), at(limit, y + 1, limit));
     terrain.carve(row(limit - 3)).unwrap();
     terrain.tick();
@@ -101,7 +101,7 @@ fn bulk_writes_reads_and_copies_agree_with_an_array<const N: usize>() {
         plain.assert_matches(&terrain, seed);
         assert_eq!(before.read(region).unwrap(), expected, "a copy changed with its original");
         let stone = region.cells().filter(|&cell| plain.get(cell).material == STONE).count();
-        assert_eq!(terrain.count_cells(region).unwrap().count(STONE), stone as u64);
+        assert_eq!(terrain.tally_cells(region).unwrap().count(STONE), stone as u64);
     }
 }
 

@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
+use landslip::ground::{HeightFunction, Heightfield, Ribbon};
 use landslip::prelude::*;
-use landslip::{HeightFunction, Heightfield, Ribbon};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -98,7 +98,10 @@ fn a_union_says_which_surface<const N: usize>() {
     check(&union, column, &[4.0, 10.0, 22.0, 30.0]);
     check(&union, (55, 1).into(), &[4.0, 22.0]);
     assert_eq!([4.0, 10.0, 22.0, 30.0].map(|y| union.sample(column, Some(y)).unwrap().surface), [2, 0, 1, 3]);
-    assert_eq!([0, 1, 2, 3, 4].map(|surface| union.terrain(surface).is_some()), [false, false, true, false, false]);
+    assert_eq!(
+        [0, 1, 2, 3, 4].map(|surface| union.surface_terrain(surface).is_some()),
+        [false, false, true, false, false]
+    );
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Grass, trees, and a game's own rules.
 
+use landslip::Grid;
+use landslip::growth::{Growth, Plant, Sprouting, Turf};
 use landslip::prelude::*;
-use landslip::{Grid, Growth, Plant, Sprouting, Turf};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -36,7 +37,7 @@ fn grass_spreads_under_the_sky_and_dies_under_a_roof<const N: usize>() {
         growth.plants.clear();
         hurry(&mut terrain, growth, 100.0);
         run(&mut terrain, 6000);
-        assert_eq!(terrain.count(block([0, 0], [80, 10])).unwrap().count(M::GRASS), count(&terrain, M::GRASS));
+        assert_eq!(terrain.tally(block([0, 0], [80, 10])).unwrap().count(M::GRASS), count(&terrain, M::GRASS));
         assert!(count(&terrain, M::GRASS).abs_diff(80 * u64::from(scale) * depth::<N>()) < u64::from(scale));
 
         terrain.fill(block([0, 9], [40, 10]), M::STONE).unwrap();
@@ -66,7 +67,7 @@ fn a_sapling_grows_in_stages_and_falls_when_cut<const N: usize>() {
         assert!(sizes.len() == 3 && sizes.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1), "{sizes:?}");
         assert_eq!((count(&terrain, M::SAPLING), terrain.survey().floating_cells), (1, 0));
         terrain.carve(Shape::cuboid(at::<N, _>(20, 7, 20), at::<N, _>(40, 8, 40))).unwrap();
-        assert_eq!(islands(&run(&mut terrain, 1))[0].materials.count(M::LEAVES), sizes[2].1);
+        assert_eq!(islands(&run(&mut terrain, 1))[0].tally.count(M::LEAVES), sizes[2].1);
     }
 }
 

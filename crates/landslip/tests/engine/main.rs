@@ -17,6 +17,7 @@ mod edge;
 mod edits;
 mod flight;
 mod flow;
+mod forged;
 mod fracture;
 mod generation;
 mod grid;

@@ -15,6 +15,7 @@ fn the_standard_materials_have_their_names_and_ids() {
     let materials = Materials::default();
     assert_eq!(names.split(' ').map(|name| materials.id(name).unwrap()).collect::<Vec<_>>(), ids);
     assert!(materials.iter().all(|(id, material)| (material.hardness <= 100.0) == (id != M::BEDROCK)));
+    assert_eq!(format!("{:?}", [M::WATER, M::from_bits(256)]), "[MaterialId::WATER, MaterialId(256)]");
     assert_eq!(materials.id("Stoen").unwrap_err().to_string(), "unknown material `Stoen`; the nearest is `stone`");
 }
 
@@ -41,4 +42,17 @@ fn a_material_changes_its_phase_only_while_it_has_no_cells() {
     terrain.define_material(solid_sand).unwrap();
     terrain.set_cell([0, 0], MaterialId::SAND).unwrap();
     assert_eq!(terrain.survey().solid_cells, 1);
+}
+
+#[test]
+fn a_renamed_copy_is_a_new_material_and_replaces_none() {
+    let (mut terrain, mut brick) = (Terrain2::bounded([8, 8]).unwrap(), MaterialDef::new("brick", [150, 60, 40]));
+    brick.letter = Some('B');
+    let brick = terrain.define_material(brick).unwrap();
+    let tile = terrain.change_material(brick, |copy| copy.name = "tile".into()).unwrap();
+    assert_eq!([brick, tile].map(|id| terrain.materials().get(id).unwrap().letter), [Some('B'), None]);
+
+    let before = terrain.materials().clone();
+    let error = terrain.change_material(brick, |copy| copy.name = "dirt".into()).unwrap_err().to_string();
+    assert!(error.contains("dirt") && error.contains("is defined already") && *terrain.materials() == before);
 }

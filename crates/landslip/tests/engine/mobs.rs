@@ -1,7 +1,8 @@
 //! Mobs, and where they start.
 
+use landslip::character::{Footing, Habitat};
+use landslip::generate::Biome;
 use landslip::prelude::*;
-use landslip::{Biome, Footing, Habitat};
 
 use crate::scenes::*;
 use crate::walking::{TICK, walker};

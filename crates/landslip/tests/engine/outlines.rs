@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::DVec2;
+use landslip::draw::{Outline, Outlining, Polygon};
 use landslip::prelude::*;
-use landslip::{Outline, Outlining, Polygon};
 
 use crate::scenes::*;
 
@@ -124,7 +124,7 @@ fn simplifying_stays_close_never_crosses_and_leaves_seams_exact() {
         for chunk in terrain.grid().filled_chunks() {
             let tolerance = [0.4, 0.9, 2.0, 30.0][rng.usize(..4)];
             let [exact, simple] =
-                [0.0, tolerance].map(|it| terrain.outline(chunk.cells(), Outlining::within(it)).unwrap());
+                [0.0, tolerance].map(|it| terrain.outline(chunk.region(), Outlining::within(it)).unwrap());
             check_is_valid(&simple);
             let [exact, simple] = [&exact, &simple].map(all_edges);
             assert!(
@@ -147,7 +147,7 @@ fn outlines_of_what_changed_equal_a_full_rebuild() {
     for _ in 0..100 {
         terrain.deposit(random_solid(&mut rng, terrain.region(), 9).shape(), random_cell(&mut rng)).unwrap();
         terrain.tick();
-        let outline = |chunk: landslip::ChunkPos<2>| terrain.outline(chunk.cells(), Outlining::default()).unwrap();
+        let outline = |chunk: landslip::ChunkPos<2>| terrain.outline(chunk.region(), Outlining::default()).unwrap();
         kept.extend(cursor.changes(&terrain).iter().map(|change| (change.chunk, outline(change.chunk))));
         assert!(
             terrain

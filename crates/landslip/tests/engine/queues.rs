@@ -19,9 +19,13 @@ in_both_dimensions!(
 fn edits_go_by_priority_then_by_age_within_the_budget<const N: usize>() {
     let mut terrain = stage::<N>(64, 64);
     terrain.configure(|settings| settings.edits_per_tick = 2).unwrap();
+    let unknown = landslip::Grid::from_fn(Region::of_size([1; N]), |_| MaterialId::from_bits(300)).unwrap();
     let wrong = [
         Edit::Carve(Shape::ball([f64::NAN; N], 1).into()),
         Edit::Fill(block([0, 0], [1, 1]), MaterialId::from_bits(999).into()),
+        Edit::Stamp(block([0, 0], [1, 1]).into()),
+        Edit::Recolor(block([0, 0], [1, 1]).into(), landslip::Tint::Stamp),
+        Edit::Stamp(Shape::stamp(Stamp::new(unknown), [0; N]).into()),
     ];
     assert!(wrong.into_iter().all(|edit| terrain.queue_edit(0, edit).is_err()));
     let ids = [(0, 1), (5, 2), (-1, 3), (5, 4), (0, 5)].map(|(priority, x)| {
@@ -39,7 +43,7 @@ fn edits_go_by_priority_then_by_age_within_the_budget<const N: usize>() {
 }
 
 fn an_edit_never_waits_behind_loading<const N: usize>() {
-    let mut terrain = Terrain::<N>::infinite(Islands::V1, 1).unwrap();
+    let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 1).unwrap();
     let mut redraws = terrain.redraw_queue();
     terrain.set_viewer(EYE, at::<N, _>(0, -200, 0), 12 * edge::<N>()).unwrap();
     for _ in 0..10 {
@@ -47,9 +51,9 @@ fn an_edit_never_waits_behind_loading<const N: usize>() {
         assert_eq!(redraws.draw(&terrain, at::<N, _>(0, -200, 0), 1, drop).len(), 1);
     }
     let last = *terrain.grid().filled_chunks().first().unwrap();
-    terrain.queue_edit(0, Edit::Fill(Shape::ball(terrain.cell_center(last.cells().min), 0), Cell::AIR)).unwrap();
+    terrain.queue_edit(0, Edit::Fill(Shape::ball(terrain.cell_center(last.region().min), 0), Cell::AIR)).unwrap();
     terrain.tick();
-    assert_eq!(terrain.loaded_cell(last.cells().min), Some(Cell::AIR));
+    assert_eq!(terrain.loaded_cell(last.region().min), Some(Cell::AIR));
     assert_eq!(redraws.draw(&terrain, at::<N, _>(0, -200, 0), 1, drop)[0].chunk, last);
     assert!(redraws.len() > 50);
 }
@@ -58,7 +62,7 @@ fn a_small_budget_ends_on_the_picture_of_a_full_redraw<const N: usize>() {
     let (mut rng, mut terrain) = (Rng::with_seed(1), islands_at::<N>(1, [0; N], 40));
     let (mut redraws, mut screen) = (terrain.redraw_queue().with_neighbors(), BTreeMap::new());
     // As a mesh does, it depends on the cells around the chunk.
-    let draw = |terrain: &Terrain<N>, chunk: ChunkPos<N>| terrain.count_cells(chunk.cells().grown(1)).unwrap();
+    let draw = |terrain: &Terrain<N>, chunk: ChunkPos<N>| terrain.tally_cells(chunk.region().grown(1)).unwrap();
     for tick in 0..400 {
         let center = at::<N, _>(4 * tick.min(40), 0, 0);
         if tick < 40 {

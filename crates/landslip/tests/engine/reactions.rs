@@ -24,7 +24,7 @@ fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
         terrain.deposit(block([29, 0], [35, 60]), WOOD).unwrap();
         terrain.deposit(block([27, 30], [29, 34]), FIRE).unwrap();
         let events = settle(&mut terrain);
-        assert!(islands(&events).iter().any(|island| island.materials.count(STONE) == 96 * depth::<N>()), "{seed}");
+        assert!(islands(&events).iter().any(|island| island.tally.count(STONE) == 96 * depth::<N>()), "{seed}");
         let ledger = terrain.ledger();
         assert!(ledger.removed.count(WOOD) > 180 * depth::<N>() && ledger.added.count(MaterialId::SMOKE) > 0, "{seed}");
         assert_eq!(terrain.survey().floating_cells, 0);

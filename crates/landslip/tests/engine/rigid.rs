@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use landslip::physics::BodyState;
 use landslip::prelude::*;
-use landslip::{BodyState, Command, Grid, Opener, Side};
+use landslip::save::Opener;
+use landslip::{Command, Grid, Side};
 
 use crate::plain::distance;
 use crate::scenes::*;
@@ -51,7 +53,7 @@ fn turn<const N: usize>(state: &BodyState<N>, arm: [f64; N]) -> [f64; N] {
 /// Where the center of each of a piece's cells is, by its color.
 fn places<const N: usize>(terrain: &Terrain<N>, id: DebrisId) -> BTreeMap<[u8; 3], [f64; N]> {
     let piece = terrain.debris(id).unwrap();
-    let (pose, pivot, mut state) = (piece.pose(), piece.pivot(), BodyState::at([0; N]));
+    let (pose, pivot, mut state) = (piece.pose(), piece.pivot_in_cells(), BodyState::at([0; N]));
     state.rotation = pose.quaternion();
     let placed = piece.grid().iter().map(|(cell, contents)| {
         let arm = turn(&state, std::array::from_fn(|axis| f64::from(cell[axis]) + 0.5 - pivot[axis]));
@@ -95,10 +97,10 @@ fn a_piece_lands_at_any_angle_with_its_own_cells_joined_and_held<const N: usize>
         let position = [(); N].map(|()| 30.0 + rng.f64());
         let flat = grounded(position).with_angle(f64::from(degrees).to_radians());
         put_down(&mut terrain, id, if N == 2 { flat } else { random_state(&mut rng, position) });
-        let (before, materials) = (places(&terrain, id), terrain.debris(id).unwrap().materials().clone());
+        let (before, materials) = (places(&terrain, id), terrain.debris(id).unwrap().tally().clone());
 
         let events = settle(&mut terrain);
-        assert!(matches!(&impacts(&events)[..], [impact] if impact.materials == materials && !impact.shattered));
+        assert!(matches!(&impacts(&events)[..], [impact] if impact.tally == materials && !impact.shattered));
         assert!(terrain.ledger().removed.is_empty() && terrain.find_unanchored().is_empty(), "{degrees}°");
         let after = terrain.grid().iter().filter_map(|(cell, it)| Some((it.color?, terrain.cell_center(cell))));
         let after: BTreeMap<_, _> = after.collect();
@@ -284,7 +286,10 @@ fn saves_and_stored_commands_hold_bodies<const N: usize>() {
                 let position = random_point(&mut rng, terrain.region());
                 let mut state = random_state(&mut rng, position);
                 (state.spin[2], state.knock) = (rng.f64(), 170.0 * rng.f64());
-                commands.extend([Command::MoveBodies(vec![(id, state)]), Command::SetPersistent(id, rng.u8(..5) == 0)]);
+                commands.extend([
+                    Command::MoveBodies(vec![(id, state)]),
+                    Command::SetPersistent { debris: id, persistent: rng.u8(..5) == 0 },
+                ]);
             }
             for command in commands {
                 let stored = postcard::from_bytes(&postcard::to_allocvec(&command).unwrap()).unwrap();

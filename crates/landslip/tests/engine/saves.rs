@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use landslip::growth::{Growth, Turf};
 use landslip::prelude::*;
-use landslip::{ChunkPos, Edit, Growth, Materials, OpenError, Opener, SaveCursor, SaveInfo, Turf};
+use landslip::save::{OpenError, Opener, SaveCursor, SaveInfo};
+use landslip::{ChunkPos, Edit, Materials};
 
 use crate::scenes::*;
 use crate::state::{lively, random_command};
@@ -16,6 +18,9 @@ in_both_dimensions!(
     a_damaged_chunk_is_named_and_the_rest_opens,
     materials_are_matched_by_name_and_the_games_win,
     another_generator_is_an_error_unless_the_game_says_so,
+    a_viewer_that_a_placement_has_left_out_of_range_is_saved,
+    a_new_phase_for_what_is_not_loaded_is_saved,
+    a_body_over_the_edge_of_space_is_saved,
 );
 
 fn saving_after_any_command_at_any_tick_changes_nothing<const N: usize>() {
@@ -105,7 +110,7 @@ fn materials_are_matched_by_name_and_the_games_win<const N: usize>() {
     let defined =
         [powder, MaterialDef::new("new", RED), MaterialDef::new("steel", RED), MaterialDef::new("moss", [9; 3])];
     let [clay, _, steel, moss] = defined.map(|material| materials.define(material).unwrap());
-    let opener = Opener::<N>::new().materials(materials.clone());
+    let opener = Opener::<N>::new().with_materials(materials.clone());
     assert_eq!(opener.open(&bytes).unwrap_err(), OpenError::UnknownMaterial("iron".into()));
 
     let far = |terrain: &Terrain<N>, cell| terrain.copy_cells(Region::of_cell(cell)).unwrap().get(cell).material;
@@ -131,14 +136,55 @@ fn another_generator_is_an_error_unless_the_game_says_so<const N: usize>() {
     look_from(&mut terrain, [0; N], 20);
     terrain.carve(shape([0, 0, 1, 1])).unwrap();
     let bytes = terrain.to_bytes();
-    assert_eq!(SaveInfo::of(&bytes).unwrap().generator.as_ref(), terrain.generator());
+    assert_eq!(SaveInfo::from_bytes(&bytes).unwrap().generator.as_ref(), terrain.generator());
 
     let refusal = |opener: Opener<N>| opener.open(&bytes).unwrap_err().to_string();
-    assert!(refusal(Opener::new()).ends_with("version 1 of the generator `boxes`, which is not built in"));
-    assert!(refusal(Opener::new().generator(second.clone())).ends_with("but was given version 2 of `boxes`"));
-    let both = Opener::<N>::new().generator(second.clone()).generator(first);
+    assert!(
+        refusal(Opener::new())
+            .ends_with("version 1 of the generator `boxes`, which is not built in, and was not offered to the opener")
+    );
+    assert!(refusal(Opener::new().with_generator(second.clone())).ends_with("but was given version 2 of `boxes`"));
+    let both = Opener::<N>::new().with_generator(second.clone()).with_generator(first);
     assert_eq!(both.open(&bytes).unwrap().terrain.state_hash(), terrain.state_hash());
     let moved_on = Opener::<N>::new().or_generator(second).open(&bytes).unwrap().terrain;
     assert_eq!([-5, 5].map(|x| moved_on.cell(at::<N, _>(x, 5, 9)).material), [MaterialId::DIRT, STONE]);
-    assert_eq!(Opener::<2>::new().open(&stage::<3>(9, 9).to_bytes()).unwrap_err(), OpenError::OtherDimensions(3));
+    assert!(matches!(
+        Opener::<2>::new().open(&stage::<3>(9, 9).to_bytes()),
+        Err(OpenError::OtherDimensions { found: 3, .. })
+    ));
+}
+
+#[track_caller]
+fn reopened<const N: usize>(terrain: &Terrain<N>) -> Terrain<N> {
+    let opened = Opener::new().open(&terrain.to_bytes()).unwrap().terrain;
+    assert_eq!(opened.state_hash(), terrain.state_hash());
+    opened
+}
+
+fn a_viewer_that_a_placement_has_left_out_of_range_is_saved<const N: usize>() {
+    for (origin, cell_size) in [(3e9, 1.0), (0.0, 1e-3)] {
+        let mut terrain = islands_at::<N>(1, [0; N], 20);
+        terrain.set_placement([origin; N], cell_size).unwrap();
+        reopened(&terrain).tick();
+    }
+}
+
+fn a_new_phase_for_what_is_not_loaded_is_saved<const N: usize>() {
+    let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 1).unwrap();
+    for (x, material) in [(9000, MaterialId::SAPLING), (9001, STONE)] {
+        terrain.set_cell(at(x, 9000, 0), material).unwrap();
+    }
+    change_material(&mut terrain, MaterialId::SAPLING, |sapling| sapling.phase = Phase::Powder);
+    reopened(&terrain);
+}
+
+fn a_body_over_the_edge_of_space_is_saved<const N: usize>() {
+    let edge = landslip::limits::COORDINATE;
+    let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 1).unwrap();
+    let bar = throw(&mut terrain, [0, 0, 20, 2], [0.0; 2]);
+    terrain.set_persistent(bar, true).unwrap();
+    terrain.move_bodies([(bar, landslip::physics::BodyState::at(at(edge - 6, 9000, 0)))]).unwrap();
+    terrain.carve(Shape::cuboid(at(edge - 2, 8990, -9), at(edge, 9010, 9))).unwrap();
+    assert!(terrain.all_debris().any(|part| part.body().unwrap().position[0] > edge.into()));
+    reopened(&terrain);
 }

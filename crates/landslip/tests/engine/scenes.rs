@@ -52,9 +52,7 @@ pub fn change_material<const N: usize>(
     id: MaterialId,
     change: impl FnOnce(&mut MaterialDef),
 ) {
-    let mut material = terrain.materials().get(id).unwrap().clone();
-    change(&mut material);
-    terrain.define_material(material).unwrap();
+    terrain.change_material(id, change).unwrap();
 }
 
 /// Ticks until all is quiet, checking the ledger each time, and returns the events.

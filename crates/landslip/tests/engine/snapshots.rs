@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Command, Correction, Edit, History, Opener, Viewer};
+use landslip::save::{History, Opener};
+use landslip::{ChunkPos, Command, Correction, Edit, Viewer};
 
 use crate::scenes::*;
 use crate::state::{lively, random_command};
@@ -24,7 +25,8 @@ in_both_dimensions!(
 
 /// A growing world, loaded around the origin, and where things happen in it.
 fn world<const N: usize>(seed: u64) -> (Terrain<N>, Region<N>) {
-    let (mut terrain, reach) = (Terrain::infinite(Islands::default(), seed).unwrap(), if N == 2 { 160 } else { 36 });
+    let (mut terrain, reach) =
+        (Terrain::infinite(Archipelago::default(), seed).unwrap(), if N == 2 { 160 } else { 36 });
     let mut growth = terrain.growth().clone();
     growth.speed = 600.0;
     terrain.set_growth(growth).unwrap();
@@ -73,7 +75,7 @@ fn a_cursor_sees_a_restore_as_exactly_what_differs<const N: usize>() {
             snapshots.push((terrain.snapshot(), terrain.clone()));
             let (snapshot, copy) = &snapshots[rng.usize(..snapshots.len())];
             terrain.restore(snapshot);
-            assert!(terrain.grid() == copy.grid() && snapshot.ticks() == copy.ticks());
+            assert!(terrain.grid() == copy.grid() && snapshot.tick_count() == copy.tick_count());
             for cell in cursor.changes(&terrain).iter().flat_map(|change| change.cells()) {
                 assert_ne!(seen.insert(cell, terrain.cell(cell)).unwrap_or_default(), terrain.cell(cell));
             }
@@ -119,10 +121,10 @@ fn undo_and_redo_walk_through_every_step<const N: usize>() {
     }
     hashes.push(terrain.state_hash());
     let undone = Vec::from_iter(std::iter::from_fn(|| history.undo(&mut terrain).then(|| terrain.state_hash())));
-    assert_eq!((undone, history.redos()), (vec![hashes[4], hashes[3], hashes[2]], 3));
+    assert_eq!((undone, history.redo_count()), (vec![hashes[4], hashes[3], hashes[2]], 3));
     assert!(history.redo(&mut terrain) && terrain.state_hash() == hashes[3]);
     history.checkpoint(&mut terrain);
-    assert!(!history.redo(&mut terrain) && history.undos() == 2);
+    assert!(!history.redo(&mut terrain) && history.undo_count() == 2);
 }
 
 fn a_paste_puts_a_copy_anywhere_with_its_air<const N: usize>() {
@@ -150,10 +152,10 @@ fn the_log_replays_to_the_same_state<const N: usize>() {
         terrain.tick();
     }
     for (tick, command) in terrain.take_log() {
-        (replica.ticks()..tick).for_each(|_| replica.tick());
+        (replica.tick_count()..tick).for_each(|_| replica.tick());
         replica.apply(&command).unwrap();
     }
-    (replica.ticks()..100).for_each(|_| replica.tick());
+    (replica.tick_count()..100).for_each(|_| replica.tick());
     assert!(replica.state_hash() == terrain.state_hash() && terrain.take_log().is_empty());
 }
 
@@ -175,7 +177,7 @@ fn follow<const N: usize>(seed: u64, ticks: i32, mut watch: impl FnMut(&mut Terr
         let held = follower.loaded_chunks();
         assert!(!held.is_empty() && held.len() < leader.loaded_chunks().len() && follower.ledger().is_balanced());
         assert!(
-            held.iter().all(|&chunk| follower.grid().copy(chunk.cells()) == leader.grid().copy(chunk.cells())),
+            held.iter().all(|&chunk| follower.grid().copy(chunk.region()) == leader.grid().copy(chunk.region())),
             "tick {tick}"
         );
         let is_held = |point| held.contains(&ChunkPos::of_cell(leader.world_to_cell(point).unwrap()));
@@ -238,7 +240,7 @@ fn an_edits_region_holds_all_that_it_changes<const N: usize>() {
             _ => Edit::Carve(random_solid(&mut rng, terrain.region(), 6).shape().into()),
         };
         let (region, mut cursor) = (terrain.edit_region(&edit).unwrap(), terrain.watch());
-        cursor.changes(&terrain);
+        drop(cursor.changes(&terrain));
         terrain.apply(&edit.into()).unwrap();
         assert!(cursor.changes(&terrain).iter().flat_map(|it| it.cells()).all(|cell| region.contains(cell)));
         assert!(region.size().iter().all(|&side| side < 40));

@@ -99,5 +99,5 @@ fn an_alpha_mask_carves_deposits_and_paints<const N: usize>() {
     let mut terrain = built::<N>(8, 8, &[[0, 0, 8, 4]]);
     terrain.recolor(mask.clone(), Tint::Stamp).unwrap();
     assert_eq!([terrain.cell(top_left), terrain.cell(bottom_right)], [Cell::AIR, Cell::colored(STONE, [4, 5, 6])]);
-    assert_eq!(terrain.carve(mask).unwrap().count(STONE), depth::<N>());
+    assert_eq!(terrain.carve(mask).unwrap().removed.count(STONE), depth::<N>());
 }

@@ -1,8 +1,9 @@
 //! Commands, the ledger and the hash, under a barrage of everything.
 
 use fastrand::Rng;
+use landslip::growth::Growth;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Command, Edit, Grid, Growth, Materials, Side, Viewer};
+use landslip::{ChunkPos, Command, Edit, Grid, Materials, Side, Viewer};
 
 use crate::plain::Cells;
 use crate::scenes::*;
@@ -21,21 +22,24 @@ pub fn random_command<const N: usize>(terrain: &Terrain<N>, region: Region<N>, r
     let stamp = Shape::stamp(Stamp::new(patch.clone()), random_point(rng, region));
     let piece = terrain.all_debris().nth(rng.usize(..4)).map_or(DebrisId::from_bits(0), |piece| piece.id());
     match rng.u8(..17) {
-        0 => Command::Deposit(Brush::new(shape).power(30), random_cell(rng)),
-        1 => Command::Fill(shape, random_cell(rng)),
-        2 => Command::Recolor(Brush::new(shape).only(MaterialFilter::SOLID.without(STONE)), RED.into()),
-        3 => Command::Stamp(stamp.into()),
-        4 => Command::WriteCells(patch),
-        5 => Command::SpawnDebris(stamp, velocity),
-        6 => Command::PushDebris(piece, velocity),
+        0 => Command::Edit(Edit::Deposit(Brush::new(shape).with_power(30), random_cell(rng))),
+        1 => Command::Edit(Edit::Fill(shape, random_cell(rng))),
+        2 => Command::Edit(Edit::Recolor(Brush::new(shape).only(MaterialFilter::SOLID.without(STONE)), RED.into())),
+        3 => Command::Edit(Edit::Stamp(stamp.into())),
+        4 => Command::Edit(Edit::WriteCells(patch)),
+        5 => Command::SpawnDebris { stamp, velocity },
+        6 => Command::PushDebris { debris: piece, change: velocity },
         7 => Command::RemoveDebris(piece),
         8 => Command::Loosen(shape.into()),
         9 => Command::ExtractUnanchored(rng.bool().then_some(Anchors::NONE)),
-        12 => Command::QueueEdit(rng.i32(0..3), Edit::Deposit(shape.into(), random_cell(rng))),
-        13 => Command::SetChunkData(ChunkPos::of_cell(point.map(|part| part as i32)), vec![rng.u8(..); rng.usize(..3)]),
-        14 => Command::SetViewer(ViewerId(rng.u64(..2)), Some(Viewer::new(point, rng.u8(..40)))),
-        10 | 11 => Command::Explode(Explosion::new(point, rng.u8(1..8))),
-        _ => Command::Carve(shape.into()),
+        12 => Command::QueueEdit { priority: rng.i32(0..3), edit: Edit::Deposit(shape.into(), random_cell(rng)) },
+        13 => Command::SetChunkData {
+            chunk: ChunkPos::of_cell(point.map(|part| part as i32)),
+            bytes: vec![rng.u8(..); rng.usize(..3)],
+        },
+        14 => Command::SetViewer { id: ViewerId(rng.u64(..2)), viewer: Some(Viewer::new(point, rng.u8(..40))) },
+        10 | 11 => Command::Edit(Edit::Explode(Explosion::new(point, rng.u8(1..8)))),
+        _ => Command::Edit(Edit::Carve(shape.into())),
     }
 }
 
@@ -94,7 +98,7 @@ fn no_cell_has_two_owners_under_a_barrage<const N: usize>() {
         }
         settle(&mut terrain);
         let cells: Cells<N> = terrain.grid().iter().map(|(cell, _)| cell).collect();
-        assert_eq!(cells.len() as u64, terrain.count_cells(terrain.region()).unwrap().total());
+        assert_eq!(cells.len() as u64, terrain.tally_cells(terrain.region()).unwrap().total());
         assert_eq!(cells.len() as u64, terrain.ledger().terrain.total());
     }
 }
@@ -158,5 +162,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x04e6_c192_5aae_faf9, 0xf1e2_3c36_561e_32e4]);
+    assert_eq!([run::<2>(), run::<3>()], [0xe4b9_eb69_f62b_fb86, 0x7e21_c9cc_de51_1dba]);
 }

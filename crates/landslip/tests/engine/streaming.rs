@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use landslip::generate::{Draft, Generator, Site};
 use landslip::prelude::*;
-use landslip::{ChunkPos, Draft, Error, Generator, Site};
+use landslip::{ChunkPos, Error};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -25,7 +26,7 @@ fn viewers_load_the_nearest_first_and_leave_nothing_behind<const N: usize>() {
     (0..2).for_each(|id| terrain.set_viewer(ViewerId(id), centers[id as usize], radius).unwrap());
     let distance = |chunk: ChunkPos<N>| {
         let gap = |center: [i32; N], axis: usize| {
-            center[axis] - center[axis].clamp(chunk.cells().min[axis], chunk.cells().max[axis])
+            center[axis] - center[axis].clamp(chunk.region().min[axis], chunk.region().max[axis])
         };
         centers
             .map(|center| (0..N).map(|axis| f64::from(gap(center, axis)).powi(2)).sum::<f64>().sqrt())
@@ -35,11 +36,11 @@ fn viewers_load_the_nearest_first_and_leave_nothing_behind<const N: usize>() {
     let loaded = |events: &[TerrainEvent<N>]| -> Vec<_> {
         events
             .iter()
-            .filter_map(|it| if let TerrainEvent::ChunkLoaded(chunk) = it { Some(*chunk) } else { None })
+            .filter_map(|it| if let TerrainEvent::ChunkLoaded { chunk, .. } = it { Some(*chunk) } else { None })
             .collect()
     };
     let generated =
-        |events: &[_]| events.iter().filter(|it| matches!(it, TerrainEvent::<N>::ChunkGenerated(_))).count();
+        |events: &[_]| events.iter().filter(|it| matches!(it, TerrainEvent::<N>::ChunkGenerated { .. })).count();
 
     let mut events = run(&mut terrain, 1);
     assert_eq!(loaded(&events).len(), 8);
@@ -49,12 +50,12 @@ fn viewers_load_the_nearest_first_and_leave_nothing_behind<const N: usize>() {
     assert_eq!((generated(&events), terrain.loaded_chunks().len()), (order.len(), order.len()));
     for chunk in centers.into_iter().flat_map(|center| Region::of_cell(center).grown(2 * radius).chunks()) {
         let beyond = distance(chunk) - f64::from(radius);
-        assert!(if terrain.is_loaded(chunk.cells()) { beyond < slack } else { beyond > 0.0 }, "{chunk:?}");
+        assert!(if terrain.is_loaded(chunk.region()) { beyond < slack } else { beyond > 0.0 }, "{chunk:?}");
     }
 
     (0..2).for_each(|id| terrain.remove_viewer(ViewerId(id)));
     let unloaded = run(&mut terrain, 200).into_iter().map(|event| match event {
-        TerrainEvent::ChunkUnloaded(chunk) => chunk,
+        TerrainEvent::ChunkUnloaded { chunk, .. } => chunk,
         other => panic!("{other:?}"),
     });
     assert_eq!(BTreeSet::from_iter(unloaded), BTreeSet::from_iter(order));
@@ -73,7 +74,7 @@ fn carve_then_load_equals_load_then_carve<const N: usize>() {
             let (center, kind) = (random_point(&mut rng, area), rng.u8(..4));
             let [near, far] = worlds.each_mut().map(|terrain| match kind {
                 0 => terrain.deposit(shape.clone(), contents).unwrap(),
-                1 => terrain.recolor(shape.clone(), RED).map(|()| Default::default()).unwrap(),
+                1 => terrain.recolor(shape.clone(), RED).unwrap(),
                 2 => terrain.explode(Explosion::new(center, 5)).unwrap(),
                 _ => terrain.carve(shape.clone()).unwrap(),
             });
@@ -103,7 +104,7 @@ fn a_query_tells_what_is_not_loaded_from_air<const N: usize>() {
     assert_eq!(terrain.cast_ray(inside, right, f64::INFINITY, MaterialFilter::SOLID), Ok(None));
     let hit = terrain.cast_ray(inside, right, f64::INFINITY, scope).unwrap().unwrap();
     assert_eq!((hit.loaded, hit.distance), (false, f64::from(edge::<N>() - 5)));
-    let hit = terrain.sweep_box(inside, [2; N], at::<N, _>(1e6, 0.0, 0.0), scope).unwrap().unwrap();
+    let hit = terrain.sweep_cuboid(inside, [2; N], at::<N, _>(1e6, 0.0, 0.0), scope).unwrap().unwrap();
     assert_eq!((hit.loaded, hit.distance), (false, f64::from(edge::<N>() - 6)));
     assert!(terrain.surface_below(inside, scope).unwrap().unwrap().loaded);
     assert_eq!([inside, outside].map(|center| terrain.overlaps(Shape::ball(center, 2), scope)), [Ok(false), Ok(true)]);
@@ -139,8 +140,8 @@ fn a_chunk_keeps_the_bytes_of_the_generator_and_the_game<const N: usize>() {
     }
     assert!(matches!(terrain.chunk_data(far), Err(Error::NotLoaded { .. })));
 
-    look_from(&mut terrain, far.cells().min, 0);
-    let mut terrain = landslip::Opener::new().generator(Chests).open(&terrain.to_bytes()).unwrap().terrain;
+    look_from(&mut terrain, far.region().min, 0);
+    let mut terrain = landslip::save::Opener::new().with_generator(Chests).open(&terrain.to_bytes()).unwrap().terrain;
     assert_eq!(terrain.chunk_data(far).unwrap(), b"map");
     look_from(&mut terrain, [0; N], 5);
     assert_eq!(
@@ -164,7 +165,12 @@ fn a_scene_is_the_same_far_from_the_origin<const N: usize>() {
         let events = settle(&mut terrain);
         let landed = Vec::from_iter(impacts(&events).iter().map(|it| (it.cell_count(), it.speed)));
         let hit = terrain.cast_ray(at::<N, _>(far - 30, far + 50, 10), at::<N, _>(1, -2, 0), 99, MaterialFilter::SOLID);
-        (terrain.grid().read(area).unwrap(), landed, terrain.ticks(), (hit.unwrap().unwrap().distance * 1e6).round())
+        (
+            terrain.grid().read(area).unwrap(),
+            landed,
+            terrain.tick_count(),
+            (hit.unwrap().unwrap().distance * 1e6).round(),
+        )
     });
     assert_eq!(here.1.len(), 1);
     assert!(here == east && here == west);
@@ -198,7 +204,7 @@ fn wrong_viewers_and_vast_edits_are_refused<const N: usize>() {
 fn threads_change_nothing<const N: usize>() {
     let [one, three] = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let mut terrain = Terrain::<N>::infinite(Islands::V1, 5).unwrap();
+            let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 5).unwrap();
             let hashes = (0..40).map(|tick| {
                 terrain.set_viewer(EYE, at::<N, _>(9 * tick, 0, 0), 60).unwrap();
                 terrain.explode(Explosion::new(at::<N, _>(9 * tick + 30, 5, 0), 4)).unwrap();
@@ -209,4 +215,14 @@ fn threads_change_nothing<const N: usize>() {
         })
     });
     assert_eq!(one, three);
+}
+
+#[test]
+fn a_question_about_too_much_that_is_not_loaded_is_refused() {
+    let deep = Terrain3::infinite(Archipelago::V1, 1).unwrap();
+    let asked = deep.overlaps(Shape::ball([0; 3], 1e6), MaterialFilter::SOLID.and_unloaded());
+    assert!(asked.unwrap_err().to_string().contains("chunks in one call"));
+    let mut flat = Terrain2::infinite(Archipelago::V1, 1).unwrap();
+    assert!(flat.copy_cells(Region::of_size([16384; 2])).unwrap_err().to_string().contains("not loaded in one call"));
+    assert!(flat.add_margin(1).unwrap_err().to_string().contains("infinite world"));
 }

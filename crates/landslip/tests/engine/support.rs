@@ -94,7 +94,7 @@ fn a_survey_and_an_extraction_agree_with_a_flood_fill<const N: usize>() {
         plain.anchors = Anchors::NONE.with_region(Region::new([-5; N], [5; N]));
         assert!(cells_of(&terrain.find_unanchored_by(&plain.anchors).unwrap()) == loose(&plain), "{seed}");
         terrain.configure(|settings| settings.max_pieces = 1 << 20).unwrap();
-        let extracted = terrain.extract_unanchored_by(plain.anchors.clone()).unwrap();
+        let extracted = terrain.extract_unanchored_by(&plain.anchors).unwrap();
         assert!(cells_of(&extracted) == loose(&plain), "{seed}");
         for island in extracted {
             let piece = terrain.debris(island.debris[0]).unwrap();

@@ -39,7 +39,7 @@ fn sweeps_agree_with_small_steps<const N: usize>() {
         let direction = motion.map(|part| part / length.max(1e-9));
         let hit = match is_ball {
             true => terrain.sweep_ball(start, half[0], motion, SOLID),
-            false => terrain.sweep_box(start, half.map(|part| 2.0 * part), motion, SOLID),
+            false => terrain.sweep_cuboid(start, half.map(|part| 2.0 * part), motion, SOLID),
         };
         let hit = hit.unwrap();
         if clearance(start) < -1e-5 {
@@ -69,7 +69,7 @@ fn a_body_slides_along_what_it_touches<const N: usize>() {
     let sweeps = |center: [f64; N], x: f64, y: f64| {
         let motion = at::<N, _>(x, y, 0.0);
         [
-            terrain.sweep_box(center, [1.4; N], motion, SOLID).unwrap(),
+            terrain.sweep_cuboid(center, [1.4; N], motion, SOLID).unwrap(),
             terrain.sweep_ball(center, 0.7, motion, SOLID).unwrap(),
         ]
     };
@@ -87,6 +87,7 @@ fn a_body_slides_along_what_it_touches<const N: usize>() {
 
 fn a_sweep_crosses_any_distance<const N: usize>() {
     let terrain = built::<N>(64, 64, &[[0, 30, 64, 31]]);
-    let hit = terrain.sweep_box(at::<N, _>(8.0, 5e8, 2.0), [0; N], at::<N, _>(0.0, -1e9, 0.0), SOLID).unwrap().unwrap();
+    let hit =
+        terrain.sweep_cuboid(at::<N, _>(8.0, 5e8, 2.0), [0; N], at::<N, _>(0.0, -1e9, 0.0), SOLID).unwrap().unwrap();
     assert_eq!((hit.cell[1], hit.point[1]), (30, 31.0));
 }

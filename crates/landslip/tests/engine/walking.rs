@@ -1,8 +1,10 @@
 //! The character controller.
 
 use fastrand::Rng;
+use landslip::Grid;
+use landslip::character::{Footing, Stepped};
+use landslip::ground::{HeightFunction, Heightfield, Ribbon};
 use landslip::prelude::*;
-use landslip::{Footing, Grid, HeightFunction, Heightfield, Ribbon, Stepped};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -102,7 +104,7 @@ fn jumping_at_a_wall_or_a_cliff_never_climbs_it<const N: usize>() {
         {
             let (mut it, mut jumps) = (walker::<N>(30, 10), 0);
             for tick in 0..2000 {
-                jumps += u32::from(it.step(surface, right(speed).jump(tick % 24 < 22), TICK).unwrap().jumped);
+                jumps += u32::from(it.step(surface, right(speed).with_jump(tick % 24 < 22), TICK).unwrap().jumped);
                 assert!((10.0..48.0).contains(&it.position()[1]), "{rise} at {speed}, tick {tick}: {it:?}");
             }
             assert!(jumps > 5, "{rise} at {speed}: {jumps}");
@@ -165,7 +167,7 @@ fn jumps_have_their_height_a_coyote_time_and_a_buffer<const N: usize>() {
     let peak = |held: u32, seconds: f64| {
         let mut it = walker::<N>(100, 10);
         let heights = (0..200).map(|tick| {
-            it.step(&terrain, right(0).jump((1..=held).contains(&tick)), seconds).map(|_| it.position()[1] - 10.0)
+            it.step(&terrain, right(0).with_jump((1..=held).contains(&tick)), seconds).map(|_| it.position()[1] - 10.0)
         });
         heights.map(Result::unwrap).fold(0.0, f64::max)
     };
@@ -176,7 +178,7 @@ fn jumps_have_their_height_a_coyote_time_and_a_buffer<const N: usize>() {
         let mut it = walker::<N>(40, 100);
         while it.step(&terrain, right(70), TICK).is_ok() && it.is_grounded() {}
         steps(&mut it, &terrain, right(70), late);
-        assert_eq!(it.step(&terrain, right(70).jump(true), TICK).unwrap().jumped, late < 6, "{late}");
+        assert_eq!(it.step(&terrain, right(70).with_jump(true), TICK).unwrap().jumped, late < 6, "{late}");
     }
     let fall =
         steps(&mut walker::<N>(100, 60), &terrain, right(0), 60).iter().position(|it| it.landed > Some(200.0)).unwrap()
@@ -184,7 +186,7 @@ fn jumps_have_their_height_a_coyote_time_and_a_buffer<const N: usize>() {
     for early in 0..12 {
         let mut it = walker::<N>(100, 60);
         steps(&mut it, &terrain, right(0), fall + 1 - early);
-        let jumps = steps(&mut it, &terrain, right(0).jump(true), 200).iter().filter(|it| it.jumped).count();
+        let jumps = steps(&mut it, &terrain, right(0).with_jump(true), 200).iter().filter(|it| it.jumped).count();
         assert_eq!(jumps, usize::from(early <= 7), "{early}");
     }
 }
@@ -197,7 +199,7 @@ fn it_stands_in_a_notch_and_on_a_ledge_before_a_wall<const N: usize>() {
             let mut it = walker::<N>(x, 105);
             steps(&mut it, surface, right(0), 150);
             assert!(it.is_grounded() && it.velocity() == [0.0; N], "{rise} from {x}: {:?}", it.position());
-            steps(&mut it, surface, right(70).jump(true), 90);
+            steps(&mut it, surface, right(70).with_jump(true), 90);
             assert!(place(&it)[0] > 120.0, "{rise} from {x}: {:?}", it.position());
         }
     }
@@ -215,10 +217,10 @@ fn it_swims_and_climbs_out<const N: usize>() {
     assert!(steps(&mut it, &terrain, right(0), 70).iter().all(|it| it.landed.is_none()));
     assert_eq!(it.step(&terrain, right(0), TICK).unwrap().liquid, Some(MaterialId::WATER));
     assert!(it.footing() == Footing::Swimming && (-10.0..0.0).contains(&it.velocity()[1]));
-    steps(&mut it, &terrain, right(70).jump(true), 240);
+    steps(&mut it, &terrain, right(70).with_jump(true), 240);
     assert!(place(&it)[0] == 97.0 && (50.0..57.0).contains(&place(&it)[1]), "{it:?}");
     steps(&mut it, &terrain, right(70), 1);
-    steps(&mut it, &terrain, right(70).jump(true), 80);
+    steps(&mut it, &terrain, right(70).with_jump(true), 80);
     assert!(it.is_grounded() && place(&it)[1] == 64.0, "{it:?}");
 }
 
@@ -270,7 +272,7 @@ fn it_is_thrown_and_pulled_but_never_through_a_wall<const N: usize>() {
         (built::<N>(900, 200, &[[0, 0, 900, 10], [500, 0, 501, 200], [0, 90, 900, 91]]), walker::<N>(50, 10));
     steps(&mut it, &terrain, right(0), 2);
     it.set_velocity(at::<N, _>(1e5, 1e5, 0.0)).unwrap();
-    assert!(!it.step(&terrain, right(0).jump(true), TICK).unwrap().jumped);
+    assert!(!it.step(&terrain, right(0).with_jump(true), TICK).unwrap().jumped);
     assert_eq!(place(&it), [497.0, 76.0]);
     let moved = it.move_by(&terrain, at::<N, _>(-100, -500, 0)).unwrap();
     assert!((moved[0] + 100.0).abs() < 1e-9 && (place(&it)[1] - 10.0).abs() < 1e-9);
@@ -354,7 +356,7 @@ fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N:
         let mut it = Character::new(terrain.cells_to_world(terrain.region()).center(), settings).unwrap();
         for tick in 0..400 {
             if tick % 9 == 0 {
-                intent = Intent::walk([(); N].map(|()| rng.f64() * 160.0 - 80.0)).jump(rng.bool());
+                intent = Intent::walk([(); N].map(|()| rng.f64() * 160.0 - 80.0)).with_jump(rng.bool());
                 terrain.explode(Explosion::new(random_point(&mut rng, terrain.region()), 5)).unwrap();
             }
             terrain.tick();

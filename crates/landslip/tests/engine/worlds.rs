@@ -1,7 +1,8 @@
 //! Infinite worlds that several tests share.
 
+use landslip::ChunkPos;
+use landslip::generate::{Draft, Generator, Site};
 use landslip::prelude::*;
-use landslip::{ChunkPos, Draft, Generator, Site};
 
 use crate::scenes::at;
 
@@ -46,9 +47,9 @@ pub fn still_world<const N: usize>(boxes: &[([i32; 4], MaterialId)]) -> Terrain<
     terrain
 }
 
-/// Islands, loaded around a cell.
+/// The built-in world, loaded around a cell.
 pub fn islands_at<const N: usize>(seed: u64, center: [i32; N], radius: i32) -> Terrain<N> {
-    let mut terrain = Terrain::infinite(Islands::V1, seed).unwrap();
+    let mut terrain = Terrain::infinite(Archipelago::V1, seed).unwrap();
     look_from(&mut terrain, center, radius);
     terrain
 }

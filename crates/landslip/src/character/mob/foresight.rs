@@ -34,7 +34,9 @@ impl<const N: usize> Mob<N> {
         let walk = self.rehearse(surface, self.intent, seconds)?;
         if walk.is_none_or(|walk| walk.scrapes) {
             self.character.holds_jump = false;
-            if let Some(jump) = self.rehearse(surface, self.intent.jump(true), seconds)?.filter(|jump| !jump.scrapes) {
+            if let Some(jump) =
+                self.rehearse(surface, self.intent.with_jump(true), seconds)?.filter(|jump| !jump.scrapes)
+            {
                 (self.intent, self.resolve) = (jump.intent, jump.seconds);
                 return Ok(());
             }
@@ -55,7 +57,7 @@ impl<const N: usize> Mob<N> {
         let back = Intent { velocity: math::scale(self.intent.velocity, -1.0), ..self.intent };
         let body = Body::new(self.character.position, &self.character.settings, surface)?;
         // Where it burns already, any way is better than none.
-        let otherwise = if self.burns(&body, body.bounds()) { self.intent } else { Intent::STILL.jump(back.jump) };
+        let otherwise = if self.burns(&body, body.bounds()) { self.intent } else { Intent::STILL.with_jump(back.jump) };
         drop(body);
         (self.intent, self.resolve) =
             self.rehearse(surface, back, seconds)?.map_or((otherwise, PAUSE), |it| (back, it.seconds));

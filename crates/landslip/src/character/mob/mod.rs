@@ -11,7 +11,8 @@ use crate::edit::Brush;
 use crate::error::{self, Result};
 use crate::ground::GroundSurface;
 use crate::material::{MaterialFilter, MaterialId};
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 use crate::shape::Shape;
 
 /// What a mob is after.
@@ -36,7 +37,7 @@ pub struct MobSettings {
     pub max_drop: f64,
     /// What it keeps out of. The default is lava and fire.
     pub avoids: MaterialFilter,
-    /// If it digs through walls that it cannot jump, the [power](Brush::power) that it has. The default is none.
+    /// If it digs through walls that it cannot jump, the [power](Brush::with_power) that it has. The default is none.
     pub dig_power: Option<f64>,
     /// The seconds that it takes to dig half its width. The default is 0.5.
     pub dig_time: f64,
@@ -114,8 +115,9 @@ impl<const N: usize> Mob<N> {
         &mut self,
         surface: &(impl GroundSurface<N> + ?Sized),
         behavior: Behavior<N>,
-        seconds: f64,
+        seconds: impl Into<f64>,
     ) -> Result<MobStep<N>> {
+        let seconds = seconds.into();
         self.validate(behavior)?;
         let stepped = self.character.step(surface, self.intent, seconds)?;
         if self.is_asleep() {
@@ -194,7 +196,7 @@ impl<const N: usize> Mob<N> {
         let hole = cells.terrain.cells_to_world(cells.under(&body.bounds()));
         Some(
             Brush::new(Shape::cuboid(hole.min, hole.max))
-                .power(self.settings.dig_power?)
+                .with_power(self.settings.dig_power?)
                 .only(self.character.settings.blockers),
         )
     }

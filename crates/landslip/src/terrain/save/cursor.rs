@@ -12,6 +12,23 @@ use crate::terrain::Terrain;
 ///
 /// `landslip-io` builds its world file on this, and a game can build another store. Call it on another
 /// thread with a clone of the terrain, and the tick never waits.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// use landslip::save::{Opener, SaveCursor};
+///
+/// let (mut terrain, mut cursor) = (Terrain2::bounded([256, 64])?, SaveCursor::default());
+/// let mut store = std::collections::BTreeMap::new();
+/// terrain.deposit(Shape::ball([20, 20], 9), MaterialId::STONE)?;
+///
+/// let changes = cursor.changes(&terrain);
+/// store.retain(|chunk, _| !changes.erased.contains(chunk));
+/// store.extend(changes.written);
+///
+/// let opened = Opener::new().open_parts(&changes.head, |chunk| store.get(&chunk).cloned())?;
+/// assert_eq!(opened.terrain.state_hash(), terrain.state_hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct SaveCursor<const N: usize> {
     stored: FxHashMap<ChunkPos<N>, Stored<N>>,
@@ -39,6 +56,8 @@ pub struct SaveChanges<const N: usize> {
 
 impl<const N: usize> SaveCursor<N> {
     /// What changed since the last call. If the store then fails to take it, start a new store and cursor.
+    #[must_use = "a store that is not given them lacks those chunks"]
+    #[inline(never)]
     pub fn changes(&mut self, terrain: &Terrain<N>) -> SaveChanges<N> {
         let old = std::mem::replace(&mut self.stored, worth_storing(terrain));
         let written =
@@ -67,13 +86,13 @@ impl<const N: usize> SaveCursor<N> {
 
 /// The chunks that are not as they were generated. In a bounded terrain that is as air.
 fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>, Stored<N>> {
-    let ground = &terrain.ground;
+    let store = &terrain.store;
     let Some(stream) = &terrain.stream else {
-        let filled = ground.grid.unordered_chunks().chain(ground.data.keys().copied());
-        return filled.map(|chunk| (chunk, Stored::Loaded(ground.contents(chunk)))).collect();
+        let filled = store.grid.unordered_chunks().chain(store.data.keys().copied());
+        return filled.map(|chunk| (chunk, Stored::Loaded(store.contents(chunk)))).collect();
     };
     let changed = stream.residents.iter().filter_map(|(&chunk, resident)| {
-        let contents = ground.contents(chunk);
+        let contents = store.contents(chunk);
         (!contents.is_same_as(&resident.generated)).then_some((chunk, Stored::Loaded(contents)))
     });
     changed.chain(stream.shelf.iter().map(|(&chunk, it)| (chunk, Stored::Shelved(it.record.clone())))).collect()

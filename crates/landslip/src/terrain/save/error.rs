@@ -4,14 +4,14 @@ use crate::error::Error;
 use crate::generate::GeneratorId;
 
 /// Why a save does not open.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {
     /// The bytes are something else.
     #[error("this is not a Landslip save")]
     NotASave,
 
-    /// The part that all else depends on is damaged. A damaged chunk is [no error](crate::Opened::damaged).
+    /// The part that all else depends on is damaged. A damaged chunk is [no error](crate::save::Opened::damaged).
     #[error("the save is damaged: {0}")]
     Damaged(String),
 
@@ -26,14 +26,18 @@ pub enum OpenError {
     },
 
     /// It is 3D and was opened as 2D, or the other way round.
-    #[error("the save is {0}D")]
-    OtherDimensions(usize),
+    #[error("the save is {found}D")]
+    #[non_exhaustive]
+    OtherDimensions {
+        /// 2 or 3.
+        found: usize,
+    },
 
-    /// It has a material that the game does not. See [`Opener::rename`](crate::Opener::rename).
+    /// It has a material that the game does not. See [`Opener::rename`](crate::save::Opener::rename).
     #[error("the save has a material `{0}`, which the game does not; define it, rename it, or keep unknown materials")]
     UnknownMaterial(String),
 
-    /// It needs a generator that it was not given. See [`Opener::generator`](crate::Opener::generator).
+    /// It needs a generator that it was not given. See [`Opener::with_generator`](crate::save::Opener::with_generator).
     #[error("the save needs version {} of the generator `{}`, {}", .saved.version, .saved.name, describe(.saved, .given))]
     #[non_exhaustive]
     OtherGenerator {
@@ -45,12 +49,19 @@ pub enum OpenError {
 
     /// The engine refused something in it.
     #[error("the save cannot be opened: {0}")]
-    Refused(#[from] Error),
+    Engine(#[from] Error),
+}
+
+/// The message, as for an [`Error`].
+impl std::fmt::Debug for OpenError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, formatter)
+    }
 }
 
 fn describe(saved: &GeneratorId, given: &Option<GeneratorId>) -> String {
     match given {
-        None => "which is not built in".into(),
+        None => "which is not built in, and was not offered to the opener".into(),
         Some(given) if (&given.name, given.version) == (&saved.name, saved.version) => "with other settings".into(),
         Some(given) => format!("but was given version {} of `{}`", given.version, given.name),
     }

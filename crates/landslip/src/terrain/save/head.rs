@@ -73,26 +73,26 @@ pub struct SaveInfo {
 
 impl SaveInfo {
     /// Of the bytes from [`Terrain::to_bytes`].
-    pub fn of(bytes: &[u8]) -> Result<Self, OpenError> {
-        Self::of_head(super::records(bytes)?.next().unwrap_or_default())
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, OpenError> {
+        Self::from_head(super::records(bytes)?.next().unwrap_or_default())
     }
 
-    /// Of a [head](crate::SaveChanges::head).
-    pub fn of_head(head: &[u8]) -> Result<Self, OpenError> {
+    /// Of a [head](crate::save::SaveChanges::head).
+    pub fn from_head(head: &[u8]) -> Result<Self, OpenError> {
         decode(head)
     }
 }
 
 impl<const N: usize> Head<N> {
     pub fn of(terrain: &Terrain<N>, stored: ChunkSet<N>) -> Self {
-        let (ground, stream) = (&terrain.ground, terrain.stream.as_ref());
+        let (store, stream) = (&terrain.store, terrain.stream.as_ref());
         let loaded_at = |chunk| Some((chunk, stream?.residents.get(&chunk)?.loaded_at));
         Self {
             dimensions: N,
             ticks: terrain.ticks,
             generator: terrain.generator().cloned(),
-            materials: ground.materials.iter().map(|(id, material)| (id, material.clone())).collect(),
-            reactions: ground.materials.reactions().to_vec(),
+            materials: store.materials.iter().map(|(id, material)| (id, material.clone())).collect(),
+            reactions: store.materials.reactions().to_vec(),
             region: terrain.region(),
             origin: terrain.space.origin,
             cell_size: terrain.space.cell_size,
@@ -107,10 +107,10 @@ impl<const N: usize> Head<N> {
             pieces: terrain.debris.pieces.iter().map(SavedPiece::of).collect(),
             grains: terrain.dust.grains.iter().map(SavedGrain::of).collect(),
             blasts: terrain.blasts.clone(),
-            wounds: ground.wounds.as_ref().map(SavedWound::all).unwrap_or_default(),
+            wounds: store.wounds.as_ref().map(SavedWound::all).unwrap_or_default(),
             parked: SavedWound::all(&terrain.edge.parked),
             doubts: terrain.edge.doubts.iter().cloned().collect(),
-            ledger: [&terrain.start, &ground.added, &ground.removed, &ground.loaded, &ground.unloaded].map(counts),
+            ledger: [&terrain.start, &store.added, &store.removed, &store.loaded, &store.unloaded].map(counts),
             world_seed: stream.map_or(0, |stream| stream.source.seed),
             loaded: terrain.loaded_chunks().into_iter().filter_map(loaded_at).collect(),
             visited: stream.map(|stream| ChunkSet::clone(&stream.visited)).unwrap_or_default(),
@@ -127,9 +127,9 @@ impl<const N: usize> Head<N> {
     }
 
     pub fn decode(head: &[u8]) -> Result<Self, OpenError> {
-        match SaveInfo::of_head(head)?.dimensions {
+        match SaveInfo::from_head(head)?.dimensions {
             dimensions if dimensions == N => decode(head),
-            dimensions => Err(OpenError::OtherDimensions(dimensions)),
+            dimensions => Err(OpenError::OtherDimensions { found: dimensions }),
         }
     }
 }

@@ -27,14 +27,15 @@ impl<const N: usize> Terrain<N> {
     ///
     /// ```
     /// # use landslip::prelude::*;
-    /// # let mut terrain = Terrain2::infinite(Islands::default(), 1)?;
+    /// # let mut terrain = Terrain2::infinite(Archipelago::default(), 1)?;
     /// terrain.carve(Shape::ball([9000, -20], 5))?;
     /// let bytes = terrain.to_bytes();
     ///
-    /// let opened = landslip::Opener::<2>::new().open(&bytes)?;
+    /// let opened = landslip::save::Opener::<2>::new().open(&bytes)?;
     /// assert_eq!(opened.terrain.state_hash(), terrain.state_hash());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline(never)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let SaveChanges { head, written, .. } = SaveCursor::default().changes(self);
         let mut bytes = MAGIC.to_vec();

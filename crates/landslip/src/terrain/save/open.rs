@@ -4,21 +4,22 @@ use std::sync::Arc;
 
 use super::head::Head;
 use super::{OpenError, SaveCursor, materials, restore};
-use crate::generate::{Generator, GeneratorId, Islands};
+use crate::generate::{Archipelago, Generator, GeneratorId};
 use crate::grid::ChunkPos;
-use crate::material::{MaterialId, Materials};
+use crate::material::{MaterialId, Materials, Renumbering};
 use crate::terrain::Terrain;
 
 /// Opens saves. The default takes the materials as they were saved, and knows the built-in generators.
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// # use landslip::{Materials, Opener};
+/// # use landslip::save::Opener;
+/// # use landslip::Materials;
 /// # let bytes = Terrain2::bounded([8, 8])?.to_bytes();
 /// let mut materials = Materials::default();
 /// let steel = materials.define(MaterialDef::new("steel", [120, 130, 145]))?;
 ///
-/// let opener = Opener::new().materials(materials).rename("iron", steel);
+/// let opener = Opener::new().with_materials(materials).rename("iron", steel);
 /// let terrain: Terrain2 = opener.open(&bytes)?.terrain;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -41,6 +42,8 @@ pub struct Opened<const N: usize> {
     /// The chunks whose records are damaged or missing, in order. Each is as it was generated, or
     /// air in a bounded terrain. With any, the ledger starts again.
     pub damaged: Vec<ChunkPos<N>>,
+    /// For the material ids that the game saved beside it.
+    pub renumbering: Renumbering,
     /// Goes on saving to the store that it came from.
     pub cursor: SaveCursor<N>,
 }
@@ -52,7 +55,7 @@ impl<const N: usize> Opener<N> {
     }
 
     /// Gives the terrain the game's materials and reactions. Saved cells are matched to them by name.
-    pub fn materials(self, materials: Materials) -> Self {
+    pub fn with_materials(self, materials: Materials) -> Self {
         Self { materials: Some(materials), ..self }
     }
 
@@ -68,7 +71,7 @@ impl<const N: usize> Opener<N> {
     }
 
     /// Offers a generator, for saves with its name, version and settings. A game may offer several.
-    pub fn generator(mut self, generator: impl Generator<N>) -> Self {
+    pub fn with_generator(mut self, generator: impl Generator<N>) -> Self {
         self.generators.push(Arc::new(generator));
         self
     }
@@ -89,7 +92,16 @@ impl<const N: usize> Opener<N> {
     pub fn open_parts(
         &self,
         head: &[u8],
-        record: impl FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
+        mut record: impl FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
+    ) -> Result<Opened<N>, OpenError> {
+        self.open_records(head, &mut record)
+    }
+
+    #[inline(never)]
+    pub(crate) fn open_records(
+        &self,
+        head: &[u8],
+        record: &mut dyn FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
     ) -> Result<Opened<N>, OpenError> {
         let head = Head::<N>::decode(head)?;
         let generator = head.generator.as_ref().map(|id| self.find_generator(id)).transpose()?;
@@ -100,7 +112,7 @@ impl<const N: usize> Opener<N> {
     fn find_generator(&self, saved: &GeneratorId) -> Result<Arc<dyn Generator<N>>, OpenError> {
         let offered = || self.generators.iter().map(|generator| (GeneratorId::of(&**generator), generator));
         let found = offered().find(|(id, _)| id == saved).map(|(_, generator)| generator.clone());
-        let built_in = || Islands::from_id(saved).map(|islands| Arc::new(islands) as _);
+        let built_in = || Archipelago::from_id(saved).map(|islands| Arc::new(islands) as _);
         found.or_else(built_in).or_else(|| self.fallback.clone()).ok_or_else(|| {
             let given = offered().map(|(id, _)| id).max_by_key(|id| id.name == saved.name);
             OpenError::OtherGenerator { saved: saved.clone(), given }

@@ -8,9 +8,9 @@ use serde_bytes::ByteBuf;
 
 use crate::debris::{Body, DebrisId, Piece, Rigid};
 use crate::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
-use crate::limits;
 use crate::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
 use crate::particle::Grain;
+use crate::{limits, math};
 
 pub(super) type Counts = Vec<(MaterialId, u64)>;
 
@@ -75,17 +75,14 @@ impl<const N: usize> SavedPiece<N> {
         let Self { id, at, lag, velocity, slides, hardest_knock, spin_axis, spin, angle, .. } = *self;
         let mut cells = Grid::empty(Region::ALL);
         for (position, record) in &self.chunks {
-            position.cells().validate().ok()?;
+            position.region().validate().ok()?;
             cells.set_chunk(*position, Contents::decode(record, *position, materials, ids)?.cells);
         }
-        let floats = [&velocity[..], &spin_axis, &[hardest_knock, spin, angle]].concat();
-        let is_sane = floats.iter().all(|float| float.is_finite())
+        let is_sane = math::are_moderate(&[&velocity[..], &spin_axis, &[hardest_knock, spin, angle]].concat())
             && self.rigid.as_ref().is_none_or(|rigid| rigid.is_sane())
-            && lag.iter().all(|lag| lag.abs() <= 2.0)
-            && (cells.cell_count() == 0
-                || Region::ALL.grown(limits::CELLS_PER_TICK as i32).meets(&cells.reach().shifted(at)));
+            && lag.iter().all(|lag| lag.abs() <= 2.0);
         let body = Arc::new(Body::new(Grid::empty(Region::of_cell([0; N]))));
-        let before = (crate::math::add(at.map(f64::from), lag), angle);
+        let before = (math::add(at.map(f64::from), lag), angle);
         let piece = Piece {
             id,
             body,
@@ -100,7 +97,7 @@ impl<const N: usize> SavedPiece<N> {
             before,
             rigid: self.rigid.clone(),
         };
-        is_sane.then_some((cells, piece))
+        (is_sane && (cells.cell_count() == 0 || piece.could_have(&cells.reach()))).then_some((cells, piece))
     }
 }
 
@@ -155,7 +152,7 @@ impl<const N: usize> SavedWound<N> {
             })
         };
         let wound = |it: &Self| {
-            it.chunk.cells().validate().ok()?;
+            it.chunk.region().validate().ok()?;
             Some((it.chunk, Wound { cells: bits(&it.cells)?, anchors: bits(&it.anchors)? }))
         };
         saved.iter().map(wound).collect()

@@ -13,8 +13,9 @@ use crate::limits;
 use crate::material::{Materials, Phase, Renumbering};
 use crate::math;
 use crate::particle::Grain;
-use crate::stream::{Resident, Shelved, Source, Stream};
+use crate::stream::{Shelved, Source, Stream};
 use crate::terrain::Terrain;
+use crate::terrain::explosion::Blast;
 
 type Result<T> = std::result::Result<T, OpenError>;
 
@@ -54,12 +55,12 @@ pub(super) fn terrain<const N: usize>(
         && terrain.materials().reactions() == head.reactions
         && terrain.materials().iter().eq(head.materials.iter().map(|(id, material)| (*id, material)));
     if head.flow_sleeps && is_as_saved && ids.changes_nothing() {
-        terrain.flow.rejoin(&mut terrain.ground.grid);
+        terrain.flow.rejoin(&mut terrain.store.grid);
     }
 
     let is_good = |chunk| ids.changes_nothing() && damaged.binary_search(&chunk).is_err();
     let cursor = SaveCursor::after_opening(&terrain, stored.into_iter().map(|chunk| (chunk, is_good(chunk))));
-    Ok(Opened { terrain, damaged, cursor })
+    Ok(Opened { terrain, damaged, renumbering: ids.clone(), cursor })
 }
 
 fn damaged(what: &str) -> OpenError {
@@ -79,9 +80,20 @@ impl<const N: usize> Terrain<N> {
         self.run_configure(&head.settings)?;
         self.set_anchors(head.anchors.clone())?;
         self.run_set_growth(&head.growth)?;
-        head.viewers.iter().try_for_each(|(&id, &viewer)| self.run_set_viewer(id, Some(viewer)))?;
+        // A new placement may have left a viewer out of range. The tick passes over such a one.
+        for viewer in head.viewers.values() {
+            viewer.center.iter().try_for_each(|&part| error::finite("a viewer's center", part))?;
+            error::not_negative("a viewer's radius", viewer.radius)?;
+        }
+        self.viewers = std::mem::take(&mut head.viewers);
         for count in [head.ticks, head.flow_steps, head.next_debris, head.queue.next_id] {
-            error::at_most("a count in a save", count, 1 << 62)?;
+            error::at_most("a count in a save", count, limits::COUNT)?;
+        }
+        if !head.queue.is_sane() {
+            return Err(damaged("a queued edit"));
+        }
+        if !head.blasts.iter().all(Blast::is_sane) {
+            return Err(damaged("an explosion"));
         }
         (self.ticks, self.flow.steps, self.debris.next_id) = (head.ticks, head.flow_steps, head.next_debris);
         (self.queue, self.blasts) = (std::mem::take(&mut head.queue), std::mem::take(&mut head.blasts));
@@ -91,38 +103,33 @@ impl<const N: usize> Terrain<N> {
     fn restore_loaded(&mut self, head: &Head<N>) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
         let chunks: Vec<_> = head.loaded.iter().map(|&(chunk, _)| chunk).collect();
-        if !chunks.is_sorted_by(|a, b| a < b) || chunks.iter().any(|chunk| chunk.cells().validate().is_err()) {
+        if !chunks.is_sorted_by(|a, b| a < b) || chunks.iter().any(|chunk| chunk.region().validate().is_err()) {
             return Err(damaged("loaded chunks"));
         }
-        let generated = stream.source.generate_all(&chunks, &self.ground.materials);
+        let generated = stream.source.generate_all(&chunks, &self.store.materials);
         for (&(chunk, loaded_at), (generated, _)) in head.loaded.iter().zip(generated) {
-            self.ground.put_chunk(chunk, generated.clone());
-            self.ground.grid.mark_loaded(chunk, true);
-            stream.residents.insert(chunk, Resident { generated, loaded_at });
+            stream.adopt(chunk, generated, loaded_at, &mut self.store);
         }
         (*stream.visited, stream.follows) = (head.visited.clone(), head.follows);
         Ok(())
     }
 
     fn has_room_for(&self, chunk: ChunkPos<N>, contents: &Contents<N>) -> bool {
-        self.region().meets(&chunk.cells())
+        self.region().meets(&chunk.region())
             && chunk.clip(&self.region()).encloses(&contents.cells.filled().band().bounds())
     }
 
     fn restore_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>) {
         match &mut self.stream {
-            Some(stream) if !self.ground.grid.is_loaded(chunk) => {
+            Some(stream) if !self.store.grid.is_loaded(chunk) => {
                 _ = stream.shelf.insert(chunk, Shelved::of(chunk, &contents))
             }
-            _ => {
-                self.ground.take_chunk(chunk);
-                self.ground.put_chunk(chunk, contents);
-            }
+            _ => self.store.replace_chunk(chunk, contents),
         }
     }
 
     fn restore_flying(&mut self, head: &Head<N>, ids: &Renumbering) -> Result<()> {
-        let materials = self.ground.materials.clone();
+        let materials = self.store.materials.clone();
         let grains = head.grains.iter().map(|grain| grain.restore(&materials, ids).ok_or_else(|| damaged("dust")));
         self.dust.grains = grains.collect::<Result<_>>()?;
         self.dust.grains.retain(|grain| grain.contents.byte != 0);
@@ -159,7 +166,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn restore_cuts(&mut self, head: &Head<N>) -> Result<()> {
-        let Some(wounds) = &mut self.ground.wounds else { return Ok(()) };
+        let Some(wounds) = &mut self.store.wounds else { return Ok(()) };
         let both = SavedWound::restore_all(&head.wounds).zip(SavedWound::restore_all(&head.parked));
         let is_sane = head.doubts.iter().flat_map(|doubt| &doubt.contacts).all(|contact| {
             usize::from(contact.index) < Layout::<N>::CELLS
@@ -175,8 +182,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn restore_ledger(&mut self, head: &Head<N>, ids: &Renumbering) {
-        let ground = &mut self.ground;
-        [self.start, ground.added, ground.removed, ground.loaded, ground.unloaded] =
+        let store = &mut self.store;
+        [self.start, store.added, store.removed, store.loaded, store.unloaded] =
             head.ledger.each_ref().map(|counts| parts::tally(counts, ids));
         if !self.ledger().is_balanced() {
             self.restart_ledger();

@@ -16,13 +16,13 @@ use land::Land;
 ///
 /// The sea's surface is at y = 0, and there is grassland at the origin. The default is the newest
 /// version, with a cell for each block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Islands {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Archipelago {
     relief: Relief,
     scale: u8,
 }
 
-/// The shape of the land of [`Islands`].
+/// The shape of the land of [`Archipelago`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Relief {
@@ -55,7 +55,7 @@ impl Biome {
     }
 }
 
-impl Islands {
+impl Archipelago {
     const NAME: &str = "islands";
 
     /// Version 1, which makes the same cells in every release.
@@ -90,13 +90,13 @@ impl Islands {
     }
 }
 
-impl Default for Islands {
+impl Default for Archipelago {
     fn default() -> Self {
         Self::V1
     }
 }
 
-impl<const N: usize> Generator<N> for Islands {
+impl<const N: usize> Generator<N> for Archipelago {
     fn name(&self) -> &str {
         Self::NAME
     }
@@ -109,9 +109,10 @@ impl<const N: usize> Generator<N> for Islands {
         vec![self.relief as u8, self.scale]
     }
 
+    #[inline(never)]
     fn generate(&self, site: &Site<N>, draft: &mut Draft<N>) {
         let land = Land::new(*self, site.seed);
-        if !land.has_relief_in(&site.cells()) {
+        if !land.has_relief_in(&site.region()) {
             return strata::fill_beyond(site, draft);
         }
         let columns = strata::survey(&land, site);

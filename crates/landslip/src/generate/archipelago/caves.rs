@@ -22,7 +22,7 @@ const STOREY: f64 = 26.0;
 type Sample = [f64; 3];
 
 pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N>, draft: &mut Draft<N>) {
-    let (cells, edge) = (site.cells(), Layout::<N>::EDGE);
+    let (cells, edge) = (site.region(), Layout::<N>::EDGE);
     let mut below_roof = cells;
     below_roof.max[1] = columns.iter().map(|it| it.roof.min(it.top)).fold(i32::MIN, i32::max).min(cells.max[1]);
     if below_roof.is_empty() {

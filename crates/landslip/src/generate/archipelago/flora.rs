@@ -22,7 +22,7 @@ enum Species {
 
 pub(super) fn plant<const N: usize>(land: &Land, site: &Site<N>, draft: &mut Draft<N>) {
     let side = PLOT * land.scale;
-    let mut plots = site.cells().in_boxes_of(side);
+    let mut plots = site.region().in_boxes_of(side);
     // Each row of plots is shifted along x, so that a forest is no orchard.
     (plots.min[0], plots.min[1], plots.max[1]) = (plots.min[0] - 1, 0, 1);
     for plot in plots.cells() {
@@ -50,7 +50,7 @@ impl Species {
         let scale = land.scale;
         let mut around = Region::new(root, root.map(|part| part + scale)).grown(REACH * scale);
         (around.min[1], around.max[1]) = (root[1] - (SAND_DEPTH + 2) * scale, root[1] + TALLEST * scale);
-        let part = around.intersection(&site.cells());
+        let part = around.intersection(&site.region());
         if part.is_empty() || !self.clears_the_ground(root, around, land) {
             return;
         }

@@ -30,8 +30,8 @@ pub(super) struct Strata {
 
 /// Fills a chunk that is above all ground, or below it.
 pub(super) fn fill_beyond<const N: usize>(site: &Site<N>, draft: &mut Draft<N>) {
-    if site.cells().min[1] < 0 {
-        draft.fill(site.cells(), MaterialId::BEDROCK);
+    if site.region().min[1] < 0 {
+        draft.fill(site.region(), MaterialId::BEDROCK);
     }
 }
 
@@ -41,14 +41,15 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
         (cells.min[1], cells.max[1]) = (0, 1);
         cells
     };
-    let around = layer(site.cells().grown(1));
+    let around = layer(site.region().grown(1));
     let columns: Vec<Column> = around.cells().map(|cell| land.column(cell)).collect();
     let (scale, floor) = (land.scale, Noise::new(land.seed, Purpose::Floor as u64));
-    let near_floor = site.cells().min[1] < (FLOOR + 16) * scale;
+    let near_floor = site.region().min[1] < (FLOOR + 16) * scale;
 
-    let strata = layer(site.cells()).cells().map(|cell| {
+    let strata = layer(site.region()).cells().map(|cell| {
         let column @ Column { top, biome } = columns[around.cell_number(cell)];
-        let beside = (0..N).step_by(2).flat_map(|axis| [-1, 1].map(|step| math::add(cell, math::along(axis, step))));
+        let beside =
+            math::level_axes::<N>().flat_map(|axis| [-1, 1].map(|step| math::add(cell, math::along(axis, step))));
         let lowest = beside.map(|cell| columns[around.cell_number(cell)].top).fold(top, i32::min);
         let (cover, [stone, dirt]) = match biome {
             Biome::MOUNTAINS => (MaterialId::STONE, [0, 0]),
@@ -73,7 +74,7 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
 }
 
 pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mut Draft<N>) {
-    let bottom = site.cells().min[1];
+    let bottom = site.region().min[1];
     let lowest_dirt = columns.iter().map(|column| column.stone).fold(i32::MAX, i32::min);
     let [highest, highest_bedrock] =
         columns.iter().fold([0, i32::MIN], |[top, bedrock], it| [top.max(it.top), bedrock.max(it.bedrock)]);
@@ -101,7 +102,7 @@ pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mu
 /// Lumps of crystal in the stone below the sea's level.
 pub(super) fn scatter_ore<const N: usize>(land: &Land, site: &Site<N>, draft: &mut Draft<N>) {
     let (side, scale) = (ORE_SPACING * land.scale, f64::from(land.scale));
-    for place in site.cells().in_boxes_of(side).cells().filter(|place| place[1] < 0) {
+    for place in site.region().in_boxes_of(side).cells().filter(|place| place[1] < 0) {
         let mut random = land.random(Purpose::Ore).at(place);
         if random.below(3) != 0 {
             continue;
@@ -109,7 +110,7 @@ pub(super) fn scatter_ore<const N: usize>(land: &Land, site: &Site<N>, draft: &m
         let radii: [f64; N] = math::each(|_| (1.7 + 0.6 * random.signed()) * scale);
         let center: [i32; N] =
             math::each(|axis| place[axis] * side + 3 * land.scale + random.below(side - 6 * land.scale));
-        for cell in Region::of_cell(center).grown(3 * land.scale).intersection(&site.cells()).cells() {
+        for cell in Region::of_cell(center).grown(3 * land.scale).intersection(&site.region()).cells() {
             let away: [f64; N] = math::each(|axis| f64::from(cell[axis] - center[axis]) / radii[axis]);
             if math::dot(away, away) <= 1.0 && draft.get(cell).material == MaterialId::STONE {
                 draft.set(cell, MaterialId::CRYSTAL);

@@ -1,9 +1,10 @@
 //! The height and the biome of each column. Lengths are in blocks until they are scaled to cells.
 
-use super::{Biome, Islands, Relief};
+use super::{Archipelago, Biome, Relief};
 use crate::generate::noise::Rough;
 use crate::grid::Region;
-use crate::math::{self, Random};
+use crate::math;
+use crate::random::Random;
 
 /// Bedrock begins a little above this, and goes down for ever.
 pub(super) const FLOOR: i32 = -96;
@@ -61,7 +62,7 @@ pub(super) struct Column {
 }
 
 impl Land {
-    pub fn new(islands: Islands, seed: u64) -> Self {
+    pub fn new(islands: Archipelago, seed: u64) -> Self {
         let [broad, fine] = [Purpose::Broad, Purpose::Fine].map(|purpose| Rough::new(seed, purpose as u64));
         Self { seed, scale: islands.scale.into(), relief: islands.relief, broad, fine }
     }

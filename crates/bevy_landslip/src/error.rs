@@ -1,0 +1,50 @@
+//! How the plugin reports what goes wrong.
+
+use bevy::prelude::*;
+
+/// Something that the plugin was asked to do has failed. It is logged too, once.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct TerrainFailed {
+    /// The terrain, the viewer or the walker.
+    pub entity: Entity,
+    /// Why.
+    pub error: TerrainError,
+}
+
+/// What the plugin cannot do.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TerrainError {
+    /// The terrain does not tick until this is mended.
+    #[error("a terrain cannot be rotated: take the rotation out of its Transform and those of its parents")]
+    Rotated,
+    /// The terrain does not tick until this is mended.
+    #[error("a terrain's scale is {0}, but must be positive and the same along each axis")]
+    UnevenScale(Vec3),
+    /// Its asset did not load.
+    #[error("{0}")]
+    NotLoaded(String),
+    /// The engine refused a value.
+    #[error(transparent)]
+    Engine(#[from] landslip::Error),
+}
+
+/// The failures that an entity has had. One that repeats in every frame is reported once.
+#[derive(Component, Default)]
+struct Reported(Vec<String>);
+
+pub(crate) fn report(commands: &mut Commands, entity: Entity, error: impl Into<TerrainError>) {
+    let error = error.into();
+    commands.queue(move |world: &mut World| {
+        let (Ok(mut failed), text) = (world.get_entity_mut(entity), error.to_string()) else { return };
+        let mut reported = failed.entry::<Reported>().or_default();
+        let mut reported = reported.get_mut();
+        if !reported.0.contains(&text) {
+            error!("{entity}: {text}");
+            reported.0.insert(0, text);
+            reported.0.truncate(4);
+            world.write_message(TerrainFailed { entity, error });
+        }
+    });
+}
