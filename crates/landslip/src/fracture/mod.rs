@@ -33,6 +33,8 @@ struct Spans {
     all: Vec<Span>,
     /// Where each run's spans start in `all`, and where the last one's end.
     starts: Vec<usize>,
+    /// For each run, a bit at each x of its chunk where a span starts.
+    cuts: Vec<u64>,
 }
 
 impl Spans {
@@ -40,35 +42,52 @@ impl Spans {
         self.starts[run]..self.starts[run + 1]
     }
 
-    /// Each two spans of one part that share a face: those of one site, and those of two.
-    fn contacts<const N: usize>(&self, runs: &Runs<N>) -> (Vec<[u32; 2]>, Vec<[u32; 2]>) {
-        // Each pair is written to both lists and kept by counting, as a branch could not be predicted.
-        let spans = |run: usize| self.of_run(run).len();
-        let most = self.all.len() + runs.side_by_side.iter().map(|&(a, b)| spans(a) + spans(b)).sum::<usize>();
-        let ([mut within, mut between], mut kept) = ([(); 2].map(|()| vec![[0; 2]; most + 1]), (0, 0));
-        let mut note = |a: usize, b: usize, touch: bool| {
-            let same = self.all[a].site == self.all[b].site;
-            (within[kept.0], between[kept.1]) = ([a as u32, b as u32], [a as u32, b as u32]);
-            kept = (kept.0 + usize::from(touch & same), kept.1 + usize::from(touch & !same));
-        };
-        for run in 0..runs.all.len() {
-            self.of_run(run).skip(1).for_each(|span| note(span - 1, span, true));
+    /// Calls `visit` with each two spans of one part that share a face, if the run of either is `wanted`.
+    #[inline(always)]
+    fn each_contact<const N: usize>(
+        &self,
+        runs: &Runs<N>,
+        wanted: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(usize, usize),
+    ) {
+        for run in (0..runs.all.len()).filter(|&run| wanted(run)) {
+            self.of_run(run).skip(1).for_each(|span| visit(span - 1, span));
         }
-        for &(left, right) in &runs.end_to_end {
-            note(self.of_run(left).end - 1, self.of_run(right).start, true);
+        let either = |&&(a, b): &&(usize, usize)| wanted(a) || wanted(b);
+        for &(left, right) in runs.end_to_end.iter().filter(either) {
+            visit(self.of_run(left).end - 1, self.of_run(right).start);
         }
-        for &(a, b) in &runs.side_by_side {
-            let (mut a, mut b) = (self.of_run(a), self.of_run(b));
-            while !a.is_empty() && !b.is_empty() {
-                let (here, there) = (&self.all[a.start], &self.all[b.start]);
-                note(a.start, b.start, (here.from < there.to) & (there.from < here.to));
-                a.start += usize::from(here.to <= there.to);
-                b.start += usize::from(there.to <= here.to);
+        for &(a, b) in runs.side_by_side.iter().filter(either) {
+            let (here, there) = (&runs.all[a], &runs.all[b]);
+            let left = ChunkPos::of_cell(here.first).origin()[0];
+            let (from, to) = (here.first[0].max(there.first[0]) - left, here.end.min(there.end) - left);
+            let (cuts, passed) = ([self.cuts[a], self.cuts[b]], kernels::span(0, from + 1));
+            let first = |run: usize| self.starts[run] + (self.cuts[run] & passed).count_ones() as usize - 1;
+            let (mut a, mut b) = (first(a), first(b));
+            visit(a, b);
+            for x in kernels::ones((cuts[0] | cuts[1]) & kernels::span(from, to) & !passed) {
+                (a, b) = (a + (cuts[0] >> x & 1) as usize, b + (cuts[1] >> x & 1) as usize);
+                visit(a, b);
             }
         }
-        within.truncate(kept.0);
-        between.truncate(kept.1);
-        (within, between)
+    }
+
+    /// Joins the spans of one site that touch.
+    fn patches<const N: usize>(&self, runs: &Runs<N>) -> Forest {
+        // Each pair is written and then kept by counting, as a branch could not be predicted.
+        let (mut patches, mut pairs, mut kept) = (Forest::new(self.all.len()), [(0, 0); 256], 0);
+        let mut join = |pairs: &[(usize, usize)]| pairs.iter().for_each(|&(a, b)| _ = patches.join(a, b));
+        let note = |a: usize, b: usize| {
+            pairs[kept] = (a, b);
+            kept += usize::from(self.all[a].site == self.all[b].site);
+            if kept == pairs.len() {
+                join(&pairs);
+                kept = 0;
+            }
+        };
+        self.each_contact(runs, |_| true, note);
+        join(&pairs[..kept]);
+        patches
     }
 }
 
@@ -86,28 +105,32 @@ pub(crate) fn fracture<const N: usize>(
         .zip(runs.parts())
         .map(|(number, part)| Sites::new(&part, materials, least_edge, random.with(number)))
         .collect();
-    let mut spans = Spans { all: Vec::new(), starts: vec![0] };
+    let mut spans = Spans { all: Vec::new(), starts: vec![0], cuts: Vec::new() };
     for run in &runs.all {
-        sites[run.part].cut(run, |from, to, site| spans.all.push(Span { from, to, site }));
+        let (left, mut cuts) = (ChunkPos::of_cell(run.first).origin()[0], 0);
+        sites[run.part].cut(run, |from, to, site| {
+            spans.all.push(Span { from, to, site });
+            cuts |= 1 << (from - left);
+        });
         spans.starts.push(spans.all.len());
+        spans.cuts.push(cuts);
     }
 
-    let mut fragments = Forest::new(spans.all.len());
-    let (within, between) = spans.contacts(&runs);
-    for [a, b] in within {
-        fragments.join(a as usize, b as usize);
-    }
+    let mut fragments = spans.patches(&runs);
     let mut cored = cores(&runs, &spans, &sites, fragments.roots());
-    // Most contacts are between two cores, and this tells them without a look at the forest.
-    let in_core: Vec<bool> = fragments.roots().iter().map(|&root| cored[root as usize]).collect();
-    for [a, b] in between.into_iter().filter(|&[a, b]| !(in_core[a as usize] & in_core[b as usize])) {
-        let (a, b) = (fragments.root(a as usize), fragments.root(b as usize));
+    // Most runs lie wholly in cores, and two cores never join.
+    let roots = fragments.roots();
+    let has_stray: Vec<bool> =
+        (0..runs.all.len()).map(|run| spans.of_run(run).any(|span| !cored[roots[span] as usize])).collect();
+    let adopt = |a: usize, b: usize| {
+        let (a, b) = (fragments.root(a), fragments.root(b));
         if !(cored[a] && cored[b])
             && let Some((kept, gone)) = fragments.join(a, b)
         {
             cored[kept] |= cored[gone];
         }
-    }
+    };
+    spans.each_contact(&runs, |run| has_stray[run], adopt);
     collect(&runs, &spans, fragments.roots())
 }
 
