@@ -1,0 +1,133 @@
+//! Replays that between them have every command.
+//!
+//! Nothing moves in their ticks, so they play the same in a release that simulates differently.
+
+use landslip::prelude::*;
+use landslip::{ChunkPos, Command, Edit, Outcome, Viewer};
+use landslip_net::Recorder;
+use serde_json::{Value, json};
+
+use crate::{GAME_DATA, Result, at, edits, listing, worlds};
+
+/// Records a terrain, and keeps its own list of the commands.
+struct Take<const N: usize> {
+    terrain: Terrain<N>,
+    recorder: Recorder<N>,
+    area: Region<N>,
+    start: Value,
+    /// Those of each tick that has run, and of the one to come.
+    commands: Vec<Vec<Command<N>>>,
+}
+
+impl<const N: usize> Take<N> {
+    fn new(mut terrain: Terrain<N>, area: Region<N>, check_every: u64) -> Result<Self> {
+        let start = listing::of(&terrain, area)?;
+        let recorder = Recorder::new(&mut terrain, check_every).with_game_data(GAME_DATA);
+        Ok(Self { terrain, recorder, area, start, commands: vec![Vec::new()] })
+    }
+
+    fn apply(&mut self, command: Command<N>) -> Result<Outcome<N>> {
+        let outcome = self.terrain.apply(&command)?;
+        self.commands.last_mut().ok_or("there is no tick to come")?.push(command);
+        Ok(outcome)
+    }
+
+    fn tick(&mut self) {
+        self.terrain.tick();
+        self.recorder.after_tick(&mut self.terrain);
+        self.commands.push(Vec::new());
+    }
+
+    /// A last tick, with a command after it.
+    fn finish(mut self, last: Command<N>) -> Result<(Vec<u8>, Value)> {
+        self.terrain.tick();
+        self.apply(last)?;
+        let bytes = self.recorder.finish(&mut self.terrain);
+        let listing = json!({
+            "area": self.area,
+            "version": landslip::VERSION,
+            "game_data": GAME_DATA,
+            "start": self.start,
+            "commands": self.commands,
+            "end": listing::of(&self.terrain, self.area)?,
+        });
+        Ok((bytes, listing))
+    }
+}
+
+/// All that a bounded terrain takes.
+pub fn of_every_command<const N: usize>(edits: &[Edit<N>]) -> Result<(Vec<u8>, Value)> {
+    let yard = worlds::yard::<N>()?;
+    let area = yard.region();
+    let mut take = Take::new(yard, area, 2)?;
+    for edit in edits {
+        take.apply(Command::Edit(edit.clone()))?;
+    }
+    take.tick();
+    take.apply(Command::QueueEdit { priority: -4, edit: Edit::Carve(Shape::ball(at(58, 7, 8), 1).into()) })?;
+    take.apply(Command::SetChunkData { chunk: ChunkPos([1; N]), bytes: vec![0, 1, 255] })?;
+    take.apply(Command::StepFlow)?;
+    // A tick with no command and no check has no frame.
+    for _ in 0..3 {
+        take.tick();
+    }
+    make_and_remove_pieces(&mut take)?;
+    take.tick();
+
+    let glass = take.apply(Command::DefineMaterial(worlds::glass()?))?.material.ok_or("no material was defined")?;
+    take.apply(Command::DefineMaterial(MaterialDef::new("mud", [90, 60, 30])))?;
+    take.apply(Command::DefineReaction(Reaction::new([glass, MaterialId::LAVA], [MaterialId::LAVA; 2], 0.5)))?;
+    take.apply(Command::SetAnchors(worlds::odd_anchors()))?;
+    take.apply(Command::SetGrowth(worlds::odd_growth()?))?;
+    take.apply(Command::SetPlacement { origin: at(0.5, -8.0, 3.0), cell_size: 2.0 })?;
+    take.apply(Command::Configure(worlds::odd_settings::<N>()))?;
+    take.apply(Command::AddMargin(5))?;
+    take.finish(Command::MarkStart)
+}
+
+fn make_and_remove_pieces<const N: usize>(take: &mut Take<N>) -> Result<()> {
+    let block = Stamp::new(edits::block()?);
+    let block_at = |x: i32| Shape::stamp(block.clone(), at(x, 30, 8));
+    let ways_to_loosen = [
+        Command::Loosen(block_at(0).into()),
+        Command::ExtractUnanchored(None),
+        Command::ExtractUnanchored(Some(worlds::odd_anchors())),
+    ];
+    for (x, command) in (0..).step_by(5).zip(ways_to_loosen) {
+        take.apply(Command::Edit(Edit::Stamp(block_at(x).into())))?;
+        take.apply(command)?;
+    }
+    let debris = take.apply(Command::SpawnDebris { stamp: block_at(20), velocity: at(1.0, 2.0, 3.0) })?.debris[0];
+    take.apply(Command::PushDebris { debris, change: at(-0.5, 4.0, 0.25) })?;
+    take.apply(Command::SetPersistent { debris, persistent: true })?;
+    take.apply(Command::MoveBodies(vec![(debris, worlds::turned_body(at(21.0, 30.5, 8.5)))]))?;
+    take.apply(Command::SpawnPersistent(block_at(30)))?;
+    for piece in Vec::from_iter(take.terrain.all_debris().map(|piece| piece.id())) {
+        take.apply(Command::RemoveDebris(piece))?;
+    }
+    Ok(())
+}
+
+/// The commands of an infinite world.
+pub fn of_streaming<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let mut take = Take::new(worlds::beams::<N>()?, worlds::frontier_area(), 1)?;
+    take.apply(Command::SetViewer { id: ViewerId(9), viewer: Some(Viewer::new(at(16.5, 16.0, 15.0), 4.5)) })?;
+    take.apply(Command::LoadInView)?;
+    take.tick();
+    take.apply(Command::LoadCells(Region::of_cell(at(130, 10, 8))))?;
+    take.finish(Command::SetViewer { id: ViewerId(9), viewer: None })
+}
+
+/// A client's part of a world, which gets a chunk whole and then one cell of it.
+pub fn of_corrections<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let mut leader = worlds::beams::<N>()?;
+    leader.load_cells(worlds::frontier_area())?;
+    leader.set_chunk_data(ChunkPos([0; N]), b"changed")?;
+    let mut take = Take::new(leader.follower(), worlds::frontier_area(), 1)?;
+    take.apply(worlds::correction(&take.terrain, &leader)?)?;
+    take.tick();
+    leader.tick();
+    leader.set_cell(at(2, 12, 8), MaterialId::CRYSTAL)?;
+    take.apply(worlds::correction(&take.terrain, &leader)?)?;
+    take.finish(Command::MarkStart)
+}

@@ -1,0 +1,204 @@
+//! Opens each stored set, and compares what is in it with its listings.
+
+use std::path::{Path, PathBuf};
+
+use landslip::Region;
+use landslip::save::Opener;
+use landslip_net::Replay;
+use serde_json::{Value, json};
+
+use crate::game::{self, Diary};
+use crate::worlds::Beams;
+use crate::{listing, write_set};
+
+/// The last is the format that this release writes.
+const FORMATS: [&str; 1] = ["format-1"];
+const WORLDS: [&str; 4] = ["bounded", "frontier", "follower", "islands"];
+const REPLAYS: [&str; 3] = ["commands", "streaming", "corrections"];
+
+fn stored(format: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
+}
+
+fn opener<const N: usize>() -> Opener<N> {
+    Opener::new().with_generator(Beams)
+}
+
+/// One name in a set, whose files differ in their extensions.
+struct Sample<const N: usize>(PathBuf);
+
+impl<const N: usize> Sample<N> {
+    fn new(set: &Path, name: &str) -> Self {
+        Self(set.join(format!("{name}-{N}d")))
+    }
+
+    fn read(&self, extension: &str) -> Vec<u8> {
+        std::fs::read(self.0.with_extension(extension)).unwrap()
+    }
+
+    fn listing(&self) -> Value {
+        serde_json::from_slice(&self.read("json")).unwrap()
+    }
+
+    fn area(&self) -> Region<N> {
+        serde_json::from_value(self.listing()["area"].take()).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_holds(&self, listed: &Value, found: &Value) {
+        if let Some(loss) = first_loss(listed, found) {
+            panic!("{}: {loss}", self.0.display());
+        }
+    }
+}
+
+/// Where `found` lacks something that is listed, or has it otherwise. A field that a later release adds is no loss.
+fn first_loss(listed: &Value, found: &Value) -> Option<String> {
+    match (listed, found) {
+        (Value::Object(listed), Value::Object(found)) => {
+            listed.iter().find_map(|(name, listed)| match found.get(name) {
+                Some(found) => first_loss(listed, found).map(|loss| format!(".{name}{loss}")),
+                None => Some(format!(".{name} is missing")),
+            })
+        }
+        (Value::Array(listed), Value::Array(found)) if listed.len() == found.len() => {
+            (0..listed.len()).find_map(|at| first_loss(&listed[at], &found[at]).map(|loss| format!("[{at}]{loss}")))
+        }
+        _ => (listed != found).then(|| format!(" was {listed}, and is {found}")),
+    }
+}
+
+fn check_worlds<const N: usize>(set: &Path) {
+    for name in WORLDS {
+        let sample = Sample::<N>::new(set, name);
+        let (listed, area) = (sample.listing(), sample.area());
+
+        let opened = opener::<N>().open(&sample.read("state")).unwrap();
+        assert_eq!(opened.damaged, []);
+        sample.assert_holds(&listed["terrain"], &listing::of(&opened.terrain, area).unwrap());
+
+        // A game goes on in the file that it has opened, so this is a copy.
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("world.slip");
+        std::fs::write(&path, sample.read("slip")).unwrap();
+        let loaded = landslip_io::load_world(&path, &opener::<N>()).unwrap();
+        let (mut file, continued) = landslip_io::WorldFile::open(&path, &opener::<N>()).unwrap();
+        file.save(&continued.terrain, continued.game_data).unwrap();
+        file.close().unwrap();
+        for world in [loaded, landslip_io::load_world(&path, &opener()).unwrap()] {
+            assert_eq!(world.damaged, []);
+            let terrain = listing::of(&world.terrain, area).unwrap();
+            sample.assert_holds(&listed, &json!({ "area": area, "game_data": world.game_data, "terrain": terrain }));
+        }
+    }
+}
+
+fn check_replays<const N: usize>(set: &Path) {
+    for name in REPLAYS {
+        let sample = Sample::<N>::new(set, name);
+        let (replay, area) = (Replay::from_bytes(&sample.read("replay")).unwrap(), sample.area());
+        let (mut terrain, mut playback) = replay.open(&opener::<N>()).unwrap();
+        let start = listing::of(&terrain, area).unwrap();
+        let mut commands = Vec::new();
+        while playback.tick(&mut terrain).unwrap() {
+            commands.push(playback.commands().to_vec());
+        }
+        let found = json!({
+            "area": area,
+            "version": replay.version(),
+            "game_data": replay.game_data(),
+            "start": start,
+            "commands": commands,
+            "end": listing::of(&terrain, area).unwrap(),
+        });
+        sample.assert_holds(&sample.listing(), &found);
+    }
+}
+
+fn check_game<const N: usize>(set: &Path) {
+    let sample = Sample::<N>::new(set, "game");
+    let replay = Replay::from_bytes(&sample.read("replay")).unwrap();
+    let (mut world, mut playback) = replay.open_world::<N, Diary<N>>(&opener()).unwrap();
+    let start = game::listing(&world).unwrap();
+    while playback.tick_world(&mut world).unwrap() {}
+    sample.assert_holds(&sample.listing(), &json!({ "start": start, "end": game::listing(&world).unwrap() }));
+}
+
+#[test]
+fn stored_worlds_and_state_bytes_open_whole() {
+    for set in FORMATS.map(stored) {
+        check_worlds::<2>(&set);
+        check_worlds::<3>(&set);
+    }
+}
+
+#[test]
+fn stored_replays_play_whole() {
+    for set in FORMATS.map(stored) {
+        check_replays::<2>(&set);
+        check_replays::<3>(&set);
+        check_game::<2>(&set);
+        check_game::<3>(&set);
+    }
+}
+
+#[test]
+fn a_set_that_this_release_writes_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let set = folder.path().join("set");
+    write_set(&set).unwrap();
+    check_worlds::<2>(&set);
+    check_replays::<3>(&set);
+    assert!(write_set(&set).unwrap_err().to_string().contains("cannot make"));
+}
+
+/// The head of a terrain's state bytes, read as `docs/world-file.md` says.
+fn head(state: &[u8]) -> Value {
+    let (length, rest) = state["LANDSLIP".len()..].split_first_chunk().unwrap();
+    let record = &rest[..u32::from_le_bytes(*length) as usize];
+    let contents = lz4_flex::decompress_size_prepended(&record[8..]).unwrap();
+    json_of(ciborium::from_reader(&contents[4..]).unwrap())
+}
+
+fn json_of(cbor: ciborium::Value) -> Value {
+    match cbor {
+        ciborium::Value::Array(items) => items.into_iter().map(json_of).collect(),
+        // A key may be a chunk or a pair, which JSON takes only as text.
+        ciborium::Value::Map(fields) => {
+            fields.into_iter().map(|(key, value)| (json_of(key).to_string(), json_of(value))).collect()
+        }
+        // These are compressed, which need not give the same bytes twice. The listings have what is in them.
+        ciborium::Value::Bytes(_) => Value::Null,
+        other => json!(other),
+    }
+}
+
+/// This reaches what no call shows, such as how long a piece has lain still.
+#[test]
+fn a_head_of_the_latest_format_loses_no_field_when_it_is_saved_again() {
+    fn check<const N: usize>(set: &Path) {
+        for name in WORLDS {
+            let sample = Sample::<N>::new(set, name);
+            let state = sample.read("state");
+            let mut heads = [head(&state), head(&opener::<N>().open(&state).unwrap().terrain.to_bytes())];
+            // A release may add a standard material, and the listings have every field of each.
+            for head in &mut heads {
+                head.as_object_mut().unwrap().remove("\"materials\"").unwrap();
+            }
+            sample.assert_holds(&heads[0], &heads[1]);
+        }
+    }
+    let set = stored(FORMATS[FORMATS.len() - 1]);
+    check::<2>(&set);
+    check::<3>(&set);
+}
+
+#[test]
+fn a_loss_is_found_and_a_new_field_is_none() {
+    let listed = json!({ "pieces": [{ "spin": 1.5 }] });
+    let loss = |found: Value| first_loss(&listed, &json!({ "pieces": found }));
+    assert_eq!(loss(json!([{ "spin": 1.5, "heat": 0 }])), None);
+    assert_eq!(loss(json!([{ "spin": 0.0 }])).unwrap(), ".pieces[0].spin was 1.5, and is 0.0");
+    assert_eq!(loss(json!([{}])).unwrap(), ".pieces[0].spin is missing");
+    assert!(loss(json!([])).is_some());
+}
