@@ -1,7 +1,6 @@
 //! The built-in scenes.
 
-use crate::error::Result;
-use crate::scene::AnyScene;
+use landslip_scene::{AnyScene, Result};
 
 /// A scene that is built into the command.
 #[derive(Clone, Copy, Debug)]

@@ -1,33 +1,16 @@
-//! The scene runner behind the `landslip` command: reads a scene or a map, runs it, and draws it.
-//!
-//! ```
-//! use landslip_cli::AnyScene;
-//!
-//! let text = "ticks = 5\n[terrain]\nsize = [64, 64]";
-//! let AnyScene::Flat(mut scene) = AnyScene::parse(text, "empty.toml".as_ref())? else { unreachable!() };
-//! let report = scene.run(|_, _| {})?;
-//! assert_eq!(report.ticks, 5);
-//! # Ok::<(), landslip_cli::Error>(())
-//! ```
+//! The `landslip` command, and what it adds to a [scene](landslip_scene): [Rapier](rapier_for), for rigid debris.
 
-mod barrage;
 mod commands;
 mod demo;
-mod error;
-mod map;
 mod physics;
 mod picture;
-mod report;
-mod run;
-mod scene;
 
 #[doc(hidden)]
 pub use commands::main;
 #[doc(hidden)]
 pub use demo::{DEMOS, Demo};
-pub use error::Error;
-pub use report::{Fall, Landed, Report, Walked};
-pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
+pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, MAX_TICKS, Report, Scene, Walked, Walker};
+pub use physics::rapier_for;
 
 /// The examples in the manual are compiled and run with the tests.
 #[cfg(doctest)]

@@ -2,16 +2,13 @@
 
 use std::any::Any;
 
-use landslip::{Motion, Terrain};
 use landslip_rapier::{dim2, dim3};
-
-use crate::error::Result;
+use landslip_scene::{PhysicsStep, Scene};
 
 /// Rapier's tolerances suit bodies of about a metre, which is taken to be this many cells.
 const CELLS_A_METRE: f32 = 10.0;
 
-/// Runs after each tick.
-pub(crate) type Step<const N: usize> = Box<dyn FnMut(&mut Terrain<N>) -> Result<()>>;
+type Step<const N: usize> = Box<PhysicsStep<'static, N>>;
 
 macro_rules! world {
     ($dimension:ident, $axes:literal, $terrain:expr) => {{
@@ -27,11 +24,20 @@ macro_rules! world {
     }};
 }
 
-/// `None` if the terrain needs no physics engine.
-pub(crate) fn step_for<const N: usize>(terrain: &Terrain<N>) -> Option<Step<N>> {
-    if terrain.settings().motion != Motion::Rigid && terrain.all_debris().all(|piece| piece.body().is_none()) {
-        return None;
+/// The step that the command gives to [`Scene::run_with`]. It does nothing for a scene that needs no physics.
+///
+/// ```
+/// # use landslip_cli::{AnyScene, rapier_for};
+/// let text = "ticks = 5\n[terrain]\nsize = [64, 64]\n[debris]\nmode = 'rigid'";
+/// let AnyScene::Flat(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
+/// let report = scene.run_with(&mut rapier_for(&scene), &mut |_, _| Ok(()))?;
+/// assert_eq!(report.ticks, 5);
+/// # Ok::<(), landslip_cli::Error>(())
+/// ```
+pub fn rapier_for<const N: usize>(scene: &Scene<N>) -> Box<PhysicsStep<'static, N>> {
+    if !scene.needs_physics() {
+        return Box::new(|_| Ok(()));
     }
-    let step: Box<dyn Any> = if N == 2 { world!(dim2, 2, terrain) } else { world!(dim3, 3, terrain) };
-    step.downcast().ok().map(|step| *step)
+    let step: Box<dyn Any> = if N == 2 { world!(dim2, 2, scene.terrain) } else { world!(dim3, 3, scene.terrain) };
+    *step.downcast().expect("a terrain is 2D or 3D")
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use landslip::Region;
 use landslip::save::Opener;
 use landslip_net::Replay;
+use landslip_scene::{AnyScene, Scene};
 use serde_json::{Value, json};
 
 use crate::game::{self, Diary};
@@ -139,6 +140,33 @@ fn stored_replays_play_whole() {
         check_replays::<3>(&set);
         check_game::<2>(&set);
         check_game::<3>(&set);
+    }
+}
+
+/// The command keeps a scene's walkers in the game data of the world that it saves and of the replay that it records.
+#[test]
+fn stored_walkers_go_on_from_where_they_were() {
+    fn assert_at<const N: usize>(scene: &Scene<N>, expected: [([f64; N], bool); 2]) {
+        let found = scene.walkers.iter().map(|it| (it.character.position(), it.character.is_grounded()));
+        assert_eq!(found.collect::<Vec<_>>(), expected);
+        assert_eq!(scene.walkers[0].intent.velocity[0], 30.0);
+    }
+    for set in FORMATS.map(stored) {
+        for name in ["walkers-2d.slip", "walkers-2d.replay", "walkers-3d.slip", "walkers-3d.replay"] {
+            let ticks = if name.ends_with("replay") { 3 } else { 0 };
+            match AnyScene::load(&set.join(name)).unwrap() {
+                AnyScene::Flat(mut scene) => {
+                    scene.ticks = ticks;
+                    scene.run(|_, _| {}).unwrap();
+                    assert_at(&scene, [([11.5, 0.0], true), ([40.0, 19.5], false)]);
+                }
+                AnyScene::Deep(mut scene) => {
+                    scene.ticks = ticks;
+                    scene.run(|_, _| {}).unwrap();
+                    assert_at(&scene, [([11.5, 0.0, 8.7], true), ([40.0, 19.5, 16.0], false)]);
+                }
+            }
+        }
     }
 }
 

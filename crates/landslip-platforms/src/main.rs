@@ -1,5 +1,5 @@
 //! Runs a busy scene in each dimension, and fails unless it ends on the hashes that are pinned here.
-//! `.ci/platforms` runs it on every platform. It needs no I/O, so that it runs as bare wasm too.
+//! `.ci/full platforms` runs it on every platform. It needs no I/O, so that it runs as bare wasm too.
 
 use std::array::from_fn;
 use std::error::Error;
@@ -92,4 +92,9 @@ fn check() -> Result<(), Box<dyn Error>> {
 
 fn main() -> ExitCode {
     check().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+#[test]
+fn this_machine_gives_the_pinned_hashes() -> Result<(), Box<dyn Error>> {
+    check()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, avian2d, avian3d};
-use landslip_cli::{AnyScene, Cue, Scene};
+use landslip_scene::{AnyScene, Cue, Scene};
 
 use crate::Mode;
 
@@ -19,7 +19,7 @@ pub struct Opened(Option<AnyScene>);
 pub struct Script<const N: usize>(VecDeque<Cue<N>>, u64);
 
 impl Opened {
-    pub fn read(path: Option<&Path>) -> Result<Self, landslip_cli::Error> {
+    pub fn read(path: Option<&Path>) -> Result<Self, landslip_scene::Error> {
         let mut scene = path.map(AnyScene::load).transpose()?;
         // A map comes with a barrage, which is left to the player.
         let is_scene = path.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("toml"));

@@ -79,6 +79,8 @@ mod terrain;
 pub mod character;
 pub mod ground;
 pub mod physics;
+// The unit tests call little of the engine, and would compile all of it a second time.
+#[cfg(not(test))]
 mod precompiled;
 
 pub use debris::{DebrisId, Pose};

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use landslip::Terrain;
+use landslip_scene::map::{AnyMap, Map, extension};
+use landslip_scene::{Error, Result};
 
 use super::MapFile;
 use super::dimension::Dimension;
 use super::save::{Corners, Output, corners};
-use crate::error::{Error, Result};
-use crate::map::{AnyMap, Map, extension};
 
 #[derive(clap::Args)]
 pub(super) struct Options {

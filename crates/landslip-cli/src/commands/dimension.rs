@@ -2,9 +2,9 @@
 
 use landslip::{Grid, Grid2, Grid3, Materials, Terrain};
 use landslip_io::{encode_glb, encode_png, encode_text_map, encode_vox};
+use landslip_scene::Scene;
 
 use crate::picture::{Camera, Format, ModelView, SideView};
-use crate::scene::Scene;
 
 type Encoded = Result<Vec<u8>, landslip_io::Error>;
 

@@ -1,10 +1,10 @@
 //! `landslip inspect`.
 
+use landslip_scene::Result;
+use landslip_scene::map::{AnyMap, Map};
 use serde_json::{Value, json};
 
 use super::{MapFile, print};
-use crate::error::Result;
-use crate::map::{AnyMap, Map};
 
 #[derive(clap::Args)]
 pub(super) struct Options {

@@ -14,9 +14,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use landslip::{MaterialId, Materials};
 use landslip_io::MaterialTable;
-
-use crate::error::{Error, Result};
-use crate::map::{self, AnyMap};
+use landslip_scene::map::{self, AnyMap};
+use landslip_scene::{Error, Result};
 
 /// Destructible terrain: run scenes, and inspect and convert maps.
 ///

@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use landslip::Terrain;
+use landslip_scene::{AnyScene, Error, MAX_TICKS, Report, Result, Scene, game_data, map};
 
 use super::dimension::Dimension;
 use super::print;
 use super::save::{Corners, Output, check_folder, corners};
 use crate::demo::DEMOS;
-use crate::error::{Error, Result};
-use crate::map;
+use crate::physics::rapier_for;
 use crate::picture::{Format, Recorder};
-use crate::report::Report;
-use crate::scene::{AnyScene, MAX_TICKS, Scene, game_data};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Options {
@@ -90,7 +88,7 @@ impl Options {
         let mut replay = self.record.as_ref().map(|_| {
             landslip_net::Recorder::new(&mut scene.terrain, 1).with_game_data(game_data(&old_data, &scene.walkers))
         });
-        let report = scene.try_run(|terrain, walkers| {
+        let report = scene.run_with(&mut rapier_for(&scene), &mut |terrain, walkers| {
             replay.iter_mut().for_each(|replay| replay.after_tick(terrain));
             recorder.iter_mut().for_each(|recorder| recorder.after_tick(terrain, walkers));
             progress.inc(1);

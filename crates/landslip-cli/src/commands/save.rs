@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use landslip::{Region, Terrain, limits};
 use landslip_io::limits::{IMAGE_PIXELS, IMAGE_SIDE, TEXT_CELLS};
 use landslip_io::{WorldFile, write_whole};
+use landslip_scene::map::{extension, wrong_extension};
+use landslip_scene::{Error, Result};
 
 use super::dimension::Dimension;
-use crate::error::{Error, Result};
-use crate::map::{extension, wrong_extension};
 
 /// The least corner, and then the greatest.
 #[derive(Clone)]

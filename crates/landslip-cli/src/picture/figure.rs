@@ -2,8 +2,7 @@
 
 use landslip::draw::Look;
 use landslip::{Bounds, Rgb};
-
-use crate::scene::Walker;
+use landslip_scene::Walker;
 
 /// From and to, as shares of its width and then of its height, and the color.
 const PARTS: [([f64; 2], [f64; 2], Rgb); 5] = [

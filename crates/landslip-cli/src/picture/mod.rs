@@ -15,10 +15,8 @@ use std::path::Path;
 
 use glam::Vec2;
 use landslip::Terrain;
+use landslip_scene::{Error, Result, Scene, Walker, map};
 
-use crate::error::{Error, Result};
-use crate::map;
-use crate::scene::{Scene, Walker};
 use animation::Animation;
 use canvas::Canvas;
 pub(crate) use model_view::ModelView;

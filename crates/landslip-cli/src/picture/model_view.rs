@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine3A, DQuat, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use landslip::draw::{Look, Meshing};
 use landslip::{ChangeCursor, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Terrain3};
+use landslip_scene::{Error, Result, Scene, Walker};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Ink, Pixel, color_of};
@@ -12,8 +13,6 @@ use super::faces::{Face, SIDES, of_mesh};
 use super::raster::{DepthMap, Projection, Sample};
 use super::stage::{Stage, TOWARD_EYE, corners};
 use super::{Camera, Format, figure, focus};
-use crate::error::{Error, Result};
-use crate::scene::{Scene, Walker};
 
 const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
 /// The sides of an unturned cell that the eye or the sun can see.

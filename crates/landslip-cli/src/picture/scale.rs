@@ -4,9 +4,7 @@ use std::borrow::Cow;
 
 use landslip::character::Character;
 use landslip::{Command, Edit, Terrain};
-
-use crate::error::Result;
-use crate::scene::{Scene, Walker};
+use landslip_scene::{Result, Scene, Walker};
 
 /// Moves copies of things from one terrain's world to where a unit is a cell.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,16 +32,18 @@ impl<const N: usize> Scale<N> {
     }
 
     pub fn walkers(self, walkers: &[Walker<N>]) -> Result<Vec<Walker<N>>> {
-        let scaled = walkers.iter().map(|walker| {
-            let (feet, settings) = (self.point(walker.character.position()), walker.character.settings.clone());
-            Ok(Walker { character: Character::new(feet, settings.scaled(1.0 / self.cell_size))?, ..walker.clone() })
-        });
-        scaled.collect()
+        let mut scaled = walkers.to_vec();
+        for Walker { character, .. } in &mut scaled {
+            let settings = character.settings.clone().scaled(1.0 / self.cell_size);
+            *character = Character::new(self.point(character.position()), settings)?;
+        }
+        Ok(scaled)
     }
 
     /// Of its cues, only those that a picture shows.
     pub fn scene(self, scene: &Scene<N>) -> Result<Scene<N>> {
-        let mut scaled = Scene { terrain: self.terrain(&scene.terrain)?.into_owned(), ..scene.clone() };
+        let mut scaled = scene.clone();
+        scaled.terrain = self.terrain(&scene.terrain)?.into_owned();
         for cue in &mut scaled.cues {
             let (center, radius) = match &mut cue.command {
                 Command::Edit(Edit::Explode(explosion)) => (&mut explosion.center, &mut explosion.radius),

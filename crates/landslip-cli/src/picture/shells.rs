@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use landslip::{Command, Edit, Explosion};
+use landslip_scene::Scene;
 
 use super::Camera;
 use super::canvas::{Canvas, Ink, Pixel};
-use crate::scene::Scene;
 
 const FLIGHT_TICKS: f32 = 14.0;
 const FLASH_TICKS: f32 = 12.0;

@@ -3,12 +3,11 @@
 use glam::{DVec2, IVec2, Vec2, Vec3, dvec2, vec3};
 use landslip::generate::Archipelago;
 use landslip::{ChangeCursor, DebrisPiece, Region, Terrain2};
+use landslip_scene::{Result, Scene, Walker};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Ink, Pixel};
 use super::{Camera, Format, figure, focus};
-use crate::error::Result;
-use crate::scene::{Scene, Walker};
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;

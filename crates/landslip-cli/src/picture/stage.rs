@@ -2,8 +2,7 @@
 
 use glam::{IVec3, Vec3, vec3};
 use landslip::{Command, Edit, Region};
-
-use crate::scene::Scene;
+use landslip_scene::Scene;
 
 pub(super) const TOWARD_EYE: Vec3 = vec3(0.5, 0.5, std::f32::consts::FRAC_1_SQRT_2);
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Grid, Materials};
-use landslip_cli::{AnyScene, Scene};
+use landslip_cli::{AnyScene, Scene, rapier_for};
 
 use crate::case::{Case, Dice, log};
 use crate::{check, make, mutate};
@@ -62,7 +62,10 @@ fn play<const N: usize>(rng: &mut Rng, mut scene: Scene<N>) {
     if scene.terrain.grid().cell_count() < 1 << 20
         && scene.cues.iter().all(|it| make::is_small(&scene.terrain, &it.command))
     {
-        _ = scene.run(|terrain, _| check::books(terrain));
+        _ = scene.run_with(&mut rapier_for(&scene), &mut |terrain, _| {
+            check::books(terrain);
+            Ok(())
+        });
         check::usable(rng, scene.terrain);
     }
 }

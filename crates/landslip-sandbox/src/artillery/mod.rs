@@ -10,7 +10,7 @@ use bevy::camera::ScalingMode;
 use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, TickedByGame};
-use landslip_cli::AnyScene;
+use landslip_scene::AnyScene;
 pub use online::Role;
 use online::Session;
 

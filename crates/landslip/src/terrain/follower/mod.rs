@@ -16,7 +16,8 @@ use crate::debris::DebrisId;
 use crate::grid::{Cell, ChunkPos, Grid};
 use crate::stream::Stream;
 
-/// What makes a [follower](Terrain::follower) like its leader. Only the release that made it can read it.
+/// What makes a [follower](Terrain::follower) like its leader.
+// A follower's replay holds these bytes, which name no field, so a change to `Differences` needs a new replay format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Correction(ByteBuf);
 

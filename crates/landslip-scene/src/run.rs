@@ -3,28 +3,50 @@
 use std::time::Instant;
 
 use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
-use landslip::{Command, Edit, Terrain, TerrainEvent};
+use landslip::{Command, Edit, Motion, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
 use crate::report::{Fall, Landed, Report, Walked};
 use crate::scene::{Scene, Walker};
 
+/// Moves a terrain's rigid debris by one tick.
+pub type PhysicsStep<'a, const N: usize> = dyn FnMut(&mut Terrain<N>) -> Result<()> + 'a;
+/// Sees the terrain and the walkers after a tick.
+pub type Watch<'a, const N: usize> = dyn FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()> + 'a;
+
 impl<const N: usize> Scene<N> {
+    /// Whether it has rigid debris, which only a physics engine moves. A replay has those moves in it.
+    pub fn needs_physics(&self) -> bool {
+        let has_bodies = self.terrain.all_debris().any(|piece| piece.body().is_some());
+        self.playback.is_none() && (has_bodies || self.terrain.settings().motion == Motion::Rigid)
+    }
+
     /// Runs the scene's ticks on its terrain, and shows `watch` the terrain and the walkers after each.
+    /// It refuses a scene that [needs physics](Self::needs_physics).
+    ///
+    /// ```
+    /// # use landslip_scene::AnyScene;
+    /// let text = "[terrain]\nsize = [64, 64]\n[debris]\nmode = 'rigid'";
+    /// let AnyScene::Flat(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
+    /// assert!(scene.run(|_, _| {}).unwrap_err().to_string().contains("needs a physics engine"));
+    /// # Ok::<(), landslip_scene::Error>(())
+    /// ```
     pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>])) -> Result<Report> {
-        self.try_run(|terrain, walkers| {
+        if self.needs_physics() {
+            return Err(Error::in_file(&self.path, "rigid debris needs a physics engine: give one to `run_with`"));
+        }
+        self.run_with(&mut |_| Ok(()), &mut |terrain, walkers| {
             watch(terrain, walkers);
             Ok(())
         })
     }
 
-    pub(crate) fn try_run(
-        &mut self,
-        mut watch: impl FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()>,
-    ) -> Result<Report> {
+    /// The same, with a step of a physics engine after each tick that is not a replay's. An error from either
+    /// function ends the run.
+    pub fn run_with(&mut self, physics: &mut PhysicsStep<N>, watch: &mut Watch<N>) -> Result<Report> {
         let terrain = &mut self.terrain;
         let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut quiet_since, mut physics) = (0, crate::physics::step_for(terrain));
+        let mut quiet_since = 0;
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
@@ -47,7 +69,7 @@ impl<const N: usize> Scene<N> {
                     .any(|it| !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_)));
             } else {
                 terrain.tick();
-                physics.as_mut().map_or(Ok(()), |step| step(terrain))?;
+                physics(terrain)?;
             }
             for Walker { character, intent } in &mut self.walkers {
                 let before = character.position();

@@ -10,24 +10,24 @@ use crate::error::{Error, Result};
 
 pub(crate) const EXTENSIONS: &str = "a .png, .vox, .txt or .slip";
 
-pub(crate) struct Map<const N: usize> {
+pub struct Map<const N: usize> {
     pub terrain: Terrain<N>,
     /// A world file's, which is passed on to any that is written. It is `None` for a new terrain.
     pub game_data: Option<Vec<u8>>,
     pub damaged: Vec<landslip::ChunkPos<N>>,
 }
 
-pub(crate) enum AnyMap {
+pub enum AnyMap {
     Flat(Map<2>),
     Deep(Map<3>),
 }
 
 /// In lower case, and empty if there is none.
-pub(crate) fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub(crate) fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error {
+pub fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error {
     match extension(path).as_str() {
         "" => Error::in_file(path, format!("its name has no extension; {what} is {expected}")),
         other => Error::in_file(path, format!(".{other} is not supported here; {what} is {expected}")),

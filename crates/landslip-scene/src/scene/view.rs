@@ -51,7 +51,8 @@ pub(super) fn direct<const N: usize>(
 
 impl<const N: usize> Scene<N> {
     /// The viewer's radius at the end of the run or at its greatest, or `None` if a picture need not follow one.
-    pub(crate) fn view_radius(&self, at_end: bool) -> Option<f64> {
+    #[doc(hidden)]
+    pub fn view_radius(&self, at_end: bool) -> Option<f64> {
         let moves = self.cues.iter().filter(|cue| cue.tick < self.ticks).filter_map(|cue| match cue.command {
             Command::SetViewer { viewer, .. } => viewer,
             _ => None,

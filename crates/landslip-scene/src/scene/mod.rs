@@ -21,8 +21,7 @@ use crate::barrage;
 use crate::error::{Error, Result};
 use crate::map::{self, AnyMap, Map};
 use values::{Source, Table};
-pub use walkers::Walker;
-pub(crate) use walkers::game_data;
+pub use walkers::{Walker, game_data};
 
 /// The most ticks that a scene may run: 46 hours of game time.
 pub const MAX_TICKS: u64 = 10_000_000;

@@ -45,7 +45,7 @@ pub(super) fn saved_in<const N: usize>(game_data: &[u8]) -> Vec<Walker<N>> {
 }
 
 /// The game data to save. That of a game is passed on as it is, and the walkers are then left out.
-pub(crate) fn game_data<const N: usize>(old: &[u8], walkers: &[Walker<N>]) -> Vec<u8> {
+pub fn game_data<const N: usize>(old: &[u8], walkers: &[Walker<N>]) -> Vec<u8> {
     if walkers.is_empty() || !(old.is_empty() || old.starts_with(MARK)) {
         return old.to_vec();
     }

@@ -8,14 +8,17 @@ use std::path::Path;
 #[error("{0}")]
 pub struct Error(String);
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+/// The result of reading or running a scene.
+pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    pub(crate) fn new(cause: impl Display) -> Self {
+    /// With this message.
+    pub fn new(cause: impl Display) -> Self {
         Self(cause.to_string())
     }
 
-    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+    /// With a message that starts with the file.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
         Self(format!("{}: {cause}", path.display()))
     }
 
