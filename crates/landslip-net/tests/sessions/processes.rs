@@ -22,34 +22,60 @@ const AVALANCHE: u64 = 1000;
 const RECONNECTS_AT: u64 = 6000;
 const PATIENCE: Duration = Duration::from_secs(900);
 
-/// Stands between one client and the server.
+/// Stands between one player and the server.
 struct Relay {
     socket: UdpSocket,
-    client: Option<SocketAddr>,
-    delayed: VecDeque<(Instant, SocketAddr, Vec<u8>)>,
+    /// A socket toward the server for each of the player's, as a router has. The server gives up on a connection only
+    /// when its address is silent, so a new one must not come from the address of one whose farewell was lost.
+    outward: BTreeMap<SocketAddr, UdpSocket>,
+    delayed: VecDeque<Packet>,
     /// The bytes from the server, and to it.
     traffic: [usize; 2],
 }
 
+struct Packet {
+    due: Instant,
+    client: SocketAddr,
+    is_for_server: bool,
+    bytes: Vec<u8>,
+}
+
+fn loopback_socket() -> UdpSocket {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_nonblocking(true).unwrap();
+    socket
+}
+
 impl Relay {
     fn new() -> Self {
-        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-        socket.set_nonblocking(true).unwrap();
-        Self { socket, client: None, delayed: VecDeque::new(), traffic: [0; 2] }
+        Self { socket: loopback_socket(), outward: BTreeMap::new(), delayed: VecDeque::new(), traffic: [0; 2] }
     }
 
     fn pass(&mut self, server: SocketAddr, rng: &mut Rng) {
         let mut buffer = [0; 2048];
-        while let Ok((length, from)) = self.socket.recv_from(&mut buffer) {
-            self.traffic[usize::from(from != server)] += length;
-            self.client = if from == server { self.client } else { Some(from) };
-            let to = if from == server { self.client } else { Some(server) };
-            self.delayed.extend(
-                to.filter(|_| rng.f64() >= LOSS).map(|to| (Instant::now() + DELAY, to, buffer[..length].to_vec())),
-            );
+        let mut delay = |client, is_for_server, bytes: &[u8]| {
+            self.traffic[usize::from(is_for_server)] += bytes.len();
+            if rng.f64() >= LOSS {
+                let due = Instant::now() + DELAY;
+                self.delayed.push_back(Packet { due, client, is_for_server, bytes: bytes.to_vec() });
+            }
+        };
+        while let Ok((length, client)) = self.socket.recv_from(&mut buffer) {
+            self.outward.entry(client).or_insert_with(loopback_socket);
+            delay(client, true, &buffer[..length]);
         }
-        while let Some((_, to, packet)) = self.delayed.pop_front_if(|(due, ..)| *due <= Instant::now()) {
-            _ = self.socket.send_to(&packet, to);
+        for (&client, socket) in &self.outward {
+            while let Ok(length) = socket.recv(&mut buffer) {
+                delay(client, false, &buffer[..length]);
+            }
+        }
+        while let Some(packet) = self.delayed.pop_front_if(|packet| packet.due <= Instant::now()) {
+            let (socket, to) = if packet.is_for_server {
+                (&self.outward[&packet.client], server)
+            } else {
+                (&self.socket, packet.client)
+            };
+            _ = socket.send_to(&packet.bytes, to);
         }
     }
 }
