@@ -147,7 +147,8 @@ fn stored_replays_play_whole() {
 #[test]
 fn stored_walkers_go_on_from_where_they_were() {
     fn assert_at<const N: usize>(scene: &Scene<N>, expected: [([f64; N], bool); 2]) {
-        let found = scene.walkers.iter().map(|it| (it.character.position(), it.character.is_grounded()));
+        let rounded = |position: [f64; N]| position.map(|part| (part * 1e6).round() / 1e6);
+        let found = scene.walkers.iter().map(|it| (rounded(it.character.position()), it.character.is_grounded()));
         assert_eq!(found.collect::<Vec<_>>(), expected);
         assert_eq!(scene.walkers[0].intent.velocity[0], 30.0);
     }

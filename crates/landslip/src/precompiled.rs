@@ -6,7 +6,10 @@
 
 use std::hint::black_box;
 
+use crate::character::{Character, Mob};
 use crate::generate::{Archipelago, Generator};
+use crate::physics::PhysicsLink;
+use crate::query;
 use crate::terrain::{ChangeCursor, DebrisCursor, Opener, SaveCursor, Terrain};
 
 #[expect(dead_code, reason = "a static is compiled even if nothing reads it")]
@@ -31,5 +34,12 @@ fn entry_points<const N: usize>() {
         ChangeCursor::<N>::changes as _,
         DebrisCursor::<N>::changes as _,
         <Archipelago as Generator<N>>::generate as _,
+        Character::<N>::run_step::<Terrain<N>> as _,
+        Mob::<N>::run_step::<Terrain<N>> as _,
+        PhysicsLink::<N>::orders as _,
+        query::sweep::<N> as _,
+        query::overlaps::<N> as _,
+        query::count::<N> as _,
+        query::smoothed_normal::<N> as _,
     ]);
 }

@@ -1,5 +1,7 @@
 //! The replay file. `docs/replays.md` gives the layout. It is CBOR with named fields, so a later format can add to it.
 
+use std::hint::black_box;
+
 use landslip::{ChunkPos, Command};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -42,6 +44,24 @@ pub(super) struct Frame<const N: usize> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<Check<N>>,
 }
+
+impl<const N: usize> Frame<N> {
+    #[inline(never)]
+    pub fn read(bytes: &mut &[u8]) -> Result<Self> {
+        read(bytes)
+    }
+
+    #[inline(never)]
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        write(self, bytes);
+    }
+}
+
+/// Serde's code for every command is large. This has it compiled here once, and not in each crate that uses replays.
+#[expect(dead_code, reason = "a static is compiled even if nothing reads it")]
+static PRECOMPILED: fn() = || {
+    black_box([Frame::<2>::read as *const (), Frame::<3>::read as _, Frame::<2>::write as _, Frame::<3>::write as _]);
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Check<const N: usize> {

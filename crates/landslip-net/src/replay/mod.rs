@@ -167,7 +167,7 @@ impl<const N: usize> Playback<N> {
     fn frame(&mut self, terrain: &Terrain<N>) -> Result<Option<Frame<N>>> {
         if self.next.is_none() && self.read < self.frames.len() {
             let mut rest = &self.frames[self.read..];
-            self.next = Some(format::read(&mut rest)?);
+            self.next = Some(Frame::read(&mut rest)?);
             self.read = self.frames.len() - rest.len();
         }
         let tick = terrain.tick_count() + 1;

@@ -142,7 +142,7 @@ impl<const N: usize> Recorder<N> {
     fn add(&mut self, next: Frame<N>) {
         let Some(frame) = self.latest.replace(next) else { return };
         if !(frame.before.is_empty() && frame.after.is_empty() && frame.inputs.is_none() && frame.check.is_none()) {
-            format::write(&frame, &mut self.frames);
+            frame.write(&mut self.frames);
         }
     }
 }

@@ -23,7 +23,16 @@ impl<const N: usize> Character<N> {
         intent: Intent<N>,
         seconds: impl Into<f64>,
     ) -> Result<Stepped<N>> {
-        let seconds = seconds.into();
+        self.run_step(surface, intent, seconds.into())
+    }
+
+    #[inline(never)]
+    pub(crate) fn run_step<S: GroundSurface<N> + ?Sized>(
+        &mut self,
+        surface: &S,
+        intent: Intent<N>,
+        seconds: f64,
+    ) -> Result<Stepped<N>> {
         error::require(
             seconds > 0.0 && seconds <= 1.0,
             "the length of a step",

@@ -75,8 +75,17 @@ impl<const N: usize> PhysicsLink<N> {
         movers: impl IntoIterator<Item = Mover<N>>,
     ) -> Result<Vec<PhysicsOrder<N>>> {
         self.settings.validate()?;
-        let mut orders = Vec::new();
         self.bodies.report(terrain, pieces)?;
+        Ok(self.orders(terrain, &mut movers.into_iter()))
+    }
+
+    #[inline(never)]
+    pub(crate) fn orders(
+        &mut self,
+        terrain: &Terrain<N>,
+        movers: &mut dyn Iterator<Item = Mover<N>>,
+    ) -> Vec<PhysicsOrder<N>> {
+        let mut orders = Vec::new();
         self.bodies.follow(terrain, &self.settings, &mut orders);
 
         let pieces = terrain.all_debris().filter(|piece| piece.piece.rigid.is_some());
@@ -115,7 +124,7 @@ impl<const N: usize> PhysicsLink<N> {
         let changed = self.ground.update(terrain, &self.settings, needs.iter().map(|&(.., reach)| reach), &mut orders);
         let is_on_changed = |cells: &Region<N>| changed.iter().any(|tile| tile.meets(&cells.grown(2)));
         orders.extend(needs.iter().filter(|(_, cells, _)| is_on_changed(cells)).map(|it| PhysicsOrder::Wake(it.0)));
-        Ok(orders)
+        orders
     }
 
     /// The cell that a contact is on: of a piece, or else of the terrain. A wall has none.

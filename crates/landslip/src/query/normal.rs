@@ -10,6 +10,7 @@ pub(crate) const MAX_NORMAL_RADIUS: f64 = 64.0;
 const MIN_NORMAL_RADIUS: f64 = 2.0;
 
 /// The direction in which the blurred terrain thins out fastest.
+#[inline(never)]
 pub(crate) fn smoothed_normal<const N: usize>(
     grid: &Grid<N>,
     point: [f64; N],

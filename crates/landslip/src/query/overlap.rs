@@ -4,11 +4,13 @@ use crate::grid::{Bits, CellSet, Grid, Plane};
 use crate::material::{MaterialFilter, Phase, Tally};
 use crate::shape::Placed;
 
+#[inline(never)]
 pub(crate) fn overlaps<const N: usize>(grid: &Grid<N>, shape: &Placed<N>, filter: &MaterialFilter) -> bool {
     let missing = || shape.chunks().any(|chunk| !grid.is_loaded(chunk));
     find(grid, shape, filter, |_, _, _| true) || (grid.meets_unloaded(&shape.region, filter) && missing())
 }
 
+#[inline(never)]
 pub(crate) fn count<const N: usize>(grid: &Grid<N>, shape: &Placed<N>) -> Tally {
     let mut tally = Tally::default();
     find(grid, shape, &MaterialFilter::ALL, |plane, cells, count| {

@@ -9,6 +9,7 @@ use crate::math;
 /// The way is searched in stretches of at least this many cells, nearest first.
 const STRETCH: f64 = 16.0;
 
+#[inline(never)]
 pub(crate) fn sweep<const N: usize>(
     grid: &Grid<N>,
     body: Swept<N>,

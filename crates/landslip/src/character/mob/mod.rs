@@ -117,7 +117,16 @@ impl<const N: usize> Mob<N> {
         behavior: Behavior<N>,
         seconds: impl Into<f64>,
     ) -> Result<MobStep<N>> {
-        let seconds = seconds.into();
+        self.run_step(surface, behavior, seconds.into())
+    }
+
+    #[inline(never)]
+    pub(crate) fn run_step<S: GroundSurface<N> + ?Sized>(
+        &mut self,
+        surface: &S,
+        behavior: Behavior<N>,
+        seconds: f64,
+    ) -> Result<MobStep<N>> {
         self.validate(behavior)?;
         let stepped = self.character.step(surface, self.intent, seconds)?;
         if self.is_asleep() {
