@@ -1,4 +1,4 @@
-//! The sandbox as a program. Those that open a window are ignored unless asked for: `.ci/run` shows how.
+//! The sandbox as a program. Those that open a window are ignored unless asked for: `.ci/full bevy` runs them.
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};

@@ -1,12 +1,7 @@
 //! Sessions and replays through the public API.
 
-/// Makes a test in each dimension of each generic function.
-macro_rules! in_both_dimensions {
-    ($($test:ident),* $(,)?) => {
-        mod in_2d { $(#[test] fn $test() { super::$test::<2>(); })* }
-        mod in_3d { $(#[test] fn $test() { super::$test::<3>(); })* }
-    };
-}
+#[macro_use]
+extern crate landslip_testing;
 
 mod guards;
 mod habits;

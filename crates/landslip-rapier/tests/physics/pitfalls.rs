@@ -5,6 +5,7 @@ use std::array::from_fn;
 
 use fastrand::Rng;
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use super::N;
 use super::stage::Stage;
@@ -191,7 +192,7 @@ fn slab(size: [i32; N], corner: [i32; N]) -> Shape<N> {
 
 #[test]
 fn a_heap_lands_with_every_cell() {
-    for seed in 0..if N == 2 { 30 } else { 2 } {
+    for seed in seeds(if N == 2 { 30 } else { 2 }) {
         let (mut stage, mut rng) = (Stage::new(plain(64)), Rng::with_seed(seed));
         for layer in 0..12 {
             let size = at(rng.i32(2..24), rng.i32(1..8), rng.i32(2..12));

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use landslip_testing::seeds;
 
 use super::dice::{Dice, Purpose};
 use super::rules::{Rules, Trigger};
@@ -247,10 +248,10 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
 
 #[test]
 fn flow_in_2d_agrees_with_the_twin() {
-    (0..16).for_each(|seed| agrees_with_the_twin(seed, [[64, 16], [12, 70]][seed as usize / 4 % 2], 300));
+    seeds(16).for_each(|seed| agrees_with_the_twin(seed, [[64, 16], [12, 70]][seed as usize / 4 % 2], 300));
 }
 
 #[test]
 fn flow_in_3d_agrees_with_the_twin() {
-    (0..12).for_each(|seed| agrees_with_the_twin(seed, [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4], 160));
+    seeds(12).for_each(|seed| agrees_with_the_twin(seed, [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4], 160));
 }

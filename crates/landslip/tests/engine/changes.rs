@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{ChunkPos, Texture};
+use landslip_testing::seeds;
 
 use crate::plain::{Cells, Plain, neighbors};
 use crate::scenes::*;
@@ -27,7 +28,7 @@ fn stir<const N: usize>(terrain: &mut Terrain<N>, rng: &mut Rng) {
 }
 
 fn each_cursor_reports_exactly_the_changed_cells<const N: usize>() {
-    for seed in 0..8 {
+    for seed in seeds(8) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let air = vec![Cell::AIR; terrain.region().cell_count() as usize];

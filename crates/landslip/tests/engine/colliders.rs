@@ -6,6 +6,7 @@ use fastrand::Rng;
 use landslip::Bounds;
 use landslip::physics::{BodyState, GroundShape, Layers, Mover, PhysicsLink, PhysicsOrder, PhysicsSettings};
 use landslip::prelude::*;
+use landslip_testing::{seeds, share_of};
 
 use crate::scenes::*;
 
@@ -39,7 +40,7 @@ fn faces<const N: usize>(link: &PhysicsLink<N>) -> Vec<[[f64; N]; N]> {
 }
 
 fn colliders_after_random_edits_equal_a_full_rebuild<const N: usize>() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let (mut terrain, mut settings) = (jumble::<N>(&mut rng), PhysicsSettings::default());
         settings.material_layers.push((MaterialId::WOOD, Layers { member_of: 2, meets: 2 }));
@@ -88,7 +89,7 @@ fn only_what_is_near_a_body_is_built_and_the_rest_within_the_budget<const N: usi
 
 fn a_body_has_boxes_that_are_exactly_its_cells<const N: usize>() {
     let mut checked = 0;
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut terrain = jumble::<N>(&mut Rng::with_seed(seed));
         terrain.configure(|settings| settings.motion = Motion::Rigid).unwrap();
         terrain.extract_unanchored();
@@ -112,7 +113,7 @@ fn a_body_has_boxes_that_are_exactly_its_cells<const N: usize>() {
             checked += 1;
         }
     }
-    assert!(checked > 10);
+    assert!(checked > share_of(10));
 }
 
 fn a_replaced_terrain_moves_the_bodies_back<const N: usize>() {
@@ -133,7 +134,7 @@ fn a_replaced_terrain_moves_the_bodies_back<const N: usize>() {
 
 #[test]
 fn triangles_close_around_exactly_the_solid_cells() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut terrain = jumble::<3>(&mut Rng::with_seed(seed));
         change_material(&mut terrain, MaterialId::DIRT, |dirt| dirt.friction = 0.1);
         let link = linked(&mut terrain, &PhysicsSettings::default());
@@ -154,7 +155,7 @@ fn triangles_close_around_exactly_the_solid_cells() {
 
 #[test]
 fn segments_follow_the_cells_and_leave_no_gap() {
-    for seed in 0..20 {
+    for seed in seeds(20) {
         let mut terrain = jumble::<2>(&mut Rng::with_seed(seed));
         change_material(&mut terrain, MaterialId::DIRT, |dirt| dirt.friction = 0.1);
         let mut settings = PhysicsSettings::default();

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::save::Opener;
 use landslip::{Floating, Motion};
+use landslip_testing::{seeds, share_of};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -82,7 +83,7 @@ fn the_larger_half_of_a_floating_island_stays<const N: usize>() {
 /// Random beams on bedrock are cut, anywhere, and then loaded a chunk at a time in any order.
 fn the_order_of_loading_does_not_decide_what_falls<const N: usize>() {
     let (side, mut falls) = (3 * edge::<N>(), 0);
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let mut rng = Rng::with_seed(seed);
         let mut random_box = |thickness: i32| {
             // Many end on a border, where the faults are.
@@ -112,7 +113,7 @@ fn the_order_of_loading_does_not_decide_what_falls<const N: usize>() {
         });
         assert_eq!(whole, bit_by_bit, "seed {seed}");
     }
-    assert!(falls > 100, "{falls}");
+    assert!(falls > share_of(100), "{falls}");
 }
 
 fn sand_and_water_wait_at_the_edge_and_go_on<const N: usize>() {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Tally, Tint};
+use landslip_testing::seeds;
 
 use crate::plain::Plain;
 use crate::scenes::*;
@@ -43,7 +44,7 @@ fn random_filter(rng: &mut Rng) -> Choice {
 }
 
 fn random_edits_agree_with_an_array<const N: usize>() {
-    for seed in 0..25 {
+    for seed in seeds(25) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let mut plain = Plain::of(&terrain);

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Motion, Side};
+use landslip_testing::seeds;
 
 use crate::plain::Cells;
 use crate::scenes::*;
@@ -139,7 +140,7 @@ fn a_ring_inside_a_ring_falls_with_it<const N: usize>() {
 }
 
 fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
-    for seed in 0..15 {
+    for seed in seeds(15) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(6));

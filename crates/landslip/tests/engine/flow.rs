@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Grid, Side};
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 
@@ -184,7 +185,7 @@ fn carving_under_a_lake_drains_it<const N: usize>() {
 }
 
 fn sleeping_equals_always_awake<const N: usize>() {
-    for seed in 0..if N == 2 { 6 } else { 1 } {
+    for seed in seeds(if N == 2 { 6 } else { 1 }) {
         let mut rng = Rng::with_seed(seed);
         let mut sleeper = stage::<N>(520 / N as i32, 400 / N as i32);
         for _ in 0..120 / N {

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::plain::{Cells, Plain, components, distance, dot, minus};
 use crate::scenes::*;
@@ -17,7 +18,7 @@ in_both_dimensions!(
 );
 
 fn every_fragment_is_one_component_where_its_cells_were<const N: usize>() {
-    for seed in 0..30 {
+    for seed in seeds(30) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let edge = if seed == 0 { 1 } else { rng.u32(2..20) };

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{ChunkPos, Grid, Materials};
+use landslip_testing::seeds;
 
 use crate::plain::Plain;
 use crate::scenes::*;
@@ -81,7 +82,7 @@ fn points_with_fractions_and_signs_find_their_cells<const N: usize>() {
 }
 
 fn bulk_writes_reads_and_copies_agree_with_an_array<const N: usize>() {
-    for seed in 0..20 {
+    for seed in seeds(20) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let mut plain = Plain::of(&terrain);

@@ -7,6 +7,7 @@ use glam::{IVec3, Vec3};
 use landslip::ChunkPos;
 use landslip::draw::{Meshing, Triangles};
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 
@@ -55,7 +56,7 @@ fn volume(part: &Triangles) -> f32 {
 
 #[test]
 fn quads_cover_each_uncovered_face_once() {
-    for seed in 0..32 {
+    for seed in seeds(32) {
         let layers =
             [MaterialFilter::ALL, MaterialFilter::SOLID, MaterialFilter::FLOWING, MaterialFilter::ALL.without(STONE)];
         let (terrain, mut meshing) = (jumble::<3>(&mut Rng::with_seed(seed)), Meshing::only(layers[seed as usize / 8]));

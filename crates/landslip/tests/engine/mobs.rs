@@ -3,6 +3,7 @@
 use landslip::character::{Footing, Habitat};
 use landslip::generate::Biome;
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 use crate::walking::{TICK, walker};
@@ -118,7 +119,7 @@ fn mobs_start_in_their_biome_and_sleep_where_nothing_is_loaded<const N: usize>()
     for (biome, floor) in [(Biome::DESERT, MaterialId::SAND), (Biome::GRASSLAND, MaterialId::GRASS)] {
         let mut habitat = Habitat::of([biome]);
         habitat.floors = MaterialFilter::only([floor]);
-        for seed in 0..20 {
+        for seed in seeds(20) {
             let place =
                 habitat.find_place(&terrain, &settings, at::<N, _>(0, 12, 0), 20.0..130.0, seed).unwrap().unwrap();
             let mut mob = Mob::new(Character::new(place, settings.clone()).unwrap(), seed);

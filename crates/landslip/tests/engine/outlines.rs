@@ -6,6 +6,7 @@ use fastrand::Rng;
 use glam::DVec2;
 use landslip::draw::{Outline, Outlining, Polygon};
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 
@@ -113,7 +114,7 @@ fn rings_within_rings_keep_their_holes() {
 #[test]
 fn simplifying_stays_close_never_crosses_and_leaves_seams_exact() {
     let mut counts = [0, 0];
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let mut rng = Rng::with_seed(seed);
         let terrain = if seed % 3 == 0 {
             terrain_of(Region::of_size([24; 2]), |_| rng.u8(..10) < 6)

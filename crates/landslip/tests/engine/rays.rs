@@ -5,6 +5,7 @@ use std::array::from_fn;
 use fastrand::Rng;
 use landslip::Grid;
 use landslip::prelude::*;
+use landslip_testing::{seeds, share_of};
 
 use crate::plain::{ahead, distance, dot, minus};
 use crate::scenes::*;
@@ -33,7 +34,7 @@ fn crossing<const N: usize>(origin: [f64; N], direction: [f64; N], cell: [i32; N
 
 fn rays_agree_with_brute_force<const N: usize>() {
     let mut hits = 0;
-    for seed in 0..20 {
+    for seed in seeds(20) {
         let mut rng = Rng::with_seed(seed);
         let terrain = jumble::<N>(&mut rng);
         let (filter, admitted) = match seed % 2 {
@@ -74,7 +75,7 @@ fn rays_agree_with_brute_force<const N: usize>() {
             hits += 1;
         }
     }
-    assert!(hits > 500, "only {hits} hits");
+    assert!(hits > share_of(500), "only {hits} hits");
 }
 
 fn no_ray_slips_through_a_diagonal_wall<const N: usize>() {

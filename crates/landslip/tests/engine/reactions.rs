@@ -2,6 +2,7 @@
 
 use landslip::Transition;
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 
@@ -18,7 +19,7 @@ const WATER: MaterialId = MaterialId::WATER;
 const WOOD: MaterialId = MaterialId::WOOD;
 
 fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut terrain = built::<N>(64, 100, &[[20, 60, 44, 64]]);
         terrain.configure(|settings| settings.seed = seed).unwrap();
         terrain.deposit(block([29, 0], [35, 60]), WOOD).unwrap();

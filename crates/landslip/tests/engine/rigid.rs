@@ -7,6 +7,7 @@ use landslip::physics::BodyState;
 use landslip::prelude::*;
 use landslip::save::Opener;
 use landslip::{Command, Grid, Side};
+use landslip_testing::{seeds, share_of};
 
 use crate::plain::distance;
 use crate::scenes::*;
@@ -275,7 +276,7 @@ fn a_bad_state_is_refused_and_changes_nothing<const N: usize>() {
 
 fn saves_and_stored_commands_hold_bodies<const N: usize>() {
     let mut landed = 0;
-    for seed in 0..8 {
+    for seed in seeds(8) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = lively::<N>(&mut rng);
         terrain.configure(|settings| (settings.motion, settings.rest_time) = (Motion::Rigid, 0.1)).unwrap();
@@ -305,5 +306,5 @@ fn saves_and_stored_commands_hold_bodies<const N: usize>() {
             assert_eq!(terrain.state_hash(), replica.state_hash(), "seed {seed}, tick {tick}");
         }
     }
-    assert!(landed > 20, "{landed}");
+    assert!(landed > share_of(20), "{landed}");
 }

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use landslip::Axis;
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::plain::Cells;
 use crate::scenes::*;
@@ -16,7 +17,7 @@ fn covered<const N: usize>(empty: &Terrain<N>, shape: Shape<N>) -> Cells<N> {
 }
 
 fn shapes_cover_the_cells_whose_centers_they_hold<const N: usize>() {
-    for seed in 0..600 {
+    for seed in seeds(600) {
         let mut rng = Rng::with_seed(seed);
         let empty = around_zero::<N>(&mut rng);
         let solid = random_solid(&mut rng, empty.region(), if N == 2 { 40 } else { 10 });
@@ -49,7 +50,7 @@ fn polygon_holds(corners: &[[i64; 2]], [x, y]: [i64; 2]) -> bool {
 
 #[test]
 fn polygons_and_prisms_cover_their_insides_and_boundaries() {
-    for seed in 0..150 {
+    for seed in seeds(150) {
         let mut rng = Rng::with_seed(seed);
         let reach = [6, 50, 200][rng.usize(..3)];
         let doubled: Vec<_> = (0..rng.u8(3..9)).map(|_| [(); 2].map(|()| rng.i64(-reach..reach))).collect();

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::save::{History, Opener};
 use landslip::{ChunkPos, Command, Correction, Edit, Viewer};
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 use crate::state::{lively, random_command};
@@ -36,7 +37,7 @@ fn world<const N: usize>(seed: u64) -> (Terrain<N>, Region<N>) {
 }
 
 fn rolling_back_eight_ticks_on_every_tick_gives_the_hash_of_a_straight_run<const N: usize>() {
-    for seed in 0..4 {
+    for seed in seeds(4) {
         let mut rng = Rng::with_seed(seed);
         let bounded = lively::<N>(&mut rng);
         let (mut straight, region) = if seed == 0 { world(seed) } else { (bounded.clone(), bounded.region()) };
@@ -64,7 +65,7 @@ fn rolling_back_eight_ticks_on_every_tick_gives_the_hash_of_a_straight_run<const
 }
 
 fn a_cursor_sees_a_restore_as_exactly_what_differs<const N: usize>() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = lively::<N>(&mut rng);
         let (mut cursor, mut seen, mut snapshots) =
@@ -128,7 +129,7 @@ fn undo_and_redo_walk_through_every_step<const N: usize>() {
 }
 
 fn a_paste_puts_a_copy_anywhere_with_its_air<const N: usize>() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = jumble::<N>(&mut rng);
         let [from, to] = [(); 2].map(|()| random_point(&mut rng, terrain.region()).map(|part| part as i32));
@@ -203,7 +204,7 @@ fn follow<const N: usize>(seed: u64, ticks: i32, mut watch: impl FnMut(&mut Terr
 
 fn a_follower_equals_its_leader_where_it_looks<const N: usize>() {
     let mut needless = 0;
-    (0..3).for_each(|seed| follow::<N>(seed, 120, |_, correction| needless += usize::from(correction.is_empty())));
+    seeds(3).for_each(|seed| follow::<N>(seed, 120, |_, correction| needless += usize::from(correction.is_empty())));
     assert!(needless > 0);
 }
 

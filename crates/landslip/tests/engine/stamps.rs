@@ -6,6 +6,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_6};
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Axis, Grid, Tint};
+use landslip_testing::seeds;
 
 use crate::plain::Plain;
 use crate::scenes::*;
@@ -38,7 +39,7 @@ fn assert_stamps<const N: usize>(
 }
 
 fn a_stamp_lands_cell_for_cell_at_any_offset<const N: usize>() {
-    for seed in 0..40 {
+    for seed in seeds(40) {
         let mut rng = Rng::with_seed(seed);
         let terrain = jumble::<N>(&mut rng);
         let size = [(); N].map(|()| rng.i32(1..if N == 2 { 100 } else { 24 }));

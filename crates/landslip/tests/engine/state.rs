@@ -4,6 +4,7 @@ use fastrand::Rng;
 use landslip::growth::Growth;
 use landslip::prelude::*;
 use landslip::{ChunkPos, Command, Edit, Grid, Materials, Side, Viewer};
+use landslip_testing::seeds;
 
 use crate::plain::Cells;
 use crate::scenes::*;
@@ -59,7 +60,7 @@ pub fn lively<const N: usize>(rng: &mut Rng) -> Terrain<N> {
 }
 
 fn stored_commands_replay_to_the_same_state<const N: usize>() {
-    for seed in 0..12 {
+    for seed in seeds(12) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = lively::<N>(&mut rng);
         let mut replica = terrain.clone();
@@ -85,7 +86,7 @@ fn stored_commands_replay_to_the_same_state<const N: usize>() {
 }
 
 fn no_cell_has_two_owners_under_a_barrage<const N: usize>() {
-    for seed in 0..10 {
+    for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = lively::<N>(&mut rng);
         terrain.configure(|it| (it.max_spin, it.debris_blockers) = (0.0, MaterialFilter::SOLID)).unwrap();
@@ -104,7 +105,7 @@ fn no_cell_has_two_owners_under_a_barrage<const N: usize>() {
 }
 
 fn the_hash_depends_on_cells_and_not_on_how_they_came<const N: usize>() {
-    for seed in 0..20 {
+    for seed in seeds(20) {
         let mut rng = Rng::with_seed(seed);
         let mut edited = jumble::<N>(&mut rng);
         edited.state_hash();

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use landslip::generate::{Draft, Generator, Site};
 use landslip::prelude::*;
 use landslip::{ChunkPos, Error};
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -66,7 +67,7 @@ fn viewers_load_the_nearest_first_and_leave_nothing_behind<const N: usize>() {
 
 fn carve_then_load_equals_load_then_carve<const N: usize>() {
     let area = Region::of_size([0; N]).grown(edge::<N>());
-    for seed in 0..6 {
+    for seed in seeds(6) {
         let mut rng = Rng::with_seed(seed);
         let mut worlds = [islands_at(seed, [0; N], 2 * edge::<N>()), islands_at(seed, [9000; N], 0)];
         for _ in 0..12 {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Floating, Grid, Motion};
+use landslip_testing::{seeds, share_of};
 
 use crate::plain::{Cells, Plain, components, lowest};
 use crate::scenes::*;
@@ -50,7 +51,7 @@ fn cells_of<'a, const N: usize>(islands: impl IntoIterator<Item = &'a landslip::
 
 fn what_falls_is_what_a_flood_fill_says<const N: usize>() {
     let mut fallen = 0;
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = fragile::<N>(&mut rng);
         let floating = if seed % 4 == 0 { Floating::Fall } else { Floating::Stay };
@@ -71,11 +72,11 @@ fn what_falls_is_what_a_flood_fill_says<const N: usize>() {
         }
         plain.assert_matches(&terrain, seed);
     }
-    assert!(fallen > 1000, "only {fallen} pieces fell");
+    assert!(fallen > share_of(1000), "only {fallen} pieces fell");
 }
 
 fn a_survey_and_an_extraction_agree_with_a_flood_fill<const N: usize>() {
-    for seed in 0..30 {
+    for seed in seeds(30) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = fragile::<N>(&mut rng);
         let mut plain = Plain::of(&terrain);

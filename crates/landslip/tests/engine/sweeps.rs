@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use fastrand::Rng;
 use landslip::prelude::*;
+use landslip_testing::{seeds, share_of};
 
 use crate::plain::{ahead, distance, dot};
 use crate::scenes::*;
@@ -14,7 +15,7 @@ const SOLID: MaterialFilter = MaterialFilter::SOLID;
 
 fn sweeps_agree_with_small_steps<const N: usize>() {
     let mut hits = 0;
-    for seed in 0..300 {
+    for seed in seeds(300) {
         let mut rng = Rng::with_seed(seed);
         let terrain = jumble::<N>(&mut rng);
         let (is_ball, half): (_, [f64; N]) = (rng.bool(), from_fn(|_| 0.1 + rng.f64() * 2.0));
@@ -61,7 +62,7 @@ fn sweeps_agree_with_small_steps<const N: usize>() {
             hits += 1;
         }
     }
-    assert!(hits > 50, "only {hits} hits");
+    assert!(hits > share_of(50), "only {hits} hits");
 }
 
 fn a_body_slides_along_what_it_touches<const N: usize>() {

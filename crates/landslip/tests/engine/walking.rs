@@ -5,6 +5,7 @@ use landslip::Grid;
 use landslip::character::{Footing, Stepped};
 use landslip::ground::{HeightFunction, Heightfield, Ribbon};
 use landslip::prelude::*;
+use landslip_testing::{seeds, share_of};
 
 use crate::scenes::*;
 use crate::worlds::*;
@@ -349,7 +350,7 @@ fn one_walker_crosses_a_heightfield_an_overpass_both_ways_and_a_cave() {
 
 fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N: usize>() {
     let mut free = 0;
-    for seed in 0..12 {
+    for seed in seeds(12) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = crate::state::lively::<N>(&mut rng);
         let (settings, mut intent) = (CharacterSettings::platformer().scaled(0.1 + 0.5 * rng.f64()), Intent::STILL);
@@ -368,8 +369,8 @@ fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N:
             );
             let is_inside = terrain.overlaps(Shape::cuboid(cells.min, cells.max), MaterialFilter::FIRM).unwrap();
             assert!(!is_inside || it.footing() == Footing::Buried, "seed {seed}, tick {tick}: {it:?}");
-            free += u32::from(it.is_grounded());
+            free += usize::from(it.is_grounded());
         }
     }
-    assert!(free > 300, "{free}");
+    assert!(free > share_of(300), "{free}");
 }
