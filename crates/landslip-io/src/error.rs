@@ -7,13 +7,15 @@ use std::path::PathBuf;
 #[non_exhaustive]
 pub enum Error {
     /// Something is wrong with the file at this path.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}{}", path.display(), advise(.backup))]
     #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
         /// What is wrong.
         cause: Box<Error>,
+        /// For a world file that cannot be opened, its [backup](crate::backup_path) if it has one.
+        backup: Option<PathBuf>,
     },
     /// A line of text is wrong.
     #[error("line {line}: {cause}")]
@@ -24,6 +26,22 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
+
+    /// An image has no air, and seems to be drawn on a color that stands for air.
+    #[error(
+        "the image has no air, and its top edge is mostly {hex}. If that color is the background, add --background \"{hex}\" \
+         to the command, background = \"{hex}\" to the scene's [terrain], or with_background(Background::Color({color:?})) \
+         to the MaterialTable. If the whole image is solid, the background is \"none\". Or give a mask",
+        hex = crate::hex_color(*.color)
+    )]
+    #[non_exhaustive]
+    FlatBackground {
+        /// The commonest color of its top edge.
+        color: landslip::Rgb,
+    },
+    /// A mask does not fit its map, or a background is not in it.
+    #[error("{0}")]
+    Mismatch(String),
 
     /// A world file is open in another program, or elsewhere in this one.
     #[error("the file is in use: this or another program has it open")]
@@ -69,6 +87,11 @@ impl std::fmt::Debug for Error {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         std::fmt::Display::fmt(self, formatter)
     }
+}
+
+fn advise(backup: &Option<PathBuf>) -> String {
+    let advice = |path: &PathBuf| format!(". It cannot be opened; its last sound copy is {}", path.display());
+    backup.as_ref().map(advice).unwrap_or_default()
 }
 
 pub(crate) fn at_most(what: &'static str, size: u64, limit: u64) -> Result<()> {

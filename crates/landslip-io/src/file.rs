@@ -1,15 +1,16 @@
 //! Paths.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use landslip::{Materials, Terrain, Terrain2, Terrain3};
 
+use crate::draft::Draft;
 use crate::error::{self, Error, Result};
 use crate::{EncodedVox, MaterialTable, decode_png, decode_vox, encode_glb, encode_png, encode_vox, limits};
 
-/// A terrain of a PNG map, as stone in the image's colors.
+/// A terrain of a PNG, or of any other image that [`decode_png`] reads, as stone in the image's colors.
 pub fn load_png(path: impl AsRef<Path>) -> Result<Terrain2> {
     read_with(path, |bytes| {
         Ok(Terrain::from_grid(&decode_png(bytes, &MaterialTable::default())?, Materials::default())?)
@@ -65,46 +66,12 @@ pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         if path.as_ref().metadata().is_ok_and(|old| !old.is_file()) {
             return Ok(std::fs::write(&path, bytes)?);
         }
-        let draft = Draft::beside(path.as_ref())?;
-        draft.file().write_all(bytes)?;
-        draft.publish()
+        let draft = Draft::new(path.as_ref(), path.as_ref())?;
+        draft.file.put(0, bytes)?;
+        draft.publish().map(drop)
     })
 }
 
-/// A file that takes the place of another when it is whole. It is deleted if it is dropped before.
-pub(crate) struct Draft {
-    file: tempfile::NamedTempFile,
-    target: PathBuf,
-}
-
-impl Draft {
-    pub fn beside(path: &Path) -> Result<Self> {
-        // A link stays a link, and the file that it names is replaced.
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        // Opened like any new file, so that it gets the usual permissions.
-        let file =
-            tempfile::Builder::new().prefix(".landslip").make_in(folder_of(&target), |path| File::create_new(path))?;
-        target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-        Ok(Self { file, target })
-    }
-
-    pub fn file(&self) -> &File {
-        self.file.as_file()
-    }
-
-    pub fn publish(self) -> Result<()> {
-        self.file().sync_all()?;
-        self.file.persist(&self.target).map_err(|failed| failed.error)?;
-        // So that the new name outlasts a power cut, on the systems where a folder can be opened.
-        _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
-        Ok(())
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}
-
 pub(crate) fn in_file<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    work().map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
+    work().map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause), backup: None })
 }

@@ -1,11 +1,10 @@
 //! Heightmaps.
 
 use landslip::{Cell, ChunkPos, Grid3, Region, limits};
-use png::{BitDepth, Transformations};
 
 use crate::error::{self, Result};
 
-/// Reads a PNG as a [`Heightmap`], and makes [its grid](Heightmap::to_grid).
+/// Reads an image as a [`Heightmap`], and makes [its grid](Heightmap::to_grid).
 pub fn decode_heightmap(bytes: &[u8], height: i32, contents: impl Into<Cell>) -> Result<Grid3> {
     let [width, depth] = crate::image::size_of(bytes)?;
     let chunks = [width, height.max(0) as u32, depth].map(|side| u64::from(side.div_ceil(ChunkPos::<3>::EDGE as u32)));
@@ -13,7 +12,7 @@ pub fn decode_heightmap(bytes: &[u8], height: i32, contents: impl Into<Cell>) ->
     Heightmap::from_png(bytes)?.to_grid(height, contents)
 }
 
-/// The heights in a PNG of 8 or 16 bits.
+/// The heights in an image of 8 or 16 bits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Heightmap {
     size: [i32; 2],
@@ -21,18 +20,16 @@ pub struct Heightmap {
 }
 
 impl Heightmap {
-    /// Reads a PNG. A colored pixel counts as the mean of its channels, and alpha is ignored.
+    /// Reads a PNG, or any other image that [`RgbaImage`](crate::RgbaImage) does. A colored pixel counts as the mean
+    /// of its channels, and alpha is ignored.
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
-        let (info, pixels) = crate::image::decode(bytes, Transformations::IDENTITY)?;
-        let depth = if info.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
-        let colors = if info.color_type.samples() < 3 { 1 } else { 3 };
-        let samples = pixels.chunks_exact(depth * info.color_type.samples()).map(|pixel| {
-            // A single byte stands twice, so that white is 65,535 at either depth.
-            let channels =
-                pixel.chunks_exact(depth).take(colors).map(|bytes| u16::from_be_bytes([bytes[0], bytes[depth - 1]]));
-            (channels.map(usize::from).sum::<usize>() / colors) as u16
-        });
-        Ok(Self { size: [info.width as i32, info.height as i32], samples: samples.collect() })
+        let image = crate::image::decode(bytes)?;
+        let size = [image.width() as i32, image.height() as i32];
+        if !image.color().has_color() {
+            return Ok(Self { size, samples: image.into_luma16().into_raw() });
+        }
+        let mean = |pixel: &image::Rgb<u16>| (pixel.0.map(u32::from).iter().sum::<u32>() / 3) as u16;
+        Ok(Self { size, samples: image.into_rgb16().pixels().map(mean).collect() })
     }
 
     /// The width and the height of the image.

@@ -1,14 +1,20 @@
-//! PNG files as pixels.
+//! Image files as pixels.
 
 use std::io::Cursor;
 
+use image::codecs::png::PngEncoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader};
 use landslip::draw::Picture;
-use png::{BitDepth, ColorType, DecodingError, OutputInfo, Transformations};
 
 use crate::error::{self, Error, Result};
-use crate::limits;
+use crate::{limits, sniff};
 
-/// The pixels of a PNG, for a [mask](landslip::Stamp::from_alpha), a texture or a picture.
+/// The extensions of the image formats that are read, in lower case. A file's format is told by its bytes.
+pub const IMAGE_EXTENSIONS: &[&str] = &["png", "bmp", "gif", "tga", "jpg", "jpeg", "webp"];
+const EXPECTED: &str = "a PNG, BMP, GIF, TGA, JPEG or WebP image";
+
+/// The pixels of an image, for a [mask](landslip::Stamp::from_alpha), a texture or a picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RgbaImage {
     /// The width and the height.
@@ -24,30 +30,38 @@ impl From<Picture> for RgbaImage {
 }
 
 impl RgbaImage {
-    /// Reads a PNG of any color type and depth. A transparent color (tRNS) is honored.
+    /// Reads a PNG, or a BMP, GIF, TGA, JPEG or WebP, of any color type and depth. A transparent color is honored. An
+    /// animation is its first frame.
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
-        let (info, mut rgba) = decode(bytes, Transformations::ALPHA | Transformations::STRIP_16)?;
-        if info.color_type == ColorType::GrayscaleAlpha {
-            rgba = rgba.as_chunks().0.iter().flat_map(|&[gray, alpha]| [gray, gray, gray, alpha]).collect();
-        }
-        Ok(Self { size: [info.width as i32, info.height as i32], rgba })
+        let image = decode(bytes)?.into_rgba8();
+        Ok(Self { size: [image.width() as i32, image.height() as i32], rgba: image.into_raw() })
     }
 
     /// Writes a PNG.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size.map(|side| side.max(0) as u32);
         check_size(width, height)?;
+        if self.rgba.len() as u64 != 4 * u64::from(width) * u64::from(height) {
+            let cause = format!("{} bytes are not {width} by {height} pixels", self.rgba.len());
+            return Err(std::io::Error::other(cause).into());
+        }
         let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, width, height);
-        encoder.set_color(ColorType::Rgba);
-        encoder.set_depth(BitDepth::Eight);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&self.rgba)?;
-            writer.finish()
-        });
-        written.map_err(std::io::Error::other)?;
+        let encoder =
+            PngEncoder::new_with_quality(&mut bytes, image::codecs::png::CompressionType::Default, <_>::default());
+        encoder
+            .write_image(&self.rgba, width, height, image::ExtendedColorType::Rgba8)
+            .map_err(std::io::Error::other)?;
         Ok(bytes)
     }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba.as_chunks().0
+    }
+}
+
+/// Whether a pixel is opaque enough to be a cell.
+pub(crate) fn is_opaque([.., alpha]: &[u8; 4]) -> bool {
+    *alpha >= 128
 }
 
 pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
@@ -60,30 +74,64 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
 
 /// The width and the height, from the header alone.
 pub(crate) fn size_of(bytes: &[u8]) -> Result<[u32; 2]> {
-    crate::sniff::expect_format(bytes, b"\x89PNG\r\n\x1a\n", "a PNG image")?;
-    let (width, height) = png::Decoder::new(Cursor::new(bytes)).read_header_info().map_err(damaged)?.size();
-    check_size(width, height).map(|()| [width, height])
+    Ok(open(bytes)?.dimensions().into())
 }
 
-/// The first frame, with palettes and small depths expanded to bytes.
-pub(crate) fn decode(bytes: &[u8], transformations: Transformations) -> Result<(OutputInfo, Vec<u8>)> {
-    size_of(bytes)?;
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(transformations | Transformations::EXPAND);
-    decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let info = reader.next_frame(&mut pixels).map_err(damaged)?;
-    reader.finish().map_err(damaged)?;
-    pixels.truncate(info.buffer_size());
-    Ok((info, pixels))
+/// The first frame, the way up that a viewer shows it.
+pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+    let mut decoder = open(bytes)?;
+    if image::guess_format(bytes).ok() == Some(ImageFormat::Jpeg) && !has_end_of_jpeg(bytes) {
+        return Err(sniff::cut_short());
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    image.apply_orientation(orientation);
+    Ok(image)
 }
 
-fn damaged(error: DecodingError) -> Error {
+/// The decoder fills in what a JPEG lacks with gray, and says nothing.
+fn has_end_of_jpeg(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    // The segments before the scan are passed over, as a thumbnail in one has an end of its own.
+    let mut rest = &bytes[2..];
+    while let &[0xff, marker, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        let length = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
+}
+
+/// Whether the file's compression has changed its colors.
+pub(crate) fn is_lossy(bytes: &[u8]) -> bool {
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) => true,
+        Ok(ImageFormat::WebP) => image_webp::WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|mut it| it.is_lossy()),
+        _ => false,
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
+    let format = image::guess_format(bytes).ok();
+    // A TGA has no signature.
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format.unwrap_or(ImageFormat::Tga));
+    let mut room = image::Limits::default();
+    room.max_alloc = Some(8 * limits::IMAGE_PIXELS);
+    reader.limits(room);
+    let decoder = reader.into_decoder().map_err(|error| match format {
+        Some(format) if format.reading_enabled() => unreadable(error),
+        _ => sniff::other_format(bytes, EXPECTED),
+    })?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height).map(|()| decoder)
+}
+
+fn unreadable(error: ImageError) -> Error {
     match error {
         // The bytes are in memory, so the only way for a read to fail is to run out.
-        DecodingError::IoError(_) => crate::sniff::cut_short(),
+        ImageError::IoError(_) => sniff::cut_short(),
+        ImageError::Unsupported(_) | ImageError::Limits(_) => Error::Unsupported(error.to_string()),
         other => Error::Damaged(other.to_string()),
     }
 }

@@ -4,33 +4,31 @@ use crate::error::{Error, Result};
 
 /// Fails unless `bytes` start with `magic`, and says what they are instead if it can tell.
 pub(crate) fn expect_format(bytes: &[u8], magic: &[u8], name: &str) -> Result<()> {
-    const KNOWN: [(&[u8], &str); 10] = [
-        (b"\x89PNG\r\n\x1a\n", "a PNG image"),
-        (b"\x89PNG", "a PNG image whose line endings were converted"),
-        (b"VOX ", "a MagicaVoxel file"),
-        (b"\xff\xd8\xff", "a JPEG image"),
-        (b"redb", "a world file"),
-        (b"GIF8", "a GIF image"),
-        (b"BM", "a BMP image"),
-        (b"RIFF", "a WebP image or other RIFF file"),
-        (b"PK\x03\x04", "a ZIP archive"),
-        (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"),
-    ];
-    if bytes.is_empty() {
-        return Err(Error::Empty("the file is empty".into()));
-    }
     if bytes.starts_with(magic) {
         return Ok(());
     }
-    if magic.starts_with(bytes) {
-        return Err(cut_short());
-    }
-    let known = KNOWN.iter().find(|(magic, _)| bytes.starts_with(magic)).map(|&(_, name)| name);
-    let other = known.or(is_slab6(bytes).then_some("in the SLAB6 format, another one that uses the extension .vox"));
-    Err(Error::Unsupported(match other {
-        Some(other) => format!("this is not {name}: it is {other}"),
-        None => format!("this is not {name}: it is in some other format"),
-    }))
+    Err(if !bytes.is_empty() && magic.starts_with(bytes) { cut_short() } else { other_format(bytes, name) })
+}
+
+/// The complaint about a file that is not what `name` says.
+pub(crate) fn other_format(bytes: &[u8], name: &str) -> Error {
+    const KNOWN: [(&[u8], &str); 3] = [
+        (b"VOX ", "a MagicaVoxel file"),
+        (b"redb", "a world file"),
+        (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"),
+    ];
+    let other = if bytes.is_empty() {
+        return Error::Empty("the file is empty".into());
+    } else if let Some((_, known)) = KNOWN.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        known.to_string()
+    } else if let Ok(format) = image::guess_format(bytes) {
+        format!("an image in the {} format", format!("{format:?}").to_uppercase())
+    } else if is_slab6(bytes) {
+        "in the SLAB6 format, another one that uses the extension .vox".into()
+    } else {
+        "in some other format".into()
+    };
+    Error::Unsupported(format!("this is not {name}: it is {other}"))
 }
 
 pub(crate) fn cut_short() -> Error {

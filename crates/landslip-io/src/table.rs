@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 ///
 /// ```
 /// # use landslip::MaterialId;
-/// # use landslip_io::MaterialTable;
+/// # use landslip_io::{Background, MaterialTable};
 /// let table = MaterialTable::new(MaterialId::DIRT)
 ///     .with_color([0, 0, 255], MaterialId::WATER)
-///     .with_color([255, 0, 255], MaterialId::AIR)
+///     .with_background(Background::Color([255, 0, 255]))
 ///     .with_index(17, MaterialId::WOOD)
 ///     .with_tolerance(60);
 /// ```
@@ -20,8 +20,26 @@ pub struct MaterialTable {
     colors: FxHashMap<Rgb, MaterialId>,
     indices: FxHashMap<u8, MaterialId>,
     keep_colors: bool,
-    tolerance: u8,
+    tolerance: Option<u8>,
+    pub(crate) background: Background,
 }
+
+/// Which of an image's pixels are air.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// Those whose alpha is under 128. An image with no air whose top edge is mostly one color is
+    /// [refused](crate::Error::FlatBackground), unless the table names that color.
+    #[default]
+    Transparent,
+    /// Those too that have this color, within the table's [tolerance](MaterialTable::with_tolerance).
+    Color(Rgb),
+    /// None: the whole image is solid.
+    None,
+}
+
+/// The default tolerance for a JPEG or a lossy WebP, whose colors are never exact.
+const LOSSY_TOLERANCE: u8 = 48;
 
 impl Default for MaterialTable {
     fn default() -> Self {
@@ -37,7 +55,8 @@ impl MaterialTable {
             colors: FxHashMap::default(),
             indices: FxHashMap::default(),
             keep_colors: true,
-            tolerance: 0,
+            tolerance: None,
+            background: Background::default(),
         }
     }
 
@@ -56,12 +75,19 @@ impl MaterialTable {
         self
     }
 
+    /// Says which of an image's pixels are air. It means nothing for a .vox.
+    #[must_use]
+    pub fn with_background(self, background: Background) -> Self {
+        Self { background, ..self }
+    }
+
     /// Gives any other color the material of the nearest in the table, if no channel differs by more than this. The
-    /// default is 0. An antialiased map needs it, or the blended pixels on a lake are a solid lid. With 255 and every
-    /// paint of the map in the table, each pixel goes to the nearest. Glass and emissive voxels are left as they are.
+    /// default is 0, or 48 for a JPEG or a lossy WebP. An antialiased map needs it, or the blended pixels on a lake are
+    /// a solid lid. With 255 and every paint of the map in the table, each pixel goes to the nearest. Glass and
+    /// emissive voxels are left as they are.
     #[must_use]
     pub fn with_tolerance(self, tolerance: u8) -> Self {
-        Self { tolerance, ..self }
+        Self { tolerance: Some(tolerance), ..self }
     }
 
     /// Whether cells keep the map's colors. If not, they look like their materials.
@@ -75,17 +101,30 @@ impl MaterialTable {
         index.and_then(|index| self.indices.get(&index)).or_else(|| self.colors.get(&color)).copied()
     }
 
+    pub(crate) fn tolerance(&self, is_lossy: bool) -> u8 {
+        self.tolerance.unwrap_or(if is_lossy { LOSSY_TOLERANCE } else { 0 })
+    }
+
     /// The material for a color that the table does not name.
-    pub(crate) fn nearest(&self, color: Rgb) -> MaterialId {
-        let gaps = |other: &Rgb| [0, 1, 2].map(|channel| color[channel].abs_diff(other[channel]));
-        let listed = self.colors.iter().take_while(|_| self.tolerance > 0);
-        let near = listed.filter(|(other, _)| gaps(other).iter().all(|&gap| gap <= self.tolerance));
+    pub(crate) fn nearest(&self, color: Rgb, tolerance: u8) -> MaterialId {
+        if tolerance == 0 {
+            return self.fallback;
+        }
+        let near = self.colors.iter().filter(|(other, _)| are_within(color, **other, tolerance));
         // A tie goes by the color, as the map has no order.
-        let distance = |other: &Rgb| gaps(other).iter().map(|&gap| u32::from(gap).pow(2)).sum::<u32>();
-        near.min_by_key(|(other, _)| (distance(other), **other)).map_or(self.fallback, |(_, &material)| material)
+        let distance = |other: Rgb| gaps(color, other).iter().map(|&gap| u32::from(gap).pow(2)).sum::<u32>();
+        near.min_by_key(|(other, _)| (distance(**other), **other)).map_or(self.fallback, |(_, &material)| material)
     }
 
     pub(crate) fn cell(&self, material: MaterialId, color: Rgb) -> Cell {
         if self.keep_colors { Cell::colored(material, color) } else { material.into() }
     }
+}
+
+pub(crate) fn are_within(a: Rgb, b: Rgb, tolerance: u8) -> bool {
+    gaps(a, b).iter().all(|&gap| gap <= tolerance)
+}
+
+fn gaps(a: Rgb, b: Rgb) -> [u8; 3] {
+    [0, 1, 2].map(|channel| a[channel].abs_diff(b[channel]))
 }

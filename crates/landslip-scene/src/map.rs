@@ -1,17 +1,47 @@
 //! Maps and worlds of either dimension.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use landslip::save::Opener;
-use landslip::{Grid, MaterialId, Materials, Region, Terrain};
-use landslip_io::{MaterialTable, decode_heightmap, decode_png, decode_text_map, decode_vox, load_world, read_with};
+use landslip::{Grid, MaterialId, Materials, Region, Rgb, Terrain};
+use landslip_io::{
+    Background, IMAGE_EXTENSIONS, MapColors, MaterialTable, RgbaImage, decode_heightmap, decode_png, decode_text_map,
+    decode_vox, decode_with_mask, load_world, read_with,
+};
 
 use crate::error::{Error, Result};
 
-pub(crate) const EXTENSIONS: &str = "a .png, .vox, .txt or .slip";
+pub(crate) const IMAGES: &str = "an image (.png, .bmp, .gif, .tga, .jpg or .webp)";
+pub const BACKGROUNDS: &str = "a color such as \"#ff00ff\", or \"none\"";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapFormat {
+    Image,
+    Vox,
+    Text,
+    World,
+}
+
+impl MapFormat {
+    pub fn of(path: &Path) -> Option<Self> {
+        match extension(path).as_str() {
+            "vox" => Some(Self::Vox),
+            "txt" => Some(Self::Text),
+            "slip" => Some(Self::World),
+            "bak" | "bad" if extension(&path.with_extension("")) == "slip" => Some(Self::World),
+            other => IMAGE_EXTENSIONS.contains(&other).then_some(Self::Image),
+        }
+    }
+
+    pub(crate) fn list() -> String {
+        format!("{IMAGES}, a .vox, a .txt or a .slip")
+    }
+}
 
 pub struct Map<const N: usize> {
     pub terrain: Terrain<N>,
+    /// The files that it was read from, its own first.
+    pub files: Vec<PathBuf>,
     /// A world file's, which is passed on to any that is written. It is `None` for a new terrain.
     pub game_data: Option<Vec<u8>>,
     pub damaged: Vec<landslip::ChunkPos<N>>,
@@ -34,13 +64,43 @@ pub fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error {
     }
 }
 
+/// `#rrggbb` or `#rgb`.
+pub(crate) fn parse_color(text: &str) -> Option<Rgb> {
+    let digits: Option<Vec<u8>> =
+        text.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
+    match digits?[..] {
+        [red, green, blue] => Some([red, green, blue].map(|digit| digit * 17)),
+        [a, b, c, d, e, f] => Some([a * 16 + b, c * 16 + d, e * 16 + f]),
+        _ => None,
+    }
+}
+
+pub fn parse_background(text: &str) -> Option<Background> {
+    if text == "none" { Some(Background::None) } else { parse_color(text).map(Background::Color) }
+}
+
+/// The colors of an image or a .vox. Other maps have materials of their own.
+pub fn colors(path: &Path) -> Result<Option<MapColors>> {
+    match MapFormat::of(path) {
+        Some(MapFormat::Image) => Ok(Some(read_with(path, MapColors::of_image)?)),
+        Some(MapFormat::Vox) => Ok(Some(read_with(path, MapColors::of_vox)?)),
+        _ => Ok(None),
+    }
+}
+
 impl<const N: usize> Map<N> {
     pub fn new(terrain: Terrain<N>) -> Self {
-        Self { terrain, game_data: None, damaged: Vec::new() }
+        Self { terrain, files: Vec::new(), game_data: None, damaged: Vec::new() }
     }
 
-    pub fn of_grid(grid: &Grid<N>, materials: Materials) -> Result<Self> {
-        Ok(Self::new(Terrain::from_grid(grid, materials)?))
+    pub(crate) fn of_grid(grid: &Grid<N>, materials: Materials, files: &[&Path]) -> Result<Self> {
+        let files = files.iter().map(PathBuf::from).collect();
+        Ok(Self { files, ..Self::new(Terrain::from_grid(grid, materials)?) })
+    }
+
+    /// The world file that it was read from, if it was.
+    pub fn world_file(&self) -> Option<&Path> {
+        self.game_data.as_ref().and(self.files.first()).map(PathBuf::as_path)
     }
 
     fn of_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
@@ -54,7 +114,16 @@ impl<const N: usize> Map<N> {
             let place = format!("chunk {:?}, the cells from {min:?} to {max:?}", chunk.0);
             eprintln!("warning: {}: {place}, is damaged and is read as {instead}", path.display());
         }
-        Ok(Self { terrain: world.terrain, game_data: Some(world.game_data), damaged: world.damaged })
+        let backup = landslip_io::backup_path(path);
+        if !world.damaged.is_empty() && backup.is_file() {
+            eprintln!("warning: {}: its last sound copy is {}", path.display(), backup.display());
+        }
+        Ok(Self {
+            terrain: world.terrain,
+            files: vec![path.into()],
+            game_data: Some(world.game_data),
+            damaged: world.damaged,
+        })
     }
 }
 
@@ -62,17 +131,28 @@ impl<const N: usize> Map<N> {
 type Redefine<'a> = &'a dyn Fn(Materials) -> Result<Materials>;
 
 impl AnyMap {
-    /// A world file brings its own materials.
-    pub fn read(path: &Path, table: &MaterialTable, mut materials: Materials) -> Result<Self> {
-        match extension(path).as_str() {
-            "png" => Map::of_grid(&read_with(path, |bytes| decode_png(bytes, table))?, materials).map(Self::Flat),
-            "txt" => {
-                Map::of_grid(&read_with(path, |bytes| decode_text_map(bytes, &materials))?, materials).map(Self::Flat)
+    /// A world file brings its own materials. The mask is for an image.
+    pub fn read(path: &Path, table: &MaterialTable, mask: Option<&Path>, mut materials: Materials) -> Result<Self> {
+        let files: Vec<&Path> = [path].into_iter().chain(mask).collect();
+        match MapFormat::of(path) {
+            Some(MapFormat::Image) => {
+                let mask = mask.map(|mask| read_with(mask, RgbaImage::from_png)).transpose()?;
+                let grid = read_with(path, |bytes| match &mask {
+                    Some(mask) => decode_with_mask(bytes, mask, table),
+                    None => decode_png(bytes, table),
+                })?;
+                Map::of_grid(&grid, materials, &files).map(Self::Flat)
             }
-            "vox" => Map::of_grid(&read_with(path, |bytes| decode_vox(bytes, table, &mut materials))?, materials)
-                .map(Self::Deep),
-            "slip" => Self::read_world(path, None),
-            _ => Err(wrong_extension(path, "a map", EXTENSIONS)),
+            Some(MapFormat::Text) => {
+                let grid = read_with(path, |bytes| decode_text_map(bytes, &materials))?;
+                Map::of_grid(&grid, materials, &files).map(Self::Flat)
+            }
+            Some(MapFormat::Vox) => {
+                let grid = read_with(path, |bytes| decode_vox(bytes, table, &mut materials))?;
+                Map::of_grid(&grid, materials, &files).map(Self::Deep)
+            }
+            Some(MapFormat::World) => Self::read_world(path, None),
+            None => Err(wrong_extension(path, "a map", &MapFormat::list())),
         }
     }
 
@@ -84,6 +164,7 @@ impl AnyMap {
     }
 
     pub fn read_heightmap(path: &Path, height: i32, material: MaterialId, materials: Materials) -> Result<Self> {
-        Map::of_grid(&read_with(path, |bytes| decode_heightmap(bytes, height, material))?, materials).map(Self::Deep)
+        let grid = read_with(path, |bytes| decode_heightmap(bytes, height, material))?;
+        Map::of_grid(&grid, materials, &[path]).map(Self::Deep)
     }
 }

@@ -6,8 +6,9 @@ use landslip::Terrain;
 use landslip_scene::map::{AnyMap, Map, extension};
 use landslip_scene::{Error, Result};
 
-use super::MapFile;
 use super::dimension::Dimension;
+use super::map_file::MapFile;
+use super::overwrite::Files;
 use super::save::{Corners, Output, corners};
 
 #[derive(clap::Args)]
@@ -40,6 +41,8 @@ impl Options {
     where
         Terrain<N>: Dimension<N>,
     {
+        let (save, is_saved_whole) = (Some(self.output.as_path()), self.region.is_none());
+        Files { inputs: &map.files, world: map.world_file(), save, is_saved_whole, others: Vec::new() }.check()?;
         Output::new(&self.output, self.region.as_ref(), &map.terrain)?
             .finish(&map.terrain, &map.game_data.unwrap_or_default())
     }

@@ -1,10 +1,15 @@
 //! `landslip inspect`.
 
+use landslip_io::{Background, MapColors, Swatch, hex_color};
 use landslip_scene::Result;
-use landslip_scene::map::{AnyMap, Map};
+use landslip_scene::map::{self, AnyMap, Map};
 use serde_json::{Value, json};
 
-use super::{MapFile, print};
+use super::map_file::MapFile;
+use super::print;
+
+/// The most colors of an image that are listed. A .vox has all of its palette entries listed.
+const MOST_COLORS: usize = 16;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -16,16 +21,23 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        let colors = if self.map.heightmap.is_none() { map::colors(&self.map.file)? } else { None };
+        // An image with no air is described as it is, where the other commands ask what its background is.
+        if colors.as_ref().is_some_and(MapColors::is_opaque_image) && !self.map.air.is_given() {
+            self.map.air.background = Some(Background::None);
+        }
+        let swatches = colors.as_ref().map(MapColors::swatches);
         match self.map.read()? {
-            AnyMap::Flat(map) => self.describe(&map),
-            AnyMap::Deep(map) => self.describe(&map),
+            AnyMap::Flat(map) => self.describe(&map, swatches.map(|all| &all[..all.len().min(MOST_COLORS)])),
+            AnyMap::Deep(map) => self.describe(&map, swatches),
         }
     }
 
-    fn describe<const N: usize>(&self, map: &Map<N>) -> Result<()> {
-        let facts = facts(map);
+    fn describe<const N: usize>(&self, map: &Map<N>, swatches: Option<&[Swatch]>) -> Result<()> {
+        let mut facts = facts(map);
         if self.json {
+            facts.extend(swatches.map(|all| ("colors", all.iter().map(swatch_as_json).collect())));
             return print(Value::from_iter(facts));
         }
         for (name, value) in facts {
@@ -40,8 +52,22 @@ impl Options {
         for (id, cells) in map.terrain.grid().tally().iter() {
             print(format!("material   {}: {cells}", map.terrain.materials().get(id)?.name))?;
         }
+        for Swatch { color, index, count, .. } in swatches.unwrap_or_default() {
+            match index {
+                Some(index) => print(format!("palette    {index} {}: {count}", hex_color(*color)))?,
+                None => print(format!("color      {}: {count}", hex_color(*color)))?,
+            }
+        }
         Ok(())
     }
+}
+
+fn swatch_as_json(swatch: &Swatch) -> Value {
+    let mut object = json!({ "color": hex_color(swatch.color), "count": swatch.count });
+    if let Some(index) = swatch.index {
+        object["index"] = index.into();
+    }
+    object
 }
 
 fn facts<const N: usize>(map: &Map<N>) -> Vec<(&'static str, Value)> {

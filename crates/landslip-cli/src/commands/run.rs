@@ -7,6 +7,8 @@ use landslip::Terrain;
 use landslip_scene::{AnyScene, Error, MAX_TICKS, Report, Result, Scene, game_data, map};
 
 use super::dimension::Dimension;
+use super::map_file::Air;
+use super::overwrite::Files;
 use super::print;
 use super::save::{Corners, Output, check_folder, corners};
 use crate::demo::DEMOS;
@@ -17,6 +19,8 @@ use crate::picture::{Format, Recorder};
 pub(super) struct Options {
     /// The scene, the world, the replay or the map
     file: PathBuf,
+    #[command(flatten)]
+    air: Air,
     /// Run this many ticks instead of the scene's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_TICKS))]
     ticks: Option<u64>,
@@ -59,7 +63,10 @@ impl Options {
         {
             return Err(map::wrong_extension(path, "what --save-every writes", "a .slip"));
         }
-        let report = self.play(|| AnyScene::load(&self.file))?;
+        let report = self.play(|| match self.air.is_given() {
+            true => AnyScene::of_map(&self.file, self.air.read(&self.file)?),
+            false => AnyScene::load(&self.file),
+        })?;
         if self.json { print(report.to_json()) } else { print(report) }
     }
 
@@ -78,6 +85,14 @@ impl Options {
         // A wrong output is reported before the run, not after it.
         scene.ticks = self.ticks.unwrap_or(scene.ticks);
         self.picture.iter().chain(&self.record).try_for_each(|path| check_folder(path))?;
+        Files {
+            inputs: &scene.inputs,
+            world: scene.world_file.as_deref(),
+            save: self.save.as_deref(),
+            is_saved_whole: self.region.is_none(),
+            others: self.picture.iter().chain(&self.record).map(PathBuf::as_path).collect(),
+        }
+        .check()?;
         let mut output =
             self.save.as_ref().map(|path| Output::new(path, self.region.as_ref(), &scene.terrain)).transpose()?;
         let mut recorder = self.picture.as_deref().map(|path| self.recorder(path, &scene)).transpose()?;

@@ -31,7 +31,9 @@ fn inspect_gives_every_expected_row() {
         let number = |text: &str| text.parse::<u64>().unwrap();
         let size: Vec<_> = row[1].split('x').map(number).collect();
         let expected = json!({ "size": size, "solid": number(&row[2]), "components": number(&row[3]), "floating": number(&row[4]) });
-        assert_eq!(serde_json::from_slice::<Value>(&inspect(&row[0]).stdout).ok(), Some(expected), "{}", row[0]);
+        let mut found: Value = serde_json::from_slice(&inspect(&row[0]).stdout).expect(&row[0]);
+        assert!(found.as_object_mut().unwrap().remove("colors").is_some());
+        assert_eq!(found, expected, "{}", row[0]);
     }
     assert!(String::from_utf8_lossy(&inspect("vox/unsupported/vengi_slab6.vox").stderr).contains("SLAB6"));
 }

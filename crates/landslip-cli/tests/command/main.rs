@@ -1,8 +1,10 @@
 //! The `landslip` command, run as a user runs it.
 
+mod backgrounds;
 mod corpus;
 mod maps;
 mod mistakes;
+mod overwriting;
 mod pictures;
 mod replays;
 mod scenes;
@@ -99,6 +101,14 @@ impl Folder {
     #[track_caller]
     fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// What `inspect` says of a map's cells, without its colors.
+    #[track_caller]
+    fn survey(&self, name: &str) -> Value {
+        let mut facts = self.json(&format!("inspect {name}"));
+        facts.as_object_mut().unwrap().remove("colors");
+        facts
     }
 
     #[track_caller]

@@ -12,10 +12,10 @@ fn saved_maps_are_the_exact_cells_and_convert_to_themselves() {
         let folder = Folder::with_scene(scene.replace("max = [32, 50", "max = [32, 49"));
         folder.run(&format!("run scene.toml --ticks 0 --save a.{name}"));
         let expected = json!({ "size": size, "solid": 298 * depth, "components": 2, "floating": 200 * depth });
-        assert_eq!(folder.json(&format!("inspect a.{name}")), expected);
+        assert_eq!(folder.survey(&format!("a.{name}")), expected);
         assert!(folder.run(&format!("inspect a.{name}")).contains("components 2"));
         folder.run(&format!("convert a.{name} b.{}", name.to_uppercase()));
-        assert_eq!(folder.json(&format!("inspect b.{}", name.to_uppercase())), expected);
+        assert_eq!(folder.survey(&format!("b.{}", name.to_uppercase())), expected);
     }
 }
 
@@ -38,10 +38,7 @@ fn a_heightmap_becomes_3d_terrain() {
     folder.write("hills.png", png([2, 1], &[[0, 0, 0, 255], [255; 4]]));
     folder.assert_fails("convert hills.png hills.vox", 1, "give --heightmap");
     folder.run("convert hills.png hills.vox --heightmap 9");
-    assert_eq!(
-        folder.json("inspect hills.vox"),
-        json!({ "size": [2, 9, 1], "solid": 10, "components": 1, "floating": 0 })
-    );
+    assert_eq!(folder.survey("hills.vox"), json!({ "size": [2, 9, 1], "solid": 10, "components": 1, "floating": 0 }));
     assert_eq!(folder.json("run scene.toml")["materials"]["dirt"]["start"], 10);
 }
 
@@ -51,9 +48,9 @@ fn a_map_is_shelled_the_same_way_each_time_even_if_it_is_tiny_or_blank() {
     folder.run("run scene.toml --ticks 0 --save slab.png");
     let report = folder.json("run slab.png");
     assert!(report["islands"][0]["cells"].is_u64() && report["hash"] == folder.json("run slab.png")["hash"]);
-    for alpha in [0, 255] {
+    for (alpha, flag) in [(0, ""), (255, " --background none")] {
         folder.write("dot.png", png([1, 1], &[[9, 9, 9, alpha]]));
-        assert_eq!(folder.json("run dot.png --ticks 40 --picture dot.gif")["ticks"], 40);
+        assert_eq!(folder.json(&format!("run dot.png --ticks 40 --picture dot.gif{flag}"))["ticks"], 40);
     }
 }
 

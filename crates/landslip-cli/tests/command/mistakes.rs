@@ -78,7 +78,7 @@ fn a_wrong_file_or_output_exits_with_1_and_writes_nothing() {
     let folder = Folder::with_scene(SLAB);
     folder.write("empty.png", "");
     folder.assert_fails("inspect empty.png", 1, "empty.png: the file is empty");
-    folder.assert_fails("inspect scene.toml", 1, ".toml is not supported here; a map is a .png, .vox, .txt or .slip");
+    folder.assert_fails("inspect scene.toml", 1, ".toml is not supported here; a map is an image (.png, .bmp,");
     folder.assert_fails("run lost.vox", 1, "lost.vox: ");
     folder.assert_fails("run scene.toml --save a.vox --picture a.png", 1, "a saved 2D terrain is a .png");
     folder.assert_fails("run scene.toml --save a.png --picture a.jpg", 1, "a picture is a .png or a .gif");

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use landslip::{ChunkPos, MaterialId, Materials, Region, Terrain};
 
-use super::{Alphabet, decode_text};
+use super::alphabet::{Reading, Writing};
+use super::decode_text;
 use crate::error::{Error, Result};
 
 /// A cell, and the material that it is to have.
@@ -15,10 +16,12 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 /// Reads an edit list for a terrain, which gives the letters and the cells that may be named.
 ///
 /// Fields are parted by commas, semicolons, tabs or spaces. Lines before the first edit may be a
-/// title or a header, and a header that names the axes gives their order. `# ` starts a comment.
+/// title or a header, and a header that names the axes gives their order. `# ` starts a comment, and a line like
+/// `# S = "steel"` says what a letter stands for.
 pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> Result<Vec<CellEdit<N>>> {
     let text = decode_text(bytes)?;
-    let mut reader = Reader { alphabet: Alphabet::of(terrain.materials()), region: terrain.region(), columns: None };
+    let mut reader =
+        Reader { alphabet: Reading::of(&text, terrain.materials()), region: terrain.region(), columns: None };
     let (mut edits, mut first_title) = (Vec::new(), None);
     for (line, text) in (1..).zip(text.lines()) {
         let fields = fields::<N>(text);
@@ -37,16 +40,17 @@ pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> R
     first_title.filter(|_| edits.is_empty() && reader.columns.is_none()).map_or(Ok(edits), Err)
 }
 
-/// Writes an edit list, with no header.
+/// Writes an edit list, with no header. It starts with a line for each material in it that has no letter of its own.
 pub fn encode_edit_list<const N: usize>(
     edits: impl IntoIterator<Item = CellEdit<N>>,
     materials: &Materials,
 ) -> Result<String> {
-    let alphabet = Alphabet::of(materials);
+    let mut alphabet = Writing::of(materials);
     let line = |(cell, id): CellEdit<N>| {
         Ok(format!("{},{}\n", cell.map(|part| part.to_string()).join(","), alphabet.letter(id)?))
     };
-    edits.into_iter().map(line).collect()
+    let text = edits.into_iter().map(line).collect::<Result<String>>()?;
+    Ok(alphabet.finish(&text))
 }
 
 /// Makes edits in order, whatever was in their cells and whether or not those are loaded. If one
@@ -70,7 +74,7 @@ pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N
 }
 
 struct Reader<'a, const N: usize> {
-    alphabet: Alphabet<'a>,
+    alphabet: Reading<'a>,
     region: Region<N>,
     /// `None` until a header gives them.
     columns: Option<Columns<N>>,
@@ -121,6 +125,9 @@ impl<const N: usize> Reader<'_, N> {
             cell[axis] = whole as i32;
         }
         let field = fields[letter];
+        if field.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(super::NOT_UTF_8.into());
+        }
         Ok((cell, self.alphabet.material(field.parse().map_err(|_| format!("`{field:.40}` is not one letter"))?)?))
     }
 }

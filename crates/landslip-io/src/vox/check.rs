@@ -47,6 +47,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
         ("a node of the scene", node_ids.len(), data.scenes.len()),
         ("a layer", layer_ids.len(), data.layers.len()),
         ("a material", with_id(&[b"MATL"]).count(), data.materials.len()),
+        ("the palette's order", with_id(&[b"IMAP"]).filter(|chunk| chunk.content.len() != 256).count(), 0),
         ("the palette", with_id(&[b"RGBA"]).filter(|chunk| chunk.content.len() != 1024).count(), 0),
     ];
     if let Some((what, ..)) = counts.iter().find(|(_, stored, read)| stored != read) {

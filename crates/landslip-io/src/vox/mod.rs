@@ -7,5 +7,6 @@ mod placement;
 mod read;
 mod write;
 
+pub(crate) use read::swatches;
 pub use read::{VoxNode, decode_vox, decode_vox_nodes};
 pub use write::{EncodedVox, encode_vox};

@@ -74,7 +74,13 @@ impl Finish {
     }
 }
 
-/// The cell for each of the parser's indices, which are one less than MagicaVoxel's. Only those
+/// Where MagicaVoxel shows the entry that voxels store as `index`. Reordering the palette changes only the IMAP chunk,
+/// which lists the entries in the order in which they are shown.
+pub(super) fn shown_index(data: &DotVoxData, index: u8) -> u8 {
+    (1..=u8::MAX).zip(&data.index_map).find(|&(_, &stored)| stored == index).map_or(index, |(shown, _)| shown)
+}
+
+/// The cell for each of the parser's indices, which are one less than the file's. Only those
 /// that are `used` add materials.
 pub(super) fn cells(
     data: &DotVoxData,
@@ -87,9 +93,9 @@ pub(super) fn cells(
         let color = [color.r, color.g, color.b];
         let finish =
             data.materials.iter().find(|material| material.id == u32::from(index)).map_or(Finish::MATTE, Finish::read);
-        let material = match table.named(color, Some(index)) {
+        let material = match table.named(color, Some(shown_index(data, index))) {
             Some(named) => named,
-            None if finish == Finish::MATTE => table.nearest(color),
+            None if finish == Finish::MATTE => table.nearest(color, table.tolerance(false)),
             None => finish.material(table.fallback, materials)?,
         };
         cells[usize::from(index - 1)] = table.cell(material, color);

@@ -10,6 +10,7 @@ use super::check::{self, Parsed};
 use super::graph::{self, Instance};
 use super::palette;
 use super::placement::Placement;
+use crate::colors::Swatch;
 use crate::error::{self, Error, Result};
 use crate::limits;
 use crate::table::MaterialTable;
@@ -71,6 +72,22 @@ pub fn decode_vox_nodes(bytes: &[u8], table: &MaterialTable, materials: &mut Mat
         VoxNode { name, grid, axes: axes.map(narrow), position: narrow(position) }
     });
     Ok(nodes.collect())
+}
+
+/// The palette entries that the visible voxels use.
+pub(crate) fn swatches(bytes: &[u8]) -> Result<Vec<Swatch>> {
+    let parsed = check::parse(bytes)?;
+    let (scene, mut counts) = (Scene::new(&parsed)?, [0; 256]);
+    for voxel in scene.instances.iter().flat_map(|instance| &scene.model(instance).voxels) {
+        counts[usize::from(voxel.i)] += 1;
+    }
+    let used = (1..=u8::MAX).zip(&parsed.data.palette).zip(counts).filter(|&(_, count)| count > 0);
+    let swatches = used.map(|((index, color), count)| Swatch {
+        color: [color.r, color.g, color.b],
+        index: Some(palette::shown_index(&parsed.data, index)),
+        count,
+    });
+    Ok(swatches.collect())
 }
 
 /// The least and the greatest corner of a box.

@@ -1,73 +1,84 @@
 //! Getting at the database in a file, without harming what is there.
 
-use std::fs::File;
-use std::io::Read;
-use std::ops::Bound;
-use std::path::Path;
-
-use redb::backends::FileBackend;
-use redb::{Builder, Database, DatabaseError, ReadTransaction, ReadableDatabase, StorageBackend};
+use redb::{Builder, Database, DatabaseError, ReadTransaction, ReadableDatabase};
 
 use super::scratch::Scratch;
-use super::store::guarded;
+use super::store::{self, guarded};
 use crate::error::{Error, Result};
-use crate::file::Draft;
+use crate::lock::LockedFile;
 use crate::sniff::expect_format;
 
 const MAGIC: &[u8] = b"redb";
+/// The format of redb's own that world files have, and where each of the header's two commit slots names it.
+const REDB_FORMAT: u8 = 3;
+const REDB_FORMAT_AT: [usize; 2] = [64, 192];
+const HEADER_BYTES: u64 = 320;
 /// Each chunk is read once, so a larger cache would only hold memory.
 const CACHE_BYTES: usize = 8 << 20;
 
-fn builder() -> Builder {
+/// Whether to compare every page with its checksum. redb does not as it reads.
+#[derive(Clone, Copy, PartialEq)]
+enum Pages {
+    Trusted,
+    Checked,
+}
+
+fn builder(pages: Pages) -> Builder {
     let mut builder = Builder::new();
-    builder.set_cache_size(CACHE_BYTES);
+    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(pages == Pages::Checked);
     builder
 }
 
-fn check_format(path: &Path) -> Result<()> {
-    let mut start = Vec::new();
-    File::open(path)?.take(32).read_to_end(&mut start)?;
-    expect_format(&start, MAGIC, "a world file")
-}
-
-/// Opens a file to go on saving to it, if it was closed properly and every page is whole. redb may end
-/// the process if it writes to one that is not. Nobody else can open it until this is dropped.
-pub(super) fn open_if_sound(path: &Path) -> Result<Option<Database>> {
-    check_format(path)?;
-    match guarded(|| Ok(builder().set_check_integrity_on_open(true).open_read_only(path).map(drop)?)) {
-        Ok(()) => guarded(|| Ok(builder().open(path)?)).map(Some),
-        Err(_) => Ok(None),
+/// redb would call a later format of its own corrupt.
+fn check_format(start: &[u8]) -> Result<()> {
+    expect_format(start, MAGIC, "a world file")?;
+    match REDB_FORMAT_AT.iter().filter_map(|&at| start.get(at)).find(|&&format| format != REDB_FORMAT && format != 0) {
+        Some(format) => Err(Error::Unsupported(format!(
+            "it is in redb's format {format}, and this version of Landslip reads only format {REDB_FORMAT}"
+        ))),
+        None => Ok(()),
     }
 }
 
-/// Keeps others from a file that is about to be replaced, or fails if one has it. It is not written to.
-pub(super) fn claim(path: &Path) -> Result<Option<Box<dyn Send>>> {
-    if path.metadata().is_ok_and(|it| !it.is_file()) {
-        return Err(Error::Unsupported("a world file has to be a regular file".into()));
-    }
-    let Ok(file) = File::options().read(true).write(true).open(path).map(FileBackend::new) else { return Ok(None) };
-    match file.try_lock_range(Bound::Unbounded, Bound::Unbounded) {
-        Ok(false) => Err(Error::InUse),
-        _ => Ok(Some(Box::new(file))),
-    }
+/// Whether a file was closed properly and every page is whole. redb may end the process if it writes to any other.
+pub(super) fn is_fit_to_write(file: &LockedFile) -> bool {
+    guarded(|| Ok(builder(Pages::Checked).open_read_only_with_backend(file.clone()).map(drop)?)).is_ok()
+}
+
+/// Whether a file is a world with every page whole. Its writer may have been killed.
+pub(super) fn is_sound(file: &LockedFile) -> bool {
+    read_file(file, Pages::Checked, store::head).is_ok()
+}
+
+/// Opens a file that is empty or [fit to write](is_fit_to_write).
+pub(super) fn open_to_write(file: &LockedFile) -> Result<Database> {
+    guarded(|| Ok(builder(Pages::Trusted).create_with_backend(file.clone())?))
 }
 
 /// Reads a file and leaves it as it is.
-pub(super) fn read<T>(path: &Path, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
-    check_format(path)?;
-    match guarded(|| Ok(builder().open_read_only(path)))? {
+pub(super) fn read<T>(file: &LockedFile, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    read_file(file, Pages::Trusted, read)
+}
+
+pub(super) fn read_bytes<T>(bytes: &[u8], read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    check_format(bytes)?;
+    read_copy(bytes, Pages::Trusted, read)
+}
+
+fn read_file<T>(file: &LockedFile, pages: Pages, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    check_format(&file.bytes(0, HEADER_BYTES)?)?;
+    match guarded(|| Ok(builder(pages).open_read_only_with_backend(file.clone())))? {
         // Its writer was killed, and recovering from that is a write. So that is done to a copy.
-        Err(DatabaseError::RepairAborted) => read_bytes(&std::fs::read(path)?, read),
+        Err(DatabaseError::RepairAborted) => read_copy(&file.bytes(0, u64::MAX)?, pages, read),
         database => read_from(guarded(|| Ok(database?))?, read, || {}),
     }
 }
 
-pub(super) fn read_bytes<T>(bytes: &[u8], read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
-    expect_format(&bytes[..bytes.len().min(32)], MAGIC, "a world file")?;
+fn read_copy<T>(bytes: &[u8], pages: Pages, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
     let copy = Scratch::default();
     let database = guarded(|| {
         copy.fill(bytes).map_err(redb::StorageError::from)?;
-        Ok(builder().set_cache_size(0).create_with_backend(copy.clone())?)
+        Ok(builder(pages).set_cache_size(0).create_with_backend(copy.clone())?)
     })?;
     read_from(database, read, || copy.discard())
 }
@@ -81,14 +92,6 @@ fn read_from<T>(
     before_closing();
     close(database);
     found
-}
-
-/// Makes a database beside a path, and puts it in that place once `fill` has succeeded.
-pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut Database) -> Result<()>) -> Result<Database> {
-    let draft = Draft::beside(path)?;
-    let mut database = guarded(|| Ok(builder().create_with_backend(FileBackend::new(draft.file().try_clone()?))?))?;
-    fill(&mut database)?;
-    draft.publish().map(|()| database)
 }
 
 /// Closing writes, and so may meet damage too.

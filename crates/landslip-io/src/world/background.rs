@@ -6,12 +6,11 @@ use std::thread::JoinHandle;
 
 use landslip::Terrain;
 use landslip::save::Opener;
-use redb::ReadableDatabase;
 
 use super::writer::Writer;
-use super::{SavedWorld, access, load_world, store};
+use super::{SavedWorld, access, backup, store};
 use crate::error::{Error, Result};
-use crate::file::in_file;
+use crate::lock::LockedFile;
 
 /// A world file that a game saves to as it plays. Each save writes only what changed, on a thread
 /// of its own, and whatever happens the file holds the last save that was finished.
@@ -55,28 +54,26 @@ struct Work<const N: usize> {
 }
 
 impl<const N: usize> WorldFile<N> {
-    /// A new world file. What is at the path stays until the first save is whole.
+    /// A new world file. What is at the path stays until the first save is whole, and then becomes the
+    /// [backup](crate::backup_path).
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        Self::start(Writer::replacing(path.as_ref().into())?)
+        Self::start(Writer::replacing(path.as_ref().into())?, |_| Ok(()))
     }
 
-    /// Reads a world file, and keeps it to go on saving to. If it is damaged, or its last writer was
-    /// killed, the first save replaces it whole.
+    /// Reads a world file, and keeps it to go on saving to. The saving thread first copies it to its
+    /// [backup](crate::backup_path). If it is damaged, or its last writer was killed, the first save replaces it whole.
     pub fn open(path: impl AsRef<Path>, opener: &Opener<N>) -> Result<(Self, SavedWorld<N>)> {
         let path = path.as_ref();
-        let Some(database) = in_file(path, || access::open_if_sound(path))? else {
-            let world = load_world(path, opener)?;
-            return Ok((Self::create(path)?, world));
-        };
-        let read = in_file(path, || store::read(&store::guarded(|| Ok(database.begin_read()?))?, opener))?;
+        let file = backup::opening(path, || LockedFile::for_writing(path))?;
+        let read = backup::opening(path, || access::read(&file, |from| store::read(from, opener)))?;
         let (world, cursor) = SavedWorld::of(read);
-        Ok((Self::start(Writer::continuing(path.into(), database, cursor))?, world))
+        Ok((Self::start(Writer::continuing(path.into(), file, cursor), Writer::back_up)?, world))
     }
 
     /// Starts to save a terrain as it is, with bytes of the game's own. It costs a clone of the
     /// terrain, which copies no cells. A save that has not begun yet gives way to this one.
     ///
-    /// An error is that of an earlier save. This one is tried all the same, and has all that that one had.
+    /// An error is that of an earlier save, or of the backup. This one is tried all the same, and has all that that one had.
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: impl Into<Vec<u8>>) -> Result<()> {
         let next = (terrain.clone(), game_data.into());
         let mut work = self.desk.when(|_| true);
@@ -85,7 +82,7 @@ impl<const N: usize> WorldFile<N> {
         work.failure.take().map_or(Ok(()), Err)
     }
 
-    /// Whether a save has yet to reach the disk.
+    /// Whether a save, or the backup, has yet to reach the disk.
     pub fn is_saving(&self) -> bool {
         !self.desk.when(|_| true).is_done()
     }
@@ -100,15 +97,14 @@ impl<const N: usize> WorldFile<N> {
         self.wait()
     }
 
-    fn start(mut writer: Writer<N>) -> Result<Self> {
-        let desk = Arc::new(Desk::default());
+    fn start(mut writer: Writer<N>, prepare: fn(&mut Writer<N>) -> Result<()>) -> Result<Self> {
+        let desk = Arc::new(Desk { work: Mutex::new(Work { writing: true, ..Work::default() }), ..Desk::default() });
         let theirs = desk.clone();
         let thread = std::thread::Builder::new().name("landslip saves".into()).spawn(move || {
+            let prepared = prepare(&mut writer);
+            theirs.report(prepared);
             while let Some((terrain, game_data)) = theirs.take_next() {
-                let failure = writer.save(&terrain, &game_data).err();
-                let mut work = theirs.when(|_| true);
-                (work.writing, work.failure) = (false, failure);
-                theirs.changed.notify_all();
+                theirs.report(writer.save(&terrain, &game_data));
             }
         })?;
         Ok(Self { desk, thread: Some(thread) })
@@ -127,6 +123,13 @@ impl<const N: usize> Desk<N> {
     fn when(&self, ready: impl Fn(&Work<N>) -> bool) -> MutexGuard<'_, Work<N>> {
         let work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
         self.changed.wait_while(work, |work| !ready(work)).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn report(&self, outcome: Result<()>) {
+        let mut work = self.when(|_| true);
+        work.writing = false;
+        work.failure = outcome.err().or(work.failure.take());
+        self.changed.notify_all();
     }
 
     fn take_next(&self) -> Option<(Terrain<N>, Vec<u8>)> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod background;
+mod backup;
 mod scratch;
 mod store;
 mod writer;
@@ -10,10 +11,12 @@ use std::path::Path;
 
 use landslip::save::{Opened, Opener, Renumbering, SaveCursor, SaveInfo};
 use landslip::{ChunkPos, Terrain};
+use redb::ReadTransaction;
 
 use crate::error::Result;
-use crate::file::in_file;
+use crate::lock::LockedFile;
 pub use background::WorldFile;
+pub use backup::backup_path;
 use writer::Writer;
 
 /// What a world file holds.
@@ -40,13 +43,17 @@ impl<const N: usize> SavedWorld<N> {
 
 /// What can be told of a world file before it is opened, such as whether it is 2D or 3D.
 pub fn world_info(path: impl AsRef<Path>) -> Result<SaveInfo> {
-    in_file(path.as_ref(), || access::read(path.as_ref(), |from| Ok(store::head(from)?.1)))
+    read_at(path.as_ref(), |from| Ok(store::head(from)?.1))
 }
 
 /// Reads a world file, and leaves it as it is.
 pub fn load_world<const N: usize>(path: impl AsRef<Path>, opener: &Opener<N>) -> Result<SavedWorld<N>> {
-    let read = in_file(path.as_ref(), || access::read(path.as_ref(), |from| store::read(from, opener)))?;
+    let read = read_at(path.as_ref(), |from| store::read(from, opener))?;
     Ok(SavedWorld::of(read).0)
+}
+
+fn read_at<T>(path: &Path, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    backup::opening(path, || access::read(&LockedFile::for_reading(path)?, read))
 }
 
 /// Reads the bytes of a world file, for an asset system.
@@ -55,7 +62,8 @@ pub fn decode_world<const N: usize>(bytes: &[u8], opener: &Opener<N>) -> Result<
     Ok(SavedWorld::of(read).0)
 }
 
-/// Writes a world file, whole or not at all, before it returns.
+/// Writes a world file, whole or not at all, before it returns. A world that it replaces becomes the
+/// [backup](backup_path).
 pub fn save_world<const N: usize>(path: impl AsRef<Path>, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
     Writer::replacing(path.as_ref().into())?.save(terrain, game_data)
 }

@@ -76,7 +76,6 @@ fn key<const N: usize>(chunk: ChunkPos<N>) -> Vec<u8> {
 pub(super) fn guarded<T>(work: impl FnOnce() -> std::result::Result<T, redb::Error>) -> Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::Damaged("its index is broken".into()))?;
     outcome.map_err(|error| match error {
-        redb::Error::DatabaseAlreadyOpen | redb::Error::LockProtocolMismatch => Error::InUse,
         redb::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => crate::sniff::cut_short(),
         redb::Error::Io(error) => Error::Io(error),
         redb::Error::Corrupted(cause) => Error::Damaged(cause),

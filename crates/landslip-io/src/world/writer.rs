@@ -1,65 +1,94 @@
 //! One save after another to one path.
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use landslip::Terrain;
 use landslip::save::SaveCursor;
 use redb::{CompactionMode, Database};
 
-use super::{access, store};
-use crate::error::Result;
+use super::{access, backup, store};
+use crate::draft::Draft;
+use crate::error::{Error, Result};
 use crate::file::in_file;
+use crate::lock::LockedFile;
 
 pub(super) struct Writer<const N: usize> {
     path: PathBuf,
-    /// The open file and what it holds. Without it the next save writes a whole new one.
-    target: Option<(Database, SaveCursor<N>)>,
-    /// Keeps others from the file that is to be replaced.
-    claim: Option<Box<dyn Send>>,
+    /// What is at the path, which nobody else can open meanwhile.
+    file: Option<LockedFile>,
+    /// Whether that is an earlier writer's work, of which there is no copy yet.
+    needs_backup: bool,
+    /// What the file holds. Without it the next save writes a whole new one.
+    cursor: Option<SaveCursor<N>>,
+    /// It is opened by the first save, as opening changes the file.
+    database: Option<Database>,
 }
 
 impl<const N: usize> Writer<N> {
     pub fn replacing(path: PathBuf) -> Result<Self> {
-        Ok(Self { claim: in_file(&path, || access::claim(&path))?, path, target: None })
+        Ok(Self { file: in_file(&path, || claim(&path))?, path, needs_backup: true, cursor: None, database: None })
     }
 
-    pub fn continuing(path: PathBuf, database: Database, cursor: SaveCursor<N>) -> Self {
-        Self { path, target: Some((database, cursor)), claim: None }
+    pub fn continuing(path: PathBuf, file: LockedFile, cursor: SaveCursor<N>) -> Self {
+        Self { path, file: Some(file), needs_backup: true, cursor: Some(cursor), database: None }
+    }
+
+    pub fn back_up(&mut self) -> Result<()> {
+        if let Some(file) = self.file.as_ref().filter(|_| self.needs_backup) {
+            backup::keep_copy(&self.path, file)?;
+        }
+        self.needs_backup = false;
+        Ok(())
     }
 
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
-        in_file(&self.path.clone(), || match self.target.take() {
-            Some((database, mut cursor)) => {
-                let written = store::write(&database, &cursor.changes(terrain), game_data);
-                match written {
-                    Ok(()) => self.target = Some((database, cursor)),
-                    // After a failure redb takes no more writes.
-                    Err(_) => self.claim = Some(Box::new(database)),
-                }
-                written
+        in_file(&self.path.clone(), || {
+            // The cursor is put back only on success, because after a failure redb takes no more writes.
+            let Some(mut cursor) = self.cursor.take() else { return self.save_whole(terrain, game_data) };
+            if self.database.is_none() {
+                let fit = self.file.as_ref().filter(|file| access::is_fit_to_write(file));
+                self.database = fit.map(access::open_to_write).transpose()?;
             }
-            None => self.save_whole(terrain, game_data),
+            let Some(database) = &self.database else { return self.save_whole(terrain, game_data) };
+            store::write(database, &cursor.changes(terrain), game_data)?;
+            self.cursor = Some(cursor);
+            Ok(())
         })
     }
 
     fn save_whole(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
-        let mut cursor = SaveCursor::default();
-        let database = access::replace(&self.path, |database| {
-            store::write(database, &cursor.changes(terrain), game_data)?;
-            // A new database has a megabyte to spare.
-            store::guarded(|| Ok(database.compact(CompactionMode::Balanced)?))?;
-            // Windows does not replace a file that is open.
-            access::close(self.claim.take());
-            access::claim(&self.path).map(drop)
-        })?;
-        self.target = Some((database, cursor));
+        access::close(self.database.take());
+        let (draft, mut cursor) = (Draft::new(&self.path, &self.path)?, SaveCursor::default());
+        let mut database = access::open_to_write(&draft.file)?;
+        store::write(&database, &cursor.changes(terrain), game_data)?;
+        // A new database has a megabyte to spare.
+        store::guarded(|| Ok(database.compact(CompactionMode::Balanced)?))?;
+
+        // Another program may have made a world here since this one began.
+        if self.file.is_none() {
+            (self.file, self.needs_backup) = (claim(&self.path)?, true);
+        }
+        self.back_up()?;
+        // Windows does not replace a file that is open.
+        self.file = None;
+        (self.file, self.cursor, self.database) = (Some(draft.publish()?), Some(cursor), Some(database));
         Ok(())
+    }
+}
+
+/// Locks a file that is about to be replaced, if there is one.
+fn claim(path: &Path) -> Result<Option<LockedFile>> {
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(found) if !found.is_file() => Err(Error::Unsupported("a world file has to be a regular file".into())),
+        _ => LockedFile::for_writing(path).map(Some),
     }
 }
 
 impl<const N: usize> Drop for Writer<N> {
     fn drop(&mut self) {
-        access::close((self.target.take(), self.claim.take()));
+        access::close(self.database.take());
     }
 }
 
@@ -128,7 +157,13 @@ mod tests {
                 (std::fs::File::options().read(true).write(true).open(&path), Arc::new(AtomicI64::new(i64::MAX)));
             let database =
                 Database::builder().create_with_backend(Failing(FileBackend::new(file.unwrap()), room.clone()));
-            let mut writer = Writer::continuing(path.clone(), database.unwrap(), SaveCursor::default());
+            let mut writer = Writer {
+                path: path.clone(),
+                file: None,
+                needs_backup: false,
+                cursor: Some(SaveCursor::default()),
+                database: Some(database.unwrap()),
+            };
             room.store(writes, Ordering::Relaxed);
             let Err(error) = writer.save(&new, b"new") else {
                 assert!(writes > 5 && saved() == after);

@@ -19,8 +19,10 @@ fn png([width, height]: [u32; 2], color: ColorType, depth: BitDepth, data: &[u8]
     if !transparent.is_empty() {
         encoder.set_trns(transparent.to_vec());
     }
+    let mut writer = encoder.write_header().unwrap();
     // With no data this leaves a file that only claims its size.
-    let _ = encoder.write_header().unwrap().write_image_data(data);
+    writer.write_image_data(data).or_else(|_| writer.write_chunk(png::chunk::IDAT, &[])).unwrap();
+    drop(writer);
     bytes
 }
 
@@ -86,8 +88,13 @@ fn a_bad_image_says_what_is_wrong() {
     let read = |bytes: &[u8]| decode_png(bytes, &MaterialTable::default());
     let good = png([8, 8], ColorType::Grayscale, BitDepth::Eight, &[7; 64], &[]);
     assert_fails(read(&[]), "the file is empty");
-    assert_fails(read(b"\xff\xd8\xff\xe0"), "it is a JPEG image");
-    (1..good.len()).for_each(|length| assert_fails(read(&good[..length]), "cut short"));
+    assert_fails(read(b"II*\0 and so on"), "it is an image in the TIFF format");
+    assert_fails(
+        read(b"Some text that is as long as a TGA's header"),
+        "this is not a PNG, BMP, GIF, TGA, JPEG or WebP",
+    );
+    // Its last 12 bytes say only that it ends.
+    (8..good.len() - 12).for_each(|length| assert_fails(read(&good[..length]), "cut short"));
     let mut flipped = good.clone();
     flipped[good.len() - 20] ^= 1;
     assert_fails(read(&flipped), "the file is damaged");

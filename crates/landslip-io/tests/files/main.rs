@@ -1,5 +1,7 @@
 //! The readers and writers, on files that the tests build.
 
+mod backgrounds;
+mod backups;
 mod glb;
 mod images;
 mod paths;

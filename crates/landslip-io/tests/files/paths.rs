@@ -27,6 +27,9 @@ fn errors_name_the_file_and_leave_what_was_there() {
     std::fs::write(&path, "old").unwrap();
     assert_fails(save_png(&path, &Terrain2::bounded([1 << 20, 1]).unwrap()), "map.png: too large");
     assert_eq!(std::fs::read(&path).unwrap(), b"old");
+    let slab = landslip_io::RgbaImage { size: [2, 2], rgba: vec![255; 16] };
+    std::fs::write(&path, slab.to_png().unwrap()).unwrap();
+    assert_fails(load_png(&path), "map.png: the image has no air, and its top edge is mostly #ffffff");
     std::fs::File::create(&path).unwrap().set_len(landslip_io::limits::FILE_BYTES + 1).unwrap();
     assert_fails(load_png(&path), "too large: 536870913 bytes");
 }

@@ -217,3 +217,21 @@ fn glass_does_not_take_the_letter_of_the_material_that_it_is_made_from() {
     let read = landslip_io::decode_vox(&bytes, &landslip_io::MaterialTable::new(brick), &mut materials).unwrap();
     assert!(materials.get(read.get([0; 3]).material).unwrap().name.starts_with("glass_"));
 }
+
+#[test]
+fn a_palette_index_is_the_one_that_magicavoxel_shows() {
+    // The first entry has been dragged to third place, so the next two have moved up.
+    let order: Vec<u8> = [2, 3, 1].into_iter().chain(4..=255).chain([0]).collect();
+    let model = Vox::default().model([3, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 1], [2, 0, 0, 2]]).palette();
+    let file = model.clone().chunk("IMAP", &[order]).bytes();
+    let table = MaterialTable::default().with_index(3, MaterialId::WOOD).with_index(1, MaterialId::DIRT);
+    let grid = decode_vox(&file, &table, &mut Default::default()).unwrap();
+    let expected = [(MaterialId::WOOD, 1), (MaterialId::WOOD, 1), (MaterialId::DIRT, 2)];
+    assert_eq!(grid.read(grid.region()).unwrap(), expected.map(|(material, red)| Cell::colored(material, [red, 0, 0])));
+
+    let colors = landslip_io::MapColors::of_vox(&file).unwrap();
+    let listed = Vec::from_iter(colors.swatches().iter().map(|it| (it.index, it.color[0], it.count)));
+    assert_eq!(listed, [(Some(3), 1, 2), (Some(1), 2, 1)]);
+    let damaged = model.chunk("IMAP", &[vec![1; 9]]).bytes();
+    assert_fails(decode_vox(&damaged, &table, &mut Default::default()), "the palette's order cannot be read");
+}

@@ -4,6 +4,7 @@ use landslip::Materials;
 use landslip::prelude::*;
 use landslip_io::{apply_edits, decode_edit_list, decode_text_map, encode_edit_list, encode_text_map};
 
+use crate::assert_fails;
 use MaterialId as M;
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -38,7 +39,7 @@ fn a_map_has_a_line_for_each_column_from_the_bottom_up() {
     }
     let wrong = |text: &str| decode_text_map(text.as_bytes(), &materials).unwrap_err().to_string();
     assert!(wrong("ss\r\n\r\nsd?\r\n").starts_with("line 3: at character 3, no material has the letter '?'"));
-    assert_eq!([wrong(" \n"), wrong("s\0")], ["the file is empty", "it is not text"]);
+    assert_eq!([wrong(" \n"), wrong("s\0")], ["the file is empty", "it is not text in UTF-8"]);
 }
 
 #[test]
@@ -113,4 +114,52 @@ fn a_wrong_edit_is_named_even_on_the_first_line() {
         apply_edits(&mut terrain, &[([1, 1], M::STONE), ([1, 9], M::STONE)]).is_err()
             && terrain.grid().cell_count() == 0
     );
+}
+
+fn with_names(names: &[&str]) -> Terrain2 {
+    let mut terrain = Terrain2::bounded([9, 9]).unwrap();
+    for &name in names {
+        terrain.define_material(MaterialDef::new(name, [0; 3])).unwrap();
+    }
+    terrain
+}
+
+#[test]
+fn a_file_keeps_its_materials_when_others_are_added() {
+    let names = ["steel", "slate", "a \"name\"\nsss"];
+    let writer = with_names(&names);
+    let ids = |terrain: &Terrain2| names.map(|name| terrain.materials().id(name).unwrap());
+    let edits = |terrain: &Terrain2| [0, 1, 2].map(|y| ([0, y], ids(terrain)[y as usize]));
+    let grid = |terrain: &Terrain2| Grid2::from_cells(Region::of_size([1, 3]), &ids(terrain)).unwrap();
+    let map = encode_text_map(&grid(&writer), writer.materials()).unwrap();
+    let list = encode_edit_list(edits(&writer), writer.materials()).unwrap();
+    assert!(map.starts_with("# S = \"steel\"\n# L = \"slate\"\n") && map.ends_with("\nSLA\n"), "{map}");
+
+    let mut reader = with_names(&["lead", "ash", names[2], "slate", "silver", "steel"]);
+    let mut ore = MaterialDef::new("ore", [0; 3]);
+    ore.letter = Some('S');
+    reader.define_material(ore).unwrap();
+    for (map, list) in as_saved(&map).iter().zip(as_saved(&list)) {
+        assert_eq!(decode_text_map(map, reader.materials()).unwrap(), grid(&reader));
+        assert_eq!(decode_edit_list(&list, &reader).unwrap(), edits(&reader));
+    }
+    let without_slate = with_names(&["steel", "lead"]);
+    assert_fails(decode_text_map(map.as_bytes(), without_slate.materials()), "line 4: at character 2, the letter 'L'");
+}
+
+#[test]
+fn a_borrowed_letter_needs_no_legend_unless_it_is_ambiguous() {
+    let read = |text: &str, names| decode_text_map(text.as_bytes(), with_names(names).materials());
+    assert_eq!(read("SG", &["steel", "gold"]).unwrap().cell_count(), 2);
+    assert_eq!(read("G", &["slate", "steel", "gold"]).unwrap().cell_count(), 1);
+    assert_fails(read("S", &["slate", "steel"]), "Say what it stands for in a line like # S = \"slate\"");
+    assert_fails(read("L", &["steel", "lead", "slate"]), "the letter 'L' is ambiguous, as `slate`");
+}
+
+#[test]
+fn another_encoding_is_harmless_in_a_title_and_named_in_a_letter() {
+    let terrain = with_names(&["\u{e9}tain"]);
+    assert_eq!(decode_edit_list(b"Ch\xe2teau\n1,2,s # \xe9\n", &terrain).unwrap(), [([1, 2], M::STONE)]);
+    assert_fails(decode_edit_list(b"1,2,s\n1,2,\xc9\n", &terrain), "line 2: a letter cannot be decoded");
+    assert_fails(decode_text_map(b"ss\ns\xc9\n", terrain.materials()), "line 2: at character 2, a letter cannot be");
 }

@@ -9,18 +9,18 @@ use landslip::save::Opener;
 use landslip_io::{SavedWorld, WorldFile, load_world, save_world, world_info};
 use redb::{ReadableTable, TableDefinition};
 
-fn new_path() -> (tempfile::TempDir, PathBuf) {
+pub fn new_path() -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.slip");
     (folder, path)
 }
 
-fn load<const N: usize>(path: &Path) -> Result<SavedWorld<N>, String> {
+pub fn load<const N: usize>(path: &Path) -> Result<SavedWorld<N>, String> {
     load_world(path, &Opener::new()).map_err(|error| error.to_string())
 }
 
 /// A world with something in every part of a save.
-fn busy<const N: usize>() -> Terrain<N> {
+pub fn busy<const N: usize>() -> Terrain<N> {
     let at = |x: i32, y: i32| -> [i32; N] { std::array::from_fn(|axis| [x, y, 0][axis]) };
     let mut terrain = Terrain::infinite(Archipelago::V1, 1).unwrap();
     let steel = terrain.define_material(MaterialDef::new("steel", [120, 130, 145])).unwrap();

@@ -47,7 +47,7 @@ pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
 fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
     // Every name is known first, so that a material may name one further down.
     for entry in all.values() {
-        if materials.id(entry.key).is_err() {
+        if materials.id(entry.decoded(entry.key)?).is_err() {
             entry.blame(materials.define(MaterialDef::new(entry.key, [160; 3])))?;
         }
     }

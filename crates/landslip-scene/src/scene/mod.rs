@@ -1,5 +1,6 @@
 //! Scenes: a terrain, and what happens to it.
 
+mod colors;
 mod events;
 mod materials;
 mod replay;
@@ -19,7 +20,7 @@ use landslip_net::Playback;
 
 use crate::barrage;
 use crate::error::{Error, Result};
-use crate::map::{self, AnyMap, Map};
+use crate::map::{self, AnyMap, Map, MapFormat};
 use values::{Source, Table};
 pub use walkers::{Walker, game_data};
 
@@ -34,6 +35,10 @@ const MAX_SCENE_BYTES: u64 = 1 << 24;
 pub struct Scene<const N: usize> {
     /// The file that it came from.
     pub path: PathBuf,
+    /// Every file that was read for it: that one, and its map, masks, textures and edit list.
+    pub inputs: Vec<PathBuf>,
+    /// The one of those that is a world which it goes on with.
+    pub world_file: Option<PathBuf>,
     /// The terrain: at its start, or after [`run`](Self::run) at its end.
     pub terrain: Terrain<N>,
     /// How many ticks it runs.
@@ -73,19 +78,22 @@ impl AnyScene {
         if replay::is_replay(path) {
             return replay::load(path);
         }
-        match map::extension(path).as_str() {
-            "toml" => Self::parse(&read_text(path)?, path),
-            "png" | "vox" | "txt" | "slip" => {
-                match AnyMap::read(path, &MaterialTable::default(), Materials::default())? {
-                    AnyMap::Flat(map) => Scene::of_map(path, map).map(Self::Flat),
-                    AnyMap::Deep(map) => Scene::of_map(path, map).map(Self::Deep),
-                }
-            }
-            _ => Err(map::wrong_extension(
-                path,
-                "what can be run",
-                &format!("a .toml scene, a replay, or {}", map::EXTENSIONS),
-            )),
+        if map::extension(path) == "toml" {
+            return Self::parse(&read_text(path)?, path);
+        }
+        if MapFormat::of(path).is_none() {
+            let expected = format!("a .toml scene, a replay, {}", MapFormat::list());
+            return Err(map::wrong_extension(path, "what can be run", &expected));
+        }
+        Self::of_map(path, AnyMap::read(path, &MaterialTable::default(), None, Materials::default())?)
+    }
+
+    /// A scene that shells the map that was read from `path`, or goes on with the world.
+    #[doc(hidden)]
+    pub fn of_map(path: &Path, map: AnyMap) -> Result<Self> {
+        match map {
+            AnyMap::Flat(map) => Scene::of_map(path, map).map(Self::Flat),
+            AnyMap::Deep(map) => Scene::of_map(path, map).map(Self::Deep),
         }
     }
 
@@ -106,7 +114,8 @@ impl AnyScene {
 }
 
 impl<const N: usize> Scene<N> {
-    fn read(top: &Table, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
+    fn read(top: &Table, map: Map<N>) -> Result<Self> {
+        let (world_file, Map { mut terrain, game_data, .. }) = (map.world_file().map(PathBuf::from), map);
         let ticks = top.optional("ticks", |ticks| ticks.whole(0..=MAX_TICKS))?.unwrap_or(DEFAULT_TICKS);
         settings::read(top, &mut terrain)?;
 
@@ -133,6 +142,8 @@ impl<const N: usize> Scene<N> {
         }
         Ok(Self {
             path: top.path().into(),
+            inputs: top.files(),
+            world_file,
             terrain,
             ticks,
             cues,
@@ -142,11 +153,14 @@ impl<const N: usize> Scene<N> {
         })
     }
 
-    fn of_map(path: &Path, Map { mut terrain, game_data, .. }: Map<N>) -> Result<Self> {
+    fn of_map(path: &Path, map: Map<N>) -> Result<Self> {
+        let (world_file, Map { mut terrain, game_data, files, .. }) = (map.world_file().map(PathBuf::from), map);
         let cues = if game_data.is_none() { barrage::prepare(&mut terrain)? } else { Vec::new() };
         let game_data = game_data.unwrap_or_default();
         Ok(Self {
             path: path.into(),
+            inputs: files,
+            world_file,
             terrain,
             ticks: DEFAULT_TICKS,
             cues,

@@ -30,5 +30,15 @@ pub(super) fn load(path: &Path) -> Result<AnyScene> {
 fn open<const N: usize>(path: &Path, replay: &Replay) -> std::result::Result<Scene<N>, landslip_net::Error> {
     let ((terrain, playback), game_data) = (replay.open(&Opener::new())?, replay.game_data().to_vec());
     let (ticks, walkers) = (replay.tick_count().min(MAX_TICKS), walkers::saved_in(&game_data));
-    Ok(Scene { path: path.into(), terrain, ticks, cues: Vec::new(), walkers, game_data, playback: Some(playback) })
+    Ok(Scene {
+        path: path.into(),
+        inputs: vec![path.into()],
+        world_file: None,
+        terrain,
+        ticks,
+        cues: Vec::new(),
+        walkers,
+        game_data,
+        playback: Some(playback),
+    })
 }

@@ -9,7 +9,7 @@ use landslip_io::{MaterialTable, RgbaImage, decode_vox, read_with};
 
 use super::values::{Table, Value};
 use crate::error::{Error, Result};
-use crate::map;
+use crate::map::{self, MapFormat};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -102,22 +102,25 @@ impl<const N: usize> Shapes<N> {
         if let Some(known) = self.masks.get(&key) {
             return Ok(known.clone());
         }
-        let stamp = match map::extension(&key.0).as_str() {
-            "png" => self.need_extent(table, "depth").and_then(|()| {
+        let stamp = match MapFormat::of(&key.0) {
+            Some(MapFormat::Image) => self.need_extent(table, "depth").and_then(|()| {
                 file.blame(read_with(&key.0, |bytes| {
                     let RgbaImage { size: [width, height], rgba } = RgbaImage::from_png(bytes)?;
                     Ok(Stamp::from_alpha(std::array::from_fn(|axis| [width, height, key.1][axis]), &rgba)?)
                 }))
             })?,
-            "vox" if N == 3 && depth.is_some() => {
+            Some(MapFormat::Vox) if N == 3 && depth.is_some() => {
                 return Err(table.error("`depth` is for an image; a .vox has its own"));
             }
-            "vox" if N == 3 => {
+            Some(MapFormat::Vox) if N == 3 => {
                 let grid =
                     read_with(&key.0, |bytes| decode_vox(bytes, &MaterialTable::default(), &mut Materials::default()));
                 same_type(Stamp::new(file.blame(grid)?))?
             }
-            _ => return Err(file.error(map::wrong_extension(&key.0, "a mask", "a .png, or in 3D a .vox"))),
+            _ => {
+                let expected = format!("{}, or in 3D a .vox", map::IMAGES);
+                return Err(file.error(map::wrong_extension(&key.0, "a mask", &expected)));
+            }
         };
         Ok(self.masks.entry(key).or_insert(stamp).clone())
     }

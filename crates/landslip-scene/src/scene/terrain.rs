@@ -2,17 +2,17 @@
 
 use landslip::generate::{Archipelago, Relief};
 use landslip::{ChunkPos, Grid, MaterialId, Materials, Region, Terrain, limits};
-use landslip_io::{CellEdit, MaterialTable, decode_edit_list, read_with};
+use landslip_io::{CellEdit, decode_edit_list, read_with};
 
-use super::values::{Table, Value, parse_color};
-use super::{materials, settings};
+use super::values::{Table, Value};
+use super::{colors, materials, settings};
 use crate::error::Result;
-use crate::map::{self, AnyMap, Map};
+use crate::map::{AnyMap, Map, MapFormat};
 
 /// Each way to give a terrain, and the keys that go with it.
 const SOURCES: [(&str, &[&str]); 4] = [
     ("size", &["open"]),
-    ("file", &["open", "margin", "material", "colors", "tolerance", "palette", "keep_colors"]),
+    ("file", &["open", "margin", "material", "colors", "tolerance", "palette", "keep_colors", "background", "mask"]),
     ("heightmap", &["open", "margin", "material", "height"]),
     ("generator", &["dimensions", "scale", "relief", "loads_per_tick"]),
 ];
@@ -23,15 +23,9 @@ const LOADS_PER_TICK: u32 = 32;
 pub(super) fn read(top: &Table) -> Result<AnyMap> {
     let (terrain, source) = source(top)?;
     let path = (source.key == "file").then(|| source.path()).transpose()?;
-    let format = path.as_deref().map(map::extension).unwrap_or_default();
-    if let Some(stray) =
-        terrain.values().find(|it| matches!(&*format, "txt" | "slip") && SOURCES[1].1[2..].contains(&it.key))
-    {
-        return Err(
-            stray.error(format!("`{}` does not go with a .{format}, which has materials of its own", stray.key))
-        );
-    }
-    if let Some(path) = path.as_ref().filter(|_| format == "slip") {
+    let format = path.as_deref().and_then(MapFormat::of);
+    refuse_strays(&terrain, format)?;
+    if let Some(path) = path.as_ref().filter(|_| format == Some(MapFormat::World)) {
         let redefine = |saved| materials::read(top, saved);
         let redefines = top.get("material").or(top.get("reaction")).is_some();
         return source.blame(AnyMap::read_world(path, redefines.then_some(&redefine)));
@@ -41,14 +35,14 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
     let material = terrain.optional("material", |name| name.material(&materials))?.unwrap_or(MaterialId::STONE);
     match (source.key, path) {
         (_, Some(path)) => {
-            if let Some(palette) = terrain.get("palette").filter(|_| format != "vox") {
-                return Err(palette.error("`palette` is for a .vox; give an image's materials by `colors`"));
-            }
-            source.blame(AnyMap::read(&path, &table(&terrain, material, &materials)?, materials))
+            let (table, mask) =
+                (colors::table(&terrain, material, &materials)?, terrain.optional("mask", Value::path)?);
+            let map = source.blame(AnyMap::read(&path, &table, mask.as_deref(), materials))?;
+            colors::check_entries(&terrain, &path, &table).map(|()| map)
         }
         ("size", _) => match source.list(|side| side.whole(1..=limits::COORDINATE))?[..] {
-            [x, y] => Map::of_grid(&empty([x, y], source)?, materials).map(AnyMap::Flat),
-            [x, y, z] => Map::of_grid(&empty([x, y, z], source)?, materials).map(AnyMap::Deep),
+            [x, y] => Map::of_grid(&empty([x, y], source)?, materials, &[]).map(AnyMap::Flat),
+            [x, y, z] => Map::of_grid(&empty([x, y, z], source)?, materials, &[]).map(AnyMap::Deep),
             _ => Err(source.expected("two numbers, or three for 3D")),
         },
         ("generator", _) => match terrain.optional("dimensions", |it| it.whole(2..=3))? {
@@ -59,6 +53,21 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
             let height = terrain.need("height")?.whole(1..=limits::COORDINATE)?;
             source.blame(AnyMap::read_heightmap(&source.path()?, height, material, materials))
         }
+    }
+}
+
+/// Fails at a key that means nothing for the kind of file.
+fn refuse_strays(terrain: &Table, format: Option<MapFormat>) -> Result<()> {
+    let (keys, cause) = match format {
+        Some(MapFormat::Text) => (&SOURCES[1].1[2..], "does not go with a .txt, which has materials of its own"),
+        Some(MapFormat::World) => (&SOURCES[1].1[2..], "does not go with a .slip, which has materials of its own"),
+        Some(MapFormat::Vox) => (&["background", "mask"][..], "is for an image, and not a .vox"),
+        Some(MapFormat::Image) => (&["palette"][..], "is for a .vox; give an image's materials by `colors`"),
+        None => return Ok(()),
+    };
+    match terrain.values().find(|value| keys.contains(&value.key)) {
+        Some(stray) => Err(stray.error(format!("`{}` {cause}", stray.key))),
+        None => Ok(()),
     }
 }
 
@@ -108,22 +117,4 @@ fn empty<const N: usize>(size: [i32; N], value: Value) -> Result<Grid<N>> {
         );
     }
     value.blame(Grid::new(Region::of_size(size)))
-}
-
-fn table(terrain: &Table, material: MaterialId, materials: &Materials) -> Result<MaterialTable> {
-    let mut table =
-        MaterialTable::new(material).with_map_colors(terrain.optional("keep_colors", Value::flag)?.unwrap_or(true));
-    table = table.with_tolerance(terrain.optional("tolerance", |it| it.whole(0..=u8::MAX))?.unwrap_or(0));
-    for entry in terrain.optional("colors", Value::table)?.iter().flat_map(Table::values) {
-        let color = parse_color(entry.key)
-            .ok_or_else(|| entry.error(format!("`{}` is not a color such as \"#80a0ff\"", entry.key)))?;
-        table = table.with_color(color, entry.material(materials)?);
-    }
-    for entry in terrain.optional("palette", Value::table)?.iter().flat_map(Table::values) {
-        let index = entry.key.parse().ok().filter(|&index| index > 0);
-        let index =
-            index.ok_or_else(|| entry.error(format!("`{}` is not a palette index from 1 to 255", entry.key)))?;
-        table = table.with_index(index, entry.material(materials)?);
-    }
-    Ok(table)
 }

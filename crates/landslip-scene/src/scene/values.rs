@@ -1,5 +1,7 @@
 //! TOML values that know their line, so that every complaint can give it.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -9,10 +11,13 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
+use crate::map::parse_color;
 
 pub(super) struct Source<'a> {
     text: &'a str,
     path: &'a Path,
+    /// Every path that has been read from it.
+    files: RefCell<BTreeSet<PathBuf>>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +38,7 @@ pub(super) struct Table<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, path: &'a Path) -> Self {
-        Self { text: text.trim_start_matches('\u{feff}'), path }
+        Self { text: text.trim_start_matches('\u{feff}'), path, files: RefCell::default() }
     }
 
     pub fn parse(&self) -> Result<DeTable<'a>> {
@@ -78,6 +83,11 @@ fn choices(wrong: &str, names: &[&str]) -> String {
 impl<'a> Table<'a> {
     pub fn path(&self) -> &'a Path {
         self.source.path
+    }
+
+    /// The scene's own file, and those that it has been found to name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        [self.path().into()].into_iter().chain(self.source.files.borrow().iter().cloned()).collect()
     }
 
     pub fn error(&self, cause: impl Display) -> Error {
@@ -173,7 +183,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(self) -> Result<&'a str> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        self.decoded(self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))?)
+    }
+
+    /// Its text or its key, unless that was saved in another encoding.
+    pub fn decoded(self, text: &'a str) -> Result<&'a str> {
+        if text.contains(char::REPLACEMENT_CHARACTER) { Err(self.error(landslip_io::NOT_UTF_8)) } else { Ok(text) }
     }
 
     pub fn number(self) -> Result<f64> {
@@ -220,17 +235,8 @@ impl<'a> Value<'a> {
 
     /// A path from the scene's folder. Either kind of slash works on any system.
     pub fn path(self) -> Result<PathBuf> {
-        Ok(self.source.path.parent().unwrap_or(Path::new("")).join(self.text()?.replace('\\', "/")))
-    }
-}
-
-/// `#rrggbb` or `#rgb`.
-pub(super) fn parse_color(text: &str) -> Option<Rgb> {
-    let digits: Option<Vec<u8>> =
-        text.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
-    match digits?[..] {
-        [red, green, blue] => Some([red, green, blue].map(|digit| digit * 17)),
-        [a, b, c, d, e, f] => Some([a * 16 + b, c * 16 + d, e * 16 + f]),
-        _ => None,
+        let path = self.source.path.parent().unwrap_or(Path::new("")).join(self.text()?.replace('\\', "/"));
+        self.source.files.borrow_mut().insert(path.clone());
+        Ok(path)
     }
 }

@@ -1,0 +1,55 @@
+//! Keeps a command from writing over what it reads.
+
+use std::path::{Path, PathBuf};
+
+use landslip_scene::map::extension;
+use landslip_scene::{Error, Result};
+
+/// The files of one command.
+pub(super) struct Files<'a> {
+    pub inputs: &'a [PathBuf],
+    /// The input that is a world which goes on.
+    pub world: Option<&'a Path>,
+    /// What the terrain is saved to, and whether that is all of it.
+    pub save: Option<&'a Path>,
+    pub is_saved_whole: bool,
+    /// The picture and the replay.
+    pub others: Vec<&'a Path>,
+}
+
+impl Files<'_> {
+    /// Fails if an output is an input or another output. Only a world may be saved, whole, to its own file.
+    pub fn check(&self) -> Result<()> {
+        let slip = self.save.filter(|path| extension(path) == "slip");
+        // Replacing a world file writes its backup too.
+        let backup = slip.filter(|path| path.exists()).map(landslip_io::backup_path);
+        let saved = self.save.into_iter().chain(backup.as_deref());
+        let outputs: Vec<&Path> = saved.clone().chain(self.others.iter().copied()).collect();
+
+        let goes_on = self.world.filter(|_| slip.is_some() && self.is_saved_whole);
+        for (number, &output) in outputs.iter().enumerate() {
+            let is_the_save = number < saved.clone().count();
+            let mut inputs = self.inputs.iter().filter(|input| !(is_the_save && Some(input.as_path()) == goes_on));
+            if let Some(input) = inputs.find(|input| are_same(input, output)) {
+                let cause = format!("writing this would destroy the input {}; give another name", input.display());
+                return Err(Error::in_file(output, cause));
+            }
+            if outputs[..number].iter().any(|earlier| are_same(earlier, output)) {
+                return Err(Error::in_file(output, "two outputs would be written to this one file; give another name"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether two paths lead to one regular file, which need not exist yet.
+fn are_same(a: &Path, b: &Path) -> bool {
+    if a.exists() || b.exists() {
+        return a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false);
+    }
+    let place = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    place(a).is_some_and(|a| Some(a) == place(b))
+}
