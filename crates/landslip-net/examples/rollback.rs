@@ -11,8 +11,8 @@ use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream, UdpSocket
 use std::time::Duration;
 
 use landslip::prelude::*;
-use landslip_net::rollback::Rollback;
 use landslip_net::rollback::ggrs::{self, DesyncDetection, GgrsEvent, PlayerType, SessionBuilder, SessionState};
+use landslip_net::rollback::{Padded, Rollback};
 use landslip_net::{Game, Identity, Input, Request, SharedWorld, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -106,7 +106,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         if session.current_state() == SessionState::Running {
             let fires = session.current_frame() < LAST_SHOT && luck.u8(..20) == 0;
-            session.add_local_input(player, fires.then(|| [luck.u8(105..145), luck.u8(..140)]))?;
+            session.add_local_input(player, Padded::new(fires.then(|| [luck.u8(105..145), luck.u8(..140)]))?)?;
             let requests = session.advance_frame()?;
             rollbacks += requests.iter().filter(|it| matches!(it, ggrs::GgrsRequest::LoadGameState { .. })).count();
             world.fulfill(requests);

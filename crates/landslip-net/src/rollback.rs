@@ -1,7 +1,7 @@
 //! Rollback between peers, with GGRS.
 //!
-//! Each player's [action](Game::Action) is their input for a tick, so it is small and `Copy`. Every peer
-//! starts from the same world, with the players in it, and checks the others' [`Identity`](crate::Identity).
+//! Each player's [action](Game::Action) is their input for a tick, so it is small and `Copy`, and is given to the
+//! session [`Padded`]. Every peer starts from the same world, with the players in it, and checks the others' [`Identity`](crate::Identity).
 //! The example `rollback` is a whole session.
 
 use std::fmt::Debug;
@@ -12,8 +12,14 @@ use std::net::SocketAddr;
 /// The version of GGRS that this crate is for.
 pub use ggrs;
 use ggrs::{Config, GgrsRequest, InputStatus, PredictRepeatLast};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
 
+use crate::error::{Error, Result};
 use crate::game::{Game, Input, PlayerId, Request};
+use crate::limits::at_most;
+use crate::protocol::encode;
 use crate::world::{SharedWorld, WorldSnapshot};
 
 /// The types of a GGRS session for a world: `SessionBuilder::<Rollback<2, MyGame>>::new()`.
@@ -25,10 +31,44 @@ where
     G: Game<N, Action: Copy + PartialEq + Default + Send + Sync> + Send + Sync + 'static,
     Address: Clone + Eq + Hash + Debug + Send + Sync + 'static,
 {
-    type Input = G::Action;
+    type Input = Padded<G::Action>;
     type InputPredictor = PredictRepeatLast;
     type State = WorldSnapshot<N, G>;
     type Address = Address;
+}
+
+/// An action as a session's input: `session.add_local_input(player, Padded::new(action)?)`.
+///
+/// GGRS cuts the inputs in a packet into equal parts, so this gives every action of a type the same length. The padding
+/// is compressed away.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Padded<Action>(Action);
+
+impl<Action: Serialize + Default> Padded<Action> {
+    /// It fails if the action's own `Serialize` makes it several times as long as it is in memory.
+    pub fn new(action: Action) -> Result<Self> {
+        let length = postcard::to_allocvec(&action).map_err(|cause| Error::BadRequest(cause.to_string()))?.len();
+        at_most("bytes in an action", length as u64, Self::length() as u64).map_err(Error::BadRequest)?;
+        Ok(Self(action))
+    }
+
+    fn length() -> usize {
+        encode(&Action::default()).len() + 4 * size_of::<Action>() + 32
+    }
+}
+
+impl<Action: Serialize + Default> Serialize for Padded<Action> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut bytes = encode(&self.0);
+        bytes.resize(Self::length(), 0);
+        serializer.serialize_bytes(&bytes)
+    }
+}
+
+impl<'de, Action: DeserializeOwned> Deserialize<'de> for Padded<Action> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        postcard::from_bytes(&ByteBuf::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
+    }
 }
 
 impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
@@ -36,7 +76,7 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
     /// disconnected has no action. Each save has the world's hash, for GGRS to find a desync by.
     pub fn fulfill<C>(&mut self, requests: Vec<GgrsRequest<C>>)
     where
-        C: Config<Input = G::Action, State = WorldSnapshot<N, G>>,
+        C: Config<Input = Padded<G::Action>, State = WorldSnapshot<N, G>>,
     {
         for request in requests {
             match request {
@@ -48,8 +88,8 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     let present = (0..).zip(inputs).filter(|(_, (_, status))| *status != InputStatus::Disconnected);
-                    let inputs =
-                        present.map(|(handle, (action, _))| Input::Request(PlayerId(handle), Request::Action(action)));
+                    let inputs = present
+                        .map(|(handle, (Padded(action), _))| Input::Request(PlayerId(handle), Request::Action(action)));
                     self.tick(&Vec::from_iter(inputs));
                 }
             }

@@ -6,11 +6,16 @@ use std::time::Duration;
 use renet::RenetClient;
 use renet_netcode::{ClientAuthentication, NetcodeClientTransport};
 
-use super::{CHANNEL, PROTOCOL_ID, connection, failed, now};
+use super::line::{Line, connection};
+use super::socket::{Trouble, ignore_io};
+use super::{PROTOCOL_ID, failed};
 use crate::client::Client;
 use crate::error::Result;
 use crate::game::{Game, PlayerId};
-use crate::limits::GREETING_BYTES;
+
+/// The time that a guest's own token is made at. A token expires by the host's clock, and this is ahead of any. It proves
+/// nothing, so nothing is lost by that.
+const FAR_FUTURE: Duration = Duration::from_secs(1 << 40);
 
 /// A client with a socket. Dropping it tells the server that it has left.
 #[derive(Debug)]
@@ -19,8 +24,8 @@ pub struct Guest<const N: usize, G: Game<N>> {
     pub client: Client<N, G>,
     renet: RenetClient,
     transport: NetcodeClientTransport,
-    /// The parts so far of the message that is arriving.
-    message: Vec<u8>,
+    line: Line,
+    trouble: Trouble,
 }
 
 impl<const N: usize, G: Game<N>> Guest<N, G> {
@@ -41,13 +46,19 @@ impl<const N: usize, G: Game<N>> Guest<N, G> {
         };
         Ok(Self::with_transport(
             client,
-            NetcodeClientTransport::new(now(), who, socket).map_err(|cause| failed(&doing, cause))?,
+            NetcodeClientTransport::new(FAR_FUTURE, who, socket).map_err(|cause| failed(&doing, cause))?,
         ))
     }
 
     /// Uses a transport of the game's own making.
     pub fn with_transport(client: Client<N, G>, transport: NetcodeClientTransport) -> Self {
-        Self { client, renet: RenetClient::new(connection()), transport, message: Vec::new() }
+        Self {
+            client,
+            renet: RenetClient::new(connection()),
+            transport,
+            line: Line::of_guest(),
+            trouble: Trouble::default(),
+        }
     }
 
     /// Who it plays as.
@@ -56,28 +67,22 @@ impl<const N: usize, G: Game<N>> Guest<N, G> {
     }
 
     /// Receives and sends. Call it in every frame, with the real time since the last call. After an error the
-    /// session is over.
+    /// session is over. An error of the socket counts as a lost packet, unless it lasts for 15 seconds.
     pub fn update(&mut self, elapsed: Duration) -> Result<()> {
         self.renet.update(elapsed);
-        let received = self.transport.update(elapsed, &mut self.renet);
-        while let Some(part) = self.renet.receive_message(CHANNEL) {
-            let (is_last, bytes) = part.split_last().unwrap_or((&1, &[]));
-            self.message.extend(bytes);
-            if *is_last == 1 {
-                self.client.receive(&std::mem::take(&mut self.message))?;
-            }
+        // The transport counts the time only if it gets to the end of what has arrived.
+        let received = self.trouble.outlast(elapsed, || self.transport.update(Duration::ZERO, &mut self.renet));
+        let received = received.and_then(|()| ignore_io(self.transport.update(elapsed, &mut self.renet)));
+        while let Some(message) = self.line.receive(&mut self.renet, usize::MAX) {
+            self.client.receive(&message)?;
         }
         let ended = if self.client.world().is_some() { "the connection has ended" } else { "cannot join" };
         received.map_err(|cause| failed(ended, cause))?;
         if !self.renet.is_connected() {
             return Ok(());
         }
-        while self.renet.can_send_message(CHANNEL, GREETING_BYTES)
-            && let Some(message) = self.client.next_message()
-        {
-            self.renet.send_message(CHANNEL, message);
-        }
-        self.transport.send_packets(&mut self.renet).map_err(|cause| failed(ended, cause))
+        self.line.send(&mut self.renet, || self.client.next_message());
+        ignore_io(self.transport.send_packets(&mut self.renet)).map_err(|cause| failed(ended, cause))
     }
 }
 

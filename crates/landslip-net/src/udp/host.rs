@@ -7,13 +7,17 @@ use std::time::Duration;
 use renet::{RenetServer, ServerEvent};
 use renet_netcode::{NetcodeServerTransport, ServerAuthentication, ServerConfig};
 
-use super::{CHANNEL, PART, PROTOCOL_ID, connection, failed, now};
+use super::line::{Line, connection};
+use super::socket::Trouble;
+use super::{PROTOCOL_ID, failed};
 use crate::error::Result;
 use crate::game::{Game, PlayerId};
 use crate::server::Server;
 
 /// How long a client that is dropped has to hear why.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a connection is kept that only attempts to make a new one keep alive.
+const STALE: Duration = Duration::from_secs(5);
 
 /// A server with a socket. A player's id is their netcode client id. Dropping it disconnects everyone.
 #[derive(Debug)]
@@ -22,14 +26,15 @@ pub struct Host<const N: usize, G: Game<N>> {
     pub server: Server<N, G>,
     renet: RenetServer,
     transport: NetcodeServerTransport,
-    lines: BTreeMap<u64, Line>,
+    trouble: Trouble,
+    peers: BTreeMap<u64, Peer>,
 }
 
-#[derive(Debug, Default)]
-struct Line {
-    /// The message that is being sent, and how much of it has been.
-    message: Option<(Vec<u8>, usize)>,
+#[derive(Debug)]
+struct Peer {
+    line: Line,
     dropped_for: Duration,
+    stale_for: Duration,
 }
 
 impl<const N: usize, G: Game<N>> Host<N, G> {
@@ -46,7 +51,8 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
                 (server.limits.clients.saturating_add(8).min(1024), vec![socket.local_addr()?]);
             let authentication = ServerAuthentication::Unsecure;
             let config = ServerConfig {
-                current_time: now(),
+                // No guest's token has expired by this clock, whatever the guest's own says.
+                current_time: Duration::ZERO,
                 max_clients,
                 protocol_id: PROTOCOL_ID,
                 public_addresses,
@@ -62,7 +68,13 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
 
     /// Uses a transport of the game's own making.
     pub fn with_transport(server: Server<N, G>, transport: NetcodeServerTransport) -> Self {
-        Self { server, renet: RenetServer::new(connection()), transport, lines: BTreeMap::new() }
+        Self {
+            server,
+            renet: RenetServer::new(connection()),
+            transport,
+            trouble: Trouble::default(),
+            peers: BTreeMap::new(),
+        }
     }
 
     /// Where it listens.
@@ -70,47 +82,52 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
         self.transport.addresses()
     }
 
-    /// Receives and sends. Call it in every frame, with the real time since the last call.
+    /// Receives and sends. Call it in every frame, with the real time since the last call. An error of the socket counts as a
+    /// lost packet, unless it lasts for 15 seconds.
     pub fn update(&mut self, elapsed: Duration) -> Result<()> {
         self.renet.update(elapsed);
-        self.transport
-            .update(elapsed, &mut self.renet)
-            .map_err(|cause| failed("the server's socket has failed", cause))?;
-        while let Some(event) = self.renet.get_event() {
-            match event {
-                ServerEvent::ClientConnected { client_id } if self.server.connect(PlayerId(client_id)).is_ok() => {
-                    self.lines.insert(client_id, Line::default());
-                }
-                ServerEvent::ClientConnected { client_id } => self.renet.disconnect(client_id),
-                ServerEvent::ClientDisconnected { client_id, .. } => {
-                    self.lines.remove(&client_id).into_iter().for_each(|_| self.server.disconnect(PlayerId(client_id)));
-                }
-            }
-        }
-        for (&client, line) in &mut self.lines {
-            let player = PlayerId(client);
-            while let Some(message) = self.renet.receive_message(client, CHANNEL) {
+        let mut uncounted = elapsed;
+        let receive = || self.transport.update(std::mem::take(&mut uncounted), &mut self.renet);
+        self.trouble.outlast(elapsed, receive).map_err(|cause| failed("the server's socket has failed", cause))?;
+        self.seat_peers();
+        for (&client, peer) in &mut self.peers {
+            let (player, mut channels) = (PlayerId(client), (&mut self.renet, client));
+            while let Some(message) = peer.line.receive(&mut channels, self.server.limits.request_bytes) {
                 self.server.receive(player, &message);
             }
-            while self.renet.can_send_message(client, CHANNEL, PART + 1)
-                && let Some((message, sent)) =
-                    line.message.take().or_else(|| Some((self.server.next_message(player)?, 0)))
-            {
-                let end = message.len().min(sent + PART);
-                self.renet.send_message(
-                    client,
-                    CHANNEL,
-                    [&message[sent..end], &[u8::from(end == message.len())]].concat(),
-                );
-                line.message = (end < message.len()).then_some((message, end));
+            peer.line.send(&mut channels, || self.server.next_message(player));
+
+            if self.server.is_dropped(player) {
+                peer.dropped_for += elapsed;
             }
-            line.dropped_for += if self.server.is_dropped(player) { elapsed } else { Duration::ZERO };
-            if line.dropped_for > GRACE {
+            // Netcode takes any packet from an address as a sign of life, even a request to connect afresh.
+            let is_heard =
+                self.transport.time_since_last_received_packet(client).is_some_and(|since| since < STALE / 5);
+            let is_stale = is_heard && self.renet.bytes_received_per_sec(client) == 0.0;
+            peer.stale_for = if is_stale { peer.stale_for + elapsed } else { Duration::ZERO };
+            if peer.dropped_for > GRACE || peer.stale_for > STALE {
                 self.renet.disconnect(client);
             }
         }
         self.transport.send_packets(&mut self.renet);
         Ok(())
+    }
+
+    fn seat_peers(&mut self) {
+        while let Some(event) = self.renet.get_event() {
+            match event {
+                ServerEvent::ClientConnected { client_id } if self.server.connect(PlayerId(client_id)).is_ok() => {
+                    let peer = Peer { line: Line::of_host(), dropped_for: Duration::ZERO, stale_for: Duration::ZERO };
+                    self.peers.insert(client_id, peer);
+                }
+                ServerEvent::ClientConnected { client_id } => self.renet.disconnect(client_id),
+                ServerEvent::ClientDisconnected { client_id, .. } => {
+                    if self.peers.remove(&client_id).is_some() {
+                        self.server.disconnect(PlayerId(client_id));
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 #[macro_use]
 extern crate landslip_testing;
 
+#[cfg(feature = "renet")]
+mod bad_lines;
 mod guards;
 mod habits;
 #[cfg(feature = "renet")]

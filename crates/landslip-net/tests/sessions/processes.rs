@@ -25,8 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(900);
 /// Stands between one player and the server.
 struct Relay {
     socket: UdpSocket,
-    /// A socket toward the server for each of the player's, as a router has. The server gives up on a connection only
-    /// when its address is silent, so a new one must not come from the address of one whose farewell was lost.
+    /// A socket toward the server for each of the player's, as a router has.
     outward: BTreeMap<SocketAddr, UdpSocket>,
     delayed: VecDeque<Packet>,
     /// The bytes from the server, and to it.
