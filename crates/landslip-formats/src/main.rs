@@ -1,7 +1,8 @@
 //! Writes a set of worlds, state bytes and replays that use every part of this release's formats.
 //!
 //! `stored` has a set for each format, and the tests open them all. Beside each file is a listing of what the terrain held
-//! when it was saved. A stored set is never written again: a new format gets a new folder.
+//! when it was saved. A stored file is never written again: a new format gets a new folder, and a field that is added to a
+//! format gets new files in its folder.
 //!
 //! The `walkers` of a set are written by the command instead, from the scenes beside them:
 //! `landslip run walkers-2d.toml --save walkers-2d.slip --record walkers-2d.replay`.
@@ -44,11 +45,13 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_world(&path("bounded"), &bounded, bounded.region())?;
     write_world(&path("frontier"), &worlds::frontier::<N>()?, worlds::frontier_area())?;
     write_world(&path("follower"), &worlds::follower::<N>()?, worlds::frontier_area())?;
+    write_world(&path("stirring"), &worlds::stirring::<N>()?, bounded.region())?;
     write_unclosed_world::<N>(&path("islands"))?;
 
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;
     write_replay(&path("streaming"), replays::of_streaming::<N>()?)?;
     write_replay(&path("corrections"), replays::of_corrections::<N>()?)?;
+    write_replay(&path("restores"), replays::of_restores::<N>()?)?;
     write_replay(&path("game"), game::replay::<N>()?)
 }
 

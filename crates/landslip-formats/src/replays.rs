@@ -131,3 +131,20 @@ pub fn of_corrections<const N: usize>() -> Result<(Vec<u8>, Value)> {
     take.apply(worlds::correction(&take.terrain, &leader)?)?;
     take.finish(Command::MarkStart)
 }
+
+/// Restores on either side of a tick, which write a chunk and erase one.
+pub fn of_restores<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let mut yard = worlds::yard::<N>()?;
+    let (area, bare) = (yard.region(), yard.snapshot());
+    yard.set_cell(at(70, 90, 0), MaterialId::WOOD)?;
+    let marked = yard.snapshot();
+    let mut take = Take::new(yard, area, 1)?;
+    take.tick();
+    take.terrain.restore(&marked);
+    take.tick();
+    take.terrain.tick();
+    take.terrain.restore(&bare);
+    take.recorder.after_tick(&mut take.terrain);
+    take.commands.push(Vec::new());
+    take.finish(Command::MarkStart)
+}

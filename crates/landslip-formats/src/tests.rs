@@ -14,8 +14,8 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 1] = ["format-1"];
-const WORLDS: [&str; 4] = ["bounded", "frontier", "follower", "islands"];
-const REPLAYS: [&str; 3] = ["commands", "streaming", "corrections"];
+const WORLDS: [&str; 5] = ["bounded", "frontier", "follower", "islands", "stirring"];
+const REPLAYS: [&str; 4] = ["commands", "streaming", "corrections", "restores"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
@@ -104,6 +104,7 @@ fn check_replays<const N: usize>(set: &Path) {
         while playback.tick(&mut terrain).unwrap() {
             commands.push(playback.commands().to_vec());
         }
+        assert_eq!(playback.divergence(), None);
         let found = json!({
             "area": area,
             "version": replay.version(),
@@ -122,6 +123,7 @@ fn check_game<const N: usize>(set: &Path) {
     let (mut world, mut playback) = replay.open_world::<N, Diary<N>>(&opener()).unwrap();
     let start = game::listing(&world).unwrap();
     while playback.tick_world(&mut world).unwrap() {}
+    assert_eq!(playback.divergence(), None);
     sample.assert_holds(&sample.listing(), &json!({ "start": start, "end": game::listing(&world).unwrap() }));
 }
 

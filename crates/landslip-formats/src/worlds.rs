@@ -85,6 +85,15 @@ pub fn yard<const N: usize>() -> Result<Terrain<N>> {
     Ok(terrain)
 }
 
+/// Saved with sand in the air, and an edit that flow has yet to see.
+pub fn stirring<const N: usize>() -> Result<Terrain<N>> {
+    let mut terrain = yard()?;
+    terrain.deposit(cuboid([3, 30, 4, 31]), MaterialId::SAND)?;
+    terrain.tick();
+    terrain.deposit(cuboid([50, 30, 51, 31]), MaterialId::WATER)?;
+    Ok(terrain)
+}
+
 /// Saved in the middle of everything: pieces and dust in flight, edits in the queue, and a cut that no tick has seen.
 pub fn bounded<const N: usize>(edits: &[Edit<N>]) -> Result<Terrain<N>> {
     let mut terrain = yard()?;

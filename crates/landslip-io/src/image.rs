@@ -131,7 +131,8 @@ fn unreadable(error: ImageError) -> Error {
     match error {
         // The bytes are in memory, so the only way for a read to fail is to run out.
         ImageError::IoError(_) => sniff::cut_short(),
-        ImageError::Unsupported(_) | ImageError::Limits(_) => Error::Unsupported(error.to_string()),
+        ImageError::Limits(_) => Error::Unsupported("too large: it has too many pixels along one side".into()),
+        ImageError::Unsupported(_) => Error::Unsupported(error.to_string()),
         other => Error::Damaged(other.to_string()),
     }
 }

@@ -31,7 +31,7 @@ pub enum Error {
     /// A message or a replay cannot be read.
     #[error("{0}")]
     Malformed(String),
-    /// A replay did not play as it was recorded.
+    /// A replay of this release did not play as it was recorded.
     #[error("the replay differs at tick {tick}: {}", describe(.chunk, .cause))]
     #[non_exhaustive]
     Differs {
@@ -63,6 +63,6 @@ impl std::fmt::Debug for Error {
     }
 }
 
-fn describe(chunk: &Option<Vec<i32>>, cause: &str) -> String {
+pub(crate) fn describe(chunk: &Option<Vec<i32>>, cause: &str) -> String {
     chunk.as_ref().map_or_else(|| cause.into(), |chunk| format!("the first chunk that differs is {chunk:?}"))
 }

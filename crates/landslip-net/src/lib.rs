@@ -59,6 +59,6 @@ pub use identity::Identity;
 /// The version that this crate is for.
 pub use landslip;
 pub use limits::Limits;
-pub use replay::{Playback, Recorder, Replay};
+pub use replay::{Divergence, Playback, Recorder, Replay};
 pub use server::{Server, ServerEvent};
 pub use world::{SharedWorld, WorldSnapshot};

@@ -4,6 +4,7 @@ use std::fmt;
 
 use landslip::Balance;
 use landslip::character::Footing;
+use landslip_net::Divergence;
 use serde_json::{Map, Value, json};
 
 /// What a run came to. It displays as a summary for people.
@@ -24,6 +25,8 @@ pub struct Report {
     pub impacts: Vec<Landed>,
     /// Where each walker ended.
     pub walkers: Vec<Walked>,
+    /// For a replay of another release, where it first played differently.
+    pub divergence: Option<Divergence>,
     /// The milliseconds that each tick took, with its events.
     pub tick_ms: Vec<f64>,
 }
@@ -88,6 +91,9 @@ impl Report {
         if let (None, Some(object)) = (&self.materials, object.as_object_mut()) {
             object.shift_remove("materials");
         }
+        if let Some(divergence) = &self.divergence {
+            object["differs_from"] = divergence.tick.into();
+        }
         object.to_string()
     }
 
@@ -115,6 +121,9 @@ impl fmt::Display for Report {
         writeln!(out, "impacts   {}", self.impacts.len())?;
         for Walked { position, footing } in &self.walkers {
             writeln!(out, "walker    {position:.1?}, {}", format!("{footing:?}").to_lowercase())?;
+        }
+        if let Some(divergence) = &self.divergence {
+            writeln!(out, "replay    recorded by another release; {divergence}")?;
         }
         write!(out, "hash      {:016x}", self.hash)?;
         let Some(materials) = &self.materials else { return Ok(()) };

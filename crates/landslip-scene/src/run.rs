@@ -105,6 +105,7 @@ impl<const N: usize> Scene<N> {
                 .iter()
                 .map(|it| Walked { position: it.character.position().into(), footing: it.character.footing() })
                 .collect(),
+            divergence: self.playback.as_ref().and_then(|playback| playback.divergence().cloned()),
             tick_ms,
         })
     }

@@ -84,7 +84,7 @@ pub mod physics;
 mod precompiled;
 
 pub use debris::{DebrisId, Pose};
-pub use edit::{Brush, Edited, Tint};
+pub use edit::{Brush, Crush, Edited, Tint};
 pub use error::{Error, Result};
 pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
 pub use material::{
@@ -95,12 +95,12 @@ pub use settings::{Floating, Landing, Motion, Settings, Side};
 pub use shape::{Axis, Shape, Stamp};
 pub use stream::{Viewer, ViewerId};
 pub use support::{Anchors, Survey};
-#[doc(hidden)]
-pub use terrain::Correction;
 pub use terrain::{
     Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
     Impact, Island, Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
 };
+#[doc(hidden)]
+pub use terrain::{Correction, Logged};
 
 /// Pictures and outlines in 2D, meshes in 3D, and a queue of the chunks to draw again.
 ///

@@ -30,13 +30,38 @@ fn a_replay_that_is_damaged_or_differs_says_where() {
     folder.write("cut", &folder.read("run")[..200]);
     folder.assert_fails("run cut", 1, "cut: the replay is damaged or cut short");
 
-    // A restore is no command, so the recording lacks it.
+    let bytes = with_a_lost_edit();
+    folder.write("odd", &bytes);
+    folder.assert_fails("run odd", 1, "differs at tick 2: the first chunk that differs is [2, 0]");
+
+    folder.write("old", as_of_release("0.0.9", &bytes));
+    let report = folder.json("run old");
+    assert!(report["ticks"] == 5 && report["differs_from"] == 2);
+    assert!(
+        folder.run("run old").contains("simulates differently from tick 2: the first chunk that differs is [2, 0]")
+    );
+}
+
+/// A replay of five ticks that lacks an edit before the second.
+fn with_a_lost_edit() -> Vec<u8> {
     let mut terrain = landslip::Terrain2::bounded([200, 64]).unwrap();
-    let (mut recorder, empty) = (landslip_net::Recorder::new(&mut terrain, 1), terrain.snapshot());
-    terrain.set_cell([130, 5], landslip::MaterialId::STONE).unwrap();
-    terrain.restore(&empty);
-    terrain.tick();
-    recorder.after_tick(&mut terrain);
-    folder.write("odd", recorder.finish(&mut terrain));
-    folder.assert_fails("run odd", 1, "differs at tick 1: the first chunk that differs is [2, 0]");
+    let mut recorder = landslip_net::Recorder::new(&mut terrain, 1);
+    for tick in 0..5 {
+        if tick == 1 {
+            terrain.set_cell([130, 0], landslip::MaterialId::STONE).unwrap();
+            terrain.take_log();
+        }
+        terrain.tick();
+        recorder.after_tick(&mut terrain);
+    }
+    recorder.finish(&mut terrain)
+}
+
+/// This follows `docs/replays.md`. The version has to be as long as this release's.
+fn as_of_release(version: &str, replay: &[u8]) -> Vec<u8> {
+    let mut body = lz4_flex::decompress_size_prepended(&replay[20..]).unwrap();
+    let at = body.windows(version.len()).position(|bytes| bytes == landslip::VERSION.as_bytes()).unwrap();
+    body[at..][..version.len()].copy_from_slice(version.as_bytes());
+    let packed = lz4_flex::compress_prepend_size(&body);
+    [&replay[..12], &xxhash_rust::xxh3::xxh3_64(&packed).to_le_bytes(), &packed].concat()
 }

@@ -32,10 +32,14 @@ pub(super) struct Head {
 /// A tick in which anything was done or checked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Frame<const N: usize> {
-    /// The terrain's count of ticks after it.
+    /// The terrain's count of ticks at the start, and all that have run since. Only a restore makes its own differ.
     pub tick: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restores_before: Vec<Restore<N>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Command<N>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restores_after: Vec<Restore<N>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<Command<N>>,
     /// The game's, which led to those commands.
@@ -45,7 +49,26 @@ pub(super) struct Frame<const N: usize> {
     pub check: Option<Check<N>>,
 }
 
+/// The state that a terrain was put back to, as the changes to a store that holds that of the last restore.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Restore<const N: usize> {
+    pub head: ByteBuf,
+    pub written: Vec<(ChunkPos<N>, ByteBuf)>,
+    pub erased: Vec<ChunkPos<N>>,
+    /// The game's state, if a whole world was put back between two of its ticks.
+    pub game: Option<ByteBuf>,
+}
+
 impl<const N: usize> Frame<N> {
+    pub fn is_empty(&self) -> bool {
+        let has_restores = !(self.restores_before.is_empty() && self.restores_after.is_empty());
+        self.before.is_empty()
+            && self.after.is_empty()
+            && self.inputs.is_none()
+            && self.check.is_none()
+            && !has_restores
+    }
+
     #[inline(never)]
     pub fn read(bytes: &mut &[u8]) -> Result<Self> {
         read(bytes)

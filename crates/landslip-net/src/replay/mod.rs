@@ -1,14 +1,16 @@
 //! Replays: a start, the commands, and hashes to check them by.
 
 mod format;
+mod play;
 mod record;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use format::{Check, Frame, Head};
+use format::Head;
 use landslip::save::{Opener, SaveInfo};
-use landslip::{ChangeCursor, ChunkPos, Command, Terrain};
+use landslip::{ChangeCursor, ChunkPos, Terrain};
+pub use play::{Divergence, Playback};
 pub use record::Recorder;
 use serde::Serialize;
 
@@ -22,21 +24,6 @@ pub struct Replay {
     head: Head,
     dimensions: usize,
     frames: Arc<[u8]>,
-}
-
-/// Plays a replay's ticks on the terrain or the world that it was opened with, and checks them.
-#[derive(Clone, Debug)]
-pub struct Playback<const N: usize> {
-    frames: Arc<[u8]>,
-    /// How many of their bytes have been read, and the frame that was read last if it is yet to come.
-    read: usize,
-    next: Option<Frame<N>>,
-    last_tick: u64,
-    /// What each chunk should be.
-    chunks: ChunkHashes<N>,
-    /// Another release may hash settings and materials in another way. Then only the chunks are compared.
-    has_same_hashes: bool,
-    commands: Vec<Command<N>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -106,15 +93,7 @@ impl Replay {
     /// The terrain at the start, and what plays it. A game's replay opens too, without the game.
     pub fn open<const N: usize>(&self, opener: &Opener<N>) -> Result<(Terrain<N>, Playback<N>)> {
         let terrain = opener.open(&self.head.terrain)?.terrain;
-        let playback = Playback {
-            frames: self.frames.clone(),
-            read: 0,
-            next: None,
-            last_tick: terrain.tick_count().saturating_add(self.head.ticks),
-            chunks: ChunkHashes::of(&terrain),
-            has_same_hashes: terrain.state_hash() == self.head.hash,
-            commands: Vec::new(),
-        };
+        let playback = Playback::new(self, &terrain, opener);
         Ok((terrain, playback))
     }
 
@@ -127,65 +106,10 @@ impl Replay {
             let recorded = self.head.game.as_ref().map_or("a terrain alone".into(), |game| format!("{game:?}"));
             return Err(Error::Mismatch(format!("the replay is of {recorded}, and not of {:?}", G::VERSION)));
         }
-        let (terrain, playback) = self.open(opener)?;
-        Ok((SharedWorld::new(terrain, format::read(&mut &self.head.game_state[..])?), playback))
-    }
-}
-
-impl<const N: usize> Playback<N> {
-    /// Plays the next tick, and says whether there was one. It fails at the first check that differs.
-    pub fn tick(&mut self, terrain: &mut Terrain<N>) -> Result<bool> {
-        let Some(Frame { tick, before, after, check, .. }) = self.frame(terrain)? else { return Ok(false) };
-        let apply = |terrain: &mut Terrain<N>, commands: &[Command<N>]| {
-            let refused = commands.iter().try_for_each(|command| terrain.apply(command).map(drop));
-            refused.map_err(|cause| Error::Differs {
-                tick,
-                chunk: None,
-                cause: format!("a command was refused: {cause}"),
-            })
-        };
-        apply(terrain, &before)?;
-        terrain.tick();
-        apply(terrain, &after)?;
-        self.commands = [before, after].concat();
-        self.check(terrain, check, None).map(|()| true)
-    }
-
-    /// The same for a world, whose game is run on the recorded inputs and checked too.
-    pub fn tick_world<G: Game<N>>(&mut self, world: &mut SharedWorld<N, G>) -> Result<bool> {
-        let Some(Frame { inputs, check, .. }) = self.frame(&world.terrain)? else { return Ok(false) };
-        world.tick(&inputs.map(|bytes| format::read::<Vec<_>>(&mut &bytes[..])).transpose()?.unwrap_or_default());
-        let hash = check.as_ref().map(|_| game_hash(&world.game));
-        self.check(&world.terrain, check, hash).map(|()| true)
-    }
-
-    /// The commands that the last [`tick`](Self::tick) applied.
-    pub fn commands(&self) -> &[Command<N>] {
-        &self.commands
-    }
-
-    fn frame(&mut self, terrain: &Terrain<N>) -> Result<Option<Frame<N>>> {
-        if self.next.is_none() && self.read < self.frames.len() {
-            let mut rest = &self.frames[self.read..];
-            self.next = Some(Frame::read(&mut rest)?);
-            self.read = self.frames.len() - rest.len();
-        }
-        let tick = terrain.tick_count() + 1;
-        Ok((tick <= self.last_tick)
-            .then(|| self.next.take_if(|next| next.tick <= tick).unwrap_or(Frame { tick, ..Frame::default() })))
-    }
-
-    fn check(&mut self, terrain: &Terrain<N>, check: Option<Check<N>>, game_hash: Option<u64>) -> Result<()> {
-        let Some(check) = check else { return Ok(()) };
-        let chunk = self.chunks.first_difference(terrain, &check.chunks).map(|chunk| chunk.0.to_vec());
-        let cause = match game_hash.zip(check.game_hash) {
-            _ if chunk.is_some() => "cells differ",
-            _ if self.has_same_hashes && terrain.state_hash() != check.hash => {
-                "the cells agree, but not the debris, the dust or the settings"
-            }
-            Some((own, recorded)) if own != recorded => "the terrain agrees, but not the game's state",
-            _ => return Ok(()),
-        };
-        Err(Error::Differs { tick: terrain.tick_count(), chunk, cause: cause.into() })
+        let (terrain, mut playback) = self.open(opener)?;
+        let (game, mut written): (G, _) = (format::read(&mut &self.head.game_state[..])?, Vec::new());
+        format::write(&game, &mut written);
+        playback.has_same_game_hashes = playback.is_same_release || written == *self.head.game_state;
+        Ok((SharedWorld::new(terrain, game), playback))
     }
 }

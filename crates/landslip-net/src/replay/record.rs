@@ -1,16 +1,15 @@
 //! Writing a replay.
 
-use landslip::{ChunkPos, Terrain};
+use landslip::save::{SaveCursor, Snapshot};
+use landslip::{Logged, Terrain};
 
-use super::format::{self, Check, Frame, Head};
+use super::format::{self, Check, Frame, Head, Restore};
 use super::{ChunkHashes, game_hash};
 use crate::game::{Game, Input};
 use crate::world::SharedWorld;
 
-/// Records a terrain from one moment on: how it starts, each command, whichever call made it, and its hashes.
-///
-/// A [restore](Terrain::restore) is no command, so a replay of a terrain that had one will differ there. A terrain has one
-/// recorder at a time.
+/// Records a terrain from one moment on: how it starts, each command, whichever call made it, each
+/// [restore](Terrain::restore) or undo, and its hashes. A terrain has one recorder at a time.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -33,12 +32,17 @@ use crate::world::SharedWorld;
 pub struct Recorder<const N: usize> {
     head: Head,
     frames: Vec<u8>,
-    /// It is not written until it is known whether it is the last.
+    /// The frame of the last tick. It is not written until it is known whether it is the last.
     latest: Option<Frame<N>>,
+    /// What has been done so far before the next tick.
+    next: Frame<N>,
     check_every: u64,
-    /// The terrain's count of ticks at the start, and at the last frame.
-    ticks: [u64; 2],
+    /// The terrain's count of ticks at the start, and at the last thing that has been recorded.
+    first_tick: u64,
+    terrain_tick: u64,
     chunks: ChunkHashes<N>,
+    /// What the restores so far have stored.
+    stored: SaveCursor<N>,
 }
 
 impl<const N: usize> Recorder<N> {
@@ -54,9 +58,12 @@ impl<const N: usize> Recorder<N> {
             head,
             frames: Vec::new(),
             latest: None,
+            next: Frame::default(),
             check_every,
-            ticks: [terrain.tick_count(); 2],
+            first_tick: terrain.tick_count(),
+            terrain_tick: terrain.tick_count(),
             chunks: ChunkHashes::of(terrain),
+            stored: SaveCursor::default(),
         }
     }
 
@@ -85,64 +92,128 @@ impl<const N: usize> Recorder<N> {
         world: &mut SharedWorld<N, G>,
         inputs: &mut Vec<Input<N, G::Action>>,
     ) {
+        let log = world.terrain.take_log();
+        if has_restore(&log) {
+            let mut game = Vec::new();
+            format::write(&world.game, &mut game);
+            let restore = Restore { game: Some(game.into()), ..self.store(&world.terrain) };
+            self.next.restores_before.push(restore);
+        } else {
+            self.take_in(log, &world.terrain);
+        }
+        let ticks = self.head.ticks;
         world.tick_with(inputs);
-        let mut bytes = Vec::new();
-        format::write(&inputs, &mut bytes);
-        let hash = self.is_due(world.terrain.tick_count()).then(|| game_hash(&world.game));
-        self.write(&mut world.terrain, (!inputs.is_empty()).then_some(bytes), hash);
+        self.take_in(world.terrain.take_log(), &world.terrain);
+        self.close_frame();
+        if let Some(frame) = self.latest.as_mut().filter(|_| !inputs.is_empty()) {
+            format::write(&inputs, frame.inputs.insert(Default::default()));
+        }
+        if self.is_due(ticks) {
+            self.check(&world.terrain, Some(game_hash(&world.game)));
+        }
     }
 
     /// Call it after each tick, or each [`advance`](Terrain::advance).
     pub fn after_tick(&mut self, terrain: &mut Terrain<N>) {
-        if terrain.tick_count() > self.ticks[1] {
-            self.write(terrain, None, None);
+        let (ticks, log) = (self.head.ticks, terrain.take_log());
+        self.take_in(log, terrain);
+        if self.head.ticks > ticks {
+            self.close_frame();
+            if self.is_due(ticks) {
+                self.check(terrain, None);
+            }
         }
     }
 
-    /// The replay's bytes. It ends with a check of the terrain as it is.
+    /// The replay's bytes. It ends with a check of the terrain as it is. That of a world that has been restored since its
+    /// last tick ends with that tick.
     #[must_use]
     pub fn finish(mut self, terrain: &mut Terrain<N>) -> Vec<u8> {
-        self.after_tick(terrain);
-        if let Some(last) = &mut self.latest {
-            last.after.extend(terrain.take_log().into_iter().map(|(_, command)| command));
-            let (game_hash, earlier) = last.check.take().map(|it| (it.game_hash, it.chunks)).unwrap_or_default();
-            last.check = Some(Check {
-                hash: terrain.state_hash(),
-                game_hash,
-                chunks: [earlier, self.chunks.update(terrain)].concat(),
-            });
-        }
-        self.add(Frame::default());
+        let log = terrain.take_log();
         terrain.keep_log(false);
+        if self.head.game.is_none() || !has_restore(&log) {
+            self.take_in(log, terrain);
+            self.close_frame();
+            self.check(terrain, None);
+        }
+        self.write_latest();
         let mut body = Vec::new();
-        format::write(&Head { ticks: self.ticks[1].saturating_sub(self.ticks[0]), ..self.head }, &mut body);
+        format::write(&self.head, &mut body);
         body.append(&mut self.frames);
         format::pack(&body)
     }
 
-    fn is_due(&self, tick: u64) -> bool {
-        self.check_every > 0 && tick / self.check_every > self.ticks[1] / self.check_every
+    /// Whether a check has fallen due since the replay had this many ticks.
+    fn is_due(&self, ticks: u64) -> bool {
+        let checks = |ticks: u64| (self.first_tick + ticks).checked_div(self.check_every);
+        checks(self.head.ticks) > checks(ticks)
     }
 
-    fn write(&mut self, terrain: &mut Terrain<N>, inputs: Option<Vec<u8>>, game_hash: Option<u64>) {
-        let (now, mut log) = (terrain.tick_count(), terrain.take_log());
-        let mut take =
-            |until: u64| Vec::from_iter(log.extract_if(.., |(ticks, _)| *ticks < until).map(|(_, command)| command));
-        for tick in self.ticks[1] + 1..now {
-            self.add(Frame { tick, before: take(tick), ..Frame::default() });
+    /// Makes a frame of each tick that has run, with what was done before it.
+    fn take_in(&mut self, log: Vec<(u64, Logged<N>)>, terrain: &Terrain<N>) {
+        for (tick, entry) in log {
+            self.run_to(tick);
+            match entry {
+                Logged::Command(command) => self.next.before.push(command),
+                Logged::Restore(snapshot) => {
+                    let restore = self.store(&terrain_of(&snapshot, terrain));
+                    self.next.restores_before.push(restore);
+                }
+            }
         }
-        let check = self.is_due(now).then(|| {
-            let chunks: Vec<(ChunkPos<N>, u64)> = self.chunks.update(terrain);
-            Check { hash: terrain.state_hash(), game_hash, chunks }
-        });
-        self.add(Frame { tick: now, before: take(now), after: take(u64::MAX), inputs: inputs.map(Into::into), check });
-        self.ticks[1] = now;
+        self.run_to(terrain.tick_count());
     }
 
-    fn add(&mut self, next: Frame<N>) {
-        let Some(frame) = self.latest.replace(next) else { return };
-        if !(frame.before.is_empty() && frame.after.is_empty() && frame.inputs.is_none() && frame.check.is_none()) {
+    fn run_to(&mut self, terrain_tick: u64) {
+        for _ in self.terrain_tick..terrain_tick {
+            self.write_latest();
+            self.head.ticks += 1;
+            self.latest = Some(Frame { tick: self.first_tick + self.head.ticks, ..std::mem::take(&mut self.next) });
+        }
+        self.terrain_tick = terrain_tick;
+    }
+
+    /// Takes a terrain as the one to go on from. The commands since the last tick have come to nothing.
+    fn store(&mut self, terrain: &Terrain<N>) -> Restore<N> {
+        self.next.before.clear();
+        self.terrain_tick = terrain.tick_count();
+        let changes = self.stored.changes(terrain);
+        let written = changes.written.into_iter().map(|(chunk, record)| (chunk, record.into())).collect();
+        Restore { head: changes.head.into(), written, erased: changes.erased, game: None }
+    }
+
+    /// Puts what has been done since the last tick in that tick's frame, so that a check can follow.
+    fn close_frame(&mut self) {
+        let Some(frame) = &mut self.latest else { return };
+        if !self.next.restores_before.is_empty() {
+            frame.after.clear();
+        }
+        frame.restores_after.append(&mut self.next.restores_before);
+        frame.after.append(&mut self.next.before);
+    }
+
+    fn check(&mut self, terrain: &Terrain<N>, game_hash: Option<u64>) {
+        let Some(frame) = &mut self.latest else { return };
+        let (game_hash, mut chunks) =
+            frame.check.take().map_or((game_hash, Vec::new()), |it| (it.game_hash, it.chunks));
+        chunks.extend(self.chunks.update(terrain));
+        frame.check = Some(Check { hash: terrain.state_hash(), game_hash, chunks });
+    }
+
+    fn write_latest(&mut self) {
+        if let Some(frame) = self.latest.take().filter(|frame| !frame.is_empty()) {
             frame.write(&mut self.frames);
         }
     }
+}
+
+fn has_restore<const N: usize>(log: &[(u64, Logged<N>)]) -> bool {
+    log.iter().any(|(_, entry)| matches!(entry, Logged::Restore(_)))
+}
+
+/// `like` is any terrain, and the more like the snapshot it is the less there is to do.
+fn terrain_of<const N: usize>(snapshot: &Snapshot<N>, like: &Terrain<N>) -> Terrain<N> {
+    let mut terrain = like.clone();
+    terrain.restore(snapshot);
+    terrain
 }

@@ -83,9 +83,10 @@ fn what_happens_far_away_costs_a_client_little() {
 #[test]
 fn a_replay_is_checked_to_its_end() {
     let mut terrain = pond();
-    let (mut recorder, start) = (Recorder::new(&mut terrain, 30), terrain.snapshot());
+    let mut recorder = Recorder::new(&mut terrain, 30);
     terrain.set_cell([5, 50], MaterialId::WOOD).unwrap();
-    terrain.restore(&start);
+    // The recording loses the edit.
+    terrain.take_log();
     terrain.tick();
     recorder.after_tick(&mut terrain);
     let (mut copy, mut playback) =

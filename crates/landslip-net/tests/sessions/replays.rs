@@ -2,12 +2,19 @@
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip_net::{Error, Recorder, Replay};
+use landslip::save::History;
+use landslip_net::{Error, Input, PlayerId, Recorder, Replay, Request};
+use landslip_testing::seeds;
 
 use crate::quarry::{self, Quarry, at};
 use crate::table::Table;
 
-in_both_dimensions!(a_session_replays_with_its_game_or_without, a_difference_is_named_by_its_tick_and_chunk);
+in_both_dimensions!(
+    a_session_replays_with_its_game_or_without,
+    a_difference_is_named_by_its_tick_and_chunk,
+    undo_and_redo_are_replayed,
+    a_world_that_is_rolled_back_is_replayed_with_its_game,
+);
 
 fn session<const N: usize>(is_infinite: bool) -> (Replay, [u64; 2]) {
     let mut table = Table::<N>::new(if is_infinite { quarry::infinite() } else { quarry::bounded() });
@@ -56,6 +63,66 @@ fn a_difference_is_named_by_its_tick_and_chunk<const N: usize>() {
             "{error}"
         );
     }
+}
+
+fn undo_and_redo_are_replayed<const N: usize>() {
+    for seed in seeds(10) {
+        let (mut rng, mut history) = (Rng::with_seed(seed), History::new(9));
+        let mut terrain = if seed % 2 == 0 { quarry::bounded::<N>() } else { quarry::infinite() }.terrain;
+        terrain.apply(&quarry::breach().into()).unwrap();
+        // This one is from before the recording.
+        history.checkpoint(&mut terrain);
+        (0..5).for_each(|_| terrain.tick());
+        let (mut recorder, mut ticks) = (Recorder::new(&mut terrain, seed % 3), 0);
+        for _ in 0..90 {
+            match rng.u8(..9) {
+                0 => history.checkpoint(&mut terrain),
+                1 => _ = history.undo(&mut terrain),
+                2 => _ = history.redo(&mut terrain),
+                3 | 4 => _ = terrain.explode(Explosion::new(at::<N, _>(rng.i32(0..200), rng.i32(0..40), 0), 5)),
+                5 | 6 => recorder.after_tick(&mut terrain),
+                _ => ticks += terrain.advance(rng.f64() / 15.0).unwrap(),
+            }
+        }
+        history.undo(&mut terrain);
+        let replay = Replay::from_bytes(&recorder.finish(&mut terrain)).unwrap();
+        let (mut copy, mut playback) = replay.open::<N>(&Default::default()).unwrap();
+        while playback.tick(&mut copy).unwrap() {}
+        assert_eq!((copy.state_hash(), replay.tick_count()), (terrain.state_hash(), ticks.into()), "seed {seed}");
+    }
+}
+
+fn a_world_that_is_rolled_back_is_replayed_with_its_game<const N: usize>() {
+    let (mut world, mut rng) = (quarry::bounded::<N>(), Rng::with_seed(1));
+    let (mut recorder, mut saved) = (Recorder::of_world(&mut world, 1), world.snapshot());
+    let hashes = Vec::from_iter((0..60).map(|tick| {
+        match tick % 20 {
+            6 => saved = world.snapshot(),
+            15 => world.restore(&saved),
+            _ => {}
+        }
+        recorder.tick(&mut world, &[Input::Request(PlayerId(0), Request::Action(quarry::random_action(&mut rng)))]);
+        [world.state_hash(), world.terrain.state_hash()]
+    }));
+    world.restore(&saved);
+    let replay = Replay::from_bytes(&recorder.finish(&mut world.terrain)).unwrap();
+    let (mut world, mut with_game) = replay.open_world::<N, Quarry<N>>(&Default::default()).unwrap();
+    let (mut terrain, mut alone) = replay.open::<N>(&Default::default()).unwrap();
+    for expected in hashes {
+        assert!(with_game.tick_world(&mut world).unwrap() && alone.tick(&mut terrain).unwrap());
+        assert_eq!([world.state_hash(), terrain.state_hash()], expected);
+    }
+}
+
+#[test]
+fn a_replay_of_another_release_plays_to_its_end_and_says_where_it_differs() {
+    let replay = Replay::from_bytes(include_bytes!("format-1-2d.replay")).unwrap();
+    let (mut terrain, mut playback) = replay.open::<2>(&Default::default()).unwrap();
+    assert!(replay.version() != landslip::VERSION && playback.tick(&mut terrain).unwrap());
+    terrain.set_cell([1, 1], MaterialId::BEDROCK).unwrap();
+    while playback.tick(&mut terrain).unwrap() {}
+    let divergence = playback.divergence().unwrap();
+    assert_eq!((terrain.tick_count(), divergence.tick, divergence.chunk.as_deref()), (120, 2, Some(&[0, 0][..])));
 }
 
 fn frames_of_any_length() -> (Vec<u8>, Terrain2) {

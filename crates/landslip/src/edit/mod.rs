@@ -11,4 +11,5 @@ pub(crate) use brush::Rule;
 pub use brush::{Brush, Edited, Tint};
 pub(crate) use editor::{Editor, Scratch};
 pub(crate) use scorch::scorch;
+pub use store::Crush;
 pub(crate) use store::Store;

@@ -5,9 +5,13 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Rule, Store};
+use super::{Crush, Rule, Store};
 use crate::grid::{CellSet, Grid, Packed, beside};
-use crate::material::{MaterialFilter, MaterialId, Phase};
+use crate::material::{MaterialFilter, MaterialId, Phase, Tally};
+use crate::math;
+
+/// In cells.
+const FURTHEST_SEEP: i32 = 4096;
 
 impl<const N: usize> Store<N> {
     /// Takes in solid cells that have come to rest. They crush the destructible solids that are
@@ -21,14 +25,17 @@ impl<const N: usize> Store<N> {
             crushed.add_any(position, chunk.select(mask, gives_way));
             displaced.add_any(position, chunk.select(mask, |phase, _| phase != Phase::Solid));
         }
-        self.edit(Rule::DESTRUCTIBLE, |editor| editor.erase(&crushed));
+        let under = self.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&crushed));
+        self.crush(Crush::UnderDebris, &under.removed);
         let rising: Vec<_> = displaced.cells().map(|cell| (cell, self.grid.packed(cell))).collect();
         self.grid.clear(&displaced);
+        let mut built_over = Tally::default();
         for (position, arriving) in cells.chunks_in(&cells.region()) {
             if let Some(chunk) = self.grid.chunk(position) {
-                arriving.tally(chunk.solid(), &mut self.removed);
+                arriving.tally(chunk.solid(), &mut built_over);
             }
         }
+        self.crush(Crush::BuiltOver, &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
         self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
@@ -44,7 +51,7 @@ impl<const N: usize> Store<N> {
     }
 
     /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
-    /// no other solid is in the way, or else round it. Only a full, sealed space loses any.
+    /// no other solid is in the way, or else round it. Out of a full, sealed space they seep upward.
     fn push_aside(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>, arrived: impl Fn([i32; N]) -> bool) {
         let passable =
             |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
@@ -88,6 +95,23 @@ impl<const N: usize> Store<N> {
                 }
             }
         }
-        trapped.into_iter().for_each(|(_, contents)| self.removed.add(contents.byte, 1u32));
+        let mut lost = Tally::default();
+        for (start, contents) in trapped {
+            match self.air_above(start) {
+                Some(cell) => self.put(cell, contents),
+                None => lost.add(contents.byte, 1u32),
+            }
+        }
+        self.crush(Crush::NoRoom, &lost);
+    }
+
+    /// The first air straight above a cell, through anything destructible.
+    fn air_above(&self, start: [i32; N]) -> Option<[i32; N]> {
+        let column = (1..=FURTHEST_SEEP).map(|up| math::add(start, math::along(1, up)));
+        let is_open = |&cell: &[i32; N]| {
+            let byte = self.grid.packed(cell).byte;
+            self.grid.can_hold(cell) && (byte == 0 || self.materials.of(byte).destructible)
+        };
+        column.take_while(is_open).find(|&cell| self.grid.phase_at(cell).is_none())
     }
 }

@@ -10,6 +10,20 @@ use crate::grid::{ChunkPos, Contents, GameData, Grid, Layout, Packed, Wounds};
 use crate::material::{Materials, Phase, Tally};
 use crate::shared::Shared;
 
+/// Why cells were [crushed](crate::TerrainEvent::Crushed).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Crush {
+    /// They were powder, liquid or gas where something landed, in a full space that they could not seep out of.
+    NoRoom,
+    /// They were dust, with no free cell within 4,096 in any straight line.
+    Buried,
+    /// They were part of a piece that landed where there were solid cells already.
+    BuiltOver,
+    /// They were solid cells that are not [blockers](crate::Settings::debris_blockers), and a piece landed in them.
+    UnderDebris,
+}
+
 #[derive(Clone)]
 pub(crate) struct Store<const N: usize> {
     pub grid: Grid<N>,
@@ -19,6 +33,8 @@ pub(crate) struct Store<const N: usize> {
     /// Cells that have come into the world, and cells that have left it.
     pub added: Tally,
     pub removed: Tally,
+    /// Those of the removed that have been crushed, until an event has said so.
+    pub crushed: Vec<(Crush, Tally)>,
     /// Cells that have come and gone with their chunks.
     pub loaded: Tally,
     pub unloaded: Tally,
@@ -28,8 +44,31 @@ pub(crate) struct Store<const N: usize> {
 
 impl<const N: usize> Store<N> {
     pub fn new(grid: Grid<N>, materials: Arc<Materials>) -> Self {
-        let (added, removed, loaded, unloaded, data, scratch) = Default::default();
-        Self { grid, materials, wounds: Some(Wounds::default()), added, removed, loaded, unloaded, data, scratch }
+        let (added, removed, crushed, loaded, unloaded, data, scratch) = Default::default();
+        Self {
+            grid,
+            materials,
+            wounds: Some(Wounds::default()),
+            added,
+            removed,
+            crushed,
+            loaded,
+            unloaded,
+            data,
+            scratch,
+        }
+    }
+
+    /// Counts cells that have nowhere to go as removed.
+    pub fn crush(&mut self, reason: Crush, cells: &Tally) {
+        if cells.is_empty() {
+            return;
+        }
+        self.removed.merge(cells);
+        match self.crushed.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, tally)) => tally.merge(cells),
+            None => self.crushed.push((reason, cells.clone())),
+        }
     }
 
     /// What a chunk holds. It shares the cells.

@@ -31,13 +31,14 @@ use dice::Dice;
 use pools::Pools;
 use rules::Rules;
 use wake::Alarm;
+pub(crate) use wake::SavedAlarm;
 
 /// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
 const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
 
 #[derive(Clone)]
 pub(crate) struct Flow<const N: usize> {
-    /// How many steps have run. Of all these fields, only this one affects the future.
+    /// How many steps have run. Of all these fields, only this one affects any cell.
     pub steps: u64,
     /// Whether anything moved or could have in the last step.
     pub stirring: bool,
@@ -87,13 +88,13 @@ impl<const N: usize> Flow<N> {
         self.stirring || !self.awake_regions(grid).is_empty()
     }
 
-    /// A copy that can [rejoin](Self::rejoin) any grid that has the same cells.
-    pub fn apart_from(&self, grid: &Grid<N>) -> Self {
-        Self { alarm: self.alarm.apart_from(grid, &self.rules), ..self.clone() }
+    /// What is awake, for a save or a snapshot.
+    pub fn save_alarm(&self, grid: &Grid<N>) -> SavedAlarm<N> {
+        self.alarm.save(grid)
     }
 
-    pub fn rejoin(&mut self, grid: &mut Grid<N>) {
-        self.alarm.catch_up(grid);
+    pub fn restore_alarm(&mut self, saved: &SavedAlarm<N>, grid: &mut Grid<N>) {
+        self.alarm = Alarm::restore(saved, grid);
     }
 
     /// The cells that the next step looks at.

@@ -1,9 +1,10 @@
 //! Where the next step has to look.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
 
 use super::rules::Rules;
-use crate::grid::{ChunkPos, Grid, Layout, Region};
+use crate::grid::{ChunkPos, Grid, Layout, Region, sorted_keys};
 use crate::material::Phase;
 use crate::math;
 
@@ -19,8 +20,32 @@ pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
 pub(super) struct Alarm<const N: usize> {
     /// For each chunk, a box around the cells that the last step changed, or might have.
     restless: FxHashMap<ChunkPos<N>, Region<N>>,
+    /// The chunks that others touched between the last step and `read`. With `None` it is any of them.
+    touched: Option<Vec<ChunkPos<N>>>,
     /// How far the grid's journal has been read. Later entries are changes made by others.
-    read: Option<u64>,
+    read: u64,
+}
+
+/// All that an [`Alarm`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain is quiet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedAlarm<const N: usize> {
+    restless: Vec<Region<N>>,
+    touched: Option<Vec<ChunkPos<N>>>,
+}
+
+impl<const N: usize> SavedAlarm<N> {
+    pub fn asleep() -> Self {
+        Self { restless: Vec::new(), touched: Some(Vec::new()) }
+    }
+
+    /// Whether it could have been saved so.
+    pub fn is_sane(&self) -> bool {
+        // What flows gets a little way past an open side.
+        let cells = Region::<N>::ALL.grown(REACH);
+        let is_in_a_chunk = |it: &Region<N>| cells.contains(it.min) && ChunkPos::of_cell(it.min).region().encloses(it);
+        self.restless.iter().all(is_in_a_chunk)
+            && self.touched.iter().flatten().all(|it| cells.in_chunks().contains(it.0))
+    }
 }
 
 impl<const N: usize> Alarm<N> {
@@ -42,20 +67,34 @@ impl<const N: usize> Alarm<N> {
 
     /// Passes over the step's own changes in the journal, as it has noted them more exactly.
     pub fn catch_up(&mut self, grid: &mut Grid<N>) {
-        self.read = Some(grid.hold_journal());
+        (self.touched, self.read) = (Some(Vec::new()), grid.hold_journal());
     }
 
-    /// The same alarm, with all that it needs of the grid's journal read into it.
-    pub fn apart_from(&self, grid: &Grid<N>, rules: &Rules) -> Self {
-        Self { restless: self.changed(grid, rules), read: None }
+    pub fn save(&self, grid: &Grid<N>) -> SavedAlarm<N> {
+        let restless = sorted_keys(&self.restless).into_iter().map(|chunk| self.restless[&chunk]).collect();
+        SavedAlarm { restless, touched: self.all_touched(grid) }
+    }
+
+    /// For any grid that has the cells that it was saved with.
+    pub fn restore(saved: &SavedAlarm<N>, grid: &mut Grid<N>) -> Self {
+        let mut alarm =
+            Self { restless: FxHashMap::default(), touched: saved.touched.clone(), read: grid.hold_journal() };
+        saved.restless.iter().for_each(|&cells| alarm.set(cells));
+        alarm
+    }
+
+    /// The chunks that others have touched since the last step, in order, if that is known.
+    fn all_touched(&self, grid: &Grid<N>) -> Option<Vec<ChunkPos<N>>> {
+        let mut touched = self.touched.clone()?;
+        touched.extend(grid.journal().since_held(self.read)?);
+        touched.sort_unstable();
+        touched.dedup();
+        Some(touched)
     }
 
     /// What the last step left restless, and what others have touched since.
     fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
-        let touched = self.read.and_then(|read| grid.journal().since_held(read));
-        let mut touched = touched.map_or_else(|| grid.filled_chunks(), |touched| touched.copied().collect());
-        touched.sort_unstable();
-        touched.dedup();
+        let touched = self.all_touched(grid).unwrap_or_else(|| grid.filled_chunks());
         let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
         let mut changed = self.restless.clone();
         for &chunk in

@@ -3,11 +3,15 @@
 mod archipelago;
 mod draft;
 mod noise;
+mod pass;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use archipelago::{Archipelago, Biome, Relief};
 pub use draft::Draft;
+pub use pass::WithPass;
 
 use crate::grid::{ChunkPos, Region};
 use crate::growth::Growth;
@@ -18,6 +22,7 @@ use crate::random::Random;
 ///
 /// What it makes must depend on the seed and the chunk alone, because it is called on any thread,
 /// in any order, and again each time that a chunk comes back. Give it a new version when that changes.
+/// To add to what another makes, use [`with_pass`](Self::with_pass).
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -63,6 +68,20 @@ pub trait Generator<const N: usize>: Send + Sync + 'static {
     /// The rules of growth that a new world starts with. By default nothing grows.
     fn growth(&self) -> Growth<N> {
         Growth::default()
+    }
+
+    /// This generator, with its biomes and growth, and then a pass of the game's own over each chunk: for ores or ruins.
+    /// A save knows the whole by this name and version, and the pass has to keep to a generator's rules.
+    fn with_pass(
+        self,
+        name: impl Into<String>,
+        version: u32,
+        pass: impl Fn(&Site<N>, &mut Draft<N>) + Send + Sync + 'static,
+    ) -> WithPass<N>
+    where
+        Self: Sized,
+    {
+        WithPass { name: name.into(), version, base: Arc::new(self), pass: Arc::new(pass) }
     }
 }
 

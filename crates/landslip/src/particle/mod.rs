@@ -1,24 +1,20 @@
 //! Dust: single cells in flight.
 
-use std::collections::VecDeque;
+mod escape;
+mod way;
 
 use rustc_hash::FxHashSet;
+use way::Way;
 
-use crate::edit::Store;
+use crate::edit::{Crush, Store};
 use crate::flight::Flight;
-use crate::grid::{ChunkPos, Grid, Packed, Region, beside};
+use crate::grid::{ChunkPos, Grid, Packed, Region};
 use crate::material::{Phase, Rubble, Tally};
 use crate::math;
 use crate::random::Random;
 use crate::settings::Side;
 use crate::threads;
 
-/// The share of its speed that a particle keeps when it bounces off a wall or a ceiling.
-const BOUNCE: f64 = 0.2;
-/// The most cells that are searched for a buried particle's way out.
-const MAX_DIG: usize = 4096;
-/// A particle rolls no more cells than this, which bounds the cost of a tall heap.
-const MAX_ROLL: u32 = 48;
 /// The particles that one thread takes at a time.
 const BATCH: usize = 1024;
 
@@ -33,6 +29,7 @@ pub(crate) struct Grain<const N: usize> {
     pub home: [i32; N],
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Flying,
     Resting,
@@ -46,26 +43,72 @@ pub(crate) struct Dust<const N: usize> {
 }
 
 impl<const N: usize> Dust<N> {
-    /// Adds the `count` particles of `grains`, or an even spread of them if they do not all fit
-    /// under `limit`. The rest are counted in `removed`.
-    pub fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64, limit: u32, removed: &mut Tally) {
-        let room = u64::from(limit).saturating_sub(self.grains.len() as u64).min(count);
-        let mut owed = 0;
+    /// How many more particles fit under `limit`.
+    pub fn room(&self, limit: u32) -> u64 {
+        u64::from(limit).saturating_sub(self.grains.len() as u64)
+    }
+
+    /// Adds the `count` particles of `grains`. If they do not all fit under `limit`, an even spread of them comes first.
+    pub fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64, limit: u32) {
+        let (room, mut owed, mut surplus) = (self.room(limit).min(count), 0, Vec::new());
         for grain in grains {
             owed += room;
             if owed >= count {
                 owed -= count;
                 self.grains.push(grain);
             } else {
-                removed.add(grain.contents.byte, 1u32);
+                surplus.push(grain);
             }
         }
+        self.grains.append(&mut surplus);
     }
 
-    /// Counts the newest particles as removed until `limit` are left.
-    pub fn limit_to(&mut self, limit: u32, removed: &mut Tally) {
-        let kept = self.grains.len().min(limit as usize);
-        self.grains.drain(kept..).for_each(|grain| removed.add(grain.contents.byte, 1u32));
+    /// Brings the particles after the first `limit` to rest at once: solid rubble on the ground below, and what flows where
+    /// it is. Returns what left by each open side.
+    ///
+    /// One whose place is `taken`, or not loaded, flies on. No cap is worth a cell.
+    pub fn limit_to(
+        &mut self,
+        limit: u32,
+        store: &mut Store<N>,
+        flight: &Flight<N>,
+        random: Random,
+        taken: impl Fn([i32; N]) -> bool,
+    ) -> Vec<(Side, Tally)> {
+        let (mut grains, mut left) = (self.grains.split_off(self.grains.len().min(limit as usize)), Vec::new());
+        grains.sort_by_key(|grain| grain.cell()[1]);
+        for mut grain in grains {
+            let (rubble, in_flight) = (grain.rubble(store), grain);
+            let fate = match rubble.map(|byte| store.materials.of(byte).phase) {
+                None => Fate::Resting,
+                // What it is in may be the heap of those before it.
+                _ if !grain.dig_out(store, |_| false) => Fate::Crushed,
+                Some(phase) if phase != Phase::Solid && store.grid.can_hold(grain.cell()) => Fate::Resting,
+                Some(_) => Way::new(store, flight, &grain, rubble).drop(&mut grain, random),
+            };
+            if grain.meet(fate, rubble, store, &taken, &mut left) {
+                self.grains.push(in_flight);
+            }
+        }
+        left
+    }
+
+    /// Brings the particles that are in `parked` bodies to rest beside them, where nothing is `taken`.
+    pub fn clear_out_of(
+        &mut self,
+        store: &mut Store<N>,
+        parked: impl Fn([i32; N]) -> bool,
+        taken: impl Fn([i32; N]) -> bool,
+    ) {
+        self.grains.retain_mut(|grain| {
+            if !parked(grain.cell()) || grain.waits(&store.grid) {
+                return true;
+            }
+            let place = escape::out_of_bodies(&store.grid, grain.cell(), &taken);
+            grain.position = place.map_or(grain.position, math::center_of);
+            let fate = if place.is_some() { Fate::Resting } else { Fate::Crushed };
+            grain.meet(fate, grain.rubble(store), store, |_| false, &mut Vec::new())
+        });
     }
 
     pub fn tally(&self) -> Tally {
@@ -76,8 +119,8 @@ impl<const N: usize> Dust<N> {
 
     /// Moves every particle, and returns what left by each open side, which is counted as removed.
     ///
-    /// None comes to rest in a cell that is `taken`. One that is buried by rubble, or by cells that
-    /// have just `landed`, digs its way out through them.
+    /// None comes to rest in a cell that is `taken`. One that is buried digs its way out, through rubble and
+    /// cells that have just `landed` if it can.
     pub fn fly(
         &mut self,
         store: &mut Store<N>,
@@ -96,7 +139,7 @@ impl<const N: usize> Dust<N> {
             if coasted.next() == Some(true) {
                 return true;
             }
-            let (byte, rubble) = (grain.contents.byte, grain.rubble(store));
+            let rubble = grain.rubble(store);
             grain.before = grain.position;
             if !store.grid.has_loaded_cell(grain.cell()) {
                 return true;
@@ -105,22 +148,13 @@ impl<const N: usize> Dust<N> {
                 true => Way::new(store, flight, grain, rubble).travel(grain, rubble.is_some(), random),
                 false => Fate::Crushed,
             };
-            match fate {
-                Fate::Flying => return true,
-                Fate::Resting if rubble.is_some() && taken(grain.cell()) => return true,
-                Fate::Resting => {
-                    grain.rest(rubble, store);
-                    laid.extend(rubble.map(|_| grain.cell()));
-                }
-                Fate::Crushed => store.removed.add(byte, 1u32),
-                Fate::Left(side) => {
-                    store.removed.add(byte, 1u32);
-                    side.tally(&mut left).add(byte, 1u32);
-                }
+            let flies_on = grain.meet(fate, rubble, store, &taken, &mut left);
+            if !flies_on && rubble.is_some() && fate == Fate::Resting {
+                laid.insert(grain.cell());
             }
-            false
+            flies_on
         });
-        // By the next tick this rubble is ground like any other. One that is stuck is crushed then.
+        // By the next tick this rubble could not be told from a wall.
         for grain in self.grains.iter_mut().filter(|grain| laid.contains(&grain.cell())) {
             grain.dig_out(store, |cell| laid.contains(&cell) || landed(cell));
         }
@@ -180,30 +214,40 @@ impl<const N: usize> Grain<N> {
         }
     }
 
-    /// Says whether it is clear of solid cells, after moving through `fresh` ones if it has to.
+    /// Says whether it is clear of solid cells, after digging its way out if it has to.
     #[inline]
     fn dig_out(&mut self, store: &Store<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
-        let is_solid = |cell| store.grid.phase_at(cell) == Some(Phase::Solid);
-        let is_free = |cell| !is_solid(cell) && store.grid.can_hold(cell);
-        let mut above = self.cell();
-        if !is_solid(above) {
+        if store.grid.phase_at(self.cell()) != Some(Phase::Solid) {
             return true;
         }
-        while is_solid(above) && fresh(above) {
-            above[1] += 1;
-        }
-        let nearest = || {
-            let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([self.cell()]));
-            while let Some(cell) = pending.pop_front().filter(|_| seen.len() < MAX_DIG) {
-                if is_free(cell) {
-                    return Some(cell);
-                }
-                pending.extend(beside(cell).filter(|&next| fresh(cell) && seen.insert(next)));
+        escape::out_of_solid(store, self.cell(), fresh).inspect(|&cell| self.position = math::center_of(cell)).is_some()
+    }
+
+    /// Carries out its fate, and says whether it flies on. It does if it would rest where it is `taken`.
+    #[inline]
+    fn meet(
+        &self,
+        fate: Fate,
+        rubble: Option<u8>,
+        store: &mut Store<N>,
+        taken: impl Fn([i32; N]) -> bool,
+        left: &mut Vec<(Side, Tally)>,
+    ) -> bool {
+        match fate {
+            Fate::Flying => return true,
+            Fate::Resting if rubble.is_some() && taken(self.cell()) => return true,
+            Fate::Resting => self.rest(rubble, store),
+            Fate::Crushed => {
+                let mut tally = Tally::default();
+                tally.add(self.contents.byte, 1u32);
+                store.crush(Crush::Buried, &tally);
             }
-            None
-        };
-        let way_out = is_free(above).then_some(above).or_else(nearest);
-        way_out.inspect(|&cell| self.position = math::center_of(cell)).is_some()
+            Fate::Left(side) => {
+                store.removed.add(self.contents.byte, 1u32);
+                side.tally(left).add(self.contents.byte, 1u32);
+            }
+        }
+        false
     }
 
     fn rest(&self, rubble: Option<u8>, store: &mut Store<N>) {
@@ -214,89 +258,5 @@ impl<const N: usize> Grain<N> {
         if let Some(byte) = rubble {
             store.settle_cell(self.cell(), Packed { byte, ..self.contents });
         }
-    }
-}
-
-/// What one particle can pass through.
-struct Way<'a, const N: usize> {
-    store: &'a Store<N>,
-    flight: &'a Flight<N>,
-    /// Whether it passes through powder and liquid.
-    sinks: bool,
-}
-
-impl<'a, const N: usize> Way<'a, N> {
-    /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
-    /// Anything else lands on powder and liquid, unless it is in them already.
-    #[inline]
-    fn new(store: &'a Store<N>, flight: &'a Flight<N>, grain: &Grain<N>, rubble: Option<u8>) -> Self {
-        let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
-            || matches!(store.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
-        Self { store, flight, sinks }
-    }
-
-    #[inline]
-    fn is_blocked(&self, cell: [i32; N]) -> bool {
-        let phase = self.store.grid.phase_at(cell);
-        phase == Some(Phase::Solid)
-            || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
-            || !self.flight.has_room(&self.store.grid, cell)
-    }
-
-    /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
-    fn travel(&self, grain: &mut Grain<N>, piles: bool, random: Random) -> Fate {
-        let mut cell = grain.cell();
-        grain.velocity = self.flight.accelerate(grain.velocity);
-        let moments = math::ceil(grain.velocity.iter().fold(0.0, |most: f64, part| most.max(part.abs()))).max(1);
-        let share = 1.0 / f64::from(moments);
-        let mut landed = false;
-        'moving: for _ in 0..moments {
-            for axis in 0..N {
-                let wanted = grain.position[axis] + grain.velocity[axis] * share;
-                let step = (math::floor(wanted) - cell[axis]).signum();
-                if step == 0 || !self.is_blocked(math::add(cell, math::along(axis, step))) {
-                    cell[axis] += step;
-                    // Rounding must not carry it past the cell that was checked.
-                    grain.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
-                } else if (axis, step) == (1, -1) && grain.waits(&self.store.grid) {
-                    grain.velocity = [0.0; N];
-                    return Fate::Flying;
-                } else if (axis, step) == (1, -1) {
-                    landed = true;
-                    break 'moving;
-                } else {
-                    grain.velocity[axis] *= -BOUNCE;
-                }
-            }
-        }
-        let rests = landed && !(piles && (self.roll(grain, cell, random) || grain.waits(&self.store.grid)));
-        match self.flight.side_passed(&Region::of_cell(grain.cell())) {
-            Some(side) => Fate::Left(side),
-            None if rests => Fate::Resting,
-            None => Fate::Flying,
-        }
-    }
-
-    /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
-    fn roll(&self, grain: &mut Grain<N>, mut cell: [i32; N], random: Random) -> bool {
-        // Its luck is its own, so that a follower which lacks other dust still rolls it the same way.
-        let mut random = random.at(cell).at(grain.home);
-        let ways = 2 * (N - 1);
-        let below = |cell: [i32; N]| math::sub(cell, math::along(1, 1));
-        for _ in 0..MAX_ROLL {
-            let first = (random.next() % ways as u64) as usize;
-            let mut beside =
-                (first..first + ways).map(|way| math::add(cell, math::along(way % ways / 2 * 2, [-1, 1][way % 2])));
-            let Some(free) = beside.find(|&cell| !self.is_blocked(below(cell)) && !self.is_blocked(cell)) else {
-                break;
-            };
-            cell = below(free);
-            grain.position = math::center_of(cell);
-            if !self.is_blocked(below(cell)) {
-                grain.velocity = math::along(1, grain.velocity[1].max(-1.0));
-                return true;
-            }
-        }
-        false
     }
 }

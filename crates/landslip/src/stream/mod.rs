@@ -34,6 +34,17 @@ pub(crate) struct Stream<const N: usize> {
     /// Whether its chunks come by corrections, and not by viewers.
     pub follows: bool,
     pub plan: Option<Plan<N>>,
+    lent: LentData<N>,
+}
+
+/// Holds the data of chunks that are not loaded while the game borrows it. It is emptied whenever that may change.
+#[derive(Default)]
+struct LentData<const N: usize>(elsa::sync::FrozenMap<ChunkPos<N>, Vec<u8>>);
+
+impl<const N: usize> Clone for LentData<N> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// A chunk whose cells are in the grid.
@@ -62,7 +73,7 @@ impl Shelved {
 impl<const N: usize> Stream<N> {
     pub fn new(source: Source<N>) -> Self {
         let (residents, shelf, visited) = Default::default();
-        Self { source, residents, shelf, visited, follows: false, plan: None }
+        Self { source, residents, shelf, visited, follows: false, plan: None, lent: LentData::default() }
     }
 
     /// The chunks to load next, nearest first, and those to unload: up to `budget`, and twice that.
@@ -100,6 +111,7 @@ impl<const N: usize> Stream<N> {
 
     /// Takes the cells of some chunks out of the grid.
     pub fn put_away(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>) {
+        self.lent = LentData::default();
         for &chunk in chunks {
             let contents = store.take_chunk(chunk);
             if self.residents.remove(&chunk).is_none_or(|resident| !resident.generated.is_same_as(&contents)) {
@@ -135,6 +147,20 @@ impl<const N: usize> Stream<N> {
     pub fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Contents<N> {
         let kept = self.shelf.get(&chunk).and_then(|shelved| shelved.open(chunk, materials));
         kept.unwrap_or_else(|| self.source.generate(chunk, materials).0)
+    }
+
+    /// The game's bytes for a chunk that is not loaded.
+    pub fn peek_at_data(&self, chunk: ChunkPos<N>, materials: &Materials) -> &[u8] {
+        self.lent.0.get(&chunk).unwrap_or_else(|| match self.peek(chunk, materials).data {
+            Some(data) => self.lent.0.insert(chunk, data.bytes.to_vec()),
+            None => &[],
+        })
+    }
+
+    /// Drops what was generated with other materials.
+    pub fn discard_generated(&mut self) {
+        self.source.discard();
+        self.lent = LentData::default();
     }
 
     pub fn digests(&self) -> [u64; 4] {

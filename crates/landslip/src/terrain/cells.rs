@@ -72,18 +72,21 @@ impl<const N: usize> Terrain<N> {
 }
 
 impl Terrain<2> {
-    /// A picture of a whole chunk. What lies outside the terrain is transparent.
+    /// A picture of a whole chunk. What lies outside the terrain is transparent, and so is a chunk that is not
+    /// loaded, as a [change cursor](Self::watch) has it.
     pub fn paint(&self, chunk: ChunkPos<2>) -> Picture {
         self.painter().paint(self.grid(), chunk.region(), &MaterialFilter::ALL)
     }
 
-    /// A picture of some cells, such as the [region of a change](crate::Change::region).
+    /// A picture of some cells, loaded or not, such as the [region of a change](crate::Change::region).
     pub fn paint_cells(&self, region: Region<2>) -> Result<Picture> {
         self.paint_only(region, MaterialFilter::ALL)
     }
 
     /// The same, with all but some materials transparent: one layer of several.
     pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> Result<Picture> {
-        region.validate_bulk().map(|()| self.painter().paint(self.grid(), region, &materials))
+        region.validate_bulk()?;
+        let unloaded = (!self.is_loaded(region)).then(|| self.copy_cells(region)).transpose()?;
+        Ok(self.painter().paint(unloaded.as_ref().unwrap_or(self.grid()), region, &materials))
     }
 }

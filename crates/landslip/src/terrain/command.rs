@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::{Correction, Edit, EditId, Island, Terrain};
+use super::{Correction, Edit, EditId, Island, Snapshot, Terrain};
 use crate::debris::{BodyState, DebrisId};
 use crate::edit::{Brush, Edited};
 use crate::error::Result;
@@ -98,6 +98,16 @@ pub enum Command<const N: usize> {
     AddMargin(u32),
 }
 
+/// Something that a replay has to do again.
+#[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are commands")]
+pub enum Logged<const N: usize> {
+    /// [`Terrain::apply`].
+    Command(Command<N>),
+    /// [`Terrain::restore`].
+    Restore(Snapshot<N>),
+}
+
 /// What a [`Command`] did. A field that does not apply to it is empty.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -120,20 +130,20 @@ impl<const N: usize> Terrain<N> {
     pub fn apply(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
         let outcome = self.run(command);
         if let Some(log) = self.log.as_mut().filter(|_| outcome.is_ok()) {
-            log.push((self.ticks, command.clone()));
+            log.push((self.ticks, Logged::Command(command.clone())));
         }
         outcome
     }
 
-    /// Starts or stops keeping each command that succeeds, whichever call made it, until it is taken.
+    /// Starts or stops keeping each restore, and each command that succeeds, whichever call made it, until it is taken.
     #[doc(hidden)]
     pub fn keep_log(&mut self, keep: bool) {
         self.log = keep.then(|| self.log.take().unwrap_or_default());
     }
 
-    /// The commands since the last call, each with the number of ticks that had run before it.
+    /// What has been kept since the last call, each with the number of ticks that had run before it.
     #[doc(hidden)]
-    pub fn take_log(&mut self) -> Vec<(u64, Command<N>)> {
+    pub fn take_log(&mut self) -> Vec<(u64, Logged<N>)> {
         self.log.as_mut().map(std::mem::take).unwrap_or_default()
     }
 

@@ -112,26 +112,16 @@ impl<const N: usize> Terrain<N> {
         pieces.collect()
     }
 
-    pub(super) fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64) {
-        self.dust.throw(grains, count, self.settings.max_particles, &mut self.store.removed);
-    }
-
     /// Turns the smallest pieces to dust until there are no more than the settings allow.
     pub(super) fn limit_pieces(&mut self) {
-        for piece in self.debris.take_smallest(self.settings.max_pieces as usize, &self.store.materials) {
-            self.crumble(&piece, |_| piece.velocity);
+        let culled = self.debris.take_smallest(self.settings.max_pieces as usize, &self.store.materials);
+        for piece in &culled {
+            self.crumble(piece, |_| piece.velocity);
             self.coming_events.push(TerrainEvent::Culled { debris: piece.id });
         }
-    }
-
-    /// Turns a piece that has left the list to dust. `velocity` is given each cell of the terrain.
-    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut([i32; N]) -> [f64; N]) {
-        let frame = piece.filled_frame();
-        let grains = piece.body.grid.iter_packed().map(|(home, contents)| {
-            let cell = frame.outer_cell(home);
-            Grain::new(math::center_of(cell), velocity(cell), home, contents)
-        });
-        self.throw(grains, piece.body.cells);
+        if !culled.is_empty() {
+            self.limit_dust();
+        }
     }
 
     /// Carves the pieces near `region`, which `shape` covers. The cells are left out of the books.

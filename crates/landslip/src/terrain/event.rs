@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::EditId;
 use crate::debris::{Body, DebrisId};
-use crate::edit::Edited;
+use crate::edit::{Crush, Edited};
 use crate::error::Error;
 use crate::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Region};
 use crate::material::Tally;
@@ -57,6 +57,14 @@ pub enum TerrainEvent<const N: usize> {
         side: Side,
         /// The piece that they were all or part of, or `None` for dust and for what flows.
         debris: Option<DebrisId>,
+        /// The cells.
+        tally: Tally,
+    },
+    /// Cells had nowhere to go, and were counted as removed.
+    #[non_exhaustive]
+    Crushed {
+        /// Why.
+        reason: Crush,
         /// The cells.
         tally: Tally,
     },
@@ -142,7 +150,9 @@ pub struct Impact<const N: usize> {
     pub mass: f64,
     /// Its cells by material.
     pub tally: Tally,
-    /// Whether it turned to dust. Otherwise it has rejoined the terrain.
+    /// Whether it turned to dust. Otherwise it has rejoined the terrain. Of a piece with more cells than
+    /// [`max_particles`](crate::Settings::max_particles) has room for, this event has only the part that did, and a
+    /// [`Split`](TerrainEvent::Split) has the rest.
     pub shattered: bool,
     pub(crate) body: Arc<Body<N>>,
     pub(crate) frame: Frame<N>,

@@ -1,13 +1,16 @@
-//! The debris and particle steps of a tick.
+//! The debris step of a tick.
 
 use super::{Impact, Purpose, Terrain, TerrainEvent};
-use crate::debris::{self, Ending, Piece};
-use crate::material::Tally;
+use crate::debris::{self, Body, Ending, Piece};
+use crate::grid::{Grid, Packed, lowest_first};
+use crate::material::{Phase, Tally};
 use crate::math;
 use crate::settings::Side;
 
 /// The greatest share of a piece's speed with which its dust flies up and out.
 const SPLASH: f64 = 0.35;
+/// A piece of up to this many cells shatters even if there is no room for its dust, which then comes to rest at once.
+const SMALL_PIECE: u64 = 512;
 
 impl<const N: usize> Terrain<N> {
     /// Returns the pieces that have landed or left.
@@ -15,7 +18,7 @@ impl<const N: usize> Terrain<N> {
         if self.debris.pieces.is_empty() {
             return Vec::new();
         }
-        let flight = self.flight();
+        let (flight, dust_before) = (self.flight(), self.dust.grains.len());
         let endings = debris::fly(&mut self.debris.pieces, &self.store, &flight, &self.settings.debris_blockers);
         let pieces = self.debris.pieces.iter().zip(endings);
         let pieces = pieces.filter(|(_, ending)| !matches!(ending, Some(Ending::Suspended)));
@@ -37,38 +40,57 @@ impl<const N: usize> Terrain<N> {
         let mut gone: Vec<_> =
             self.debris.pieces.extract_if(.., |piece| gone.binary_search(&piece.id).is_ok()).collect();
         gone.extend(self.land_bodies());
+        if self.dust.grains.len() > dust_before {
+            self.limit_dust();
+        }
         self.limit_pieces();
         gone
     }
 
-    pub(super) fn move_dust(&mut self, landed: &[Piece<N>]) {
-        if self.dust.grains.is_empty() {
-            return;
-        }
-        let (flight, random) = (self.flight(), self.random(Purpose::Rolling));
-        // A cell of rubble inside a piece would bring it down in mid-air.
-        let (taken, landed) = (debris::occupancy(&self.debris.pieces), debris::occupancy(landed));
-        let left = self.dust.fly(&mut self.store, &flight, random, taken, landed);
-        self.report_left(left);
-
-        // Dust in a body that rests and does not land would wait there for ever.
-        let rest = self.rest_ticks();
-        let parked = self.debris.pieces.iter().filter(|it| it.rigid.as_ref().is_some_and(|it| it.still_ticks > rest));
-        if parked.clone().next().is_some() {
-            let is_parked_on = debris::occupancy(parked);
-            let crushed = self.dust.grains.extract_if(.., |grain| is_parked_on(math::cell_of(grain.position)));
-            crushed.for_each(|grain| self.store.removed.add(grain.contents.byte, 1u32));
+    pub(super) fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
+        if speed >= self.flight().shatter_speed && self.can_shatter(piece) {
+            let base = self.split_off_what_fits(piece, velocity);
+            self.shatter(&base, velocity);
+            self.report_impact(&base, place, speed, true);
+        } else {
+            self.store.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
+            self.report_impact(piece, place, speed, false);
         }
     }
 
-    pub(super) fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
-        let shattered = piece.body.is_destructible(self.materials()) && speed >= self.flight().shatter_speed;
-        if shattered {
-            self.shatter(piece, velocity);
-        } else {
-            self.store.settle(&piece.body.grid.moved(piece.at, &self.region()), &self.settings.debris_blockers);
+    /// A large piece stays whole while there is little room for its dust, as it would lose only a sliver.
+    pub(super) fn can_shatter(&self, piece: &Piece<N>) -> bool {
+        let fits = piece.body.cells <= self.dust.room(self.settings.max_particles).max(SMALL_PIECE);
+        piece.body.is_destructible(self.materials()) && (fits || self.has_ample_room_for_dust())
+    }
+
+    fn has_ample_room_for_dust(&self) -> bool {
+        self.dust.room(self.settings.max_particles) > u64::from(self.settings.max_particles / 2)
+    }
+
+    /// The lowest part of a piece that there is room for as dust. The rest goes on falling, as new pieces.
+    fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: [f64; N]) -> Piece<N> {
+        let room = self.dust.room(self.settings.max_particles);
+        if piece.body.cells <= room || !self.has_ample_room_for_dust() {
+            return piece.clone();
         }
-        self.report_impact(piece, place, speed, shattered);
+        let (frame, mut rest) = (piece.filled_frame(), piece.body.grid.clone());
+        let mut cells =
+            Vec::from_iter(rest.iter_packed().map(|(home, _)| (lowest_first(frame.outer_cell(home)), home)));
+        cells.select_nth_unstable(room as usize);
+        let mut base = Grid::empty(rest.region());
+        for &(_, home) in &cells[..room as usize] {
+            base.put(home, Phase::Solid, rest.packed(home));
+            rest.put(home, Phase::Solid, Packed::default());
+        }
+        let falling = Piece { velocity, hardest_knock: 0.0, ..piece.clone() };
+        let mut children = Vec::new();
+        for mut part in debris::remains(&falling, &rest, self.materials()) {
+            part.set_apart();
+            children.push(self.debris.add(part));
+        }
+        self.coming_events.push(TerrainEvent::Split { parent: piece.id, children });
+        piece.part(Body::new(base))
     }
 
     pub(super) fn report_impact(&mut self, piece: &Piece<N>, place: [f64; N], speed: f64, shattered: bool) {

@@ -6,6 +6,7 @@ mod command;
 mod cursor;
 mod debris;
 mod debris_cursor;
+mod dust;
 mod edits;
 mod event;
 mod explosion;
@@ -31,7 +32,7 @@ mod tick;
 
 use std::sync::Arc;
 
-pub use command::{Command, Outcome};
+pub use command::{Command, Logged, Outcome};
 pub use cursor::{Change, ChangeCursor};
 pub use debris_cursor::{DebrisChange, DebrisCursor};
 pub use event::{Impact, Island, TerrainEvent};
@@ -114,7 +115,7 @@ pub struct Terrain<const N: usize> {
     clock: tick::Clock,
     /// The chunks as they were at the last snapshot or restore.
     mirror: Mirror<N>,
-    log: Option<Vec<(u64, Command<N>)>>,
+    log: Option<Vec<(u64, Logged<N>)>>,
 }
 
 /// A terrain of pixels or blocks, seen from the side.

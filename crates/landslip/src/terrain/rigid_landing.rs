@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Terrain;
 use crate::debris::{Bed, Body, DebrisId, Piece};
+use crate::edit::Crush;
 use crate::grid::Region;
-use crate::material::MaterialFilter;
+use crate::material::{MaterialFilter, Tally};
 use crate::math;
 use crate::settings::{Landing, Side};
 
@@ -47,7 +48,7 @@ impl<const N: usize> Terrain<N> {
         }
         let knock = piece.hardest_knock;
         let is_hard = self.settings.landing != Landing::Settle && knock > 0.0 && knock >= flight.hard_knock;
-        if is_hard && piece.body.is_destructible(self.materials()) {
+        if is_hard && self.can_shatter(piece) {
             let piece = self.debris.pieces.remove(place);
             self.land(&piece, piece.center(), math::add(math::level(piece.velocity), math::along(1, -knock)), knock);
             return None;
@@ -59,14 +60,16 @@ impl<const N: usize> Terrain<N> {
         let laid = Bed::new(self.grid(), blockers, flight.room.min[1]).lay(piece)?;
         let piece = self.debris.pieces.remove(place);
         if laid.cells.cell_count() == 0 {
-            self.store.removed.merge(&piece.body.materials);
+            self.store.crush(Crush::BuiltOver, &piece.body.materials);
             self.report_impact(&piece, piece.center(), 0.0, false);
             return None;
         }
         let body = Arc::new(Body::new(laid.cells));
+        let mut built_over = Tally::default();
         for (material, cells) in piece.body.materials.iter() {
-            self.store.removed.add_id(material, cells - body.materials.count(material));
+            built_over.add_id(material, cells - body.materials.count(material));
         }
+        self.store.crush(Crush::BuiltOver, &built_over);
         let lying = Piece { id, ..Piece::new(body) };
         self.land(&lying, math::center_of(laid.foot), [0.0; N], knock);
         Some(lying)

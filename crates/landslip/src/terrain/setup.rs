@@ -7,6 +7,7 @@ use crate::error::{self, Result};
 use crate::grid::Space;
 use crate::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::settings::Settings;
+use crate::stream::Stream;
 use crate::support::{Anchors, Edge};
 
 impl<const N: usize> Terrain<N> {
@@ -122,7 +123,8 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
         settings.validate()?;
-        if (settings.tick_length, &settings.open_sides) != (self.settings.tick_length, &self.settings.open_sides) {
+        let old = &self.settings;
+        if (settings.flow, settings.tick_length, &settings.open_sides) != (old.flow, old.tick_length, &old.open_sides) {
             self.flow.change_rules(&self.store.materials, settings);
         }
         self.flow.stirring &= settings.flow;
@@ -131,7 +133,7 @@ impl<const N: usize> Terrain<N> {
         if !settings.detach {
             self.edge = Edge::default();
         }
-        self.dust.limit_to(settings.max_particles, &mut self.store.removed);
+        self.limit_dust();
         self.limit_pieces();
         Ok(())
     }
@@ -153,7 +155,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn change_materials<T>(&mut self, change: impl FnOnce(&mut Materials) -> Result<T>) -> Result<T> {
         let outcome = change(Arc::make_mut(&mut self.store.materials))?;
         self.flow.change_rules(&self.store.materials, &self.settings);
-        self.stream.iter_mut().for_each(|stream| stream.source.discard());
+        self.stream.iter_mut().for_each(Stream::discard_generated);
         Ok(outcome)
     }
 

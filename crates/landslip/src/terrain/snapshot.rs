@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Terrain;
+use super::{Logged, Terrain};
+use crate::flow::SavedAlarm;
 use crate::grid::Mirror;
 
 /// A terrain's whole state at one moment. It shares the cells, and a clone copies nothing.
@@ -24,6 +25,7 @@ pub struct Snapshot<const N: usize> {
     /// Its grid has no chunks.
     rest: Arc<Terrain<N>>,
     chunks: Mirror<N>,
+    alarm: Arc<SavedAlarm<N>>,
 }
 
 impl<const N: usize> Snapshot<N> {
@@ -39,11 +41,11 @@ impl<const N: usize> Terrain<N> {
     #[inline(never)]
     pub fn snapshot(&mut self) -> Snapshot<N> {
         self.mirror.reflect(&self.store.grid);
-        let (flow, hollow) = (self.flow.apart_from(self.grid()), self.grid().hollow());
+        let (alarm, hollow) = (Arc::new(self.flow.save_alarm(self.grid())), self.grid().hollow());
         let (grid, log) = (std::mem::replace(&mut self.store.grid, hollow), self.log.take());
-        let rest = Arc::new(Self { flow, mirror: Mirror::default(), ..self.clone() });
+        let rest = Arc::new(Self { mirror: Mirror::default(), ..self.clone() });
         (self.store.grid, self.log) = (grid, log);
-        Snapshot { rest, chunks: self.mirror.clone() }
+        Snapshot { rest, chunks: self.mirror.clone(), alarm }
     }
 
     /// Takes the state of a snapshot, of this terrain or any other, and goes on exactly as that would
@@ -54,7 +56,10 @@ impl<const N: usize> Terrain<N> {
         old.mirror.become_like(&snapshot.chunks, &mut old.store.grid);
         old.store.grid.take_bounds_of(self.grid());
         (self.store.grid, self.mirror, self.log) = (old.store.grid, old.mirror, old.log);
-        self.flow.rejoin(&mut self.store.grid);
+        self.flow.restore_alarm(&snapshot.alarm, &mut self.store.grid);
+        if let Some(log) = &mut self.log {
+            log.push((old.ticks, Logged::Restore(snapshot.clone())));
+        }
     }
 }
 

@@ -55,6 +55,8 @@ impl<const N: usize> Terrain<N> {
     /// Adds the events of the calls since the last tick to [those](Self::events) of that tick, instead of the next.
     #[doc(hidden)]
     pub fn flush_events(&mut self) {
+        let crushed = self.store.crushed.drain(..).map(|(reason, tally)| TerrainEvent::Crushed { reason, tally });
+        self.coming_events.extend(crushed);
         self.events.append(&mut self.coming_events);
     }
 
@@ -63,6 +65,7 @@ impl<const N: usize> Terrain<N> {
     pub fn clear_events(&mut self) {
         self.events.clear();
         self.coming_events.clear();
+        self.store.crushed.clear();
     }
 
     /// How many ticks have run.
@@ -100,6 +103,6 @@ impl<const N: usize> Terrain<N> {
         let landed = self.move_debris();
         self.move_dust(&landed);
         self.ticks += 1;
-        self.events.append(&mut self.coming_events);
+        self.flush_events();
     }
 }

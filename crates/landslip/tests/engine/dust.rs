@@ -1,10 +1,13 @@
 //! Shattering, particles and explosions.
 
+use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{Rubble, Side};
+use landslip::{Crush, Rubble, Side};
+use landslip_testing::seeds;
 
 use crate::plain::{Solid, center, distance};
 use crate::scenes::*;
+use crate::worlds::{cells, still_world};
 
 in_both_dimensions!(
     auto_shatters_by_impact_speed,
@@ -12,7 +15,14 @@ in_both_dimensions!(
     rubble_piles_on_solid_ground,
     dust_stays_in_a_sealed_room,
     dust_never_rests_outside_an_open_side,
-    particles_past_the_cap_or_an_open_side_are_removed,
+    no_cell_is_lost_to_the_cap_on_dust,
+    a_piece_too_large_for_the_cap_shatters_from_the_bottom_up,
+    dust_past_the_cap_waits_where_nothing_is_loaded,
+    dust_that_is_built_over_comes_out_on_the_nearest_side,
+    dust_in_a_parked_body_comes_to_rest_beside_it,
+    what_has_nowhere_to_go_is_an_event_with_its_reason,
+    under_a_barrage_only_an_event_explains_a_loss,
+    particles_past_an_open_side_are_removed,
     an_explosion_carves_by_power_scorches_and_throws,
     an_explosion_pushes_loose_pieces_and_what_it_cuts_loose,
 );
@@ -71,7 +81,7 @@ fn dust_stays_in_a_sealed_room<const N: usize>() {
     let thrown = terrain.explode(explosion).unwrap().removed.count(STONE);
     settle(&mut terrain);
     assert_eq!(terrain.grid().filled_region().max[1], 41);
-    assert!(terrain.ledger().removed.count(STONE) < thrown / 10);
+    assert!(thrown > 500 && terrain.ledger().removed.count(STONE) == 0);
 }
 
 fn dust_never_rests_outside_an_open_side<const N: usize>() {
@@ -83,12 +93,126 @@ fn dust_never_rests_outside_an_open_side<const N: usize>() {
     assert_eq!(terrain.tally_cells(terrain.region()).unwrap(), terrain.ledger().terrain);
 }
 
-fn particles_past_the_cap_or_an_open_side_are_removed<const N: usize>() {
-    let mut capped = shattered::<N>(|terrain| terrain.configure(|settings| settings.max_particles = 50).unwrap());
-    assert_eq!(capped.ledger().removed.total(), 400 * depth::<N>() - 50);
-    capped.configure(|settings| settings.max_particles = 10).unwrap();
-    assert!(capped.particles().len() == 10 && capped.ledger().is_balanced());
+fn no_cell_is_lost_to_the_cap_on_dust<const N: usize>() {
+    type Cause<const N: usize> = fn(&mut Terrain<N>);
+    let causes: [Cause<N>; 4] = [
+        |it| drop(it.loosen(block([40, 100], [60, 120]))),
+        |it| drop(it.explode(Explosion::new(at::<N, _>(50, 110, 2), 20).with_dust(1))),
+        |it| drop(it.explode(Explosion::new(at::<N, _>(10, 10, 2), 20).with_dust(1))),
+        |it| it.configure(|it| it.max_pieces = 1).map(|()| drop(it.extract_unanchored())).unwrap(),
+    ];
+    for (cause, cap) in causes.into_iter().flat_map(|cause| [0, 50, 300].map(|cap| (cause, cap))) {
+        let mut terrain = built::<N>(100, 200, &[[40, 100, 60, 120], [70, 60, 99, 90]]);
+        terrain.fill(block([0, 0], [100, 20]), MaterialId::WATER).unwrap();
+        terrain.configure(|it| (it.landing, it.max_particles) = (Landing::Shatter, cap)).unwrap();
+        let (before, floating) = (terrain.grid().tally(), terrain.survey().floating_cells);
+        cause(&mut terrain);
+        for tick in 0..60 {
+            assert!(terrain.particles().len() <= terrain.settings().max_particles as usize);
+            terrain.configure(|it| it.max_particles = if tick < 45 { cap } else { cap / 5 }).unwrap();
+            terrain.tick();
+        }
+        settle(&mut terrain);
+        assert_eq!(terrain.grid().tally(), before, "cap {cap}");
+        assert!(terrain.survey().floating_cells <= floating, "cap {cap}: {:?}", terrain.find_unanchored());
+    }
+}
 
+fn a_piece_too_large_for_the_cap_shatters_from_the_bottom_up<const N: usize>() {
+    let quarter = 100 * depth::<N>();
+    let terrain = shattered::<N>(|terrain| terrain.configure(|it| it.max_particles = quarter as u32).unwrap());
+    let (impact, rest) = (impacts(terrain.events())[0], terrain.all_debris().next().unwrap());
+    assert!(impact.shattered && impact.cell_count() == quarter && impact.cells().all(|(cell, _)| cell[1] < 5));
+    assert!(rest.tally().total() == 3 * quarter && rest.velocity()[1] < -100.0);
+    assert!(matches!(&terrain.events()[0], TerrainEvent::Split { children, .. } if children == &[rest.id()]));
+}
+
+fn dust_past_the_cap_waits_where_nothing_is_loaded<const N: usize>() {
+    let mut terrain = still_world::<N>(&[([-30, -30, 30, 0], STONE)]);
+    terrain.configure(|it| it.max_particles = 5).unwrap();
+    let blast = Explosion::new(at::<N, _>(0, -2, 10), 6).with_dust(1).with_speed(5);
+    let thrown = terrain.explode(blast).unwrap().removed.total();
+    assert!(thrown > 50 && terrain.particles().len() as u64 == thrown);
+    terrain.load_cells(cells([-60, -60, 60, 60])).unwrap();
+    settle(&mut terrain);
+    assert!(terrain.ledger().removed.is_empty() && (terrain.particles().len() as u64) < thrown);
+}
+
+fn dust_that_is_built_over_comes_out_on_the_nearest_side<const N: usize>() {
+    for material in [MaterialId::WOOD, MaterialId::BEDROCK] {
+        let mut terrain = shattered::<N>(|_| {});
+        let flying = terrain.particles().len() as u64;
+        terrain.fill(block([0, 0], [70, 150]), material).unwrap();
+        terrain.mark_start();
+        settle(&mut terrain);
+        let beside = terrain.tally_cells(Region::new(at(70, 0, 0), at(100, 50, 4))).unwrap();
+        assert!(flying > 300 && beside.count(STONE) == flying && terrain.ledger().removed.is_empty());
+    }
+}
+
+fn dust_in_a_parked_body_comes_to_rest_beside_it<const N: usize>() {
+    let mut terrain = shattered::<N>(|_| {});
+    let slab = landslip::Grid::from_fn(Region::of_size(at(50, 40, 4)), |_| MaterialId::WOOD).unwrap();
+    terrain.carve(block([0, 0], [100, 200])).unwrap();
+    let flying = terrain.particles().len() as u64;
+    terrain.spawn_persistent(Shape::stamp(Stamp::new(slab), at(25, 0, 0))).unwrap();
+    settle(&mut terrain);
+    assert!(flying > 300 && terrain.grid().cell_count() == flying && terrain.survey().floating_cells == 0);
+    assert_eq!(terrain.tally_cells(Region::new(at(25, 0, 0), at(75, 40, 4))).unwrap().total(), 0);
+}
+
+fn crushed<const N: usize>(events: &[TerrainEvent<N>]) -> Vec<(Crush, u64)> {
+    let crush = |event: &TerrainEvent<N>| match event {
+        TerrainEvent::Crushed { reason, tally, .. } => Some((*reason, tally.total())),
+        _ => None,
+    };
+    events.iter().filter_map(crush).collect()
+}
+
+fn what_has_nowhere_to_go_is_an_event_with_its_reason<const N: usize>() {
+    let mut terrain = shattered::<N>(|_| {});
+    let flying = terrain.particles().len() as u64;
+    terrain.fill(block([0, 0], [100, 200]), MaterialId::WOOD).unwrap();
+    assert_eq!(crushed(&settle(&mut terrain)), [(Crush::Buried, flying)]);
+
+    for (material, reason) in [
+        (MaterialId::WATER, Crush::NoRoom),
+        (MaterialId::WOOD, Crush::BuiltOver),
+        (MaterialId::DIRT, Crush::UnderDebris),
+    ] {
+        let mut terrain = stage::<N>(20, 20);
+        terrain.configure(|it| it.debris_blockers = MaterialFilter::SOLID.without(MaterialId::DIRT)).unwrap();
+        terrain.fill(block([0, 0], [20, 20]), material).unwrap();
+        throw(&mut terrain, [5, 5, 8, 8], [0.0; 2]);
+        assert_eq!(crushed(&settle(&mut terrain)), [(reason, 9 * depth::<N>())]);
+    }
+}
+
+fn under_a_barrage_only_an_event_explains_a_loss<const N: usize>() {
+    for seed in seeds(15) {
+        let mut rng = Rng::with_seed(seed);
+        let mut terrain = jumble::<N>(&mut rng);
+        change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(5));
+        let caps = (rng.u32(1..30), rng.u32(..400));
+        terrain.configure(|it| (it.landing, (it.max_pieces, it.max_particles)) = (Landing::Auto, caps)).unwrap();
+        let mut events = Vec::new();
+        for _ in 0..60 {
+            let blast = Explosion::new(random_point(&mut rng, terrain.region()), rng.u8(2..12));
+            terrain.explode(blast.with_dust(1)).unwrap();
+            terrain.tick();
+            events.extend_from_slice(terrain.events());
+        }
+        events.extend(settle(&mut terrain));
+        let removed = terrain.ledger().removed;
+        // Crystal and smoke leave no rubble.
+        let lost = removed.total() - removed.count(MaterialId::CRYSTAL) - removed.count(MaterialId::SMOKE);
+        let crushed = crushed(&events);
+        assert!(crushed.iter().all(|(reason, _)| *reason != Crush::Buried), "seed {seed}: {crushed:?}");
+        assert!(lost <= crushed.iter().map(|(_, cells)| cells).sum(), "seed {seed}: {removed:?} {crushed:?}");
+    }
+}
+
+fn particles_past_an_open_side_are_removed<const N: usize>() {
     let mut open = shattered::<N>(|_| {});
     let flying = open.particles().len() as u64;
     open.carve(block([0, 0], [100, 200])).unwrap();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use landslip::generate::{Biome, Relief};
+use landslip::generate::{Biome, Generator, Relief};
 use landslip::prelude::*;
 use landslip::{Grid, Materials, Motion};
 
@@ -135,4 +135,26 @@ fn version_1_never_changes() {
             [0x273d016514e052fc, 0x970d6237711f4cfc]
         ]
     );
+}
+
+#[test]
+fn a_pass_keeps_the_biomes_and_growth_and_a_save_knows_its_base() {
+    fn check<const N: usize>() {
+        let with_marker =
+            |base: Archipelago| base.with_pass("marked", 3, |_, draft| draft.set([5; N], MaterialId::OIL));
+        let base = Archipelago::V1.with_scale(2).unwrap();
+        let (plain, marked) =
+            (Terrain::<N>::infinite(base, 1).unwrap(), Terrain::infinite(with_marker(base), 1).unwrap());
+        assert!(marked.biome([900; N]).is_some() && marked.biome([900; N]) == plain.biome([900; N]));
+        assert!(marked.growth() == plain.growth() && *marked.growth() != Default::default());
+
+        let region = Region::of_cell([0; N]).grown(30);
+        let mut expected = plain.copy_cells(region).unwrap();
+        expected.set([5; N], MaterialId::OIL).unwrap();
+        let open = |base| landslip::save::Opener::new().with_generator(with_marker(base)).open(&marked.to_bytes());
+        assert_eq!(open(base).unwrap().terrain.copy_cells(region).unwrap(), expected);
+        assert!(open(Archipelago::V1).unwrap_err().to_string().contains("`marked`, with other settings"));
+    }
+    check::<2>();
+    check::<3>();
 }

@@ -6,7 +6,8 @@ use fastrand::Rng;
 use landslip::growth::{Growth, Turf};
 use landslip::prelude::*;
 use landslip::save::{OpenError, Opener, SaveCursor, SaveInfo};
-use landslip::{ChunkPos, Edit, Materials};
+use landslip::{ChunkPos, Edit, Materials, Transition};
+use landslip_testing::{seeds, share_of};
 
 use crate::scenes::*;
 use crate::state::{lively, random_command};
@@ -14,6 +15,7 @@ use crate::worlds::*;
 
 in_both_dimensions!(
     saving_after_any_command_at_any_tick_changes_nothing,
+    a_copy_is_quiet_exactly_when_the_original_is,
     only_changed_chunks_are_stored_and_only_once,
     a_damaged_chunk_is_named_and_the_rest_opens,
     materials_are_matched_by_name_and_the_games_win,
@@ -44,6 +46,7 @@ fn saving_after_any_command_at_any_tick_changes_nothing<const N: usize>() {
             let opened = Opener::new().open_parts(&changes.head, |chunk| store.get(&chunk).cloned()).unwrap();
             (resumed, cursor) = (opened.terrain, opened.cursor);
             assert_eq!(resumed.state_hash(), terrain.state_hash(), "seed {seed}, tick {tick}, {command:?}");
+            assert_eq!((resumed.is_quiet(), resumed.awake_regions()), (terrain.is_quiet(), terrain.awake_regions()));
 
             terrain.tick();
             resumed.tick();
@@ -54,6 +57,42 @@ fn saving_after_any_command_at_any_tick_changes_nothing<const N: usize>() {
         assert_eq!((resumed.ledger(), resumed.to_bytes()), (terrain.ledger(), terrain.to_bytes()));
     }
     assert!(flying > 50 && flowing > 50, "{flying} {flowing}");
+}
+
+fn a_copy_is_quiet_exactly_when_the_original_is<const N: usize>() {
+    let mut seen = [0; 2];
+    for seed in seeds(20) {
+        let mut rng = Rng::with_seed(seed);
+        // Two ponds that are far apart, and flames that go out.
+        let mut terrain = built::<N>(400, 12, &[[0, 0, 400, 2], [6, 0, 394, 6]]);
+        change_material(&mut terrain, MaterialId::FIRE, |it| it.decay = Some(Transition::new(MaterialId::AIR, 0.03)));
+        let mut copies = [terrain.clone(), terrain.clone()];
+        for step in 0..300 {
+            let left = [0, 394, 200][rng.usize(..3)];
+            let material = [MaterialId::WATER, MaterialId::FIRE, MaterialId::AIR, MaterialId::AIR][rng.usize(..4)];
+            let (action, flow) = (rng.u8(..20), rng.u8(..4) > 0);
+            if rng.u8(..3) == 0 {
+                copies[0] = Opener::new().open(&copies[0].to_bytes()).unwrap().terrain;
+                let snapshot = copies[1].snapshot();
+                copies[1].restore(&snapshot);
+            }
+            let facts =
+                |it: &Terrain<N>| (it.is_quiet(), it.is_flowing(), it.settings().flow.then(|| it.awake_regions()));
+            assert!(copies.iter().all(|copy| facts(copy) == facts(&terrain)), "seed {seed}, step {step}");
+            for it in copies.iter_mut().chain([&mut terrain]) {
+                match action {
+                    0 => it.configure(|settings| settings.flow = flow).unwrap(),
+                    1..8 => drop(
+                        it.fill(block([left, if left == 200 { 6 } else { 2 }], [left + 6, 6 + left % 3]), material),
+                    ),
+                    _ => it.tick(),
+                }
+            }
+            assert!(copies.iter().all(|copy| facts(copy) == facts(&terrain)), "seed {seed}, after step {step}");
+            seen[usize::from(terrain.is_quiet())] += 1;
+        }
+    }
+    assert!(seen.iter().all(|&steps| steps > share_of(1000)), "{seen:?}");
 }
 
 fn only_changed_chunks_are_stored_and_only_once<const N: usize>() {

@@ -154,6 +154,7 @@ fn the_log_replays_to_the_same_state<const N: usize>() {
     }
     for (tick, command) in terrain.take_log() {
         (replica.tick_count()..tick).for_each(|_| replica.tick());
+        let landslip::Logged::Command(command) = command else { panic!("{command:?}") };
         replica.apply(&command).unwrap();
     }
     (replica.tick_count()..100).for_each(|_| replica.tick());

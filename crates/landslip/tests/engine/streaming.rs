@@ -139,16 +139,22 @@ fn a_chunk_keeps_the_bytes_of_the_generator_and_the_game<const N: usize>() {
     for (chunk, bytes) in [(emptied, ""), (filled, "gold"), (far, "map")] {
         terrain.set_chunk_data(chunk, bytes).unwrap();
     }
-    assert!(matches!(terrain.chunk_data(far), Err(Error::NotLoaded { .. })));
+    assert_eq!(terrain.chunk_data(far).unwrap(), b"map");
+    terrain.set_chunk_data(far, "torn").unwrap();
+    assert_eq!(terrain.chunk_data(far).unwrap(), b"torn");
+    terrain.set_chunk_data(far, "map").unwrap();
+    assert!(matches!(terrain.follower().chunk_data(far), Err(Error::NotLoaded { .. })));
+    assert!(terrain.chunk_data(ChunkPos([i32::MAX; N])).is_err());
 
     look_from(&mut terrain, far.region().min, 0);
     let mut terrain = landslip::save::Opener::new().with_generator(Chests).open(&terrain.to_bytes()).unwrap().terrain;
     assert_eq!(terrain.chunk_data(far).unwrap(), b"map");
-    look_from(&mut terrain, [0; N], 5);
-    assert_eq!(
-        [emptied, filled, untouched].map(|chunk| terrain.chunk_data(chunk).unwrap()),
-        [&b""[..], b"gold", &chest]
-    );
+    for is_loaded in [false, true] {
+        assert_eq!(terrain.is_loaded(filled.region()), is_loaded);
+        let found = [emptied, filled, untouched].map(|chunk| terrain.chunk_data(chunk).unwrap());
+        assert_eq!(found, [&b""[..], b"gold", &chest]);
+        look_from(&mut terrain, [0; N], 5);
+    }
 
     terrain.load_cells(Region::of_cell([70; N])).unwrap();
     let is_bad = |event: &_| matches!(event, TerrainEvent::BadChunk { error: Error::UnknownMaterial(_), .. });
@@ -226,4 +232,15 @@ fn a_question_about_too_much_that_is_not_loaded_is_refused() {
     let mut flat = Terrain2::infinite(Archipelago::V1, 1).unwrap();
     assert!(flat.copy_cells(Region::of_size([16384; 2])).unwrap_err().to_string().contains("not loaded in one call"));
     assert!(flat.add_margin(1).unwrap_err().to_string().contains("infinite world"));
+}
+
+#[test]
+fn a_picture_is_the_same_whether_or_not_its_cells_are_loaded() {
+    let (mut terrain, region) = (islands_at::<2>(3, [0, 0], 20), Region::new([-200, -70], [300, 40]));
+    terrain.explode(Explosion::new([250, -30], 12)).unwrap();
+    let before = [terrain.paint_cells(region), terrain.paint_only(region, MaterialFilter::SOLID)].map(Result::unwrap);
+    assert!(!terrain.is_loaded(region));
+    terrain.load_cells(region).unwrap();
+    let after = [terrain.paint_cells(region), terrain.paint_only(region, MaterialFilter::SOLID)].map(Result::unwrap);
+    assert!(before.map(|it| it.rgba) == after.map(|it| it.rgba));
 }

@@ -117,14 +117,14 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn dust_from(&self, edits: Vec<Grains<N>>) -> Option<Vec<Grain<N>>> {
-        let mut grains = Vec::new();
+        let (mut grains, most) = (Vec::new(), self.dust.grains.len() + edits.len());
         for edit in edits {
             match edit {
                 Grains::Kept(range) => grains.extend(self.dust.grains.get(range)?),
                 Grains::New(grain) => grains
                     .push(grain.restore(self.materials(), &Renumbering::default()).filter(|it| it.contents.byte != 0)?),
             }
-            (grains.len() <= self.settings.max_particles as usize).then_some(())?;
+            (grains.len() <= most).then_some(())?;
         }
         Some(grains)
     }

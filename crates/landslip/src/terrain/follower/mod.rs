@@ -63,7 +63,7 @@ impl<const N: usize> Terrain<N> {
     pub fn follower(&self) -> Self {
         let mut follower = Self { log: None, ..self.clone() };
         if let Some(stream) = &self.stream {
-            follower.stream = Some(Stream { follows: true, ..Stream::new(stream.source.clone()) });
+            follower.stream.insert(Stream::new(stream.source.clone())).follows = true;
             (follower.store.grid, follower.store.data) = (Grid::infinite(), Default::default());
             (follower.debris.pieces, follower.dust, follower.edge, follower.mirror) = Default::default();
             follower.flow.change_rules(&self.store.materials, &self.settings);

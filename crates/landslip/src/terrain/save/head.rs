@@ -6,6 +6,7 @@ use serde_big_array::BigArray;
 
 use super::OpenError;
 use super::parts::{Counts, SavedGrain, SavedPiece, SavedWound, counts};
+use crate::flow::SavedAlarm;
 use crate::generate::GeneratorId;
 use crate::grid::{ChunkPos, ChunkSet, Region};
 use crate::growth::Growth;
@@ -38,6 +39,11 @@ pub(super) struct Head<const N: usize> {
     pub flow_steps: u64,
     #[serde(default)]
     pub flow_sleeps: bool,
+    #[serde(default)]
+    pub flow_stirs: bool,
+    /// Without it, all is awake unless `flow_sleeps`.
+    #[serde(default)]
+    pub flow_alarm: Option<SavedAlarm<N>>,
     pub viewers: Viewers<N>,
     pub queue: Queue<N>,
     pub next_debris: u64,
@@ -101,6 +107,9 @@ impl<const N: usize> Head<N> {
             growth: terrain.growth().clone(),
             flow_steps: terrain.flow.steps,
             flow_sleeps: !terrain.flow.is_awake(terrain.grid()),
+            flow_stirs: terrain.flow.stirring,
+            // With flow off, the chunks that have been touched would pile up in every head.
+            flow_alarm: terrain.settings.flow.then(|| terrain.flow.save_alarm(terrain.grid())),
             viewers: terrain.viewers.clone(),
             queue: terrain.queue.clone(),
             next_debris: terrain.debris.next_id,

@@ -7,6 +7,7 @@ use super::parts::{self, SavedWound};
 use super::{OpenError, Opened, SaveCursor};
 use crate::debris;
 use crate::error;
+use crate::flow::SavedAlarm;
 use crate::generate::Generator;
 use crate::grid::{Band, CellSet, ChunkPos, Contents, Grid, Layout};
 use crate::limits;
@@ -54,9 +55,11 @@ pub(super) fn terrain<const N: usize>(
         && terrain.generator() == head.generator.as_ref()
         && terrain.materials().reactions() == head.reactions
         && terrain.materials().iter().eq(head.materials.iter().map(|(id, material)| (*id, material)));
-    if head.flow_sleeps && is_as_saved && ids.changes_nothing() {
-        terrain.flow.rejoin(&mut terrain.store.grid);
+    let alarm = head.flow_alarm.or(head.flow_sleeps.then(SavedAlarm::asleep));
+    if let Some(alarm) = alarm.filter(|alarm| alarm.is_sane() && is_as_saved && ids.changes_nothing()) {
+        terrain.flow.restore_alarm(&alarm, &mut terrain.store.grid);
     }
+    terrain.flow.stirring = head.flow_stirs;
 
     let is_good = |chunk| ids.changes_nothing() && damaged.binary_search(&chunk).is_err();
     let cursor = SaveCursor::after_opening(&terrain, stored.into_iter().map(|chunk| (chunk, is_good(chunk))));
