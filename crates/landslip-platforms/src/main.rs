@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x6f34_0fe6_6c91_a94d, 0x3739_ef87_0ff1_2030];
+const PINNED: [u64; 2] = [0xd867_f47a_e280_6dbf, 0xc9dc_3235_330d_9168];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

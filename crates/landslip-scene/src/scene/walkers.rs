@@ -26,6 +26,7 @@ pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>) -> Resul
     for (key, number) in [("step_height", &mut settings.step_height), ("max_slope", &mut settings.max_slope)] {
         *number = walker.optional(key, Value::not_negative)?.unwrap_or(*number);
     }
+    settings.steps_onto_blocks = walker.get("step_height").is_none();
     // It is at its speed at once, and falls as debris does.
     (settings.acceleration, settings.air_acceleration) = (1e9, 1e9);
     (settings.gravity, settings.terminal_speed) = (terrain.settings().gravity, terrain.settings().terminal_speed);

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::CharacterSettings;
 use super::cells::Cells;
+use super::edges::Glancing;
 use crate::error::Result;
 use crate::grid::Bounds;
 use crate::ground::{Column, GroundHit, GroundSurface};
@@ -14,12 +15,23 @@ use crate::math;
 /// No move is cut into more strides than this.
 const MOST_STRIDES: f64 = 4096.0;
 
+/// How a box goes over the ground in a [walk](Body::walk).
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gait {
+    /// It steps up ledges, and into holes.
+    OnFoot,
+    /// It steps up ledges.
+    Swimming,
+    /// It does neither, or else jumping at a wall would climb it.
+    Airborne,
+}
+
 /// A terrain stops the whole box. Any other surface has only floors, which are met at its middle.
 pub(super) struct Body<'a, const N: usize, S: ?Sized> {
     /// The middle of its feet.
     pub position: [f64; N],
     pub terrains: SmallVec<[Cells<'a, N>; 1]>,
-    settings: &'a CharacterSettings<N>,
+    pub settings: &'a CharacterSettings<N>,
     /// `None` if it is all terrain.
     floors: Option<&'a S>,
 }
@@ -59,7 +71,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     }
 
     /// Gets out of whatever it is in by the shortest way, and says whether it could. It goes no
-    /// further than its own length, so never through a wall that it was not in.
+    /// further than its own length, and through no wall or roof.
     #[inline]
     pub fn get_clear(&mut self) -> bool {
         let (feet, hair) = (self.position[1], self.hair());
@@ -73,12 +85,24 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         self.is_clear(&bounds) || self.push_out(&bounds)
     }
 
+    /// Whether there is room for it here, or a push away that lifts it by no more than a step.
+    pub fn can_grow(&mut self) -> bool {
+        let (feet, bounds) = (self.position[1], self.bounds());
+        self.is_clear(&bounds) || (self.push_out(&bounds) && self.position[1] <= feet + self.settings.step_height)
+    }
+
     #[cold]
     fn push_out(&mut self, bounds: &Bounds<N>) -> bool {
         let ways = [(1, 1)].into_iter().chain(crate::grid::sides::<N>().filter(|&side| side != (1, 1)));
         let mut nudges = Vec::new();
         for (axis, way) in ways {
-            nudges.extend(self.terrains.iter().flat_map(|cells| cells.nudges(bounds, axis, way)).map(|by| (axis, by)));
+            if self.terrains.iter_mut().any(|cells| cells.push_crosses(bounds, axis, way)) {
+                continue;
+            }
+            for cells in &self.terrains {
+                let length = cells.under(bounds).size()[axis] as usize;
+                nudges.extend(cells.alignments(bounds, axis, way).take(length).map(|by| (axis, by)));
+            }
         }
         nudges.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
         let way_out = nudges.into_iter().find(|&(axis, by)| self.is_clear(&bounds.moved(axis, by)));
@@ -87,9 +111,13 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
 
     /// How far it can go along an axis before cells stop it, if they do.
     #[inline]
-    fn sweep(&mut self, axis: usize, distance: f64) -> Option<f64> {
-        let bounds = self.bounds();
-        self.terrains.iter_mut().fold(None, |stop, cells| cells.sweep(&bounds, axis, stop.unwrap_or(distance)).or(stop))
+    pub fn sweep(&mut self, axis: usize, distance: f64) -> Option<f64> {
+        self.sweep_box(&self.bounds(), axis, distance)
+    }
+
+    #[inline]
+    pub fn sweep_box(&mut self, bounds: &Bounds<N>, axis: usize, distance: f64) -> Option<f64> {
+        self.terrains.iter_mut().fold(None, |stop, cells| cells.sweep(bounds, axis, stop.unwrap_or(distance)).or(stop))
     }
 
     /// Moves along an axis as far as cells allow, and says whether they stopped it.
@@ -109,33 +137,65 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         floor.map(|floor| floor.height).or(cells).map(|height| self.position[1] = height).is_some()
     }
 
-    /// Moves sideways, up any ledge of `step_height` or less. Says which axes it was stopped along.
+    /// Moves sideways while it is driven the way of `push`. Says which axes it was stopped along.
     #[inline]
-    pub fn walk(&mut self, offset: [f64; N], step_height: f64) -> [bool; N] {
+    pub fn walk(&mut self, offset: [f64; N], push: [f64; N], gait: Gait) -> [bool; N] {
         // Short strides keep a diagonal straight, and miss no floor.
         let strides =
             math::level_axes::<N>().map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
         let (strides, mut stopped) = (math::ceil(strides.min(MOST_STRIDES)), [false; N]);
+        let stride = math::level(offset).map(|part| part / f64::from(strides));
         for _ in 0..strides {
-            for axis in math::level_axes::<N>().filter(|&axis| offset[axis] != 0.0) {
-                stopped[axis] = stopped[axis] || !self.stride(axis, offset[axis] / f64::from(strides), step_height);
+            let mut glancing = Glancing::new(self.position, push, math::length(stride));
+            for axis in math::level_axes::<N>() {
+                let is_turned_back = glancing.aside[axis] * stride[axis] < 0.0;
+                stopped[axis] = stopped[axis]
+                    || is_turned_back
+                    || !self.glide(axis, stride[axis], &mut glancing, |body, by| body.stride(axis, by, gait));
+            }
+            stopped = math::each(|axis| stopped[axis] || glancing.aside[axis] * stride[axis] < 0.0);
+            if glancing.aside == [0.0; N] && self.take_missed_gap(glancing.start, stride, stopped, gait) {
+                break;
             }
         }
         stopped
     }
 
+    /// After a stride from `start`, goes back into any hole in the floor, or doorway that it was pressing at.
     #[inline]
-    fn stride(&mut self, axis: usize, distance: f64, step_height: f64) -> bool {
+    fn take_missed_gap(&mut self, start: [f64; N], stride: [f64; N], stopped: [bool; N], gait: Gait) -> bool {
+        let moved = math::sub(self.position, start);
+        // It glides over a pit that it could step out of.
+        let hole_depth = self.settings.step_height + 2.0 * self.hair();
+        math::level_axes::<N>().any(|axis| {
+            let mut walls = math::level_axes::<N>().filter(|&across| across != axis && stopped[across]);
+            (gait == Gait::OnFoot && moved[1] == 0.0 && self.return_to_gap(axis, moved[axis], 1, -hole_depth))
+                || walls.any(|across| self.enter_passage(axis, moved[axis], across, stride[across]))
+        })
+    }
+
+    /// Moves up, past the jogs of an overhang. Says whether it can go on, and how far it was turned aside.
+    pub fn rise(&mut self, distance: f64, start: [f64; N], push: [f64; N]) -> (bool, [f64; N]) {
+        let mut glancing = Glancing::new(start, push, distance);
+        (self.glide(1, distance, &mut glancing, |body, by| !body.shift(1, by)), glancing.aside)
+    }
+
+    #[inline]
+    fn stride(&mut self, axis: usize, distance: f64, gait: Gait) -> bool {
+        let step_height = if gait == Gait::Airborne { 0.0 } else { self.settings.step_height };
         if self.floors.is_some() && !self.climb_floor(axis, distance, step_height) {
             return false;
         }
-        let (end, way, max_slope) = (self.position[axis] + distance, distance.signum() as i32, self.settings.max_slope);
+        let (end, way, settings) = (self.position[axis] + distance, distance.signum() as i32, self.settings);
         while (end - self.position[axis]) * distance > 0.0 && self.shift(axis, end - self.position[axis]) {
             let bounds = self.bounds();
             let wall = self.terrains.iter_mut().find_map(|cells| {
                 cells.sweep(&bounds, axis, distance).map(|gap| (gap, cells)).filter(|it| it.0 == 0.0)
             });
-            match wall.and_then(|(_, cells)| cells.step_up(&bounds, axis, way, step_height, max_slope)) {
+            let lift = wall.filter(|_| gait != Gait::Airborne).and_then(|(_, cells)| {
+                cells.step_up(&bounds, axis, way, settings.highest_step(cells.terrain.cell_size()), settings.max_slope)
+            });
+            match lift {
                 Some(lift) if self.sweep(1, lift - self.hair()).is_none() => self.position[1] += lift,
                 _ => return false,
             }

@@ -1,5 +1,6 @@
 //! A character's box against the cells of one terrain.
 
+use super::grains;
 use crate::error::{self, Result};
 use crate::grid::{Bounds, Probe, Region};
 use crate::limits;
@@ -19,6 +20,8 @@ pub(super) struct Cells<'a, const N: usize> {
     /// The cells that are not behind a wall. The top has none, so that a map's highest ground can be stood on.
     room: Region<N>,
     per_unit: f64,
+    /// Whether any powder may be falling.
+    is_flowing: bool,
 }
 
 impl<'a, const N: usize> Cells<'a, N> {
@@ -35,7 +38,13 @@ impl<'a, const N: usize> Cells<'a, N> {
             room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
             room.max[axis] = if is_open(1) || axis == 1 { valid.max[axis] } else { room.max[axis] };
         }
-        Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit })
+        Ok(Self {
+            terrain,
+            probe: Probe::new(terrain.grid(), blockers),
+            room,
+            per_unit,
+            is_flowing: terrain.is_flowing(),
+        })
     }
 
     #[inline]
@@ -52,10 +61,17 @@ impl<'a, const N: usize> Cells<'a, N> {
         }
     }
 
-    /// Walls block, and so does what is not loaded.
+    /// Walls block, and so does what is not loaded. Falling grains do not.
     #[inline]
     fn blocks(&mut self, cells: &Region<N>) -> bool {
-        !self.room.encloses(cells) || self.probe.has_any(cells) || !self.terrain.is_loaded(*cells)
+        !self.room.encloses(cells)
+            || (self.probe.has_any(cells) && (!self.is_flowing || self.blockers_in(*cells).next().is_some()))
+            || !self.terrain.is_loaded(*cells)
+    }
+
+    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = [i32; N]> {
+        let Self { terrain, probe, room, is_flowing, .. } = self;
+        cells.cells().filter(|&cell| probe.has(cell) && !(*is_flowing && grains::is_falling(terrain, room, cell)))
     }
 
     #[inline]
@@ -142,12 +158,32 @@ impl<'a, const N: usize> Cells<'a, N> {
             })
     }
 
-    /// The moves along an axis that bring a box's far side to the face of a cell, up to its own length.
-    pub fn nudges(&self, body: &Bounds<N>, axis: usize, way: i32) -> impl Iterator<Item = f64> + use<N> {
-        let (cells, per_unit) = (self.under(body), self.per_unit);
+    /// The moves along an axis that bring the side of a box that is behind to the face of a cell, shortest first.
+    #[inline]
+    pub fn alignments(&self, body: &Bounds<N>, axis: usize, way: i32) -> impl Iterator<Item = f64> + use<N> {
+        let per_unit = self.per_unit;
         let face = self.place(axis, if way > 0 { body.min[axis] } else { body.max[axis] });
-        let first = if way > 0 { cells.min[axis] } else { cells.max[axis] };
-        (1..=cells.size()[axis]).map(move |count| (f64::from(first + way * count) - face) / per_unit)
+        let first = f64::from(if way > 0 { math::floor(face + SKIN) } else { math::ceil(face - SKIN) });
+        (1..=limits::CELLS_PER_TICK as i32).map(move |count| (first + f64::from(way * count) - face) / per_unit)
+    }
+
+    /// Whether a push along an axis would take a box through something, and not just out of it.
+    ///
+    /// That is judged from its middle, or from its feet if it goes up. From there on, no layer of the cells that it is in
+    /// may be more shut than the one before.
+    pub fn push_crosses(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> bool {
+        let cells = self.under(body);
+        let middle = math::floor(self.place(axis, body.center()[axis]) + f64::from(way) * SKIN);
+        let first = if (axis, way) == (1, 1) { cells.min[1] } else { middle };
+        let places =
+            (0..).map(|count| first + way * count).take_while(|it| (cells.min[axis]..cells.max[axis]).contains(it));
+        let shut = places.map(|place| {
+            let layer = slice(cells, axis, place);
+            let is_mostly_shut =
+                !self.room.encloses(&layer) || 2 * self.blockers_in(layer).count() as u64 > layer.cell_count();
+            (self.blocks(&layer), is_mostly_shut)
+        });
+        !shut.is_sorted_by(|before, after| before >= after)
     }
 
     /// The share of a box's height that is in liquid, at its middle, and the lowest liquid there.

@@ -2,6 +2,8 @@
 
 mod body;
 mod cells;
+mod edges;
+mod grains;
 mod hits;
 mod mob;
 mod settings;
@@ -22,7 +24,7 @@ use crate::grid::Bounds;
 use crate::ground::GroundSurface;
 use crate::material::MaterialId;
 use crate::math;
-use body::Body;
+use body::{Body, Gait};
 
 /// No length or speed may be greater, so that none of their products overflows.
 const GREATEST: f64 = 1e15;
@@ -47,7 +49,8 @@ const GREATEST: f64 = 1e15;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Character<const N: usize> {
-    /// They may be changed between steps, to crouch for one. Each step checks them.
+    /// They may be changed between steps, to crouch for one. Each step checks them. It takes a greater size only
+    /// where there is room for that, and keeps the one that it had until then.
     pub settings: CharacterSettings<N>,
     #[serde(with = "BigArray")]
     position: [f64; N],
@@ -64,7 +67,19 @@ pub struct Character<const N: usize> {
     stall: Option<(f64, f64)>,
     /// The debris that it was in at the last step.
     touching: Vec<DebrisId>,
+    /// Whether it has been given a velocity, and has yet to get its own back on the ground.
+    #[serde(default)]
+    is_thrown: bool,
+    /// How far it has come down since it last rose, stood or swam.
+    #[serde(default)]
+    fallen: f64,
+    /// Its size at the last step.
+    #[serde(default)]
+    last_size: Option<Size<N>>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Size<const N: usize>(#[serde(with = "BigArray")] [f64; N]);
 
 /// What a character was doing at the end of its last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,6 +116,10 @@ pub struct Stepped<const N: usize> {
     pub jumped: bool,
     /// The speed at which it came down on the ground, if it did.
     pub landed: Option<f64>,
+    /// The height that it fell from, if it landed. Unlike the speed this has no limit, so it suits fall damage.
+    pub fell: Option<f64>,
+    /// Whether it had no room to grow to the size in its settings, as under a roof that it has crouched for.
+    pub cramped: bool,
     /// Whether a wall, or a slope that is too steep, stopped it along any axis.
     pub blocked: bool,
     /// Whether it was pushed out of something.
@@ -148,6 +167,9 @@ impl<const N: usize> Character<N> {
             is_jumping: false,
             stall: None,
             touching: Vec::new(),
+            is_thrown: false,
+            fallen: 0.0,
+            last_size: None,
         })
     }
 
@@ -161,9 +183,20 @@ impl<const N: usize> Character<N> {
         self.velocity
     }
 
-    /// Its box.
+    /// Its box. It grows to a greater size in its settings at the first step that has room for that.
     pub fn bounds(&self) -> Bounds<N> {
-        Bounds::standing(self.position, self.settings.size)
+        Bounds::standing(self.position, self.size_without_growing())
+    }
+
+    fn size_without_growing(&self) -> [f64; N] {
+        let size = self.settings.size;
+        self.last_size
+            .map_or(size, |Size(last)| math::each(|axis| if last[axis] < size[axis] { last[axis] } else { size[axis] }))
+    }
+
+    /// Its settings, with the size that it has.
+    fn settings_without_growing(&self) -> CharacterSettings<N> {
+        CharacterSettings { size: self.size_without_growing(), ..self.settings.clone() }
     }
 
     /// What it is doing.
@@ -176,10 +209,11 @@ impl<const N: usize> Character<N> {
         self.footing == Footing::Grounded
     }
 
-    /// Throws it, as for knockback. An upward velocity takes it off the ground.
+    /// Throws it, as for knockback. An upward velocity takes it off the ground. In the air it keeps its speed, which
+    /// only steering against it takes away.
     pub fn set_velocity<T: Into<f64>>(&mut self, velocity: impl Into<[T; N]>) -> Result<()> {
         self.velocity = checked("a character's velocity", math::point(velocity))?;
-        self.is_jumping = false;
+        (self.is_jumping, self.is_thrown) = (false, true);
         if self.velocity[1] > 0.0 {
             self.leave_the_ground();
         }
@@ -189,6 +223,7 @@ impl<const N: usize> Character<N> {
     /// Puts it somewhere, through anything.
     pub fn set_position<T: Into<f64>>(&mut self, position: impl Into<[T; N]>) -> Result<()> {
         self.position = checked("a character's position", math::point(position))?;
+        self.fallen = 0.0;
         self.leave_the_ground();
         Ok(())
     }
@@ -202,7 +237,8 @@ impl<const N: usize> Character<N> {
     ) -> Result<[f64; N]> {
         let offset = checked("an offset", math::point(offset))?;
         self.validate()?;
-        let mut body = Body::new(self.position, &self.settings, surface)?;
+        let settings = self.settings_without_growing();
+        let mut body = Body::new(self.position, &settings, surface)?;
         if !body.is_ready() || !body.is_clear(&self.bounds()) {
             return Ok([0.0; N]);
         }
@@ -210,8 +246,11 @@ impl<const N: usize> Character<N> {
         let parts = math::ceil(parts.min(256.0));
         let part = math::scale(offset, 1.0 / f64::from(parts));
         for _ in 0..parts {
-            body.walk(part, 0.0);
-            if part[1] > 0.0 || (part[1] < 0.0 && !body.land_within(-part[1])) {
+            let start = body.position;
+            body.walk(part, part, Gait::Airborne);
+            if part[1] > 0.0 {
+                body.rise(part[1], start, part);
+            } else if part[1] < 0.0 && !body.land_within(-part[1]) {
                 body.shift(1, part[1]);
             }
         }
@@ -233,7 +272,8 @@ impl<const N: usize> Character<N> {
     /// It may have been changed, or read from a file.
     #[inline]
     fn validate(&self) -> Result<()> {
-        self.position.iter().chain(&self.velocity).try_for_each(|&part| error::finite("a character's state", part))?;
+        let mut numbers = self.position.iter().chain(&self.velocity).chain([&self.fallen]);
+        numbers.try_for_each(|&part| error::finite("a character's state", part))?;
         self.settings.validate()
     }
 }

@@ -16,11 +16,15 @@ pub struct CharacterSettings<const N: usize> {
     pub size: [f64; N],
     /// The highest ledge that it walks onto, and the deepest that it keeps to the ground over.
     pub step_height: f64,
+    /// Whether it also walks onto a ledge of one cell that is higher than `step_height` and lower than itself, as
+    /// a block is.
+    #[serde(default)]
+    pub steps_onto_blocks: bool,
     /// The steepest ground that it climbs or stands on, as the rise for each unit sideways.
     pub max_slope: f64,
     /// How fast it gets to the velocity that it wants, or stops, on the ground.
     pub acceleration: f64,
-    /// The same in the air and in liquid.
+    /// The same in the air and in liquid. It does not brake one that has been [thrown](super::Character::set_velocity).
     pub air_acceleration: f64,
     /// Pulls it down.
     pub gravity: f64,
@@ -46,11 +50,12 @@ impl<const N: usize> CharacterSettings<N> {
         Self {
             size: math::each(|axis| if axis == 1 { 14.0 } else { 6.0 }),
             step_height: 3.0,
+            steps_onto_blocks: true,
             max_slope: 1.43,
             acceleration: 800.0,
             air_acceleration: 480.0,
             gravity: 520.0,
-            terminal_speed: 300.0,
+            terminal_speed: 900.0,
             jump_height: 30.0,
             jump_cut: 0.45,
             coyote_time: 0.1,
@@ -60,7 +65,7 @@ impl<const N: usize> CharacterSettings<N> {
         }
     }
 
-    /// For a person of 1.8 metres who walks at about 4.5 a second, and jumps onto a block of one.
+    /// For a person of 1.8 metres who walks at about 4.5 a second, and steps or jumps onto a block of one.
     pub fn first_person() -> Self {
         Self {
             size: math::each(|axis| if axis == 1 { 1.8 } else { 0.6 }),
@@ -84,6 +89,13 @@ impl<const N: usize> CharacterSettings<N> {
         let others = [&mut self.step_height, &mut self.jump_height, &mut self.swim_speed];
         self.size.iter_mut().chain(rates).chain(others).for_each(|length| *length *= factor);
         self
+    }
+
+    /// The highest ledge of cells of this size that it walks onto.
+    #[inline]
+    pub(super) fn highest_step(&self, cell_size: f64) -> f64 {
+        let takes_a_cell = self.steps_onto_blocks && self.step_height > 0.0 && cell_size < self.size[1];
+        if takes_a_cell { self.step_height.max(cell_size) } else { self.step_height }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! One step of a character.
 
-use super::body::Body;
-use super::{Character, Footing, Intent, Stepped, checked, hits};
+use super::body::{Body, Gait};
+use super::{Character, Footing, Intent, Size, Stepped, checked, hits};
 use crate::error::{self, Result};
 use crate::ground::GroundSurface;
 use crate::math;
@@ -41,15 +41,20 @@ impl<const N: usize> Character<N> {
         )?;
         checked("the wanted velocity", intent.velocity)?;
         self.validate()?;
-        let settings = self.settings.clone();
+        let mut settings = self.settings_without_growing();
+        if settings.size != self.settings.size && Body::new(self.position, &self.settings, surface)?.can_grow() {
+            settings.size = self.settings.size;
+        }
         let mut body = Body::new(self.position, &settings, surface)?;
 
-        let mut stepped = Stepped::default();
+        let mut stepped = Stepped { cramped: settings.size != self.settings.size, ..Stepped::default() };
+        self.last_size = Some(Size(settings.size));
         self.find_hits(&body, &mut stepped);
         if !body.is_ready() {
             self.footing = Footing::Waiting;
         } else if !body.get_clear() {
             (self.footing, self.velocity, self.jump_chance) = (Footing::Buried, [0.0; N], None);
+            self.fallen = 0.0;
         } else {
             stepped.pushed = body.position != self.position;
             self.travel(&mut body, intent, seconds, &mut stepped);
@@ -81,19 +86,14 @@ impl<const N: usize> Character<N> {
         let walks = self.is_grounded() && self.velocity[1] <= 0.0;
         let rise = if swims { self.swim(intent, seconds) } else { self.run(intent, walks, seconds) };
 
-        // Only on the ground, or else jumping at a wall would climb it.
-        let step_height = if walks || swims { self.settings.step_height } else { 0.0 };
-        let (start, offset) = (body.position, math::scale(math::level(self.velocity), seconds));
-        let stopped = body.walk(offset, step_height);
-        self.velocity = math::each(|axis| if stopped[axis] { 0.0 } else { self.velocity[axis] });
-        stepped.blocked = stopped.contains(&true);
-
-        let slope_drop = self.settings.max_slope * math::length(math::level(math::sub(body.position, start)));
-        let depth = if walks && !swims { (step_height + slope_drop).max(-rise) } else { -rise };
-        let is_down = rise <= 0.0 && body.land_within(depth);
-        if !is_down && body.shift(1, rise) && rise > 0.0 {
-            (self.velocity[1], self.is_jumping) = (0.0, false);
-        }
+        let gait = match () {
+            () if swims => Gait::Swimming,
+            () if walks => Gait::OnFoot,
+            () => Gait::Airborne,
+        };
+        let height = body.position[1];
+        let is_down = self.move_body(body, intent, gait, (rise, seconds), stepped);
+        self.fallen = if self.velocity[1] < 0.0 && !swims { self.fallen + height - body.position[1] } else { 0.0 };
 
         let slide = (is_down && !swims).then(|| body.downhill()).flatten();
         let slide = self.unless_wedged(slide, body.position[1], seconds);
@@ -107,8 +107,52 @@ impl<const N: usize> Character<N> {
             self.slide(downhill);
         } else if is_down && self.footing != Footing::Waiting {
             stepped.landed = (!walks && !swims).then_some(-self.velocity[1]);
-            self.velocity[1] = 0.0;
+            stepped.fell = stepped.landed.map(|_| self.fallen.max(0.0));
+            (self.velocity[1], self.fallen) = (0.0, 0.0);
         }
+        if swims || (self.is_grounded() && (stepped.blocked || self.velocity == math::level(intent.velocity))) {
+            self.is_thrown = false;
+        }
+    }
+
+    /// Moves it by its level velocity and by `rise`, takes away the velocity that is stopped, and says whether it is down.
+    fn move_body<S: GroundSurface<N> + ?Sized>(
+        &mut self,
+        body: &mut Body<N, S>,
+        intent: Intent<N>,
+        gait: Gait,
+        (rise, seconds): (f64, f64),
+        stepped: &mut Stepped<N>,
+    ) -> bool {
+        let (start, offset) = (body.position, math::scale(math::level(self.velocity), seconds));
+        // A wall takes away the velocity toward it, so only the intent shows how hard it presses.
+        let is_steered = math::dot(math::level(intent.velocity), self.velocity) > 0.0 && !self.is_thrown;
+        let mut push = if is_steered { intent.velocity } else { self.velocity };
+        push[1] = rise / seconds;
+        let mut stopped = body.walk(offset, push, gait);
+        stepped.blocked = stopped.contains(&true);
+
+        let slope_drop = self.settings.max_slope * math::length(math::level(math::sub(body.position, start)));
+        let depth = if gait == Gait::OnFoot { (self.settings.step_height + slope_drop).max(-rise) } else { -rise };
+        let (height, mut is_down) = (body.position[1], false);
+        if rise > 0.0 {
+            let (goes_on, aside) = body.rise(rise, start, push);
+            stopped = math::each(|axis| stopped[axis] || aside[axis] * offset[axis] < 0.0);
+            if !goes_on {
+                (self.velocity[1], self.is_jumping) = (0.0, false);
+            }
+        } else if body.land_within(depth) {
+            is_down = true;
+        } else {
+            body.shift(1, rise);
+        }
+        if gait != Gait::OnFoot && stepped.blocked {
+            let moved = body.position[1] - height;
+            let mut walls = math::level_axes::<N>().filter(|&axis| stopped[axis]);
+            is_down &= !walls.any(|axis| body.enter_passage(1, moved, axis, offset[axis]));
+        }
+        self.velocity = math::each(|axis| if stopped[axis] { 0.0 } else { self.velocity[axis] });
+        is_down
     }
 
     fn try_to_jump(&mut self, intent: Intent<N>, submerged: f64, seconds: f64) -> bool {
@@ -137,7 +181,14 @@ impl<const N: usize> Character<N> {
     fn run(&mut self, intent: Intent<N>, walks: bool, seconds: f64) -> f64 {
         let rate = if walks { self.settings.acceleration } else { self.settings.air_acceleration };
         let (upward, level) = (self.velocity[1], math::level(self.velocity));
-        self.velocity = toward(level, math::level(intent.velocity), rate * seconds);
+        let mut wanted = math::level(intent.velocity);
+        if self.is_thrown && !walks {
+            // Steering only adds what it lacks of the wanted speed in that direction.
+            let heading = math::normalize(wanted).unwrap_or([0.0; N]);
+            wanted =
+                math::add(level, math::scale(heading, (math::length(wanted) - math::dot(level, heading)).max(0.0)));
+        }
+        self.velocity = toward(level, wanted, rate * seconds);
         self.velocity[1] = (upward - self.settings.gravity * seconds).max(-self.settings.terminal_speed);
         // The mean of the two makes a jump as high whatever the length of a step.
         (upward + self.velocity[1]) / 2.0 * seconds

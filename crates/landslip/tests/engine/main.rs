@@ -30,6 +30,7 @@ mod rigid;
 mod saves;
 mod scenes;
 mod shapes;
+mod snags;
 mod snapshots;
 mod sprites;
 mod stamps;

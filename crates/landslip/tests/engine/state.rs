@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xe4b9_eb69_f62b_fb86, 0x7e21_c9cc_de51_1dba]);
+    assert_eq!([run::<2>(), run::<3>()], [0xec65_1ef2_05ea_b660, 0xa786_b8eb_4bf8_7e3b]);
 }

@@ -33,11 +33,11 @@ pub fn walker<const N: usize>(x: impl Into<f64>, y: impl Into<f64>) -> Character
     Character::new(at::<N, _>(x.into(), y.into(), 2.0), settings).unwrap()
 }
 
-fn right<const N: usize>(speed: impl Into<f64>) -> Intent<N> {
+pub fn right<const N: usize>(speed: impl Into<f64>) -> Intent<N> {
     Intent::walk(at::<N, _>(speed.into(), 0.0, 0.0))
 }
 
-fn steps<const N: usize>(
+pub fn steps<const N: usize>(
     it: &mut Character<N>,
     surface: &dyn GroundSurface<N>,
     intent: Intent<N>,
@@ -46,7 +46,7 @@ fn steps<const N: usize>(
     (0..count).map(|_| it.step(surface, intent, TICK).unwrap()).collect()
 }
 
-fn place<const N: usize>(it: &Character<N>) -> [f64; 2] {
+pub fn place<const N: usize>(it: &Character<N>) -> [f64; 2] {
     [it.position()[0], it.position()[1]]
 }
 
@@ -367,7 +367,9 @@ fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N:
                 it.bounds().min.map(|part| (part + 1e-4).floor() as i32),
                 it.bounds().max.map(|part| (part - 1e-4).ceil() as i32),
             );
-            let is_inside = terrain.overlaps(Shape::cuboid(cells.min, cells.max), MaterialFilter::FIRM).unwrap();
+            // Grains that are falling pass through it.
+            let firm = if terrain.is_flowing() { MaterialFilter::SOLID } else { MaterialFilter::FIRM };
+            let is_inside = terrain.overlaps(Shape::cuboid(cells.min, cells.max), firm).unwrap();
             assert!(!is_inside || it.footing() == Footing::Buried, "seed {seed}, tick {tick}: {it:?}");
             free += usize::from(it.is_grounded());
         }

@@ -1,7 +1,7 @@
 //! Before a risky move, a mob tries it on a copy of itself.
 
 use super::Mob;
-use crate::character::body::Body;
+use crate::character::body::{Body, Gait};
 use crate::character::{Footing, Intent};
 use crate::error::Result;
 use crate::grid::Bounds;
@@ -70,7 +70,8 @@ impl<const N: usize> Mob<N> {
         let (settings, speed) = (&self.character.settings, self.settings.speed);
         let ahead = (3.0 * speed * seconds + speed * speed / (2.0 * settings.acceleration)).min(8.0 * settings.size[0]);
         let mut body = Body::new(self.character.position, settings, surface)?;
-        body.walk(math::scale(math::normalize(self.intent.velocity).unwrap_or([0.0; N]), ahead), settings.step_height);
+        let offset = math::scale(math::normalize(self.intent.velocity).unwrap_or([0.0; N]), ahead);
+        body.walk(offset, self.intent.velocity, Gait::OnFoot);
         let depth = settings.step_height + settings.max_slope * ahead / 2.0;
         let is_held =
             self.character.footing == Footing::Swimming || (body.land_within(depth) && body.downhill().is_none());
