@@ -5,13 +5,15 @@ use bevy::asset::{AssetLoader, LoadContext, LoadState};
 use bevy::prelude::*;
 use landslip::save::Opener;
 use landslip::{Grid, Materials, Terrain};
-use landslip_io::{MaterialTable, decode_png, decode_text_map, decode_vox, decode_world};
+use landslip_io::{
+    Background, Error, IMAGE_EXTENSIONS, MaterialTable, decode_png, decode_text_map, decode_vox, decode_world,
+};
 
 use crate::error::{TerrainError, report};
 use crate::plugin::LandslipSystems;
-use crate::terrain::Landslip;
+use crate::terrain::{Backdrop, Landslip};
 
-/// A terrain as a file has it: a .png or a .txt in 2D, a .vox in 3D, or a .slip.
+/// A terrain as a file has it: an image or a .txt in 2D, a .vox in 3D, or a .slip.
 #[derive(Asset, TypePath, Clone, Debug)]
 #[non_exhaustive]
 pub struct TerrainAsset<const N: usize> {
@@ -19,6 +21,9 @@ pub struct TerrainAsset<const N: usize> {
     pub terrain: Terrain<N>,
     /// The game's own bytes from a .slip.
     pub game_data: Vec<u8>,
+    /// For an image that has no air and seems to need some, what to do about that. Its terrain is all solid, and a
+    /// [`LoadTerrain`] gives it only to a [`Backdrop`].
+    pub refusal: Option<String>,
 }
 
 /// Gives its entity a [`Landslip`] when the asset has loaded, and a new one whenever the asset changes.
@@ -30,7 +35,7 @@ pub struct LoadTerrain<const N: usize> {
     pub asset: Handle<TerrainAsset<N>>,
 }
 
-/// A [`LoadTerrain`] for a .png, a .txt or a 2D .slip.
+/// A [`LoadTerrain`] for an image, a .txt or a 2D .slip.
 pub type LoadTerrain2 = LoadTerrain<2>;
 /// A [`LoadTerrain`] for a .vox or a 3D .slip.
 pub type LoadTerrain3 = LoadTerrain<3>;
@@ -64,20 +69,28 @@ impl<const N: usize> AssetLoader for LoadRules<N> {
         let (mut bytes, mut materials) = (Vec::new(), self.materials.clone());
         reader.read_to_end(&mut bytes).await?;
         let extension = context.path().path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut refusal = None;
         let grid: Box<dyn std::any::Any> = match &*extension {
-            "png" => Box::new(decode_png(&bytes, &self.table)?),
+            image if IMAGE_EXTENSIONS.contains(&image) => Box::new(match decode_png(&bytes, &self.table) {
+                Err(error @ (Error::FlatBackground { .. } | Error::Mismatch(_))) => {
+                    refusal =
+                        Some(format!("{}: {error}. The MaterialTable is in the resource LoadRules", context.path()));
+                    decode_png(&bytes, &self.table.clone().with_background(Background::None))?
+                }
+                other => other?,
+            }),
             "txt" => Box::new(decode_text_map(&bytes, &materials)?),
             "vox" => Box::new(decode_vox(&bytes, &self.table, &mut materials)?),
             "slip" => {
                 let world = decode_world(&bytes, &self.opener)?;
                 world.damaged.iter().for_each(|chunk| warn!("{}: the chunk {:?} is damaged", context.path(), chunk.0));
-                return Ok(TerrainAsset { terrain: world.terrain, game_data: world.game_data });
+                return Ok(TerrainAsset { terrain: world.terrain, game_data: world.game_data, refusal });
             }
-            _ => return Err("a terrain is a .png, .txt, .vox or .slip".into()),
+            _ => return Err("a terrain is an image, a .txt, a .vox or a .slip".into()),
         };
         let wrong = || format!("a .{extension} is not {N}D; load it with LoadTerrain{}", 5 - N);
         let terrain = Terrain::from_grid(grid.downcast_ref::<Grid<N>>().ok_or_else(wrong)?, materials)?;
-        Ok(TerrainAsset { terrain, game_data: Vec::new() })
+        Ok(TerrainAsset { terrain, game_data: Vec::new(), refusal })
     }
 }
 
@@ -102,21 +115,26 @@ pub(crate) fn plugin<const N: usize>(app: &mut App) {
 }
 
 fn deliver<const N: usize>(
-    requests: Query<(Entity, &LoadTerrain<N>, Has<Delivered>)>,
+    requests: Query<(Entity, &LoadTerrain<N>, Has<Delivered>, Has<Backdrop>)>,
     (server, assets): (Res<AssetServer>, Res<Assets<TerrainAsset<N>>>),
     mut changes: MessageReader<AssetEvent<TerrainAsset<N>>>,
     mut commands: Commands,
 ) {
     let changes: Vec<_> = changes.read().collect();
-    for (entity, LoadTerrain { asset: handle }, is_delivered) in &requests {
+    for (entity, LoadTerrain { asset: handle }, is_delivered, is_backdrop) in &requests {
         if is_delivered && !changes.iter().any(|change| change.is_modified(handle)) {
             continue;
         }
-        if let Some(asset) = assets.get(handle) {
-            commands.entity(entity).try_insert((Landslip(asset.terrain.clone()), Delivered));
-        } else if let LoadState::Failed(error) = server.load_state(handle) {
-            commands.entity(entity).try_insert(Delivered);
-            report(&mut commands, entity, TerrainError::NotLoaded(error.to_string()));
+        let loaded = match (assets.get(handle), server.load_state(handle)) {
+            (Some(TerrainAsset { refusal: Some(refusal), .. }), _) if !is_backdrop => Err(refusal.clone()),
+            (Some(asset), _) => Ok(Landslip(asset.terrain.clone())),
+            (None, LoadState::Failed(error)) => Err(error.to_string()),
+            (None, _) => continue,
+        };
+        commands.entity(entity).try_insert(Delivered);
+        match loaded {
+            Ok(terrain) => _ = commands.entity(entity).try_insert(terrain),
+            Err(cause) => report(&mut commands, entity, TerrainError::NotLoaded(cause)),
         }
     }
 }

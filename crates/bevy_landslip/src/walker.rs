@@ -142,7 +142,7 @@ fn take_place<const N: usize>(
 ) -> Result<(), Error> {
     let mut feet = point::<N>(at.translation);
     if smoothed.places.is_none() || feet != point(smoothed.written) {
-        feet[1] -= character.settings.size[1] / 2.0;
+        feet[1] -= character.bounds().center()[1] - character.position()[1];
         character.set_position(feet)?;
         smoothed.places = Some([at.translation; 2]);
     }

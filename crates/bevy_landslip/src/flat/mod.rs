@@ -2,16 +2,17 @@
 
 mod look;
 mod sheet;
+mod tileset;
 
 use std::collections::BTreeMap;
 
-use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::sprite_render::{AlphaMode2d, update_tilemap_chunk_indices};
 use landslip::draw::RedrawQueue;
 use landslip::{ChunkPos, DebrisChange, DebrisCursor, DebrisId, DebrisPiece, MaterialFilter, Region, Terrain2};
 pub use look::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
 use sheet::{Easel, Patch, Place, Sheet};
+use tileset::Tileset;
 
 use crate::dust::Dust;
 use crate::terrain::retire;
@@ -29,7 +30,7 @@ const NUDGE: f32 = 0.01;
 struct Drawing {
     /// What it was drawn with. If that changes, all is drawn again.
     recipe: Option<(Vec<MaterialFilter>, Option<TileAtlas>)>,
-    tileset: Option<Handle<Image>>,
+    tileset: Option<Tileset>,
     redraws: RedrawQueue<2>,
     debris: DebrisCursor<2>,
     layers: Vec<Layer>,
@@ -82,12 +83,10 @@ fn restart(mut terrains: Query<(Entity, &TerrainLook2, &mut Drawing)>, mut easel
     }
 }
 
-/// Each tile as a layer of its own, so that none bleeds into another at any zoom.
-fn tileset(atlas: &TileAtlas, images: &mut Assets<Image>) -> Option<Handle<Image>> {
+fn tileset(atlas: &TileAtlas, images: &mut Assets<Image>) -> Option<Tileset> {
     let UVec2 { x: columns, y: rows } = atlas.grid;
-    let stacked = images.get(&atlas.image)?.create_stacked_array_from_2d_grid(rows, columns);
-    let stacked = stacked.inspect_err(|error| error!("an atlas cannot be cut into {columns} by {rows} tiles: {error}"));
-    Some(images.add(Image { sampler: ImageSampler::nearest(), ..stacked.ok()? }))
+    let tileset = Tileset::of(atlas, images);
+    tileset.inspect_err(|error| error!("an atlas cannot be cut into {columns} by {rows} tiles: {error}")).ok()
 }
 
 fn draw(

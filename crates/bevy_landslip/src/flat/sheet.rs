@@ -1,5 +1,7 @@
 //! One layer of a box of cells: its pixels and its tiles, and the entities that show them.
 
+use std::collections::BTreeMap;
+
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::system::SystemParam;
 use bevy::image::ImageSampler;
@@ -10,6 +12,7 @@ use landslip::draw::Picture;
 use landslip::{Grid2, MaterialFilter, Materials, Region};
 
 use super::TileRule;
+use super::tileset::{PAGE, Tileset};
 use crate::terrain::retire;
 
 /// A part that would be blank is `None`.
@@ -24,7 +27,8 @@ pub(super) struct Sheet {
 #[derive(Default)]
 pub(super) struct Patch {
     sprite: Option<(Entity, Handle<Image>)>,
-    tiles: Option<Entity>,
+    /// A tile map for each page of the tileset that it has tiles of.
+    tiles: BTreeMap<u16, Entity>,
 }
 
 /// Where a patch goes.
@@ -32,7 +36,7 @@ pub(super) struct Place<'a> {
     pub parent: Entity,
     pub corner: Vec2,
     pub tint: Color,
-    pub tileset: Option<&'a Handle<Image>>,
+    pub tileset: Option<&'a Tileset>,
 }
 
 #[derive(SystemParam)]
@@ -91,19 +95,22 @@ impl Easel<'_, '_> {
             }
         }
 
-        let Some((tiles, tileset)) = sheet.tiles.zip(place.tileset) else {
-            return patch.tiles.take().into_iter().for_each(|tiles| retire(&mut self.commands, tiles));
-        };
-        if let Some(mut shown) = patch.tiles.and_then(|entity| self.tiles.get_mut(entity).ok()) {
-            if !shown.iter().map(|tile| tile.map(|tile| tile.tileset_index)).eq(tiles.iter().copied()) {
-                *shown = tile_data(&tiles, place.tint);
+        let pages = sheet.tiles.zip(place.tileset).map(|(tiles, set)| by_page(&tiles, set)).unwrap_or_default();
+        for (_, unused) in patch.tiles.extract_if(.., |page, _| !pages.contains_key(page)) {
+            retire(&mut self.commands, unused);
+        }
+        let Some(tileset) = place.tileset else { return };
+        for (page, tiles) in pages {
+            if let Some(mut shown) = patch.tiles.get(&page).and_then(|&entity| self.tiles.get_mut(entity).ok()) {
+                if !shown.iter().map(|tile| tile.map(|tile| tile.tileset_index)).eq(tiles.iter().copied()) {
+                    *shown = tile_data(&tiles, place.tint);
+                }
+                continue;
             }
-        } else {
-            let (tile_display_size, alpha_mode) = (UVec2::ONE, AlphaMode2d::Blend);
-            let chunk =
-                TilemapChunk { chunk_size: sheet.size, tile_display_size, tileset: tileset.clone(), alpha_mode };
-            let spawned = self.commands.spawn((chunk, tile_data(&tiles, place.tint), placed, Visibility::default()));
-            patch.tiles = Some(spawned.id());
+            let (tileset, alpha_mode) = (tileset.pages[usize::from(page)].clone(), AlphaMode2d::Blend);
+            let chunk = TilemapChunk { chunk_size: sheet.size, tile_display_size: UVec2::ONE, tileset, alpha_mode };
+            let map = (chunk, tile_data(&tiles, place.tint), placed.clone(), Visibility::default());
+            patch.tiles.insert(page, self.commands.spawn(map).id());
         }
     }
 
@@ -111,18 +118,38 @@ impl Easel<'_, '_> {
         if let Some(mut sprite) = patch.sprite.as_ref().and_then(|(entity, _)| self.sprites.get_mut(*entity).ok()) {
             sprite.color = tint;
         }
-        if let Some(mut tiles) = patch.tiles.and_then(|entity| self.tiles.get_mut(entity).ok()) {
-            tiles.iter_mut().flatten().for_each(|tile| tile.color = tint);
+        for &entity in patch.tiles.values() {
+            if let Ok(mut tiles) = self.tiles.get_mut(entity) {
+                tiles.iter_mut().flatten().for_each(|tile| tile.color = tile_color(tint));
+            }
         }
     }
 
     pub fn erase(&mut self, patch: Patch) {
-        let entities = patch.sprite.map(|(entity, _)| entity).into_iter().chain(patch.tiles);
+        let entities = patch.sprite.map(|(entity, _)| entity).into_iter().chain(patch.tiles.into_values());
         entities.for_each(|entity| retire(&mut self.commands, entity));
     }
 }
 
-fn tile_data(tiles: &[Option<u16>], color: Color) -> TilemapChunkTileData {
+/// For each page that some tiles are on, those tiles by their numbers in it.
+fn by_page(tiles: &[Option<u16>], tileset: &Tileset) -> BTreeMap<u16, Vec<Option<u16>>> {
+    let mut pages = BTreeMap::new();
+    for (cell, tile) in tiles.iter().enumerate() {
+        if let Some(tile) = tile.map(|tile| tile.min(tileset.last_tile)) {
+            pages.entry(tile / PAGE).or_insert_with(|| vec![None; tiles.len()])[cell] = Some(tile % PAGE);
+        }
+    }
+    pages
+}
+
+/// Bevy's tile maps multiply linear colors by the sRGB numbers of a tile's color. So those are given the linear ones, which
+/// a sprite is multiplied by.
+fn tile_color(tint: Color) -> Color {
+    Srgba::from_f32_array(tint.to_linear().to_f32_array()).into()
+}
+
+fn tile_data(tiles: &[Option<u16>], tint: Color) -> TilemapChunkTileData {
+    let color = tile_color(tint);
     TilemapChunkTileData(
         tiles.iter().map(|tile| tile.map(|tileset_index| TileData { tileset_index, color, ..default() })).collect(),
     )

@@ -1,8 +1,9 @@
 //! Terrains from files.
 
 use bevy::prelude::*;
-use bevy_landslip::Landslip;
 use bevy_landslip::prelude::*;
+use bevy_landslip::{Landslip, LoadRules};
+use landslip_io::{Background, RgbaImage};
 
 use crate::app::*;
 
@@ -52,4 +53,27 @@ fn a_terrain_can_be_asked_for_while_the_app_is_built() {
     app.world_mut().spawn(LoadTerrain2::new(map));
     app.finish();
     run_until(&mut app, |app| all::<Landslip<2>>(app).len() == 1);
+}
+
+#[test]
+fn an_opaque_image_is_a_backdrop_or_needs_its_background_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = RgbaImage { size: [1, 2], rgba: vec![255, 0, 255, 255, 9, 9, 9, 255] };
+    std::fs::write(folder.path().join("map.png"), map.to_png().unwrap()).unwrap();
+    for (background, cells) in [(Background::Transparent, None), (Background::Color([255, 0, 255]), Some(1))] {
+        let mut rules = LoadRules::<2>::default();
+        rules.table = rules.table.with_background(background);
+        let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
+        let mut app = app(|app| _ = app.add_plugins(assets).insert_resource(rules));
+        let load = LoadTerrain2::new(app.world().resource::<AssetServer>().load("map.png"));
+        let (level, walls) = (app.world_mut().spawn(load.clone()).id(), app.world_mut().spawn((load, Backdrop)).id());
+        run_until(&mut app, |app| !all::<Landslip<2>>(app).is_empty());
+        let count = |entity| app.world().get::<Landslip<2>>(entity).map(|it| it.grid().cell_count());
+        assert_eq!([count(level), count(walls)], [cells, cells.or(Some(2))]);
+        let failures = &app.world().resource::<Failures>().0;
+        assert_eq!(
+            failures.iter().any(|it| it.contains("mostly #ff00ff") && it.contains("LoadRules")),
+            cells.is_none()
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use bevy::sprite_render::{TilemapChunkMaterial, TilemapChunkPlugin, TilemapChunkTileData};
+use bevy::sprite_render::{TilemapChunk, TilemapChunkMaterial, TilemapChunkPlugin, TilemapChunkTileData};
 use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, TileAtlas};
 
@@ -84,6 +84,55 @@ fn a_tile_follows_its_neighbors_across_a_seam() {
     );
     terrain(&mut app, entity).set_cell([64, 5], Cell::AIR).unwrap();
     assert_eq!((tile(&mut app, [63, 5]), all::<Sprite>(&mut app).len()), (Some(30), 0));
+}
+
+/// A sheet of one pixel to a tile, whose red and green are the tile's number.
+fn numbered_atlas(app: &mut App, columns: u32, rows: u32) -> TileAtlas {
+    let pixels = (0..columns * rows).flat_map(u32::to_le_bytes).collect();
+    let size = Extent3d { width: columns, height: rows, depth_or_array_layers: 1 };
+    let image = Image::new(size, TextureDimension::D2, pixels, TextureFormat::Rgba8UnormSrgb, default());
+    TileAtlas::new(app.world_mut().resource_mut::<Assets<Image>>().add(image), columns, rows)
+}
+
+/// The number of the tile that is drawn at a cell of the first chunk, and the numbers that the shader multiplies it by.
+fn drawn_at(app: &mut App, [x, y]: [usize; 2]) -> Vec<(u32, [f32; 4])> {
+    run(app, 2);
+    let mut maps = app.world_mut().query::<(&TilemapChunk, &TilemapChunkTileData, &Transform)>();
+    let drawn = maps.iter(app.world()).filter(|(.., at)| at.translation.x == 32.0).filter_map(|(map, tiles, _)| {
+        let page = app.world().resource::<Assets<Image>>().get(&map.tileset).unwrap();
+        assert!((2..=256).contains(&page.texture_descriptor.size.depth_or_array_layers));
+        let (tile, pixels) = (tiles[y * 64 + x]?, page.data.as_ref()?.as_chunks().0);
+        Some((u32::from_le_bytes(pixels[usize::from(tile.tileset_index)]), tile.color.to_srgba().to_f32_array()))
+    });
+    drawn.collect()
+}
+
+#[test]
+fn a_sheet_of_any_size_fits_a_gpu_with_the_default_limits() {
+    for (side, wood) in [(1, 0), (16, 255), (17, 256), (64, 4095)] {
+        let mut app = drawing_app();
+        let atlas = numbered_atlas(&mut app, side, side).with_rule(MaterialId::WOOD, wood, MaterialFilter::NONE);
+        let look = TerrainLook2::default().with_atlas(atlas.with_rule(MaterialId::STONE, 0, MaterialFilter::NONE));
+        let entity = app.world_mut().spawn((floor(), look)).id();
+        for (material, tile) in [(MaterialId::WOOD, wood.into()), (MaterialId::STONE, 0)] {
+            terrain(&mut app, entity).set_cell([5, 5], material).unwrap();
+            let tiles = [[5, 5], [6, 5]].map(|cell| Vec::from_iter(drawn_at(&mut app, cell).iter().map(|it| it.0)));
+            assert_eq!(tiles, [[tile], [0]], "{side} by {side}");
+        }
+        assert_eq!((all::<TilemapChunk>(&mut app).len(), all::<Sprite>(&mut app).len()), (2, 0));
+    }
+}
+
+#[test]
+fn a_tint_darkens_tiles_as_much_as_pixels() {
+    let (mut app, gray) = (drawing_app(), Color::from(Srgba::gray(0.4)));
+    let atlas = numbered_atlas(&mut app, 2, 1).with_rule(MaterialId::STONE, 0, MaterialFilter::NONE);
+    let look = TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::ALL, 0.0).with_tint(gray)]).with_atlas(atlas);
+    let entity = app.world_mut().spawn((floor(), look)).id();
+    assert_eq!(drawn_at(&mut app, [5, 5])[0].1, gray.to_linear().to_f32_array());
+    let red = Color::srgba(0.8, 0.2, 0.1, 0.5);
+    app.world_mut().get_mut::<TerrainLook2>(entity).unwrap().layers[0].tint = red;
+    assert_eq!(drawn_at(&mut app, [5, 5])[0].1, red.to_linear().to_f32_array());
 }
 
 #[test]
