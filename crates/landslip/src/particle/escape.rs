@@ -37,9 +37,10 @@ pub(super) fn out_of_solid<const N: usize>(
         while is_solid(grid, above) && fresh(above) {
             above[1] += 1;
         }
-        let way_out = Some(above).filter(|&cell| is_free(grid, cell));
-        let way_out =
-            way_out.or_else(|| nearest(grid, start, &fresh)).or_else(|| nearest(grid, start, is_destructible));
+        let way_out = (Some(above).filter(|&cell| is_free(grid, cell)))
+            .or_else(|| nearest_in_line(grid, start, &fresh))
+            .or_else(|| nearest(grid, start, &fresh))
+            .or_else(|| nearest(grid, start, is_destructible));
         if way_out.is_some() {
             return way_out;
         }

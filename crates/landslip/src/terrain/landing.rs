@@ -9,8 +9,8 @@ use crate::settings::Side;
 
 /// The greatest share of a piece's speed with which its dust flies up and out.
 const SPLASH: f64 = 0.35;
-/// A piece of up to this many cells shatters even if there is no room for its dust, which then comes to rest at once.
-const SMALL_PIECE: u64 = 512;
+/// A piece of up to this many cells shatters however low the cap on dust is.
+const SMALL_PIECE: u32 = 512;
 
 impl<const N: usize> Terrain<N> {
     /// Returns the pieces that have landed or left.
@@ -58,9 +58,10 @@ impl<const N: usize> Terrain<N> {
         }
     }
 
-    /// A large piece stays whole while there is little room for its dust, as it would lose only a sliver.
+    /// A piece that is larger than the cap on dust stays whole while there is little room under that. Bringing all of its
+    /// dust to rest at once would stall the game.
     pub(super) fn can_shatter(&self, piece: &Piece<N>) -> bool {
-        let fits = piece.body.cells <= self.dust.room(self.settings.max_particles).max(SMALL_PIECE);
+        let fits = piece.body.cells <= self.settings.max_particles.max(SMALL_PIECE).into();
         piece.body.is_destructible(self.materials()) && (fits || self.has_ample_room_for_dust())
     }
 
