@@ -33,11 +33,16 @@ pub(super) fn connection() -> ConnectionConfig {
 
 /// renet's side of a connection, at either end.
 pub(super) trait Channels {
+    fn has_room(&self, channel: u8, bytes: usize) -> bool;
     fn send(&mut self, channel: u8, bytes: Vec<u8>);
     fn receive(&mut self, channel: u8) -> Option<Bytes>;
 }
 
 impl Channels for RenetClient {
+    fn has_room(&self, channel: u8, bytes: usize) -> bool {
+        self.can_send_message(channel, bytes)
+    }
+
     fn send(&mut self, channel: u8, bytes: Vec<u8>) {
         self.send_message(channel, bytes);
     }
@@ -48,6 +53,10 @@ impl Channels for RenetClient {
 }
 
 impl Channels for (&mut RenetServer, u64) {
+    fn has_room(&self, channel: u8, bytes: usize) -> bool {
+        self.0.can_send_message(self.1, channel, bytes)
+    }
+
     fn send(&mut self, channel: u8, bytes: Vec<u8>) {
         self.0.send_message(self.1, channel, bytes);
     }
@@ -104,7 +113,9 @@ impl Line {
         while channels.receive(RECEIPTS).is_some() {
             self.in_window = self.in_window.saturating_sub(RECEIPT);
         }
+        // Receipts may get through while the acknowledgements that free renet's memory are lost.
         while self.in_window + PART < WINDOW
+            && channels.has_room(MESSAGES, PART + 1)
             && let Some((message, sent)) = self.outgoing.take().or_else(|| Some((next_message()?, 0)))
         {
             let part = if std::mem::take(&mut self.sends_greeting) {

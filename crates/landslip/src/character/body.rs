@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::CharacterSettings;
-use super::cells::Cells;
+use super::cells::{Cells, Crossing};
 use super::edges::Glancing;
 use crate::error::Result;
 use crate::grid::Bounds;
@@ -82,26 +82,31 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
             self.shift(1, floor.height - feet);
         }
         let bounds = self.bounds();
-        self.is_clear(&bounds) || self.push_out(&bounds)
+        // It is no more buried by a twig at its ankles than it is stopped by one.
+        let step = self.settings.step_height + hair;
+        self.is_clear(&bounds)
+            || self.push_out(&bounds, |crossing, _| crossing == Crossing::Nothing)
+            || self.push_out(&bounds, |crossing, lift| crossing == Crossing::Specks || (lift > 0.0 && lift <= step))
     }
 
-    /// Whether there is room for it here, or a push away that lifts it by no more than a step.
+    /// Whether there is room for it here, or a push away that crosses nothing and lifts it by no more than a step.
     pub fn can_grow(&mut self) -> bool {
-        let (feet, bounds) = (self.position[1], self.bounds());
-        self.is_clear(&bounds) || (self.push_out(&bounds) && self.position[1] <= feet + self.settings.step_height)
+        let (step, bounds) = (self.settings.step_height + self.hair(), self.bounds());
+        self.is_clear(&bounds) || self.push_out(&bounds, |crossing, lift| crossing == Crossing::Nothing && lift <= step)
     }
 
+    /// Takes the shortest way out that is allowed, given what it crosses and how far it goes up.
     #[cold]
-    fn push_out(&mut self, bounds: &Bounds<N>) -> bool {
+    fn push_out(&mut self, bounds: &Bounds<N>, is_allowed: impl Fn(Crossing, f64) -> bool) -> bool {
         let ways = [(1, 1)].into_iter().chain(crate::grid::sides::<N>().filter(|&side| side != (1, 1)));
         let mut nudges = Vec::new();
         for (axis, way) in ways {
-            if self.terrains.iter_mut().any(|cells| cells.push_crosses(bounds, axis, way)) {
-                continue;
-            }
+            let crossings = self.terrains.iter_mut().map(|cells| cells.crossing(bounds, axis, way));
+            let crossing = crossings.max().unwrap_or(Crossing::Nothing);
             for cells in &self.terrains {
-                let length = cells.under(bounds).size()[axis] as usize;
-                nudges.extend(cells.alignments(bounds, axis, way).take(length).map(|by| (axis, by)));
+                let shifts = cells.alignments(bounds, axis, way).take(cells.under(bounds).size()[axis] as usize);
+                let allowed = shifts.filter(|&by| is_allowed(crossing, if axis == 1 { by } else { 0.0 }));
+                nudges.extend(allowed.map(|by| (axis, by)));
             }
         }
         nudges.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));

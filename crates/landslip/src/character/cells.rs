@@ -13,6 +13,16 @@ const SKIN: f64 = 1e-5;
 /// A slope is read over the width of the body, and no more cells than this.
 const LONGEST_RUN: i32 = 6;
 
+/// What a push takes a box through.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Crossing {
+    Nothing,
+    /// Destructible cells that fill no more than half of its way.
+    Specks,
+    /// A roof or a wall.
+    Barrier,
+}
+
 /// Boxes and lengths go in and come out in world units.
 pub(super) struct Cells<'a, const N: usize> {
     pub terrain: &'a Terrain<N>,
@@ -167,23 +177,29 @@ impl<'a, const N: usize> Cells<'a, N> {
         (1..=limits::CELLS_PER_TICK as i32).map(move |count| (first + f64::from(way * count) - face) / per_unit)
     }
 
-    /// Whether a push along an axis would take a box through something, and not just out of it.
+    /// What a push along an axis would take a box through, beside what it takes it out of.
     ///
-    /// That is judged from its middle, or from its feet if it goes up. From there on, no layer of the cells that it is in
-    /// may be more shut than the one before.
-    pub fn push_crosses(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> bool {
-        let cells = self.under(body);
+    /// That is judged from its middle, or from its feet if it goes up. From there on, it crosses any layer of the cells
+    /// that it is in that is more shut than the one before.
+    pub fn crossing(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Crossing {
+        let (cells, terrain) = (self.under(body), self.terrain);
         let middle = math::floor(self.place(axis, body.center()[axis]) + f64::from(way) * SKIN);
-        let first = if (axis, way) == (1, 1) { cells.min[1] } else { middle };
-        let places =
-            (0..).map(|count| first + way * count).take_while(|it| (cells.min[axis]..cells.max[axis]).contains(it));
-        let shut = places.map(|place| {
+        let mut place = if (axis, way) == (1, 1) { cells.min[1] } else { middle };
+        let (mut before, mut worst) = ([true; 3], Crossing::Nothing);
+        while (cells.min[axis]..cells.max[axis]).contains(&place) {
             let layer = slice(cells, axis, place);
-            let is_mostly_shut =
-                !self.room.encloses(&layer) || 2 * self.blockers_in(layer).count() as u64 > layer.cell_count();
-            (self.blocks(&layer), is_mostly_shut)
-        });
-        !shut.is_sorted_by(|before, after| before >= after)
+            let blockers = Vec::from_iter(self.blockers_in(layer));
+            let is_mostly_shut = !self.room.encloses(&layer) || 2 * blockers.len() as u64 > layer.cell_count();
+            let is_bedrock = |&cell: &[i32; N]| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
+            let shut = [self.blocks(&layer), is_mostly_shut, blockers.iter().any(is_bedrock)];
+            worst = worst.max(match math::each(|kind| shut[kind] && !before[kind]) {
+                [false, false, false] => Crossing::Nothing,
+                [true, false, false] => Crossing::Specks,
+                _ => Crossing::Barrier,
+            });
+            (before, place) = (shut, place + way);
+        }
+        worst
     }
 
     /// The share of a box's height that is in liquid, at its middle, and the lowest liquid there.

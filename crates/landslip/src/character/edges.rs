@@ -7,6 +7,8 @@ use crate::math;
 
 /// How many cells of the tread beyond a jog are looked at, to tell the wall's slant.
 const LONGEST_TREAD: f64 = 16.0;
+/// One tread tells a slant only roughly, so a box that is within a few degrees of head on stops.
+const LEAST_HEADWAY: f64 = 0.15;
 
 /// One stretch of a move, during which a box may glance off walls.
 pub(super) struct Glancing<const N: usize> {
@@ -92,7 +94,11 @@ impl<const N: usize, S: GroundSurface<N> + ?Sized> Body<'_, N, S> {
             })?;
             let depth = f64::from(math::ceil((behind + shift.abs()) / cell - 1e-3).max(1)) * cell;
             let headway = tread - against * depth;
-            (headway > hair).then(|| Jog { side, shift, cost: ((depth + against * tread) / headway).max(0.0) })
+            (headway > LEAST_HEADWAY * tread).then(|| Jog {
+                side,
+                shift,
+                cost: ((depth + against * tread) / headway).max(0.0),
+            })
         });
         jogs.min_by(|a, b| a.shift.abs().total_cmp(&b.shift.abs()))
     }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use crate::edit::Store;
-use crate::grid::{Grid, beside, sides};
-use crate::material::Phase;
+use crate::grid::{Grid, Probe, beside, sides};
+use crate::material::{MaterialFilter, Phase};
 use crate::math;
 
 /// The most cells that one search for a way out visits.
@@ -68,16 +68,13 @@ fn nearest_in_line<const N: usize>(
     start: [i32; N],
     passable: impl Fn([i32; N]) -> bool,
 ) -> Option<[i32; N]> {
+    let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
     let (mut found, mut reach) = (None, MOST_CELLS as i32);
     for (axis, way) in [(1, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (1, 1))) {
-        for distance in 1..=reach {
-            let cell = math::add(start, math::along(axis, way * distance));
-            if is_free(grid, cell) {
-                (found, reach) = (Some(cell), distance - 1);
-            }
-            if distance > reach || !grid.can_hold(cell) || !passable(cell) {
-                break;
-            }
+        let at = |distance: i32| math::add(start, math::along(axis, way * distance));
+        let Some(distance) = (1..=reach).find(|&distance| !solid.has(at(distance))) else { continue };
+        if grid.can_hold(at(distance)) && (1..distance).map(at).all(&passable) {
+            (found, reach) = (Some(at(distance)), distance - 1);
         }
     }
     found

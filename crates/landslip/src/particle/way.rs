@@ -3,7 +3,7 @@
 use super::{Fate, Grain};
 use crate::edit::Store;
 use crate::flight::Flight;
-use crate::grid::Region;
+use crate::grid::{ChunkPos, Layout, Region};
 use crate::material::Phase;
 use crate::math;
 use crate::random::Random;
@@ -12,7 +12,7 @@ use crate::random::Random;
 const BOUNCE: f64 = 0.2;
 /// A particle rolls no more cells than this, which bounds the cost of a tall heap.
 const MAX_ROLL: u32 = 48;
-/// The most cells that a particle is dropped at once.
+/// The most stretches of air, and slopes, that a particle is dropped down at once.
 const MAX_DROP: u32 = 4096;
 
 /// What one particle can pass through.
@@ -83,7 +83,7 @@ impl<'a, const N: usize> Way<'a, N> {
             if let Some(side) = self.flight.side_passed(&Region::of_cell(cell)) {
                 return Fate::Left(side);
             } else if !self.is_blocked(below) {
-                cell = below;
+                cell = self.through_air(below);
                 continue;
             }
             grain.position = math::center_of(cell);
@@ -97,6 +97,17 @@ impl<'a, const N: usize> Way<'a, N> {
             }
         }
         Fate::Flying
+    }
+
+    /// The lowest cell of its chunk that a free cell has nothing but air down to. It costs one look at the chunk.
+    fn through_air(&self, mut cell: [i32; N]) -> [i32; N] {
+        let chunk = ChunkPos::of_cell(cell);
+        let (planes, bottom) = (self.store.grid.planes(chunk), chunk.origin()[1].max(self.flight.terrain.min[1]));
+        let is_air = |cell| planes.iter().all(|plane| !plane.band().contains(Layout::index(cell)));
+        while cell[1] > bottom && is_air(math::sub(cell, math::along(1, 1))) {
+            cell[1] -= 1;
+        }
+        cell
     }
 
     /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.

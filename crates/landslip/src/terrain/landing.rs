@@ -9,8 +9,9 @@ use crate::settings::Side;
 
 /// The greatest share of a piece's speed with which its dust flies up and out.
 const SPLASH: f64 = 0.35;
-/// A piece of up to this many cells shatters however low the cap on dust is.
-const SMALL_PIECE: u32 = 512;
+/// While the cap on dust is nearly full, a piece shatters by this many cells more than there is room for, which come to
+/// rest at once. More at a time would stall the game.
+const SLICE: u32 = 4096;
 
 impl<const N: usize> Terrain<N> {
     /// Returns the pieces that have landed or left.
@@ -58,10 +59,10 @@ impl<const N: usize> Terrain<N> {
         }
     }
 
-    /// A piece that is larger than the cap on dust stays whole while there is little room under that. Bringing all of its
-    /// dust to rest at once would stall the game.
+    /// A piece that is larger than the cap on dust stays whole while there is little room under that. It would take too
+    /// many slices.
     pub(super) fn can_shatter(&self, piece: &Piece<N>) -> bool {
-        let fits = piece.body.cells <= self.settings.max_particles.max(SMALL_PIECE).into();
+        let fits = piece.body.cells <= self.settings.max_particles.max(SLICE).into();
         piece.body.is_destructible(self.materials()) && (fits || self.has_ample_room_for_dust())
     }
 
@@ -71,8 +72,9 @@ impl<const N: usize> Terrain<N> {
 
     /// The lowest part of a piece that there is room for as dust. The rest goes on falling, as new pieces.
     fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: [f64; N]) -> Piece<N> {
-        let room = self.dust.room(self.settings.max_particles);
-        if piece.body.cells <= room || !self.has_ample_room_for_dust() {
+        let slice = if self.has_ample_room_for_dust() { 0 } else { SLICE };
+        let room = self.dust.room(self.settings.max_particles) + u64::from(slice);
+        if piece.body.cells <= room {
             return piece.clone();
         }
         let (frame, mut rest) = (piece.filled_frame(), piece.body.grid.clone());

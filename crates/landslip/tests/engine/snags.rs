@@ -14,6 +14,7 @@ in_both_dimensions!(
     it_gets_into_a_passage_of_exactly_its_height,
     it_stands_up_only_where_there_is_room,
     a_push_never_takes_it_through_a_roof_or_a_wall,
+    specks_and_twigs_bury_nobody_and_bedrock_is_never_crossed,
     falling_grains_neither_stop_nor_carry_it,
     sand_at_rest_is_firm_while_other_sand_falls,
     a_throw_keeps_its_speed_until_it_is_steered_against,
@@ -171,6 +172,19 @@ fn a_push_never_takes_it_through_a_roof_or_a_wall<const N: usize>() {
         assert!(is_inside, "seed {seed}: {landed:?} in {right_wall} {roof}, from {start:?} to {x} {y}");
     }
     assert!(pushes > 10, "{pushes}");
+}
+
+fn specks_and_twigs_bury_nobody_and_bedrock_is_never_crossed<const N: usize>() {
+    let after = |boxes: &[[i32; 4]], bedrock: i32| {
+        let (mut terrain, mut it) = (built::<N>(200, 99, boxes), walker::<N>(100, 0));
+        terrain.fill(block([0, bedrock], [200, bedrock + 1]), MaterialId::BEDROCK).unwrap();
+        steps(&mut it, &terrain, right(0), 1);
+        (it.footing() != Footing::Buried).then_some(place(&it)[1].round())
+    };
+    assert_eq!(after(&[[98, 1, 99, 2], [101, 1, 102, 2]], 90), Some(2.0));
+    assert_eq!(after(&[[98, 6, 99, 7], [101, 6, 102, 7]], 90), Some(0.0));
+    assert_eq!(after(&[[0, 2, 200, 3]], 90), Some(3.0));
+    assert_eq!([after(&[[0, 6, 200, 7]], 90), after(&[[0, 0, 200, 10]], 10)], [None; 2]);
 }
 
 fn falling_grains_neither_stop_nor_carry_it<const N: usize>() {

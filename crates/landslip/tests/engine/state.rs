@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xec65_1ef2_05ea_b660, 0xa786_b8eb_4bf8_7e3b]);
+    assert_eq!([run::<2>(), run::<3>()], [0xb649_1140_67ad_f7d8, 0x6d00_7f90_53d7_4411]);
 }
