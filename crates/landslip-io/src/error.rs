@@ -39,7 +39,7 @@ pub enum Error {
         /// The commonest color of its top edge.
         color: landslip::Rgb,
     },
-    /// A mask does not fit its map, or a background is not in it.
+    /// A mask does not fit its map or leaves nothing of it, or a background is not in it.
     #[error("{0}")]
     Mismatch(String),
 
@@ -90,7 +90,7 @@ impl std::fmt::Debug for Error {
 }
 
 fn advise(backup: &Option<PathBuf>) -> String {
-    let advice = |path: &PathBuf| format!(". It cannot be opened; its last sound copy is {}", path.display());
+    let advice = |path: &PathBuf| format!(". It cannot be opened, but there is a backup: {}", path.display());
     backup.as_ref().map(advice).unwrap_or_default()
 }
 

@@ -30,10 +30,13 @@ impl From<Picture> for RgbaImage {
 }
 
 impl RgbaImage {
-    /// Reads a PNG, or a BMP, GIF, TGA, JPEG or WebP, of any color type and depth. A transparent color is honored. An
+    /// Reads a PNG, or a BMP, GIF, TGA, JPEG or WebP. A transparent color is honored. An
     /// animation is its first frame.
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
-        let image = decode(bytes)?.into_rgba8();
+        let mut image = decode(bytes)?.into_rgba8();
+        if declares_no_alpha(bytes) && image.pixels().all(|pixel| pixel[3] == 0) {
+            image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+        }
         Ok(Self { size: [image.width() as i32, image.height() as i32], rgba: image.into_raw() })
     }
 
@@ -87,6 +90,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// Whether it is a TGA whose fourth byte, if it has one, may be mere padding. The decoder takes that for alpha.
+fn declares_no_alpha(bytes: &[u8]) -> bool {
+    const DESCRIPTOR: usize = 17;
+    image::guess_format(bytes).is_err() && bytes.get(DESCRIPTOR).is_some_and(|descriptor| descriptor & 0xf == 0)
 }
 
 /// The decoder fills in what a JPEG lacks with gray, and says nothing.

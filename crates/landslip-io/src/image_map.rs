@@ -9,19 +9,20 @@ use crate::error::{Error, Result};
 use crate::image::{RgbaImage, check_size, is_lossy, is_opaque};
 use crate::table::{Background, MaterialTable, are_within};
 
-/// How far lossy compression takes a channel of a flat color.
-const LOSSY_NOISE: u8 = 8;
+/// How far lossy compression takes a channel of a flat color. It takes it further only within a few pixels of an edge.
+const LOSSY_NOISE: u8 = 12;
+const RINGING_PIXELS: i32 = 2;
 
 /// Reads a PNG, BMP, GIF, TGA, JPEG or WebP as a map, whose bottom left pixel is `[0, 0]`. The table's
 /// [background](Background) says which pixels are air.
 pub fn decode_png(bytes: &[u8], table: &MaterialTable) -> Result<Grid2> {
-    let (image, tolerance) = (RgbaImage::from_png(bytes)?, table.tolerance(is_lossy(bytes)));
+    let (image, is_lossy) = (RgbaImage::from_png(bytes)?, is_lossy(bytes));
     let is_all_solid = table.background == Background::None;
-    let grid = cells(&image, table, tolerance, |pixel| is_all_solid || is_opaque(&image.pixels()[pixel]))?;
+    let grid = cells(&image, table, is_lossy, |pixel| is_all_solid || is_opaque(&image.pixels()[pixel]))?;
     if is_all_solid || grid.cell_count() < grid.region().cell_count() {
         return Ok(grid);
     }
-    match (table.background, top_color(&image, if is_lossy(bytes) { LOSSY_NOISE } else { 0 })) {
+    match (table.background, top_color(&image, if is_lossy { LOSSY_NOISE } else { 0 })) {
         (Background::Color(given), top) => {
             let hint = top.map(|color| format!("; its top edge is mostly {}", hex_color(color))).unwrap_or_default();
             Err(Error::Mismatch(format!("no pixel has the background's color, {}{hint}", hex_color(given))))
@@ -40,23 +41,39 @@ pub fn decode_with_mask(bytes: &[u8], mask: &RgbaImage, table: &MaterialTable) -
         return Err(Error::Mismatch(format!("the map is {own} pixels, but its mask is {masks}")));
     }
     let is_cell = if marks.iter().all(is_opaque) { is_light } else { is_opaque };
-    cells(&image, table, table.tolerance(is_lossy(bytes)), |pixel| is_cell(&marks[pixel]))
+    if !marks.iter().any(is_cell) {
+        return Err(Error::Mismatch("the mask marks no cell: it is all dark, or all transparent".into()));
+    }
+    cells(&image, table, is_lossy(bytes), |pixel| is_cell(&marks[pixel]))
 }
 
 /// `is_cell` is given the number of a pixel.
-fn cells(image: &RgbaImage, table: &MaterialTable, tolerance: u8, is_cell: impl Fn(usize) -> bool) -> Result<Grid2> {
+fn cells(image: &RgbaImage, table: &MaterialTable, is_lossy: bool, is_cell: impl Fn(usize) -> bool) -> Result<Grid2> {
     let table = match table.background {
         Background::Color(color) => &table.clone().with_color(color, MaterialId::AIR),
         _ => table,
     };
-    let ([width, height], pixels) = (image.size, image.pixels());
-    Ok(Grid2::from_fn(Region::of_size(image.size), |[x, y]| {
-        let number = ((height - 1 - y) * width + x) as usize;
-        let [color @ .., _] = pixels[number];
-        if !is_cell(number) {
+    let ([width, height], region) = (image.size, Region::of_size(image.size));
+    let number = |[x, y]: [i32; 2]| ((height - 1 - y) * width + x) as usize;
+    let color_at = |cell| {
+        let [color @ .., _] = image.pixels()[number(cell)];
+        color
+    };
+    let material_at =
+        |cell, tolerance| table.named(color_at(cell), None).unwrap_or_else(|| table.nearest(color_at(cell), tolerance));
+    // Without this, a gray cloud on a white sky would be taken for the ringing of a JPEG.
+    let is_doubtful = |cell, material| {
+        let is_sure = |cell| material_at(cell, LOSSY_NOISE) == material;
+        let mut around = Region::of_cell(cell).grown(RINGING_PIXELS).intersection(&region).cells();
+        is_lossy && table.has_default_tolerance() && !is_sure(cell) && !around.any(is_sure)
+    };
+    Ok(Grid2::from_fn(region, |cell| {
+        if !is_cell(number(cell)) {
             Cell::AIR
-        } else if is_opaque(&pixels[number]) {
-            table.cell(table.named(color, None).unwrap_or_else(|| table.nearest(color, tolerance)), color)
+        } else if is_opaque(&image.pixels()[number(cell)]) {
+            let material = material_at(cell, table.tolerance(is_lossy));
+            let is_fallback = material == table.fallback || is_doubtful(cell, material);
+            table.cell(if is_fallback { table.fallback } else { material }, color_at(cell))
         } else {
             // A transparent pixel's color is whatever the editor left there.
             table.fallback.into()

@@ -38,7 +38,7 @@ pub enum Background {
     None,
 }
 
-/// The default tolerance for a JPEG or a lossy WebP, whose colors are never exact.
+/// The most that the default tolerance is for a JPEG or a lossy WebP, whose colors are never exact.
 const LOSSY_TOLERANCE: u8 = 48;
 
 impl Default for MaterialTable {
@@ -82,7 +82,7 @@ impl MaterialTable {
     }
 
     /// Gives any other color the material of the nearest in the table, if no channel differs by more than this. The
-    /// default is 0, or 48 for a JPEG or a lossy WebP. An antialiased map needs it, or the blended pixels on a lake are
+    /// default is 0. For a JPEG or a lossy WebP it is 12, and 48 within two pixels of such a match. An antialiased map needs it, or the blended pixels on a lake are
     /// a solid lid. With 255 and every paint of the map in the table, each pixel goes to the nearest. Glass and
     /// emissive voxels are left as they are.
     #[must_use]
@@ -103,6 +103,10 @@ impl MaterialTable {
 
     pub(crate) fn tolerance(&self, is_lossy: bool) -> u8 {
         self.tolerance.unwrap_or(if is_lossy { LOSSY_TOLERANCE } else { 0 })
+    }
+
+    pub(crate) fn has_default_tolerance(&self) -> bool {
+        self.tolerance.is_none()
     }
 
     /// The material for a color that the table does not name.

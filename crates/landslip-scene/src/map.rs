@@ -28,7 +28,7 @@ impl MapFormat {
             "vox" => Some(Self::Vox),
             "txt" => Some(Self::Text),
             "slip" => Some(Self::World),
-            "bak" | "bad" if extension(&path.with_extension("")) == "slip" => Some(Self::World),
+            "bak" | "bad" => Self::of(&path.with_extension("")).filter(|&format| format == Self::World),
             other => IMAGE_EXTENSIONS.contains(&other).then_some(Self::Image),
         }
     }
@@ -116,7 +116,7 @@ impl<const N: usize> Map<N> {
         }
         let backup = landslip_io::backup_path(path);
         if !world.damaged.is_empty() && backup.is_file() {
-            eprintln!("warning: {}: its last sound copy is {}", path.display(), backup.display());
+            eprintln!("warning: {}: there is a backup: {}", path.display(), backup.display());
         }
         Ok(Self {
             terrain: world.terrain,

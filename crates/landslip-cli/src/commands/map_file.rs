@@ -24,7 +24,7 @@ pub(super) struct Air {
     /// Pixels of this color are air: "#ff00ff". "none" says that the whole image is solid
     #[arg(long, value_name = "COLOR", value_parser = background)]
     pub background: Option<Background>,
-    /// How far a channel may be from the background's, for an antialiased map [default: 0, or 48 for a lossy file]
+    /// How far a channel may be from the background's, for an antialiased map [default: 0, or enough for a lossy file]
     #[arg(long, value_name = "0-255", requires = "background")]
     tolerance: Option<u8>,
     /// A second image says which pixels are cells: by its alpha, or else light on dark

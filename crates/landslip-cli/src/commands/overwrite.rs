@@ -21,17 +21,19 @@ impl Files<'_> {
     /// Fails if an output is an input or another output. Only a world may be saved, whole, to its own file.
     pub fn check(&self) -> Result<()> {
         let slip = self.save.filter(|path| extension(path) == "slip");
-        // Replacing a world file writes its backup too.
-        let backup = slip.filter(|path| path.exists()).map(landslip_io::backup_path);
-        let saved = self.save.into_iter().chain(backup.as_deref());
-        let outputs: Vec<&Path> = saved.clone().chain(self.others.iter().copied()).collect();
-
         let goes_on = self.world.filter(|_| slip.is_some() && self.is_saved_whole);
+        let copies = slip.filter(|path| path.exists()).map(copies_of).unwrap_or_default();
+        let outputs =
+            self.save.into_iter().chain(self.others.iter().copied()).chain(copies.iter().map(PathBuf::as_path));
+        let outputs = Vec::from_iter(outputs);
         for (number, &output) in outputs.iter().enumerate() {
-            let is_the_save = number < saved.clone().count();
-            let mut inputs = self.inputs.iter().filter(|input| !(is_the_save && Some(input.as_path()) == goes_on));
-            if let Some(input) = inputs.find(|input| are_same(input, output)) {
-                let cause = format!("writing this would destroy the input {}; give another name", input.display());
+            let is_own_file = |input: &Path| number == 0 && Some(input) == goes_on;
+            if let Some(input) = self.inputs.iter().find(|input| !is_own_file(input) && are_same(input, output)) {
+                let advice = match copies.iter().any(|copy| copy == output) {
+                    true => "a world that is replaced is copied here, so copy the input to another name first",
+                    false => "give another name",
+                };
+                let cause = format!("writing this would destroy the input {}; {advice}", input.display());
                 return Err(Error::in_file(output, cause));
             }
             if outputs[..number].iter().any(|earlier| are_same(earlier, output)) {
@@ -40,6 +42,13 @@ impl Files<'_> {
         }
         Ok(())
     }
+}
+
+/// What replacing a world file may write beside it.
+fn copies_of(world: &Path) -> Vec<PathBuf> {
+    let backup = landslip_io::backup_path(world);
+    let bad = backup.with_extension("bad");
+    vec![backup, landslip_io::backup_path(&bad), bad]
 }
 
 /// Whether two paths lead to one regular file, which need not exist yet.

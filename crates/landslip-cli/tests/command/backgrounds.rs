@@ -59,6 +59,9 @@ fn an_entry_that_matches_nothing_is_named_with_its_line() {
     folder.write("scene.toml", format!("{scene}tolerance = 1"));
     assert_eq!(stone_in(&folder, "run scene.toml"), 2);
 
+    folder.write("scene.toml", scene.replace("#0000fe", "#FF00FF"));
+    folder.assert_fails("run scene.toml", 1, "scene.toml:4: #ff00ff is the background");
+
     folder.write("scene.toml", deep(SLAB));
     folder.run("run scene.toml --ticks 0 --save a.vox");
     assert_eq!(folder.json("inspect a.vox")["colors"][1], json!({ "color": "#808080", "count": 400, "index": 2 }));

@@ -36,7 +36,7 @@ fn an_output_that_is_an_input_is_refused_by_any_path() {
         "run map.png --mask mask.png --picture mask.png",
         "convert map.png ./map.png",
         "convert a.slip a.slip --region 0,0,8,8",
-        "convert a.slip.bak a.slip --region 0,0,8,8",
+        "run a.slip.bak --save a.slip",
         "run a.slip --save a.slip --region 0,0,8,8",
         "run on.toml --save a.slip --region 0,0,8,8",
         "run a.slip --record a.slip",
@@ -63,7 +63,7 @@ fn a_world_that_does_not_open_comes_back_from_its_backup() {
     let hash = folder.json("run scene.toml --ticks 5 --save a.slip")["hash"].take();
     folder.run("run scene.toml --ticks 9 --save a.slip");
     folder.write("a.slip", &folder.read("a.slip")[..5000]);
-    folder.assert_fails("run a.slip", 1, "its last sound copy is a.slip.bak");
-    folder.run("convert a.slip.bak a.slip");
+    folder.assert_fails("run a.slip", 1, "there is a backup: a.slip.bak");
+    folder.write("a.slip", folder.read("a.slip.bak"));
     assert_eq!(["a.slip", "a.slip.bak"].map(|name| folder.json(&format!("inspect {name}"))["hash"] == hash), [true; 2]);
 }

@@ -1,5 +1,7 @@
 //! Which letter stands for which material in one file.
 
+use std::collections::BTreeSet;
+
 use landslip::{MaterialId, Materials};
 use rustc_hash::FxHashMap;
 
@@ -55,8 +57,15 @@ impl<'a> Reading<'a> {
                 meanings.insert(letter, Err(cause));
             }
         }
-        for (letter, name) in text.lines().filter_map(legend) {
-            let id = materials.id(&name).map_err(|cause| format!("the letter {letter:?} stands for an {cause}"));
+        let mut named = FxHashMap::<char, BTreeSet<String>>::default();
+        for (letter, name) in text.lines().filter_map(|line| legend(line, materials)) {
+            named.entry(letter).or_default().insert(name);
+        }
+        for (letter, names) in named {
+            let id = match &Vec::from_iter(names)[..] {
+                [name] => materials.id(name).map_err(|cause| format!("the letter {letter:?} stands for an {cause}")),
+                names => Err(format!("the letter {letter:?} is said to stand for `{}`", names.join("` and for `"))),
+            };
             meanings.insert(letter, id);
         }
         Self { materials, meanings }
@@ -66,6 +75,9 @@ impl<'a> Reading<'a> {
         match self.meanings.get(&letter) {
             Some(meaning) => meaning.clone(),
             None if letter == char::REPLACEMENT_CHARACTER => Err(super::NOT_UTF_8.into()),
+            None if letter == '#' => {
+                Err(format!("no material has the letter '#'; a legend is like {}", legend_line('S', "steel")))
+            }
             None => {
                 let known = self.materials.iter().zip(self.materials.letters());
                 let known = Vec::from_iter(known.map(|((_, material), (_, it))| format!("{it} {}", material.name)));
@@ -91,8 +103,12 @@ fn legend_line(letter: char, name: &str) -> String {
     format!("# {letter} = {}", serde_json::Value::from(name))
 }
 
-/// The letter and the material's name, if this is a line of the legend.
-pub(super) fn legend(line: &str) -> Option<(char, String)> {
+/// The letter and the material's name, if this is a line of the legend. Only a known name needs no quotes, as the line may
+/// be a comment.
+pub(super) fn legend(line: &str, materials: &Materials) -> Option<(char, String)> {
     let (letter, name) = line.trim_start().strip_prefix('#')?.split_once('=')?;
-    Some((letter.trim().parse().ok()?, serde_json::from_str(name).ok()?))
+    // A spreadsheet pads a line with empty fields.
+    let name = name.trim_matches(|it: char| it.is_whitespace() || it == ',' || it == ';');
+    let bare = || Some(name.trim_matches('\'')).filter(|name| materials.id(name).is_ok()).map(String::from);
+    Some((letter.trim().parse().ok()?, serde_json::from_str(name).ok().or_else(bare)?))
 }

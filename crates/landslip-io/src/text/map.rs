@@ -13,7 +13,8 @@ use crate::limits;
 pub fn decode_text_map(bytes: &[u8], materials: &Materials) -> Result<Grid2> {
     let text = decode_text(bytes)?;
     let alphabet = Reading::of(&text, materials);
-    let lines = || (1..).zip(text.trim_end().lines().map(str::trim_end)).filter(|(_, line)| legend(line).is_none());
+    let lines =
+        || (1..).zip(text.trim_end().lines().map(str::trim_end)).filter(|(_, line)| legend(line, materials).is_none());
     let size = lines().fold([0, 0], |[width, height], (_, line)| [width + 1, height.max(line.chars().count() as u64)]);
     if size[0] == 0 {
         return Err(Error::Empty("the file is empty".into()));

@@ -22,15 +22,28 @@ fn beside(path: &Path, extension: &str) -> PathBuf {
     target.with_added_extension(extension)
 }
 
-/// Copies the file that is at `path`. One that is not sound gets another name, so that it takes no backup's place.
+/// Copies the file that is at `path`.
+///
+/// One that is not sound gets another name, so that it takes no backup's place. The backup is set aside with it, because
+/// what is saved next lacks whatever was damaged, and will become the backup in its turn.
 pub(super) fn keep_copy(path: &Path, file: &LockedFile) -> Result<()> {
+    if access::is_sound(file) {
+        return copy(file, path, &backup_path(path));
+    }
+    let (backup, bad) = (backup_path(path), beside(path, "bad"));
+    if backup.is_file() {
+        copy(&in_file(&backup, || LockedFile::for_reading(&backup))?, &backup, &backup_path(&bad))?;
+    }
+    copy(file, path, &bad)
+}
+
+fn copy(file: &LockedFile, from: &Path, to: &Path) -> Result<()> {
     let length = file.length()?;
     if length == 0 {
         return Ok(());
     }
-    let copy = if access::is_sound(file) { backup_path(path) } else { beside(path, "bad") };
-    in_file(&copy, || {
-        let draft = Draft::new(&copy, path)?;
+    in_file(to, || {
+        let draft = Draft::new(to, from)?;
         for offset in (0..length).step_by(BLOCK_BYTES as usize) {
             draft.file.put(offset, &file.bytes(offset, BLOCK_BYTES)?)?;
         }

@@ -85,6 +85,8 @@ fn a_mask_goes_by_its_alpha_or_else_light_on_dark() {
         let grid = decode_with_mask(&map, &mask, &MaterialTable::default()).unwrap();
         assert_eq!((wrong_cells(&grid), grid.get([0, 0]).color), (vec![], Some(BROWN)));
     }
+    let dark = RgbaImage::from_png(&map).unwrap();
+    assert_fails(decode_with_mask(&map, &dark, &MaterialTable::default()), "the mask marks no cell");
     let small = RgbaImage { size: [1, 1], rgba: vec![255; 4] };
     assert_fails(decode_with_mask(&map, &small, &MaterialTable::default()), "100x60 pixels, but its mask is 1x1");
 }
@@ -96,4 +98,17 @@ fn an_image_with_some_air_or_a_varied_top_needs_no_background() {
     assert_eq!(count([[255; 4], [255; 4], [0; 4]], MaterialTable::default()), 2);
     assert_eq!(count([[255; 4], [255; 4], [0; 4]], on(Background::None)), 3);
     assert_eq!(count([[255; 4], [200; 4], [150; 4]], MaterialTable::default()), 3);
+}
+
+#[test]
+fn a_jpeg_keeps_a_paint_that_is_near_its_background() {
+    let grid = decode_png(&hill(ImageFormat::Jpeg, [[217; 3], [255; 3]]), &on(Background::Color([255; 3]))).unwrap();
+    let is_near_the_sky = |&[x, y]: &[i32; 2]| !is_hill(x as u32, (55 - y) as u32);
+    assert!(wrong_cells(&grid).iter().all(is_near_the_sky) && wrong_cells(&grid).len() < 300);
+}
+
+#[test]
+fn a_tgas_fourth_byte_is_no_alpha_if_it_says_so() {
+    let tga = |alpha_bits| [&[0, 0, 2][..], &[0; 9], &[1, 0, 1, 0, 32, alpha_bits], &[3, 2, 1, 0]].concat();
+    assert_eq!([0, 8].map(|bits| RgbaImage::from_png(&tga(bits)).unwrap().rgba), [[1, 2, 3, 255], [1, 2, 3, 0]]);
 }

@@ -126,3 +126,16 @@ fn drafts_that_nobody_is_writing_are_cleared_away() {
     write_whole(folder.path().join("world.slip.bak"), b"").unwrap();
     assert_eq!(names(&folder).len(), 4);
 }
+
+#[test]
+fn the_backup_from_before_damage_outlasts_later_sessions() {
+    let ((folder, path), terrain) = (new_path(), busy::<2>());
+    for _ in 0..2 {
+        save_world(&path, &terrain, b"sound").unwrap();
+    }
+    std::fs::write(&path, "redb and no more").unwrap();
+    for _ in 0..3 {
+        save_world(&path, &terrain, b"later").unwrap();
+    }
+    assert_eq!([data(backup_path(&path)), data(folder.path().join("world.slip.bad.bak"))], ["later", "sound"]);
+}

@@ -157,6 +157,20 @@ fn a_borrowed_letter_needs_no_legend_unless_it_is_ambiguous() {
 }
 
 #[test]
+fn a_legend_may_be_typed_loosely_but_may_not_contradict_itself() {
+    let terrain = with_names(&["steel", "slate"]);
+    let read = |legend: &str| decode_edit_list(format!("{legend}\n1,1,s").as_bytes(), &terrain);
+    for legend in ["# s = steel", "#s='steel'", "# s = \"steel\",,"] {
+        assert_eq!(read(legend).unwrap(), [([1, 1], terrain.materials().id("steel").unwrap())], "{legend}");
+    }
+    assert_eq!(read("# s = south").unwrap(), [([1, 1], M::STONE)]);
+    assert_fails(
+        read("# s = steel\n# s = slate"),
+        "line 3: the letter 's' is said to stand for `slate` and for `steel`",
+    );
+}
+
+#[test]
 fn another_encoding_is_harmless_in_a_title_and_named_in_a_letter() {
     let terrain = with_names(&["\u{e9}tain"]);
     assert_eq!(decode_edit_list(b"Ch\xe2teau\n1,2,s # \xe9\n", &terrain).unwrap(), [([1, 2], M::STONE)]);

@@ -18,12 +18,19 @@ pub(super) fn table(terrain: &Table, material: MaterialId, materials: &Materials
     if let Some(tolerance) = terrain.get("tolerance") {
         table = table.with_tolerance(tolerance.whole(0..=u8::MAX)?);
     }
+    let mut named = Vec::new();
     if let Some(given) = terrain.get("background") {
         let background = parse_background(given.text()?).ok_or_else(|| given.expected(map::BACKGROUNDS))?;
         table = table.with_background(background);
+        named.extend(parse_color(given.text()?));
     }
     for entry in entries(terrain, "colors")? {
-        table = table.with_color(color(entry)?, entry.material(materials)?);
+        let color = color(entry)?;
+        if named.contains(&color) {
+            return Err(entry.error(format!("{} is the background, or is in `colors` twice", hex_color(color))));
+        }
+        named.push(color);
+        table = table.with_color(color, entry.material(materials)?);
     }
     for entry in entries(terrain, "palette")? {
         table = table.with_index(index(entry)?, entry.material(materials)?);
