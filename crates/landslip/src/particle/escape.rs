@@ -87,15 +87,15 @@ pub(super) fn out_of_bodies<const N: usize>(
     taken: impl Fn([i32; N]) -> bool,
 ) -> Option<[i32; N]> {
     let up = math::along(1, 1);
-    let (mut found, mut reach) = (None, MOST_CELLS);
+    let mut found: Option<(usize, [i32; N])> = None;
     for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != 1) {
         let (mut cell, mut is_climbing) = (start, false);
-        for steps in 0..reach {
+        for steps in 0..found.map_or(MOST_CELLS, |(steps, _)| steps) {
             let (below, ahead) = (math::sub(cell, up), math::add(cell, math::along(axis, way)));
             if !is_climbing && is_free(grid, below) {
                 cell = below;
             } else if !is_climbing && !taken(cell) {
-                (found, reach) = (Some(cell), steps);
+                found = Some((steps, cell));
                 break;
             } else if is_free(grid, ahead) {
                 (cell, is_climbing) = (ahead, false);
@@ -106,5 +106,5 @@ pub(super) fn out_of_bodies<const N: usize>(
             }
         }
     }
-    found
+    found.map(|(_, cell)| cell)
 }

@@ -100,7 +100,6 @@ pub enum Command<const N: usize> {
 
 /// Something that a replay has to do again.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are commands")]
 pub enum Logged<const N: usize> {
     /// [`Terrain::apply`].
     Command(Command<N>),
