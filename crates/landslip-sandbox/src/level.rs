@@ -31,6 +31,15 @@ impl Opened {
         Ok(Self(scene))
     }
 
+    pub fn was_read_from(&self, path: &Path) -> bool {
+        let inputs = match &self.0 {
+            Some(AnyScene::Flat(scene)) => &scene.inputs,
+            Some(AnyScene::Deep(scene)) => &scene.inputs,
+            None => return false,
+        };
+        inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false))
+    }
+
     pub fn mode(&self) -> Option<Mode> {
         self.0.as_ref().map(|scene| match scene {
             AnyScene::Flat(scene) if scene.terrain.generator().is_some() => Mode::Survival,

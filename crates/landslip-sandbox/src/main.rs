@@ -28,7 +28,7 @@ use clap::{Parser, ValueEnum};
 #[derive(Parser, Resource)]
 #[command(version)]
 struct Options {
-    /// A map (.png, .txt, .vox), a scene (.toml) or a save (.slip) to play in; it is not written to
+    /// A map (an image, .txt, .vox), a scene (.toml) or a save (.slip) to play in; it is not written to
     file: Option<PathBuf>,
     /// Start in this game; a file chooses its own
     #[arg(long, conflicts_with = "file")]
@@ -77,6 +77,9 @@ fn main() -> AppExit {
 fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     options.screenshot.as_deref().map_or(Ok(()), clock::check_screenshot)?;
     let opened = level::Opened::read(options.file.as_deref())?;
+    if let Some(screenshot) = options.screenshot.as_ref().filter(|path| opened.was_read_from(path)) {
+        return Err(format!("{}: the screenshot would destroy this input", screenshot.display()).into());
+    }
     let role = options.host.map(Role::Host).or(options.join.map(Role::Guest)).unwrap_or(Role::Alone);
     let online = (role != Role::Alone).then_some(Mode::Artillery);
     if online.is_some() && opened.mode().is_some_and(|mode| mode != Mode::Artillery) {

@@ -24,7 +24,10 @@ fn xdotool(arguments: &str) {
 fn a_mistake_is_reported_before_a_window_opens() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("bad.toml"), "[terrain]\nsise = [8, 8]").unwrap();
+    let map = RgbaImage { size: [1, 1], rgba: vec![0; 4] };
+    std::fs::write(folder.path().join("map.png"), map.to_png().unwrap()).unwrap();
     for (arguments, cause) in [
+        ("map.png --ticks 1 --screenshot ./map.png", "would destroy this input"),
         ("missing.png", "missing.png"),
         ("bad.toml", "bad.toml:2"),
         ("--ticks 1 --screenshot out.jpg", "a screenshot is a .png"),

@@ -13,7 +13,11 @@ pub fn run<const N: usize>(case: &mut Case) {
     let rng = &mut case.rng;
     let mut world = SharedWorld::new(make::terrain::<N>(rng), Census::default());
     let mut recorder = Recorder::of_world(&mut world, rng.u64(..3));
+    let start = world.snapshot();
     for _ in 0..TICKS {
+        if rng.u8(..8) == 0 {
+            world.restore(&start);
+        }
         let command = make::command(rng, &world.terrain);
         let inputs = Vec::from_iter(make::is_small(&world.terrain, &command).then_some(Input::Command(command)));
         recorder.tick(&mut world, &inputs);

@@ -57,7 +57,7 @@ impl<const N: usize> WorldFile<N> {
     /// A new world file. What is at the path stays until the first save is whole, and then becomes the
     /// [backup](crate::backup_path).
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        Self::start(Writer::replacing(path.as_ref().into())?, |_| Ok(()))
+        Self::start(Writer::replacing(path.as_ref().into())?, false)
     }
 
     /// Reads a world file, and keeps it to go on saving to. The saving thread first copies it to its
@@ -67,7 +67,7 @@ impl<const N: usize> WorldFile<N> {
         let file = backup::opening(path, || LockedFile::for_writing(path))?;
         let read = backup::opening(path, || access::read(&file, |from| store::read(from, opener)))?;
         let (world, cursor) = SavedWorld::of(read);
-        Ok((Self::start(Writer::continuing(path.into(), file, cursor), Writer::back_up)?, world))
+        Ok((Self::start(Writer::continuing(path.into(), file, cursor), true)?, world))
     }
 
     /// Starts to save a terrain as it is, with bytes of the game's own. It costs a clone of the
@@ -97,12 +97,14 @@ impl<const N: usize> WorldFile<N> {
         self.wait()
     }
 
-    fn start(mut writer: Writer<N>, prepare: fn(&mut Writer<N>) -> Result<()>) -> Result<Self> {
-        let desk = Arc::new(Desk { work: Mutex::new(Work { writing: true, ..Work::default() }), ..Desk::default() });
+    fn start(mut writer: Writer<N>, backs_up: bool) -> Result<Self> {
+        let desk =
+            Arc::new(Desk { work: Mutex::new(Work { writing: backs_up, ..Work::default() }), ..Desk::default() });
         let theirs = desk.clone();
         let thread = std::thread::Builder::new().name("landslip saves".into()).spawn(move || {
-            let prepared = prepare(&mut writer);
-            theirs.report(prepared);
+            if backs_up {
+                theirs.report(writer.back_up());
+            }
             while let Some((terrain, game_data)) = theirs.take_next() {
                 theirs.report(writer.save(&terrain, &game_data));
             }
