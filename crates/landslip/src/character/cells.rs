@@ -1,6 +1,6 @@
 //! A character's box against the cells of one terrain.
 
-use super::grains;
+use super::grains::Grains;
 use crate::error::{self, Result};
 use crate::grid::{Bounds, Probe, Region};
 use crate::limits;
@@ -30,8 +30,8 @@ pub(super) struct Cells<'a, const N: usize> {
     /// The cells that are not behind a wall. The top has none, so that a map's highest ground can be stood on.
     room: Region<N>,
     per_unit: f64,
-    /// Whether any powder may be falling.
-    is_flowing: bool,
+    /// `None` if nothing flows, so that no powder is falling.
+    grains: Option<Grains<'a, N>>,
 }
 
 impl<'a, const N: usize> Cells<'a, N> {
@@ -48,13 +48,8 @@ impl<'a, const N: usize> Cells<'a, N> {
             room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
             room.max[axis] = if is_open(1) || axis == 1 { valid.max[axis] } else { room.max[axis] };
         }
-        Ok(Self {
-            terrain,
-            probe: Probe::new(terrain.grid(), blockers),
-            room,
-            per_unit,
-            is_flowing: terrain.is_flowing(),
-        })
+        let grains = terrain.is_flowing().then(|| Grains::of(terrain, room));
+        Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit, grains })
     }
 
     #[inline]
@@ -75,13 +70,13 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     fn blocks(&mut self, cells: &Region<N>) -> bool {
         !self.room.encloses(cells)
-            || (self.probe.has_any(cells) && (!self.is_flowing || self.blockers_in(*cells).next().is_some()))
+            || (self.probe.has_any(cells) && (self.grains.is_none() || self.blockers_in(*cells).next().is_some()))
             || !self.terrain.is_loaded(*cells)
     }
 
     fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = [i32; N]> {
-        let Self { terrain, probe, room, is_flowing, .. } = self;
-        cells.cells().filter(|&cell| probe.has(cell) && !(*is_flowing && grains::is_falling(terrain, room, cell)))
+        let Self { probe, grains, .. } = self;
+        cells.cells().filter(|&cell| probe.has(cell) && !grains.as_mut().is_some_and(|it| it.is_falling(cell)))
     }
 
     #[inline]
