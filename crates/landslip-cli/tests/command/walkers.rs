@@ -1,5 +1,6 @@
 //! `[[walker]]`.
 
+use landslip::Terrain;
 use serde_json::json;
 
 use crate::{Folder, deep};
@@ -39,5 +40,19 @@ fn a_walker_steps_up_stops_at_a_wall_is_drawn_and_is_saved() {
         let straight = folder.json("run scene.toml --ticks 60");
         folder.run("run scene.toml --ticks 5 --save a.slip");
         assert_eq!(folder.json("run a.slip --ticks 55")["walkers"], straight["walkers"]);
+    }
+}
+
+#[test]
+fn saved_walkers_that_cannot_be_read_are_an_error() {
+    let folder = Folder::with_scene("[terrain]\nfile = 'a.slip'");
+    let mut terrain = Terrain::<2>::bounded([8, 8]).unwrap();
+    let game_data = b"landslip walkers 1\n[[{}, {}]]";
+    landslip_io::save_world(folder.path("a.slip"), &terrain, game_data).unwrap();
+    let recorder = landslip_net::Recorder::new(&mut terrain, 1).with_game_data(game_data);
+    folder.write("a.replay", recorder.finish(&mut terrain));
+
+    for (file, at_fault) in [("a.slip", "a.slip"), ("scene.toml", "a.slip"), ("a.replay", "a.replay")] {
+        folder.assert_fails(&format!("run {file}"), 1, &format!("{at_fault}: its saved walkers cannot be read"));
     }
 }

@@ -126,8 +126,10 @@ impl<const N: usize> Scene<N> {
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
         let mut walkers = top.each("walker", |walker| walkers::read(walker, &terrain))?;
-        if walkers.is_empty() {
-            walkers = walkers::saved_in(game_data.as_deref().unwrap_or_default());
+        if walkers.is_empty()
+            && let (Some(game_data), Some(world_file)) = (&game_data, &world_file)
+        {
+            walkers = walkers::saved_in(game_data, world_file)?;
         }
 
         for (fill, table) in &fills {
@@ -164,7 +166,7 @@ impl<const N: usize> Scene<N> {
             terrain,
             ticks: DEFAULT_TICKS,
             cues,
-            walkers: walkers::saved_in(&game_data),
+            walkers: walkers::saved_in(&game_data, path)?,
             game_data,
             playback: None,
         })

@@ -20,25 +20,24 @@ pub(super) fn is_replay(path: &Path) -> bool {
 
 pub(super) fn load(path: &Path) -> Result<AnyScene> {
     let replay = landslip_io::read_with(path, |bytes| Ok(Replay::from_bytes(bytes)))?;
-    let scene = replay.and_then(|replay| match replay.dimensions() {
+    let replay = replay.map_err(|cause| Error::in_file(path, cause))?;
+    match replay.dimensions() {
         2 => open(path, &replay).map(AnyScene::Flat),
         _ => open(path, &replay).map(AnyScene::Deep),
-    });
-    scene.map_err(|cause| Error::in_file(path, cause))
+    }
 }
 
-fn open<const N: usize>(path: &Path, replay: &Replay) -> std::result::Result<Scene<N>, landslip_net::Error> {
-    let ((terrain, playback), game_data) = (replay.open(&Opener::new())?, replay.game_data().to_vec());
-    let (ticks, walkers) = (replay.tick_count().min(MAX_TICKS), walkers::saved_in(&game_data));
+fn open<const N: usize>(path: &Path, replay: &Replay) -> Result<Scene<N>> {
+    let (terrain, playback) = replay.open(&Opener::new()).map_err(|cause| Error::in_file(path, cause))?;
     Ok(Scene {
         path: path.into(),
         inputs: vec![path.into()],
         world_file: None,
         terrain,
-        ticks,
+        ticks: replay.tick_count().min(MAX_TICKS),
         cues: Vec::new(),
-        walkers,
-        game_data,
+        walkers: walkers::saved_in(replay.game_data(), path)?,
+        game_data: replay.game_data().to_vec(),
         playback: Some(playback),
     })
 }

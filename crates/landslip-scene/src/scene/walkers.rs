@@ -1,10 +1,12 @@
 //! `[[walker]]`, and keeping walkers in a world file.
 
+use std::path::Path;
+
 use landslip::Terrain;
 use landslip::character::{Character, CharacterSettings, Intent};
 
 use super::values::{Table, Value};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What a world file's game data starts with when it is a scene's walkers.
 const MARK: &[u8] = b"landslip walkers 1\n";
@@ -39,10 +41,12 @@ pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>) -> Resul
     Ok(Walker { character, intent })
 }
 
-/// The walkers in a world file's game data. A game's own data has none.
-pub(super) fn saved_in<const N: usize>(game_data: &[u8]) -> Vec<Walker<N>> {
-    let saved: Option<Vec<_>> = game_data.strip_prefix(MARK).and_then(|json| serde_json::from_slice(json).ok());
-    saved.into_iter().flatten().map(|(character, intent)| Walker { character, intent }).collect()
+/// The walkers in the game data of the file at `path`. A game's own data has none.
+pub(super) fn saved_in<const N: usize>(game_data: &[u8], path: &Path) -> Result<Vec<Walker<N>>> {
+    let Some(json) = game_data.strip_prefix(MARK) else { return Ok(Vec::new()) };
+    let saved: Vec<_> = serde_json::from_slice(json)
+        .map_err(|cause| Error::in_file(path, format!("its saved walkers cannot be read: {cause}")))?;
+    Ok(saved.into_iter().map(|(character, intent)| Walker { character, intent }).collect())
 }
 
 /// The game data to save. That of a game is passed on as it is, and the walkers are then left out.
