@@ -37,64 +37,34 @@
 //! default, and neither changes a result. Each of Landslip's other libraries has them too, so name them again after
 //! `default-features = false`.
 
-// docs/architecture.md has the layers, and the order within each.
+// Each is a row, and imports only from those before it. `docs/architecture.md` has the order within each.
+mod base;
 
-// Data.
-mod error;
-mod forest;
-mod grid;
-pub mod limits;
-mod material;
-mod math;
-mod random;
-mod record;
-mod rotation;
-mod settings;
-mod shape;
-mod shared;
-mod threads;
+mod data;
 
-// Operations on a grid.
-mod edit;
-mod flight;
-mod fracture;
-mod mesh;
-mod outline;
-mod paint;
-mod query;
-mod support;
+mod operations;
 
-// Things that move.
-mod debris;
-mod flow;
-pub mod generate;
-pub mod growth;
-mod particle;
-mod stream;
+mod simulation;
 
-// The facade.
 mod terrain;
 
-// Users of a terrain.
-pub mod character;
-pub mod ground;
-pub mod physics;
-// The unit tests call little of the engine, and would compile all of it a second time.
-#[cfg(not(test))]
-mod precompiled;
+mod readers;
 
-pub use debris::{DebrisId, Pose};
-pub use edit::{Brush, Crush, Edited, Tint};
-pub use error::{Error, Result};
-pub use grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
-pub use material::{
+pub use base::error::{Error, Result};
+pub use base::limits;
+pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
+pub use data::material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Texture,
     Transition,
 };
-pub use settings::{Floating, Landing, Motion, Settings, Side};
-pub use shape::{Axis, Shape, Stamp};
-pub use stream::{Viewer, ViewerId};
-pub use support::{Anchors, Survey};
+pub use data::settings::{Floating, Landing, Motion, Settings, Side};
+pub use data::shape::{Axis, Shape, Stamp};
+pub use operations::edit::{Brush, Crush, Edited, Tint};
+pub use operations::support::{Anchors, Survey};
+pub use readers::{character, ground, physics};
+pub use simulation::debris::{DebrisId, Pose};
+pub use simulation::stream::{Viewer, ViewerId};
+pub use simulation::{generate, growth};
 pub use terrain::{
     Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
     Impact, Island, Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
@@ -106,16 +76,16 @@ pub use terrain::{Correction, Logged};
 ///
 /// They come from [`Terrain::paint`], [`Terrain::outline`] and [`Terrain::mesh`], and from the same calls on a [`DebrisPiece`].
 pub mod draw {
-    pub use crate::mesh::{CellMesh, Meshing, Quad, Triangles};
-    pub use crate::outline::{Outline, Outlining, Polygon};
-    pub use crate::paint::{Look, Picture};
+    pub use crate::operations::mesh::{CellMesh, Meshing, Quad, Triangles};
+    pub use crate::operations::outline::{Outline, Outlining, Polygon};
+    pub use crate::operations::paint::{Look, Picture};
     pub use crate::terrain::{Redraw, RedrawQueue};
 }
 
 /// Keeping a terrain: as [bytes](Terrain::to_bytes) that any later release opens, or as a
 /// [snapshot](Terrain::snapshot) in memory. `landslip-io` has the world file.
 pub mod save {
-    pub use crate::material::Renumbering;
+    pub use crate::data::material::Renumbering;
     pub use crate::terrain::{History, OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo, Snapshot};
 }
 

@@ -1,11 +1,11 @@
 //! Reading cells, and where they are in the world.
 
 use super::Terrain;
-use crate::error::Result;
-use crate::grid::{Bounds, Cell, ChunkPos, Grid, Region};
-use crate::material::MaterialFilter;
-use crate::math;
-use crate::paint::{Look, Picture};
+use crate::base::error::Result;
+use crate::base::math;
+use crate::data::grid::{Bounds, Cell, ChunkPos, Grid, Region};
+use crate::data::material::MaterialFilter;
+use crate::operations::paint::{Look, Picture};
 
 impl<const N: usize> Terrain<N> {
     /// The terrain's cells, to read, count or copy by region. Debris, dust and chunks that are not

@@ -1,9 +1,9 @@
 //! The bytes that a game keeps with a chunk.
 
 use super::{Command, Terrain};
-use crate::error::{self, Error, Result};
-use crate::grid::{ChunkPos, GameData};
-use crate::limits;
+use crate::base::error::{self, Error, Result};
+use crate::base::limits;
+use crate::data::grid::{ChunkPos, GameData};
 
 impl<const N: usize> Terrain<N> {
     /// The game's own bytes for a chunk, such as the contents of its chests. They are empty unless

@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use super::{Correction, Edit, EditId, Island, Snapshot, Terrain};
-use crate::debris::{BodyState, DebrisId};
-use crate::edit::{Brush, Edited};
-use crate::error::Result;
-use crate::grid::{ChunkPos, Region};
-use crate::growth::Growth;
-use crate::material::{MaterialDef, MaterialId, Reaction};
-use crate::settings::Settings;
-use crate::shape::Shape;
-use crate::stream::{Viewer, ViewerId};
-use crate::support::Anchors;
+use crate::base::error::Result;
+use crate::data::grid::{ChunkPos, Region};
+use crate::data::material::{MaterialDef, MaterialId, Reaction};
+use crate::data::settings::Settings;
+use crate::data::shape::Shape;
+use crate::operations::edit::{Brush, Edited};
+use crate::operations::support::Anchors;
+use crate::simulation::debris::{BodyState, DebrisId};
+use crate::simulation::growth::Growth;
+use crate::simulation::stream::{Viewer, ViewerId};
 
 /// A change to a terrain, which can be stored or sent. The methods of [`Terrain`] that change it
 /// each apply one. Equal terrains that get the same commands between the same ticks stay equal.

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Terrain;
-use crate::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Layout, Region, difference};
-use crate::material::{ByteSet, MaterialFilter};
-use crate::paint::Style;
-use crate::threads;
+use crate::base::threads;
+use crate::data::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Layout, Region, difference};
+use crate::data::material::{ByteSet, MaterialFilter};
+use crate::operations::paint::Style;
 
 /// Fewer words than this are compared sooner than another thread wakes.
 const LEAST_SHARED_WORDS: usize = 8192;

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::{Command, Purpose, Terrain, TerrainEvent};
-use crate::debris::{self, Body, DebrisId, Piece};
-use crate::edit::{Edited, Editor, Rule, Scratch};
-use crate::error::{self, Error, Result};
-use crate::grid::{Grid, Region};
-use crate::material::{MaterialFilter, Phase};
-use crate::particle::Grain;
-use crate::settings::Motion;
-use crate::shape::Shape;
-use crate::{math, query, support};
+use crate::base::error::{self, Error, Result};
+use crate::base::math;
+use crate::data::grid::{Grid, Region};
+use crate::data::material::{MaterialFilter, Phase};
+use crate::data::settings::Motion;
+use crate::data::shape::Shape;
+use crate::operations::edit::{Edited, Editor, Rule, Scratch};
+use crate::operations::query;
+use crate::operations::support;
+use crate::simulation::debris::{self, Body, DebrisId, Piece};
+use crate::simulation::dust::Grain;
 
 impl<const N: usize> Terrain<N> {
     /// Adds a [stamp](Shape::stamp) to the world as debris, with a velocity, and returns the pieces.

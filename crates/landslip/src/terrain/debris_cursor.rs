@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Terrain;
-use crate::debris::{Body, DebrisId, Pose};
-use crate::paint::Style;
+use crate::operations::paint::Style;
+use crate::simulation::debris::{Body, DebrisId, Pose};
 
 /// One renderer's memory of a terrain's debris. Like a [`ChangeCursor`](crate::ChangeCursor), it
 /// stays right however long it goes unread, and if the terrain is replaced by another.

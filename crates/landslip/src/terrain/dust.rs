@@ -1,9 +1,9 @@
 //! Throwing dust, and its step of a tick.
 
 use super::{Purpose, Terrain};
-use crate::debris::{self, Piece};
-use crate::math;
-use crate::particle::Grain;
+use crate::base::math;
+use crate::simulation::debris::{self, Piece};
+use crate::simulation::dust::Grain;
 
 impl<const N: usize> Terrain<N> {
     /// Sets `count` particles flying. Those that the cap has no room for come to rest at once.

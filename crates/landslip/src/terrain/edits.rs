@@ -1,10 +1,10 @@
 //! Carving, depositing and recoloring.
 
 use super::{Edit, Terrain};
-use crate::edit::{Brush, Edited, Editor, Rule, Tint};
-use crate::error::{Error, Result};
-use crate::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
-use crate::shape::{Placed, Shape};
+use crate::base::error::{Error, Result};
+use crate::data::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
+use crate::data::shape::{Placed, Shape};
+use crate::operations::edit::{Brush, Edited, Editor, Rule, Tint};
 
 impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
@@ -67,7 +67,7 @@ impl<const N: usize> Terrain<N> {
     pub fn paste_cells(&mut self, cells: &Grid<N>, corner: impl Into<[i32; N]>) -> Result<Edited<N>> {
         let (corner, first) = (corner.into(), cells.region().min);
         Region::of_cell(corner).validate()?;
-        let offset = crate::math::each(|axis| corner[axis].saturating_sub(first[axis]));
+        let offset = crate::base::math::each(|axis| corner[axis].saturating_sub(first[axis]));
         let inside = cells.region().shifted(offset).intersection(&self.region());
         self.write_cells(if inside.is_empty() { Grid::empty(Region::EMPTY) } else { cells.moved(offset, &inside) })
     }

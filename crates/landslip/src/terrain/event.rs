@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::EditId;
-use crate::debris::{Body, DebrisId};
-use crate::edit::{Crush, Edited};
-use crate::error::Error;
-use crate::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Region};
-use crate::material::Tally;
+use crate::base::error::Error;
+use crate::data::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Region};
+use crate::data::material::Tally;
+use crate::operations::edit::{Crush, Edited};
+use crate::simulation::debris::{Body, DebrisId};
 
-use crate::settings::Side;
+use crate::data::settings::Side;
 
 /// Something that happened to a terrain. Read them from [`Terrain::events`](crate::Terrain::events).
 ///

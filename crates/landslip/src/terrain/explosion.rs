@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
 use super::{Edit, Purpose, Terrain};
-use crate::debris::Piece;
-use crate::edit::{self, Brush, Edited};
-use crate::error::{self, Result};
-use crate::material::Phase;
-use crate::math;
-use crate::paint::Painter;
-use crate::particle::Grain;
-use crate::random::Random;
-use crate::shape::{Placed, Shape};
+use crate::base::error::{self, Result};
+use crate::base::math;
+use crate::base::random::Random;
+use crate::data::material::Phase;
+use crate::data::shape::{Placed, Shape};
+use crate::operations::edit::{self, Brush, Edited};
+use crate::operations::paint::Painter;
+use crate::simulation::debris::Piece;
+use crate::simulation::dust::Grain;
 
 /// A blast that carves a ball, scorches its rim, throws dust and pushes loose pieces.
 ///
@@ -164,7 +164,11 @@ impl<const N: usize> Terrain<N> {
         error::not_negative("an explosion's speed", explosion.speed)?;
         // Dust and scorching handle each cell by itself.
         let reach = Placed::ball(center, radius + rim, &self.region());
-        error::at_most("cells within an explosion's reach", reach.region.cell_count(), crate::limits::EXPLOSION_CELLS)?;
+        error::at_most(
+            "cells within an explosion's reach",
+            reach.region.cell_count(),
+            crate::base::limits::EXPLOSION_CELLS,
+        )?;
         error::not_negative("power", explosion.power)?;
         Ok(((center, radius, rim), reach))
     }

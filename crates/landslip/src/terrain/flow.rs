@@ -1,11 +1,12 @@
 //! Powders, liquids and gases, as a game steps and asks about them.
 
 use super::{Command, Terrain};
-use crate::error::Result;
-use crate::grid::Region;
-use crate::material::{MaterialFilter, Phase};
-use crate::shape::Shape;
-use crate::{math, query};
+use crate::base::error::Result;
+use crate::base::math;
+use crate::data::grid::Region;
+use crate::data::material::{MaterialFilter, Phase};
+use crate::data::shape::Shape;
+use crate::operations::query;
 
 impl<const N: usize> Terrain<N> {
     /// Runs one step of flow and nothing else, whether or not [ticks do](crate::Settings::flow).

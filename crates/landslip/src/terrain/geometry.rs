@@ -1,11 +1,11 @@
 //! Outlines in 2D and meshes in 3D, of the terrain and of debris.
 
 use super::{DebrisPiece, Terrain};
-use crate::error::{self, Result};
-use crate::grid::{ChunkPos, Grid, Region, Space};
-use crate::mesh::{CellMesh, Mesher, Meshing, Quad};
-use crate::outline::{Outline, Outlining};
-use crate::paint::Painter;
+use crate::base::error::{self, Result};
+use crate::data::grid::{ChunkPos, Grid, Region, Space};
+use crate::operations::mesh::{CellMesh, Mesher, Meshing, Quad};
+use crate::operations::outline::{Outline, Outlining};
+use crate::operations::paint::Painter;
 
 impl Terrain<2> {
     /// The outline of the cells in a region, such as [a chunk's](ChunkPos::region), from its least corner.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Command, Purpose, Terrain};
-use crate::error::Result;
-use crate::growth::{Growth, Season};
+use crate::base::error::Result;
+use crate::simulation::growth::{Growth, Season};
 
 /// Rules with their hash, which is too slow to take each time.
 pub(super) struct Rules<const N: usize> {

@@ -6,9 +6,9 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Terrain;
-use crate::debris::Piece;
-use crate::grid::{Bits, Chunk, ChunkPos, Wounds, sorted_keys};
-use crate::random::Random;
+use crate::base::random::Random;
+use crate::data::grid::{Bits, Chunk, ChunkPos, Wounds, sorted_keys};
+use crate::simulation::debris::Piece;
 
 /// The state in a form that is the same on every platform.
 #[derive(Default)]

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Command, Island, Terrain, TerrainEvent};
-use crate::edit::{Brush, Rule};
-use crate::error::Result;
-use crate::grid::{CellSet, Grid};
-use crate::material::Phase;
-use crate::settings::Motion;
-use crate::support::{self, Anchors, Structure, Survey};
+use crate::base::error::Result;
+use crate::data::grid::{CellSet, Grid};
+use crate::data::material::Phase;
+use crate::data::settings::Motion;
+use crate::operations::edit::{Brush, Rule};
+use crate::operations::support::{self, Anchors, Structure, Survey};
 
 impl<const N: usize> Terrain<N> {
     /// Counts the terrain's solid cells, the pieces that they form, and those with no anchor.
@@ -57,7 +57,7 @@ impl<const N: usize> Terrain<N> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
         self.reaching(shape.chunks(), |terrain| {
             let materials = terrain.materials();
-            let chosen = crate::query::select(terrain.grid(), &shape, |phase, byte| {
+            let chosen = crate::operations::query::select(terrain.grid(), &shape, |phase, byte| {
                 phase == Phase::Solid && rule.allows(materials, phase, byte)
             });
             let pieces = support::pieces(&terrain.grid().part(&chosen), materials);

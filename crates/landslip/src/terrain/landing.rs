@@ -1,11 +1,11 @@
 //! The debris step of a tick.
 
 use super::{Impact, Purpose, Terrain, TerrainEvent};
-use crate::debris::{self, Body, Ending, Piece};
-use crate::grid::{Grid, Packed, lowest_first};
-use crate::material::{Phase, Tally};
-use crate::math;
-use crate::settings::Side;
+use crate::base::math;
+use crate::data::grid::{Grid, Packed, lowest_first};
+use crate::data::material::{Phase, Tally};
+use crate::data::settings::Side;
+use crate::simulation::debris::{self, Body, Ending, Piece};
 
 /// The greatest share of a piece's speed with which its dust flies up and out.
 const SPLASH: f64 = 0.35;

@@ -1,7 +1,7 @@
 //! Where every cell is.
 
 use super::Terrain;
-use crate::material::{MaterialId, Tally};
+use crate::data::material::{MaterialId, Tally};
 
 /// Where a terrain's cells came from, and who owns them.
 ///

@@ -46,19 +46,19 @@ pub use redraw::{Redraw, RedrawQueue};
 pub use save::{OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo};
 pub use snapshot::{History, Snapshot};
 
-use crate::debris::Debris;
-use crate::edit::Store;
-use crate::error::{self, Result};
-use crate::flight::Flight;
-use crate::flow::Flow;
-use crate::grid::{Grid, Mirror, Region, Space};
-use crate::material::{Materials, Tally};
-use crate::paint::Painter;
-use crate::particle::Dust;
-use crate::random::Random;
-use crate::settings::Settings;
-use crate::stream::{Stream, Viewers};
-use crate::support::{Anchors, Edge, Structure};
+use crate::base::error::{self, Result};
+use crate::base::random::Random;
+use crate::data::grid::{Grid, Mirror, Region, Space};
+use crate::data::material::{Materials, Tally};
+use crate::data::settings::Settings;
+use crate::operations::edit::Store;
+use crate::operations::paint::Painter;
+use crate::operations::support::{Anchors, Edge, Structure};
+use crate::simulation::debris::Debris;
+use crate::simulation::dust::Dust;
+use crate::simulation::flight::Flight;
+use crate::simulation::flow::Flow;
+use crate::simulation::stream::{Stream, Viewers};
 
 /// A destructible world of cells, with the debris and dust that have come off it.
 ///

@@ -1,11 +1,11 @@
 //! Reading debris and dust.
 
 use super::Terrain;
-use crate::debris::{DebrisId, Piece, Pose};
-use crate::grid::{Bounds, Cell, Grid, Region};
-use crate::material::{MaterialFilter, Tally};
-use crate::math;
-use crate::paint::{Look, Picture};
+use crate::base::math;
+use crate::data::grid::{Bounds, Cell, Grid, Region};
+use crate::data::material::{MaterialFilter, Tally};
+use crate::operations::paint::{Look, Picture};
+use crate::simulation::debris::{DebrisId, Piece, Pose};
 
 /// A piece of debris in flight.
 #[derive(Clone, Copy)]
@@ -112,12 +112,12 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
 
 impl DebrisPiece<'_, 2> {
     /// A picture of its [grid](Self::grid). It fails for a piece whose box is too large to paint.
-    pub fn paint(&self) -> crate::error::Result<Picture> {
+    pub fn paint(&self) -> crate::base::error::Result<Picture> {
         self.paint_only(self.grid().region(), MaterialFilter::ALL)
     }
 
     /// A picture of some materials in a region of its grid.
-    pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> crate::error::Result<Picture> {
+    pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> crate::base::error::Result<Picture> {
         region.validate_bulk().map(|()| self.terrain.painter().paint(self.grid(), region, &materials))
     }
 }

@@ -1,13 +1,13 @@
 //! Rays, sweeps, overlaps and normals, in world units.
 
 use super::Terrain;
-use crate::debris::DebrisId;
-use crate::error::{self, Result};
-use crate::grid::{ChunkPos, Frame, Grid, Region, Space};
-use crate::material::{MaterialFilter, MaterialId, Tally};
-use crate::math;
-use crate::query::{self, MAX_NORMAL_RADIUS, Swept, Touch};
-use crate::shape::Shape;
+use crate::base::error::{self, Result};
+use crate::base::math;
+use crate::data::grid::{ChunkPos, Frame, Grid, Region, Space};
+use crate::data::material::{MaterialFilter, MaterialId, Tally};
+use crate::data::shape::Shape;
+use crate::operations::query::{self, MAX_NORMAL_RADIUS, Swept, Touch};
+use crate::simulation::debris::DebrisId;
 
 /// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out, and passes
 /// through chunks that are not loaded.

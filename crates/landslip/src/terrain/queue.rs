@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Explosion, Terrain, TerrainEvent};
-use crate::edit::{Brush, Tint};
-use crate::error::{self, Error, Result};
-use crate::grid::{Cell, Grid, Region};
-use crate::limits;
-use crate::material::Renumbering;
-use crate::shape::Shape;
+use crate::base::error::{self, Error, Result};
+use crate::base::limits;
+use crate::data::grid::{Cell, Grid, Region};
+use crate::data::material::Renumbering;
+use crate::data::shape::Shape;
+use crate::operations::edit::{Brush, Tint};
 
 /// A change to the cells under a shape, as data: to [queue](Terrain::queue_edit), or to send as a [`Command`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{ChangeCursor, Terrain};
-use crate::grid::ChunkPos;
-use crate::material::MaterialFilter;
-use crate::mesh::Meshing;
-use crate::paint::Picture;
-use crate::{math, threads};
+use crate::base::math;
+use crate::base::threads;
+use crate::data::grid::ChunkPos;
+use crate::data::material::MaterialFilter;
+use crate::operations::mesh::Meshing;
+use crate::operations::paint::Picture;
 
 /// One renderer's list of the chunks that it has to draw again, each once however often it changed.
 ///

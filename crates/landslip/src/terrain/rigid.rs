@@ -1,11 +1,11 @@
 //! Pieces that a physics engine moves, and what it reports of them.
 
 use super::{Command, DebrisPiece, Terrain};
-use crate::debris::{BodyState, DebrisId, Stance};
-use crate::error::{self, Result};
-use crate::math;
-use crate::rotation::Rotation;
-use crate::shape::Shape;
+use crate::base::error::{self, Result};
+use crate::base::math;
+use crate::base::rotation::Rotation;
+use crate::data::shape::Shape;
+use crate::simulation::debris::{BodyState, DebrisId, Stance};
 
 impl<const N: usize> Terrain<N> {
     /// Tells the terrain where a physics engine has taken some [rigid](crate::Motion::Rigid) pieces. The

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Terrain;
-use crate::debris::{Bed, Body, DebrisId, Piece};
-use crate::edit::Crush;
-use crate::grid::Region;
-use crate::material::{MaterialFilter, Tally};
-use crate::math;
-use crate::settings::{Landing, Side};
+use crate::base::math;
+use crate::data::grid::Region;
+use crate::data::material::{MaterialFilter, Tally};
+use crate::data::settings::{Landing, Side};
+use crate::operations::edit::Crush;
+use crate::simulation::debris::{Bed, Body, DebrisId, Piece};
 
 impl<const N: usize> Terrain<N> {
     /// The ticks for which a piece has to be still.

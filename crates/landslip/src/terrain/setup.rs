@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Command, Terrain};
-use crate::error::{self, Result};
-use crate::grid::Space;
-use crate::material::{MaterialDef, MaterialId, Materials, Reaction};
-use crate::settings::Settings;
-use crate::stream::Stream;
-use crate::support::{Anchors, Edge};
+use crate::base::error::{self, Result};
+use crate::data::grid::Space;
+use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
+use crate::data::settings::Settings;
+use crate::operations::support::{Anchors, Edge};
+use crate::simulation::stream::Stream;
 
 impl<const N: usize> Terrain<N> {
     /// How the terrain behaves.
@@ -75,7 +75,8 @@ impl<const N: usize> Terrain<N> {
     /// Moves the terrain, with its debris and dust, and sets the size of its cells. The lengths and speeds
     /// in its [`Settings`] are scaled with them, so that it behaves as it did.
     pub fn set_placement<T: Into<f64>>(&mut self, origin: impl Into<[T; N]>, cell_size: impl Into<f64>) -> Result<()> {
-        self.apply(&Command::SetPlacement { origin: crate::math::point(origin), cell_size: cell_size.into() }).map(drop)
+        self.apply(&Command::SetPlacement { origin: crate::base::math::point(origin), cell_size: cell_size.into() })
+            .map(drop)
     }
 
     /// Makes a bounded terrain larger by this many cells of air on every side but the bottom. A map from a file is

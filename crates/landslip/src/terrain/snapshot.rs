@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{Logged, Terrain};
-use crate::flow::SavedAlarm;
-use crate::grid::Mirror;
+use crate::data::grid::Mirror;
+use crate::simulation::flow::SavedAlarm;
 
 /// A terrain's whole state at one moment. It shares the cells, and a clone copies nothing.
 ///

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Command, Terrain, TerrainEvent};
-use crate::error::{self, Result};
-use crate::generate::{Biome, Generator, GeneratorId, Site};
-use crate::grid::{ChunkPos, Grid, Region};
-use crate::limits;
-use crate::material::Materials;
-use crate::stream::{Sight, Source, Stream, Viewer, ViewerId};
+use crate::base::error::{self, Result};
+use crate::base::limits;
+use crate::data::grid::{ChunkPos, Grid, Region};
+use crate::data::material::Materials;
+use crate::simulation::generate::{Biome, Generator, GeneratorId, Site};
+use crate::simulation::stream::{Sight, Source, Stream, Viewer, ViewerId};
 
 impl<const N: usize> Terrain<N> {
     /// A world with no edge, of which nothing is loaded until it has a [viewer](Self::set_viewer). The seed is that of its
@@ -83,7 +83,7 @@ impl<const N: usize> Terrain<N> {
 
     /// The chunks of an infinite world that are loaded, in order. A bounded terrain lists none.
     pub fn loaded_chunks(&self) -> Vec<ChunkPos<N>> {
-        self.stream.as_ref().map(|stream| crate::grid::sorted_keys(&stream.residents)).unwrap_or_default()
+        self.stream.as_ref().map(|stream| crate::data::grid::sorted_keys(&stream.residents)).unwrap_or_default()
     }
 
     /// Loads a region before it returns. Later ticks unload what no viewer is near.
@@ -104,7 +104,7 @@ impl<const N: usize> Terrain<N> {
         region.validate_edit()?;
         let missing = self.missing(region.chunks())?.into_iter();
         let peek = |chunk| (chunk, stream.peek(chunk, self.materials()).cells);
-        for (position, chunk) in crate::threads::map(true, missing, peek) {
+        for (position, chunk) in crate::base::threads::map(true, missing, peek) {
             cells.set_chunk(position, chunk);
         }
         cells.copy(region)

@@ -1,8 +1,8 @@
 //! Time.
 
 use super::{Terrain, TerrainEvent};
-use crate::debris::Piece;
-use crate::error::{self, Result};
+use crate::base::error::{self, Result};
+use crate::simulation::debris::Piece;
 
 /// Where real time stands between ticks. It affects only drawing, so it is no part of the state.
 #[derive(Clone, Copy)]

@@ -1,15 +1,16 @@
 //! The follower's side: checking a correction, and carrying it out.
 
 use super::{Correction, Differences, Grains, Mend};
-use crate::debris::{Body, DebrisId, Piece};
-use crate::error::{Error, Result};
-use crate::grid::{ChunkPos, Contents, Grid, Layout};
-use crate::material::{Phase, Renumbering};
-use crate::particle::Grain;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::data::grid::{ChunkPos, Contents, Grid, Layout};
+use crate::data::material::{Phase, Renumbering};
+use crate::operations::support;
+use crate::simulation::debris::{Body, DebrisId, Piece};
+use crate::simulation::dust::Grain;
 use crate::terrain::queue::Queue;
 use crate::terrain::save::SavedPiece;
 use crate::terrain::{Command, Terrain, TerrainEvent};
-use crate::{limits, support};
 
 impl<const N: usize> Terrain<N> {
     /// Applies a correction to the follower that it was made for. Chunks load and unload with their events.

@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use serde_bytes::ByteBuf;
 
 use super::{Correction, Differences, Grains, Mend};
-use crate::debris::DebrisId;
-use crate::error::Result;
-use crate::grid::{ChunkPos, Contents, difference};
-use crate::material::MaterialFilter;
-use crate::particle::Grain;
-use crate::stream::{Sight, Viewer};
+use crate::base::error::Result;
+use crate::data::grid::{ChunkPos, Contents, difference};
+use crate::data::material::MaterialFilter;
+use crate::simulation::debris::DebrisId;
+use crate::simulation::dust::Grain;
+use crate::simulation::stream::{Sight, Viewer};
 use crate::terrain::save::{SavedGrain, SavedPiece};
 use crate::terrain::{Terrain, hash};
 

@@ -12,9 +12,9 @@ use serde_bytes::ByteBuf;
 use super::Terrain;
 use super::queue::Queue;
 use super::save::{SavedGrain, SavedPiece};
-use crate::debris::DebrisId;
-use crate::grid::{Cell, ChunkPos, Grid};
-use crate::stream::Stream;
+use crate::data::grid::{Cell, ChunkPos, Grid};
+use crate::simulation::debris::DebrisId;
+use crate::simulation::stream::Stream;
 
 /// What makes a [follower](Terrain::follower) like its leader.
 // A follower's replay holds these bytes, which name no field, so a change to `Differences` needs a new replay format.

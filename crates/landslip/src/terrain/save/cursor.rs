@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::head::Head;
-use crate::grid::{ChunkPos, Contents, sorted_keys};
+use crate::data::grid::{ChunkPos, Contents, sorted_keys};
 use crate::terrain::Terrain;
 
 /// One store's memory of what it holds, for incremental saves. The default holds nothing.

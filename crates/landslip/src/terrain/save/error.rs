@@ -1,7 +1,7 @@
 //! Why a save does not open.
 
-use crate::error::Error;
-use crate::generate::GeneratorId;
+use crate::base::error::Error;
+use crate::simulation::generate::GeneratorId;
 
 /// Why a save does not open.
 #[derive(Clone, PartialEq, thiserror::Error)]

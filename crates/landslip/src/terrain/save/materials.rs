@@ -2,7 +2,7 @@
 
 use super::head::Head;
 use super::{OpenError, Opener};
-use crate::material::{MaterialDef, MaterialId, Materials, Renumbering};
+use crate::data::material::{MaterialDef, MaterialId, Materials, Renumbering};
 
 /// The materials that the terrain is to have, and the ids that the saved ones have among them.
 pub(super) fn reconcile<const N: usize>(

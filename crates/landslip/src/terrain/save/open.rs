@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::head::Head;
 use super::{OpenError, SaveCursor, materials, restore};
-use crate::generate::{Archipelago, Generator, GeneratorId};
-use crate::grid::ChunkPos;
-use crate::material::{MaterialId, Materials, Renumbering};
+use crate::data::grid::ChunkPos;
+use crate::data::material::{MaterialId, Materials, Renumbering};
+use crate::simulation::generate::{Archipelago, Generator, GeneratorId};
 use crate::terrain::Terrain;
 
 /// Opens saves. The default takes the materials as they were saved, and knows the built-in generators.

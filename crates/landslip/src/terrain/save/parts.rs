@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 use serde_bytes::ByteBuf;
 
-use crate::debris::{Body, DebrisId, Piece, Rigid};
-use crate::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
-use crate::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
-use crate::particle::Grain;
-use crate::{limits, math};
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
+use crate::data::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
+use crate::simulation::debris::{Body, DebrisId, Piece, Rigid};
+use crate::simulation::dust::Grain;
 
 pub(super) type Counts = Vec<(MaterialId, u64)>;
 

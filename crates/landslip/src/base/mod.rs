@@ -1,0 +1,12 @@
+//! The first row: what knows nothing of cells.
+
+pub(crate) mod error;
+pub mod limits;
+pub(crate) mod math;
+pub(crate) mod random;
+pub(crate) mod record;
+pub(crate) mod rotation;
+pub(crate) mod shared;
+pub(crate) mod threads;
+pub(crate) mod union_find;
+pub(crate) mod vector;

@@ -1,0 +1,46 @@
+//! Union-find.
+
+/// Disjoint sets of the numbers from zero. The root of a set is its least member.
+#[derive(Default)]
+pub(crate) struct UnionFind(Vec<u32>);
+
+impl UnionFind {
+    pub fn new(len: usize) -> Self {
+        Self((0..len as u32).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Adds a set of one, and returns it.
+    pub fn push(&mut self) -> usize {
+        self.0.push(self.0.len() as u32);
+        self.0.len() - 1
+    }
+
+    #[inline]
+    pub fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
+            member = self.0[member] as usize;
+        }
+        member
+    }
+
+    /// The root of every member. A parent comes before its children, so one pass finds them all.
+    pub fn roots(&mut self) -> &[u32] {
+        for member in 0..self.0.len() {
+            self.0[member] = self.0[self.0[member] as usize];
+        }
+        &self.0
+    }
+
+    /// Joins two sets. If they were apart, returns the root that stays and the one that goes.
+    #[inline]
+    pub fn join(&mut self, a: usize, b: usize) -> Option<(usize, usize)> {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+        (a != b).then_some((a.min(b), a.max(b)))
+    }
+}

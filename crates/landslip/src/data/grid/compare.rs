@@ -1,0 +1,67 @@
+//! Telling chunks apart by their cells, whatever form each is stored in.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::values::Values;
+use super::{Band, Bits, Chunk, NO_COLOR, Plane, Share};
+use crate::data::material::{MaterialFilter, MaterialId};
+
+pub(super) fn digest<const N: usize>(chunk: &Chunk<N>) -> u64 {
+    let mut bytes = Vec::new();
+    for plane in chunk.planes() {
+        for (at, word) in plane.band().nonzero() {
+            for (byte, bits) in plane.by_material(at, word) {
+                bytes.extend((at as u16).to_le_bytes());
+                bytes.extend(MaterialId::from_byte(byte).to_bits().to_le_bytes());
+                bytes.extend(bits.to_le_bytes());
+            }
+        }
+    }
+    if !matches!(chunk.colors(), Values::Same(NO_COLOR)) {
+        let filled = chunk.filled();
+        let colors = || filled.band().indices().map(|index| chunk.colors().get(index));
+        if colors().any(|color| color != NO_COLOR) {
+            colors().for_each(|color| bytes.extend(color.to_le_bytes()));
+        }
+    }
+    xxh3_64(&bytes)
+}
+
+/// The cells whose material or color is not the same in both, and that the filter admits in either. Shared buffers
+/// are not read.
+pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>, only: &MaterialFilter) -> Bits {
+    let share = |plane: &Plane<N>| plane.share(|byte| only.admits(plane.phase, byte));
+    let counts = |plane: &&Plane<N>| share(plane) != Share::None;
+    let mut changed = Bits::default();
+    for plane in old.planes().iter().filter(counts).filter(|plane| new.plane(plane.phase).filter(counts).is_none()) {
+        changed.add(plane.band());
+    }
+    for plane in new.planes().iter().filter(counts) {
+        let Some(before) = old.plane(plane.phase).filter(counts) else {
+            changed.add(plane.band());
+            continue;
+        };
+        if !plane.shares_bits_with(before) {
+            let mut flipped = plane.band().to_bits();
+            flipped.toggle(before.band());
+            changed.add(flipped.band().trimmed());
+        }
+        let kept = (before.band(), plane.band());
+        add_differing(&before.bytes, &plane.bytes, kept, &mut changed);
+        add_differing(old.colors(), new.colors(), kept, &mut changed);
+    }
+    if old.planes().iter().chain(new.planes()).any(|plane| share(plane) == Share::Some) {
+        let [was, is] = [old, new].map(|chunk| chunk.select(changed.band(), |phase, byte| only.admits(phase, byte)));
+        changed = was;
+        changed.add(is.band());
+    }
+    changed
+}
+
+fn add_differing<T: Copy + PartialEq>(old: &Values<T>, new: &Values<T>, both: (Band, Band), out: &mut Bits) {
+    if !old.shared_with(new) {
+        for (at, word) in both.0.nonzero() {
+            out.add_word(at, old.differing(new, at, word & both.1.word(at)));
+        }
+    }
+}

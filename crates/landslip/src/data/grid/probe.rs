@@ -1,0 +1,46 @@
+//! Many small questions about one neighborhood.
+
+use super::{ChunkPos, Grid, Layout, Region, View, kernels};
+use crate::data::material::MaterialFilter;
+
+/// Reads a grid through a filter, and remembers the last chunk.
+pub(crate) struct Probe<'a, const N: usize> {
+    grid: &'a Grid<N>,
+    filter: &'a MaterialFilter,
+    position: ChunkPos<N>,
+    view: Option<View<'a, N>>,
+}
+
+impl<'a, const N: usize> Probe<'a, N> {
+    #[inline]
+    pub fn new(grid: &'a Grid<N>, filter: &'a MaterialFilter) -> Self {
+        Self { grid, filter, position: ChunkPos([i32::MIN; N]), view: None }
+    }
+
+    /// `None` if the filter admits nothing in the chunk.
+    #[inline]
+    pub fn view(&mut self, position: ChunkPos<N>) -> Option<&View<'a, N>> {
+        if self.position != position {
+            (self.position, self.view) = (position, self.grid.view(position, self.filter));
+        }
+        self.view.as_ref()
+    }
+
+    #[inline]
+    pub fn has(&mut self, cell: [i32; N]) -> bool {
+        let x = cell[0] & (Layout::<N>::EDGE - 1);
+        self.view(ChunkPos::of_cell(cell)).is_some_and(|view| view.row(Layout::row(cell)) >> x & 1 == 1)
+    }
+
+    #[inline]
+    pub fn has_any(&mut self, region: &Region<N>) -> bool {
+        region.chunks().any(|position| {
+            let local = position.clip(region);
+            let (clip, first) = (kernels::span(local.min[0], local.max[0]), Layout::row(local.min));
+            self.view(position).is_some_and(|view| {
+                let mut layers = (0..(local.max[1] - local.min[1]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
+                layers.any(|first| (first..first + local.depth()).any(|row| view.row(row) & clip != 0))
+            })
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! A grid as commands carry it: runs of equal cells, which say nothing of chunks or bytes.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_big_array::BigArray;
+
+use super::{Cell, Grid, Region};
+use crate::base::error::{self, Result};
+use crate::base::limits;
+
+#[derive(Serialize, Deserialize)]
+struct Stored<const N: usize> {
+    region: Region<N>,
+    runs: Vec<Run<N>>,
+}
+
+/// Equal cells side by side along x.
+#[derive(Serialize, Deserialize)]
+struct Run<const N: usize> {
+    #[serde(with = "BigArray")]
+    first: [i32; N],
+    length: u8,
+    contents: Cell,
+}
+
+impl<const N: usize> Run<N> {
+    fn cell(&self, number: u8) -> [i32; N] {
+        let mut cell = self.first;
+        cell[0] = cell[0].saturating_add(number.into());
+        cell
+    }
+}
+
+impl<const N: usize> Serialize for Grid<N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut runs: Vec<Run<N>> = Vec::new();
+        for (cell, contents) in self.iter() {
+            match runs.last_mut() {
+                Some(run) if run.contents == contents && run.cell(run.length) == cell && run.length < u8::MAX => {
+                    run.length += 1;
+                }
+                _ => runs.push(Run { first: cell, length: 1, contents }),
+            }
+        }
+        Stored { region: self.region, runs }.serialize(serializer)
+    }
+}
+
+impl<'de, const N: usize> Deserialize<'de> for Grid<N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        restore(Stored::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+fn restore<const N: usize>(stored: Stored<N>) -> Result<Grid<N>> {
+    let mut grid = Grid::new(stored.region)?;
+    for run in stored.runs {
+        (0..run.length).try_for_each(|number| grid.set(run.cell(number), run.contents))?;
+        error::at_most("chunks in a stored grid", grid.chunks.len() as u64, limits::EDIT_CHUNKS)?;
+    }
+    Ok(grid)
+}

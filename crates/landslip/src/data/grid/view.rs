@@ -1,0 +1,86 @@
+//! The cells that a filter admits, read a row at a time.
+
+use smallvec::SmallVec;
+
+use super::plane::{Plane, Share};
+use super::{Band, Chunk, ChunkPos, Grid, Layout, Region, kernels};
+use crate::base::math;
+use crate::data::material::MaterialFilter;
+
+/// A chunk as seen through a filter.
+pub(crate) struct View<'a, const N: usize> {
+    filter: &'a MaterialFilter,
+    /// The first plane that the filter takes whole. There is seldom another.
+    whole: Band<'a>,
+    others: SmallVec<[(&'a Plane<N>, Share); 4]>,
+}
+
+impl<'a, const N: usize> View<'a, N> {
+    /// `None` if the filter admits nothing in the chunk.
+    #[inline]
+    pub fn new(chunk: &'a Chunk<N>, filter: &'a MaterialFilter) -> Option<Self> {
+        let mut view = Self { filter, whole: Band::default(), others: SmallVec::new() };
+        for plane in chunk.planes() {
+            match plane.share(|byte| filter.admits(plane.phase, byte)) {
+                Share::None => {}
+                Share::All if view.whole.words.is_empty() => view.whole = plane.band(),
+                share => view.others.push((plane, share)),
+            }
+        }
+        (!view.whole.words.is_empty() || !view.others.is_empty()).then_some(view)
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> u64 {
+        let (at, start) = Layout::<N>::word_of_row(row);
+        let mut word = self.whole.word(at);
+        for &(plane, share) in &self.others {
+            let bits = plane.band().word(at);
+            word |= match share {
+                Share::All => bits,
+                _ => plane.passing(at, bits, |byte| self.filter.admits(plane.phase, byte)),
+            };
+        }
+        word >> start & Layout::<N>::ROW
+    }
+}
+
+impl<const N: usize> Grid<N> {
+    #[inline]
+    pub(crate) fn view<'a>(&'a self, chunk: ChunkPos<N>, filter: &'a MaterialFilter) -> Option<View<'a, N>> {
+        match self.chunk(chunk) {
+            Some(chunk) => View::new(chunk, filter),
+            None if filter.unloaded && !self.is_loaded(chunk) => {
+                Some(View { filter, whole: Band::full::<N>(), others: SmallVec::new() })
+            }
+            None => None,
+        }
+    }
+
+    /// Whether the filter takes what is not loaded for solid, and `region` has some.
+    #[inline]
+    pub(crate) fn meets_unloaded(&self, region: &Region<N>, filter: &MaterialFilter) -> bool {
+        filter.unloaded && !self.has_loaded(region)
+    }
+
+    /// Calls `visit` with the first cell and the length of each admitted run in `region`. A run
+    /// ends where its chunk does.
+    pub(crate) fn each_run(&self, region: &Region<N>, filter: &MaterialFilter, mut visit: impl FnMut([i32; N], i32)) {
+        let mut in_chunk = |position: ChunkPos<N>| {
+            let Some(view) = self.view(position, filter) else { return };
+            let local = position.clip(region);
+            let clip = kernels::span(local.min[0], local.max[0]);
+            for mut cell in local.rows() {
+                for run in kernels::runs(view.row(Layout::row(cell)) & clip) {
+                    cell[0] = run.start as i32;
+                    visit(math::add(position.origin(), cell), run.len() as i32);
+                }
+            }
+        };
+        if filter.unloaded || region.in_chunks().cell_count() <= 64 {
+            region.chunks().for_each(in_chunk);
+        } else {
+            self.chunks_in(region).into_iter().for_each(|(position, _)| in_chunk(position));
+        }
+    }
+}

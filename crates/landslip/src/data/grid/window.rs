@@ -1,0 +1,91 @@
+//! Rows that need not line up with chunks.
+
+use super::{Band, ChunkPos, Grid, Layout, Region, kernels};
+use crate::base::math;
+use crate::data::material::MaterialFilter;
+
+/// The cells of a region at most 64 wide, as a word per row.
+#[derive(Clone, Debug)]
+pub(crate) struct Window<const N: usize> {
+    pub region: Region<N>,
+    /// In the order of [`Region::rows`]. Bit 0 is at the region's least x.
+    pub rows: Vec<u64>,
+}
+
+impl<const N: usize> Window<N> {
+    pub const MAX_WIDTH: i32 = 64;
+
+    pub fn new(region: Region<N>) -> Self {
+        Self { region, rows: vec![0; region.size()[1] as usize * region.depth()] }
+    }
+
+    /// The cells of a region that a filter admits.
+    pub fn of(grid: &Grid<N>, region: Region<N>, filter: &MaterialFilter) -> Self {
+        let mut window = Self::new(region);
+        for chunk in region.chunks() {
+            if let Some(view) = grid.view(chunk, filter) {
+                window.add_rows(chunk, chunk.region(), |row| view.row(row));
+            }
+        }
+        window
+    }
+
+    /// Few boxes that between them are exactly its cells. Each grows along x, then z, then y.
+    pub fn into_boxes(mut self) -> Vec<Region<N>> {
+        let (mut boxes, region) = (Vec::new(), self.region);
+        for (number, mut first) in region.rows().enumerate() {
+            while let Some(run) = kernels::runs(self.rows[number]).next() {
+                let span = kernels::span(run.start as i32, run.end as i32);
+                first[0] = region.min[0] + run.start as i32;
+                let mut cells = Region::of_cell(first);
+                cells.max[0] = region.min[0] + run.end as i32;
+                for axis in (1..N).rev() {
+                    let mut next = cells.shifted(math::along(axis, 1));
+                    while next.max[axis] <= region.max[axis]
+                        && next.rows().all(|it| self.rows[region.row_number(it)] & span == span)
+                    {
+                        cells.max[axis] += 1;
+                        next = next.shifted(math::along(axis, 1));
+                    }
+                }
+                cells.rows().for_each(|row| self.rows[region.row_number(row)] &= !span);
+                boxes.push(cells);
+            }
+        }
+        boxes
+    }
+
+    /// Adds those of a chunk's `cells` that are inside the window.
+    pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
+        let (mut layers, words) = (chunk.region(), cells.range());
+        layers.max[1] = layers.min[1] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
+        layers.min[1] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
+        self.add_rows(chunk, layers, |row| cells.row::<N>(row));
+    }
+
+    /// Adds the rows of a chunk that reach into `part` of it.
+    #[inline(always)]
+    fn add_rows(&mut self, chunk: ChunkPos<N>, part: Region<N>, row_of: impl Fn(usize) -> u64) {
+        let part = self.region.intersection(&part);
+        if part.is_empty() {
+            return;
+        }
+        let by = chunk.origin()[0] - self.region.min[0];
+        let (up, down) = (by.max(0), (-by).max(0));
+        let clip = kernels::span(0, self.region.size()[0]);
+        let mut first = part.min;
+        for y in part.min[1]..part.max[1] {
+            first[1] = y;
+            let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
+            for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
+                *row |= row_of(from) >> down << up & clip;
+            }
+        }
+    }
+
+    /// The row that holds `cell`, moved so that bit 0 is at `x`.
+    #[inline]
+    pub fn row_from(&self, cell: [i32; N], x: i32) -> u64 {
+        kernels::shift(self.rows[self.region.row_number(cell)], self.region.min[0] - x)
+    }
+}

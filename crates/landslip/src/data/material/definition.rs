@@ -1,0 +1,182 @@
+//! The properties of one material.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MaterialId, Texture, Transition};
+use crate::base::error::{self, Error, Result};
+
+/// Red, green and blue, in sRGB.
+pub type Rgb = [u8; 3];
+
+/// How a material's cells hold together. Only solid cells hold anything up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Joined to the solid cells that it shares a face with.
+    Solid,
+    /// Loose grains.
+    Powder,
+    /// A liquid.
+    Liquid,
+    /// A gas.
+    Gas,
+}
+
+/// How the cells of one material break up when they come loose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Fracture {
+    /// They stay together, as those of every standard material do.
+    #[default]
+    Whole,
+    /// Into rounded lumps about this many cells across, from 1 to 4,096.
+    Chunks(u32),
+    /// Into this many slivers, from 1 to 256. A part with fewer cells gives one for each.
+    Shards(u32),
+}
+
+/// What a particle of dust becomes when it comes to rest. It keeps a color of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Rubble {
+    /// A cell of the material that it was.
+    #[default]
+    Same,
+    /// A cell of another material.
+    Other(MaterialId),
+    /// Nothing: it is counted as removed.
+    None,
+}
+
+/// What a material is like. Start from [`MaterialDef::new`] or a clone of another, and set fields.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let mut steel = MaterialDef::new("steel", [120, 130, 145]);
+/// steel.hardness = 150.0;
+///
+/// let mut terrain = Terrain2::bounded([64, 64])?;
+/// let steel = terrain.define_material(steel)?;
+/// assert_eq!(terrain.materials().id("steel")?, steel);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MaterialDef {
+    /// Unique within a registry.
+    pub name: String,
+    /// What stands for it in text, in place of the [letter that it gets](crate::Materials::letters).
+    pub letter: Option<char>,
+    /// Solid, powder, liquid or gas.
+    pub phase: Phase,
+    /// The flat color of cells that have none of their own.
+    pub color: Rgb,
+    /// A picture that repeats over the terrain in place of `color`.
+    pub texture: Option<Texture>,
+    /// How far a cell's brightness strays from the color or texture, from 0 to 1.
+    pub noise: f32,
+    /// From 0, invisible, to 1, opaque.
+    pub opacity: f32,
+    /// The light that it gives off: 0 for none, 1 for its own color in full, or more.
+    pub glow: f32,
+    /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1. Heavier powders and
+    /// liquids sink through lighter liquids, and lighter gases rise through heavier ones.
+    pub density: f64,
+    /// The least [power](crate::Brush::with_power) that removes it.
+    pub hardness: f64,
+    /// Its coefficient of friction in a physics engine.
+    #[serde(default = "usual_friction")]
+    pub friction: f64,
+    /// How much bodies bounce off it in a physics engine, from 0 to 1.
+    #[serde(default)]
+    pub restitution: f64,
+    /// Whether a carve or a deposit can remove it at all.
+    pub destructible: bool,
+    /// Whether its cells hold up what is joined to them. It applies to solids only.
+    pub anchor: bool,
+    /// How it breaks up when it comes loose.
+    pub fracture: Fracture,
+    /// What its dust comes to rest as.
+    pub rubble: Rubble,
+    /// How thick a liquid is. It spreads in one of every `1 + viscosity` ticks. Water has 0.
+    pub viscosity: f64,
+    /// What it turns into by itself, as smoke fades and steam condenses.
+    pub decay: Option<Transition>,
+    /// What a powder or a liquid turns into once it lies still on solid ground. It keeps its color.
+    pub hardening: Option<Transition>,
+}
+
+fn usual_friction() -> f64 {
+    0.6
+}
+
+impl MaterialDef {
+    /// An opaque, destructible solid of one flat color, with a density of 1, a hardness of 10, a friction
+    /// of 0.6 and no bounce.
+    pub fn new(name: impl Into<String>, color: Rgb) -> Self {
+        Self {
+            name: name.into(),
+            letter: None,
+            phase: Phase::Solid,
+            color,
+            texture: None,
+            noise: 0.0,
+            opacity: 1.0,
+            glow: 0.0,
+            density: 1.0,
+            hardness: 10.0,
+            friction: usual_friction(),
+            restitution: 0.0,
+            destructible: true,
+            anchor: false,
+            fracture: Fracture::Whole,
+            rubble: Rubble::Same,
+            viscosity: 0.0,
+            decay: None,
+            hardening: None,
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.name.trim().is_empty() {
+            return Err(self.problem("needs a name"));
+        }
+        if self.anchor && self.phase != Phase::Solid {
+            return Err(self.problem("cannot be an anchor, because it is not solid"));
+        }
+        error::fraction("noise", self.noise.into())?;
+        error::fraction("opacity", self.opacity.into())?;
+        error::not_negative("glow", self.glow.into())?;
+        error::positive("density", self.density)?;
+        error::not_negative("hardness", self.hardness)?;
+        error::require((0.0..=1e6).contains(&self.friction), "friction", self.friction, "from 0 to a million")?;
+        error::fraction("restitution", self.restitution)?;
+        error::not_negative("viscosity", self.viscosity)?;
+        if self.hardening.is_some() && !matches!(self.phase, Phase::Powder | Phase::Liquid) {
+            return Err(self.problem("cannot harden, because it is not a powder or a liquid"));
+        }
+        self.decay
+            .iter()
+            .chain(&self.hardening)
+            .try_for_each(|it| error::positive("a transition's seconds", it.seconds))?;
+        match self.fracture {
+            Fracture::Whole => {}
+            Fracture::Chunks(edge) => {
+                error::require((1..=4096).contains(&edge), "the edge of chunks", edge, "from 1 to 4096")?
+            }
+            Fracture::Shards(count) => {
+                error::require((1..=256).contains(&count), "the number of shards", count, "from 1 to 256")?
+            }
+        }
+        self.texture.as_ref().map_or(Ok(()), Texture::validate)
+    }
+
+    pub(crate) fn problem(&self, problem: &'static str) -> Error {
+        Error::BadMaterial { name: self.name.clone(), problem }
+    }
+
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        (self.color, self.noise, self.opacity, self.glow, &self.texture)
+            == (other.color, other.noise, other.opacity, other.glow, &other.texture)
+    }
+}

@@ -1,0 +1,127 @@
+//! Material ids, and the bytes that stand for them in cells.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::limits;
+
+/// Names a material: a standard one by its constant, a game's own by what
+/// [`Materials::define`](crate::Materials::define) returned.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MaterialId(u16);
+
+impl std::fmt::Debug for MaterialId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match super::standard::name(*self) {
+            Some(name) => write!(formatter, "MaterialId::{}", name.to_uppercase()),
+            None => write!(formatter, "MaterialId({})", self.0),
+        }
+    }
+}
+
+/// Bytes below this are kept for standard materials, so that a new one takes none from a game.
+pub(super) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
+const FIRST_GAME_ID: u16 = 256;
+
+impl MaterialId {
+    /// An empty cell.
+    pub const AIR: Self = Self(0);
+    /// An indestructible solid, and an anchor.
+    pub const BEDROCK: Self = Self(1);
+    /// A hard solid.
+    pub const STONE: Self = Self(2);
+    /// A soft solid.
+    pub const DIRT: Self = Self(3);
+    /// A soft solid.
+    pub const GRASS: Self = Self(4);
+    /// A light solid.
+    pub const WOOD: Self = Self(5);
+    /// The lightest and softest solid.
+    pub const LEAVES: Self = Self(6);
+    /// A soft solid.
+    pub const CACTUS: Self = Self(7);
+    /// The hardest destructible solid. It is translucent, and glows.
+    pub const CRYSTAL: Self = Self(8);
+    /// A powder.
+    pub const SAND: Self = Self(9);
+    /// A liquid.
+    pub const WATER: Self = Self(10);
+    /// A liquid, lighter than water.
+    pub const OIL: Self = Self(11);
+    /// A heavy liquid that glows.
+    pub const LAVA: Self = Self(12);
+    /// A gas.
+    pub const STEAM: Self = Self(13);
+    /// A gas.
+    pub const SMOKE: Self = Self(14);
+    /// A gas that glows.
+    pub const FIRE: Self = Self(15);
+    /// A soft solid that [grows](crate::growth::Growth) into a tree.
+    pub const SAPLING: Self = Self(16);
+
+    /// The id as a number, to store or send. It is the same in every release.
+    pub const fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave. A call that gets an unknown one returns an error.
+    pub const fn from_bits(bits: u16) -> Self {
+        Self(bits)
+    }
+
+    /// The byte that cells hold, or `None` for an id that no registry gives out.
+    #[inline]
+    pub(crate) const fn byte(self) -> Option<u8> {
+        if self.0 < FIRST_GAME_BYTE {
+            Some(self.0 as u8)
+        } else if self.0 >= FIRST_GAME_ID && self.0 - FIRST_GAME_ID < 256 - FIRST_GAME_BYTE {
+            Some((self.0 - FIRST_GAME_ID + FIRST_GAME_BYTE) as u8)
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    pub(crate) fn from_byte(byte: u8) -> Self {
+        match u16::from(byte) {
+            standard @ ..FIRST_GAME_BYTE => Self(standard),
+            game => Self(game - FIRST_GAME_BYTE + FIRST_GAME_ID),
+        }
+    }
+}
+
+/// A set of material bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    pub const EMPTY: Self = Self([0; 4]);
+
+    #[inline]
+    pub const fn set(&mut self, byte: u8, member: bool) {
+        let (word, bit) = (byte as usize / 64, 1 << (byte % 64));
+        self.0[word] = if member { self.0[word] | bit } else { self.0[word] & !bit };
+    }
+
+    #[inline]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte) / 64] >> (byte % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = u8> {
+        std::iter::from_fn(move || {
+            let word = self.0.iter().position(|&word| word != 0)?;
+            let bit = self.0[word].trailing_zeros() as usize;
+            self.0[word] &= self.0[word] - 1;
+            Some((word * 64 + bit) as u8)
+        })
+    }
+}
+
+impl FromIterator<u8> for ByteSet {
+    fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
+        let mut set = Self::EMPTY;
+        bytes.into_iter().for_each(|byte| set.set(byte, true));
+        set
+    }
+}

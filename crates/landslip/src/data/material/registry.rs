@@ -1,0 +1,114 @@
+//! The materials of a terrain, by id and by name.
+
+use super::id::FIRST_GAME_BYTE;
+use super::{MaterialDef, MaterialId, Reaction, Rubble, standard};
+use crate::base::error::{self, Error, Result};
+use crate::base::limits;
+
+/// The standard materials and the game's own. The default has only the standard ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Materials {
+    standard: Vec<MaterialDef>,
+    game: Vec<MaterialDef>,
+    reactions: Vec<Reaction>,
+}
+
+impl Default for Materials {
+    fn default() -> Self {
+        Self { standard: standard::definitions().collect(), game: Vec::new(), reactions: standard::reactions() }
+    }
+}
+
+impl Materials {
+    /// Adds a material, or changes the one that has its name, and returns its id. Ids are given
+    /// out in order, so the same calls give the same ids.
+    pub fn define(&mut self, material: MaterialDef) -> Result<MaterialId> {
+        material.validate()?;
+        self.check_letter(&material)?;
+        if let Rubble::Other(rubble) = material.rubble {
+            self.get(rubble)?;
+        }
+        for transition in material.decay.iter().chain(&material.hardening) {
+            self.get(transition.into)?;
+        }
+        if material.name == self.standard[0].name {
+            return Err(material.problem("cannot be changed"));
+        }
+        let byte = self.byte_named(&material.name);
+        match byte.map(usize::from) {
+            Some(byte) if byte < self.standard.len() => self.standard[byte] = material,
+            Some(byte) => self.game[byte - usize::from(FIRST_GAME_BYTE)] = material,
+            None => {
+                let count = self.game.len() as u64 + 1;
+                error::at_most("a game's materials", count, limits::GAME_MATERIALS)?;
+                self.game.push(material);
+            }
+        }
+        let newest = usize::from(FIRST_GAME_BYTE) + self.game.len() - 1;
+        Ok(MaterialId::from_byte(byte.unwrap_or(newest as u8)))
+    }
+
+    /// Adds a reaction in place of any between the same two materials. A chance of zero only
+    /// takes that one away.
+    pub fn define_reaction(&mut self, reaction: Reaction) -> Result<()> {
+        error::fraction("a reaction's chance", reaction.chance)?;
+        [reaction.between, reaction.into].as_flattened().iter().try_for_each(|&id| self.get(id).map(drop))?;
+        if reaction.between == [MaterialId::AIR; 2] {
+            return Err(self.standard[0].problem("cannot react with itself"));
+        }
+        self.reactions.retain(|known| !known.is_between(reaction.between));
+        self.reactions.extend((reaction.chance > 0.0).then_some(reaction));
+        Ok(())
+    }
+
+    pub(crate) fn clear_reactions(&mut self) {
+        self.reactions.clear();
+    }
+
+    /// Every reaction, the standard ones first.
+    pub fn reactions(&self) -> &[Reaction] {
+        &self.reactions
+    }
+
+    /// The id of the material with this name. The error names the nearest one.
+    pub fn id(&self, name: &str) -> Result<MaterialId> {
+        self.byte_named(name).map(MaterialId::from_byte).ok_or_else(|| {
+            let names = self.iter().map(|(_, material)| material.name.as_str());
+            let nearest = names.min_by_key(|known| strsim::osa_distance(known, &name.to_lowercase()));
+            Error::UnknownMaterialName { name: name.into(), nearest: nearest.unwrap_or_default().into() }
+        })
+    }
+
+    /// The material with this id.
+    #[inline]
+    pub fn get(&self, id: MaterialId) -> Result<&MaterialDef> {
+        id.byte().and_then(|byte| self.find(byte)).ok_or(Error::UnknownMaterial(id))
+    }
+
+    /// Every material, in the order of their ids.
+    pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &MaterialDef)> {
+        self.by_byte().map(|(byte, material)| (MaterialId::from_byte(byte), material))
+    }
+
+    pub(crate) fn by_byte(&self) -> impl Iterator<Item = (u8, &MaterialDef)> {
+        (0..=u8::MAX).zip(&self.standard).chain((FIRST_GAME_BYTE as u8..=u8::MAX).zip(&self.game))
+    }
+
+    /// The material of a cell. Bytes are checked on their way into a terrain, so each has one.
+    #[inline]
+    pub(crate) fn of(&self, byte: u8) -> &MaterialDef {
+        self.find(byte).unwrap_or(&self.standard[0])
+    }
+
+    #[inline]
+    fn find(&self, byte: u8) -> Option<&MaterialDef> {
+        match usize::from(byte).checked_sub(FIRST_GAME_BYTE.into()) {
+            Some(index) => self.game.get(index),
+            None => self.standard.get(usize::from(byte)),
+        }
+    }
+
+    fn byte_named(&self, name: &str) -> Option<u8> {
+        self.by_byte().find(|(_, material)| material.name == name).map(|(byte, _)| byte)
+    }
+}

@@ -1,0 +1,185 @@
+//! How a terrain behaves.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{self, Result};
+use crate::data::material::{MaterialFilter, Tally};
+
+/// How a terrain behaves. Change them with [`Terrain::configure`](crate::Terrain::configure).
+///
+/// Lengths are in world units, and speeds in those a second. The defaults suit cells of size 1, and
+/// [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The seconds that a tick stands for. The default is 1/60.
+    pub tick_length: f64,
+    /// The most ticks that one [`advance`](crate::Terrain::advance) runs. The default is 8.
+    pub max_catch_up: u32,
+    /// Decides color noise, fracture, spin, dust, flow and growth. The default is 0.
+    pub seed: u64,
+    /// The sides that have no wall. What leaves by one is counted as removed. The default is none.
+    pub open_sides: Vec<Side>,
+    /// Whether each tick moves powders, liquids and gases, and lets materials react. The default is true.
+    pub flow: bool,
+    /// Whether pieces come loose by themselves when they are cut off. The default is true.
+    pub detach: bool,
+    /// What becomes of something that had no anchor when it loses a cell.
+    pub floating: Floating,
+    /// How a piece moves once it is loose.
+    pub motion: Motion,
+    /// What a piece does when it lands.
+    pub landing: Landing,
+    /// The materials that stop a piece. It sinks through other powders, liquids and gases, and
+    /// crushes other solids where it comes to rest. The default is every solid.
+    pub debris_blockers: MaterialFilter,
+    /// Pulls pieces and particles down. The default is 400.
+    pub gravity: f64,
+    /// The greatest speed of a piece or a particle. The default is 900.
+    pub terminal_speed: f64,
+    /// The least speed at which [`Landing::Auto`] shatters a piece. The default is 150.
+    pub shatter_speed: f64,
+    /// The speed at which fragments leave the center of the piece that broke. The default is 12.
+    pub fracture_speed: f64,
+    /// The fastest that a piece is drawn turning, in radians a second. The default is 1.
+    pub max_spin: f64,
+    /// For how many seconds a [rigid](Motion::Rigid) piece lies still before it lands. The default is 0.5.
+    pub rest_time: f64,
+    /// The most pieces in flight. Past it the smallest turn to dust. The default is 4,096.
+    pub max_pieces: u32,
+    /// The most particles in flight. New ones past it are counted as removed. The default is 200,000.
+    pub max_particles: u32,
+    /// The most chunks that a tick loads. It unloads up to twice as many. The default is 8.
+    pub loads_per_tick: u32,
+    /// The most [queued edits](crate::Terrain::queue_edit) that a tick makes. The default is 64.
+    pub edits_per_tick: u32,
+    /// How far an [outline](crate::Terrain::outline) may be from a corner of the cells. The default is 0.9.
+    pub outline_tolerance: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tick_length: 1.0 / 60.0,
+            max_catch_up: 8,
+            seed: 0,
+            open_sides: Vec::new(),
+            flow: true,
+            detach: true,
+            floating: Floating::default(),
+            motion: Motion::default(),
+            landing: Landing::default(),
+            debris_blockers: MaterialFilter::SOLID,
+            gravity: 400.0,
+            terminal_speed: 900.0,
+            shatter_speed: 150.0,
+            fracture_speed: 12.0,
+            max_spin: 1.0,
+            rest_time: 0.5,
+            max_pieces: 4096,
+            max_particles: 200_000,
+            loads_per_tick: 8,
+            edits_per_tick: 64,
+            outline_tolerance: 0.9,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn is_open(&self, axis: usize, step: i32) -> bool {
+        self.open_sides.contains(&Side::toward(axis, step))
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let tick = self.tick_length;
+        error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;
+        error::positive("max_catch_up", self.max_catch_up.into())?;
+        error::not_negative("outline_tolerance", self.outline_tolerance)?;
+        error::not_negative("rest_time", self.rest_time)?;
+        error::not_negative("gravity", self.gravity)?;
+        error::positive("terminal_speed", self.terminal_speed)?;
+        error::not_negative("shatter_speed", self.shatter_speed)?;
+        error::not_negative("fracture_speed", self.fracture_speed)?;
+        error::require((0.0..=1e6).contains(&self.max_spin), "max_spin", self.max_spin, "from 0 to a million")
+    }
+
+    pub(crate) fn scale_lengths(&mut self, factor: f64) {
+        self.outline_tolerance *= factor;
+        for speed in [&mut self.gravity, &mut self.terminal_speed, &mut self.shatter_speed, &mut self.fracture_speed] {
+            *speed *= factor;
+        }
+    }
+}
+
+/// One side of a bounded terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Side {
+    /// The least x.
+    Left,
+    /// The greatest x.
+    Right,
+    /// The least y.
+    Bottom,
+    /// The greatest y.
+    Top,
+    /// The least z, in 3D.
+    Back,
+    /// The greatest z, in 3D.
+    Front,
+}
+
+impl Side {
+    /// This side's entry in a list of what has left by each.
+    pub(crate) fn tally(self, left: &mut Vec<(Self, Tally)>) -> &mut Tally {
+        let place = left.iter().position(|(side, _)| *side == self).unwrap_or(left.len());
+        if place == left.len() {
+            left.push((self, Tally::default()));
+        }
+        &mut left[place].1
+    }
+
+    /// The side that lies along `axis` in the direction of `step`.
+    pub(crate) fn toward(axis: usize, step: i32) -> Self {
+        [[Self::Left, Self::Right], [Self::Bottom, Self::Top], [Self::Back, Self::Front]][axis][usize::from(step > 0)]
+    }
+}
+
+/// What becomes of something that had no anchor when it loses a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Floating {
+    /// Its largest remaining piece stays where it is, and the others fall. Of equal pieces, the
+    /// one with the lowest cell stays: by y, then z, then x.
+    #[default]
+    Stay,
+    /// All of it falls.
+    Fall,
+}
+
+/// How a piece moves once it is loose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Motion {
+    /// It becomes debris, and falls.
+    #[default]
+    Fall,
+    /// It is counted as removed at once.
+    Vanish,
+    /// It becomes debris that a [physics engine](crate::physics::PhysicsLink) moves, and so tumbles. It shatters
+    /// at a hard knock, and lands when it has come to rest, turned. With no physics engine it does not move.
+    Rigid,
+}
+
+/// What a piece does when it lands. One with indestructible cells always settles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Landing {
+    /// It rejoins the terrain.
+    #[default]
+    Settle,
+    /// Its cells fly apart as dust.
+    Shatter,
+    /// It shatters at [`Settings::shatter_speed`] or more, and settles otherwise.
+    Auto,
+}

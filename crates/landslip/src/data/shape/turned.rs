@@ -1,0 +1,55 @@
+//! A shape as a grid that is turned sees it.
+
+use super::{Form, Placed, Shape};
+use crate::base::error::Result;
+use crate::base::math;
+use crate::data::grid::{Bits, ChunkPos, Frame, Grid, Layout, Packed, Region, Space};
+use crate::data::material::Phase;
+
+impl<const N: usize> Shape<N> {
+    /// The cells of `grid` that it covers, where `frame` puts that grid in `space`. A polygon or a stamp
+    /// covers those whose centers are in a cell of `space` that it covers.
+    pub(crate) fn place_in(&self, space: &Space<N>, frame: &Frame<N>, grid: &Grid<N>) -> Result<Placed<N>> {
+        let outer = self.place(space, &frame.outer_region(&grid.region()).grown(1))?;
+        let inner = |point| space.point("a shape's point", point).map(|point| frame.inner(point));
+        let (cells, size) = (Space { origin: [0.0; N], cell_size: 1.0 }, space.cell_size);
+        Ok(match self.0 {
+            Form::Ball { center, radius } => Placed::ball(inner(center)?, radius / size, &grid.region()),
+            Form::Capsule { from, to, radius } => {
+                Self::capsule(inner(from)?, inner(to)?, radius / size).place(&cells, &grid.region())?
+            }
+            Form::Cuboid { min, max } => select(grid, frame, &outer.region, |center| {
+                let point = space.world(center);
+                (0..N).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]))
+            }),
+            _ => {
+                let mut masks = rustc_hash::FxHashMap::<_, Bits>::default();
+                select(grid, frame, &outer.region, |center| {
+                    let cell = math::cell_of(center);
+                    let mask = masks.entry(ChunkPos::of_cell(cell)).or_insert_with_key(|&chunk| {
+                        let mut mask = Bits::default();
+                        outer.mask(chunk, &mut mask);
+                        mask
+                    });
+                    mask.band().contains(Layout::index(cell))
+                })
+            }
+        })
+    }
+}
+
+/// The cells of `grid` near an outer region whose centers pass.
+fn select<const N: usize>(
+    grid: &Grid<N>,
+    frame: &Frame<N>,
+    near: &Region<N>,
+    mut passes: impl FnMut([f64; N]) -> bool,
+) -> Placed<N> {
+    let mut chosen = Grid::empty(grid.region());
+    grid.each_cell(&frame.inner_region(&near.grown(1)), |cell, _| {
+        if passes(frame.outer(math::center_of(cell))) {
+            chosen.put(cell, Phase::Solid, Packed { byte: 1, ..Packed::default() });
+        }
+    });
+    Placed::of_cells(chosen)
+}

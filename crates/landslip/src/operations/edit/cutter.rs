@@ -1,0 +1,61 @@
+//! Takes cells out of one chunk, and keeps the books on them.
+
+use super::{Edited, Rule};
+use crate::data::grid::{Band, Bits, Chunk, ChunkPos, Plane, Wounds};
+use crate::data::material::{Materials, Phase};
+
+pub(super) struct Cutter<'a, const N: usize> {
+    pub materials: &'a Materials,
+    pub rule: Rule<'a>,
+    /// Where lost solid cells are noted for support, if anything can come loose.
+    pub wounds: Option<&'a mut Wounds<N>>,
+    pub edited: &'a mut Edited<N>,
+    pub scratch: &'a mut Bits,
+}
+
+impl<const N: usize> Cutter<'_, N> {
+    /// Removes what the rule allows of `mask`. `refilled` says that solid cells take their place.
+    #[inline]
+    pub fn cut(&mut self, position: ChunkPos<N>, chunk: &mut Chunk<N>, mask: Band, refilled: bool) {
+        for place in (0..chunk.planes().len()).rev() {
+            let plane = &chunk.planes()[place];
+            let count = plane.select(mask, |byte| self.rule.allows(self.materials, plane.phase, byte), self.scratch);
+            if count == 0 {
+                continue;
+            }
+            let cells = self.scratch.band();
+            plane.tally(cells, count, &mut self.edited.removed);
+            if self.rule.list_cells {
+                self.edited
+                    .removed_cells
+                    .extend(cells.indices().map(|index| (position.cell(index), chunk.get(index).unpack())));
+            }
+            if let (Phase::Solid, Some(wounds)) = (plane.phase, &mut self.wounds) {
+                note_loss(wounds, self.materials, position, plane, cells, refilled);
+            }
+            chunk.remove(place, cells, count);
+        }
+    }
+}
+
+#[inline]
+fn note_loss<const N: usize>(
+    wounds: &mut Wounds<N>,
+    materials: &Materials,
+    position: ChunkPos<N>,
+    plane: &Plane<N>,
+    cells: Band,
+    refilled: bool,
+) {
+    let mut anchors = Bits::default();
+    let took_anchors = plane.select(cells, |byte| materials.of(byte).anchor, &mut anchors) > 0;
+    // A cell that stays solid joins what it did before. Only an anchor can be lost with it.
+    if refilled && !took_anchors {
+        return;
+    }
+    let wound = wounds.entry(position).or_default();
+    wound.cells.add(if refilled { anchors.band() } else { cells });
+    if took_anchors {
+        wound.anchors.add(anchors.band());
+    }
+}

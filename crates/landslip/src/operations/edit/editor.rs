@@ -1,0 +1,134 @@
+//! The edits, each as a walk over the chunks that it reaches. Callers have checked every input.
+
+use super::cutter::Cutter;
+use super::{Edited, Rule};
+use crate::data::grid::{Band, Bits, CellSet, Chunk, ChunkPos, Grid, NO_COLOR, Packed, Source, Wounds};
+use crate::data::material::{Materials, Phase};
+use crate::data::shape::Placed;
+
+/// Buffers that outlive an edit, so that the next one need not allocate.
+#[derive(Clone, Default)]
+pub(crate) struct Scratch {
+    mask: Bits,
+    cut: Bits,
+}
+
+pub(crate) struct Editor<'a, const N: usize> {
+    grid: &'a mut Grid<N>,
+    mask: &'a mut Bits,
+    cutter: Cutter<'a, N>,
+}
+
+impl<'a, const N: usize> Editor<'a, N> {
+    /// An editor that adds what it does to `edited`, and the solid cells it takes to `wounds`.
+    #[inline]
+    pub fn new(
+        grid: &'a mut Grid<N>,
+        materials: &'a Materials,
+        rule: Rule<'a>,
+        wounds: Option<&'a mut Wounds<N>>,
+        edited: &'a mut Edited<N>,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        let cutter = Cutter { materials, rule, wounds, edited, scratch: &mut scratch.cut };
+        Self { grid, mask: &mut scratch.mask, cutter }
+    }
+
+    #[inline]
+    pub fn carve(&mut self, shape: &Placed<N>) {
+        for position in shape.region.chunks() {
+            self.grid.change_filled(position, |chunk| {
+                shape.mask(position, self.mask);
+                self.cutter.cut(position, chunk, self.mask.band(), false);
+            });
+        }
+    }
+
+    pub fn erase(&mut self, cells: &CellSet<N>) {
+        for (position, mask) in cells.bands() {
+            self.grid.change_filled(position, |chunk| self.cutter.cut(position, chunk, mask, false));
+        }
+    }
+
+    /// Fills a shape. Cells with no color of their own take a stamp's.
+    pub fn deposit(&mut self, shape: &Placed<N>, contents: Packed) {
+        if contents.byte == 0 {
+            return self.carve(shape);
+        }
+        for position in shape.region.chunks() {
+            shape.mask(position, self.mask);
+            if self.mask.band().is_empty() {
+                continue;
+            }
+            let colors = colors(shape, position, Some(contents.color).filter(|&color| color != NO_COLOR));
+            let mask = self.mask.band();
+            self.grid.change(position, |chunk| replace(&mut self.cutter, position, chunk, mask, contents.byte, colors));
+        }
+    }
+
+    /// Copies in each cell of `source` that is not air.
+    pub fn overlay(&mut self, source: &Grid<N>) {
+        for (position, from) in source.chunks_in(&source.region()) {
+            self.grid.change(position, |chunk| {
+                for (byte, cells) in from.by_material(from.filled().band()) {
+                    replace(&mut self.cutter, position, chunk, cells.band(), byte, from.colors().source(0));
+                }
+            });
+        }
+    }
+
+    /// Copies in every cell of `source`, air included.
+    pub fn write(&mut self, source: &Grid<N>) {
+        for position in source.region().chunks() {
+            self.grid.change_filled(position, |chunk| {
+                self.mask.set_box(&position.clip(&source.region()));
+                if let Some(from) = source.chunk(position) {
+                    self.mask.subtract(from.filled().band());
+                }
+                self.cutter.cut(position, chunk, self.mask.band(), false);
+            });
+        }
+        self.overlay(source);
+    }
+
+    /// Gives cells one packed color, or with `None` the colors of the stamp that `shape` is.
+    pub fn recolor(&mut self, shape: &Placed<N>, color: Option<u32>) {
+        let Cutter { materials, rule, .. } = self.cutter;
+        for position in shape.region.chunks() {
+            self.grid.change_filled(position, |chunk| {
+                shape.mask(position, self.mask);
+                let cells = chunk.select(self.mask.band(), |phase, byte| rule.allows(materials, phase, byte));
+                chunk.recolor(cells.band(), colors(shape, position, color));
+            });
+        }
+    }
+}
+
+fn colors<const N: usize>(shape: &Placed<N>, position: ChunkPos<N>, color: Option<u32>) -> Source<'_, u32> {
+    match (color, shape.stamp().and_then(|stamp| stamp.chunk(position))) {
+        (None, Some(stamp)) => stamp.colors().source(0),
+        _ => Source::Same(color.unwrap_or(NO_COLOR)),
+    }
+}
+
+/// Turns what the rule allows of `mask` into one material.
+fn replace<const N: usize>(
+    cutter: &mut Cutter<N>,
+    position: ChunkPos<N>,
+    chunk: &mut Chunk<N>,
+    mask: Band,
+    byte: u8,
+    colors: Source<u32>,
+) {
+    let Cutter { materials, rule, .. } = *cutter;
+    let mut cells = chunk.select(mask, |phase, old| old != byte && rule.allows(materials, phase, old));
+    let same = chunk.select(mask, |phase, old| old == byte && rule.allows(materials, phase, old));
+    let phase = materials.of(byte).phase;
+    cutter.cut(position, chunk, cells.band(), phase == Phase::Solid);
+    if rule.only.admits_air() {
+        cells.add(mask);
+        chunk.planes().iter().for_each(|plane| cells.subtract(plane.band()));
+    }
+    chunk.recolor(same.band(), colors);
+    cutter.edited.added.add(byte, chunk.insert(cells.band(), phase, byte, colors));
+}

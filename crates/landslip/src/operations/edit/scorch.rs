@@ -1,0 +1,40 @@
+//! Darkens the cells around a blast.
+
+use crate::base::math;
+use crate::data::grid::{Band, Bits, Grid, Packed, Source, pack_color};
+use crate::data::material::{Materials, Phase, Rgb};
+use crate::data::shape::Placed;
+
+/// The share of its brightness that a cell at the edge of the crater loses.
+const DEPTH: f64 = 0.55;
+/// No channel is burnt below this, so that shelling never turns a map black.
+const SOOT: u8 = 28;
+
+/// Darkens destructible solids within `radius + rim` of `center`, less toward the outside.
+pub(crate) fn scorch<const N: usize>(
+    grid: &mut Grid<N>,
+    materials: &Materials,
+    (center, radius, rim): ([f64; N], f64, f64),
+    color_of: impl Fn([i32; N], Packed) -> Rgb,
+) {
+    let ball = Placed::ball(center, radius + rim, &grid.reach());
+    let mut mask = Bits::default();
+    for position in ball.region.chunks() {
+        grid.change_filled(position, |chunk| {
+            ball.mask(position, &mut mask);
+            let cells =
+                chunk.select(mask.band(), |phase, byte| phase == Phase::Solid && materials.of(byte).destructible);
+            for (at, word) in cells.band().nonzero() {
+                let (word, mut colors) = (Band::of_word(at, &word), [0; 64]);
+                for index in word.indices() {
+                    let cell = position.cell(index);
+                    let outward = (math::length(math::sub(math::center_of(cell), center)) - radius) / rim;
+                    let kept = 1.0 - DEPTH * (1.0 - outward.clamp(0.0, 1.0));
+                    let burn = |channel: u8| ((f64::from(channel) * kept) as u8).max(channel.min(SOOT));
+                    colors[index % 64] = pack_color(Some(color_of(cell, chunk.get(index)).map(burn)));
+                }
+                chunk.recolor(word, Source::Each(&colors, -64 * at as isize));
+            }
+        });
+    }
+}

@@ -1,0 +1,117 @@
+//! Taking in debris and dust that has come to rest.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Crush, Rule, Store};
+use crate::base::math;
+use crate::data::grid::{CellSet, Grid, Packed, beside};
+use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
+
+/// In cells.
+const FURTHEST_SEEP: i32 = 4096;
+
+impl<const N: usize> Store<N> {
+    /// Takes in solid cells that have come to rest. They crush the destructible solids that are
+    /// not `blockers`, are themselves crushed by other solids, and push everything else aside.
+    pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter) {
+        let (mut crushed, mut displaced) = (CellSet::default(), CellSet::default());
+        for (position, arriving) in cells.chunks_in(&cells.region()) {
+            let Some(chunk) = self.grid.chunk(position) else { continue };
+            let mask = arriving.solid();
+            let gives_way = |phase, byte| phase == Phase::Solid && !blockers.admits(phase, byte);
+            crushed.add_any(position, chunk.select(mask, gives_way));
+            displaced.add_any(position, chunk.select(mask, |phase, _| phase != Phase::Solid));
+        }
+        let under = self.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&crushed));
+        self.crush(Crush::UnderDebris, &under.removed);
+        let rising: Vec<_> = displaced.cells().map(|cell| (cell, self.grid.packed(cell))).collect();
+        self.grid.clear(&displaced);
+        let mut built_over = Tally::default();
+        for (position, arriving) in cells.chunks_in(&cells.region()) {
+            if let Some(chunk) = self.grid.chunk(position) {
+                arriving.tally(chunk.solid(), &mut built_over);
+            }
+        }
+        self.crush(Crush::BuiltOver, &built_over);
+        let air = MaterialFilter::only([MaterialId::AIR]);
+        self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
+    }
+
+    /// Takes in one cell that has come to rest where there is no solid one.
+    pub fn settle_cell(&mut self, cell: [i32; N], contents: Packed) {
+        let displaced = self.grid.packed(cell);
+        self.put(cell, contents);
+        if displaced.byte != 0 {
+            self.push_aside([(cell, displaced)], |each| each == cell);
+        }
+    }
+
+    /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
+    /// no other solid is in the way, or else round it. Out of a full, sealed space they seep upward.
+    fn push_aside(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>, arrived: impl Fn([i32; N]) -> bool) {
+        let passable =
+            |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
+        // For each column, the stretch that was last found to have no air.
+        let mut full: FxHashMap<[i32; N], std::ops::Range<i32>> = FxHashMap::default();
+        let mut trapped = Vec::new();
+        for (start, contents) in cells {
+            let mut cell = start;
+            cell[1] = 0;
+            let known = full.entry(cell).or_default();
+            if !known.contains(&start[1]) {
+                *known = start[1]..start[1];
+            }
+            cell[1] = known.end;
+            while passable(&self.grid, cell) && self.grid.phase_at(cell).is_some() {
+                cell[1] += 1;
+            }
+            known.end = cell[1];
+            if passable(&self.grid, cell) { self.put(cell, contents) } else { trapped.push((start, contents)) }
+        }
+        // The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
+        // Air is spread through last, or what is pushed out would stand in a needle.
+        let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
+        let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[1], Reverse(number), cell));
+        let (mut pending, mut found): (BinaryHeap<_>, _) = (starts.collect(), trapped.len());
+        let mut beyond = VecDeque::new();
+        while let Some(&(_, contents)) = trapped.last() {
+            let further = || std::iter::from_fn(|| beyond.pop_front()).find(|&cell| seen.insert(cell));
+            let Some(cell) = pending.pop().map(|(.., cell)| cell).or_else(further) else { break };
+            let is_air = self.grid.phase_at(cell).is_none();
+            if is_air {
+                self.put(cell, contents);
+                trapped.pop();
+            }
+            for next in beside(cell).filter(|&next| passable(&self.grid, next)) {
+                if is_air && self.grid.phase_at(next).is_none() {
+                    beyond.push_back(next);
+                } else if seen.insert(next) {
+                    pending.push((next[1], Reverse(found), next));
+                    found += 1;
+                }
+            }
+        }
+        let mut lost = Tally::default();
+        for (start, contents) in trapped {
+            match self.air_above(start) {
+                Some(cell) => self.put(cell, contents),
+                None => lost.add(contents.byte, 1u32),
+            }
+        }
+        self.crush(Crush::NoRoom, &lost);
+    }
+
+    /// The first air straight above a cell, through anything destructible.
+    fn air_above(&self, start: [i32; N]) -> Option<[i32; N]> {
+        let column = (1..=FURTHEST_SEEP).map(|up| math::add(start, math::along(1, up)));
+        let is_open = |&cell: &[i32; N]| {
+            let byte = self.grid.packed(cell).byte;
+            self.grid.can_hold(cell) && (byte == 0 || self.materials.of(byte).destructible)
+        };
+        column.take_while(is_open).find(|&cell| self.grid.phase_at(cell).is_none())
+    }
+}

@@ -1,0 +1,98 @@
+//! A piece as runs of one material, and which of them touch.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::math;
+use crate::base::union_find::UnionFind;
+use crate::data::grid::{Grid, Layout, kernels};
+use crate::data::material::Phase;
+
+/// Cells of one material side by side along x, within one chunk.
+pub(super) struct Run<const N: usize> {
+    pub first: [i32; N],
+    /// The x past its last cell.
+    pub end: i32,
+    pub byte: u8,
+    /// Which group of joined runs of its material it is in.
+    pub part: usize,
+}
+
+pub(super) struct Runs<const N: usize> {
+    /// A chunk at a time.
+    pub all: Vec<Run<N>>,
+    /// Pairs of one material in rows that are neighbors, or that go on across a chunk's edge.
+    pub side_by_side: Vec<(usize, usize)>,
+    pub end_to_end: Vec<(usize, usize)>,
+    part_count: usize,
+}
+
+impl<const N: usize> Runs<N> {
+    pub fn of(grid: &Grid<N>) -> Self {
+        let mut runs = Self { all: Vec::new(), side_by_side: Vec::new(), end_to_end: Vec::new(), part_count: 0 };
+        // The runs of each chunk's rows, by the row's first cell.
+        let mut rows: FxHashMap<[i32; N], Range<usize>> = FxHashMap::default();
+        for (position, chunk) in grid.chunks_in(&grid.region()) {
+            let Some(plane) = chunk.plane(Phase::Solid) else { continue };
+            for row in (0..Layout::<N>::ROWS).filter(|&row| plane.band().row::<N>(row) != 0) {
+                let (at, shift) = Layout::<N>::word_of_row(row);
+                let (start, origin) = (runs.all.len(), position.cell(row << Layout::<N>::SHIFT));
+                for (byte, bits) in plane.by_material(at, plane.band().row::<N>(row) << shift) {
+                    runs.all.extend(kernels::runs(bits >> shift).map(|run| {
+                        let first = math::add(origin, math::along(0, run.start as i32));
+                        Run { first, end: origin[0] + run.end as i32, byte, part: 0 }
+                    }));
+                }
+                runs.all[start..].sort_unstable_by_key(|run| run.first[0]);
+                for axis in 0..N {
+                    let back = if axis == 0 { Layout::<N>::EDGE } else { 1 };
+                    if let Some(earlier) = rows.get(&math::sub(origin, math::along(axis, back))) {
+                        runs.pair(earlier.clone(), start..runs.all.len(), axis);
+                    }
+                }
+                rows.insert(origin, start..runs.all.len());
+            }
+        }
+        runs.number_parts();
+        runs
+    }
+
+    /// The runs of each part.
+    pub fn parts(&self) -> Vec<Vec<&Run<N>>> {
+        let mut parts = vec![Vec::new(); self.part_count];
+        self.all.iter().for_each(|run| parts[run.part].push(run));
+        parts
+    }
+
+    /// Notes which runs touch, of two rows that are neighbors along `axis`.
+    fn pair(&mut self, mut earlier: Range<usize>, mut later: Range<usize>, axis: usize) {
+        if axis == 0 {
+            let (left, right) = (&self.all[earlier.end - 1], &self.all[later.start]);
+            if left.byte == right.byte && left.end == right.first[0] {
+                self.end_to_end.push((earlier.end - 1, later.start));
+            }
+            return;
+        }
+        while !earlier.is_empty() && !later.is_empty() {
+            let (a, b) = (&self.all[earlier.start], &self.all[later.start]);
+            if a.byte == b.byte && a.first[0] < b.end && b.first[0] < a.end {
+                self.side_by_side.push((earlier.start, later.start));
+            }
+            earlier.start += usize::from(a.end <= b.end);
+            later.start += usize::from(b.end <= a.end);
+        }
+    }
+
+    fn number_parts(&mut self) {
+        let mut parts = UnionFind::new(self.all.len());
+        for &(a, b) in self.side_by_side.iter().chain(&self.end_to_end) {
+            parts.join(a, b);
+        }
+        for run in 0..self.all.len() {
+            let root = parts.root(run);
+            self.all[run].part = if root == run { self.part_count } else { self.all[root].part };
+            self.part_count += usize::from(root == run);
+        }
+    }
+}

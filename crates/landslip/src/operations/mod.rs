@@ -1,0 +1,9 @@
+//! The third row: what can be done to a grid, or asked of one, with no time passing.
+
+pub(crate) mod edit;
+pub(crate) mod fracture;
+pub(crate) mod mesh;
+pub(crate) mod outline;
+pub(crate) mod paint;
+pub(crate) mod query;
+pub(crate) mod support;

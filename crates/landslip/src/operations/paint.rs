@@ -1,0 +1,127 @@
+//! What cells look like.
+
+use std::sync::Arc;
+
+use crate::base::math;
+use crate::base::random::Random;
+use crate::data::grid::{Grid, NO_COLOR, Packed, Region, kernels};
+use crate::data::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
+
+/// How to draw one cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// Its own color, or else its material's texture or color with noise. Alpha is the material's
+    /// opacity, and is not multiplied in. Air is all zero.
+    pub rgba: [u8; 4],
+    /// Its material's glow.
+    pub glow: f32,
+}
+
+/// Cells of a 2D terrain as pixels, one each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The cells that it shows. Their [size](Region::size) is its width and height.
+    pub region: Region<2>,
+    /// Four bytes a pixel as in [`Look::rgba`], top row first.
+    pub rgba: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Painter<'a> {
+    pub materials: &'a Materials,
+    pub seed: u64,
+}
+
+/// What a reader last knew of how materials look.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Style {
+    known: Option<(Arc<Materials>, u64)>,
+}
+
+impl Style {
+    /// Catches up, and returns the materials whose cells look different since the last call.
+    pub fn update(&mut self, materials: &Arc<Materials>, seed: u64) -> ByteSet {
+        match self.known.replace((materials.clone(), seed)) {
+            Some((old, old_seed)) if !Arc::ptr_eq(&old, materials) || old_seed != seed => materials
+                .by_byte()
+                .filter(|(byte, new)| !new.looks_like(old.of(*byte)) || (old_seed != seed && new.noise > 0.0))
+                .map(|(byte, _)| byte)
+                .collect(),
+            _ => ByteSet::EMPTY,
+        }
+    }
+}
+
+impl Painter<'_> {
+    #[inline]
+    pub fn look<const N: usize>(self, cell: [i32; N], contents: Packed) -> Look {
+        let material = self.materials.of(contents.byte);
+        let [red, green, blue] = self.color(cell, contents);
+        Look { rgba: [red, green, blue, alpha(material)], glow: material.glow }
+    }
+
+    #[inline]
+    pub fn color<const N: usize>(self, cell: [i32; N], contents: Packed) -> Rgb {
+        if let Some(own) = contents.unpack().color {
+            return own;
+        }
+        let material = self.materials.of(contents.byte);
+        let color = material.texture.as_ref().map_or(material.color, |texture| texture.at(cell));
+        shaded(color, noise(material), Random::new(self.seed).at(cell))
+    }
+
+    pub fn paint(self, grid: &Grid<2>, region: Region<2>, only: &MaterialFilter) -> Picture {
+        let width = region.size()[0] as usize;
+        let mut pixels = vec![[0; 4]; region.cell_count() as usize];
+        for (position, chunk) in grid.chunks_in(&region) {
+            let (local, [left, bottom]) = (position.clip(&region), position.origin());
+            // Most of the work of a cell's noise depends on its x alone.
+            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at([left + x as i32]).next());
+            for y in local.min[1]..local.max[1] {
+                let row = &mut pixels[(region.max[1] - 1 - bottom - y) as usize * width..][..width];
+                let parts = chunk.planes().iter().flat_map(|plane| {
+                    plane.by_material(
+                        y as usize,
+                        plane.band().word(y as usize) & kernels::span(local.min[0], local.max[0]),
+                    )
+                });
+                for (byte, cells) in parts.filter(|&(byte, _)| only.admits(self.materials.of(byte).phase, byte)) {
+                    let (material, first) = (self.materials.of(byte), left - region.min[0]);
+                    let (flat, noise, alpha) = (material.color, noise(material), alpha(material));
+                    let is_plain = material.texture.is_none();
+                    for x in kernels::ones(cells) {
+                        let color = chunk.colors().get(y as usize * 64 + x);
+                        let [red, green, blue] = match is_plain && color == NO_COLOR {
+                            true => shaded(flat, noise, Random::new(columns[x] ^ (bottom + y) as u64)),
+                            false => self.color([left + x as i32, bottom + y], Packed { byte, color }),
+                        };
+                        row[(first + x as i32) as usize] = [red, green, blue, alpha];
+                    }
+                }
+            }
+        }
+        Picture { region, rgba: pixels.into_flattened() }
+    }
+}
+
+#[inline]
+pub(crate) fn alpha(material: &MaterialDef) -> u8 {
+    (material.opacity * 255.0 + 0.5) as u8
+}
+
+#[inline(always)]
+fn shaded(color: Rgb, noise: i64, mut random: Random) -> Rgb {
+    // The three channels are scaled at once, each in 21 bits of a word.
+    let brightness = (4096 + ((noise * (random.next() as i64 >> 48)) >> 15)) as u64;
+    let [red, green, blue] = color.map(u64::from);
+    let scaled = (red | green << 21 | blue << 42) * brightness + (2048 | 2048 << 21 | 2048 << 42);
+    math::each(|channel| (scaled >> (21 * channel + 12) & 511).min(255) as u8)
+}
+
+/// Out of 4,096.
+#[inline]
+fn noise(material: &MaterialDef) -> i64 {
+    (material.noise * 4096.0) as i64
+}

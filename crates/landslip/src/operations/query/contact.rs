@@ -1,0 +1,123 @@
+//! When a moving box or ball first touches one box that stands still.
+
+use crate::base::math;
+
+/// An overlap thinner than this, in cells, is only a touch. So a body that was moved up to a
+/// surface can slide along it, or leave it, whatever the rounding.
+const SKIN: f64 = 1e-6;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Swept<const N: usize> {
+    Cuboid { half_size: [f64; N] },
+    Ball { radius: f64 },
+}
+
+/// A body's way along a unit vector, with the obstacle's corners relative to where it starts.
+pub(super) struct Approach<const N: usize> {
+    pub direction: [f64; N],
+    pub min: [f64; N],
+    pub max: [f64; N],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Contact<const N: usize> {
+    /// How far the body goes before it is deeper than the skin. The least of these is the hit.
+    pub pierces_at: f64,
+    /// How far it goes before it touches.
+    pub distance: f64,
+    pub normal: [f64; N],
+}
+
+impl<const N: usize> Contact<N> {
+    const INSIDE: Self = Self { pierces_at: f64::NEG_INFINITY, distance: 0.0, normal: [0.0; N] };
+}
+
+impl<const N: usize> Swept<N> {
+    pub(super) fn half_size(&self) -> [f64; N] {
+        match *self {
+            Self::Cuboid { half_size } => half_size,
+            Self::Ball { radius } => [radius; N],
+        }
+    }
+
+    pub(super) fn contact(&self, approach: &Approach<N>) -> Option<Contact<N>> {
+        // A body is never thinner than its skin, or it could slip between two rows.
+        let as_box = approach.of_box(self.half_size().map(|half| half.max(2.0 * SKIN)))?;
+        match *self {
+            Self::Cuboid { .. } => Some(as_box),
+            Self::Ball { radius } => approach.of_ball(radius.max(2.0 * SKIN)),
+        }
+    }
+}
+
+impl<const N: usize> Approach<N> {
+    fn of_box(&self, half_size: [f64; N]) -> Option<Contact<N>> {
+        let (mut first, mut leaves_at) = (Contact::INSIDE, f64::INFINITY);
+        for axis in 0..N {
+            let (low, high, rate) =
+                (self.min[axis] - half_size[axis], self.max[axis] + half_size[axis], self.direction[axis]);
+            if rate == 0.0 {
+                if low + SKIN >= 0.0 || high - SKIN <= 0.0 {
+                    return None;
+                }
+                continue;
+            }
+            let (near, far, skin) = if rate > 0.0 { (low, high, SKIN) } else { (high, low, -SKIN) };
+            let pierces_at = (near + skin) / rate;
+            leaves_at = leaves_at.min((far - skin) / rate);
+            if pierces_at >= 0.0 && pierces_at > first.pierces_at {
+                first = Contact {
+                    pierces_at,
+                    distance: not_behind(near / rate),
+                    normal: math::along(axis, -rate.signum()),
+                };
+            }
+        }
+        (leaves_at > first.pierces_at && leaves_at > 0.0).then_some(first)
+    }
+
+    fn of_ball(&self, radius: f64) -> Option<Contact<N>> {
+        if math::length(self.gap(0.0)) < radius - SKIN {
+            return Some(Contact::INSIDE);
+        }
+        let pierces_at = self.comes_within(radius - SKIN)?;
+        let distance = self.comes_within(radius)?;
+        Some(Contact { pierces_at, distance, normal: math::normalize(self.gap(distance))? })
+    }
+
+    /// From the nearest point of the obstacle to the body's center, after it has gone `distance`.
+    fn gap(&self, distance: f64) -> [f64; N] {
+        let center = math::scale(self.direction, distance);
+        math::each(|axis| center[axis] - center[axis].clamp(self.min[axis], self.max[axis]))
+    }
+
+    /// How far the center goes before it is within `reach` of the obstacle. Between the moments
+    /// at which it passes the obstacle's planes, the gap changes at a steady rate.
+    fn comes_within(&self, reach: f64) -> Option<f64> {
+        let planes = (0..N).flat_map(|axis| [self.min[axis], self.max[axis]].map(|plane| plane / self.direction[axis]));
+        let mut from = 0.0;
+        while from < f64::INFINITY {
+            let gap = self.gap(from);
+            if math::length(gap) <= reach {
+                return Some(from);
+            }
+            let to = planes.clone().filter(|&at| at > from).fold(f64::INFINITY, f64::min);
+            let outside = self.gap(if to.is_finite() { from.midpoint(to) } else { 2.0 * from + 1.0 });
+            let rate: [f64; N] = math::each(|axis| if outside[axis] == 0.0 { 0.0 } else { self.direction[axis] });
+            let speed_squared = math::dot(rate, rate);
+            let nearest_at = -math::dot(gap, rate) / speed_squared;
+            let nearest = math::add(gap, math::scale(rate, nearest_at));
+            let within_at = from + nearest_at - ((reach * reach - math::dot(nearest, nearest)) / speed_squared).sqrt();
+            // A gap that never gets small enough gives NaN, which fails this too.
+            if nearest_at > 0.0 && within_at <= to {
+                return Some(within_at.max(from));
+            }
+            from = to;
+        }
+        None
+    }
+}
+
+fn not_behind(distance: f64) -> f64 {
+    if distance > 0.0 { distance } else { 0.0 }
+}

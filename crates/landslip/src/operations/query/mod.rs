@@ -1,0 +1,23 @@
+//! Questions about a grid, asked in cell space.
+
+mod contact;
+mod normal;
+mod overlap;
+mod ray;
+mod sweep;
+
+pub(crate) use contact::Swept;
+pub(crate) use normal::{MAX_NORMAL_RADIUS, smoothed_normal};
+pub(crate) use overlap::{count, overlaps, select};
+pub(crate) use ray::cast_ray;
+pub(crate) use sweep::sweep;
+
+/// Where a cast first meets a cell, in cell space.
+#[derive(Clone, Copy)]
+pub(crate) struct Touch<const N: usize> {
+    pub cell: [i32; N],
+    pub point: [f64; N],
+    pub normal: [f64; N],
+    pub material: crate::data::material::MaterialId,
+    pub distance: f64,
+}

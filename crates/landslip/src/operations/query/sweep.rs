@@ -1,0 +1,63 @@
+//! Moves a box or a ball until it touches a cell, testing a run of cells at a time.
+
+use super::Touch;
+use super::contact::{Approach, Contact, Swept};
+use crate::base::math;
+use crate::data::grid::{Grid, Region};
+use crate::data::material::MaterialFilter;
+
+/// The way is searched in stretches of at least this many cells, nearest first.
+const STRETCH: f64 = 16.0;
+
+#[inline(never)]
+pub(crate) fn sweep<const N: usize>(
+    grid: &Grid<N>,
+    body: Swept<N>,
+    center: [f64; N],
+    motion: [f64; N],
+    filter: &MaterialFilter,
+) -> Option<Touch<N>> {
+    let (direction, length) = (math::normalize(motion).unwrap_or([0.0; N]), math::length(motion));
+    let at = |distance: f64| math::add(center, math::scale(direction, distance));
+    let half_size = body.half_size();
+    let cells_between = |from: f64, to: f64| {
+        let (from, to) = (at(from), at(to));
+        let min = math::each(|axis| math::floor(from[axis].min(to[axis]) - half_size[axis] - 0.01));
+        Region::new(min, math::each(|axis| math::ceil(from[axis].max(to[axis]) + half_size[axis] + 0.01)))
+    };
+
+    let shortest = half_size.into_iter().fold(STRETCH, f64::max);
+    let (mut from, mut stretch) = (0.0, shortest);
+    let mut first: Option<(Contact<N>, Region<N>)> = None;
+    loop {
+        let to = length.min(from + stretch);
+        let region = cells_between(from, to);
+        let open = grid.chunks_in(&region).is_empty() && !grid.meets_unloaded(&region, filter);
+        if !open && stretch > shortest {
+            stretch /= 2.0;
+            continue;
+        }
+        grid.each_run(&region, filter, |cell, cells| {
+            let mut run = Region::of_cell(cell);
+            run.max[0] = cell[0] + cells;
+            let [min, max] = [run.min, run.max].map(|corner| math::sub(corner.map(f64::from), center));
+            if let Some(contact) = body.contact(&Approach { direction, min, max })
+                && contact.pierces_at <= length
+                && first.is_none_or(|(first, _)| contact.pierces_at < first.pierces_at)
+            {
+                first = Some((contact, run));
+            }
+        });
+        if to == length || first.is_some_and(|(first, _)| first.pierces_at <= to) {
+            break;
+        }
+        // Longer and longer strides cross the sky in a few steps.
+        (from, stretch) = (to, if open { 2.0 * stretch } else { stretch });
+    }
+
+    let (Contact { distance, normal, .. }, run) = first?;
+    let stopped = at(distance);
+    let point: [f64; N] = math::each(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
+    let cell = math::each(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
+    Some(Touch { cell, point, normal, material: grid.get(cell).material, distance })
+}

@@ -1,0 +1,79 @@
+//! The cells that hold a terrain up.
+
+use serde::{Deserialize, Serialize};
+
+use super::Structure;
+use crate::base::error::Result;
+use crate::data::grid::{Bits, ChunkPos, Labelled, Region, Wound};
+use crate::data::material::Phase;
+
+/// Which solid cells hold up everything that is joined to them.
+///
+/// The default is the bottom row or layer, and every [anchor material](crate::MaterialDef::anchor).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Anchors<const N: usize> {
+    /// Whether the bottom row or layer is an anchor.
+    pub floor: bool,
+    /// Whether the cells of anchor materials are.
+    pub materials: bool,
+    /// Regions whose solid cells are, whenever they were put there. [`Region::of_cell`] names one.
+    pub regions: Vec<Region<N>>,
+}
+
+impl<const N: usize> Default for Anchors<N> {
+    fn default() -> Self {
+        Self { floor: true, materials: true, regions: Vec::new() }
+    }
+}
+
+impl<const N: usize> Anchors<N> {
+    /// No anchors at all.
+    pub const NONE: Self = Self { floor: false, materials: false, regions: Vec::new() };
+
+    /// These anchors and a region of cells.
+    #[must_use]
+    pub fn with_region(mut self, region: Region<N>) -> Self {
+        self.regions.push(region);
+        self
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.regions.iter().try_for_each(Region::validate)
+    }
+}
+
+impl<const N: usize> Structure<'_, N> {
+    /// The places in a chunk where any solid cell is an anchor.
+    fn anchored_places(&self, position: ChunkPos<N>) -> Bits {
+        let mut floor = self.grid.region();
+        floor.max[1] = floor.min[1] + i32::from(self.anchors.floor);
+        let mut places = Bits::default();
+        for region in self.anchors.regions.iter().chain([&floor]) {
+            places.add_box(&position.clip(region));
+        }
+        places
+    }
+
+    /// The removed cells that were anchors.
+    pub(super) fn lost_anchors(&self, position: ChunkPos<N>, wound: &Wound) -> Bits {
+        let mut lost = Bits::default();
+        lost.set_intersection(wound.cells.band(), self.anchored_places(position).band());
+        if self.anchors.materials {
+            lost.add(wound.anchors.band());
+        }
+        lost
+    }
+
+    /// Calls `visit` with each of a chunk's solid components that has an anchor, perhaps many times.
+    pub(super) fn each_anchored(&self, position: ChunkPos<N>, solid: Labelled<N>, mut visit: impl FnMut(u16)) {
+        let mut cells = self.anchored_places(position);
+        solid.each_within(cells.band(), &mut visit);
+        if self.anchors.materials
+            && let Some(plane) = self.grid.chunk(position).and_then(|chunk| chunk.plane(Phase::Solid))
+            && plane.select(solid.cells, |byte| self.materials.of(byte).anchor, &mut cells) > 0
+        {
+            solid.each_within(cells.band(), visit);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The graph whose nodes are the components of chunks, numbered as they are first visited.
+
+use rustc_hash::FxHashMap;
+
+use super::Structure;
+use super::edge::Contact;
+use crate::data::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
+
+/// A chunk with solid cells. Its components are the nodes from `first` on.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a, const N: usize> {
+    pub position: ChunkPos<N>,
+    pub solid: Labelled<'a, N>,
+    pub first: usize,
+}
+
+pub(super) struct Graph<'a, const N: usize> {
+    structure: Structure<'a, N>,
+    numbers: FxHashMap<ChunkPos<N>, usize>,
+    pub sites: Vec<Site<'a, N>>,
+    /// For each node.
+    pub anchored: Vec<bool>,
+    /// For each node that touches a chunk that is not loaded, the lowest such.
+    pub contacts: FxHashMap<usize, Contact<N>>,
+}
+
+pub(super) fn solid_of<const N: usize>(grid: &Grid<N>, position: ChunkPos<N>) -> Option<Labelled<'_, N>> {
+    let chunk = grid.chunk(position).filter(|chunk| !chunk.solid().words.is_empty())?;
+    Some(Labelled { cells: chunk.solid(), components: chunk.components() })
+}
+
+impl<'a, const N: usize> Graph<'a, N> {
+    pub fn new(structure: Structure<'a, N>) -> Self {
+        Self {
+            structure,
+            numbers: FxHashMap::default(),
+            sites: Vec::new(),
+            anchored: Vec::new(),
+            contacts: FxHashMap::default(),
+        }
+    }
+
+    /// The number of a chunk's site, or `None` if it has no solid cells.
+    pub fn visit(&mut self, position: ChunkPos<N>) -> Option<usize> {
+        if let Some(&number) = self.numbers.get(&position) {
+            return Some(number);
+        }
+        let solid = solid_of(self.structure.grid, position)?;
+        let first = self.anchored.len();
+        self.anchored.resize(first + solid.components.list().len(), false);
+        self.structure.each_anchored(position, solid, |component| self.anchored[first + usize::from(component)] = true);
+        for (awaited, cells) in self.structure.grid.at_edge(position, solid.cells) {
+            for (component, index) in solid.firsts_within(cells.band()) {
+                let contact = Contact { awaited, chunk: position, index };
+                let known = self.contacts.entry(first + usize::from(component)).or_insert(contact);
+                *known = contact.min(*known);
+            }
+        }
+        self.numbers.insert(position, self.sites.len());
+        self.sites.push(Site { position, solid, first });
+        Some(self.sites.len() - 1)
+    }
+
+    /// Each node, with its number of cells and a key that sorts nodes by their lowest cells.
+    pub fn nodes(&self) -> impl Iterator<Item = (usize, u64, [i32; 3])> {
+        self.sites.iter().flat_map(|site| {
+            (site.first..).zip(site.solid.components.list()).map(|(node, component)| {
+                (node, component.cells.into(), lowest_first(site.position.cell(component.lowest.into())))
+            })
+        })
+    }
+
+    /// The cells of some pieces, lowest first. `piece_of` gives a wanted node a key for its piece.
+    pub fn collect(&self, mut piece_of: impl FnMut(usize) -> Option<usize>) -> Vec<CellSet<N>> {
+        let mut places = FxHashMap::default();
+        let mut pieces: Vec<CellSet<N>> = Vec::new();
+        let mut place_of_component = Vec::new();
+        for site in &self.sites {
+            place_of_component.clear();
+            place_of_component.extend((site.first..).take(site.solid.components.list().len()).map(|node| {
+                let next = places.len();
+                piece_of(node).map(|key| *places.entry(key).or_insert(next))
+            }));
+            pieces.resize_with(places.len(), CellSet::default);
+            if place_of_component.iter().any(Option::is_some) {
+                site.solid.each_part(|component, cells| {
+                    if let Some(place) = place_of_component[usize::from(component)] {
+                        pieces[place].add(site.position, cells);
+                    }
+                });
+            }
+        }
+        pieces.sort_by_cached_key(CellSet::lowest);
+        pieces
+    }
+}

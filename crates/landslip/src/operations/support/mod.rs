@@ -1,0 +1,55 @@
+//! What holds what: finds the pieces that removals have cut loose.
+//!
+//! [`local`] first drops the removals that plainly split nothing. For the rest, [`seeds`] finds the
+//! components around each cut, and [`search`] follows them until it knows which are held.
+//! In an infinite world, [`edge`] keeps what has to be judged again when more is loaded.
+
+mod anchors;
+mod edge;
+mod graph;
+mod local;
+mod search;
+mod seeds;
+mod survey;
+
+pub use anchors::Anchors;
+pub(crate) use edge::{Doubt, Edge};
+pub use survey::Survey;
+pub(crate) use survey::{pieces, survey, unanchored};
+
+use crate::data::grid::{CellSet, Grid, Wounds};
+use crate::data::material::Materials;
+use crate::data::settings::Floating;
+
+/// A grid, and what it is held by.
+#[derive(Clone, Copy)]
+pub(crate) struct Structure<'a, const N: usize> {
+    pub grid: &'a Grid<N>,
+    pub materials: &'a Materials,
+    pub anchors: &'a Anchors<N>,
+}
+
+/// The pieces that fall after these removals, lowest first. It leaves `wounds` empty.
+pub(crate) fn cut_loose<const N: usize>(
+    structure: Structure<N>,
+    wounds: &mut Wounds<N>,
+    edge: &mut Edge<N>,
+    floating: Floating,
+) -> Vec<CellSet<N>> {
+    if structure.grid.is_infinite() {
+        edge.park(structure.grid, wounds);
+    }
+    let due = edge.take_due(structure.grid);
+    // Where a nick brings down a floating piece, even a harmless one calls for a search.
+    if floating == Floating::Stay && due.is_empty() {
+        local::drop_harmless(structure, wounds);
+    }
+    if wounds.is_empty() && due.is_empty() {
+        return Vec::new();
+    }
+    let (loose, doubts) = search::run(structure, seeds::around(structure, wounds, &due), floating);
+    edge.doubts.extend(doubts);
+    // A fresh map, because walking one that was once large costs as much as when it was.
+    *wounds = Wounds::default();
+    loose
+}

@@ -1,0 +1,220 @@
+//! Follows every side of the cuts in step, until the fate of each is known.
+//!
+//! A front is the part of one piece that has been seen. It stops when it finds an anchor, merges
+//! when it meets another, and closes when nothing is left to see. Only closed fronts fall, so the
+//! cost follows the pieces that do, and the distance to an anchor for those that do not.
+//!
+//! A front that has touched a chunk that is not loaded never closes. With nothing left to see, it waits.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use super::Structure;
+use super::edge::{Contact, Doubt};
+use super::graph::Graph;
+use super::seeds::Seeds;
+use crate::base::union_find::UnionFind;
+use crate::data::grid::{CellSet, sides};
+use crate::data::settings::Floating;
+
+#[derive(Default)]
+struct Front<const N: usize> {
+    group: usize,
+    anchored: bool,
+    contact: Option<Contact<N>>,
+    cells: u64,
+    /// Sites and components whose neighbors have not been looked at.
+    unexplored: VecDeque<(usize, u16)>,
+}
+
+impl<const N: usize> Front<N> {
+    fn is_open(&self) -> bool {
+        !self.anchored && !self.unexplored.is_empty()
+    }
+
+    fn is_closed(&self) -> bool {
+        !self.anchored && self.unexplored.is_empty() && self.contact.is_none()
+    }
+
+    fn waits_at(&self) -> Option<Contact<N>> {
+        self.contact.filter(|_| !self.anchored && self.unexplored.is_empty())
+    }
+
+    fn touch(&mut self, contact: Option<Contact<N>>) {
+        self.contact = self.contact.into_iter().chain(contact).min();
+    }
+}
+
+/// What is known of a group.
+#[derive(Clone, Default)]
+struct Group<const N: usize> {
+    had_anchor: bool,
+    open_fronts: usize,
+    largest_closed: u64,
+    waiting: Vec<Contact<N>>,
+}
+
+impl<const N: usize> Group<N> {
+    /// The only piece that is left of a group with no anchor stays whatever is found later.
+    fn doubt(mut self, floating: Floating) -> Option<Doubt<N>> {
+        self.waiting.sort_unstable();
+        self.waiting.dedup();
+        let sure_to_stay = usize::from(floating == Floating::Stay && !self.had_anchor);
+        (self.waiting.len() > sure_to_stay).then_some(Doubt { contacts: self.waiting, had_anchor: self.had_anchor })
+    }
+}
+
+struct Search<'a, const N: usize> {
+    graph: Graph<'a, N>,
+    /// For each node, the front that reached it.
+    owners: Vec<Option<u32>>,
+    fronts: Vec<Front<N>>,
+    merged: UnionFind,
+    groups: UnionFind,
+    lost_anchor: Vec<usize>,
+    contacts: Vec<(usize, Contact<N>)>,
+}
+
+/// The pieces that fall, and the groups to judge again.
+pub(super) fn run<const N: usize>(
+    structure: Structure<N>,
+    start: Seeds<N>,
+    floating: Floating,
+) -> (Vec<CellSet<N>>, Vec<Doubt<N>>) {
+    let mut search = Search {
+        graph: Graph::new(structure),
+        owners: Vec::new(),
+        fronts: Vec::new(),
+        merged: UnionFind::default(),
+        groups: start.groups,
+        lost_anchor: start.lost_anchor,
+        contacts: start.contacts,
+    };
+    for seed in start.seeds {
+        let Some(site) = search.graph.visit(seed.chunk) else { continue };
+        search.fronts.push(Front { group: seed.group, ..Front::default() });
+        let front = search.merged.push();
+        search.reach(front, site, seed.component, false);
+    }
+    let mut stride = 1;
+    loop {
+        let groups = search.summarize();
+        let mut undecided = search.roots();
+        undecided.retain(|&front| {
+            let front = &search.fronts[front];
+            let group = &groups[search.groups.root(front.group)];
+            // Anchored or not, the last open piece stays once it is the largest of a group that floats.
+            let stays = floating == Floating::Stay
+                && !group.had_anchor
+                && group.open_fronts == 1
+                && group.waiting.is_empty()
+                && (front.cells > group.largest_closed || front.contact.is_some());
+            front.is_open() && !stays
+        });
+        if undecided.is_empty() {
+            return (
+                search.fallen(&groups, floating),
+                groups.into_iter().filter_map(|it| it.doubt(floating)).collect(),
+            );
+        }
+        undecided.into_iter().for_each(|front| search.advance(front, stride));
+        stride *= 2;
+    }
+}
+
+impl<const N: usize> Search<'_, N> {
+    fn roots(&mut self) -> Vec<usize> {
+        (0..self.fronts.len()).filter(|&front| self.merged.root(front) == front).collect()
+    }
+
+    fn summarize(&mut self) -> Vec<Group<N>> {
+        let mut groups = vec![Group::default(); self.groups.len()];
+        for &group in &self.lost_anchor {
+            groups[self.groups.root(group)].had_anchor = true;
+        }
+        for &(group, contact) in &self.contacts {
+            groups[self.groups.root(group)].waiting.push(contact);
+        }
+        for front in self.roots() {
+            let front = &self.fronts[front];
+            let group = &mut groups[self.groups.root(front.group)];
+            group.had_anchor |= front.anchored;
+            group.open_fronts += usize::from(front.is_open());
+            group.waiting.extend(front.waits_at());
+            if front.is_closed() {
+                group.largest_closed = group.largest_closed.max(front.cells);
+            }
+        }
+        groups
+    }
+
+    /// Looks at the neighbors of up to `nodes` of a front's nodes.
+    fn advance(&mut self, front: usize, nodes: usize) {
+        for _ in 0..nodes {
+            let current = &mut self.fronts[front];
+            // A front that merged into another was emptied, and that one has its own turn.
+            let Some((site, component)) = current.unexplored.pop_front_if(|_| !current.anchored) else { return };
+            let here = self.graph.sites[site];
+            for (axis, step) in sides::<N>() {
+                let Some(next) = self.graph.visit(here.position.step(axis, step)) else { continue };
+                here.solid.each_link(component, self.graph.sites[next].solid, axis, step, |linked| {
+                    self.reach(front, next, linked, (axis, step) == (1, -1));
+                });
+            }
+        }
+    }
+
+    /// Adds a node to a front. One that lies `below` is explored next, as anchors are mostly down.
+    fn reach(&mut self, front: usize, site: usize, component: u16, below: bool) {
+        let place = self.graph.sites[site];
+        let node = place.first + usize::from(component);
+        self.owners.resize(self.graph.anchored.len(), None);
+        if let Some(owner) = self.owners[node] {
+            return self.merge(front, owner as usize);
+        }
+        self.owners[node] = Some(front as u32);
+        let front = &mut self.fronts[self.merged.root(front)];
+        front.anchored |= self.graph.anchored[node];
+        front.touch(self.graph.contacts.get(&node).copied());
+        front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
+        if below {
+            front.unexplored.push_front((site, component));
+        } else {
+            front.unexplored.push_back((site, component));
+        }
+    }
+
+    fn merge(&mut self, a: usize, b: usize) {
+        let Some((kept, gone)) = self.merged.join(a, b) else { return };
+        let mut gone = std::mem::take(&mut self.fronts[gone]);
+        let kept = &mut self.fronts[kept];
+        self.groups.join(kept.group, gone.group);
+        kept.anchored |= gone.anchored;
+        kept.touch(gone.contact);
+        kept.cells += gone.cells;
+        if gone.unexplored.len() > kept.unexplored.len() {
+            std::mem::swap(&mut gone.unexplored, &mut kept.unexplored);
+        }
+        kept.unexplored.append(&mut gone.unexplored);
+    }
+
+    fn fallen(mut self, groups: &[Group<N>], floating: Floating) -> Vec<CellSet<N>> {
+        self.owners.resize(self.graph.anchored.len(), None);
+        let closed: Vec<Option<usize>> = (self.owners.iter())
+            .map(|owner| Some(self.merged.root((*owner)? as usize)).filter(|&front| self.fronts[front].is_closed()))
+            .collect();
+        // Of each group that floats and has been seen whole, the best piece by size and lowest cell.
+        let mut best = vec![None; groups.len()];
+        for (node, _, lowest) in self.graph.nodes().filter(|_| floating == Floating::Stay) {
+            let Some(front) = closed[node] else { continue };
+            let group = self.groups.root(self.fronts[front].group);
+            if !groups[group].had_anchor && groups[group].open_fronts == 0 && groups[group].waiting.is_empty() {
+                best[group] = best[group].max(Some((self.fronts[front].cells, Reverse(lowest), front)));
+            }
+        }
+        self.graph.collect(|node| {
+            let stays = best[self.groups.root(self.fronts[closed[node]?].group)].map(|(.., front)| front);
+            closed[node].filter(|&front| Some(front) != stays)
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Where a search starts: the components that were joined through the removed cells.
+
+use rustc_hash::FxHashMap;
+
+use super::Structure;
+use super::edge::{Contact, Doubt};
+use super::graph::solid_of;
+use crate::base::union_find::UnionFind;
+use crate::data::grid::{Bits, ChunkPos, Components, Labelled, Wounds, sides, sorted_keys};
+
+/// A solid component that is part of a group.
+pub(super) struct Seed<const N: usize> {
+    pub chunk: ChunkPos<N>,
+    pub component: u16,
+    pub group: usize,
+}
+
+/// Groups of cells that would be joined if nothing had been removed. Only what is near the cuts
+/// is known here: the search finds that two groups are one.
+pub(super) struct Seeds<const N: usize> {
+    pub seeds: Vec<Seed<N>>,
+    pub groups: UnionFind,
+    /// The groups that had an anchor among their removed cells.
+    pub lost_anchor: Vec<usize>,
+    /// The groups that go on in chunks that are not loaded, other than by a piece that is.
+    pub contacts: Vec<(usize, Contact<N>)>,
+}
+
+/// A wounded chunk with its removed cells put back.
+struct Healed<const N: usize> {
+    cells: Bits,
+    components: Components<N>,
+    /// The group of each component that has a removed cell.
+    groups: Vec<Option<usize>>,
+}
+
+impl<const N: usize> Healed<N> {
+    fn labelled(&self) -> Labelled<'_, N> {
+        Labelled { cells: self.cells.band(), components: &self.components }
+    }
+}
+
+pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &mut Wounds<N>, doubts: &[Doubt<N>]) -> Seeds<N> {
+    // A doubted cell is taken for a wound, so it leads to its piece whether or not it is still there.
+    for contact in doubts.iter().flat_map(|doubt| &doubt.contacts).filter(|it| structure.grid.is_loaded(it.chunk)) {
+        wounds
+            .entry(contact.chunk)
+            .or_default()
+            .cells
+            .add_word(usize::from(contact.index / 64), 1 << (contact.index % 64));
+    }
+    let mut found =
+        Seeds { seeds: Vec::new(), groups: UnionFind::default(), lost_anchor: Vec::new(), contacts: Vec::new() };
+    let order = sorted_keys(wounds);
+    let healed: FxHashMap<_, _> = order.iter().map(|&chunk| (chunk, found.heal(structure, wounds, chunk))).collect();
+    doubts.iter().for_each(|doubt| found.recall(doubt, &healed));
+    for chunk in order {
+        let here = &healed[&chunk];
+        if let Some(solid) = solid_of(structure.grid, chunk) {
+            for (component, each) in (0..).zip(solid.components.list()) {
+                let group = here.groups[usize::from(here.labelled().at(each.lowest.into()))];
+                found.seeds.extend(group.map(|group| Seed { chunk, component, group }));
+            }
+        }
+        for (axis, step) in sides::<N>() {
+            let next = chunk.step(axis, step);
+            let (there, solid) = (healed.get(&next), solid_of(structure.grid, next));
+            let Some(before) = there.map(Healed::labelled).or(solid) else { continue };
+            here.labelled().with_links(before, axis, step, |links| {
+                for &(near, far) in links {
+                    let Some(group) = here.groups[usize::from(near)] else { continue };
+                    if let Some(other) = there.and_then(|there| there.groups[usize::from(far)]) {
+                        found.groups.join(group, other);
+                    } else if let Some(solid) = solid {
+                        // A component with no removed cell is the same before and after.
+                        let component = solid.at(before.components.list()[usize::from(far)].lowest.into());
+                        found.seeds.push(Seed { chunk: next, component, group });
+                    }
+                }
+            });
+        }
+    }
+    found
+}
+
+impl<const N: usize> Seeds<N> {
+    /// Makes one group again of what a doubt names.
+    fn recall(&mut self, doubt: &Doubt<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
+        let group = self.groups.push();
+        self.lost_anchor.extend(doubt.had_anchor.then_some(group));
+        for &contact in &doubt.contacts {
+            let group_in = |it: &Healed<N>| it.groups[usize::from(it.labelled().at(contact.index.into()))];
+            match healed.get(&contact.chunk).and_then(group_in) {
+                Some(other) => _ = self.groups.join(group, other),
+                None => self.contacts.push((group, Contact { awaited: contact.chunk, ..contact })),
+            }
+        }
+    }
+
+    fn heal(&mut self, structure: Structure<N>, wounds: &Wounds<N>, position: ChunkPos<N>) -> Healed<N> {
+        let wound = &wounds[&position];
+        let mut cells = structure.grid.chunk(position).map(|chunk| chunk.solid().to_bits()).unwrap_or_default();
+        cells.add(wound.cells.band());
+        let components = Components::of(cells.band());
+        let before = Labelled { cells: cells.band(), components: &components };
+        let mut groups = vec![None; components.list().len()];
+        before.each_within(wound.cells.band(), |component| {
+            groups[usize::from(component)].get_or_insert_with(|| self.groups.push());
+        });
+        before.each_within(structure.lost_anchors(position, wound).band(), |component| {
+            self.lost_anchor.extend(groups[usize::from(component)]);
+        });
+        for (awaited, mut lost) in structure.grid.at_edge(position, wound.cells.band()) {
+            lost.subtract(structure.grid.chunk(position).map(|chunk| chunk.solid()).unwrap_or_default());
+            for (component, index) in before.firsts_within(lost.band()) {
+                let contact = Contact { awaited, chunk: position, index };
+                self.contacts.extend(groups[usize::from(component)].map(|group| (group, contact)));
+            }
+        }
+        Healed { cells, components, groups }
+    }
+}

@@ -1,0 +1,69 @@
+//! Every piece of a whole grid, and whether it is anchored.
+
+use super::graph::Graph;
+use super::{Anchors, Structure};
+use crate::base::union_find::UnionFind;
+use crate::data::grid::{CellSet, Grid};
+use crate::data::material::Materials;
+
+/// How a terrain's solid cells hang together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The number of solid cells.
+    pub solid_cells: u64,
+    /// The number of groups that they form, joined through shared faces.
+    pub pieces: u64,
+    /// The solid cells that are not joined to an anchor.
+    pub floating_cells: u64,
+}
+
+pub(crate) fn survey<const N: usize>(structure: Structure<N>) -> Survey {
+    let (graph, mut pieces) = join_all(structure);
+    let mut survey = Survey::default();
+    for (node, cells, _) in graph.nodes() {
+        let root = pieces.root(node);
+        survey.solid_cells += cells;
+        survey.pieces += u64::from(root == node);
+        survey.floating_cells += if graph.anchored[root] { 0 } else { cells };
+    }
+    survey
+}
+
+/// Every piece with no anchor, lowest first.
+pub(crate) fn unanchored<const N: usize>(structure: Structure<N>) -> Vec<CellSet<N>> {
+    let (graph, mut pieces) = join_all(structure);
+    graph.collect(|node| Some(pieces.root(node)).filter(|&root| !graph.anchored[root]))
+}
+
+/// Every piece of a grid, lowest first.
+pub(crate) fn pieces<const N: usize>(grid: &Grid<N>, materials: &Materials) -> Vec<CellSet<N>> {
+    unanchored(Structure { grid, materials, anchors: &Anchors::NONE })
+}
+
+/// The graph of every chunk and its pieces. A piece's root is anchored if any of its nodes is.
+fn join_all<const N: usize>(structure: Structure<N>) -> (Graph<N>, UnionFind) {
+    let mut graph = Graph::new(structure);
+    for position in structure.grid.filled_chunks() {
+        graph.visit(position);
+    }
+    graph.contacts.keys().for_each(|&node| graph.anchored[node] = true);
+    let mut pieces = UnionFind::new(graph.anchored.len());
+    for site in 0..graph.sites.len() {
+        let here = graph.sites[site];
+        for axis in 0..N {
+            let Some(next) = graph.visit(here.position.step(axis, 1)) else { continue };
+            let there = graph.sites[next];
+            here.solid.with_links(there.solid, axis, 1, |links| {
+                for &(near, far) in links {
+                    if let Some((kept, gone)) =
+                        pieces.join(here.first + usize::from(near), there.first + usize::from(far))
+                    {
+                        graph.anchored[kept] |= graph.anchored[gone];
+                    }
+                }
+            });
+        }
+    }
+    (graph, pieces)
+}

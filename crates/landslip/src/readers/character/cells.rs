@@ -1,0 +1,232 @@
+//! A character's box against the cells of one terrain.
+
+use super::grains::Grains;
+use crate::base::error::{self, Result};
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{Bounds, Probe, Region};
+use crate::data::material::{MaterialFilter, MaterialId};
+use crate::terrain::Terrain;
+
+/// An overlap thinner than this, in cells, is only a touch.
+const SKIN: f64 = 1e-5;
+/// A slope is read over the width of the body, and no more cells than this.
+const LONGEST_RUN: i32 = 6;
+
+/// What a push takes a box through.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Crossing {
+    Nothing,
+    /// Destructible cells that fill no more than half of its way.
+    Specks,
+    /// A roof or a wall.
+    Barrier,
+}
+
+/// Boxes and lengths go in and come out in world units.
+pub(super) struct Cells<'a, const N: usize> {
+    pub terrain: &'a Terrain<N>,
+    probe: Probe<'a, N>,
+    /// The cells that are not behind a wall. The top has none, so that a map's highest ground can be stood on.
+    room: Region<N>,
+    per_unit: f64,
+    /// `None` if nothing flows, so that no powder is falling.
+    grains: Option<Grains<'a, N>>,
+}
+
+impl<'a, const N: usize> Cells<'a, N> {
+    #[inline]
+    pub fn new(terrain: &'a Terrain<N>, blockers: &'a MaterialFilter, size: [f64; N]) -> Result<Self> {
+        let per_unit = 1.0 / terrain.cell_size();
+        for side in size {
+            let fits = (0.001..=limits::CHARACTER_CELLS).contains(&(side * per_unit));
+            error::require(fits, "a character's size", side, "from a thousandth of a cell to 1,024 cells")?;
+        }
+        let (mut room, valid) = (terrain.region(), Region::<N>::ALL);
+        for axis in 0..N {
+            let is_open = |step| terrain.settings().is_open(axis, step);
+            room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
+            room.max[axis] = if is_open(1) || axis == 1 { valid.max[axis] } else { room.max[axis] };
+        }
+        let grains = terrain.is_flowing().then(|| Grains::of(terrain, room));
+        Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit, grains })
+    }
+
+    #[inline]
+    fn place(&self, axis: usize, world: f64) -> f64 {
+        ((world - self.terrain.origin()[axis]) * self.per_unit).clamp(-1.5e9, 1.5e9)
+    }
+
+    /// The cells that a box is in.
+    #[inline]
+    pub fn under(&self, body: &Bounds<N>) -> Region<N> {
+        Region {
+            min: math::each(|axis| math::floor(self.place(axis, body.min[axis]) + SKIN)),
+            max: math::each(|axis| math::ceil(self.place(axis, body.max[axis]) - SKIN)),
+        }
+    }
+
+    /// Walls block, and so does what is not loaded. Falling grains do not.
+    #[inline]
+    fn blocks(&mut self, cells: &Region<N>) -> bool {
+        !self.room.encloses(cells)
+            || (self.probe.has_any(cells) && (self.grains.is_none() || self.blockers_in(*cells).next().is_some()))
+            || !self.terrain.is_loaded(*cells)
+    }
+
+    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = [i32; N]> {
+        let Self { probe, grains, .. } = self;
+        cells.cells().filter(|&cell| probe.has(cell) && !grains.as_mut().is_some_and(|it| it.is_falling(cell)))
+    }
+
+    #[inline]
+    pub fn is_clear(&mut self, body: &Bounds<N>) -> bool {
+        !self.blocks(&self.under(body))
+    }
+
+    /// Whether a box, and what it would stand on, are loaded.
+    #[inline]
+    pub fn is_ready(&self, body: &Bounds<N>) -> bool {
+        let mut cells = self.under(body);
+        cells.min[1] = math::floor(self.place(1, body.min[1]) - SKIN);
+        self.terrain.is_loaded(cells)
+    }
+
+    /// How far a box can go along an axis, if that is less than `distance`, which has a sign.
+    #[inline]
+    pub fn sweep(&mut self, body: &Bounds<N>, axis: usize, distance: f64) -> Option<f64> {
+        let (cells, is_forward) = (self.under(body), distance > 0.0);
+        let face = self.place(axis, if is_forward { body.max[axis] } else { body.min[axis] });
+        let (wanted, way) = ((distance * self.per_unit).abs(), if is_forward { 1 } else { -1 });
+        let mut plane = if is_forward { cells.max[axis] } else { cells.min[axis] };
+        loop {
+            let gap = (f64::from(plane) - face) * f64::from(way);
+            if gap >= wanted {
+                return None;
+            }
+            let next = plane - i32::from(!is_forward);
+            if gap > limits::CELLS_PER_TICK || self.blocks(&slice(cells, axis, next)) {
+                // Within the skin it has arrived, so that standing still is exactly still.
+                return Some(if gap.abs() < SKIN / 2.0 { 0.0 } else { gap * f64::from(way) / self.per_unit });
+            }
+            plane += way;
+        }
+    }
+
+    /// The least lift, up to `highest`, that lets a box go on along an axis and is onto no steep slope.
+    pub fn step_up(&mut self, body: &Bounds<N>, axis: usize, way: i32, highest: f64, max_slope: f64) -> Option<f64> {
+        let (feet, cells) = (self.place(1, body.min[1]), self.under(body));
+        let ahead = if way > 0 { cells.max[axis] } else { cells.min[axis] - 1 };
+        let top = math::floor(feet + (highest * self.per_unit).min(limits::CHARACTER_CELLS) + SKIN);
+        for level in cells.min[1] + 1..=top {
+            let lift = (f64::from(level) - feet) / self.per_unit;
+            let front = slice(self.under(&body.moved(1, lift)), axis, ahead);
+            if !self.blocks(&front) {
+                return (!self.rises_steeply(front, axis, way, self.run(body, axis), max_slope)).then_some(lift);
+            }
+        }
+        None
+    }
+
+    /// The way that a box slides, if it has only a toehold on a steep slope.
+    #[inline]
+    pub fn slide(&mut self, body: &Bounds<N>, max_slope: f64) -> Option<(usize, i32)> {
+        let cells = self.under(body);
+        let (footing, toe) = (slice(cells, 1, cells.min[1] - 1), toe(max_slope));
+        let mut ways = math::level_axes::<N>().flat_map(|axis| [(axis, 1), (axis, -1)]);
+        let uphill = ways.find(|&(axis, way)| {
+            let (mut heel, run) = (footing, self.run(body, axis));
+            let front = if way > 0 { cells.max[axis] - 1 } else { cells.min[axis] };
+            *(if way > 0 { &mut heel.max[axis] } else { &mut heel.min[axis] }) -= way * toe;
+            toe < run
+                && !self.blocks(&heel)
+                && self.rises_steeply(slice(cells, axis, front), axis, way, run, max_slope)
+                && self.sweep(body, axis, f64::from(-way * toe) / self.per_unit).is_none()
+        });
+        uphill.map(|(axis, way)| (axis, -way))
+    }
+
+    fn run(&self, body: &Bounds<N>, axis: usize) -> i32 {
+        math::floor((body.max[axis] - body.min[axis]) * self.per_unit + SKIN).min(LONGEST_RUN)
+    }
+
+    /// Whether the ground beyond `front`, from its foot, rises by more than the slope and a cell allow.
+    fn rises_steeply(&mut self, front: Region<N>, axis: usize, way: i32, run: i32, max_slope: f64) -> bool {
+        // A tread deeper than a toehold is a ledge, whatever stands behind it.
+        let tread_ends =
+            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), 1, front.min[1]));
+        (1..=toe(max_slope)).any(tread_ends)
+            && (1..run).any(|ahead| {
+                let beyond = slice(front, axis, front.min[axis] + way * ahead);
+                let allowed = math::ceil((max_slope * f64::from(ahead)).min(limits::CHARACTER_CELLS));
+                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[1] + up)))
+            })
+    }
+
+    /// The moves along an axis that bring the side of a box that is behind to the face of a cell, shortest first.
+    #[inline]
+    pub fn alignments(&self, body: &Bounds<N>, axis: usize, way: i32) -> impl Iterator<Item = f64> + use<N> {
+        let per_unit = self.per_unit;
+        let face = self.place(axis, if way > 0 { body.min[axis] } else { body.max[axis] });
+        let first = f64::from(if way > 0 { math::floor(face + SKIN) } else { math::ceil(face - SKIN) });
+        (1..=limits::CELLS_PER_TICK as i32).map(move |count| (first + f64::from(way * count) - face) / per_unit)
+    }
+
+    /// What a push along an axis would take a box through, beside what it takes it out of.
+    ///
+    /// That is judged from its middle, or from its feet if it goes up. From there on, it crosses any layer of the cells
+    /// that it is in that is more shut than the one before.
+    pub fn crossing(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Crossing {
+        let (cells, terrain) = (self.under(body), self.terrain);
+        let middle = math::floor(self.place(axis, body.center()[axis]) + f64::from(way) * SKIN);
+        let mut place = if (axis, way) == (1, 1) { cells.min[1] } else { middle };
+        let (mut before, mut worst) = ([true; 3], Crossing::Nothing);
+        while (cells.min[axis]..cells.max[axis]).contains(&place) {
+            let layer = slice(cells, axis, place);
+            let blockers = Vec::from_iter(self.blockers_in(layer));
+            let is_mostly_shut = !self.room.encloses(&layer) || 2 * blockers.len() as u64 > layer.cell_count();
+            let is_bedrock = |&cell: &[i32; N]| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
+            let shut = [self.blocks(&layer), is_mostly_shut, blockers.iter().any(is_bedrock)];
+            worst = worst.max(match math::each(|kind| shut[kind] && !before[kind]) {
+                [false, false, false] => Crossing::Nothing,
+                [true, false, false] => Crossing::Specks,
+                _ => Crossing::Barrier,
+            });
+            (before, place) = (shut, place + way);
+        }
+        worst
+    }
+
+    /// The share of a box's height that is in liquid, at its middle, and the lowest liquid there.
+    #[inline]
+    pub fn liquid(&self, body: &Bounds<N>) -> Option<(f64, MaterialId)> {
+        let (center, mut probe) = (body.center(), Probe::new(self.terrain.grid(), &MaterialFilter::LIQUID));
+        let mut line = Region::of_cell(math::each(|axis| math::floor(self.place(axis, center[axis]))));
+        let (feet, head) = (self.place(1, body.min[1]), self.place(1, body.max[1]));
+        (line.min[1], line.max[1]) = (math::floor(feet + SKIN), math::ceil(head - SKIN));
+        if !probe.has_any(&line) {
+            return None;
+        }
+        let lowest = line.cells().find(|&cell| probe.has(cell))?;
+        let wet = line.cells().filter(|&cell| probe.has(cell));
+        let depth: f64 = wet.map(|cell| f64::from(cell[1] + 1).min(head) - f64::from(cell[1]).max(feet)).sum();
+        Some((depth / (head - feet), self.terrain.cell(lowest).material))
+    }
+
+    pub fn touches(&self, body: &Bounds<N>, filter: &MaterialFilter) -> bool {
+        Probe::new(self.terrain.grid(), filter).has_any(&self.under(body))
+    }
+}
+
+/// The deepest tread that a slope which is too steep has, in cells.
+#[inline]
+fn toe(max_slope: f64) -> i32 {
+    math::ceil(1.0 / max_slope).clamp(1, LONGEST_RUN / 2)
+}
+
+/// A box with one cell, at `place`, along an axis.
+#[inline]
+fn slice<const N: usize>(mut cells: Region<N>, axis: usize, place: i32) -> Region<N> {
+    (cells.min[axis], cells.max[axis]) = (place, place + 1);
+    cells
+}

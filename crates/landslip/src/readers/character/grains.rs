@@ -1,0 +1,93 @@
+//! Telling powder that is on its way down from powder that can be stood on.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::math;
+use crate::data::grid::{ChunkPos, Layout, Plane, Region, sides};
+use crate::data::material::Phase;
+use crate::terrain::Terrain;
+
+/// How far below a grain, and how far down each slope from it, a gap is looked for. So a stream of up to twice the second
+/// is no wall, and a mass that is thicker than the first carries what stands on it.
+const DEEPEST_GAP: i32 = 32;
+const WIDEST_GAP: i32 = 8;
+
+/// The powder of a terrain, for the length of one step.
+pub(super) struct Grains<'a, const N: usize> {
+    terrain: &'a Terrain<N>,
+    /// The cells that are not behind a wall.
+    room: Region<N>,
+    /// The last chunk that was read, and the answers so far. A step asks about the same few cells many times.
+    chunk: (ChunkPos<N>, &'a [Plane<N>]),
+    known: FxHashMap<[i32; N], bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Support {
+    Firm,
+    /// As much as what is under it gives.
+    Powder,
+    Gap,
+}
+
+impl<'a, const N: usize> Grains<'a, N> {
+    #[inline]
+    pub fn of(terrain: &'a Terrain<N>, room: Region<N>) -> Self {
+        Self { terrain, room, chunk: (ChunkPos([i32::MIN; N]), &[]), known: FxHashMap::default() }
+    }
+
+    /// Whether a cell is powder that has a gap under it, or under the slope that it would need to lie still.
+    pub fn is_falling(&mut self, grain: [i32; N]) -> bool {
+        if self.phase_at(grain) != Some(Phase::Powder) {
+            return false;
+        }
+        if let Some(&known) = self.known.get(&grain) {
+            return known;
+        }
+        let mut slopes = sides::<N>().filter(|&(axis, _)| axis != 1).map(|(axis, way)| math::along(axis, way));
+        let falls = self.leads_to_a_gap(grain, [0; N], DEEPEST_GAP)
+            || slopes.any(|aside| self.leads_to_a_gap(grain, aside, WIDEST_GAP));
+        self.known.insert(grain, falls);
+        falls
+    }
+
+    /// Goes down through powder, and `aside` with each step.
+    fn leads_to_a_gap(&mut self, grain: [i32; N], aside: [i32; N], steps: i32) -> bool {
+        let mut cell = grain;
+        for _ in 0..steps {
+            // A grain does not slip between two cells that meet at a corner.
+            cell = math::add(cell, aside);
+            if aside != [0; N] && self.support(cell, grain) == Support::Firm {
+                return false;
+            }
+            cell[1] -= 1;
+            match self.support(cell, grain) {
+                Support::Powder => {}
+                other => return other == Support::Gap,
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn support(&mut self, cell: [i32; N], grain: [i32; N]) -> Support {
+        let (grid, materials) = (self.terrain.grid(), self.terrain.materials());
+        let density = |cell| materials.of(grid.packed(cell).byte).density;
+        match self.phase_at(cell) {
+            Some(Phase::Powder) => Support::Powder,
+            Some(Phase::Solid) => Support::Firm,
+            Some(Phase::Liquid) if density(cell) >= density(grain) => Support::Firm,
+            _ if !self.room.contains(cell) || !grid.has_loaded_cell(cell) => Support::Firm,
+            _ => Support::Gap,
+        }
+    }
+
+    #[inline]
+    fn phase_at(&mut self, cell: [i32; N]) -> Option<Phase> {
+        let position = ChunkPos::of_cell(cell);
+        if self.chunk.0 != position {
+            self.chunk = (position, self.terrain.grid().planes(position));
+        }
+        self.chunk.1.iter().find(|plane| plane.band().contains(Layout::index(cell))).map(|plane| plane.phase)
+    }
+}

@@ -1,0 +1,45 @@
+//! Debris that comes down on a character.
+
+use super::cells::Cells;
+use crate::base::math;
+use crate::data::grid::{Bounds, Frame, Probe, Region};
+use crate::data::material::MaterialFilter;
+use crate::simulation::debris::DebrisId;
+use crate::terrain::TerrainEvent;
+
+/// A piece of debris that has met a character. Neither stops the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DebrisHit<const N: usize> {
+    /// The piece, which may have landed already.
+    pub debris: DebrisId,
+    /// Its velocity.
+    pub velocity: [f64; N],
+    /// Its mass.
+    pub mass: f64,
+}
+
+/// Adds the pieces that are in a box, or came through it in the terrain's last tick.
+#[inline]
+pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
+    let (terrain, body) = (cells.terrain, cells.under(body));
+    let was_met = |grid: &crate::data::grid::Grid<N>, frame: Frame<N>, moved: [f64; N]| {
+        let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));
+        let along_its_way: Region<N> = here.union(&here.shifted(moved.map(|part| part as i32)));
+        let near = along_its_way.intersection(&grid.region());
+        !near.is_empty() && Probe::new(grid, &MaterialFilter::SOLID).has_any(&near)
+    };
+    // Nearly every piece is far off. None that falls by itself has come further than this in a tick.
+    let near = body.grown(math::ceil(terrain.longest_fall()) + 1);
+    for view in terrain.all_debris().filter(|it| it.piece.rigid.is_some() || it.piece.region().meets(&near)) {
+        if was_met(view.grid(), view.piece.filled_frame(), view.piece.moved()) {
+            hits.push(DebrisHit { debris: view.id(), velocity: view.velocity(), mass: view.mass() });
+        }
+    }
+    for event in terrain.events() {
+        let TerrainEvent::Impact(impact) = event else { continue };
+        if was_met(&impact.body.grid, impact.frame, impact.moved) {
+            hits.push(DebrisHit { debris: impact.debris, velocity: math::along(1, -impact.speed), mass: impact.mass });
+        }
+    }
+}

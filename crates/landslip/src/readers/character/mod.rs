@@ -1,0 +1,285 @@
+//! Someone to walk on it all, with no physics engine: a [`Character`] for a player, and a [`Mob`] that steers itself.
+
+mod body;
+mod cells;
+mod edges;
+mod grains;
+mod hits;
+mod mob;
+mod settings;
+mod spawn;
+mod step;
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+pub use hits::DebrisHit;
+pub use mob::{Behavior, Mob, MobSettings, MobStep};
+pub use settings::CharacterSettings;
+pub use spawn::Habitat;
+
+use crate::base::error::{self, Result};
+use crate::base::math;
+use crate::data::grid::Bounds;
+use crate::data::material::MaterialId;
+use crate::readers::ground::GroundSurface;
+use crate::simulation::debris::DebrisId;
+use body::{Body, Gait};
+
+/// No length or speed may be greater, so that none of their products overflows.
+const GREATEST: f64 = 1e15;
+
+/// A box that walks, jumps and swims on any [`GroundSurface`].
+///
+/// The same calls move it the same way on every machine. It is plain data: clone or serialize it to
+/// save it.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// let mut terrain = Terrain2::bounded([256, 128])?;
+/// terrain.deposit(Shape::cuboid([0, 0], [256, 20]), MaterialId::DIRT)?;
+/// let mut player = Character::new([30, 60], CharacterSettings::platformer())?;
+///
+/// for _ in 0..60 {
+///     terrain.tick();
+///     player.step(&terrain, Intent::walk([70, 0]), 1.0 / 60.0)?;
+/// }
+/// assert!(player.is_grounded() && player.position()[1] == 20.0);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Character<const N: usize> {
+    /// They may be changed between steps, to crouch for one. Each step checks them. It takes a greater size only
+    /// where there is room for that, and keeps the one that it had until then.
+    pub settings: CharacterSettings<N>,
+    #[serde(with = "BigArray")]
+    position: [f64; N],
+    #[serde(with = "BigArray")]
+    velocity: [f64; N],
+    footing: Footing,
+    /// The seconds for which it can still jump, and for which a press still counts.
+    jump_chance: Option<f64>,
+    jump_press: Option<f64>,
+    holds_jump: bool,
+    /// Whether it is going up from a jump that can be cut short.
+    is_jumping: bool,
+    /// The height at which it began to slide and still is, and the seconds since.
+    stall: Option<(f64, f64)>,
+    /// The debris that it was in at the last step.
+    touching: Vec<DebrisId>,
+    /// Whether it has been given a velocity, and has yet to get its own back on the ground.
+    #[serde(default)]
+    is_thrown: bool,
+    /// How far it has come down since it last rose, stood or swam.
+    #[serde(default)]
+    fallen: f64,
+    /// Its size at the last step.
+    #[serde(default)]
+    last_size: Option<Size<N>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Size<const N: usize>(#[serde(with = "BigArray")] [f64; N]);
+
+/// What a character was doing at the end of its last step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Footing {
+    /// It is on the ground.
+    Grounded,
+    /// It is in the air, or sliding down what is too steep.
+    Airborne,
+    /// More than half of it is in liquid.
+    Swimming,
+    /// It is inside cells with no way out, and cannot move.
+    Buried,
+    /// It is in or on terrain that is not loaded, and goes on when that is.
+    Waiting,
+}
+
+/// What a character is asked to do in one step.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Intent<const N: usize> {
+    /// The velocity that it wants. Its y counts only in liquid.
+    #[serde(with = "BigArray")]
+    pub velocity: [f64; N],
+    /// Whether the jump button is down. A press jumps, and in liquid holding it swims up.
+    pub jump: bool,
+}
+
+/// What happened in one step.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stepped<const N: usize> {
+    /// Whether it jumped.
+    pub jumped: bool,
+    /// The speed at which it came down on the ground, if it did.
+    pub landed: Option<f64>,
+    /// The height that it fell from, if it landed. Unlike the speed this has no limit, so it suits fall damage.
+    pub fell: Option<f64>,
+    /// Whether it had no room to grow to the size in its settings, as under a roof that it has crouched for.
+    pub cramped: bool,
+    /// Whether a wall, or a slope that is too steep, stopped it along any axis.
+    pub blocked: bool,
+    /// Whether it was pushed out of something.
+    pub pushed: bool,
+    /// The lowest liquid that it was in.
+    pub liquid: Option<MaterialId>,
+    /// The debris that has met it since the last step. A piece is given once for as long as it stays.
+    pub hits: Vec<DebrisHit<N>>,
+}
+
+impl<const N: usize> Default for Intent<N> {
+    fn default() -> Self {
+        Self::STILL
+    }
+}
+
+impl<const N: usize> Intent<N> {
+    /// To stand still.
+    pub const STILL: Self = Self { velocity: [0.0; N], jump: false };
+
+    /// To move at a velocity.
+    pub fn walk<T: Into<f64>>(velocity: impl Into<[T; N]>) -> Self {
+        Self { velocity: math::point(velocity), jump: false }
+    }
+
+    /// The same, with the jump button up or down.
+    #[must_use]
+    pub const fn with_jump(self, is_down: bool) -> Self {
+        Self { jump: is_down, ..self }
+    }
+}
+
+impl<const N: usize> Character<N> {
+    /// A character at rest, with the middle of its feet at `position`.
+    pub fn new<T: Into<f64>>(position: impl Into<[T; N]>, settings: CharacterSettings<N>) -> Result<Self> {
+        settings.validate()?;
+        Ok(Self {
+            settings,
+            position: checked("a character's position", math::point(position))?,
+            velocity: [0.0; N],
+            footing: Footing::Airborne,
+            jump_chance: None,
+            jump_press: None,
+            holds_jump: false,
+            is_jumping: false,
+            stall: None,
+            touching: Vec::new(),
+            is_thrown: false,
+            fallen: 0.0,
+            last_size: None,
+        })
+    }
+
+    /// The middle of its feet.
+    pub fn position(&self) -> [f64; N] {
+        self.position
+    }
+
+    /// Its velocity.
+    pub fn velocity(&self) -> [f64; N] {
+        self.velocity
+    }
+
+    /// Its box. It grows to a greater size in its settings at the first step that has room for that.
+    pub fn bounds(&self) -> Bounds<N> {
+        Bounds::standing(self.position, self.size_without_growing())
+    }
+
+    fn size_without_growing(&self) -> [f64; N] {
+        let size = self.settings.size;
+        self.last_size
+            .map_or(size, |Size(last)| math::each(|axis| if last[axis] < size[axis] { last[axis] } else { size[axis] }))
+    }
+
+    /// Its settings, with the size that it has.
+    fn settings_without_growing(&self) -> CharacterSettings<N> {
+        CharacterSettings { size: self.size_without_growing(), ..self.settings.clone() }
+    }
+
+    /// What it is doing.
+    pub fn footing(&self) -> Footing {
+        self.footing
+    }
+
+    /// Whether it is on the ground.
+    pub fn is_grounded(&self) -> bool {
+        self.footing == Footing::Grounded
+    }
+
+    /// Throws it, as for knockback. An upward velocity takes it off the ground. In the air it keeps its speed, which
+    /// only steering against it takes away.
+    pub fn set_velocity<T: Into<f64>>(&mut self, velocity: impl Into<[T; N]>) -> Result<()> {
+        self.velocity = checked("a character's velocity", math::point(velocity))?;
+        (self.is_jumping, self.is_thrown) = (false, true);
+        if self.velocity[1] > 0.0 {
+            self.leave_the_ground();
+        }
+        Ok(())
+    }
+
+    /// Puts it somewhere, through anything.
+    pub fn set_position<T: Into<f64>>(&mut self, position: impl Into<[T; N]>) -> Result<()> {
+        self.position = checked("a character's position", math::point(position))?;
+        self.fallen = 0.0;
+        self.leave_the_ground();
+        Ok(())
+    }
+
+    /// Moves it by an offset, sliding along what is in the way, as a rope or a platform would. Its
+    /// velocity stays as it is. Returns how far it went.
+    pub fn move_by<T: Into<f64>>(
+        &mut self,
+        surface: &(impl GroundSurface<N> + ?Sized),
+        offset: impl Into<[T; N]>,
+    ) -> Result<[f64; N]> {
+        let offset = checked("an offset", math::point(offset))?;
+        self.validate()?;
+        let settings = self.settings_without_growing();
+        let mut body = Body::new(self.position, &settings, surface)?;
+        if !body.is_ready() || !body.is_clear(&self.bounds()) {
+            return Ok([0.0; N]);
+        }
+        let parts = (0..N).map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
+        let parts = math::ceil(parts.min(256.0));
+        let part = math::scale(offset, 1.0 / f64::from(parts));
+        for _ in 0..parts {
+            let start = body.position;
+            body.walk(part, part, Gait::Airborne);
+            if part[1] > 0.0 {
+                body.rise(part[1], start, part);
+            } else if part[1] < 0.0 && !body.land_within(-part[1]) {
+                body.shift(1, part[1]);
+            }
+        }
+        let end = body.position;
+        drop(body);
+        if end[1] > self.position[1] {
+            self.leave_the_ground();
+        }
+        Ok(math::sub(end, std::mem::replace(&mut self.position, end)))
+    }
+
+    fn leave_the_ground(&mut self) {
+        self.jump_chance = None;
+        if self.is_grounded() {
+            self.footing = Footing::Airborne;
+        }
+    }
+
+    /// It may have been changed, or read from a file.
+    #[inline]
+    fn validate(&self) -> Result<()> {
+        let mut numbers = self.position.iter().chain(&self.velocity).chain([&self.fallen]);
+        numbers.try_for_each(|&part| error::finite("a character's state", part))?;
+        self.settings.validate()
+    }
+}
+
+#[inline]
+fn checked<const N: usize>(name: &'static str, vector: [f64; N]) -> Result<[f64; N]> {
+    vector.iter().try_for_each(|&part| error::require(part.abs() <= GREATEST, name, part, "within 1e15 of zero"))?;
+    Ok(vector)
+}

@@ -1,0 +1,156 @@
+//! A terrain's floors. A level is the y of a cell, and has a floor if that is open and the one below is not.
+
+use std::ops::Range;
+
+use super::{Column, GroundHit, GroundSurface};
+use crate::base::math;
+use crate::data::grid::{ChunkPos, Layout, Probe};
+use crate::data::material::{MaterialFilter, MaterialId};
+use crate::terrain::Terrain;
+
+/// A slope is read from this many columns on each side.
+const SMOOTHING: i32 = 4;
+/// A greater step from one column to the next is a wall or a brink, and no part of the slope.
+const STEEPEST: i32 = 4;
+
+/// The floors of some of a terrain's materials. The terrain itself is those of [`MaterialFilter::FIRM`].
+///
+/// Each cell that has none of them above it is a floor, unless what is above it is not loaded. The
+/// normal is that of a line fitted to the floors of the four columns on each side.
+#[derive(Clone, Copy, Debug)]
+pub struct TerrainGround<'a, const N: usize> {
+    terrain: &'a Terrain<N>,
+    filter: MaterialFilter,
+}
+
+impl<const N: usize> Terrain<N> {
+    /// The floors of these materials. A character goes by its own [`blockers`](crate::character::CharacterSettings::blockers).
+    pub fn ground(&self, materials: MaterialFilter) -> TerrainGround<'_, N> {
+        TerrainGround { terrain: self, filter: materials }
+    }
+}
+
+impl<const N: usize> GroundSurface<N> for Terrain<N> {
+    fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>> {
+        self.ground(MaterialFilter::FIRM).sample(column, at_y)
+    }
+
+    fn sample_band(&self, column: Column, band: Range<f64>) -> Option<GroundHit<N>> {
+        self.ground(MaterialFilter::FIRM).sample_band(column, band)
+    }
+
+    fn surface_terrain(&self, _: u32) -> Option<&Terrain<N>> {
+        Some(self)
+    }
+}
+
+impl<const N: usize> GroundSurface<N> for TerrainGround<'_, N> {
+    fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>> {
+        let y = Some(at_y.unwrap_or(f64::INFINITY)).filter(|y| !y.is_nan())?;
+        let (mut line, level) = (self.line(column)?, self.level_from(y));
+        let below = line.first(i32::MIN..level, true);
+        let furthest = below.map_or(i32::MAX, |below| level.saturating_add(level.saturating_sub(below - 1)));
+        let level = match (below, line.first(level..furthest, false)) {
+            (Some(below), Some(above)) if y - self.height(below) > self.height(above) - y => above,
+            (below, above) => below.or(above)?,
+        };
+        Some(self.hit(line, level))
+    }
+
+    fn sample_band(&self, column: Column, band: Range<f64>) -> Option<GroundHit<N>> {
+        let mut line = self.line(column).filter(|_| band.start < band.end)?;
+        let level = line.first(self.level_from(band.start)..self.level_from(band.end), true)?;
+        Some(self.hit(line, level))
+    }
+
+    fn surface_terrain(&self, _: u32) -> Option<&Terrain<N>> {
+        Some(self.terrain)
+    }
+}
+
+impl<const N: usize> TerrainGround<'_, N> {
+    fn line(&self, column: Column) -> Option<Line<'_, N>> {
+        let point: [f64; N] = math::each(|axis| [column.x, self.terrain.origin()[1], column.z][axis]);
+        let cell = self.terrain.world_to_cell(point).ok()?;
+        Some(Line { terrain: self.terrain, probe: Probe::new(self.terrain.grid(), &self.filter), cell })
+    }
+
+    fn height(&self, level: i32) -> f64 {
+        self.terrain.origin()[1] + f64::from(level) * self.terrain.cell_size()
+    }
+
+    /// The lowest level whose height is `y` or more. Heights are compared, because a division may round.
+    fn level_from(&self, y: f64) -> i32 {
+        let limit = crate::base::limits::COORDINATE + 2;
+        let guess = math::ceil((y - self.terrain.origin()[1]) / self.terrain.cell_size()).clamp(-limit, limit);
+        (guess - 1..=guess).find(|&level| self.height(level) >= y).unwrap_or(guess + 1)
+    }
+
+    fn hit(&self, mut line: Line<N>, level: i32) -> GroundHit<N> {
+        let material = MaterialId::from_byte(self.terrain.grid().packed(line.at(level - 1)).byte);
+        let rises = [line.slope(level, 0), if N == 2 { 0.0 } else { line.slope(level, N - 1) }];
+        GroundHit::sloping(self.height(level), rises, material)
+    }
+}
+
+/// One column of cells.
+struct Line<'a, const N: usize> {
+    terrain: &'a Terrain<N>,
+    probe: Probe<'a, N>,
+    cell: [i32; N],
+}
+
+impl<const N: usize> Line<'_, N> {
+    #[inline]
+    fn at(&self, level: i32) -> [i32; N] {
+        math::each(|axis| if axis == 1 { level } else { self.cell[axis] })
+    }
+
+    /// The first of some levels that has a floor.
+    fn first(&mut self, levels: Range<i32>, downward: bool) -> Option<i32> {
+        let (grid, last_in_chunk) = (self.terrain.grid(), Layout::<N>::EDGE - 1);
+        // These are the cells under the levels.
+        let cells = levels.start.saturating_sub(1).max(grid.reach().min[1])
+            ..levels.end.saturating_sub(1).min(grid.reach().max[1]);
+        let (mut y, step) = if downward { (cells.end.saturating_sub(1), -1) } else { (cells.start, 1) };
+        while cells.contains(&y) {
+            if self.probe.view(ChunkPos::of_cell(self.at(y))).is_none() {
+                y = if downward { y & !last_in_chunk } else { y | last_in_chunk };
+            } else if self.probe.has(self.at(y))
+                && !self.probe.has(self.at(y + 1))
+                && grid.has_loaded_cell(self.at(y + 1))
+            {
+                return Some(y + 1);
+            }
+            y += step;
+        }
+        None
+    }
+
+    /// The rise for each cell along an axis, by least squares over the floor as far as it goes on.
+    fn slope(&mut self, level: i32, axis: usize) -> f64 {
+        let (middle, mut count, [mut xs, mut ys, mut xxs, mut xys]) = (self.cell[axis], 1, [0; 4]);
+        for way in [-1, 1] {
+            let mut last = level;
+            for x in (1..=SMOOTHING).map(|away| away * way) {
+                self.cell[axis] = middle + x;
+                let Some(next) = self.follow(last) else { break };
+                last = next;
+                (count, xs, ys, xxs, xys) =
+                    (count + 1, xs + x, ys + last - level, xxs + x * x, xys + x * (last - level));
+            }
+        }
+        self.cell[axis] = middle;
+        f64::from(count * xys - xs * ys) / f64::from((count * xxs - xs * xs).max(1))
+    }
+
+    /// The floor that one would step to from a level in the column before.
+    #[inline]
+    fn follow(&mut self, level: i32) -> Option<i32> {
+        if self.probe.has(self.at(level)) {
+            (level + 1..=level + STEEPEST).find(|&y| !self.probe.has(self.at(y)))
+        } else {
+            (level - STEEPEST..=level).rev().find(|&y| self.probe.has(self.at(y - 1)))
+        }
+    }
+}

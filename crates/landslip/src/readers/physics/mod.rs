@@ -1,0 +1,187 @@
+//! Colliders and rigid debris, for any physics engine.
+//!
+//! A game that uses `landslip-rapier` or `bevy_landslip` needs only [`PhysicsSettings`], [`Layers`] and [`Touched`]. The
+//! rest is for writing such an adapter, which starts at [`PhysicsLink`].
+
+mod bodies;
+mod contour;
+mod faces;
+mod orders;
+mod settings;
+mod shapes;
+mod tiles;
+
+use rustc_hash::FxHashSet;
+
+pub use crate::simulation::debris::BodyState;
+pub use orders::{BodyBox, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched};
+pub use settings::{Layers, PhysicsSettings, Surface};
+
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{Bounds, Frame, Probe, Region};
+use crate::data::material::MaterialFilter;
+use crate::simulation::debris::DebrisId;
+use crate::terrain::Terrain;
+
+/// A body needs ground this many cells around it, whatever its speed.
+const SLACK: f64 = 2.0;
+/// It may bounce any way, so it needs ground all around for as far as it goes, up to this many cells.
+const FURTHEST_BOUNCE: f64 = 16.0;
+/// The most cells that a buried body is moved.
+const FURTHEST_LIFT: i32 = 256;
+
+/// Keeps a physics engine in step with one terrain. `landslip-rapier` and `bevy_landslip` are built on it.
+///
+/// Before each step of the engine, an adapter says where the bodies are, and carries out the orders
+/// that it gets back. The link stays right if the terrain is replaced by another.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// use landslip::physics::{Mover, PhysicsLink, PhysicsOrder};
+///
+/// # let mut terrain = Terrain2::bounded([256, 64])?;
+/// terrain.deposit(Shape::cuboid([0, 0], [256, 10]), MaterialId::STONE)?;
+/// let barrel = Mover::new(1, landslip::Bounds { min: [100.0, 10.0], max: [104.0, 14.0] }, [0.0, -9.0]);
+/// let orders = PhysicsLink::default().update(&mut terrain, [], [barrel])?;
+/// assert!(orders.iter().any(|order| matches!(order, PhysicsOrder::AddGround(..))));
+/// # Ok::<(), landslip::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct PhysicsLink<const N: usize> {
+    /// They may be changed between updates.
+    pub settings: PhysicsSettings,
+    ground: tiles::Tiles<N>,
+    bodies: bodies::Bodies<N>,
+    waiting: FxHashSet<BodyKey>,
+}
+
+impl<const N: usize> PhysicsLink<N> {
+    /// A link that has given no orders.
+    pub fn new(settings: PhysicsSettings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
+    /// Moves the terrain's rigid pieces to where their bodies are, and says what has to change in the engine.
+    ///
+    /// `pieces` has each piece's body that is awake. Its `knock` is the impulse of all its contacts in the last
+    /// step, over its mass, which tells a collision from a push by the game. `movers` has every other
+    /// body that is not fixed, even those that sleep or were told to wait. It fails if a setting is wrong.
+    pub fn update(
+        &mut self,
+        terrain: &mut Terrain<N>,
+        pieces: impl IntoIterator<Item = (DebrisId, BodyState<N>)>,
+        movers: impl IntoIterator<Item = Mover<N>>,
+    ) -> Result<Vec<PhysicsOrder<N>>> {
+        self.settings.validate()?;
+        self.bodies.report(terrain, pieces)?;
+        Ok(self.orders(terrain, &mut movers.into_iter()))
+    }
+
+    #[inline(never)]
+    pub(crate) fn orders(
+        &mut self,
+        terrain: &Terrain<N>,
+        movers: &mut dyn Iterator<Item = Mover<N>>,
+    ) -> Vec<PhysicsOrder<N>> {
+        let mut orders = Vec::new();
+        self.bodies.follow(terrain, &self.settings, &mut orders);
+
+        let pieces = terrain.all_debris().filter(|piece| piece.piece.rigid.is_some());
+        let pieces = pieces.map(|it| {
+            let core = Some(terrain.space().world(it.piece.frame().outer(math::center_of(it.piece.body.heart()))));
+            Mover {
+                key: BodyKey::Debris(it.id()),
+                core,
+                layers: self.settings.debris_layers,
+                ..Mover::new(0, it.bounds(), it.velocity())
+            }
+        });
+        let (mut needs, mut waiting) = (Vec::new(), FxHashSet::default());
+        for mover in pieces.chain(movers) {
+            let Some(mut cells) = cells_under(terrain, &mover.bounds) else { continue };
+            if let Some(lift) = self.way_out(terrain, &mover, &cells) {
+                orders.push(PhysicsOrder::Lift {
+                    body: mover.key,
+                    by: lift.map(|part| f64::from(part) * terrain.cell_size()),
+                });
+                cells = cells.shifted(lift);
+            }
+            let reach = self.reach(terrain, &cells, mover.velocity);
+            if mover.is_dynamic && !terrain.is_loaded(reach) {
+                waiting.insert(mover.key);
+            }
+            match (self.waiting.contains(&mover.key), waiting.contains(&mover.key)) {
+                (false, true) => orders.push(PhysicsOrder::Wait(mover.key)),
+                (true, false) => orders.push(PhysicsOrder::Resume(mover.key)),
+                _ => {}
+            }
+            needs.push((mover.key, cells, reach));
+        }
+        self.waiting = waiting;
+
+        let changed = self.ground.update(terrain, &self.settings, needs.iter().map(|&(.., reach)| reach), &mut orders);
+        let is_on_changed = |cells: &Region<N>| changed.iter().any(|tile| tile.meets(&cells.grown(2)));
+        orders.extend(needs.iter().filter(|(_, cells, _)| is_on_changed(cells)).map(|it| PhysicsOrder::Wake(it.0)));
+        orders
+    }
+
+    /// The cell that a contact is on: of a piece, or else of the terrain. A wall has none.
+    pub fn touched<T: Into<f64>>(
+        &self,
+        terrain: &Terrain<N>,
+        debris: Option<DebrisId>,
+        point: impl Into<[T; N]>,
+    ) -> Option<Touched<N>> {
+        let (grid, frame, filter) = match debris {
+            Some(id) => terrain.debris(id).map(|it| (it.grid(), it.piece.frame(), MaterialFilter::SOLID))?,
+            None => (terrain.grid(), Frame::shifted([0.0; N]), self.settings.materials),
+        };
+        let point = frame.inner(terrain.space().point("a contact", math::point(point)).ok()?);
+        let distance = |cell: &[i32; N]| math::length(math::sub(math::center_of(*cell), point));
+        let mut probe = Probe::new(grid, &filter);
+        let near = Region::of_cell(math::cell_of(point)).grown(2).cells().filter(|&cell| probe.has(cell));
+        let cell = near.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        Some(Touched { cell, material: grid.get(cell).material, debris })
+    }
+
+    /// Every collider of the ground that has been ordered and not removed, in no order.
+    pub fn ground(&self) -> impl Iterator<Item = (ColliderId, &GroundCollider<N>)> {
+        self.ground.colliders()
+    }
+
+    /// The cells that a body can get to before the next update.
+    fn reach(&self, terrain: &Terrain<N>, cells: &Region<N>, velocity: [f64; N]) -> Region<N> {
+        let way = velocity.map(|part| part * self.settings.horizon / terrain.cell_size());
+        let way = way
+            .map(|part| if part.is_nan() { 0.0 } else { part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK) });
+        let around = cells.grown(math::ceil(SLACK + math::length(way).min(FURTHEST_BOUNCE)));
+        around.union(&cells.shifted(math::cell_of(way)).grown(math::ceil(SLACK))).intersection(&Region::ALL)
+    }
+
+    /// The shortest move along an axis that frees a buried body. Upward is preferred.
+    fn way_out(&self, terrain: &Terrain<N>, mover: &Mover<N>, cells: &Region<N>) -> Option<[i32; N]> {
+        let core = mover.core.filter(|_| self.settings.lift_buried && mover.is_dynamic)?;
+        let around = Region::of_cell(terrain.world_to_cell(core).ok()?).grown(1);
+        // Most bodies are in air, and this spares them the filter.
+        terrain.grid().phase_at(around.min)?;
+        let met = self.settings.ground(terrain.materials()).filter(|(_, it)| it.layers.collide_with(mover.layers));
+        let met = MaterialFilter::only(met.map(|(id, _)| id));
+        let mut ground = Probe::new(terrain.grid(), &met);
+        if !around.cells().all(|cell| ground.has(cell)) {
+            return None;
+        }
+        let aside = |by: i32| crate::data::grid::sides::<N>().map(move |(axis, step)| math::along(axis, step * by / 2));
+        let mut moves = (1..=FURTHEST_LIFT).flat_map(|by| [math::along(1, by)].into_iter().chain(aside(by)));
+        let mut room = terrain.region();
+        room.max[1] = i32::MAX;
+        moves.find(|&by| room.encloses(&cells.shifted(by)) && !ground.has_any(&cells.shifted(by)))
+    }
+}
+
+/// `None` for a box that is not at valid cells.
+fn cells_under<const N: usize>(terrain: &Terrain<N>, bounds: &Bounds<N>) -> Option<Region<N>> {
+    let corner = |point| terrain.space().point("a body's box", point).ok();
+    Some(Region::around([corner(bounds.min)?, corner(bounds.max)?]))
+}

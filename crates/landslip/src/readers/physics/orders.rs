@@ -1,0 +1,148 @@
+//! What goes between a link and an adapter.
+
+use std::sync::Arc;
+
+use super::{Layers, Surface};
+use crate::data::grid::Bounds;
+use crate::data::material::MaterialId;
+use crate::simulation::debris::{BodyState, DebrisId};
+
+/// Names a body of the physics engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BodyKey {
+    /// That of a piece of debris.
+    Debris(DebrisId),
+    /// One of the game's, by the number that the adapter gave it.
+    Other(u64),
+}
+
+/// A body of the game's that needs ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mover<const N: usize> {
+    pub(super) key: BodyKey,
+    /// The box around its colliders.
+    pub bounds: Bounds<N>,
+    /// Its velocity.
+    pub velocity: [f64; N],
+    /// Whether the engine moves it. Only then is it told to wait, or lifted. The default is true.
+    pub is_dynamic: bool,
+    /// A point that is well inside it, by which to tell that it is buried. The default is none.
+    pub core: Option<[f64; N]>,
+    /// Its collision groups. It is buried only in what it collides with. The default is all of them.
+    pub layers: Layers,
+}
+
+impl<const N: usize> Mover<N> {
+    /// `number` names it in orders, and has to be the same in each update.
+    pub fn new(number: u64, bounds: Bounds<N>, velocity: [f64; N]) -> Self {
+        Self {
+            key: BodyKey::Other(number),
+            bounds,
+            velocity,
+            is_dynamic: true,
+            core: None,
+            layers: Layers { member_of: u32::MAX, meets: u32::MAX },
+        }
+    }
+}
+
+/// Names a collider of the ground. A link never gives one out twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ColliderId(pub(super) u64);
+
+/// A fixed collider: a wall, or the faces of one tile that have the same surface.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroundCollider<const N: usize> {
+    /// The point of the world that its shape is from.
+    pub origin: [f64; N],
+    /// Its shape, in world units.
+    pub shape: GroundShape<N>,
+    /// What it is like.
+    pub surface: Surface,
+}
+
+/// The shape of a [`GroundCollider`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum GroundShape<const N: usize> {
+    /// An open surface with one side. In 2D it is segments with the cells on their left, which run on
+    /// for a cell along those of the next collider. In 3D it is counter-clockwise triangles with no T-junction.
+    #[non_exhaustive]
+    Shell {
+        /// The corners.
+        vertices: Vec<[f32; N]>,
+        /// The corners of each segment or triangle.
+        indices: Vec<[u32; N]>,
+    },
+    /// A solid box with these sides, centered on the origin.
+    Cuboid([f32; N]),
+}
+
+/// The cells of a piece that are of one material.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyPart<const N: usize> {
+    /// Boxes that fill them exactly.
+    pub boxes: Vec<BodyBox<N>>,
+    /// The material's [density](crate::MaterialDef::density), held to what `f32` can work with.
+    pub density: f64,
+    /// What they are like.
+    pub surface: Surface,
+}
+
+/// A box of a [`BodyPart`], in world units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyBox<const N: usize> {
+    /// Its middle, from the [body's origin](BodyState::position).
+    pub center: [f32; N],
+    /// Its sides.
+    pub size: [f32; N],
+}
+
+/// What an adapter has to do in its physics engine. Orders are carried out in turn.
+///
+/// A later release gives a new kind of order or of shape only if a new setting asks for it, so an adapter can pass over
+/// those that it does not know.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its fields are for")]
+pub enum PhysicsOrder<const N: usize> {
+    /// Add a fixed collider.
+    AddGround(ColliderId, Arc<GroundCollider<N>>),
+    /// Remove one.
+    RemoveGround(ColliderId),
+    /// Add a dynamic body with these colliders, and the settings' [damping](crate::physics::PhysicsSettings::spin_damping).
+    #[non_exhaustive]
+    AddBody { debris: DebrisId, state: BodyState<N>, parts: Vec<BodyPart<N>> },
+    /// Give a body these colliders in place of those that it was given before.
+    #[non_exhaustive]
+    Reshape { debris: DebrisId, parts: Vec<BodyPart<N>> },
+    /// Set a body's pose and velocities, and wake it.
+    #[non_exhaustive]
+    SetBody { debris: DebrisId, state: BodyState<N> },
+    /// Remove a body.
+    RemoveBody(DebrisId),
+    /// Take a body out of the simulation, as it is: its ground is not loaded.
+    Wait(BodyKey),
+    /// Put it back.
+    Resume(BodyKey),
+    /// Wake a body: the ground near it has changed.
+    Wake(BodyKey),
+    /// Move a body by this much and stop it: it is buried.
+    #[non_exhaustive]
+    Lift { body: BodyKey, by: [f64; N] },
+}
+
+/// The cell that a contact is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Touched<const N: usize> {
+    /// The cell, in the terrain's grid or else in that of `debris`.
+    pub cell: [i32; N],
+    /// What it is made of.
+    pub material: MaterialId,
+    /// The piece, or `None` for the terrain.
+    pub debris: Option<DebrisId>,
+}

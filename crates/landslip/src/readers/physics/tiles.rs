@@ -1,0 +1,153 @@
+//! Keeps colliders for the tiles that bodies are near.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::shapes::{Recipe, walls};
+use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
+use crate::base::math;
+use crate::base::threads;
+use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
+use crate::terrain::{ChangeCursor, Terrain};
+
+/// A tile that no body is near is kept for this many updates.
+const LINGER: u64 = 120;
+/// So few tiles are built sooner than another thread wakes.
+const FEW: usize = 4;
+
+type Colliders<const N: usize> = Vec<(ColliderId, Arc<GroundCollider<N>>)>;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tiles<const N: usize> {
+    cursor: ChangeCursor<N>,
+    /// By their first cells.
+    tiles: FxHashMap<[i32; N], Tile<N>>,
+    walls: Colliders<N>,
+    recipe: Option<Recipe<N>>,
+    updates: u64,
+    next_id: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Tile<const N: usize> {
+    colliders: Colliders<N>,
+    is_current: bool,
+    wanted_at: u64,
+}
+
+impl<const N: usize> Tiles<N> {
+    /// A collider is built whole, so smaller tiles make an edit cheaper.
+    const EDGE: i32 = ChunkPos::<N>::EDGE / 2;
+    /// How many cells around a tile its colliders depend on.
+    const MARGIN: i32 = if N == 2 { contour::MARGIN } else { 1 };
+
+    pub fn colliders(&self) -> impl Iterator<Item = (ColliderId, &GroundCollider<N>)> {
+        self.tiles.values().flat_map(|tile| &tile.colliders).chain(&self.walls).map(|(id, it)| (*id, &**it))
+    }
+
+    /// Makes the colliders in each of `needs` current, and some near them. Returns the cells of those that changed.
+    pub fn update(
+        &mut self,
+        terrain: &Terrain<N>,
+        settings: &PhysicsSettings,
+        needs: impl Iterator<Item = Region<N>>,
+        orders: &mut Vec<PhysicsOrder<N>>,
+    ) -> Vec<Region<N>> {
+        let recipe = Recipe::of(terrain, settings);
+        self.outdate(terrain, &recipe);
+        let mut changed = Vec::new();
+        changed.extend(
+            replace(&mut self.walls, walls(terrain, settings), &mut self.next_id, orders).then_some(Region::ALL),
+        );
+
+        let mut budget = settings.budget as usize;
+        let (due, grid) = (self.due(terrain.grid(), needs), terrain.grid());
+        let build = |first| recipe.build(grid, &Self::cells(first));
+        let needed = due.partition_point(|&(is_optional, _)| !is_optional);
+        let shared = needed > FEW && threads::are_several();
+        let mut built = threads::map(shared, due[..needed].iter(), |&(_, first)| build(first)).into_iter();
+        for (is_optional, first) in due {
+            let ready = built.next();
+            let Some(tile) = self.tiles.get_mut(&first).filter(|tile| !tile.is_current) else { continue };
+            if is_optional && budget == 0 {
+                break;
+            }
+            tile.is_current = true;
+            if replace(&mut tile.colliders, ready.unwrap_or_else(|| build(first)), &mut self.next_id, orders) {
+                budget = budget.saturating_sub(1);
+                changed.push(Self::cells(first));
+            }
+        }
+        let unwanted = self.tiles.extract_if(|_, tile| tile.wanted_at + LINGER < self.updates);
+        let mut unwanted: Vec<_> = unwanted.flat_map(|(_, tile)| tile.colliders).map(|(id, _)| id).collect();
+        unwanted.sort_unstable();
+        orders.extend(unwanted.into_iter().map(PhysicsOrder::RemoveGround));
+        self.recipe = Some(recipe);
+        changed
+    }
+
+    fn cells(first: [i32; N]) -> Region<N> {
+        Region::of_size([Self::EDGE; N]).shifted(first)
+    }
+
+    fn firsts(region: &Region<N>) -> impl Iterator<Item = [i32; N]> + use<N> {
+        let tiles = if region.is_empty() { Region::EMPTY } else { region.in_boxes_of(Self::EDGE) };
+        tiles.cells().map(|tile| math::each(|axis| tile[axis] * Self::EDGE))
+    }
+
+    fn outdate(&mut self, terrain: &Terrain<N>, recipe: &Recipe<N>) {
+        if self.recipe.as_ref() != Some(recipe) {
+            self.tiles.values_mut().for_each(|tile| tile.is_current = false);
+            self.cursor = terrain.watch().only(recipe.materials);
+        }
+        for change in self.cursor.changes(terrain) {
+            for first in Self::firsts(&change.region.grown(Self::MARGIN)) {
+                let Some(tile) = self.tiles.get_mut(&first) else { continue };
+                tile.is_current = tile.is_current && !change.meets(&Self::cells(first).grown(Self::MARGIN));
+            }
+        }
+    }
+
+    /// The tiles that are wanted and not current, each with whether it can wait. Those that cannot come first.
+    fn due(&mut self, grid: &Grid<N>, needs: impl Iterator<Item = Region<N>>) -> Vec<(bool, [i32; N])> {
+        self.updates += 1;
+        let mut due = Vec::new();
+        for need in needs {
+            let near = need.grown(Self::EDGE / 2);
+            for (chunk, _) in grid.chunks_in(&near) {
+                for first in Self::firsts(&near.intersection(&chunk.region())) {
+                    let tile = self.tiles.entry(first).or_default();
+                    tile.wanted_at = self.updates;
+                    due.extend((!tile.is_current).then(|| (!need.meets(&Self::cells(first)), first)));
+                }
+            }
+        }
+        // One whose chunk has been emptied is near no body, but its colliders have to go.
+        let is_emptied = |first: [i32; N]| grid.chunk(ChunkPos::of_cell(first)).is_none();
+        let stale = self.tiles.iter().filter(|(first, tile)| !tile.is_current && is_emptied(**first));
+        due.extend(stale.map(|(&first, _)| (false, first)));
+        due.sort_unstable_by_key(|&(is_optional, first)| (is_optional, lowest_first(first)));
+        due.dedup();
+        due
+    }
+}
+
+/// Orders what turns `old` into `new`, and says whether that is anything. A body sleeps only on one that stays.
+fn replace<const N: usize>(
+    old: &mut Colliders<N>,
+    mut new: Vec<GroundCollider<N>>,
+    next_id: &mut u64,
+    orders: &mut Vec<PhysicsOrder<N>>,
+) -> bool {
+    let before = orders.len();
+    let gone = old.extract_if(.., |(_, collider)| !new.contains(collider));
+    orders.extend(gone.map(|(id, _)| PhysicsOrder::RemoveGround(id)));
+    new.retain(|collider| old.iter().all(|(_, kept)| **kept != *collider));
+    for collider in new.into_iter().map(Arc::new) {
+        orders.push(PhysicsOrder::AddGround(ColliderId(*next_id), collider.clone()));
+        old.push((ColliderId(*next_id), collider));
+        *next_id += 1;
+    }
+    orders.len() > before
+}

@@ -1,0 +1,250 @@
+//! Lays a turned piece on the terrain's cells: as many as it has, joined, and touching the ground.
+//!
+//! The cells whose centers are inside it give the best likeness, but they are seldom the right number,
+//! and a thin part may hang together only by corners. So gaps are bridged, then the most exposed cells
+//! are dropped or the most sheltered ones added, and last each cell takes the nearest of the piece's own.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::Piece;
+use crate::base::math;
+use crate::data::grid::{Frame, Grid, Packed, Probe, Region, beside, lowest_first};
+use crate::data::material::{MaterialFilter, Phase};
+
+/// By how many cells a piece is lowered to find the ground, in the order tried. A collider may be half a cell from it.
+const LOWERINGS: [i32; 4] = [0, 1, -1, 2];
+/// The most cells in a bridge: enough between two that share only a corner, and one more.
+const LONGEST_BRIDGE: usize = 3;
+
+/// The most cells that a piece grows outward, to make up for those that have no room.
+const FURTHEST_GROWTH: u8 = 2;
+
+type Cells<const N: usize, T> = FxHashMap<[i32; N], T>;
+
+/// What a piece is laid on.
+pub(crate) struct Bed<'a, const N: usize> {
+    grid: &'a Grid<N>,
+    blockers: Probe<'a, N>,
+    /// The lowest y, unless the bottom is open.
+    floor: i32,
+}
+
+/// A piece's cells where they come to lie. Those that were built over may be missing.
+pub(crate) struct Laid<const N: usize> {
+    pub cells: Grid<N>,
+    /// Its lowest cell that touches the ground.
+    pub foot: [i32; N],
+}
+
+/// A cell that is to be filled. Each is beside its parent or on the ground, so all are held.
+struct Site<const N: usize> {
+    cell: [i32; N],
+    parent: usize,
+    children: u32,
+    /// How many cells it has grown from the likeness.
+    grown: u8,
+}
+
+#[derive(Default)]
+struct Tree<const N: usize> {
+    sites: Vec<Site<N>>,
+    /// The sites that have not been dropped.
+    numbers: Cells<N, usize>,
+}
+
+impl<'a, const N: usize> Bed<'a, N> {
+    pub fn new(grid: &'a Grid<N>, blockers: &'a MaterialFilter, floor: i32) -> Self {
+        Self { grid, blockers: Probe::new(grid, blockers), floor }
+    }
+
+    /// `None` if the piece is not on the ground, or has no room there that it has not been built out of.
+    pub fn lay(&mut self, piece: &Piece<N>) -> Option<Laid<N>> {
+        let near = piece.region().grown(3);
+        if near.min[1] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
+            return None;
+        }
+        let (frame, own): (_, Vec<_>) = (piece.frame(), piece.body.grid.iter_packed().collect());
+        let mut inside = covered(&frame, &own);
+        let built_over = inside.iter().filter(|&&(cell, _)| self.blockers.has(cell)).count();
+        if built_over == inside.len() && built_over > 2 * N {
+            return Some(Laid { cells: Grid::empty(Region::EMPTY), foot: inside[0].0 });
+        }
+        let (lowered, feet) = LOWERINGS.into_iter().find_map(|by| {
+            let cells = inside.iter().map(|&(cell, _)| math::sub(cell, math::along(1, by)));
+            let mut feet: Vec<_> = cells.filter(|&cell| self.is_foothold(cell)).collect();
+            feet.sort_unstable_by_key(|&cell| lowest_first(cell));
+            (!feet.is_empty()).then_some((math::along(1, by), feet))
+        })?;
+        inside.iter_mut().for_each(|(cell, _)| *cell = math::sub(*cell, lowered));
+        let inside: Cells<N, usize> = inside.into_iter().filter(|&(cell, _)| self.is_free(cell)).collect();
+
+        let mut tree = self.join(&feet, &inside);
+        tree.prune(own.len());
+        self.grow(&mut tree, own.len());
+        let is_crushed = 4 * built_over >= own.len()
+            && (own.len().saturating_sub(built_over)..own.len()).contains(&tree.numbers.len());
+        if tree.numbers.len() != own.len() && !is_crushed {
+            return None;
+        }
+        let places = own.iter().map(|&(cell, _)| math::sub(frame.outer_cell(cell), lowered)).collect();
+        let pairs = assign(tree.cells().collect(), &inside, places);
+        let region = pairs.iter().fold(Region::EMPTY, |all, &(cell, _)| all.union(&Region::of_cell(cell)));
+        let mut cells = Grid::empty(region);
+        pairs.into_iter().for_each(|(cell, number)| cells.put(cell, Phase::Solid, own[number].1));
+        Some(Laid { cells, foot: feet[0] })
+    }
+
+    fn is_free(&mut self, cell: [i32; N]) -> bool {
+        self.grid.can_hold(cell) && !self.blockers.has(cell)
+    }
+
+    fn is_foothold(&mut self, cell: [i32; N]) -> bool {
+        (cell[1] == self.floor || beside(cell).any(|next| self.blockers.has(next))) && self.is_free(cell)
+    }
+
+    /// The cells inside that can be reached from any of `feet`, and the shortest bridges between them.
+    fn join(&mut self, feet: &[[i32; N]], inside: &Cells<N, usize>) -> Tree<N> {
+        let (mut tree, mut feet) = (Tree::default(), feet.iter());
+        // For each cell outside, how long the bridge to it is, and the cell before.
+        let mut bridges: Cells<N, (usize, [i32; N])> = Cells::default();
+        let mut pending: [Vec<[i32; N]>; LONGEST_BRIDGE] = Default::default();
+        let (mut visited, mut reached) = (0, 0);
+        while reached < inside.len() {
+            let (cell, length) = match tree.sites.get(visited) {
+                Some(site) => (site.cell, 0),
+                None => match (1..).zip(&mut pending).find_map(|(length, ends)| Some((ends.pop()?, length))) {
+                    Some(end) => end,
+                    None => {
+                        let Some(&foot) = feet.find(|foot| !tree.numbers.contains_key(*foot)) else { break };
+                        tree.add(foot, tree.sites.len());
+                        reached += 1;
+                        continue;
+                    }
+                },
+            };
+            visited += usize::from(length == 0);
+            for next in beside(cell) {
+                if tree.numbers.contains_key(&next) {
+                    continue;
+                }
+                if inside.contains_key(&next) {
+                    let parent = tree.add_bridge(cell, &bridges);
+                    tree.add(next, parent);
+                    reached += 1;
+                } else if length < LONGEST_BRIDGE
+                    && bridges.get(&next).is_none_or(|&(known, _)| known > length + 1)
+                    && self.is_free(next)
+                {
+                    bridges.insert(next, (length + 1, cell));
+                    pending[length].push(next);
+                }
+            }
+        }
+        tree
+    }
+
+    /// Adds the most sheltered cells until there are `count`, or no more room.
+    fn grow(&mut self, tree: &mut Tree<N>, count: usize) {
+        let (mut candidates, mut offered) = (BinaryHeap::new(), 0);
+        while tree.numbers.len() < count {
+            for (number, site) in
+                tree.sites.iter().enumerate().skip(offered).filter(|(_, site)| site.grown < FURTHEST_GROWTH)
+            {
+                let open = beside(site.cell).filter(|next| !tree.numbers.contains_key(next) && self.is_free(*next));
+                candidates.extend(open.map(|next| (tree.shelter(next), Reverse(lowest_first(next)), next, number)));
+            }
+            offered = tree.sites.len();
+            let Some((.., cell, parent)) = candidates.pop() else { return };
+            if !tree.numbers.contains_key(&cell) {
+                let added = tree.add(cell, parent);
+                tree.sites[added].grown = tree.sites[parent].grown + 1;
+            }
+        }
+    }
+}
+
+impl<const N: usize> Tree<N> {
+    fn add(&mut self, cell: [i32; N], parent: usize) -> usize {
+        self.numbers.insert(cell, self.sites.len());
+        self.sites.push(Site { cell, parent, children: 0, grown: 0 });
+        // A foot is its own parent, so it is never dropped.
+        self.sites[parent].children += 1;
+        self.sites.len() - 1
+    }
+
+    fn add_bridge(&mut self, end: [i32; N], bridges: &Cells<N, (usize, [i32; N])>) -> usize {
+        self.numbers.get(&end).copied().unwrap_or_else(|| {
+            let parent = self.add_bridge(bridges[&end].1, bridges);
+            self.add(end, parent)
+        })
+    }
+
+    fn shelter(&self, cell: [i32; N]) -> usize {
+        beside(cell).filter(|next| self.numbers.contains_key(next)).count()
+    }
+
+    /// Drops the most exposed cells that no other hangs from, until there are `count`.
+    fn prune(&mut self, count: usize) {
+        let rank = |tree: &Self, number: usize| (Reverse(tree.shelter(tree.sites[number].cell)), number);
+        let leaves = (0..self.sites.len()).filter(|&it| self.sites.len() > count && self.sites[it].children == 0);
+        let mut leaves: BinaryHeap<_> = leaves.map(|number| rank(self, number)).collect();
+        while let Some((_, number)) = leaves.pop().filter(|_| self.numbers.len() > count) {
+            let Site { cell, parent, .. } = self.sites[number];
+            self.numbers.remove(&cell);
+            self.sites[parent].children -= 1;
+            leaves.extend((self.sites[parent].children == 0).then(|| rank(self, parent)));
+        }
+    }
+
+    fn cells(&self) -> impl Iterator<Item = [i32; N]> {
+        self.sites.iter().map(|site| site.cell).filter(|cell| self.numbers.contains_key(cell))
+    }
+}
+
+/// The outer cells whose centers are in one of `own`, each with which. There is at least one.
+fn covered<const N: usize>(frame: &Frame<N>, own: &[([i32; N], Packed)]) -> Vec<([i32; N], usize)> {
+    let mut cells = Vec::with_capacity(own.len());
+    for (number, &(home, _)) in own.iter().enumerate() {
+        let first = math::cell_of(math::sub(frame.outer(math::center_of(home)), [0.5; N]));
+        let near = Region::of_size([2; N]).shifted(first).cells();
+        cells.extend(near.filter(|&cell| frame.inner_cell(cell) == home).map(|cell| (cell, number)));
+    }
+    cells.extend(own.first().filter(|_| cells.is_empty()).map(|&(home, _)| (frame.outer_cell(home), 0)));
+    cells
+}
+
+/// Gives each site one of the piece's cells, which would rather be at `places`. No two get the same.
+fn assign<const N: usize>(
+    mut sites: Vec<[i32; N]>,
+    inside: &Cells<N, usize>,
+    places: Vec<[i32; N]>,
+) -> Vec<([i32; N], usize)> {
+    let (mut pairs, mut taken) = (Vec::with_capacity(sites.len()), vec![false; places.len()]);
+    sites.retain(|site| {
+        let own = inside.get(site).filter(|&&number| !std::mem::replace(&mut taken[number], true));
+        own.map(|&number| pairs.push((*site, number))).is_none()
+    });
+    // The rest pair off within ever larger boxes, which are staggered so that no border holds for long.
+    let mut spare: Vec<usize> = (0..places.len()).filter(|&number| !taken[number]).collect();
+    for round in 4.. {
+        if sites.is_empty() {
+            break;
+        }
+        let (size, stagger) = (1i64 << (round / 4), round % 4);
+        let box_of = |cell: [i32; N]| -> [i64; N] {
+            let shift = |axis: usize| size * ((stagger * (2 * axis as i64 + 1)) % 4) / 4;
+            math::each(|axis| (i64::from(cell[axis]) + shift(axis)).div_euclid(size))
+        };
+        let mut boxes: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        spare.iter().for_each(|&number| boxes.entry(box_of(places[number])).or_default().push(number));
+        sites.retain(|site| {
+            let near = boxes.get_mut(&box_of(*site)).and_then(Vec::pop).inspect(|&number| taken[number] = true);
+            near.map(|number| pairs.push((*site, number))).is_none()
+        });
+        spare.retain(|&number| !taken[number]);
+    }
+    pairs
+}

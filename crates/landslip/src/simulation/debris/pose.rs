@@ -1,0 +1,39 @@
+//! Where to draw a piece.
+
+use super::{Piece, Stance};
+use crate::base::math;
+use crate::base::rotation::Rotation;
+use crate::data::grid::{Frame, Space};
+
+/// Where to draw a piece: turn it about its [pivot](crate::DebrisPiece::pivot_in_cells), then put the pivot
+/// at `position`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose<const N: usize> {
+    /// The piece's center, in world units.
+    pub position: [f64; N],
+    /// The unit vector that it is turned about. In 2D that is z.
+    pub axis: [f64; 3],
+    /// How far it is turned, in radians, counter-clockwise.
+    pub angle: f64,
+}
+
+impl<const N: usize> Pose<N> {
+    /// The pose `progress` of the way through the last tick.
+    pub(crate) fn of(piece: &Piece<N>, progress: f64, space: &Space<N>) -> Self {
+        if let Some(rigid) = &piece.rigid {
+            let Stance { position, rotation } = rigid.drawn(progress);
+            let (axis, angle) = rotation.axis_and_angle::<N>();
+            let center = Frame::turned(rigid.origin, position, rotation).outer(piece.body.center);
+            return Self { position: space.world(center), axis, angle };
+        }
+        let offset = math::between(piece.before.0, piece.offset(), progress);
+        let [angle] = math::between([piece.before.1], [piece.angle], progress);
+        Self { position: space.world(math::add(piece.body.center, offset)), axis: piece.spin_axis, angle }
+    }
+
+    /// The rotation as a unit quaternion: x, y, z, w.
+    pub fn quaternion(&self) -> [f64; 4] {
+        Rotation::about(self.axis, self.angle).0
+    }
+}

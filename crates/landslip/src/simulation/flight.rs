@@ -1,0 +1,77 @@
+//! What pieces and particles have in common: gravity, and the walls of the terrain.
+
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{Grid, Region, Space};
+use crate::data::settings::{Landing, Settings, Side};
+
+/// The settings of flight, in cells and ticks. A velocity is in cells a tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Flight<const N: usize> {
+    /// Turns world units a second into cells a tick.
+    per_tick: f64,
+    pub gravity: f64,
+    pub terminal_speed: f64,
+    /// The least speed of a landing that shatters a piece. It may be zero, or infinite.
+    pub shatter_speed: f64,
+    /// The least knock that shatters a rigid piece before it has come to rest.
+    pub hard_knock: f64,
+    pub terrain: Region<N>,
+    /// The cells that are not behind a wall.
+    pub room: Region<N>,
+}
+
+impl<const N: usize> Flight<N> {
+    pub fn new(settings: &Settings, space: &Space<N>, terrain: Region<N>) -> Self {
+        let mut room = terrain;
+        for axis in 0..N {
+            if settings.is_open(axis, -1) {
+                room.min[axis] = i32::MIN;
+            }
+            if settings.is_open(axis, 1) {
+                room.max[axis] = i32::MAX;
+            }
+        }
+        let per_tick = settings.tick_length / space.cell_size;
+        let gravity = (settings.gravity * per_tick * settings.tick_length).min(1e9);
+        let terminal_speed = (settings.terminal_speed * per_tick).min(limits::CELLS_PER_TICK);
+        let shatter_speed = match settings.landing {
+            Landing::Settle => f64::INFINITY,
+            Landing::Shatter => 0.0,
+            Landing::Auto => settings.shatter_speed * per_tick,
+        };
+        let hard_knock = settings.shatter_speed * per_tick;
+        Self { per_tick, gravity, terminal_speed, shatter_speed, hard_knock, terrain, room }
+    }
+
+    /// Whether a cell is loaded, and not behind a wall.
+    #[inline]
+    pub fn has_room(&self, grid: &Grid<N>, cell: [i32; N]) -> bool {
+        self.room.contains(cell) && grid.has_loaded_cell(cell)
+    }
+
+    /// A world speed in cells a tick, held far enough below infinity to add and square.
+    pub fn speed(&self, world: f64) -> f64 {
+        (world * self.per_tick).clamp(-1e9, 1e9)
+    }
+
+    pub fn world_speed(&self, speed: f64) -> f64 {
+        speed / self.per_tick
+    }
+
+    /// A velocity after one more tick of falling.
+    #[inline]
+    pub fn accelerate(&self, mut velocity: [f64; N]) -> [f64; N] {
+        velocity[1] -= self.gravity;
+        let speed = math::length(velocity);
+        if speed > self.terminal_speed { math::scale(velocity, self.terminal_speed / speed) } else { velocity }
+    }
+
+    /// The first side of the terrain that `cells` reach past.
+    pub fn side_passed(&self, cells: &Region<N>) -> Option<Side> {
+        (0..N).find_map(|axis| {
+            let before = (cells.min[axis] < self.terrain.min[axis]).then(|| Side::toward(axis, -1));
+            before.or((cells.max[axis] > self.terrain.max[axis]).then(|| Side::toward(axis, 1)))
+        })
+    }
+}

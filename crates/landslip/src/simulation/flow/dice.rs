@@ -1,0 +1,80 @@
+//! The chances of one step. Each depends on only the seed, the step, a purpose and a place.
+
+use crate::base::random::Random;
+use crate::data::grid::ChunkPos;
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Sinking,
+    /// Which axis slides first, and which pairs of a layer.
+    Order,
+    /// The number of the pass.
+    Drifting(usize),
+    /// The number of the change, and the side that its partner is on.
+    Changing(usize, usize),
+    Levelling,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Dice {
+    random: Random,
+    pub step: u64,
+}
+
+/// The chances of one purpose in one chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Coins(u64);
+
+impl Dice {
+    pub fn new(seed: u64, step: u64) -> Self {
+        Self { random: Random::new(!seed).with(step), step }
+    }
+
+    #[inline]
+    pub fn stream(self, purpose: Purpose) -> Random {
+        self.random.with(match purpose {
+            Purpose::Sinking => 0,
+            Purpose::Order => 1,
+            Purpose::Levelling => 2,
+            Purpose::Drifting(pass) => 3 + pass as u64,
+            Purpose::Changing(change, side) => 16 + 8 * change as u64 + side as u64,
+        })
+    }
+
+    #[inline]
+    pub fn coins<const N: usize>(self, purpose: Purpose, chunk: ChunkPos<N>) -> Coins {
+        Coins(self.stream(purpose).at(chunk.0).next())
+    }
+
+    /// The horizontal axes, in the order in which cells slide along them.
+    pub fn axes<const N: usize>(self) -> &'static [usize] {
+        if N == 2 { &[0] } else { [&[0, 2], &[2, 0]][self.stream(Purpose::Order).next() as usize % 2] }
+    }
+
+    /// A bit for each layer of a row of chunks: whether its odd pairs along `axis` go first.
+    #[inline]
+    pub fn odd_first(self, axis: usize, chunk_y: i32) -> u64 {
+        self.stream(Purpose::Order).at([axis as i32, chunk_y]).next()
+    }
+}
+
+impl Coins {
+    /// A coin for each cell of a word, or 64 random bits for any other `key`.
+    #[inline(always)]
+    pub fn word(self, key: usize) -> u64 {
+        Random::new(self.0.wrapping_add(key as u64)).next()
+    }
+
+    /// The cells of a word in which a gas drifts sideways: a quarter in 2D, and an eighth in 3D,
+    /// which has twice the passes.
+    #[inline(always)]
+    pub fn drifting<const N: usize>(self, word: usize) -> u64 {
+        (0..N).fold(u64::MAX, |all, turn| all & self.word(N * word + turn))
+    }
+
+    /// Whether the cell with this index wins a chance, given out of 2^32.
+    #[inline(always)]
+    pub fn wins(self, index: usize, chance: u64) -> bool {
+        self.word(index) >> 32 < chance
+    }
+}

@@ -1,0 +1,130 @@
+//! Pressure: a body of liquid moves its highest cells to the lowest places that it can reach.
+//!
+//! Every such move is downward, so a body always comes to rest, and is then level to one cell.
+
+use super::Step;
+use super::dice::Purpose;
+use crate::base::math;
+use crate::data::grid::{Grid, Region, lowest_first};
+use crate::data::material::{Phase, Tally};
+use crate::data::settings::Side;
+
+/// How many cells a liquid runs along the ground in one step.
+const RUN: i32 = 6;
+
+/// A cell of liquid, and where it goes.
+pub(super) type Transfer<const N: usize> = ([i32; N], [i32; N]);
+
+/// The places that a liquid can run to from a cell at its edge: through more of itself, along the
+/// ground and down its steps, and over a brink. A deep one right beside it is left to sliding.
+#[inline]
+pub(super) fn run_out<const N: usize>(
+    mut cell: [i32; N],
+    way: [i32; N],
+    terrain: &Region<N>,
+    is_open: impl Fn([i32; N]) -> bool,
+    is_same: impl Fn([i32; N]) -> bool,
+    mut place: impl FnMut([i32; N]),
+) {
+    let mut on_ground = false;
+    for _ in 0..RUN {
+        if !terrain.contains(cell) {
+            return;
+        }
+        cell = math::add(cell, way);
+        let below = math::sub(cell, math::along(1, 1));
+        match is_open(cell) {
+            false if !on_ground && is_same(cell) => continue,
+            false => return,
+            true if !is_open(below) => {}
+            true if !is_open(math::sub(below, math::along(1, 1))) => cell = below,
+            true if on_ground => return place(below),
+            true => return,
+        }
+        place(cell);
+        on_ground = true;
+    }
+}
+
+/// Pairs a body's top cells with lower places. Each of the one has to be above some of the other,
+/// and each of the other below some of the one.
+///
+/// Half of the top cells go in a step, the furthest first, so that a thin sheet drains whole. The
+/// nearest places are filled first.
+pub(super) fn plan<const N: usize>(
+    tops: impl Iterator<Item = [i32; N]> + Clone,
+    places: impl Iterator<Item = [i32; N]>,
+    step: &Step<N>,
+) -> Vec<Transfer<N>> {
+    let (count, middle) = count_and_middle(tops.clone());
+    let to = first(places, count.div_ceil(2), middle, 1, step);
+    let from = first(tops, to.len(), count_and_middle(to.iter().copied()).1, -1, step);
+    from.into_iter().zip(to).take_while(|(from, to)| from[1] > to[1]).collect()
+}
+
+fn count_and_middle<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> (usize, [f64; N]) {
+    let add = |(count, sum): (usize, [i64; N]), cell: [i32; N]| {
+        (count + 1, math::each(|axis| sum[axis] + i64::from(cell[axis])))
+    };
+    let (count, sum) = cells.fold((0, [0; N]), add);
+    (count, math::each(|axis| sum[axis] as f64 / count as f64))
+}
+
+/// The first `count` distinct cells by height and then by distance from `middle`, both times
+/// `sign`. Ties go by chance, so that neither side is favored.
+///
+/// A splash in a lake wants a few cells of a whole surface, so most are dropped at a glance.
+fn first<const N: usize>(
+    cells: impl Iterator<Item = [i32; N]>,
+    count: usize,
+    middle: [f64; N],
+    sign: i64,
+    step: &Step<N>,
+) -> Vec<[i32; N]> {
+    let random = step.dice.stream(Purpose::Levelling);
+    let keep_best = |best: &mut Vec<_>| {
+        best.sort_unstable();
+        best.dedup();
+        best.truncate(count);
+    };
+    let (mut best, mut worst) = (Vec::new(), (i64::MAX, i64::MAX));
+    cells.for_each(|cell| {
+        let gaps: [f64; N] = math::each(|axis| if axis == 1 { 0.0 } else { f64::from(cell[axis]) - middle[axis] });
+        let rank = (sign * i64::from(cell[1]), sign * math::dot(gaps, gaps).to_bits() as i64);
+        if rank <= worst {
+            best.push((rank, random.at(cell).next(), cell));
+            if best.len() > 2 * count + 32 {
+                keep_best(&mut best);
+                worst = best.last().filter(|_| best.len() == count).map_or(worst, |last| last.0);
+            }
+        }
+    });
+    keep_best(&mut best);
+    best.into_iter().map(|(.., cell)| cell).collect()
+}
+
+/// Makes the transfers of every body, each unless an earlier one has taken its cells. What goes
+/// past an open side is added to `left`.
+pub(super) fn carry_out<const N: usize>(
+    grid: &mut Grid<N>,
+    mut transfers: Vec<(Transfer<N>, u8)>,
+    step: &Step<N>,
+    left: &mut Vec<(Side, Tally)>,
+    mut changed: impl FnMut([i32; N]),
+) {
+    transfers.sort_unstable_by_key(|((from, _), _)| lowest_first(*from));
+    for ((from, to), liquid) in transfers {
+        let (moving, displaced) = (grid.packed(from), grid.packed(to));
+        if moving.byte != liquid || !step.rules.gives_way(displaced.byte, liquid) {
+            continue;
+        }
+        for (cell, contents) in [(to, moving), (from, displaced)] {
+            if let Some(side) = step.flight.side_passed(&Region::of_cell(cell)) {
+                side.tally(left).add(liquid, 1u32);
+            } else {
+                grid.put(cell, step.rules.phase(contents.byte).unwrap_or(Phase::Gas), contents);
+                changed(cell);
+            }
+        }
+    }
+}

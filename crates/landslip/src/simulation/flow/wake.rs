@@ -1,0 +1,178 @@
+//! Where the next step has to look.
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+use super::rules::Rules;
+use crate::base::math;
+use crate::data::grid::{ChunkPos, Grid, Layout, Region, sorted_keys};
+use crate::data::material::Phase;
+
+/// How far from a change a reaction, or the first move, may be.
+const NEAR: i32 = 2;
+/// How much further all the moves of one step may reach, and a liquid may look for lower ground.
+const REACH: i32 = 14;
+
+/// A chunk that is awake, and the cells of it in which something may happen.
+pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
+
+#[derive(Clone, Default)]
+pub(super) struct Alarm<const N: usize> {
+    /// For each chunk, a box around the cells that the last step changed, or might have.
+    restless: FxHashMap<ChunkPos<N>, Region<N>>,
+    /// The chunks that others touched between the last step and `read`. With `None` it is any of them.
+    touched: Option<Vec<ChunkPos<N>>>,
+    /// How far the grid's journal has been read. Later entries are changes made by others.
+    read: u64,
+}
+
+/// All that an [`Alarm`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain is quiet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedAlarm<const N: usize> {
+    restless: Vec<Region<N>>,
+    touched: Option<Vec<ChunkPos<N>>>,
+}
+
+impl<const N: usize> SavedAlarm<N> {
+    pub fn asleep() -> Self {
+        Self { restless: Vec::new(), touched: Some(Vec::new()) }
+    }
+
+    /// Whether it could have been saved so.
+    pub fn is_sane(&self) -> bool {
+        // What flows gets a little way past an open side.
+        let cells = Region::<N>::ALL.grown(REACH);
+        let is_in_a_chunk = |it: &Region<N>| cells.contains(it.min) && ChunkPos::of_cell(it.min).region().encloses(it);
+        self.restless.iter().all(is_in_a_chunk)
+            && self.touched.iter().flatten().all(|it| cells.in_chunks().contains(it.0))
+    }
+}
+
+impl<const N: usize> Alarm<N> {
+    pub fn is_set(&self) -> bool {
+        !self.restless.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.restless.clear();
+    }
+
+    /// Has the next step look at some cells of one chunk.
+    #[inline]
+    pub fn set(&mut self, cells: Region<N>) {
+        if !cells.is_empty() {
+            widen(&mut self.restless, ChunkPos::of_cell(cells.min), &cells);
+        }
+    }
+
+    /// Passes over the step's own changes in the journal, as it has noted them more exactly.
+    pub fn catch_up(&mut self, grid: &mut Grid<N>) {
+        (self.touched, self.read) = (Some(Vec::new()), grid.hold_journal());
+    }
+
+    pub fn save(&self, grid: &Grid<N>) -> SavedAlarm<N> {
+        let restless = sorted_keys(&self.restless).into_iter().map(|chunk| self.restless[&chunk]).collect();
+        SavedAlarm { restless, touched: self.all_touched(grid) }
+    }
+
+    /// For any grid that has the cells that it was saved with.
+    pub fn restore(saved: &SavedAlarm<N>, grid: &mut Grid<N>) -> Self {
+        let mut alarm =
+            Self { restless: FxHashMap::default(), touched: saved.touched.clone(), read: grid.hold_journal() };
+        saved.restless.iter().for_each(|&cells| alarm.set(cells));
+        alarm
+    }
+
+    /// The chunks that others have touched since the last step, in order, if that is known.
+    fn all_touched(&self, grid: &Grid<N>) -> Option<Vec<ChunkPos<N>>> {
+        let mut touched = self.touched.clone()?;
+        touched.extend(grid.journal().since_held(self.read)?);
+        touched.sort_unstable();
+        touched.dedup();
+        Some(touched)
+    }
+
+    /// What the last step left restless, and what others have touched since.
+    fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
+        let touched = self.all_touched(grid).unwrap_or_else(|| grid.filled_chunks());
+        let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
+        let mut changed = self.restless.clone();
+        for &chunk in
+            touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively))
+        {
+            changed.insert(chunk, chunk.region());
+        }
+
+        changed
+    }
+
+    /// Every chunk in which something may happen, by column and then from the bottom.
+    pub fn zones(&self, grid: &Grid<N>, room: &Region<N>, rules: &Rules) -> Vec<Zone<N>> {
+        let changed = self.changed(grid, rules);
+        let reachable = grid.region().grown(NEAR).intersection(room);
+        let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
+        let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
+        // Boxes that stand on each other become one, which spares most of the work where much moves.
+        boxes.sort_unstable_by_key(|cells| (cells.min[0], cells.min[2 % N], cells.min[1]));
+        boxes.dedup_by(|upper, lower| {
+            let stacked = math::level_axes::<N>()
+                .all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
+            let joins = stacked && upper.min[1] <= lower.max[1];
+            *lower = if joins { lower.union(upper) } else { *lower };
+            joins
+        });
+        for cells in boxes.iter().map(|cells| cells.grown(REACH).intersection(&reachable)) {
+            for chunk in cells.chunks() {
+                widen(&mut zones, chunk, &cells.intersection(&chunk.region()));
+            }
+        }
+        let mut zones: Vec<_> = zones.into_iter().filter(|(chunk, _)| grid.is_loaded(*chunk)).collect();
+        zones.sort_by_cached_key(|(chunk, _)| column_order(*chunk));
+        zones
+    }
+}
+
+#[inline]
+pub(super) fn column_order<const N: usize>(chunk: ChunkPos<N>) -> u128 {
+    let part = |axis: usize| u128::from(chunk.0[axis] as u32 ^ 1 << 31);
+    part(0) << 64 | if N == 2 { 0 } else { part(N - 1) << 32 } | part(1)
+}
+
+#[inline]
+fn widen<const N: usize>(boxes: &mut FxHashMap<ChunkPos<N>, Region<N>>, chunk: ChunkPos<N>, cells: &Region<N>) {
+    boxes.entry(chunk).and_modify(|known| *known = known.union(cells)).or_insert(*cells);
+}
+
+/// The cells near a change and all that is heaped on them, which falls with them. It ends at
+/// another change that is at least as wide, as that one goes on from there.
+#[inline]
+fn with_its_load<const N: usize>(
+    grid: &Grid<N>,
+    first: &Region<N>,
+    changed: &FxHashMap<ChunkPos<N>, Region<N>>,
+) -> Region<N> {
+    let (mut cells, mut chunk) = (first.grown(NEAR), ChunkPos::of_cell(first.min));
+    while carries_a_load(grid, &cells) {
+        chunk.0[1] = ChunkPos::of_cell(cells.max).0[1];
+        cells.max[1] = chunk.region().max[1];
+        let covers = |other: &Region<N>| {
+            math::level_axes::<N>().all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
+        };
+        if changed.get(&chunk).is_some_and(|other| other != first && covers(other)) {
+            break;
+        }
+    }
+    cells
+}
+
+/// Whether there may be powder or liquid in the layer just above some cells.
+fn carries_a_load<const N: usize>(grid: &Grid<N>, cells: &Region<N>) -> bool {
+    let mut layer = *cells;
+    (layer.min[1], layer.max[1]) = (cells.max[1], cells.max[1] + 1);
+    layer.chunks().any(|position| {
+        let words = Layout::words_of(&position.clip(&layer));
+        grid.planes(position).iter().any(|plane| {
+            matches!(plane.phase, Phase::Powder | Phase::Liquid) && !plane.band().within(words.clone()).is_empty()
+        })
+    })
+}

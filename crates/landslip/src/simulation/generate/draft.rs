@@ -1,0 +1,89 @@
+//! A chunk while it is being generated.
+
+use super::{Generator, Site};
+use crate::base::error::{self, Error};
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{Cell, Chunk, Contents, GameData, Grid, Layout, NO_COLOR, Packed, Region};
+use crate::data::material::ByteSet;
+
+/// The chunk that a [`Generator`] fills in. Cells are the terrain's, and those outside the chunk are
+/// left out. So a structure that crosses a border is drawn whole into each of its chunks.
+///
+/// A wrong material or too much data is left out, and [reported](crate::TerrainEvent::BadChunk).
+#[derive(Debug)]
+pub struct Draft<const N: usize> {
+    cells: Region<N>,
+    known: ByteSet,
+    /// Each is empty until it is written to.
+    bytes: Vec<u8>,
+    colors: Vec<u32>,
+    data: Option<GameData>,
+    mistake: Option<Error>,
+}
+
+impl<const N: usize> Draft<N> {
+    /// Runs a generator, and returns the chunk with the first mistake in it.
+    pub(crate) fn make(generator: &dyn Generator<N>, site: &Site<N>) -> (Contents<N>, Option<Error>) {
+        let known = site.materials.by_byte().map(|(byte, _)| byte).collect();
+        let (bytes, colors, data, mistake) = Default::default();
+        let mut draft = Self { cells: site.region(), known, bytes, colors, data, mistake };
+        generator.generate(site, &mut draft);
+        let cells = Chunk::from_dense(&draft.bytes, &draft.colors, site.materials);
+        (Contents { cells, data: draft.data }, draft.mistake)
+    }
+
+    /// What has been put in a cell. Outside the chunk that is air.
+    pub fn get(&self, cell: [i32; N]) -> Cell {
+        let index = if self.cells.contains(cell) { Layout::index(cell) } else { usize::MAX };
+        let byte = self.bytes.get(index).copied().unwrap_or(0);
+        Packed { byte, color: self.colors.get(index).copied().filter(|_| byte != 0).unwrap_or(NO_COLOR) }.unpack()
+    }
+
+    /// Replaces one cell.
+    #[inline]
+    pub fn set(&mut self, cell: [i32; N], contents: impl Into<Cell>) {
+        if self.cells.contains(cell) {
+            self.write(Layout::index(cell), 1, contents.into());
+        }
+    }
+
+    /// Replaces the cells of a region.
+    pub fn fill(&mut self, region: Region<N>, contents: impl Into<Cell>) {
+        let (region, contents) = (region.intersection(&self.cells), contents.into());
+        region.rows().for_each(|first| self.write(Layout::index(first), region.size()[0] as usize, contents));
+    }
+
+    /// Copies in the cells of a grid that are not air, with its cell zero at `at`.
+    pub fn stamp(&mut self, grid: &Grid<N>, at: [i32; N]) {
+        let wanted = self.cells.shifted(at.map(i32::saturating_neg));
+        grid.each_cell(&wanted, |cell, contents| self.set(math::add(cell, at), contents.unpack()));
+    }
+
+    /// Gives the chunk [bytes of the game's own](crate::Terrain::chunk_data).
+    pub fn set_data(&mut self, bytes: &[u8]) {
+        match error::at_most("bytes of a chunk's data", bytes.len() as u64, limits::CHUNK_DATA) {
+            Ok(()) => self.data = GameData::of(bytes),
+            Err(mistake) => _ = self.mistake.get_or_insert(mistake),
+        }
+    }
+
+    /// The material byte of every cell, by its index.
+    pub(super) fn bytes(&mut self) -> &mut [u8] {
+        self.bytes.resize(Layout::<N>::CELLS, 0);
+        &mut self.bytes
+    }
+
+    #[inline]
+    fn write(&mut self, first: usize, count: usize, contents: Cell) {
+        let Some(Packed { byte, color }) = contents.pack().ok().filter(|it| self.known.contains(it.byte)) else {
+            self.mistake.get_or_insert(Error::UnknownMaterial(contents.material));
+            return;
+        };
+        self.bytes()[first..][..count].fill(byte);
+        if color != NO_COLOR || !self.colors.is_empty() {
+            self.colors.resize(Layout::<N>::CELLS, NO_COLOR);
+            self.colors[first..][..count].fill(color);
+        }
+    }
+}

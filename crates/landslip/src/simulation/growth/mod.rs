@@ -1,0 +1,119 @@
+//! Grass and trees. Give a terrain its rules with [`set_growth`](crate::Terrain::set_growth).
+//!
+//! Each chunk has a turn every few ticks, in which some of its cells are drawn by lot.
+
+mod plants;
+mod rules;
+mod tree;
+mod turf;
+
+pub(crate) use rules::check_scale;
+pub use rules::{Growth, Plant, Sprouting, Turf};
+pub(crate) use tree::Tree;
+
+use crate::base::random::Random;
+use crate::data::grid::{Band, Cell, ChunkPos, Layout, kernels};
+use crate::data::material::{MaterialFilter, MaterialId, Phase};
+use crate::operations::edit::Store;
+
+const TICKS_BETWEEN_TURNS: u64 = 16;
+
+/// One tick of growth.
+pub(crate) struct Season<'a, const N: usize> {
+    pub store: &'a mut Store<N>,
+    pub rules: &'a Growth<N>,
+    pub tick: u64,
+    pub tick_length: f64,
+    pub random: Random,
+    pub changed: bool,
+}
+
+impl<const N: usize> Season<'_, N> {
+    /// Says whether any cell changed. `loaded_at` gives the tick at which a chunk was loaded.
+    pub fn run(mut self, loaded_at: impl Fn(ChunkPos<N>) -> u64) -> bool {
+        let rules = self.rules;
+        if rules.turfs.is_empty() && rules.plants.is_empty() {
+            return false;
+        }
+        let has_turn = |chunk: &ChunkPos<N>| {
+            let place = chunk.0.iter().fold(0, |sum: u64, &part| sum.wrapping_mul(5).wrapping_add(part as u64));
+            place.wrapping_add(self.tick).is_multiple_of(TICKS_BETWEEN_TURNS)
+                && self.tick.saturating_sub(loaded_at(*chunk)) as f64 * self.tick_length * rules.speed >= rules.delay
+        };
+        let mut chunks: Vec<_> = self.store.grid.unordered_chunks().filter(has_turn).collect();
+        chunks.sort_unstable();
+
+        let random = self.random;
+        for chunk in chunks {
+            let lot = |kind: u64, number: usize| random.with(kind).with(number as u64).at(chunk.0);
+            for (number, turf) in rules.turfs.iter().enumerate() {
+                for cell in self.draw(chunk, turf.material, turf.seconds, lot(0, number)) {
+                    self.tend(turf, cell, lot(1, number).at(cell));
+                }
+            }
+            for (number, plant) in rules.plants.iter().enumerate() {
+                for root in self.draw(chunk, plant.seed, plant.seconds, lot(2, number)) {
+                    self.grow(plant, root);
+                }
+                let Some(sprouting) = &plant.sprouting else { continue };
+                for soil in self.draw(chunk, sprouting.soil, sprouting.seconds, lot(3, number)) {
+                    self.sprout(plant, sprouting, soil);
+                }
+            }
+        }
+        self.changed
+    }
+
+    /// The cells of a material whose time has come. Only the gaps between them are drawn.
+    fn draw(&self, position: ChunkPos<N>, material: MaterialId, seconds: f64, mut lot: Random) -> Vec<[i32; N]> {
+        let found = self.store.grid.chunk(position).zip(material.byte()).filter(|(chunk, byte)| chunk.may_have(*byte));
+        let Some((chunk, wanted)) = found else { return Vec::new() };
+        let rate = TICKS_BETWEEN_TURNS as f64 * self.tick_length * self.rules.speed / seconds;
+        let mut gap = || (-libm::log((1.0 - lot.signed()) / 2.0) / rate).min(1e9) as usize;
+
+        let (mut words, mut drawn, mut ahead) = (vec![0; Layout::<N>::WORDS], Vec::new(), gap());
+        chunk.planes().iter().for_each(|plane| plane.add_material(wanted, &mut words));
+        for (at, word) in (Band { first: 0, words: &words }).nonzero() {
+            while let Some(bit) = kernels::ones(word).nth(ahead).filter(|_| ahead < 64) {
+                drawn.push(position.cell(at * 64 + bit));
+                ahead += 1 + gap();
+            }
+            ahead -= word.count_ones() as usize;
+        }
+        drawn
+    }
+
+    fn material(&self, cell: [i32; N]) -> MaterialId {
+        MaterialId::from_byte(self.store.grid.packed(cell).byte)
+    }
+
+    /// Whether something can grow into a cell.
+    fn is_free(&self, cell: [i32; N]) -> bool {
+        matches!(self.store.grid.phase_at(cell), None | Some(Phase::Gas)) && self.store.grid.can_hold(cell)
+    }
+
+    /// Whether all that is loaded above a cell lets the light through.
+    fn is_lit(&self, cell: [i32; N], see_through: &MaterialFilter) -> bool {
+        let (grid, layer) = (&self.store.grid, Layout::<N>::stride(1));
+        let (mut position, mut first) = (ChunkPos::of_cell(cell), Layout::index(cell) + layer);
+        while grid.is_loaded(position) && position.origin()[1] < grid.reach().max[1] {
+            for plane in grid.planes(position) {
+                let mut above =
+                    (first..Layout::<N>::CELLS).step_by(layer).filter(|&index| plane.band().contains(index));
+                if above.any(|index| !see_through.admits(plane.phase, plane.bytes.get(index))) {
+                    return false;
+                }
+            }
+            (position, first) = (position.step(1, 1), first % layer);
+        }
+        true
+    }
+
+    fn put(&mut self, cell: [i32; N], contents: impl Into<Cell>) {
+        let (old, new) = (self.store.grid.packed(cell), contents.into().pack().unwrap_or_default());
+        if old.byte != new.byte && self.store.materials.of(old.byte).destructible {
+            self.store.convert(cell, new);
+            self.changed = true;
+        }
+    }
+}

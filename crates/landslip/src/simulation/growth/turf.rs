@@ -1,0 +1,32 @@
+//! Turf spreads, and dies.
+
+use super::{Season, Turf};
+use crate::base::math;
+use crate::base::random::Random;
+
+impl<const N: usize> Season<'_, N> {
+    /// Has a cell of turf die if it is covered, or else try the next column one way.
+    pub(super) fn tend(&mut self, turf: &Turf, cell: [i32; N], mut lot: Random) {
+        let up = |cell: [i32; N], by: i32| math::add(cell, math::along(1, by));
+        let (depth, see_through) = (i32::from(turf.depth), &self.rules.see_through);
+        let own_above = (1..depth).take_while(|&by| self.material(up(cell, by)) == turf.material).count() as i32;
+        if !self.is_lit(up(cell, own_above), see_through) {
+            return self.put(cell, turf.soil);
+        }
+
+        let way = lot.below(2 * (N as i32 - 1));
+        let beside = math::add(up(cell, own_above), math::along(way as usize / 2 * 2, way % 2 * 2 - 1));
+        let is_bare = |&cell: &[i32; N]| {
+            self.material(cell) == turf.soil
+                && self.store.grid.has_loaded_cell(up(cell, 1))
+                && self.is_lit(cell, see_through)
+        };
+        let Some(top) = (-2 * depth..=2 * depth).map(|by| up(beside, by)).find(is_bare) else { return };
+        for cell in (0..depth).map(|by| up(top, -by)) {
+            if self.material(cell) != turf.soil {
+                break;
+            }
+            self.put(cell, turf.material);
+        }
+    }
+}

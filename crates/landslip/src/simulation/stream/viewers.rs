@@ -1,0 +1,100 @@
+//! Who is looking, and which chunks that calls for.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+use crate::base::error::{self, Result};
+use crate::base::limits;
+use crate::base::math;
+use crate::data::grid::{ChunkPos, Grid, Layout, Region};
+
+/// Names a viewer. The game chooses the number: a player's, or an entity's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ViewerId(pub u64);
+
+/// A ball within which an infinite world is loaded, in world units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Viewer<const N: usize> {
+    /// Where it is.
+    #[serde(with = "BigArray")]
+    pub center: [f64; N],
+    /// How far it sees.
+    pub radius: f64,
+}
+
+impl<const N: usize> Viewer<N> {
+    /// A viewer. Its numbers are checked when it is set.
+    pub fn new<T: Into<f64>>(center: impl Into<[T; N]>, radius: impl Into<f64>) -> Self {
+        Self { center: math::point(center), radius: radius.into() }
+    }
+}
+
+pub(crate) type Viewers<const N: usize> = BTreeMap<ViewerId, Viewer<N>>;
+
+/// A viewer in cells, rounded outward, so that most of its steps change nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Sight<const N: usize> {
+    eye: Region<N>,
+    radius: i32,
+}
+
+impl<const N: usize> Sight<N> {
+    /// A chunk stays until it is this much further, so that pacing over a border loads nothing twice.
+    const LINGER: i32 = Layout::<N>::EDGE;
+
+    pub fn of(viewer: &Viewer<N>, space: &crate::data::grid::Space<N>) -> Result<Self> {
+        let grain = Layout::<N>::EDGE / 4;
+        let min = space.point("a viewer's center", viewer.center)?.map(|part| math::floor(part) & -grain);
+        let radius = math::ceil(space.length("a viewer's radius", viewer.radius)?);
+        let sight = Self { eye: Region::new(min, min.map(|part| part + grain)), radius };
+        error::at_most("chunks around a viewer", sight.around().in_chunks().cell_count(), limits::VIEW_CHUNKS)?;
+        Ok(sight)
+    }
+
+    /// Whether it keeps a chunk, given whether it has it already.
+    pub fn holds(&self, chunk: ChunkPos<N>, has_it: bool) -> bool {
+        self.reaches(chunk, if has_it { Self::LINGER } else { 0 }).is_some()
+    }
+
+    fn around(&self) -> Region<N> {
+        self.eye.grown(self.radius + 1)
+    }
+
+    /// The square of the distance to a chunk, if that is within the radius and a margin.
+    fn reaches(&self, chunk: ChunkPos<N>, margin: i32) -> Option<u64> {
+        let (cells, eye) = (chunk.region(), &self.eye);
+        let gap = |from: i32, to: i32| (i64::from(to) - i64::from(from)).max(0) as u64;
+        let gaps = (0..N).map(|axis| gap(eye.max[axis], cells.min[axis]) + gap(cells.max[axis], eye.min[axis]));
+        Some(gaps.map(|gap| gap * gap).sum()).filter(|&squared| squared <= ((self.radius + margin) as u64).pow(2))
+    }
+}
+
+/// What is left to do for some viewers, last first. It can always be worked out again.
+#[derive(Clone, Default)]
+pub(crate) struct Plan<const N: usize> {
+    pub sights: Vec<Sight<N>>,
+    pub loads: Vec<ChunkPos<N>>,
+    pub unloads: Vec<ChunkPos<N>>,
+}
+
+impl<const N: usize> Plan<N> {
+    pub fn new(sights: Vec<Sight<N>>, grid: &Grid<N>, loaded: impl Iterator<Item = ChunkPos<N>>) -> Self {
+        let mut wanted = Vec::new();
+        for sight in &sights {
+            let near = sight.around().intersection(&grid.region()).chunks();
+            let seen = near.filter_map(|chunk| Some((chunk, sight.reaches(chunk, 0)?)));
+            wanted.extend(seen.filter(|(chunk, _)| !grid.is_loaded(*chunk)));
+        }
+        wanted.sort_unstable();
+        wanted.dedup_by_key(|(chunk, _)| *chunk);
+        wanted.sort_unstable_by_key(|&(chunk, distance)| std::cmp::Reverse((distance, chunk)));
+
+        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|it| !it.holds(*chunk, true));
+        let mut unloads: Vec<_> = loaded.filter(is_unseen).collect();
+        unloads.sort_unstable();
+        Self { loads: wanted.into_iter().map(|(chunk, _)| chunk).collect(), unloads, sights }
+    }
+}
