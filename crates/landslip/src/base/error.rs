@@ -1,6 +1,6 @@
 //! What bad input returns, and the checks that find it.
 
-use crate::data::material::MaterialId;
+use super::material_id::MaterialId;
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, PartialEq, thiserror::Error)]

@@ -1,7 +1,9 @@
-//! The first row: what knows nothing of cells.
+//! The first row: arithmetic, errors and plumbing.
 
+pub(crate) mod dimension;
 pub(crate) mod error;
 pub mod limits;
+pub(crate) mod material_id;
 pub(crate) mod math;
 pub(crate) mod random;
 pub(crate) mod record;

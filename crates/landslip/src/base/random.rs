@@ -17,8 +17,8 @@ impl Random {
     }
 
     #[inline]
-    pub fn at<const N: usize>(self, cell: [i32; N]) -> Self {
-        cell.iter().fold(self, |random, &part| random.with(part as u64))
+    pub fn at<const N: usize>(self, place: impl Into<[i32; N]>) -> Self {
+        place.into().iter().fold(self, |random, &part| random.with(part as u64))
     }
 
     #[inline]

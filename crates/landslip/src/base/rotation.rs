@@ -1,64 +1,113 @@
-//! Rotations. In 2D they are about z.
+//! Rotations, as quaternions and as matrices. In 2D they are about z.
+
+use std::ops::Mul;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::math;
+use super::math;
+use super::vector::Vector;
+
+/// The axis that everything turns about in 2D.
+pub(crate) const Z_AXIS: Vector<3> = Vector([0.0, 0.0, 1.0]);
 
 /// A unit quaternion: x, y, z, w.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rotation(pub [f64; 4]);
+pub(crate) struct Rotation(Vector<4>);
 
 impl Rotation {
-    pub const NONE: Self = Self([0.0, 0.0, 0.0, 1.0]);
+    pub const IDENTITY: Self = Self(Vector([0.0, 0.0, 0.0, 1.0]));
+
+    /// Takes a quaternion as it is, whatever its length.
+    pub fn from_array(quaternion: [f64; 4]) -> Self {
+        Self(Vector(quaternion))
+    }
+
+    pub fn to_array(self) -> [f64; 4] {
+        self.0.into()
+    }
 
     /// The nearest rotation that `N` dimensions have, or `None` if the quaternion gives none.
     pub fn nearest<const N: usize>([x, y, z, w]: [f64; 4]) -> Option<Self> {
-        let parts = if N == 2 { [0.0, 0.0, z, w] } else { [x, y, z, w] };
-        math::normalize(parts).filter(|unit| unit.iter().all(|part| part.is_finite())).map(Self)
+        let quaternion = Vector(if N == 2 { [0.0, 0.0, z, w] } else { [x, y, z, w] });
+        quaternion.normalized().filter(|unit| unit.iter().all(|part| part.is_finite())).map(Self)
     }
 
-    pub fn about(axis: [f64; 3], angle: f64) -> Self {
-        let [x, y, z] = math::scale(axis, libm::sin(angle / 2.0));
-        Self([x, y, z, libm::cos(angle / 2.0)])
+    pub fn about(axis: Vector<3>, angle: f64) -> Self {
+        let Vector([x, y, z]) = axis * libm::sin(angle / 2.0);
+        Self::from_array([x, y, z, libm::cos(angle / 2.0)])
     }
 
-    pub fn axis_and_angle<const N: usize>(self) -> ([f64; 3], f64) {
-        let [x, y, z, w] = self.0;
-        match math::normalize([x, y, z]).filter(|_| N == 3) {
-            Some(axis) => (axis, 2.0 * libm::atan2(math::length([x, y, z]), w)),
-            None => ([0.0, 0.0, 1.0], 2.0 * libm::atan2(z, w)),
+    pub fn is_normalized(self) -> bool {
+        (self.0.length() - 1.0).abs() < 1e-6
+    }
+
+    pub fn axis_and_angle<const N: usize>(self) -> (Vector<3>, f64) {
+        let [x, y, z, w] = self.to_array();
+        let imaginary = Vector([x, y, z]);
+        match imaginary.normalized() {
+            Some(axis) if N == 3 => (axis, 2.0 * libm::atan2(imaginary.length(), w)),
+            _ => (Z_AXIS, 2.0 * libm::atan2(z, w)),
         }
     }
 
-    /// About `share` of the short way to `other`.
-    pub fn toward(self, other: Self, share: f64) -> Self {
-        math::normalize(math::between(self.beside(other), other.0, share)).map_or(other, Self)
+    /// About `share` of the short way to `end`.
+    pub fn nlerp(self, end: Self, share: f64) -> Self {
+        self.nearer_to(end).lerp(end.0, share).normalized().map_or(end, Self)
     }
 
-    /// How far apart the two can take a point that is 1 from the center.
+    /// How far apart the two rotations can take a point that is 1 from the center.
     pub fn distance(self, other: Self) -> f64 {
-        2.0 * math::length(math::sub(self.beside(other), other.0))
+        2.0 * self.nearer_to(other).distance(other.0)
     }
 
-    /// Where each axis goes.
-    pub fn axes<const N: usize>(self) -> [[f64; N]; N] {
-        let [x, y, z, w] = self.0;
-        let axes = [
+    pub fn matrix<const N: usize>(self) -> Matrix<N> {
+        let [x, y, z, w] = self.to_array();
+        let columns = [
             [1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)],
             [2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)],
             [2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y)],
         ];
-        std::array::from_fn(|axis| math::each(|part| axes[axis][part]))
+        Matrix { columns: math::each(|column| Vector::from_fn(|row| columns[column][row])) }
     }
 
-    /// Of the two quaternions that stand for it, the nearer to `other`.
-    fn beside(self, other: Self) -> [f64; 4] {
-        math::scale(self.0, if math::dot(self.0, other.0) < 0.0 { -1.0 } else { 1.0 })
+    /// Of the two quaternions that stand for this rotation, the nearer to `other`.
+    fn nearer_to(self, other: Self) -> Vector<4> {
+        if self.0.dot(other.0) < 0.0 { -self.0 } else { self.0 }
+    }
+}
+
+/// A square matrix. That of a rotation turns many vectors for less than its quaternion would.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Matrix<const N: usize> {
+    /// Where each axis goes.
+    columns: [Vector<N>; N],
+}
+
+impl<const N: usize> Matrix<N> {
+    /// For a rotation, this is the inverse.
+    #[inline]
+    pub fn transposed(self) -> Self {
+        Self { columns: math::each(|column| Vector::from_fn(|row| self.columns[row][column])) }
+    }
+
+    /// Times half the size of a box, this gives half the size of the box around the turned one.
+    #[inline]
+    pub fn abs(self) -> Self {
+        Self { columns: math::each(|column| self.columns[column].map(f64::abs)) }
+    }
+}
+
+impl<const N: usize> Mul<Vector<N>> for Matrix<N> {
+    type Output = Vector<N>;
+
+    #[inline]
+    fn mul(self, vector: Vector<N>) -> Vector<N> {
+        (0..N).fold(Vector::ZERO, |sum, axis| sum + self.columns[axis] * vector[axis])
     }
 }
 
 /// The velocity of a point that is `arm` from the center of something with this angular velocity.
-pub(crate) fn swing<const N: usize>(spin: [f64; 3], arm: [f64; N]) -> [f64; N] {
-    let arm: [f64; 3] = math::each(|axis| arm.get(axis).copied().unwrap_or(0.0));
-    math::each(|axis| spin[(axis + 1) % 3] * arm[(axis + 2) % 3] - spin[(axis + 2) % 3] * arm[(axis + 1) % 3])
+pub(crate) fn tangential_velocity<const N: usize>(angular_velocity: Vector<3>, arm: Vector<N>) -> Vector<N> {
+    let velocity = angular_velocity.cross(Vector::from_fn(|axis| if axis < N { arm[axis] } else { 0.0 }));
+    Vector::from_fn(|axis| velocity[axis])
 }

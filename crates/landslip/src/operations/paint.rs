@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Grid, NO_COLOR, Packed, Region, kernels};
 use crate::data::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
 
@@ -56,14 +57,14 @@ impl Style {
 
 impl Painter<'_> {
     #[inline]
-    pub fn look<const N: usize>(self, cell: [i32; N], contents: Packed) -> Look {
+    pub fn look<const N: usize>(self, cell: IVector<N>, contents: Packed) -> Look {
         let material = self.materials.of(contents.byte);
         let [red, green, blue] = self.color(cell, contents);
         Look { rgba: [red, green, blue, alpha(material)], glow: material.glow }
     }
 
     #[inline]
-    pub fn color<const N: usize>(self, cell: [i32; N], contents: Packed) -> Rgb {
+    pub fn color<const N: usize>(self, cell: IVector<N>, contents: Packed) -> Rgb {
         if let Some(own) = contents.unpack().color {
             return own;
         }
@@ -76,9 +77,9 @@ impl Painter<'_> {
         let width = region.size()[0] as usize;
         let mut pixels = vec![[0; 4]; region.cell_count() as usize];
         for (position, chunk) in grid.chunks_in(&region) {
-            let (local, [left, bottom]) = (position.clip(&region), position.origin());
+            let (local, Vector([left, bottom])) = (position.clip(&region), position.origin());
             // Most of the work of a cell's noise depends on its x alone.
-            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at([left + x as i32]).next());
+            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at(Vector([left + x as i32])).next());
             for y in local.min[1]..local.max[1] {
                 let row = &mut pixels[(region.max[1] - 1 - bottom - y) as usize * width..][..width];
                 let parts = chunk.planes().iter().flat_map(|plane| {
@@ -95,7 +96,7 @@ impl Painter<'_> {
                         let color = chunk.colors().get(y as usize * 64 + x);
                         let [red, green, blue] = match is_plain && color == NO_COLOR {
                             true => shaded(flat, noise, Random::new(columns[x] ^ (bottom + y) as u64)),
-                            false => self.color([left + x as i32, bottom + y], Packed { byte, color }),
+                            false => self.color(Vector([left + x as i32, bottom + y]), Packed { byte, color }),
                         };
                         row[(first + x as i32) as usize] = [red, green, blue, alpha];
                     }

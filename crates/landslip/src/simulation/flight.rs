@@ -1,7 +1,7 @@
 //! What pieces and particles have in common: gravity, and the walls of the terrain.
 
 use crate::base::limits;
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Region, Space};
 use crate::data::settings::{Landing, Settings, Side};
 
@@ -46,7 +46,7 @@ impl<const N: usize> Flight<N> {
 
     /// Whether a cell is loaded, and not behind a wall.
     #[inline]
-    pub fn has_room(&self, grid: &Grid<N>, cell: [i32; N]) -> bool {
+    pub fn has_room(&self, grid: &Grid<N>, cell: IVector<N>) -> bool {
         self.room.contains(cell) && grid.has_loaded_cell(cell)
     }
 
@@ -61,10 +61,10 @@ impl<const N: usize> Flight<N> {
 
     /// A velocity after one more tick of falling.
     #[inline]
-    pub fn accelerate(&self, mut velocity: [f64; N]) -> [f64; N] {
-        velocity[1] -= self.gravity;
-        let speed = math::length(velocity);
-        if speed > self.terminal_speed { math::scale(velocity, self.terminal_speed / speed) } else { velocity }
+    pub fn accelerate(&self, mut velocity: Vector<N>) -> Vector<N> {
+        velocity[Y] -= self.gravity;
+        let speed = velocity.length();
+        if speed > self.terminal_speed { velocity * (self.terminal_speed / speed) } else { velocity }
     }
 
     /// The first side of the terrain that `cells` reach past.

@@ -3,6 +3,7 @@
 use super::Terrain;
 use crate::base::error::Result;
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Cell, ChunkPos, Grid, Region};
 use crate::data::material::MaterialFilter;
 use crate::operations::paint::{Look, Picture};
@@ -24,7 +25,7 @@ impl<const N: usize> Terrain<N> {
     /// What a cell holds, or `None` if it is not loaded.
     #[inline]
     pub fn loaded_cell(&self, cell: impl Into<[i32; N]>) -> Option<Cell> {
-        Some(cell.into()).filter(|&cell| self.grid().has_loaded_cell(cell)).map(|cell| self.cell(cell))
+        Some(cell.into()).filter(|&cell| self.grid().has_loaded_cell(Vector(cell))).map(|cell| self.cell(cell))
     }
 
     /// What a cell holds. Outside the terrain, and where it is not loaded, that is air.
@@ -35,7 +36,7 @@ impl<const N: usize> Terrain<N> {
 
     /// Where the corner of cell zero is in the world.
     pub fn origin(&self) -> [f64; N] {
-        self.space.origin
+        self.space.origin.0
     }
 
     /// The edge of a cell, in world units.
@@ -45,17 +46,17 @@ impl<const N: usize> Terrain<N> {
 
     /// The cell that holds a point. A point on a face belongs to the cell with the greater coordinate.
     pub fn world_to_cell<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<[i32; N]> {
-        Ok(self.space.snapped_point("the point", math::point(point))?.map(math::floor))
+        Ok(self.space.snapped_point("the point", Vector::of(point))?.map(math::floor).0)
     }
 
     /// The least corner of a cell, in the world.
     pub fn cell_to_world(&self, cell: impl Into<[i32; N]>) -> [f64; N] {
-        self.space.world(cell.into().map(f64::from))
+        self.space.world(Vector(cell.into()).as_f64()).0
     }
 
     /// The center of a cell, in the world.
     pub fn cell_center(&self, cell: impl Into<[i32; N]>) -> [f64; N] {
-        self.space.world(math::center_of(cell.into()))
+        self.space.world(Vector(cell.into()).center()).0
     }
 
     /// The box that some cells fill in the world.
@@ -67,7 +68,7 @@ impl<const N: usize> Terrain<N> {
     /// texture and noise.
     #[inline]
     pub fn cell_look(&self, cell: impl Into<[i32; N]>, contents: Cell) -> Look {
-        self.painter().look(cell.into(), contents.pack().unwrap_or_default())
+        self.painter().look(Vector(cell.into()), contents.pack().unwrap_or_default())
     }
 }
 

@@ -5,6 +5,7 @@ use serde_big_array::BigArray;
 
 use super::{Correction, Edit, EditId, Island, Snapshot, Terrain};
 use crate::base::error::Result;
+use crate::base::vector::Vector;
 use crate::data::grid::{ChunkPos, Region};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
@@ -153,12 +154,12 @@ impl<const N: usize> Terrain<N> {
             Command::ExtractUnanchored(anchors) => outcome.islands = self.run_extract(anchors.as_ref())?,
             Command::Loosen(brush) => outcome.islands = self.run_loosen(brush)?,
             Command::SpawnDebris { stamp: shape, velocity } => {
-                outcome.debris = self.run_spawn(shape, *velocity, false)?
+                outcome.debris = self.run_spawn(shape, Vector(*velocity), false)?
             }
-            Command::SpawnPersistent(shape) => outcome.debris = self.run_spawn(shape, [0.0; N], true)?,
+            Command::SpawnPersistent(shape) => outcome.debris = self.run_spawn(shape, Vector::ZERO, true)?,
             Command::MoveBodies(states) => self.run_move_bodies(states)?,
             Command::SetPersistent { debris: id, persistent } => self.run_set_persistent(*id, *persistent)?,
-            Command::PushDebris { debris: id, change } => self.run_push(*id, *change)?,
+            Command::PushDebris { debris: id, change } => self.run_push(*id, Vector(*change))?,
             Command::RemoveDebris(id) => outcome.edited = self.run_remove(*id)?,
             Command::Configure(settings) => self.run_configure(settings)?,
             Command::DefineMaterial(material) => outcome.material = Some(self.run_define_material(material)?),
@@ -166,7 +167,7 @@ impl<const N: usize> Terrain<N> {
             Command::DefineReaction(reaction) => {
                 self.change_materials(|materials| materials.define_reaction(*reaction))?
             }
-            Command::SetPlacement { origin, cell_size } => self.run_set_placement(*origin, *cell_size)?,
+            Command::SetPlacement { origin, cell_size } => self.run_set_placement(Vector(*origin), *cell_size)?,
             Command::Correct(correction) => self.run_correct(correction)?,
             Command::StepFlow => self.run_flow(),
             Command::MarkStart => self.run_mark_start(),

@@ -50,7 +50,7 @@ pub struct Change<const N: usize> {
 impl<const N: usize> Change<N> {
     /// Exactly the cells that changed.
     pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
-        self.cells.band().indices().map(|index| self.chunk.cell(index))
+        self.cells.band().indices().map(|index| self.chunk.cell(index).0)
     }
 
     /// The chunk, and each neighbor that touches a changed cell, even at a corner. These are

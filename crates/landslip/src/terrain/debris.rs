@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Command, Purpose, Terrain, TerrainEvent};
 use crate::base::error::{self, Error, Result};
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Region};
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Motion;
@@ -13,7 +14,7 @@ use crate::operations::edit::{Edited, Editor, Rule, Scratch};
 use crate::operations::query;
 use crate::operations::support;
 use crate::simulation::debris::{self, Body, DebrisId, Piece};
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 
 impl<const N: usize> Terrain<N> {
     /// Adds a [stamp](Shape::stamp) to the world as debris, with a velocity, and returns the pieces.
@@ -54,7 +55,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn run_spawn(
         &mut self,
         stamp: &Shape<N>,
-        velocity: [f64; N],
+        velocity: Vector<N>,
         persistent: bool,
     ) -> Result<Vec<DebrisId>> {
         let (placed, velocity) = (self.place(stamp)?, self.velocity(velocity)?);
@@ -62,7 +63,7 @@ impl<const N: usize> Terrain<N> {
         self.store.added.merge(&cells.validate(&self.store.materials)?);
         let cells = cells.sorted(self.materials());
         let loose: Vec<_> = query::select(&cells, &placed, |phase, _| phase != Phase::Solid).cells().collect();
-        let grains = loose.iter().map(|&cell| Grain::new(math::center_of(cell), velocity, cell, cells.packed(cell)));
+        let grains = loose.iter().map(|&cell| ParticleState::new(cell.center(), velocity, cell, cells.packed(cell)));
         self.throw(grains, loose.len() as u64);
         let pieces = support::pieces(&cells, self.materials());
         let ids = pieces.iter().map(|piece| cells.part(piece)).flat_map(|cells| {
@@ -78,10 +79,10 @@ impl<const N: usize> Terrain<N> {
         Ok(ids)
     }
 
-    pub(super) fn run_push(&mut self, id: DebrisId, change: [f64; N]) -> Result<()> {
+    pub(super) fn run_push(&mut self, id: DebrisId, change: Vector<N>) -> Result<()> {
         let (change, place) = (self.velocity(change)?, self.place_of(id)?);
         let piece = &mut self.debris.pieces[place];
-        piece.velocity = math::add(piece.velocity, change);
+        piece.velocity = piece.velocity + change;
         piece.stir();
         Ok(())
     }
@@ -93,13 +94,13 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Breaks one component by its materials' patterns, and sets the pieces flying.
-    pub(super) fn launch(&mut self, cells: Grid<N>, velocity: [f64; N]) -> Vec<DebrisId> {
+    pub(super) fn launch(&mut self, cells: Grid<N>, velocity: Vector<N>) -> Vec<DebrisId> {
         let speed = self.flight().speed(self.settings.fracture_speed);
         let random = self.random(Purpose::Fracture).with(self.debris.next_id);
         let fastest_spin = self.settings.max_spin * self.settings.tick_length;
         let pieces =
             debris::break_up(cells, self.materials(), speed, self.settings.max_pieces, random).map(|mut piece| {
-                piece.velocity = math::add(piece.velocity, velocity);
+                piece.velocity = piece.velocity + velocity;
                 piece.start_spin(fastest_spin, self.random(Purpose::Spin).with(self.debris.next_id));
                 if self.settings.motion == Motion::Rigid {
                     piece.make_rigid();
@@ -141,7 +142,7 @@ impl<const N: usize> Terrain<N> {
             if !cut.removed.is_empty() {
                 self.replace_by_remains(&piece, &rest);
                 let frame = piece.filled_frame();
-                cut.removed_cells.iter_mut().for_each(|(cell, _)| *cell = frame.outer_cell(*cell));
+                cut.removed_cells.iter_mut().for_each(|(cell, _)| *cell = frame.outer_cell(Vector(*cell)).0);
                 all.merge(cut);
             }
         }
@@ -174,7 +175,7 @@ impl<const N: usize> Terrain<N> {
         self.debris.find(id).ok_or(Error::StaleDebris { number: id.to_bits() })
     }
 
-    pub(super) fn velocity(&self, world: [f64; N]) -> Result<[f64; N]> {
+    pub(super) fn velocity(&self, world: Vector<N>) -> Result<Vector<N>> {
         world.iter().try_for_each(|&part| error::finite("a velocity", part))?;
         let flight = self.flight();
         Ok(world.map(|part| flight.speed(part)))

@@ -1,24 +1,24 @@
 //! Throwing dust, and its step of a tick.
 
 use super::{Purpose, Terrain};
-use crate::base::math;
+use crate::base::vector::{IVector, Vector};
 use crate::simulation::debris::{self, Piece};
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 
 impl<const N: usize> Terrain<N> {
     /// Sets `count` particles flying. Those that the cap has no room for come to rest at once.
-    pub(super) fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64) {
+    pub(super) fn throw(&mut self, grains: impl Iterator<Item = ParticleState<N>>, count: u64) {
         self.dust.throw(grains, count, self.settings.max_particles);
         self.limit_dust();
     }
 
     /// Turns a piece to dust, which may pass the cap until it is [limited](Self::limit_dust). `velocity` is given each
     /// cell of the terrain.
-    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut([i32; N]) -> [f64; N]) {
+    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut(IVector<N>) -> Vector<N>) {
         let frame = piece.filled_frame();
         let grains = piece.body.grid.iter_packed().map(|(home, contents)| {
             let cell = frame.outer_cell(home);
-            Grain::new(math::center_of(cell), velocity(cell), home, contents)
+            ParticleState::new(cell.center(), velocity(cell), home, contents)
         });
         self.dust.throw(grains, piece.body.cells, self.settings.max_particles);
     }

@@ -2,6 +2,7 @@
 
 use super::{Edit, Terrain};
 use crate::base::error::{Error, Result};
+use crate::base::vector::Vector;
 use crate::data::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
 use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{Brush, Edited, Editor, Rule, Tint};
@@ -67,7 +68,7 @@ impl<const N: usize> Terrain<N> {
     pub fn paste_cells(&mut self, cells: &Grid<N>, corner: impl Into<[i32; N]>) -> Result<Edited<N>> {
         let (corner, first) = (corner.into(), cells.region().min);
         Region::of_cell(corner).validate()?;
-        let offset = crate::base::math::each(|axis| corner[axis].saturating_sub(first[axis]));
+        let offset = Vector::from_fn(|axis| corner[axis].saturating_sub(first[axis]));
         let inside = cells.region().shifted(offset).intersection(&self.region());
         self.write_cells(if inside.is_empty() { Grid::empty(Region::EMPTY) } else { cells.moved(offset, &inside) })
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::EditId;
 use crate::base::error::Error;
+use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Region};
 use crate::data::material::Tally;
 use crate::operations::edit::{Crush, Edited};
@@ -128,7 +129,7 @@ impl<const N: usize> Island<N> {
 
     /// The cells of the terrain that it fills, or filled.
     pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
-        self.cells.cells()
+        self.cells.cells().map(Into::into)
     }
 }
 
@@ -157,7 +158,7 @@ pub struct Impact<const N: usize> {
     pub(crate) body: Arc<Body<N>>,
     pub(crate) frame: Frame<N>,
     /// How far it came in its last tick, in cells.
-    pub(crate) moved: [f64; N],
+    pub(crate) moved: Vector<N>,
 }
 
 impl<const N: usize> Impact<N> {
@@ -168,6 +169,6 @@ impl<const N: usize> Impact<N> {
 
     /// The cells of the terrain that it came down in, each with what it brought there.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; N], Cell)> {
-        self.body.grid.iter().map(|(cell, contents)| (self.frame.outer_cell(cell), contents))
+        self.body.grid.iter().map(|(cell, contents)| (self.frame.outer_cell(Vector(cell)).0, contents))
     }
 }

@@ -1,7 +1,5 @@
 //! Explosions.
 
-use std::array::from_fn;
-
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
@@ -9,12 +7,13 @@ use super::{Edit, Purpose, Terrain};
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::material::Phase;
 use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{self, Brush, Edited};
 use crate::operations::paint::Painter;
 use crate::simulation::debris::Piece;
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 
 /// A blast that carves a ball, scorches its rim, throws dust and pushes loose pieces.
 ///
@@ -92,14 +91,14 @@ impl<const N: usize> Explosion<N> {
     /// The velocity that it adds to something small at a point, as it does to a loose piece: for knock-back. At the very
     /// center it is straight up.
     pub fn push_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> [f64; N] {
-        let away = math::sub(math::point(point), self.center);
-        let speed = self.speed * strength(math::length(away), self.radius);
-        if speed > 0.0 { math::scale(outward(away), speed) } else { [0.0; N] }
+        let away = Vector::of(point) - Vector(self.center);
+        let speed = self.speed * strength(away.length(), self.radius);
+        if speed > 0.0 { (outward(away) * speed).0 } else { [0.0; N] }
     }
 }
 
-fn outward<const N: usize>(away: [f64; N]) -> [f64; N] {
-    math::normalize(away).unwrap_or(math::along(1, 1.0))
+fn outward<const N: usize>(away: Vector<N>) -> Vector<N> {
+    away.normalized().unwrap_or(Vector::UP)
 }
 
 /// The share of its push that reaches this far. It is not above zero past twice the radius.
@@ -107,13 +106,12 @@ fn strength(distance: f64, radius: f64) -> f64 {
     1.0 - distance / (2.0 * radius)
 }
 
-type Crater<const N: usize> = ([f64; N], f64, f64);
+type Crater<const N: usize> = (Vector<N>, f64, f64);
 
 /// The push of an explosion, in cells and ticks.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Blast<const N: usize> {
-    #[serde(with = "BigArray")]
-    center: [f64; N],
+    center: Vector<N>,
     radius: f64,
     speed: f64,
 }
@@ -126,25 +124,24 @@ impl<const N: usize> Blast<N> {
 
     fn push(&self, piece: &mut Piece<N>, weight: f64) {
         let region = piece.region();
-        let nearest: [f64; N] =
-            from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
-        let strength = strength(math::length(math::sub(nearest, self.center)), self.radius);
+        let nearest: Vector<N> =
+            Vector::from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
+        let strength = strength((nearest - self.center).length(), self.radius);
         if strength > 0.0 {
-            let outward = outward(math::sub(piece.center(), self.center));
+            let outward = outward(piece.center() - self.center);
             let ball =
                 std::f64::consts::PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
-            piece.velocity =
-                math::add(piece.velocity, math::scale(outward, self.speed * strength * (ball / weight).min(1.0)));
+            piece.velocity = piece.velocity + outward * (self.speed * strength * (ball / weight).min(1.0));
             piece.stir();
         }
     }
 
     /// Dust goes outward and, as the ground is in its way otherwise, mostly up.
-    fn throw(&self, cell: [i32; N], random: &mut Random) -> [f64; N] {
-        let outward = math::scale(math::sub(math::center_of(cell), self.center), 1.0 / self.radius.max(1.0));
+    fn throw(&self, cell: IVector<N>, random: &mut Random) -> Vector<N> {
+        let outward = (cell.center() - self.center) * (1.0 / self.radius.max(1.0));
         let mut velocity = outward.map(|part| part + 0.3 * random.signed());
-        velocity[1] = 0.5 * velocity[1].abs() + 0.4 + 0.3 * random.signed();
-        math::scale(velocity, self.speed * (0.7 + 0.3 * random.signed()))
+        velocity[Y] = 0.5 * velocity[Y].abs() + 0.4 + 0.3 * random.signed();
+        velocity * (self.speed * (0.7 + 0.3 * random.signed()))
     }
 }
 
@@ -157,7 +154,7 @@ impl<const N: usize> Terrain<N> {
 
     /// Checks an explosion, and returns its center, radius and rim in cells, and all that it reaches.
     pub(super) fn place_explosion(&self, explosion: &Explosion<N>) -> Result<(Crater<N>, Placed<N>)> {
-        let center = self.space.point("an explosion's center", explosion.center)?;
+        let center = self.space.point("an explosion's center", Vector(explosion.center))?;
         let radius = self.space.length("an explosion's radius", explosion.radius)?;
         let rim = self.space.length("an explosion's scorch", explosion.scorch)?;
         error::fraction("an explosion's dust", explosion.dust)?;
@@ -199,7 +196,12 @@ impl<const N: usize> Terrain<N> {
             let contents = contents.pack()?;
             let splashes = matches!(self.materials().of(contents.byte).phase, Phase::Powder | Phase::Liquid);
             if splashes || random.signed() < 2.0 * explosion.dust - 1.0 {
-                grains.push(Grain::new(math::center_of(cell), blast.throw(cell, &mut random), cell, contents));
+                grains.push(ParticleState::new(
+                    Vector(cell).center(),
+                    blast.throw(Vector(cell), &mut random),
+                    Vector(cell),
+                    contents,
+                ));
             } else {
                 self.store.removed.add(contents.byte, 1u32);
             }

@@ -2,7 +2,7 @@
 
 use super::{Command, Terrain};
 use crate::base::error::Result;
-use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::shape::Shape;
@@ -36,16 +36,16 @@ impl<const N: usize> Terrain<N> {
     /// The height in the world of the surface of the liquid that a point is in, or is above with
     /// nothing but air and gas between. Liquids that lie on each other count as one.
     pub fn liquid_surface<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<Option<f64>> {
-        let point = math::point(point);
+        let point = Vector::of(point);
         let mut cell = self.world_to_cell(point)?;
-        if self.grid().phase_at(cell) != Some(Phase::Liquid) {
+        if self.grid().phase_at(Vector(cell)) != Some(Phase::Liquid) {
             let below = self.surface_below(point, MaterialFilter::FIRM.with_phase(Phase::Liquid))?;
             return Ok(below
-                .filter(|hit| self.grid().phase_at(hit.cell) == Some(Phase::Liquid))
-                .map(|hit| hit.point[1]));
+                .filter(|hit| self.grid().phase_at(Vector(hit.cell)) == Some(Phase::Liquid))
+                .map(|hit| hit.point[Y]));
         }
-        while self.grid().phase_at(cell) == Some(Phase::Liquid) {
-            cell[1] += 1;
+        while self.grid().phase_at(Vector(cell)) == Some(Phase::Liquid) {
+            cell[Y] += 1;
         }
         Ok(Some(self.cell_to_world(cell)[1]))
     }

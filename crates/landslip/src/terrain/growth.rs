@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Command, Purpose, Terrain};
 use crate::base::error::Result;
-use crate::simulation::growth::{Growth, Season};
+use crate::simulation::growth::{Growth, GrowthStep};
 
 /// Rules with their hash, which is too slow to take each time.
 pub(super) struct Rules<const N: usize> {
@@ -42,7 +42,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn grow(&mut self) {
-        let season = Season {
+        let season = GrowthStep {
             random: self.random(Purpose::Growth),
             store: &mut self.store,
             rules: &self.growth.growth,

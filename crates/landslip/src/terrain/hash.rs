@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Terrain;
 use crate::base::random::Random;
-use crate::data::grid::{Bits, Chunk, ChunkPos, Wounds, sorted_keys};
+use crate::data::grid::{Bits, Chunk, ChunkPos, Cuts, sorted_keys};
 use crate::simulation::debris::Piece;
 
 /// The state in a form that is the same on every platform.
@@ -29,12 +29,12 @@ impl Bytes {
         self.add(&bits.band().nonzero().collect::<Vec<_>>());
     }
 
-    fn add_wounds<const N: usize>(&mut self, wounds: &Wounds<N>) {
-        self.add(&wounds.len());
-        for chunk in sorted_keys(wounds) {
+    fn add_cuts<const N: usize>(&mut self, cuts: &Cuts<N>) {
+        self.add(&cuts.len());
+        for chunk in sorted_keys(cuts) {
             self.add(&chunk);
-            self.add_bits(&wounds[&chunk].cells);
-            self.add_bits(&wounds[&chunk].anchors);
+            self.add_bits(&cuts[&chunk].cells);
+            self.add_bits(&cuts[&chunk].anchors);
         }
     }
 }
@@ -48,13 +48,15 @@ pub(super) fn of(value: &impl Serialize) -> u64 {
 pub(super) fn of_piece<const N: usize>(piece: &Piece<N>) -> u64 {
     let mut bytes = Bytes::default();
     bytes.add(&(piece.id, piece.slides, piece.body.grid.digest(), &piece.at[..]));
-    for floats in [&piece.lag[..], &piece.velocity, &piece.spin_axis, &[piece.spin, piece.angle, piece.hardest_knock]] {
+    for floats in
+        [&piece.lag[..], &piece.velocity[..], &piece.spin_axis[..], &[piece.spin, piece.angle, piece.hardest_knock]]
+    {
         bytes.add_floats(floats);
     }
     if let Some(rigid) = &piece.rigid {
         bytes.add(&(rigid.persistent, rigid.still_ticks, rigid.age, rigid.gathering, rigid.is_grounded));
         for stance in [&rigid.stance, &rigid.mark] {
-            bytes.add_floats(&[&stance.position[..], &stance.rotation.0].concat());
+            bytes.add_floats(&[&stance.position[..], &stance.rotation.to_array()].concat());
         }
         bytes.add_floats(&[&rigid.origin[..], &rigid.spin].concat());
     }
@@ -81,9 +83,9 @@ impl<const N: usize> Terrain<N> {
         self.debris.pieces.iter().for_each(|piece| bytes.add(&of_piece(piece)));
         for grain in &self.dust.grains {
             bytes.add(&(grain.contents.unpack(), &grain.home[..]));
-            bytes.add_floats([grain.position, grain.velocity].as_flattened());
+            bytes.add_floats([grain.position.0, grain.velocity.0].as_flattened());
         }
-        self.store.wounds.iter().chain([&self.edge.parked]).for_each(|wounds| bytes.add_wounds(wounds));
+        self.store.cuts.iter().chain([&self.edge.parked]).for_each(|cuts| bytes.add_cuts(cuts));
         bytes
             .add(&self.store.data.hash_with(|all| Random::sum(all.iter().map(|(chunk, data)| (chunk.0, data.digest)))));
         bytes.add(&self.stream.as_ref().map(|stream| stream.digests()));
@@ -102,7 +104,7 @@ impl<const N: usize> Terrain<N> {
         let mut bytes = Bytes::default();
         bytes.add(&(self.ticks, self.flow.steps, self.region(), &self.settings, &self.anchors, self.growth.digest));
         bytes.add(&(self.materials().iter().collect::<Vec<_>>(), self.materials().reactions(), self.generator()));
-        bytes.add_floats(&self.space.origin);
+        bytes.add_floats(&self.space.origin.0);
         bytes.add_floats(&[self.space.cell_size]);
         xxh3_64(&bytes.0)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Command, Island, Terrain, TerrainEvent};
 use crate::base::error::Result;
+use crate::base::vector::Vector;
 use crate::data::grid::{CellSet, Grid};
 use crate::data::material::Phase;
 use crate::data::settings::Motion;
@@ -66,16 +67,16 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn support_is_due(&self) -> bool {
-        self.store.wounds.as_ref().is_some_and(|wounds| !wounds.is_empty()) || self.edge.has_due(self.grid())
+        self.store.cuts.as_ref().is_some_and(|cuts| !cuts.is_empty()) || self.edge.has_due(self.grid())
     }
 
     /// The support step of a tick.
     pub(super) fn detach_unsupported(&mut self) {
         let is_due = self.support_is_due();
-        let Some(wounds) = self.store.wounds.as_mut().filter(|_| is_due) else { return };
+        let Some(cuts) = self.store.cuts.as_mut().filter(|_| is_due) else { return };
         let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.anchors };
-        for cells in support::cut_loose(structure, wounds, &mut self.edge, self.settings.floating) {
-            // A whole piece held nothing else, so taking it leaves no wound.
+        for cells in support::cut_loose(structure, cuts, &mut self.edge, self.settings.floating) {
+            // A whole piece held nothing else, so taking it leaves no cut.
             let grid = self.grid().part(&cells);
             self.store.grid.clear(&cells);
             self.set_loose(cells, grid);
@@ -100,7 +101,7 @@ impl<const N: usize> Terrain<N> {
         let mut island = self.island(cells, &grid);
         match self.settings.motion {
             Motion::Vanish => self.store.removed.merge(&island.tally),
-            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, [0.0; N]),
+            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, Vector::ZERO),
         }
         self.coming_events.push(TerrainEvent::Detached(island.clone()));
         island

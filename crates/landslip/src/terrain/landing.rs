@@ -1,7 +1,7 @@
 //! The debris step of a tick.
 
 use super::{Impact, Purpose, Terrain, TerrainEvent};
-use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::{Grid, Packed, lowest_first};
 use crate::data::material::{Phase, Tally};
 use crate::data::settings::Side;
@@ -34,7 +34,7 @@ impl<const N: usize> Terrain<N> {
                     continue;
                 }
                 (None, Ending::Landed { place, velocity }) => self.land(&piece, place, velocity, piece.hardest_knock),
-                (None, _) => self.land(&piece, piece.center(), [0.0; N], 0.0),
+                (None, _) => self.land(&piece, piece.center(), Vector::ZERO, 0.0),
             }
             gone.push(piece.id);
         }
@@ -48,7 +48,7 @@ impl<const N: usize> Terrain<N> {
         gone
     }
 
-    pub(super) fn land(&mut self, piece: &Piece<N>, place: [f64; N], velocity: [f64; N], speed: f64) {
+    pub(super) fn land(&mut self, piece: &Piece<N>, place: Vector<N>, velocity: Vector<N>, speed: f64) {
         if speed >= self.flight().shatter_speed && self.can_shatter(piece) {
             let base = self.split_off_what_fits(piece, velocity);
             self.shatter(&base, velocity);
@@ -71,7 +71,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// The lowest part of a piece that there is room for as dust. The rest goes on falling, as new pieces.
-    fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: [f64; N]) -> Piece<N> {
+    fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: Vector<N>) -> Piece<N> {
         let slice = if self.has_ample_room_for_dust() { 0 } else { SLICE };
         let room = self.dust.room(self.settings.max_particles) + u64::from(slice);
         if piece.body.cells <= room {
@@ -96,10 +96,10 @@ impl<const N: usize> Terrain<N> {
         piece.part(Body::new(base))
     }
 
-    pub(super) fn report_impact(&mut self, piece: &Piece<N>, place: [f64; N], speed: f64, shattered: bool) {
+    pub(super) fn report_impact(&mut self, piece: &Piece<N>, place: Vector<N>, speed: f64, shattered: bool) {
         self.coming_events.push(TerrainEvent::Impact(Impact {
             debris: piece.id,
-            point: self.space.world(place),
+            point: self.space.world(place).0,
             bounds: self.space.bounds(&piece.region()),
             speed: self.flight().world_speed(speed).min(self.settings.terminal_speed),
             mass: self.mass_of(piece),
@@ -111,12 +111,12 @@ impl<const N: usize> Terrain<N> {
         }));
     }
 
-    fn shatter(&mut self, piece: &Piece<N>, velocity: [f64; N]) {
+    fn shatter(&mut self, piece: &Piece<N>, velocity: Vector<N>) {
         let mut random = self.random(Purpose::Shatter).with(piece.id.to_bits());
-        let (center, splash) = (piece.center(), SPLASH * math::length(velocity));
+        let (center, splash) = (piece.center(), SPLASH * velocity.length());
         self.crumble(piece, |cell| {
-            let outward = math::normalize(math::sub(math::center_of(cell), center)).unwrap_or([0.0; N]);
-            std::array::from_fn(|axis| match axis {
+            let outward = (cell.center() - center).normalized().unwrap_or(Vector::ZERO);
+            Vector::from_fn(|axis| match axis {
                 1 => splash * random.signed().abs() * random.signed().abs(),
                 _ => (splash * (outward[axis] * random.signed().abs() + random.signed()) + velocity[axis]) / 2.0,
             })
@@ -130,7 +130,7 @@ impl<const N: usize> Terrain<N> {
         let rest = outside.take(&inside);
         self.count_as_left(side, piece, outside.tally());
         let velocity =
-            if let Ending::Landed { velocity, .. } = ending { math::along(1, velocity[1]) } else { [0.0; N] };
+            if let Ending::Landed { velocity, .. } = ending { Vector::vertical(velocity[Y]) } else { Vector::ZERO };
         self.replace_by_remains(&Piece { velocity, ..piece.clone() }, &rest);
     }
 

@@ -48,6 +48,7 @@ pub use snapshot::{History, Snapshot};
 
 use crate::base::error::{self, Result};
 use crate::base::random::Random;
+use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Mirror, Region, Space};
 use crate::data::material::{Materials, Tally};
 use crate::data::settings::Settings;
@@ -158,7 +159,7 @@ impl<const N: usize> Terrain<N> {
         Self {
             flow: Flow::new(&materials, &Settings::default()),
             store: Store::new(grid, Arc::new(materials)),
-            space: Space { origin: [0.0; N], cell_size: 1.0 },
+            space: Space { origin: Vector::ZERO, cell_size: 1.0 },
             settings: Settings::default(),
             anchors: Anchors::default(),
             edge: Edge::default(),

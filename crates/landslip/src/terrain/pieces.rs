@@ -1,7 +1,6 @@
 //! Reading debris and dust.
 
 use super::Terrain;
-use crate::base::math;
 use crate::data::grid::{Bounds, Cell, Grid, Region};
 use crate::data::material::{MaterialFilter, Tally};
 use crate::operations::paint::{Look, Picture};
@@ -43,8 +42,8 @@ impl<const N: usize> Terrain<N> {
     pub fn particles(&self) -> impl ExactSizeIterator<Item = Particle<N>> {
         let per_second = self.flight().world_speed(1.0);
         self.dust.grains.iter().map(move |grain| Particle {
-            velocity: math::scale(grain.velocity, per_second),
-            position: self.space.world(math::between(grain.before, grain.position, self.clock.progress)),
+            velocity: (grain.velocity * per_second).0,
+            position: self.space.world(grain.before.lerp(grain.position, self.clock.progress)).0,
             contents: grain.contents.unpack(),
             look: self.painter().look(grain.home, grain.contents),
         })
@@ -84,19 +83,19 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
     /// Its velocity, in world units a second.
     pub fn velocity(&self) -> [f64; N] {
         let flight = self.terrain.flight();
-        self.piece.velocity.map(|part| flight.world_speed(part))
+        self.piece.velocity.map(|part| flight.world_speed(part)).0
     }
 
     /// The box around it in the world after the last tick. A spin that is only drawn does not count.
     pub fn bounds(&self) -> Bounds<N> {
         let [min, max] =
             self.piece.frame().outer_box(&self.grid().region()).map(|corner| self.terrain.space.world(corner));
-        Bounds { min, max }
+        Bounds { min: min.0, max: max.0 }
     }
 
     /// The point that it turns about, in the cells of its [grid](Self::grid): their mean.
     pub fn pivot_in_cells(&self) -> [f64; N] {
-        self.piece.body.center
+        self.piece.body.center.0
     }
 
     /// Where to draw it. After [`advance`](Terrain::advance) that is between the last two ticks.

@@ -2,7 +2,7 @@
 
 use super::Terrain;
 use crate::base::error::{self, Result};
-use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{ChunkPos, Frame, Grid, Region, Space};
 use crate::data::material::{MaterialFilter, MaterialId, Tally};
 use crate::data::shape::Shape;
@@ -94,11 +94,11 @@ impl<const N: usize> Terrain<N> {
         max_distance: impl Into<f64>,
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
-        let (direction, max_distance) = (math::point(direction), max_distance.into());
-        let origin = self.space.snapped_point("a ray's origin", math::point(origin))?;
+        let (direction, max_distance) = (Vector::of(direction), max_distance.into());
+        let origin = self.space.snapped_point("a ray's origin", Vector::of(origin))?;
         direction.iter().try_for_each(|&part| error::finite("a ray's direction", part))?;
         error::require(max_distance >= 0.0, "max_distance", max_distance, "zero or more")?;
-        let unit = math::normalize(direction);
+        let unit = direction.normalized();
         error::require(unit.is_some(), "the length of a ray's direction", 0, "above zero")?;
         let (direction, reach) = (unit.unwrap_or(direction), max_distance / self.space.cell_size);
         Ok(self.first_hit(origin, &scope.into(), |grid, frame, origin, filter| {
@@ -112,7 +112,7 @@ impl<const N: usize> Terrain<N> {
         point: impl Into<[T; N]>,
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
-        self.cast_ray(point, math::along::<N, f64>(1, -1.0), f64::INFINITY, scope)
+        self.cast_ray(point, Vector::vertical(-1.0), f64::INFINITY, scope)
     }
 
     /// The first cell that a box touches as its center moves by `motion`.
@@ -127,11 +127,11 @@ impl<const N: usize> Terrain<N> {
         motion: impl Into<[V; N]>,
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
-        let mut half_size = math::point(size);
-        for half in &mut half_size {
+        let mut half_size = Vector::of(size);
+        for half in half_size.iter_mut() {
             *half = self.space.length("a box's size", *half)? / 2.0;
         }
-        self.sweep(Swept::Cuboid { half_size }, math::point(center), math::point(motion), &scope.into())
+        self.sweep(Swept::Cuboid { half_size }, Vector::of(center), Vector::of(motion), &scope.into())
     }
 
     /// Like [`sweep_cuboid`](Self::sweep_cuboid), for a ball.
@@ -143,7 +143,7 @@ impl<const N: usize> Terrain<N> {
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
         let radius = self.space.length("a ball's radius", radius.into())?;
-        self.sweep(Swept::Ball { radius }, math::point(center), math::point(motion), &scope.into())
+        self.sweep(Swept::Ball { radius }, Vector::of(center), Vector::of(motion), &scope.into())
     }
 
     /// Whether a shape covers any cell in the scope.
@@ -207,15 +207,15 @@ impl<const N: usize> Terrain<N> {
         radius: impl Into<f64>,
         filter: MaterialFilter,
     ) -> Result<Option<[f64; N]>> {
-        let (point, radius) = (self.space.point("the point", math::point(point))?, radius.into());
+        let (point, radius) = (self.space.point("the point", Vector::of(point))?, radius.into());
         let cells = self.space.length("the radius", radius)?;
         error::require(cells <= MAX_NORMAL_RADIUS, "the radius", radius, "at most 64 cells")?;
-        Ok(query::smoothed_normal(self.grid(), point, cells, &filter))
+        Ok(query::smoothed_normal(self.grid(), point, cells, &filter).map(Into::into))
     }
 
-    fn sweep(&self, body: Swept<N>, center: [f64; N], motion: [f64; N], scope: &Scope) -> Result<Option<Hit<N>>> {
+    fn sweep(&self, body: Swept<N>, center: Vector<N>, motion: Vector<N>, scope: &Scope) -> Result<Option<Hit<N>>> {
         let center = self.space.point("a sweep's center", center)?;
-        let motion = Space { origin: [0.0; N], ..self.space }.point("a sweep's motion", motion)?;
+        let motion = Space { origin: Vector::ZERO, ..self.space }.point("a sweep's motion", motion)?;
         Ok(self.first_hit(center, scope, |grid, frame, center, filter| {
             let body = match body {
                 Swept::Cuboid { half_size } => Swept::Cuboid { half_size: frame.inner_extent(half_size) },
@@ -229,12 +229,11 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     fn first_hit(
         &self,
-        start: [f64; N],
+        start: Vector<N>,
         scope: &Scope,
-        cast: impl Fn(&Grid<N>, &Frame<N>, [f64; N], &MaterialFilter) -> Option<Touch<N>>,
+        cast: impl Fn(&Grid<N>, &Frame<N>, Vector<N>, &MaterialFilter) -> Option<Touch<N>>,
     ) -> Option<Hit<N>> {
-        let mut first =
-            cast(self.grid(), &Frame::shifted([0.0; N]), start, &scope.materials).map(|touch| (touch, None));
+        let mut first = cast(self.grid(), &Frame::IDENTITY, start, &scope.materials).map(|touch| (touch, None));
         for piece in self.debris.pieces.iter().take_while(|_| scope.debris) {
             let frame = piece.frame();
             if let Some(touch) = cast(&piece.body.grid, &frame, frame.inner(start), &scope.materials)
@@ -246,9 +245,9 @@ impl<const N: usize> Terrain<N> {
         }
         let (Touch { cell, point, normal, material, distance }, debris) = first?;
         Some(Hit {
-            cell,
-            point: self.space.world(point),
-            normal,
+            cell: cell.0,
+            point: self.space.world(point).0,
+            normal: normal.0,
             material,
             distance: distance * self.space.cell_size,
             debris,

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{ChangeCursor, Terrain};
-use crate::base::math;
 use crate::base::threads;
+use crate::base::vector::Vector;
 use crate::data::grid::ChunkPos;
 use crate::data::material::MaterialFilter;
 use crate::operations::mesh::Meshing;
@@ -115,7 +115,7 @@ impl<const N: usize> RedrawQueue<N> {
         let mut redraws: Vec<_> = empty.map(|(chunk, _)| Redraw { chunk, drawn: None }).collect();
         redraws.sort_unstable_by_key(|redraw| redraw.chunk);
 
-        let chunks = self.take(terrain, math::point(focus), budget);
+        let chunks = self.take(terrain, Vector::of(focus), budget);
         let shared = chunks.len() > 1 && threads::are_several();
         redraws.extend(threads::map(shared, chunks.into_iter(), |chunk| Redraw { chunk, drawn: Some(draw(chunk)) }));
         redraws
@@ -147,10 +147,10 @@ impl<const N: usize> RedrawQueue<N> {
         known.0 = known.0.min(urgency);
     }
 
-    fn take(&mut self, terrain: &Terrain<N>, focus: [f64; N], budget: usize) -> Vec<ChunkPos<N>> {
+    fn take(&mut self, terrain: &Terrain<N>, focus: Vector<N>, budget: usize) -> Vec<ChunkPos<N>> {
         let ranked = self.waiting.iter().map(|(&chunk, &(urgency, since))| {
-            let away = math::sub(terrain.cells_to_world(chunk.region()).center(), focus);
-            (urgency, math::dot(away, away).to_bits(), chunk, since)
+            let away = Vector(terrain.cells_to_world(chunk.region()).center()) - focus;
+            (urgency, away.length_squared().to_bits(), chunk, since)
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();

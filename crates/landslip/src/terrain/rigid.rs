@@ -2,10 +2,10 @@
 
 use super::{Command, DebrisPiece, Terrain};
 use crate::base::error::{self, Result};
-use crate::base::math;
 use crate::base::rotation::Rotation;
+use crate::base::vector::Vector;
 use crate::data::shape::Shape;
-use crate::simulation::debris::{BodyState, DebrisId, Stance};
+use crate::simulation::debris::{BodyState, DebrisId, Transform};
 
 impl<const N: usize> Terrain<N> {
     /// Tells the terrain where a physics engine has taken some [rigid](crate::Motion::Rigid) pieces. The
@@ -31,16 +31,19 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// The stance and the velocity of a state, in cells and ticks.
-    pub(crate) fn check_body(&self, state: &BodyState<N>) -> Result<(Stance<N>, [f64; N])> {
-        let position = self.space.point("a body's position", state.position)?;
-        let (rotation, length) = (Rotation::nearest::<N>(state.rotation), math::length(state.rotation));
+    pub(crate) fn check_body(&self, state: &BodyState<N>) -> Result<(Transform<N>, Vector<N>)> {
+        let position = self.space.point("a body's position", Vector(state.position))?;
+        let (rotation, length) = (Rotation::nearest::<N>(state.rotation), Vector(state.rotation).length());
         error::require(rotation.is_some(), "the length of a body's rotation", length, "finite and above zero")?;
         state
             .spin
             .iter()
             .try_for_each(|&part| error::require(part.abs() <= 1e9, "a spin", part, "within 1e9 of zero"))?;
         error::not_negative("a knock", state.knock)?;
-        Ok((Stance { position, rotation: rotation.unwrap_or(Rotation::NONE) }, self.velocity(state.velocity)?))
+        Ok((
+            Transform { position, rotation: rotation.unwrap_or(Rotation::IDENTITY) },
+            self.velocity(Vector(state.velocity))?,
+        ))
     }
 
     pub(super) fn run_move_bodies(&mut self, states: &[(DebrisId, BodyState<N>)]) -> Result<()> {
@@ -53,13 +56,14 @@ impl<const N: usize> Terrain<N> {
             let region = piece.body.grid.region();
             let rigid = piece.make_rigid();
             let reach = |axis: usize, end: i32| (f64::from(end) - rigid.origin[axis]).abs();
-            let corner: [f64; N] = math::each(|axis| reach(axis, region.min[axis]).max(reach(axis, region.max[axis])));
+            let corner: Vector<N> =
+                Vector::from_fn(|axis| reach(axis, region.min[axis]).max(reach(axis, region.max[axis])));
 
-            let spin = math::scale(state.spin, self.settings.tick_length);
-            let (spin, radius) = (if N == 2 { math::along(2, spin[2]) } else { spin }, math::length(corner));
-            let pace = |velocity, spin| math::length(velocity) + radius * math::length(spin);
-            rigid.move_to(stance, radius, pace(velocity, spin) > pace(old_velocity, rigid.spin), rest_ticks);
-            (rigid.spin, rigid.is_grounded) = (spin, state.is_grounded);
+            let spin = Vector(state.spin) * self.settings.tick_length;
+            let (spin, radius) = (if N == 2 { Vector::along(2, spin[2]) } else { spin }, corner.length());
+            let pace = |velocity: Vector<N>, spin: Vector<3>| velocity.length() + radius * spin.length();
+            rigid.move_to(stance, radius, pace(velocity, spin) > pace(old_velocity, Vector(rigid.spin)), rest_ticks);
+            (rigid.spin, rigid.is_grounded) = (spin.0, state.is_grounded);
         }
         Ok(())
     }
@@ -81,8 +85,8 @@ impl<const N: usize> DebrisPiece<'_, N> {
     pub fn body(&self) -> Option<BodyState<N>> {
         let rigid = self.piece.rigid.as_ref()?;
         Some(BodyState {
-            position: self.terrain.space.world(rigid.stance.position),
-            rotation: rigid.stance.rotation.0,
+            position: self.terrain.space.world(rigid.stance.position).0,
+            rotation: rigid.stance.rotation.to_array(),
             velocity: self.velocity(),
             spin: rigid.spin.map(|part| part / self.terrain.settings.tick_length),
             knock: 0.0,

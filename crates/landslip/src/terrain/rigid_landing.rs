@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Terrain;
 use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Tally};
 use crate::data::settings::{Landing, Side};
@@ -22,7 +23,7 @@ impl<const N: usize> Terrain<N> {
         for piece in &mut self.debris.pieces {
             let Some(rigid) = &mut piece.rigid else { continue };
             rigid.tick();
-            bodies.push((piece.region().min[1], piece.id));
+            bodies.push((piece.region().min[Y], piece.id));
         }
         // Lowest first, so that a heap lands in one tick.
         bodies.sort_unstable();
@@ -50,14 +51,14 @@ impl<const N: usize> Terrain<N> {
         let is_hard = self.settings.landing != Landing::Settle && knock > 0.0 && knock >= flight.hard_knock;
         if is_hard && self.can_shatter(piece) {
             let piece = self.debris.pieces.remove(place);
-            self.land(&piece, piece.center(), math::add(math::level(piece.velocity), math::along(1, -knock)), knock);
+            self.land(&piece, piece.center(), piece.velocity.horizontal() + Vector::vertical(-knock), knock);
             return None;
         }
 
         if !(rigid.is_grounded && rigid.still_ticks.is_multiple_of(self.rest_ticks())) {
             return None;
         }
-        let laid = Bed::new(self.grid(), blockers, flight.room.min[1]).lay(piece)?;
+        let laid = Bed::new(self.grid(), blockers, flight.room.min[Y]).lay(piece)?;
         let piece = self.debris.pieces.remove(place);
         if laid.cells.cell_count() == 0 {
             self.store.crush(Crush::BuiltOver, &piece.body.materials);
@@ -71,7 +72,7 @@ impl<const N: usize> Terrain<N> {
         }
         self.store.crush(Crush::BuiltOver, &built_over);
         let lying = Piece { id, ..Piece::new(body) };
-        self.land(&lying, math::center_of(laid.foot), [0.0; N], knock);
+        self.land(&lying, laid.foot.center(), Vector::ZERO, knock);
         Some(lying)
     }
 
@@ -80,7 +81,7 @@ impl<const N: usize> Terrain<N> {
         let (terrain, is_open) = (self.region(), self.settings.open_sides.contains(&Side::Top));
         (0..N).find_map(|axis| {
             let before = (cells.max[axis] <= terrain.min[axis]).then(|| Side::toward(axis, -1));
-            before.or((cells.min[axis] >= terrain.max[axis] && (axis != 1 || is_open)).then(|| Side::toward(axis, 1)))
+            before.or((cells.min[axis] >= terrain.max[axis] && (axis != Y || is_open)).then(|| Side::toward(axis, 1)))
         })
     }
 }

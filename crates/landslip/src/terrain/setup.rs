@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::{Command, Terrain};
 use crate::base::error::{self, Result};
+use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Space;
 use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::data::settings::Settings;
@@ -75,8 +77,7 @@ impl<const N: usize> Terrain<N> {
     /// Moves the terrain, with its debris and dust, and sets the size of its cells. The lengths and speeds
     /// in its [`Settings`] are scaled with them, so that it behaves as it did.
     pub fn set_placement<T: Into<f64>>(&mut self, origin: impl Into<[T; N]>, cell_size: impl Into<f64>) -> Result<()> {
-        self.apply(&Command::SetPlacement { origin: crate::base::math::point(origin), cell_size: cell_size.into() })
-            .map(drop)
+        self.apply(&Command::SetPlacement { origin: math::point(origin), cell_size: cell_size.into() }).map(drop)
     }
 
     /// Makes a bounded terrain larger by this many cells of air on every side but the bottom. A map from a file is
@@ -102,7 +103,7 @@ impl<const N: usize> Terrain<N> {
         self.apply_infallible(&Command::MarkStart);
     }
 
-    pub(super) fn run_set_placement(&mut self, origin: [f64; N], cell_size: f64) -> Result<()> {
+    pub(super) fn run_set_placement(&mut self, origin: Vector<N>, cell_size: f64) -> Result<()> {
         origin.iter().try_for_each(|&part| error::finite("the origin", part))?;
         error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
         let mut settings = self.settings.clone();
@@ -115,7 +116,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn run_add_margin(&mut self, cells: u32) -> Result<()> {
         error::require(self.stream.is_none(), "the margin of an infinite world", cells, "left out")?;
         let mut region = self.region().grown(cells.try_into().unwrap_or(i32::MAX));
-        region.min[1] = self.region().min[1];
+        region.min[Y] = self.region().min[Y];
         self.store.grid.widen_to(region)?;
         // What lay against a wall may move.
         self.flow.change_rules(&self.store.materials, &self.settings);
@@ -130,7 +131,7 @@ impl<const N: usize> Terrain<N> {
         }
         self.flow.stirring &= settings.flow;
         self.settings = settings.clone();
-        self.store.wounds = settings.detach.then(|| self.store.wounds.take().unwrap_or_default());
+        self.store.cuts = settings.detach.then(|| self.store.cuts.take().unwrap_or_default());
         if !settings.detach {
             self.edge = Edge::default();
         }
@@ -163,7 +164,7 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn run_mark_start(&mut self) {
         self.restart_ledger();
         self.edge = Edge::default();
-        self.store.wounds = self.settings.detach.then(Default::default);
+        self.store.cuts = self.settings.detach.then(Default::default);
         self.blasts.clear();
     }
 }

@@ -181,8 +181,8 @@ impl<const N: usize> Terrain<N> {
         let Some(stream) = self.stream.as_mut().filter(|stream| !stream.follows) else { return };
         let mistakes = stream.bring_in(chunks, &mut self.store, self.ticks);
         for &chunk in chunks {
-            if let Some(wounds) = &mut self.store.wounds {
-                self.edge.release(&self.store.grid, chunk, wounds);
+            if let Some(cuts) = &mut self.store.cuts {
+                self.edge.release(&self.store.grid, chunk, cuts);
             }
             self.store.grid.mark_loaded(chunk, true);
             self.coming_events.extend(stream.visited.insert(chunk).then_some(TerrainEvent::ChunkGenerated { chunk }));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::kernels::{self, ones};
 use super::{Layout, Region};
+use crate::base::vector::{Vector, X, Y};
 
 /// Borrowed bits. Every word outside the stretch is zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,14 +64,14 @@ impl<'a> Band<'a> {
     /// Whether it has a cell in a box within the chunk.
     #[inline(always)]
     pub fn meets_box<const N: usize>(self, local: &Region<N>) -> bool {
-        let (mut first, mut all) = (Layout::row(local.min), 0);
-        for _ in local.min[1]..local.max[1] {
+        let (mut first, mut all) = (Layout::row(Vector(local.min)), 0);
+        for _ in local.min[Y]..local.max[Y] {
             for row in first..first + local.depth() {
                 all |= self.row::<N>(row);
             }
             first += Layout::<N>::DEPTH;
         }
-        all & kernels::span(local.min[0], local.max[0]) != 0
+        all & kernels::span(local.min[X], local.max[X]) != 0
     }
 
     #[inline]
@@ -185,7 +186,7 @@ impl Bits {
         }
         if !local.is_empty() {
             self.cover(Layout::words_of(local));
-            let bits = kernels::span(local.min[0], local.max[0]);
+            let bits = kernels::span(local.min[X], local.max[X]);
             local.rows().for_each(|row| self.add_row::<N>(Layout::row(row), bits));
         }
     }

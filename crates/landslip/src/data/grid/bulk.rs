@@ -2,7 +2,7 @@
 
 use super::{Band, Bits, Cell, CellSet, Chunk, ChunkPos, Grid, Layout, Region, Source, UNSORTED, kernels};
 use crate::base::error::{self, Result};
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::{MaterialId, Materials, Renumbering, Tally};
 
 impl<const N: usize> Grid<N> {
@@ -12,7 +12,7 @@ impl<const N: usize> Grid<N> {
         let mut grid = Self::empty(region);
         for position in region.chunks() {
             let part = region.intersection(&position.region());
-            let chunk = Chunk::from_fn(&part, |cell| contents(cell).into())?;
+            let chunk = Chunk::from_fn(&part, |cell| contents(cell.0).into())?;
             grid.set_chunk(position, chunk);
         }
         Ok(grid)
@@ -22,7 +22,7 @@ impl<const N: usize> Grid<N> {
     pub fn from_cells<C: Into<Cell> + Copy>(region: Region<N>, cells: &[C]) -> Result<Self> {
         region.validate()?;
         error::exact_length("the slice of cells", cells.len(), region.cell_count())?;
-        Self::from_fn(region, |cell| cells[region.cell_number(cell)])
+        Self::from_fn(region, |cell| cells[region.cell_number(Vector(cell))])
     }
 
     /// A grid in which each column is filled from the bottom up to a height. `height` is given the
@@ -35,28 +35,28 @@ impl<const N: usize> Grid<N> {
         let (mut grid, contents) = (Self::new(region)?, contents.into().pack()?);
         region.validate_edit()?;
         let mut floor = region;
-        floor.max[1] = floor.max[1].min(floor.min[1] + i32::from(contents.byte != 0));
+        floor.max[Y] = floor.max[Y].min(floor.min[Y] + i32::from(contents.byte != 0));
         let mut mask = Bits::default();
         for mut position in floor.chunks() {
             let columns = floor.intersection(&position.region());
-            let top_of = |cell: [i32; N]| cell[1].saturating_add(height(cell).max(0)).min(region.max[1]);
-            let tops: Vec<i32> = columns.cells().map(top_of).collect();
+            let top_of = |cell: IVector<N>| cell[Y].saturating_add(height(cell.0).max(0)).min(region.max[Y]);
+            let tops: Vec<i32> = columns.iter().map(top_of).collect();
             let (lowest, highest) =
                 tops.iter().fold((i32::MAX, i32::MIN), |(low, high), &top| (low.min(top), high.max(top)));
-            while position.origin()[1] < highest {
+            while position.origin()[Y] < highest {
                 let mut under_all = region;
-                under_all.max[1] = lowest;
+                under_all.max[Y] = lowest;
                 mask.set_box(&position.clip(&under_all));
-                for (mut cell, &top) in columns.cells().zip(&tops) {
-                    for y in lowest.max(position.origin()[1])..top.min(position.region().max[1]) {
-                        cell[1] = y;
+                for (mut cell, &top) in columns.iter().zip(&tops) {
+                    for y in lowest.max(position.origin()[Y])..top.min(position.region().max[Y]) {
+                        cell[Y] = y;
                         mask.add_word(Layout::index(cell) / 64, 1 << (Layout::index(cell) % 64));
                     }
                 }
                 grid.change(position, |chunk| {
                     chunk.insert(mask.band(), UNSORTED, contents.byte, Source::Same(contents.color))
                 });
-                position = position.step(1, 1);
+                position = position.step(Y, 1);
             }
         }
         Ok(grid)
@@ -96,18 +96,18 @@ impl<const N: usize> Grid<N> {
 
     /// Calls `visit` with each cell in `region` that is not air.
     #[inline]
-    pub(crate) fn each_cell(&self, region: &Region<N>, mut visit: impl FnMut([i32; N], super::Packed)) {
+    pub(crate) fn each_cell(&self, region: &Region<N>, mut visit: impl FnMut(IVector<N>, super::Packed)) {
         for (position, chunk) in self.chunks_in(region) {
             let local = position.clip(region);
-            let clip = kernels::span(local.min[0], local.max[0]);
+            let clip = kernels::span(local.min[X], local.max[X]);
             for plane in chunk.planes() {
                 for mut cell in local.rows() {
                     let row = Layout::row(cell);
                     for x in kernels::ones(plane.band().row::<N>(row) & clip) {
-                        cell[0] = x as i32;
+                        cell[X] = x as i32;
                         let index = row << Layout::<N>::SHIFT | x;
                         let contents = super::Packed { byte: plane.bytes.get(index), color: chunk.colors().get(index) };
-                        visit(math::add(position.origin(), cell), contents);
+                        visit(position.origin() + cell, contents);
                     }
                 }
             }
@@ -142,7 +142,7 @@ impl<const N: usize> Grid<N> {
     }
 
     /// The cells moved by `offset`, less those that land outside `clip`.
-    pub(crate) fn moved(&self, offset: [i32; N], clip: &Region<N>) -> Self {
+    pub(crate) fn moved(&self, offset: IVector<N>, clip: &Region<N>) -> Self {
         let mut moved = Self::empty(self.region.shifted(offset).intersection(clip));
         let wanted = moved.region.shifted(offset.map(i32::saturating_neg));
         for (position, chunk) in self.chunks_in(&wanted) {
@@ -196,13 +196,13 @@ impl<const N: usize> Grid<N> {
 
 impl<const N: usize> Chunk<N> {
     /// A chunk with cells in `part`, which lies within it.
-    pub(crate) fn from_fn(part: &Region<N>, mut contents: impl FnMut([i32; N]) -> Cell) -> Result<Self> {
+    pub(crate) fn from_fn(part: &Region<N>, mut contents: impl FnMut(IVector<N>) -> Cell) -> Result<Self> {
         let mut chunk = Self::default();
         for mut cell in part.rows() {
             let (mut bytes, mut colors) = ([0; 64], [0; 64]);
             let index = Layout::index(cell);
-            for (bit, x) in (index % 64..).zip(part.min[0]..part.max[0]) {
-                cell[0] = x;
+            for (bit, x) in (index % 64..).zip(part.min[X]..part.max[X]) {
+                cell[X] = x;
                 let packed = contents(cell).pack()?;
                 (bytes[bit], colors[bit]) = (packed.byte, packed.color);
             }
@@ -219,10 +219,10 @@ impl<const N: usize> Chunk<N> {
     }
 
     /// Fills `part`, which is air, with the cells that `offset` brings there from `source`.
-    fn copy_moved(&mut self, source: &Self, part: &Region<N>, offset: [i32; N]) {
-        let width = kernels::span(0, part.size()[0]);
+    fn copy_moved(&mut self, source: &Self, part: &Region<N>, offset: IVector<N>) {
+        let width = kernels::span(0, part.size()[X]);
         for cell in part.rows() {
-            let (from, to) = (Layout::index(math::sub(cell, offset)), Layout::index(cell));
+            let (from, to) = (Layout::index(cell - offset), Layout::index(cell));
             let colors = source.colors().source(from as isize - to as isize);
             for plane in source.planes() {
                 let cells = plane.band().word(from / 64) & width << (from % 64);

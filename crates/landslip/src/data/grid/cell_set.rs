@@ -2,6 +2,7 @@
 
 use super::layout::lowest_first;
 use super::{Band, Bits, ChunkPos, Region};
+use crate::base::vector::IVector;
 
 /// Some cells, without their contents.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +32,7 @@ impl<const N: usize> CellSet<N> {
         }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
+    pub fn cells(&self) -> impl Iterator<Item = IVector<N>> {
         self.bands().flat_map(|(chunk, cells)| cells.indices().map(move |index| chunk.cell(index)))
     }
 

@@ -1,72 +1,74 @@
 //! Where one grid stands in another, perhaps turned.
 
 use super::Region;
-use crate::base::math;
-use crate::base::rotation::Rotation;
+use crate::base::rotation::{Matrix, Rotation};
+use crate::base::vector::{IVector, Vector};
 
 /// Takes the inner grid's `origin` to the outer grid's `position`. Both are in cell space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame<const N: usize> {
-    origin: [f64; N],
-    position: [f64; N],
-    /// Where the inner axes point, if it is turned.
-    axes: Option<[[f64; N]; N]>,
+    origin: Vector<N>,
+    position: Vector<N>,
+    /// `None` if the inner grid is not turned, which spares most queries the products.
+    rotation: Option<Matrix<N>>,
 }
 
 impl<const N: usize> Frame<N> {
-    #[inline]
-    pub fn shifted(offset: [f64; N]) -> Self {
-        Self { origin: [0.0; N], position: offset, axes: None }
-    }
-
-    pub fn turned(origin: [f64; N], position: [f64; N], rotation: Rotation) -> Self {
-        Self { origin, position, axes: (rotation != Rotation::NONE).then(|| rotation.axes()) }
-    }
+    /// The two grids are the same.
+    pub const IDENTITY: Self = Self::shifted(Vector::ZERO);
 
     #[inline]
-    pub fn outer_vector(&self, vector: [f64; N]) -> [f64; N] {
-        let Some(axes) = &self.axes else { return vector };
-        (0..N).fold([0.0; N], |sum, axis| math::add(sum, math::scale(axes[axis], vector[axis])))
+    pub const fn shifted(offset: Vector<N>) -> Self {
+        Self { origin: Vector::ZERO, position: offset, rotation: None }
+    }
+
+    pub fn turned(origin: Vector<N>, position: Vector<N>, rotation: Rotation) -> Self {
+        Self { origin, position, rotation: (rotation != Rotation::IDENTITY).then(|| rotation.matrix()) }
     }
 
     #[inline]
-    pub fn inner_vector(&self, vector: [f64; N]) -> [f64; N] {
-        self.axes.as_ref().map_or(vector, |axes| math::each(|axis| math::dot(axes[axis], vector)))
+    pub fn outer_vector(&self, vector: Vector<N>) -> Vector<N> {
+        self.rotation.map_or(vector, |rotation| rotation * vector)
     }
 
     #[inline]
-    pub fn outer(&self, point: [f64; N]) -> [f64; N] {
-        math::add(self.outer_vector(math::sub(point, self.origin)), self.position)
+    pub fn inner_vector(&self, vector: Vector<N>) -> Vector<N> {
+        self.rotation.map_or(vector, |rotation| rotation.transposed() * vector)
     }
 
     #[inline]
-    pub fn inner(&self, point: [f64; N]) -> [f64; N] {
-        math::add(self.inner_vector(math::sub(point, self.position)), self.origin)
+    pub fn outer(&self, point: Vector<N>) -> Vector<N> {
+        self.outer_vector(point - self.origin) + self.position
+    }
+
+    #[inline]
+    pub fn inner(&self, point: Vector<N>) -> Vector<N> {
+        self.inner_vector(point - self.position) + self.origin
     }
 
     /// The outer cell that holds the center of an inner one.
     #[inline]
-    pub fn outer_cell(&self, cell: [i32; N]) -> [i32; N] {
-        math::cell_of(self.outer(math::center_of(cell)))
+    pub fn outer_cell(&self, cell: IVector<N>) -> IVector<N> {
+        self.outer(cell.center()).floor()
     }
 
     #[inline]
-    pub fn inner_cell(&self, cell: [i32; N]) -> [i32; N] {
-        math::cell_of(self.inner(math::center_of(cell)))
+    pub fn inner_cell(&self, cell: IVector<N>) -> IVector<N> {
+        self.inner(cell.center()).floor()
     }
 
     /// Half the sides of the inner box that holds an outer one.
     #[inline]
-    pub fn inner_extent(&self, half_size: [f64; N]) -> [f64; N] {
-        self.axes.as_ref().map_or(half_size, |axes| math::each(|axis| math::dot(axes[axis].map(f64::abs), half_size)))
+    pub fn inner_extent(&self, half_size: Vector<N>) -> Vector<N> {
+        self.rotation.map_or(half_size, |rotation| rotation.transposed().abs() * half_size)
     }
 
     /// The least and the greatest corner of the outer box that holds some inner cells.
-    pub fn outer_box(&self, region: &Region<N>) -> [[f64; N]; 2] {
+    pub fn outer_box(&self, region: &Region<N>) -> [Vector<N>; 2] {
         let (center, half_size) = center_and_half_size(region);
-        let reach = |axes: &[[f64; N]; N], part: usize| math::dot(math::each(|axis| axes[axis][part].abs()), half_size);
-        let extent = self.axes.as_ref().map_or(half_size, |axes| math::each(|part| reach(axes, part)));
-        [math::sub(self.outer(center), extent), math::add(self.outer(center), extent)]
+        let center = self.outer(center);
+        let extent = self.rotation.map_or(half_size, |rotation| rotation.abs() * half_size);
+        [center - extent, center + extent]
     }
 
     /// The outer cells that some inner ones can reach into.
@@ -78,12 +80,13 @@ impl<const N: usize> Frame<N> {
     pub fn inner_region(&self, region: &Region<N>) -> Region<N> {
         let (center, half_size) = center_and_half_size(region);
         let (center, extent) = (self.inner(center), self.inner_extent(half_size));
-        Region::around([math::sub(center, extent), math::add(center, extent)])
+        Region::around([center - extent, center + extent])
     }
 }
 
 #[inline]
-fn center_and_half_size<const N: usize>(region: &Region<N>) -> ([f64; N], [f64; N]) {
-    let half_size = math::each(|axis| (f64::from(region.max[axis]) - f64::from(region.min[axis])) / 2.0);
-    (math::each(|axis| f64::from(region.min[axis]) + half_size[axis]), half_size)
+fn center_and_half_size<const N: usize>(region: &Region<N>) -> (Vector<N>, Vector<N>) {
+    let (min, max) = (Vector(region.min).as_f64(), Vector(region.max).as_f64());
+    let half_size = (max - min) / 2.0;
+    (min + half_size, half_size)
 }

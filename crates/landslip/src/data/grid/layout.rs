@@ -11,6 +11,7 @@ use serde_big_array::BigArray;
 
 use super::Region;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
 
 pub(crate) struct Layout<const N: usize>;
 
@@ -34,20 +35,20 @@ impl<const N: usize> Layout<N> {
 
     /// The row of a cell within its chunk.
     #[inline]
-    pub fn row(cell: [i32; N]) -> usize {
+    pub fn row(cell: IVector<N>) -> usize {
         let local = |axis: usize| (cell[axis] & (Self::EDGE - 1)) as usize;
         if N == 2 { local(1) } else { local(1) * Self::DEPTH + local(N - 1) }
     }
 
     #[inline]
-    pub fn index(cell: [i32; N]) -> usize {
-        Self::row(cell) << Self::SHIFT | (cell[0] & (Self::EDGE - 1)) as usize
+    pub fn index(cell: IVector<N>) -> usize {
+        Self::row(cell) << Self::SHIFT | (cell[X] & (Self::EDGE - 1)) as usize
     }
 
     /// The cell with this index, relative to its chunk.
     #[inline]
-    pub fn local(index: usize) -> [i32; N] {
-        math::each(|axis| (index / Self::stride(axis)) as i32 & (Self::EDGE - 1))
+    pub fn local(index: usize) -> IVector<N> {
+        Vector::from_fn(|axis| (index / Self::stride(axis)) as i32 & (Self::EDGE - 1))
     }
 
     /// How far apart the indices of neighbors along `axis` are.
@@ -70,7 +71,7 @@ impl<const N: usize> Layout<N> {
     /// The words of every layer that `local` reaches into.
     #[inline]
     pub fn words_of(local: &Region<N>) -> Range<usize> {
-        local.min[1] as usize * Self::LAYER_WORDS..local.max[1] as usize * Self::LAYER_WORDS
+        local.min[Y] as usize * Self::LAYER_WORDS..local.max[Y] as usize * Self::LAYER_WORDS
     }
 }
 
@@ -94,26 +95,27 @@ impl<const N: usize> ChunkPos<N> {
     /// The chunk's cells.
     #[inline]
     pub fn region(self) -> Region<N> {
-        let min: [i32; N] = math::each(|axis| self.0[axis].saturating_mul(Self::EDGE));
-        Region { min, max: math::each(|axis| min[axis].saturating_add(Self::EDGE)) }
+        let min: IVector<N> = Vector::from_fn(|axis| self.0[axis].saturating_mul(Self::EDGE));
+        Region { min: min.0, max: math::each(|axis| min[axis].saturating_add(Self::EDGE)) }
     }
 
     #[inline]
-    pub(crate) fn origin(self) -> [i32; N] {
-        math::each(|axis| self.0[axis] << Layout::<N>::SHIFT)
+    pub(crate) fn origin(self) -> IVector<N> {
+        Vector::from_fn(|axis| self.0[axis] << Layout::<N>::SHIFT)
     }
 
     #[inline]
-    pub(crate) fn cell(self, index: usize) -> [i32; N] {
-        math::add(self.origin(), Layout::local(index))
+    pub(crate) fn cell(self, index: usize) -> IVector<N> {
+        self.origin() + Layout::local(index)
     }
 
     /// The part of `region` in this chunk, relative to the chunk.
     #[inline]
     pub(crate) fn clip(self, region: &Region<N>) -> Region<N> {
         let origin = self.origin();
-        let local = |cell: [i32; N]| math::each(|axis| cell[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
-        Region { min: local(region.min), max: local(region.max) }
+        let local =
+            |cell: IVector<N>| Vector::from_fn(|axis| cell[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
+        Region { min: local(Vector(region.min)).0, max: local(Vector(region.max)).0 }
     }
 
     #[inline]
@@ -131,14 +133,14 @@ pub(crate) fn sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
 
 /// The cells that share a face with one.
 #[inline]
-pub(crate) fn beside<const N: usize>(cell: [i32; N]) -> impl Iterator<Item = [i32; N]> {
-    sides::<N>().map(move |(axis, step)| math::add(cell, math::along(axis, step)))
+pub(crate) fn beside<const N: usize>(cell: IVector<N>) -> impl Iterator<Item = IVector<N>> {
+    sides::<N>().map(move |(axis, step)| cell + Vector::along(axis, step))
 }
 
 /// Sorts cells by y, then z, then x.
 #[inline]
-pub(crate) fn lowest_first<const N: usize>(cell: [i32; N]) -> [i32; 3] {
-    [cell[1], if N == 2 { 0 } else { cell[N - 1] }, cell[0]]
+pub(crate) fn lowest_first<const N: usize>(cell: IVector<N>) -> [i32; 3] {
+    [cell[Y], if N == 2 { 0 } else { cell[N - 1] }, cell[X]]
 }
 
 /// The chunks of a map, in an order that does not depend on the map.
@@ -150,7 +152,7 @@ pub(crate) fn sorted_keys<const N: usize, T>(map: &FxHashMap<ChunkPos<N>, T>) ->
 
 impl<const N: usize> Ord for ChunkPos<N> {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        lowest_first(self.0).cmp(&lowest_first(other.0))
+        lowest_first(Vector(self.0)).cmp(&lowest_first(Vector(other.0)))
     }
 }
 

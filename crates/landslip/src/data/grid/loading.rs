@@ -1,6 +1,7 @@
 //! Which chunks of an infinite grid are in memory. One that is not has no cells in the grid.
 
 use super::{Band, Bits, Chunk, ChunkPos, Grid, Region};
+use crate::base::vector::IVector;
 
 impl<const N: usize> Grid<N> {
     /// A grid of every valid cell, of which nothing is loaded.
@@ -20,7 +21,7 @@ impl<const N: usize> Grid<N> {
     }
 
     #[inline]
-    pub(crate) fn has_loaded_cell(&self, cell: [i32; N]) -> bool {
+    pub(crate) fn has_loaded_cell(&self, cell: IVector<N>) -> bool {
         self.is_loaded(ChunkPos::of_cell(cell))
     }
 
@@ -31,7 +32,7 @@ impl<const N: usize> Grid<N> {
 
     /// Whether something can be put in a cell.
     #[inline]
-    pub(crate) fn can_hold(&self, cell: [i32; N]) -> bool {
+    pub(crate) fn can_hold(&self, cell: IVector<N>) -> bool {
         self.region.contains(cell) && self.has_loaded_cell(cell)
     }
 

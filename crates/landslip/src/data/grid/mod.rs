@@ -9,6 +9,7 @@ mod chunk_set;
 mod compare;
 mod components;
 mod contents;
+mod cuts;
 mod digest;
 mod frame;
 mod journal;
@@ -25,7 +26,6 @@ mod stored;
 mod values;
 mod view;
 mod window;
-mod wounds;
 
 use std::collections::hash_map::Entry;
 
@@ -40,6 +40,7 @@ pub(crate) use chunk_set::ChunkSet;
 pub(crate) use compare::difference;
 pub(crate) use components::{Components, Labelled};
 pub(crate) use contents::{Contents, GameData};
+pub(crate) use cuts::{Cut, Cuts};
 pub(crate) use frame::Frame;
 pub(crate) use journal::Bookmark;
 use journal::Journal;
@@ -55,10 +56,10 @@ pub(crate) use space::Space;
 pub(crate) use values::{Source, Values};
 pub(crate) use view::View;
 pub(crate) use window::Window;
-pub(crate) use wounds::{Wound, Wounds};
 
 use crate::base::error::{self, Result};
 use crate::base::shared::Shared;
+use crate::base::vector::{IVector, Vector};
 use crate::data::material::{Phase, Tally};
 
 /// A box of cells: a map read from a file, a stamp, a piece of debris, or a terrain's own cells.
@@ -109,7 +110,7 @@ impl<const N: usize> Grid<N> {
     /// What a cell holds. Outside the grid's region that is air.
     #[inline]
     pub fn get(&self, cell: impl Into<[i32; N]>) -> Cell {
-        self.packed(cell.into()).unpack()
+        self.packed(Vector(cell.into())).unpack()
     }
 
     /// Replaces one cell, which must be inside the grid's region.
@@ -119,13 +120,13 @@ impl<const N: usize> Grid<N> {
             let inside = (self.region.min[axis]..self.region.max[axis]).contains(&cell[axis]);
             error::require(inside, "a cell's coordinate", cell[axis], "inside the grid")?;
         }
-        self.put(cell, UNSORTED, contents);
+        self.put(Vector(cell), UNSORTED, contents);
         Ok(())
     }
 
     /// Every cell that is not air, with its contents, a chunk at a time.
     pub fn iter(&self) -> impl Iterator<Item = ([i32; N], Cell)> {
-        self.iter_packed().map(|(cell, contents)| (cell, contents.unpack()))
+        self.iter_packed().map(|(cell, contents)| (cell.0, contents.unpack()))
     }
 
     /// The chunks that hold anything but air, in order.
@@ -218,11 +219,11 @@ impl<const N: usize> Grid<N> {
     }
 
     #[inline]
-    pub(crate) fn packed(&self, cell: [i32; N]) -> Packed {
+    pub(crate) fn packed(&self, cell: IVector<N>) -> Packed {
         self.chunk(ChunkPos::of_cell(cell)).map_or(Packed::default(), |chunk| chunk.get(Layout::index(cell)))
     }
 
-    pub(crate) fn iter_packed(&self) -> impl Iterator<Item = ([i32; N], Packed)> {
+    pub(crate) fn iter_packed(&self) -> impl Iterator<Item = (IVector<N>, Packed)> {
         self.chunks_in(&self.reach).into_iter().flat_map(|(position, chunk)| {
             let indices = chunk.planes().iter().flat_map(|plane| plane.band().indices());
             indices.map(move |index| (position.cell(index), chunk.get(index)))
@@ -231,7 +232,7 @@ impl<const N: usize> Grid<N> {
 
     /// The phase of a cell, or `None` for air.
     #[inline]
-    pub(crate) fn phase_at(&self, cell: [i32; N]) -> Option<Phase> {
+    pub(crate) fn phase_at(&self, cell: IVector<N>) -> Option<Phase> {
         let planes = self.chunk(ChunkPos::of_cell(cell))?.planes();
         planes.iter().find(|plane| plane.band().contains(Layout::index(cell))).map(|plane| plane.phase)
     }
@@ -279,7 +280,7 @@ impl<const N: usize> Grid<N> {
     }
 
     /// Replaces one cell.
-    pub(crate) fn put(&mut self, cell: [i32; N], phase: Phase, contents: Packed) {
+    pub(crate) fn put(&mut self, cell: IVector<N>, phase: Phase, contents: Packed) {
         self.change(ChunkPos::of_cell(cell), |chunk| chunk.put(Layout::index(cell), phase, contents));
     }
 }

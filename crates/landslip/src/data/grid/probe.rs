@@ -1,6 +1,7 @@
 //! Many small questions about one neighborhood.
 
 use super::{ChunkPos, Grid, Layout, Region, View, kernels};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::MaterialFilter;
 
 /// Reads a grid through a filter, and remembers the last chunk.
@@ -27,8 +28,8 @@ impl<'a, const N: usize> Probe<'a, N> {
     }
 
     #[inline]
-    pub fn has(&mut self, cell: [i32; N]) -> bool {
-        let x = cell[0] & (Layout::<N>::EDGE - 1);
+    pub fn has(&mut self, cell: IVector<N>) -> bool {
+        let x = cell[X] & (Layout::<N>::EDGE - 1);
         self.view(ChunkPos::of_cell(cell)).is_some_and(|view| view.row(Layout::row(cell)) >> x & 1 == 1)
     }
 
@@ -36,9 +37,9 @@ impl<'a, const N: usize> Probe<'a, N> {
     pub fn has_any(&mut self, region: &Region<N>) -> bool {
         region.chunks().any(|position| {
             let local = position.clip(region);
-            let (clip, first) = (kernels::span(local.min[0], local.max[0]), Layout::row(local.min));
+            let (clip, first) = (kernels::span(local.min[X], local.max[X]), Layout::row(Vector(local.min)));
             self.view(position).is_some_and(|view| {
-                let mut layers = (0..(local.max[1] - local.min[1]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
+                let mut layers = (0..(local.max[Y] - local.min[Y]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
                 layers.any(|first| (first..first + local.depth()).any(|row| view.row(row) & clip != 0))
             })
         })

@@ -7,6 +7,7 @@ use super::ChunkPos;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, X};
 
 /// A box of cells, from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -104,8 +105,14 @@ impl<const N: usize> Region<N> {
     /// Every cell: x runs fastest, then z, then y. Bulk reads and writes use this order.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = [i32; N]> + use<N> {
+        self.iter().map(Into::into)
+    }
+
+    /// [`Self::cells`], as vectors.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = IVector<N>> + use<N> {
         let region = *self;
-        let mut next = (!region.is_empty()).then_some(region.min);
+        let mut next = (!region.is_empty()).then_some(Vector(region.min));
         std::iter::from_fn(move || {
             let cell = next?;
             next = region.after(cell);
@@ -121,12 +128,12 @@ impl<const N: usize> Region<N> {
 
     /// The cells that a box of cell space reaches into, given its least and its greatest corner.
     #[inline]
-    pub(crate) fn around([min, max]: [[f64; N]; 2]) -> Self {
-        Self { min: math::cell_of(min), max: math::each(|axis| math::ceil(max[axis])) }
+    pub(crate) fn around([min, max]: [Vector<N>; 2]) -> Self {
+        Self { min: min.floor().0, max: math::each(|axis| math::ceil(max[axis])) }
     }
 
     #[inline]
-    fn after(&self, mut cell: [i32; N]) -> Option<[i32; N]> {
+    fn after(&self, mut cell: IVector<N>) -> Option<IVector<N>> {
         for turn in 0..N {
             let axis = (N - turn) % N;
             cell[axis] += 1;
@@ -140,23 +147,23 @@ impl<const N: usize> Region<N> {
 
     /// The first cell of every row.
     #[inline]
-    pub(crate) fn rows(&self) -> impl Iterator<Item = [i32; N]> + use<N> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = IVector<N>> + use<N> {
         let mut firsts = *self;
-        firsts.max[0] = self.max[0].min(self.min[0].saturating_add(1));
-        firsts.cells()
+        firsts.max[X] = self.max[X].min(self.min[X].saturating_add(1));
+        firsts.iter()
     }
 
     /// The number of `cell`'s row in the order of [`Self::rows`].
     #[inline]
-    pub(crate) fn row_number(&self, cell: [i32; N]) -> usize {
+    pub(crate) fn row_number(&self, cell: IVector<N>) -> usize {
         let from_min = |axis: usize| (cell[axis] - self.min[axis]) as usize;
         if N == 2 { from_min(1) } else { from_min(1) * self.depth() + from_min(N - 1) }
     }
 
     /// The place of `cell` in the order of [`Self::cells`].
     #[inline]
-    pub(crate) fn cell_number(&self, cell: [i32; N]) -> usize {
-        self.row_number(cell) * (self.max[0] - self.min[0]) as usize + (cell[0] - self.min[0]) as usize
+    pub(crate) fn cell_number(&self, cell: IVector<N>) -> usize {
+        self.row_number(cell) * (self.max[X] - self.min[X]) as usize + (cell[X] - self.min[X]) as usize
     }
 
     /// Rows in a horizontal layer.
@@ -171,7 +178,7 @@ impl<const N: usize> Region<N> {
         if self.is_empty() {
             return Self::EMPTY;
         }
-        let last = ChunkPos::<N>::of_cell(math::each(|axis| self.max[axis] - 1));
+        let last = ChunkPos::<N>::of_cell(Vector::from_fn(|axis| self.max[axis] - 1));
         Self { min: ChunkPos::of_cell(self.min).0, max: math::each(|axis| last.0[axis] + 1) }
     }
 
@@ -184,7 +191,7 @@ impl<const N: usize> Region<N> {
     }
 
     #[inline]
-    pub(crate) fn shifted(&self, offset: [i32; N]) -> Self {
+    pub(crate) fn shifted(&self, offset: IVector<N>) -> Self {
         Self {
             min: math::each(|axis| self.min[axis].saturating_add(offset[axis])),
             max: math::each(|axis| self.max[axis].saturating_add(offset[axis])),

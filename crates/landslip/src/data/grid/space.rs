@@ -4,6 +4,7 @@ use super::Region;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math::{self, TOLERANCE};
+use crate::base::vector::Vector;
 
 /// A box in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,20 +18,20 @@ pub struct Bounds<const N: usize> {
 impl<const N: usize> Bounds<N> {
     /// The middle of the box.
     pub fn center(&self) -> [f64; N] {
-        math::scale(math::add(self.min, self.max), 0.5)
+        ((Vector(self.min) + Vector(self.max)) * 0.5).0
     }
 
     /// Whether a point is in the box, or on its boundary.
     pub fn contains<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> bool {
-        let point = math::point(point);
+        let point = Vector::of(point);
         (0..N).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
     }
 
     /// A box with the middle of its bottom at `feet`.
     #[inline]
-    pub(crate) fn standing(feet: [f64; N], size: [f64; N]) -> Self {
-        let min = math::sub(feet, math::scale(math::level(size), 0.5));
-        Self { min, max: math::add(min, size) }
+    pub(crate) fn standing(feet: Vector<N>, size: Vector<N>) -> Self {
+        let min = feet - size.horizontal() * 0.5;
+        Self { min: min.0, max: (min + size).0 }
     }
 
     #[inline]
@@ -44,7 +45,7 @@ impl<const N: usize> Bounds<N> {
 /// Where a grid stands in the world. Cell space has cell `[i, j]` at `i..i+1` and `j..j+1`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Space<const N: usize> {
-    pub origin: [f64; N],
+    pub origin: Vector<N>,
     pub cell_size: f64,
 }
 
@@ -56,7 +57,7 @@ impl<const N: usize> Space<N> {
     }
 
     #[inline]
-    pub fn point(&self, name: &'static str, world: [f64; N]) -> Result<[f64; N]> {
+    pub fn point(&self, name: &'static str, world: Vector<N>) -> Result<Vector<N>> {
         let mut cells = world;
         for axis in 0..N {
             cells[axis] = self.coordinate(name, axis, world[axis])?;
@@ -66,9 +67,9 @@ impl<const N: usize> Space<N> {
 
     /// Like [`Self::point`], but a point that rounding took off a cell's face is put back on it.
     #[inline]
-    pub fn snapped_point(&self, name: &'static str, world: [f64; N]) -> Result<[f64; N]> {
+    pub fn snapped_point(&self, name: &'static str, world: Vector<N>) -> Result<Vector<N>> {
         let cells = self.point(name, world)?;
-        Ok(math::each(|axis| {
+        Ok(Vector::from_fn(|axis| {
             let face = f64::from(math::floor(cells[axis] + 0.5));
             if (cells[axis] - face).abs() < TOLERANCE { face } else { cells[axis] }
         }))
@@ -84,12 +85,12 @@ impl<const N: usize> Space<N> {
     }
 
     #[inline]
-    pub fn world(&self, cells: [f64; N]) -> [f64; N] {
-        math::add(self.origin, math::scale(cells, self.cell_size))
+    pub fn world(&self, cells: Vector<N>) -> Vector<N> {
+        self.origin + cells * self.cell_size
     }
 
     pub fn bounds(&self, region: &Region<N>) -> Bounds<N> {
-        Bounds { min: self.world(region.min.map(f64::from)), max: self.world(region.max.map(f64::from)) }
+        Bounds { min: self.world(Vector(region.min).as_f64()).0, max: self.world(Vector(region.max).as_f64()).0 }
     }
 
     /// The area or volume of a cell.

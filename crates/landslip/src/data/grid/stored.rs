@@ -2,11 +2,11 @@
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_big_array::BigArray;
 
 use super::{Cell, Grid, Region};
 use crate::base::error::{self, Result};
 use crate::base::limits;
+use crate::base::vector::{IVector, Vector, X};
 
 #[derive(Serialize, Deserialize)]
 struct Stored<const N: usize> {
@@ -17,16 +17,15 @@ struct Stored<const N: usize> {
 /// Equal cells side by side along x.
 #[derive(Serialize, Deserialize)]
 struct Run<const N: usize> {
-    #[serde(with = "BigArray")]
-    first: [i32; N],
+    first: IVector<N>,
     length: u8,
     contents: Cell,
 }
 
 impl<const N: usize> Run<N> {
-    fn cell(&self, number: u8) -> [i32; N] {
+    fn cell(&self, number: u8) -> IVector<N> {
         let mut cell = self.first;
-        cell[0] = cell[0].saturating_add(number.into());
+        cell[X] = cell[X].saturating_add(number.into());
         cell
     }
 }
@@ -36,10 +35,12 @@ impl<const N: usize> Serialize for Grid<N> {
         let mut runs: Vec<Run<N>> = Vec::new();
         for (cell, contents) in self.iter() {
             match runs.last_mut() {
-                Some(run) if run.contents == contents && run.cell(run.length) == cell && run.length < u8::MAX => {
+                Some(run)
+                    if run.contents == contents && run.cell(run.length) == Vector(cell) && run.length < u8::MAX =>
+                {
                     run.length += 1;
                 }
-                _ => runs.push(Run { first: cell, length: 1, contents }),
+                _ => runs.push(Run { first: Vector(cell), length: 1, contents }),
             }
         }
         Stored { region: self.region, runs }.serialize(serializer)

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::plane::{Plane, Share};
 use super::{Band, Chunk, ChunkPos, Grid, Layout, Region, kernels};
-use crate::base::math;
+use crate::base::vector::{IVector, X};
 use crate::data::material::MaterialFilter;
 
 /// A chunk as seen through a filter.
@@ -65,15 +65,15 @@ impl<const N: usize> Grid<N> {
 
     /// Calls `visit` with the first cell and the length of each admitted run in `region`. A run
     /// ends where its chunk does.
-    pub(crate) fn each_run(&self, region: &Region<N>, filter: &MaterialFilter, mut visit: impl FnMut([i32; N], i32)) {
+    pub(crate) fn each_run(&self, region: &Region<N>, filter: &MaterialFilter, mut visit: impl FnMut(IVector<N>, i32)) {
         let mut in_chunk = |position: ChunkPos<N>| {
             let Some(view) = self.view(position, filter) else { return };
             let local = position.clip(region);
-            let clip = kernels::span(local.min[0], local.max[0]);
+            let clip = kernels::span(local.min[X], local.max[X]);
             for mut cell in local.rows() {
                 for run in kernels::runs(view.row(Layout::row(cell)) & clip) {
-                    cell[0] = run.start as i32;
-                    visit(math::add(position.origin(), cell), run.len() as i32);
+                    cell[X] = run.start as i32;
+                    visit(position.origin() + cell, run.len() as i32);
                 }
             }
         };

@@ -1,7 +1,7 @@
 //! Rows that need not line up with chunks.
 
 use super::{Band, ChunkPos, Grid, Layout, Region, kernels};
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::MaterialFilter;
 
 /// The cells of a region at most 64 wide, as a word per row.
@@ -16,7 +16,7 @@ impl<const N: usize> Window<N> {
     pub const MAX_WIDTH: i32 = 64;
 
     pub fn new(region: Region<N>) -> Self {
-        Self { region, rows: vec![0; region.size()[1] as usize * region.depth()] }
+        Self { region, rows: vec![0; region.size()[Y] as usize * region.depth()] }
     }
 
     /// The cells of a region that a filter admits.
@@ -36,16 +36,16 @@ impl<const N: usize> Window<N> {
         for (number, mut first) in region.rows().enumerate() {
             while let Some(run) = kernels::runs(self.rows[number]).next() {
                 let span = kernels::span(run.start as i32, run.end as i32);
-                first[0] = region.min[0] + run.start as i32;
+                first[X] = region.min[X] + run.start as i32;
                 let mut cells = Region::of_cell(first);
-                cells.max[0] = region.min[0] + run.end as i32;
+                cells.max[X] = region.min[X] + run.end as i32;
                 for axis in (1..N).rev() {
-                    let mut next = cells.shifted(math::along(axis, 1));
+                    let mut next = cells.shifted(Vector::along(axis, 1));
                     while next.max[axis] <= region.max[axis]
                         && next.rows().all(|it| self.rows[region.row_number(it)] & span == span)
                     {
                         cells.max[axis] += 1;
-                        next = next.shifted(math::along(axis, 1));
+                        next = next.shifted(Vector::along(axis, 1));
                     }
                 }
                 cells.rows().for_each(|row| self.rows[region.row_number(row)] &= !span);
@@ -58,8 +58,8 @@ impl<const N: usize> Window<N> {
     /// Adds those of a chunk's `cells` that are inside the window.
     pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
         let (mut layers, words) = (chunk.region(), cells.range());
-        layers.max[1] = layers.min[1] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
-        layers.min[1] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
+        layers.max[Y] = layers.min[Y] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
+        layers.min[Y] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
         self.add_rows(chunk, layers, |row| cells.row::<N>(row));
     }
 
@@ -70,14 +70,14 @@ impl<const N: usize> Window<N> {
         if part.is_empty() {
             return;
         }
-        let by = chunk.origin()[0] - self.region.min[0];
+        let by = chunk.origin()[X] - self.region.min[X];
         let (up, down) = (by.max(0), (-by).max(0));
-        let clip = kernels::span(0, self.region.size()[0]);
+        let clip = kernels::span(0, self.region.size()[X]);
         let mut first = part.min;
-        for y in part.min[1]..part.max[1] {
-            first[1] = y;
-            let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
-            for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
+        for y in part.min[Y]..part.max[Y] {
+            first[Y] = y;
+            let rows = &mut self.rows[self.region.row_number(Vector(first))..][..part.depth()];
+            for (row, from) in rows.iter_mut().zip(Layout::row(Vector(first))..) {
                 *row |= row_of(from) >> down << up & clip;
             }
         }
@@ -85,7 +85,7 @@ impl<const N: usize> Window<N> {
 
     /// The row that holds `cell`, moved so that bit 0 is at `x`.
     #[inline]
-    pub fn row_from(&self, cell: [i32; N], x: i32) -> u64 {
-        kernels::shift(self.rows[self.region.row_number(cell)], self.region.min[0] - x)
+    pub fn row_from(&self, cell: IVector<N>, x: i32) -> u64 {
+        kernels::shift(self.rows[self.region.row_number(cell)], self.region.min[X] - x)
     }
 }

@@ -1,8 +1,8 @@
 //! What cells are made of.
 
+mod byte_set;
 mod definition;
 mod filter;
-mod id;
 mod letters;
 mod reaction;
 mod registry;
@@ -11,12 +11,13 @@ mod standard;
 mod tally;
 mod texture;
 
+pub(crate) use byte_set::ByteSet;
 pub use definition::{Fracture, MaterialDef, Phase, Rgb, Rubble};
 pub use filter::MaterialFilter;
-pub(crate) use id::ByteSet;
-pub use id::MaterialId;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
 pub use renumbering::Renumbering;
 pub use tally::Tally;
 pub use texture::Texture;
+
+pub use crate::base::material_id::MaterialId;

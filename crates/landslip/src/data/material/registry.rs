@@ -1,9 +1,9 @@
 //! The materials of a terrain, by id and by name.
 
-use super::id::FIRST_GAME_BYTE;
 use super::{MaterialDef, MaterialId, Reaction, Rubble, standard};
 use crate::base::error::{self, Error, Result};
 use crate::base::limits;
+use crate::base::material_id::FIRST_GAME_BYTE;
 
 /// The standard materials and the game's own. The default has only the standard ones.
 #[derive(Clone, Debug, PartialEq)]

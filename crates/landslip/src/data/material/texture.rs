@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rgb;
 use crate::base::error::{self, Result};
+use crate::base::vector::IVector;
 
 /// A picture that repeats over the terrain at one pixel per cell, from cell zero. In 3D it runs
 /// along `x + z`, so that every upright wall shows it.
@@ -30,7 +31,7 @@ impl Texture {
     }
 
     #[inline]
-    pub(crate) fn at<const N: usize>(&self, cell: [i32; N]) -> Rgb {
+    pub(crate) fn at<const N: usize>(&self, cell: IVector<N>) -> Rgb {
         let [width, height] = self.size;
         let across = if N == 2 { cell[0] } else { cell[0].wrapping_add(cell[N - 1]) };
         let row = height - 1 - cell[1].rem_euclid(height);

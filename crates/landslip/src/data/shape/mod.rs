@@ -7,12 +7,12 @@ mod stamp;
 mod turned;
 
 use serde::{Deserialize, Serialize};
-use serde_big_array::BigArray;
 
 pub(crate) use placed::Placed;
 pub use stamp::Stamp;
 
 use crate::base::math::point;
+use crate::base::vector::Vector;
 use crate::data::material::Renumbering;
 
 /// One of the axes. A 2D terrain has no z.
@@ -45,46 +45,22 @@ pub struct Shape<const N: usize>(Form<N>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Form<const N: usize> {
-    Ball {
-        #[serde(with = "BigArray")]
-        center: [f64; N],
-        radius: f64,
-    },
-    Cuboid {
-        #[serde(with = "BigArray")]
-        min: [f64; N],
-        #[serde(with = "BigArray")]
-        max: [f64; N],
-    },
-    Capsule {
-        #[serde(with = "BigArray")]
-        from: [f64; N],
-        #[serde(with = "BigArray")]
-        to: [f64; N],
-        radius: f64,
-    },
-    Polygon {
-        points: Vec<[f64; 2]>,
-        axis: Axis,
-        extent: [f64; 2],
-    },
-    Stamp {
-        stamp: Box<Stamp<N>>,
-        #[serde(with = "BigArray")]
-        at: [f64; N],
-        centered: bool,
-    },
+    Ball { center: Vector<N>, radius: f64 },
+    Cuboid { min: Vector<N>, max: Vector<N> },
+    Capsule { from: Vector<N>, to: Vector<N>, radius: f64 },
+    Polygon { points: Vec<[f64; 2]>, axis: Axis, extent: [f64; 2] },
+    Stamp { stamp: Box<Stamp<N>>, at: Vector<N>, centered: bool },
 }
 
 impl<const N: usize> Shape<N> {
     /// A disc or a sphere.
     pub fn ball<T: Into<f64>>(center: impl Into<[T; N]>, radius: impl Into<f64>) -> Self {
-        Self(Form::Ball { center: point(center), radius: radius.into() })
+        Self(Form::Ball { center: Vector(point(center)), radius: radius.into() })
     }
 
     /// A box with its sides along the axes.
     pub fn cuboid<T: Into<f64>, U: Into<f64>>(min: impl Into<[T; N]>, max: impl Into<[U; N]>) -> Self {
-        Self(Form::Cuboid { min: point(min), max: point(max) })
+        Self(Form::Cuboid { min: Vector(point(min)), max: Vector(point(max)) })
     }
 
     /// Everything within `radius` of a line segment: a tunnel, or one stroke of a brush.
@@ -93,17 +69,17 @@ impl<const N: usize> Shape<N> {
         to: impl Into<[U; N]>,
         radius: impl Into<f64>,
     ) -> Self {
-        Self(Form::Capsule { from: point(from), to: point(to), radius: radius.into() })
+        Self(Form::Capsule { from: Vector(point(from)), to: Vector(point(to)), radius: radius.into() })
     }
 
     /// The cells of a stamp that are not air, with the least corner of its turned box at `corner`.
     pub fn stamp<T: Into<f64>>(stamp: Stamp<N>, corner: impl Into<[T; N]>) -> Self {
-        Self(Form::Stamp { stamp: Box::new(stamp), at: point(corner), centered: false })
+        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector(point(corner)), centered: false })
     }
 
     /// The cells of a stamp that are not air, with the middle of its box at `center`.
     pub fn stamp_centered<T: Into<f64>>(stamp: Stamp<N>, center: impl Into<[T; N]>) -> Self {
-        Self(Form::Stamp { stamp: Box::new(stamp), at: point(center), centered: true })
+        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector(point(center)), centered: true })
     }
 
     /// The cells of a stamp, as they were given.

@@ -5,6 +5,7 @@ use super::polygon::Polygon;
 use super::{Form, Shape};
 use crate::base::error::{self, Result};
 use crate::base::math::{self, TOLERANCE};
+use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Region, Space, kernels};
 
 pub(crate) struct Placed<const N: usize> {
@@ -14,7 +15,7 @@ pub(crate) struct Placed<const N: usize> {
 }
 
 enum Outline<const N: usize> {
-    Ball { center: [f64; N], radius: f64 },
+    Ball { center: Vector<N>, radius: f64 },
     Cuboid,
     Capsule(Capsule<N>),
     Polygon(Polygon),
@@ -49,8 +50,10 @@ impl<const N: usize> Shape<N> {
             Form::Capsule { from, to, radius } => {
                 let (from, to) = (space.point("a capsule's start", *from)?, space.point("a capsule's end", *to)?);
                 let radius = space.length("a capsule's radius", *radius)?;
-                let (min, max) =
-                    (math::each(|axis| from[axis].min(to[axis])), math::each(|axis| from[axis].max(to[axis])));
+                let (min, max) = (
+                    Vector::from_fn(|axis| from[axis].min(to[axis])),
+                    Vector::from_fn(|axis| from[axis].max(to[axis])),
+                );
                 (region_of_centers(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
             }
             Form::Polygon { points, axis, extent } => {
@@ -68,7 +71,7 @@ impl<const N: usize> Shape<N> {
 
 /// The cells whose centers are within `margin` of a box along every axis.
 #[inline]
-pub(super) fn region_of_centers<const N: usize>(min: [f64; N], max: [f64; N], margin: f64) -> Region<N> {
+pub(super) fn region_of_centers<const N: usize>(min: Vector<N>, max: Vector<N>, margin: f64) -> Region<N> {
     Region {
         min: math::each(|axis| math::ceil(min[axis] - margin - 0.5 - TOLERANCE)),
         max: math::each(|axis| math::floor(max[axis] + margin + 0.5 + TOLERANCE)),
@@ -77,7 +80,7 @@ pub(super) fn region_of_centers<const N: usize>(min: [f64; N], max: [f64; N], ma
 
 impl<const N: usize> Placed<N> {
     #[inline]
-    pub fn ball(center: [f64; N], radius: f64, clip: &Region<N>) -> Self {
+    pub fn ball(center: Vector<N>, radius: f64, clip: &Region<N>) -> Self {
         let outline = Outline::Ball { center, radius: radius + TOLERANCE };
         Self { region: region_of_centers(center, center, radius).intersection(clip), outline }
     }
@@ -130,7 +133,7 @@ impl<const N: usize> Placed<N> {
         }
         let origin = chunk.origin().map(f64::from);
         match &self.outline {
-            Outline::Ball { center, radius } => ball(math::sub(*center, origin), *radius, &local, out),
+            Outline::Ball { center, radius } => ball(*center - origin, *radius, &local, out),
             Outline::Cuboid => out.set_box(&local),
             Outline::Capsule(capsule) => by_rows(origin, &local, out, |start| capsule.row(start)),
             Outline::Polygon(polygon) => by_rows(origin, &local, out, polygon.rows(&chunk.region())),
@@ -140,18 +143,18 @@ impl<const N: usize> Placed<N> {
 }
 
 #[inline]
-fn ball<const N: usize>(center: [f64; N], radius: f64, local: &Region<N>, out: &mut Bits) {
-    let clip = kernels::span(local.min[0], local.max[0]);
-    let first = math::sub(math::center_of(local.min), center);
+fn ball<const N: usize>(center: Vector<N>, radius: f64, local: &Region<N>, out: &mut Bits) {
+    let clip = kernels::span(local.min[X], local.max[X]);
+    let first = Vector(local.min).center() - center;
     let words = out.reset(Layout::words_of(local));
     if N == 2 {
-        return kernels::disc(words, center[0], first[1], radius * radius, clip);
+        return kernels::disc(words, center[0], first[Y], radius * radius, clip);
     }
     // Each layer of a sphere is a disc. Rows are worked out in pairs, as the words hold them.
     let pairs = local.min[N - 1] as usize / 2..(local.max[N - 1] as usize).div_ceil(2);
     let mut rows = [0; Layout::<3>::DEPTH];
     for (y, layer) in words.chunks_exact_mut(Layout::<N>::LAYER_WORDS).enumerate() {
-        let height = first[1] + y as f64;
+        let height = first[Y] + y as f64;
         let wanted = &mut rows[local.min[N - 1] as usize..local.max[N - 1] as usize];
         kernels::disc(wanted, center[0], first[N - 1], radius * radius - height * height, clip);
         for (word, [near, far]) in layer[pairs.clone()].iter_mut().zip(&rows.as_chunks().0[pairs.clone()]) {
@@ -161,11 +164,16 @@ fn ball<const N: usize>(center: [f64; N], radius: f64, local: &Region<N>, out: &
 }
 
 /// Asks `row` for the covered cells of each row, given the point where its center line starts.
-fn by_rows<const N: usize>(origin: [f64; N], local: &Region<N>, out: &mut Bits, mut row: impl FnMut([f64; N]) -> u64) {
-    let clip = kernels::span(local.min[0], local.max[0]);
+fn by_rows<const N: usize>(
+    origin: Vector<N>,
+    local: &Region<N>,
+    out: &mut Bits,
+    mut row: impl FnMut(Vector<N>) -> u64,
+) {
+    let clip = kernels::span(local.min[X], local.max[X]);
     out.reset(Layout::words_of(local));
     for cell in local.rows() {
-        let mut start = math::add(origin, math::center_of(cell));
+        let mut start = origin + cell.center();
         start[0] = origin[0];
         out.add_row::<N>(Layout::row(cell), row(start) & clip);
     }

@@ -4,6 +4,7 @@ use super::Axis;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math::TOLERANCE;
+use crate::base::vector::Vector;
 use crate::data::grid::kernels::centers_within;
 use crate::data::grid::{Region, Space};
 
@@ -20,7 +21,7 @@ impl Polygon {
         axis: Axis,
         extent: [f64; 2],
         space: &Space<N>,
-    ) -> Result<(Self, [[f64; N]; 2])> {
+    ) -> Result<(Self, [Vector<N>; 2])> {
         error::at_most("corners of a polygon", points.len() as u64, limits::POLYGON_POINTS)?;
         error::require(points.len() >= 3, "a polygon's number of corners", points.len() as u32, "at least 3")?;
         let plane = match axis {
@@ -39,11 +40,11 @@ impl Polygon {
             *part = space.coordinate("a polygon's corner", axis, *part)?;
             (min[axis], max[axis]) = (min[axis].min(*part), max[axis].max(*part));
         }
-        Ok((Self { points, plane }, [min, max]))
+        Ok((Self { points, plane }, [Vector(min), Vector(max)]))
     }
 
     /// A function from where a row of `chunk` starts to its covered cells.
-    pub fn rows<const N: usize>(&self, chunk: &Region<N>) -> impl FnMut([f64; N]) -> u64 {
+    pub fn rows<const N: usize>(&self, chunk: &Region<N>) -> impl FnMut(Vector<N>) -> u64 {
         let [u, v] = self.plane;
         let (left, bottom, top) = (f64::from(chunk.min[u]), f64::from(chunk.min[v]), f64::from(chunk.max[v]));
         let next = self.points.iter().cycle().skip(1);

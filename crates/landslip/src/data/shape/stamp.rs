@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Axis;
 use crate::base::error::{self, Result};
 use crate::base::math;
+use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::{Cell, Grid, Region};
 use crate::data::material::{MaterialId, Renumbering};
 
@@ -52,11 +53,11 @@ impl<const N: usize> Stamp<N> {
     pub fn from_alpha(size: [i32; N], rgba: &[u8]) -> Result<Self> {
         let region = Region::of_size(size);
         region.validate()?;
-        error::exact_length("the RGBA image", rgba.len(), 4 * size[0] as u64 * size[1] as u64)?;
+        error::exact_length("the RGBA image", rgba.len(), 4 * size[0] as u64 * size[Y] as u64)?;
         let pixels = rgba.as_chunks::<4>().0;
         let grid = Grid::from_fn(region, |cell| {
             let [red, green, blue, alpha] =
-                pixels[(size[1] - 1 - cell[1]) as usize * size[0] as usize + cell[0] as usize];
+                pixels[(size[Y] - 1 - cell[Y]) as usize * size[0] as usize + cell[X] as usize];
             if alpha < 128 { Cell::AIR } else { Cell::colored(MaterialId::STONE, [red, green, blue]) }
         });
         grid.map(Self::new)
@@ -95,7 +96,7 @@ impl<const N: usize> Stamp<N> {
     }
 
     /// The cells that it may cover, and its center.
-    pub(super) fn extent(&self, at: [f64; N], centered: bool) -> Result<(Region<N>, [f64; N])> {
+    pub(super) fn extent(&self, at: Vector<N>, centered: bool) -> Result<(Region<N>, Vector<N>)> {
         self.axes.as_flattened().iter().try_for_each(|&part| error::finite("a stamp's angle", part))?;
         error::require(
             (1e-6..=1e6).contains(&self.scale),
@@ -104,15 +105,15 @@ impl<const N: usize> Stamp<N> {
             "from a millionth to a million",
         )?;
         let half = self.grid.region().size().map(|side| f64::from(side) / 2.0);
-        let reach: [f64; N] =
-            from_fn(|part| (0..N).map(|axis| self.axes[axis][part].abs() * half[axis] * self.scale).sum());
-        let corner = if centered { math::sub(at, reach) } else { at };
-        let center = math::add(corner, reach);
-        Ok((super::placed::region_of_centers(corner, math::add(center, reach), 0.0), center))
+        let reach: Vector<N> =
+            Vector::from_fn(|part| (0..N).map(|axis| self.axes[axis][part].abs() * half[axis] * self.scale).sum());
+        let corner = if centered { at - reach } else { at };
+        let center = corner + reach;
+        Ok((super::placed::region_of_centers(corner, center + reach, 0.0), center))
     }
 
     /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
-    pub(super) fn resample(&self, at: [f64; N], centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
+    pub(super) fn resample(&self, at: Vector<N>, centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
         let ((extent, center), source) = (self.extent(at, centered)?, self.grid.region());
         let covered = extent.intersection(clip);
         if covered.is_empty() {
@@ -120,14 +121,16 @@ impl<const N: usize> Stamp<N> {
         }
         covered.validate_bulk()?;
         if self.axes == UNTURNED && self.scale == 1.0 {
-            return Ok(self.grid.moved(from_fn(|axis| extent.min[axis].saturating_sub(source.min[axis])), clip));
+            return Ok(self
+                .grid
+                .moved(Vector::from_fn(|axis| extent.min[axis].saturating_sub(source.min[axis])), clip));
         }
-        let axes: [[f64; N]; N] = from_fn(|axis| from_fn(|part| self.axes[axis][part]));
-        let middle = math::add(source.min.map(f64::from), source.size().map(|side| f64::from(side) / 2.0));
+        let axes: [Vector<N>; N] = from_fn(|axis| Vector::from_fn(|part| self.axes[axis][part]));
+        let middle = Vector(source.min).as_f64() + Vector(source.size().map(|side| f64::from(side) / 2.0));
         Grid::from_fn(covered, |cell| {
             // The nudge settles a center that lies on the face between two cells of the stamp.
-            let offset = math::sub(math::center_of(cell), center).map(|part| (part + 1e-6) / self.scale);
-            self.grid.get(from_fn(|axis| math::floor(middle[axis] + math::dot(offset, axes[axis]))))
+            let offset = (Vector(cell).center() - center).map(|part| (part + 1e-6) / self.scale);
+            self.grid.get(from_fn(|axis| math::floor(middle[axis] + offset.dot(axes[axis]))))
         })
     }
 }

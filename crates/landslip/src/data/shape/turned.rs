@@ -2,7 +2,7 @@
 
 use super::{Form, Placed, Shape};
 use crate::base::error::Result;
-use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Bits, ChunkPos, Frame, Grid, Layout, Packed, Region, Space};
 use crate::data::material::Phase;
 
@@ -12,7 +12,7 @@ impl<const N: usize> Shape<N> {
     pub(crate) fn place_in(&self, space: &Space<N>, frame: &Frame<N>, grid: &Grid<N>) -> Result<Placed<N>> {
         let outer = self.place(space, &frame.outer_region(&grid.region()).grown(1))?;
         let inner = |point| space.point("a shape's point", point).map(|point| frame.inner(point));
-        let (cells, size) = (Space { origin: [0.0; N], cell_size: 1.0 }, space.cell_size);
+        let (cells, size) = (Space { origin: Vector::ZERO, cell_size: 1.0 }, space.cell_size);
         Ok(match self.0 {
             Form::Ball { center, radius } => Placed::ball(inner(center)?, radius / size, &grid.region()),
             Form::Capsule { from, to, radius } => {
@@ -25,7 +25,7 @@ impl<const N: usize> Shape<N> {
             _ => {
                 let mut masks = rustc_hash::FxHashMap::<_, Bits>::default();
                 select(grid, frame, &outer.region, |center| {
-                    let cell = math::cell_of(center);
+                    let cell = center.floor();
                     let mask = masks.entry(ChunkPos::of_cell(cell)).or_insert_with_key(|&chunk| {
                         let mut mask = Bits::default();
                         outer.mask(chunk, &mut mask);
@@ -43,11 +43,11 @@ fn select<const N: usize>(
     grid: &Grid<N>,
     frame: &Frame<N>,
     near: &Region<N>,
-    mut passes: impl FnMut([f64; N]) -> bool,
+    mut passes: impl FnMut(Vector<N>) -> bool,
 ) -> Placed<N> {
     let mut chosen = Grid::empty(grid.region());
     grid.each_cell(&frame.inner_region(&near.grown(1)), |cell, _| {
-        if passes(frame.outer(math::center_of(cell))) {
+        if passes(frame.outer(cell.center())) {
             chosen.put(cell, Phase::Solid, Packed { byte: 1, ..Packed::default() });
         }
     });

@@ -1,14 +1,14 @@
 //! Takes cells out of one chunk, and keeps the books on them.
 
 use super::{Edited, Rule};
-use crate::data::grid::{Band, Bits, Chunk, ChunkPos, Plane, Wounds};
+use crate::data::grid::{Band, Bits, Chunk, ChunkPos, Cuts, Plane};
 use crate::data::material::{Materials, Phase};
 
 pub(super) struct Cutter<'a, const N: usize> {
     pub materials: &'a Materials,
     pub rule: Rule<'a>,
     /// Where lost solid cells are noted for support, if anything can come loose.
-    pub wounds: Option<&'a mut Wounds<N>>,
+    pub cuts: Option<&'a mut Cuts<N>>,
     pub edited: &'a mut Edited<N>,
     pub scratch: &'a mut Bits,
 }
@@ -28,10 +28,10 @@ impl<const N: usize> Cutter<'_, N> {
             if self.rule.list_cells {
                 self.edited
                     .removed_cells
-                    .extend(cells.indices().map(|index| (position.cell(index), chunk.get(index).unpack())));
+                    .extend(cells.indices().map(|index| (position.cell(index).0, chunk.get(index).unpack())));
             }
-            if let (Phase::Solid, Some(wounds)) = (plane.phase, &mut self.wounds) {
-                note_loss(wounds, self.materials, position, plane, cells, refilled);
+            if let (Phase::Solid, Some(cuts)) = (plane.phase, &mut self.cuts) {
+                note_loss(cuts, self.materials, position, plane, cells, refilled);
             }
             chunk.remove(place, cells, count);
         }
@@ -40,7 +40,7 @@ impl<const N: usize> Cutter<'_, N> {
 
 #[inline]
 fn note_loss<const N: usize>(
-    wounds: &mut Wounds<N>,
+    cuts: &mut Cuts<N>,
     materials: &Materials,
     position: ChunkPos<N>,
     plane: &Plane<N>,
@@ -53,9 +53,9 @@ fn note_loss<const N: usize>(
     if refilled && !took_anchors {
         return;
     }
-    let wound = wounds.entry(position).or_default();
-    wound.cells.add(if refilled { anchors.band() } else { cells });
+    let cut = cuts.entry(position).or_default();
+    cut.cells.add(if refilled { anchors.band() } else { cells });
     if took_anchors {
-        wound.anchors.add(anchors.band());
+        cut.anchors.add(anchors.band());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cutter::Cutter;
 use super::{Edited, Rule};
-use crate::data::grid::{Band, Bits, CellSet, Chunk, ChunkPos, Grid, NO_COLOR, Packed, Source, Wounds};
+use crate::data::grid::{Band, Bits, CellSet, Chunk, ChunkPos, Cuts, Grid, NO_COLOR, Packed, Source};
 use crate::data::material::{Materials, Phase};
 use crate::data::shape::Placed;
 
@@ -20,17 +20,17 @@ pub(crate) struct Editor<'a, const N: usize> {
 }
 
 impl<'a, const N: usize> Editor<'a, N> {
-    /// An editor that adds what it does to `edited`, and the solid cells it takes to `wounds`.
+    /// An editor that adds what it does to `edited`, and the solid cells it takes to `cuts`.
     #[inline]
     pub fn new(
         grid: &'a mut Grid<N>,
         materials: &'a Materials,
         rule: Rule<'a>,
-        wounds: Option<&'a mut Wounds<N>>,
+        cuts: Option<&'a mut Cuts<N>>,
         edited: &'a mut Edited<N>,
         scratch: &'a mut Scratch,
     ) -> Self {
-        let cutter = Cutter { materials, rule, wounds, edited, scratch: &mut scratch.cut };
+        let cutter = Cutter { materials, rule, cuts, edited, scratch: &mut scratch.cut };
         Self { grid, mask: &mut scratch.mask, cutter }
     }
 

@@ -1,6 +1,6 @@
 //! Darkens the cells around a blast.
 
-use crate::base::math;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Band, Bits, Grid, Packed, Source, pack_color};
 use crate::data::material::{Materials, Phase, Rgb};
 use crate::data::shape::Placed;
@@ -14,8 +14,8 @@ const SOOT: u8 = 28;
 pub(crate) fn scorch<const N: usize>(
     grid: &mut Grid<N>,
     materials: &Materials,
-    (center, radius, rim): ([f64; N], f64, f64),
-    color_of: impl Fn([i32; N], Packed) -> Rgb,
+    (center, radius, rim): (Vector<N>, f64, f64),
+    color_of: impl Fn(IVector<N>, Packed) -> Rgb,
 ) {
     let ball = Placed::ball(center, radius + rim, &grid.reach());
     let mut mask = Bits::default();
@@ -28,7 +28,7 @@ pub(crate) fn scorch<const N: usize>(
                 let (word, mut colors) = (Band::of_word(at, &word), [0; 64]);
                 for index in word.indices() {
                     let cell = position.cell(index);
-                    let outward = (math::length(math::sub(math::center_of(cell), center)) - radius) / rim;
+                    let outward = ((cell.center() - center).length() - radius) / rim;
                     let kept = 1.0 - DEPTH * (1.0 - outward.clamp(0.0, 1.0));
                     let burn = |channel: u8| ((f64::from(channel) * kept) as u8).max(channel.min(SOOT));
                     colors[index % 64] = pack_color(Some(color_of(cell, chunk.get(index)).map(burn)));

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Crush, Rule, Store};
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{CellSet, Grid, Packed, beside};
 use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
 
@@ -42,7 +42,7 @@ impl<const N: usize> Store<N> {
     }
 
     /// Takes in one cell that has come to rest where there is no solid one.
-    pub fn settle_cell(&mut self, cell: [i32; N], contents: Packed) {
+    pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed) {
         let displaced = self.grid.packed(cell);
         self.put(cell, contents);
         if displaced.byte != 0 {
@@ -52,30 +52,34 @@ impl<const N: usize> Store<N> {
 
     /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
     /// no other solid is in the way, or else round it. Out of a full, sealed space they seep upward.
-    fn push_aside(&mut self, cells: impl IntoIterator<Item = ([i32; N], Packed)>, arrived: impl Fn([i32; N]) -> bool) {
+    fn push_aside(
+        &mut self,
+        cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
+        arrived: impl Fn(IVector<N>) -> bool,
+    ) {
         let passable =
             |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
         // For each column, the stretch that was last found to have no air.
-        let mut full: FxHashMap<[i32; N], std::ops::Range<i32>> = FxHashMap::default();
+        let mut full: FxHashMap<IVector<N>, std::ops::Range<i32>> = FxHashMap::default();
         let mut trapped = Vec::new();
         for (start, contents) in cells {
             let mut cell = start;
-            cell[1] = 0;
+            cell[Y] = 0;
             let known = full.entry(cell).or_default();
-            if !known.contains(&start[1]) {
-                *known = start[1]..start[1];
+            if !known.contains(&start[Y]) {
+                *known = start[Y]..start[Y];
             }
-            cell[1] = known.end;
+            cell[Y] = known.end;
             while passable(&self.grid, cell) && self.grid.phase_at(cell).is_some() {
-                cell[1] += 1;
+                cell[Y] += 1;
             }
-            known.end = cell[1];
+            known.end = cell[Y];
             if passable(&self.grid, cell) { self.put(cell, contents) } else { trapped.push((start, contents)) }
         }
         // The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
         // Air is spread through last, or what is pushed out would stand in a needle.
         let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
-        let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[1], Reverse(number), cell));
+        let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
         let (mut pending, mut found): (BinaryHeap<_>, _) = (starts.collect(), trapped.len());
         let mut beyond = VecDeque::new();
         while let Some(&(_, contents)) = trapped.last() {
@@ -90,7 +94,7 @@ impl<const N: usize> Store<N> {
                 if is_air && self.grid.phase_at(next).is_none() {
                     beyond.push_back(next);
                 } else if seen.insert(next) {
-                    pending.push((next[1], Reverse(found), next));
+                    pending.push((next[Y], Reverse(found), next));
                     found += 1;
                 }
             }
@@ -106,9 +110,9 @@ impl<const N: usize> Store<N> {
     }
 
     /// The first air straight above a cell, through anything destructible.
-    fn air_above(&self, start: [i32; N]) -> Option<[i32; N]> {
-        let column = (1..=FURTHEST_SEEP).map(|up| math::add(start, math::along(1, up)));
-        let is_open = |&cell: &[i32; N]| {
+    fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
+        let column = (1..=FURTHEST_SEEP).map(|up| start + Vector::vertical(up));
+        let is_open = |&cell: &IVector<N>| {
             let byte = self.grid.packed(cell).byte;
             self.grid.can_hold(cell) && (byte == 0 || self.materials.of(byte).destructible)
         };

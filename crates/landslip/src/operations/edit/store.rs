@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::editor::Scratch;
 use super::{Edited, Editor, Rule};
 use crate::base::shared::Shared;
-use crate::data::grid::{ChunkPos, Contents, GameData, Grid, Layout, Packed, Wounds};
+use crate::base::vector::IVector;
+use crate::data::grid::{ChunkPos, Contents, Cuts, GameData, Grid, Layout, Packed};
 use crate::data::material::{Materials, Phase, Tally};
 
 /// Why cells were [crushed](crate::TerrainEvent::Crushed).
@@ -29,7 +30,7 @@ pub(crate) struct Store<const N: usize> {
     pub grid: Grid<N>,
     pub materials: Arc<Materials>,
     /// `None` while nothing comes loose by itself.
-    pub wounds: Option<Wounds<N>>,
+    pub cuts: Option<Cuts<N>>,
     /// Cells that have come into the world, and cells that have left it.
     pub added: Tally,
     pub removed: Tally,
@@ -45,18 +46,7 @@ pub(crate) struct Store<const N: usize> {
 impl<const N: usize> Store<N> {
     pub fn new(grid: Grid<N>, materials: Arc<Materials>) -> Self {
         let (added, removed, crushed, loaded, unloaded, data, scratch) = Default::default();
-        Self {
-            grid,
-            materials,
-            wounds: Some(Wounds::default()),
-            added,
-            removed,
-            crushed,
-            loaded,
-            unloaded,
-            data,
-            scratch,
-        }
+        Self { grid, materials, cuts: Some(Cuts::default()), added, removed, crushed, loaded, unloaded, data, scratch }
     }
 
     /// Counts cells that have nowhere to go as removed.
@@ -102,7 +92,7 @@ impl<const N: usize> Store<N> {
             &mut self.grid,
             &self.materials,
             rule,
-            self.wounds.as_mut(),
+            self.cuts.as_mut(),
             &mut edited,
             &mut self.scratch,
         ));
@@ -119,22 +109,22 @@ impl<const N: usize> Store<N> {
     }
 
     /// Turns one cell into another material, which may be air.
-    pub fn convert(&mut self, cell: [i32; N], contents: Packed) {
+    pub fn convert(&mut self, cell: IVector<N>, contents: Packed) {
         let old = self.grid.packed(cell).byte;
         let (was, is) = (self.materials.of(old), self.materials.of(contents.byte));
-        if let Some(wounds) =
-            self.wounds.as_mut().filter(|_| was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid))
+        if let Some(cuts) =
+            self.cuts.as_mut().filter(|_| was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid))
         {
-            let (wound, index) = (wounds.entry(ChunkPos::of_cell(cell)).or_default(), Layout::index(cell));
-            wound.cells.add_cell(index);
-            wound.anchors.add_word(index / 64, u64::from(was.anchor) << (index % 64));
+            let (cut, index) = (cuts.entry(ChunkPos::of_cell(cell)).or_default(), Layout::index(cell));
+            cut.cells.add_cell(index);
+            cut.anchors.add_word(index / 64, u64::from(was.anchor) << (index % 64));
         }
         self.removed.add(old, old != 0);
         self.added.add(contents.byte, contents.byte != 0);
         self.put(cell, contents);
     }
 
-    pub(super) fn put(&mut self, cell: [i32; N], contents: Packed) {
+    pub(super) fn put(&mut self, cell: IVector<N>, contents: Packed) {
         self.grid.put(cell, self.materials.of(contents.byte).phase, contents);
     }
 }

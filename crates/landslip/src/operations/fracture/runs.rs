@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::math;
 use crate::base::union_find::UnionFind;
+use crate::base::vector::{IVector, Vector, X};
 use crate::data::grid::{Grid, Layout, kernels};
 use crate::data::material::Phase;
 
 /// Cells of one material side by side along x, within one chunk.
 pub(super) struct Run<const N: usize> {
-    pub first: [i32; N],
+    pub first: IVector<N>,
     /// The x past its last cell.
     pub end: i32,
     pub byte: u8,
@@ -32,7 +32,7 @@ impl<const N: usize> Runs<N> {
     pub fn of(grid: &Grid<N>) -> Self {
         let mut runs = Self { all: Vec::new(), side_by_side: Vec::new(), end_to_end: Vec::new(), part_count: 0 };
         // The runs of each chunk's rows, by the row's first cell.
-        let mut rows: FxHashMap<[i32; N], Range<usize>> = FxHashMap::default();
+        let mut rows: FxHashMap<IVector<N>, Range<usize>> = FxHashMap::default();
         for (position, chunk) in grid.chunks_in(&grid.region()) {
             let Some(plane) = chunk.plane(Phase::Solid) else { continue };
             for row in (0..Layout::<N>::ROWS).filter(|&row| plane.band().row::<N>(row) != 0) {
@@ -40,14 +40,14 @@ impl<const N: usize> Runs<N> {
                 let (start, origin) = (runs.all.len(), position.cell(row << Layout::<N>::SHIFT));
                 for (byte, bits) in plane.by_material(at, plane.band().row::<N>(row) << shift) {
                     runs.all.extend(kernels::runs(bits >> shift).map(|run| {
-                        let first = math::add(origin, math::along(0, run.start as i32));
+                        let first = origin + Vector::along(X, run.start as i32);
                         Run { first, end: origin[0] + run.end as i32, byte, part: 0 }
                     }));
                 }
                 runs.all[start..].sort_unstable_by_key(|run| run.first[0]);
                 for axis in 0..N {
                     let back = if axis == 0 { Layout::<N>::EDGE } else { 1 };
-                    if let Some(earlier) = rows.get(&math::sub(origin, math::along(axis, back))) {
+                    if let Some(earlier) = rows.get(&(origin - Vector::along(axis, back))) {
                         runs.pair(earlier.clone(), start..runs.all.len(), axis);
                     }
                 }

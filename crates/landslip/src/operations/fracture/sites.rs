@@ -5,6 +5,7 @@ use wide::f32x4;
 use super::runs::Run;
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::kernels;
 use crate::data::material::{Fracture, Materials};
 
@@ -18,13 +19,13 @@ pub(super) enum Sites<const N: usize> {
     /// A site near each point of a lattice.
     Lattice {
         edge: i32,
-        offset: [i32; N],
+        offset: IVector<N>,
         seed: u64,
     },
     /// Cells of the part, in a space that is squashed along the grain.
     Shards {
-        sites: Vec<[f64; N]>,
-        grain: [f64; N],
+        sites: Vec<Vector<N>>,
+        grain: Vector<N>,
     },
 }
 
@@ -35,10 +36,10 @@ impl<const N: usize> Sites<N> {
             Fracture::Chunks(edge) => {
                 let edge = edge.max(least_edge);
                 let offset = math::each(|_| (random.next() % u64::from(edge)) as i32);
-                Self::Lattice { edge: edge as i32, offset, seed: random.next() }
+                Self::Lattice { edge: edge as i32, offset: Vector(offset), seed: random.next() }
             }
             Fracture::Shards(count) => {
-                let grain = math::normalize(math::each(|_| random.signed())).unwrap_or([0.0; N]);
+                let grain = Vector::from_fn(|_| random.signed()).normalized().unwrap_or(Vector::ZERO);
                 let sites = spread(part, count.into(), random).map(|cell| squash(cell, grain)).collect();
                 Self::Shards { sites, grain }
             }
@@ -64,12 +65,12 @@ impl<const N: usize> Sites<N> {
     }
 }
 
-fn at_x<const N: usize>(run: &Run<N>, x: i32) -> [i32; N] {
-    math::each(|axis| if axis == 0 { x } else { run.first[axis] })
+fn at_x<const N: usize>(run: &Run<N>, x: i32) -> IVector<N> {
+    Vector::from_fn(|axis| if axis == 0 { x } else { run.first[axis] })
 }
 
 /// One cell at random from each of `count` equal shares of a part, so that no two are the same.
-fn spread<const N: usize>(part: &[&Run<N>], count: u64, mut random: Random) -> impl Iterator<Item = [i32; N]> {
+fn spread<const N: usize>(part: &[&Run<N>], count: u64, mut random: Random) -> impl Iterator<Item = IVector<N>> {
     let length = |run: &Run<N>| (run.end - run.first[0]) as u64;
     let cells: u64 = part.iter().map(|run| length(run)).sum();
     let count = count.min(cells);
@@ -84,20 +85,20 @@ fn spread<const N: usize>(part: &[&Run<N>], count: u64, mut random: Random) -> i
     })
 }
 
-fn squash<const N: usize>(cell: [i32; N], grain: [f64; N]) -> [f64; N] {
+fn squash<const N: usize>(cell: IVector<N>, grain: Vector<N>) -> Vector<N> {
     let point = cell.map(f64::from);
-    math::sub(point, math::scale(grain, SHARD_STRETCH * math::dot(point, grain)))
+    point - grain * (SHARD_STRETCH * point.dot(grain))
 }
 
 fn cut_by_shards<const N: usize>(
     run: &Run<N>,
-    sites: &[[f64; N]],
-    grain: [f64; N],
+    sites: &[Vector<N>],
+    grain: Vector<N>,
     mut span: impl FnMut(i32, i32, u64),
 ) {
     let nearest = |x: i32| {
         let point = squash(at_x(run, x), grain);
-        let distance = |site: &[f64; N]| math::dot(math::sub(*site, point), math::sub(*site, point)).to_bits();
+        let distance = |site: &Vector<N>| (*site - point).length_squared().to_bits();
         (0..).zip(sites).min_by_key(|(_, site)| distance(site)).map_or(0, |(number, _)| number)
     };
     let mut from = run.first[0];
@@ -116,7 +117,7 @@ fn cut_by_shards<const N: usize>(
 
 /// Names a point of the lattice, and is where its jitter comes from.
 #[inline]
-fn key<const N: usize>(point: [i32; N], seed: u64) -> u64 {
+fn key<const N: usize>(point: IVector<N>, seed: u64) -> u64 {
     Random::new(point.iter().fold(0, |all: u64, &part| (all << 21).wrapping_add(part as u64)) ^ seed).next()
 }
 
@@ -132,9 +133,10 @@ struct Face {
 impl Face {
     /// `within` is where the row passes through the box. In 2D each site stands twice.
     #[inline(always)]
-    fn new<const N: usize>(corner: [i32; N], within: [f32; N], seed: u64) -> Self {
+    fn new<const N: usize>(corner: IVector<N>, within: [f32; N], seed: u64) -> Self {
         let side = |number: usize, axis: usize| (number << 1 >> axis) as i32 & 1;
-        let keys: [u64; 4] = math::each(|number| key::<N>(math::each(|axis| corner[axis] + side(number, axis)), seed));
+        let keys: [u64; 4] =
+            math::each(|number| key::<N>(Vector::from_fn(|axis| corner[axis] + side(number, axis)), seed));
         let place = |number: usize, axis: usize| {
             side(number, axis) as f32 + f32::from((keys[number] >> (16 * axis)) as i16) * (JITTER / 32768.0)
         };
@@ -160,21 +162,21 @@ impl Face {
 fn cut_by_lattice<const N: usize>(
     run: &Run<N>,
     edge: i32,
-    offset: [i32; N],
+    offset: IVector<N>,
     seed: u64,
     mut span: impl FnMut(i32, i32, u64),
 ) {
-    let place = math::add(run.first, offset);
-    let mut corner: [i32; N] = math::each(|axis| place[axis].div_euclid(edge));
+    let place = run.first + offset;
+    let mut corner: IVector<N> = Vector::from_fn(|axis| place[axis].div_euclid(edge));
     let step = 1.0 / edge as f32;
-    let within = math::each(|axis| ((place[axis] - corner[axis] * edge) as f32 + 0.5) * step);
+    let within = Vector::from_fn(|axis| ((place[axis] - corner[axis] * edge) as f32 + 0.5) * step);
     let least = |a: f32, b: f32| if a < b { a } else { b };
     let (mut sites, mut cells) = ([0; 64], 0);
-    let mut far = Face::new(corner, within, seed);
+    let mut far = Face::new(corner, within.0, seed);
     while run.first[0] + cells < run.end {
         let left = corner[0] * edge - offset[0];
         corner[0] += 1;
-        let faces = [far, Face::new(corner, within, seed)];
+        let faces = [far, Face::new(corner, within.0, seed)];
         for x in run.first[0] + cells..run.end.min(left + edge) {
             let along = ((x - left) as f32 + 0.5) * step;
             let (near, far) = (faces[0].ranked(along, 0), faces[1].ranked(along - 1.0, 4));

@@ -4,6 +4,7 @@ mod quads;
 pub(crate) mod rectangles;
 
 use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::{Cell, ChunkPos, Grid, Space};
 use crate::data::material::{MaterialFilter, MaterialId, Phase};
 use crate::data::settings::Side;
@@ -101,7 +102,7 @@ impl Mesher<'_> {
 
     /// `origin` is in cells.
     pub fn mesh(self, chunks: &[ChunkPos<3>], space: &Space<3>, origin: [f64; 3]) -> CellMesh {
-        let mut mesh = CellMesh { origin: space.world(origin), ..CellMesh::default() };
+        let mut mesh = CellMesh { origin: space.world(Vector(origin)).0, ..CellMesh::default() };
         // Each material's part of the mesh, and its color.
         let mut looks = [(0u8, [0; 4]); 256];
         for (byte, material) in self.painter.materials.by_byte() {
@@ -117,8 +118,8 @@ impl Mesher<'_> {
         let look = |quad: &Quad| looks[usize::from(quad.contents.material.byte().unwrap_or(0))];
         let parts = [&mut mesh.opaque, &mut mesh.glow, &mut mesh.water, &mut mesh.glass];
         for &chunk in chunks {
-            let (quads, first) = (self.quads(chunk), math::sub(chunk.origin().map(f64::from), origin));
-            let edges = first.map(|first| math::each(|step| ((first + step as f64) * space.cell_size) as f32));
+            let (quads, first) = (self.quads(chunk), chunk.origin().map(f64::from) - Vector(origin));
+            let edges = first.0.map(|first| math::each(|step| ((first + step as f64) * space.cell_size) as f32));
             for run in quads.chunk_by(|a, b| look(a).0 == look(b).0) {
                 parts[usize::from(look(&run[0]).0)].add(run, &edges, |quad| look(quad).1);
             }
@@ -149,7 +150,7 @@ impl Triangles {
             let ([a, b, c, d], (axis, is_positive)) = (quad.openness, facing(quad));
             let corners = CORNERS[usize::from(a + d < b + c)][usize::from(is_positive != (axis == 2))];
             base += 4;
-            math::add(corners, [base - 4; 6])
+            corners.map(|corner| base - 4 + corner)
         });
         extend(&mut self.positions, quads, |quad| {
             let (axis, is_positive) = facing(quad);
@@ -158,12 +159,12 @@ impl Triangles {
             let mut corners = [[at(0, 0), at(1, 0), at(2, 0)]; 4];
             corners.iter_mut().for_each(|corner| corner[axis] = at(axis, is_positive.into()));
             [corners[1][u], corners[3][u]] = [at(u, quad.size[0]); 2];
-            [corners[2][v], corners[3][v]] = [at(v, quad.size[1]); 2];
+            [corners[2][v], corners[3][v]] = [at(v, quad.size[Y]); 2];
             corners
         });
         extend(&mut self.normals, quads, |quad| {
             let (axis, is_positive) = facing(quad);
-            [math::along(axis, if is_positive { 1.0 } else { -1.0 }); 4]
+            [Vector::along(axis, if is_positive { 1.0 } else { -1.0 }).0; 4]
         });
         extend(&mut self.colors, quads, |quad| {
             let usual = usual_color(quad);

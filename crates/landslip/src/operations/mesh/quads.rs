@@ -3,6 +3,7 @@
 use super::rectangles::{self, Merger, Rectangle};
 use super::{Meshing, Quad};
 use crate::base::math;
+use crate::base::vector::{X, Y};
 use crate::data::grid::{
     Band, Bits, ChunkPos, Grid, Layout, NO_COLOR, Packed, Plane, Region, Share, Values, Window, pack_color,
 };
@@ -35,9 +36,9 @@ pub(super) fn quads(grid: &Grid<3>, position: ChunkPos<3>, painter: Painter, mes
         drawn.clone().map(|plane| plane.band().trimmed().range()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
     let Some((chunk, words)) = grid.chunk(position).zip(layers) else { return Vec::new() };
     // What is further above or below the drawn cells hides and shades none of them.
-    let (mut near, bottom) = (position.region().grown(1), position.origin()[1]);
-    near.min[1] = bottom + (words.start / Layout::<3>::LAYER_WORDS) as i32 - 1;
-    near.max[1] = bottom + words.end.div_ceil(Layout::<3>::LAYER_WORDS) as i32 + 1;
+    let (mut near, bottom) = (position.region().grown(1), position.origin()[Y]);
+    near.min[Y] = bottom + (words.start / Layout::<3>::LAYER_WORDS) as i32 - 1;
+    near.max[Y] = bottom + words.end.div_ceil(Layout::<3>::LAYER_WORDS) as i32 + 1;
     let mut scratch = Bits::default();
     let mut rows_of = |cells: Region<3>, passes: &dyn Fn(&Plane<3>, u8) -> bool| {
         let mut window = Window::new(position.region().grown(1));
@@ -111,7 +112,7 @@ impl Merger for Looks<'_> {
     fn add(&mut self, Rectangle { cell, size, axis, way, key }: Rectangle) {
         self.quads.push(Quad {
             cell: math::each(|axis| cell[axis] as u8),
-            size: [size[0] as u8, size[1] as u8],
+            size: [size[0] as u8, size[Y] as u8],
             side: Side::toward(axis, way),
             contents: Packed { byte: (key >> 8) as u8, color: (key >> 16) as u32 }.unpack(),
             openness: math::each(|corner| key as u8 >> (2 * corner) & 3),
@@ -127,7 +128,7 @@ impl Looks<'_> {
     #[inline(always)]
     fn in_front<const AXIS: usize>(&self, mut first: [usize; 3], way: i32) -> usize {
         first[AXIS] += (1 + way) as usize;
-        let (rows, x) = (&self.opaque[first[1] * PADDED + first[2]..], first[0]);
+        let (rows, x) = (&self.opaque[first[Y] * PADDED + first[2]..], first[X]);
         let three = |up: usize| match AXIS {
             0 => (0..3).fold(0, |bits, z| bits | (rows[up * PADDED + z] >> x & 1) << z),
             1 => rows[up] >> x & 7,

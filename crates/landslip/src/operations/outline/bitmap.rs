@@ -1,5 +1,6 @@
 //! A bit for each cell, or for each corner, of a region of any size.
 
+use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Region, kernels};
 use crate::data::material::MaterialFilter;
 
@@ -21,7 +22,7 @@ impl Bitmap {
         let mut bitmap = Self::blank(region.size());
         for (position, _) in grid.chunks_in(region) {
             let (Some(view), local) = (grid.view(position, filter), position.clip(region)) else { continue };
-            let first = crate::base::math::sub(position.origin(), region.min);
+            let first = position.origin() - Vector(region.min);
             for y in local.min[1]..local.max[1] {
                 let row = (view.row(y as usize) & kernels::span(local.min[0], local.max[0])) >> local.min[0];
                 let (word, bit) = bitmap.place([first[0] + local.min[0], first[1] + y]);

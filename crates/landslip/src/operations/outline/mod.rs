@@ -5,6 +5,7 @@ mod simplify;
 mod trace;
 
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Grid, Region, Space};
 use crate::data::material::MaterialFilter;
 use bitmap::Bitmap;
@@ -66,7 +67,7 @@ impl Outline {
         let cells = Bitmap::of(grid, region, filter);
         let rings = trace::rings(&cells);
         let (owners, simplifier) = (trace::owners(&cells, &rings), Simplifier::new(cells.size, &rings, tolerance));
-        let first = math::sub(region.min.map(f64::from), origin);
+        let first = Vector(region.min).as_f64() - Vector(origin);
 
         // An outer ring comes before its holes.
         let (mut polygons, mut places) = (Vec::<Polygon>::new(), Vec::with_capacity(rings.len()));
@@ -82,12 +83,12 @@ impl Outline {
                 polygons.push(Polygon { outer: points, holes: Vec::new() });
             }
         }
-        Self { origin: space.world(origin), polygons }
+        Self { origin: space.world(Vector(origin)).0, polygons }
     }
 
     /// Where one of its points is in the world.
     pub fn to_world(&self, point: [f32; 2]) -> [f64; 2] {
-        math::add(self.origin, point.map(f64::from))
+        (Vector(self.origin) + Vector(point).map(f64::from)).0
     }
 
     /// The box around it in the world, or `None` if it has no polygon.

@@ -7,6 +7,7 @@
 use super::bitmap::Bitmap;
 use super::trace::{Point, Ring};
 use crate::base::math;
+use crate::base::vector::Vector;
 
 pub(super) struct Simplifier {
     corners: Bitmap,
@@ -61,7 +62,7 @@ impl Simplifier {
         let (min, max) = (bound(i32::min), bound(i32::max));
         let (lean, reach) = match way[1] {
             0.0 => (0.0, f64::from(max[0] - min[0])),
-            rise => (way[0] / rise, distance * math::length(way) / rise.abs() + 1e-6),
+            rise => (way[0] / rise, distance * way.length() / rise.abs() + 1e-6),
         };
         let rows = (min[1]..=max[1]).map(|y| {
             let middle = from[0] + lean * (f64::from(y) - from[1]);
@@ -76,12 +77,12 @@ impl Simplifier {
 #[inline]
 fn furthest(run: &[Point]) -> (usize, f64) {
     let way = from_to(run[0], run[run.len() - 1]);
-    let (squared, mut best) = (math::dot(way, way), (1, 0.0));
+    let (squared, mut best) = (way.length_squared(), (1, 0.0));
     for (number, corner) in run.iter().enumerate().take(run.len() - 1).skip(1) {
         let offset = from_to(run[0], *corner);
-        let (along, aside) = (math::dot(offset, way), offset[0] * way[1] - offset[1] * way[0]);
+        let (along, aside) = (offset.dot(way), offset[0] * way[1] - offset[1] * way[0]);
         let beyond = along - along.clamp(0.0, squared);
-        let measure = if squared == 0.0 { math::dot(offset, offset) } else { aside * aside + beyond * beyond };
+        let measure = if squared == 0.0 { offset.length_squared() } else { aside * aside + beyond * beyond };
         if measure > best.1 {
             best = (number, measure);
         }
@@ -90,6 +91,6 @@ fn furthest(run: &[Point]) -> (usize, f64) {
 }
 
 #[inline(always)]
-fn from_to(from: Point, to: Point) -> [f64; 2] {
-    math::each(|axis| f64::from(to[axis] - from[axis]))
+fn from_to(from: Point, to: Point) -> Vector<2> {
+    Vector::from_fn(|axis| f64::from(to[axis] - from[axis]))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::bitmap::Bitmap;
-use crate::base::math;
+use crate::base::vector::Vector;
 
 pub(super) type Point = [i32; 2];
 
@@ -36,9 +36,11 @@ fn follow(cells: &Bitmap, start: Point, followed: &mut Bitmap) -> Ring {
         if heading == 0 {
             followed.set(point);
         }
-        point = math::add(point, STEPS[heading]);
-        let (left, right) =
-            (cells.has(math::add(point, LEFT[heading])), cells.has(math::add(point, LEFT[(heading + 3) % 4])));
+        point = (Vector(point) + Vector(STEPS[heading])).0;
+        let (left, right) = (
+            cells.has((Vector(point) + Vector(LEFT[heading])).0),
+            cells.has((Vector(point) + Vector(LEFT[(heading + 3) % 4])).0),
+        );
         if !left || right {
             if (right && !left) || (0..2).any(|axis| point[axis] == 0 || point[axis] == cells.size[axis]) {
                 pinned.push(corners.len());

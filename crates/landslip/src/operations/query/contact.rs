@@ -1,6 +1,6 @@
 //! When a moving box or ball first touches one box that stands still.
 
-use crate::base::math;
+use crate::base::vector::Vector;
 
 /// An overlap thinner than this, in cells, is only a touch. So a body that was moved up to a
 /// surface can slide along it, or leave it, whatever the rounding.
@@ -8,15 +8,15 @@ const SKIN: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Swept<const N: usize> {
-    Cuboid { half_size: [f64; N] },
+    Cuboid { half_size: Vector<N> },
     Ball { radius: f64 },
 }
 
 /// A body's way along a unit vector, with the obstacle's corners relative to where it starts.
 pub(super) struct Approach<const N: usize> {
-    pub direction: [f64; N],
-    pub min: [f64; N],
-    pub max: [f64; N],
+    pub direction: Vector<N>,
+    pub min: Vector<N>,
+    pub max: Vector<N>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,18 +25,18 @@ pub(super) struct Contact<const N: usize> {
     pub pierces_at: f64,
     /// How far it goes before it touches.
     pub distance: f64,
-    pub normal: [f64; N],
+    pub normal: Vector<N>,
 }
 
 impl<const N: usize> Contact<N> {
-    const INSIDE: Self = Self { pierces_at: f64::NEG_INFINITY, distance: 0.0, normal: [0.0; N] };
+    const INSIDE: Self = Self { pierces_at: f64::NEG_INFINITY, distance: 0.0, normal: Vector::ZERO };
 }
 
 impl<const N: usize> Swept<N> {
-    pub(super) fn half_size(&self) -> [f64; N] {
+    pub(super) fn half_size(&self) -> Vector<N> {
         match *self {
             Self::Cuboid { half_size } => half_size,
-            Self::Ball { radius } => [radius; N],
+            Self::Ball { radius } => Vector::splat(radius),
         }
     }
 
@@ -51,7 +51,7 @@ impl<const N: usize> Swept<N> {
 }
 
 impl<const N: usize> Approach<N> {
-    fn of_box(&self, half_size: [f64; N]) -> Option<Contact<N>> {
+    fn of_box(&self, half_size: Vector<N>) -> Option<Contact<N>> {
         let (mut first, mut leaves_at) = (Contact::INSIDE, f64::INFINITY);
         for axis in 0..N {
             let (low, high, rate) =
@@ -69,7 +69,7 @@ impl<const N: usize> Approach<N> {
                 first = Contact {
                     pierces_at,
                     distance: not_behind(near / rate),
-                    normal: math::along(axis, -rate.signum()),
+                    normal: Vector::along(axis, -rate.signum()),
                 };
             }
         }
@@ -77,18 +77,18 @@ impl<const N: usize> Approach<N> {
     }
 
     fn of_ball(&self, radius: f64) -> Option<Contact<N>> {
-        if math::length(self.gap(0.0)) < radius - SKIN {
+        if self.gap(0.0).length() < radius - SKIN {
             return Some(Contact::INSIDE);
         }
         let pierces_at = self.comes_within(radius - SKIN)?;
         let distance = self.comes_within(radius)?;
-        Some(Contact { pierces_at, distance, normal: math::normalize(self.gap(distance))? })
+        Some(Contact { pierces_at, distance, normal: self.gap(distance).normalized()? })
     }
 
     /// From the nearest point of the obstacle to the body's center, after it has gone `distance`.
-    fn gap(&self, distance: f64) -> [f64; N] {
-        let center = math::scale(self.direction, distance);
-        math::each(|axis| center[axis] - center[axis].clamp(self.min[axis], self.max[axis]))
+    fn gap(&self, distance: f64) -> Vector<N> {
+        let center = self.direction * distance;
+        Vector::from_fn(|axis| center[axis] - center[axis].clamp(self.min[axis], self.max[axis]))
     }
 
     /// How far the center goes before it is within `reach` of the obstacle. Between the moments
@@ -98,16 +98,16 @@ impl<const N: usize> Approach<N> {
         let mut from = 0.0;
         while from < f64::INFINITY {
             let gap = self.gap(from);
-            if math::length(gap) <= reach {
+            if gap.length() <= reach {
                 return Some(from);
             }
             let to = planes.clone().filter(|&at| at > from).fold(f64::INFINITY, f64::min);
             let outside = self.gap(if to.is_finite() { from.midpoint(to) } else { 2.0 * from + 1.0 });
-            let rate: [f64; N] = math::each(|axis| if outside[axis] == 0.0 { 0.0 } else { self.direction[axis] });
-            let speed_squared = math::dot(rate, rate);
-            let nearest_at = -math::dot(gap, rate) / speed_squared;
-            let nearest = math::add(gap, math::scale(rate, nearest_at));
-            let within_at = from + nearest_at - ((reach * reach - math::dot(nearest, nearest)) / speed_squared).sqrt();
+            let rate: Vector<N> = Vector::from_fn(|axis| if outside[axis] == 0.0 { 0.0 } else { self.direction[axis] });
+            let speed_squared = rate.length_squared();
+            let nearest_at = -gap.dot(rate) / speed_squared;
+            let nearest = gap + rate * nearest_at;
+            let within_at = from + nearest_at - ((reach * reach - nearest.length_squared()) / speed_squared).sqrt();
             // A gap that never gets small enough gives NaN, which fails this too.
             if nearest_at > 0.0 && within_at <= to {
                 return Some(within_at.max(from));

@@ -1,5 +1,7 @@
 //! Questions about a grid, asked in cell space.
 
+use crate::base::vector::{IVector, Vector};
+
 mod contact;
 mod normal;
 mod overlap;
@@ -15,9 +17,9 @@ pub(crate) use sweep::sweep;
 /// Where a cast first meets a cell, in cell space.
 #[derive(Clone, Copy)]
 pub(crate) struct Touch<const N: usize> {
-    pub cell: [i32; N],
-    pub point: [f64; N],
-    pub normal: [f64; N],
+    pub cell: IVector<N>,
+    pub point: Vector<N>,
+    pub normal: Vector<N>,
     pub material: crate::data::material::MaterialId,
     pub distance: f64,
 }

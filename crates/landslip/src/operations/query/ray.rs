@@ -7,6 +7,7 @@
 
 use super::Touch;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, X};
 use crate::data::grid::{ChunkPos, Grid, Layout, Region, View, kernels};
 use crate::data::material::{MaterialFilter, MaterialId};
 
@@ -28,20 +29,20 @@ impl Crossing {
 }
 
 struct Ray<const N: usize> {
-    origin: [f64; N],
-    direction: [f64; N],
-    inverse: [f64; N],
-    step: [i32; N],
+    origin: Vector<N>,
+    direction: Vector<N>,
+    inverse: Vector<N>,
+    step: IVector<N>,
     /// The cell that it starts in. From a face, that is the one that it heads into.
-    start: [i32; N],
+    start: IVector<N>,
 }
 
 /// `direction` is a unit vector.
 #[inline]
 pub(crate) fn cast_ray<const N: usize>(
     grid: &Grid<N>,
-    origin: [f64; N],
-    direction: [f64; N],
+    origin: Vector<N>,
+    direction: Vector<N>,
     max_distance: f64,
     filter: &MaterialFilter,
 ) -> Option<Touch<N>> {
@@ -66,12 +67,14 @@ pub(crate) fn cast_ray<const N: usize>(
 
 impl<const N: usize> Ray<N> {
     #[inline]
-    fn new(origin: [f64; N], direction: [f64; N]) -> Self {
-        let step: [i32; N] =
-            math::each(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
+    fn new(origin: Vector<N>, direction: Vector<N>) -> Self {
+        let step: IVector<N> =
+            Vector::from_fn(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
         let start =
-            math::each(|axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) });
-        Self { origin, direction, inverse: math::each(|axis| 1.0 / direction[axis]), step, start }
+            Vector::from_fn(
+                |axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) },
+            );
+        Self { origin, direction, inverse: Vector::from_fn(|axis| 1.0 / direction[axis]), step, start }
     }
 
     /// When the ray leaves the cells from `min` up to `max` along one axis.
@@ -131,8 +134,8 @@ impl<const N: usize> Ray<N> {
     }
 
     #[inline]
-    fn cell_after(&self, crossing: Crossing) -> [i32; N] {
-        math::each(|axis| self.coordinate_after(axis, crossing))
+    fn cell_after(&self, crossing: Crossing) -> IVector<N> {
+        Vector::from_fn(|axis| self.coordinate_after(axis, crossing))
     }
 
     /// The first admitted cell in a chunk, and the crossing into it.
@@ -143,8 +146,8 @@ impl<const N: usize> Ray<N> {
         position: ChunkPos<N>,
         mut entry: Crossing,
         exit: Crossing,
-    ) -> Option<([i32; N], Crossing)> {
-        let left = position.origin()[0];
+    ) -> Option<(IVector<N>, Crossing)> {
+        let left = position.origin()[X];
         let mut cell = self.cell_after(entry);
         loop {
             let row_end = (1..N).map(|axis| self.leaves_cell(axis, cell[axis])).fold(exit, Crossing::earlier);
@@ -154,8 +157,8 @@ impl<const N: usize> Ray<N> {
                 let met = row & kernels::span(first.min(last), first.max(last) + 1);
                 if met != 0 {
                     let x = if self.step[0] < 0 { met.ilog2() } else { met.trailing_zeros() } as i32;
-                    cell[0] = left + x;
-                    return Some((cell, if x == first { entry } else { self.leaves_cell(0, cell[0] - self.step[0]) }));
+                    cell[X] = left + x;
+                    return Some((cell, if x == first { entry } else { self.leaves_cell(0, cell[X] - self.step[0]) }));
                 }
             }
             if row_end == exit {
@@ -167,15 +170,15 @@ impl<const N: usize> Ray<N> {
     }
 
     #[inline]
-    fn hit(&self, cell: [i32; N], crossing: Crossing, material: MaterialId) -> Touch<N> {
+    fn hit(&self, cell: IVector<N>, crossing: Crossing, material: MaterialId) -> Touch<N> {
         let face = |axis: usize| f64::from(cell[axis] + i32::from(self.step[axis] < 0));
         let entered_by = if crossing == Crossing::START {
             (0..N).find(|&axis| self.step[axis] != 0 && self.origin[axis] == face(axis))
         } else {
             Some(crossing.axis)
         };
-        let mut point = math::add(self.origin, math::scale(self.direction, crossing.time));
-        let mut normal = [0.0; N];
+        let mut point = self.origin + self.direction * crossing.time;
+        let mut normal = Vector::ZERO;
         if let Some(axis) = entered_by {
             (point[axis], normal[axis]) = (face(axis), f64::from(-self.step[axis]));
         }

@@ -3,6 +3,7 @@
 use super::Touch;
 use super::contact::{Approach, Contact, Swept};
 use crate::base::math;
+use crate::base::vector::{Vector, X};
 use crate::data::grid::{Grid, Region};
 use crate::data::material::MaterialFilter;
 
@@ -13,17 +14,17 @@ const STRETCH: f64 = 16.0;
 pub(crate) fn sweep<const N: usize>(
     grid: &Grid<N>,
     body: Swept<N>,
-    center: [f64; N],
-    motion: [f64; N],
+    center: Vector<N>,
+    motion: Vector<N>,
     filter: &MaterialFilter,
 ) -> Option<Touch<N>> {
-    let (direction, length) = (math::normalize(motion).unwrap_or([0.0; N]), math::length(motion));
-    let at = |distance: f64| math::add(center, math::scale(direction, distance));
+    let (direction, length) = (motion.normalized().unwrap_or(Vector::ZERO), motion.length());
+    let at = |distance: f64| center + direction * distance;
     let half_size = body.half_size();
     let cells_between = |from: f64, to: f64| {
         let (from, to) = (at(from), at(to));
-        let min = math::each(|axis| math::floor(from[axis].min(to[axis]) - half_size[axis] - 0.01));
-        Region::new(min, math::each(|axis| math::ceil(from[axis].max(to[axis]) + half_size[axis] + 0.01)))
+        let min = Vector::from_fn(|axis| math::floor(from[axis].min(to[axis]) - half_size[axis] - 0.01));
+        Region::new(min, Vector::from_fn(|axis| math::ceil(from[axis].max(to[axis]) + half_size[axis] + 0.01)))
     };
 
     let shortest = half_size.into_iter().fold(STRETCH, f64::max);
@@ -39,8 +40,8 @@ pub(crate) fn sweep<const N: usize>(
         }
         grid.each_run(&region, filter, |cell, cells| {
             let mut run = Region::of_cell(cell);
-            run.max[0] = cell[0] + cells;
-            let [min, max] = [run.min, run.max].map(|corner| math::sub(corner.map(f64::from), center));
+            run.max[X] = cell[X] + cells;
+            let [min, max] = [run.min, run.max].map(|corner| Vector(corner).as_f64() - center);
             if let Some(contact) = body.contact(&Approach { direction, min, max })
                 && contact.pierces_at <= length
                 && first.is_none_or(|(first, _)| contact.pierces_at < first.pierces_at)
@@ -57,7 +58,7 @@ pub(crate) fn sweep<const N: usize>(
 
     let (Contact { distance, normal, .. }, run) = first?;
     let stopped = at(distance);
-    let point: [f64; N] = math::each(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
-    let cell = math::each(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
+    let point: Vector<N> = Vector::from_fn(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
+    let cell = Vector::from_fn(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
     Some(Touch { cell, point, normal, material: grid.get(cell).material, distance })
 }

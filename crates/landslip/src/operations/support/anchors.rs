@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Structure;
 use crate::base::error::Result;
-use crate::data::grid::{Bits, ChunkPos, Labelled, Region, Wound};
+use crate::base::vector::Y;
+use crate::data::grid::{Bits, ChunkPos, Cut, Labelled, Region};
 use crate::data::material::Phase;
 
 /// Which solid cells hold up everything that is joined to them.
@@ -47,7 +48,7 @@ impl<const N: usize> Structure<'_, N> {
     /// The places in a chunk where any solid cell is an anchor.
     fn anchored_places(&self, position: ChunkPos<N>) -> Bits {
         let mut floor = self.grid.region();
-        floor.max[1] = floor.min[1] + i32::from(self.anchors.floor);
+        floor.max[Y] = floor.min[Y] + i32::from(self.anchors.floor);
         let mut places = Bits::default();
         for region in self.anchors.regions.iter().chain([&floor]) {
             places.add_box(&position.clip(region));
@@ -56,11 +57,11 @@ impl<const N: usize> Structure<'_, N> {
     }
 
     /// The removed cells that were anchors.
-    pub(super) fn lost_anchors(&self, position: ChunkPos<N>, wound: &Wound) -> Bits {
+    pub(super) fn lost_anchors(&self, position: ChunkPos<N>, cut: &Cut) -> Bits {
         let mut lost = Bits::default();
-        lost.set_intersection(wound.cells.band(), self.anchored_places(position).band());
+        lost.set_intersection(cut.cells.band(), self.anchored_places(position).band());
         if self.anchors.materials {
-            lost.add(wound.anchors.band());
+            lost.add(cut.anchors.band());
         }
         lost
     }

@@ -1,23 +1,24 @@
 //! The shortcut for the common cut, which takes no anchor and splits nothing.
 
 use super::Structure;
-use crate::data::grid::{ChunkPos, Window, Wounds, kernels, label, sorted_keys};
+use crate::base::vector::X;
+use crate::data::grid::{ChunkPos, Cuts, Window, kernels, label, sorted_keys};
 
-/// Forgets each wound whose surroundings are still joined close by. While one wound is judged the
+/// Forgets each cut whose surroundings are still joined close by. While one cut is judged the
 /// others that are left count as solid, so forgetting it changes none of their groups.
-pub(super) fn drop_harmless<const N: usize>(structure: Structure<N>, wounds: &mut Wounds<N>) {
-    for position in sorted_keys(wounds) {
-        if is_harmless(structure, wounds, position) {
-            wounds.remove(&position);
+pub(super) fn drop_harmless<const N: usize>(structure: Structure<N>, cuts: &mut Cuts<N>) {
+    for position in sorted_keys(cuts) {
+        if is_harmless(structure, cuts, position) {
+            cuts.remove(&position);
         }
     }
 }
 
-fn is_harmless<const N: usize>(structure: Structure<N>, wounds: &Wounds<N>, position: ChunkPos<N>) -> bool {
-    let wound = &wounds[&position];
-    let cells = wound.cells.band();
+fn is_harmless<const N: usize>(structure: Structure<N>, cuts: &Cuts<N>, position: ChunkPos<N>) -> bool {
+    let cut = &cuts[&position];
+    let cells = cut.cells.band();
     let region = cells.bounds().shifted(position.origin()).grown(1);
-    if region.size()[0] > Window::<N>::MAX_WIDTH || !structure.lost_anchors(position, wound).band().is_empty() {
+    if region.size()[X] > Window::<N>::MAX_WIDTH || !structure.lost_anchors(position, cut).band().is_empty() {
         return false;
     }
     if !structure.grid.has_loaded(&region) {
@@ -29,7 +30,7 @@ fn is_harmless<const N: usize>(structure: Structure<N>, wounds: &Wounds<N>, posi
         if let Some(chunk) = structure.grid.chunk(near) {
             around.add(near, chunk.solid());
         }
-        if let Some(other) = wounds.get(&near).filter(|_| near != position) {
+        if let Some(other) = cuts.get(&near).filter(|_| near != position) {
             around.add(near, other.cells.band());
         }
     }

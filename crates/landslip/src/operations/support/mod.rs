@@ -13,11 +13,11 @@ mod seeds;
 mod survey;
 
 pub use anchors::Anchors;
-pub(crate) use edge::{Doubt, Edge};
+pub(crate) use edge::{Edge, PendingGroup};
 pub use survey::Survey;
 pub(crate) use survey::{pieces, survey, unanchored};
 
-use crate::data::grid::{CellSet, Grid, Wounds};
+use crate::data::grid::{CellSet, Cuts, Grid};
 use crate::data::material::Materials;
 use crate::data::settings::Floating;
 
@@ -29,27 +29,27 @@ pub(crate) struct Structure<'a, const N: usize> {
     pub anchors: &'a Anchors<N>,
 }
 
-/// The pieces that fall after these removals, lowest first. It leaves `wounds` empty.
+/// The pieces that fall after these removals, lowest first. It leaves `cuts` empty.
 pub(crate) fn cut_loose<const N: usize>(
     structure: Structure<N>,
-    wounds: &mut Wounds<N>,
+    cuts: &mut Cuts<N>,
     edge: &mut Edge<N>,
     floating: Floating,
 ) -> Vec<CellSet<N>> {
     if structure.grid.is_infinite() {
-        edge.park(structure.grid, wounds);
+        edge.park(structure.grid, cuts);
     }
     let due = edge.take_due(structure.grid);
     // Where a nick brings down a floating piece, even a harmless one calls for a search.
     if floating == Floating::Stay && due.is_empty() {
-        local::drop_harmless(structure, wounds);
+        local::drop_harmless(structure, cuts);
     }
-    if wounds.is_empty() && due.is_empty() {
+    if cuts.is_empty() && due.is_empty() {
         return Vec::new();
     }
-    let (loose, doubts) = search::run(structure, seeds::around(structure, wounds, &due), floating);
+    let (loose, doubts) = search::run(structure, seeds::around(structure, cuts, &due), floating);
     edge.doubts.extend(doubts);
     // A fresh map, because walking one that was once large costs as much as when it was.
-    *wounds = Wounds::default();
+    *cuts = Cuts::default();
     loose
 }

@@ -10,10 +10,11 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::Structure;
-use super::edge::{Contact, Doubt};
+use super::edge::{Contact, PendingGroup};
 use super::graph::Graph;
 use super::seeds::Seeds;
 use crate::base::union_find::UnionFind;
+use crate::base::vector::Y;
 use crate::data::grid::{CellSet, sides};
 use crate::data::settings::Floating;
 
@@ -56,11 +57,12 @@ struct Group<const N: usize> {
 
 impl<const N: usize> Group<N> {
     /// The only piece that is left of a group with no anchor stays whatever is found later.
-    fn doubt(mut self, floating: Floating) -> Option<Doubt<N>> {
+    fn doubt(mut self, floating: Floating) -> Option<PendingGroup<N>> {
         self.waiting.sort_unstable();
         self.waiting.dedup();
         let sure_to_stay = usize::from(floating == Floating::Stay && !self.had_anchor);
-        (self.waiting.len() > sure_to_stay).then_some(Doubt { contacts: self.waiting, had_anchor: self.had_anchor })
+        (self.waiting.len() > sure_to_stay)
+            .then_some(PendingGroup { contacts: self.waiting, had_anchor: self.had_anchor })
     }
 }
 
@@ -80,7 +82,7 @@ pub(super) fn run<const N: usize>(
     structure: Structure<N>,
     start: Seeds<N>,
     floating: Floating,
-) -> (Vec<CellSet<N>>, Vec<Doubt<N>>) {
+) -> (Vec<CellSet<N>>, Vec<PendingGroup<N>>) {
     let mut search = Search {
         graph: Graph::new(structure),
         owners: Vec::new(),
@@ -158,7 +160,7 @@ impl<const N: usize> Search<'_, N> {
             for (axis, step) in sides::<N>() {
                 let Some(next) = self.graph.visit(here.position.step(axis, step)) else { continue };
                 here.solid.each_link(component, self.graph.sites[next].solid, axis, step, |linked| {
-                    self.reach(front, next, linked, (axis, step) == (1, -1));
+                    self.reach(front, next, linked, (axis, step) == (Y, -1));
                 });
             }
         }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
-use super::edge::{Contact, Doubt};
+use super::edge::{Contact, PendingGroup};
 use super::graph::solid_of;
 use crate::base::union_find::UnionFind;
-use crate::data::grid::{Bits, ChunkPos, Components, Labelled, Wounds, sides, sorted_keys};
+use crate::data::grid::{Bits, ChunkPos, Components, Cuts, Labelled, sides, sorted_keys};
 
 /// A solid component that is part of a group.
 pub(super) struct Seed<const N: usize> {
@@ -40,19 +40,22 @@ impl<const N: usize> Healed<N> {
     }
 }
 
-pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &mut Wounds<N>, doubts: &[Doubt<N>]) -> Seeds<N> {
-    // A doubted cell is taken for a wound, so it leads to its piece whether or not it is still there.
+pub(super) fn around<const N: usize>(
+    structure: Structure<N>,
+    cuts: &mut Cuts<N>,
+    doubts: &[PendingGroup<N>],
+) -> Seeds<N> {
+    // A doubted cell is taken for a cut, so it leads to its piece whether or not it is still there.
     for contact in doubts.iter().flat_map(|doubt| &doubt.contacts).filter(|it| structure.grid.is_loaded(it.chunk)) {
-        wounds
-            .entry(contact.chunk)
+        cuts.entry(contact.chunk)
             .or_default()
             .cells
             .add_word(usize::from(contact.index / 64), 1 << (contact.index % 64));
     }
     let mut found =
         Seeds { seeds: Vec::new(), groups: UnionFind::default(), lost_anchor: Vec::new(), contacts: Vec::new() };
-    let order = sorted_keys(wounds);
-    let healed: FxHashMap<_, _> = order.iter().map(|&chunk| (chunk, found.heal(structure, wounds, chunk))).collect();
+    let order = sorted_keys(cuts);
+    let healed: FxHashMap<_, _> = order.iter().map(|&chunk| (chunk, found.heal(structure, cuts, chunk))).collect();
     doubts.iter().for_each(|doubt| found.recall(doubt, &healed));
     for chunk in order {
         let here = &healed[&chunk];
@@ -85,7 +88,7 @@ pub(super) fn around<const N: usize>(structure: Structure<N>, wounds: &mut Wound
 
 impl<const N: usize> Seeds<N> {
     /// Makes one group again of what a doubt names.
-    fn recall(&mut self, doubt: &Doubt<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
+    fn recall(&mut self, doubt: &PendingGroup<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
         let group = self.groups.push();
         self.lost_anchor.extend(doubt.had_anchor.then_some(group));
         for &contact in &doubt.contacts {
@@ -97,20 +100,20 @@ impl<const N: usize> Seeds<N> {
         }
     }
 
-    fn heal(&mut self, structure: Structure<N>, wounds: &Wounds<N>, position: ChunkPos<N>) -> Healed<N> {
-        let wound = &wounds[&position];
+    fn heal(&mut self, structure: Structure<N>, cuts: &Cuts<N>, position: ChunkPos<N>) -> Healed<N> {
+        let cut = &cuts[&position];
         let mut cells = structure.grid.chunk(position).map(|chunk| chunk.solid().to_bits()).unwrap_or_default();
-        cells.add(wound.cells.band());
+        cells.add(cut.cells.band());
         let components = Components::of(cells.band());
         let before = Labelled { cells: cells.band(), components: &components };
         let mut groups = vec![None; components.list().len()];
-        before.each_within(wound.cells.band(), |component| {
+        before.each_within(cut.cells.band(), |component| {
             groups[usize::from(component)].get_or_insert_with(|| self.groups.push());
         });
-        before.each_within(structure.lost_anchors(position, wound).band(), |component| {
+        before.each_within(structure.lost_anchors(position, cut).band(), |component| {
             self.lost_anchor.extend(groups[usize::from(component)]);
         });
-        for (awaited, mut lost) in structure.grid.at_edge(position, wound.cells.band()) {
+        for (awaited, mut lost) in structure.grid.at_edge(position, cut.cells.band()) {
             lost.subtract(structure.grid.chunk(position).map(|chunk| chunk.solid()).unwrap_or_default());
             for (component, index) in before.firsts_within(lost.band()) {
                 let contact = Contact { awaited, chunk: position, index };

@@ -9,6 +9,7 @@ use super::cells::{Cells, Crossing};
 use super::edges::Glancing;
 use crate::base::error::Result;
 use crate::base::math;
+use crate::base::vector::{Vector, Y, horizontal_axes};
 use crate::data::grid::Bounds;
 use crate::readers::ground::{Column, GroundHit, GroundSurface};
 
@@ -29,7 +30,7 @@ pub(super) enum Gait {
 /// A terrain stops the whole box. Any other surface has only floors, which are met at its middle.
 pub(super) struct Body<'a, const N: usize, S: ?Sized> {
     /// The middle of its feet.
-    pub position: [f64; N],
+    pub position: Vector<N>,
     pub terrains: SmallVec<[Cells<'a, N>; 1]>,
     pub settings: &'a CharacterSettings<N>,
     /// `None` if it is all terrain.
@@ -38,11 +39,11 @@ pub(super) struct Body<'a, const N: usize, S: ?Sized> {
 
 impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     #[inline]
-    pub fn new(position: [f64; N], settings: &'a CharacterSettings<N>, surface: &'a S) -> Result<Self> {
+    pub fn new(position: Vector<N>, settings: &'a CharacterSettings<N>, surface: &'a S) -> Result<Self> {
         let mut body = Self { position, terrains: SmallVec::new(), settings, floors: None };
         for number in 0..surface.surface_count() {
             match surface.surface_terrain(number) {
-                Some(terrain) => body.terrains.push(Cells::new(terrain, &settings.blockers, settings.size)?),
+                Some(terrain) => body.terrains.push(Cells::new(terrain, &settings.blockers, Vector(settings.size))?),
                 None => body.floors = Some(surface),
             }
         }
@@ -51,13 +52,13 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
 
     #[inline]
     pub fn bounds(&self) -> Bounds<N> {
-        Bounds::standing(self.position, self.settings.size)
+        Bounds::standing(self.position, Vector(self.settings.size))
     }
 
     /// A length that rounding cannot reach, and nobody can see.
     #[inline]
     pub fn hair(&self) -> f64 {
-        self.settings.size[1] * 1e-6
+        self.settings.size[Y] * 1e-6
     }
 
     #[inline]
@@ -74,8 +75,8 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     /// further than its own length, and through no wall or roof.
     #[inline]
     pub fn get_clear(&mut self) -> bool {
-        let (feet, hair) = (self.position[1], self.hair());
-        if let Some(floor) = self.floor(self.position, feet + hair..feet + self.settings.size[1])
+        let (feet, hair) = (self.position[Y], self.hair());
+        if let Some(floor) = self.floor(self.position, feet + hair..feet + self.settings.size[Y])
             && (floor.height <= feet + self.settings.step_height
                 || self.floor(self.position, f64::MIN..feet + hair).is_none())
         {
@@ -98,14 +99,14 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     /// Takes the shortest way out that is allowed, given what it crosses and how far it goes up.
     #[cold]
     fn push_out(&mut self, bounds: &Bounds<N>, is_allowed: impl Fn(Crossing, f64) -> bool) -> bool {
-        let ways = [(1, 1)].into_iter().chain(crate::data::grid::sides::<N>().filter(|&side| side != (1, 1)));
+        let ways = [(1, 1)].into_iter().chain(crate::data::grid::sides::<N>().filter(|&side| side != (Y, 1)));
         let mut nudges = Vec::new();
         for (axis, way) in ways {
             let crossings = self.terrains.iter_mut().map(|cells| cells.crossing(bounds, axis, way));
             let crossing = crossings.max().unwrap_or(Crossing::Nothing);
             for cells in &self.terrains {
                 let shifts = cells.alignments(bounds, axis, way).take(cells.under(bounds).size()[axis] as usize);
-                let allowed = shifts.filter(|&by| is_allowed(crossing, if axis == 1 { by } else { 0.0 }));
+                let allowed = shifts.filter(|&by| is_allowed(crossing, if axis == Y { by } else { 0.0 }));
                 nudges.extend(allowed.map(|by| (axis, by)));
             }
         }
@@ -136,30 +137,30 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     /// Goes down onto the ground if that is within `depth`, and says whether it was.
     #[inline]
     pub fn land_within(&mut self, depth: f64) -> bool {
-        let (feet, depth) = (self.position[1], depth + self.hair());
+        let (feet, depth) = (self.position[Y], depth + self.hair());
         let cells = self.sweep(1, -depth).map(|by| feet + by);
         let floor = self.floor(self.position, cells.unwrap_or(feet - depth)..feet + self.hair());
-        floor.map(|floor| floor.height).or(cells).map(|height| self.position[1] = height).is_some()
+        floor.map(|floor| floor.height).or(cells).map(|height| self.position[Y] = height).is_some()
     }
 
     /// Moves sideways while it is driven the way of `push`. Says which axes it was stopped along.
     #[inline]
-    pub fn walk(&mut self, offset: [f64; N], push: [f64; N], gait: Gait) -> [bool; N] {
+    pub fn walk(&mut self, offset: Vector<N>, push: Vector<N>, gait: Gait) -> [bool; N] {
         // Short strides keep a diagonal straight, and miss no floor.
         let strides =
-            math::level_axes::<N>().map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
+            horizontal_axes::<N>().map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
         let (strides, mut stopped) = (math::ceil(strides.min(MOST_STRIDES)), [false; N]);
-        let stride = math::level(offset).map(|part| part / f64::from(strides));
+        let stride = offset.horizontal().map(|part| part / f64::from(strides));
         for _ in 0..strides {
-            let mut glancing = Glancing::new(self.position, push, math::length(stride));
-            for axis in math::level_axes::<N>() {
+            let mut glancing = Glancing::new(self.position, push, stride.length());
+            for axis in horizontal_axes::<N>() {
                 let is_turned_back = glancing.aside[axis] * stride[axis] < 0.0;
                 stopped[axis] = stopped[axis]
                     || is_turned_back
                     || !self.glide(axis, stride[axis], &mut glancing, |body, by| body.stride(axis, by, gait));
             }
             stopped = math::each(|axis| stopped[axis] || glancing.aside[axis] * stride[axis] < 0.0);
-            if glancing.aside == [0.0; N] && self.take_missed_gap(glancing.start, stride, stopped, gait) {
+            if glancing.aside == Vector::ZERO && self.take_missed_gap(glancing.start, stride, stopped, gait) {
                 break;
             }
         }
@@ -168,19 +169,19 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
 
     /// After a stride from `start`, goes back into any hole in the floor, or doorway that it was pressing at.
     #[inline]
-    fn take_missed_gap(&mut self, start: [f64; N], stride: [f64; N], stopped: [bool; N], gait: Gait) -> bool {
-        let moved = math::sub(self.position, start);
+    fn take_missed_gap(&mut self, start: Vector<N>, stride: Vector<N>, stopped: [bool; N], gait: Gait) -> bool {
+        let moved = self.position - start;
         // It glides over a pit that it could step out of.
         let hole_depth = self.settings.step_height + 2.0 * self.hair();
-        math::level_axes::<N>().any(|axis| {
-            let mut walls = math::level_axes::<N>().filter(|&across| across != axis && stopped[across]);
+        horizontal_axes::<N>().any(|axis| {
+            let mut walls = horizontal_axes::<N>().filter(|&across| across != axis && stopped[across]);
             (gait == Gait::OnFoot && moved[1] == 0.0 && self.return_to_gap(axis, moved[axis], 1, -hole_depth))
                 || walls.any(|across| self.enter_passage(axis, moved[axis], across, stride[across]))
         })
     }
 
     /// Moves up, past the jogs of an overhang. Says whether it can go on, and how far it was turned aside.
-    pub fn rise(&mut self, distance: f64, start: [f64; N], push: [f64; N]) -> (bool, [f64; N]) {
+    pub fn rise(&mut self, distance: f64, start: Vector<N>, push: Vector<N>) -> (bool, Vector<N>) {
         let mut glancing = Glancing::new(start, push, distance);
         (self.glide(1, distance, &mut glancing, |body, by| !body.shift(1, by)), glancing.aside)
     }
@@ -201,7 +202,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
                 cells.step_up(&bounds, axis, way, settings.highest_step(cells.terrain.cell_size()), settings.max_slope)
             });
             match lift {
-                Some(lift) if self.sweep(1, lift - self.hair()).is_none() => self.position[1] += lift,
+                Some(lift) if self.sweep(1, lift - self.hair()).is_none() => self.position[Y] += lift,
                 _ => return false,
             }
         }
@@ -210,9 +211,9 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
 
     /// Rises to the floor that a stride would end on, or says that one is in the way.
     fn climb_floor(&mut self, axis: usize, distance: f64, step_height: f64) -> bool {
-        let (feet, hair, next) = (self.position[1], self.hair(), math::add(self.position, math::along(axis, distance)));
+        let (feet, hair, next) = (self.position[Y], self.hair(), self.position + Vector::along(axis, distance));
         let knee = feet + step_height.max(self.settings.max_slope * distance.abs()) + hair;
-        let above_knee = knee..feet + self.settings.size[1];
+        let above_knee = knee..feet + self.settings.size[Y];
         let has = |place, band| self.floor(place, band).is_some();
         let is_ledge = has(next, above_knee.clone()) && !has(self.position, above_knee);
         // The face of a cliff: there is a floor above and none below, where there was one below before.
@@ -226,22 +227,22 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
 
     /// The way down, as a level unit vector, if what it stands on is too steep.
     #[inline]
-    pub fn downhill(&mut self) -> Option<[f64; N]> {
-        let (feet, bounds, max_slope) = (self.position[1], self.bounds(), self.settings.max_slope);
+    pub fn downhill(&mut self) -> Option<Vector<N>> {
+        let (feet, bounds, max_slope) = (self.position[Y], self.bounds(), self.settings.max_slope);
         if let Some(floor) = self.floor(self.position, feet - self.hair()..feet + self.hair()) {
-            return math::normalize(math::level(floor.normal)).filter(|_| self.is_steep(&floor));
+            return Vector(floor.normal).horizontal().normalized().filter(|_| self.is_steep(&floor));
         }
         let (axis, way) = self.terrains.iter_mut().find_map(|cells| cells.slide(&bounds, max_slope))?;
-        Some(math::along(axis, way.into()))
+        Some(Vector::along(axis, way.into()))
     }
 
     fn is_steep(&self, floor: &GroundHit<N>) -> bool {
-        math::length(math::level(floor.normal)) > floor.normal[1] * self.settings.max_slope + 1e-9
+        Vector(floor.normal).horizontal().length() > floor.normal[Y] * self.settings.max_slope + 1e-9
     }
 
     /// The top floor in a band that is not a terrain's.
     #[inline]
-    fn floor(&self, place: [f64; N], mut band: Range<f64>) -> Option<GroundHit<N>> {
+    fn floor(&self, place: Vector<N>, mut band: Range<f64>) -> Option<GroundHit<N>> {
         let surface = self.floors?;
         loop {
             let floor =

@@ -4,6 +4,7 @@ use super::grains::Grains;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Bounds, Probe, Region};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
@@ -36,7 +37,7 @@ pub(super) struct Cells<'a, const N: usize> {
 
 impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
-    pub fn new(terrain: &'a Terrain<N>, blockers: &'a MaterialFilter, size: [f64; N]) -> Result<Self> {
+    pub fn new(terrain: &'a Terrain<N>, blockers: &'a MaterialFilter, size: Vector<N>) -> Result<Self> {
         let per_unit = 1.0 / terrain.cell_size();
         for side in size {
             let fits = (0.001..=limits::CHARACTER_CELLS).contains(&(side * per_unit));
@@ -46,7 +47,7 @@ impl<'a, const N: usize> Cells<'a, N> {
         for axis in 0..N {
             let is_open = |step| terrain.settings().is_open(axis, step);
             room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
-            room.max[axis] = if is_open(1) || axis == 1 { valid.max[axis] } else { room.max[axis] };
+            room.max[axis] = if is_open(1) || axis == Y { valid.max[axis] } else { room.max[axis] };
         }
         let grains = terrain.is_flowing().then(|| Grains::of(terrain, room));
         Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit, grains })
@@ -74,9 +75,11 @@ impl<'a, const N: usize> Cells<'a, N> {
             || !self.terrain.is_loaded(*cells)
     }
 
-    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = [i32; N]> {
+    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = IVector<N>> {
         let Self { probe, grains, .. } = self;
-        cells.cells().filter(|&cell| probe.has(cell) && !grains.as_mut().is_some_and(|it| it.is_falling(cell)))
+        cells.iter().filter(|&cell| {
+            probe.has(Vector(cell.0)) && !grains.as_mut().is_some_and(|it| it.is_falling(Vector(cell.0)))
+        })
     }
 
     #[inline]
@@ -88,7 +91,7 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn is_ready(&self, body: &Bounds<N>) -> bool {
         let mut cells = self.under(body);
-        cells.min[1] = math::floor(self.place(1, body.min[1]) - SKIN);
+        cells.min[Y] = math::floor(self.place(1, body.min[Y]) - SKIN);
         self.terrain.is_loaded(cells)
     }
 
@@ -115,10 +118,10 @@ impl<'a, const N: usize> Cells<'a, N> {
 
     /// The least lift, up to `highest`, that lets a box go on along an axis and is onto no steep slope.
     pub fn step_up(&mut self, body: &Bounds<N>, axis: usize, way: i32, highest: f64, max_slope: f64) -> Option<f64> {
-        let (feet, cells) = (self.place(1, body.min[1]), self.under(body));
+        let (feet, cells) = (self.place(1, body.min[Y]), self.under(body));
         let ahead = if way > 0 { cells.max[axis] } else { cells.min[axis] - 1 };
         let top = math::floor(feet + (highest * self.per_unit).min(limits::CHARACTER_CELLS) + SKIN);
-        for level in cells.min[1] + 1..=top {
+        for level in cells.min[Y] + 1..=top {
             let lift = (f64::from(level) - feet) / self.per_unit;
             let front = slice(self.under(&body.moved(1, lift)), axis, ahead);
             if !self.blocks(&front) {
@@ -132,8 +135,8 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn slide(&mut self, body: &Bounds<N>, max_slope: f64) -> Option<(usize, i32)> {
         let cells = self.under(body);
-        let (footing, toe) = (slice(cells, 1, cells.min[1] - 1), toe(max_slope));
-        let mut ways = math::level_axes::<N>().flat_map(|axis| [(axis, 1), (axis, -1)]);
+        let (footing, toe) = (slice(cells, 1, cells.min[Y] - 1), toe(max_slope));
+        let mut ways = horizontal_axes::<N>().flat_map(|axis| [(axis, 1), (axis, -1)]);
         let uphill = ways.find(|&(axis, way)| {
             let (mut heel, run) = (footing, self.run(body, axis));
             let front = if way > 0 { cells.max[axis] - 1 } else { cells.min[axis] };
@@ -154,12 +157,12 @@ impl<'a, const N: usize> Cells<'a, N> {
     fn rises_steeply(&mut self, front: Region<N>, axis: usize, way: i32, run: i32, max_slope: f64) -> bool {
         // A tread deeper than a toehold is a ledge, whatever stands behind it.
         let tread_ends =
-            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), 1, front.min[1]));
+            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), 1, front.min[Y]));
         (1..=toe(max_slope)).any(tread_ends)
             && (1..run).any(|ahead| {
                 let beyond = slice(front, axis, front.min[axis] + way * ahead);
                 let allowed = math::ceil((max_slope * f64::from(ahead)).min(limits::CHARACTER_CELLS));
-                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[1] + up)))
+                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[Y] + up)))
             })
     }
 
@@ -179,13 +182,14 @@ impl<'a, const N: usize> Cells<'a, N> {
     pub fn crossing(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Crossing {
         let (cells, terrain) = (self.under(body), self.terrain);
         let middle = math::floor(self.place(axis, body.center()[axis]) + f64::from(way) * SKIN);
-        let mut place = if (axis, way) == (1, 1) { cells.min[1] } else { middle };
+        let mut place = if (axis, way) == (Y, 1) { cells.min[Y] } else { middle };
         let (mut before, mut worst) = ([true; 3], Crossing::Nothing);
         while (cells.min[axis]..cells.max[axis]).contains(&place) {
             let layer = slice(cells, axis, place);
             let blockers = Vec::from_iter(self.blockers_in(layer));
             let is_mostly_shut = !self.room.encloses(&layer) || 2 * blockers.len() as u64 > layer.cell_count();
-            let is_bedrock = |&cell: &[i32; N]| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
+            let is_bedrock =
+                |&cell: &IVector<N>| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
             let shut = [self.blocks(&layer), is_mostly_shut, blockers.iter().any(is_bedrock)];
             worst = worst.max(match math::each(|kind| shut[kind] && !before[kind]) {
                 [false, false, false] => Crossing::Nothing,
@@ -201,15 +205,15 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn liquid(&self, body: &Bounds<N>) -> Option<(f64, MaterialId)> {
         let (center, mut probe) = (body.center(), Probe::new(self.terrain.grid(), &MaterialFilter::LIQUID));
-        let mut line = Region::of_cell(math::each(|axis| math::floor(self.place(axis, center[axis]))));
-        let (feet, head) = (self.place(1, body.min[1]), self.place(1, body.max[1]));
-        (line.min[1], line.max[1]) = (math::floor(feet + SKIN), math::ceil(head - SKIN));
+        let mut line = Region::of_cell(Vector::from_fn(|axis| math::floor(self.place(axis, center[axis]))));
+        let (feet, head) = (self.place(1, body.min[Y]), self.place(1, body.max[Y]));
+        (line.min[Y], line.max[Y]) = (math::floor(feet + SKIN), math::ceil(head - SKIN));
         if !probe.has_any(&line) {
             return None;
         }
-        let lowest = line.cells().find(|&cell| probe.has(cell))?;
-        let wet = line.cells().filter(|&cell| probe.has(cell));
-        let depth: f64 = wet.map(|cell| f64::from(cell[1] + 1).min(head) - f64::from(cell[1]).max(feet)).sum();
+        let lowest = line.cells().find(|&cell| probe.has(Vector(cell)))?;
+        let wet = line.cells().filter(|&cell| probe.has(Vector(cell)));
+        let depth: f64 = wet.map(|cell| f64::from(cell[Y] + 1).min(head) - f64::from(cell[Y]).max(feet)).sum();
         Some((depth / (head - feet), self.terrain.cell(lowest).material))
     }
 

@@ -2,6 +2,7 @@
 
 use super::body::Body;
 use crate::base::math;
+use crate::base::vector::{Vector, horizontal_axes};
 use crate::data::grid::Bounds;
 use crate::readers::ground::GroundSurface;
 
@@ -13,13 +14,13 @@ const LEAST_HEADWAY: f64 = 0.15;
 /// One stretch of a move, during which a box may glance off walls.
 pub(super) struct Glancing<const N: usize> {
     /// Where the stretch began.
-    pub start: [f64; N],
+    pub start: Vector<N>,
     /// The way that the box is being driven.
-    pub push: [f64; N],
+    pub push: Vector<N>,
     /// How far it may still be turned aside, which keeps it from jumping sideways faster than it moves.
     pub allowance: f64,
     /// How far it has been, along each axis.
-    pub aside: [f64; N],
+    pub aside: Vector<N>,
 }
 
 /// A step in a wall that a box can get past.
@@ -32,8 +33,8 @@ struct Jog {
 }
 
 impl<const N: usize> Glancing<N> {
-    pub fn new(start: [f64; N], push: [f64; N], length: f64) -> Self {
-        Self { start, push, allowance: length, aside: [0.0; N] }
+    pub fn new(start: Vector<N>, push: Vector<N>, length: f64) -> Self {
+        Self { start, push, allowance: length, aside: Vector::ZERO }
     }
 }
 
@@ -59,7 +60,7 @@ impl<const N: usize, S: GroundSurface<N> + ?Sized> Body<'_, N, S> {
             // It takes back for nothing what it has just moved toward the wall, or a slow glance would never end.
             let refund = ((glancing.start[side] - self.position[side]) * shift.signum()).max(0.0);
             // What it moves that way by itself counts toward the allowance.
-            let own_share = math::normalize(glancing.push).map_or(0.0, |push| (push[side] * shift.signum()).max(0.0));
+            let own_share = glancing.push.normalized().map_or(0.0, |push| (push[side] * shift.signum()).max(0.0));
             let allowance = glancing.allowance * (1.0 - own_share);
             let affordable = if cost > 0.0 { allowance.min(left / cost) } else { allowance };
             let length = shift.abs().min(refund + affordable.max(0.0));
@@ -77,10 +78,10 @@ impl<const N: usize, S: GroundSurface<N> + ?Sized> Body<'_, N, S> {
 
     /// The least level move that gets it past the cells that it is up against, if they are only a jog.
     #[cold]
-    fn find_jog(&mut self, axis: usize, way: f64, push: [f64; N]) -> Option<Jog> {
+    fn find_jog(&mut self, axis: usize, way: f64, push: Vector<N>) -> Option<Jog> {
         let (bounds, hair) = (self.bounds(), self.hair());
         let wall = self.terrains.iter_mut().position(|cells| cells.sweep(&bounds, axis, way * hair) == Some(0.0))?;
-        let sides = math::level_axes::<N>().filter(|&side| side != axis).flat_map(|side| [(side, 1), (side, -1)]);
+        let sides = horizontal_axes::<N>().filter(|&side| side != axis).flat_map(|side| [(side, 1), (side, -1)]);
         let jogs = sides.filter_map(|(side, side_way)| {
             let (reach, cell) = (self.deepest_jog(side), self.terrains[wall].terrain.cell_size());
             let against = -f64::from(side_way) * push[side] / (push[axis] * way).max(hair);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Plane, Region, sides};
 use crate::data::material::Phase;
 use crate::terrain::Terrain;
@@ -19,7 +19,7 @@ pub(super) struct Grains<'a, const N: usize> {
     room: Region<N>,
     /// The last chunk that was read, and the answers so far. A step asks about the same few cells many times.
     chunk: (ChunkPos<N>, &'a [Plane<N>]),
-    known: FxHashMap<[i32; N], bool>,
+    known: FxHashMap<IVector<N>, bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,30 +37,30 @@ impl<'a, const N: usize> Grains<'a, N> {
     }
 
     /// Whether a cell is powder that has a gap under it, or under the slope that it would need to lie still.
-    pub fn is_falling(&mut self, grain: [i32; N]) -> bool {
+    pub fn is_falling(&mut self, grain: IVector<N>) -> bool {
         if self.phase_at(grain) != Some(Phase::Powder) {
             return false;
         }
         if let Some(&known) = self.known.get(&grain) {
             return known;
         }
-        let mut slopes = sides::<N>().filter(|&(axis, _)| axis != 1).map(|(axis, way)| math::along(axis, way));
-        let falls = self.leads_to_a_gap(grain, [0; N], DEEPEST_GAP)
+        let mut slopes = sides::<N>().filter(|&(axis, _)| axis != Y).map(|(axis, way)| Vector::along(axis, way));
+        let falls = self.leads_to_a_gap(grain, IVector::ZERO, DEEPEST_GAP)
             || slopes.any(|aside| self.leads_to_a_gap(grain, aside, WIDEST_GAP));
         self.known.insert(grain, falls);
         falls
     }
 
     /// Goes down through powder, and `aside` with each step.
-    fn leads_to_a_gap(&mut self, grain: [i32; N], aside: [i32; N], steps: i32) -> bool {
+    fn leads_to_a_gap(&mut self, grain: IVector<N>, aside: IVector<N>, steps: i32) -> bool {
         let mut cell = grain;
         for _ in 0..steps {
             // A grain does not slip between two cells that meet at a corner.
-            cell = math::add(cell, aside);
-            if aside != [0; N] && self.support(cell, grain) == Support::Firm {
+            cell = cell + aside;
+            if aside != IVector::ZERO && self.support(cell, grain) == Support::Firm {
                 return false;
             }
-            cell[1] -= 1;
+            cell[Y] -= 1;
             match self.support(cell, grain) {
                 Support::Powder => {}
                 other => return other == Support::Gap,
@@ -70,7 +70,7 @@ impl<'a, const N: usize> Grains<'a, N> {
     }
 
     #[inline]
-    fn support(&mut self, cell: [i32; N], grain: [i32; N]) -> Support {
+    fn support(&mut self, cell: IVector<N>, grain: IVector<N>) -> Support {
         let (grid, materials) = (self.terrain.grid(), self.terrain.materials());
         let density = |cell| materials.of(grid.packed(cell).byte).density;
         match self.phase_at(cell) {
@@ -83,7 +83,7 @@ impl<'a, const N: usize> Grains<'a, N> {
     }
 
     #[inline]
-    fn phase_at(&mut self, cell: [i32; N]) -> Option<Phase> {
+    fn phase_at(&mut self, cell: IVector<N>) -> Option<Phase> {
         let position = ChunkPos::of_cell(cell);
         if self.chunk.0 != position {
             self.chunk = (position, self.terrain.grid().planes(position));

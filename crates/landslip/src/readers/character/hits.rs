@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Frame, Probe, Region};
 use crate::data::material::MaterialFilter;
 use crate::simulation::debris::DebrisId;
@@ -23,7 +24,7 @@ pub struct DebrisHit<const N: usize> {
 #[inline]
 pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
     let (terrain, body) = (cells.terrain, cells.under(body));
-    let was_met = |grid: &crate::data::grid::Grid<N>, frame: Frame<N>, moved: [f64; N]| {
+    let was_met = |grid: &crate::data::grid::Grid<N>, frame: Frame<N>, moved: Vector<N>| {
         let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));
         let along_its_way: Region<N> = here.union(&here.shifted(moved.map(|part| part as i32)));
         let near = along_its_way.intersection(&grid.region());
@@ -39,7 +40,11 @@ pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mu
     for event in terrain.events() {
         let TerrainEvent::Impact(impact) = event else { continue };
         if was_met(&impact.body.grid, impact.frame, impact.moved) {
-            hits.push(DebrisHit { debris: impact.debris, velocity: math::along(1, -impact.speed), mass: impact.mass });
+            hits.push(DebrisHit {
+                debris: impact.debris,
+                velocity: Vector::vertical(-impact.speed).0,
+                mass: impact.mass,
+            });
         }
     }
 }

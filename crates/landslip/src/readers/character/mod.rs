@@ -20,6 +20,7 @@ pub use spawn::Habitat;
 
 use crate::base::error::{self, Result};
 use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Bounds;
 use crate::data::material::MaterialId;
 use crate::readers::ground::GroundSurface;
@@ -52,10 +53,8 @@ pub struct Character<const N: usize> {
     /// They may be changed between steps, to crouch for one. Each step checks them. It takes a greater size only
     /// where there is room for that, and keeps the one that it had until then.
     pub settings: CharacterSettings<N>,
-    #[serde(with = "BigArray")]
-    position: [f64; N],
-    #[serde(with = "BigArray")]
-    velocity: [f64; N],
+    position: Vector<N>,
+    velocity: Vector<N>,
     footing: Footing,
     /// The seconds for which it can still jump, and for which a press still counts.
     jump_chance: Option<f64>,
@@ -79,7 +78,7 @@ pub struct Character<const N: usize> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Size<const N: usize>(#[serde(with = "BigArray")] [f64; N]);
+struct Size<const N: usize>(Vector<N>);
 
 /// What a character was doing at the end of its last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -158,8 +157,8 @@ impl<const N: usize> Character<N> {
         settings.validate()?;
         Ok(Self {
             settings,
-            position: checked("a character's position", math::point(position))?,
-            velocity: [0.0; N],
+            position: checked("a character's position", Vector::of(position))?,
+            velocity: Vector::ZERO,
             footing: Footing::Airborne,
             jump_chance: None,
             jump_press: None,
@@ -175,12 +174,12 @@ impl<const N: usize> Character<N> {
 
     /// The middle of its feet.
     pub fn position(&self) -> [f64; N] {
-        self.position
+        self.position.0
     }
 
     /// Its velocity.
     pub fn velocity(&self) -> [f64; N] {
-        self.velocity
+        self.velocity.0
     }
 
     /// Its box. It grows to a greater size in its settings at the first step that has room for that.
@@ -188,15 +187,16 @@ impl<const N: usize> Character<N> {
         Bounds::standing(self.position, self.size_without_growing())
     }
 
-    fn size_without_growing(&self) -> [f64; N] {
+    fn size_without_growing(&self) -> Vector<N> {
         let size = self.settings.size;
-        self.last_size
-            .map_or(size, |Size(last)| math::each(|axis| if last[axis] < size[axis] { last[axis] } else { size[axis] }))
+        self.last_size.map_or(Vector(size), |Size(last)| {
+            Vector::from_fn(|axis| if last[axis] < size[axis] { last[axis] } else { size[axis] })
+        })
     }
 
     /// Its settings, with the size that it has.
     fn settings_without_growing(&self) -> CharacterSettings<N> {
-        CharacterSettings { size: self.size_without_growing(), ..self.settings.clone() }
+        CharacterSettings { size: self.size_without_growing().0, ..self.settings.clone() }
     }
 
     /// What it is doing.
@@ -212,9 +212,9 @@ impl<const N: usize> Character<N> {
     /// Throws it, as for knockback. An upward velocity takes it off the ground. In the air it keeps its speed, which
     /// only steering against it takes away.
     pub fn set_velocity<T: Into<f64>>(&mut self, velocity: impl Into<[T; N]>) -> Result<()> {
-        self.velocity = checked("a character's velocity", math::point(velocity))?;
+        self.velocity = checked("a character's velocity", Vector::of(velocity))?;
         (self.is_jumping, self.is_thrown) = (false, true);
-        if self.velocity[1] > 0.0 {
+        if self.velocity[Y] > 0.0 {
             self.leave_the_ground();
         }
         Ok(())
@@ -222,7 +222,7 @@ impl<const N: usize> Character<N> {
 
     /// Puts it somewhere, through anything.
     pub fn set_position<T: Into<f64>>(&mut self, position: impl Into<[T; N]>) -> Result<()> {
-        self.position = checked("a character's position", math::point(position))?;
+        self.position = checked("a character's position", Vector::of(position))?;
         self.fallen = 0.0;
         self.leave_the_ground();
         Ok(())
@@ -235,7 +235,7 @@ impl<const N: usize> Character<N> {
         surface: &(impl GroundSurface<N> + ?Sized),
         offset: impl Into<[T; N]>,
     ) -> Result<[f64; N]> {
-        let offset = checked("an offset", math::point(offset))?;
+        let offset = checked("an offset", Vector::of(offset))?;
         self.validate()?;
         let settings = self.settings_without_growing();
         let mut body = Body::new(self.position, &settings, surface)?;
@@ -244,7 +244,7 @@ impl<const N: usize> Character<N> {
         }
         let parts = (0..N).map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
         let parts = math::ceil(parts.min(256.0));
-        let part = math::scale(offset, 1.0 / f64::from(parts));
+        let part = offset * (1.0 / f64::from(parts));
         for _ in 0..parts {
             let start = body.position;
             body.walk(part, part, Gait::Airborne);
@@ -256,10 +256,10 @@ impl<const N: usize> Character<N> {
         }
         let end = body.position;
         drop(body);
-        if end[1] > self.position[1] {
+        if end[1] > self.position[Y] {
             self.leave_the_ground();
         }
-        Ok(math::sub(end, std::mem::replace(&mut self.position, end)))
+        Ok((end - std::mem::replace(&mut self.position, end)).0)
     }
 
     fn leave_the_ground(&mut self) {
@@ -272,14 +272,14 @@ impl<const N: usize> Character<N> {
     /// It may have been changed, or read from a file.
     #[inline]
     fn validate(&self) -> Result<()> {
-        let mut numbers = self.position.iter().chain(&self.velocity).chain([&self.fallen]);
+        let mut numbers = self.position.iter().chain(self.velocity.iter()).chain([&self.fallen]);
         numbers.try_for_each(|&part| error::finite("a character's state", part))?;
         self.settings.validate()
     }
 }
 
 #[inline]
-fn checked<const N: usize>(name: &'static str, vector: [f64; N]) -> Result<[f64; N]> {
+fn checked<const N: usize>(name: &'static str, vector: Vector<N>) -> Result<Vector<N>> {
     vector.iter().try_for_each(|&part| error::require(part.abs() <= GREATEST, name, part, "within 1e15 of zero"))?;
     Ok(vector)
 }

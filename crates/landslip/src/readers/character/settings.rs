@@ -5,6 +5,7 @@ use serde_big_array::BigArray;
 
 use crate::base::error::{self, Result};
 use crate::base::math;
+use crate::base::vector::Y;
 use crate::data::material::MaterialFilter;
 
 /// How a character is built and how it moves, in world units and seconds. Start from one of the two sets.
@@ -48,7 +49,7 @@ impl<const N: usize> CharacterSettings<N> {
     /// For a figure of 6 by 14 pixels that runs at about 70 a second, and jumps twice its height.
     pub fn platformer() -> Self {
         Self {
-            size: math::each(|axis| if axis == 1 { 14.0 } else { 6.0 }),
+            size: math::each(|axis| if axis == Y { 14.0 } else { 6.0 }),
             step_height: 3.0,
             steps_onto_blocks: true,
             max_slope: 1.43,
@@ -68,7 +69,7 @@ impl<const N: usize> CharacterSettings<N> {
     /// For a person of 1.8 metres who walks at about 4.5 a second, and steps or jumps onto a block of one.
     pub fn first_person() -> Self {
         Self {
-            size: math::each(|axis| if axis == 1 { 1.8 } else { 0.6 }),
+            size: math::each(|axis| if axis == Y { 1.8 } else { 0.6 }),
             step_height: 0.55,
             max_slope: 1.2,
             acceleration: 50.0,
@@ -94,7 +95,7 @@ impl<const N: usize> CharacterSettings<N> {
     /// The highest ledge of cells of this size that it walks onto.
     #[inline]
     pub(super) fn highest_step(&self, cell_size: f64) -> f64 {
-        let takes_a_cell = self.steps_onto_blocks && self.step_height > 0.0 && cell_size < self.size[1];
+        let takes_a_cell = self.steps_onto_blocks && self.step_height > 0.0 && cell_size < self.size[Y];
         if takes_a_cell { self.step_height.max(cell_size) } else { self.step_height }
     }
 

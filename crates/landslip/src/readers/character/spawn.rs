@@ -9,6 +9,7 @@ use super::{CharacterSettings, checked};
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{Vector, Y};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::readers::ground::{Column, GroundSurface};
 use crate::simulation::generate::Biome;
@@ -51,16 +52,16 @@ impl Habitat {
         distance: Range<f64>,
         seed: u64,
     ) -> Result<Option<[f64; N]>> {
-        let center = checked("the center", math::point(center))?;
+        let center = checked("the center", Vector::of(center))?;
         [distance.start, distance.end].into_iter().try_for_each(|it| error::not_negative("a distance", it))?;
         character.validate()?;
         let (mut random, mut body) = (Random::new(seed), Body::new(center, character, terrain)?);
         let ground = terrain.ground(character.blockers);
         Ok((0..TRIES).take_while(|_| !distance.is_empty()).find_map(|_| {
-            let way = math::normalize(math::level(math::each(|_| random.signed())))?;
-            let [far] = math::between([distance.end], [distance.start], (1.0 - random.signed()) / 2.0);
-            body.position = math::add(center, math::scale(way, far));
-            let floor = ground.sample(Column::through(body.position), Some(center[1]))?;
+            let way = Vector::from_fn(|_| random.signed()).horizontal().normalized()?;
+            let far = math::lerp(distance.end, distance.start, (1.0 - random.signed()) / 2.0);
+            body.position = center + way * far;
+            let floor = ground.sample(Column::through(body.position), Some(center[Y]))?;
             let biome = terrain.biome(terrain.world_to_cell(body.position).ok()?);
             let is_home =
                 self.floors.admits(terrain.materials().get(floor.material).ok()?.phase, floor.material.byte()?)
@@ -70,11 +71,11 @@ impl Habitat {
             let lift = character.step_height + character.max_slope * character.size[0] / 2.0;
             let mut lifts = [0.0, lift / 2.0, lift].into_iter();
             let fits = lifts.any(|lift| {
-                body.position[1] = floor.height + lift;
+                body.position[Y] = floor.height + lift;
                 body.is_clear(&body.bounds()) && body.land_within(lift)
             });
             let is_dry = !body.terrains[0].touches(&body.bounds(), &LIQUID_OR_FIRE);
-            (is_home && fits && is_dry && body.is_ready() && body.downhill().is_none()).then_some(body.position)
+            (is_home && fits && is_dry && body.is_ready() && body.downhill().is_none()).then_some(body.position.0)
         }))
     }
 }

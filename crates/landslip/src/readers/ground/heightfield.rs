@@ -2,6 +2,7 @@
 
 use super::{Column, GroundHit, GroundSurface, from_its_floors};
 use crate::base::error::{self, Result};
+use crate::base::vector::Y;
 use crate::data::material::MaterialId;
 
 /// Ground that is straight between evenly spaced heights, and bilinear in 3D. It ends at the outermost ones.
@@ -45,7 +46,7 @@ impl<const N: usize> Heightfield<N> {
         error::exact_length(
             "a heightfield",
             self.heights.len(),
-            (self.size[0] as u64).saturating_mul(self.size[1] as u64),
+            (self.size[0] as u64).saturating_mul(self.size[Y] as u64),
         )?;
         [self.first.x, self.first.z].iter().try_for_each(|&part| error::finite("a heightfield's corner", part))?;
         self.heights.iter().try_for_each(|&height| error::finite("a height", height)).map(|()| self)
@@ -58,7 +59,7 @@ impl<const N: usize> Heightfield<N> {
             Some((whole, steps - whole as f64))
         };
         let (x, across) = split(column.x - self.first.x, self.size[0])?;
-        let (z, deep) = if N == 2 { (0, 0.0) } else { split(column.z - self.first.z, self.size[1])? };
+        let (z, deep) = if N == 2 { (0, 0.0) } else { split(column.z - self.first.z, self.size[Y])? };
         let blend = |from: f64, to: f64, share: f64| from * (1.0 - share) + to * share;
         let [(near, near_rise), (far, far_rise)] = [z, z + N - 2].map(|z| {
             let pair = &self.heights[z * self.size[0] + x..];

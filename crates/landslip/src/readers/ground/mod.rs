@@ -13,7 +13,7 @@ pub use heightfield::Heightfield;
 pub use ribbon::Ribbon;
 pub use terrain::TerrainGround;
 
-use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::material::MaterialId;
 use crate::terrain::Terrain;
 
@@ -65,7 +65,7 @@ impl Column {
     /// The line through a point.
     #[inline]
     pub fn through<const N: usize, T: Into<f64>>(point: impl Into<[T; N]>) -> Self {
-        let point = math::point(point);
+        let point = Vector::of(point);
         Self { x: point[0], z: if N == 2 { 0.0 } else { point[N - 1] } }
     }
 }
@@ -105,8 +105,8 @@ impl<const N: usize> GroundHit<N> {
     /// A floor that rises by these amounts for each unit along x and along z.
     #[inline]
     fn sloping(height: f64, [along_x, along_z]: [f64; 2], material: MaterialId) -> Self {
-        let normal = math::normalize(math::each(|axis| [0.0 - along_x, 1.0, 0.0 - along_z][axis]));
-        Self::new(height, normal.unwrap_or(math::along(1, 1.0)), material)
+        let normal = Vector::from_fn(|axis| [0.0 - along_x, 1.0, 0.0 - along_z][axis]).normalized();
+        Self::new(height, normal.unwrap_or(Vector::UP).0, material)
     }
 }
 

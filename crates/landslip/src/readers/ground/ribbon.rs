@@ -3,6 +3,7 @@
 use super::{Column, GroundHit, GroundSurface, from_its_floors};
 use crate::base::error::{self, Result};
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::material::MaterialId;
 
 const STEPS_BETWEEN_POINTS: usize = 16;
@@ -52,8 +53,8 @@ impl Ribbon<3> {
         width: f64,
         points: impl IntoIterator<Item = (impl Into<[T; 3]>, f64)>,
     ) -> Result<Self> {
-        let banked = points.into_iter().map(|(point, bank)| (math::point(point), bank));
-        Self::new(material, width, banked.map(|([x, y, z], bank)| [x, y, z, bank]).collect())
+        let banked = points.into_iter().map(|(point, bank)| (Vector::of(point), bank));
+        Self::new(material, width, banked.map(|(Vector([x, y, z]), bank)| [x, y, z, bank]).collect())
     }
 }
 
@@ -68,18 +69,19 @@ impl<const N: usize> Ribbon<N> {
         }
         let tangent = |at: usize| {
             let (before, after) = (at.saturating_sub(1), (at + 1).min(points.len() - 1));
-            math::scale(math::sub(points[after], points[before]), 1.0 / (after - before) as f64)
+            (Vector(points[after]) - Vector(points[before])) * (1.0 / (after - before) as f64)
         };
         let mut right = [0.0, 0.0, 1.0];
         let stretches = (1..points.len()).map(|end| {
-            let ends = [points[end - 1], tangent(end - 1), points[end], tangent(end)];
+            let ends = [points[end - 1], tangent(end - 1).0, points[end], tangent(end).0];
             let strip = (0..=STEPS_BETWEEN_POINTS).flat_map(|step| {
                 let ([x, y, z, bank], heading) = hermite(ends, step as f64 / STEPS_BETWEEN_POINTS as f64);
-                right = math::normalize([-heading[2], 0.0, heading[0]]).filter(|_| N == 3).unwrap_or(right);
-                let across = math::add(math::scale(right, libm::cos(bank)), [0.0, -libm::sin(bank), 0.0]);
-                [-0.5, 0.5].map(|side| math::add([x, y, z], math::scale(across, side * width)))
+                right =
+                    Vector([-heading[2], 0.0, heading[0]]).normalized().filter(|_| N == 3).unwrap_or(Vector(right)).0;
+                let across = Vector(right) * libm::cos(bank) + Vector([0.0, -libm::sin(bank), 0.0]);
+                [-0.5, 0.5].map(|side| Vector([x, y, z]) + across * (side * width))
             });
-            Stretch::new(strip.collect())
+            Stretch::new(strip.map(Into::into).collect())
         });
         Ok(Self { stretches: stretches.collect(), material })
     }
@@ -91,7 +93,7 @@ impl<const N: usize> Ribbon<N> {
             .iter()
             .filter(move |it| (it.min[0]..=it.max[0]).contains(&x) && (it.min[2]..=it.max[2]).contains(&z));
         near.flat_map(|stretch| stretch.strip.windows(3)).filter_map(move |corners| {
-            let (u, v) = (math::sub(corners[1], corners[0]), math::sub(corners[2], corners[0]));
+            let (u, v) = (Vector(corners[1]) - Vector(corners[0]), Vector(corners[2]) - Vector(corners[0]));
             let (area, x, z) = (u[0] * v[2] - u[2] * v[0], x - corners[0][0], z - corners[0][2]);
             let (along_u, along_v) = ((x * v[2] - z * v[0]) / area, (z * u[0] - x * u[2]) / area);
             (along_u >= -SLACK && along_v >= -SLACK && along_u + along_v <= 1.0 + SLACK).then(|| {
@@ -109,16 +111,16 @@ impl<const N: usize> GroundSurface<N> for Ribbon<N> {
 impl Stretch {
     fn new(strip: Vec<[f64; 3]>) -> Self {
         let bound = |pick: fn(f64, f64) -> f64, margin: f64| {
-            math::each(|axis| strip.iter().map(|corner| corner[axis]).fold(strip[0][axis], pick) + margin)
+            Vector::from_fn(|axis| strip.iter().map(|corner| corner[axis]).fold(strip[0][axis], pick) + margin)
         };
-        Self { min: bound(f64::min, -1e-6), max: bound(f64::max, 1e-6), strip }
+        Self { min: bound(f64::min, -1e-6).0, max: bound(f64::max, 1e-6).0, strip }
     }
 }
 
 /// The point and the heading of a cubic, given its start, its tangent there, its end and its tangent there.
 fn hermite([start, leaving, end, arriving]: [[f64; 4]; 4], t: f64) -> ([f64; 4], [f64; 4]) {
-    let way = math::sub(end, start);
+    let way = Vector(end) - Vector(start);
     let mix = |[a, b, c]: [f64; 3]| math::each(|part| a * way[part] + b * leaving[part] + c * arriving[part]);
-    let point = math::add(start, mix([t * t * (3.0 - 2.0 * t), t * (1.0 - t) * (1.0 - t), t * t * (t - 1.0)]));
-    (point, mix([6.0 * t * (1.0 - t), (1.0 - t) * (1.0 - 3.0 * t), t * (3.0 * t - 2.0)]))
+    let point = Vector(start) + Vector(mix([t * t * (3.0 - 2.0 * t), t * (1.0 - t) * (1.0 - t), t * t * (t - 1.0)]));
+    (point.0, mix([6.0 * t * (1.0 - t), (1.0 - t) * (1.0 - 3.0 * t), t * (3.0 * t - 2.0)]))
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Column, GroundHit, GroundSurface};
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Probe};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
@@ -70,19 +71,19 @@ impl<const N: usize> GroundSurface<N> for TerrainGround<'_, N> {
 
 impl<const N: usize> TerrainGround<'_, N> {
     fn line(&self, column: Column) -> Option<Line<'_, N>> {
-        let point: [f64; N] = math::each(|axis| [column.x, self.terrain.origin()[1], column.z][axis]);
+        let point: Vector<N> = Vector::from_fn(|axis| [column.x, self.terrain.origin()[Y], column.z][axis]);
         let cell = self.terrain.world_to_cell(point).ok()?;
-        Some(Line { terrain: self.terrain, probe: Probe::new(self.terrain.grid(), &self.filter), cell })
+        Some(Line { terrain: self.terrain, probe: Probe::new(self.terrain.grid(), &self.filter), cell: Vector(cell) })
     }
 
     fn height(&self, level: i32) -> f64 {
-        self.terrain.origin()[1] + f64::from(level) * self.terrain.cell_size()
+        self.terrain.origin()[Y] + f64::from(level) * self.terrain.cell_size()
     }
 
     /// The lowest level whose height is `y` or more. Heights are compared, because a division may round.
     fn level_from(&self, y: f64) -> i32 {
         let limit = crate::base::limits::COORDINATE + 2;
-        let guess = math::ceil((y - self.terrain.origin()[1]) / self.terrain.cell_size()).clamp(-limit, limit);
+        let guess = math::ceil((y - self.terrain.origin()[Y]) / self.terrain.cell_size()).clamp(-limit, limit);
         (guess - 1..=guess).find(|&level| self.height(level) >= y).unwrap_or(guess + 1)
     }
 
@@ -97,21 +98,21 @@ impl<const N: usize> TerrainGround<'_, N> {
 struct Line<'a, const N: usize> {
     terrain: &'a Terrain<N>,
     probe: Probe<'a, N>,
-    cell: [i32; N],
+    cell: IVector<N>,
 }
 
 impl<const N: usize> Line<'_, N> {
     #[inline]
-    fn at(&self, level: i32) -> [i32; N] {
-        math::each(|axis| if axis == 1 { level } else { self.cell[axis] })
+    fn at(&self, level: i32) -> IVector<N> {
+        Vector::from_fn(|axis| if axis == Y { level } else { self.cell[axis] })
     }
 
     /// The first of some levels that has a floor.
     fn first(&mut self, levels: Range<i32>, downward: bool) -> Option<i32> {
         let (grid, last_in_chunk) = (self.terrain.grid(), Layout::<N>::EDGE - 1);
         // These are the cells under the levels.
-        let cells = levels.start.saturating_sub(1).max(grid.reach().min[1])
-            ..levels.end.saturating_sub(1).min(grid.reach().max[1]);
+        let cells = levels.start.saturating_sub(1).max(grid.reach().min[Y])
+            ..levels.end.saturating_sub(1).min(grid.reach().max[Y]);
         let (mut y, step) = if downward { (cells.end.saturating_sub(1), -1) } else { (cells.start, 1) };
         while cells.contains(&y) {
             if self.probe.view(ChunkPos::of_cell(self.at(y))).is_none() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{BodyBox, BodyPart, PhysicsOrder, PhysicsSettings, Surface};
 use crate::base::error::Result;
-use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::Window;
 use crate::data::material::MaterialFilter;
 use crate::simulation::debris::{Body, BodyState, DebrisId};
@@ -18,12 +18,12 @@ pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, Known<N>>);
 #[derive(Clone, Debug)]
 struct Known<const N: usize> {
     cells: Arc<Body<N>>,
-    origin: [f64; N],
+    origin: Vector<N>,
     /// The density and the surface of each of its materials.
     stuff: Vec<(f64, Surface)>,
     state: BodyState<N>,
     /// Its velocity an update earlier. An engine may take two steps to stop a body.
-    earlier: [f64; N],
+    earlier: Vector<N>,
     /// What its contacts gave it in the step before, over its mass.
     impulse: f64,
     /// Whether the terrain has changed its velocity.
@@ -47,13 +47,15 @@ impl<const N: usize> Bodies<N> {
                 known.is_pushed = true;
                 return None;
             }
-            let change = |from| math::length(math::sub(state.velocity, from));
+            let change = |from| (Vector(state.velocity) - from).length();
             // Engines sum impulses over their substeps in different ways, so they only vouch for the change.
             let vouched = 4.0 * (state.knock + std::mem::replace(&mut known.impulse, state.knock));
-            let knock = change(known.state.velocity).max(change(known.earlier)).min(vouched);
-            let push = math::sub(own.velocity, known.state.velocity);
-            (known.earlier, known.is_pushed) = (math::add(known.state.velocity, push), push != [0.0; N]);
-            (state.velocity, state.knock) = (math::add(state.velocity, push), knock);
+            let knock = change(Vector(known.state.velocity)).max(change(known.earlier)).min(vouched);
+            let push = Vector(own.velocity) - Vector(known.state.velocity);
+            known.earlier = Vector(known.state.velocity) + push;
+            known.is_pushed = push != Vector::ZERO;
+            state.velocity = (Vector(state.velocity) + push).0;
+            state.knock = knock;
             Some((id, state))
         });
         let states: Vec<_> = states.collect();
@@ -83,7 +85,7 @@ impl<const N: usize> Bodies<N> {
                 origin,
                 stuff: stuff.collect(),
                 state,
-                earlier: state.velocity,
+                earlier: Vector(state.velocity),
                 impulse: 0.0,
                 is_pushed: false,
             };
@@ -102,7 +104,7 @@ impl<const N: usize> Bodies<N> {
                         (old.is_pushed || old.state != state).then_some(PhysicsOrder::SetBody { debris: id, state }),
                     );
                     (new.earlier, new.impulse) =
-                        (if old.state == state { old.earlier } else { state.velocity }, old.impulse);
+                        (if old.state == state { old.earlier } else { Vector(state.velocity) }, old.impulse);
                 }
             }
             self.0.insert(id, new);
@@ -117,9 +119,9 @@ impl<const N: usize> Known<N> {
             let windows = self.cells.footprint.regions().map(|region| Window::of(piece.grid(), region, &filter));
             let boxes = windows.flat_map(Window::into_boxes).map(|cells| {
                 let size = cells.size().map(f64::from);
-                let center = math::add(math::sub(cells.min.map(f64::from), self.origin), math::scale(size, 0.5));
-                let [center, size] = [center, size].map(|vector| vector.map(|part| (part * cell_size) as f32));
-                BodyBox { center, size }
+                let center = Vector(cells.min).as_f64() - self.origin + Vector(size) * 0.5;
+                let [center, size] = [center, Vector(size)].map(|vector| vector.map(|part| (part * cell_size) as f32));
+                BodyBox { center: center.0, size: size.0 }
             });
             BodyPart { boxes: boxes.collect(), density, surface }
         });

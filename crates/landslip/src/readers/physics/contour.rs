@@ -4,7 +4,7 @@
 //! with it, a nick at one end of a floor moves all of it, and whatever rests there.
 
 use super::shapes::{Kind, Shell};
-use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Probe, Region};
 use crate::operations::outline::exact_rings;
 
@@ -38,15 +38,15 @@ pub(super) fn shell(grid: &Grid<2>, tile: &Region<2>, kind: &Kind, smooth: bool)
         // Two more at each end spare the neighbors of an edge from wrapping round.
         let (count, around) = (corners.len(), corners.iter().cycle().skip(corners.len() - 2));
         edges.extend(around.clone().zip(around.skip(1)).take(count + 4).map(|(&from, &to)| {
-            let way = math::sub(to, from);
+            let way = Vector(to) - Vector(from);
             Edge {
-                start: math::sub(from, [MARGIN; 2]),
+                start: (Vector(from) - Vector([MARGIN; 2])).0,
                 heading: [way[0].signum(), way[1].signum()],
                 length: (way[0] + way[1]).abs(),
             }
         }));
         ring.clear();
-        let mut is_own = |cell| local.contains(cell) && (is_one_kind || own.has(math::add(cell, tile.min)));
+        let mut is_own = |cell| local.contains(cell) && (is_one_kind || own.has(Vector(cell) + Vector(tile.min)));
         edges.windows(5).for_each(|five| add_stretches(five, smooth, &local, &mut is_own, &mut ring));
         add_chains(&mut shell, &ring);
     }
@@ -63,29 +63,29 @@ fn add_stretches(
     ring: &mut Vec<Stretch>,
 ) {
     let Edge { start, heading: [dx, dy], length } = edges[2];
-    let end = math::add(start, [dx * length, dy * length]);
+    let end = Vector(start) + Vector([dx * length, dy * length]);
     // No chain runs on as far as an edge that stays this far from the tile.
     if !Region::of_cell(start).union(&Region::of_cell(end)).meets(&tile.grown(OVERLAP as i32 + 1)) {
         return ring.push(Stretch { start: [0.0; 2], is_own: false });
     }
     // The edges before and after a step head the same way.
     let is_step = |it: usize| smooth && edges[it].length == 1 && edges[it - 1].heading == edges[it + 1].heading;
-    let half_of = |it: usize, share: f64| math::each(|axis| f64::from(edges[it].heading[axis]) * share);
+    let half_of = |it: usize, share: f64| Vector::from_fn(|axis| f64::from(edges[it].heading[axis]) * share);
     // How far the start of an edge moves: to the middle of the step that it is an end of, or between two such.
     let pull = |it: usize| -> [f64; 2] {
         let [before, after] = [is_step(it - 1), is_step(it)];
         let share = if before && after { 0.25 } else { 0.5 };
-        math::add(half_of(it - 1, -share * f64::from(before)), half_of(it, share * f64::from(after)))
+        (half_of(it - 1, -share * f64::from(before)) + half_of(it, share * f64::from(after))).0
     };
     let (halves, pulls, ramp) = (2 * length, [pull(2), pull(3)], f64::from(length.min(2 * RAMP)));
     // The cells are on the left.
-    let first = math::add(start, [(dx - dy - 1) / 2, (dx + dy - 1) / 2]);
+    let first = Vector(start) + Vector([(dx - dy - 1) / 2, (dx + dy - 1) / 2]);
     for half in 0..halves {
-        let exact = math::add([start[0].into(), start[1].into()], half_of(2, f64::from(half) / 2.0));
+        let exact = Vector([start[0].into(), start[1].into()]) + half_of(2, f64::from(half) / 2.0);
         let weight = |away: i32| (1.0 - f64::from(away) / ramp).max(0.0);
-        let moved = math::add(math::scale(pulls[0], weight(half)), math::scale(pulls[1], weight(halves - half)));
-        let cell = math::add(first, [dx * (half / 2), dy * (half / 2)]);
-        ring.push(Stretch { start: math::add(exact, moved), is_own: is_own(cell) });
+        let moved = Vector(pulls[0]) * weight(half) + Vector(pulls[1]) * weight(halves - half);
+        let cell = first + Vector([dx * (half / 2), dy * (half / 2)]);
+        ring.push(Stretch { start: (exact + moved).0, is_own: is_own(cell.0) });
     }
 }
 
@@ -109,9 +109,9 @@ fn add_chains(shell: &mut Shell<2>, ring: &[Stretch]) {
 
 /// Adds points as segments, with those in line merged. The last point of a closed chain is its first.
 fn add_chain((vertices, indices): &mut Shell<2>, points: impl Iterator<Item = [f64; 2]>, is_closed: bool) {
-    let is_in_line = |a, b, c| {
-        let (u, v): ([f64; 2], [f64; 2]) = (math::sub(b, a), math::sub(c, b));
-        (u[0] * v[1] - u[1] * v[0]).abs() < 1e-9 && math::dot(u, v) >= 0.0
+    let is_in_line = |a: [f64; 2], b: [f64; 2], c: [f64; 2]| {
+        let (u, v) = (Vector(b) - Vector(a), Vector(c) - Vector(b));
+        (u[0] * v[1] - u[1] * v[0]).abs() < 1e-9 && u.dot(v) >= 0.0
     };
     let mut kept: Vec<[f64; 2]> = Vec::new();
     for point in points {

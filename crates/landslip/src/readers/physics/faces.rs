@@ -2,6 +2,7 @@
 
 use super::shapes::{Kind, Shell};
 use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::{ChunkPos, Grid, Region, Window};
 use crate::operations::mesh::rectangles::{self, ALONG, Merger, Rectangle};
 
@@ -35,14 +36,14 @@ impl Merger for Faces {
     fn add(&mut self, Rectangle { mut cell, size, axis, way, .. }: Rectangle) {
         cell[axis] += usize::from(way > 0);
         let ([u, v], place) = (ALONG[axis], |[x, y, z]: [usize; 3]| x + y * STRIDES[1] + z * STRIDES[2]);
-        for [along, up] in [[0, 0], [size[0], 0], size, [0, size[1]]] {
-            let corner = math::add(cell, math::add(math::along(u, along), math::along(v, up)));
-            if self.numbers[place(corner)] == 0 {
+        for [along, up] in [[0, 0], [size[0], 0], size, [0, size[Y]]] {
+            let corner = Vector(cell) + Vector::along(u, along) + Vector::along(v, up);
+            if self.numbers[place(corner.0)] == 0 {
                 self.vertices.push(math::each(|axis| f32::from(corner[axis] as u8)));
-                self.numbers[place(corner)] = self.vertices.len() as u16;
+                self.numbers[place(corner.0)] = self.vertices.len() as u16;
             }
         }
-        let sides = [[STRIDES[u], size[0]], [STRIDES[v], size[1]]];
+        let sides = [[STRIDES[u], size[0]], [STRIDES[v], size[Y]]];
         self.rims.push((place(cell), if (way > 0) == (axis == 2) { sides } else { [sides[1], sides[0]] }));
     }
 }
@@ -67,8 +68,10 @@ impl Faces {
                 continue;
             }
             let opposite = self.numbers[first + sides[0][0] * sides[0][1] + sides[1][0] * sides[1][1]];
-            let (middle, sum) =
-                (vertices.len() as u32, math::add(vertices[rim[0] as usize], vertices[usize::from(opposite) - 1]));
+            let (middle, sum) = (
+                vertices.len() as u32,
+                Vector(vertices[rim[0] as usize]) + Vector(vertices[usize::from(opposite) - 1]),
+            );
             vertices.push(math::each(|axis| sum[axis] / 2.0));
             rim[count] = rim[0];
             indices.extend(rim[..=count].windows(2).map(|pair| [middle, pair[0], pair[1]]));

@@ -20,6 +20,7 @@ pub use settings::{Layers, PhysicsSettings, Surface};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bounds, Frame, Probe, Region};
 use crate::data::material::MaterialFilter;
 use crate::simulation::debris::DebrisId;
@@ -90,7 +91,7 @@ impl<const N: usize> PhysicsLink<N> {
 
         let pieces = terrain.all_debris().filter(|piece| piece.piece.rigid.is_some());
         let pieces = pieces.map(|it| {
-            let core = Some(terrain.space().world(it.piece.frame().outer(math::center_of(it.piece.body.heart()))));
+            let core = Some(terrain.space().world(it.piece.frame().outer(it.piece.body.heart().center())).0);
             Mover {
                 key: BodyKey::Debris(it.id()),
                 core,
@@ -104,11 +105,11 @@ impl<const N: usize> PhysicsLink<N> {
             if let Some(lift) = self.way_out(terrain, &mover, &cells) {
                 orders.push(PhysicsOrder::Lift {
                     body: mover.key,
-                    by: lift.map(|part| f64::from(part) * terrain.cell_size()),
+                    by: lift.map(|part| f64::from(part) * terrain.cell_size()).0,
                 });
                 cells = cells.shifted(lift);
             }
-            let reach = self.reach(terrain, &cells, mover.velocity);
+            let reach = self.reach(terrain, &cells, Vector(mover.velocity));
             if mover.is_dynamic && !terrain.is_loaded(reach) {
                 waiting.insert(mover.key);
             }
@@ -136,14 +137,14 @@ impl<const N: usize> PhysicsLink<N> {
     ) -> Option<Touched<N>> {
         let (grid, frame, filter) = match debris {
             Some(id) => terrain.debris(id).map(|it| (it.grid(), it.piece.frame(), MaterialFilter::SOLID))?,
-            None => (terrain.grid(), Frame::shifted([0.0; N]), self.settings.materials),
+            None => (terrain.grid(), Frame::IDENTITY, self.settings.materials),
         };
-        let point = frame.inner(terrain.space().point("a contact", math::point(point)).ok()?);
-        let distance = |cell: &[i32; N]| math::length(math::sub(math::center_of(*cell), point));
+        let point = frame.inner(terrain.space().point("a contact", Vector::of(point)).ok()?);
+        let distance = |cell: &IVector<N>| (cell.center() - point).length();
         let mut probe = Probe::new(grid, &filter);
-        let near = Region::of_cell(math::cell_of(point)).grown(2).cells().filter(|&cell| probe.has(cell));
+        let near = Region::of_cell(point.floor()).grown(2).iter().filter(|&cell| probe.has(cell));
         let cell = near.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        Some(Touched { cell, material: grid.get(cell).material, debris })
+        Some(Touched { cell: cell.0, material: grid.get(cell).material, debris })
     }
 
     /// Every collider of the ground that has been ordered and not removed, in no order.
@@ -152,30 +153,31 @@ impl<const N: usize> PhysicsLink<N> {
     }
 
     /// The cells that a body can get to before the next update.
-    fn reach(&self, terrain: &Terrain<N>, cells: &Region<N>, velocity: [f64; N]) -> Region<N> {
+    fn reach(&self, terrain: &Terrain<N>, cells: &Region<N>, velocity: Vector<N>) -> Region<N> {
         let way = velocity.map(|part| part * self.settings.horizon / terrain.cell_size());
         let way = way
             .map(|part| if part.is_nan() { 0.0 } else { part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK) });
-        let around = cells.grown(math::ceil(SLACK + math::length(way).min(FURTHEST_BOUNCE)));
-        around.union(&cells.shifted(math::cell_of(way)).grown(math::ceil(SLACK))).intersection(&Region::ALL)
+        let around = cells.grown(math::ceil(SLACK + way.length().min(FURTHEST_BOUNCE)));
+        around.union(&cells.shifted(way.floor()).grown(math::ceil(SLACK))).intersection(&Region::ALL)
     }
 
     /// The shortest move along an axis that frees a buried body. Upward is preferred.
-    fn way_out(&self, terrain: &Terrain<N>, mover: &Mover<N>, cells: &Region<N>) -> Option<[i32; N]> {
+    fn way_out(&self, terrain: &Terrain<N>, mover: &Mover<N>, cells: &Region<N>) -> Option<IVector<N>> {
         let core = mover.core.filter(|_| self.settings.lift_buried && mover.is_dynamic)?;
         let around = Region::of_cell(terrain.world_to_cell(core).ok()?).grown(1);
         // Most bodies are in air, and this spares them the filter.
-        terrain.grid().phase_at(around.min)?;
+        terrain.grid().phase_at(Vector(around.min))?;
         let met = self.settings.ground(terrain.materials()).filter(|(_, it)| it.layers.collide_with(mover.layers));
         let met = MaterialFilter::only(met.map(|(id, _)| id));
         let mut ground = Probe::new(terrain.grid(), &met);
-        if !around.cells().all(|cell| ground.has(cell)) {
+        if !around.iter().all(|cell| ground.has(cell)) {
             return None;
         }
-        let aside = |by: i32| crate::data::grid::sides::<N>().map(move |(axis, step)| math::along(axis, step * by / 2));
-        let mut moves = (1..=FURTHEST_LIFT).flat_map(|by| [math::along(1, by)].into_iter().chain(aside(by)));
+        let aside =
+            |by: i32| crate::data::grid::sides::<N>().map(move |(axis, step)| Vector::along(axis, step * by / 2));
+        let mut moves = (1..=FURTHEST_LIFT).flat_map(|by| [Vector::vertical(by)].into_iter().chain(aside(by)));
         let mut room = terrain.region();
-        room.max[1] = i32::MAX;
+        room.max[Y] = i32::MAX;
         moves.find(|&by| room.encloses(&cells.shifted(by)) && !ground.has_any(&cells.shifted(by)))
     }
 }
@@ -183,5 +185,5 @@ impl<const N: usize> PhysicsLink<N> {
 /// `None` for a box that is not at valid cells.
 fn cells_under<const N: usize>(terrain: &Terrain<N>, bounds: &Bounds<N>) -> Option<Region<N>> {
     let corner = |point| terrain.space().point("a body's box", point).ok();
-    Some(Region::around([corner(bounds.min)?, corner(bounds.max)?]))
+    Some(Region::around([corner(Vector(bounds.min))?, corner(Vector(bounds.max))?]))
 }

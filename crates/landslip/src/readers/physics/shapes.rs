@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{GroundCollider, GroundShape, PhysicsSettings, Surface, contour, faces};
-use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::{Grid, Probe, Region, Space, sides};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
@@ -37,10 +37,10 @@ pub(super) struct Kind {
 
 pub(super) fn walls<const N: usize>(terrain: &Terrain<N>, settings: &PhysicsSettings) -> Vec<GroundCollider<N>> {
     let Ok(bedrock) = terrain.materials().get(MaterialId::BEDROCK) else { return Vec::new() };
-    let closed = sides::<N>().filter(|&(axis, step)| (axis, step) != (1, 1) && !terrain.settings().is_open(axis, step));
+    let closed = sides::<N>().filter(|&(axis, step)| (axis, step) != (Y, 1) && !terrain.settings().is_open(axis, step));
     let walls = closed.filter(|_| settings.walls && terrain.generator().is_none()).map(|(axis, step)| {
         let (room, mut wall) = (terrain.region(), terrain.region());
-        wall.max[1] += WALL;
+        wall.max[Y] += WALL;
         (wall.min[axis], wall.max[axis]) = if step < 0 {
             (room.min[axis] - THICKNESS, room.min[axis])
         } else {
@@ -49,7 +49,7 @@ pub(super) fn walls<const N: usize>(terrain: &Terrain<N>, settings: &PhysicsSett
         let bounds = terrain.cells_to_world(wall);
         GroundCollider {
             origin: bounds.center(),
-            shape: GroundShape::Cuboid(math::sub(bounds.max, bounds.min).map(|side| side as f32)),
+            shape: GroundShape::Cuboid((Vector(bounds.max) - Vector(bounds.min)).map(|side| side as f32).0),
             surface: settings.surface(MaterialId::BEDROCK, bedrock, settings.ground_layers),
         }
     });
@@ -75,8 +75,12 @@ impl<const N: usize> Recipe<N> {
         let colliders = present.filter_map(|kind| {
             let (mut vertices, indices) = self.shell(grid, tile, kind).filter(|(_, indices)| !indices.is_empty())?;
             vertices.as_flattened_mut().iter_mut().for_each(|part| *part *= self.space.cell_size as f32);
-            let origin = self.space.world(tile.min.map(f64::from));
-            Some(GroundCollider { origin, shape: GroundShape::Shell { vertices, indices }, surface: kind.surface })
+            let origin = self.space.world(Vector(tile.min).as_f64());
+            Some(GroundCollider {
+                origin: origin.0,
+                shape: GroundShape::Shell { vertices, indices },
+                surface: kind.surface,
+            })
         });
         colliders.collect()
     }

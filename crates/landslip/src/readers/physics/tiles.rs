@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::{Recipe, walls};
 use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
-use crate::base::math;
 use crate::base::threads;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
 use crate::terrain::{ChangeCursor, Terrain};
 
@@ -22,7 +22,7 @@ type Colliders<const N: usize> = Vec<(ColliderId, Arc<GroundCollider<N>>)>;
 pub(super) struct Tiles<const N: usize> {
     cursor: ChangeCursor<N>,
     /// By their first cells.
-    tiles: FxHashMap<[i32; N], Tile<N>>,
+    tiles: FxHashMap<IVector<N>, Tile<N>>,
     walls: Colliders<N>,
     recipe: Option<Recipe<N>>,
     updates: u64,
@@ -87,13 +87,13 @@ impl<const N: usize> Tiles<N> {
         changed
     }
 
-    fn cells(first: [i32; N]) -> Region<N> {
+    fn cells(first: IVector<N>) -> Region<N> {
         Region::of_size([Self::EDGE; N]).shifted(first)
     }
 
-    fn firsts(region: &Region<N>) -> impl Iterator<Item = [i32; N]> + use<N> {
+    fn firsts(region: &Region<N>) -> impl Iterator<Item = IVector<N>> + use<N> {
         let tiles = if region.is_empty() { Region::EMPTY } else { region.in_boxes_of(Self::EDGE) };
-        tiles.cells().map(|tile| math::each(|axis| tile[axis] * Self::EDGE))
+        tiles.cells().map(|tile| Vector::from_fn(|axis| tile[axis] * Self::EDGE))
     }
 
     fn outdate(&mut self, terrain: &Terrain<N>, recipe: &Recipe<N>) {
@@ -110,7 +110,7 @@ impl<const N: usize> Tiles<N> {
     }
 
     /// The tiles that are wanted and not current, each with whether it can wait. Those that cannot come first.
-    fn due(&mut self, grid: &Grid<N>, needs: impl Iterator<Item = Region<N>>) -> Vec<(bool, [i32; N])> {
+    fn due(&mut self, grid: &Grid<N>, needs: impl Iterator<Item = Region<N>>) -> Vec<(bool, IVector<N>)> {
         self.updates += 1;
         let mut due = Vec::new();
         for need in needs {
@@ -124,7 +124,7 @@ impl<const N: usize> Tiles<N> {
             }
         }
         // One whose chunk has been emptied is near no body, but its colliders have to go.
-        let is_emptied = |first: [i32; N]| grid.chunk(ChunkPos::of_cell(first)).is_none();
+        let is_emptied = |first: IVector<N>| grid.chunk(ChunkPos::of_cell(first)).is_none();
         let stale = self.tiles.iter().filter(|(first, tile)| !tile.is_current && is_emptied(**first));
         due.extend(stale.map(|(&first, _)| (false, first)));
         due.sort_unstable_by_key(|&(is_optional, first)| (is_optional, lowest_first(first)));

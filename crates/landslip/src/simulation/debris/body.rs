@@ -1,7 +1,7 @@
 //! The cells of a piece, which do not change as it moves.
 
 use super::footprint::Footprint;
-use crate::base::math;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Grid;
 use crate::data::material::{Materials, Tally};
 
@@ -13,7 +13,7 @@ pub(crate) struct Body<const N: usize> {
     pub materials: Tally,
     pub cells: u64,
     /// The mean of the cells' centers.
-    pub center: [f64; N],
+    pub center: Vector<N>,
 }
 
 impl<const N: usize> Body<N> {
@@ -23,9 +23,9 @@ impl<const N: usize> Body<N> {
     }
 
     /// One of its cells, near its center if there is one.
-    pub fn heart(&self) -> [i32; N] {
-        let middle = Some(math::cell_of(self.center)).filter(|&cell| self.grid.packed(cell).byte != 0);
-        middle.or_else(|| self.grid.iter_packed().next().map(|(cell, _)| cell)).unwrap_or([0; N])
+    pub fn heart(&self) -> IVector<N> {
+        let middle = Some(self.center.floor()).filter(|&cell| self.grid.packed(cell).byte != 0);
+        middle.or_else(|| self.grid.iter_packed().next().map(|(cell, _)| cell)).unwrap_or(IVector::ZERO)
     }
 
     pub fn is_destructible(&self, materials: &Materials) -> bool {

@@ -1,10 +1,8 @@
 //! A piece's cells as bare rows, to be tested against the terrain and each other at any offset.
 
-use std::array::from_fn;
-
 use smallvec::SmallVec;
 
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Grid, Layout, Region, Window, kernels};
 use crate::data::material::MaterialFilter;
 
@@ -37,26 +35,26 @@ impl<const N: usize> Footprint<N> {
 
     /// Whether the piece, moved by `offset`, is clear of the chunks that are not loaded.
     #[inline]
-    pub fn is_loaded(&self, offset: [i32; N], grid: &Grid<N>) -> bool {
+    pub fn is_loaded(&self, offset: IVector<N>, grid: &Grid<N>) -> bool {
         let mut missing = MaterialFilter::NONE;
         missing.unloaded = true;
         grid.has_loaded(&self.region.shifted(offset)) || !self.meets_grid(offset, grid, &missing)
     }
 
     /// The mean of the cells' centers.
-    pub fn center(&self) -> [f64; N] {
-        let (mut cells, mut sum) = (0.0, [0.0; N]);
+    pub fn center(&self) -> Vector<N> {
+        let (mut cells, mut sum) = (0.0, Vector::ZERO);
         for window in &self.windows {
             let (count, [x, y, z]) = kernels::moments(&window.rows, window.region.depth());
-            let corner = math::sub(window.region.min, self.region.min);
-            sum = from_fn(|axis| sum[axis] + [x, y, z][axis] as f64 + f64::from(corner[axis]) * count as f64);
+            let corner = Vector(window.region.min) - Vector(self.region.min);
+            sum = Vector::from_fn(|axis| sum[axis] + [x, y, z][axis] as f64 + f64::from(corner[axis]) * count as f64);
             cells += count as f64;
         }
-        math::add(math::center_of(self.region.min), math::scale(sum, 1.0 / cells))
+        Vector(self.region.min).center() + sum * (1.0 / cells)
     }
 
     /// Whether the piece, moved by `offset`, is on a cell of `grid` that the filter admits.
-    pub fn meets_grid(&self, offset: [i32; N], grid: &Grid<N>, filter: &MaterialFilter) -> bool {
+    pub fn meets_grid(&self, offset: IVector<N>, grid: &Grid<N>, filter: &MaterialFilter) -> bool {
         self.find_overlap(offset, grid, filter, |_, _| true)
     }
 
@@ -64,10 +62,10 @@ impl<const N: usize> Footprint<N> {
     /// until it says so.
     pub fn find_overlap(
         &self,
-        offset: [i32; N],
+        offset: IVector<N>,
         grid: &Grid<N>,
         filter: &MaterialFilter,
-        mut enough: impl FnMut([i32; N], u64) -> bool,
+        mut enough: impl FnMut(IVector<N>, u64) -> bool,
     ) -> bool {
         self.windows.iter().any(|window| {
             let within = if filter.unloaded { grid.region() } else { grid.reach() };
@@ -75,12 +73,11 @@ impl<const N: usize> Footprint<N> {
             region.chunks().any(|position| {
                 let Some(view) = grid.view(position, filter) else { return false };
                 let part = region.intersection(&position.region());
-                let left = position.origin()[0];
+                let left = position.origin()[X];
                 part.rows().any(|mut cell| {
                     let row = view.row(Layout::row(cell));
-                    let both =
-                        if row == 0 { 0 } else { row & window.row_from(math::sub(cell, offset), left - offset[0]) };
-                    cell[0] = left;
+                    let both = if row == 0 { 0 } else { row & window.row_from(cell - offset, left - offset[0]) };
+                    cell[X] = left;
                     both != 0 && enough(cell, both)
                 })
             })
@@ -88,8 +85,8 @@ impl<const N: usize> Footprint<N> {
     }
 
     /// Calls `visit` with the cells of its lowest row or layer, as bits from a first cell.
-    pub fn each_lowest(&self, mut visit: impl FnMut([i32; N], u64)) {
-        for window in self.windows.iter().filter(|window| window.region.min[1] == self.region.min[1]) {
+    pub fn each_lowest(&self, mut visit: impl FnMut(IVector<N>, u64)) {
+        for window in self.windows.iter().filter(|window| window.region.min[Y] == self.region.min[Y]) {
             let rows = window.region.rows().zip(&window.rows).take(window.region.depth());
             rows.for_each(|(first, &bits)| visit(first, bits));
         }
@@ -97,16 +94,14 @@ impl<const N: usize> Footprint<N> {
 
     /// Whether the piece, moved by `offset`, shares a cell with another.
     #[inline]
-    pub fn meets(&self, offset: [i32; N], other: &Self) -> bool {
+    pub fn meets(&self, offset: IVector<N>, other: &Self) -> bool {
         self.windows.iter().any(|here| {
             let region = here.region.shifted(offset);
             region.meets(&other.region)
                 && other.windows.iter().any(|there| {
                     let both = region.intersection(&there.region);
-                    let x = both.min[0];
-                    both.rows().any(|cell| {
-                        here.row_from(math::sub(cell, offset), x - offset[0]) & there.row_from(cell, x) != 0
-                    })
+                    let x = both.min[X];
+                    both.rows().any(|cell| here.row_from(cell - offset, x - offset[0]) & there.row_from(cell, x) != 0)
                 })
         })
     }

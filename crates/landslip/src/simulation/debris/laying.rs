@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Piece;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Frame, Grid, Packed, Probe, Region, beside, lowest_first};
 use crate::data::material::{MaterialFilter, Phase};
 
@@ -22,7 +23,7 @@ const LONGEST_BRIDGE: usize = 3;
 /// The most cells that a piece grows outward, to make up for those that have no room.
 const FURTHEST_GROWTH: u8 = 2;
 
-type Cells<const N: usize, T> = FxHashMap<[i32; N], T>;
+type Cells<const N: usize, T> = FxHashMap<IVector<N>, T>;
 
 /// What a piece is laid on.
 pub(crate) struct Bed<'a, const N: usize> {
@@ -36,12 +37,12 @@ pub(crate) struct Bed<'a, const N: usize> {
 pub(crate) struct Laid<const N: usize> {
     pub cells: Grid<N>,
     /// Its lowest cell that touches the ground.
-    pub foot: [i32; N],
+    pub foot: IVector<N>,
 }
 
 /// A cell that is to be filled. Each is beside its parent or on the ground, so all are held.
 struct Site<const N: usize> {
-    cell: [i32; N],
+    cell: IVector<N>,
     parent: usize,
     children: u32,
     /// How many cells it has grown from the likeness.
@@ -63,7 +64,7 @@ impl<'a, const N: usize> Bed<'a, N> {
     /// `None` if the piece is not on the ground, or has no room there that it has not been built out of.
     pub fn lay(&mut self, piece: &Piece<N>) -> Option<Laid<N>> {
         let near = piece.region().grown(3);
-        if near.min[1] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
+        if near.min[Y] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
             return None;
         }
         let (frame, own): (_, Vec<_>) = (piece.frame(), piece.body.grid.iter_packed().collect());
@@ -73,12 +74,12 @@ impl<'a, const N: usize> Bed<'a, N> {
             return Some(Laid { cells: Grid::empty(Region::EMPTY), foot: inside[0].0 });
         }
         let (lowered, feet) = LOWERINGS.into_iter().find_map(|by| {
-            let cells = inside.iter().map(|&(cell, _)| math::sub(cell, math::along(1, by)));
+            let cells = inside.iter().map(|&(cell, _)| cell - Vector::vertical(by));
             let mut feet: Vec<_> = cells.filter(|&cell| self.is_foothold(cell)).collect();
             feet.sort_unstable_by_key(|&cell| lowest_first(cell));
-            (!feet.is_empty()).then_some((math::along(1, by), feet))
+            (!feet.is_empty()).then_some((Vector::vertical(by), feet))
         })?;
-        inside.iter_mut().for_each(|(cell, _)| *cell = math::sub(*cell, lowered));
+        inside.iter_mut().for_each(|(cell, _)| *cell = *cell - lowered);
         let inside: Cells<N, usize> = inside.into_iter().filter(|&(cell, _)| self.is_free(cell)).collect();
 
         let mut tree = self.join(&feet, &inside);
@@ -89,7 +90,7 @@ impl<'a, const N: usize> Bed<'a, N> {
         if tree.numbers.len() != own.len() && !is_crushed {
             return None;
         }
-        let places = own.iter().map(|&(cell, _)| math::sub(frame.outer_cell(cell), lowered)).collect();
+        let places = own.iter().map(|&(cell, _)| frame.outer_cell(cell) - lowered).collect();
         let pairs = assign(tree.cells().collect(), &inside, places);
         let region = pairs.iter().fold(Region::EMPTY, |all, &(cell, _)| all.union(&Region::of_cell(cell)));
         let mut cells = Grid::empty(region);
@@ -97,20 +98,20 @@ impl<'a, const N: usize> Bed<'a, N> {
         Some(Laid { cells, foot: feet[0] })
     }
 
-    fn is_free(&mut self, cell: [i32; N]) -> bool {
+    fn is_free(&mut self, cell: IVector<N>) -> bool {
         self.grid.can_hold(cell) && !self.blockers.has(cell)
     }
 
-    fn is_foothold(&mut self, cell: [i32; N]) -> bool {
-        (cell[1] == self.floor || beside(cell).any(|next| self.blockers.has(next))) && self.is_free(cell)
+    fn is_foothold(&mut self, cell: IVector<N>) -> bool {
+        (cell[Y] == self.floor || beside(cell).any(|next| self.blockers.has(next))) && self.is_free(cell)
     }
 
     /// The cells inside that can be reached from any of `feet`, and the shortest bridges between them.
-    fn join(&mut self, feet: &[[i32; N]], inside: &Cells<N, usize>) -> Tree<N> {
+    fn join(&mut self, feet: &[IVector<N>], inside: &Cells<N, usize>) -> Tree<N> {
         let (mut tree, mut feet) = (Tree::default(), feet.iter());
         // For each cell outside, how long the bridge to it is, and the cell before.
-        let mut bridges: Cells<N, (usize, [i32; N])> = Cells::default();
-        let mut pending: [Vec<[i32; N]>; LONGEST_BRIDGE] = Default::default();
+        let mut bridges: Cells<N, (usize, IVector<N>)> = Cells::default();
+        let mut pending: [Vec<IVector<N>>; LONGEST_BRIDGE] = Default::default();
         let (mut visited, mut reached) = (0, 0);
         while reached < inside.len() {
             let (cell, length) = match tree.sites.get(visited) {
@@ -167,7 +168,7 @@ impl<'a, const N: usize> Bed<'a, N> {
 }
 
 impl<const N: usize> Tree<N> {
-    fn add(&mut self, cell: [i32; N], parent: usize) -> usize {
+    fn add(&mut self, cell: IVector<N>, parent: usize) -> usize {
         self.numbers.insert(cell, self.sites.len());
         self.sites.push(Site { cell, parent, children: 0, grown: 0 });
         // A foot is its own parent, so it is never dropped.
@@ -175,14 +176,14 @@ impl<const N: usize> Tree<N> {
         self.sites.len() - 1
     }
 
-    fn add_bridge(&mut self, end: [i32; N], bridges: &Cells<N, (usize, [i32; N])>) -> usize {
+    fn add_bridge(&mut self, end: IVector<N>, bridges: &Cells<N, (usize, IVector<N>)>) -> usize {
         self.numbers.get(&end).copied().unwrap_or_else(|| {
             let parent = self.add_bridge(bridges[&end].1, bridges);
             self.add(end, parent)
         })
     }
 
-    fn shelter(&self, cell: [i32; N]) -> usize {
+    fn shelter(&self, cell: IVector<N>) -> usize {
         beside(cell).filter(|next| self.numbers.contains_key(next)).count()
     }
 
@@ -199,17 +200,17 @@ impl<const N: usize> Tree<N> {
         }
     }
 
-    fn cells(&self) -> impl Iterator<Item = [i32; N]> {
+    fn cells(&self) -> impl Iterator<Item = IVector<N>> {
         self.sites.iter().map(|site| site.cell).filter(|cell| self.numbers.contains_key(cell))
     }
 }
 
 /// The outer cells whose centers are in one of `own`, each with which. There is at least one.
-fn covered<const N: usize>(frame: &Frame<N>, own: &[([i32; N], Packed)]) -> Vec<([i32; N], usize)> {
+fn covered<const N: usize>(frame: &Frame<N>, own: &[(IVector<N>, Packed)]) -> Vec<(IVector<N>, usize)> {
     let mut cells = Vec::with_capacity(own.len());
     for (number, &(home, _)) in own.iter().enumerate() {
-        let first = math::cell_of(math::sub(frame.outer(math::center_of(home)), [0.5; N]));
-        let near = Region::of_size([2; N]).shifted(first).cells();
+        let first = (frame.outer(home.center()) - Vector::splat(0.5)).floor();
+        let near = Region::of_size([2; N]).shifted(first).iter();
         cells.extend(near.filter(|&cell| frame.inner_cell(cell) == home).map(|cell| (cell, number)));
     }
     cells.extend(own.first().filter(|_| cells.is_empty()).map(|&(home, _)| (frame.outer_cell(home), 0)));
@@ -218,10 +219,10 @@ fn covered<const N: usize>(frame: &Frame<N>, own: &[([i32; N], Packed)]) -> Vec<
 
 /// Gives each site one of the piece's cells, which would rather be at `places`. No two get the same.
 fn assign<const N: usize>(
-    mut sites: Vec<[i32; N]>,
+    mut sites: Vec<IVector<N>>,
     inside: &Cells<N, usize>,
-    places: Vec<[i32; N]>,
-) -> Vec<([i32; N], usize)> {
+    places: Vec<IVector<N>>,
+) -> Vec<(IVector<N>, usize)> {
     let (mut pairs, mut taken) = (Vec::with_capacity(sites.len()), vec![false; places.len()]);
     sites.retain(|site| {
         let own = inside.get(site).filter(|&&number| !std::mem::replace(&mut taken[number], true));
@@ -234,7 +235,7 @@ fn assign<const N: usize>(
             break;
         }
         let (size, stagger) = (1i64 << (round / 4), round % 4);
-        let box_of = |cell: [i32; N]| -> [i64; N] {
+        let box_of = |cell: IVector<N>| -> [i64; N] {
             let shift = |axis: usize| size * ((stagger * (2 * axis as i64 + 1)) % 4) / 4;
             math::each(|axis| (i64::from(cell[axis]) + shift(axis)).div_euclid(size))
         };

@@ -20,10 +20,10 @@ pub use piece::DebrisId;
 pub(crate) use piece::Piece;
 pub use pose::Pose;
 pub use rigid::BodyState;
-pub(crate) use rigid::{Rigid, Stance};
+pub(crate) use rigid::{Rigid, Transform};
 
-use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid};
 use crate::data::material::Materials;
 use crate::operations::fracture;
@@ -84,9 +84,9 @@ pub(crate) fn break_up<const N: usize>(
     let fragments = if unbroken.is_some() { Vec::new() } else { fragments };
     unbroken.into_iter().chain(fragments.into_iter().map(move |cells| {
         let mut piece = Piece::new(Arc::new(Body::new(whole.grid.part(&cells))));
-        let outward = math::normalize(math::sub(piece.body.center, whole.center));
+        let outward = (piece.body.center - whole.center).normalized();
         piece.slides = resting::SLIDING_TICKS;
-        piece.velocity = math::scale(outward.unwrap_or([0.0; N]), speed);
+        piece.velocity = outward.unwrap_or(Vector::ZERO) * speed;
         piece
     }))
 }
@@ -100,7 +100,7 @@ pub(crate) fn remains<const N: usize>(piece: &Piece<N>, rest: &Grid<N>, material
 /// A test of whether any of some pieces fills a cell of the terrain.
 pub(crate) fn occupancy<'a, const N: usize>(
     pieces: impl IntoIterator<Item = &'a Piece<N>>,
-) -> impl Fn([i32; N]) -> bool {
+) -> impl Fn(IVector<N>) -> bool {
     let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<_>> = FxHashMap::default();
     for piece in pieces {
         let frame = piece.filled_frame();

@@ -6,6 +6,7 @@
 use super::Piece;
 use super::resting::Surroundings;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::Region;
 use crate::data::material::MaterialFilter;
 use crate::operations::edit::Store;
@@ -15,7 +16,7 @@ use crate::simulation::flight::Flight;
 #[derive(Clone, Copy)]
 pub(crate) enum Ending<const N: usize> {
     /// It rests on solid cells or the floor, which it met at `place` with this velocity.
-    Landed { place: [f64; N], velocity: [f64; N] },
+    Landed { place: Vector<N>, velocity: Vector<N> },
     /// It is inside solid cells.
     BuiltOver,
     /// It is wholly past an open side.
@@ -86,7 +87,7 @@ pub(crate) fn fly<const N: usize>(
     for ((piece, ending), waiting) in tick.pieces.iter_mut().zip(&mut tick.endings).zip(tick.waiting) {
         // A stack lands a piece a tick, and those that wait their turn must not gather speed.
         if waiting && ending.is_none() {
-            piece.velocity[1] = (piece.velocity[1] + flight.gravity).min(0.0);
+            piece.velocity[Y] = (piece.velocity[Y] + flight.gravity).min(0.0);
         }
         if piece.rigid.is_none() && !piece.region().meets(&flight.terrain) {
             *ending = Some(Ending::Left);
@@ -98,13 +99,13 @@ pub(crate) fn fly<const N: usize>(
 /// The least lag along an axis. The greatest is one more. A piece takes the cells below it before
 /// it sinks into them, so it is never drawn inside what it lands on.
 fn least_lag(axis: usize) -> f64 {
-    if axis == 1 { 0.0 } else { -0.5 }
+    if axis == Y { 0.0 } else { -0.5 }
 }
 
 /// Sweeps along x over the boxes that the pieces can reach in this tick.
 fn neighbors<const N: usize>(pieces: &[Piece<N>]) -> Vec<Vec<u32>> {
     let reach = |piece: &Piece<N>| {
-        let end: [f64; N] = math::each(|axis| piece.lag[axis] + piece.velocity[axis] - least_lag(axis));
+        let end: Vector<N> = Vector::from_fn(|axis| piece.lag[axis] + piece.velocity[axis] - least_lag(axis));
         let [least, most] =
             [-1e-6, 1e-6].map(|slack| piece.region().shifted(end.map(|part| math::floor(part + slack))));
         piece.region().union(&least).union(&most)
@@ -115,10 +116,10 @@ fn neighbors<const N: usize>(pieces: &[Piece<N>]) -> Vec<Vec<u32>> {
         .filter(|(piece, _)| piece.rigid.is_none())
         .map(|(piece, number)| (reach(piece), number))
         .collect();
-    boxes.sort_unstable_by_key(|(region, number)| (region.min[0], *number));
+    boxes.sort_unstable_by_key(|(region, number)| (region.min[X], *number));
     let mut near = vec![Vec::new(); pieces.len()];
     for (place, (region, a)) in boxes.iter().enumerate() {
-        let in_line = boxes[place + 1..].iter().take_while(|(other, _)| other.min[0] < region.max[0]);
+        let in_line = boxes[place + 1..].iter().take_while(|(other, _)| other.min[X] < region.max[X]);
         for (_, b) in in_line.filter(|(other, _)| region.meets(other)) {
             near[*a as usize].push(*b);
             near[*b as usize].push(*a);
@@ -129,7 +130,7 @@ fn neighbors<const N: usize>(pieces: &[Piece<N>]) -> Vec<Vec<u32>> {
 
 impl<const N: usize> Tick<'_, N> {
     /// Moves every piece along one axis for a `share` of the tick, which is at most a cell.
-    fn slide(&mut self, axis: usize, paces: &[[f64; N]], share: f64) {
+    fn slide(&mut self, axis: usize, paces: &[Vector<N>], share: f64) {
         let mut movers = [Vec::new(), Vec::new()];
         for (number, piece) in self.pieces.iter_mut().enumerate().filter(|(number, _)| self.endings[*number].is_none())
         {
@@ -149,7 +150,7 @@ impl<const N: usize> Tick<'_, N> {
 
     /// Moves those of `movers` that can go into the next cells.
     fn step(&mut self, movers: &[usize], axis: usize, direction: i32) {
-        let step = math::along(axis, direction);
+        let step = Vector::along(axis, direction);
         for &number in movers {
             self.stepping[number] = !self.stop_at_terrain(number, axis, direction);
         }
@@ -163,7 +164,7 @@ impl<const N: usize> Tick<'_, N> {
             let mut still =
                 self.near[number].iter().map(|&other| other as usize).filter(|&other| !self.stepping[other]);
             // Pieces that were spawned inside each other pass until they are clear.
-            let in_the_way = |other: &Piece<N>| piece.meets(step, other) && !piece.meets([0; N], other);
+            let in_the_way = |other: &Piece<N>| piece.meets(step, other) && !piece.meets(IVector::ZERO, other);
             if let Some(other) = still.find(|&other| in_the_way(&self.pieces[other])) {
                 self.hold_back(number, other, axis, direction, &mut unchecked);
             }
@@ -180,7 +181,7 @@ impl<const N: usize> Tick<'_, N> {
     fn hold_back(&mut self, number: usize, other: usize, axis: usize, direction: i32, unchecked: &mut Vec<usize>) {
         self.stepping[number] = false;
         self.pieces[number].lag[axis] = least_lag(axis) + f64::from(direction.max(0));
-        self.waiting[number] |= (axis, direction) == (1, -1) && (self.endings[other].is_some() || self.waiting[other]);
+        self.waiting[number] |= (axis, direction) == (Y, -1) && (self.endings[other].is_some() || self.waiting[other]);
         let speeds = [number, other].map(|each| self.pieces[each].velocity[axis]);
         // Behind one that has landed it keeps its speed, to land with in its turn.
         if self.endings[other].is_none() && (speeds[0] - speeds[1]) * f64::from(direction) > 0.0 {
@@ -194,11 +195,11 @@ impl<const N: usize> Tick<'_, N> {
 
     /// Stops a piece, and says so, if a wall or the terrain is in the next cells.
     fn stop_at_terrain(&mut self, number: usize, axis: usize, direction: i32) -> bool {
-        let (piece, step) = (&self.pieces[number], math::along(axis, direction));
+        let (piece, step) = (&self.pieces[number], Vector::along(axis, direction));
         let at_wall = !self.flight.room.encloses(&piece.region().shifted(step));
         // One that powder or liquid has closed over sinks through it.
         let meets = |offset, filter| piece.body.footprint.meets_grid(offset, &self.store.grid, filter);
-        let next = math::add(piece.at, step);
+        let next = piece.at + step;
         let clear =
             !meets(next, self.blockers) || (meets(piece.at, self.blockers) && !meets(next, &self.solid_blockers));
         if clear && !at_wall && piece.body.footprint.is_loaded(next, &self.store.grid) {
@@ -206,7 +207,7 @@ impl<const N: usize> Tick<'_, N> {
         }
         let mut velocity = piece.velocity;
         velocity[axis] = 0.0;
-        if (axis, direction) == (1, -1) {
+        if (axis, direction) == (Y, -1) {
             velocity = self.come_down(number, at_wall).unwrap_or(velocity);
         }
         let piece = &mut self.pieces[number];
@@ -215,12 +216,12 @@ impl<const N: usize> Tick<'_, N> {
     }
 
     /// Lands a piece that can go no lower, or returns the velocity with which it slides on.
-    fn come_down(&mut self, number: usize, on_floor: bool) -> Option<[f64; N]> {
+    fn come_down(&mut self, number: usize, on_floor: bool) -> Option<Vector<N>> {
         let surroundings =
             Surroundings { grid: &self.store.grid, blockers: &self.solid_blockers, room: &self.flight.room };
         let piece = &mut self.pieces[number];
         let place = surroundings.footing(piece, on_floor)?;
-        let speed = math::length(piece.velocity);
+        let speed = piece.velocity.length();
         piece.hardest_knock = piece.hardest_knock.max(speed);
         if piece.slides > 0
             && speed < self.flight.shatter_speed

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::rigid::OVERHANG;
-use super::{Body, Rigid, Stance};
+use super::{Body, Rigid, Transform};
 use crate::base::error::Result;
-use crate::base::math;
 use crate::base::random::Random;
 use crate::base::rotation::{self, Rotation};
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Frame, Grid, Region, Space};
 use crate::data::shape::{Placed, Shape};
 
@@ -40,36 +40,36 @@ pub(crate) struct Piece<const N: usize> {
     pub id: DebrisId,
     pub body: Arc<Body<N>>,
     /// From the cells of its grid to the cells of the terrain that it fills.
-    pub at: [i32; N],
+    pub at: IVector<N>,
     /// From there to where it is: half a cell either way sideways, and up to a cell upward.
-    pub lag: [f64; N],
-    pub velocity: [f64; N],
+    pub lag: Vector<N>,
+    pub velocity: Vector<N>,
     /// For how many more ticks it may slide off steep ground instead of landing. Only fragments do.
     pub slides: u16,
     /// The greatest speed at which it has met the ground.
     pub hardest_knock: f64,
     /// A unit vector, the radians about it each tick, and those so far. They are only drawn.
-    pub spin_axis: [f64; 3],
+    pub spin_axis: Vector<3>,
     pub spin: f64,
     pub angle: f64,
     /// The offset and the angle before the last tick.
-    pub before: ([f64; N], f64),
+    pub before: (Vector<N>, f64),
     /// Where it is if a physics engine moves it. Of the rest, only its velocity and its knock then count.
     pub rigid: Option<Box<Rigid<N>>>,
 }
 
 impl<const N: usize> Piece<N> {
     pub fn new(body: Arc<Body<N>>) -> Self {
-        let still = [0.0; N];
+        let still = Vector::ZERO;
         Self {
             id: DebrisId(0),
             body,
-            at: [0; N],
+            at: IVector::ZERO,
             lag: still,
             velocity: still,
             slides: 0,
             hardest_knock: 0.0,
-            spin_axis: [0.0, 0.0, 1.0],
+            spin_axis: Vector([0.0, 0.0, 1.0]),
             spin: 0.0,
             angle: 0.0,
             before: (still, 0.0),
@@ -79,10 +79,10 @@ impl<const N: usize> Piece<N> {
 
     /// Sets it turning at up to `fastest` radians a tick.
     pub fn start_spin(&mut self, fastest: f64, mut random: Random) {
-        let radius = math::length(self.body.grid.region().size().map(f64::from)) / 2.0;
+        let radius = Vector(self.body.grid.region().size()).as_f64().length() / 2.0;
         self.spin = fastest * random.signed() * (NIMBLE_RADIUS / radius).min(1.0);
         if N == 3 {
-            self.spin_axis = math::normalize([(); 3].map(|()| random.signed())).unwrap_or(self.spin_axis);
+            self.spin_axis = Vector::from_fn(|_| random.signed()).normalized().unwrap_or(self.spin_axis);
         }
     }
 
@@ -92,13 +92,13 @@ impl<const N: usize> Piece<N> {
         if self.hardest_knock > 0.0 {
             self.angle -= self.angle.clamp(-self.spin.abs(), self.spin.abs());
         } else {
-            let (speed, falling_freely) = (math::length(self.velocity), 8.0 * gravity);
+            let (speed, falling_freely) = (self.velocity.length(), 8.0 * gravity);
             self.angle += if speed < falling_freely { self.spin * speed / falling_freely } else { self.spin };
         }
     }
 
     pub fn make_rigid(&mut self) -> &mut Rigid<N> {
-        let (origin, stance) = (self.body.center, Stance { position: self.center(), rotation: Rotation::NONE });
+        let (origin, stance) = (self.body.center, Transform { position: self.center(), rotation: Rotation::IDENTITY });
         self.rigid.get_or_insert_with(|| Box::new(Rigid::new(origin, stance, [0.0; 3])))
     }
 
@@ -113,10 +113,10 @@ impl<const N: usize> Piece<N> {
 
     /// A piece of some of its cells, which go on as they did.
     pub fn part(&self, body: Body<N>) -> Self {
-        let arm = self.frame().outer_vector(math::sub(body.center, self.body.center));
+        let arm = self.frame().outer_vector(body.center - self.body.center);
         let mut part = Self { body: Arc::new(body), ..self.clone() };
         if let Some(rigid) = &self.rigid {
-            part.velocity = math::add(part.velocity, rotation::swing(rigid.spin, arm));
+            part.velocity = part.velocity + rotation::tangential_velocity(Vector(rigid.spin), arm);
         }
         part
     }
@@ -125,7 +125,7 @@ impl<const N: usize> Piece<N> {
     pub fn set_apart(&mut self) {
         let position = self.center();
         if let Some(rigid) = &mut self.rigid {
-            **rigid = Rigid::new(self.body.center, Stance { position, ..rigid.stance }, rigid.spin);
+            **rigid = Rigid::new(self.body.center, Transform { position, ..rigid.stance }, rigid.spin);
         }
     }
 
@@ -140,7 +140,7 @@ impl<const N: usize> Piece<N> {
     pub fn filled_frame(&self) -> Frame<N> {
         self.rigid
             .as_ref()
-            .map_or_else(|| Frame::shifted(math::each(|axis| self.at[axis].into())), |rigid| rigid.frame())
+            .map_or_else(|| Frame::shifted(Vector::from_fn(|axis| self.at[axis].into())), |rigid| rigid.frame())
     }
 
     /// The cells of its grid that a shape covers.
@@ -153,24 +153,24 @@ impl<const N: usize> Piece<N> {
 
     /// How far its center is from where its grid has it.
     #[inline]
-    pub fn offset(&self) -> [f64; N] {
+    pub fn offset(&self) -> Vector<N> {
         match &self.rigid {
-            Some(rigid) => math::sub(rigid.frame().outer(self.body.center), self.body.center),
-            None => math::each(|axis| f64::from(self.at[axis]) + self.lag[axis]),
+            Some(rigid) => rigid.frame().outer(self.body.center) - self.body.center,
+            None => Vector::from_fn(|axis| f64::from(self.at[axis]) + self.lag[axis]),
         }
     }
 
     /// How far it came in the last tick.
-    pub fn moved(&self) -> [f64; N] {
+    pub fn moved(&self) -> Vector<N> {
         match &self.rigid {
-            Some(rigid) => math::sub(rigid.stance.position, rigid.drawn(0.0).position),
-            None => math::sub(self.offset(), self.before.0),
+            Some(rigid) => rigid.stance.position - rigid.drawn(0.0).position,
+            None => self.offset() - self.before.0,
         }
     }
 
     /// Its center, in the terrain's cell space.
-    pub fn center(&self) -> [f64; N] {
-        math::add(self.body.center, self.offset())
+    pub fn center(&self) -> Vector<N> {
+        self.body.center + self.offset()
     }
 
     /// The box of the terrain's cells that it fills.
@@ -184,7 +184,7 @@ impl<const N: usize> Piece<N> {
 
     /// Whether cells in this region of its grid would be about its origin, and in or near the valid cells.
     pub fn could_have(&self, cells: &Region<N>) -> bool {
-        let is_about = |rigid: &Rigid<N>| Region::of_cell(math::cell_of(rigid.origin)).grown(OVERHANG).encloses(cells);
+        let is_about = |rigid: &Rigid<N>| Region::of_cell(rigid.origin.floor()).grown(OVERHANG).encloses(cells);
         Region::ALL.grown(OVERHANG).encloses(&cells.shifted(self.at)) && self.rigid.as_deref().is_none_or(is_about)
     }
 
@@ -198,13 +198,13 @@ impl<const N: usize> Piece<N> {
         if self.rigid.is_some() {
             return !grid.has_loaded(&self.region().grown(1));
         }
-        ![0, -1].into_iter().all(|by| self.body.footprint.is_loaded(math::add(self.at, math::along(1, by)), grid))
+        ![0, -1].into_iter().all(|by| self.body.footprint.is_loaded(self.at + Vector::vertical(by), grid))
     }
 
     /// Whether it shares a cell with another, if it is moved by `step`.
     #[inline]
-    pub fn meets(&self, step: [i32; N], other: &Self) -> bool {
+    pub fn meets(&self, step: IVector<N>, other: &Self) -> bool {
         self.region().shifted(step).meets(&other.region())
-            && self.body.footprint.meets(math::add(math::sub(self.at, other.at), step), &other.body.footprint)
+            && self.body.footprint.meets(self.at - other.at + step, &other.body.footprint)
     }
 }

@@ -1,8 +1,9 @@
 //! Where to draw a piece.
 
-use super::{Piece, Stance};
+use super::{Piece, Transform};
 use crate::base::math;
 use crate::base::rotation::Rotation;
+use crate::base::vector::Vector;
 use crate::data::grid::{Frame, Space};
 
 /// Where to draw a piece: turn it about its [pivot](crate::DebrisPiece::pivot_in_cells), then put the pivot
@@ -22,18 +23,18 @@ impl<const N: usize> Pose<N> {
     /// The pose `progress` of the way through the last tick.
     pub(crate) fn of(piece: &Piece<N>, progress: f64, space: &Space<N>) -> Self {
         if let Some(rigid) = &piece.rigid {
-            let Stance { position, rotation } = rigid.drawn(progress);
+            let Transform { position, rotation } = rigid.drawn(progress);
             let (axis, angle) = rotation.axis_and_angle::<N>();
             let center = Frame::turned(rigid.origin, position, rotation).outer(piece.body.center);
-            return Self { position: space.world(center), axis, angle };
+            return Self { position: space.world(center).0, axis: axis.0, angle };
         }
-        let offset = math::between(piece.before.0, piece.offset(), progress);
-        let [angle] = math::between([piece.before.1], [piece.angle], progress);
-        Self { position: space.world(math::add(piece.body.center, offset)), axis: piece.spin_axis, angle }
+        let offset = piece.before.0.lerp(piece.offset(), progress);
+        let angle = math::lerp(piece.before.1, piece.angle, progress);
+        Self { position: space.world(piece.body.center + offset).0, axis: piece.spin_axis.0, angle }
     }
 
     /// The rotation as a unit quaternion: x, y, z, w.
     pub fn quaternion(&self) -> [f64; 4] {
-        Rotation::about(self.axis, self.angle).0
+        Rotation::about(Vector(self.axis), self.angle).to_array()
     }
 }

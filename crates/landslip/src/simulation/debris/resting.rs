@@ -2,6 +2,7 @@
 
 use super::Piece;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y, horizontal_axes};
 use crate::data::grid::{Grid, Region, kernels};
 use crate::data::material::MaterialFilter;
 
@@ -22,23 +23,23 @@ pub(super) struct Surroundings<'a, const N: usize> {
 
 impl<const N: usize> Surroundings<'_, N> {
     /// Of the points where a piece rests on solid cells or the floor, the nearest to its center.
-    pub fn footing(&self, piece: &Piece<N>, on_floor: bool) -> Option<[f64; N]> {
+    pub fn footing(&self, piece: &Piece<N>, on_floor: bool) -> Option<Vector<N>> {
         let center = piece.center();
-        let mut nearest: Option<(f64, [f64; N])> = None;
-        let mut consider = |first: [i32; N], cells: u64, offset: [i32; N]| {
+        let mut nearest: Option<(f64, Vector<N>)> = None;
+        let mut consider = |first: IVector<N>, cells: u64, offset: IVector<N>| {
             for run in kernels::runs(cells) {
-                let mut place = math::center_of(math::add(first, offset));
-                place[0] = center[0].clamp(place[0] + run.start as f64, place[0] + (run.end - 1) as f64);
-                place[1] -= 0.5;
-                let distance = math::length(math::sub(place, center));
+                let mut place = (first + offset).center();
+                place[X] = center[0].clamp(place[X] + run.start as f64, place[X] + (run.end - 1) as f64);
+                place[Y] -= 0.5;
+                let distance = (place - center).length();
                 nearest = nearest.filter(|(least, _)| *least <= distance).or(Some((distance, place)));
             }
         };
-        let (footprint, up) = (&piece.body.footprint, math::along(1, 1));
+        let (footprint, up) = (&piece.body.footprint, IVector::UP);
         if on_floor {
             footprint.each_lowest(|first, cells| consider(first, cells, piece.at));
         }
-        footprint.find_overlap(math::sub(piece.at, up), self.grid, self.blockers, |first, cells| {
+        footprint.find_overlap(piece.at - up, self.grid, self.blockers, |first, cells| {
             consider(first, cells, up);
             false
         });
@@ -49,8 +50,8 @@ impl<const N: usize> Surroundings<'_, N> {
     ///
     /// Pieces do not really turn, so without this each fragment would stick to the first corner
     /// that it touched, and a tower would come down as a tower.
-    pub fn slide(&self, piece: &Piece<N>, gravity: f64) -> Option<[f64; N]> {
-        let ways = math::level_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
+    pub fn slide(&self, piece: &Piece<N>, gravity: f64) -> Option<Vector<N>> {
+        let ways = horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
         let drops =
             ways.filter_map(|(axis, direction)| Some((self.way_down(piece, axis, direction)?, axis, direction)));
         // Of equal ways it takes the one that it is going already.
@@ -58,18 +59,18 @@ impl<const N: usize> Surroundings<'_, N> {
         let (_, axis, direction) =
             drops.min_by(|a, b| a.0.cmp(&b.0).then(heading(b.1, b.2).total_cmp(&heading(a.1, a.2))))?;
         // As fast as if it had toppled from its own height.
-        let speed = (gravity * f64::from(piece.region().size()[1])).sqrt();
-        let mut velocity = math::along(axis, speed * f64::from(direction));
-        velocity[1] = piece.velocity[1] * GLANCE;
+        let speed = (gravity * f64::from(piece.region().size()[Y])).sqrt();
+        let mut velocity = Vector::along(axis, speed * f64::from(direction));
+        velocity[Y] = piece.velocity[Y] * GLANCE;
         Some(velocity)
     }
 
     /// How many cells a piece has to go one way to get to a steep drop.
     fn way_down(&self, piece: &Piece<N>, axis: usize, direction: i32) -> Option<i32> {
         let fits = |aside: i32, down: i32| {
-            let step = math::sub(math::along(axis, aside * direction), math::along(1, down));
+            let step = Vector::along(axis, aside * direction) - Vector::vertical(down);
             self.room.encloses(&piece.region().shifted(step))
-                && !piece.body.footprint.meets_grid(math::add(piece.at, step), self.grid, self.blockers)
+                && !piece.body.footprint.meets_grid(piece.at + step, self.grid, self.blockers)
         };
         let mut clear = (1..=piece.region().size()[axis].min(FURTHEST_SLIDE)).take_while(|&aside| fits(aside, 0));
         clear.find(|&aside| (1..=math::ceil(REPOSE * f64::from(aside))).all(|down| fits(aside, down)))

@@ -5,7 +5,8 @@ use serde_big_array::BigArray;
 
 use crate::base::limits;
 use crate::base::math;
-use crate::base::rotation::Rotation;
+use crate::base::rotation::{Rotation, Z_AXIS};
+use crate::base::vector::Vector;
 use crate::data::grid::Frame;
 
 /// A piece is still while no cell of it strays further than the first of these, in cells. That grows to
@@ -41,10 +42,10 @@ pub struct BodyState<const N: usize> {
 impl<const N: usize> BodyState<N> {
     /// At rest in the air, and not turned.
     pub fn at<T: Into<f64>>(position: impl Into<[T; N]>) -> Self {
-        let position = math::point(position);
+        let position = Vector::of(position);
         Self {
-            position,
-            rotation: Rotation::NONE.0,
+            position: position.0,
+            rotation: Rotation::IDENTITY.to_array(),
             velocity: [0.0; N],
             spin: [0.0; 3],
             knock: 0.0,
@@ -55,19 +56,18 @@ impl<const N: usize> BodyState<N> {
     /// The same, turned counter-clockwise about z by this many radians.
     #[must_use]
     pub fn with_angle(self, angle: impl Into<f64>) -> Self {
-        Self { rotation: Rotation::about([0.0, 0.0, 1.0], angle.into()).0, ..self }
+        Self { rotation: Rotation::about(Z_AXIS, angle.into()).to_array(), ..self }
     }
 
     /// How far it is turned about z.
     pub fn angle(&self) -> f64 {
-        Rotation(self.rotation).axis_and_angle::<2>().1
+        Rotation::from_array(self.rotation).axis_and_angle::<2>().1
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stance<const N: usize> {
-    #[serde(with = "BigArray")]
-    pub position: [f64; N],
+pub(crate) struct Transform<const N: usize> {
+    pub position: Vector<N>,
     pub rotation: Rotation,
 }
 
@@ -75,14 +75,13 @@ pub(crate) struct Stance<const N: usize> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rigid<const N: usize> {
     /// The point of its grid that is its origin.
-    #[serde(with = "BigArray")]
     #[serde(rename = "anchor")]
-    pub origin: [f64; N],
-    pub stance: Stance<N>,
+    pub origin: Vector<N>,
+    pub stance: Transform<N>,
     pub spin: [f64; 3],
     pub persistent: bool,
     /// Where it last stirred to, and the ticks since.
-    pub mark: Stance<N>,
+    pub mark: Transform<N>,
     pub still_ticks: u32,
     /// The ticks since it was made, cut or pushed.
     pub age: u32,
@@ -91,11 +90,11 @@ pub(crate) struct Rigid<const N: usize> {
     pub is_grounded: bool,
     /// Where it was before its last move, and whether a tick has run since. It is only drawn.
     #[serde(skip)]
-    pub before: Option<(Stance<N>, bool)>,
+    pub before: Option<(Transform<N>, bool)>,
 }
 
 impl<const N: usize> Rigid<N> {
-    pub fn new(origin: [f64; N], stance: Stance<N>, spin: [f64; 3]) -> Self {
+    pub fn new(origin: Vector<N>, stance: Transform<N>, spin: [f64; 3]) -> Self {
         Self {
             origin,
             stance,
@@ -115,19 +114,19 @@ impl<const N: usize> Rigid<N> {
     }
 
     /// Where it is drawn, `progress` of the way through its last move.
-    pub fn drawn(&self, progress: f64) -> Stance<N> {
+    pub fn drawn(&self, progress: f64) -> Transform<N> {
         let Some((before, _)) = self.before else { return self.stance };
-        Stance {
-            position: math::between(before.position, self.stance.position, progress),
-            rotation: before.rotation.toward(self.stance.rotation, progress),
+        Transform {
+            position: before.position.lerp(self.stance.position, progress),
+            rotation: before.rotation.nlerp(self.stance.rotation, progress),
         }
     }
 
     /// `radius` is from its origin to its furthest cell.
-    pub fn move_to(&mut self, stance: Stance<N>, radius: f64, is_faster: bool, rest_ticks: u32) {
+    pub fn move_to(&mut self, stance: Transform<N>, radius: f64, is_faster: bool, rest_ticks: u32) {
         self.before = Some((std::mem::replace(&mut self.stance, stance), false));
         self.gathering = if is_faster { self.gathering.saturating_add(1) } else { 0 };
-        let strayed = math::length(math::sub(stance.position, self.mark.position));
+        let strayed = (stance.position - self.mark.position).length();
         let impatience = (f64::from(self.age) / f64::from(rest_ticks) / PATIENCE).min(1.0);
         let allowed = STILL[0] + (STILL[1] - STILL[0]) * impatience * impatience;
         if strayed + radius * stance.rotation.distance(self.mark.rotation) > allowed || self.gathering >= GATHERING {
@@ -146,8 +145,9 @@ impl<const N: usize> Rigid<N> {
 
     /// Whether it could have been saved so.
     pub fn is_sane(&self) -> bool {
-        let is_near = |point: [f64; N]| point.iter().all(|part| part.abs() <= f64::from(limits::COORDINATE + OVERHANG));
-        let is_sane = |it: &Stance<N>| is_near(it.position) && (math::length(it.rotation.0) - 1.0).abs() < 1e-6;
+        let is_near =
+            |point: Vector<N>| point.iter().all(|part| part.abs() <= f64::from(limits::COORDINATE + OVERHANG));
+        let is_sane = |it: &Transform<N>| is_near(it.position) && it.rotation.is_normalized();
         is_near(self.origin) && is_sane(&self.stance) && is_sane(&self.mark) && math::are_moderate(&self.spin)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Probe, beside, sides};
 use crate::data::material::{MaterialFilter, Phase};
 use crate::operations::edit::Store;
@@ -12,11 +12,11 @@ use crate::operations::edit::Store;
 /// The most cells that one search for a way out visits.
 const MOST_CELLS: usize = 4096;
 
-fn is_solid<const N: usize>(grid: &Grid<N>, cell: [i32; N]) -> bool {
+fn is_solid<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
     grid.phase_at(cell) == Some(Phase::Solid)
 }
 
-fn is_free<const N: usize>(grid: &Grid<N>, cell: [i32; N]) -> bool {
+fn is_free<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
     !is_solid(grid, cell) && grid.can_hold(cell)
 }
 
@@ -26,16 +26,16 @@ fn is_free<const N: usize>(grid: &Grid<N>, cell: [i32; N]) -> bool {
 /// indestructible cells only if there is no other way.
 pub(super) fn out_of_solid<const N: usize>(
     store: &Store<N>,
-    start: [i32; N],
-    fresh: impl Fn([i32; N]) -> bool,
-) -> Option<[i32; N]> {
+    start: IVector<N>,
+    fresh: impl Fn(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
     let grid = &store.grid;
     let is_destructible = |cell| store.materials.of(grid.packed(cell).byte).destructible;
     // A game may build over all the dust at once, which is too much for a search in every direction.
     if fresh(start) {
         let mut above = start;
         while is_solid(grid, above) && fresh(above) {
-            above[1] += 1;
+            above[Y] += 1;
         }
         let way_out = (Some(above).filter(|&cell| is_free(grid, cell)))
             .or_else(|| nearest_in_line(grid, start, &fresh))
@@ -49,7 +49,11 @@ pub(super) fn out_of_solid<const N: usize>(
 }
 
 /// The nearest free cell by any way through `passable` ones.
-fn nearest<const N: usize>(grid: &Grid<N>, start: [i32; N], passable: impl Fn([i32; N]) -> bool) -> Option<[i32; N]> {
+fn nearest<const N: usize>(
+    grid: &Grid<N>,
+    start: IVector<N>,
+    passable: impl Fn(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
     let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([start]));
     while let Some(cell) = pending.pop_front().filter(|_| seen.len() < MOST_CELLS) {
         if is_free(grid, cell) {
@@ -65,13 +69,13 @@ fn nearest<const N: usize>(grid: &Grid<N>, start: [i32; N], passable: impl Fn([i
 /// The nearest free cell along an axis, through `passable` ones. Up wins a tie.
 fn nearest_in_line<const N: usize>(
     grid: &Grid<N>,
-    start: [i32; N],
-    passable: impl Fn([i32; N]) -> bool,
-) -> Option<[i32; N]> {
+    start: IVector<N>,
+    passable: impl Fn(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
     let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
     let (mut found, mut reach) = (None, MOST_CELLS as i32);
-    for (axis, way) in [(1, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (1, 1))) {
-        let at = |distance: i32| math::add(start, math::along(axis, way * distance));
+    for (axis, way) in [(1, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (Y, 1))) {
+        let at = |distance: i32| start + Vector::along(axis, way * distance);
         let Some(distance) = (1..=reach).find(|&distance| !solid.has(at(distance))) else { continue };
         if grid.can_hold(at(distance)) && (1..distance).map(at).all(&passable) {
             (found, reach) = (Some(at(distance)), distance - 1);
@@ -83,15 +87,15 @@ fn nearest_in_line<const N: usize>(
 /// The nearest place on the ground that is not `taken`, going along the ground from `start` in a straight line.
 pub(super) fn out_of_bodies<const N: usize>(
     grid: &Grid<N>,
-    start: [i32; N],
-    taken: impl Fn([i32; N]) -> bool,
-) -> Option<[i32; N]> {
-    let up = math::along(1, 1);
-    let mut found: Option<(usize, [i32; N])> = None;
-    for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != 1) {
+    start: IVector<N>,
+    taken: impl Fn(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
+    let up = IVector::UP;
+    let mut found: Option<(usize, IVector<N>)> = None;
+    for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != Y) {
         let (mut cell, mut is_climbing) = (start, false);
         for steps in 0..found.map_or(MOST_CELLS, |(steps, _)| steps) {
-            let (below, ahead) = (math::sub(cell, up), math::add(cell, math::along(axis, way)));
+            let (below, ahead) = (cell - up, cell + Vector::along(axis, way));
             if !is_climbing && is_free(grid, below) {
                 cell = below;
             } else if !is_climbing && !taken(cell) {
@@ -99,8 +103,8 @@ pub(super) fn out_of_bodies<const N: usize>(
                 break;
             } else if is_free(grid, ahead) {
                 (cell, is_climbing) = (ahead, false);
-            } else if is_free(grid, math::add(cell, up)) {
-                (cell, is_climbing) = (math::add(cell, up), true);
+            } else if is_free(grid, cell + up) {
+                (cell, is_climbing) = (cell + up, true);
             } else {
                 break;
             }

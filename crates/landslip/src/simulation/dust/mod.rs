@@ -9,6 +9,7 @@ use way::Way;
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::threads;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Packed, Region};
 use crate::data::material::{Phase, Rubble, Tally};
 use crate::data::settings::Side;
@@ -19,14 +20,14 @@ use crate::simulation::flight::Flight;
 const BATCH: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Grain<const N: usize> {
+pub(crate) struct ParticleState<const N: usize> {
     /// In cell space. The particle is in the cell that holds this point.
-    pub position: [f64; N],
-    pub before: [f64; N],
-    pub velocity: [f64; N],
+    pub position: Vector<N>,
+    pub before: Vector<N>,
+    pub velocity: Vector<N>,
     pub contents: Packed,
     /// The cell that it came from, which decides its texture and noise.
-    pub home: [i32; N],
+    pub home: IVector<N>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +40,7 @@ enum Fate {
 
 #[derive(Clone, Default)]
 pub(crate) struct Dust<const N: usize> {
-    pub grains: Vec<Grain<N>>,
+    pub grains: Vec<ParticleState<N>>,
 }
 
 impl<const N: usize> Dust<N> {
@@ -49,7 +50,7 @@ impl<const N: usize> Dust<N> {
     }
 
     /// Adds the `count` particles of `grains`. If they do not all fit under `limit`, an even spread of them comes first.
-    pub fn throw(&mut self, grains: impl Iterator<Item = Grain<N>>, count: u64, limit: u32) {
+    pub fn throw(&mut self, grains: impl Iterator<Item = ParticleState<N>>, count: u64, limit: u32) {
         let (room, mut owed, mut surplus) = (self.room(limit).min(count), 0, Vec::new());
         for grain in grains {
             owed += room;
@@ -73,7 +74,7 @@ impl<const N: usize> Dust<N> {
         store: &mut Store<N>,
         flight: &Flight<N>,
         random: Random,
-        taken: impl Fn([i32; N]) -> bool,
+        taken: impl Fn(IVector<N>) -> bool,
     ) -> Vec<(Side, Tally)> {
         let (mut grains, mut left) = (self.grains.split_off(self.grains.len().min(limit as usize)), Vec::new());
         grains.sort_by_key(|grain| grain.cell()[1]);
@@ -97,15 +98,15 @@ impl<const N: usize> Dust<N> {
     pub fn clear_out_of(
         &mut self,
         store: &mut Store<N>,
-        parked: impl Fn([i32; N]) -> bool,
-        taken: impl Fn([i32; N]) -> bool,
+        parked: impl Fn(IVector<N>) -> bool,
+        taken: impl Fn(IVector<N>) -> bool,
     ) {
         self.grains.retain_mut(|grain| {
             if !parked(grain.cell()) || grain.waits(&store.grid) {
                 return true;
             }
             let place = escape::out_of_bodies(&store.grid, grain.cell(), &taken);
-            grain.position = place.map_or(grain.position, math::center_of);
+            grain.position = place.map_or(grain.position, IVector::center);
             let fate = if place.is_some() { Fate::Resting } else { Fate::Crushed };
             grain.meet(fate, grain.rubble(store), store, |_| false, &mut Vec::new())
         });
@@ -126,8 +127,8 @@ impl<const N: usize> Dust<N> {
         store: &mut Store<N>,
         flight: &Flight<N>,
         random: Random,
-        taken: impl Fn([i32; N]) -> bool,
-        landed: impl Fn([i32; N]) -> bool,
+        taken: impl Fn(IVector<N>) -> bool,
+        landed: impl Fn(IVector<N>) -> bool,
     ) -> Vec<(Side, Tally)> {
         let (mut left, mut laid) = (Vec::new(), FxHashSet::default());
         let shared = self.grains.len() > 2 * BATCH && threads::are_several();
@@ -162,26 +163,26 @@ impl<const N: usize> Dust<N> {
     }
 }
 
-impl<const N: usize> Grain<N> {
-    pub fn new(position: [f64; N], velocity: [f64; N], home: [i32; N], contents: Packed) -> Self {
+impl<const N: usize> ParticleState<N> {
+    pub fn new(position: Vector<N>, velocity: Vector<N>, home: IVector<N>, contents: Packed) -> Self {
         Self { position, before: position, velocity, contents, home }
     }
 
-    pub fn cell(&self) -> [i32; N] {
-        math::each(|axis| math::floor(self.position[axis]))
+    pub fn cell(&self) -> IVector<N> {
+        Vector::from_fn(|axis| math::floor(self.position[axis]))
     }
 
     /// Whether it is in, or lies on, a chunk that is not loaded.
     pub fn waits(&self, grid: &Grid<N>) -> bool {
-        !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(math::sub(self.cell(), math::along(1, 1))))
+        !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(self.cell() - IVector::UP))
     }
 
     /// Moves it for a tick, and says so, if there is nothing but air and gas around its way. That is most of them.
     #[inline]
     fn coast(&mut self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
         let velocity = flight.accelerate(self.velocity);
-        let end = math::add(self.position, velocity);
-        let (from, to) = (self.cell(), math::cell_of(end));
+        let end = self.position + velocity;
+        let (from, to) = (self.cell(), end.floor());
         let way = Region {
             min: math::each(|axis| from[axis].min(to[axis])),
             max: math::each(|axis| from[axis].max(to[axis]) + 1),
@@ -194,7 +195,7 @@ impl<const N: usize> Grain<N> {
         let coasts = match flight.terrain.contains(from) && flight.terrain.contains(to) {
             false => false,
             true if chunk == ChunkPos::of_cell(to) => {
-                is_clear(chunk, Region { min: math::sub(way.min, origin), max: math::sub(way.max, origin) })
+                is_clear(chunk, Region { min: (Vector(way.min) - origin).0, max: (Vector(way.max) - origin).0 })
             }
             // The box around a very long way has more chunks than the way has cells.
             true if way.size().iter().any(|&side| side > 2 * ChunkPos::<N>::EDGE) => false,
@@ -216,11 +217,11 @@ impl<const N: usize> Grain<N> {
 
     /// Says whether it is clear of solid cells, after digging its way out if it has to.
     #[inline]
-    fn dig_out(&mut self, store: &Store<N>, fresh: impl Fn([i32; N]) -> bool) -> bool {
+    fn dig_out(&mut self, store: &Store<N>, fresh: impl Fn(IVector<N>) -> bool) -> bool {
         if store.grid.phase_at(self.cell()) != Some(Phase::Solid) {
             return true;
         }
-        escape::out_of_solid(store, self.cell(), fresh).inspect(|&cell| self.position = math::center_of(cell)).is_some()
+        escape::out_of_solid(store, self.cell(), fresh).inspect(|&cell| self.position = cell.center()).is_some()
     }
 
     /// Carries out its fate, and says whether it flies on. It does if it would rest where it is `taken`.
@@ -230,7 +231,7 @@ impl<const N: usize> Grain<N> {
         fate: Fate,
         rubble: Option<u8>,
         store: &mut Store<N>,
-        taken: impl Fn([i32; N]) -> bool,
+        taken: impl Fn(IVector<N>) -> bool,
         left: &mut Vec<(Side, Tally)>,
     ) -> bool {
         match fate {

@@ -1,8 +1,9 @@
 //! How one particle flies, lands and rolls.
 
-use super::{Fate, Grain};
+use super::{Fate, ParticleState};
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Region};
 use crate::data::material::Phase;
 use crate::operations::edit::Store;
@@ -27,14 +28,14 @@ impl<'a, const N: usize> Way<'a, N> {
     /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
     /// Anything else lands on powder and liquid, unless it is in them already.
     #[inline]
-    pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, grain: &Grain<N>, rubble: Option<u8>) -> Self {
+    pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, grain: &ParticleState<N>, rubble: Option<u8>) -> Self {
         let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
             || matches!(store.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
         Self { store, flight, sinks }
     }
 
     #[inline]
-    fn is_blocked(&self, cell: [i32; N]) -> bool {
+    fn is_blocked(&self, cell: IVector<N>) -> bool {
         let phase = self.store.grid.phase_at(cell);
         phase == Some(Phase::Solid)
             || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
@@ -42,7 +43,7 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
-    pub fn travel(&self, grain: &mut Grain<N>, piles: bool, random: Random) -> Fate {
+    pub fn travel(&self, grain: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
         let mut cell = grain.cell();
         grain.velocity = self.flight.accelerate(grain.velocity);
         let moments = math::ceil(grain.velocity.iter().fold(0.0, |most: f64, part| most.max(part.abs()))).max(1);
@@ -52,14 +53,14 @@ impl<'a, const N: usize> Way<'a, N> {
             for axis in 0..N {
                 let wanted = grain.position[axis] + grain.velocity[axis] * share;
                 let step = (math::floor(wanted) - cell[axis]).signum();
-                if step == 0 || !self.is_blocked(math::add(cell, math::along(axis, step))) {
+                if step == 0 || !self.is_blocked(cell + Vector::along(axis, step)) {
                     cell[axis] += step;
                     // Rounding must not carry it past the cell that was checked.
                     grain.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
-                } else if (axis, step) == (1, -1) && grain.waits(&self.store.grid) {
-                    grain.velocity = [0.0; N];
+                } else if (axis, step) == (Y, -1) && grain.waits(&self.store.grid) {
+                    grain.velocity = Vector::ZERO;
                     return Fate::Flying;
-                } else if (axis, step) == (1, -1) {
+                } else if (axis, step) == (Y, -1) {
                     landed = true;
                     break 'moving;
                 } else {
@@ -76,17 +77,17 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Takes a particle straight down to where it would come to rest. It is left flying if that is not loaded, or far off.
-    pub fn drop(&self, grain: &mut Grain<N>, random: Random) -> Fate {
+    pub fn drop(&self, grain: &mut ParticleState<N>, random: Random) -> Fate {
         let mut cell = grain.cell();
         for _ in 0..MAX_DROP {
-            let below = math::sub(cell, math::along(1, 1));
+            let below = cell - IVector::UP;
             if let Some(side) = self.flight.side_passed(&Region::of_cell(cell)) {
                 return Fate::Left(side);
             } else if !self.is_blocked(below) {
                 cell = self.through_air(below);
                 continue;
             }
-            grain.position = math::center_of(cell);
+            grain.position = cell.center();
             if grain.waits(&self.store.grid) {
                 break;
             }
@@ -100,33 +101,33 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// The lowest cell of its chunk that a free cell has nothing but air down to. It costs one look at the chunk.
-    fn through_air(&self, mut cell: [i32; N]) -> [i32; N] {
+    fn through_air(&self, mut cell: IVector<N>) -> IVector<N> {
         let chunk = ChunkPos::of_cell(cell);
-        let (planes, bottom) = (self.store.grid.planes(chunk), chunk.origin()[1].max(self.flight.terrain.min[1]));
+        let (planes, bottom) = (self.store.grid.planes(chunk), chunk.origin()[Y].max(self.flight.terrain.min[Y]));
         let is_air = |cell| planes.iter().all(|plane| !plane.band().contains(Layout::index(cell)));
-        while cell[1] > bottom && is_air(math::sub(cell, math::along(1, 1))) {
-            cell[1] -= 1;
+        while cell[Y] > bottom && is_air(cell - IVector::UP) {
+            cell[Y] -= 1;
         }
         cell
     }
 
     /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
-    fn roll(&self, grain: &mut Grain<N>, mut cell: [i32; N], random: Random) -> bool {
+    fn roll(&self, grain: &mut ParticleState<N>, mut cell: IVector<N>, random: Random) -> bool {
         // Its luck is its own, so that a follower which lacks other dust still rolls it the same way.
         let mut random = random.at(cell).at(grain.home);
         let ways = 2 * (N - 1);
-        let below = |cell: [i32; N]| math::sub(cell, math::along(1, 1));
+        let below = |cell: IVector<N>| cell - IVector::UP;
         for _ in 0..MAX_ROLL {
             let first = (random.next() % ways as u64) as usize;
             let mut beside =
-                (first..first + ways).map(|way| math::add(cell, math::along(way % ways / 2 * 2, [-1, 1][way % 2])));
+                (first..first + ways).map(|way| cell + Vector::along(way % ways / 2 * 2, [-1, 1][way % 2]));
             let Some(free) = beside.find(|&cell| !self.is_blocked(below(cell)) && !self.is_blocked(cell)) else {
                 break;
             };
             cell = below(free);
-            grain.position = math::center_of(cell);
+            grain.position = cell.center();
             if !self.is_blocked(below(cell)) {
-                grain.velocity = math::along(1, grain.velocity[1].max(-1.0));
+                grain.velocity = Vector::vertical(grain.velocity[Y].max(-1.0));
                 return true;
             }
         }

@@ -7,8 +7,8 @@ use super::dice::Purpose;
 use super::rules::{Change, Trigger};
 use super::wake::{Alarm, Zone};
 use super::words::{self, Words, band};
-use crate::base::math;
 use crate::base::threads;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, kernels, sides};
 use crate::data::material::Phase;
 use crate::operations::edit::Store;
@@ -75,7 +75,7 @@ kernels::wide_kernel! {
             match change.trigger {
                 Trigger::Time => draw(0, &unfed),
                 Trigger::Rest => {
-                    let firm = [position, position.step(1, -1)].map(|position| -> Words<W> {
+                    let firm = [position, position.step(Y, -1)].map(|position| -> Words<W> {
                         let solid = cells_of(position, &|byte| step.rules.phase(byte) == Some(Phase::Solid));
                         let room: Words<W> = words::within(position, &step.flight.room);
                         words::each(|at| solid[at] | !room[at])
@@ -103,10 +103,10 @@ kernels::wide_kernel! {
 pub(super) fn apply<const N: usize>(
     store: &mut Store<N>,
     change: &Change,
-    mut cell: [i32; N],
+    mut cell: IVector<N>,
     side: usize,
     step: &Step<N>,
-    mut changed: impl FnMut([i32; N]),
+    mut changed: impl FnMut(IVector<N>),
 ) {
     let mut convert = |store: &mut Store<N>, cell, contents: Packed| {
         if store.grid.packed(cell).byte != contents.byte {
@@ -120,7 +120,7 @@ pub(super) fn apply<const N: usize>(
         _ if !is(store, cell, change.from) => {}
         Trigger::Time => convert(store, cell, plain(change.into)),
         Trigger::Touch { partner, into } => {
-            let other = math::add(cell, math::along(side / 2, [-1, 1][side % 2]));
+            let other = cell + Vector::along(side / 2, [-1, 1][side % 2]);
             if is(store, other, partner) {
                 convert(store, cell, plain(change.into));
                 convert(store, other, plain(into));
@@ -130,15 +130,15 @@ pub(super) fn apply<const N: usize>(
         Trigger::Rest => {
             while is(store, cell, change.from) && !can_slide(&store.grid, cell, change.from, step) {
                 convert(store, cell, Packed { byte: change.into, ..store.grid.packed(cell) });
-                cell[1] += 1;
+                cell[Y] += 1;
             }
         }
     }
 }
 
-fn can_slide<const N: usize>(grid: &Grid<N>, cell: [i32; N], byte: u8, step: &Step<N>) -> bool {
+fn can_slide<const N: usize>(grid: &Grid<N>, cell: IVector<N>, byte: u8, step: &Step<N>) -> bool {
     let is_open = |cell| step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, byte);
     let mut beside =
-        sides::<N>().filter(|&(axis, _)| axis != 1).map(|(axis, toward)| math::add(cell, math::along(axis, toward)));
-    beside.any(|cell| is_open(cell) && is_open(math::sub(cell, math::along(1, 1))))
+        sides::<N>().filter(|&(axis, _)| axis != Y).map(|(axis, toward)| cell + Vector::along(axis, toward));
+    beside.any(|cell| is_open(cell) && is_open(cell - IVector::UP))
 }

@@ -5,6 +5,7 @@ use super::dice::{Coins, Purpose};
 use super::tiles::{Kind, Tile, Tiles};
 use super::words::{self, Words, band};
 use crate::base::threads;
+use crate::base::vector::Y;
 use crate::data::grid::Layout;
 use crate::data::grid::kernels::{ones, wide_kernel};
 use crate::data::material::Phase;
@@ -33,7 +34,7 @@ wide_kernel! {
             if words::any::<W>(|at| landed[at]) {
                 words::add(tile.moved, |at| landed[at]);
                 words::add(tile.restless, |at| landed[at]);
-                tile.swap_colors(band(&landed), Layout::<N>::stride(1));
+                tile.swap_colors(band(&landed), Layout::<N>::stride(Y));
                 tile.changed = true;
             }
         }

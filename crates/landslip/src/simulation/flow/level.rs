@@ -5,6 +5,7 @@
 use super::Step;
 use super::dice::Purpose;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Region, lowest_first};
 use crate::data::material::{Phase, Tally};
 use crate::data::settings::Side;
@@ -13,31 +14,31 @@ use crate::data::settings::Side;
 const RUN: i32 = 6;
 
 /// A cell of liquid, and where it goes.
-pub(super) type Transfer<const N: usize> = ([i32; N], [i32; N]);
+pub(super) type Transfer<const N: usize> = (IVector<N>, IVector<N>);
 
 /// The places that a liquid can run to from a cell at its edge: through more of itself, along the
 /// ground and down its steps, and over a brink. A deep one right beside it is left to sliding.
 #[inline]
 pub(super) fn run_out<const N: usize>(
-    mut cell: [i32; N],
-    way: [i32; N],
+    mut cell: IVector<N>,
+    way: IVector<N>,
     terrain: &Region<N>,
-    is_open: impl Fn([i32; N]) -> bool,
-    is_same: impl Fn([i32; N]) -> bool,
-    mut place: impl FnMut([i32; N]),
+    is_open: impl Fn(IVector<N>) -> bool,
+    is_same: impl Fn(IVector<N>) -> bool,
+    mut place: impl FnMut(IVector<N>),
 ) {
     let mut on_ground = false;
     for _ in 0..RUN {
         if !terrain.contains(cell) {
             return;
         }
-        cell = math::add(cell, way);
-        let below = math::sub(cell, math::along(1, 1));
+        cell = cell + way;
+        let below = cell - IVector::UP;
         match is_open(cell) {
             false if !on_ground && is_same(cell) => continue,
             false => return,
             true if !is_open(below) => {}
-            true if !is_open(math::sub(below, math::along(1, 1))) => cell = below,
+            true if !is_open(below - IVector::UP) => cell = below,
             true if on_ground => return place(below),
             true => return,
         }
@@ -52,22 +53,22 @@ pub(super) fn run_out<const N: usize>(
 /// Half of the top cells go in a step, the furthest first, so that a thin sheet drains whole. The
 /// nearest places are filled first.
 pub(super) fn plan<const N: usize>(
-    tops: impl Iterator<Item = [i32; N]> + Clone,
-    places: impl Iterator<Item = [i32; N]>,
+    tops: impl Iterator<Item = IVector<N>> + Clone,
+    places: impl Iterator<Item = IVector<N>>,
     step: &Step<N>,
 ) -> Vec<Transfer<N>> {
     let (count, middle) = count_and_middle(tops.clone());
     let to = first(places, count.div_ceil(2), middle, 1, step);
     let from = first(tops, to.len(), count_and_middle(to.iter().copied()).1, -1, step);
-    from.into_iter().zip(to).take_while(|(from, to)| from[1] > to[1]).collect()
+    from.into_iter().zip(to).take_while(|(from, to)| from[Y] > to[Y]).collect()
 }
 
-fn count_and_middle<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> (usize, [f64; N]) {
-    let add = |(count, sum): (usize, [i64; N]), cell: [i32; N]| {
+fn count_and_middle<const N: usize>(cells: impl Iterator<Item = IVector<N>>) -> (usize, Vector<N>) {
+    let add = |(count, sum): (usize, [i64; N]), cell: IVector<N>| {
         (count + 1, math::each(|axis| sum[axis] + i64::from(cell[axis])))
     };
     let (count, sum) = cells.fold((0, [0; N]), add);
-    (count, math::each(|axis| sum[axis] as f64 / count as f64))
+    (count, Vector::from_fn(|axis| sum[axis] as f64 / count as f64))
 }
 
 /// The first `count` distinct cells by height and then by distance from `middle`, both times
@@ -75,12 +76,12 @@ fn count_and_middle<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> (u
 ///
 /// A splash in a lake wants a few cells of a whole surface, so most are dropped at a glance.
 fn first<const N: usize>(
-    cells: impl Iterator<Item = [i32; N]>,
+    cells: impl Iterator<Item = IVector<N>>,
     count: usize,
-    middle: [f64; N],
+    middle: Vector<N>,
     sign: i64,
     step: &Step<N>,
-) -> Vec<[i32; N]> {
+) -> Vec<IVector<N>> {
     let random = step.dice.stream(Purpose::Levelling);
     let keep_best = |best: &mut Vec<_>| {
         best.sort_unstable();
@@ -89,8 +90,9 @@ fn first<const N: usize>(
     };
     let (mut best, mut worst) = (Vec::new(), (i64::MAX, i64::MAX));
     cells.for_each(|cell| {
-        let gaps: [f64; N] = math::each(|axis| if axis == 1 { 0.0 } else { f64::from(cell[axis]) - middle[axis] });
-        let rank = (sign * i64::from(cell[1]), sign * math::dot(gaps, gaps).to_bits() as i64);
+        let gaps: Vector<N> =
+            Vector::from_fn(|axis| if axis == Y { 0.0 } else { f64::from(cell[axis]) - middle[axis] });
+        let rank = (sign * i64::from(cell[Y]), sign * gaps.length_squared().to_bits() as i64);
         if rank <= worst {
             best.push((rank, random.at(cell).next(), cell));
             if best.len() > 2 * count + 32 {
@@ -110,7 +112,7 @@ pub(super) fn carry_out<const N: usize>(
     mut transfers: Vec<(Transfer<N>, u8)>,
     step: &Step<N>,
     left: &mut Vec<(Side, Tally)>,
-    mut changed: impl FnMut([i32; N]),
+    mut changed: impl FnMut(IVector<N>),
 ) {
     transfers.sort_unstable_by_key(|((from, _), _)| lowest_first(*from));
     for ((from, to), liquid) in transfers {

@@ -18,9 +18,10 @@ mod twin;
 mod wake;
 mod words;
 
-use std::any::Any;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
+use crate::base::dimension::PerDimension;
 use crate::base::threads;
 use crate::data::grid::{ChunkPos, Grid, Layout, Region};
 use crate::data::material::{Materials, Tally};
@@ -104,7 +105,7 @@ impl<const N: usize> Flow<N> {
 
     /// Runs one step, and returns what left by each open side, which is counted as removed.
     pub fn step(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) -> Vec<(Side, Tally)> {
-        step_either(self, store, flight, seed)
+        RunStep::run::<N>((self, store, flight, seed))
     }
 
     /// `W` is the number of words in a chunk.
@@ -138,16 +139,19 @@ impl<const N: usize> Flow<N> {
     }
 }
 
-/// Not generic, so that all of flow is compiled, optimized, with this crate.
-fn step_either(flow: &mut dyn Any, store: &mut dyn Any, flight: &dyn Any, seed: u64) -> Vec<(Side, Tally)> {
-    fn step_in<const N: usize, const W: usize>(
-        flow: &mut dyn Any,
-        store: &mut dyn Any,
-        flight: &dyn Any,
-        seed: u64,
-    ) -> Option<Vec<(Side, Tally)>> {
-        Some(flow.downcast_mut::<Flow<N>>()?.run::<W>(store.downcast_mut()?, flight.downcast_ref()?, seed))
+/// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic `N`.
+/// So all of flow is compiled, optimized, with this crate.
+struct RunStep<'a>(PhantomData<&'a ()>);
+
+impl<'a> PerDimension for RunStep<'a> {
+    type Input<const N: usize> = (&'a mut Flow<N>, &'a mut Store<N>, &'a Flight<N>, u64);
+    type Output<const N: usize> = Vec<(Side, Tally)>;
+
+    fn in_2d((flow, store, flight, seed): Self::Input<2>) -> Self::Output<2> {
+        flow.run::<{ Layout::<2>::WORDS }>(store, flight, seed)
     }
-    let flat = step_in::<2, { Layout::<2>::WORDS }>(flow, store, flight, seed);
-    flat.or_else(|| step_in::<3, { Layout::<3>::WORDS }>(flow, store, flight, seed)).unwrap_or_default()
+
+    fn in_3d((flow, store, flight, seed): Self::Input<3>) -> Self::Output<3> {
+        flow.run::<{ Layout::<3>::WORDS }>(store, flight, seed)
+    }
 }

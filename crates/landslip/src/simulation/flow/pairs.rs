@@ -8,6 +8,7 @@ use super::dice::Purpose;
 use super::tiles::{Kind, Tile, Tiles};
 use super::words::{self, Words, ahead, band, behind, far_face};
 use crate::base::threads;
+use crate::base::vector::Y;
 use crate::data::grid::Layout;
 use crate::data::grid::kernels::wide_kernel;
 use crate::data::material::Phase;
@@ -99,7 +100,7 @@ impl<const N: usize, const W: usize> End<'_, '_, N, W> {
     #[inline(always)]
     fn open_to_gas(&self, kinds: &[Kind], kind: usize, axis: usize, out: &mut Words<W>) {
         *out = *self.plane(0);
-        for heavier in (kind + 1..kinds.len()).take_while(|&other| axis == 1 && kinds[other].phase == Phase::Gas) {
+        for heavier in (kind + 1..kinds.len()).take_while(|&other| axis == Y && kinds[other].phase == Phase::Gas) {
             let plane = self.plane(heavier);
             words::add(out, |at| plane[at]);
         }
@@ -127,7 +128,7 @@ wide_kernel! {
             let Some(last) = (1..kinds.len()).rfind(|&kind| phases.contains(&kinds[kind].phase)) else { continue };
             let mut lighter = [const { Lighter { cells: [0; W], under: [0; _] } }; 2];
             for (kind, &Kind { phase, spreads, .. }) in kinds[..=last].iter().enumerate() {
-                let may_move = kind > 0 && phases.contains(&phase) && (axis != 1 || phase == Phase::Gas);
+                let may_move = kind > 0 && phases.contains(&phase) && (axis != Y || phase == Phase::Gas);
                 if may_move && ends[0].movers(kind, &mut movers[0]) | ends[1].movers(kind, &mut movers[1]) {
                     for end in 0..2 {
                         match phase {
@@ -135,25 +136,25 @@ wide_kernel! {
                             _ => ends[end].ledges(&lighter[end], &mut open[end]),
                         }
                     }
-                    let ([open_next, movers_next], backward) = (&mut next, if axis == 1 { 0 } else { u64::MAX });
+                    let ([open_next, movers_next], backward) = (&mut next, if axis == Y { 0 } else { u64::MAX });
                     ahead::<N, W>(open_next, &open[0], &open[1], axis);
                     ahead::<N, W>(movers_next, &movers[0], &movers[1], axis);
                     let [here, pairs] = &mut open;
                     words::set(pairs, |at| movers[0][at] & open_next[at] | here[at] & movers_next[at] & backward);
                     words::add(could, |at| pairs[at]);
-                    if phase == Phase::Gas && axis != 1 {
+                    if phase == Phase::Gas && axis != Y {
                         let coins = step.dice.coins(Purpose::Drifting(pass.number), position);
                         words::add(swaps, |at| if pairs[at] == 0 { 0 } else { pairs[at] & coins.drifting::<N>(at) });
                     } else if spreads {
                         words::add(swaps, |at| pairs[at]);
                     }
                 }
-                if axis != 1 && kind < last && (phase, phases[0]) != (Phase::Powder, Phase::Powder) {
+                if axis != Y && kind < last && (phase, phases[0]) != (Phase::Powder, Phase::Powder) {
                     (0..2).for_each(|end| ends[end].add(kind, &mut lighter[end]));
                 }
             }
         }
-        let odd_layers = if axis == 1 { u64::MAX / 3 } else { step.dice.odd_first(axis, position.0[1]) };
+        let odd_layers = if axis == Y { u64::MAX / 3 } else { step.dice.odd_first(axis, position.0[Y]) };
         let even = [u64::MAX / 3, 0, u64::MAX >> 32][axis];
         for (layer, words) in swaps.chunks_exact_mut(Layout::<N>::LAYER_WORDS).enumerate() {
             let in_turn = even ^ 0u64.wrapping_sub(odd_layers >> layer & 1 ^ u64::from(pass.second));

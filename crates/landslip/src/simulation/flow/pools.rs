@@ -12,9 +12,9 @@ use super::tiles::Tiles;
 use super::wake::{Alarm, Zone};
 use super::words::{self, Words, band};
 use super::{Step, level};
-use crate::base::math;
 use crate::base::shared::Shared;
 use crate::base::threads;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Band, Bits, ChunkPos, Components, Grid, Labelled, Layout, Region, kernels, sides};
 use crate::data::material::Phase;
 
@@ -30,16 +30,16 @@ struct Pool<const N: usize> {
 #[derive(Clone, Default)]
 struct Shore<const N: usize> {
     /// Its cells that have none of the liquid above them, from the lowest.
-    tops: SmallVec<[[i32; N]; 2]>,
+    tops: SmallVec<[IVector<N>; 2]>,
     /// Where it could go, from the lowest.
-    places: SmallVec<[[i32; N]; 4]>,
+    places: SmallVec<[IVector<N>; 4]>,
     /// Whether it reaches a side of its chunk, and so may be only part of a body.
     borders: bool,
 }
 
 impl<const N: usize> Shore<N> {
     fn is_uneven(&self) -> bool {
-        self.tops.last().zip(self.places.first()).is_some_and(|(top, place)| top[1] > place[1])
+        self.tops.last().zip(self.places.first()).is_some_and(|(top, place)| top[Y] > place[Y])
     }
 }
 
@@ -131,17 +131,17 @@ impl<const N: usize> Pools<N> {
 
 fn plan_body<const N: usize>(body: &[Node<N>], step: &Step<N>, alarm: &mut Alarm<N>) -> Vec<level::Transfer<N>> {
     let shores = || body.iter().map(|(_, pool, component)| &pool.shores[usize::from(*component)]);
-    let highest = shores().filter_map(|shore| shore.tops.last()).max_by_key(|cell| cell[1]);
-    let lowest = shores().filter_map(|shore| shore.places.first()).min_by_key(|cell| cell[1]);
-    let Some((&highest, &lowest)) = highest.zip(lowest).filter(|(highest, lowest)| highest[1] > lowest[1]) else {
+    let highest = shores().filter_map(|shore| shore.tops.last()).max_by_key(|cell| cell[Y]);
+    let lowest = shores().filter_map(|shore| shore.places.first()).min_by_key(|cell| cell[Y]);
+    let Some((&highest, &lowest)) = highest.zip(lowest).filter(|(highest, lowest)| highest[Y] > lowest[Y]) else {
         return Vec::new();
     };
     alarm.set(Region::of_cell(highest));
     if !step.rules.spreads(body[0].1.liquid, step.dice.step) {
         return Vec::new();
     }
-    let tops = shores().flat_map(|shore| shore.tops.iter().rev().take_while(|cell| cell[1] > lowest[1]));
-    let places = shores().flat_map(|shore| shore.places.iter().take_while(|cell| cell[1] < highest[1]));
+    let tops = shores().flat_map(|shore| shore.tops.iter().rev().take_while(|cell| cell[Y] > lowest[Y]));
+    let places = shores().flat_map(|shore| shore.places.iter().take_while(|cell| cell[Y] < highest[Y]));
     level::plan(tops.copied(), places.copied(), step)
 }
 
@@ -194,7 +194,7 @@ kernels::wide_kernel! {
         let inner: Words<W> = words::within(position, &position.region().grown(-1));
         labelled.each_within(band(&words::each::<W>(|at| !inner[at])), |component| shores[usize::from(component)].borders = true);
 
-        let covered = words::beside::<N, W>(&all, &same(position.step(1, 1)), 1, 1);
+        let covered = words::beside::<N, W>(&all, &same(position.step(Y, 1)), 1, 1);
         for index in band(&words::each::<W>(|at| still[at] & !covered[at])).indices() {
             shores[usize::from(labelled.at(index))].tops.push(position.cell(index));
         }
@@ -210,26 +210,26 @@ kernels::wide_kernel! {
         // What runs down the face of a body must not stop it from spreading at its foot.
         let mut level_here = open_here;
         words::add(&mut level_here, |at| all[at] & moved[at]);
-        for (axis, toward) in sides::<N>().filter(|&side| side != (1, -1)) {
+        for (axis, toward) in sides::<N>().filter(|&side| side != (Y, -1)) {
             let (next, mut facing) = (position.step(axis, toward), [0; W]);
             let mut beyond = [0; W];
             if band(&still).meets_box(&position.clip(&next.region().grown(1))) {
                 beyond = open(next);
-                if let Some(tile) = tiles.at(next).filter(|_| axis != 1) {
+                if let Some(tile) = tiles.at(next).filter(|_| axis != Y) {
                     let kinds = tiles.kinds.iter().zip(&*tile.planes).filter(|(kind, _)| kind.byte == liquid);
                     kinds.for_each(|(_, all)| words::add(&mut beyond, |at| all[at] & tile.moved[at]));
                 }
             }
-            let here = if axis == 1 { &open_here } else { &level_here };
+            let here = if axis == Y { &open_here } else { &level_here };
             if toward > 0 { words::ahead::<N, W>(&mut facing, here, &beyond, axis) } else { words::behind::<N, W>(&mut facing, here, &beyond, axis) }
             (0..W).for_each(|at| facing[at] &= still[at]);
             for index in band(&facing).trimmed().indices() {
-                let (cell, way) = (position.cell(index), math::along(axis, toward));
+                let (cell, way) = (position.cell(index), Vector::along(axis, toward));
                 let mut place = |place| shores[usize::from(labelled.at(index))].places.push(place);
-                if axis == 1 { place(math::add(cell, way)) } else { level::run_out(cell, way, &grid.region(), is_open, is_same, place) }
+                if axis == Y { place(cell + way) } else { level::run_out(cell, way, &grid.region(), is_open, is_same, place) }
             }
         }
-        shores.iter_mut().for_each(|shore| shore.places.sort_unstable_by_key(|cell| cell[1]));
+        shores.iter_mut().for_each(|shore| shore.places.sort_unstable_by_key(|cell| cell[Y]));
         Some(Pool { liquid, cells: band(&still).trimmed().to_bits(), components, shores })
     }
 }

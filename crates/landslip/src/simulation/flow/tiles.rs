@@ -7,6 +7,7 @@ use super::chemistry::Held;
 use super::wake::{Alarm, Zone, column_order};
 use super::words::{self, Words, band};
 use crate::base::threads;
+use crate::base::vector::Y;
 use crate::data::grid::{Band, Chunk, ChunkPos, Grid, Layout, Plane, Region, Source, Values, kernels};
 use crate::data::material::{ByteSet, Phase, Tally};
 use crate::data::settings::Side;
@@ -65,7 +66,7 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
             }
             let find = |axis: usize, by: i32| {
                 let (wanted, next) = (column_order(position.step(axis, by)), number.wrapping_add_signed(by as isize));
-                if axis == 1 {
+                if axis == Y {
                     (order.get(next) == Some(&wanted)).then_some(next)
                 } else {
                     order.binary_search(&wanted).ok()

@@ -10,7 +10,7 @@ use super::dice::{Dice, Purpose};
 use super::rules::{Rules, Trigger};
 use super::wake::column_order;
 use super::{Flow, Step, chemistry, level};
-use crate::base::math::{self, along};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Cell, ChunkPos, Grid, Layout, Packed, Region, Space, sides};
 use crate::data::material::{MaterialDef, MaterialId, Materials, Phase, Reaction, Transition};
 use crate::data::settings::{Settings, Side};
@@ -21,25 +21,25 @@ struct Twin<'a, const N: usize> {
     store: &'a mut Store<N>,
     step: Step<'a, N>,
     /// The terrain, and as far past its open sides as a cell can get in a step.
-    cells: Vec<[i32; N]>,
-    moved: BTreeSet<[i32; N]>,
+    cells: Vec<IVector<N>>,
+    moved: BTreeSet<IVector<N>>,
 }
 
-fn bit<const N: usize>(cell: [i32; N], word: impl Fn(usize) -> u64) -> bool {
+fn bit<const N: usize>(cell: IVector<N>, word: impl Fn(usize) -> u64) -> bool {
     word(Layout::index(cell) / 64) >> (Layout::index(cell) % 64) & 1 == 1
 }
 
 impl<const N: usize> Twin<'_, N> {
-    fn byte(&self, cell: [i32; N]) -> u8 {
+    fn byte(&self, cell: IVector<N>) -> u8 {
         self.store.grid.packed(cell).byte
     }
 
-    fn phase(&self, cell: [i32; N]) -> Option<Phase> {
+    fn phase(&self, cell: IVector<N>) -> Option<Phase> {
         if self.step.flight.room.contains(cell) { self.step.rules.phase(self.byte(cell)) } else { Some(Phase::Solid) }
     }
 
     /// Whether the powder or liquid in `mover` can take the place of what is in `cell`.
-    fn displaces(&self, mover: [i32; N], cell: [i32; N]) -> bool {
+    fn displaces(&self, mover: IVector<N>, cell: IVector<N>) -> bool {
         let lighter = || self.step.rules.rank(self.byte(cell)) < self.step.rules.rank(self.byte(mover));
         match (self.phase(mover), self.phase(cell)) {
             (_, Some(Phase::Solid)) | (Some(Phase::Powder), Some(Phase::Powder)) => false,
@@ -48,7 +48,7 @@ impl<const N: usize> Twin<'_, N> {
         }
     }
 
-    fn swap(&mut self, a: [i32; N], b: [i32; N]) {
+    fn swap(&mut self, a: IVector<N>, b: IVector<N>) {
         for (cell, contents) in [(a, self.store.grid.packed(b)), (b, self.store.grid.packed(a))] {
             self.store.grid.put(cell, self.store.materials.of(contents.byte).phase, contents);
         }
@@ -61,10 +61,10 @@ impl<const N: usize> Twin<'_, N> {
                 self.step.rules.changes.iter().enumerate().filter(|(_, it)| it.from == contents.byte)
             {
                 for (side, (axis, toward)) in sides::<N>().enumerate() {
-                    let other = math::add(cell, along(axis, toward));
+                    let other = cell + Vector::along(axis, toward);
                     let may = match change.trigger {
                         Trigger::Time => side == 0 && !self.moved.contains(&cell),
-                        Trigger::Rest => side == 0 && self.phase(math::sub(cell, along(1, 1))) == Some(Phase::Solid),
+                        Trigger::Rest => side == 0 && self.phase(cell - IVector::UP) == Some(Phase::Solid),
                         Trigger::Touch { partner, .. } => {
                             self.store.grid.region().contains(other) && self.byte(other) == partner
                         }
@@ -87,8 +87,7 @@ impl<const N: usize> Twin<'_, N> {
 
     fn fall(&mut self) {
         for cell in self.cells.clone() {
-            let (below, coins) =
-                (math::sub(cell, along(1, 1)), self.step.dice.coins(Purpose::Sinking, ChunkPos::of_cell(cell)));
+            let (below, coins) = (cell - IVector::UP, self.step.dice.coins(Purpose::Sinking, ChunkPos::of_cell(cell)));
             if self.displaces(cell, below) && (self.byte(below) == 0 || bit(cell, |word| coins.word(word))) {
                 self.swap(cell, below);
                 self.moved.insert(below);
@@ -98,10 +97,10 @@ impl<const N: usize> Twin<'_, N> {
 
     fn pairs(&mut self, pass: usize, axis: usize, second: bool) {
         let (dice, rules) = (self.step.dice, self.step.rules);
-        let goes = |from: [i32; N], to: [i32; N], first: [i32; N]| match self.phase(from) {
+        let goes = |from: IVector<N>, to: IVector<N>, first: IVector<N>| match self.phase(from) {
             None | Some(Phase::Solid) => false,
             _ if self.moved.contains(&from) => false,
-            Some(Phase::Gas) if axis == 1 => {
+            Some(Phase::Gas) if axis == Y => {
                 let heavier =
                     self.phase(to) == Some(Phase::Gas) && rules.rank(self.byte(to)) > rules.rank(self.byte(from));
                 from == first && (self.phase(to).is_none() || heavier)
@@ -111,20 +110,17 @@ impl<const N: usize> Twin<'_, N> {
                 self.phase(to).is_none() && bit(first, |word| coins.drifting::<N>(word))
             }
             _ => {
-                axis != 1
+                axis != Y
                     && rules.spreads(self.byte(from), dice.step)
                     && self.displaces(from, to)
-                    && (self.displaces(from, math::sub(to, along(1, 1)))
-                        || self.moved.contains(&math::sub(to, along(1, 1))))
+                    && (self.displaces(from, to - IVector::UP) || self.moved.contains(&(to - IVector::UP)))
             }
         };
-        let swapping =
-            self.cells.iter().map(|&cell| (cell, math::add(cell, along(axis, 1)))).filter(|&(cell, next)| {
-                let odd_first = axis != 1
-                    && dice.odd_first(axis, ChunkPos::of_cell(cell).0[1]) >> (cell[1] & (Layout::<N>::EDGE - 1)) & 1
-                        == 1;
-                (cell[axis] & 1 == 1) == (odd_first != second) && (goes(cell, next, cell) || goes(next, cell, cell))
-            });
+        let swapping = self.cells.iter().map(|&cell| (cell, cell + Vector::along(axis, 1))).filter(|&(cell, next)| {
+            let odd_first = axis != Y
+                && dice.odd_first(axis, ChunkPos::of_cell(cell).0[Y]) >> (cell[Y] & (Layout::<N>::EDGE - 1)) & 1 == 1;
+            (cell[axis] & 1 == 1) == (odd_first != second) && (goes(cell, next, cell) || goes(next, cell, cell))
+        });
         for (cell, next) in swapping.collect::<Vec<_>>() {
             self.swap(cell, next);
             self.moved.extend([cell, next]);
@@ -147,7 +143,7 @@ impl<const N: usize> Twin<'_, N> {
             let (mut pending, mut tops, mut places) = (vec![start], Vec::new(), Vec::new());
             while let Some(cell) = pending.pop() {
                 for (axis, toward) in sides::<N>() {
-                    let next = math::add(cell, along(axis, toward));
+                    let next = cell + Vector::along(axis, toward);
                     if unseen.get(&next) == Some(&liquid) {
                         pending.extend(unseen.remove(&next).map(|_| next));
                     }
@@ -155,20 +151,20 @@ impl<const N: usize> Twin<'_, N> {
                         self.step.flight.room.contains(cell) && self.step.rules.gives_way(self.byte(cell), liquid)
                     };
                     let (open, is_same) = (is_open(next), |cell| self.byte(cell) == liquid);
-                    if (axis, toward) == (1, 1) {
+                    if (axis, toward) == (Y, 1) {
                         tops.extend((self.byte(next) != liquid).then_some(cell));
                         places.extend(open.then_some(next));
-                    } else if axis != 1 && (open || (is_same(next) && self.moved.contains(&next))) {
-                        level::run_out(cell, along(axis, toward), &grid.region(), is_open, is_same, |place| {
+                    } else if axis != Y && (open || (is_same(next) && self.moved.contains(&next))) {
+                        level::run_out(cell, Vector::along(axis, toward), &grid.region(), is_open, is_same, |place| {
                             places.push(place)
                         });
                     }
                 }
             }
-            let highest = tops.iter().fold(i32::MIN, |most, cell| most.max(cell[1]));
-            let lowest = places.iter().fold(i32::MAX, |least, cell| least.min(cell[1]));
-            tops.retain(|cell| cell[1] > lowest);
-            places.retain(|cell| cell[1] < highest);
+            let highest = tops.iter().fold(i32::MIN, |most, cell| most.max(cell[Y]));
+            let lowest = places.iter().fold(i32::MAX, |least, cell| least.min(cell[Y]));
+            tops.retain(|cell| cell[Y] > lowest);
+            places.retain(|cell| cell[Y] < highest);
             if highest > lowest && self.step.rules.spreads(liquid, self.step.dice.step) {
                 transfers.extend(
                     level::plan(tops.into_iter(), places.into_iter(), &self.step)
@@ -210,7 +206,7 @@ fn materials() -> (Materials, Vec<MaterialId>) {
 }
 
 /// Pours and digs at random around where chunks meet, with pauses in which things fall asleep.
-fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
+fn agrees_with_the_twin<const N: usize>(seed: u64, half: IVector<N>, steps: u64) {
     let mut rng = Rng::with_seed(seed);
     let (materials, mut kinds) = materials();
     kinds.truncate([1, 2, 4, 10][seed as usize % 4]);
@@ -219,16 +215,16 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
     let settings =
         Settings { open_sides: all_sides.into_iter().filter(|_| rng.u8(..8) == 0).collect(), ..Settings::default() };
     let region = Region::new(half.map(|part| -part), half.map(|part| part - rng.i32(0..2)));
-    let flight = Flight::new(&settings, &Space { origin: [0.0; N], cell_size: 1.0 }, region);
+    let flight = Flight::new(&settings, &Space { origin: Vector::ZERO, cell_size: 1.0 }, region);
     let (rules, mut flow) = (Rules::new(&materials, &settings), Flow::new(&materials, &settings));
     let mut grounds = [(); 2].map(|()| Store::new(Grid::empty(region), materials.clone().into()));
-    let cells: Vec<_> = region.grown(2).cells().collect();
+    let cells: Vec<_> = region.grown(2).iter().collect();
     for number in 0..steps {
         for _ in 0..if number == 0 { 25 } else { u8::from(number > steps / 2 && rng.u8(..10) == 0) } {
-            let corner: [i32; N] = math::each(|axis| rng.i32(-half[axis] - 8..half[axis]));
-            let block = Region::new(corner, math::each(|axis| corner[axis] + rng.i32(2..half[axis].max(4))));
+            let corner: IVector<N> = Vector::from_fn(|axis| rng.i32(-half[axis] - 8..half[axis]));
+            let block = Region::new(corner, Vector::from_fn(|axis| corner[axis] + rng.i32(2..half[axis].max(4))));
             let (material, colored) = (kinds[rng.usize(..kinds.len())], seed.is_multiple_of(3) && rng.bool());
-            for cell in block.intersection(&region).cells() {
+            for cell in block.intersection(&region).iter() {
                 let contents = Cell { material, color: colored.then(|| [rng.u8(..), 0, 0]) }.pack().unwrap();
                 grounds.iter_mut().for_each(|store| store.convert(cell, contents));
             }
@@ -248,10 +244,12 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: [i32; N], steps: u64) {
 
 #[test]
 fn flow_in_2d_agrees_with_the_twin() {
-    seeds(16).for_each(|seed| agrees_with_the_twin(seed, [[64, 16], [12, 70]][seed as usize / 4 % 2], 300));
+    seeds(16).for_each(|seed| agrees_with_the_twin(seed, Vector([[64, 16], [12, 70]][seed as usize / 4 % 2]), 300));
 }
 
 #[test]
 fn flow_in_3d_agrees_with_the_twin() {
-    seeds(12).for_each(|seed| agrees_with_the_twin(seed, [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4], 160));
+    seeds(12).for_each(|seed| {
+        agrees_with_the_twin(seed, Vector([[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4]), 160)
+    });
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::rules::Rules;
-use crate::base::math;
+use crate::base::vector::{X, Y, horizontal_axes};
 use crate::data::grid::{ChunkPos, Grid, Layout, Region, sorted_keys};
 use crate::data::material::Phase;
 
@@ -113,11 +113,11 @@ impl<const N: usize> Alarm<N> {
         let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
         let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
         // Boxes that stand on each other become one, which spares most of the work where much moves.
-        boxes.sort_unstable_by_key(|cells| (cells.min[0], cells.min[2 % N], cells.min[1]));
+        boxes.sort_unstable_by_key(|cells| (cells.min[X], cells.min[2 % N], cells.min[Y]));
         boxes.dedup_by(|upper, lower| {
-            let stacked = math::level_axes::<N>()
+            let stacked = horizontal_axes::<N>()
                 .all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
-            let joins = stacked && upper.min[1] <= lower.max[1];
+            let joins = stacked && upper.min[Y] <= lower.max[Y];
             *lower = if joins { lower.union(upper) } else { *lower };
             joins
         });
@@ -153,10 +153,10 @@ fn with_its_load<const N: usize>(
 ) -> Region<N> {
     let (mut cells, mut chunk) = (first.grown(NEAR), ChunkPos::of_cell(first.min));
     while carries_a_load(grid, &cells) {
-        chunk.0[1] = ChunkPos::of_cell(cells.max).0[1];
-        cells.max[1] = chunk.region().max[1];
+        chunk.0[Y] = ChunkPos::of_cell(cells.max).0[Y];
+        cells.max[Y] = chunk.region().max[Y];
         let covers = |other: &Region<N>| {
-            math::level_axes::<N>().all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
+            horizontal_axes::<N>().all(|axis| other.min[axis] <= first.min[axis] && first.max[axis] <= other.max[axis])
         };
         if changed.get(&chunk).is_some_and(|other| other != first && covers(other)) {
             break;
@@ -168,7 +168,7 @@ fn with_its_load<const N: usize>(
 /// Whether there may be powder or liquid in the layer just above some cells.
 fn carries_a_load<const N: usize>(grid: &Grid<N>, cells: &Region<N>) -> bool {
     let mut layer = *cells;
-    (layer.min[1], layer.max[1]) = (cells.max[1], cells.max[1] + 1);
+    (layer.min[Y], layer.max[Y]) = (cells.max[Y], cells.max[Y] + 1);
     layer.chunks().any(|position| {
         let words = Layout::words_of(&position.clip(&layer));
         grid.planes(position).iter().any(|plane| {

@@ -3,7 +3,7 @@
 use super::{Generator, Site};
 use crate::base::error::{self, Error};
 use crate::base::limits;
-use crate::base::math;
+use crate::base::vector::{Vector, X};
 use crate::data::grid::{Cell, Chunk, Contents, GameData, Grid, Layout, NO_COLOR, Packed, Region};
 use crate::data::material::ByteSet;
 
@@ -35,7 +35,7 @@ impl<const N: usize> Draft<N> {
 
     /// What has been put in a cell. Outside the chunk that is air.
     pub fn get(&self, cell: [i32; N]) -> Cell {
-        let index = if self.cells.contains(cell) { Layout::index(cell) } else { usize::MAX };
+        let index = if self.cells.contains(cell) { Layout::index(Vector(cell)) } else { usize::MAX };
         let byte = self.bytes.get(index).copied().unwrap_or(0);
         Packed { byte, color: self.colors.get(index).copied().filter(|_| byte != 0).unwrap_or(NO_COLOR) }.unpack()
     }
@@ -44,20 +44,20 @@ impl<const N: usize> Draft<N> {
     #[inline]
     pub fn set(&mut self, cell: [i32; N], contents: impl Into<Cell>) {
         if self.cells.contains(cell) {
-            self.write(Layout::index(cell), 1, contents.into());
+            self.write(Layout::index(Vector(cell)), 1, contents.into());
         }
     }
 
     /// Replaces the cells of a region.
     pub fn fill(&mut self, region: Region<N>, contents: impl Into<Cell>) {
         let (region, contents) = (region.intersection(&self.cells), contents.into());
-        region.rows().for_each(|first| self.write(Layout::index(first), region.size()[0] as usize, contents));
+        region.rows().for_each(|first| self.write(Layout::index(first), region.size()[X] as usize, contents));
     }
 
     /// Copies in the cells of a grid that are not air, with its cell zero at `at`.
     pub fn stamp(&mut self, grid: &Grid<N>, at: [i32; N]) {
-        let wanted = self.cells.shifted(at.map(i32::saturating_neg));
-        grid.each_cell(&wanted, |cell, contents| self.set(math::add(cell, at), contents.unpack()));
+        let wanted = self.cells.shifted(Vector(at.map(i32::saturating_neg)));
+        grid.each_cell(&wanted, |cell, contents| self.set((cell + Vector(at)).0, contents.unpack()));
     }
 
     /// Gives the chunk [bytes of the game's own](crate::Terrain::chunk_data).

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::Vector;
 
 /// Smooth hills and hollows about one unit apart, mostly within 0.6 of zero.
 pub(super) struct Noise<const D: usize> {
@@ -72,6 +73,6 @@ impl Rough {
     #[inline]
     pub fn at(&self, point: [f64; 2]) -> f64 {
         let [broad, finer, finest] = &self.0;
-        broad.at(point) + 0.42 * finer.at(math::scale(point, 2.1)) + 0.16 * finest.at(math::scale(point, 4.7))
+        broad.at(point) + 0.42 * finer.at((Vector(point) * 2.1).0) + 0.16 * finest.at((Vector(point) * 4.7).0)
     }
 }

@@ -12,6 +12,7 @@ pub use rules::{Growth, Plant, Sprouting, Turf};
 pub(crate) use tree::Tree;
 
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Y};
 use crate::data::grid::{Band, Cell, ChunkPos, Layout, kernels};
 use crate::data::material::{MaterialFilter, MaterialId, Phase};
 use crate::operations::edit::Store;
@@ -19,7 +20,7 @@ use crate::operations::edit::Store;
 const TICKS_BETWEEN_TURNS: u64 = 16;
 
 /// One tick of growth.
-pub(crate) struct Season<'a, const N: usize> {
+pub(crate) struct GrowthStep<'a, const N: usize> {
     pub store: &'a mut Store<N>,
     pub rules: &'a Growth<N>,
     pub tick: u64,
@@ -28,7 +29,7 @@ pub(crate) struct Season<'a, const N: usize> {
     pub changed: bool,
 }
 
-impl<const N: usize> Season<'_, N> {
+impl<const N: usize> GrowthStep<'_, N> {
     /// Says whether any cell changed. `loaded_at` gives the tick at which a chunk was loaded.
     pub fn run(mut self, loaded_at: impl Fn(ChunkPos<N>) -> u64) -> bool {
         let rules = self.rules;
@@ -65,7 +66,7 @@ impl<const N: usize> Season<'_, N> {
     }
 
     /// The cells of a material whose time has come. Only the gaps between them are drawn.
-    fn draw(&self, position: ChunkPos<N>, material: MaterialId, seconds: f64, mut lot: Random) -> Vec<[i32; N]> {
+    fn draw(&self, position: ChunkPos<N>, material: MaterialId, seconds: f64, mut lot: Random) -> Vec<IVector<N>> {
         let found = self.store.grid.chunk(position).zip(material.byte()).filter(|(chunk, byte)| chunk.may_have(*byte));
         let Some((chunk, wanted)) = found else { return Vec::new() };
         let rate = TICKS_BETWEEN_TURNS as f64 * self.tick_length * self.rules.speed / seconds;
@@ -83,20 +84,20 @@ impl<const N: usize> Season<'_, N> {
         drawn
     }
 
-    fn material(&self, cell: [i32; N]) -> MaterialId {
+    fn material(&self, cell: IVector<N>) -> MaterialId {
         MaterialId::from_byte(self.store.grid.packed(cell).byte)
     }
 
     /// Whether something can grow into a cell.
-    fn is_free(&self, cell: [i32; N]) -> bool {
+    fn is_free(&self, cell: IVector<N>) -> bool {
         matches!(self.store.grid.phase_at(cell), None | Some(Phase::Gas)) && self.store.grid.can_hold(cell)
     }
 
     /// Whether all that is loaded above a cell lets the light through.
-    fn is_lit(&self, cell: [i32; N], see_through: &MaterialFilter) -> bool {
-        let (grid, layer) = (&self.store.grid, Layout::<N>::stride(1));
+    fn is_lit(&self, cell: IVector<N>, see_through: &MaterialFilter) -> bool {
+        let (grid, layer) = (&self.store.grid, Layout::<N>::stride(Y));
         let (mut position, mut first) = (ChunkPos::of_cell(cell), Layout::index(cell) + layer);
-        while grid.is_loaded(position) && position.origin()[1] < grid.reach().max[1] {
+        while grid.is_loaded(position) && position.origin()[Y] < grid.reach().max[Y] {
             for plane in grid.planes(position) {
                 let mut above =
                     (first..Layout::<N>::CELLS).step_by(layer).filter(|&index| plane.band().contains(index));
@@ -104,12 +105,12 @@ impl<const N: usize> Season<'_, N> {
                     return false;
                 }
             }
-            (position, first) = (position.step(1, 1), first % layer);
+            (position, first) = (position.step(Y, 1), first % layer);
         }
         true
     }
 
-    fn put(&mut self, cell: [i32; N], contents: impl Into<Cell>) {
+    fn put(&mut self, cell: IVector<N>, contents: impl Into<Cell>) {
         let (old, new) = (self.store.grid.packed(cell), contents.into().pack().unwrap_or_default());
         if old.byte != new.byte && self.store.materials.of(old.byte).destructible {
             self.store.convert(cell, new);

@@ -1,13 +1,13 @@
 //! Seeds appear, and grow from stage to stage.
 
-use super::{Plant, Season, Sprouting};
-use crate::base::math;
+use super::{GrowthStep, Plant, Sprouting};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Cell, Grid, Region, beside};
 use crate::data::material::{MaterialFilter, Phase};
 
-impl<const N: usize> Season<'_, N> {
-    pub(super) fn sprout(&mut self, plant: &Plant<N>, sprouting: &Sprouting, soil: [i32; N]) {
-        let root = math::add(soil, math::along(1, 1));
+impl<const N: usize> GrowthStep<'_, N> {
+    pub(super) fn sprout(&mut self, plant: &Plant<N>, sprouting: &Sprouting, soil: IVector<N>) {
+        let root = soil + IVector::UP;
         if !self.is_free(root) || !self.is_lit(soil, &self.rules.see_through) {
             return;
         }
@@ -20,55 +20,56 @@ impl<const N: usize> Season<'_, N> {
         }
     }
 
-    pub(super) fn grow(&mut self, plant: &Plant<N>, root: [i32; N]) {
+    pub(super) fn grow(&mut self, plant: &Plant<N>, root: IVector<N>) {
         let is_reached = |stage: &Grid<N>| {
             let mut stem = stage.iter().filter(|&(cell, it)| it.material == plant.stem && cell != [0; N]);
             stem.all(|(cell, _)| {
-                let found = self.material(math::add(root, cell));
+                let found = self.material(root + Vector(cell));
                 let is_foliage = || plant.stages.iter().any(|stage| stage.get(cell).material == found);
-                found == plant.stem || (self.is_in_the_slope(root, cell) && !is_foliage())
+                found == plant.stem || (self.is_in_the_slope(root, Vector(cell)) && !is_foliage())
             })
         };
         let reached = plant.stages[..plant.stages.len() - 1].iter().rposition(is_reached);
         let (old, next) = (reached.map(|number| &plant.stages[number]), reached.map_or(0, |number| number + 1));
         let new = &plant.stages[next];
-        let is_rooted = self.store.grid.phase_at(math::sub(root, math::along(1, 1))) == Some(Phase::Solid);
+        let is_rooted = self.store.grid.phase_at(root - IVector::UP) == Some(Phase::Solid);
         if !is_rooted || self.material(root) != plant.seed || !self.has_room(plant, root, old, new) {
             return;
         }
         for (cell, contents) in old.iter().flat_map(|old| old.iter()).filter(|&(cell, _)| new.get(cell).is_air()) {
-            if self.material(math::add(root, cell)) == contents.material {
-                self.put(math::add(root, cell), Cell::AIR);
+            if self.material(root + Vector(cell)) == contents.material {
+                self.put(root + Vector(cell), Cell::AIR);
             }
         }
         for (cell, contents) in new.iter().filter(|&(cell, _)| cell != [0; N] || next + 1 == plant.stages.len()) {
-            if cell == [0; N] || self.is_free(math::add(root, cell)) || self.is_own(root, old, cell) {
-                self.put(math::add(root, cell), contents);
+            if cell == [0; N] || self.is_free(root + Vector(cell)) || self.is_own(root, old, Vector(cell)) {
+                self.put(root + Vector(cell), contents);
             }
         }
     }
 
     /// Whether a cell, given from the root, is still what an earlier stage put there.
-    fn is_own(&self, root: [i32; N], stage: Option<&Grid<N>>, cell: [i32; N]) -> bool {
+    fn is_own(&self, root: IVector<N>, stage: Option<&Grid<N>>, cell: IVector<N>) -> bool {
         let put = stage.map(|stage| stage.get(cell)).filter(|it| !it.is_air());
-        cell == [0; N] || put.is_some_and(|put| put.material == self.material(math::add(root, cell)))
+        cell == IVector::ZERO || put.is_some_and(|put| put.material == self.material(root + cell))
     }
 
     /// Whether a cell is part of the ground that a thick stem stands in on a slope: solid from the root's level up.
-    fn is_in_the_slope(&self, root: [i32; N], cell: [i32; N]) -> bool {
-        let below = |by| self.store.grid.phase_at(math::sub(math::add(root, cell), math::along(1, by)));
-        (0..=cell[1].max(0)).all(|by| below(by) == Some(Phase::Solid))
+    fn is_in_the_slope(&self, root: IVector<N>, cell: IVector<N>) -> bool {
+        let below = |by| self.store.grid.phase_at(root + cell - Vector::vertical(by));
+        (0..=cell[Y].max(0)).all(|by| below(by) == Some(Phase::Solid))
     }
 
-    fn has_room(&self, plant: &Plant<N>, root: [i32; N], old: Option<&Grid<N>>, new: &Grid<N>) -> bool {
-        let is_clear = |cell| self.is_free(math::add(root, cell)) || self.is_own(root, old, cell);
+    fn has_room(&self, plant: &Plant<N>, root: IVector<N>, old: Option<&Grid<N>>, new: &Grid<N>) -> bool {
+        let is_clear = |cell| self.is_free(root + cell) || self.is_own(root, old, cell);
         new.iter().all(|(cell, contents)| {
             if contents.material == plant.stem {
-                return is_clear(cell) || self.is_in_the_slope(root, cell);
+                return is_clear(Vector(cell)) || self.is_in_the_slope(root, Vector(cell));
             }
 
-            let is_stump = |cell| !new.get(cell).is_air() && self.material(math::add(root, cell)) == plant.stem;
-            (is_clear(cell) || is_stump(cell)) && beside(cell).all(|next| is_clear(next) || is_stump(next))
+            let is_stump = |cell| !new.get(cell).is_air() && self.material(root + cell) == plant.stem;
+            (is_clear(Vector(cell)) || is_stump(Vector(cell)))
+                && beside(Vector(cell)).all(|next| is_clear(next) || is_stump(next))
         })
     }
 }

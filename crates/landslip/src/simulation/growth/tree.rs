@@ -1,6 +1,7 @@
 //! The shape of a tree. Generated worlds have these, so it never changes.
 
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Cell, Grid, Region};
 use crate::data::material::MaterialId;
 
@@ -16,20 +17,20 @@ pub(crate) struct Tree {
 impl Tree {
     /// What a cell is, given from the root. The trunk goes on below that.
     #[inline]
-    pub fn at<const N: usize>(&self, cell: [i32; N], scale: i32) -> Option<MaterialId> {
-        if cell[1] < self.trunk * scale && math::level_axes::<N>().all(|axis| (0..scale).contains(&cell[axis])) {
+    pub fn at<const N: usize>(&self, cell: IVector<N>, scale: i32) -> Option<MaterialId> {
+        if cell[Y] < self.trunk * scale && horizontal_axes::<N>().all(|axis| (0..scale).contains(&cell[axis])) {
             return Some(MaterialId::WOOD);
         }
-        let blocks = math::scale(math::center_of(cell), 1.0 / f64::from(scale));
-        let up = blocks[1] - f64::from(self.trunk);
-        let aside: [f64; N] = math::each(|axis| if axis == 1 { 0.0 } else { blocks[axis] - 0.5 });
+        let blocks = cell.center() * (1.0 / f64::from(scale));
+        let up = blocks[Y] - f64::from(self.trunk);
+        let aside: Vector<N> = Vector::from_fn(|axis| if axis == Y { 0.0 } else { blocks[axis] - 0.5 });
         let is_leaf = if self.pointed {
             // Each tier is wider at its foot than the one below it is at its top.
             let tier = (up + 3.0) / 2.0 - f64::from(math::floor((up + 3.0) / 2.0));
             (-3.0..4.0).contains(&up)
-                && math::length(aside) <= 0.75 + (self.crown - 0.75) * (4.0 - up - 1.5 * tier).max(0.0) / 7.0
+                && aside.length() <= 0.75 + (self.crown - 0.75) * (4.0 - up - 1.5 * tier).max(0.0) / 7.0
         } else {
-            math::dot(aside, aside) + up * up * if up < 0.0 { 1.9 } else { 1.0 } <= self.crown * self.crown
+            aside.length_squared() + up * up * if up < 0.0 { 1.9 } else { 1.0 } <= self.crown * self.crown
         };
         is_leaf.then_some(MaterialId::LEAVES)
     }
@@ -37,8 +38,8 @@ impl Tree {
     /// The tree from the ground up, with its root at cell zero.
     pub(super) fn grid<const N: usize>(&self, scale: i32) -> Grid<N> {
         let mut region = Region::of_size([scale; N]).grown(math::ceil(self.crown) * scale);
-        (region.min[1], region.max[1]) = (0, (self.trunk + 4) * scale);
-        let grid = Grid::from_fn(region, |cell| self.at(cell, scale).map_or(Cell::AIR, Cell::from));
+        (region.min[Y], region.max[Y]) = (0, (self.trunk + 4) * scale);
+        let grid = Grid::from_fn(region, |cell| self.at(Vector(cell), scale).map_or(Cell::AIR, Cell::from));
         grid.unwrap_or(Grid::empty(region))
     }
 }

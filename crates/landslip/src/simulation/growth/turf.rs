@@ -1,13 +1,13 @@
 //! Turf spreads, and dies.
 
-use super::{Season, Turf};
-use crate::base::math;
+use super::{GrowthStep, Turf};
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
 
-impl<const N: usize> Season<'_, N> {
+impl<const N: usize> GrowthStep<'_, N> {
     /// Has a cell of turf die if it is covered, or else try the next column one way.
-    pub(super) fn tend(&mut self, turf: &Turf, cell: [i32; N], mut lot: Random) {
-        let up = |cell: [i32; N], by: i32| math::add(cell, math::along(1, by));
+    pub(super) fn tend(&mut self, turf: &Turf, cell: IVector<N>, mut lot: Random) {
+        let up = |cell: IVector<N>, by: i32| cell + Vector::vertical(by);
         let (depth, see_through) = (i32::from(turf.depth), &self.rules.see_through);
         let own_above = (1..depth).take_while(|&by| self.material(up(cell, by)) == turf.material).count() as i32;
         if !self.is_lit(up(cell, own_above), see_through) {
@@ -15,8 +15,8 @@ impl<const N: usize> Season<'_, N> {
         }
 
         let way = lot.below(2 * (N as i32 - 1));
-        let beside = math::add(up(cell, own_above), math::along(way as usize / 2 * 2, way % 2 * 2 - 1));
-        let is_bare = |&cell: &[i32; N]| {
+        let beside = up(cell, own_above) + Vector::along(way as usize / 2 * 2, way % 2 * 2 - 1);
+        let is_bare = |&cell: &IVector<N>| {
             self.material(cell) == turf.soil
                 && self.store.grid.has_loaded_cell(up(cell, 1))
                 && self.is_lit(cell, see_through)

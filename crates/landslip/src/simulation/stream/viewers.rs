@@ -8,6 +8,7 @@ use serde_big_array::BigArray;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
+use crate::base::vector::Vector;
 use crate::data::grid::{ChunkPos, Grid, Layout, Region};
 
 /// Names a viewer. The game chooses the number: a player's, or an entity's.
@@ -47,7 +48,7 @@ impl<const N: usize> Sight<N> {
 
     pub fn of(viewer: &Viewer<N>, space: &crate::data::grid::Space<N>) -> Result<Self> {
         let grain = Layout::<N>::EDGE / 4;
-        let min = space.point("a viewer's center", viewer.center)?.map(|part| math::floor(part) & -grain);
+        let min = space.point("a viewer's center", Vector(viewer.center))?.map(|part| math::floor(part) & -grain);
         let radius = math::ceil(space.length("a viewer's radius", viewer.radius)?);
         let sight = Self { eye: Region::new(min, min.map(|part| part + grain)), radius };
         error::at_most("chunks around a viewer", sight.around().in_chunks().cell_count(), limits::VIEW_CHUNKS)?;

@@ -7,7 +7,7 @@ use crate::data::grid::{ChunkPos, Contents, Grid, Layout};
 use crate::data::material::{Phase, Renumbering};
 use crate::operations::support;
 use crate::simulation::debris::{Body, DebrisId, Piece};
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 use crate::terrain::queue::Queue;
 use crate::terrain::save::SavedPiece;
 use crate::terrain::{Command, Terrain, TerrainEvent};
@@ -73,7 +73,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// What comes and goes is counted as loaded and unloaded.
-    fn replace_flying(&mut self, retired: &[DebrisId], pieces: Vec<Piece<N>>, dust: Option<Vec<Grain<N>>>) {
+    fn replace_flying(&mut self, retired: &[DebrisId], pieces: Vec<Piece<N>>, dust: Option<Vec<ParticleState<N>>>) {
         for id in retired.iter().copied().chain(pieces.iter().map(|piece| piece.id)) {
             let old = self.debris.find(id).map(|place| self.debris.pieces.remove(place));
             old.inspect(|piece| self.store.unloaded.merge(&piece.body.materials));
@@ -117,7 +117,7 @@ impl<const N: usize> Terrain<N> {
         Some(Piece { body, ..piece }).filter(|piece| piece.could_have(&piece.body.grid.region()))
     }
 
-    fn dust_from(&self, edits: Vec<Grains<N>>) -> Option<Vec<Grain<N>>> {
+    fn dust_from(&self, edits: Vec<Grains<N>>) -> Option<Vec<ParticleState<N>>> {
         let (mut grains, most) = (Vec::new(), self.dust.grains.len() + edits.len());
         for edit in edits {
             match edit {

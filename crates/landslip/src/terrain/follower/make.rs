@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::data::grid::{ChunkPos, Contents, difference};
 use crate::data::material::MaterialFilter;
 use crate::simulation::debris::DebrisId;
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 use crate::simulation::stream::{Sight, Viewer};
 use crate::terrain::save::{SavedGrain, SavedPiece};
 use crate::terrain::{Terrain, hash};
@@ -85,9 +85,13 @@ fn mend<const N: usize>(chunk: ChunkPos<N>, old: &Contents<N>, new: &Contents<N>
 }
 
 /// How to make one list of dust from another, or `None` if they are the same.
-fn dust_edits<'a, const N: usize>(old: &[Grain<N>], new: impl Iterator<Item = &'a Grain<N>>) -> Option<Vec<Grains<N>>> {
-    let key =
-        |it: &Grain<N>| ([it.position, it.velocity].map(|it| it.map(f64::to_bits)), it.home, it.contents.unpack());
+fn dust_edits<'a, const N: usize>(
+    old: &[ParticleState<N>],
+    new: impl Iterator<Item = &'a ParticleState<N>>,
+) -> Option<Vec<Grains<N>>> {
+    let key = |it: &ParticleState<N>| {
+        ([it.position, it.velocity].map(|it| it.map(f64::to_bits)), it.home, it.contents.unpack())
+    };
     let (mut edits, mut places) = (Vec::new(), None::<FxHashMap<_, usize>>);
     for grain in new {
         let next = if let Some(Grains::Kept(kept)) = edits.last() { kept.end } else { 0 };

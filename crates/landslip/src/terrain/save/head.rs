@@ -2,15 +2,15 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_big_array::BigArray;
 
 use super::OpenError;
-use super::parts::{Counts, SavedGrain, SavedPiece, SavedWound, counts};
+use super::parts::{Counts, SavedCut, SavedGrain, SavedPiece, counts};
 use crate::base::record;
+use crate::base::vector::Vector;
 use crate::data::grid::{ChunkPos, ChunkSet, Region};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
-use crate::operations::support::{Anchors, Doubt};
+use crate::operations::support::{Anchors, PendingGroup};
 use crate::simulation::flow::SavedAlarm;
 use crate::simulation::generate::GeneratorId;
 use crate::simulation::growth::Growth;
@@ -30,8 +30,7 @@ pub(super) struct Head<const N: usize> {
     pub materials: Vec<(MaterialId, MaterialDef)>,
     pub reactions: Vec<Reaction>,
     pub region: Region<N>,
-    #[serde(with = "BigArray")]
-    pub origin: [f64; N],
+    pub origin: Vector<N>,
     pub cell_size: f64,
     pub settings: Settings,
     pub anchors: Anchors<N>,
@@ -50,9 +49,10 @@ pub(super) struct Head<const N: usize> {
     pub pieces: Vec<SavedPiece<N>>,
     pub grains: Vec<SavedGrain<N>>,
     pub blasts: Vec<Blast<N>>,
-    pub wounds: Vec<SavedWound<N>>,
-    pub parked: Vec<SavedWound<N>>,
-    pub doubts: Vec<Doubt<N>>,
+    #[serde(rename = "wounds")]
+    pub cuts: Vec<SavedCut<N>>,
+    pub parked: Vec<SavedCut<N>>,
+    pub doubts: Vec<PendingGroup<N>>,
     /// Start, added, removed, loaded and unloaded.
     pub ledger: [Counts; 5],
     pub world_seed: u64,
@@ -116,8 +116,8 @@ impl<const N: usize> Head<N> {
             pieces: terrain.debris.pieces.iter().map(SavedPiece::of).collect(),
             grains: terrain.dust.grains.iter().map(SavedGrain::of).collect(),
             blasts: terrain.blasts.clone(),
-            wounds: store.wounds.as_ref().map(SavedWound::all).unwrap_or_default(),
-            parked: SavedWound::all(&terrain.edge.parked),
+            cuts: store.cuts.as_ref().map(SavedCut::all).unwrap_or_default(),
+            parked: SavedCut::all(&terrain.edge.parked),
             doubts: terrain.edge.doubts.iter().cloned().collect(),
             ledger: [&terrain.start, &store.added, &store.removed, &store.loaded, &store.unloaded].map(counts),
             world_seed: stream.map_or(0, |stream| stream.source.seed),

@@ -1,17 +1,17 @@
-//! Debris, dust, wounds and counts as a save has them.
+//! Debris, dust, cuts and counts as a save has them.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_big_array::BigArray;
 use serde_bytes::ByteBuf;
 
 use crate::base::limits;
 use crate::base::math;
-use crate::data::grid::{Bits, Cell, ChunkPos, Contents, Grid, Layout, Region, Wound, Wounds, sorted_keys};
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{Bits, Cell, ChunkPos, Contents, Cut, Cuts, Grid, Layout, Region, sorted_keys};
 use crate::data::material::{MaterialId, Materials, Renumbering, Rgb, Tally};
 use crate::simulation::debris::{Body, DebrisId, Piece, Rigid};
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 
 pub(super) type Counts = Vec<(MaterialId, u64)>;
 
@@ -30,12 +30,9 @@ pub(super) fn tally(counts: &Counts, ids: &Renumbering) -> Tally {
 pub(in crate::terrain) struct SavedPiece<const N: usize> {
     id: DebrisId,
     chunks: Vec<(ChunkPos<N>, ByteBuf)>,
-    #[serde(with = "BigArray")]
-    at: [i32; N],
-    #[serde(with = "BigArray")]
-    lag: [f64; N],
-    #[serde(with = "BigArray")]
-    velocity: [f64; N],
+    at: IVector<N>,
+    lag: Vector<N>,
+    velocity: Vector<N>,
     slides: u16,
     hardest_knock: f64,
     spin_axis: [f64; 3],
@@ -64,7 +61,7 @@ impl<const N: usize> SavedPiece<N> {
             velocity,
             slides,
             hardest_knock,
-            spin_axis,
+            spin_axis: spin_axis.0,
             spin,
             angle,
             rigid: piece.rigid.clone(),
@@ -83,7 +80,7 @@ impl<const N: usize> SavedPiece<N> {
             && self.rigid.as_ref().is_none_or(|rigid| rigid.is_sane())
             && lag.iter().all(|lag| lag.abs() <= 2.0);
         let body = Arc::new(Body::new(Grid::empty(Region::of_cell([0; N]))));
-        let before = (math::add(at.map(f64::from), lag), angle);
+        let before = (at.map(f64::from) + lag, angle);
         let piece = Piece {
             id,
             body,
@@ -92,7 +89,7 @@ impl<const N: usize> SavedPiece<N> {
             velocity,
             slides,
             hardest_knock,
-            spin_axis,
+            spin_axis: Vector(spin_axis),
             spin,
             angle,
             before,
@@ -104,58 +101,51 @@ impl<const N: usize> SavedPiece<N> {
 
 /// Position, velocity, home, material and color. There may be many, so the fields have no names.
 #[derive(Serialize, Deserialize)]
-pub(in crate::terrain) struct SavedGrain<const N: usize>(
-    #[serde(with = "BigArray")] [f64; N],
-    #[serde(with = "BigArray")] [f64; N],
-    #[serde(with = "BigArray")] [i32; N],
-    MaterialId,
-    Option<Rgb>,
-);
+pub(in crate::terrain) struct SavedGrain<const N: usize>(Vector<N>, Vector<N>, IVector<N>, MaterialId, Option<Rgb>);
 
 impl<const N: usize> SavedGrain<N> {
-    pub fn of(grain: &Grain<N>) -> Self {
+    pub fn of(grain: &ParticleState<N>) -> Self {
         let Cell { material, color } = grain.contents.unpack();
         Self(grain.position, grain.velocity, grain.home, material, color)
     }
 
-    pub fn restore(&self, materials: &Materials, ids: &Renumbering) -> Option<Grain<N>> {
+    pub fn restore(&self, materials: &Materials, ids: &Renumbering) -> Option<ParticleState<N>> {
         let Self(position, velocity, home, material, color) = *self;
         let is_sane = position.iter().all(|part| part.abs() <= 1.5 * f64::from(limits::COORDINATE))
             && velocity.iter().all(|part| part.is_finite())
             && materials.get(ids.of(material)).is_ok();
         let contents = Cell { material: ids.of(material), color }.pack().ok().filter(|_| is_sane)?;
-        Some(Grain::new(position, velocity, home, contents))
+        Some(ParticleState::new(position, velocity, home, contents))
     }
 }
 
 /// Each set of cells is its words that are not zero, with their numbers.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SavedWound<const N: usize> {
+pub(super) struct SavedCut<const N: usize> {
     chunk: ChunkPos<N>,
     cells: Vec<(usize, u64)>,
     anchors: Vec<(usize, u64)>,
 }
 
-impl<const N: usize> SavedWound<N> {
-    pub fn all(wounds: &Wounds<N>) -> Vec<Self> {
-        let saved = sorted_keys(wounds).into_iter().map(|chunk| {
-            let [cells, anchors] =
-                [&wounds[&chunk].cells, &wounds[&chunk].anchors].map(|it| it.band().nonzero().collect());
+impl<const N: usize> SavedCut<N> {
+    pub fn all(cuts: &Cuts<N>) -> Vec<Self> {
+        let saved = sorted_keys(cuts).into_iter().map(|chunk| {
+            let [cells, anchors] = [&cuts[&chunk].cells, &cuts[&chunk].anchors].map(|it| it.band().nonzero().collect());
             Self { chunk, cells, anchors }
         });
         saved.collect()
     }
 
-    pub fn restore_all(saved: &[Self]) -> Option<Wounds<N>> {
+    pub fn restore_all(saved: &[Self]) -> Option<Cuts<N>> {
         let bits = |words: &[(usize, u64)]| {
             words.iter().try_fold(Bits::default(), |mut bits, &(at, word)| {
                 (at < Layout::<N>::WORDS).then(|| bits.add_word(at, word)).map(|()| bits)
             })
         };
-        let wound = |it: &Self| {
+        let cut = |it: &Self| {
             it.chunk.region().validate().ok()?;
-            Some((it.chunk, Wound { cells: bits(&it.cells)?, anchors: bits(&it.anchors)? }))
+            Some((it.chunk, Cut { cells: bits(&it.cells)?, anchors: bits(&it.anchors)? }))
         };
-        saved.iter().map(wound).collect()
+        saved.iter().map(cut).collect()
     }
 }

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::head::Head;
-use super::parts::{self, SavedWound};
+use super::parts::{self, SavedCut};
 use super::{OpenError, Opened, SaveCursor};
 use crate::base::error;
 use crate::base::limits;
-use crate::base::math;
 use crate::data::grid::{Band, CellSet, ChunkPos, Contents, Grid, Layout};
 use crate::data::material::{Materials, Phase, Renumbering};
 use crate::simulation::debris;
-use crate::simulation::dust::Grain;
+use crate::simulation::dust::ParticleState;
 use crate::simulation::flow::SavedAlarm;
 use crate::simulation::generate::Generator;
 use crate::simulation::stream::{Shelved, Source, Stream};
@@ -151,10 +150,10 @@ impl<const N: usize> Terrain<N> {
                 loose.add_any(position, chunk.select(Band::full::<N>(), |phase, _| phase != Phase::Solid));
             }
             let frame = piece.filled_frame();
-            let place = |cell| math::center_of(frame.outer_cell(cell));
-            self.dust
-                .grains
-                .extend(loose.cells().map(|cell| Grain::new(place(cell), piece.velocity, cell, cells.packed(cell))));
+            let place = |cell| frame.outer_cell(cell).center();
+            self.dust.grains.extend(
+                loose.cells().map(|cell| ParticleState::new(place(cell), piece.velocity, cell, cells.packed(cell))),
+            );
             cells.clear(&loose);
 
             // The parts go on at the velocity that was saved, exactly.
@@ -169,8 +168,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn restore_cuts(&mut self, head: &Head<N>) -> Result<()> {
-        let Some(wounds) = &mut self.store.wounds else { return Ok(()) };
-        let both = SavedWound::restore_all(&head.wounds).zip(SavedWound::restore_all(&head.parked));
+        let Some(cuts) = &mut self.store.cuts else { return Ok(()) };
+        let both = SavedCut::restore_all(&head.cuts).zip(SavedCut::restore_all(&head.parked));
         let is_sane = head.doubts.iter().flat_map(|doubt| &doubt.contacts).all(|contact| {
             usize::from(contact.index) < Layout::<N>::CELLS
                 && contact
@@ -179,7 +178,7 @@ impl<const N: usize> Terrain<N> {
                     .iter()
                     .all(|part| part.unsigned_abs() <= limits::COORDINATE as u32 >> Layout::<N>::SHIFT)
         });
-        (*wounds, self.edge.parked) = both.filter(|_| is_sane).ok_or_else(|| damaged("cuts"))?;
+        (*cuts, self.edge.parked) = both.filter(|_| is_sane).ok_or_else(|| damaged("cuts"))?;
         self.edge.doubts = head.doubts.iter().cloned().collect();
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::Mob;
 use crate::base::error::Result;
 use crate::base::math;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Bounds;
 use crate::readers::character::body::{Body, Gait};
 use crate::readers::character::{Footing, Intent};
@@ -27,7 +28,7 @@ impl<const N: usize> Mob<N> {
         // It holds the button to stay afloat, and presses it only for a leap that it has tried.
         let swims = self.character.footing == Footing::Swimming;
         (self.intent.jump, self.character.holds_jump) = (swims, swims);
-        if self.intent.velocity == [0.0; N] || (!self.was_blocked && self.is_plain(surface, seconds)?) {
+        if Vector(self.intent.velocity) == Vector::ZERO || (!self.was_blocked && self.is_plain(surface, seconds)?) {
             return Ok(());
         }
 
@@ -54,7 +55,7 @@ impl<const N: usize> Mob<N> {
     }
 
     fn turn_back<S: GroundSurface<N> + ?Sized>(&mut self, surface: &S, seconds: f64) -> Result<()> {
-        let back = Intent { velocity: math::scale(self.intent.velocity, -1.0), ..self.intent };
+        let back = Intent { velocity: (Vector(self.intent.velocity) * -1.0).0, ..self.intent };
         let body = Body::new(self.character.position, &self.character.settings, surface)?;
         // Where it burns already, any way is better than none.
         let otherwise = if self.burns(&body, body.bounds()) { self.intent } else { Intent::STILL.with_jump(back.jump) };
@@ -70,8 +71,8 @@ impl<const N: usize> Mob<N> {
         let (settings, speed) = (&self.character.settings, self.settings.speed);
         let ahead = (3.0 * speed * seconds + speed * speed / (2.0 * settings.acceleration)).min(8.0 * settings.size[0]);
         let mut body = Body::new(self.character.position, settings, surface)?;
-        let offset = math::scale(math::normalize(self.intent.velocity).unwrap_or([0.0; N]), ahead);
-        body.walk(offset, self.intent.velocity, Gait::OnFoot);
+        let offset = Vector(self.intent.velocity).normalized().unwrap_or(Vector::ZERO) * ahead;
+        body.walk(offset, Vector(self.intent.velocity), Gait::OnFoot);
         let depth = settings.step_height + settings.max_slope * ahead / 2.0;
         let is_held =
             self.character.footing == Footing::Swimming || (body.land_within(depth) && body.downhill().is_none());
@@ -85,7 +86,7 @@ impl<const N: usize> Mob<N> {
     /// What is just below it counts, so it does not hang over a pool by its heels.
     fn is_in_danger<S: GroundSurface<N> + ?Sized>(&self, body: &Body<N, S>) -> bool {
         let (settings, mut bounds) = (&self.character.settings, body.bounds());
-        bounds.min[1] -= settings.step_height.min(settings.size[1]) + 100.0 * body.hair();
+        bounds.min[Y] -= settings.step_height.min(settings.size[Y]) + 100.0 * body.hair();
         self.burns(body, bounds)
     }
 
@@ -98,32 +99,31 @@ impl<const N: usize> Mob<N> {
         let (settings, start) = (&self.character.settings, self.character.position);
         let (mut copy, mut body) = (self.character.clone(), Body::new(start, settings, surface)?);
         let (heading, was_burning) =
-            (math::normalize(intent.velocity).unwrap_or([0.0; N]), self.burns(&body, body.bounds()));
+            (Vector(intent.velocity).normalized().unwrap_or(Vector::ZERO), self.burns(&body, body.bounds()));
         let mut arrived = None;
         for step in 1..=math::ceil(FORESIGHT / seconds).min(1000) {
             let stepped = copy.step(surface, if arrived.is_some() { Intent::STILL } else { intent }, seconds)?;
             body.position = copy.position;
             if (!was_burning && self.burns(&body, body.bounds()))
-                || start[1] - copy.position[1] > self.settings.max_drop
+                || start[Y] - copy.position[Y] > self.settings.max_drop
             {
                 break;
             }
             if !matches!(copy.footing, Footing::Grounded | Footing::Swimming) {
                 continue;
             }
-            let (progress, speed) =
-                (math::dot(math::sub(copy.position, start), heading), math::length(math::level(copy.velocity)));
+            let (progress, speed) = ((copy.position - start).dot(heading), copy.velocity.horizontal().length());
             match arrived {
                 Some(_) if speed == 0.0 => return Ok(arrived.filter(|_| !self.is_in_danger(&body))),
                 None if progress >= settings.size[0] / 2.0 && !self.is_in_danger(&body) => {
-                    let is_higher = copy.position[1] - start[1] > settings.step_height;
+                    let is_higher = copy.position[Y] - start[Y] > settings.step_height;
                     arrived = Some(Move {
                         intent,
                         seconds: (f64::from(step) - 0.5) * seconds,
                         scrapes: stepped.blocked && !is_higher,
                     });
                 }
-                None if stepped.blocked && math::length(copy.velocity) < self.settings.speed / 8.0 => break,
+                None if stepped.blocked && copy.velocity.length() < self.settings.speed / 8.0 => break,
                 _ => {}
             }
         }

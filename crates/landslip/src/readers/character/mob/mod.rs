@@ -8,8 +8,8 @@ use serde_big_array::BigArray;
 use super::body::Body;
 use super::{Character, Footing, Intent, Stepped, checked};
 use crate::base::error::{self, Result};
-use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{Vector, X, Y};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::data::shape::Shape;
 use crate::operations::edit::Brush;
@@ -90,7 +90,7 @@ impl<const N: usize> Mob<N> {
     /// A mob that runs three times its height a second, and takes drops of three times its height.
     /// Mobs with different seeds wander differently.
     pub fn new(character: Character<N>, seed: u64) -> Self {
-        let (height, avoids) = (character.settings.size[1], MaterialFilter::only([MaterialId::LAVA, MaterialId::FIRE]));
+        let (height, avoids) = (character.settings.size[Y], MaterialFilter::only([MaterialId::LAVA, MaterialId::FIRE]));
         let settings =
             MobSettings { speed: 3.0 * height, max_drop: 3.0 * height, avoids, dig_power: None, dig_time: 0.5 };
         Self {
@@ -150,30 +150,29 @@ impl<const N: usize> Mob<N> {
         let numbers =
             [("speed", speed), ("max_drop", max_drop), ("dig_power", dig_power.unwrap_or(0.0)), ("dig_time", dig_time)];
         numbers.into_iter().try_for_each(|(name, value)| error::not_negative(name, value))?;
-        checked("speed", [speed])?;
+        checked("speed", Vector([speed]))?;
         match behavior {
             Behavior::Wander => Ok(()),
-            Behavior::Chase(point) | Behavior::Flee(point) => checked("a mob's target", point).map(drop),
+            Behavior::Chase(point) | Behavior::Flee(point) => checked("a mob's target", Vector(point)).map(drop),
         }
     }
 
-    fn wish(&mut self, behavior: Behavior<N>) -> [f64; N] {
+    fn wish(&mut self, behavior: Behavior<N>) -> Vector<N> {
         let (position, speed) = (self.character.position, self.settings.speed);
-        let at_speed = |way, speed| math::scale(math::normalize(math::level(way)).unwrap_or([0.0; N]), speed);
+        let at_speed = |way: Vector<N>, speed: f64| way.horizontal().normalized().unwrap_or(Vector::ZERO) * speed;
         match behavior {
             Behavior::Chase(target) => {
-                let way = math::level(math::sub(target, position));
-                at_speed(way, if math::length(way) < self.character.settings.size[0] / 2.0 { 0.0 } else { speed })
+                let way = (Vector(target) - position).horizontal();
+                at_speed(way, if way.length() < self.character.settings.size[0] / 2.0 { 0.0 } else { speed })
             }
-            Behavior::Flee(threat) => at_speed(
-                math::normalize(math::level(math::sub(position, threat))).unwrap_or(math::along(0, 1.0)),
-                speed,
-            ),
-            Behavior::Wander if self.patience > 0.0 => at_speed(self.intent.velocity, speed / 2.0),
+            Behavior::Flee(threat) => {
+                at_speed((position - Vector(threat)).horizontal().normalized().unwrap_or(Vector::along(X, 1.0)), speed)
+            }
+            Behavior::Wander if self.patience > 0.0 => at_speed(Vector(self.intent.velocity), speed / 2.0),
             Behavior::Wander => {
                 let mut random = Random::new(self.luck);
                 (self.luck, self.patience) = (random.next(), 2.5 + 1.5 * random.signed());
-                at_speed(math::each(|_| random.signed()), if random.below(4) == 0 { 0.0 } else { speed / 2.0 })
+                at_speed(Vector::from_fn(|_| random.signed()), if random.below(4) == 0 { 0.0 } else { speed / 2.0 })
             }
         }
     }
@@ -192,9 +191,9 @@ impl<const N: usize> Mob<N> {
     }
 
     /// Where it would be if it had dug once.
-    fn ahead(&self) -> [f64; N] {
-        let heading = math::normalize(self.intent.velocity).unwrap_or([0.0; N]);
-        math::add(self.character.position, math::scale(heading, self.character.settings.size[0] / 2.0))
+    fn ahead(&self) -> Vector<N> {
+        let heading = Vector(self.intent.velocity).normalized().unwrap_or(Vector::ZERO);
+        self.character.position + heading * (self.character.settings.size[0] / 2.0)
     }
 
     /// Every cell that its box would be in, half a width on.

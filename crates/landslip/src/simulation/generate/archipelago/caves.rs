@@ -6,6 +6,7 @@
 use super::land::{Land, Purpose};
 use super::strata::Strata;
 use crate::base::math;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Layout, Region};
 use crate::simulation::generate::noise::Noise;
 use crate::simulation::generate::{Draft, Site};
@@ -19,7 +20,7 @@ const TAPER: i32 = 5;
 /// Blocks from one gallery up to the next.
 const STOREY: f64 = 26.0;
 
-type Sample = [f64; 3];
+type Sample = Vector<3>;
 
 pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N>, draft: &mut Draft<N>) {
     let (cells, edge) = (site.region(), Layout::<N>::EDGE);
@@ -33,37 +34,36 @@ pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N
     let step = if land.scale == 1 { 4 } else { 8 };
     let lattice = Region::of_size([edge / step + 1; N]);
     let noises = [0, 1, 2].map(|number| Noise::new(land.seed, Purpose::Caves as u64 + number));
-    let sample = |point: [i32; N]| -> Sample {
-        let blocks: [f64; N] = math::each(|axis| {
+    let sample = |point: IVector<N>| -> Sample {
+        let blocks: Vector<N> = Vector::from_fn(|axis| {
             f64::from(cells.min[axis] + point[axis] * step) / f64::from(land.scale)
                 * if axis == 1 { FLATNESS } else { 1.0 }
         });
-        let [first, second, third] =
-            math::each(|number| noises[number].at(math::scale(blocks, 1.0 / WAVELENGTHS[number])));
-        [if N == 2 { blocks[1] / (FLATNESS * STOREY) + 0.7 * first } else { first }, second, third]
+        let [first, second, third] = math::each(|number| noises[number].at((blocks * (1.0 / WAVELENGTHS[number])).0));
+        Vector([if N == 2 { blocks[1] / (FLATNESS * STOREY) + 0.7 * first } else { first }, second, third])
     };
-    let samples: Vec<Sample> = lattice.cells().map(sample).collect();
+    let samples: Vec<Sample> = lattice.iter().map(sample).collect();
 
     let (bytes, taper) = (draft.bytes(), f64::from(TAPER * land.scale));
     let (step, across) = (step as usize, lattice.size()[0] as usize);
     let shares: Vec<f64> = (0..step).map(|cells| cells as f64 / step as f64).collect();
-    let mut level = vec![[0.0; 3]; across * lattice.depth()];
+    let mut level = vec![Sample::ZERO; across * lattice.depth()];
     for (up, layer) in bytes.chunks_exact_mut(columns.len()).take(below_roof.size()[1] as usize).enumerate() {
         let (y, (under, over)) = (cells.min[1] + up as i32, samples[up / step * level.len()..].split_at(level.len()));
         for (sample, (&under, &over)) in level.iter_mut().zip(under.iter().zip(over)) {
-            *sample = math::between(under, over, shares[up % step]);
+            *sample = under.lerp(over, shares[up % step]);
         }
         let rows = layer.chunks_exact_mut(edge as usize).zip(columns.chunks_exact(edge as usize));
         for (z, (row, columns)) in rows.enumerate() {
             let (near, share) = (&level[z / step * across..], shares[z % step]);
-            let on_row = |x: usize| if N == 2 { near[x] } else { math::between(near[x], near[x + across], share) };
+            let on_row = |x: usize| if N == 2 { near[x] } else { near[x].lerp(near[x + across], share) };
             let mut from = on_row(0);
             for (stretch, (bytes, columns)) in row.chunks_exact_mut(step).zip(columns.chunks_exact(step)).enumerate() {
                 let to = on_row(stretch + 1);
                 if may_open::<N>(from, to) {
                     for ((byte, column), &share) in bytes.iter_mut().zip(columns).zip(&shares) {
                         let room = (f64::from((column.roof - y).min(y - column.bedrock)) / taper).min(1.0);
-                        if y < column.top && is_open::<N>(math::between(from, to, share), room) {
+                        if y < column.top && is_open::<N>(from.lerp(to, share), room) {
                             *byte = 0;
                         }
                     }
@@ -93,5 +93,5 @@ fn width(sample: Sample) -> f64 {
 fn is_open<const N: usize>(sample: Sample, room: f64) -> bool {
     let from_gallery = || sample[0] - f64::from(math::floor(sample[0] + 0.5));
     let away = if N == 2 { [0.8 * from_gallery(), (sample[1] + 0.02).max(0.0)] } else { [sample[0], sample[1]] };
-    math::dot(away, away) < width(sample) * width(sample) * room
+    Vector(away).length_squared() < width(sample) * width(sample) * room
 }

@@ -3,6 +3,7 @@
 use super::{Archipelago, Biome, Relief};
 use crate::base::math;
 use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Region;
 use crate::simulation::generate::noise::Rough;
 
@@ -82,7 +83,7 @@ impl Land {
     }
 
     #[inline]
-    pub fn column<const N: usize>(&self, cell: [i32; N]) -> Column {
+    pub fn column<const N: usize>(&self, cell: IVector<N>) -> Column {
         let place = [cell[0], if N == 2 { 0 } else { cell[N - 1] }].map(|part| f64::from(part) / f64::from(self.scale));
         let (height, biome) = match self.relief {
             Relief::Varied => self.varied(place),
@@ -92,14 +93,14 @@ impl Land {
     }
 
     fn varied(&self, place: [f64; 2]) -> (f64, Biome) {
-        let near_home = (1.0 - math::dot(place, place) / (HOME_RADIUS * HOME_RADIUS)).max(0.0);
-        let wild = 0.1 + self.broad.at(math::scale(place, 1.0 / BROAD));
+        let near_home = (1.0 - Vector(place).length_squared() / (HOME_RADIUS * HOME_RADIUS)).max(0.0);
+        let wild = 0.1 + self.broad.at((Vector(place) * (1.0 / BROAD)).0);
         let broad = (wild + (HOME - wild) * near_home * near_home).clamp(PROFILE[0][0], PROFILE[7][0]);
         let next = PROFILE[1..7].partition_point(|point| point[0] < broad) + 1;
         let (from, to) = (PROFILE[next - 1], PROFILE[next]);
-        let [_, ground, hills] = math::between(from, to, (broad - from[0]) / (to[0] - from[0]));
+        let Vector([_, ground, hills]) = Vector(from).lerp(Vector(to), (broad - from[0]) / (to[0] - from[0]));
         let biome = BIOMES.iter().find(|(_, end)| broad < *end).map_or(Biome::MOUNTAINS, |(biome, _)| *biome);
-        (ground + hills * self.fine.at(math::scale(place, 1.0 / FINE)), biome)
+        (ground + hills * self.fine.at((Vector(place) * (1.0 / FINE)).0), biome)
     }
 
     fn sine_hills(&self, [x, z]: [f64; 2]) -> f64 {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Draft, Generator, GeneratorId, Site};
 use crate::base::error::Result;
+use crate::base::vector::Vector;
 use crate::simulation::growth::{Growth, check_scale};
 use land::Land;
 
@@ -79,7 +80,7 @@ impl Archipelago {
 
     /// The y of the first cell above the ground in a cell's column, leaving caves and plants aside.
     pub fn ground_level<const N: usize>(&self, seed: u64, cell: [i32; N]) -> i32 {
-        Land::new(*self, seed).column(cell).top
+        Land::new(*self, seed).column(Vector(cell)).top
     }
 
     /// The generator that a save names, if it is a version of this one.
@@ -125,7 +126,7 @@ impl<const N: usize> Generator<N> for Archipelago {
     }
 
     fn biome(&self, site: &Site<N>, cell: [i32; N]) -> Option<Biome> {
-        Some(Land::new(*self, site.seed).column(cell).biome)
+        Some(Land::new(*self, site.seed).column(Vector(cell)).biome)
     }
 
     fn growth(&self) -> Growth<N> {

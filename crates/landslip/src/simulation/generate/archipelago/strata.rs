@@ -3,6 +3,7 @@
 use super::Biome;
 use super::land::{Column, FLOOR, Land, Purpose};
 use crate::base::math;
+use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Layout, Region};
 use crate::data::material::MaterialId;
 use crate::simulation::generate::noise::Noise;
@@ -30,7 +31,7 @@ pub(super) struct Strata {
 
 /// Fills a chunk that is above all ground, or below it.
 pub(super) fn fill_beyond<const N: usize>(site: &Site<N>, draft: &mut Draft<N>) {
-    if site.region().min[1] < 0 {
+    if site.region().min[Y] < 0 {
         draft.fill(site.region(), MaterialId::BEDROCK);
     }
 }
@@ -38,18 +39,18 @@ pub(super) fn fill_beyond<const N: usize>(site: &Site<N>, draft: &mut Draft<N>) 
 /// The chunk's columns, in the order of the cells of a layer.
 pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata> {
     let layer = |mut cells: Region<N>| {
-        (cells.min[1], cells.max[1]) = (0, 1);
+        (cells.min[Y], cells.max[Y]) = (0, 1);
         cells
     };
     let around = layer(site.region().grown(1));
-    let columns: Vec<Column> = around.cells().map(|cell| land.column(cell)).collect();
+    let columns: Vec<Column> = around.iter().map(|cell| land.column(Vector(cell.0))).collect();
     let (scale, floor) = (land.scale, Noise::new(land.seed, Purpose::Floor as u64));
-    let near_floor = site.region().min[1] < (FLOOR + 16) * scale;
+    let near_floor = site.region().min[Y] < (FLOOR + 16) * scale;
 
-    let strata = layer(site.region()).cells().map(|cell| {
-        let column @ Column { top, biome } = columns[around.cell_number(cell)];
+    let strata = layer(site.region()).iter().map(|cell| {
+        let column @ Column { top, biome } = columns[around.cell_number(Vector(cell.0))];
         let beside =
-            math::level_axes::<N>().flat_map(|axis| [-1, 1].map(|step| math::add(cell, math::along(axis, step))));
+            horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|step| Vector(cell.0) + Vector::along(axis, step)));
         let lowest = beside.map(|cell| columns[around.cell_number(cell)].top).fold(top, i32::min);
         let (cover, [stone, dirt]) = match biome {
             Biome::MOUNTAINS => (MaterialId::STONE, [0, 0]),
@@ -58,7 +59,7 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
             _ if lowest >= top - 1 => (MaterialId::SAND, [SAND_DEPTH; 2]),
             _ => (MaterialId::STONE, [0, 0]),
         };
-        let bumps = || floor.at(cell.map(|part| f64::from(part) / f64::from(7 * scale))).clamp(-1.0, 1.0);
+        let bumps = || floor.at(cell.map(|part| f64::from(part) / f64::from(7 * scale)).0).clamp(-1.0, 1.0);
         // In 2D a cave that came out on both sides would cut a peak off.
         let has_mouths = N == 3 && biome == Biome::MOUNTAINS;
         Strata {
@@ -74,14 +75,14 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
 }
 
 pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mut Draft<N>) {
-    let bottom = site.region().min[1];
+    let bottom = site.region().min[Y];
     let lowest_dirt = columns.iter().map(|column| column.stone).fold(i32::MAX, i32::min);
     let [highest, highest_bedrock] =
         columns.iter().fold([0, i32::MIN], |[top, bedrock], it| [top.max(it.top), bedrock.max(it.bedrock)]);
     if bottom >= highest {
         return;
     }
-    for (y, layer) in (bottom..highest).zip(draft.bytes().chunks_exact_mut(Layout::<N>::stride(1))) {
+    for (y, layer) in (bottom..highest).zip(draft.bytes().chunks_exact_mut(Layout::<N>::stride(Y))) {
         if (highest_bedrock..lowest_dirt).contains(&y) {
             layer.fill(byte(MaterialId::STONE));
             continue;
@@ -102,18 +103,18 @@ pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mu
 /// Lumps of crystal in the stone below the sea's level.
 pub(super) fn scatter_ore<const N: usize>(land: &Land, site: &Site<N>, draft: &mut Draft<N>) {
     let (side, scale) = (ORE_SPACING * land.scale, f64::from(land.scale));
-    for place in site.region().in_boxes_of(side).cells().filter(|place| place[1] < 0) {
+    for place in site.region().in_boxes_of(side).iter().filter(|place| place[Y] < 0) {
         let mut random = land.random(Purpose::Ore).at(place);
         if random.below(3) != 0 {
             continue;
         }
-        let radii: [f64; N] = math::each(|_| (1.7 + 0.6 * random.signed()) * scale);
-        let center: [i32; N] =
-            math::each(|axis| place[axis] * side + 3 * land.scale + random.below(side - 6 * land.scale));
-        for cell in Region::of_cell(center).grown(3 * land.scale).intersection(&site.region()).cells() {
-            let away: [f64; N] = math::each(|axis| f64::from(cell[axis] - center[axis]) / radii[axis]);
-            if math::dot(away, away) <= 1.0 && draft.get(cell).material == MaterialId::STONE {
-                draft.set(cell, MaterialId::CRYSTAL);
+        let radii: Vector<N> = Vector::from_fn(|_| (1.7 + 0.6 * random.signed()) * scale);
+        let center: IVector<N> =
+            Vector::from_fn(|axis| place[axis] * side + 3 * land.scale + random.below(side - 6 * land.scale));
+        for cell in Region::of_cell(center).grown(3 * land.scale).intersection(&site.region()).iter() {
+            let away: Vector<N> = Vector::from_fn(|axis| f64::from(cell[axis] - center[axis]) / radii[axis]);
+            if away.length_squared() <= 1.0 && draft.get(cell.0).material == MaterialId::STONE {
+                draft.set(cell.0, MaterialId::CRYSTAL);
             }
         }
     }

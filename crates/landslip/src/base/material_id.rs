@@ -1,8 +1,8 @@
-//! Material ids, and the bytes that stand for them in cells.
+//! Material ids, and the bytes that stand for them in cells. They are in this row because an error can name a material.
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::limits;
+use super::limits;
 
 /// Names a material: a standard one by its constant, a game's own by what
 /// [`Materials::define`](crate::Materials::define) returned.
@@ -11,7 +11,7 @@ pub struct MaterialId(u16);
 
 impl std::fmt::Debug for MaterialId {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match super::standard::name(*self) {
+        match self.standard_name() {
             Some(name) => write!(formatter, "MaterialId::{}", name.to_uppercase()),
             None => write!(formatter, "MaterialId({})", self.0),
         }
@@ -19,8 +19,14 @@ impl std::fmt::Debug for MaterialId {
 }
 
 /// Bytes below this are kept for standard materials, so that a new one takes none from a game.
-pub(super) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
+pub(crate) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
 const FIRST_GAME_ID: u16 = 256;
+
+/// In the order of the ids.
+const STANDARD_NAMES: [&str; 17] = [
+    "air", "bedrock", "stone", "dirt", "grass", "wood", "leaves", "cactus", "crystal", "sand", "water", "oil", "lava",
+    "steam", "smoke", "fire", "sapling",
+];
 
 impl MaterialId {
     /// An empty cell.
@@ -68,6 +74,11 @@ impl MaterialId {
         Self(bits)
     }
 
+    /// The name of a standard material, or `None` for any other.
+    pub(crate) fn standard_name(self) -> Option<&'static str> {
+        STANDARD_NAMES.get(usize::from(self.0)).copied()
+    }
+
     /// The byte that cells hold, or `None` for an id that no registry gives out.
     #[inline]
     pub(crate) const fn byte(self) -> Option<u8> {
@@ -86,42 +97,5 @@ impl MaterialId {
             standard @ ..FIRST_GAME_BYTE => Self(standard),
             game => Self(game - FIRST_GAME_BYTE + FIRST_GAME_ID),
         }
-    }
-}
-
-/// A set of material bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct ByteSet([u64; 4]);
-
-impl ByteSet {
-    pub const EMPTY: Self = Self([0; 4]);
-
-    #[inline]
-    pub const fn set(&mut self, byte: u8, member: bool) {
-        let (word, bit) = (byte as usize / 64, 1 << (byte % 64));
-        self.0[word] = if member { self.0[word] | bit } else { self.0[word] & !bit };
-    }
-
-    #[inline]
-    pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte) / 64] >> (byte % 64) & 1 == 1
-    }
-
-    #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = u8> {
-        std::iter::from_fn(move || {
-            let word = self.0.iter().position(|&word| word != 0)?;
-            let bit = self.0[word].trailing_zeros() as usize;
-            self.0[word] &= self.0[word] - 1;
-            Some((word * 64 + bit) as u8)
-        })
-    }
-}
-
-impl FromIterator<u8> for ByteSet {
-    fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
-        let mut set = Self::EMPTY;
-        bytes.into_iter().for_each(|byte| set.set(byte, true));
-        set
     }
 }

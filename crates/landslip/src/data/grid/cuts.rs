@@ -6,17 +6,17 @@ use super::{Bits, ChunkPos};
 
 /// The solid cells that one chunk has lost.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Wound {
+pub(crate) struct Cut {
     pub cells: Bits,
     /// Those of them that were of an anchor material.
     pub anchors: Bits,
 }
 
-impl Wound {
+impl Cut {
     pub fn add(&mut self, other: &Self) {
         self.cells.add(other.cells.band());
         self.anchors.add(other.anchors.band());
     }
 }
 
-pub(crate) type Wounds<const N: usize> = FxHashMap<ChunkPos<N>, Wound>;
+pub(crate) type Cuts<const N: usize> = FxHashMap<ChunkPos<N>, Cut>;
