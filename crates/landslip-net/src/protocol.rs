@@ -1,6 +1,7 @@
 //! The messages between a server and a client. Both run the same release, so the format is postcard.
 
-use landslip::{ChunkPos, Correction, Terrain};
+use landslip::replica::Correction;
+use landslip::{ChunkPos, Terrain};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;

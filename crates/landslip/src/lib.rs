@@ -29,7 +29,6 @@
 //! - Bad input returns an [`Error`] and changes nothing.
 //! - What a type writes through serde opens in later releases if the format names its fields, as CBOR, JSON and RON do.
 //!   In postcard or bincode it is for one release.
-//! - Items that this reference hides serve Landslip's other crates, and may change in any release.
 //!
 //! # Features
 //!
@@ -53,40 +52,62 @@ mod readers;
 pub use base::error::{Error, Result};
 pub use base::limits;
 pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
+pub use data::id::{DebrisId, EditId};
 pub use data::material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Texture,
     Transition,
 };
 pub use data::settings::{Floating, Landing, Motion, Settings, Side};
 pub use data::shape::{Axis, Shape, Stamp};
-pub use operations::edit::{Brush, Crush, Edited, Tint};
+pub use operations::edit::{Brush, Edit, Edited, Explosion, Tint};
+pub use operations::ledger::{Balance, Crush, Ledger};
 pub use operations::support::{Anchors, Survey};
-pub use readers::{character, ground, physics};
-pub use simulation::debris::{DebrisId, Pose};
+pub use readers::changes::{Change, ChangeCursor, DebrisChange, DebrisCursor};
+pub use readers::pieces::{DebrisPiece, Particle};
+pub use readers::{character, draw, ground, physics, save};
+pub use simulation::event::{Impact, Island, TerrainEvent};
+pub use simulation::piece::Pose;
+pub use simulation::scope::{Hit, Scope};
 pub use simulation::stream::{Viewer, ViewerId};
 pub use simulation::{generate, growth};
-pub use terrain::{
-    Balance, Change, ChangeCursor, Command, DebrisChange, DebrisCursor, DebrisPiece, Edit, EditId, Explosion, Hit,
-    Impact, Island, Ledger, Outcome, Particle, Scope, Terrain, Terrain2, Terrain3, TerrainEvent,
-};
-#[doc(hidden)]
-pub use terrain::{Correction, Logged};
+pub use terrain::{Command, Outcome, Terrain, Terrain2, Terrain3};
 
-/// Pictures and outlines in 2D, meshes in 3D, and a queue of the chunks to draw again.
+/// Keeping other copies of a terrain in step, for a game's own netcode or replays. `landslip-net` is built on this.
 ///
-/// They come from [`Terrain::paint`], [`Terrain::outline`] and [`Terrain::mesh`], and from the same calls on a [`DebrisPiece`].
-pub mod draw {
-    pub use crate::operations::mesh::{CellMesh, Meshing, Quad, Triangles};
-    pub use crate::operations::outline::{Outline, Outlining, Polygon};
-    pub use crate::operations::paint::{Look, Picture};
-    pub use crate::terrain::{Redraw, RedrawQueue};
-}
-
-/// Keeping a terrain: as [bytes](Terrain::to_bytes) that any later release opens, or as a
-/// [snapshot](Terrain::snapshot) in memory. `landslip-io` has the world file.
-pub mod save {
-    pub use crate::data::material::Renumbering;
-    pub use crate::terrain::{History, OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo, Snapshot};
+/// A [replica](Terrain::replica) stays equal to its leader if it gets the leader's [log](Terrain::keep_log) between the
+/// same ticks. In an infinite world it holds only what one viewer sees, and needs a [`Correction`](replica::Correction)
+/// after each tick too. The leader keeps a copy of each such replica, to find what differs.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// use landslip::{Viewer, replica::Logged};
+///
+/// let mut leader = Terrain2::infinite(Archipelago::default(), 7)?;
+/// leader.set_viewer(ViewerId(0), [0, 0], 300)?;
+/// leader.load_in_view();
+/// let mut replica = leader.replica();
+/// leader.keep_log(true);
+///
+/// leader.explode(Explosion::new([0, 0], 9))?;
+/// leader.tick();
+///
+/// for (_tick, entry) in leader.take_log() {
+///     match entry {
+///         Logged::Command(command) => drop(replica.apply(&command)),
+///         Logged::Restore(_) => unreachable!("nothing was restored"),
+///     }
+/// }
+/// replica.tick();
+/// let correction = leader.correction_for(&replica, Some(Viewer::new([0, 0], 40)))?;
+/// replica.correct(correction.expect("the two differ only in what is loaded"))?;
+///
+/// let crater = Region::of_cell([0, 0]).grown(20);
+/// assert_eq!(replica.grid().copy(crater)?, leader.grid().copy(crater)?);
+/// # Ok::<(), landslip::Error>(())
+/// ```
+pub mod replica {
+    pub use crate::simulation::correction::Correction;
+    pub use crate::terrain::Logged;
 }
 
 /// This release. Terrains that are to stay equal have to be run by the same one.

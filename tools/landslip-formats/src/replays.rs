@@ -123,7 +123,7 @@ pub fn of_corrections<const N: usize>() -> Result<(Vec<u8>, Value)> {
     let mut leader = worlds::beams::<N>()?;
     leader.load_cells(worlds::frontier_area())?;
     leader.set_chunk_data(ChunkPos([0; N]), b"changed")?;
-    let mut take = Take::new(leader.follower(), worlds::frontier_area(), 1)?;
+    let mut take = Take::new(leader.replica(), worlds::frontier_area(), 1)?;
     take.apply(worlds::correction(&take.terrain, &leader)?)?;
     take.tick();
     leader.tick();

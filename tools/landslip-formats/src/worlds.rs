@@ -221,7 +221,7 @@ pub fn follower<const N: usize>() -> Result<Terrain<N>> {
     let mut leader = beams::<N>()?;
     leader.deposit(cuboid([2, 12, 4, 14]), MaterialId::CRYSTAL)?;
     leader.load_cells(frontier_area())?;
-    let mut follower = leader.follower();
+    let mut follower = leader.replica();
     follower.apply(&correction(&follower, &leader)?)?;
     follower.configure(|settings| settings.detach = false)?;
     Ok(follower)

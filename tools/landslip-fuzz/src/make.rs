@@ -138,7 +138,7 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
         34 => Command::SetPlacement { origin: from_fn(|_| rng.f64() * 9.0), cell_size: rng.pick(&[0.7, 1.0, 3.0]) },
         _ => {
             let viewer = terrain.viewers().next().map(|(_, viewer)| viewer);
-            Command::Correct(terrain.correction_for(&terrain.follower(), viewer).ok().flatten().unwrap_or_default())
+            Command::Correct(terrain.correction_for(&terrain.replica(), viewer).ok().flatten().unwrap_or_default())
         }
     }
 }

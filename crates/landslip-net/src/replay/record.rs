@@ -1,7 +1,8 @@
 //! Writing a replay.
 
+use landslip::Terrain;
+use landslip::replica::Logged;
 use landslip::save::{SaveCursor, Snapshot};
-use landslip::{Logged, Terrain};
 
 use super::format::{self, Check, Frame, Head, Restore};
 use super::{ChunkHashes, game_hash};

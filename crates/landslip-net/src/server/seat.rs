@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use landslip::{Correction, ViewerId};
+use landslip::ViewerId;
+use landslip::replica::Correction;
 
 use crate::game::{Game, Input, PlayerId, Request};
 use crate::limits::Limits;
@@ -60,7 +61,7 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
 
     /// Sends the world, and returns the size of that.
     pub fn serve(&mut self, world: &SharedWorld<N, G>, limits: Limits) -> usize {
-        self.shadow = world.terrain.generator().map(|_| SharedWorld::new(world.terrain.follower(), world.game.clone()));
+        self.shadow = world.terrain.generator().map(|_| SharedWorld::new(world.terrain.replica(), world.game.clone()));
         let SharedWorld { terrain, game } = self.shadow.as_ref().unwrap_or(world);
         let (terrain, game) = (terrain.to_bytes(), encode(game));
         let bytes = terrain.len() + game.len();

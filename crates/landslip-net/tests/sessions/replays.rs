@@ -174,7 +174,7 @@ fn files_of_format_1_play_whole() {
 fn a_games_replay_has_its_state_and_its_data_and_a_follower_keeps_no_log() {
     let mut world = quarry::infinite::<2>();
     let recorder = Recorder::of_world(&mut world, 1).with_game_data("mine");
-    let mut follower = world.terrain.follower();
+    let mut follower = world.terrain.replica();
     follower.mark_start();
     let replay = Replay::from_bytes(&recorder.finish(&mut world.terrain)).unwrap();
     assert!(replay.open_world::<2, Quarry<2>>(&Default::default()).is_ok() && replay.game_data() == b"mine");

@@ -93,6 +93,31 @@ impl std::fmt::Debug for Error {
     }
 }
 
+/// Why state that was read from a save or a correction is not taken.
+#[derive(Debug)]
+pub(crate) enum BadState {
+    /// No terrain could have had this part of it.
+    Impossible(&'static str),
+    /// A call would have refused it.
+    Refused(Error),
+}
+
+impl From<Error> for BadState {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// Checks that a part of the state that was read is one that a terrain could have had.
+pub(crate) fn possible(holds: bool, part: &'static str) -> Result<(), BadState> {
+    if holds { Ok(()) } else { Err(BadState::Impossible(part)) }
+}
+
+/// Checks a count that was read, which has to leave room for counting on.
+pub(crate) fn countable(count: u64) -> Result<()> {
+    at_most("a count in a save", count, super::limits::COUNT)
+}
+
 #[inline]
 pub(crate) fn require(holds: bool, name: &'static str, value: impl Into<f64>, expected: &'static str) -> Result<()> {
     if holds {
@@ -104,6 +129,14 @@ pub(crate) fn require(holds: bool, name: &'static str, value: impl Into<f64>, ex
 #[inline]
 pub(crate) fn finite(name: &'static str, value: f64) -> Result<()> {
     require(value.is_finite(), name, value, "a finite number")
+}
+
+#[inline]
+pub(crate) fn all_finite(name: &'static str, values: &[f64]) -> Result<()> {
+    for &value in values {
+        finite(name, value)?;
+    }
+    Ok(())
 }
 
 #[inline]

@@ -2,6 +2,7 @@
 
 pub(crate) mod dimension;
 pub(crate) mod error;
+pub(crate) mod hash;
 pub mod limits;
 pub(crate) mod material_id;
 pub(crate) mod math;

@@ -8,6 +8,10 @@ use std::sync::{Arc, OnceLock};
 pub(crate) struct Shared<T>(Arc<(T, OnceLock<u64>)>);
 
 impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new((value, OnceLock::new())))
+    }
+
     /// `hash` has to be the same function in every call.
     pub fn hash_with(&self, hash: impl FnOnce(&T) -> u64) -> u64 {
         *self.0.1.get_or_init(|| hash(&self.0.0))

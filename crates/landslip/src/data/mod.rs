@@ -1,6 +1,8 @@
-//! The second row: materials, grids of cells, shapes and settings.
+//! The second row: materials, grids of cells, shapes, settings and stored formats.
 
+pub(crate) mod format;
 pub(crate) mod grid;
+pub(crate) mod id;
 pub(crate) mod material;
 pub(crate) mod settings;
 pub(crate) mod shape;

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{self, Result};
-use crate::data::material::{MaterialFilter, Tally};
+use crate::data::material::MaterialFilter;
 
 /// How a terrain behaves. Change them with [`Terrain::configure`](crate::Terrain::configure).
 ///
 /// Lengths are in world units, and speeds in those a second. The defaults suit cells of size 1, and
 /// [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default = "Settings::for_older_saves")]
 #[non_exhaustive]
 pub struct Settings {
     /// The seconds that a tick stands for. The default is 1/60.
@@ -48,7 +48,7 @@ pub struct Settings {
     pub rest_time: f64,
     /// The most pieces in flight. Past it the smallest turn to dust. The default is 4,096.
     pub max_pieces: u32,
-    /// The most particles in flight. New ones past it are counted as removed. The default is 200,000.
+    /// The most particles in flight. New ones past it come to rest at once. The default is 200,000.
     pub max_particles: u32,
     /// The most chunks that a tick loads. It unloads up to twice as many. The default is 8.
     pub loads_per_tick: u32,
@@ -60,6 +60,15 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
+        // A setting in which a new terrain differs from an older save is overridden here.
+        Self::for_older_saves()
+    }
+}
+
+impl Settings {
+    /// What a save, a replay or a game's own file gets for a setting that it lacks: the value with which it behaves as
+    /// it did before there was such a setting. None of these may change.
+    fn for_older_saves() -> Self {
         Self {
             tick_length: 1.0 / 60.0,
             max_catch_up: 8,
@@ -84,9 +93,7 @@ impl Default for Settings {
             outline_tolerance: 0.9,
         }
     }
-}
 
-impl Settings {
     pub(crate) fn is_open(&self, axis: usize, step: i32) -> bool {
         self.open_sides.contains(&Side::toward(axis, step))
     }
@@ -130,15 +137,6 @@ pub enum Side {
 }
 
 impl Side {
-    /// This side's entry in a list of what has left by each.
-    pub(crate) fn tally(self, left: &mut Vec<(Self, Tally)>) -> &mut Tally {
-        let place = left.iter().position(|(side, _)| *side == self).unwrap_or(left.len());
-        if place == left.len() {
-            left.push((self, Tally::default()));
-        }
-        &mut left[place].1
-    }
-
     /// The side that lies along `axis` in the direction of `step`.
     pub(crate) fn toward(axis: usize, step: i32) -> Self {
         [[Self::Left, Self::Right], [Self::Bottom, Self::Top], [Self::Back, Self::Front]][axis][usize::from(step > 0)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::{Grid, NO_COLOR, Packed, Region, kernels};
+use crate::data::grid::{Channel, Grid, NO_COLOR, Packed, Region, kernels};
 use crate::data::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
 
 /// How to draw one cell.
@@ -90,13 +90,14 @@ impl Painter<'_> {
                 });
                 for (byte, cells) in parts.filter(|&(byte, _)| only.admits(self.materials.of(byte).phase, byte)) {
                     let (material, first) = (self.materials.of(byte), left - region.min[0]);
-                    let (flat, noise, alpha) = (material.color, noise(material), alpha(material));
+                    let (plain_color, noise, alpha) = (material.color, noise(material), alpha(material));
                     let is_plain = material.texture.is_none();
                     for x in kernels::ones(cells) {
-                        let color = chunk.colors().get(y as usize * 64 + x);
-                        let [red, green, blue] = match is_plain && color == NO_COLOR {
-                            true => shaded(flat, noise, Random::new(columns[x] ^ (bottom + y) as u64)),
-                            false => self.color(Vector([left + x as i32, bottom + y]), Packed { byte, color }),
+                        let color = chunk.channels()[Channel::Color].get(y as usize * 64 + x);
+                        let [red, green, blue] = if is_plain && color == NO_COLOR {
+                            shaded(plain_color, noise, Random::new(columns[x] ^ (bottom + y) as u64))
+                        } else {
+                            self.color(Vector([left + x as i32, bottom + y]), Packed::colored(byte, color))
                         };
                         row[(first + x as i32) as usize] = [red, green, blue, alpha];
                     }

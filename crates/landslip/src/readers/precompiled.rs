@@ -7,10 +7,12 @@
 use std::hint::black_box;
 
 use crate::operations::query;
+use crate::readers::changes::{ChangeCursor, DebrisCursor};
 use crate::readers::character::{Character, Mob};
 use crate::readers::physics::PhysicsLink;
+use crate::readers::save::{Opener, SaveCursor};
 use crate::simulation::generate::{Archipelago, Generator};
-use crate::terrain::{ChangeCursor, DebrisCursor, Opener, SaveCursor, Terrain};
+use crate::terrain::Terrain;
 
 #[expect(dead_code, reason = "a static is compiled even if nothing reads it")]
 static BOTH: [fn(); 2] = [entry_points::<2>, entry_points::<3>];

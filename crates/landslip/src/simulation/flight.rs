@@ -1,6 +1,8 @@
 //! What pieces and particles have in common: gravity, and the walls of the terrain.
 
+use crate::base::error::{self, Result};
 use crate::base::limits;
+use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Region, Space};
 use crate::data::settings::{Landing, Settings, Side};
@@ -16,6 +18,8 @@ pub(crate) struct Flight<const N: usize> {
     pub shatter_speed: f64,
     /// The least knock that shatters a rigid piece before it has come to rest.
     pub hard_knock: f64,
+    /// The ticks for which a rigid piece has to be still before it lands.
+    pub rest_ticks: u32,
     pub terrain: Region<N>,
     /// The cells that are not behind a wall.
     pub room: Region<N>,
@@ -41,7 +45,8 @@ impl<const N: usize> Flight<N> {
             Landing::Auto => settings.shatter_speed * per_tick,
         };
         let hard_knock = settings.shatter_speed * per_tick;
-        Self { per_tick, gravity, terminal_speed, shatter_speed, hard_knock, terrain, room }
+        let rest_ticks = math::ceil(settings.rest_time / settings.tick_length).max(1) as u32;
+        Self { per_tick, gravity, terminal_speed, shatter_speed, hard_knock, rest_ticks, terrain, room }
     }
 
     /// Whether a cell is loaded, and not behind a wall.
@@ -53,6 +58,12 @@ impl<const N: usize> Flight<N> {
     /// A world speed in cells a tick, held far enough below infinity to add and square.
     pub fn speed(&self, world: f64) -> f64 {
         (world * self.per_tick).clamp(-1e9, 1e9)
+    }
+
+    /// The same for a velocity that a game gives, which has to be finite.
+    pub fn velocity(&self, world: Vector<N>) -> Result<Vector<N>> {
+        error::all_finite("a velocity", &world[..])?;
+        Ok(world.map(|part| self.speed(part)))
     }
 
     pub fn world_speed(&self, speed: f64) -> f64 {
@@ -69,9 +80,28 @@ impl<const N: usize> Flight<N> {
 
     /// The first side of the terrain that `cells` reach past.
     pub fn side_passed(&self, cells: &Region<N>) -> Option<Side> {
-        (0..N).find_map(|axis| {
-            let before = (cells.min[axis] < self.terrain.min[axis]).then(|| Side::toward(axis, -1));
-            before.or((cells.max[axis] > self.terrain.max[axis]).then(|| Side::toward(axis, 1)))
-        })
+        for axis in 0..N {
+            if cells.min[axis] < self.terrain.min[axis] {
+                return Some(Side::toward(axis, -1));
+            }
+            if cells.max[axis] > self.terrain.max[axis] {
+                return Some(Side::toward(axis, 1));
+            }
+        }
+        None
+    }
+
+    /// The first side that `cells` are wholly past. What is over a closed top has not left, as it comes down again.
+    pub fn side_left(&self, cells: &Region<N>) -> Option<Side> {
+        let is_top_open = self.room.max[Y] > self.terrain.max[Y];
+        for axis in 0..N {
+            if cells.max[axis] <= self.terrain.min[axis] {
+                return Some(Side::toward(axis, -1));
+            }
+            if cells.min[axis] >= self.terrain.max[axis] && (axis != Y || is_top_open) {
+                return Some(Side::toward(axis, 1));
+            }
+        }
+        None
     }
 }

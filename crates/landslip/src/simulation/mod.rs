@@ -1,9 +1,16 @@
-//! The fourth row: what moves or changes from tick to tick.
+//! The fourth row: what moves or changes from tick to tick, and the state that it adds up to.
 
+pub(crate) mod correction;
 pub(crate) mod debris;
 pub(crate) mod dust;
+pub(crate) mod event;
 pub(crate) mod flight;
 pub(crate) mod flow;
 pub mod generate;
 pub mod growth;
+pub(crate) mod piece;
+pub(crate) mod queue;
+pub(crate) mod scope;
+pub(crate) mod setup;
+pub(crate) mod state;
 pub(crate) mod stream;

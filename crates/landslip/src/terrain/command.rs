@@ -3,17 +3,21 @@
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::{Correction, Edit, EditId, Island, Snapshot, Terrain};
+use super::{Logged, Terrain};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::data::grid::{ChunkPos, Region};
+use crate::data::grid::{ChunkPos, Region, Space};
+use crate::data::id::{DebrisId, EditId};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
 use crate::data::shape::Shape;
-use crate::operations::edit::{Brush, Edited};
+use crate::operations::edit::{Brush, Edit, Edited};
 use crate::operations::support::Anchors;
-use crate::simulation::debris::{BodyState, DebrisId};
+use crate::simulation::correction::{self, Correction};
+use crate::simulation::debris::Spawn;
+use crate::simulation::event::Island;
 use crate::simulation::growth::Growth;
+use crate::simulation::piece::BodyState;
 use crate::simulation::stream::{Viewer, ViewerId};
 
 /// A change to a terrain, which can be stored or sent. The methods of [`Terrain`] that change it
@@ -87,7 +91,7 @@ pub enum Command<const N: usize> {
     SetPersistent { debris: DebrisId, persistent: bool },
     /// [`Terrain::spawn_persistent`].
     SpawnPersistent(Shape<N>),
-    #[doc(hidden)]
+    /// [`Terrain::correct`].
     Correct(Correction),
     /// [`Terrain::set_placement`].
     SetPlacement {
@@ -99,13 +103,10 @@ pub enum Command<const N: usize> {
     AddMargin(u32),
 }
 
-/// Something that a replay has to do again.
-#[derive(Clone, Debug)]
-pub enum Logged<const N: usize> {
-    /// [`Terrain::apply`].
-    Command(Command<N>),
-    /// [`Terrain::restore`].
-    Restore(Snapshot<N>),
+impl<const N: usize> From<Edit<N>> for Command<N> {
+    fn from(edit: Edit<N>) -> Self {
+        Self::Edit(edit)
+    }
 }
 
 /// What a [`Command`] did. A field that does not apply to it is empty.
@@ -128,56 +129,49 @@ impl<const N: usize> Terrain<N> {
     /// Carries out a command. One that fails changes nothing.
     #[inline(never)]
     pub fn apply(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
-        let outcome = self.run(command);
-        if let Some(log) = self.log.as_mut().filter(|_| outcome.is_ok()) {
-            log.push((self.ticks, Logged::Command(command.clone())));
+        let outcome = self.run(command)?;
+        if let Some(log) = &mut self.log {
+            log.push((self.state.ticks, Logged::Command(command.clone())));
         }
-        outcome
-    }
-
-    /// Starts or stops keeping each restore, and each command that succeeds, whichever call made it, until it is taken.
-    #[doc(hidden)]
-    pub fn keep_log(&mut self, keep: bool) {
-        self.log = keep.then(|| self.log.take().unwrap_or_default());
-    }
-
-    /// What has been kept since the last call, each with the number of ticks that had run before it.
-    #[doc(hidden)]
-    pub fn take_log(&mut self) -> Vec<(u64, Logged<N>)> {
-        self.log.as_mut().map(std::mem::take).unwrap_or_default()
+        Ok(outcome)
     }
 
     fn run(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
         let mut outcome = Outcome::default();
         match command {
             Command::Edit(edit) => outcome.edited = self.run_edit(edit)?,
+            Command::QueueEdit { priority, edit } => outcome.queued = Some(self.run_queue_edit(*priority, edit)?),
+            Command::SetChunkData { chunk, bytes } => self.run_set_chunk_data(*chunk, bytes)?,
+
             Command::ExtractUnanchored(anchors) => outcome.islands = self.run_extract(anchors.as_ref())?,
             Command::Loosen(brush) => outcome.islands = self.run_loosen(brush)?,
-            Command::SpawnDebris { stamp: shape, velocity } => {
-                outcome.debris = self.run_spawn(shape, Vector(*velocity), false)?
+            Command::SpawnDebris { stamp, velocity } => {
+                outcome.debris = self.run_spawn(stamp, Spawn::Thrown(Vector(*velocity)))?
             }
-            Command::SpawnPersistent(shape) => outcome.debris = self.run_spawn(shape, Vector::ZERO, true)?,
-            Command::MoveBodies(states) => self.run_move_bodies(states)?,
-            Command::SetPersistent { debris: id, persistent } => self.run_set_persistent(*id, *persistent)?,
-            Command::PushDebris { debris: id, change } => self.run_push(*id, Vector(*change))?,
-            Command::RemoveDebris(id) => outcome.edited = self.run_remove(*id)?,
+            Command::SpawnPersistent(stamp) => outcome.debris = self.run_spawn(stamp, Spawn::Persistent)?,
+            Command::PushDebris { debris, change } => self.debris_context().push(*debris, Vector(*change))?,
+            Command::RemoveDebris(debris) => outcome.edited = self.debris_context().remove(*debris)?,
+            Command::MoveBodies(states) => self.debris_context().move_bodies(states)?,
+            Command::SetPersistent { debris, persistent } => {
+                self.debris_context().set_persistent(*debris, *persistent)?
+            }
+            Command::StepFlow => self.run_flow(),
+
             Command::Configure(settings) => self.run_configure(settings)?,
             Command::DefineMaterial(material) => outcome.material = Some(self.run_define_material(material)?),
-            Command::SetAnchors(anchors) => self.anchors = anchors.validate().map(|()| anchors.clone())?,
-            Command::DefineReaction(reaction) => {
-                self.change_materials(|materials| materials.define_reaction(*reaction))?
+            Command::DefineReaction(reaction) => self.run_define_reaction(*reaction)?,
+            Command::SetAnchors(anchors) => self.run_set_anchors(anchors)?,
+            Command::SetGrowth(growth) => self.run_set_growth(growth)?,
+            Command::SetPlacement { origin, cell_size } => {
+                self.state.setup.place(Space { origin: Vector(*origin), cell_size: *cell_size })?;
             }
-            Command::SetPlacement { origin, cell_size } => self.run_set_placement(Vector(*origin), *cell_size)?,
-            Command::Correct(correction) => self.run_correct(correction)?,
-            Command::StepFlow => self.run_flow(),
+            Command::AddMargin(cells) => self.run_add_margin(*cells)?,
             Command::MarkStart => self.run_mark_start(),
-            Command::SetViewer { id, viewer } => self.run_set_viewer(*id, *viewer)?,
+
+            Command::SetViewer { id, viewer } => self.state.viewers.set(*id, *viewer, &self.state.setup.space)?,
             Command::LoadCells(region) => self.run_load_cells(region)?,
             Command::LoadInView => self.stream_chunks(usize::MAX),
-            Command::SetChunkData { chunk, bytes } => self.run_set_chunk_data(*chunk, bytes)?,
-            Command::SetGrowth(growth) => self.run_set_growth(growth)?,
-            Command::QueueEdit { priority, edit } => outcome.queued = Some(self.run_queue(*priority, edit)?),
-            Command::AddMargin(cells) => self.run_add_margin(*cells)?,
+            Command::Correct(correction) => correction::apply(correction, &mut self.state, &mut self.events)?,
         }
         Ok(outcome)
     }

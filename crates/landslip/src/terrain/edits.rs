@@ -1,11 +1,12 @@
-//! Carving, depositing and recoloring.
+//! Edits: checking them, and making them at once or in a later tick.
 
-use super::{Edit, Terrain};
+use super::{Command, Terrain};
 use crate::base::error::{Error, Result};
 use crate::base::vector::Vector;
 use crate::data::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
+use crate::data::id::EditId;
 use crate::data::shape::{Placed, Shape};
-use crate::operations::edit::{Brush, Edited, Editor, Rule, Tint};
+use crate::operations::edit::{Brush, Edit, Edited, Editor, Explosion, Rule, Tint};
 
 impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
@@ -81,6 +82,48 @@ impl<const N: usize> Terrain<N> {
         self.write_cells(grid)
     }
 
+    /// Sets off an explosion, and returns the cells that it took from the terrain and from debris,
+    /// whether they were thrown or not. What it cuts loose gets its push in the next tick.
+    pub fn explode(&mut self, explosion: Explosion<N>) -> Result<Edited<N>> {
+        self.apply_edit(Edit::Explode(explosion))
+    }
+
+    /// Has a later tick make an edit. Each tick makes [some](crate::Settings::edits_per_tick): the
+    /// highest priority first, and the oldest first within one.
+    ///
+    /// A wrong number or material is refused here. The outcome comes as [`EditDone`](crate::TerrainEvent::EditDone).
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # use landslip::Edit;
+    /// # let mut terrain = Terrain2::bounded([64, 64])?;
+    /// let wall = terrain.queue_edit(0, Edit::Fill(Shape::cuboid([0, 0], [4, 9]), MaterialId::STONE.into()))?;
+    /// terrain.tick();
+    /// assert!(matches!(terrain.events(), [TerrainEvent::EditDone { edit, outcome: Ok(_), .. }] if *edit == wall));
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    pub fn queue_edit(&mut self, priority: i32, edit: Edit<N>) -> Result<EditId> {
+        let id = self.state.queue.next_id();
+        self.apply(&Command::QueueEdit { priority, edit })?;
+        Ok(id)
+    }
+
+    /// How many edits are waiting.
+    pub fn queued_edit_count(&self) -> usize {
+        self.state.queue.len()
+    }
+
+    /// A box around the cells that an edit may change, or why it is wrong. It makes no edit and costs next to
+    /// nothing, so a server can ask it of what a client sends.
+    pub fn edit_region(&self, edit: &Edit<N>) -> Result<Region<N>> {
+        edit.reach(self.materials(), self.space(), &self.region())
+    }
+
+    pub(super) fn run_queue_edit(&mut self, priority: i32, edit: &Edit<N>) -> Result<EditId> {
+        self.edit_region(edit)?;
+        self.state.queue.push(priority, edit)
+    }
+
     #[inline(never)]
     pub(crate) fn run_edit(&mut self, edit: &Edit<N>) -> Result<Edited<N>> {
         match edit {
@@ -97,7 +140,7 @@ impl<const N: usize> Terrain<N> {
     /// A shape in the terrain's cells, if it is valid and not too large for an edit.
     #[inline]
     pub(super) fn place(&self, shape: &Shape<N>) -> Result<Placed<N>> {
-        let placed = shape.place(&self.space, &self.region())?;
+        let placed = shape.place(self.space(), &self.region())?;
         placed.region.validate_edit()?;
         Ok(placed)
     }
@@ -109,17 +152,12 @@ impl<const N: usize> Terrain<N> {
         rule: Rule,
         edit: impl FnOnce(&mut Editor<N>),
     ) -> Result<Edited<N>> {
-        if self.edge.parked.is_empty() {
-            return self.reaching(chunks, |terrain| terrain.store.edit(rule, edit));
+        if !self.state.frontier.has_deferred_cuts() {
+            return self.reaching(chunks, |terrain| terrain.state.store.edit(rule, edit));
         }
         let chunks: Vec<_> = chunks.collect();
-        self.reaching(chunks.iter().copied(), |terrain| {
-            let before: Vec<_> = chunks.iter().map(|&chunk| terrain.store.contents(chunk).cells).collect();
-            let edited = terrain.store.edit(rule, edit);
-            for (&chunk, before) in chunks.iter().zip(&before).take_while(|_| !edited.added.is_empty()) {
-                terrain.edge.heal_around(&terrain.store.grid, chunk, before.solid());
-            }
-            edited
+        self.reaching(chunks.iter().copied(), |Self { state, .. }| {
+            state.frontier.edit_around_cuts(&mut state.store, &chunks, rule, edit)
         })
     }
 
@@ -133,12 +171,15 @@ impl<const N: usize> Terrain<N> {
     fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
         let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
         let mut edited = self.edit(shape.chunks(), rule, |editor| editor.deposit(&shape, packed))?;
-        if contents.is_air() && brush.cuts_debris && !self.debris.pieces.is_empty() {
-            let cut = self.cut_debris(&brush.shape, &shape.region, rule);
-            self.store.removed.merge(&cut.removed);
-            edited.merge(cut);
+        if contents.is_air() && brush.cuts_debris && !self.state.debris.pieces.is_empty() {
+            edited.merge(self.debris_context().carve(&brush.shape, &shape.region, rule));
         }
         Ok(edited)
+    }
+
+    fn run_explode(&mut self, explosion: &Explosion<N>) -> Result<Edited<N>> {
+        let crater = explosion.place(self.space(), &self.region())?;
+        self.reaching(crater.reach.chunks(), |terrain| terrain.debris_context().explode(explosion, &crater))?
     }
 
     fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
@@ -158,7 +199,8 @@ impl<const N: usize> Terrain<N> {
         let color = match tint {
             Tint::Color(color) => Some(pack_color(Some(color))),
             Tint::Material => Some(NO_COLOR),
-            Tint::Stamp => shape.stamp().map(|_| None).ok_or(Error::NotAStamp)?,
+            Tint::Stamp if shape.stamp().is_some() => None,
+            Tint::Stamp => return Err(Error::NotAStamp),
         };
         self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color))
     }

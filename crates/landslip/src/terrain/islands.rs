@@ -1,33 +1,29 @@
 //! Finding what has no anchor, and lifting it out of the terrain.
 
-use std::sync::Arc;
-
-use super::{Command, Island, Terrain, TerrainEvent};
+use super::{Command, Terrain};
 use crate::base::error::Result;
-use crate::base::vector::Vector;
-use crate::data::grid::{CellSet, Grid};
-use crate::data::material::Phase;
-use crate::data::settings::Motion;
-use crate::operations::edit::{Brush, Rule};
-use crate::operations::support::{self, Anchors, Structure, Survey};
+use crate::operations::edit::Brush;
+use crate::operations::support::{self, Anchors, Survey};
+use crate::simulation::event::Island;
 
 impl<const N: usize> Terrain<N> {
     /// Counts the terrain's solid cells, the pieces that they form, and those with no anchor.
     #[inline(never)]
     pub fn survey(&self) -> Survey {
-        support::survey(self.structure())
+        support::survey(self.state.structure(self.anchors()))
     }
 
     /// Every piece of the terrain that has no anchor, lowest first. One that reaches into a chunk
     /// that is not loaded counts as anchored.
     #[inline(never)]
     pub fn find_unanchored(&self) -> Vec<Island<N>> {
-        self.unanchored(&self.anchors)
+        self.unanchored(self.anchors())
     }
 
     /// Like [`find_unanchored`](Self::find_unanchored), by other anchors than the terrain's.
     pub fn find_unanchored_by(&self, anchors: &Anchors<N>) -> Result<Vec<Island<N>>> {
-        anchors.validate().map(|()| self.unanchored(anchors))
+        anchors.validate()?;
+        Ok(self.unanchored(anchors))
     }
 
     /// Sets loose every piece that has no anchor, lowest first. This works whether or not pieces
@@ -48,79 +44,20 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn run_extract(&mut self, anchors: Option<&Anchors<N>>) -> Result<Vec<Island<N>>> {
-        let anchors = anchors.unwrap_or(&self.anchors);
+        let anchors = anchors.unwrap_or(self.anchors());
         anchors.validate()?;
-        let pieces = support::unanchored(Structure { anchors, ..self.structure() });
-        Ok(self.set_loose_now(pieces))
+        let groups = support::unanchored(self.state.structure(anchors));
+        Ok(self.debris_context().extract(groups))
     }
 
     pub(super) fn run_loosen(&mut self, brush: &Brush<N>) -> Result<Vec<Island<N>>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
-        self.reaching(shape.chunks(), |terrain| {
-            let materials = terrain.materials();
-            let chosen = crate::operations::query::select(terrain.grid(), &shape, |phase, byte| {
-                phase == Phase::Solid && rule.allows(materials, phase, byte)
-            });
-            let pieces = support::pieces(&terrain.grid().part(&chosen), materials);
-            terrain.set_loose_now(pieces)
-        })
-    }
-
-    pub(super) fn support_is_due(&self) -> bool {
-        self.store.cuts.as_ref().is_some_and(|cuts| !cuts.is_empty()) || self.edge.has_due(self.grid())
-    }
-
-    /// The support step of a tick.
-    pub(super) fn detach_unsupported(&mut self) {
-        let is_due = self.support_is_due();
-        let Some(cuts) = self.store.cuts.as_mut().filter(|_| is_due) else { return };
-        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.anchors };
-        for cells in support::cut_loose(structure, cuts, &mut self.edge, self.settings.floating) {
-            // A whole piece held nothing else, so taking it leaves no cut.
-            let grid = self.grid().part(&cells);
-            self.store.grid.clear(&cells);
-            self.set_loose(cells, grid);
-        }
-        self.limit_pieces();
-    }
-
-    /// Between ticks, the cells that go may have held others, so support is told of them.
-    fn set_loose_now(&mut self, pieces: Vec<CellSet<N>>) -> Vec<Island<N>> {
-        let islands = pieces.into_iter().map(|cells| {
-            let grid = self.grid().part(&cells);
-            self.store.transfer(Rule::EVERYTHING, |editor| editor.erase(&cells));
-            self.set_loose(cells, grid)
-        });
-        let islands = islands.collect();
-        self.limit_pieces();
-        islands
-    }
-
-    /// Takes over `grid`, whose `cells` have just left the terrain.
-    fn set_loose(&mut self, cells: CellSet<N>, grid: Grid<N>) -> Island<N> {
-        let mut island = self.island(cells, &grid);
-        match self.settings.motion {
-            Motion::Vanish => self.store.removed.merge(&island.tally),
-            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, Vector::ZERO),
-        }
-        self.coming_events.push(TerrainEvent::Detached(island.clone()));
-        island
+        self.reaching(shape.chunks(), |terrain| terrain.debris_context().loosen(&shape, rule))
     }
 
     fn unanchored(&self, anchors: &Anchors<N>) -> Vec<Island<N>> {
-        let pieces = support::unanchored(Structure { anchors, ..self.structure() });
-        let grids = pieces.into_iter().map(|cells| (self.grid().part(&cells), cells));
-        grids.map(|(grid, cells)| self.island(cells, &grid)).collect()
-    }
-
-    fn island(&self, cells: CellSet<N>, grid: &Grid<N>) -> Island<N> {
-        let region = grid.region();
-        Island {
-            tally: grid.tally(),
-            region,
-            bounds: self.space.bounds(&region),
-            debris: Vec::new(),
-            cells: Arc::new(cells),
-        }
+        let groups = support::unanchored(self.state.structure(anchors));
+        let grids = groups.into_iter().map(|cells| (self.grid().part(&cells), cells));
+        grids.map(|(grid, cells)| Island::new(cells, &grid, self.space())).collect()
     }
 }

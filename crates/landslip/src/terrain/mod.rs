@@ -1,30 +1,13 @@
 //! The facade: owns the state, checks what comes in, and runs the tick.
 
 mod cells;
-mod chunk_data;
 mod command;
-mod cursor;
 mod debris;
-mod debris_cursor;
-mod dust;
 mod edits;
-mod event;
-mod explosion;
 mod flow;
-mod follower;
-mod geometry;
-mod growth;
-mod hash;
 mod islands;
-mod landing;
-mod ledger;
-mod pieces;
 mod queries;
-mod queue;
-mod redraw;
-mod rigid;
-mod rigid_landing;
-mod save;
+mod replica;
 mod setup;
 mod snapshot;
 mod streaming;
@@ -32,34 +15,19 @@ mod tick;
 
 use std::sync::Arc;
 
-pub use command::{Command, Logged, Outcome};
-pub use cursor::{Change, ChangeCursor};
-pub use debris_cursor::{DebrisChange, DebrisCursor};
-pub use event::{Impact, Island, TerrainEvent};
-pub use explosion::Explosion;
-pub use follower::Correction;
-pub use ledger::{Balance, Ledger};
-pub use pieces::{DebrisPiece, Particle};
-pub use queries::{Hit, Scope};
-pub use queue::{Edit, EditId};
-pub use redraw::{Redraw, RedrawQueue};
-pub use save::{OpenError, Opened, Opener, SaveChanges, SaveCursor, SaveInfo};
-pub use snapshot::{History, Snapshot};
+pub use command::{Command, Outcome};
+pub use replica::Logged;
+pub use snapshot::Snapshot;
 
-use crate::base::error::{self, Result};
-use crate::base::random::Random;
-use crate::base::vector::Vector;
+use crate::base::error::Result;
 use crate::data::grid::{Grid, Mirror, Region, Space};
-use crate::data::material::{Materials, Tally};
-use crate::data::settings::Settings;
+use crate::data::material::Materials;
 use crate::operations::edit::Store;
-use crate::operations::paint::Painter;
-use crate::operations::support::{Anchors, Edge, Structure};
-use crate::simulation::debris::Debris;
-use crate::simulation::dust::Dust;
-use crate::simulation::flight::Flight;
-use crate::simulation::flow::Flow;
-use crate::simulation::stream::{Stream, Viewers};
+use crate::operations::ledger::Ledger;
+use crate::simulation::debris::Context;
+use crate::simulation::event::Events;
+use crate::simulation::state::State;
+use crate::simulation::stream::Extent;
 
 /// A destructible world of cells, with the debris and dust that have come off it.
 ///
@@ -91,28 +59,10 @@ use crate::simulation::stream::{Stream, Viewers};
 /// ```
 #[derive(Clone)]
 pub struct Terrain<const N: usize> {
-    store: Store<N>,
-    space: Space<N>,
-    settings: Settings,
-    anchors: Anchors<N>,
-    edge: Edge<N>,
-    /// `None` if it is bounded.
-    stream: Option<Stream<N>>,
-    viewers: Viewers<N>,
-    queue: queue::Queue<N>,
-    growth: Arc<growth::Rules<N>>,
+    state: State<N>,
+    // Nothing below affects the future.
+    events: Events<N>,
     has_grown: bool,
-    flow: Flow<N>,
-    debris: Debris<N>,
-    dust: Dust<N>,
-    /// The explosions since the last tick, which have yet to push what they cut loose.
-    blasts: Vec<explosion::Blast<N>>,
-    ticks: u64,
-    /// The cells that the ledger started from.
-    start: Tally,
-    events: Vec<TerrainEvent<N>>,
-    /// Events since the last tick ended. The next one makes them readable.
-    coming_events: Vec<TerrainEvent<N>>,
     clock: tick::Clock,
     /// The chunks as they were at the last snapshot or restore.
     mirror: Mirror<N>,
@@ -123,17 +73,6 @@ pub struct Terrain<const N: usize> {
 pub type Terrain2 = Terrain<2>;
 /// A terrain of voxels.
 pub type Terrain3 = Terrain<3>;
-
-/// Keeps the random numbers of one purpose apart from those of another.
-#[derive(Clone, Copy)]
-enum Purpose {
-    Fracture,
-    Spin,
-    Shatter,
-    Explosion,
-    Rolling,
-    Growth,
-}
 
 impl<const N: usize> Terrain<N> {
     /// A terrain of air, from cell zero up to `size`, with the standard materials. It fails unless each side is above zero
@@ -146,78 +85,59 @@ impl<const N: usize> Terrain<N> {
     /// float stay where they are. It fails if the region is empty, or a cell's material is unknown.
     #[inline(never)]
     pub fn from_grid(grid: &Grid<N>, materials: Materials) -> Result<Self> {
-        let region = grid.region();
-        for axis in 0..N {
-            error::positive("a terrain's size", f64::from(region.max[axis]) - f64::from(region.min[axis]))?;
-        }
-        region.validate()?;
-        let start = grid.validate(&materials)?;
-        Ok(Self { start, ..Self::new(grid.sorted(&materials), materials) })
+        Grid::for_terrain(grid.region())?;
+        grid.validate(&materials)?;
+        let store = Store::new(grid.sorted(&materials), Arc::new(materials));
+        Ok(Self::with_state(State::new(store, Extent::Bounded)))
     }
 
-    fn new(grid: Grid<N>, materials: Materials) -> Self {
-        Self {
-            flow: Flow::new(&materials, &Settings::default()),
-            store: Store::new(grid, Arc::new(materials)),
-            space: Space { origin: Vector::ZERO, cell_size: 1.0 },
-            settings: Settings::default(),
-            anchors: Anchors::default(),
-            edge: Edge::default(),
-            stream: None,
-            viewers: Viewers::default(),
-            queue: queue::Queue::default(),
-            growth: growth::Rules::new(Default::default()),
-            has_grown: false,
-            debris: Debris::default(),
-            dust: Dust::default(),
-            blasts: Vec::new(),
-            ticks: 0,
-            start: Tally::default(),
-            events: Vec::new(),
-            coming_events: Vec::new(),
-            clock: tick::Clock::default(),
-            mirror: Mirror::default(),
-            log: None,
-        }
+    pub(crate) fn with_state(state: State<N>) -> Self {
+        let clock = tick::Clock::default();
+        Self { state, events: Events::default(), has_grown: false, clock, mirror: Mirror::default(), log: None }
     }
 
     /// The terrain with the corner of cell zero at this point of the world.
     pub fn with_origin<T: Into<f64>>(mut self, origin: impl Into<[T; N]>) -> Result<Self> {
-        self.set_placement(origin, self.space.cell_size).map(|()| self)
+        self.set_placement(origin, self.cell_size())?;
+        Ok(self)
     }
 
     /// The terrain with cells of this size in world units. The lengths and speeds in its
-    /// [`Settings`] are scaled with it, so that it behaves as it did. To keep the terrain if this fails, use
+    /// [`Settings`](crate::Settings) are scaled with it, so that it behaves as it did. To keep the terrain if this fails, use
     /// [`set_placement`](Self::set_placement).
     pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
-        self.set_placement(self.space.origin, cell_size).map(|()| self)
+        self.set_placement(self.origin(), cell_size)?;
+        Ok(self)
     }
 
+    /// Counts every cell in the world. It costs a pass over the chunks of mixed materials.
+    pub fn ledger(&self) -> Ledger {
+        self.state.ledger()
+    }
+
+    /// For the readers of a terrain. Only a command or a tick changes it.
+    #[inline]
+    pub(crate) fn state(&self) -> &State<N> {
+        &self.state
+    }
+
+    #[inline]
     pub(crate) fn space(&self) -> &Space<N> {
-        &self.space
+        &self.state.setup.space
     }
 
-    fn structure(&self) -> Structure<'_, N> {
-        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.anchors }
-    }
-
-    fn flight(&self) -> Flight<N> {
-        Flight::new(&self.settings, &self.space, self.region())
-    }
-
-    fn painter(&self) -> Painter<'_> {
-        Painter { materials: &self.store.materials, seed: self.settings.seed }
-    }
-
-    fn random(&self, purpose: Purpose) -> Random {
-        Random::new(self.settings.seed).with(purpose as u64).with(self.ticks)
+    fn debris_context(&mut self) -> Context<'_, N> {
+        self.state.debris_context(&mut self.events).0
     }
 }
 
 impl<const N: usize> std::fmt::Debug for Terrain<N> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = formatter.debug_struct("Terrain");
-        fields.field("grid", self.grid()).field("ticks", &self.ticks).field("debris", &self.debris.pieces.len());
+        fields
+            .field("grid", self.grid())
+            .field("ticks", &self.state.ticks)
+            .field("debris", &self.state.debris.pieces.len());
         fields.finish_non_exhaustive()
     }
 }

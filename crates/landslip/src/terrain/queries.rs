@@ -3,73 +3,19 @@
 use super::Terrain;
 use crate::base::error::{self, Result};
 use crate::base::vector::Vector;
-use crate::data::grid::{ChunkPos, Frame, Grid, Region, Space};
+use crate::data::grid::{ChunkPos, Region, Space};
+use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, MaterialId, Tally};
 use crate::data::shape::Shape;
-use crate::operations::query::{self, MAX_NORMAL_RADIUS, Swept, Touch};
-use crate::simulation::debris::DebrisId;
-
-/// What a query can find. A [`MaterialFilter`] converts into one that leaves debris out, and passes
-/// through chunks that are not loaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[must_use]
-pub struct Scope {
-    materials: MaterialFilter,
-    debris: bool,
-}
-
-impl From<MaterialFilter> for Scope {
-    #[inline]
-    fn from(materials: MaterialFilter) -> Self {
-        Self { materials, debris: false }
-    }
-}
-
-impl MaterialFilter {
-    /// These materials, in falling debris as well as in the terrain. A spin that is only drawn does not count.
-    pub const fn and_debris(self) -> Scope {
-        Scope { materials: self, debris: true }
-    }
-
-    /// These materials, and every cell that is not loaded. [`Hit::loaded`] tells which was met.
-    pub fn and_unloaded(self) -> Scope {
-        Scope::from(self).and_unloaded()
-    }
-}
-
-impl Scope {
-    /// Also every cell that is not loaded.
-    pub const fn and_unloaded(mut self) -> Self {
-        self.materials.unloaded = true;
-        self
-    }
-}
-
-/// Where a ray, or a moving box or ball, first meets a cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hit<const N: usize> {
-    /// The cell that was met, in the terrain's grid or else in that of `debris`.
-    pub cell: [i32; N],
-    /// The point of contact, in world units.
-    pub point: [f64; N],
-    /// The unit vector out of the cell there. It is zero if the cast started inside the cell.
-    pub normal: [f64; N],
-    /// What the cell is made of.
-    pub material: MaterialId,
-    /// How far the ray or the body travelled, in world units.
-    pub distance: f64,
-    /// The piece that was met, or `None` for the terrain.
-    pub debris: Option<DebrisId>,
-    /// False for a cell that is [not loaded](MaterialFilter::and_unloaded), whose material is given as air.
-    pub loaded: bool,
-}
+use crate::operations::query::{self, MAX_NORMAL_RADIUS, Swept};
+use crate::simulation::scope::{Hit, Scope, Targets};
 
 impl<const N: usize> Terrain<N> {
     /// The material of the cell that holds a point. It fails if that is not loaded.
     pub fn material_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<MaterialId> {
         let cell = self.world_to_cell(point)?;
-        self.require_loaded(ChunkPos::of_cell(cell)).map(|()| self.cell(cell).material)
+        self.require_loaded(ChunkPos::of_cell(cell))?;
+        Ok(self.cell(cell).material)
     }
 
     /// The first cell on a ray within `max_distance`, which may be infinite. `direction` has any
@@ -95,15 +41,12 @@ impl<const N: usize> Terrain<N> {
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
         let (direction, max_distance) = (Vector::of(direction), max_distance.into());
-        let origin = self.space.snapped_point("a ray's origin", Vector::of(origin))?;
-        direction.iter().try_for_each(|&part| error::finite("a ray's direction", part))?;
+        let origin = self.space().snapped_point("a ray's origin", Vector::of(origin))?;
+        error::all_finite("a ray's direction", &direction[..])?;
         error::require(max_distance >= 0.0, "max_distance", max_distance, "zero or more")?;
         let unit = direction.normalized();
         error::require(unit.is_some(), "the length of a ray's direction", 0, "above zero")?;
-        let (direction, reach) = (unit.unwrap_or(direction), max_distance / self.space.cell_size);
-        Ok(self.first_hit(origin, &scope.into(), |grid, frame, origin, filter| {
-            query::cast_ray(grid, origin, frame.inner_vector(direction), reach, filter)
-        }))
+        Ok(self.targets(scope.into()).cast_ray(origin, unit.unwrap_or(direction), max_distance / self.cell_size()))
     }
 
     /// The first surface straight below a point. From inside a cell, that is the cell itself.
@@ -129,9 +72,9 @@ impl<const N: usize> Terrain<N> {
     ) -> Result<Option<Hit<N>>> {
         let mut half_size = Vector::of(size);
         for half in half_size.iter_mut() {
-            *half = self.space.length("a box's size", *half)? / 2.0;
+            *half = self.space().length("a box's size", *half)? / 2.0;
         }
-        self.sweep(Swept::Cuboid { half_size }, Vector::of(center), Vector::of(motion), &scope.into())
+        self.sweep(Swept::Cuboid { half_size }, Vector::of(center), Vector::of(motion), scope.into())
     }
 
     /// Like [`sweep_cuboid`](Self::sweep_cuboid), for a ball.
@@ -142,21 +85,13 @@ impl<const N: usize> Terrain<N> {
         motion: impl Into<[U; N]>,
         scope: impl Into<Scope>,
     ) -> Result<Option<Hit<N>>> {
-        let radius = self.space.length("a ball's radius", radius.into())?;
-        self.sweep(Swept::Ball { radius }, Vector::of(center), Vector::of(motion), &scope.into())
+        let radius = self.space().length("a ball's radius", radius.into())?;
+        self.sweep(Swept::Ball { radius }, Vector::of(center), Vector::of(motion), scope.into())
     }
 
     /// Whether a shape covers any cell in the scope.
     pub fn overlaps(&self, shape: Shape<N>, scope: impl Into<Scope>) -> Result<bool> {
-        let scope = scope.into();
-        let within =
-            if scope.materials.unloaded && self.stream.is_some() { self.region() } else { self.grid().reach() };
-        let placed = shape.place(&self.space, &within)?;
-        if within == self.region() && self.stream.is_some() {
-            placed.region.validate_edit()?;
-        }
-        Ok(query::overlaps(self.grid(), &placed, &scope.materials)
-            || (scope.debris && !self.debris_overlapping(shape, scope.materials)?.is_empty()))
+        self.targets(scope.into()).overlaps(&shape)
     }
 
     /// Whether two shapes cover a cell in common, whatever is in it: for two sprites, whether they touch.
@@ -171,24 +106,20 @@ impl<const N: usize> Terrain<N> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn shapes_overlap(&self, first: Shape<N>, second: Shape<N>) -> Result<bool> {
-        let first = first.place(&self.space, &Region::ALL)?;
-        let second = second.place(&self.space, &first.region)?;
-        second.region.validate_edit().map(|()| first.meets(&second))
+        let first = first.place(self.space(), &Region::ALL)?;
+        let second = second.place(self.space(), &first.region)?;
+        second.region.validate_edit()?;
+        Ok(first.meets(&second))
     }
 
     /// The pieces of debris of which a shape covers a cell that the filter admits.
     pub fn debris_overlapping(&self, shape: Shape<N>, filter: MaterialFilter) -> Result<Vec<DebrisId>> {
-        shape.place(&self.space, &Region::EMPTY)?;
-        let covered = self.debris.pieces.iter().filter(|piece| {
-            let placed = piece.under(&shape, &self.space);
-            placed.is_ok_and(|placed| query::overlaps(&piece.body.grid, &placed, &filter))
-        });
-        Ok(covered.map(|piece| piece.id).collect())
+        self.targets(filter.and_debris()).pieces_under(&shape)
     }
 
     /// The terrain's cells under a shape, by material. What is not loaded counts as air.
     pub fn tally(&self, shape: Shape<N>) -> Result<Tally> {
-        Ok(query::count(self.grid(), &shape.place(&self.space, &self.grid().reach())?))
+        Ok(query::count(self.grid(), &shape.place(self.space(), &self.grid().reach())?))
     }
 
     /// The terrain's cells in a region, by material. What is not loaded counts as air.
@@ -207,51 +138,20 @@ impl<const N: usize> Terrain<N> {
         radius: impl Into<f64>,
         filter: MaterialFilter,
     ) -> Result<Option<[f64; N]>> {
-        let (point, radius) = (self.space.point("the point", Vector::of(point))?, radius.into());
-        let cells = self.space.length("the radius", radius)?;
+        let (point, radius) = (self.space().point("the point", Vector::of(point))?, radius.into());
+        let cells = self.space().length("the radius", radius)?;
         error::require(cells <= MAX_NORMAL_RADIUS, "the radius", radius, "at most 64 cells")?;
         Ok(query::smoothed_normal(self.grid(), point, cells, &filter).map(Into::into))
     }
 
-    fn sweep(&self, body: Swept<N>, center: Vector<N>, motion: Vector<N>, scope: &Scope) -> Result<Option<Hit<N>>> {
-        let center = self.space.point("a sweep's center", center)?;
-        let motion = Space { origin: Vector::ZERO, ..self.space }.point("a sweep's motion", motion)?;
-        Ok(self.first_hit(center, scope, |grid, frame, center, filter| {
-            let body = match body {
-                Swept::Cuboid { half_size } => Swept::Cuboid { half_size: frame.inner_extent(half_size) },
-                ball => ball,
-            };
-            query::sweep(grid, body, center, frame.inner_vector(motion), filter)
-        }))
+    fn sweep(&self, body: Swept<N>, center: Vector<N>, motion: Vector<N>, scope: Scope) -> Result<Option<Hit<N>>> {
+        let center = self.space().point("a sweep's center", center)?;
+        let motion = Space { origin: Vector::ZERO, ..*self.space() }.point("a sweep's motion", motion)?;
+        Ok(self.targets(scope).sweep(body, center, motion))
     }
 
-    /// The nearest of a cast's hits on the terrain and on each piece, from `start` in cell space.
     #[inline]
-    fn first_hit(
-        &self,
-        start: Vector<N>,
-        scope: &Scope,
-        cast: impl Fn(&Grid<N>, &Frame<N>, Vector<N>, &MaterialFilter) -> Option<Touch<N>>,
-    ) -> Option<Hit<N>> {
-        let mut first = cast(self.grid(), &Frame::IDENTITY, start, &scope.materials).map(|touch| (touch, None));
-        for piece in self.debris.pieces.iter().take_while(|_| scope.debris) {
-            let frame = piece.frame();
-            if let Some(touch) = cast(&piece.body.grid, &frame, frame.inner(start), &scope.materials)
-                && first.is_none_or(|(first, _)| touch.distance < first.distance)
-            {
-                let (point, normal) = (frame.outer(touch.point), frame.outer_vector(touch.normal));
-                first = Some((Touch { point, normal, ..touch }, Some(piece.id)));
-            }
-        }
-        let (Touch { cell, point, normal, material, distance }, debris) = first?;
-        Some(Hit {
-            cell: cell.0,
-            point: self.space.world(point).0,
-            normal: normal.0,
-            material,
-            distance: distance * self.space.cell_size,
-            debris,
-            loaded: material != MaterialId::AIR,
-        })
+    fn targets(&self, scope: Scope) -> Targets<'_, N> {
+        Targets::new(scope, self.grid(), &self.state.debris.pieces, self.space())
     }
 }

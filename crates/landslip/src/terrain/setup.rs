@@ -1,21 +1,21 @@
-//! Settings, materials and anchors.
+//! Settings, materials, anchors and the rules of growth.
 
 use std::sync::Arc;
 
 use super::{Command, Terrain};
 use crate::base::error::{self, Result};
 use crate::base::math;
-use crate::base::vector::{Vector, Y};
-use crate::data::grid::Space;
+use crate::base::shared::Shared;
+use crate::base::vector::Y;
 use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::data::settings::Settings;
-use crate::operations::support::{Anchors, Edge};
-use crate::simulation::stream::Stream;
+use crate::operations::support::{Anchors, Frontier};
+use crate::simulation::growth::Growth;
 
 impl<const N: usize> Terrain<N> {
     /// How the terrain behaves.
     pub fn settings(&self) -> &Settings {
-        &self.settings
+        &self.state.setup.settings
     }
 
     /// Changes some settings. If one is wrong, none changes.
@@ -30,14 +30,14 @@ impl<const N: usize> Terrain<N> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        let mut settings = self.settings.clone();
+        let mut settings = self.settings().clone();
         change(&mut settings);
         self.apply(&Command::Configure(settings)).map(drop)
     }
 
     /// The terrain's materials.
     pub fn materials(&self) -> &Materials {
-        &self.store.materials
+        &self.state.store.materials
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
@@ -88,7 +88,7 @@ impl<const N: usize> Terrain<N> {
 
     /// What holds the terrain up.
     pub fn anchors(&self) -> &Anchors<N> {
-        &self.anchors
+        &self.state.setup.anchors
     }
 
     /// Replaces the anchors. Nothing falls until it loses a cell, or is
@@ -97,74 +97,87 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::SetAnchors(anchors)).map(drop)
     }
 
+    /// What grows. An infinite world starts with its generator's rules, and a bounded one with none.
+    pub fn growth(&self) -> &Growth<N> {
+        &self.state.growth
+    }
+
+    /// Replaces the rules of growth.
+    pub fn set_growth(&mut self, growth: Growth<N>) -> Result<()> {
+        self.apply(&Command::SetGrowth(growth)).map(drop)
+    }
+
     /// Takes the terrain as it stands for its starting state: the ledger counts from here, and
     /// nothing falls because of earlier edits. Call it after building a level.
     pub fn mark_start(&mut self) {
         self.apply_infallible(&Command::MarkStart);
     }
 
-    pub(super) fn run_set_placement(&mut self, origin: Vector<N>, cell_size: f64) -> Result<()> {
-        origin.iter().try_for_each(|&part| error::finite("the origin", part))?;
-        error::require((1e-9..=1e9).contains(&cell_size), "the cell size", cell_size, "from 1e-9 to 1e9")?;
-        let mut settings = self.settings.clone();
-        settings.scale_lengths(cell_size / self.space.cell_size);
-        settings.validate()?;
-        (self.settings, self.space) = (settings, Space { origin, cell_size });
-        Ok(())
-    }
-
-    pub(super) fn run_add_margin(&mut self, cells: u32) -> Result<()> {
-        error::require(self.stream.is_none(), "the margin of an infinite world", cells, "left out")?;
-        let mut region = self.region().grown(cells.try_into().unwrap_or(i32::MAX));
-        region.min[Y] = self.region().min[Y];
-        self.store.grid.widen_to(region)?;
-        // What lay against a wall may move.
-        self.flow.change_rules(&self.store.materials, &self.settings);
-        Ok(())
-    }
-
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
         settings.validate()?;
-        let old = &self.settings;
-        if (settings.flow, settings.tick_length, &settings.open_sides) != (old.flow, old.tick_length, &old.open_sides) {
-            self.flow.change_rules(&self.store.materials, settings);
-        }
-        self.flow.stirring &= settings.flow;
-        self.settings = settings.clone();
-        self.store.cuts = settings.detach.then(|| self.store.cuts.take().unwrap_or_default());
+        let state = &mut self.state;
+        state.flow.configure(&state.store.materials, &state.setup.settings, settings);
+        state.setup.settings = settings.clone();
+        state.store.keep_cuts(settings.detach);
         if !settings.detach {
-            self.edge = Edge::default();
+            state.frontier = Frontier::default();
         }
-        self.limit_dust();
-        self.limit_pieces();
+        self.debris_context().apply_caps();
         Ok(())
     }
 
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
-        let rephased =
-            self.materials().iter().find(|(_, old)| old.name == material.name && old.phase != material.phase);
-        let rephased = rephased.map(|(id, _)| id);
+        let old = self.materials().iter().find(|(_, old)| old.name == material.name);
+        let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
         if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }
-        let id = self.change_materials(|materials| materials.define(material.clone()))?;
-        if let Some(stream) = self.stream.as_mut().filter(|_| rephased.is_some()) {
-            stream.sort_again(&self.store.materials);
-        }
+        let id = Arc::make_mut(&mut self.state.store.materials).define(material.clone())?;
+        self.announce_materials(rephased.is_some());
         Ok(id)
     }
 
-    pub(super) fn change_materials<T>(&mut self, change: impl FnOnce(&mut Materials) -> Result<T>) -> Result<T> {
-        let outcome = change(Arc::make_mut(&mut self.store.materials))?;
-        self.flow.change_rules(&self.store.materials, &self.settings);
-        self.stream.iter_mut().for_each(Stream::discard_generated);
-        Ok(outcome)
+    pub(super) fn run_define_reaction(&mut self, reaction: Reaction) -> Result<()> {
+        Arc::make_mut(&mut self.state.store.materials).define_reaction(reaction)?;
+        self.announce_materials(false);
+        Ok(())
+    }
+
+    /// Tells the subsystems that have worked something out from the materials that those have changed.
+    fn announce_materials(&mut self, phase_changed: bool) {
+        let state = &mut self.state;
+        state.flow.change_rules(&state.store.materials, &state.setup.settings);
+        state.extent.change_materials(&state.store.materials, phase_changed);
+    }
+
+    pub(super) fn run_set_anchors(&mut self, anchors: &Anchors<N>) -> Result<()> {
+        anchors.validate()?;
+        self.state.setup.anchors = anchors.clone();
+        Ok(())
+    }
+
+    pub(super) fn run_set_growth(&mut self, growth: &Growth<N>) -> Result<()> {
+        growth.validate(self.materials())?;
+        self.state.growth = Shared::new(growth.clone());
+        Ok(())
+    }
+
+    pub(super) fn run_add_margin(&mut self, cells: u32) -> Result<()> {
+        error::require(!self.grid().is_infinite(), "the margin of an infinite world", cells, "left out")?;
+        let mut region = self.region().grown(cells.try_into().unwrap_or(i32::MAX));
+        region.min[Y] = self.region().min[Y];
+        let state = &mut self.state;
+        state.store.grid.widen_to(region)?;
+        // What lay against a wall may move.
+        state.flow.change_rules(&state.store.materials, &state.setup.settings);
+        Ok(())
     }
 
     pub(super) fn run_mark_start(&mut self) {
-        self.restart_ledger();
-        self.edge = Edge::default();
-        self.store.cuts = self.settings.detach.then(Default::default);
-        self.blasts.clear();
+        let state = &mut self.state;
+        state.restart_ledger();
+        state.frontier = Frontier::default();
+        state.store.cuts = state.setup.settings.detach.then(Default::default);
+        state.debris.blasts.clear();
     }
 }

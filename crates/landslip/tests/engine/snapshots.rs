@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fastrand::Rng;
 use landslip::prelude::*;
+use landslip::replica::Correction;
 use landslip::save::{History, Opener};
-use landslip::{ChunkPos, Command, Correction, Edit, Viewer};
+use landslip::{ChunkPos, Command, Edit, Viewer};
 use landslip_testing::seeds;
 
 use crate::scenes::*;
@@ -154,7 +155,7 @@ fn the_log_replays_to_the_same_state<const N: usize>() {
     }
     for (tick, command) in terrain.take_log() {
         (replica.tick_count()..tick).for_each(|_| replica.tick());
-        let landslip::Logged::Command(command) = command else { panic!("{command:?}") };
+        let landslip::replica::Logged::Command(command) = command else { panic!("{command:?}") };
         replica.apply(&command).unwrap();
     }
     (replica.tick_count()..100).for_each(|_| replica.tick());
@@ -164,7 +165,7 @@ fn the_log_replays_to_the_same_state<const N: usize>() {
 /// Runs a leader and a follower that looks at a moving part of it, and shows `watch` each correction first.
 fn follow<const N: usize>(seed: u64, ticks: i32, mut watch: impl FnMut(&mut Terrain<N>, &Correction)) {
     let (mut rng, (mut leader, region)) = (Rng::with_seed(seed), world::<N>(seed));
-    let mut follower = leader.follower();
+    let mut follower = leader.replica();
     for tick in 0..ticks {
         let command = random_command(&leader, region, &mut rng);
         for terrain in [&mut leader, &mut follower] {

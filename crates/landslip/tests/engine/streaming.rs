@@ -143,7 +143,7 @@ fn a_chunk_keeps_the_bytes_of_the_generator_and_the_game<const N: usize>() {
     terrain.set_chunk_data(far, "torn").unwrap();
     assert_eq!(terrain.chunk_data(far).unwrap(), b"torn");
     terrain.set_chunk_data(far, "map").unwrap();
-    assert!(matches!(terrain.follower().chunk_data(far), Err(Error::NotLoaded { .. })));
+    assert!(matches!(terrain.replica().chunk_data(far), Err(Error::NotLoaded { .. })));
     assert!(terrain.chunk_data(ChunkPos([i32::MAX; N])).is_err());
 
     look_from(&mut terrain, far.region().min, 0);

@@ -45,10 +45,15 @@ fn stored_chunks<const N: usize>(state: &[u8]) -> Option<Vec<Vec<u8>>> {
 }
 
 pub fn head(rng: &mut Rng, record: &[u8]) -> Vec<u8> {
+    document(rng, record, b"head")
+}
+
+/// Changes a record of this name that holds a format's number and CBOR.
+pub fn document(rng: &mut Rng, record: &[u8], name: &[u8]) -> Vec<u8> {
     let body = unpack(record);
     let (format, fields) = body.split_at(body.len().min(4));
     let body = [format, &tree::cbor(rng, fields)].concat();
-    pack(rng, body, xxh3_64(b"head"))
+    pack(rng, body, xxh3_64(name))
 }
 
 /// Seals it under the second key. If that is another, its cells are left as they are.

@@ -1,6 +1,6 @@
 //! Messages to a client: the world, ticks, and corrections.
 
-use landslip::Correction;
+use landslip::replica::Correction;
 use landslip_net::{Input, Limits};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;

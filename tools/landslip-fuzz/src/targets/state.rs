@@ -6,9 +6,15 @@ use landslip::{MaterialId, Materials};
 use crate::case::{Case, Dice, log};
 use crate::{check, make, mutate};
 
+/// In 2D and in 3D. These go through the migration.
+const FORMAT_1: [&[u8]; 2] = [
+    include_bytes!("../../../landslip-formats/stored/format-1/bounded-2d.state"),
+    include_bytes!("../../../landslip-formats/stored/format-1/bounded-3d.state"),
+];
+
 pub fn run<const N: usize>(case: &mut Case) {
-    let terrain = make::terrain::<N>(&mut case.rng);
-    let bytes = terrain.to_bytes();
+    let bytes =
+        if case.rng.one_in(4) { FORMAT_1[N - 2].to_vec() } else { make::terrain::<N>(&mut case.rng).to_bytes() };
     for _ in 0..8 {
         let rng = &mut case.rng;
         let mut bytes = mutate::sealed::state(rng, &bytes);

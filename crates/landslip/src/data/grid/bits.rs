@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::kernels::{self, ones};
 use super::{Layout, Region};
 use crate::base::vector::{Vector, X, Y};
@@ -259,5 +262,25 @@ impl Bits {
             self.words.resize(range.end - self.first, 0);
         }
         &mut self.words[range.start - self.first..range.end - self.first]
+    }
+}
+
+/// Bits are stored as their words that are not zero, each with its number, so equal sets are stored alike.
+impl Serialize for Bits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.band().nonzero().collect::<Vec<_>>().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Bits {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut bits = Self::default();
+        for (at, word) in Vec::<(usize, u64)>::deserialize(deserializer)? {
+            if at >= Layout::<3>::WORDS {
+                return Err(D::Error::custom("a set of cells reaches past its chunk"));
+            }
+            bits.add_word(at, word);
+        }
+        Ok(bits)
     }
 }

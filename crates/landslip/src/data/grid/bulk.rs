@@ -1,6 +1,6 @@
 //! Reading, writing and copying many cells at once.
 
-use super::{Band, Bits, Cell, CellSet, Chunk, ChunkPos, Grid, Layout, Region, Source, UNSORTED, kernels};
+use super::{Band, Bits, Cell, CellSet, Chunk, ChunkPos, DenseChannels, Grid, Layout, Region, UNSORTED, kernels};
 use crate::base::error::{self, Result};
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::{MaterialId, Materials, Renumbering, Tally};
@@ -54,7 +54,7 @@ impl<const N: usize> Grid<N> {
                     }
                 }
                 grid.change(position, |chunk| {
-                    chunk.insert(mask.band(), UNSORTED, contents.byte, Source::Same(contents.color))
+                    chunk.insert(mask.band(), UNSORTED, contents.byte, contents.channels.sources())
                 });
                 position = position.step(Y, 1);
             }
@@ -106,7 +106,8 @@ impl<const N: usize> Grid<N> {
                     for x in kernels::ones(plane.band().row::<N>(row) & clip) {
                         cell[X] = x as i32;
                         let index = row << Layout::<N>::SHIFT | x;
-                        let contents = super::Packed { byte: plane.bytes.get(index), color: chunk.colors().get(index) };
+                        let contents =
+                            super::Packed { byte: plane.bytes.get(index), channels: chunk.channels().get(index) };
                         visit(position.origin() + cell, contents);
                     }
                 }
@@ -170,7 +171,7 @@ impl<const N: usize> Grid<N> {
             for (old, cells) in chunk.by_material(Band::full::<N>()) {
                 if let Some(byte @ 1..) = ids.of(MaterialId::from_byte(old)).byte() {
                     renumbered
-                        .change(position, |new| new.insert(cells.band(), UNSORTED, byte, chunk.colors().source(0)));
+                        .change(position, |new| new.insert(cells.band(), UNSORTED, byte, chunk.channels().sources(0)));
                 }
             }
         }
@@ -183,10 +184,10 @@ impl<const N: usize> Grid<N> {
         for (position, chunk) in self.chunks_in(&self.reach) {
             let mut chunk = chunk.clone();
             let strays = chunk.select(Band::full::<N>(), |phase, byte| materials.of(byte).phase != phase);
-            let colors = chunk.colors().clone();
+            let channels = chunk.channels().clone();
             for (byte, cells) in chunk.by_material(strays.band()) {
                 chunk.clear(cells.band());
-                chunk.insert(cells.band(), materials.of(byte).phase, byte, colors.source(0));
+                chunk.insert(cells.band(), materials.of(byte).phase, byte, channels.sources(0));
             }
             sorted.set_chunk(position, chunk);
         }
@@ -198,20 +199,22 @@ impl<const N: usize> Chunk<N> {
     /// A chunk with cells in `part`, which lies within it.
     pub(crate) fn from_fn(part: &Region<N>, mut contents: impl FnMut(IVector<N>) -> Cell) -> Result<Self> {
         let mut chunk = Self::default();
+        let mut channels = DenseChannels::new(64);
         for mut cell in part.rows() {
-            let (mut bytes, mut colors) = ([0; 64], [0; 64]);
+            let mut bytes = [0; 64];
             let index = Layout::index(cell);
             for (bit, x) in (index % 64..).zip(part.min[X]..part.max[X]) {
                 cell[X] = x;
                 let packed = contents(cell).pack()?;
-                (bytes[bit], colors[bit]) = (packed.byte, packed.color);
+                bytes[bit] = packed.byte;
+                channels.fill(bit..bit + 1, packed.channels);
             }
             let at = index / 64;
             let mut rest = !kernels::matching(&bytes, 0);
             while rest != 0 {
                 let byte = bytes[rest.trailing_zeros() as usize];
                 let bits = kernels::matching(&bytes, byte);
-                chunk.insert(Band::of_word(at, &bits), UNSORTED, byte, Source::Each(&colors, -64 * at as isize));
+                chunk.insert(Band::of_word(at, &bits), UNSORTED, byte, channels.sources(-64 * at as isize));
                 rest &= !bits;
             }
         }
@@ -223,12 +226,12 @@ impl<const N: usize> Chunk<N> {
         let width = kernels::span(0, part.size()[X]);
         for cell in part.rows() {
             let (from, to) = (Layout::index(cell - offset), Layout::index(cell));
-            let colors = source.colors().source(from as isize - to as isize);
+            let channels = source.channels().sources(from as isize - to as isize);
             for plane in source.planes() {
                 let cells = plane.band().word(from / 64) & width << (from % 64);
                 for (byte, bits) in plane.by_material(from / 64, cells) {
                     let bits = bits >> (from % 64) << (to % 64);
-                    self.insert(Band::of_word(to / 64, &bits), plane.phase, byte, colors);
+                    self.insert(Band::of_word(to / 64, &bits), plane.phase, byte, channels);
                 }
             }
         }

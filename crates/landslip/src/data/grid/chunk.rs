@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::channel::{Channel, ChannelSources, Channels, DenseChannels};
 use super::components::Components;
 use super::plane::Plane;
-use super::values::{Source, Values};
+use super::values::Source;
 use super::{Band, Bits, Layout, Packed, kernels};
 use crate::data::material::{Materials, Phase, Tally};
 
@@ -14,7 +15,7 @@ use crate::data::material::{Materials, Phase, Tally};
 pub(crate) struct Chunk<const N: usize> {
     /// One for each phase that has cells here, in the order of the phases. No two share a cell.
     planes: SmallVec<[Plane<N>; 1]>,
-    colors: Values<u32>,
+    channels: Channels,
     /// Worked out when first asked for, and kept until the solid cells change.
     components: OnceLock<Arc<Components<N>>>,
     /// The same, until any cell changes.
@@ -22,16 +23,16 @@ pub(crate) struct Chunk<const N: usize> {
 }
 
 impl<const N: usize> Chunk<N> {
-    /// A chunk of a material byte for each cell, and a color for each or for none.
-    pub fn from_dense(bytes: &[u8], colors: &[u32], materials: &Materials) -> Self {
+    /// A chunk of a material byte for each cell, and their channels.
+    pub fn from_dense(bytes: &[u8], channels: &DenseChannels, materials: &Materials) -> Self {
         let parts = kernels::split_by_value(bytes);
         let planes = [Phase::Solid, Phase::Powder, Phase::Liquid, Phase::Gas].into_iter().filter_map(|phase| {
             let of_phase = parts.iter().filter(|(byte, _)| materials.of(*byte).phase == phase);
             Plane::from_materials(phase, of_phase.map(|(byte, words)| (*byte, &words[..])))
         });
         let mut chunk = Self { planes: planes.collect(), ..Self::default() };
-        if !colors.is_empty() {
-            chunk.recolor(chunk.filled().band(), Source::Each(colors, 0));
+        if !channels.is_blank() {
+            chunk.write_channels(chunk.filled().band(), channels.sources(0));
         }
         chunk
     }
@@ -61,8 +62,8 @@ impl<const N: usize> Chunk<N> {
     }
 
     #[inline]
-    pub fn colors(&self) -> &Values<u32> {
-        &self.colors
+    pub fn channels(&self) -> &Channels {
+        &self.channels
     }
 
     #[inline]
@@ -91,7 +92,10 @@ impl<const N: usize> Chunk<N> {
     #[inline]
     pub fn get(&self, index: usize) -> Packed {
         let plane = self.planes.iter().find(|plane| plane.band().contains(index));
-        plane.map_or(Packed::default(), |plane| Packed { byte: plane.bytes.get(index), color: self.colors.get(index) })
+        plane.map_or(Packed::default(), |plane| Packed {
+            byte: plane.bytes.get(index),
+            channels: self.channels.get(index),
+        })
     }
 
     /// The cells in `mask` whose material passes.
@@ -142,17 +146,17 @@ impl<const N: usize> Chunk<N> {
             let count = cells.set_intersection(mask, plane.band());
             (count > 0).then(|| plane.part(cells.band(), count))
         });
-        Self { planes: parts.collect(), colors: self.colors.clone(), ..Self::default() }
+        Self { planes: parts.collect(), channels: self.channels.clone(), ..Self::default() }
     }
 
     /// Fills `cells`, which are air, and counts them.
     #[inline]
-    pub fn insert(&mut self, cells: Band, phase: Phase, byte: u8, colors: Source<u32>) -> u32 {
+    pub fn insert(&mut self, cells: Band, phase: Phase, byte: u8, channels: ChannelSources) -> u32 {
         let count = cells.count();
         if count == 0 {
             return 0;
         }
-        self.colors.write(cells, colors, self.planes.is_empty(), Layout::<N>::CELLS);
+        self.channels.write(cells, channels, self.planes.is_empty(), Layout::<N>::CELLS);
         let place = self.planes.partition_point(|plane| plane.phase < phase);
         if self.planes.get(place).is_none_or(|plane| plane.phase != phase) {
             self.planes.insert(place, Plane::new(phase));
@@ -169,7 +173,7 @@ impl<const N: usize> Chunk<N> {
         let cells = Band::of_word(index / 64, &bit);
         self.clear(cells);
         if contents.byte != 0 {
-            self.insert(cells, phase, contents.byte, Source::Same(contents.color));
+            self.insert(cells, phase, contents.byte, contents.channels.sources());
         }
     }
 
@@ -184,26 +188,26 @@ impl<const N: usize> Chunk<N> {
         }
     }
 
-    /// Replaces every plane but the solid one, and the colors of all.
-    pub fn replace_fluids(&mut self, planes: impl Iterator<Item = Plane<N>>, colors: Values<u32>) {
+    /// Replaces every plane but the solid one, and the channels of all.
+    pub fn replace_fluids(&mut self, planes: impl Iterator<Item = Plane<N>>, channels: Channels) {
         self.planes.truncate(usize::from(self.plane(Phase::Solid).is_some()));
         self.planes.extend(planes);
-        self.colors = colors;
+        self.channels = channels;
         self.digest.take();
     }
 
     /// The same for cells of one material, given as all the words of a chunk. It writes in place where it can.
     #[inline]
-    pub fn replace_fluids_by(&mut self, phase: Phase, byte: u8, cells: &[u64], colors: Values<u32>) {
+    pub fn replace_fluids_by(&mut self, phase: Phase, byte: u8, cells: &[u64], channels: Channels) {
         let solids = usize::from(self.plane(Phase::Solid).is_some());
         if let [only] = &mut self.planes[solids..]
             && only.phase == phase
             && only.overwrite(byte, cells)
         {
-            self.colors = colors;
+            self.channels = channels;
             self.digest.take();
         } else {
-            self.replace_fluids(Plane::from_materials(phase, [(byte, cells)].into_iter()).into_iter(), colors);
+            self.replace_fluids(Plane::from_materials(phase, [(byte, cells)].into_iter()).into_iter(), channels);
         }
     }
 
@@ -219,11 +223,19 @@ impl<const N: usize> Chunk<N> {
         }
     }
 
-    /// Sets the color of `cells`, none of which is air.
-    pub fn recolor(&mut self, cells: Band, colors: Source<u32>) {
+    /// Sets every channel of `cells`, none of which is air.
+    pub fn write_channels(&mut self, cells: Band, sources: ChannelSources) {
+        for channel in Channel::ALL {
+            self.write_channel(channel, cells, sources[channel]);
+        }
+    }
+
+    /// Sets one channel of `cells`, none of which is air.
+    pub fn write_channel(&mut self, channel: Channel, cells: Band, source: Source<u32>) {
         let count = cells.count();
         if count > 0 {
-            self.colors.write(cells, colors, count == self.count(), Layout::<N>::CELLS);
+            let is_every_cell = count == self.count();
+            self.channels[channel].write(cells, source, is_every_cell, Layout::<N>::CELLS);
             self.digest.take();
         }
     }

@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::values::Values;
-use super::{Band, Bits, Chunk, NO_COLOR, Plane, Share};
+use super::{Band, Bits, Channel, Chunk, Plane, Share};
 use crate::data::material::{MaterialFilter, MaterialId};
 
 pub(super) fn digest<const N: usize>(chunk: &Chunk<N>) -> u64 {
@@ -17,17 +17,19 @@ pub(super) fn digest<const N: usize>(chunk: &Chunk<N>) -> u64 {
             }
         }
     }
-    if !matches!(chunk.colors(), Values::Same(NO_COLOR)) {
-        let filled = chunk.filled();
-        let colors = || filled.band().indices().map(|index| chunk.colors().get(index));
-        if colors().any(|color| color != NO_COLOR) {
-            colors().for_each(|color| bytes.extend(color.to_le_bytes()));
+    for (channel, values) in chunk.channels().in_use(chunk.filled().band()) {
+        // Stored replays hold these hashes, in which color has no tag.
+        if channel != Channel::Color {
+            bytes.push(channel as u8);
+        }
+        for value in values {
+            bytes.extend(value.to_le_bytes());
         }
     }
     xxh3_64(&bytes)
 }
 
-/// The cells whose material or color is not the same in both, and that the filter admits in either. Shared buffers
+/// The cells whose material or channels are not the same in both, and that the filter admits in either. Shared buffers
 /// are not read.
 pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>, only: &MaterialFilter) -> Bits {
     let share = |plane: &Plane<N>| plane.share(|byte| only.admits(plane.phase, byte));
@@ -48,7 +50,9 @@ pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>, only: &
         }
         let kept = (before.band(), plane.band());
         add_differing(&before.bytes, &plane.bytes, kept, &mut changed);
-        add_differing(old.colors(), new.colors(), kept, &mut changed);
+        for channel in Channel::ALL {
+            add_differing(&old.channels()[channel], &new.channels()[channel], kept, &mut changed);
+        }
     }
     if old.planes().iter().chain(new.planes()).any(|plane| share(plane) == Share::Some) {
         let [was, is] = [old, new].map(|chunk| chunk.select(changed.band(), |phase, byte| only.admits(phase, byte)));

@@ -4,6 +4,7 @@ mod bits;
 mod bulk;
 mod cell;
 mod cell_set;
+mod channel;
 mod chunk;
 mod chunk_set;
 mod compare;
@@ -20,9 +21,10 @@ mod loading;
 mod mirror;
 mod plane;
 mod probe;
+mod record;
 mod region;
+mod runs;
 mod space;
-mod stored;
 mod values;
 mod view;
 mod window;
@@ -35,6 +37,7 @@ pub(crate) use bits::{Band, Bits};
 pub use cell::Cell;
 pub(crate) use cell::{NO_COLOR, Packed, pack_color};
 pub(crate) use cell_set::CellSet;
+pub(crate) use channel::{Channel, ChannelSources, Channels, DenseChannels};
 pub(crate) use chunk::Chunk;
 pub(crate) use chunk_set::ChunkSet;
 pub(crate) use compare::difference;
@@ -161,6 +164,14 @@ impl<const N: usize> Grid<N> {
             loaded: None,
             digests: Default::default(),
         }
+    }
+
+    /// A grid of air for a bounded terrain, which has to have cells.
+    pub(crate) fn for_terrain(region: Region<N>) -> Result<Self> {
+        for axis in 0..N {
+            error::positive("a terrain's size", f64::from(region.max[axis]) - f64::from(region.min[axis]))?;
+        }
+        Self::new(region)
     }
 
     /// Takes a region that encloses its own.

@@ -1,5 +1,7 @@
 //! Between world units and cells.
 
+use serde::{Deserialize, Serialize};
+
 use super::Region;
 use crate::base::error::{self, Result};
 use crate::base::limits;
@@ -43,17 +45,26 @@ impl<const N: usize> Bounds<N> {
 }
 
 /// Where a grid stands in the world. Cell space has cell `[i, j]` at `i..i+1` and `j..j+1`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Space<const N: usize> {
     pub origin: Vector<N>,
     pub cell_size: f64,
 }
 
 impl<const N: usize> Space<N> {
+    /// World units are cells.
+    pub const CELLS: Self = Self { origin: Vector::ZERO, cell_size: 1.0 };
+
+    pub fn validate(&self) -> Result<()> {
+        error::all_finite("the origin", &self.origin[..])?;
+        error::require((1e-9..=1e9).contains(&self.cell_size), "the cell size", self.cell_size, "from 1e-9 to 1e9")
+    }
+
     #[inline]
     pub fn coordinate(&self, name: &'static str, axis: usize, world: f64) -> Result<f64> {
         let cells = (world - self.origin[axis]) / self.cell_size;
-        in_range(name, world, cells).map(|()| cells)
+        in_range(name, world, cells)?;
+        Ok(cells)
     }
 
     #[inline]

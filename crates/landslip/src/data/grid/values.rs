@@ -27,6 +27,12 @@ pub(crate) enum Source<'a, T> {
     Each(&'a [T], isize),
 }
 
+impl<T: Default> Default for Source<'_, T> {
+    fn default() -> Self {
+        Self::Same(T::default())
+    }
+}
+
 impl<T: Copy + PartialEq> Values<T> {
     #[inline]
     pub fn get(&self, index: usize) -> T {
@@ -70,6 +76,22 @@ impl<T: Copy + PartialEq> Values<T> {
                     Source::Each(new, offset) => {
                         values[start..][..len].copy_from_slice(&new[start.wrapping_add_signed(offset)..][..len]);
                     }
+                }
+            }
+        }
+    }
+
+    /// Swaps the value of each of `cells` with that of the cell `stride` indices on, lowest first.
+    #[inline(always)]
+    pub fn swap(&mut self, cells: Band, stride: usize) {
+        // Most swaps are of equal values, and a cursor shares the buffer, which would have to be copied for nothing.
+        if let Self::Each(values) = self
+            && cells.indices().any(|index| values[index] != values[index + stride])
+        {
+            let values = Arc::make_mut(values);
+            for (at, word) in cells.nonzero() {
+                for index in ones(word).map(|bit| at * 64 + bit) {
+                    values.swap(index, index + stride);
                 }
             }
         }

@@ -7,6 +7,7 @@ mod letters;
 mod reaction;
 mod registry;
 mod renumbering;
+mod saved;
 mod standard;
 mod tally;
 mod texture;
@@ -17,6 +18,7 @@ pub use filter::MaterialFilter;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
 pub use renumbering::Renumbering;
+pub(crate) use saved::SavedMaterials;
 pub use tally::Tally;
 pub use texture::Texture;
 

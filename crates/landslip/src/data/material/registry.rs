@@ -1,7 +1,8 @@
 //! The materials of a terrain, by id and by name.
 
-use super::{MaterialDef, MaterialId, Reaction, Rubble, standard};
+use super::{MaterialDef, MaterialId, Reaction, Rubble, SavedMaterials, standard};
 use crate::base::error::{self, Error, Result};
+use crate::base::hash::Hasher;
 use crate::base::limits;
 use crate::base::material_id::FIRST_GAME_BYTE;
 
@@ -88,6 +89,17 @@ impl Materials {
     /// Every material, in the order of their ids.
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &MaterialDef)> {
         self.by_byte().map(|(byte, material)| (MaterialId::from_byte(byte), material))
+    }
+
+    pub(crate) fn save(&self) -> SavedMaterials {
+        let Self { standard: _, game: _, reactions } = self;
+        let definitions = self.iter().map(|(id, material)| (id, material.clone())).collect();
+        SavedMaterials { definitions, reactions: reactions.clone() }
+    }
+
+    pub(crate) fn hash(&self, hasher: &mut Hasher) {
+        let Self { standard, game, reactions } = self;
+        hasher.add(&(standard, game, reactions));
     }
 
     pub(crate) fn by_byte(&self) -> impl Iterator<Item = (u8, &MaterialDef)> {

@@ -23,6 +23,7 @@ use super::MaterialId;
 pub struct Tally(SmallVec<[(MaterialId, u64); 2]>);
 
 impl std::ops::AddAssign<&Self> for Tally {
+    #[inline]
     fn add_assign(&mut self, other: &Self) {
         self.merge(other);
     }
@@ -73,6 +74,14 @@ impl Tally {
             *count > 0
         });
         taken
+    }
+
+    /// One cell of the material with this byte, or none for air.
+    #[inline]
+    pub(crate) fn of_cell(byte: u8) -> Self {
+        let mut tally = Self::default();
+        tally.add(byte, byte != 0);
+        tally
     }
 
     #[inline]

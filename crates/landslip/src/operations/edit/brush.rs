@@ -75,7 +75,9 @@ impl<const N: usize> Brush<N> {
 
     #[inline]
     pub(crate) fn rule(&self) -> Result<Rule<'_>> {
-        self.power.map_or(Ok(()), |power| error::not_negative("power", power))?;
+        if let Some(power) = self.power {
+            error::not_negative("power", power)?;
+        }
         let power = self.power.unwrap_or(f64::INFINITY);
         Ok(Rule { power, only: &self.only, forced: false, list_cells: self.list_cells })
     }

@@ -1,4 +1,4 @@
-//! Takes cells out of one chunk, and keeps the books on them.
+//! Takes cells out of one chunk, and notes what they were.
 
 use super::{Edited, Rule};
 use crate::data::grid::{Band, Bits, Chunk, ChunkPos, Cuts, Plane};

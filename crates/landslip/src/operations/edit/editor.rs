@@ -2,7 +2,9 @@
 
 use super::cutter::Cutter;
 use super::{Edited, Rule};
-use crate::data::grid::{Band, Bits, CellSet, Chunk, ChunkPos, Cuts, Grid, NO_COLOR, Packed, Source};
+use crate::data::grid::{
+    Band, Bits, CellSet, Channel, ChannelSources, Chunk, ChunkPos, Cuts, Grid, NO_COLOR, Packed, Source,
+};
 use crate::data::material::{Materials, Phase};
 use crate::data::shape::Placed;
 
@@ -50,7 +52,7 @@ impl<'a, const N: usize> Editor<'a, N> {
         }
     }
 
-    /// Fills a shape. Cells with no color of their own take a stamp's.
+    /// Fills a shape. Under a stamp, a channel in which `contents` has nothing is the stamp's.
     pub fn deposit(&mut self, shape: &Placed<N>, contents: Packed) {
         if contents.byte == 0 {
             return self.carve(shape);
@@ -60,9 +62,13 @@ impl<'a, const N: usize> Editor<'a, N> {
             if self.mask.band().is_empty() {
                 continue;
             }
-            let colors = colors(shape, position, Some(contents.color).filter(|&color| color != NO_COLOR));
+            let channels = match stamp_chunk(shape, position) {
+                Some(stamp) => contents.channels.sources_over(stamp.channels()),
+                None => contents.channels.sources(),
+            };
             let mask = self.mask.band();
-            self.grid.change(position, |chunk| replace(&mut self.cutter, position, chunk, mask, contents.byte, colors));
+            self.grid
+                .change(position, |chunk| replace(&mut self.cutter, position, chunk, mask, contents.byte, channels));
         }
     }
 
@@ -71,7 +77,7 @@ impl<'a, const N: usize> Editor<'a, N> {
         for (position, from) in source.chunks_in(&source.region()) {
             self.grid.change(position, |chunk| {
                 for (byte, cells) in from.by_material(from.filled().band()) {
-                    replace(&mut self.cutter, position, chunk, cells.band(), byte, from.colors().source(0));
+                    replace(&mut self.cutter, position, chunk, cells.band(), byte, from.channels().sources(0));
                 }
             });
         }
@@ -98,17 +104,18 @@ impl<'a, const N: usize> Editor<'a, N> {
             self.grid.change_filled(position, |chunk| {
                 shape.mask(position, self.mask);
                 let cells = chunk.select(self.mask.band(), |phase, byte| rule.allows(materials, phase, byte));
-                chunk.recolor(cells.band(), colors(shape, position, color));
+                let colors = match (color, stamp_chunk(shape, position)) {
+                    (None, Some(stamp)) => stamp.channels()[Channel::Color].source(0),
+                    _ => Source::Same(color.unwrap_or(NO_COLOR)),
+                };
+                chunk.write_channel(Channel::Color, cells.band(), colors);
             });
         }
     }
 }
 
-fn colors<const N: usize>(shape: &Placed<N>, position: ChunkPos<N>, color: Option<u32>) -> Source<'_, u32> {
-    match (color, shape.stamp().and_then(|stamp| stamp.chunk(position))) {
-        (None, Some(stamp)) => stamp.colors().source(0),
-        _ => Source::Same(color.unwrap_or(NO_COLOR)),
-    }
+fn stamp_chunk<const N: usize>(shape: &Placed<N>, position: ChunkPos<N>) -> Option<&Chunk<N>> {
+    shape.stamp()?.chunk(position)
 }
 
 /// Turns what the rule allows of `mask` into one material.
@@ -118,7 +125,7 @@ fn replace<const N: usize>(
     chunk: &mut Chunk<N>,
     mask: Band,
     byte: u8,
-    colors: Source<u32>,
+    channels: ChannelSources,
 ) {
     let Cutter { materials, rule, .. } = *cutter;
     let mut cells = chunk.select(mask, |phase, old| old != byte && rule.allows(materials, phase, old));
@@ -127,8 +134,10 @@ fn replace<const N: usize>(
     cutter.cut(position, chunk, cells.band(), phase == Phase::Solid);
     if rule.only.admits_air() {
         cells.add(mask);
-        chunk.planes().iter().for_each(|plane| cells.subtract(plane.band()));
+        for plane in chunk.planes() {
+            cells.subtract(plane.band());
+        }
     }
-    chunk.recolor(same.band(), colors);
-    cutter.edited.added.add(byte, chunk.insert(cells.band(), phase, byte, colors));
+    chunk.write_channels(same.band(), channels);
+    cutter.edited.added.add(byte, chunk.insert(cells.band(), phase, byte, channels));
 }

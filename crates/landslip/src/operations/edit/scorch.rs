@@ -1,20 +1,22 @@
 //! Darkens the cells around a blast.
 
-use crate::base::vector::{IVector, Vector};
-use crate::data::grid::{Band, Bits, Grid, Packed, Source, pack_color};
+use crate::base::vector::IVector;
+use crate::data::grid::{Band, Bits, Channel, Grid, Packed, Source, pack_color};
 use crate::data::material::{Materials, Phase, Rgb};
 use crate::data::shape::Placed;
+
+use super::Crater;
 
 /// The share of its brightness that a cell at the edge of the crater loses.
 const DEPTH: f64 = 0.55;
 /// No channel is burnt below this, so that shelling never turns a map black.
 const SOOT: u8 = 28;
 
-/// Darkens destructible solids within `radius + rim` of `center`, less toward the outside.
+/// Darkens destructible solids out to the edge of a crater's rim, less toward the outside.
 pub(crate) fn scorch<const N: usize>(
     grid: &mut Grid<N>,
     materials: &Materials,
-    (center, radius, rim): (Vector<N>, f64, f64),
+    &Crater { center, radius, rim, .. }: &Crater<N>,
     color_of: impl Fn(IVector<N>, Packed) -> Rgb,
 ) {
     let ball = Placed::ball(center, radius + rim, &grid.reach());
@@ -33,7 +35,7 @@ pub(crate) fn scorch<const N: usize>(
                     let burn = |channel: u8| ((f64::from(channel) * kept) as u8).max(channel.min(SOOT));
                     colors[index % 64] = pack_color(Some(color_of(cell, chunk.get(index)).map(burn)));
                 }
-                chunk.recolor(word, Source::Each(&colors, -64 * at as isize));
+                chunk.write_channel(Channel::Color, word, Source::Each(&colors, -64 * at as isize));
             }
         });
     }

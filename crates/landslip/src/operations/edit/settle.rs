@@ -5,12 +5,13 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Crush, Rule, Store};
+use super::{Rule, Store};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{CellSet, Grid, Packed, beside};
 use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
+use crate::operations::ledger::{Crush, Removal};
 
-/// In cells.
+/// How many cells what is trapped may seep upward.
 const FURTHEST_SEEP: i32 = 4096;
 
 impl<const N: usize> Store<N> {
@@ -26,7 +27,7 @@ impl<const N: usize> Store<N> {
             displaced.add_any(position, chunk.select(mask, |phase, _| phase != Phase::Solid));
         }
         let under = self.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&crushed));
-        self.crush(Crush::UnderDebris, &under.removed);
+        self.accounts.remove(Removal::crushed(Crush::UnderDebris), &under.removed);
         let rising: Vec<_> = displaced.cells().map(|cell| (cell, self.grid.packed(cell))).collect();
         self.grid.clear(&displaced);
         let mut built_over = Tally::default();
@@ -35,7 +36,7 @@ impl<const N: usize> Store<N> {
                 arriving.tally(chunk.solid(), &mut built_over);
             }
         }
-        self.crush(Crush::BuiltOver, &built_over);
+        self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
         self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
@@ -106,7 +107,7 @@ impl<const N: usize> Store<N> {
                 None => lost.add(contents.byte, 1u32),
             }
         }
-        self.crush(Crush::NoRoom, &lost);
+        self.accounts.remove(Removal::crushed(Crush::NoRoom), &lost);
     }
 
     /// The first air straight above a cell, through anything destructible.

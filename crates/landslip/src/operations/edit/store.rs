@@ -1,76 +1,115 @@
-//! A terrain's cells with their books: what everything that moves lands on.
+//! A terrain's cells with their accounts: what everything that moves lands on.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::editor::Scratch;
 use super::{Edited, Editor, Rule};
+use crate::base::error::{self, BadState};
+use crate::base::hash::Hasher;
+use crate::base::random::Random;
 use crate::base::shared::Shared;
 use crate::base::vector::IVector;
-use crate::data::grid::{ChunkPos, Contents, Cuts, GameData, Grid, Layout, Packed};
-use crate::data::material::{Materials, Phase, Tally};
-
-/// Why cells were [crushed](crate::TerrainEvent::Crushed).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Crush {
-    /// They were powder, liquid or gas where something landed, in a full space that they could not seep out of.
-    NoRoom,
-    /// They were dust, with no free cell within 4,096 in any straight line.
-    Buried,
-    /// They were part of a piece that landed where there were solid cells already.
-    BuiltOver,
-    /// They were solid cells that are not [blockers](crate::Settings::debris_blockers), and a piece landed in them.
-    UnderDebris,
-}
+use crate::data::grid::{Chunk, ChunkPos, Contents, Cuts, GameData, Grid, Layout, Packed, Region};
+use crate::data::material::{Materials, Phase, Renumbering, SavedMaterials, Tally};
+use crate::operations::ledger::{Accounts, Removal};
 
 #[derive(Clone)]
 pub(crate) struct Store<const N: usize> {
     pub grid: Grid<N>,
+    /// The game's own bytes, for the loaded chunks that have any.
+    pub data: Shared<FxHashMap<ChunkPos<N>, GameData>>,
     pub materials: Arc<Materials>,
     /// `None` while nothing comes loose by itself.
     pub cuts: Option<Cuts<N>>,
-    /// Cells that have come into the world, and cells that have left it.
-    pub added: Tally,
-    pub removed: Tally,
-    /// Those of the removed that have been crushed, until an event has said so.
-    pub crushed: Vec<(Crush, Tally)>,
-    /// Cells that have come and gone with their chunks.
-    pub loaded: Tally,
-    pub unloaded: Tally,
-    pub data: Shared<FxHashMap<ChunkPos<N>, GameData>>,
+    pub accounts: Accounts,
     scratch: Scratch,
+}
+
+/// All of a [`Store`] but its chunks, each of which has a record of its own.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedStore<const N: usize> {
+    pub region: Region<N>,
+    pub materials: SavedMaterials,
+    cuts: Cuts<N>,
+    accounts: Accounts,
 }
 
 impl<const N: usize> Store<N> {
     pub fn new(grid: Grid<N>, materials: Arc<Materials>) -> Self {
-        let (added, removed, crushed, loaded, unloaded, data, scratch) = Default::default();
-        Self { grid, materials, cuts: Some(Cuts::default()), added, removed, crushed, loaded, unloaded, data, scratch }
-    }
-
-    /// Counts cells that have nowhere to go as removed.
-    pub fn crush(&mut self, reason: Crush, cells: &Tally) {
-        if cells.is_empty() {
-            return;
-        }
-        self.removed.merge(cells);
-        match self.crushed.iter_mut().find(|(known, _)| *known == reason) {
-            Some((_, tally)) => tally.merge(cells),
-            None => self.crushed.push((reason, cells.clone())),
+        Self {
+            accounts: Accounts::starting_with(grid.tally()),
+            grid,
+            data: Shared::default(),
+            materials,
+            cuts: Some(Cuts::default()),
+            scratch: Scratch::default(),
         }
     }
 
-    /// What a chunk holds. It shares the cells.
+    /// Hashes what belongs to no place.
+    pub fn hash_rules(&self, hasher: &mut Hasher) {
+        hasher.add(&self.grid.region());
+        self.materials.hash(hasher);
+    }
+
+    /// Hashes all that [`Self::hash_rules`] does not.
+    pub fn hash_cells(&self, hasher: &mut Hasher) {
+        let Self { grid, data, materials: _, cuts, accounts: _, scratch: _ } = self;
+        let data = data.hash_with(|all| Random::sum(all.iter().map(|(chunk, data)| (chunk.0, data.digest))));
+        hasher.add(&(grid.digest(), data, cuts));
+    }
+
+    pub fn save(&self) -> SavedStore<N> {
+        let Self { grid, data: _, materials, cuts, accounts, scratch: _ } = self;
+        SavedStore {
+            region: grid.region(),
+            materials: materials.save(),
+            cuts: cuts.clone().unwrap_or_default(),
+            accounts: accounts.clone(),
+        }
+    }
+
+    /// Finishes a store that has been made with the saved region and materials, and filled with its chunks.
+    pub fn restore(&mut self, saved: SavedStore<N>, ids: &Renumbering) -> Result<(), BadState> {
+        let SavedStore { region: _, materials: _, cuts, accounts } = saved;
+        if let Some(own) = &mut self.cuts {
+            error::possible(cuts.are_valid(), "cuts")?;
+            *own = cuts;
+        }
+        self.accounts = accounts.restore(ids);
+        Ok(())
+    }
+
+    /// Starts or stops noting cuts for support.
+    pub fn keep_cuts(&mut self, keep: bool) {
+        if keep {
+            self.cuts.get_or_insert_default();
+        } else {
+            self.cuts = None;
+        }
+    }
+
+    /// A hash of a chunk's cells and data.
+    pub fn chunk_hash(&self, chunk: ChunkPos<N>) -> u64 {
+        let cells = self.grid.chunk(chunk).map_or_else(|| Chunk::<N>::default().digest(), Chunk::digest);
+        Random::new(cells).with(self.data.get(&chunk).map_or(0, |data| data.digest)).next()
+    }
+
+    /// What a chunk holds. The copy shares the cells.
     pub fn contents(&self, chunk: ChunkPos<N>) -> Contents<N> {
         Contents { cells: self.grid.chunk(chunk).cloned().unwrap_or_default(), data: self.data.get(&chunk).cloned() }
     }
 
     /// Fills a chunk that holds nothing.
     pub fn put_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>) {
-        contents.cells.tally_all(&mut self.loaded);
+        self.accounts.load(&tally_of(&contents.cells));
         self.grid.set_chunk(chunk, contents.cells);
-        contents.data.map(|data| self.data.insert(chunk, data));
+        if let Some(data) = contents.data {
+            self.data.insert(chunk, data);
+        }
     }
 
     pub fn replace_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>) {
@@ -80,31 +119,35 @@ impl<const N: usize> Store<N> {
 
     pub fn take_chunk(&mut self, chunk: ChunkPos<N>) -> Contents<N> {
         let cells = self.grid.remove_chunk(chunk);
-        cells.tally_all(&mut self.unloaded);
-        Contents { cells, data: self.data.contains_key(&chunk).then(|| self.data.remove(&chunk)).flatten() }
+        self.accounts.unload(&tally_of(&cells));
+        // To borrow the table mutably would copy it, if a snapshot shares it.
+        let data = if self.data.contains_key(&chunk) { self.data.remove(&chunk) } else { None };
+        Contents { cells, data }
     }
 
-    /// An edit whose cells come from, or go to, another owner. It is left out of the books.
+    /// Replaces the game's own bytes for a chunk that is in the grid.
+    pub fn set_data(&mut self, chunk: ChunkPos<N>, bytes: &[u8]) {
+        match GameData::of(bytes) {
+            Some(data) => self.data.insert(chunk, data),
+            None => self.data.remove(&chunk),
+        };
+    }
+
+    /// An edit whose cells come from, or go to, a piece or a particle. It is left out of the accounts.
     #[inline]
     pub fn transfer(&mut self, rule: Rule, edit: impl FnOnce(&mut Editor<N>)) -> Edited<N> {
         let mut edited = Edited::default();
-        edit(&mut Editor::new(
-            &mut self.grid,
-            &self.materials,
-            rule,
-            self.cuts.as_mut(),
-            &mut edited,
-            &mut self.scratch,
-        ));
+        let cuts = self.cuts.as_mut();
+        edit(&mut Editor::new(&mut self.grid, &self.materials, rule, cuts, &mut edited, &mut self.scratch));
         edited
     }
 
-    /// An edit that brings cells into the world or takes them out.
+    /// A game's edit, which brings cells into the world or takes them out.
     #[inline]
     pub fn edit(&mut self, rule: Rule, edit: impl FnOnce(&mut Editor<N>)) -> Edited<N> {
         let edited = self.transfer(rule, edit);
-        self.added.merge(&edited.added);
-        self.removed.merge(&edited.removed);
+        self.accounts.add(&edited.added);
+        self.accounts.remove(Removal::Edit, &edited.removed);
         edited
     }
 
@@ -112,19 +155,26 @@ impl<const N: usize> Store<N> {
     pub fn convert(&mut self, cell: IVector<N>, contents: Packed) {
         let old = self.grid.packed(cell).byte;
         let (was, is) = (self.materials.of(old), self.materials.of(contents.byte));
-        if let Some(cuts) =
-            self.cuts.as_mut().filter(|_| was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid))
-        {
+        let weakens = was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid);
+        if weakens && let Some(cuts) = &mut self.cuts {
             let (cut, index) = (cuts.entry(ChunkPos::of_cell(cell)).or_default(), Layout::index(cell));
             cut.cells.add_cell(index);
-            cut.anchors.add_word(index / 64, u64::from(was.anchor) << (index % 64));
+            if was.anchor {
+                cut.anchors.add_cell(index);
+            }
         }
-        self.removed.add(old, old != 0);
-        self.added.add(contents.byte, contents.byte != 0);
+        self.accounts.remove(Removal::Reaction, &Tally::of_cell(old));
+        self.accounts.add(&Tally::of_cell(contents.byte));
         self.put(cell, contents);
     }
 
     pub(super) fn put(&mut self, cell: IVector<N>, contents: Packed) {
         self.grid.put(cell, self.materials.of(contents.byte).phase, contents);
     }
+}
+
+fn tally_of<const N: usize>(chunk: &Chunk<N>) -> Tally {
+    let mut tally = Tally::default();
+    chunk.tally_all(&mut tally);
+    tally
 }

@@ -5,7 +5,7 @@ use super::{Meshing, Quad};
 use crate::base::math;
 use crate::base::vector::{X, Y};
 use crate::data::grid::{
-    Band, Bits, ChunkPos, Grid, Layout, NO_COLOR, Packed, Plane, Region, Share, Values, Window, pack_color,
+    Band, Bits, Channel, ChunkPos, Grid, Layout, NO_COLOR, Packed, Plane, Region, Share, Values, Window, pack_color,
 };
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Side;
@@ -65,7 +65,7 @@ pub(super) fn quads(grid: &Grid<3>, position: ChunkPos<3>, painter: Painter, mes
             let hides = |other: &Plane<3>, byte| is_drawn(other, byte) || (by_solids && other.phase == Phase::Solid);
             opaque = rows_of(near, &|other, byte| is_opaque(byte) && hides(other, byte));
         }
-        let (bytes, colors) = (&plane.bytes, chunk.colors());
+        let (bytes, colors) = (&plane.bytes, &chunk.channels()[Channel::Color]);
         let mut looks = Looks { bytes, colors, position, painter, meshing, opaque: &opaque, quads: &mut quads };
         let is_own = |byte| is_opaque(byte) && is_drawn(plane, byte);
         if chunk.planes().len() == 1 && plane.share(|byte| is_own(byte) || !is_opaque(byte)) == Share::All {
@@ -100,12 +100,12 @@ impl Merger for Looks<'_> {
     #[inline(always)]
     fn key<const AXIS: usize>(&self, [x, y, z]: [usize; 3], way: i32) -> u64 {
         let index = (y * EDGE + z) * EDGE + x;
-        let mut contents = Packed { byte: self.bytes.get(index), color: self.colors.get(index) };
-        if self.meshing.noise && contents.color == NO_COLOR {
-            contents.color = pack_color(Some(self.painter.color(self.position.cell(index), contents)));
+        let (byte, mut color) = (self.bytes.get(index), self.colors.get(index));
+        if self.meshing.noise && color == NO_COLOR {
+            color = pack_color(Some(self.painter.color(self.position.cell(index), Packed::plain(byte))));
         }
         let openness = if self.meshing.occlusion { OPENNESS[self.in_front::<AXIS>([x, y, z], way)] } else { u8::MAX };
-        u64::from(contents.color) << 16 | u64::from(contents.byte) << 8 | u64::from(openness)
+        u64::from(color) << 16 | u64::from(byte) << 8 | u64::from(openness)
     }
 
     #[inline(always)]
@@ -114,7 +114,7 @@ impl Merger for Looks<'_> {
             cell: math::each(|axis| cell[axis] as u8),
             size: [size[0] as u8, size[Y] as u8],
             side: Side::toward(axis, way),
-            contents: Packed { byte: (key >> 8) as u8, color: (key >> 16) as u32 }.unpack(),
+            contents: Packed::colored((key >> 8) as u8, (key >> 16) as u32).unpack(),
             openness: math::each(|corner| key as u8 >> (2 * corner) & 3),
         });
     }

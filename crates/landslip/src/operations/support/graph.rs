@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
-use super::edge::Contact;
+use super::frontier::Contact;
 use crate::data::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
 
 /// A chunk with solid cells. Its components are the nodes from `first` on.

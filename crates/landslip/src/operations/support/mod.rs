@@ -2,10 +2,10 @@
 //!
 //! [`local`] first drops the removals that plainly split nothing. For the rest, [`seeds`] finds the
 //! components around each cut, and [`search`] follows them until it knows which are held.
-//! In an infinite world, [`edge`] keeps what has to be judged again when more is loaded.
+//! In an infinite world, [`frontier`] keeps what has to be judged again when more is loaded.
 
 mod anchors;
-mod edge;
+mod frontier;
 mod graph;
 mod local;
 mod search;
@@ -13,7 +13,7 @@ mod seeds;
 mod survey;
 
 pub use anchors::Anchors;
-pub(crate) use edge::{Edge, PendingGroup};
+pub(crate) use frontier::Frontier;
 pub use survey::Survey;
 pub(crate) use survey::{pieces, survey, unanchored};
 
@@ -33,13 +33,13 @@ pub(crate) struct Structure<'a, const N: usize> {
 pub(crate) fn cut_loose<const N: usize>(
     structure: Structure<N>,
     cuts: &mut Cuts<N>,
-    edge: &mut Edge<N>,
+    frontier: &mut Frontier<N>,
     floating: Floating,
 ) -> Vec<CellSet<N>> {
     if structure.grid.is_infinite() {
-        edge.park(structure.grid, cuts);
+        frontier.defer(structure.grid, cuts);
     }
-    let due = edge.take_due(structure.grid);
+    let due = frontier.take_due(structure.grid);
     // Where a nick brings down a floating piece, even a harmless one calls for a search.
     if floating == Floating::Stay && due.is_empty() {
         local::drop_harmless(structure, cuts);
@@ -47,8 +47,8 @@ pub(crate) fn cut_loose<const N: usize>(
     if cuts.is_empty() && due.is_empty() {
         return Vec::new();
     }
-    let (loose, doubts) = search::run(structure, seeds::around(structure, cuts, &due), floating);
-    edge.doubts.extend(doubts);
+    let (loose, pending) = search::run(structure, seeds::around(structure, cuts, &due), floating);
+    frontier.add_pending(pending);
     // A fresh map, because walking one that was once large costs as much as when it was.
     *cuts = Cuts::default();
     loose

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::Structure;
-use super::edge::{Contact, PendingGroup};
+use super::frontier::{Contact, PendingGroup};
 use super::graph::Graph;
 use super::seeds::Seeds;
 use crate::base::union_find::UnionFind;

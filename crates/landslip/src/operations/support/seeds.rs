@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Structure;
-use super::edge::{Contact, PendingGroup};
+use super::frontier::{Contact, PendingGroup};
 use super::graph::solid_of;
 use crate::base::union_find::UnionFind;
 use crate::data::grid::{Bits, ChunkPos, Components, Cuts, Labelled, sides, sorted_keys};

@@ -3,10 +3,10 @@
 use super::cells::Cells;
 use crate::base::math;
 use crate::base::vector::Vector;
-use crate::data::grid::{Bounds, Frame, Probe, Region};
+use crate::data::grid::{Bounds, Frame, Grid, Probe, Region};
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
-use crate::simulation::debris::DebrisId;
-use crate::terrain::TerrainEvent;
+use crate::simulation::event::TerrainEvent;
 
 /// A piece of debris that has met a character. Neither stops the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,22 +24,24 @@ pub struct DebrisHit<const N: usize> {
 #[inline]
 pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
     let (terrain, body) = (cells.terrain, cells.under(body));
-    let was_met = |grid: &crate::data::grid::Grid<N>, frame: Frame<N>, moved: Vector<N>| {
+    let was_met = |grid: &Grid<N>, frame: Frame<N>, moved: Vector<N>| {
         let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));
         let along_its_way: Region<N> = here.union(&here.shifted(moved.map(|part| part as i32)));
         let near = along_its_way.intersection(&grid.region());
         !near.is_empty() && Probe::new(grid, &MaterialFilter::SOLID).has_any(&near)
     };
     // Nearly every piece is far off. None that falls by itself has come further than this in a tick.
-    let near = body.grown(math::ceil(terrain.longest_fall()) + 1);
-    for view in terrain.all_debris().filter(|it| it.piece.rigid.is_some() || it.piece.region().meets(&near)) {
-        if was_met(view.grid(), view.piece.filled_frame(), view.piece.moved()) {
+    let near = body.grown(math::ceil(terrain.state().flight().terminal_speed) + 1);
+    for view in terrain.all_debris() {
+        let movement = &view.piece.movement;
+        let is_near = movement.as_rigid().is_some() || view.piece.region().meets(&near);
+        if is_near && was_met(view.grid(), movement.filled_frame(), movement.moved()) {
             hits.push(DebrisHit { debris: view.id(), velocity: view.velocity(), mass: view.mass() });
         }
     }
     for event in terrain.events() {
         let TerrainEvent::Impact(impact) = event else { continue };
-        if was_met(&impact.body.grid, impact.frame, impact.moved) {
+        if was_met(&impact.piece.grid, impact.frame, impact.moved) {
             hits.push(DebrisHit {
                 debris: impact.debris,
                 velocity: Vector::vertical(-impact.speed).0,

@@ -22,9 +22,9 @@ use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Bounds;
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialId;
 use crate::readers::ground::GroundSurface;
-use crate::simulation::debris::DebrisId;
 use body::{Body, Gait};
 
 /// No length or speed may be greater, so that none of their products overflows.

@@ -7,9 +7,11 @@ use super::{BodyBox, BodyPart, PhysicsOrder, PhysicsSettings, Surface};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
 use crate::data::grid::Window;
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
-use crate::simulation::debris::{Body, BodyState, DebrisId};
-use crate::terrain::{DebrisPiece, Terrain};
+use crate::readers::pieces::DebrisPiece;
+use crate::simulation::piece::{BodyState, PieceCells};
+use crate::terrain::Terrain;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, Known<N>>);
@@ -17,7 +19,7 @@ pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, Known<N>>);
 /// What the physics engine has of a piece.
 #[derive(Clone, Debug)]
 struct Known<const N: usize> {
-    cells: Arc<Body<N>>,
+    cells: Arc<PieceCells<N>>,
     origin: Vector<N>,
     /// The density and the surface of each of its materials.
     stuff: Vec<(f64, Surface)>,
@@ -43,7 +45,7 @@ impl<const N: usize> Bodies<N> {
             if (own.position, own.rotation) != (known.state.position, known.state.rotation) {
                 return None;
             }
-            if terrain.check_body(&state).is_err() {
+            if state.in_cells(terrain.space(), &terrain.state().flight()).is_err() {
                 known.is_pushed = true;
                 return None;
             }
@@ -72,14 +74,16 @@ impl<const N: usize> Bodies<N> {
 
     /// Orders what makes the engine's bodies like the terrain's pieces.
     pub fn follow(&mut self, terrain: &Terrain<N>, settings: &PhysicsSettings, orders: &mut Vec<PhysicsOrder<N>>) {
-        let gone = self.0.extract_if(.., |&id, _| terrain.debris(id).is_none_or(|piece| piece.piece.rigid.is_none()));
+        let gone = self
+            .0
+            .extract_if(.., |&id, _| terrain.debris(id).is_none_or(|piece| piece.piece.movement.as_rigid().is_none()));
         orders.extend(gone.map(|(id, _)| PhysicsOrder::RemoveBody(id)));
         for piece in terrain.all_debris() {
-            let Some((state, rigid)) = piece.body().zip(piece.piece.rigid.as_ref()) else { continue };
+            let Some((state, rigid)) = piece.body().zip(piece.piece.movement.as_rigid()) else { continue };
             let materials = piece.tally().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
             let stuff = materials
                 .map(|(id, it)| (it.density.clamp(1e-6, 1e9), settings.surface(id, it, settings.debris_layers)));
-            let (id, cells, origin) = (piece.id(), piece.piece.body.clone(), rigid.origin);
+            let (id, cells, origin) = (piece.id(), piece.piece.cells.clone(), rigid.origin);
             let mut new = Known {
                 cells,
                 origin,

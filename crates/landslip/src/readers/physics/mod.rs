@@ -13,7 +13,7 @@ mod tiles;
 
 use rustc_hash::FxHashSet;
 
-pub use crate::simulation::debris::BodyState;
+pub use crate::simulation::piece::BodyState;
 pub use orders::{BodyBox, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched};
 pub use settings::{Layers, PhysicsSettings, Surface};
 
@@ -22,8 +22,8 @@ use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bounds, Frame, Probe, Region};
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
-use crate::simulation::debris::DebrisId;
 use crate::terrain::Terrain;
 
 /// A body needs ground this many cells around it, whatever its speed.
@@ -89,9 +89,10 @@ impl<const N: usize> PhysicsLink<N> {
         let mut orders = Vec::new();
         self.bodies.follow(terrain, &self.settings, &mut orders);
 
-        let pieces = terrain.all_debris().filter(|piece| piece.piece.rigid.is_some());
+        let pieces = terrain.all_debris().filter(|piece| piece.piece.movement.as_rigid().is_some());
         let pieces = pieces.map(|it| {
-            let core = Some(terrain.space().world(it.piece.frame().outer(it.piece.body.heart().center())).0);
+            let core =
+                Some(terrain.space().world(it.piece.movement.frame().outer(it.piece.cells.central_cell().center())).0);
             Mover {
                 key: BodyKey::Debris(it.id()),
                 core,
@@ -136,7 +137,7 @@ impl<const N: usize> PhysicsLink<N> {
         point: impl Into<[T; N]>,
     ) -> Option<Touched<N>> {
         let (grid, frame, filter) = match debris {
-            Some(id) => terrain.debris(id).map(|it| (it.grid(), it.piece.frame(), MaterialFilter::SOLID))?,
+            Some(id) => terrain.debris(id).map(|it| (it.grid(), it.piece.movement.frame(), MaterialFilter::SOLID))?,
             None => (terrain.grid(), Frame::IDENTITY, self.settings.materials),
         };
         let point = frame.inner(terrain.space().point("a contact", Vector::of(point)).ok()?);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Layers, Surface};
 use crate::data::grid::Bounds;
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialId;
-use crate::simulation::debris::{BodyState, DebrisId};
+use crate::simulation::piece::BodyState;
 
 /// Names a body of the physics engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

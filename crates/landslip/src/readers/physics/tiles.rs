@@ -9,7 +9,8 @@ use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
-use crate::terrain::{ChangeCursor, Terrain};
+use crate::readers::changes::ChangeCursor;
+use crate::terrain::Terrain;
 
 /// A tile that no body is near is kept for this many updates.
 const LINGER: u64 = 120;

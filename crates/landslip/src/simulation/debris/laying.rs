@@ -9,11 +9,11 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::Piece;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Frame, Grid, Packed, Probe, Region, beside, lowest_first};
 use crate::data::material::{MaterialFilter, Phase};
+use crate::simulation::piece::Piece;
 
 /// By how many cells a piece is lowered to find the ground, in the order tried. A collider may be half a cell from it.
 const LOWERINGS: [i32; 4] = [0, 1, -1, 2];
@@ -23,10 +23,10 @@ const LONGEST_BRIDGE: usize = 3;
 /// The most cells that a piece grows outward, to make up for those that have no room.
 const FURTHEST_GROWTH: u8 = 2;
 
-type Cells<const N: usize, T> = FxHashMap<IVector<N>, T>;
+type CellMap<const N: usize, T> = FxHashMap<IVector<N>, T>;
 
 /// What a piece is laid on.
-pub(crate) struct Bed<'a, const N: usize> {
+pub(super) struct Bed<'a, const N: usize> {
     grid: &'a Grid<N>,
     blockers: Probe<'a, N>,
     /// The lowest y, unless the bottom is open.
@@ -34,14 +34,14 @@ pub(crate) struct Bed<'a, const N: usize> {
 }
 
 /// A piece's cells where they come to lie. Those that were built over may be missing.
-pub(crate) struct Laid<const N: usize> {
+pub(super) struct Laid<const N: usize> {
     pub cells: Grid<N>,
     /// Its lowest cell that touches the ground.
     pub foot: IVector<N>,
 }
 
-/// A cell that is to be filled. Each is beside its parent or on the ground, so all are held.
-struct Site<const N: usize> {
+/// A cell that is to be filled. Each slot is beside its parent or on the ground, so all are held.
+struct Slot<const N: usize> {
     cell: IVector<N>,
     parent: usize,
     children: u32,
@@ -50,10 +50,10 @@ struct Site<const N: usize> {
 }
 
 #[derive(Default)]
-struct Tree<const N: usize> {
-    sites: Vec<Site<N>>,
-    /// The sites that have not been dropped.
-    numbers: Cells<N, usize>,
+struct SlotTree<const N: usize> {
+    slots: Vec<Slot<N>>,
+    /// The slots that have not been dropped.
+    numbers: CellMap<N, usize>,
 }
 
 impl<'a, const N: usize> Bed<'a, N> {
@@ -67,7 +67,7 @@ impl<'a, const N: usize> Bed<'a, N> {
         if near.min[Y] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
             return None;
         }
-        let (frame, own): (_, Vec<_>) = (piece.frame(), piece.body.grid.iter_packed().collect());
+        let (frame, own): (_, Vec<_>) = (piece.movement.frame(), piece.cells.grid.iter_packed().collect());
         let mut inside = covered(&frame, &own);
         let built_over = inside.iter().filter(|&&(cell, _)| self.blockers.has(cell)).count();
         if built_over == inside.len() && built_over > 2 * N {
@@ -79,8 +79,10 @@ impl<'a, const N: usize> Bed<'a, N> {
             feet.sort_unstable_by_key(|&cell| lowest_first(cell));
             (!feet.is_empty()).then_some((Vector::vertical(by), feet))
         })?;
-        inside.iter_mut().for_each(|(cell, _)| *cell = *cell - lowered);
-        let inside: Cells<N, usize> = inside.into_iter().filter(|&(cell, _)| self.is_free(cell)).collect();
+        for (cell, _) in &mut inside {
+            *cell -= lowered;
+        }
+        let inside: CellMap<N, usize> = inside.into_iter().filter(|&(cell, _)| self.is_free(cell)).collect();
 
         let mut tree = self.join(&feet, &inside);
         tree.prune(own.len());
@@ -94,7 +96,9 @@ impl<'a, const N: usize> Bed<'a, N> {
         let pairs = assign(tree.cells().collect(), &inside, places);
         let region = pairs.iter().fold(Region::EMPTY, |all, &(cell, _)| all.union(&Region::of_cell(cell)));
         let mut cells = Grid::empty(region);
-        pairs.into_iter().for_each(|(cell, number)| cells.put(cell, Phase::Solid, own[number].1));
+        for (cell, number) in pairs {
+            cells.put(cell, Phase::Solid, own[number].1);
+        }
         Some(Laid { cells, foot: feet[0] })
     }
 
@@ -107,20 +111,20 @@ impl<'a, const N: usize> Bed<'a, N> {
     }
 
     /// The cells inside that can be reached from any of `feet`, and the shortest bridges between them.
-    fn join(&mut self, feet: &[IVector<N>], inside: &Cells<N, usize>) -> Tree<N> {
-        let (mut tree, mut feet) = (Tree::default(), feet.iter());
+    fn join(&mut self, feet: &[IVector<N>], inside: &CellMap<N, usize>) -> SlotTree<N> {
+        let (mut tree, mut feet) = (SlotTree::default(), feet.iter());
         // For each cell outside, how long the bridge to it is, and the cell before.
-        let mut bridges: Cells<N, (usize, IVector<N>)> = Cells::default();
+        let mut bridges: CellMap<N, (usize, IVector<N>)> = CellMap::default();
         let mut pending: [Vec<IVector<N>>; LONGEST_BRIDGE] = Default::default();
         let (mut visited, mut reached) = (0, 0);
         while reached < inside.len() {
-            let (cell, length) = match tree.sites.get(visited) {
-                Some(site) => (site.cell, 0),
+            let (cell, length) = match tree.slots.get(visited) {
+                Some(slot) => (slot.cell, 0),
                 None => match (1..).zip(&mut pending).find_map(|(length, ends)| Some((ends.pop()?, length))) {
                     Some(end) => end,
                     None => {
                         let Some(&foot) = feet.find(|foot| !tree.numbers.contains_key(*foot)) else { break };
-                        tree.add(foot, tree.sites.len());
+                        tree.add(foot, tree.slots.len());
                         reached += 1;
                         continue;
                     }
@@ -148,35 +152,35 @@ impl<'a, const N: usize> Bed<'a, N> {
     }
 
     /// Adds the most sheltered cells until there are `count`, or no more room.
-    fn grow(&mut self, tree: &mut Tree<N>, count: usize) {
+    fn grow(&mut self, tree: &mut SlotTree<N>, count: usize) {
         let (mut candidates, mut offered) = (BinaryHeap::new(), 0);
         while tree.numbers.len() < count {
-            for (number, site) in
-                tree.sites.iter().enumerate().skip(offered).filter(|(_, site)| site.grown < FURTHEST_GROWTH)
+            for (number, slot) in
+                tree.slots.iter().enumerate().skip(offered).filter(|(_, slot)| slot.grown < FURTHEST_GROWTH)
             {
-                let open = beside(site.cell).filter(|next| !tree.numbers.contains_key(next) && self.is_free(*next));
+                let open = beside(slot.cell).filter(|next| !tree.numbers.contains_key(next) && self.is_free(*next));
                 candidates.extend(open.map(|next| (tree.shelter(next), Reverse(lowest_first(next)), next, number)));
             }
-            offered = tree.sites.len();
+            offered = tree.slots.len();
             let Some((.., cell, parent)) = candidates.pop() else { return };
             if !tree.numbers.contains_key(&cell) {
                 let added = tree.add(cell, parent);
-                tree.sites[added].grown = tree.sites[parent].grown + 1;
+                tree.slots[added].grown = tree.slots[parent].grown + 1;
             }
         }
     }
 }
 
-impl<const N: usize> Tree<N> {
+impl<const N: usize> SlotTree<N> {
     fn add(&mut self, cell: IVector<N>, parent: usize) -> usize {
-        self.numbers.insert(cell, self.sites.len());
-        self.sites.push(Site { cell, parent, children: 0, grown: 0 });
+        self.numbers.insert(cell, self.slots.len());
+        self.slots.push(Slot { cell, parent, children: 0, grown: 0 });
         // A foot is its own parent, so it is never dropped.
-        self.sites[parent].children += 1;
-        self.sites.len() - 1
+        self.slots[parent].children += 1;
+        self.slots.len() - 1
     }
 
-    fn add_bridge(&mut self, end: IVector<N>, bridges: &Cells<N, (usize, IVector<N>)>) -> usize {
+    fn add_bridge(&mut self, end: IVector<N>, bridges: &CellMap<N, (usize, IVector<N>)>) -> usize {
         self.numbers.get(&end).copied().unwrap_or_else(|| {
             let parent = self.add_bridge(bridges[&end].1, bridges);
             self.add(end, parent)
@@ -189,19 +193,24 @@ impl<const N: usize> Tree<N> {
 
     /// Drops the most exposed cells that no other hangs from, until there are `count`.
     fn prune(&mut self, count: usize) {
-        let rank = |tree: &Self, number: usize| (Reverse(tree.shelter(tree.sites[number].cell)), number);
-        let leaves = (0..self.sites.len()).filter(|&it| self.sites.len() > count && self.sites[it].children == 0);
+        let rank = |tree: &Self, number: usize| (Reverse(tree.shelter(tree.slots[number].cell)), number);
+        let leaves =
+            (0..self.slots.len()).filter(|&number| self.slots.len() > count && self.slots[number].children == 0);
         let mut leaves: BinaryHeap<_> = leaves.map(|number| rank(self, number)).collect();
-        while let Some((_, number)) = leaves.pop().filter(|_| self.numbers.len() > count) {
-            let Site { cell, parent, .. } = self.sites[number];
+        while self.numbers.len() > count
+            && let Some((_, number)) = leaves.pop()
+        {
+            let Slot { cell, parent, .. } = self.slots[number];
             self.numbers.remove(&cell);
-            self.sites[parent].children -= 1;
-            leaves.extend((self.sites[parent].children == 0).then(|| rank(self, parent)));
+            self.slots[parent].children -= 1;
+            if self.slots[parent].children == 0 {
+                leaves.push(rank(self, parent));
+            }
         }
     }
 
     fn cells(&self) -> impl Iterator<Item = IVector<N>> {
-        self.sites.iter().map(|site| site.cell).filter(|cell| self.numbers.contains_key(cell))
+        self.slots.iter().map(|slot| slot.cell).filter(|cell| self.numbers.contains_key(cell))
     }
 }
 
@@ -213,25 +222,31 @@ fn covered<const N: usize>(frame: &Frame<N>, own: &[(IVector<N>, Packed)]) -> Ve
         let near = Region::of_size([2; N]).shifted(first).iter();
         cells.extend(near.filter(|&cell| frame.inner_cell(cell) == home).map(|cell| (cell, number)));
     }
-    cells.extend(own.first().filter(|_| cells.is_empty()).map(|&(home, _)| (frame.outer_cell(home), 0)));
+    if cells.is_empty()
+        && let Some(&(home, _)) = own.first()
+    {
+        cells.push((frame.outer_cell(home), 0));
+    }
     cells
 }
 
-/// Gives each site one of the piece's cells, which would rather be at `places`. No two get the same.
+/// Gives each slot one of the piece's cells, which would rather be at `places`. No two get the same.
 fn assign<const N: usize>(
-    mut sites: Vec<IVector<N>>,
-    inside: &Cells<N, usize>,
+    mut slots: Vec<IVector<N>>,
+    inside: &CellMap<N, usize>,
     places: Vec<IVector<N>>,
 ) -> Vec<(IVector<N>, usize)> {
-    let (mut pairs, mut taken) = (Vec::with_capacity(sites.len()), vec![false; places.len()]);
-    sites.retain(|site| {
-        let own = inside.get(site).filter(|&&number| !std::mem::replace(&mut taken[number], true));
-        own.map(|&number| pairs.push((*site, number))).is_none()
+    let (mut pairs, mut taken) = (Vec::with_capacity(slots.len()), vec![false; places.len()]);
+    slots.retain(|slot| {
+        let Some(&number) = inside.get(slot).filter(|&&number| !taken[number]) else { return true };
+        taken[number] = true;
+        pairs.push((*slot, number));
+        false
     });
     // The rest pair off within ever larger boxes, which are staggered so that no border holds for long.
     let mut spare: Vec<usize> = (0..places.len()).filter(|&number| !taken[number]).collect();
     for round in 4.. {
-        if sites.is_empty() {
+        if slots.is_empty() {
             break;
         }
         let (size, stagger) = (1i64 << (round / 4), round % 4);
@@ -240,10 +255,14 @@ fn assign<const N: usize>(
             math::each(|axis| (i64::from(cell[axis]) + shift(axis)).div_euclid(size))
         };
         let mut boxes: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        spare.iter().for_each(|&number| boxes.entry(box_of(places[number])).or_default().push(number));
-        sites.retain(|site| {
-            let near = boxes.get_mut(&box_of(*site)).and_then(Vec::pop).inspect(|&number| taken[number] = true);
-            near.map(|number| pairs.push((*site, number))).is_none()
+        for &number in &spare {
+            boxes.entry(box_of(places[number])).or_default().push(number);
+        }
+        slots.retain(|slot| {
+            let Some(number) = boxes.get_mut(&box_of(*slot)).and_then(Vec::pop) else { return true };
+            taken[number] = true;
+            pairs.push((*slot, number));
+            false
         });
         spare.retain(|&number| !taken[number]);
     }

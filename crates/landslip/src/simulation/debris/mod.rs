@@ -1,33 +1,35 @@
-//! Loose pieces. Each is a small grid with a pose, and collides by its real cells.
+//! Debris: all the loose pieces, and what happens to them.
+//!
+//! [`Debris`] is the state. Each step that changes it is a method of [`Context`], in the file of its name.
 
-mod body;
-mod footprint;
+mod blast;
+mod commands;
+mod context;
+mod detach;
+mod fall;
+mod landing;
 mod laying;
-mod motion;
-mod piece;
-mod pose;
 mod resting;
 mod rigid;
+mod saved;
+mod split;
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use body::Body;
-pub(crate) use laying::Bed;
-pub(crate) use motion::{Ending, fly};
-pub use piece::DebrisId;
-pub(crate) use piece::Piece;
-pub use pose::Pose;
-pub use rigid::BodyState;
-pub(crate) use rigid::{Rigid, Transform};
+use blast::Blast;
+pub(crate) use commands::Spawn;
+pub(crate) use context::Context;
+pub(crate) use saved::SavedDebris;
 
-use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector};
+use super::flight::Flight;
+use super::piece::Piece;
+use crate::base::error::{Error, Result};
+use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Grid};
-use crate::data::material::Materials;
-use crate::operations::fracture;
-use crate::operations::support;
+use crate::data::id::DebrisId;
+use crate::data::material::{Materials, Tally};
 
 #[derive(Clone, Default)]
 pub(crate) struct Debris<const N: usize> {
@@ -35,79 +37,73 @@ pub(crate) struct Debris<const N: usize> {
     pub pieces: Vec<Piece<N>>,
     /// Ids count up and are never given out twice, so a stale one names nothing.
     pub next_id: u64,
+    /// The explosions since the last tick, which have yet to push what they cut loose.
+    pub blasts: Vec<Blast<N>>,
 }
 
 impl<const N: usize> Debris<N> {
+    /// Where a piece is in [`Self::pieces`].
     pub fn find(&self, id: DebrisId) -> Option<usize> {
         self.pieces.binary_search_by_key(&id, |piece| piece.id).ok()
     }
 
-    pub fn add(&mut self, mut piece: Piece<N>) -> DebrisId {
-        piece.id = DebrisId::from_bits(self.next_id);
+    pub fn get(&self, id: DebrisId) -> Option<&Piece<N>> {
+        self.find(id).map(|index| &self.pieces[index])
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        for piece in &self.pieces {
+            tally += &piece.cells.tally;
+        }
+        tally
+    }
+
+    /// Whether every piece lies still, waits for a chunk to load, or is a persistent one that has left the terrain.
+    pub fn is_at_rest(&self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
+        self.pieces.iter().all(|piece| {
+            piece.movement.still_ticks() >= flight.rest_ticks
+                || (piece.movement.is_persistent() && flight.side_left(&piece.region()).is_some())
+                || piece.waits(grid)
+        })
+    }
+
+    /// Like [`Self::find`], for an id that a game gave.
+    fn index_of(&self, id: DebrisId) -> Result<usize> {
+        self.find(id).ok_or(Error::StaleDebris { number: id.to_bits() })
+    }
+
+    /// Gives a piece the next id.
+    fn add(&mut self, piece: Piece<N>) -> DebrisId {
+        let id = DebrisId::from_bits(self.next_id);
         self.next_id += 1;
-        self.pieces.push(piece);
-        DebrisId::from_bits(self.next_id - 1)
+        self.pieces.push(Piece { id, ..piece });
+        id
     }
 
     /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
     /// the rest are persistent or have indestructible cells.
-    pub fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
+    fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
         if self.pieces.len() <= keep {
             return Vec::new();
         }
-        let rank = |piece: &Piece<N>| {
-            (
-                !piece.is_persistent() && piece.body.is_destructible(materials),
-                std::cmp::Reverse(piece.body.cells),
-                piece.id,
-            )
-        };
+        let may_go = |piece: &Piece<N>| !piece.movement.is_persistent() && piece.cells.is_destructible(materials);
+        let rank = |piece: &Piece<N>| (may_go(piece), Reverse(piece.cells.count), piece.id);
         let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
         let first_out = *ranks.select_nth_unstable(keep).1;
-        self.pieces.extract_if(.., |piece| rank(piece) >= first_out && rank(piece).0).collect()
+        self.pieces.extract_if(.., |piece| may_go(piece) && rank(piece) >= first_out).collect()
     }
 }
 
-/// The pieces that one component breaks into, each where its cells are. Fragments move away from
-/// its center at `speed`.
-pub(crate) fn break_up<const N: usize>(
-    cells: Grid<N>,
-    materials: &Materials,
-    speed: f64,
-    max_pieces: u32,
-    random: Random,
-) -> impl Iterator<Item = Piece<N>> + use<N> {
-    let breaks = fracture::breaks(&cells.tally(), materials);
-    let fragments = if breaks { fracture::fracture(&cells, materials, max_pieces, random) } else { Vec::new() };
-    let whole = Arc::new(Body::new(cells));
-    let unbroken = (fragments.len() <= 1).then(|| Piece::new(whole.clone()));
-    let fragments = if unbroken.is_some() { Vec::new() } else { fragments };
-    unbroken.into_iter().chain(fragments.into_iter().map(move |cells| {
-        let mut piece = Piece::new(Arc::new(Body::new(whole.grid.part(&cells))));
-        let outward = (piece.body.center - whole.center).normalized();
-        piece.slides = resting::SLIDING_TICKS;
-        piece.velocity = outward.unwrap_or(Vector::ZERO) * speed;
-        piece
-    }))
-}
-
-/// What a piece falls into when only `rest` of its grid is left. Each part goes on as it did.
-pub(crate) fn remains<const N: usize>(piece: &Piece<N>, rest: &Grid<N>, materials: &Materials) -> Vec<Piece<N>> {
-    let parts = support::pieces(rest, materials).into_iter();
-    parts.map(|cells| piece.part(Body::new(rest.part(&cells)))).collect()
-}
-
 /// A test of whether any of some pieces fills a cell of the terrain.
-pub(crate) fn occupancy<'a, const N: usize>(
-    pieces: impl IntoIterator<Item = &'a Piece<N>>,
-) -> impl Fn(IVector<N>) -> bool {
+fn occupancy<'a, const N: usize>(pieces: impl IntoIterator<Item = &'a Piece<N>>) -> impl Fn(IVector<N>) -> bool {
     let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<_>> = FxHashMap::default();
     for piece in pieces {
-        let frame = piece.filled_frame();
-        for region in piece.body.footprint.regions().map(|region| frame.outer_region(&region)) {
-            region
-                .chunks()
-                .for_each(|chunk| by_chunk.entry(chunk).or_default().push((region, frame, &piece.body.grid)));
+        let frame = piece.movement.filled_frame();
+        for region in piece.cells.footprint.regions().map(|region| frame.outer_region(&region)) {
+            for chunk in region.chunks() {
+                by_chunk.entry(chunk).or_default().push((region, frame, &piece.cells.grid));
+            }
         }
     }
     move |cell| {

@@ -1,10 +1,10 @@
 //! Where a piece that has met the ground stands on it, and whether it stays there.
 
-use super::Piece;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y, horizontal_axes};
 use crate::data::grid::{Grid, Region, kernels};
 use crate::data::material::MaterialFilter;
+use crate::simulation::piece::{Falling, PieceCells};
 
 /// A fragment that is jammed among others lands after this many ticks on the ground.
 pub(super) const SLIDING_TICKS: u16 = 240;
@@ -23,24 +23,26 @@ pub(super) struct Surroundings<'a, const N: usize> {
 
 impl<const N: usize> Surroundings<'_, N> {
     /// Of the points where a piece rests on solid cells or the floor, the nearest to its center.
-    pub fn footing(&self, piece: &Piece<N>, on_floor: bool) -> Option<Vector<N>> {
-        let center = piece.center();
+    pub fn footing(&self, cells: &PieceCells<N>, motion: &Falling<N>, on_floor: bool) -> Option<Vector<N>> {
+        let center = cells.center + motion.offset();
         let mut nearest: Option<(f64, Vector<N>)> = None;
-        let mut consider = |first: IVector<N>, cells: u64, offset: IVector<N>| {
-            for run in kernels::runs(cells) {
+        let mut consider = |first: IVector<N>, row: u64, offset: IVector<N>| {
+            for run in kernels::runs(row) {
                 let mut place = (first + offset).center();
-                place[X] = center[0].clamp(place[X] + run.start as f64, place[X] + (run.end - 1) as f64);
+                place[X] = center[X].clamp(place[X] + run.start as f64, place[X] + (run.end - 1) as f64);
                 place[Y] -= 0.5;
-                let distance = (place - center).length();
-                nearest = nearest.filter(|(least, _)| *least <= distance).or(Some((distance, place)));
+                let distance = place.distance(center);
+                if nearest.is_none_or(|(least, _)| distance < least) {
+                    nearest = Some((distance, place));
+                }
             }
         };
-        let (footprint, up) = (&piece.body.footprint, IVector::UP);
+        let (footprint, up) = (&cells.footprint, IVector::UP);
         if on_floor {
-            footprint.each_lowest(|first, cells| consider(first, cells, piece.at));
+            footprint.each_lowest(|first, row| consider(first, row, motion.at));
         }
-        footprint.find_overlap(piece.at - up, self.grid, self.blockers, |first, cells| {
-            consider(first, cells, up);
+        footprint.find_overlap(motion.at - up, self.grid, self.blockers, |first, row| {
+            consider(first, row, up);
             false
         });
         nearest.map(|(_, place)| place)
@@ -50,29 +52,29 @@ impl<const N: usize> Surroundings<'_, N> {
     ///
     /// Pieces do not really turn, so without this each fragment would stick to the first corner
     /// that it touched, and a tower would come down as a tower.
-    pub fn slide(&self, piece: &Piece<N>, gravity: f64) -> Option<Vector<N>> {
+    pub fn slide(&self, cells: &PieceCells<N>, motion: &Falling<N>, gravity: f64) -> Option<Vector<N>> {
         let ways = horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
-        let drops =
-            ways.filter_map(|(axis, direction)| Some((self.way_down(piece, axis, direction)?, axis, direction)));
-        // Of equal ways it takes the one that it is going already.
-        let heading = |axis: usize, direction: i32| piece.velocity[axis] * f64::from(direction);
+        let drops = ways
+            .filter_map(|(axis, direction)| Some((self.way_down(cells, motion, axis, direction)?, axis, direction)));
+        // Of equal ways a piece takes the one that it is going already.
+        let heading = |axis: usize, direction: i32| motion.velocity[axis] * f64::from(direction);
         let (_, axis, direction) =
             drops.min_by(|a, b| a.0.cmp(&b.0).then(heading(b.1, b.2).total_cmp(&heading(a.1, a.2))))?;
-        // As fast as if it had toppled from its own height.
-        let speed = (gravity * f64::from(piece.region().size()[Y])).sqrt();
+        // The piece goes as fast as if it had toppled from its own height.
+        let speed = (gravity * f64::from(cells.grid.region().size()[Y])).sqrt();
         let mut velocity = Vector::along(axis, speed * f64::from(direction));
-        velocity[Y] = piece.velocity[Y] * GLANCE;
+        velocity[Y] = motion.velocity[Y] * GLANCE;
         Some(velocity)
     }
 
     /// How many cells a piece has to go one way to get to a steep drop.
-    fn way_down(&self, piece: &Piece<N>, axis: usize, direction: i32) -> Option<i32> {
+    fn way_down(&self, cells: &PieceCells<N>, motion: &Falling<N>, axis: usize, direction: i32) -> Option<i32> {
         let fits = |aside: i32, down: i32| {
             let step = Vector::along(axis, aside * direction) - Vector::vertical(down);
-            self.room.encloses(&piece.region().shifted(step))
-                && !piece.body.footprint.meets_grid(piece.at + step, self.grid, self.blockers)
+            self.room.encloses(&cells.grid.region().shifted(motion.at).shifted(step))
+                && !cells.footprint.meets_grid(motion.at + step, self.grid, self.blockers)
         };
-        let mut clear = (1..=piece.region().size()[axis].min(FURTHEST_SLIDE)).take_while(|&aside| fits(aside, 0));
+        let mut clear = (1..=cells.grid.region().size()[axis].min(FURTHEST_SLIDE)).take_while(|&aside| fits(aside, 0));
         clear.find(|&aside| (1..=math::ceil(REPOSE * f64::from(aside))).all(|down| fits(aside, down)))
     }
 }

@@ -1,153 +1,100 @@
-//! A piece that a physics engine moves.
+//! Pieces that a physics engine moves: what it reports of them, and when their flight is over.
 
-use serde::{Deserialize, Serialize};
-use serde_big_array::BigArray;
+use super::Context;
+use super::landing::{Ending, Touchdown};
+use super::laying::Bed;
+use crate::base::error::Result;
+use crate::base::vector::{Vector, Y};
+use crate::data::id::DebrisId;
+use crate::data::material::MaterialFilter;
+use crate::data::settings::Landing;
+use crate::simulation::piece::{BodyState, Movement, Piece};
 
-use crate::base::limits;
-use crate::base::math;
-use crate::base::rotation::{Rotation, Z_AXIS};
-use crate::base::vector::Vector;
-use crate::data::grid::Frame;
-
-/// A piece is still while no cell of it strays further than the first of these, in cells. That grows to
-/// the second over some times its rest time, so that one which rocks for ever lands all the same.
-const STILL: [f64; 2] = [0.2, 2.0];
-const PATIENCE: f64 = 30.0;
-/// One that has gained speed in this many moves in a row is starting to fall, however slowly.
-const GATHERING: u8 = 8;
-/// A piece may hang over the edge of the valid cells by its own length, which is less than this.
-pub(super) const OVERHANG: i32 = limits::COORDINATE / 8;
-
-/// Where a [rigid](crate::Motion::Rigid) piece is and how it moves, in world units and seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct BodyState<const N: usize> {
-    /// Where its origin is. That is its [pivot](crate::DebrisPiece::pivot_in_cells) when it becomes a body, and
-    /// stays the same point of it however it is carved.
-    #[serde(with = "BigArray")]
-    pub position: [f64; N],
-    /// A quaternion: x, y, z, w. In 2D only the turn about z counts.
-    pub rotation: [f64; 4],
-    /// The velocity of its center of mass.
-    #[serde(with = "BigArray")]
-    pub velocity: [f64; N],
-    /// Its angular velocity, in radians a second. In 2D only z counts.
-    pub spin: [f64; 3],
-    /// By how much a collision has just changed its velocity. A hard knock [shatters](crate::Landing) it.
-    pub knock: f64,
-    /// Whether it bears on the terrain or its floor, and not only on other bodies. It lands only if so.
-    pub is_grounded: bool,
-}
-
-impl<const N: usize> BodyState<N> {
-    /// At rest in the air, and not turned.
-    pub fn at<T: Into<f64>>(position: impl Into<[T; N]>) -> Self {
-        let position = Vector::of(position);
-        Self {
-            position: position.0,
-            rotation: Rotation::IDENTITY.to_array(),
-            velocity: [0.0; N],
-            spin: [0.0; 3],
-            knock: 0.0,
-            is_grounded: false,
+impl<const N: usize> Context<'_, N> {
+    /// Takes the moves of a physics engine. If one is wrong, none is taken.
+    pub fn move_bodies(&mut self, states: &[(DebrisId, BodyState<N>)]) -> Result<()> {
+        let mut checked = Vec::with_capacity(states.len());
+        for (id, state) in states {
+            checked.push((self.debris.index_of(*id)?, state.in_cells(&self.setup.space, &self.flight)?, state));
         }
-    }
-
-    /// The same, turned counter-clockwise about z by this many radians.
-    #[must_use]
-    pub fn with_angle(self, angle: impl Into<f64>) -> Self {
-        Self { rotation: Rotation::about(Z_AXIS, angle.into()).to_array(), ..self }
-    }
-
-    /// How far it is turned about z.
-    pub fn angle(&self) -> f64 {
-        Rotation::from_array(self.rotation).axis_and_angle::<2>().1
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Transform<const N: usize> {
-    pub position: Vector<N>,
-    pub rotation: Rotation,
-}
-
-/// In cells and ticks.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Rigid<const N: usize> {
-    /// The point of its grid that is its origin.
-    #[serde(rename = "anchor")]
-    pub origin: Vector<N>,
-    pub stance: Transform<N>,
-    pub spin: [f64; 3],
-    pub persistent: bool,
-    /// Where it last stirred to, and the ticks since.
-    pub mark: Transform<N>,
-    pub still_ticks: u32,
-    /// The ticks since it was made, cut or pushed.
-    pub age: u32,
-    /// The moves in a row in which it has gained speed.
-    pub gathering: u8,
-    pub is_grounded: bool,
-    /// Where it was before its last move, and whether a tick has run since. It is only drawn.
-    #[serde(skip)]
-    pub before: Option<(Transform<N>, bool)>,
-}
-
-impl<const N: usize> Rigid<N> {
-    pub fn new(origin: Vector<N>, stance: Transform<N>, spin: [f64; 3]) -> Self {
-        Self {
-            origin,
-            stance,
-            spin,
-            persistent: false,
-            mark: stance,
-            still_ticks: 0,
-            age: 0,
-            gathering: 0,
-            is_grounded: false,
-            before: None,
+        for (index, (transform, velocity), state) in checked {
+            let mut angular_velocity = Vector(state.spin) * self.setup.settings.tick_length;
+            if N == 2 {
+                angular_velocity = Vector([0.0, 0.0, angular_velocity[2]]);
+            }
+            let piece = &mut self.debris.pieces[index];
+            let cells = piece.cells.grid.region();
+            let rigid = piece.make_rigid();
+            rigid.move_to(transform, (velocity, angular_velocity), &cells, self.flight.rest_ticks);
+            rigid.hardest_knock = rigid.hardest_knock.max(self.flight.speed(state.knock));
+            rigid.is_grounded = state.is_grounded;
         }
+        Ok(())
     }
 
-    pub fn frame(&self) -> Frame<N> {
-        Frame::turned(self.origin, self.stance.position, self.stance.rotation)
-    }
-
-    /// Where it is drawn, `progress` of the way through its last move.
-    pub fn drawn(&self, progress: f64) -> Transform<N> {
-        let Some((before, _)) = self.before else { return self.stance };
-        Transform {
-            position: before.position.lerp(self.stance.position, progress),
-            rotation: before.rotation.nlerp(self.stance.rotation, progress),
+    pub fn set_persistent(&mut self, id: DebrisId, is_persistent: bool) -> Result<()> {
+        let index = self.debris.index_of(id)?;
+        let piece = &mut self.debris.pieces[index];
+        if is_persistent != piece.movement.is_persistent() {
+            let rigid = piece.make_rigid();
+            rigid.is_persistent = is_persistent;
+            rigid.hardest_knock = 0.0;
+            rigid.wake();
         }
+        Ok(())
     }
 
-    /// `radius` is from its origin to its furthest cell.
-    pub fn move_to(&mut self, stance: Transform<N>, radius: f64, is_faster: bool, rest_ticks: u32) {
-        self.before = Some((std::mem::replace(&mut self.stance, stance), false));
-        self.gathering = if is_faster { self.gathering.saturating_add(1) } else { 0 };
-        let strayed = (stance.position - self.mark.position).length();
-        let impatience = (f64::from(self.age) / f64::from(rest_ticks) / PATIENCE).min(1.0);
-        let allowed = STILL[0] + (STILL[1] - STILL[0]) * impatience * impatience;
-        if strayed + radius * stance.rotation.distance(self.mark.rotation) > allowed || self.gathering >= GATHERING {
-            (self.mark, self.still_ticks) = (stance, 0);
+    /// The rigid pieces' part of a tick. Returns those that have landed, as they lie.
+    pub(super) fn judge_rigid_pieces(&mut self) -> Vec<Piece<N>> {
+        let mut bodies = Vec::new();
+        for piece in &mut self.debris.pieces {
+            if let Movement::Rigid(rigid) = &mut piece.movement {
+                rigid.tick();
+                bodies.push((piece.region().min[Y], piece.id));
+            }
         }
+        // Lowest first, so that a heap lands in one tick.
+        bodies.sort_unstable();
+        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let mut landed = Vec::new();
+        for (_, id) in bodies {
+            if let Some(index) = self.debris.find(id)
+                && let Some(ending) = self.rigid_ending(index, &blockers)
+            {
+                let piece = self.debris.pieces.remove(index);
+                landed.extend(self.end_flight(piece, ending));
+            }
+        }
+        landed
     }
 
-    pub fn stir(&mut self) {
-        (self.mark, self.still_ticks, self.age) = (self.stance, 0, 0);
-    }
+    /// Why a rigid piece flies no further, or `None` if it stays a body.
+    fn rigid_ending(&mut self, index: usize, blockers: &MaterialFilter) -> Option<Ending<N>> {
+        let piece = &self.debris.pieces[index];
+        let rigid = piece.movement.as_rigid()?;
+        if rigid.is_persistent {
+            return None;
+        }
+        if let Some(side) = self.flight.side_left(&piece.region()) {
+            return Some(Ending::Left(side));
+        }
+        if piece.waits(&self.store.grid) {
+            self.debris.pieces[index].movement.wake();
+            return None;
+        }
 
-    pub fn tick(&mut self) {
-        self.before = self.before.filter(|(_, is_old)| !is_old).map(|(stance, _)| (stance, true));
-        (self.still_ticks, self.age) = (self.still_ticks.saturating_add(1), self.age.saturating_add(1));
-    }
+        let speed = rigid.hardest_knock;
+        let is_hard = self.setup.settings.landing != Landing::Settle && speed > 0.0 && speed >= self.flight.hard_knock;
+        if is_hard && self.can_shatter(piece) {
+            let velocity = rigid.velocity.horizontal() + Vector::vertical(-speed);
+            return Some(Ending::Knocked(Touchdown { point: piece.center(), velocity, speed }));
+        }
 
-    /// Whether it could have been saved so.
-    pub fn is_sane(&self) -> bool {
-        let is_near =
-            |point: Vector<N>| point.iter().all(|part| part.abs() <= f64::from(limits::COORDINATE + OVERHANG));
-        let is_sane = |it: &Transform<N>| is_near(it.position) && it.rotation.is_normalized();
-        is_near(self.origin) && is_sane(&self.stance) && is_sane(&self.mark) && math::are_moderate(&self.spin)
+        // Laying is costly, so a piece that cannot be laid is tried again only after another rest time.
+        if !(rigid.is_grounded && rigid.still_ticks.is_multiple_of(self.flight.rest_ticks)) {
+            return None;
+        }
+        let laid = Bed::new(&self.store.grid, blockers, self.flight.room.min[Y]).lay(piece)?;
+        Some(Ending::Rested { laid, speed })
     }
 }

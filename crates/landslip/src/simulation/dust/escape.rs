@@ -55,7 +55,9 @@ fn nearest<const N: usize>(
     passable: impl Fn(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
     let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([start]));
-    while let Some(cell) = pending.pop_front().filter(|_| seen.len() < MOST_CELLS) {
+    while seen.len() < MOST_CELLS
+        && let Some(cell) = pending.pop_front()
+    {
         if is_free(grid, cell) {
             return Some(cell);
         }
@@ -74,7 +76,7 @@ fn nearest_in_line<const N: usize>(
 ) -> Option<IVector<N>> {
     let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
     let (mut found, mut reach) = (None, MOST_CELLS as i32);
-    for (axis, way) in [(1, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (Y, 1))) {
+    for (axis, way) in [(Y, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (Y, 1))) {
         let at = |distance: i32| start + Vector::along(axis, way * distance);
         let Some(distance) = (1..=reach).find(|&distance| !solid.has(at(distance))) else { continue };
         if grid.can_hold(at(distance)) && (1..distance).map(at).all(&passable) {

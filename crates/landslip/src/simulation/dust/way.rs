@@ -1,11 +1,12 @@
 //! How one particle flies, lands and rolls.
 
-use super::{Fate, ParticleState};
+use super::particle::ParticleState;
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Region};
 use crate::data::material::Phase;
+use crate::data::settings::Side;
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
 
@@ -15,6 +16,15 @@ const BOUNCE: f64 = 0.2;
 const MAX_ROLL: u32 = 48;
 /// The most stretches of air, and slopes, that a particle is dropped down at once.
 const MAX_DROP: u32 = 4096;
+
+/// What becomes of a particle in a tick.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Flying,
+    Resting,
+    Crushed,
+    Left(Side),
+}
 
 /// What one particle can pass through.
 pub(super) struct Way<'a, const N: usize> {
@@ -28,9 +38,9 @@ impl<'a, const N: usize> Way<'a, N> {
     /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
     /// Anything else lands on powder and liquid, unless it is in them already.
     #[inline]
-    pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, grain: &ParticleState<N>, rubble: Option<u8>) -> Self {
+    pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, particle: &ParticleState<N>, rubble: Option<u8>) -> Self {
         let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
-            || matches!(store.grid.phase_at(grain.cell()), Some(Phase::Powder | Phase::Liquid));
+            || matches!(store.grid.phase_at(particle.cell()), Some(Phase::Powder | Phase::Liquid));
         Self { store, flight, sinks }
     }
 
@@ -42,34 +52,34 @@ impl<'a, const N: usize> Way<'a, N> {
             || !self.flight.has_room(&self.store.grid, cell)
     }
 
-    /// Moves a particle a cell at a time for one tick. One that `piles` rolls off steep ground.
-    pub fn travel(&self, grain: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
-        let mut cell = grain.cell();
-        grain.velocity = self.flight.accelerate(grain.velocity);
-        let moments = math::ceil(grain.velocity.iter().fold(0.0, |most: f64, part| most.max(part.abs()))).max(1);
+    /// Moves a particle a cell at a time for one tick. A particle that `piles` rolls off steep ground.
+    pub fn travel(&self, particle: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
+        let mut cell = particle.cell();
+        particle.velocity = self.flight.accelerate(particle.velocity);
+        let moments = math::ceil(particle.velocity.max_abs()).max(1);
         let share = 1.0 / f64::from(moments);
         let mut landed = false;
         'moving: for _ in 0..moments {
             for axis in 0..N {
-                let wanted = grain.position[axis] + grain.velocity[axis] * share;
+                let wanted = particle.position[axis] + particle.velocity[axis] * share;
                 let step = (math::floor(wanted) - cell[axis]).signum();
                 if step == 0 || !self.is_blocked(cell + Vector::along(axis, step)) {
                     cell[axis] += step;
                     // Rounding must not carry it past the cell that was checked.
-                    grain.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
-                } else if (axis, step) == (Y, -1) && grain.waits(&self.store.grid) {
-                    grain.velocity = Vector::ZERO;
+                    particle.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
+                } else if (axis, step) == (Y, -1) && particle.waits(&self.store.grid) {
+                    particle.velocity = Vector::ZERO;
                     return Fate::Flying;
                 } else if (axis, step) == (Y, -1) {
                     landed = true;
                     break 'moving;
                 } else {
-                    grain.velocity[axis] *= -BOUNCE;
+                    particle.velocity[axis] *= -BOUNCE;
                 }
             }
         }
-        let rests = landed && !(piles && (self.roll(grain, cell, random) || grain.waits(&self.store.grid)));
-        match self.flight.side_passed(&Region::of_cell(grain.cell())) {
+        let rests = landed && !(piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)));
+        match self.flight.side_passed(&Region::of_cell(particle.cell())) {
             Some(side) => Fate::Left(side),
             None if rests => Fate::Resting,
             None => Fate::Flying,
@@ -77,8 +87,8 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Takes a particle straight down to where it would come to rest. It is left flying if that is not loaded, or far off.
-    pub fn drop(&self, grain: &mut ParticleState<N>, random: Random) -> Fate {
-        let mut cell = grain.cell();
+    pub fn drop(&self, particle: &mut ParticleState<N>, random: Random) -> Fate {
+        let mut cell = particle.cell();
         for _ in 0..MAX_DROP {
             let below = cell - IVector::UP;
             if let Some(side) = self.flight.side_passed(&Region::of_cell(cell)) {
@@ -87,13 +97,13 @@ impl<'a, const N: usize> Way<'a, N> {
                 cell = self.through_air(below);
                 continue;
             }
-            grain.position = cell.center();
-            if grain.waits(&self.store.grid) {
+            particle.position = cell.center();
+            if particle.waits(&self.store.grid) {
                 break;
             }
-            let is_on_the_ground = !self.roll(grain, cell, random);
-            cell = grain.cell();
-            if is_on_the_ground && self.flight.terrain.contains(cell) && !grain.waits(&self.store.grid) {
+            let is_on_the_ground = !self.roll(particle, cell, random);
+            cell = particle.cell();
+            if is_on_the_ground && self.flight.terrain.contains(cell) && !particle.waits(&self.store.grid) {
                 return Fate::Resting;
             }
         }
@@ -112,9 +122,9 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
-    fn roll(&self, grain: &mut ParticleState<N>, mut cell: IVector<N>, random: Random) -> bool {
-        // Its luck is its own, so that a follower which lacks other dust still rolls it the same way.
-        let mut random = random.at(cell).at(grain.home);
+    fn roll(&self, particle: &mut ParticleState<N>, mut cell: IVector<N>, random: Random) -> bool {
+        // The chance depends on this particle alone, so a follower that lacks other dust rolls it the same way.
+        let mut random = random.at(cell).at(particle.home);
         let ways = 2 * (N - 1);
         let below = |cell: IVector<N>| cell - IVector::UP;
         for _ in 0..MAX_ROLL {
@@ -125,9 +135,9 @@ impl<'a, const N: usize> Way<'a, N> {
                 break;
             };
             cell = below(free);
-            grain.position = cell.center();
+            particle.position = cell.center();
             if !self.is_blocked(below(cell)) {
-                grain.velocity = Vector::vertical(grain.velocity[Y].max(-1.0));
+                particle.velocity = Vector::vertical(particle.velocity[Y].max(-1.0));
                 return true;
             }
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Step;
 use super::dice::Purpose;
 use super::rules::{Change, Trigger};
-use super::wake::{Alarm, Zone};
+use super::wake::{AwakeSet, Zone};
 use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
@@ -29,7 +29,7 @@ pub(super) fn run<const N: usize, const W: usize>(
     store: &mut Store<N>,
     zones: &[Zone<N>],
     step: &Step<N>,
-    alarm: &mut Alarm<N>,
+    awake: &mut AwakeSet<N>,
 ) -> Held<N> {
     let starters: crate::data::material::ByteSet = step.rules.changes.iter().map(|change| change.from).collect();
     let has_starter = |position: &ChunkPos<N>| {
@@ -40,11 +40,11 @@ pub(super) fn run<const N: usize, const W: usize>(
 
     let mut held = Held::default();
     for (position, Found { winners, restless, clinging }) in found {
-        alarm.set(restless.band().bounds().shifted(position.origin()));
+        awake.add(restless.band().bounds().shifted(position.origin()));
         held.entry(position).or_default().add(clinging.band());
         for (number, side, index) in winners {
             apply(store, &step.rules.changes[number], position.cell(index), side, step, |cell| {
-                alarm.set(Region::of_cell(cell));
+                awake.add(Region::of_cell(cell));
                 let index = Layout::index(cell);
                 held.entry(ChunkPos::of_cell(cell)).or_default().add_cell(index);
             });
@@ -114,16 +114,15 @@ pub(super) fn apply<const N: usize>(
             changed(cell);
         }
     };
-    let plain = |byte| Packed { byte, ..Packed::default() };
     let is = |store: &Store<N>, cell, byte| store.grid.packed(cell).byte == byte;
     match change.trigger {
         _ if !is(store, cell, change.from) => {}
-        Trigger::Time => convert(store, cell, plain(change.into)),
+        Trigger::Time => convert(store, cell, Packed::plain(change.into)),
         Trigger::Touch { partner, into } => {
             let other = cell + Vector::along(side / 2, [-1, 1][side % 2]);
             if is(store, other, partner) {
-                convert(store, cell, plain(change.into));
-                convert(store, other, plain(into));
+                convert(store, cell, Packed::plain(change.into));
+                convert(store, other, Packed::plain(into));
             }
         }
         // It sets from firm ground upward, so what it becomes is held, however deep it lies.

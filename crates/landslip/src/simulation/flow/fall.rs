@@ -34,7 +34,7 @@ wide_kernel! {
             if words::any::<W>(|at| landed[at]) {
                 words::add(tile.moved, |at| landed[at]);
                 words::add(tile.restless, |at| landed[at]);
-                tile.swap_colors(band(&landed), Layout::<N>::stride(Y));
+                tile.channels.swap(band(&landed), Layout::<N>::stride(Y));
                 tile.changed = true;
             }
         }
@@ -128,8 +128,8 @@ fn fall_across<'a, const N: usize, const W: usize>(
         }
         under.moved[top] |= swaps;
         (tile.changed, under.changed) = (true, true);
-        if !tile.colors.is_same_as(&under.colors) {
-            ones(swaps).for_each(|bit| tile.trade_colors(at * 64 + bit, under, top * 64 + bit));
+        if !tile.channels.are_uniform_with(&under.channels) {
+            ones(swaps).for_each(|bit| tile.trade_channels(at * 64 + bit, under, top * 64 + bit));
         }
     }
 }

@@ -6,9 +6,10 @@ use super::Step;
 use super::dice::Purpose;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Grid, Region, lowest_first};
+use crate::data::grid::{Region, lowest_first};
 use crate::data::material::{Phase, Tally};
-use crate::data::settings::Side;
+use crate::operations::edit::Store;
+use crate::operations::ledger::Removal;
 
 /// How many cells a liquid runs along the ground in one step.
 const RUN: i32 = 6;
@@ -106,25 +107,24 @@ fn first<const N: usize>(
 }
 
 /// Makes the transfers of every body, each unless an earlier one has taken its cells. What goes
-/// past an open side is added to `left`.
+/// past an open side is removed.
 pub(super) fn carry_out<const N: usize>(
-    grid: &mut Grid<N>,
+    store: &mut Store<N>,
     mut transfers: Vec<(Transfer<N>, u8)>,
     step: &Step<N>,
-    left: &mut Vec<(Side, Tally)>,
     mut changed: impl FnMut(IVector<N>),
 ) {
     transfers.sort_unstable_by_key(|((from, _), _)| lowest_first(*from));
     for ((from, to), liquid) in transfers {
-        let (moving, displaced) = (grid.packed(from), grid.packed(to));
+        let (moving, displaced) = (store.grid.packed(from), store.grid.packed(to));
         if moving.byte != liquid || !step.rules.gives_way(displaced.byte, liquid) {
             continue;
         }
         for (cell, contents) in [(to, moving), (from, displaced)] {
             if let Some(side) = step.flight.side_passed(&Region::of_cell(cell)) {
-                side.tally(left).add(liquid, 1u32);
+                store.accounts.remove(Removal::left(side), &Tally::of_cell(liquid));
             } else {
-                grid.put(cell, step.rules.phase(contents.byte).unwrap_or(Phase::Gas), contents);
+                store.grid.put(cell, step.rules.phase(contents.byte).unwrap_or(Phase::Gas), contents);
                 changed(cell);
             }
         }

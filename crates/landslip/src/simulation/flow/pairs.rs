@@ -181,7 +181,7 @@ wide_kernel! {
         }
         behind::<N, W>(&mut shifted, &inner, &[0; W], axis);
         words::add(tile.moved, |at| inner[at] | shifted[at]);
-        tile.swap_colors(band(&inner), Layout::<N>::stride(axis));
+        tile.channels.swap(band(&inner), Layout::<N>::stride(axis));
         tile.changed = true;
         words::set(&mut differ, |at| swaps[at] ^ inner[at]);
         band(&differ).trimmed().indices().collect()

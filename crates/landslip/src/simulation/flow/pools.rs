@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::tiles::Tiles;
-use super::wake::{Alarm, Zone};
+use super::wake::{AwakeSet, Zone};
 use super::words::{self, Words, band};
 use super::{Step, level};
 use crate::base::shared::Shared;
@@ -69,7 +69,7 @@ impl<const N: usize> Pools<N> {
         zones: &[Zone<N>],
         tiles: &Tiles<N, W>,
         step: &Step<N>,
-        alarm: &mut Alarm<N>,
+        awake: &mut AwakeSet<N>,
     ) -> Vec<(level::Transfer<N>, u8)> {
         let stirred = zones.iter().filter(|(position, zone)| {
             let in_zone = |cells: Band| !cells.within(Layout::words_of(&position.clip(zone))).is_empty();
@@ -94,7 +94,7 @@ impl<const N: usize> Pools<N> {
             if seen.insert((start.0, start.1.liquid, start.2)) {
                 let body = self.explore(start, &mut seen, grid, tiles, step);
                 transfers
-                    .extend(plan_body(&body, step, alarm).into_iter().map(|transfer| (transfer, body[0].1.liquid)));
+                    .extend(plan_body(&body, step, awake).into_iter().map(|transfer| (transfer, body[0].1.liquid)));
             }
         }
         transfers
@@ -129,14 +129,14 @@ impl<const N: usize> Pools<N> {
     }
 }
 
-fn plan_body<const N: usize>(body: &[Node<N>], step: &Step<N>, alarm: &mut Alarm<N>) -> Vec<level::Transfer<N>> {
+fn plan_body<const N: usize>(body: &[Node<N>], step: &Step<N>, awake: &mut AwakeSet<N>) -> Vec<level::Transfer<N>> {
     let shores = || body.iter().map(|(_, pool, component)| &pool.shores[usize::from(*component)]);
     let highest = shores().filter_map(|shore| shore.tops.last()).max_by_key(|cell| cell[Y]);
     let lowest = shores().filter_map(|shore| shore.places.first()).min_by_key(|cell| cell[Y]);
     let Some((&highest, &lowest)) = highest.zip(lowest).filter(|(highest, lowest)| highest[Y] > lowest[Y]) else {
         return Vec::new();
     };
-    alarm.set(Region::of_cell(highest));
+    awake.add(Region::of_cell(highest));
     if !step.rules.spreads(body[0].1.liquid, step.dice.step) {
         return Vec::new();
     }

@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use super::Step;
 use super::chemistry::Held;
-use super::wake::{Alarm, Zone, column_order};
+use super::wake::{AwakeSet, Zone, column_order};
 use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::Y;
-use crate::data::grid::{Band, Chunk, ChunkPos, Grid, Layout, Plane, Region, Source, Values, kernels};
+use crate::data::grid::{Channels, Chunk, ChunkPos, Grid, Layout, Plane, Region, kernels};
 use crate::data::material::{ByteSet, Phase, Tally};
-use crate::data::settings::Side;
 use crate::operations::edit::Store;
+use crate::operations::ledger::{Accounts, Removal};
 
 /// The material of one plane. Air is always the first, as a gas that never moves by itself.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub(super) struct Tile<'a, const N: usize, const W: usize> {
     pub moved: &'a mut Words<W>,
     /// The places where a cell moved, or could have.
     pub restless: &'a mut Words<W>,
-    pub colors: Values<u32>,
+    pub channels: Channels,
     pub changed: bool,
     /// Whether it has a cell that has not moved yet.
     pub has_movers: bool,
@@ -77,7 +77,7 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
                 planes,
                 moved,
                 restless,
-                colors: chunk.map(|chunk| chunk.colors().clone()).unwrap_or_default(),
+                channels: chunk.map(|chunk| chunk.channels().clone()).unwrap_or_default(),
                 changed: false,
                 has_movers: chunk.is_some_and(|chunk| chunk.planes().iter().any(|plane| plane.phase != Phase::Solid)),
                 ahead: std::array::from_fn(|axis| find(axis, 1)),
@@ -87,22 +87,23 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
         Self { kinds, all, pairs: &mut pairs.as_chunks_mut().0[..count] }
     }
 
-    /// Writes the tiles back, and returns what is past each open side.
-    pub fn scatter(&mut self, store: &mut Store<N>, step: &Step<N>, alarm: &mut Alarm<N>) -> Vec<(Side, Tally)> {
-        let mut left = Vec::new();
+    /// Writes the tiles back, without what has gone past an open side.
+    pub fn scatter(&mut self, store: &mut Store<N>, step: &Step<N>, awake: &mut AwakeSet<N>) {
         if step.flight.room != step.flight.terrain {
-            self.all.iter_mut().filter(|tile| tile.changed).for_each(|tile| tile.spill(&self.kinds, step, &mut left));
+            for tile in self.all.iter_mut().filter(|tile| tile.changed) {
+                tile.spill(&self.kinds, step, &mut store.accounts);
+            }
         }
         // One material alone is copied back sooner than a thread could be handed it.
         if let [_, Kind { byte, phase, .. }] = self.kinds[..] {
             for tile in &mut self.all {
-                alarm.set(tile.restless_cells());
+                awake.add(tile.restless_cells());
                 if tile.changed {
-                    let (cells, colors) = (&tile.planes[1], std::mem::take(&mut tile.colors));
-                    store.grid.change(tile.position, |chunk| chunk.replace_fluids_by(phase, byte, cells, colors));
+                    let (cells, channels) = (&tile.planes[1], std::mem::take(&mut tile.channels));
+                    store.grid.change(tile.position, |chunk| chunk.replace_fluids_by(phase, byte, cells, channels));
                 }
             }
-            return left;
+            return;
         }
         let mut phases = vec![Phase::Powder, Phase::Liquid, Phase::Gas];
         phases.retain(|&phase| self.kinds[1..].iter().any(|kind| kind.phase == phase));
@@ -110,15 +111,14 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
             let planes = tile.changed.then(|| {
                 SmallVec::<[_; 1]>::from_iter(phases.iter().filter_map(|&phase| tile.plane_of(phase, &self.kinds)))
             });
-            (tile.position, tile.restless_cells(), planes, std::mem::take(&mut tile.colors))
+            (tile.position, tile.restless_cells(), planes, std::mem::take(&mut tile.channels))
         });
-        for (position, restless, planes, colors) in built {
-            alarm.set(restless);
+        for (position, restless, planes, channels) in built {
+            awake.add(restless);
             if let Some(planes) = planes {
-                store.grid.change(position, |chunk| chunk.replace_fluids(planes.into_iter(), colors));
+                store.grid.change(position, |chunk| chunk.replace_fluids(planes.into_iter(), channels));
             }
         }
-        left
     }
 
     /// A chunk's tile, if it is awake.
@@ -157,20 +157,6 @@ kernels::wide_kernel! {
 }
 
 impl<const N: usize, const W: usize> Tile<'_, N, W> {
-    /// Swaps the colors of each of `cells` and the cell `stride` indices on, lowest first.
-    #[inline(always)]
-    pub fn swap_colors(&mut self, cells: Band, stride: usize) {
-        // Most of what flows has no color of its own, and a cursor shares the colors, which would have to be copied.
-        if let Values::Each(colors) = &mut self.colors
-            && cells.indices().any(|index| colors[index] != colors[index + stride])
-        {
-            let colors = std::sync::Arc::make_mut(colors);
-            for (at, word) in cells.nonzero() {
-                kernels::ones(word).for_each(|bit| colors.swap(at * 64 + bit, at * 64 + bit + stride));
-            }
-        }
-    }
-
     /// Swaps one of its cells with one of another tile's.
     pub fn swap_across(&mut self, index: usize, other: &mut Self, other_index: usize) {
         for (here, there) in self.planes.iter_mut().zip(&mut *other.planes) {
@@ -178,26 +164,24 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
             here[index / 64] ^= differ << (index % 64);
             there[other_index / 64] ^= differ << (other_index % 64);
         }
-        self.trade_colors(index, other, other_index);
+        self.trade_channels(index, other, other_index);
         for (tile, index) in [(self, index), (other, other_index)] {
             tile.moved[index / 64] |= 1 << (index % 64);
             tile.changed = true;
         }
     }
 
-    /// Swaps the colors of two cells that have just been swapped.
+    /// Swaps the channels of two cells, in different tiles, whose materials have just been swapped.
     #[inline]
-    pub fn trade_colors(&mut self, index: usize, other: &mut Self, other_index: usize) {
-        let colors = (self.colors.get(index), other.colors.get(other_index));
-        for (tile, index, color) in [(self, index, colors.1), (other, other_index, colors.0)] {
-            // Air's color means nothing, and must not cost a chunk of one color a whole plane.
-            if colors.0 != colors.1 && !band(&tile.planes[0]).contains(index) {
-                tile.colors.write(
-                    Band::of_word(index / 64, &(1 << (index % 64))),
-                    Source::Same(color),
-                    false,
-                    Layout::<N>::CELLS,
-                );
+    pub fn trade_channels(&mut self, index: usize, other: &mut Self, other_index: usize) {
+        let (here, there) = (self.channels.get(index), other.channels.get(other_index));
+        if here == there {
+            return;
+        }
+        for (tile, index, arriving) in [(self, index, there), (other, other_index, here)] {
+            // The channels of air mean nothing, and must not cost a uniform chunk a value for each cell.
+            if !band(&tile.planes[0]).contains(index) {
+                tile.channels.set(index, arriving, Layout::<N>::CELLS);
             }
         }
     }
@@ -213,13 +197,13 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
     }
 
     /// Takes out the cells that are outside the terrain.
-    fn spill(&mut self, kinds: &[Kind], step: &Step<N>, left: &mut Vec<(Side, Tally)>) {
+    fn spill(&mut self, kinds: &[Kind], step: &Step<N>, accounts: &mut Accounts) {
         let inside: Words<W> = words::within(self.position, &step.flight.terrain);
         let Some((air, planes)) = self.planes.split_first_mut() else { return };
         for (kind, plane) in kinds[1..].iter().zip(planes) {
             for index in band(&words::each::<W>(|at| plane[at] & !inside[at])).indices() {
                 if let Some(side) = step.flight.side_passed(&Region::of_cell(self.position.cell(index))) {
-                    side.tally(left).add(kind.byte, 1u32);
+                    accounts.remove(Removal::left(side), &Tally::of_cell(kind.byte));
                 }
             }
             words::add(air, |at| plane[at] & !inside[at]);

@@ -10,6 +10,7 @@ use super::dice::{Dice, Purpose};
 use super::rules::{Rules, Trigger};
 use super::wake::column_order;
 use super::{Flow, Step, chemistry, level};
+use crate::base::hash;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Cell, ChunkPos, Grid, Layout, Packed, Region, Space, sides};
 use crate::data::material::{MaterialDef, MaterialId, Materials, Phase, Reaction, Transition};
@@ -173,9 +174,7 @@ impl<const N: usize> Twin<'_, N> {
                 );
             }
         }
-        let mut left = Vec::new();
-        level::carry_out(&mut self.store.grid, transfers, &self.step, &mut left, |_| {});
-        left.iter().for_each(|(_, cells)| self.store.removed.merge(cells));
+        level::carry_out(self.store, transfers, &self.step, |_| {});
     }
 
     fn run(mut self) {
@@ -238,7 +237,7 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, half: IVector<N>, steps: u64)
                 cells.iter().map(|&cell| (cell, fast.grid.get(cell), plain.grid.get(cell))).find(|(_, a, b)| a != b);
             panic!("seed {seed}, step {number}: {wrong:?}");
         }
-        assert_eq!((&fast.added, &fast.removed), (&plain.added, &plain.removed), "seed {seed}, step {number}");
+        assert_eq!(hash::of(&fast.accounts), hash::of(&plain.accounts), "seed {seed}, step {number}");
     }
 }
 

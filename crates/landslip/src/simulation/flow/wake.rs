@@ -17,51 +17,51 @@ const REACH: i32 = 14;
 pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
 
 #[derive(Clone, Default)]
-pub(super) struct Alarm<const N: usize> {
+pub(super) struct AwakeSet<const N: usize> {
     /// For each chunk, a box around the cells that the last step changed, or might have.
-    restless: FxHashMap<ChunkPos<N>, Region<N>>,
+    active: FxHashMap<ChunkPos<N>, Region<N>>,
     /// The chunks that others touched between the last step and `read`. With `None` it is any of them.
     touched: Option<Vec<ChunkPos<N>>>,
     /// How far the grid's journal has been read. Later entries are changes made by others.
     read: u64,
 }
 
-/// All that an [`Alarm`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain is quiet.
+/// All that an [`AwakeSet`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain is quiet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct SavedAlarm<const N: usize> {
-    restless: Vec<Region<N>>,
+pub(crate) struct SavedAwakeSet<const N: usize> {
+    active: Vec<Region<N>>,
     touched: Option<Vec<ChunkPos<N>>>,
 }
 
-impl<const N: usize> SavedAlarm<N> {
+impl<const N: usize> SavedAwakeSet<N> {
     pub fn asleep() -> Self {
-        Self { restless: Vec::new(), touched: Some(Vec::new()) }
+        Self { active: Vec::new(), touched: Some(Vec::new()) }
     }
 
     /// Whether it could have been saved so.
-    pub fn is_sane(&self) -> bool {
+    pub fn is_possible(&self) -> bool {
         // What flows gets a little way past an open side.
         let cells = Region::<N>::ALL.grown(REACH);
         let is_in_a_chunk = |it: &Region<N>| cells.contains(it.min) && ChunkPos::of_cell(it.min).region().encloses(it);
-        self.restless.iter().all(is_in_a_chunk)
+        self.active.iter().all(is_in_a_chunk)
             && self.touched.iter().flatten().all(|it| cells.in_chunks().contains(it.0))
     }
 }
 
-impl<const N: usize> Alarm<N> {
-    pub fn is_set(&self) -> bool {
-        !self.restless.is_empty()
+impl<const N: usize> AwakeSet<N> {
+    pub fn has_active_cells(&self) -> bool {
+        !self.active.is_empty()
     }
 
     pub fn clear(&mut self) {
-        self.restless.clear();
+        self.active.clear();
     }
 
     /// Has the next step look at some cells of one chunk.
     #[inline]
-    pub fn set(&mut self, cells: Region<N>) {
+    pub fn add(&mut self, cells: Region<N>) {
         if !cells.is_empty() {
-            widen(&mut self.restless, ChunkPos::of_cell(cells.min), &cells);
+            widen(&mut self.active, ChunkPos::of_cell(cells.min), &cells);
         }
     }
 
@@ -70,17 +70,17 @@ impl<const N: usize> Alarm<N> {
         (self.touched, self.read) = (Some(Vec::new()), grid.hold_journal());
     }
 
-    pub fn save(&self, grid: &Grid<N>) -> SavedAlarm<N> {
-        let restless = sorted_keys(&self.restless).into_iter().map(|chunk| self.restless[&chunk]).collect();
-        SavedAlarm { restless, touched: self.all_touched(grid) }
+    pub fn save(&self, grid: &Grid<N>) -> SavedAwakeSet<N> {
+        let active = sorted_keys(&self.active).into_iter().map(|chunk| self.active[&chunk]).collect();
+        SavedAwakeSet { active, touched: self.all_touched(grid) }
     }
 
     /// For any grid that has the cells that it was saved with.
-    pub fn restore(saved: &SavedAlarm<N>, grid: &mut Grid<N>) -> Self {
-        let mut alarm =
-            Self { restless: FxHashMap::default(), touched: saved.touched.clone(), read: grid.hold_journal() };
-        saved.restless.iter().for_each(|&cells| alarm.set(cells));
-        alarm
+    pub fn restore(saved: &SavedAwakeSet<N>, grid: &mut Grid<N>) -> Self {
+        let mut awake =
+            Self { active: FxHashMap::default(), touched: saved.touched.clone(), read: grid.hold_journal() };
+        saved.active.iter().for_each(|&cells| awake.add(cells));
+        awake
     }
 
     /// The chunks that others have touched since the last step, in order, if that is known.
@@ -92,11 +92,11 @@ impl<const N: usize> Alarm<N> {
         Some(touched)
     }
 
-    /// What the last step left restless, and what others have touched since.
+    /// What the last step left active, and what others have touched since.
     fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
         let touched = self.all_touched(grid).unwrap_or_else(|| grid.filled_chunks());
         let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
-        let mut changed = self.restless.clone();
+        let mut changed = self.active.clone();
         for &chunk in
             touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively))
         {

@@ -4,7 +4,7 @@ use super::{Generator, Site};
 use crate::base::error::{self, Error};
 use crate::base::limits;
 use crate::base::vector::{Vector, X};
-use crate::data::grid::{Cell, Chunk, Contents, GameData, Grid, Layout, NO_COLOR, Packed, Region};
+use crate::data::grid::{Cell, Chunk, Contents, DenseChannels, GameData, Grid, Layout, Packed, Region};
 use crate::data::material::ByteSet;
 
 /// The chunk that a [`Generator`] fills in. Cells are the terrain's, and those outside the chunk are
@@ -15,9 +15,9 @@ use crate::data::material::ByteSet;
 pub struct Draft<const N: usize> {
     cells: Region<N>,
     known: ByteSet,
-    /// Each is empty until it is written to.
+    /// Empty until a cell is written.
     bytes: Vec<u8>,
-    colors: Vec<u32>,
+    channels: DenseChannels,
     data: Option<GameData>,
     mistake: Option<Error>,
 }
@@ -26,10 +26,10 @@ impl<const N: usize> Draft<N> {
     /// Runs a generator, and returns the chunk with the first mistake in it.
     pub(crate) fn make(generator: &dyn Generator<N>, site: &Site<N>) -> (Contents<N>, Option<Error>) {
         let known = site.materials.by_byte().map(|(byte, _)| byte).collect();
-        let (bytes, colors, data, mistake) = Default::default();
-        let mut draft = Self { cells: site.region(), known, bytes, colors, data, mistake };
+        let channels = DenseChannels::new(Layout::<N>::CELLS);
+        let mut draft = Self { cells: site.region(), known, bytes: Vec::new(), channels, data: None, mistake: None };
         generator.generate(site, &mut draft);
-        let cells = Chunk::from_dense(&draft.bytes, &draft.colors, site.materials);
+        let cells = Chunk::from_dense(&draft.bytes, &draft.channels, site.materials);
         (Contents { cells, data: draft.data }, draft.mistake)
     }
 
@@ -37,7 +37,7 @@ impl<const N: usize> Draft<N> {
     pub fn get(&self, cell: [i32; N]) -> Cell {
         let index = if self.cells.contains(cell) { Layout::index(Vector(cell)) } else { usize::MAX };
         let byte = self.bytes.get(index).copied().unwrap_or(0);
-        Packed { byte, color: self.colors.get(index).copied().filter(|_| byte != 0).unwrap_or(NO_COLOR) }.unpack()
+        if byte == 0 { Cell::AIR } else { Packed { byte, channels: self.channels.get(index) }.unpack() }
     }
 
     /// Replaces one cell.
@@ -76,14 +76,11 @@ impl<const N: usize> Draft<N> {
 
     #[inline]
     fn write(&mut self, first: usize, count: usize, contents: Cell) {
-        let Some(Packed { byte, color }) = contents.pack().ok().filter(|it| self.known.contains(it.byte)) else {
+        let Some(Packed { byte, channels }) = contents.pack().ok().filter(|it| self.known.contains(it.byte)) else {
             self.mistake.get_or_insert(Error::UnknownMaterial(contents.material));
             return;
         };
         self.bytes()[first..][..count].fill(byte);
-        if color != NO_COLOR || !self.colors.is_empty() {
-            self.colors.resize(Layout::<N>::CELLS, NO_COLOR);
-            self.colors[first..][..count].fill(color);
-        }
+        self.channels.fill(first..first + count, channels);
     }
 }

@@ -3,6 +3,7 @@
 //! Each chunk has a turn every few ticks, in which some of its cells are drawn by lot.
 
 mod plants;
+mod restore;
 mod rules;
 mod tree;
 mod turf;

@@ -1,171 +1,191 @@
-//! Chunks that come and go around viewers.
-//!
-//! A chunk that leaves as it was generated is dropped. Any other is put on the shelf, compressed.
+//! Where a terrain's chunks come from.
 
+mod loader;
+mod residents;
 mod source;
 mod viewers;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-pub(crate) use source::Source;
-use viewers::Plan;
+use loader::SavedLoader;
+pub(crate) use loader::{Destination, Loader};
+use residents::SavedResidents;
+pub(crate) use residents::{Resident, Residents};
+pub(crate) use source::ChunkSource;
 pub(crate) use viewers::{Sight, Viewers};
 pub use viewers::{Viewer, ViewerId};
 
-use crate::base::error::Error;
-use crate::base::random::Random;
-use crate::base::shared::Shared;
-use crate::data::grid::{ChunkPos, ChunkSet, Contents};
-use crate::data::material::{Materials, Renumbering};
+use super::generate::Generator;
+use crate::base::error::{self, BadState, Result};
+use crate::base::hash::Hasher;
+use crate::base::{limits, threads};
+use crate::data::grid::{ChunkPos, Contents, Grid, Region};
+use crate::data::material::Materials;
 use crate::operations::edit::Store;
 
-/// Workers generate the chunks of this many ticks ahead.
-const TICKS_AHEAD: usize = 8;
-
 #[derive(Clone)]
-pub(crate) struct Stream<const N: usize> {
-    pub source: Source<N>,
-    pub residents: Shared<FxHashMap<ChunkPos<N>, Resident<N>>>,
-    pub shelf: Shared<FxHashMap<ChunkPos<N>, Shelved>>,
-    /// Every chunk that has ever been loaded.
-    pub visited: Shared<ChunkSet<N>>,
-    /// Whether its chunks come by corrections, and not by viewers.
-    pub follows: bool,
-    pub plan: Option<Plan<N>>,
-    lent: LentData<N>,
+pub(crate) enum Extent<const N: usize> {
+    /// Every chunk is always in the grid.
+    Bounded,
+    /// An infinite world, which loads what its viewers see.
+    Streamed(Loader<N>),
+    /// A follower: the part of an infinite world that corrections have given it. It keeps nothing of the rest.
+    Replicated(Residents<N>),
 }
 
-/// Holds the data of chunks that are not loaded while the game borrows it. It is emptied whenever that may change.
-#[derive(Default)]
-struct LentData<const N: usize>(elsa::sync::FrozenMap<ChunkPos<N>, Vec<u8>>);
-
-impl<const N: usize> Clone for LentData<N> {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
+#[derive(Serialize, Deserialize)]
+pub(crate) enum SavedExtent<const N: usize> {
+    Bounded,
+    Streamed(SavedLoader<N>),
+    Replicated(SavedResidents<N>),
 }
 
-/// A chunk whose cells are in the grid.
-#[derive(Clone)]
-pub(crate) struct Resident<const N: usize> {
-    pub generated: Contents<N>,
-    pub loaded_at: u64,
-}
-
-#[derive(Clone)]
-pub(crate) struct Shelved {
-    pub record: Arc<[u8]>,
-    digest: u64,
-}
-
-impl Shelved {
-    pub fn of<const N: usize>(chunk: ChunkPos<N>, contents: &Contents<N>) -> Self {
-        Self { record: contents.encode(chunk).into(), digest: contents.digest() }
-    }
-
-    fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
-        Contents::decode(&self.record, chunk, materials, &Renumbering::default())
-    }
-}
-
-impl<const N: usize> Stream<N> {
-    pub fn new(source: Source<N>) -> Self {
-        let (residents, shelf, visited) = Default::default();
-        Self { source, residents, shelf, visited, follows: false, plan: None, lent: LentData::default() }
-    }
-
-    /// The chunks to load next, nearest first, and those to unload: up to `budget`, and twice that.
-    pub fn due(&mut self, sights: Vec<Sight<N>>, store: &Store<N>, budget: usize) -> [Vec<ChunkPos<N>>; 2] {
-        let known = self.plan.take().filter(|plan| plan.sights == sights);
-        let plan = known.unwrap_or_else(|| Plan::new(sights, &store.grid, self.residents.keys().copied()));
-        let plan = self.plan.insert(plan);
-        let take = |chunks: &mut Vec<_>, count| chunks.drain(chunks.len().saturating_sub(count)..).rev().collect();
-        [take(&mut plan.loads, budget), take(&mut plan.unloads, budget.saturating_mul(2))]
-    }
-
-    /// Sets workers to the chunks that are due after those that have been loaded.
-    pub fn look_ahead(&mut self, budget: usize, materials: &Arc<Materials>) {
-        let next = self.plan.iter().flat_map(|plan| plan.loads.iter().rev().copied());
-        self.source.prepare(next.take(budget.saturating_mul(TICKS_AHEAD)), materials);
-    }
-
-    /// For when chunks are loaded out of turn.
-    pub fn drop_plan(&mut self) {
-        self.plan = None;
-    }
-
-    /// Puts the cells of some chunks in the grid, and returns the generator's mistakes in them.
-    pub fn bring_in(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>, tick: u64) -> Vec<(ChunkPos<N>, Error)> {
-        let mut mistakes = Vec::new();
-        for (&chunk, (generated, mistake)) in chunks.iter().zip(self.source.generate_all(chunks, &store.materials)) {
-            let shelved = self.shelf.contains_key(&chunk).then(|| self.shelf.remove(&chunk)).flatten();
-            let kept = shelved.and_then(|shelved| shelved.open(chunk, &store.materials));
-            store.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
-            self.residents.insert(chunk, Resident { generated, loaded_at: tick });
-            mistakes.extend(mistake.map(|mistake| (chunk, mistake)));
-        }
-        mistakes
-    }
-
-    /// Takes the cells of some chunks out of the grid.
-    pub fn put_away(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>) {
-        self.lent = LentData::default();
-        for &chunk in chunks {
-            let contents = store.take_chunk(chunk);
-            if self.residents.remove(&chunk).is_none_or(|resident| !resident.generated.is_same_as(&contents)) {
-                self.shelf.insert(chunk, Shelved::of(chunk, &contents));
+impl<const N: usize> Extent<N> {
+    pub fn hash(&self, hasher: &mut Hasher) {
+        match self {
+            Self::Bounded => hasher.add("Bounded"),
+            Self::Streamed(loader) => {
+                hasher.add("Streamed");
+                loader.hash(hasher);
             }
-        }
-        if !chunks.is_empty() {
-            store.grid.tighten_reach();
-        }
-    }
-
-    /// Loads a chunk as it was generated, for a terrain that is told what is loaded.
-    pub fn adopt(&mut self, chunk: ChunkPos<N>, generated: Contents<N>, loaded_at: u64, store: &mut Store<N>) {
-        store.put_chunk(chunk, generated.clone());
-        store.grid.mark_loaded(chunk, true);
-        self.residents.insert(chunk, Resident { generated, loaded_at });
-    }
-
-    /// For when a material has changed its phase. Chunks are hashed and compared phase by phase, so those
-    /// that are kept outside the grid have to be filed as they would be if they were read from a save.
-    pub fn sort_again(&mut self, materials: &Materials) {
-        for (&chunk, shelved) in self.shelf.iter_mut() {
-            shelved.digest = shelved.open(chunk, materials).map_or(shelved.digest, |contents| contents.digest());
-        }
-        for (&chunk, resident) in self.residents.iter_mut() {
-            if let Some(sorted) = Shelved::of(chunk, &resident.generated).open(chunk, materials) {
-                resident.generated = sorted;
+            Self::Replicated(residents) => {
+                hasher.add("Replicated");
+                residents.hash(hasher);
             }
         }
     }
 
-    /// What a chunk that is not loaded holds.
-    pub fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Contents<N> {
-        let kept = self.shelf.get(&chunk).and_then(|shelved| shelved.open(chunk, materials));
-        kept.unwrap_or_else(|| self.source.generate(chunk, materials).0)
+    pub fn save(&self) -> SavedExtent<N> {
+        match self {
+            Self::Bounded => SavedExtent::Bounded,
+            Self::Streamed(loader) => SavedExtent::Streamed(loader.save()),
+            Self::Replicated(residents) => SavedExtent::Replicated(residents.save()),
+        }
     }
 
-    /// The game's bytes for a chunk that is not loaded.
-    pub fn peek_at_data(&self, chunk: ChunkPos<N>, materials: &Materials) -> &[u8] {
-        self.lent.0.get(&chunk).unwrap_or_else(|| match self.peek(chunk, materials).data {
-            Some(data) => self.lent.0.insert(chunk, data.bytes.to_vec()),
-            None => &[],
-        })
+    /// Puts the chunks that were loaded in the store, as they are generated.
+    pub fn restore(
+        saved: SavedExtent<N>,
+        generator: Option<Arc<dyn Generator<N>>>,
+        store: &mut Store<N>,
+    ) -> Result<Self, BadState> {
+        match (saved, generator) {
+            (SavedExtent::Bounded, None) => Ok(Self::Bounded),
+            (SavedExtent::Streamed(saved), Some(generator)) => {
+                let source = ChunkSource::new(generator, saved.residents.seed);
+                Ok(Self::Streamed(Loader::restore(saved, source, store)?))
+            }
+            (SavedExtent::Replicated(saved), Some(generator)) => {
+                let source = ChunkSource::new(generator, saved.seed);
+                Ok(Self::Replicated(Residents::restore(saved, source, store)?))
+            }
+            _ => Err(BadState::Impossible("a generator")),
+        }
     }
 
-    /// Drops what was generated with other materials.
-    pub fn discard_generated(&mut self) {
-        self.source.discard();
-        self.lent = LentData::default();
+    /// Takes in a chunk from its record, and says whether there is a place for it.
+    pub fn restore_chunk(&mut self, chunk: ChunkPos<N>, contents: Contents<N>, store: &mut Store<N>) -> bool {
+        let region = store.grid.region();
+        if !(region.meets(&chunk.region()) && chunk.clip(&region).encloses(&contents.cells.filled().band().bounds())) {
+            return false;
+        }
+        match self {
+            _ if store.grid.is_loaded(chunk) => store.replace_chunk(chunk, contents),
+            Self::Streamed(loader) => loader.shelve(chunk, &contents),
+            _ => return false,
+        }
+        true
     }
 
-    pub fn digests(&self) -> [u64; 4] {
-        let loaded = self.residents.hash_with(|all| Random::sum(all.iter().map(|(chunk, it)| (chunk.0, it.loaded_at))));
-        let shelf = self.shelf.hash_with(|all| Random::sum(all.iter().map(|(chunk, it)| (chunk.0, it.digest))));
-        [self.source.seed, loaded, shelf, self.visited.hash_with(ChunkSet::digest) ^ u64::from(self.follows)]
+    /// `None` if the terrain is bounded.
+    pub fn residents(&self) -> Option<&Residents<N>> {
+        match self {
+            Self::Bounded => None,
+            Self::Streamed(loader) => Some(&loader.residents),
+            Self::Replicated(residents) => Some(residents),
+        }
     }
+
+    pub fn source(&self) -> Option<&ChunkSource<N>> {
+        self.residents().map(|residents| &residents.source)
+    }
+
+    /// Makes ready for an edit of some chunks, and returns those that are not loaded, to be [given back](Self::give_back).
+    /// An infinite world lends their cells to the grid. A follower lets the edit see air.
+    #[inline]
+    pub fn lend(
+        &mut self,
+        chunks: impl Iterator<Item = ChunkPos<N>>,
+        store: &mut Store<N>,
+        tick: u64,
+    ) -> Result<Vec<ChunkPos<N>>> {
+        let missing = not_loaded(&store.grid, chunks)?;
+        if let Self::Streamed(loader) = self {
+            // The generator's mistakes are told when the chunk is really loaded.
+            loader.bring_in(&missing, store, tick);
+        }
+        Ok(missing)
+    }
+
+    /// Takes what an edit has left in chunks that are not loaded out of the grid. A follower forgets it.
+    #[inline]
+    pub fn give_back(&mut self, missing: &[ChunkPos<N>], store: &mut Store<N>) {
+        match self {
+            Self::Bounded => {}
+            Self::Streamed(loader) => loader.put_away(missing, store),
+            Self::Replicated(_) => {
+                for &chunk in missing {
+                    store.take_chunk(chunk);
+                }
+            }
+        }
+    }
+
+    /// A grid of the cells in a region, loaded or not. A follower takes what it lacks from the generator.
+    pub fn copy_cells(&self, store: &Store<N>, region: Region<N>) -> Result<Grid<N>> {
+        let mut cells = store.grid.copy(region)?;
+        let Some(source) = self.source() else { return Ok(cells) };
+        region.validate_edit()?;
+        let peek = |chunk| match self {
+            Self::Streamed(loader) => (chunk, loader.peek(chunk, &store.materials)),
+            _ => (chunk, source.generate(chunk, &store.materials).0),
+        };
+        for (chunk, contents) in threads::map(true, not_loaded(&store.grid, region.chunks())?.into_iter(), peek) {
+            cells.set_chunk(chunk, contents.cells);
+        }
+        cells.copy(region)
+    }
+
+    /// Takes up new materials. Chunks are hashed and compared phase by phase, so if a material has changed its phase,
+    /// those that are kept outside the grid are filed again.
+    pub fn change_materials(&mut self, materials: &Materials, phase_changed: bool) {
+        let residents = match self {
+            Self::Bounded => return,
+            Self::Streamed(loader) => {
+                loader.change_materials(materials, phase_changed);
+                &mut loader.residents
+            }
+            Self::Replicated(residents) => residents,
+        };
+        residents.source.discard();
+        if phase_changed {
+            residents.sort_again(materials);
+        }
+    }
+}
+
+/// Those of some chunks that are not loaded. It fails if there are too many for one call to generate.
+#[inline]
+pub(crate) fn not_loaded<const N: usize>(
+    grid: &Grid<N>,
+    chunks: impl Iterator<Item = ChunkPos<N>>,
+) -> Result<Vec<ChunkPos<N>>> {
+    if !grid.is_infinite() {
+        return Ok(Vec::new());
+    }
+    let missing: Vec<_> = chunks.filter(|&chunk| !grid.is_loaded(chunk)).take(limits::EDIT_CHUNKS as usize).collect();
+    error::at_most("chunks that are not loaded in one call", missing.len() as u64, limits::UNLOADED_CHUNKS)?;
+    Ok(missing)
 }

@@ -14,15 +14,15 @@ use crate::simulation::generate::{Draft, Generator, GeneratorId, Site};
 pub(crate) type Generated<const N: usize> = (Contents<N>, Option<Error>);
 
 #[derive(Clone)]
-pub(crate) struct Source<const N: usize> {
+pub(crate) struct ChunkSource<const N: usize> {
     pub generator: Arc<dyn Generator<N>>,
     pub id: GeneratorId,
     pub seed: u64,
-    /// Whoever needs one of these first makes it, and the other waits or is spared the work.
+    /// A cache. The tick or a worker makes each chunk, whichever comes first, and the other waits or is spared the work.
     ahead: FxHashMap<ChunkPos<N>, Arc<OnceLock<Generated<N>>>>,
 }
 
-impl<const N: usize> Source<N> {
+impl<const N: usize> ChunkSource<N> {
     pub fn new(generator: Arc<dyn Generator<N>>, seed: u64) -> Self {
         Self { id: GeneratorId::of(&*generator), generator, seed, ahead: FxHashMap::default() }
     }
@@ -42,14 +42,19 @@ impl<const N: usize> Source<N> {
     /// Has workers generate these chunks, and drops their work on any others.
     pub fn prepare(&mut self, chunks: impl Iterator<Item = ChunkPos<N>>, materials: &Arc<Materials>) {
         let mut old = std::mem::take(&mut self.ahead);
-        for chunk in chunks.take_while(|_| threads::are_several()) {
+        if !threads::are_several() {
+            return;
+        }
+        for chunk in chunks {
             let slot = old.remove(&chunk).unwrap_or_else(|| {
                 let slot = Arc::new(OnceLock::new());
                 let (wanted, seed) = (Arc::downgrade(&slot), self.seed);
                 let (generator, materials) = (self.generator.clone(), materials.clone());
                 threads::offer(move || {
                     let make = || Draft::make(&*generator, &Site { seed, chunk, materials: &materials });
-                    wanted.upgrade().inspect(|slot| _ = slot.get_or_init(make));
+                    if let Some(slot) = wanted.upgrade() {
+                        slot.get_or_init(make);
+                    }
                 });
                 slot
             });

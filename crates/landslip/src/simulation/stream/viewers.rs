@@ -9,7 +9,7 @@ use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::Vector;
-use crate::data::grid::{ChunkPos, Grid, Layout, Region};
+use crate::data::grid::{ChunkPos, Grid, Layout, Region, Space};
 
 /// Names a viewer. The game chooses the number: a player's, or an entity's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -33,7 +33,39 @@ impl<const N: usize> Viewer<N> {
     }
 }
 
-pub(crate) type Viewers<const N: usize> = BTreeMap<ViewerId, Viewer<N>>;
+/// Every viewer of a terrain.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Viewers<const N: usize>(BTreeMap<ViewerId, Viewer<N>>);
+
+impl<const N: usize> Viewers<N> {
+    /// Checks viewers that were read. A new placement may have left one out of range, which the tick passes over.
+    pub fn restore(self) -> Result<Self> {
+        for viewer in self.0.values() {
+            error::all_finite("a viewer's center", &viewer.center)?;
+            error::not_negative("a viewer's radius", viewer.radius)?;
+        }
+        Ok(self)
+    }
+
+    /// Adds, moves or removes a viewer.
+    pub fn set(&mut self, id: ViewerId, viewer: Option<Viewer<N>>, space: &Space<N>) -> Result<()> {
+        if let Some(viewer) = viewer {
+            Sight::of(&viewer, space)?;
+            self.0.insert(id, viewer);
+        } else {
+            self.0.remove(&id);
+        }
+        Ok(())
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ViewerId, Viewer<N>)> {
+        self.0.iter().map(|(&id, &viewer)| (id, viewer))
+    }
+
+    pub fn sights(&self, space: &Space<N>) -> Vec<Sight<N>> {
+        self.0.values().filter_map(|viewer| Sight::of(viewer, space).ok()).collect()
+    }
+}
 
 /// A viewer in cells, rounded outward, so that most of its steps change nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,18 +78,18 @@ impl<const N: usize> Sight<N> {
     /// A chunk stays until it is this much further, so that pacing over a border loads nothing twice.
     const LINGER: i32 = Layout::<N>::EDGE;
 
-    pub fn of(viewer: &Viewer<N>, space: &crate::data::grid::Space<N>) -> Result<Self> {
-        let grain = Layout::<N>::EDGE / 4;
-        let min = space.point("a viewer's center", Vector(viewer.center))?.map(|part| math::floor(part) & -grain);
+    pub fn of(viewer: &Viewer<N>, space: &Space<N>) -> Result<Self> {
+        let step = Layout::<N>::EDGE / 4;
+        let min = space.point("a viewer's center", Vector(viewer.center))?.map(|part| math::floor(part) & -step);
         let radius = math::ceil(space.length("a viewer's radius", viewer.radius)?);
-        let sight = Self { eye: Region::new(min, min.map(|part| part + grain)), radius };
+        let sight = Self { eye: Region::new(min, min.map(|part| part + step)), radius };
         error::at_most("chunks around a viewer", sight.around().in_chunks().cell_count(), limits::VIEW_CHUNKS)?;
         Ok(sight)
     }
 
-    /// Whether it keeps a chunk, given whether it has it already.
-    pub fn holds(&self, chunk: ChunkPos<N>, has_it: bool) -> bool {
-        self.reaches(chunk, if has_it { Self::LINGER } else { 0 }).is_some()
+    /// Whether the viewer keeps a chunk loaded, given whether the chunk is loaded already.
+    pub fn holds(&self, chunk: ChunkPos<N>, is_loaded: bool) -> bool {
+        self.reaches(chunk, if is_loaded { Self::LINGER } else { 0 }).is_some()
     }
 
     fn around(&self) -> Region<N> {
@@ -93,7 +125,7 @@ impl<const N: usize> Plan<N> {
         wanted.dedup_by_key(|(chunk, _)| *chunk);
         wanted.sort_unstable_by_key(|&(chunk, distance)| std::cmp::Reverse((distance, chunk)));
 
-        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|it| !it.holds(*chunk, true));
+        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|sight| !sight.holds(*chunk, true));
         let mut unloads: Vec<_> = loaded.filter(is_unseen).collect();
         unloads.sort_unstable();
         Self { loads: wanted.into_iter().map(|(chunk, _)| chunk).collect(), unloads, sights }

@@ -1,0 +1,24 @@
+//! The names that the engine gives to what it keeps for a while.
+
+use serde::{Deserialize, Serialize};
+
+/// Names a piece of debris. It is the same on every machine and in every copy of the terrain, and
+/// once the piece is gone it names nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DebrisId(u64);
+
+impl DebrisId {
+    /// The id as a number, to store or send.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+/// Names a queued edit. Later ones are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EditId(pub(crate) u64);

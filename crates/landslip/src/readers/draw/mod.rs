@@ -1,0 +1,14 @@
+//! Pictures and outlines in 2D, meshes in 3D, and a queue of the chunks to draw again.
+//!
+//! They come from [`Terrain::paint`](crate::Terrain::paint), [`Terrain::outline`](crate::Terrain::outline) and
+//! [`Terrain::mesh`](crate::Terrain::mesh), and from the same calls on a [`DebrisPiece`](crate::DebrisPiece).
+
+mod geometry;
+mod paint;
+mod redraw;
+
+pub use redraw::{Redraw, RedrawQueue};
+
+pub use crate::operations::mesh::{CellMesh, Meshing, Quad, Triangles};
+pub use crate::operations::outline::{Outline, Outlining, Polygon};
+pub use crate::operations::paint::{Look, Picture};

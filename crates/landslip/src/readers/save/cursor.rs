@@ -1,0 +1,107 @@
+//! Saving only what changed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::head::Head;
+use crate::data::grid::{ChunkPos, Contents, sorted_keys};
+use crate::simulation::state::State;
+use crate::simulation::stream::Extent;
+use crate::terrain::Terrain;
+
+/// One store's memory of what it holds, for incremental saves. The default holds nothing.
+///
+/// `landslip-io` builds its world file on this, and a game can build another store. Call it on another
+/// thread with a clone of the terrain, and the tick never waits.
+///
+/// ```
+/// # use landslip::prelude::*;
+/// use landslip::save::{Opener, SaveCursor};
+///
+/// let (mut terrain, mut cursor) = (Terrain2::bounded([256, 64])?, SaveCursor::default());
+/// let mut store = std::collections::BTreeMap::new();
+/// terrain.deposit(Shape::ball([20, 20], 9), MaterialId::STONE)?;
+///
+/// let changes = cursor.changes(&terrain);
+/// store.retain(|chunk, _| !changes.erased.contains(chunk));
+/// store.extend(changes.written);
+///
+/// let opened = Opener::new().open_parts(&changes.head, |chunk| store.get(&chunk).cloned())?;
+/// assert_eq!(opened.terrain.state_hash(), terrain.state_hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SaveCursor<const N: usize> {
+    stored: FxHashMap<ChunkPos<N>, Held<N>>,
+}
+
+/// What a store holds for one chunk.
+#[derive(Clone, Debug)]
+enum Held<const N: usize> {
+    Loaded(Contents<N>),
+    Shelved(Arc<[u8]>),
+    /// Whatever the store has for the chunk has to be replaced.
+    Stale,
+}
+
+/// What a store has to do, all or nothing, to hold a terrain as it is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SaveChanges<const N: usize> {
+    /// Replaces the head: all of the state but the chunks.
+    pub head: Vec<u8>,
+    /// The chunks to add or replace, in order, each with its record.
+    pub written: Vec<(ChunkPos<N>, Vec<u8>)>,
+    /// The chunks to remove, in order.
+    pub erased: Vec<ChunkPos<N>>,
+}
+
+impl<const N: usize> SaveCursor<N> {
+    /// What changed since the last call. If the store then fails to take it, start a new store and cursor.
+    #[must_use = "a store that is not given them lacks those chunks"]
+    #[inline(never)]
+    pub fn changes(&mut self, terrain: &Terrain<N>) -> SaveChanges<N> {
+        let old = std::mem::replace(&mut self.stored, worth_storing(terrain));
+        let written =
+            sorted_keys(&self.stored).into_iter().filter_map(|chunk| match (old.get(&chunk), &self.stored[&chunk]) {
+                (Some(Held::Loaded(old)), Held::Loaded(new)) if old.is_same_as(new) => None,
+                (Some(Held::Shelved(old)), Held::Shelved(new)) if old == new => None,
+                (_, Held::Loaded(contents)) => Some((chunk, contents.encode(chunk))),
+                (_, Held::Shelved(record)) => Some((chunk, record.to_vec())),
+                (_, Held::Stale) => None,
+            });
+        SaveChanges {
+            head: Head::encode(terrain, self.stored.keys().copied().collect()),
+            written: written.collect(),
+            erased: sorted_keys(&old).into_iter().filter(|chunk| !self.stored.contains_key(chunk)).collect(),
+        }
+    }
+
+    /// For a store that a terrain was opened from. It has these chunks, each with whether it is as the terrain has it.
+    pub(super) fn after_opening(terrain: &Terrain<N>, chunks: impl Iterator<Item = (ChunkPos<N>, bool)>) -> Self {
+        let mut current = worth_storing(terrain);
+        let known = chunks.map(|(chunk, good)| (chunk, current.remove(&chunk).filter(|_| good).unwrap_or(Held::Stale)));
+        Self { stored: known.collect() }
+    }
+}
+
+/// The chunks that are not as they were generated. In a bounded terrain that is as air.
+fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>, Held<N>> {
+    let State { store, extent, .. } = terrain.state();
+    let Some(residents) = extent.residents() else {
+        let filled = store.grid.unordered_chunks().chain(store.data.keys().copied());
+        return filled.map(|chunk| (chunk, Held::Loaded(store.contents(chunk)))).collect();
+    };
+    let mut changed = FxHashMap::default();
+    for (&chunk, resident) in residents.loaded.iter() {
+        let contents = store.contents(chunk);
+        if !contents.is_same_as(&resident.generated) {
+            changed.insert(chunk, Held::Loaded(contents));
+        }
+    }
+    if let Extent::Streamed(loader) = extent {
+        changed.extend(loader.shelf.iter().map(|(&chunk, shelved)| (chunk, Held::Shelved(shelved.record.clone()))));
+    }
+    changed
+}

@@ -1,0 +1,40 @@
+//! Keeping a terrain: as [bytes](Terrain::to_bytes) that any later release opens, or as a
+//! [snapshot](Terrain::snapshot) in memory. `landslip-io` has the world file.
+
+mod bytes;
+mod cursor;
+mod error;
+mod head;
+mod history;
+mod materials;
+mod open;
+
+pub use cursor::{SaveChanges, SaveCursor};
+pub use error::OpenError;
+pub use head::SaveInfo;
+pub use history::History;
+pub use open::{Opened, Opener};
+
+pub use crate::data::material::Renumbering;
+pub use crate::terrain::Snapshot;
+use crate::terrain::Terrain;
+
+impl<const N: usize> Terrain<N> {
+    /// The whole state, for a game's own save system. An [`Opener`] reads it, in any later release.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// # let mut terrain = Terrain2::infinite(Archipelago::default(), 1)?;
+    /// terrain.carve(Shape::ball([9000, -20], 5))?;
+    /// let bytes = terrain.to_bytes();
+    ///
+    /// let opened = landslip::save::Opener::<2>::new().open(&bytes)?;
+    /// assert_eq!(opened.terrain.state_hash(), terrain.state_hash());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline(never)]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let SaveChanges { head, written, .. } = SaveCursor::default().changes(self);
+        bytes::join([&head].into_iter().chain(written.iter().map(|(_, record)| record)))
+    }
+}

@@ -1,0 +1,173 @@
+//! The leader's side: making a follower, and finding what differs in one.
+
+use rustc_hash::FxHashMap;
+
+use super::{ChunkPatch, Correction, Differences, Splice};
+use crate::base::hash;
+use crate::data::format;
+use crate::data::grid::{ChunkPos, Contents, Grid, difference, sorted_keys};
+use crate::data::material::MaterialFilter;
+use crate::operations::edit::Store;
+use crate::operations::support::Frontier;
+use crate::simulation::debris::Debris;
+use crate::simulation::dust::{Dust, ParticleState};
+use crate::simulation::state::State;
+use crate::simulation::stream::{Extent, Residents, Sight};
+
+/// A chunk in which more cells than this differ is sent whole.
+const MOST_CELLS: u32 = 256;
+
+/// All of an infinite world that belongs to no place, with nothing loaded. It is `None` for a bounded terrain.
+pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>> {
+    let State { ticks, setup, growth, store, frontier: _, queue, flow, debris, dust: _, viewers, extent } = leader;
+    let extent = Extent::Replicated(Residents::new(extent.source()?.clone()));
+    let mut empty = Store::new(Grid::infinite(), store.materials.clone());
+    empty.cuts.clone_from(&store.cuts);
+    empty.accounts.clone_from(&store.accounts);
+    let mut flow = flow.clone();
+    flow.change_rules(&store.materials, &setup.settings);
+    let mut follower = State {
+        ticks: *ticks,
+        setup: setup.clone(),
+        growth: growth.clone(),
+        store: empty,
+        frontier: Frontier::default(),
+        queue: queue.clone(),
+        flow,
+        debris: Debris { pieces: Vec::new(), next_id: debris.next_id, blasts: debris.blasts.clone() },
+        dust: Dust::default(),
+        viewers: viewers.clone(),
+        extent,
+    };
+    follower.restart_ledger();
+    Some(follower)
+}
+
+/// What gives a follower the leader's queue, and its cells, pieces and particles in the loaded chunks within `sight`.
+/// It is `None` if the two differ in what belongs to no place.
+pub(crate) fn between<const N: usize>(
+    leader: &State<N>,
+    follower: &State<N>,
+    sight: Option<Sight<N>>,
+) -> Option<Correction> {
+    // The first four are in the hash of the rules. A follower has no use for viewers or a frontier, as it loads nothing.
+    let State { ticks: _, setup: _, growth: _, flow: _, viewers: _, frontier: _, store, queue, debris, dust, extent } =
+        leader;
+    let (Some(own), Extent::Replicated(theirs)) = (extent.residents(), &follower.extent) else { return None };
+    if leader.rules_hash() != follower.rules_hash() {
+        return None;
+    }
+    let is_held = |chunk: ChunkPos<N>| {
+        own.loaded.contains_key(&chunk)
+            && sight.is_some_and(|sight| sight.holds(chunk, theirs.loaded.contains_key(&chunk)))
+    };
+
+    let mut found = Differences::default();
+    if hash::of(queue) != hash::of(&follower.queue) {
+        found.queue = Some(queue.clone());
+    }
+    found.add_chunks((store, own), (&follower.store, theirs), is_held);
+    found.add_debris(debris, &follower.debris, is_held);
+    found.add_dust(dust, &follower.dust, is_held);
+    Some(if found.is_empty() { Correction::default() } else { Correction(format::write_correction(&found).into()) })
+}
+
+impl<const N: usize> Differences<N> {
+    fn add_chunks(
+        &mut self,
+        (store, own): (&Store<N>, &Residents<N>),
+        (their_store, theirs): (&Store<N>, &Residents<N>),
+        is_held: impl Fn(ChunkPos<N>) -> bool,
+    ) {
+        // A chunk that the leader has unloaded and loaded again has to be loaded again by the follower too.
+        let is_current = |chunk| own.loaded_at(chunk) == theirs.loaded_at(chunk);
+        self.unloads = sorted_keys(&theirs.loaded);
+        self.unloads.retain(|&chunk| !is_held(chunk) || !is_current(chunk));
+        for chunk in sorted_keys(&own.loaded).into_iter().filter(|&chunk| is_held(chunk)) {
+            let old = if !is_current(chunk) {
+                let resident = &own.loaded[&chunk];
+                self.loads.push((chunk, resident.loaded_at));
+                resident.generated.clone()
+            } else if store.chunk_hash(chunk) != their_store.chunk_hash(chunk) {
+                their_store.contents(chunk)
+            } else {
+                continue;
+            };
+            if let Some(patch) = patch(chunk, &old, &store.contents(chunk)) {
+                self.chunks.push((chunk, patch));
+            }
+        }
+    }
+
+    fn add_debris(&mut self, own: &Debris<N>, theirs: &Debris<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
+        // Blasts come from commands, which the follower gets too.
+        let Debris { pieces, next_id, blasts: _ } = own;
+        if *next_id != theirs.next_id {
+            self.next_debris = Some(*next_id);
+        }
+        let held: Vec<_> = pieces.iter().filter(|piece| piece.region().chunks().any(&is_held)).collect();
+        self.retired = theirs.pieces.iter().map(|piece| piece.id).collect();
+        self.retired.retain(|id| held.binary_search_by_key(id, |piece| piece.id).is_err());
+        for piece in held {
+            match theirs.get(piece.id) {
+                Some(old) if old.digest() == piece.digest() => {}
+                Some(old) if old.cells.grid.digest() == piece.cells.grid.digest() => {
+                    self.pieces.push(piece.save_without_cells());
+                }
+                _ => self.pieces.push(piece.save()),
+            }
+        }
+    }
+
+    fn add_dust(&mut self, own: &Dust<N>, theirs: &Dust<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
+        let Dust { particles } = own;
+        let held = particles.iter().filter(|particle| is_held(ChunkPos::of_cell(particle.cell())));
+        let splices = splices(&theirs.particles, held);
+        let is_same = match &splices[..] {
+            [] => theirs.particles.is_empty(),
+            [Splice::Kept(all)] => all.len() == theirs.particles.len(),
+            _ => false,
+        };
+        if !is_same {
+            self.dust = Some(splices);
+        }
+    }
+}
+
+/// What turns a chunk's old contents into the new, or `None` if the two are the same.
+fn patch<const N: usize>(chunk: ChunkPos<N>, old: &Contents<N>, new: &Contents<N>) -> Option<ChunkPatch> {
+    let changed = difference(&old.cells, &new.cells, &MaterialFilter::ALL);
+    let count = changed.band().count();
+    if old.data != new.data || count > MOST_CELLS {
+        return Some(ChunkPatch::Whole(new.encode(chunk).into()));
+    }
+    let cells = changed.band().indices().map(|index| (index as u16, new.cells.get(index)));
+    (count > 0).then(|| ChunkPatch::Cells(cells.collect()))
+}
+
+/// How to make a new list of particles from the old one. Particles are told apart by their hashes.
+fn splices<'a, const N: usize>(
+    old: &[ParticleState<N>],
+    new: impl Iterator<Item = &'a ParticleState<N>>,
+) -> Vec<Splice<N>> {
+    let mut hasher = hash::Hasher::default();
+    let old: Vec<u64> = old.iter().map(|particle| hasher.hash_alone(particle)).collect();
+    // It is made only once a particle is not the next of the old ones, which most are.
+    let mut index_of: Option<FxHashMap<u64, usize>> = None;
+    let mut splices = Vec::new();
+    for particle in new {
+        let key = hasher.hash_alone(particle);
+        let next = if let Some(Splice::Kept(kept)) = splices.last() { kept.end } else { 0 };
+        let index = if old.get(next) == Some(&key) {
+            Some(next)
+        } else {
+            index_of.get_or_insert_with(|| old.iter().copied().zip(0..).collect()).get(&key).copied()
+        };
+        match (index, splices.last_mut()) {
+            (Some(index), Some(Splice::Kept(kept))) if index == kept.end => kept.end += 1,
+            (Some(index), _) => splices.push(Splice::Kept(index..index + 1)),
+            (None, _) => splices.push(Splice::New(*particle)),
+        }
+    }
+    splices
+}

@@ -1,0 +1,67 @@
+//! What a game does to pieces: spawns, pushes and removes them.
+
+use super::Context;
+use crate::base::error::{Error, Result};
+use crate::base::vector::Vector;
+use crate::data::id::DebrisId;
+use crate::data::material::Phase;
+use crate::data::shape::Placed;
+use crate::operations::edit::Edited;
+use crate::operations::ledger::Removal;
+use crate::operations::{query, support};
+use crate::simulation::dust::ParticleState;
+use crate::simulation::piece::Piece;
+
+/// How the pieces of a stamp start.
+#[derive(Clone, Copy)]
+pub(crate) enum Spawn<const N: usize> {
+    /// Like any that come loose, with this velocity in world units a second.
+    Thrown(Vector<N>),
+    /// Whole, at rest, and as bodies that never land.
+    Persistent,
+}
+
+impl<const N: usize> Context<'_, N> {
+    /// Brings a stamp's solid cells into the world as pieces, and its other cells as dust.
+    pub fn spawn(&mut self, stamp: &Placed<N>, how: Spawn<N>) -> Result<Vec<DebrisId>> {
+        let velocity = match how {
+            Spawn::Thrown(velocity) => self.flight.velocity(velocity)?,
+            Spawn::Persistent => Vector::ZERO,
+        };
+        let cells = stamp.stamp().ok_or(Error::NotAStamp)?;
+        self.store.accounts.add(&cells.validate(&self.store.materials)?);
+        let cells = cells.sorted(&self.store.materials);
+
+        let loose = query::select(&cells, stamp, |phase, _| phase != Phase::Solid);
+        let particles = loose.cells().map(|cell| ParticleState::new(cell, velocity, cell, cells.packed(cell)));
+        self.throw(&particles.collect::<Vec<_>>());
+
+        let mut ids = Vec::new();
+        for group in support::pieces(&cells, &self.store.materials) {
+            match how {
+                Spawn::Thrown(_) => ids.extend(self.launch(cells.part(&group), velocity)),
+                Spawn::Persistent => {
+                    let mut piece = Piece::new(cells.part(&group));
+                    piece.make_rigid().is_persistent = true;
+                    ids.push(self.debris.add(piece));
+                }
+            }
+        }
+        self.limit_pieces();
+        Ok(ids)
+    }
+
+    /// Adds to a piece's velocity, in world units a second.
+    pub fn push(&mut self, id: DebrisId, change: Vector<N>) -> Result<()> {
+        let change = self.flight.velocity(change)?;
+        let index = self.debris.index_of(id)?;
+        self.debris.pieces[index].movement.push(change);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: DebrisId) -> Result<Edited<N>> {
+        let piece = self.debris.pieces.remove(self.debris.index_of(id)?);
+        self.store.accounts.remove(Removal::Edit, &piece.cells.tally);
+        Ok(Edited { removed: piece.cells.tally.clone(), ..Edited::default() })
+    }
+}

@@ -1,0 +1,112 @@
+//! What debris and dust move in, and their steps of a tick.
+
+use super::{Debris, occupancy};
+use crate::base::random::Random;
+use crate::base::vector::{IVector, Vector};
+use crate::operations::edit::Store;
+use crate::simulation::dust::{Dust, ParticleState};
+use crate::simulation::event::{Events, TerrainEvent};
+use crate::simulation::flight::Flight;
+use crate::simulation::piece::Piece;
+use crate::simulation::setup::{Purpose, Setup};
+
+/// All that a step of debris may read or change. Cells pass between the three owners here, and nowhere else.
+pub(crate) struct Context<'a, const N: usize> {
+    pub store: &'a mut Store<N>,
+    pub debris: &'a mut Debris<N>,
+    pub dust: &'a mut Dust<N>,
+    pub events: &'a mut Events<N>,
+    pub setup: &'a Setup<N>,
+    pub flight: Flight<N>,
+    pub tick: u64,
+}
+
+impl<const N: usize> Context<'_, N> {
+    /// Moves the pieces for a tick, and then the particles.
+    pub fn step(&mut self) {
+        let landed = self.move_pieces();
+        self.move_dust(&landed);
+    }
+
+    /// Brings the particles, and then the pieces, within their caps.
+    pub fn apply_caps(&mut self) {
+        self.limit_dust();
+        self.limit_pieces();
+    }
+
+    /// Returns the pieces that have landed, as they lie.
+    fn move_pieces(&mut self) -> Vec<Piece<N>> {
+        if self.debris.pieces.is_empty() {
+            return Vec::new();
+        }
+        let particles_before = self.dust.particles.len();
+        let mut landed = self.move_falling_pieces();
+        landed.extend(self.judge_rigid_pieces());
+        if self.dust.particles.len() > particles_before {
+            self.limit_dust();
+        }
+        self.limit_pieces();
+        landed
+    }
+
+    fn move_dust(&mut self, landed: &[Piece<N>]) {
+        if self.dust.particles.is_empty() {
+            return;
+        }
+        let random = self.random(Purpose::Rolling);
+        // A cell of rubble inside a piece would bring the piece down in mid-air.
+        let taken = occupancy(&self.debris.pieces);
+        self.dust.fly(self.store, &self.flight, random, &taken, occupancy(landed));
+
+        // A particle inside a body that rests and does not land would wait there for ever.
+        let resting = self.debris.pieces.iter().filter(|piece| piece.movement.still_ticks() > self.flight.rest_ticks);
+        if resting.clone().next().is_some() {
+            self.dust.clear_out_of(self.store, occupancy(resting), &taken);
+        }
+        self.events.report_left(&mut self.store.accounts);
+    }
+
+    pub(super) fn random(&self, purpose: Purpose) -> Random {
+        self.setup.random(purpose, self.tick)
+    }
+
+    /// Sets particles flying. Those that the cap has no room for come to rest at once.
+    pub(super) fn throw(&mut self, particles: &[ParticleState<N>]) {
+        self.dust.throw(particles.iter().copied(), particles.len() as u64, self.setup.settings.max_particles);
+        self.limit_dust();
+    }
+
+    /// Turns a piece to dust, which may pass the cap until it is [limited](Self::limit_dust). `velocity` is given the
+    /// cell of the terrain that each particle starts in.
+    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut(IVector<N>) -> Vector<N>) {
+        let frame = piece.movement.filled_frame();
+        let particles = piece.cells.grid.iter_packed().map(|(home, contents)| {
+            let cell = frame.outer_cell(home);
+            ParticleState::new(cell, velocity(cell), home, contents)
+        });
+        self.dust.throw(particles, piece.cells.count, self.setup.settings.max_particles);
+    }
+
+    /// Brings the particles that are past the cap to rest.
+    pub(super) fn limit_dust(&mut self) {
+        let limit = self.setup.settings.max_particles;
+        if self.dust.particles.len() <= limit as usize {
+            return;
+        }
+        let random = self.random(Purpose::Rolling);
+        self.dust.limit_to(limit, self.store, &self.flight, random, occupancy(&self.debris.pieces));
+        self.events.report_left(&mut self.store.accounts);
+    }
+
+    /// Turns the smallest pieces to dust until there are no more than the settings allow.
+    pub(super) fn limit_pieces(&mut self) {
+        let culled = self.debris.take_smallest(self.setup.settings.max_pieces as usize, &self.store.materials);
+        for piece in &culled {
+            self.crumble(piece, |_| piece.movement.velocity());
+            self.events.push(TerrainEvent::Culled { debris: piece.id });
+        }
+        if !culled.is_empty() {
+            self.limit_dust();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! How cells of the terrain become pieces, and break as they come loose.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::resting::SLIDING_TICKS;
+use crate::base::vector::Vector;
+use crate::data::grid::{CellSet, Grid};
+use crate::data::id::DebrisId;
+use crate::data::material::Phase;
+use crate::data::settings::Motion;
+use crate::data::shape::Placed;
+use crate::operations::edit::Rule;
+use crate::operations::ledger::Removal;
+use crate::operations::support::{self, Frontier, Structure};
+use crate::operations::{fracture, query};
+use crate::simulation::event::{Island, TerrainEvent};
+use crate::simulation::piece::{Falling, Piece, PieceCells};
+use crate::simulation::setup::Purpose;
+
+impl<const N: usize> Context<'_, N> {
+    /// The support step of a tick: sets loose what the cuts since the last one have left with no anchor.
+    pub fn detach_unsupported(&mut self, frontier: &mut Frontier<N>) {
+        if !frontier.is_support_due(self.store) {
+            return;
+        }
+        let Some(cuts) = &mut self.store.cuts else { return };
+        let anchors = &self.setup.anchors;
+        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors };
+        for cells in support::cut_loose(structure, cuts, frontier, self.setup.settings.floating) {
+            // A whole piece held nothing else, so taking it leaves no cut.
+            let grid = self.store.grid.part(&cells);
+            self.store.grid.clear(&cells);
+            self.set_loose(cells, grid);
+        }
+        self.limit_pieces();
+    }
+
+    /// Sets loose the solid cells under a shape that a rule allows, as if they had been cut all round.
+    pub fn loosen(&mut self, shape: &Placed<N>, rule: Rule) -> Vec<Island<N>> {
+        let (grid, materials) = (&self.store.grid, &self.store.materials);
+        let chosen =
+            query::select(grid, shape, |phase, byte| phase == Phase::Solid && rule.allows(materials, phase, byte));
+        self.extract(support::pieces(&grid.part(&chosen), materials))
+    }
+
+    /// Sets loose groups of joined cells. They may have held others, so support is told that they are gone.
+    pub fn extract(&mut self, groups: Vec<CellSet<N>>) -> Vec<Island<N>> {
+        let mut islands = Vec::new();
+        for cells in groups {
+            let grid = self.store.grid.part(&cells);
+            self.store.transfer(Rule::EVERYTHING, |editor| editor.erase(&cells));
+            islands.push(self.set_loose(cells, grid));
+        }
+        self.limit_pieces();
+        islands
+    }
+
+    /// Takes over `grid`, whose `cells` have just left the terrain.
+    fn set_loose(&mut self, cells: CellSet<N>, grid: Grid<N>) -> Island<N> {
+        let mut island = Island::new(cells, &grid, &self.setup.space);
+        match self.setup.settings.motion {
+            Motion::Vanish => self.store.accounts.remove(Removal::Edit, &island.tally),
+            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, Vector::ZERO),
+        }
+        self.events.push(TerrainEvent::Detached(island.clone()));
+        island
+    }
+
+    /// Breaks one component by its materials' patterns, and sets the pieces flying. Fragments move away from its center.
+    pub(super) fn launch(&mut self, cells: Grid<N>, velocity: Vector<N>) -> Vec<DebrisId> {
+        let settings = &self.setup.settings;
+        let mut fragments = Vec::new();
+        if fracture::breaks(&cells.tally(), &self.store.materials) {
+            let random = self.random(Purpose::Fracture).with(self.debris.next_id);
+            fragments = fracture::fracture(&cells, &self.store.materials, settings.max_pieces, random);
+        }
+        let whole = PieceCells::new(cells);
+        if fragments.len() <= 1 {
+            // Adding to zero leaves no negative zero for a game to see.
+            return vec![self.add_launched(whole, Falling::new(Vector::ZERO + velocity))];
+        }
+        let speed = self.flight.speed(settings.fracture_speed);
+        let mut ids = Vec::with_capacity(fragments.len());
+        for fragment in fragments {
+            let cells = PieceCells::new(whole.grid.part(&fragment));
+            let outward = (cells.center - whole.center).normalized().unwrap_or(Vector::ZERO);
+            let mut falling = Falling::new(outward * speed + velocity);
+            falling.slides = SLIDING_TICKS;
+            ids.push(self.add_launched(cells, falling));
+        }
+        ids
+    }
+
+    fn add_launched(&mut self, cells: PieceCells<N>, mut falling: Falling<N>) -> DebrisId {
+        let settings = &self.setup.settings;
+        let random = self.random(Purpose::Spin).with(self.debris.next_id);
+        falling.start_spin(Vector(cells.grid.region().size()), settings.max_spin * settings.tick_length, random);
+        let mut piece = Piece::falling(Arc::new(cells), falling);
+        if settings.motion == Motion::Rigid {
+            piece.make_rigid();
+        }
+        let id = self.debris.add(piece);
+        // Culling as it goes bounds the memory when millions of specks come loose at once.
+        if self.debris.next_id.is_multiple_of(u64::from(settings.max_pieces) + 1024) {
+            self.limit_pieces();
+        }
+        id
+    }
+}

@@ -1,0 +1,166 @@
+//! The end of a piece's flight: it settles, shatters or leaves.
+//!
+//! [`fall`](super::fall) and [`rigid`](super::rigid) each find the [`Ending`] of the pieces that move their way, and
+//! [`Context::end_flight`] is the one place that carries it out.
+
+use super::Context;
+use super::laying::Laid;
+use crate::base::vector::{IVector, Vector, Y};
+use crate::data::grid::{Grid, Packed, lowest_first};
+use crate::data::material::{Phase, Tally};
+use crate::data::settings::Side;
+use crate::operations::ledger::{Crush, Loss, Removal};
+use crate::simulation::event::{Impact, TerrainEvent};
+use crate::simulation::piece::Piece;
+use crate::simulation::setup::Purpose;
+
+/// The greatest share of a piece's speed with which its dust flies up and out.
+const SPLASH: f64 = 0.35;
+/// While the cap on dust is nearly full, a piece shatters by this many cells more than there is room for, which come to
+/// rest at once. More at a time would stall the game.
+const SLICE: u32 = 4096;
+
+/// How a piece met the ground, in cells and ticks.
+#[derive(Clone, Copy)]
+pub(super) struct Touchdown<const N: usize> {
+    pub point: Vector<N>,
+    pub velocity: Vector<N>,
+    /// The hardest knock that the piece has had, which decides whether it shatters.
+    pub speed: f64,
+}
+
+impl<const N: usize> Touchdown<N> {
+    /// For a piece that solid cells have been built over.
+    pub fn buried(piece: &Piece<N>) -> Self {
+        Self { point: piece.center(), velocity: Vector::ZERO, speed: 0.0 }
+    }
+}
+
+/// Why a piece flies no further.
+pub(super) enum Ending<const N: usize> {
+    /// It is wholly past an open side.
+    Left(Side),
+    /// It has come down on whole cells of the terrain, `at` this offset from those of its grid.
+    Landed { at: IVector<N>, touchdown: Touchdown<N> },
+    /// It is turned, and has been knocked hard enough to shatter.
+    Knocked(Touchdown<N>),
+    /// It is turned, and has come to rest on these cells after a knock of this speed.
+    Rested { laid: Laid<N>, speed: f64 },
+}
+
+impl<const N: usize> Context<'_, N> {
+    /// Gives the cells of a piece, which the caller takes out of the debris, to their next owner. Returns the piece as
+    /// it lies on whole cells, if it does, so that dust that is buried by it can dig its way out.
+    pub(super) fn end_flight(&mut self, piece: Piece<N>, ending: Ending<N>) -> Option<Piece<N>> {
+        match ending {
+            Ending::Left(side) => {
+                self.count_as_left(side, &piece, &piece.cells.tally);
+                None
+            }
+            Ending::Landed { at, touchdown } => {
+                if touchdown.speed >= self.flight.shatter_speed && self.can_shatter(&piece) {
+                    self.shatter(&piece, touchdown);
+                } else {
+                    let cells = piece.cells.grid.moved(at, &self.flight.terrain);
+                    self.store.settle(&cells, &self.setup.settings.debris_blockers);
+                    self.report_impact(&piece, touchdown, false);
+                }
+                Some(piece)
+            }
+            Ending::Knocked(touchdown) => {
+                self.shatter(&piece, touchdown);
+                None
+            }
+            Ending::Rested { laid, speed } => {
+                let mut built_over = piece.cells.tally.clone();
+                for (material, count) in laid.cells.tally().iter() {
+                    built_over.take(material, count);
+                }
+                self.store.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
+                if laid.cells.cell_count() == 0 {
+                    self.report_impact(&piece, Touchdown::buried(&piece), false);
+                    return None;
+                }
+                let touchdown = Touchdown { point: laid.foot.center(), velocity: Vector::ZERO, speed };
+                let lying = Piece { id: piece.id, ..Piece::new(laid.cells) };
+                self.end_flight(lying, Ending::Landed { at: IVector::ZERO, touchdown })
+            }
+        }
+    }
+
+    /// A piece that is larger than the cap on dust stays whole while there is little room under the cap, as it would
+    /// take too many slices.
+    pub(super) fn can_shatter(&self, piece: &Piece<N>) -> bool {
+        let fits = piece.cells.count <= self.setup.settings.max_particles.max(SLICE).into();
+        piece.cells.is_destructible(&self.store.materials) && (fits || self.has_ample_room_for_dust())
+    }
+
+    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, cells: &Tally) {
+        self.store.accounts.remove(Removal::Lost(Loss::Left { side, debris: Some(piece.id) }), cells);
+        self.events.report_left(&mut self.store.accounts);
+    }
+
+    fn has_ample_room_for_dust(&self) -> bool {
+        let limit = self.setup.settings.max_particles;
+        self.dust.room(limit) > u64::from(limit / 2)
+    }
+
+    /// Turns as much of a piece as there is room for to dust, which splashes up and out.
+    fn shatter(&mut self, piece: &Piece<N>, touchdown: Touchdown<N>) {
+        let velocity = touchdown.velocity;
+        let base = self.split_off_what_fits(piece, velocity);
+        let mut random = self.random(Purpose::Shatter).with(base.id.to_bits());
+        let center = base.center();
+        let splash = SPLASH * velocity.length();
+        self.crumble(&base, |cell| {
+            let outward = (cell.center() - center).normalized().unwrap_or(Vector::ZERO);
+            Vector::from_fn(|axis| match axis {
+                Y => splash * random.signed().abs() * random.signed().abs(),
+                _ => (splash * (outward[axis] * random.signed().abs() + random.signed()) + velocity[axis]) / 2.0,
+            })
+        });
+        self.report_impact(&base, touchdown, true);
+    }
+
+    /// The lowest part of a piece that there is room for as dust. The rest goes on falling, as new pieces.
+    fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: Vector<N>) -> Piece<N> {
+        let slice = if self.has_ample_room_for_dust() { 0 } else { SLICE };
+        let room = self.dust.room(self.setup.settings.max_particles) + u64::from(slice);
+        if piece.cells.count <= room {
+            return piece.clone();
+        }
+        let frame = piece.movement.filled_frame();
+        let mut rest = piece.cells.grid.clone();
+        let mut cells: Vec<_> =
+            rest.iter_packed().map(|(home, _)| (lowest_first(frame.outer_cell(home)), home)).collect();
+        cells.select_nth_unstable(room as usize);
+        let mut base = Grid::empty(rest.region());
+        for &(_, home) in &cells[..room as usize] {
+            base.put(home, Phase::Solid, rest.packed(home));
+            rest.put(home, Phase::Solid, Packed::default());
+        }
+
+        let mut flying_on = piece.clone();
+        flying_on.movement.set_velocity(velocity);
+        flying_on.movement.forget_knocks();
+        let children = self.add_parts(flying_on.remains(&rest, &self.store.materials));
+        self.events.push(TerrainEvent::Split { parent: piece.id, children });
+        piece.part(base)
+    }
+
+    fn report_impact(&mut self, piece: &Piece<N>, touchdown: Touchdown<N>, shattered: bool) {
+        let space = &self.setup.space;
+        self.events.push(TerrainEvent::Impact(Impact {
+            debris: piece.id,
+            point: space.world(touchdown.point).into(),
+            bounds: space.bounds(&piece.region()),
+            speed: self.flight.world_speed(touchdown.speed).min(self.setup.settings.terminal_speed),
+            mass: piece.mass(&self.store.materials, space),
+            tally: piece.cells.tally.clone(),
+            shattered,
+            piece: piece.cells.clone(),
+            frame: piece.movement.filled_frame(),
+            moved: piece.movement.moved(),
+        }));
+    }
+}

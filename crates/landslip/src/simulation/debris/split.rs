@@ -1,0 +1,84 @@
+//! Carving pieces, which may fall apart.
+
+use std::cmp::Reverse;
+
+use super::Context;
+use crate::base::vector::Vector;
+use crate::data::grid::{Grid, Region};
+use crate::data::id::DebrisId;
+use crate::data::material::MaterialFilter;
+use crate::data::shape::Shape;
+use crate::operations::edit::{Edited, Editor, Rule, Scratch};
+use crate::operations::ledger::Removal;
+use crate::operations::query;
+use crate::simulation::event::TerrainEvent;
+use crate::simulation::piece::Piece;
+
+impl<const N: usize> Context<'_, N> {
+    /// Removes what a rule allows of the pieces' cells under a shape, which covers `region` of the terrain.
+    pub fn carve(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
+        let taken = self.take_from_pieces(shape, region, rule);
+        self.store.accounts.remove(Removal::Edit, &taken.removed);
+        taken
+    }
+
+    /// The same, but the cells are the caller's to account for.
+    pub(super) fn take_from_pieces(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
+        let region = region.grown(2);
+        let near: Vec<_> = self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
+        let (mut all, mut scratch) = (Edited::default(), Scratch::default());
+        for piece in near {
+            let Ok(placed) = piece.under(shape, &self.setup.space) else { continue };
+            if !query::overlaps(&piece.cells.grid, &placed, &MaterialFilter::ALL) {
+                continue;
+            }
+            let (mut rest, mut taken) = (piece.cells.grid.clone(), Edited::default());
+            Editor::new(&mut rest, &self.store.materials, rule, None, &mut taken, &mut scratch).carve(&placed);
+            if taken.removed.is_empty() {
+                continue;
+            }
+            self.replace_by_remains(&piece, &rest);
+            let frame = piece.movement.filled_frame();
+            for (cell, _) in &mut taken.removed_cells {
+                *cell = frame.outer_cell(Vector(*cell)).into();
+            }
+            all.merge(taken);
+        }
+        self.limit_pieces();
+        all
+    }
+
+    /// Leaves only `rest` of a piece's grid in flight, as one piece or several.
+    pub(super) fn replace_by_remains(&mut self, piece: &Piece<N>, rest: &Grid<N>) {
+        let Some(index) = self.debris.find(piece.id) else { return };
+        let mut parts = piece.remains(rest, &self.store.materials);
+        for part in &mut parts {
+            part.movement.wake();
+        }
+        let is_split = parts.len() != 1;
+        let largest = (0..parts.len()).min_by_key(|&part| Reverse(parts[part].cells.count));
+        let mut children = Vec::new();
+        if let Some(largest) = largest
+            && (!is_split || piece.movement.is_persistent())
+        {
+            self.debris.pieces[index] = parts.remove(largest);
+            children.push(piece.id);
+        } else {
+            self.debris.pieces.remove(index);
+        }
+        children.extend(self.add_parts(parts));
+        if is_split {
+            self.events.push(TerrainEvent::Split { parent: piece.id, children });
+        }
+    }
+
+    /// Makes each part of a piece one of its own.
+    pub(super) fn add_parts(&mut self, parts: Vec<Piece<N>>) -> Vec<DebrisId> {
+        let mut ids = Vec::with_capacity(parts.len());
+        for mut part in parts {
+            part.set_apart();
+            ids.push(self.debris.add(part));
+        }
+        ids
+    }
+}

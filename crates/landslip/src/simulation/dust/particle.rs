@@ -1,0 +1,95 @@
+//! One cell in flight.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::limits;
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{ChunkPos, Grid, Packed, Region};
+use crate::data::material::{MaterialId, Materials, Phase, Renumbering, Rubble};
+use crate::simulation::flight::Flight;
+
+/// All of a particle's state. It is hashed, saved and sent as it is.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct ParticleState<const N: usize> {
+    /// In cell space. The particle is in the cell that holds this point.
+    pub position: Vector<N>,
+    pub velocity: Vector<N>,
+    /// The cell that it came from, which decides its texture and noise.
+    pub home: IVector<N>,
+    pub contents: Packed,
+    /// Its position before the last tick. It is only drawn.
+    #[serde(skip)]
+    pub before: Vector<N>,
+}
+
+impl<const N: usize> ParticleState<N> {
+    /// A particle at the center of `cell`.
+    pub fn new(cell: IVector<N>, velocity: Vector<N>, home: IVector<N>, contents: Packed) -> Self {
+        let position = cell.center();
+        Self { position, velocity, home, contents, before: position }
+    }
+
+    /// A particle that was read, with the id that its material has been given, which may be air. It is `None` if the
+    /// particle could not have been.
+    pub fn restore(mut self, materials: &Materials, ids: &Renumbering) -> Option<Self> {
+        let material = ids.of(MaterialId::from_byte(self.contents.byte));
+        materials.get(material).ok()?;
+        self.contents.byte = material.byte()?;
+        self.before = self.position;
+        let is_possible = self.position.iter().all(|part| part.abs() <= 1.5 * f64::from(limits::COORDINATE))
+            && self.velocity.iter().all(|part| part.is_finite());
+        is_possible.then_some(self)
+    }
+
+    pub fn cell(&self) -> IVector<N> {
+        self.position.floor()
+    }
+
+    /// Whether it is in, or lies on, a chunk that is not loaded.
+    pub fn waits(&self, grid: &Grid<N>) -> bool {
+        !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(self.cell() - IVector::UP))
+    }
+
+    /// The material that it comes to rest as, if any.
+    pub(super) fn rubble(&self, materials: &Materials) -> Option<u8> {
+        match materials.of(self.contents.byte).rubble {
+            Rubble::Same => Some(self.contents.byte),
+            Rubble::Other(id) => id.byte().filter(|&byte| byte != 0),
+            Rubble::None => None,
+        }
+    }
+
+    /// Moves the particle for a tick, and says so, if there is only air and gas around its way. That is so for most.
+    #[inline]
+    pub(super) fn coast(&mut self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
+        let velocity = flight.accelerate(self.velocity);
+        let end = self.position + velocity;
+        let (from, to) = (self.cell(), end.floor());
+        if !(flight.terrain.contains(from) && flight.terrain.contains(to) && is_clear_between(grid, from, to)) {
+            return false;
+        }
+        self.before = self.position;
+        self.position = end;
+        self.velocity = velocity;
+        true
+    }
+}
+
+/// True only if the box around two cells is loaded, and has nothing but air and gas.
+#[inline]
+fn is_clear_between<const N: usize>(grid: &Grid<N>, from: IVector<N>, to: IVector<N>) -> bool {
+    let min = IVector::<N>::from_fn(|axis| from[axis].min(to[axis]));
+    let max = IVector::<N>::from_fn(|axis| from[axis].max(to[axis]) + 1);
+    let is_clear = |chunk, local: Region<N>| match grid.planes(chunk) {
+        [] => grid.is_loaded(chunk),
+        planes => planes.iter().all(|plane| plane.phase == Phase::Gas || !plane.band().meets_box(&local)),
+    };
+    let chunk = ChunkPos::of_cell(from);
+    if chunk == ChunkPos::of_cell(to) {
+        return is_clear(chunk, Region::new(min - chunk.origin(), max - chunk.origin()));
+    }
+    // The box around a very long way has more chunks than the way has cells.
+    let way = Region::new(min, max);
+    way.size().iter().all(|&side| side <= 2 * ChunkPos::<N>::EDGE)
+        && way.chunks().all(|chunk| is_clear(chunk, chunk.clip(&way)))
+}

@@ -1,0 +1,44 @@
+//! The cells of a piece, which do not change as it moves.
+
+use super::footprint::Footprint;
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::Grid;
+use crate::data::material::{Materials, Tally};
+
+#[derive(Debug)]
+pub(crate) struct PieceCells<const N: usize> {
+    /// One component of solid cells, at the coordinates where they came loose, in a tight region.
+    pub grid: Grid<N>,
+    pub footprint: Footprint<N>,
+    pub tally: Tally,
+    pub count: u64,
+    /// The mean of the cells' centers.
+    pub center: Vector<N>,
+}
+
+impl<const N: usize> PieceCells<N> {
+    pub fn new(grid: Grid<N>) -> Self {
+        let footprint = Footprint::of(&grid);
+        let tally = grid.tally();
+        Self { center: footprint.center(), count: tally.total(), grid, footprint, tally }
+    }
+
+    /// The cell at the center, or the first cell if the center is air.
+    pub fn central_cell(&self) -> IVector<N> {
+        let middle = self.center.floor();
+        if self.grid.packed(middle).byte != 0 {
+            return middle;
+        }
+        self.grid.iter_packed().next().map_or(IVector::ZERO, |(cell, _)| cell)
+    }
+
+    pub fn is_destructible(&self, materials: &Materials) -> bool {
+        self.tally.iter().all(|(id, _)| materials.get(id).is_ok_and(|material| material.destructible))
+    }
+
+    /// The mass, if a cell had an area or a volume of 1.
+    pub fn weight(&self, materials: &Materials) -> f64 {
+        let weights = self.tally.iter().filter_map(|(id, count)| Some(materials.get(id).ok()?.density * count as f64));
+        weights.sum::<f64>().min(1e100)
+    }
+}

@@ -1,0 +1,220 @@
+//! All that affects a terrain's future.
+//!
+//! Each subsystem owns one field of [`State`], and says for itself how that is hashed, saved and restored. The functions
+//! here and in [`correction`](super::correction) name every field, so one that is added and not handled does not compile.
+//! A snapshot is a clone.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::debris::{Context, Debris, SavedDebris};
+use super::dust::Dust;
+use super::event::Events;
+use super::flight::Flight;
+use super::flow::{Flow, SavedFlow};
+use super::generate::Generator;
+use super::growth::Growth;
+use super::queue::Queue;
+use super::setup::Setup;
+use super::stream::{Extent, SavedExtent, Viewers};
+use crate::base::error::{self, BadState};
+use crate::base::hash::{self, Hasher};
+use crate::base::shared::Shared;
+use crate::data::grid::{ChunkPos, Contents, Grid};
+use crate::data::material::{Materials, Renumbering, SavedMaterials};
+use crate::operations::edit::{SavedStore, Store};
+use crate::operations::ledger::{Census, Ledger};
+use crate::operations::paint::Painter;
+use crate::operations::support::{Anchors, Frontier, Structure};
+
+#[derive(Clone)]
+pub(crate) struct State<const N: usize> {
+    pub ticks: u64,
+    pub setup: Setup<N>,
+    pub growth: Shared<Growth<N>>,
+    pub store: Store<N>,
+    pub frontier: Frontier<N>,
+    pub queue: Queue<N>,
+    pub flow: Flow<N>,
+    pub debris: Debris<N>,
+    pub dust: Dust<N>,
+    pub viewers: Viewers<N>,
+    pub extent: Extent<N>,
+}
+
+/// All of the state but the chunks. A field that is added here, or to a type within, needs a `#[serde(default)]` that
+/// gives an older save the behavior that it had.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedState<const N: usize> {
+    ticks: u64,
+    setup: Setup<N>,
+    growth: Growth<N>,
+    store: SavedStore<N>,
+    frontier: Frontier<N>,
+    queue: Queue<N>,
+    flow: SavedFlow<N>,
+    debris: SavedDebris<N>,
+    dust: Dust<N>,
+    viewers: Viewers<N>,
+    extent: SavedExtent<N>,
+}
+
+/// What a save is opened with.
+pub(crate) struct Opening<'a, const N: usize> {
+    /// `None` for a bounded terrain.
+    pub generator: Option<Arc<dyn Generator<N>>>,
+    /// Whether that is the generator that the save was made with.
+    pub is_same_generator: bool,
+    pub materials: Materials,
+    /// From the ids in the save to those of `materials`.
+    pub ids: &'a Renumbering,
+    /// Each stored chunk, with its record if the store has that.
+    pub records: &'a mut dyn Iterator<Item = (ChunkPos<N>, Option<Vec<u8>>)>,
+}
+
+impl<const N: usize> SavedState<N> {
+    pub fn materials(&self) -> &SavedMaterials {
+        &self.store.materials
+    }
+}
+
+impl<const N: usize> State<N> {
+    /// A terrain that has just been made, with the default settings.
+    pub fn new(store: Store<N>, extent: Extent<N>) -> Self {
+        let setup = Setup::default();
+        Self {
+            ticks: 0,
+            flow: Flow::new(&store.materials, &setup.settings),
+            setup,
+            growth: Shared::default(),
+            store,
+            frontier: Frontier::default(),
+            queue: Queue::default(),
+            debris: Debris::default(),
+            dust: Dust::default(),
+            viewers: Viewers::default(),
+            extent,
+        }
+    }
+
+    pub fn hash(&self) -> u64 {
+        let Self { ticks: _, setup: _, growth: _, store, frontier, queue, flow: _, debris, dust, viewers, extent } =
+            self;
+        let mut hasher = Hasher::default();
+        hasher.add(&(self.rules_hash(), frontier, queue, dust, viewers));
+        store.hash_cells(&mut hasher);
+        debris.hash(&mut hasher);
+        extent.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// The hash of the part that belongs to no place. A follower has to have the same as its leader.
+    pub fn rules_hash(&self) -> u64 {
+        let mut hasher = Hasher::default();
+        hasher.add(&(self.ticks, &self.setup, self.growth.hash_with(hash::of), &self.flow.state));
+        hasher.add(&self.extent.source().map(|source| &source.id));
+        self.store.hash_rules(&mut hasher);
+        hasher.finish()
+    }
+
+    pub fn save(&self) -> SavedState<N> {
+        let Self { ticks, setup, growth, store, frontier, queue, flow, debris, dust, viewers, extent } = self;
+        SavedState {
+            ticks: *ticks,
+            setup: setup.clone(),
+            growth: Growth::clone(growth),
+            store: store.save(),
+            frontier: frontier.clone(),
+            queue: queue.clone(),
+            flow: flow.save(&store.grid, &setup.settings),
+            debris: debris.save(),
+            dust: dust.clone(),
+            viewers: viewers.clone(),
+            extent: extent.save(),
+        }
+    }
+
+    /// Builds the state from a save, in which nothing is trusted. Returns the chunks that are damaged too.
+    pub fn restore(saved: SavedState<N>, opening: Opening<N>) -> Result<(Self, Vec<ChunkPos<N>>), BadState> {
+        let SavedState {
+            ticks,
+            setup,
+            growth,
+            store: saved_store,
+            frontier,
+            queue,
+            flow: saved_flow,
+            debris,
+            dust,
+            viewers,
+            extent,
+        } = saved;
+        let Opening { generator, is_same_generator, materials, ids, records } = opening;
+        error::countable(ticks)?;
+        let setup = setup.restore(ids)?;
+        let growth = Shared::new(growth.restore(&materials, ids)?);
+        let frontier = if setup.settings.detach { frontier.restore()? } else { Frontier::default() };
+        let queue = queue.restore(ids)?;
+        let viewers = viewers.restore()?;
+        let mut dust = dust.restore(&materials, ids)?;
+        let debris = Debris::restore(debris, &materials, ids, &mut dust)?;
+
+        let grid = if generator.is_some() { Grid::infinite() } else { Grid::for_terrain(saved_store.region)? };
+        let mut store = Store::new(grid, Arc::new(materials));
+        store.keep_cuts(setup.settings.detach);
+        let mut extent = Extent::restore(extent, generator, &mut store)?;
+        let mut damaged = Vec::new();
+        for (chunk, record) in records {
+            let contents = record.and_then(|record| Contents::decode(&record, chunk, &store.materials, ids));
+            if !contents.is_some_and(|contents| extent.restore_chunk(chunk, contents, &mut store)) {
+                damaged.push(chunk);
+            }
+        }
+
+        let has_same_materials = ids.changes_nothing() && store.materials.save() == saved_store.materials;
+        let as_saved = damaged.is_empty() && is_same_generator && has_same_materials;
+        let mut flow = Flow::new(&store.materials, &setup.settings);
+        flow.restore(saved_flow, &mut store.grid, as_saved)?;
+        store.restore(saved_store, ids)?;
+
+        let mut state = Self { ticks, setup, growth, store, frontier, queue, flow, debris, dust, viewers, extent };
+        if !state.ledger().is_balanced() {
+            state.restart_ledger();
+        }
+        Ok((state, damaged))
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        self.store.accounts.ledger(self.census())
+    }
+
+    pub fn restart_ledger(&mut self) {
+        self.store.accounts.restart(&self.census());
+    }
+
+    fn census(&self) -> Census {
+        Census { terrain: self.store.grid.tally(), debris: self.debris.tally(), particles: self.dust.tally() }
+    }
+
+    pub fn flight(&self) -> Flight<N> {
+        Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region())
+    }
+
+    /// The terrain's cells, as held by some anchors.
+    pub fn structure<'a>(&'a self, anchors: &'a Anchors<N>) -> Structure<'a, N> {
+        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors }
+    }
+
+    #[inline]
+    pub fn painter(&self) -> Painter<'_> {
+        Painter { materials: &self.store.materials, seed: self.setup.settings.seed }
+    }
+
+    /// What a step of debris or dust works on. Support's frontier comes beside it, for the step that needs both.
+    pub fn debris_context<'a>(&'a mut self, events: &'a mut Events<N>) -> (Context<'a, N>, &'a mut Frontier<N>) {
+        let flight = self.flight();
+        let Self { ticks, setup, store, frontier, debris, dust, .. } = self;
+        (Context { store, debris, dust, events, setup, flight, tick: *ticks }, frontier)
+    }
+}

@@ -1,0 +1,210 @@
+//! Chunks that come and go around viewers.
+//!
+//! A chunk that leaves as it was generated is dropped. Any other is put on the shelf, compressed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::residents::{Resident, Residents, SavedResidents};
+use super::source::ChunkSource;
+use super::viewers::{Plan, Sight};
+use crate::base::error::{BadState, Error};
+use crate::base::hash::Hasher;
+use crate::base::random::Random;
+use crate::base::shared::Shared;
+use crate::data::grid::{ChunkPos, ChunkSet, Contents};
+use crate::data::material::{Materials, Renumbering};
+use crate::operations::edit::Store;
+use crate::operations::support::Frontier;
+use crate::simulation::event::{Events, TerrainEvent};
+
+/// Workers generate the chunks of this many ticks ahead.
+const TICKS_AHEAD: usize = 8;
+
+#[derive(Clone)]
+pub(crate) struct Loader<const N: usize> {
+    pub residents: Residents<N>,
+    /// The chunks that have been changed, and are not loaded.
+    pub shelf: Shared<FxHashMap<ChunkPos<N>, Shelved>>,
+    /// Every chunk that has ever been loaded.
+    visited: Shared<ChunkSet<N>>,
+    /// A cache.
+    plan: Option<Plan<N>>,
+    lent: LentData<N>,
+}
+
+/// All of a [`Loader`] but its shelf, each chunk of which has a record of its own.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedLoader<const N: usize> {
+    pub(super) residents: SavedResidents<N>,
+    visited: ChunkSet<N>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Shelved {
+    pub record: Arc<[u8]>,
+    digest: u64,
+}
+
+impl Shelved {
+    fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
+        Contents::decode(&self.record, chunk, materials, &Renumbering::default())
+    }
+}
+
+/// Holds the data of chunks that are not loaded while the game borrows it. It is emptied whenever that may change.
+#[derive(Default)]
+struct LentData<const N: usize>(elsa::sync::FrozenMap<ChunkPos<N>, Vec<u8>>);
+
+impl<const N: usize> Clone for LentData<N> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// All that loading a chunk changes, apart from the loader.
+pub(crate) struct Destination<'a, const N: usize> {
+    pub store: &'a mut Store<N>,
+    pub frontier: &'a mut Frontier<N>,
+    pub events: &'a mut Events<N>,
+    pub tick: u64,
+}
+
+impl<const N: usize> Loader<N> {
+    pub fn new(residents: Residents<N>) -> Self {
+        Self { residents, shelf: Shared::default(), visited: Shared::default(), plan: None, lent: LentData::default() }
+    }
+
+    pub(super) fn hash(&self, hasher: &mut Hasher) {
+        let Self { residents, shelf, visited, plan: _, lent: _ } = self;
+        residents.hash(hasher);
+        let shelf = shelf.hash_with(|all| Random::sum(all.iter().map(|(chunk, shelved)| (chunk.0, shelved.digest))));
+        hasher.add(&(shelf, visited.hash_with(ChunkSet::digest)));
+    }
+
+    pub(super) fn save(&self) -> SavedLoader<N> {
+        let Self { residents, shelf: _, visited, plan: _, lent: _ } = self;
+        SavedLoader { residents: residents.save(), visited: ChunkSet::clone(visited) }
+    }
+
+    pub(super) fn restore(
+        saved: SavedLoader<N>,
+        source: ChunkSource<N>,
+        store: &mut Store<N>,
+    ) -> Result<Self, BadState> {
+        let SavedLoader { residents, visited } = saved;
+        Ok(Self { visited: Shared::new(visited), ..Self::new(Residents::restore(residents, source, store)?) })
+    }
+
+    /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many,
+    /// which it returns.
+    pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> Vec<ChunkPos<N>> {
+        let mut plan = match self.plan.take() {
+            Some(plan) if plan.sights == sights => plan,
+            _ => Plan::new(sights, &into.store.grid, self.residents.loaded.keys().copied()),
+        };
+        let take = |chunks: &mut Vec<_>, count| chunks.drain(chunks.len().saturating_sub(count)..).rev().collect();
+        let loads: Vec<_> = take(&mut plan.loads, budget);
+        let unloads: Vec<_> = take(&mut plan.unloads, budget.saturating_mul(2));
+
+        self.put_away(&unloads, into.store);
+        for &chunk in &unloads {
+            into.store.grid.mark_loaded(chunk, false);
+            into.events.push(TerrainEvent::ChunkUnloaded { chunk });
+        }
+        let materials = into.store.materials.clone();
+        self.load(&loads, into);
+
+        let due_next = plan.loads.iter().rev().copied().take(budget.saturating_mul(TICKS_AHEAD));
+        self.residents.source.prepare(due_next, &materials);
+        self.plan = Some(plan);
+        unloads
+    }
+
+    /// Loads chunks that are not loaded, in or out of their turn.
+    pub fn load(&mut self, chunks: &[ChunkPos<N>], into: Destination<N>) {
+        self.plan = None;
+        let mistakes = self.bring_in(chunks, into.store, into.tick);
+        for &chunk in chunks {
+            into.frontier.release(into.store, chunk);
+            into.store.grid.mark_loaded(chunk, true);
+            if self.visited.insert(chunk) {
+                into.events.push(TerrainEvent::ChunkGenerated { chunk });
+            }
+            into.events.push(TerrainEvent::ChunkLoaded { chunk });
+        }
+        for (chunk, error) in mistakes {
+            into.events.push(TerrainEvent::BadChunk { chunk, error });
+        }
+    }
+
+    /// Puts the cells of some chunks in the grid, and returns the generator's mistakes in them.
+    pub(super) fn bring_in(
+        &mut self,
+        chunks: &[ChunkPos<N>],
+        store: &mut Store<N>,
+        tick: u64,
+    ) -> Vec<(ChunkPos<N>, Error)> {
+        let mut mistakes = Vec::new();
+        let all_generated = self.residents.source.generate_all(chunks, &store.materials);
+        for (&chunk, (generated, mistake)) in chunks.iter().zip(all_generated) {
+            // To borrow the shelf mutably would copy it, if a snapshot shares it.
+            let shelved = if self.shelf.contains_key(&chunk) { self.shelf.remove(&chunk) } else { None };
+            let kept = shelved.and_then(|shelved| shelved.open(chunk, &store.materials));
+            store.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
+            self.residents.loaded.insert(chunk, Resident { generated, loaded_at: tick });
+            if let Some(mistake) = mistake {
+                mistakes.push((chunk, mistake));
+            }
+        }
+        mistakes
+    }
+
+    /// Takes the cells of some chunks out of the grid.
+    pub(super) fn put_away(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>) {
+        self.lent = LentData::default();
+        for &chunk in chunks {
+            let contents = store.take_chunk(chunk);
+            let resident = self.residents.loaded.remove(&chunk);
+            if resident.is_none_or(|resident| !resident.generated.is_same_as(&contents)) {
+                self.shelve(chunk, &contents);
+            }
+        }
+        if !chunks.is_empty() {
+            store.grid.tighten_reach();
+        }
+    }
+
+    pub(super) fn shelve(&mut self, chunk: ChunkPos<N>, contents: &Contents<N>) {
+        self.shelf.insert(chunk, Shelved { record: contents.encode(chunk).into(), digest: contents.digest() });
+    }
+
+    /// What a chunk that is not loaded holds.
+    pub(super) fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Contents<N> {
+        let kept = self.shelf.get(&chunk).and_then(|shelved| shelved.open(chunk, materials));
+        kept.unwrap_or_else(|| self.residents.source.generate(chunk, materials).0)
+    }
+
+    /// The game's bytes for a chunk that is not loaded.
+    pub fn peek_at_data(&self, chunk: ChunkPos<N>, materials: &Materials) -> &[u8] {
+        self.lent.0.get(&chunk).unwrap_or_else(|| match self.peek(chunk, materials).data {
+            Some(data) => self.lent.0.insert(chunk, data.bytes.to_vec()),
+            None => &[],
+        })
+    }
+
+    /// Takes up new materials. If one has changed its phase, the shelf is hashed again, as chunks are hashed by phase.
+    pub(super) fn change_materials(&mut self, materials: &Materials, phase_changed: bool) {
+        self.lent = LentData::default();
+        if !phase_changed {
+            return;
+        }
+        for (&chunk, shelved) in self.shelf.iter_mut() {
+            if let Some(contents) = shelved.open(chunk, materials) {
+                shelved.digest = contents.digest();
+            }
+        }
+    }
+}
