@@ -32,7 +32,9 @@ impl ByteSet {
 impl FromIterator<u8> for ByteSet {
     fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
         let mut set = Self::EMPTY;
-        bytes.into_iter().for_each(|byte| set.set(byte, true));
+        for byte in bytes {
+            set.set(byte, true);
+        }
         set
     }
 }

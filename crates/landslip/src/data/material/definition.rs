@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, Texture, Transition};
+use super::{MaterialId, Rgb, Texture, Transition};
 use crate::base::error::{self, Error, Result};
-
-/// Red, green and blue, in sRGB.
-pub type Rgb = [u8; 3];
 
 /// How a material's cells hold together. Only solid cells hold anything up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,7 +23,7 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fracture {
-    /// They stay together, as those of every standard material do.
+    /// The cells stay together, as those of every standard material do.
     #[default]
     Whole,
     /// Into rounded lumps about this many cells across, from 1 to 4,096.
@@ -35,16 +32,16 @@ pub enum Fracture {
     Shards(u32),
 }
 
-/// What a particle of dust becomes when it comes to rest. It keeps a color of its own.
+/// What a particle of dust becomes when it comes to rest. The cell keeps any color of the particle's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Rubble {
-    /// A cell of the material that it was.
+    /// A cell of the particle's own material.
     #[default]
     Same,
     /// A cell of another material.
     Other(MaterialId),
-    /// Nothing: it is counted as removed.
+    /// Nothing: the particle is counted as removed.
     None,
 }
 
@@ -63,9 +60,9 @@ pub enum Rubble {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MaterialDef {
-    /// Unique within a registry.
+    /// The material's name, which is unique within a registry.
     pub name: String,
-    /// What stands for it in text, in place of the [letter that it gets](crate::Materials::letters).
+    /// What stands for the material in text, in place of the [letter that it gets](crate::Materials::letters).
     pub letter: Option<char>,
     /// Solid, powder, liquid or gas.
     pub phase: Phase,
@@ -77,30 +74,30 @@ pub struct MaterialDef {
     pub noise: f32,
     /// From 0, invisible, to 1, opaque.
     pub opacity: f32,
-    /// The light that it gives off: 0 for none, 1 for its own color in full, or more.
+    /// The light that the material gives off: 0 for none, 1 for its own color in full, or more.
     pub glow: f32,
     /// Mass per unit of world area in 2D, or of volume in 3D. Water has 1. Heavier powders and
     /// liquids sink through lighter liquids, and lighter gases rise through heavier ones.
     pub density: f64,
-    /// The least [power](crate::Brush::with_power) that removes it.
+    /// The least [power](crate::Brush::with_power) that removes the material.
     pub hardness: f64,
-    /// Its coefficient of friction in a physics engine.
+    /// The coefficient of friction in a physics engine.
     #[serde(default = "usual_friction")]
     pub friction: f64,
-    /// How much bodies bounce off it in a physics engine, from 0 to 1.
+    /// How much bodies bounce off the material in a physics engine, from 0 to 1.
     #[serde(default)]
     pub restitution: f64,
-    /// Whether a carve or a deposit can remove it at all.
+    /// Whether a carve or a deposit can remove the material at all.
     pub destructible: bool,
-    /// Whether its cells hold up what is joined to them. It applies to solids only.
+    /// Whether the material's cells hold up what is joined to them. Only a solid can be an anchor.
     pub anchor: bool,
-    /// How it breaks up when it comes loose.
+    /// How the material breaks up when it comes loose.
     pub fracture: Fracture,
-    /// What its dust comes to rest as.
+    /// What the material's dust comes to rest as.
     pub rubble: Rubble,
     /// How thick a liquid is. It spreads in one of every `1 + viscosity` ticks. Water has 0.
     pub viscosity: f64,
-    /// What it turns into by itself, as smoke fades and steam condenses.
+    /// What the material turns into by itself, as smoke fades and steam condenses.
     pub decay: Option<Transition>,
     /// What a powder or a liquid turns into once it lies still on solid ground. It keeps its color.
     pub hardening: Option<Transition>,
@@ -155,10 +152,9 @@ impl MaterialDef {
         if self.hardening.is_some() && !matches!(self.phase, Phase::Powder | Phase::Liquid) {
             return Err(self.problem("cannot harden, because it is not a powder or a liquid"));
         }
-        self.decay
-            .iter()
-            .chain(&self.hardening)
-            .try_for_each(|it| error::positive("a transition's seconds", it.seconds))?;
+        for transition in self.decay.iter().chain(&self.hardening) {
+            error::positive("a transition's seconds", transition.seconds)?;
+        }
         match self.fracture {
             Fracture::Whole => {}
             Fracture::Chunks(edge) => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSet, MaterialId, Materials, Phase, Renumbering};
+use super::{ByteSet, MaterialId, Materials, Phase};
 
 /// A choice of materials: those that stop a ray or a piece of debris, or that an edit may change.
 ///
@@ -15,7 +15,7 @@ use super::{ByteSet, MaterialId, Materials, Phase, Renumbering};
 /// let ore = MaterialFilter::only([MaterialId::CRYSTAL]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(from = "StoredFilter", into = "StoredFilter")]
 pub struct MaterialFilter {
     phases: u8,
     added: ByteSet,
@@ -75,7 +75,7 @@ impl MaterialFilter {
         if self.phases >> phase as u8 & 1 == 1 { !self.excepted.contains(byte) } else { self.added.contains(byte) }
     }
 
-    /// Whether it chooses a material, which `materials` gives the phase of.
+    /// Whether the filter chooses a material. The material's phase is looked up in `materials`.
     #[inline]
     pub fn includes(&self, material: MaterialId, materials: &Materials) -> bool {
         match material.byte().zip(materials.get(material).ok()) {
@@ -89,7 +89,7 @@ impl MaterialFilter {
         Self { excepted: ByteSet::EMPTY, ..self.with_phase(Phase::Solid) }
     }
 
-    /// The solid materials that it admits.
+    /// The solid materials that the filter admits.
     pub(crate) fn solids_among(&self, materials: &Materials) -> Self {
         let solids = materials
             .by_byte()
@@ -97,9 +97,12 @@ impl MaterialFilter {
         Self { added: solids.map(|(byte, _)| byte).collect(), ..Self::NONE }
     }
 
-    pub(crate) fn renumbered(self, ids: &Renumbering) -> Self {
-        let mut stored = Stored::from(self);
-        stored.with.iter_mut().chain(&mut stored.without).for_each(|id| *id = ids.of(*id));
+    /// The filter with another id in place of each that it names.
+    pub(super) fn map_ids(self, new_id: impl Fn(MaterialId) -> MaterialId) -> Self {
+        let mut stored = StoredFilter::from(self);
+        for id in stored.with.iter_mut().chain(&mut stored.without) {
+            *id = new_id(*id);
+        }
         stored.into()
     }
 
@@ -116,21 +119,22 @@ impl Default for MaterialFilter {
 
 /// A filter is stored by ids, because cell bytes are no part of any format.
 #[derive(Serialize, Deserialize)]
-struct Stored {
+#[serde(rename = "Stored")]
+struct StoredFilter {
     phases: u8,
     with: Vec<MaterialId>,
     without: Vec<MaterialId>,
 }
 
-impl From<MaterialFilter> for Stored {
+impl From<MaterialFilter> for StoredFilter {
     fn from(filter: MaterialFilter) -> Self {
         let ids = |set: ByteSet| set.iter().map(MaterialId::from_byte).collect();
         Self { phases: filter.phases, with: ids(filter.added), without: ids(filter.excepted) }
     }
 }
 
-impl From<Stored> for MaterialFilter {
-    fn from(stored: Stored) -> Self {
+impl From<StoredFilter> for MaterialFilter {
+    fn from(stored: StoredFilter) -> Self {
         let chosen = Self { phases: stored.phases, ..Self::only(stored.with) };
         stored.without.into_iter().fold(chosen, Self::without)
     }

@@ -7,8 +7,8 @@ impl Materials {
     /// Each material's letter in text maps and edit lists, in the order of the ids. Air has `.`.
     ///
     /// A game's material with no [`letter`](MaterialDef::letter) gets the first capital of its name
-    /// that is free, or else some other. That depends on the other materials, so a file that is written says
-    /// what each such letter stands for.
+    /// that is free, or else some other letter. The choice depends on the other materials, so a file that is written
+    /// says what each such letter stands for.
     pub fn letters(&self) -> Vec<(MaterialId, char)> {
         let mut taken: Vec<char> = self.iter().filter_map(|(id, material)| given(id, material)).collect();
         let letter = |(id, material): (MaterialId, &MaterialDef)| {

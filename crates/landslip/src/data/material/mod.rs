@@ -12,7 +12,7 @@ mod tally;
 mod texture;
 
 pub(crate) use byte_set::ByteSet;
-pub use definition::{Fracture, MaterialDef, Phase, Rgb, Rubble};
+pub use definition::{Fracture, MaterialDef, Phase, Rubble};
 pub use filter::MaterialFilter;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
@@ -21,3 +21,6 @@ pub use tally::Tally;
 pub use texture::Texture;
 
 pub use crate::base::material_id::MaterialId;
+
+/// Red, green and blue, in sRGB.
+pub type Rgb = [u8; 3];

@@ -18,12 +18,12 @@ use super::MaterialId;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reaction {
-    /// The two that share a face. One may be air.
+    /// The two materials, whose cells have to share a face. One may be air.
     pub between: [MaterialId; 2],
-    /// What each becomes. One that stays as it is keeps its color. An indestructible material has
+    /// What each material becomes. A cell that stays as it is keeps its color. An indestructible material has
     /// to stay as it is, or nothing happens.
     pub into: [MaterialId; 2],
-    /// The chance for each such face in each tick, from 0 to 1.
+    /// The chance for each shared face in each tick, from 0 to 1.
     pub chance: f64,
 }
 
@@ -44,7 +44,7 @@ impl Reaction {
 pub struct Transition {
     /// What a cell becomes, which may be air.
     pub into: MaterialId,
-    /// The mean time that it takes.
+    /// The mean time that the change takes.
     pub seconds: f64,
 }
 

@@ -49,15 +49,19 @@ impl Materials {
     }
 
     /// Adds a reaction in place of any between the same two materials. A chance of zero only
-    /// takes that one away.
+    /// takes the old reaction away.
     pub fn define_reaction(&mut self, reaction: Reaction) -> Result<()> {
         error::fraction("a reaction's chance", reaction.chance)?;
-        [reaction.between, reaction.into].as_flattened().iter().try_for_each(|&id| self.get(id).map(drop))?;
+        for &id in reaction.between.iter().chain(&reaction.into) {
+            self.get(id)?;
+        }
         if reaction.between == [MaterialId::AIR; 2] {
             return Err(self.standard[0].problem("cannot react with itself"));
         }
         self.reactions.retain(|known| !known.is_between(reaction.between));
-        self.reactions.extend((reaction.chance > 0.0).then_some(reaction));
+        if reaction.chance > 0.0 {
+            self.reactions.push(reaction);
+        }
         Ok(())
     }
 
@@ -70,7 +74,7 @@ impl Materials {
         &self.reactions
     }
 
-    /// The id of the material with this name. The error names the nearest one.
+    /// The id of the material with this name. If there is none, the error gives the nearest name.
     pub fn id(&self, name: &str) -> Result<MaterialId> {
         self.byte_named(name).map(MaterialId::from_byte).ok_or_else(|| {
             let names = self.iter().map(|(_, material)| material.name.as_str());
@@ -94,7 +98,7 @@ impl Materials {
         (0..=u8::MAX).zip(&self.standard).chain((FIRST_GAME_BYTE as u8..=u8::MAX).zip(&self.game))
     }
 
-    /// The material of a cell. Bytes are checked on their way into a terrain, so each has one.
+    /// The material of a cell. Bytes are checked on their way into a terrain, so each byte has a material.
     #[inline]
     pub(crate) fn of(&self, byte: u8) -> &MaterialDef {
         self.find(byte).unwrap_or(&self.standard[0])

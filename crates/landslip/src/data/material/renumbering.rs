@@ -2,8 +2,8 @@
 
 use super::{MaterialDef, MaterialFilter, MaterialId, Reaction, Rubble, Tally};
 
-/// The ids that a save's materials have in the terrain that was opened from it. The terrain is converted already. Put
-/// through this the ids that the game stored itself, such as an inventory's. The default changes no id.
+/// The ids that a save's materials have in the terrain that was opened from it. The terrain is converted already. Use
+/// this to convert the ids that the game stored itself, such as an inventory's. The default changes no id.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -25,24 +25,26 @@ pub struct Renumbering(Vec<(MaterialId, MaterialId)>);
 
 impl Renumbering {
     pub(crate) fn add(&mut self, old: MaterialId, new: MaterialId) {
-        self.0.extend((old != new).then_some((old, new)));
+        if old != new {
+            self.0.push((old, new));
+        }
     }
 
     pub(crate) fn changes_nothing(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The id that a saved one has become.
+    /// The id that a saved id has become.
     pub fn of(&self, id: MaterialId) -> MaterialId {
         self.0.iter().find(|(old, _)| *old == id).map_or(id, |&(_, new)| new)
     }
 
-    /// A saved tally. Materials that have become one are added up, and those that have become air are left out.
+    /// Converts a saved tally. Materials that have become one are added up, and any that have become air are left out.
     pub fn tally(&self, tally: &Tally) -> Tally {
         tally.iter().map(|(id, count)| (self.of(id), count)).collect::<Vec<_>>().into()
     }
 
-    /// A saved filter, such as a character's blockers.
+    /// Converts a saved filter, such as a character's blockers.
     pub fn filter(&self, filter: MaterialFilter) -> MaterialFilter {
         filter.renumbered(self)
     }
@@ -51,12 +53,20 @@ impl Renumbering {
         if let Rubble::Other(rubble) = &mut material.rubble {
             *rubble = self.of(*rubble);
         }
-        material.decay.iter_mut().chain(&mut material.hardening).for_each(|it| it.into = self.of(it.into));
+        for transition in material.decay.iter_mut().chain(&mut material.hardening) {
+            transition.into = self.of(transition.into);
+        }
         material
     }
 
     pub(crate) fn reaction(&self, reaction: Reaction) -> Reaction {
         let [between, into] = [reaction.between, reaction.into].map(|pair| pair.map(|id| self.of(id)));
         Reaction { between, into, ..reaction }
+    }
+}
+
+impl MaterialFilter {
+    pub(crate) fn renumbered(self, ids: &Renumbering) -> Self {
+        self.map_ids(|id| ids.of(id))
     }
 }

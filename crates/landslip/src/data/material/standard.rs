@@ -6,7 +6,7 @@ use super::{MaterialDef, MaterialId, MaterialId as M, Phase, Reaction, Rgb, Rubb
 /// Id, letter, phase, color, noise, opacity, glow, density and hardness.
 type StandardRow = (MaterialId, char, Phase, Rgb, f32, f32, f32, f64, f64);
 
-/// In the order of their ids.
+/// The standard materials, in the order of their ids.
 #[rustfmt::skip]
 const TABLE: [StandardRow; 17] = [
     (M::AIR,     '.', Gas,    [  0,   0,   0], 0.00, 0.00, 0.0, 0.0012,    0.0),

@@ -7,7 +7,7 @@ use super::MaterialId;
 
 /// How many cells there are of each material. Air is never counted.
 ///
-/// It is stored by ids, so put a saved one through the save's [`Renumbering`](crate::save::Renumbering).
+/// A tally is stored by ids, so put a saved tally through the save's [`Renumbering`](crate::save::Renumbering).
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -82,7 +82,9 @@ impl Tally {
 
     #[inline]
     pub(crate) fn merge(&mut self, other: &Self) {
-        other.iter().for_each(|(id, count)| self.add_id(id, count));
+        for (id, count) in other.iter() {
+            self.add_id(id, count);
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rgb;
 use crate::base::error::{self, Result};
-use crate::base::vector::IVector;
+use crate::base::vector::{IVector, X, Y};
 
 /// A picture that repeats over the terrain at one pixel per cell, from cell zero. In 3D it runs
 /// along `x + z`, so that every upright wall shows it.
@@ -20,7 +20,8 @@ impl Texture {
     /// Takes `width * height` pixels, top row first.
     pub fn new(size: [i32; 2], pixels: impl Into<Arc<[Rgb]>>) -> Result<Self> {
         let texture = Self { size, pixels: pixels.into() };
-        texture.validate().map(|()| texture)
+        texture.validate()?;
+        Ok(texture)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -33,8 +34,8 @@ impl Texture {
     #[inline]
     pub(crate) fn at<const N: usize>(&self, cell: IVector<N>) -> Rgb {
         let [width, height] = self.size;
-        let across = if N == 2 { cell[0] } else { cell[0].wrapping_add(cell[N - 1]) };
-        let row = height - 1 - cell[1].rem_euclid(height);
+        let across = if N == 2 { cell[X] } else { cell[X].wrapping_add(cell[N - 1]) };
+        let row = height - 1 - cell[Y].rem_euclid(height);
         self.pixels[row as usize * width as usize + across.rem_euclid(width) as usize]
     }
 }

@@ -28,11 +28,15 @@ impl<const N: usize> Capsule<N> {
         spans.into_iter().flatten().fold(0, |bits, [from, to]| bits | centers_within(from, to))
     }
 
-    /// Where a row, from `start` relative to the first end, is in the part between the two ends.
+    /// The span of a row that is in the tube between the two ends. The row's `start` is relative to the first end.
     fn through_tube(&self, start: Vector<N>) -> Option<[f64; 2]> {
-        let (distance, rate) = (start.dot(self.direction), self.direction[0]);
+        let distance = start.dot(self.direction);
+        let rate = self.direction[X];
         let between = if rate == 0.0 {
-            (0.0..=self.length).contains(&distance).then_some(EVERYWHERE)?
+            if !(0.0..=self.length).contains(&distance) {
+                return None;
+            }
+            EVERYWHERE
         } else {
             let (a, b) = (-distance / rate, (self.length - distance) / rate);
             [a.min(b), a.max(b)]

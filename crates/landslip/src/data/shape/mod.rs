@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 pub(crate) use placed::Placed;
 pub use stamp::Stamp;
 
-use crate::base::math::point;
 use crate::base::vector::Vector;
 use crate::data::material::Renumbering;
 
@@ -48,19 +47,19 @@ enum Form<const N: usize> {
     Ball { center: Vector<N>, radius: f64 },
     Cuboid { min: Vector<N>, max: Vector<N> },
     Capsule { from: Vector<N>, to: Vector<N>, radius: f64 },
-    Polygon { points: Vec<[f64; 2]>, axis: Axis, extent: [f64; 2] },
+    Polygon { points: Vec<Vector<2>>, axis: Axis, extent: [f64; 2] },
     Stamp { stamp: Box<Stamp<N>>, at: Vector<N>, centered: bool },
 }
 
 impl<const N: usize> Shape<N> {
     /// A disc or a sphere.
     pub fn ball<T: Into<f64>>(center: impl Into<[T; N]>, radius: impl Into<f64>) -> Self {
-        Self(Form::Ball { center: Vector(point(center)), radius: radius.into() })
+        Self(Form::Ball { center: Vector::of(center), radius: radius.into() })
     }
 
     /// A box with its sides along the axes.
     pub fn cuboid<T: Into<f64>, U: Into<f64>>(min: impl Into<[T; N]>, max: impl Into<[U; N]>) -> Self {
-        Self(Form::Cuboid { min: Vector(point(min)), max: Vector(point(max)) })
+        Self(Form::Cuboid { min: Vector::of(min), max: Vector::of(max) })
     }
 
     /// Everything within `radius` of a line segment: a tunnel, or one stroke of a brush.
@@ -69,17 +68,17 @@ impl<const N: usize> Shape<N> {
         to: impl Into<[U; N]>,
         radius: impl Into<f64>,
     ) -> Self {
-        Self(Form::Capsule { from: Vector(point(from)), to: Vector(point(to)), radius: radius.into() })
+        Self(Form::Capsule { from: Vector::of(from), to: Vector::of(to), radius: radius.into() })
     }
 
     /// The cells of a stamp that are not air, with the least corner of its turned box at `corner`.
     pub fn stamp<T: Into<f64>>(stamp: Stamp<N>, corner: impl Into<[T; N]>) -> Self {
-        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector(point(corner)), centered: false })
+        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector::of(corner), centered: false })
     }
 
     /// The cells of a stamp that are not air, with the middle of its box at `center`.
     pub fn stamp_centered<T: Into<f64>>(stamp: Stamp<N>, center: impl Into<[T; N]>) -> Self {
-        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector(point(center)), centered: true })
+        Self(Form::Stamp { stamp: Box::new(stamp), at: Vector::of(center), centered: true })
     }
 
     /// The cells of a stamp, as they were given.
@@ -98,12 +97,12 @@ impl<const N: usize> Shape<N> {
         axis: Axis,
         extent: [f64; 2],
     ) -> Self {
-        Self(Form::Polygon { points: points.into_iter().map(point).collect(), axis, extent })
+        Self(Form::Polygon { points: points.into_iter().map(Vector::of).collect(), axis, extent })
     }
 }
 
 impl Shape<2> {
-    /// A polygon of three or more corners, wound either way. Where it crosses itself, a point is
+    /// A polygon of three or more corners, clockwise or counter-clockwise. Where it crosses itself, a point is
     /// inside if it is enclosed an odd number of times.
     pub fn polygon<T: Into<f64>>(points: impl IntoIterator<Item = impl Into<[T; 2]>>) -> Self {
         Self::extruded(points, Axis::Z, [0.0; 2])

@@ -1,7 +1,7 @@
 //! A shape that has been checked and put in cell space, ready to turn into row masks.
 
 use super::capsule::Capsule;
-use super::polygon::Polygon;
+use super::polygon::PlacedPolygon;
 use super::{Form, Shape};
 use crate::base::error::{self, Result};
 use crate::base::math::{self, TOLERANCE};
@@ -9,21 +9,21 @@ use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Region, Space, kernels};
 
 pub(crate) struct Placed<const N: usize> {
-    /// Holds every covered cell, and none outside the clip.
+    /// A box that holds every covered cell, and no cell outside the clip.
     pub region: Region<N>,
-    outline: Outline<N>,
+    form: PlacedForm<N>,
 }
 
-enum Outline<const N: usize> {
+enum PlacedForm<const N: usize> {
     Ball { center: Vector<N>, radius: f64 },
     Cuboid,
     Capsule(Capsule<N>),
-    Polygon(Polygon),
+    Polygon(PlacedPolygon),
     Cells(Box<Grid<N>>),
 }
 
 impl<const N: usize> Shape<N> {
-    /// A box around the cells that it covers. No cell is looked at.
+    /// A box around the cells that the shape covers. No cell is looked at.
     pub(crate) fn extent(&self, space: &Space<N>) -> Result<Region<N>> {
         match &self.0 {
             Form::Stamp { stamp, at, centered } => {
@@ -35,7 +35,7 @@ impl<const N: usize> Shape<N> {
 
     #[inline]
     pub(crate) fn place(&self, space: &Space<N>, clip: &Region<N>) -> Result<Placed<N>> {
-        let (region, outline) = match &self.0 {
+        let (region, form) = match &self.0 {
             Form::Ball { center, radius } => {
                 let center = space.point("a ball's center", *center)?;
                 return Ok(Placed::ball(center, space.length("a ball's radius", *radius)?, clip));
@@ -45,27 +45,25 @@ impl<const N: usize> Shape<N> {
                 for axis in 0..N {
                     error::require(min[axis] <= max[axis], "a box's max", max[axis], "no less than its min")?;
                 }
-                (region_of_centers(corners.0, corners.1, 0.0), Outline::Cuboid)
+                (region_of_centers(corners.0, corners.1, 0.0), PlacedForm::Cuboid)
             }
             Form::Capsule { from, to, radius } => {
                 let (from, to) = (space.point("a capsule's start", *from)?, space.point("a capsule's end", *to)?);
                 let radius = space.length("a capsule's radius", *radius)?;
-                let (min, max) = (
-                    Vector::from_fn(|axis| from[axis].min(to[axis])),
-                    Vector::from_fn(|axis| from[axis].max(to[axis])),
-                );
-                (region_of_centers(min, max, radius), Outline::Capsule(Capsule::new(from, to, radius)))
+                let min = Vector::from_fn(|axis| from[axis].min(to[axis]));
+                let max = Vector::from_fn(|axis| from[axis].max(to[axis]));
+                (region_of_centers(min, max, radius), PlacedForm::Capsule(Capsule::new(from, to, radius)))
             }
             Form::Polygon { points, axis, extent } => {
-                let (polygon, [min, max]) = Polygon::new(points, *axis, *extent, space)?;
-                (region_of_centers(min, max, 0.0), Outline::Polygon(polygon))
+                let (polygon, [min, max]) = PlacedPolygon::new(points, *axis, *extent, space)?;
+                (region_of_centers(min, max, 0.0), PlacedForm::Polygon(polygon))
             }
             Form::Stamp { stamp, at, centered } => {
                 let cells = stamp.resample(space.point("a stamp's position", *at)?, *centered, clip)?;
-                (cells.reach(), Outline::Cells(Box::new(cells)))
+                (cells.reach(), PlacedForm::Cells(Box::new(cells)))
             }
         };
-        Ok(Placed { region: region.intersection(clip), outline })
+        Ok(Placed { region: region.intersection(clip), form })
     }
 }
 
@@ -81,23 +79,23 @@ pub(super) fn region_of_centers<const N: usize>(min: Vector<N>, max: Vector<N>, 
 impl<const N: usize> Placed<N> {
     #[inline]
     pub fn ball(center: Vector<N>, radius: f64, clip: &Region<N>) -> Self {
-        let outline = Outline::Ball { center, radius: radius + TOLERANCE };
-        Self { region: region_of_centers(center, center, radius).intersection(clip), outline }
+        let form = PlacedForm::Ball { center, radius: radius + TOLERANCE };
+        Self { region: region_of_centers(center, center, radius).intersection(clip), form }
     }
 
     pub fn of_cells(cells: Grid<N>) -> Self {
-        Self { region: cells.reach(), outline: Outline::Cells(Box::new(cells)) }
+        Self { region: cells.reach(), form: PlacedForm::Cells(Box::new(cells)) }
     }
 
     /// A stamp's cells, at the coordinates where they land.
     pub fn stamp(&self) -> Option<&Grid<N>> {
-        match &self.outline {
-            Outline::Cells(cells) => Some(cells),
+        match &self.form {
+            PlacedForm::Cells(cells) => Some(cells),
             _ => None,
         }
     }
 
-    /// The chunks in which it covers a cell.
+    /// The chunks in which the shape covers a cell.
     pub fn chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
         let mut mask = Bits::default();
         self.region.chunks().filter(move |&chunk| {
@@ -129,15 +127,16 @@ impl<const N: usize> Placed<N> {
     pub fn mask(&self, chunk: ChunkPos<N>, out: &mut Bits) {
         let local = chunk.clip(&self.region);
         if local.is_empty() {
-            return out.clear();
+            out.clear();
+            return;
         }
-        let origin = chunk.origin().map(f64::from);
-        match &self.outline {
-            Outline::Ball { center, radius } => ball(*center - origin, *radius, &local, out),
-            Outline::Cuboid => out.set_box(&local),
-            Outline::Capsule(capsule) => by_rows(origin, &local, out, |start| capsule.row(start)),
-            Outline::Polygon(polygon) => by_rows(origin, &local, out, polygon.rows(&chunk.region())),
-            Outline::Cells(cells) => *out = cells.chunk(chunk).map(|chunk| chunk.filled()).unwrap_or_default(),
+        let origin = chunk.origin().as_f64();
+        match &self.form {
+            PlacedForm::Ball { center, radius } => ball(*center - origin, *radius, &local, out),
+            PlacedForm::Cuboid => out.set_box(&local),
+            PlacedForm::Capsule(capsule) => by_rows(origin, &local, out, |start| capsule.row(start)),
+            PlacedForm::Polygon(polygon) => by_rows(origin, &local, out, polygon.rows(&chunk.region())),
+            PlacedForm::Cells(cells) => *out = cells.chunk(chunk).map(|chunk| chunk.filled()).unwrap_or_default(),
         }
     }
 }
@@ -148,7 +147,8 @@ fn ball<const N: usize>(center: Vector<N>, radius: f64, local: &Region<N>, out: 
     let first = Vector(local.min).center() - center;
     let words = out.reset(Layout::words_of(local));
     if N == 2 {
-        return kernels::disc(words, center[0], first[Y], radius * radius, clip);
+        kernels::disc(words, center[X], first[Y], radius * radius, clip);
+        return;
     }
     // Each layer of a sphere is a disc. Rows are worked out in pairs, as the words hold them.
     let pairs = local.min[N - 1] as usize / 2..(local.max[N - 1] as usize).div_ceil(2);
@@ -156,7 +156,7 @@ fn ball<const N: usize>(center: Vector<N>, radius: f64, local: &Region<N>, out: 
     for (y, layer) in words.chunks_exact_mut(Layout::<N>::LAYER_WORDS).enumerate() {
         let height = first[Y] + y as f64;
         let wanted = &mut rows[local.min[N - 1] as usize..local.max[N - 1] as usize];
-        kernels::disc(wanted, center[0], first[N - 1], radius * radius - height * height, clip);
+        kernels::disc(wanted, center[X], first[N - 1], radius * radius - height * height, clip);
         for (word, [near, far]) in layer[pairs.clone()].iter_mut().zip(&rows.as_chunks().0[pairs.clone()]) {
             *word = near | far << 32;
         }
@@ -173,8 +173,7 @@ fn by_rows<const N: usize>(
     let clip = kernels::span(local.min[X], local.max[X]);
     out.reset(Layout::words_of(local));
     for cell in local.rows() {
-        let mut start = origin + cell.center();
-        start[0] = origin[0];
+        let start = (origin + cell.center()).with(X, origin[X]);
         out.add_row::<N>(Layout::row(cell), row(start) & clip);
     }
 }

@@ -53,11 +53,11 @@ impl<const N: usize> Stamp<N> {
     pub fn from_alpha(size: [i32; N], rgba: &[u8]) -> Result<Self> {
         let region = Region::of_size(size);
         region.validate()?;
-        error::exact_length("the RGBA image", rgba.len(), 4 * size[0] as u64 * size[Y] as u64)?;
+        error::exact_length("the RGBA image", rgba.len(), 4 * size[X] as u64 * size[Y] as u64)?;
         let pixels = rgba.as_chunks::<4>().0;
         let grid = Grid::from_fn(region, |cell| {
             let [red, green, blue, alpha] =
-                pixels[(size[Y] - 1 - cell[Y]) as usize * size[0] as usize + cell[X] as usize];
+                pixels[(size[Y] - 1 - cell[Y]) as usize * size[X] as usize + cell[X] as usize];
             if alpha < 128 { Cell::AIR } else { Cell::colored(MaterialId::STONE, [red, green, blue]) }
         });
         grid.map(Self::new)
@@ -66,7 +66,9 @@ impl<const N: usize> Stamp<N> {
     /// The stamp as it stands, mirrored along an axis.
     #[must_use]
     pub fn flipped(mut self, axis: Axis) -> Self {
-        self.axes.iter_mut().for_each(|each| each[axis as usize] = -each[axis as usize]);
+        for direction in &mut self.axes {
+            direction[axis as usize] = -direction[axis as usize];
+        }
         self
     }
 
@@ -95,16 +97,23 @@ impl<const N: usize> Stamp<N> {
         self
     }
 
-    /// The cells that it may cover, and its center.
+    /// Half the size of the stamp's box, before it is turned and scaled.
+    fn half_size(&self) -> Vector<N> {
+        Vector(self.grid.region().size()).as_f64() / 2.0
+    }
+
+    /// The cells that the stamp may cover, and its center.
     pub(super) fn extent(&self, at: Vector<N>, centered: bool) -> Result<(Region<N>, Vector<N>)> {
-        self.axes.as_flattened().iter().try_for_each(|&part| error::finite("a stamp's angle", part))?;
+        for &part in self.axes.as_flattened() {
+            error::finite("a stamp's angle", part)?;
+        }
         error::require(
             (1e-6..=1e6).contains(&self.scale),
             "a stamp's scale",
             self.scale,
             "from a millionth to a million",
         )?;
-        let half = self.grid.region().size().map(|side| f64::from(side) / 2.0);
+        let half = self.half_size();
         let reach: Vector<N> =
             Vector::from_fn(|part| (0..N).map(|axis| self.axes[axis][part].abs() * half[axis] * self.scale).sum());
         let corner = if centered { at - reach } else { at };
@@ -114,19 +123,19 @@ impl<const N: usize> Stamp<N> {
 
     /// The cells that the stamp covers within `clip`, with its center or least corner at `at`.
     pub(super) fn resample(&self, at: Vector<N>, centered: bool, clip: &Region<N>) -> Result<Grid<N>> {
-        let ((extent, center), source) = (self.extent(at, centered)?, self.grid.region());
+        let (extent, center) = self.extent(at, centered)?;
+        let source = self.grid.region();
         let covered = extent.intersection(clip);
         if covered.is_empty() {
             return Ok(Grid::empty(Region::EMPTY));
         }
         covered.validate_bulk()?;
         if self.axes == UNTURNED && self.scale == 1.0 {
-            return Ok(self
-                .grid
-                .moved(Vector::from_fn(|axis| extent.min[axis].saturating_sub(source.min[axis])), clip));
+            let offset = Vector::from_fn(|axis| extent.min[axis].saturating_sub(source.min[axis]));
+            return Ok(self.grid.moved(offset, clip));
         }
         let axes: [Vector<N>; N] = from_fn(|axis| Vector::from_fn(|part| self.axes[axis][part]));
-        let middle = Vector(source.min).as_f64() + Vector(source.size().map(|side| f64::from(side) / 2.0));
+        let middle = Vector(source.min).as_f64() + self.half_size();
         Grid::from_fn(covered, |cell| {
             // The nudge settles a center that lies on the face between two cells of the stamp.
             let offset = (Vector(cell).center() - center).map(|part| (part + 1e-6) / self.scale);

@@ -1,4 +1,4 @@
-//! A shape as a grid that is turned sees it.
+//! A shape in the space of a grid that is turned, such as a piece's.
 
 use super::{Form, Placed, Shape};
 use crate::base::error::Result;
@@ -7,12 +7,13 @@ use crate::data::grid::{Bits, ChunkPos, Frame, Grid, Layout, Packed, Region, Spa
 use crate::data::material::Phase;
 
 impl<const N: usize> Shape<N> {
-    /// The cells of `grid` that it covers, where `frame` puts that grid in `space`. A polygon or a stamp
-    /// covers those whose centers are in a cell of `space` that it covers.
+    /// The cells of `grid` that the shape covers, where `frame` puts that grid in `space`. A polygon or a stamp
+    /// covers the cells whose centers are in a cell of `space` that it covers.
     pub(crate) fn place_in(&self, space: &Space<N>, frame: &Frame<N>, grid: &Grid<N>) -> Result<Placed<N>> {
         let outer = self.place(space, &frame.outer_region(&grid.region()).grown(1))?;
         let inner = |point| space.point("a shape's point", point).map(|point| frame.inner(point));
-        let (cells, size) = (Space { origin: Vector::ZERO, cell_size: 1.0 }, space.cell_size);
+        let cells = Space { origin: Vector::ZERO, cell_size: 1.0 };
+        let size = space.cell_size;
         Ok(match self.0 {
             Form::Ball { center, radius } => Placed::ball(inner(center)?, radius / size, &grid.region()),
             Form::Capsule { from, to, radius } => {
