@@ -16,9 +16,9 @@ use crate::data::material::Phase;
 pub struct Anchors<const N: usize> {
     /// Whether the bottom row or layer is an anchor.
     pub floor: bool,
-    /// Whether the cells of anchor materials are.
+    /// Whether the cells of anchor materials are anchors.
     pub materials: bool,
-    /// Regions whose solid cells are, whenever they were put there. [`Region::of_cell`] names one.
+    /// Regions whose solid cells are anchors, whenever they were put there. [`Region::of_cell`] names one cell.
     pub regions: Vec<Region<N>>,
 }
 
@@ -40,7 +40,10 @@ impl<const N: usize> Anchors<N> {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        self.regions.iter().try_for_each(Region::validate)
+        for region in &self.regions {
+            region.validate()?;
+        }
+        Ok(())
     }
 }
 
@@ -56,7 +59,7 @@ impl<const N: usize> Structure<'_, N> {
         places
     }
 
-    /// The removed cells that were anchors.
+    /// The cells of a cut that were anchors.
     pub(super) fn lost_anchors(&self, position: ChunkPos<N>, cut: &Cut) -> Bits {
         let mut lost = Bits::default();
         lost.set_intersection(cut.cells.band(), self.anchored_places(position).band());

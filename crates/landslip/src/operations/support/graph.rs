@@ -8,7 +8,7 @@ use crate::data::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
 
 /// A chunk with solid cells. Its components are the nodes from `first` on.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'a, const N: usize> {
+pub(super) struct SolidChunk<'a, const N: usize> {
     pub position: ChunkPos<N>,
     pub solid: Labelled<'a, N>,
     pub first: usize,
@@ -17,10 +17,10 @@ pub(super) struct Site<'a, const N: usize> {
 pub(super) struct Graph<'a, const N: usize> {
     structure: Structure<'a, N>,
     numbers: FxHashMap<ChunkPos<N>, usize>,
-    pub sites: Vec<Site<'a, N>>,
-    /// For each node.
+    pub chunks: Vec<SolidChunk<'a, N>>,
+    /// For each node, whether it has an anchor.
     pub anchored: Vec<bool>,
-    /// For each node that touches a chunk that is not loaded, the lowest such.
+    /// For each node that touches a chunk that is not loaded, its lowest contact with such a chunk.
     pub contacts: FxHashMap<usize, Contact<N>>,
 }
 
@@ -34,13 +34,13 @@ impl<'a, const N: usize> Graph<'a, N> {
         Self {
             structure,
             numbers: FxHashMap::default(),
-            sites: Vec::new(),
+            chunks: Vec::new(),
             anchored: Vec::new(),
             contacts: FxHashMap::default(),
         }
     }
 
-    /// The number of a chunk's site, or `None` if it has no solid cells.
+    /// A chunk's number in `chunks`, which a first visit adds it to. `None` if it has no solid cells.
     pub fn visit(&mut self, position: ChunkPos<N>) -> Option<usize> {
         if let Some(&number) = self.numbers.get(&position) {
             return Some(number);
@@ -56,16 +56,16 @@ impl<'a, const N: usize> Graph<'a, N> {
                 *known = contact.min(*known);
             }
         }
-        self.numbers.insert(position, self.sites.len());
-        self.sites.push(Site { position, solid, first });
-        Some(self.sites.len() - 1)
+        self.numbers.insert(position, self.chunks.len());
+        self.chunks.push(SolidChunk { position, solid, first });
+        Some(self.chunks.len() - 1)
     }
 
     /// Each node, with its number of cells and a key that sorts nodes by their lowest cells.
     pub fn nodes(&self) -> impl Iterator<Item = (usize, u64, [i32; 3])> {
-        self.sites.iter().flat_map(|site| {
-            (site.first..).zip(site.solid.components.list()).map(|(node, component)| {
-                (node, component.cells.into(), lowest_first(site.position.cell(component.lowest.into())))
+        self.chunks.iter().flat_map(|chunk| {
+            (chunk.first..).zip(chunk.solid.components.list()).map(|(node, component)| {
+                (node, component.cells.into(), lowest_first(chunk.position.cell(component.lowest.into())))
             })
         })
     }
@@ -75,17 +75,17 @@ impl<'a, const N: usize> Graph<'a, N> {
         let mut places = FxHashMap::default();
         let mut pieces: Vec<CellSet<N>> = Vec::new();
         let mut place_of_component = Vec::new();
-        for site in &self.sites {
+        for chunk in &self.chunks {
             place_of_component.clear();
-            place_of_component.extend((site.first..).take(site.solid.components.list().len()).map(|node| {
+            place_of_component.extend((chunk.first..).take(chunk.solid.components.list().len()).map(|node| {
                 let next = places.len();
                 piece_of(node).map(|key| *places.entry(key).or_insert(next))
             }));
             pieces.resize_with(places.len(), CellSet::default);
             if place_of_component.iter().any(Option::is_some) {
-                site.solid.each_part(|component, cells| {
+                chunk.solid.each_part(|component, cells| {
                     if let Some(place) = place_of_component[usize::from(component)] {
-                        pieces[place].add(site.position, cells);
+                        pieces[place].add(chunk.position, cells);
                     }
                 });
             }

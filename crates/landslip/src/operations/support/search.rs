@@ -1,8 +1,8 @@
-//! Follows every side of the cuts in step, until the fate of each is known.
+//! Follows every side of the cuts in step, until it is known which sides fall.
 //!
-//! A front is the part of one piece that has been seen. It stops when it finds an anchor, merges
-//! when it meets another, and closes when nothing is left to see. Only closed fronts fall, so the
-//! cost follows the pieces that do, and the distance to an anchor for those that do not.
+//! A front is what has been seen of one connected part. It stops when it finds an anchor, merges
+//! when it meets another front, and closes when nothing is left to see. Only closed fronts fall, so the
+//! cost follows the size of the parts that fall, and the distance to an anchor for the parts that stay.
 //!
 //! A front that has touched a chunk that is not loaded never closes. With nothing left to see, it waits.
 
@@ -24,7 +24,7 @@ struct Front<const N: usize> {
     anchored: bool,
     contact: Option<Contact<N>>,
     cells: u64,
-    /// Sites and components whose neighbors have not been looked at.
+    /// The nodes whose neighbors have not been looked at, each as a chunk's number and a component.
     unexplored: VecDeque<(usize, u16)>,
 }
 
@@ -38,7 +38,7 @@ impl<const N: usize> Front<N> {
     }
 
     fn waits_at(&self) -> Option<Contact<N>> {
-        self.contact.filter(|_| !self.anchored && self.unexplored.is_empty())
+        if !self.anchored && self.unexplored.is_empty() { self.contact } else { None }
     }
 
     fn touch(&mut self, contact: Option<Contact<N>>) {
@@ -46,7 +46,7 @@ impl<const N: usize> Front<N> {
     }
 }
 
-/// What is known of a group.
+/// What is known of a group: the cells that would be joined if nothing had been cut.
 #[derive(Clone, Default)]
 struct Group<const N: usize> {
     had_anchor: bool,
@@ -56,8 +56,9 @@ struct Group<const N: usize> {
 }
 
 impl<const N: usize> Group<N> {
-    /// The only piece that is left of a group with no anchor stays whatever is found later.
-    fn doubt(mut self, floating: Floating) -> Option<PendingGroup<N>> {
+    /// What has to be judged again when a chunk loads, if anything. Where floating parts stay, the only part that is
+    /// left of a group with no anchor stays whatever is found later.
+    fn into_pending(mut self, floating: Floating) -> Option<PendingGroup<N>> {
         self.waiting.sort_unstable();
         self.waiting.dedup();
         let sure_to_stay = usize::from(floating == Floating::Stay && !self.had_anchor);
@@ -93,10 +94,10 @@ pub(super) fn run<const N: usize>(
         contacts: start.contacts,
     };
     for seed in start.seeds {
-        let Some(site) = search.graph.visit(seed.chunk) else { continue };
+        let Some(chunk) = search.graph.visit(seed.chunk) else { continue };
         search.fronts.push(Front { group: seed.group, ..Front::default() });
         let front = search.merged.push();
-        search.reach(front, site, seed.component, false);
+        search.reach(front, chunk, seed.component, false);
     }
     let mut stride = 1;
     loop {
@@ -105,7 +106,7 @@ pub(super) fn run<const N: usize>(
         undecided.retain(|&front| {
             let front = &search.fronts[front];
             let group = &groups[search.groups.root(front.group)];
-            // Anchored or not, the last open piece stays once it is the largest of a group that floats.
+            // Anchored or not, the last open front stays once it is the largest of a group that floats.
             let stays = floating == Floating::Stay
                 && !group.had_anchor
                 && group.open_fronts == 1
@@ -114,12 +115,13 @@ pub(super) fn run<const N: usize>(
             front.is_open() && !stays
         });
         if undecided.is_empty() {
-            return (
-                search.fallen(&groups, floating),
-                groups.into_iter().filter_map(|it| it.doubt(floating)).collect(),
-            );
+            let fallen = search.fallen(&groups, floating);
+            let pending = groups.into_iter().filter_map(|group| group.into_pending(floating)).collect();
+            return (fallen, pending);
         }
-        undecided.into_iter().for_each(|front| search.advance(front, stride));
+        for front in undecided {
+            search.advance(front, stride);
+        }
         stride *= 2;
     }
 }
@@ -142,7 +144,9 @@ impl<const N: usize> Search<'_, N> {
             let group = &mut groups[self.groups.root(front.group)];
             group.had_anchor |= front.anchored;
             group.open_fronts += usize::from(front.is_open());
-            group.waiting.extend(front.waits_at());
+            if let Some(contact) = front.waits_at() {
+                group.waiting.push(contact);
+            }
             if front.is_closed() {
                 group.largest_closed = group.largest_closed.max(front.cells);
             }
@@ -154,25 +158,29 @@ impl<const N: usize> Search<'_, N> {
     fn advance(&mut self, front: usize, nodes: usize) {
         for _ in 0..nodes {
             let current = &mut self.fronts[front];
-            // A front that merged into another was emptied, and that one has its own turn.
-            let Some((site, component)) = current.unexplored.pop_front_if(|_| !current.anchored) else { return };
-            let here = self.graph.sites[site];
+            if current.anchored {
+                return;
+            }
+            // A front that merged into another was emptied, and the merged front has its own turn.
+            let Some((chunk, component)) = current.unexplored.pop_front() else { return };
+            let here = self.graph.chunks[chunk];
             for (axis, step) in sides::<N>() {
                 let Some(next) = self.graph.visit(here.position.step(axis, step)) else { continue };
-                here.solid.each_link(component, self.graph.sites[next].solid, axis, step, |linked| {
+                here.solid.each_link(component, self.graph.chunks[next].solid, axis, step, |linked| {
                     self.reach(front, next, linked, (axis, step) == (Y, -1));
                 });
             }
         }
     }
 
-    /// Adds a node to a front. One that lies `below` is explored next, as anchors are mostly down.
-    fn reach(&mut self, front: usize, site: usize, component: u16, below: bool) {
-        let place = self.graph.sites[site];
+    /// Adds a node to a front. A node that lies `below` is explored next, as anchors are mostly down.
+    fn reach(&mut self, front: usize, chunk: usize, component: u16, below: bool) {
+        let place = self.graph.chunks[chunk];
         let node = place.first + usize::from(component);
         self.owners.resize(self.graph.anchored.len(), None);
         if let Some(owner) = self.owners[node] {
-            return self.merge(front, owner as usize);
+            self.merge(front, owner as usize);
+            return;
         }
         self.owners[node] = Some(front as u32);
         let front = &mut self.fronts[self.merged.root(front)];
@@ -180,9 +188,9 @@ impl<const N: usize> Search<'_, N> {
         front.touch(self.graph.contacts.get(&node).copied());
         front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
         if below {
-            front.unexplored.push_front((site, component));
+            front.unexplored.push_front((chunk, component));
         } else {
-            front.unexplored.push_back((site, component));
+            front.unexplored.push_back((chunk, component));
         }
     }
 
@@ -205,13 +213,15 @@ impl<const N: usize> Search<'_, N> {
         let closed: Vec<Option<usize>> = (self.owners.iter())
             .map(|owner| Some(self.merged.root((*owner)? as usize)).filter(|&front| self.fronts[front].is_closed()))
             .collect();
-        // Of each group that floats and has been seen whole, the best piece by size and lowest cell.
+        // Of each group that floats and has been seen whole, the part that stays: the largest, and then the lowest.
         let mut best = vec![None; groups.len()];
-        for (node, _, lowest) in self.graph.nodes().filter(|_| floating == Floating::Stay) {
-            let Some(front) = closed[node] else { continue };
-            let group = self.groups.root(self.fronts[front].group);
-            if !groups[group].had_anchor && groups[group].open_fronts == 0 && groups[group].waiting.is_empty() {
-                best[group] = best[group].max(Some((self.fronts[front].cells, Reverse(lowest), front)));
+        if floating == Floating::Stay {
+            for (node, _, lowest) in self.graph.nodes() {
+                let Some(front) = closed[node] else { continue };
+                let group = self.groups.root(self.fronts[front].group);
+                if !groups[group].had_anchor && groups[group].open_fronts == 0 && groups[group].waiting.is_empty() {
+                    best[group] = best[group].max(Some((self.fronts[front].cells, Reverse(lowest), front)));
+                }
             }
         }
         self.graph.collect(|node| {

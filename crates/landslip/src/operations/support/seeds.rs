@@ -22,11 +22,11 @@ pub(super) struct Seeds<const N: usize> {
     pub groups: UnionFind,
     /// The groups that had an anchor among their removed cells.
     pub lost_anchor: Vec<usize>,
-    /// The groups that go on in chunks that are not loaded, other than by a piece that is.
+    /// The groups that go on in chunks that are not loaded, other than through a part that is loaded.
     pub contacts: Vec<(usize, Contact<N>)>,
 }
 
-/// A wounded chunk with its removed cells put back.
+/// A chunk with the cells of its cut put back.
 struct Healed<const N: usize> {
     cells: Bits,
     components: Components<N>,
@@ -43,31 +43,36 @@ impl<const N: usize> Healed<N> {
 pub(super) fn around<const N: usize>(
     structure: Structure<N>,
     cuts: &mut Cuts<N>,
-    doubts: &[PendingGroup<N>],
+    pending: &[PendingGroup<N>],
 ) -> Seeds<N> {
-    // A doubted cell is taken for a cut, so it leads to its piece whether or not it is still there.
-    for contact in doubts.iter().flat_map(|doubt| &doubt.contacts).filter(|it| structure.grid.is_loaded(it.chunk)) {
-        cuts.entry(contact.chunk)
-            .or_default()
-            .cells
-            .add_word(usize::from(contact.index / 64), 1 << (contact.index % 64));
+    // A pending group's contact is taken for a cut, so it leads to its part whether or not the cell is still there.
+    for contact in pending.iter().flat_map(|group| &group.contacts) {
+        if structure.grid.is_loaded(contact.chunk) {
+            let cut = cuts.entry(contact.chunk).or_default();
+            cut.cells.add_word(usize::from(contact.index / 64), 1 << (contact.index % 64));
+        }
     }
     let mut found =
         Seeds { seeds: Vec::new(), groups: UnionFind::default(), lost_anchor: Vec::new(), contacts: Vec::new() };
     let order = sorted_keys(cuts);
     let healed: FxHashMap<_, _> = order.iter().map(|&chunk| (chunk, found.heal(structure, cuts, chunk))).collect();
-    doubts.iter().for_each(|doubt| found.recall(doubt, &healed));
+    for group in pending {
+        found.recall(group, &healed);
+    }
     for chunk in order {
         let here = &healed[&chunk];
         if let Some(solid) = solid_of(structure.grid, chunk) {
             for (component, each) in (0..).zip(solid.components.list()) {
                 let group = here.groups[usize::from(here.labelled().at(each.lowest.into()))];
-                found.seeds.extend(group.map(|group| Seed { chunk, component, group }));
+                if let Some(group) = group {
+                    found.seeds.push(Seed { chunk, component, group });
+                }
             }
         }
         for (axis, step) in sides::<N>() {
             let next = chunk.step(axis, step);
-            let (there, solid) = (healed.get(&next), solid_of(structure.grid, next));
+            let there = healed.get(&next);
+            let solid = solid_of(structure.grid, next);
             let Some(before) = there.map(Healed::labelled).or(solid) else { continue };
             here.labelled().with_links(before, axis, step, |links| {
                 for &(near, far) in links {
@@ -87,15 +92,18 @@ pub(super) fn around<const N: usize>(
 }
 
 impl<const N: usize> Seeds<N> {
-    /// Makes one group again of what a doubt names.
-    fn recall(&mut self, doubt: &PendingGroup<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
+    /// Joins the contacts of a pending group into one group again.
+    fn recall(&mut self, pending: &PendingGroup<N>, healed: &FxHashMap<ChunkPos<N>, Healed<N>>) {
         let group = self.groups.push();
-        self.lost_anchor.extend(doubt.had_anchor.then_some(group));
-        for &contact in &doubt.contacts {
-            let group_in = |it: &Healed<N>| it.groups[usize::from(it.labelled().at(contact.index.into()))];
-            match healed.get(&contact.chunk).and_then(group_in) {
-                Some(other) => _ = self.groups.join(group, other),
-                None => self.contacts.push((group, Contact { awaited: contact.chunk, ..contact })),
+        if pending.had_anchor {
+            self.lost_anchor.push(group);
+        }
+        for &contact in &pending.contacts {
+            let group_in = |chunk: &Healed<N>| chunk.groups[usize::from(chunk.labelled().at(contact.index.into()))];
+            if let Some(other) = healed.get(&contact.chunk).and_then(group_in) {
+                self.groups.join(group, other);
+            } else {
+                self.contacts.push((group, Contact { awaited: contact.chunk, ..contact }));
             }
         }
     }
@@ -111,13 +119,16 @@ impl<const N: usize> Seeds<N> {
             groups[usize::from(component)].get_or_insert_with(|| self.groups.push());
         });
         before.each_within(structure.lost_anchors(position, cut).band(), |component| {
-            self.lost_anchor.extend(groups[usize::from(component)]);
+            if let Some(group) = groups[usize::from(component)] {
+                self.lost_anchor.push(group);
+            }
         });
         for (awaited, mut lost) in structure.grid.at_edge(position, cut.cells.band()) {
             lost.subtract(structure.grid.chunk(position).map(|chunk| chunk.solid()).unwrap_or_default());
             for (component, index) in before.firsts_within(lost.band()) {
-                let contact = Contact { awaited, chunk: position, index };
-                self.contacts.extend(groups[usize::from(component)].map(|group| (group, contact)));
+                if let Some(group) = groups[usize::from(component)] {
+                    self.contacts.push((group, Contact { awaited, chunk: position, index }));
+                }
             }
         }
         Healed { cells, components, groups }

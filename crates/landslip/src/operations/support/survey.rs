@@ -1,4 +1,4 @@
-//! Every piece of a whole grid, and whether it is anchored.
+//! Every connected part of a whole grid, and whether it is anchored.
 
 use super::graph::Graph;
 use super::{Anchors, Structure};
@@ -12,17 +12,17 @@ use crate::data::material::Materials;
 pub struct Survey {
     /// The number of solid cells.
     pub solid_cells: u64,
-    /// The number of groups that they form, joined through shared faces.
+    /// The number of groups that the solid cells form, joined through shared faces.
     pub pieces: u64,
     /// The solid cells that are not joined to an anchor.
     pub floating_cells: u64,
 }
 
 pub(crate) fn survey<const N: usize>(structure: Structure<N>) -> Survey {
-    let (graph, mut pieces) = join_all(structure);
+    let (graph, mut parts) = join_all(structure);
     let mut survey = Survey::default();
     for (node, cells, _) in graph.nodes() {
-        let root = pieces.root(node);
+        let root = parts.root(node);
         survey.solid_cells += cells;
         survey.pieces += u64::from(root == node);
         survey.floating_cells += if graph.anchored[root] { 0 } else { cells };
@@ -30,34 +30,36 @@ pub(crate) fn survey<const N: usize>(structure: Structure<N>) -> Survey {
     survey
 }
 
-/// Every piece with no anchor, lowest first.
+/// Every connected part with no anchor, lowest first.
 pub(crate) fn unanchored<const N: usize>(structure: Structure<N>) -> Vec<CellSet<N>> {
-    let (graph, mut pieces) = join_all(structure);
-    graph.collect(|node| Some(pieces.root(node)).filter(|&root| !graph.anchored[root]))
+    let (graph, mut parts) = join_all(structure);
+    graph.collect(|node| Some(parts.root(node)).filter(|&root| !graph.anchored[root]))
 }
 
-/// Every piece of a grid, lowest first.
+/// Every connected part of a grid, lowest first.
 pub(crate) fn pieces<const N: usize>(grid: &Grid<N>, materials: &Materials) -> Vec<CellSet<N>> {
     unanchored(Structure { grid, materials, anchors: &Anchors::NONE })
 }
 
-/// The graph of every chunk and its pieces. A piece's root is anchored if any of its nodes is.
+/// The graph of every chunk, and its nodes joined into connected parts. A part's root is anchored if any node is.
 fn join_all<const N: usize>(structure: Structure<N>) -> (Graph<N>, UnionFind) {
     let mut graph = Graph::new(structure);
     for position in structure.grid.filled_chunks() {
         graph.visit(position);
     }
-    graph.contacts.keys().for_each(|&node| graph.anchored[node] = true);
-    let mut pieces = UnionFind::new(graph.anchored.len());
-    for site in 0..graph.sites.len() {
-        let here = graph.sites[site];
+    for &node in graph.contacts.keys() {
+        graph.anchored[node] = true;
+    }
+    let mut parts = UnionFind::new(graph.anchored.len());
+    for chunk in 0..graph.chunks.len() {
+        let here = graph.chunks[chunk];
         for axis in 0..N {
             let Some(next) = graph.visit(here.position.step(axis, 1)) else { continue };
-            let there = graph.sites[next];
+            let there = graph.chunks[next];
             here.solid.with_links(there.solid, axis, 1, |links| {
                 for &(near, far) in links {
                     if let Some((kept, gone)) =
-                        pieces.join(here.first + usize::from(near), there.first + usize::from(far))
+                        parts.join(here.first + usize::from(near), there.first + usize::from(far))
                     {
                         graph.anchored[kept] |= graph.anchored[gone];
                     }
@@ -65,5 +67,5 @@ fn join_all<const N: usize>(structure: Structure<N>) -> (Graph<N>, UnionFind) {
             });
         }
     }
-    (graph, pieces)
+    (graph, parts)
 }
