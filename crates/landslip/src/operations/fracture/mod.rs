@@ -1,7 +1,7 @@
 //! Breaks a piece into fragments, a run of cells at a time.
 //!
 //! The runs are grouped into parts of one material. Each part's pattern gives every cell a site,
-//! which cuts the runs into spans. Touching spans of one site make a patch. A site's largest patch
+//! which splits the runs into spans. Touching spans of one site make a patch. A site's largest patch
 //! is the core of a fragment and any other joins a neighbor, so every fragment is one component.
 
 mod runs;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::random::Random;
 use crate::base::union_find::UnionFind;
+use crate::base::vector::X;
 use crate::data::grid::{Bits, CellSet, ChunkPos, Grid, Layout, kernels};
 use crate::data::material::{Fracture, Materials, Tally};
 use runs::{Run, Runs};
@@ -34,7 +35,7 @@ struct Spans {
     /// Where each run's spans start in `all`, and where the last one's end.
     starts: Vec<usize>,
     /// For each run, a bit at each x of its chunk where a span starts.
-    cuts: Vec<u64>,
+    borders: Vec<u64>,
 }
 
 impl Spans {
@@ -51,7 +52,9 @@ impl Spans {
         mut visit: impl FnMut(usize, usize),
     ) {
         for run in (0..runs.all.len()).filter(|&run| wanted(run)) {
-            self.of_run(run).skip(1).for_each(|span| visit(span - 1, span));
+            for span in self.of_run(run).skip(1) {
+                visit(span - 1, span);
+            }
         }
         let either = |&&(a, b): &&(usize, usize)| wanted(a) || wanted(b);
         for &(left, right) in runs.end_to_end.iter().filter(either) {
@@ -59,14 +62,16 @@ impl Spans {
         }
         for &(a, b) in runs.side_by_side.iter().filter(either) {
             let (here, there) = (&runs.all[a], &runs.all[b]);
-            let left = ChunkPos::of_cell(here.first).origin()[0];
-            let (from, to) = (here.first[0].max(there.first[0]) - left, here.end.min(there.end) - left);
-            let (cuts, passed) = ([self.cuts[a], self.cuts[b]], kernels::span(0, from + 1));
-            let first = |run: usize| self.starts[run] + (self.cuts[run] & passed).count_ones() as usize - 1;
+            let left = ChunkPos::of_cell(here.first).origin()[X];
+            let (from, to) = (here.first[X].max(there.first[X]) - left, here.end.min(there.end) - left);
+            let borders = [self.borders[a], self.borders[b]];
+            let passed = kernels::span(0, from + 1);
+            let first = |run: usize| self.starts[run] + (self.borders[run] & passed).count_ones() as usize - 1;
             let (mut a, mut b) = (first(a), first(b));
             visit(a, b);
-            for x in kernels::ones((cuts[0] | cuts[1]) & kernels::span(from, to) & !passed) {
-                (a, b) = (a + (cuts[0] >> x & 1) as usize, b + (cuts[1] >> x & 1) as usize);
+            for x in kernels::ones((borders[0] | borders[1]) & kernels::span(from, to) & !passed) {
+                a += (borders[0] >> x & 1) as usize;
+                b += (borders[1] >> x & 1) as usize;
                 visit(a, b);
             }
         }
@@ -74,9 +79,15 @@ impl Spans {
 
     /// Joins the spans of one site that touch.
     fn patches<const N: usize>(&self, runs: &Runs<N>) -> UnionFind {
+        let mut patches = UnionFind::new(self.all.len());
+        let mut join = |pairs: &[(usize, usize)]| {
+            for &(a, b) in pairs {
+                patches.join(a, b);
+            }
+        };
         // Each pair is written and then kept by counting, as a branch could not be predicted.
-        let (mut patches, mut pairs, mut kept) = (UnionFind::new(self.all.len()), [(0, 0); 256], 0);
-        let mut join = |pairs: &[(usize, usize)]| pairs.iter().for_each(|&(a, b)| _ = patches.join(a, b));
+        let mut pairs = [(0, 0); 256];
+        let mut kept = 0;
         let note = |a: usize, b: usize| {
             pairs[kept] = (a, b);
             kept += usize::from(self.all[a].site == self.all[b].site);
@@ -92,28 +103,30 @@ impl Spans {
 }
 
 /// The fragments of a grid's solid cells, in the order of the chunks and rows that they start in.
-/// Chunks are made larger if there would be more than about `most` of them.
+/// The lumps of [`Fracture::Chunks`] are made larger if there would be more than about `most` of them.
 pub(crate) fn fracture<const N: usize>(
     grid: &Grid<N>,
     materials: &Materials,
     most: u32,
     random: Random,
 ) -> Vec<CellSet<N>> {
-    let (runs, share) = (Runs::of(grid), grid.cell_count() / u64::from(most.max(1)));
+    let runs = Runs::of(grid);
+    let share = grid.cell_count() / u64::from(most.max(1));
     let least_edge = (1..).find(|edge: &u32| u64::from(*edge).pow(N as u32) >= share).unwrap_or(1);
     let sites: Vec<_> = (0..)
         .zip(runs.parts())
         .map(|(number, part)| Sites::new(&part, materials, least_edge, random.with(number)))
         .collect();
-    let mut spans = Spans { all: Vec::new(), starts: vec![0], cuts: Vec::new() };
+    let mut spans = Spans { all: Vec::new(), starts: vec![0], borders: Vec::new() };
     for run in &runs.all {
-        let (left, mut cuts) = (ChunkPos::of_cell(run.first).origin()[0], 0);
-        sites[run.part].cut(run, |from, to, site| {
+        let left = ChunkPos::of_cell(run.first).origin()[X];
+        let mut borders = 0;
+        sites[run.part].split(run, |from, to, site| {
             spans.all.push(Span { from, to, site });
-            cuts |= 1 << (from - left);
+            borders |= 1 << (from - left);
         });
         spans.starts.push(spans.all.len());
-        spans.cuts.push(cuts);
+        spans.borders.push(borders);
     }
 
     let mut fragments = spans.patches(&runs);
@@ -148,14 +161,19 @@ fn cores<const N: usize>(runs: &Runs<N>, spans: &Spans, sites: &[Sites<N>], patc
         }
     }
     let mut cored = vec![false; spans.all.len()];
-    largest.into_values().for_each(|patch| cored[patch] = true);
+    for patch in largest.into_values() {
+        cored[patch] = true;
+    }
     cored
 }
 
+/// The cells of each fragment, given the root of each span's fragment.
 fn collect<const N: usize>(runs: &Runs<N>, spans: &Spans, roots: &[u32]) -> Vec<CellSet<N>> {
-    // A part is a fragment's cells in one chunk. Its words are measured first, to be allocated once.
-    let (mut sets, mut parts) = (Vec::<CellSet<N>>::new(), Vec::<(usize, ChunkPos<N>, std::ops::Range<usize>)>::new());
-    let (mut part_of, mut latest) = (vec![0u32; spans.all.len()], vec![0u32; spans.all.len()]);
+    let mut sets: Vec<CellSet<N>> = Vec::new();
+    // A part here is a fragment's cells in one chunk. Its words are measured first, to be allocated once.
+    let mut parts: Vec<(usize, ChunkPos<N>, std::ops::Range<usize>)> = Vec::new();
+    let mut part_of = vec![0u32; spans.all.len()];
+    let mut latest = vec![0u32; spans.all.len()];
     let place = |run: &Run<N>| (ChunkPos::of_cell(run.first), Layout::<N>::word_of_row(Layout::row(run.first)));
     for (number, run) in runs.all.iter().enumerate() {
         let (chunk, (word, _)) = place(run);
@@ -174,8 +192,9 @@ fn collect<const N: usize>(runs: &Runs<N>, spans: &Spans, roots: &[u32]) -> Vec<
     let mut cells: Vec<_> = parts.iter().map(|(.., words)| Bits::empty_over(words.clone())).collect();
     for (number, run) in runs.all.iter().enumerate() {
         let (chunk, (word, start)) = place(run);
+        let left = chunk.origin()[X];
         for span in spans.of_run(number) {
-            let (Span { from, to, .. }, left) = (&spans.all[span], chunk.origin()[0]);
+            let Span { from, to, .. } = spans.all[span];
             cells[part_of[span] as usize].add_word(word, kernels::span(from - left, to - left) << start);
         }
     }

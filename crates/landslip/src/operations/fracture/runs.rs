@@ -12,18 +12,19 @@ use crate::data::material::Phase;
 /// Cells of one material side by side along x, within one chunk.
 pub(super) struct Run<const N: usize> {
     pub first: IVector<N>,
-    /// The x past its last cell.
+    /// The x past the run's last cell.
     pub end: i32,
     pub byte: u8,
-    /// Which group of joined runs of its material it is in.
+    /// The number of the run's part: the runs of its material that are joined to it.
     pub part: usize,
 }
 
 pub(super) struct Runs<const N: usize> {
-    /// A chunk at a time.
+    /// Every run, a chunk at a time.
     pub all: Vec<Run<N>>,
-    /// Pairs of one material in rows that are neighbors, or that go on across a chunk's edge.
+    /// Pairs of runs of one material that touch, in neighboring rows.
     pub side_by_side: Vec<(usize, usize)>,
+    /// Pairs of runs of one material that meet across a chunk's edge, in one row.
     pub end_to_end: Vec<(usize, usize)>,
     part_count: usize,
 }
@@ -37,16 +38,17 @@ impl<const N: usize> Runs<N> {
             let Some(plane) = chunk.plane(Phase::Solid) else { continue };
             for row in (0..Layout::<N>::ROWS).filter(|&row| plane.band().row::<N>(row) != 0) {
                 let (at, shift) = Layout::<N>::word_of_row(row);
-                let (start, origin) = (runs.all.len(), position.cell(row << Layout::<N>::SHIFT));
+                let start = runs.all.len();
+                let origin = position.cell(row << Layout::<N>::SHIFT);
                 for (byte, bits) in plane.by_material(at, plane.band().row::<N>(row) << shift) {
                     runs.all.extend(kernels::runs(bits >> shift).map(|run| {
                         let first = origin + Vector::along(X, run.start as i32);
-                        Run { first, end: origin[0] + run.end as i32, byte, part: 0 }
+                        Run { first, end: origin[X] + run.end as i32, byte, part: 0 }
                     }));
                 }
-                runs.all[start..].sort_unstable_by_key(|run| run.first[0]);
+                runs.all[start..].sort_unstable_by_key(|run| run.first[X]);
                 for axis in 0..N {
-                    let back = if axis == 0 { Layout::<N>::EDGE } else { 1 };
+                    let back = if axis == X { Layout::<N>::EDGE } else { 1 };
                     if let Some(earlier) = rows.get(&(origin - Vector::along(axis, back))) {
                         runs.pair(earlier.clone(), start..runs.all.len(), axis);
                     }
@@ -61,22 +63,24 @@ impl<const N: usize> Runs<N> {
     /// The runs of each part.
     pub fn parts(&self) -> Vec<Vec<&Run<N>>> {
         let mut parts = vec![Vec::new(); self.part_count];
-        self.all.iter().for_each(|run| parts[run.part].push(run));
+        for run in &self.all {
+            parts[run.part].push(run);
+        }
         parts
     }
 
     /// Notes which runs touch, of two rows that are neighbors along `axis`.
     fn pair(&mut self, mut earlier: Range<usize>, mut later: Range<usize>, axis: usize) {
-        if axis == 0 {
+        if axis == X {
             let (left, right) = (&self.all[earlier.end - 1], &self.all[later.start]);
-            if left.byte == right.byte && left.end == right.first[0] {
+            if left.byte == right.byte && left.end == right.first[X] {
                 self.end_to_end.push((earlier.end - 1, later.start));
             }
             return;
         }
         while !earlier.is_empty() && !later.is_empty() {
             let (a, b) = (&self.all[earlier.start], &self.all[later.start]);
-            if a.byte == b.byte && a.first[0] < b.end && b.first[0] < a.end {
+            if a.byte == b.byte && a.first[X] < b.end && b.first[X] < a.end {
                 self.side_by_side.push((earlier.start, later.start));
             }
             earlier.start += usize::from(a.end <= b.end);

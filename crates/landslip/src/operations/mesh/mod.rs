@@ -4,7 +4,7 @@ mod quads;
 pub(crate) mod rectangles;
 
 use crate::base::math;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::Vector;
 use crate::data::grid::{Cell, ChunkPos, Grid, Space};
 use crate::data::material::{MaterialFilter, MaterialId, Phase};
 use crate::data::settings::Side;
@@ -14,10 +14,11 @@ use crate::operations::paint::Painter;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Meshing {
-    /// The materials that are drawn. The default is all. Only they hide or shade the faces of solids, so a mesh of
-    /// [`MaterialFilter::SOLID`] stays right while sand and water move over it. Any solid hides those of what flows.
+    /// The materials that are drawn. The default is all. Only these hide or shade the faces of solids, so a mesh of
+    /// [`MaterialFilter::SOLID`] stays right while sand and water move over it. Any solid hides the faces of powders,
+    /// liquids and gases.
     pub materials: MaterialFilter,
-    /// Whether corners say how open they are. Faces merge only where that agrees. The default is true.
+    /// Whether corners say how open they are. Faces merge only where their openness agrees. The default is true.
     pub occlusion: bool,
     /// Whether cells show their material's noise and texture, which stops most merging. The default is false.
     pub noise: bool,
@@ -42,31 +43,31 @@ impl Meshing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Quad {
-    /// Its first cell, within its chunk.
+    /// The quad's first cell, within its chunk.
     pub cell: [u8; 3],
-    /// Its cells along two axes: z and y if it faces along x, x and z along y, and x and y along z.
+    /// The quad's cells along two axes: z and y if it faces along x, x and z along y, and x and y along z.
     pub size: [u8; 2],
-    /// The side of the cells that it is.
+    /// The side of the cells that the quad covers.
     pub side: Side,
-    /// What they hold.
+    /// What the cells hold.
     pub contents: Cell,
     /// How open each corner is, from 0 to 3: the first, the next along each of the two axes, and the last.
     pub openness: [u8; 4],
 }
 
-/// Some cells as triangles, apart by how they are drawn. Positions are in world units, from `origin`.
+/// Some cells as triangles, grouped by how they are drawn. Positions are in world units, from `origin`.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CellMesh {
     /// The point of the world that the positions are from.
     pub origin: [f64; 3],
-    /// What is opaque, and does not glow.
+    /// The cells that are opaque, and do not glow.
     pub opaque: Triangles,
-    /// What glows.
+    /// The cells that glow.
     pub glow: Triangles,
-    /// The other liquids and gases that can be seen through.
+    /// The liquids and gases that can be seen through, and do not glow.
     pub water: Triangles,
-    /// The other solids and powders that can.
+    /// The solids and powders that can be seen through, and do not glow.
     pub glass: Triangles,
 }
 
@@ -76,15 +77,15 @@ pub struct CellMesh {
 pub struct Triangles {
     /// Where each vertex is.
     pub positions: Vec<[f32; 3]>,
-    /// The unit vector out of its face.
+    /// The unit vector out of each vertex's face.
     pub normals: Vec<[f32; 3]>,
-    /// Its color in sRGB, and its material's opacity.
+    /// Each vertex's color in sRGB, and its material's opacity.
     pub colors: Vec<[u8; 4]>,
-    /// Its material.
+    /// Each vertex's material.
     pub materials: Vec<MaterialId>,
-    /// How open it is, from 0 in a corner to 1 on a plain. Multiply the ambient light by some of this.
+    /// How open each vertex is, from 0 in a corner to 1 on a plain. Multiply the ambient light by some of this.
     pub openness: Vec<f32>,
-    /// Three for each triangle.
+    /// The numbers of vertices, three for each triangle.
     pub indices: Vec<u32>,
 }
 
@@ -100,9 +101,10 @@ impl Mesher<'_> {
         quads::quads(self.grid, chunk, self.painter, &self.meshing)
     }
 
-    /// `origin` is in cells.
+    /// The mesh of some chunks, with positions measured from `origin`, which is in cells.
     pub fn mesh(self, chunks: &[ChunkPos<3>], space: &Space<3>, origin: [f64; 3]) -> CellMesh {
-        let mut mesh = CellMesh { origin: space.world(Vector(origin)).0, ..CellMesh::default() };
+        let origin = Vector(origin);
+        let mut mesh = CellMesh { origin: space.world(origin).into(), ..CellMesh::default() };
         // Each material's part of the mesh, and its color.
         let mut looks = [(0u8, [0; 4]); 256];
         for (byte, material) in self.painter.materials.by_byte() {
@@ -118,7 +120,8 @@ impl Mesher<'_> {
         let look = |quad: &Quad| looks[usize::from(quad.contents.material.byte().unwrap_or(0))];
         let parts = [&mut mesh.opaque, &mut mesh.glow, &mut mesh.water, &mut mesh.glass];
         for &chunk in chunks {
-            let (quads, first) = (self.quads(chunk), chunk.origin().map(f64::from) - Vector(origin));
+            let quads = self.quads(chunk);
+            let first = chunk.origin().as_f64() - origin;
             let edges = first.0.map(|first| math::each(|step| ((first + step as f64) * space.cell_size) as f32));
             for run in quads.chunk_by(|a, b| look(a).0 == look(b).0) {
                 parts[usize::from(look(&run[0]).0)].add(run, &edges, |quad| look(quad).1);
@@ -139,7 +142,7 @@ impl CellMesh {
 }
 
 impl Triangles {
-    /// One list at a time, which is several times faster than one quad at a time.
+    /// Adds quads to one list at a time, which is several times faster than adding one quad at a time.
     fn add(&mut self, quads: &[Quad], edges: &Edges, usual_color: impl Fn(&Quad) -> [u8; 4]) {
         let facing = |quad: &Quad| (quad.side as usize / 2, quad.side as usize % 2 == 1);
         let mut base = self.positions.len() as u32;
@@ -147,19 +150,22 @@ impl Triangles {
             // The diagonal joins the more open corners, so that shading is the same whichever way a corner points.
             const CORNERS: [[[u32; 6]; 2]; 2] =
                 [[[0, 1, 3, 0, 3, 2], [2, 3, 0, 3, 1, 0]], [[0, 1, 2, 1, 3, 2], [2, 3, 1, 2, 1, 0]]];
-            let ([a, b, c, d], (axis, is_positive)) = (quad.openness, facing(quad));
+            let [a, b, c, d] = quad.openness;
+            let (axis, is_positive) = facing(quad);
             let corners = CORNERS[usize::from(a + d < b + c)][usize::from(is_positive != (axis == 2))];
             base += 4;
             corners.map(|corner| base - 4 + corner)
         });
         extend(&mut self.positions, quads, |quad| {
             let (axis, is_positive) = facing(quad);
-            let ([u, v], cell) = (rectangles::ALONG[axis], quad.cell);
-            let at = |axis: usize, more: u8| edges[axis][usize::from(cell[axis] + more)];
+            let [u, v] = rectangles::ALONG[axis];
+            let at = |axis: usize, more: u8| edges[axis][usize::from(quad.cell[axis] + more)];
             let mut corners = [[at(0, 0), at(1, 0), at(2, 0)]; 4];
-            corners.iter_mut().for_each(|corner| corner[axis] = at(axis, is_positive.into()));
+            for corner in &mut corners {
+                corner[axis] = at(axis, is_positive.into());
+            }
             [corners[1][u], corners[3][u]] = [at(u, quad.size[0]); 2];
-            [corners[2][v], corners[3][v]] = [at(v, quad.size[Y]); 2];
+            [corners[2][v], corners[3][v]] = [at(v, quad.size[1]); 2];
             corners
         });
         extend(&mut self.normals, quads, |quad| {

@@ -17,12 +17,14 @@ const PADDED: usize = EDGE + 2;
 
 /// For each pattern of the three by three cells in front of a face, how open its corners are, in two bits each.
 const OPENNESS: [u8; 512] = {
-    let (mut table, mut at) = ([0; 512], 0);
+    let mut table = [0; 512];
+    let mut at = 0;
     while at < 4 * 512 {
         let (pattern, corner) = (at / 4, at % 4);
         let (along, up) = (corner % 2 * 2, corner / 2 * 2);
-        let (beside, above, diagonal) =
-            (pattern >> (3 + along) & 1, pattern >> (3 * up + 1) & 1, pattern >> (3 * up + along) & 1);
+        let beside = pattern >> (3 + along) & 1;
+        let above = pattern >> (3 * up + 1) & 1;
+        let diagonal = pattern >> (3 * up + along) & 1;
         table[pattern] |= ((3 - beside - above - (diagonal | beside & above)) << (2 * corner)) as u8;
         at += 1;
     }
@@ -35,8 +37,9 @@ pub(super) fn quads(grid: &Grid<3>, position: ChunkPos<3>, painter: Painter, mes
     let layers =
         drawn.clone().map(|plane| plane.band().trimmed().range()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
     let Some((chunk, words)) = grid.chunk(position).zip(layers) else { return Vec::new() };
-    // What is further above or below the drawn cells hides and shades none of them.
-    let (mut near, bottom) = (position.region().grown(1), position.origin()[Y]);
+    // Cells more than one layer above or below the drawn cells hide and shade none of them.
+    let mut near = position.region().grown(1);
+    let bottom = position.origin()[Y];
     near.min[Y] = bottom + (words.start / Layout::<3>::LAYER_WORDS) as i32 - 1;
     near.max[Y] = bottom + words.end.div_ceil(Layout::<3>::LAYER_WORDS) as i32 + 1;
     let mut scratch = Bits::default();
@@ -56,10 +59,12 @@ pub(super) fn quads(grid: &Grid<3>, position: ChunkPos<3>, painter: Painter, mes
     };
 
     let is_opaque = |byte| painter.materials.of(byte).opacity >= 1.0;
-    let (inside, mut quads) = (near.intersection(&position.region()), Vec::with_capacity(256));
-    let (mut opaque, mut made_for) = (Vec::new(), None);
+    let inside = near.intersection(&position.region());
+    let mut quads = Vec::with_capacity(256);
+    let mut opaque = Vec::new();
+    let mut made_for = None;
     for plane in drawn {
-        // What flows is hidden by every solid. With all materials drawn, that is the same rows as for solids.
+        // Every solid hides what flows. With all materials drawn, solids are hidden by the same rows.
         let by_solids = plane.phase != Phase::Solid || meshing.materials == MaterialFilter::ALL;
         if made_for.replace(by_solids) != Some(by_solids) {
             let hides = |other: &Plane<3>, byte| is_drawn(other, byte) || (by_solids && other.phase == Phase::Solid);
@@ -112,7 +117,7 @@ impl Merger for Looks<'_> {
     fn add(&mut self, Rectangle { cell, size, axis, way, key }: Rectangle) {
         self.quads.push(Quad {
             cell: math::each(|axis| cell[axis] as u8),
-            size: [size[0] as u8, size[Y] as u8],
+            size: [size[0] as u8, size[1] as u8],
             side: Side::toward(axis, way),
             contents: Packed { byte: (key >> 8) as u8, color: (key >> 16) as u32 }.unpack(),
             openness: math::each(|corner| key as u8 >> (2 * corner) & 3),
@@ -128,10 +133,11 @@ impl Looks<'_> {
     #[inline(always)]
     fn in_front<const AXIS: usize>(&self, mut first: [usize; 3], way: i32) -> usize {
         first[AXIS] += (1 + way) as usize;
-        let (rows, x) = (&self.opaque[first[Y] * PADDED + first[2]..], first[X]);
+        let rows = &self.opaque[first[Y] * PADDED + first[2]..];
+        let x = first[X];
         let three = |up: usize| match AXIS {
-            0 => (0..3).fold(0, |bits, z| bits | (rows[up * PADDED + z] >> x & 1) << z),
-            1 => rows[up] >> x & 7,
+            X => (0..3).fold(0, |bits, z| bits | (rows[up * PADDED + z] >> x & 1) << z),
+            Y => rows[up] >> x & 7,
             _ => rows[up * PADDED] >> x & 7,
         };
         (three(0) | three(1) << 3 | three(2) << 6) as usize

@@ -3,6 +3,7 @@
 use wide::u32x8;
 
 use crate::base::math;
+use crate::base::vector::{X, Y};
 use crate::data::grid::kernels;
 
 /// For the faces across each axis, the axis that rows run along and the one that they are stacked on.
@@ -11,7 +12,7 @@ pub(crate) const ALONG: [[usize; 2]; 3] = [[2, 1], [0, 2], [0, 1]];
 /// Faces that lie side by side and have one key.
 pub(crate) struct Rectangle {
     pub cell: [usize; 3],
-    /// Along the two axes of [`ALONG`].
+    /// The rectangle's cells along the two axes of [`ALONG`].
     pub size: [usize; 2],
     pub axis: usize,
     pub way: i32,
@@ -47,17 +48,28 @@ struct Faces<const AXIS: usize, const EDGE: usize> {
 impl<const AXIS: usize, const EDGE: usize> Faces<AXIS, EDGE> {
     #[inline(always)]
     fn find(own: &[u64], covers: &[u64], heights: std::ops::Range<usize>, way: i32) -> Self {
-        let (mut layers, inner) = ([[0; EDGE]; EDGE], u32::MAX >> (32 - EDGE));
+        let mut layers = [[0; EDGE]; EDGE];
+        let inner = u32::MAX >> (32 - EDGE);
         for y in heights {
             let first = (y + 1) * (EDGE + 2) + 1;
             let beyond = first.wrapping_add_signed([0, EDGE as isize + 2, 1][AXIS] * way as isize);
-            let (own, covers, shift) =
-                (&own[first..][..EDGE], &covers[beyond..][..EDGE], if AXIS == 0 { 1 + way } else { 1 });
+            let (own, covers) = (&own[first..][..EDGE], &covers[beyond..][..EDGE]);
+            let shift = if AXIS == X { 1 + way } else { 1 };
             let rows: [u32; EDGE] = math::each(|z| (own[z] >> 1 & !(covers[z] >> shift)) as u32 & inner);
             match AXIS {
-                0 => used(&rows).for_each(|z| kernels::ones(rows[z].into()).for_each(|x| layers[x][y] |= 1 << z)),
-                1 => layers[y] = rows,
-                _ => (0..EDGE).for_each(|z| layers[z][y] = rows[z]),
+                X => {
+                    for z in used(&rows) {
+                        for x in kernels::ones(rows[z].into()) {
+                            layers[x][y] |= 1 << z;
+                        }
+                    }
+                }
+                Y => layers[y] = rows,
+                _ => {
+                    for z in 0..EDGE {
+                        layers[z][y] = rows[z];
+                    }
+                }
             }
         }
         Self { layers, way }
@@ -70,13 +82,14 @@ impl<const AXIS: usize, const EDGE: usize> Faces<AXIS, EDGE> {
             for up in used(rows) {
                 while rows[up] != 0 {
                     let along = rows[up].trailing_zeros() as usize;
-                    let (key, run) =
-                        (merger.key::<AXIS>(cell(along, up), self.way), (rows[up] >> along).trailing_ones() as usize);
+                    let key = merger.key::<AXIS>(cell(along, up), self.way);
+                    let run = (rows[up] >> along).trailing_ones() as usize;
                     let mut width = 1;
                     while width < run && merger.key::<AXIS>(cell(along + width, up), self.way) == key {
                         width += 1;
                     }
-                    let (span, mut height) = ((u32::MAX >> (32 - width)) << along, 0);
+                    let span = (u32::MAX >> (32 - width)) << along;
+                    let mut height = 0;
                     'rising: loop {
                         rows[up + height] &= !span;
                         height += 1;

@@ -19,16 +19,17 @@ pub(super) struct Approach<const N: usize> {
     pub max: Vector<N>,
 }
 
+/// How far along its way a body meets an obstacle.
 #[derive(Clone, Copy)]
-pub(super) struct Contact<const N: usize> {
-    /// How far the body goes before it is deeper than the skin. The least of these is the hit.
+pub(super) struct TimeOfImpact<const N: usize> {
+    /// How far the body goes before it is deeper than the skin. The obstacle with the least such distance is the hit.
     pub pierces_at: f64,
-    /// How far it goes before it touches.
+    /// How far the body goes before it touches.
     pub distance: f64,
     pub normal: Vector<N>,
 }
 
-impl<const N: usize> Contact<N> {
+impl<const N: usize> TimeOfImpact<N> {
     const INSIDE: Self = Self { pierces_at: f64::NEG_INFINITY, distance: 0.0, normal: Vector::ZERO };
 }
 
@@ -40,7 +41,7 @@ impl<const N: usize> Swept<N> {
         }
     }
 
-    pub(super) fn contact(&self, approach: &Approach<N>) -> Option<Contact<N>> {
+    pub(super) fn time_of_impact(&self, approach: &Approach<N>) -> Option<TimeOfImpact<N>> {
         // A body is never thinner than its skin, or it could slip between two rows.
         let as_box = approach.of_box(self.half_size().map(|half| half.max(2.0 * SKIN)))?;
         match *self {
@@ -51,11 +52,12 @@ impl<const N: usize> Swept<N> {
 }
 
 impl<const N: usize> Approach<N> {
-    fn of_box(&self, half_size: Vector<N>) -> Option<Contact<N>> {
-        let (mut first, mut leaves_at) = (Contact::INSIDE, f64::INFINITY);
+    fn of_box(&self, half_size: Vector<N>) -> Option<TimeOfImpact<N>> {
+        let mut first = TimeOfImpact::INSIDE;
+        let mut leaves_at = f64::INFINITY;
         for axis in 0..N {
-            let (low, high, rate) =
-                (self.min[axis] - half_size[axis], self.max[axis] + half_size[axis], self.direction[axis]);
+            let (low, high) = (self.min[axis] - half_size[axis], self.max[axis] + half_size[axis]);
+            let rate = self.direction[axis];
             if rate == 0.0 {
                 if low + SKIN >= 0.0 || high - SKIN <= 0.0 {
                     return None;
@@ -66,7 +68,7 @@ impl<const N: usize> Approach<N> {
             let pierces_at = (near + skin) / rate;
             leaves_at = leaves_at.min((far - skin) / rate);
             if pierces_at >= 0.0 && pierces_at > first.pierces_at {
-                first = Contact {
+                first = TimeOfImpact {
                     pierces_at,
                     distance: not_behind(near / rate),
                     normal: Vector::along(axis, -rate.signum()),
@@ -76,13 +78,13 @@ impl<const N: usize> Approach<N> {
         (leaves_at > first.pierces_at && leaves_at > 0.0).then_some(first)
     }
 
-    fn of_ball(&self, radius: f64) -> Option<Contact<N>> {
+    fn of_ball(&self, radius: f64) -> Option<TimeOfImpact<N>> {
         if self.gap(0.0).length() < radius - SKIN {
-            return Some(Contact::INSIDE);
+            return Some(TimeOfImpact::INSIDE);
         }
         let pierces_at = self.comes_within(radius - SKIN)?;
         let distance = self.comes_within(radius)?;
-        Some(Contact { pierces_at, distance, normal: self.gap(distance).normalized()? })
+        Some(TimeOfImpact { pierces_at, distance, normal: self.gap(distance).normalized()? })
     }
 
     /// From the nearest point of the obstacle to the body's center, after it has gone `distance`.
@@ -108,7 +110,7 @@ impl<const N: usize> Approach<N> {
             let nearest_at = -gap.dot(rate) / speed_squared;
             let nearest = gap + rate * nearest_at;
             let within_at = from + nearest_at - ((reach * reach - nearest.length_squared()) / speed_squared).sqrt();
-            // A gap that never gets small enough gives NaN, which fails this too.
+            // A gap that never gets small enough gives NaN, which fails this test too.
             if nearest_at > 0.0 && within_at <= to {
                 return Some(within_at.max(from));
             }

@@ -34,7 +34,7 @@ pub(crate) fn select<const N: usize>(
     cells
 }
 
-/// Shows `enough` the admitted cells under the shape, a plane at a time, until it says so.
+/// Shows `enough` the admitted cells under the shape, a plane at a time, until it returns true. Says whether it did.
 fn find<const N: usize>(
     grid: &Grid<N>,
     shape: &Placed<N>,

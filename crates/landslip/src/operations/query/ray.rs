@@ -33,11 +33,11 @@ struct Ray<const N: usize> {
     direction: Vector<N>,
     inverse: Vector<N>,
     step: IVector<N>,
-    /// The cell that it starts in. From a face, that is the one that it heads into.
+    /// The cell that the ray starts in. From a face, that is the cell that it heads into.
     start: IVector<N>,
 }
 
-/// `direction` is a unit vector.
+/// The first admitted cell that a ray meets. `direction` is a unit vector.
 #[inline]
 pub(crate) fn cast_ray<const N: usize>(
     grid: &Grid<N>,
@@ -47,8 +47,8 @@ pub(crate) fn cast_ray<const N: usize>(
     filter: &MaterialFilter,
 ) -> Option<Touch<N>> {
     let ray = Ray::new(origin, direction);
-    let (mut entry, leave) =
-        ray.through(&if filter.unloaded && grid.is_infinite() { grid.region() } else { grid.reach() })?;
+    let searched = if filter.unloaded && grid.is_infinite() { grid.region() } else { grid.reach() };
+    let (mut entry, leave) = ray.through(&searched)?;
     let end = leave.earlier(Crossing { time: max_distance, axis: N });
     let mut position = ChunkPos::of_cell(ray.cell_after(entry));
     while entry < end {
@@ -68,13 +68,9 @@ pub(crate) fn cast_ray<const N: usize>(
 impl<const N: usize> Ray<N> {
     #[inline]
     fn new(origin: Vector<N>, direction: Vector<N>) -> Self {
-        let step: IVector<N> =
-            Vector::from_fn(|axis| i32::from(direction[axis] > 1e-30) - i32::from(direction[axis] < -1e-30));
-        let start =
-            Vector::from_fn(
-                |axis| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) },
-            );
-        Self { origin, direction, inverse: Vector::from_fn(|axis| 1.0 / direction[axis]), step, start }
+        let step = direction.map(|part| i32::from(part > 1e-30) - i32::from(part < -1e-30));
+        let start = |axis: usize| if step[axis] < 0 { math::ceil(origin[axis]) - 1 } else { math::floor(origin[axis]) };
+        Self { origin, direction, inverse: direction.map(|part| 1.0 / part), step, start: Vector::from_fn(start) }
     }
 
     /// When the ray leaves the cells from `min` up to `max` along one axis.
@@ -93,7 +89,7 @@ impl<const N: usize> Ray<N> {
     #[inline]
     fn leaves(&self, region: &Region<N>) -> Crossing {
         let along = |axis| self.leaves_along(axis, region.min[axis], region.max[axis]);
-        (1..N).map(along).fold(along(0), Crossing::earlier)
+        (1..N).map(along).fold(along(X), Crossing::earlier)
     }
 
     /// When the ray enters a region and when it leaves, or `None` if it misses.
@@ -153,12 +149,12 @@ impl<const N: usize> Ray<N> {
             let row_end = (1..N).map(|axis| self.leaves_cell(axis, cell[axis])).fold(exit, Crossing::earlier);
             let row = view.row(Layout::row(cell));
             if row != 0 {
-                let (first, last) = (self.coordinate_after(0, entry) - left, self.coordinate_after(0, row_end) - left);
+                let (first, last) = (self.coordinate_after(X, entry) - left, self.coordinate_after(X, row_end) - left);
                 let met = row & kernels::span(first.min(last), first.max(last) + 1);
                 if met != 0 {
-                    let x = if self.step[0] < 0 { met.ilog2() } else { met.trailing_zeros() } as i32;
+                    let x = if self.step[X] < 0 { met.ilog2() } else { met.trailing_zeros() } as i32;
                     cell[X] = left + x;
-                    return Some((cell, if x == first { entry } else { self.leaves_cell(0, cell[X] - self.step[0]) }));
+                    return Some((cell, if x == first { entry } else { self.leaves_cell(X, cell[X] - self.step[X]) }));
                 }
             }
             if row_end == exit {
@@ -180,7 +176,8 @@ impl<const N: usize> Ray<N> {
         let mut point = self.origin + self.direction * crossing.time;
         let mut normal = Vector::ZERO;
         if let Some(axis) = entered_by {
-            (point[axis], normal[axis]) = (face(axis), f64::from(-self.step[axis]));
+            point[axis] = face(axis);
+            normal[axis] = f64::from(-self.step[axis]);
         }
         Touch { cell, point, normal, material, distance: crossing.time }
     }

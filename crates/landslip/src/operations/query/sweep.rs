@@ -1,7 +1,7 @@
 //! Moves a box or a ball until it touches a cell, testing a run of cells at a time.
 
 use super::Touch;
-use super::contact::{Approach, Contact, Swept};
+use super::contact::{Approach, Swept, TimeOfImpact};
 use crate::base::math;
 use crate::base::vector::{Vector, X};
 use crate::data::grid::{Grid, Region};
@@ -18,7 +18,8 @@ pub(crate) fn sweep<const N: usize>(
     motion: Vector<N>,
     filter: &MaterialFilter,
 ) -> Option<Touch<N>> {
-    let (direction, length) = (motion.normalized().unwrap_or(Vector::ZERO), motion.length());
+    let direction = motion.normalized().unwrap_or(Vector::ZERO);
+    let length = motion.length();
     let at = |distance: f64| center + direction * distance;
     let half_size = body.half_size();
     let cells_between = |from: f64, to: f64| {
@@ -28,8 +29,9 @@ pub(crate) fn sweep<const N: usize>(
     };
 
     let shortest = half_size.into_iter().fold(STRETCH, f64::max);
-    let (mut from, mut stretch) = (0.0, shortest);
-    let mut first: Option<(Contact<N>, Region<N>)> = None;
+    let mut from = 0.0;
+    let mut stretch = shortest;
+    let mut first: Option<(TimeOfImpact<N>, Region<N>)> = None;
     loop {
         let to = length.min(from + stretch);
         let region = cells_between(from, to);
@@ -42,21 +44,24 @@ pub(crate) fn sweep<const N: usize>(
             let mut run = Region::of_cell(cell);
             run.max[X] = cell[X] + cells;
             let [min, max] = [run.min, run.max].map(|corner| Vector(corner).as_f64() - center);
-            if let Some(contact) = body.contact(&Approach { direction, min, max })
-                && contact.pierces_at <= length
-                && first.is_none_or(|(first, _)| contact.pierces_at < first.pierces_at)
+            if let Some(impact) = body.time_of_impact(&Approach { direction, min, max })
+                && impact.pierces_at <= length
+                && first.is_none_or(|(first, _)| impact.pierces_at < first.pierces_at)
             {
-                first = Some((contact, run));
+                first = Some((impact, run));
             }
         });
         if to == length || first.is_some_and(|(first, _)| first.pierces_at <= to) {
             break;
         }
-        // Longer and longer strides cross the sky in a few steps.
-        (from, stretch) = (to, if open { 2.0 * stretch } else { stretch });
+        from = to;
+        // Longer and longer stretches cross the sky in a few steps.
+        if open {
+            stretch *= 2.0;
+        }
     }
 
-    let (Contact { distance, normal, .. }, run) = first?;
+    let (TimeOfImpact { distance, normal, .. }, run) = first?;
     let stopped = at(distance);
     let point: Vector<N> = Vector::from_fn(|axis| stopped[axis].clamp(run.min[axis].into(), run.max[axis].into()));
     let cell = Vector::from_fn(|axis| math::floor(point[axis]).min(run.max[axis] - 1));
