@@ -1,13 +1,13 @@
 //! Douglas-Peucker that keeps every ring apart from the others, and from itself.
 //!
-//! A run of corners becomes one edge only if no other corner of any ring is in the strip that it lies
-//! in. An edge that crossed another would have a corner of that one's run there. Two pinned corners
+//! A run of corners becomes one edge only if no other corner of any ring is in the strip that the run lies
+//! in. If the edge crossed another edge, a corner of that edge's run would be in the strip. Two pinned corners
 //! are never joined by a new edge, so no ring collapses, and what is on a seam stays as it is.
 
 use super::bitmap::Bitmap;
-use super::trace::{Point, Ring};
+use super::trace::Ring;
 use crate::base::math;
-use crate::base::vector::Vector;
+use crate::base::vector::{IVector, Vector, X, Y};
 
 pub(super) struct Simplifier {
     corners: Bitmap,
@@ -15,18 +15,24 @@ pub(super) struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn new(size: [i32; 2], rings: &[Ring], tolerance: f64) -> Self {
+    pub fn new(size: IVector<2>, rings: &[Ring], tolerance: f64) -> Self {
         let mut corners = Bitmap::blank(size);
-        rings.iter().flat_map(|ring| &ring.corners).for_each(|&corner| corners.set(corner));
+        for &corner in rings.iter().flat_map(|ring| &ring.corners) {
+            corners.set(corner);
+        }
         Self { corners, tolerance }
     }
 
     /// Calls `keep` with each corner that stays, in order.
-    pub fn simplify(&self, mut ring: Ring, mut keep: impl FnMut(Point)) {
+    pub fn simplify(&self, mut ring: Ring, mut keep: impl FnMut(IVector<2>)) {
         if self.tolerance == 0.0 || ring.corners.len() == 4 {
-            return ring.corners.into_iter().for_each(keep);
+            for corner in ring.corners {
+                keep(corner);
+            }
+            return;
         }
-        let (first, count) = (ring.pinned.first().copied().unwrap_or(0), ring.corners.len());
+        let first = ring.pinned.first().copied().unwrap_or(0);
+        let count = ring.corners.len();
         ring.corners.rotate_left(first);
         ring.corners.push(ring.corners[0]);
         let mut ends: Vec<usize> = ring.pinned.iter().skip(1).map(|pinned| pinned - first).collect();
@@ -35,7 +41,8 @@ impl Simplifier {
         }
         ends.push(count);
 
-        let (mut from, mut pending) = (0, Vec::new());
+        let mut from = 0;
+        let mut pending = Vec::new();
         for end in ends {
             pending.push(end);
             let pinned = (from, end);
@@ -46,7 +53,8 @@ impl Simplifier {
                     || ((from, to) != pinned && distance <= self.tolerance && self.is_alone(run, distance))
                 {
                     keep(run[0]);
-                    (from, _) = (to, pending.pop());
+                    pending.pop();
+                    from = to;
                 } else {
                     pending.push(from + split);
                 }
@@ -54,19 +62,21 @@ impl Simplifier {
         }
     }
 
-    /// Whether a run's are the only corners in its box that are within `distance` of the line through its ends.
-    fn is_alone(&self, run: &[Point], distance: f64) -> bool {
-        let (from, way) = (from_to([0; 2], run[0]), from_to(run[0], run[run.len() - 1]));
-        let bound =
-            |pick: fn(i32, i32) -> i32| run.iter().fold(run[0], |all, it| [pick(all[0], it[0]), pick(all[1], it[1])]);
-        let (min, max) = (bound(i32::min), bound(i32::max));
-        let (lean, reach) = match way[1] {
-            0.0 => (0.0, f64::from(max[0] - min[0])),
-            rise => (way[0] / rise, distance * way.length() / rise.abs() + 1e-6),
+    /// Whether a run's own corners are the only ones in its box within `distance` of the line through its ends.
+    fn is_alone(&self, run: &[IVector<2>], distance: f64) -> bool {
+        let from = run[0].as_f64();
+        let way = from_to(run[0], run[run.len() - 1]);
+        let bound = |pick: fn(i32, i32) -> i32| {
+            run.iter().fold(run[0], |all, corner| Vector::from_fn(|axis| pick(all[axis], corner[axis])))
         };
-        let rows = (min[1]..=max[1]).map(|y| {
-            let middle = from[0] + lean * (f64::from(y) - from[1]);
-            let [left, right] = [math::ceil(middle - reach).max(min[0]), math::floor(middle + reach).min(max[0])];
+        let (min, max) = (bound(i32::min), bound(i32::max));
+        let (lean, reach) = match way[Y] {
+            0.0 => (0.0, f64::from(max[X] - min[X])),
+            rise => (way[X] / rise, distance * way.length() / rise.abs() + 1e-6),
+        };
+        let rows = (min[Y]..=max[Y]).map(|y| {
+            let middle = from[X] + lean * (f64::from(y) - from[Y]);
+            let [left, right] = [math::ceil(middle - reach).max(min[X]), math::floor(middle + reach).min(max[X])];
             if left <= right { self.corners.count(y, left, right) } else { 0 }
         });
         rows.sum::<u32>() as usize == run.len()
@@ -75,12 +85,13 @@ impl Simplifier {
 
 /// The inner corner of a run that is furthest from the edge between its ends, and how far.
 #[inline]
-fn furthest(run: &[Point]) -> (usize, f64) {
+fn furthest(run: &[IVector<2>]) -> (usize, f64) {
     let way = from_to(run[0], run[run.len() - 1]);
-    let (squared, mut best) = (way.length_squared(), (1, 0.0));
+    let squared = way.length_squared();
+    let mut best = (1, 0.0);
     for (number, corner) in run.iter().enumerate().take(run.len() - 1).skip(1) {
         let offset = from_to(run[0], *corner);
-        let (along, aside) = (offset.dot(way), offset[0] * way[1] - offset[1] * way[0]);
+        let (along, aside) = (offset.dot(way), offset[X] * way[Y] - offset[Y] * way[X]);
         let beyond = along - along.clamp(0.0, squared);
         let measure = if squared == 0.0 { offset.length_squared() } else { aside * aside + beyond * beyond };
         if measure > best.1 {
@@ -91,6 +102,6 @@ fn furthest(run: &[Point]) -> (usize, f64) {
 }
 
 #[inline(always)]
-fn from_to(from: Point, to: Point) -> Vector<2> {
-    Vector::from_fn(|axis| f64::from(to[axis] - from[axis]))
+fn from_to(from: IVector<2>, to: IVector<2>) -> Vector<2> {
+    (to - from).as_f64()
 }

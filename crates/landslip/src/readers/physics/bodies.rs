@@ -12,78 +12,82 @@ use crate::simulation::debris::{Body, BodyState, DebrisId};
 use crate::terrain::{DebrisPiece, Terrain};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, Known<N>>);
+pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, TrackedBody<N>>);
 
 /// What the physics engine has of a piece.
 #[derive(Clone, Debug)]
-struct Known<const N: usize> {
+struct TrackedBody<const N: usize> {
     cells: Arc<Body<N>>,
     origin: Vector<N>,
-    /// The density and the surface of each of its materials.
-    stuff: Vec<(f64, Surface)>,
+    /// The density and the surface of each of the piece's materials.
+    materials: Vec<(f64, Surface)>,
     state: BodyState<N>,
-    /// Its velocity an update earlier. An engine may take two steps to stop a body.
+    /// The body's velocity an update earlier. An engine may take two steps to stop a body.
     earlier: Vector<N>,
-    /// What its contacts gave it in the step before, over its mass.
+    /// The impulse that the body's contacts gave it in the step before, over its mass.
     impulse: f64,
-    /// Whether the terrain has changed its velocity.
+    /// Whether the terrain has changed the piece's velocity.
     is_pushed: bool,
 }
 
 impl<const N: usize> Bodies<N> {
-    /// Tells the terrain where the bodies are. What it has added to their velocities meanwhile is kept.
+    /// Tells the terrain where the bodies are. What the terrain has added to their velocities meanwhile is kept.
     pub fn report(
         &mut self,
         terrain: &mut Terrain<N>,
         bodies: impl IntoIterator<Item = (DebrisId, BodyState<N>)>,
     ) -> Result<()> {
-        let states = bodies.into_iter().filter_map(|(id, mut state)| {
-            let (known, own) = (self.0.get_mut(&id)?, terrain.debris(id)?.body()?);
-            // The terrain's word counts if it has moved the piece itself, or the engine has lost it.
-            if (own.position, own.rotation) != (known.state.position, known.state.rotation) {
-                return None;
+        let mut states = Vec::new();
+        for (id, mut state) in bodies {
+            let Some(tracked) = self.0.get_mut(&id) else { continue };
+            let Some(own) = terrain.debris(id).and_then(|piece| piece.body()) else { continue };
+            // The terrain's pose counts if the terrain has moved the piece itself, or the engine has lost the body.
+            if (own.position, own.rotation) != (tracked.state.position, tracked.state.rotation) {
+                continue;
             }
             if terrain.check_body(&state).is_err() {
-                known.is_pushed = true;
-                return None;
+                tracked.is_pushed = true;
+                continue;
             }
-            let change = |from| (Vector(state.velocity) - from).length();
-            // Engines sum impulses over their substeps in different ways, so they only vouch for the change.
-            let vouched = 4.0 * (state.knock + std::mem::replace(&mut known.impulse, state.knock));
-            let knock = change(Vector(known.state.velocity)).max(change(known.earlier)).min(vouched);
-            let push = Vector(own.velocity) - Vector(known.state.velocity);
-            known.earlier = Vector(known.state.velocity) + push;
-            known.is_pushed = push != Vector::ZERO;
-            state.velocity = (Vector(state.velocity) + push).0;
-            state.knock = knock;
-            Some((id, state))
-        });
-        let states: Vec<_> = states.collect();
+            let velocity = Vector(state.velocity);
+            let last_velocity = Vector(tracked.state.velocity);
+            let change = velocity.distance(last_velocity).max(velocity.distance(tracked.earlier));
+            // Engines sum impulses over their substeps in different ways, so an impulse only caps the change.
+            let cap = 4.0 * (state.knock + tracked.impulse);
+            let push = Vector(own.velocity) - last_velocity;
+            tracked.impulse = state.knock;
+            tracked.earlier = last_velocity + push;
+            tracked.is_pushed = push != Vector::ZERO;
+            state.velocity = (velocity + push).into();
+            state.knock = change.min(cap);
+            states.push((id, state));
+        }
         if !states.is_empty() {
             terrain.move_bodies(states.iter().copied())?;
         }
         for (id, _) in states {
-            if let Some((known, state)) = self.0.get_mut(&id).zip(terrain.debris(id).and_then(|piece| piece.body())) {
-                known.state = state;
+            if let Some((tracked, state)) = self.0.get_mut(&id).zip(terrain.debris(id).and_then(|piece| piece.body())) {
+                tracked.state = state;
             }
         }
         Ok(())
     }
 
-    /// Orders what makes the engine's bodies like the terrain's pieces.
+    /// Adds the orders that make the engine's bodies match the terrain's pieces.
     pub fn follow(&mut self, terrain: &Terrain<N>, settings: &PhysicsSettings, orders: &mut Vec<PhysicsOrder<N>>) {
         let gone = self.0.extract_if(.., |&id, _| terrain.debris(id).is_none_or(|piece| piece.piece.rigid.is_none()));
         orders.extend(gone.map(|(id, _)| PhysicsOrder::RemoveBody(id)));
         for piece in terrain.all_debris() {
             let Some((state, rigid)) = piece.body().zip(piece.piece.rigid.as_ref()) else { continue };
             let materials = piece.tally().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
-            let stuff = materials
-                .map(|(id, it)| (it.density.clamp(1e-6, 1e9), settings.surface(id, it, settings.debris_layers)));
+            let materials = materials.map(|(id, material)| {
+                (material.density.clamp(1e-6, 1e9), settings.surface(id, material, settings.debris_layers))
+            });
             let (id, cells, origin) = (piece.id(), piece.piece.body.clone(), rigid.origin);
-            let mut new = Known {
+            let mut new = TrackedBody {
                 cells,
                 origin,
-                stuff: stuff.collect(),
+                materials: materials.collect(),
                 state,
                 earlier: Vector(state.velocity),
                 impulse: 0.0,
@@ -96,15 +100,18 @@ impl<const N: usize> Bodies<N> {
                     parts: new.parts(&piece, terrain.cell_size()),
                 }),
                 Some(old) => {
-                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.origin, &old.stuff) != (origin, &new.stuff) {
+                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.origin, &old.materials) != (origin, &new.materials)
+                    {
                         orders
                             .push(PhysicsOrder::Reshape { debris: id, parts: new.parts(&piece, terrain.cell_size()) });
                     }
-                    orders.extend(
-                        (old.is_pushed || old.state != state).then_some(PhysicsOrder::SetBody { debris: id, state }),
-                    );
-                    (new.earlier, new.impulse) =
-                        (if old.state == state { old.earlier } else { Vector(state.velocity) }, old.impulse);
+                    if old.is_pushed || old.state != state {
+                        orders.push(PhysicsOrder::SetBody { debris: id, state });
+                    }
+                    if old.state == state {
+                        new.earlier = old.earlier;
+                    }
+                    new.impulse = old.impulse;
                 }
             }
             self.0.insert(id, new);
@@ -112,16 +119,16 @@ impl<const N: usize> Bodies<N> {
     }
 }
 
-impl<const N: usize> Known<N> {
+impl<const N: usize> TrackedBody<N> {
     fn parts(&self, piece: &DebrisPiece<N>, cell_size: f64) -> Vec<BodyPart<N>> {
-        let parts = piece.tally().iter().zip(&self.stuff).map(|((material, _), &(density, surface))| {
+        let parts = piece.tally().iter().zip(&self.materials).map(|((material, _), &(density, surface))| {
             let filter = MaterialFilter::only([material]);
             let windows = self.cells.footprint.regions().map(|region| Window::of(piece.grid(), region, &filter));
             let boxes = windows.flat_map(Window::into_boxes).map(|cells| {
-                let size = cells.size().map(f64::from);
-                let center = Vector(cells.min).as_f64() - self.origin + Vector(size) * 0.5;
-                let [center, size] = [center, Vector(size)].map(|vector| vector.map(|part| (part * cell_size) as f32));
-                BodyBox { center: center.0, size: size.0 }
+                let size = Vector(cells.size()).as_f64();
+                let center = Vector(cells.min).as_f64() - self.origin + size * 0.5;
+                let in_world_units = |cells: Vector<N>| cells.map(|part| (part * cell_size) as f32).into();
+                BodyBox { center: in_world_units(center), size: in_world_units(size) }
             });
             BodyPart { boxes: boxes.collect(), density, surface }
         });

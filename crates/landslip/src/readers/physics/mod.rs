@@ -9,6 +9,7 @@ mod faces;
 mod orders;
 mod settings;
 mod shapes;
+mod shell;
 mod tiles;
 
 use rustc_hash::FxHashSet;
@@ -21,14 +22,14 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Bounds, Frame, Probe, Region};
+use crate::data::grid::{Bounds, Frame, Probe, Region, sides};
 use crate::data::material::MaterialFilter;
 use crate::simulation::debris::DebrisId;
 use crate::terrain::Terrain;
 
 /// A body needs ground this many cells around it, whatever its speed.
 const SLACK: f64 = 2.0;
-/// It may bounce any way, so it needs ground all around for as far as it goes, up to this many cells.
+/// A body may bounce any way, so it needs ground all around for as far as it goes, up to this many cells.
 const FURTHEST_BOUNCE: f64 = 16.0;
 /// The most cells that a buried body is moved.
 const FURTHEST_LIFT: i32 = 256;
@@ -51,9 +52,9 @@ const FURTHEST_LIFT: i32 = 256;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct PhysicsLink<const N: usize> {
-    /// They may be changed between updates.
+    /// The link's settings, which may be changed between updates.
     pub settings: PhysicsSettings,
-    ground: tiles::Tiles<N>,
+    ground: tiles::GroundTiles<N>,
     bodies: bodies::Bodies<N>,
     waiting: FxHashSet<BodyKey>,
 }
@@ -68,7 +69,7 @@ impl<const N: usize> PhysicsLink<N> {
     ///
     /// `pieces` has each piece's body that is awake. Its `knock` is the impulse of all its contacts in the last
     /// step, over its mass, which tells a collision from a push by the game. `movers` has every other
-    /// body that is not fixed, even those that sleep or were told to wait. It fails if a setting is wrong.
+    /// body that is not fixed, even those that sleep or were told to wait. The update fails if a setting is wrong.
     pub fn update(
         &mut self,
         terrain: &mut Terrain<N>,
@@ -99,14 +100,13 @@ impl<const N: usize> PhysicsLink<N> {
                 ..Mover::new(0, it.bounds(), it.velocity())
             }
         });
-        let (mut needs, mut waiting) = (Vec::new(), FxHashSet::default());
+        let mut needs = Vec::new();
+        let mut waiting = FxHashSet::default();
         for mover in pieces.chain(movers) {
             let Some(mut cells) = cells_under(terrain, &mover.bounds) else { continue };
             if let Some(lift) = self.way_out(terrain, &mover, &cells) {
-                orders.push(PhysicsOrder::Lift {
-                    body: mover.key,
-                    by: lift.map(|part| f64::from(part) * terrain.cell_size()).0,
-                });
+                let by = lift.as_f64() * terrain.cell_size();
+                orders.push(PhysicsOrder::Lift { body: mover.key, by: by.into() });
                 cells = cells.shifted(lift);
             }
             let reach = self.reach(terrain, &cells, Vector(mover.velocity));
@@ -123,12 +123,15 @@ impl<const N: usize> PhysicsLink<N> {
         self.waiting = waiting;
 
         let changed = self.ground.update(terrain, &self.settings, needs.iter().map(|&(.., reach)| reach), &mut orders);
-        let is_on_changed = |cells: &Region<N>| changed.iter().any(|tile| tile.meets(&cells.grown(2)));
-        orders.extend(needs.iter().filter(|(_, cells, _)| is_on_changed(cells)).map(|it| PhysicsOrder::Wake(it.0)));
+        for (key, cells, _) in needs {
+            if changed.iter().any(|tile| tile.meets(&cells.grown(2))) {
+                orders.push(PhysicsOrder::Wake(key));
+            }
+        }
         orders
     }
 
-    /// The cell that a contact is on: of a piece, or else of the terrain. A wall has none.
+    /// The cell that a contact is on: of a piece, or else of the terrain. A wall has no cells.
     pub fn touched<T: Into<f64>>(
         &self,
         terrain: &Terrain<N>,
@@ -140,7 +143,7 @@ impl<const N: usize> PhysicsLink<N> {
             None => (terrain.grid(), Frame::IDENTITY, self.settings.materials),
         };
         let point = frame.inner(terrain.space().point("a contact", Vector::of(point)).ok()?);
-        let distance = |cell: &IVector<N>| (cell.center() - point).length();
+        let distance = |cell: &IVector<N>| cell.center().distance(point);
         let mut probe = Probe::new(grid, &filter);
         let near = Region::of_cell(point.floor()).grown(2).iter().filter(|&cell| probe.has(cell));
         let cell = near.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
@@ -154,7 +157,7 @@ impl<const N: usize> PhysicsLink<N> {
 
     /// The cells that a body can get to before the next update.
     fn reach(&self, terrain: &Terrain<N>, cells: &Region<N>, velocity: Vector<N>) -> Region<N> {
-        let way = velocity.map(|part| part * self.settings.horizon / terrain.cell_size());
+        let way = velocity * self.settings.horizon / terrain.cell_size();
         let way = way
             .map(|part| if part.is_nan() { 0.0 } else { part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK) });
         let around = cells.grown(math::ceil(SLACK + way.length().min(FURTHEST_BOUNCE)));
@@ -163,18 +166,20 @@ impl<const N: usize> PhysicsLink<N> {
 
     /// The shortest move along an axis that frees a buried body. Upward is preferred.
     fn way_out(&self, terrain: &Terrain<N>, mover: &Mover<N>, cells: &Region<N>) -> Option<IVector<N>> {
-        let core = mover.core.filter(|_| self.settings.lift_buried && mover.is_dynamic)?;
-        let around = Region::of_cell(terrain.world_to_cell(core).ok()?).grown(1);
-        // Most bodies are in air, and this spares them the filter.
+        if !self.settings.lift_buried || !mover.is_dynamic {
+            return None;
+        }
+        let around = Region::of_cell(terrain.world_to_cell(mover.core?).ok()?).grown(1);
+        // Most bodies are in air, and leaving here spares building a filter for them.
         terrain.grid().phase_at(Vector(around.min))?;
-        let met = self.settings.ground(terrain.materials()).filter(|(_, it)| it.layers.collide_with(mover.layers));
+        let met =
+            self.settings.ground(terrain.materials()).filter(|(_, surface)| surface.layers.collide_with(mover.layers));
         let met = MaterialFilter::only(met.map(|(id, _)| id));
         let mut ground = Probe::new(terrain.grid(), &met);
         if !around.iter().all(|cell| ground.has(cell)) {
             return None;
         }
-        let aside =
-            |by: i32| crate::data::grid::sides::<N>().map(move |(axis, step)| Vector::along(axis, step * by / 2));
+        let aside = |by: i32| sides::<N>().map(move |(axis, step)| Vector::along(axis, step * by / 2));
         let mut moves = (1..=FURTHEST_LIFT).flat_map(|by| [Vector::vertical(by)].into_iter().chain(aside(by)));
         let mut room = terrain.region();
         room.max[Y] = i32::MAX;
@@ -182,8 +187,8 @@ impl<const N: usize> PhysicsLink<N> {
     }
 }
 
-/// `None` for a box that is not at valid cells.
+/// The cells that a box is in, or `None` if it is not at valid cells.
 fn cells_under<const N: usize>(terrain: &Terrain<N>, bounds: &Bounds<N>) -> Option<Region<N>> {
-    let corner = |point| terrain.space().point("a body's box", point).ok();
-    Some(Region::around([corner(Vector(bounds.min))?, corner(Vector(bounds.max))?]))
+    let corner = |point| terrain.space().point("a body's box", Vector(point)).ok();
+    Some(Region::around([corner(bounds.min)?, corner(bounds.max)?]))
 }

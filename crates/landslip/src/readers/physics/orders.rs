@@ -10,9 +10,9 @@ use crate::simulation::debris::{BodyState, DebrisId};
 /// Names a body of the physics engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BodyKey {
-    /// That of a piece of debris.
+    /// The body of a piece of debris.
     Debris(DebrisId),
-    /// One of the game's, by the number that the adapter gave it.
+    /// A body of the game's, by the number that the adapter gave it.
     Other(u64),
 }
 
@@ -21,20 +21,20 @@ pub enum BodyKey {
 #[non_exhaustive]
 pub struct Mover<const N: usize> {
     pub(super) key: BodyKey,
-    /// The box around its colliders.
+    /// The box around the body's colliders.
     pub bounds: Bounds<N>,
-    /// Its velocity.
+    /// The body's velocity.
     pub velocity: [f64; N],
-    /// Whether the engine moves it. Only then is it told to wait, or lifted. The default is true.
+    /// Whether the engine moves the body. Only such a body is told to wait, or lifted. The default is true.
     pub is_dynamic: bool,
-    /// A point that is well inside it, by which to tell that it is buried. The default is none.
+    /// A point well inside the body, by which to tell that it is buried. The default is none.
     pub core: Option<[f64; N]>,
-    /// Its collision groups. It is buried only in what it collides with. The default is all of them.
+    /// The body's collision groups. It is buried only in what it collides with. The default is all groups.
     pub layers: Layers,
 }
 
 impl<const N: usize> Mover<N> {
-    /// `number` names it in orders, and has to be the same in each update.
+    /// A dynamic body. `number` names it in orders, and has to be the same in each update.
     pub fn new(number: u64, bounds: Bounds<N>, velocity: [f64; N]) -> Self {
         Self {
             key: BodyKey::Other(number),
@@ -55,11 +55,11 @@ pub struct ColliderId(pub(super) u64);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GroundCollider<const N: usize> {
-    /// The point of the world that its shape is from.
+    /// The point of the world that the shape is measured from.
     pub origin: [f64; N],
-    /// Its shape, in world units.
+    /// The collider's shape, in world units.
     pub shape: GroundShape<N>,
-    /// What it is like.
+    /// What the collider is like to touch.
     pub surface: Surface,
 }
 
@@ -68,7 +68,7 @@ pub struct GroundCollider<const N: usize> {
 #[non_exhaustive]
 pub enum GroundShape<const N: usize> {
     /// An open surface with one side. In 2D it is segments with the cells on their left, which run on
-    /// for a cell along those of the next collider. In 3D it is counter-clockwise triangles with no T-junction.
+    /// for a cell along the next collider's segments. In 3D it is counter-clockwise triangles with no T-junction.
     #[non_exhaustive]
     Shell {
         /// The corners.
@@ -84,20 +84,20 @@ pub enum GroundShape<const N: usize> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyPart<const N: usize> {
-    /// Boxes that fill them exactly.
+    /// Boxes that fill the cells exactly.
     pub boxes: Vec<BodyBox<N>>,
     /// The material's [density](crate::MaterialDef::density), held to what `f32` can work with.
     pub density: f64,
-    /// What they are like.
+    /// What the cells are like to touch.
     pub surface: Surface,
 }
 
 /// A box of a [`BodyPart`], in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodyBox<const N: usize> {
-    /// Its middle, from the [body's origin](BodyState::position).
+    /// The middle of the box, from the [body's origin](BodyState::position).
     pub center: [f32; N],
-    /// Its sides.
+    /// The sides of the box.
     pub size: [f32; N],
 }
 
@@ -111,7 +111,7 @@ pub struct BodyBox<const N: usize> {
 pub enum PhysicsOrder<const N: usize> {
     /// Add a fixed collider.
     AddGround(ColliderId, Arc<GroundCollider<N>>),
-    /// Remove one.
+    /// Remove a fixed collider.
     RemoveGround(ColliderId),
     /// Add a dynamic body with these colliders, and the settings' [damping](crate::physics::PhysicsSettings::spin_damping).
     #[non_exhaustive]
@@ -126,7 +126,7 @@ pub enum PhysicsOrder<const N: usize> {
     RemoveBody(DebrisId),
     /// Take a body out of the simulation, as it is: its ground is not loaded.
     Wait(BodyKey),
-    /// Put it back.
+    /// Put a body that waits back into the simulation.
     Resume(BodyKey),
     /// Wake a body: the ground near it has changed.
     Wake(BodyKey),
@@ -141,7 +141,7 @@ pub enum PhysicsOrder<const N: usize> {
 pub struct Touched<const N: usize> {
     /// The cell, in the terrain's grid or else in that of `debris`.
     pub cell: [i32; N],
-    /// What it is made of.
+    /// What the cell is made of.
     pub material: MaterialId,
     /// The piece, or `None` for the terrain.
     pub debris: Option<DebrisId>,

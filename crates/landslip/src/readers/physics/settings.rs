@@ -17,19 +17,19 @@ pub struct PhysicsSettings {
     pub walls: bool,
     /// The most seconds that the engine runs between two updates. The default is 1/30.
     pub horizon: f64,
-    /// The tiles that one update builds ahead of need. Those that a body can get to within the
-    /// horizon are always built, and count against this. The default is 8.
+    /// The number of tiles that one update builds ahead of need. Tiles that a body can get to within the
+    /// horizon are always built, and count against this number. The default is 8.
     pub budget: u32,
     /// Whether a body that has been buried is moved to the nearest room. Colliders are hollow, so it
     /// would otherwise fall through the rock. The default is true.
     pub lift_buried: bool,
-    /// The share of its spin that a new piece's body loses in a second, so that round ones stop. The default is 0.3.
+    /// The share of its spin that a new piece's body loses in a second, so that round pieces stop. The default is 0.3.
     pub spin_damping: f64,
     /// The layers of the terrain's colliders.
     pub ground_layers: Layers,
     /// The layers of debris.
     pub debris_layers: Layers,
-    /// Layers for some materials, in the terrain and in debris, in place of those two.
+    /// Layers for some materials, in place of `ground_layers` in the terrain and of `debris_layers` in debris.
     pub material_layers: Vec<(MaterialId, Layers)>,
 }
 
@@ -50,12 +50,12 @@ impl Default for PhysicsSettings {
     }
 }
 
-/// Collision groups, as bits. Two colliders meet if each is a member of one that the other meets.
+/// Collision groups, as bits. Two colliders meet if each is a member of a group that the other meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layers {
-    /// The groups that it is in. The default is the first.
+    /// The groups that the collider is in. The default is the first.
     pub member_of: u32,
-    /// The groups that it collides with. The default is all.
+    /// The groups that the collider collides with. The default is all.
     pub meets: u32,
 }
 
@@ -75,11 +75,11 @@ impl Layers {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
-    /// Its material's [friction](MaterialDef::friction).
+    /// The [friction](MaterialDef::friction) of the collider's material.
     pub friction: f64,
-    /// Its material's [restitution](MaterialDef::restitution).
+    /// The [restitution](MaterialDef::restitution) of the collider's material.
     pub restitution: f64,
-    /// Its collision groups.
+    /// The collider's collision groups.
     pub layers: Layers,
 }
 

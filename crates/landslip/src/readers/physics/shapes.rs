@@ -1,45 +1,39 @@
 //! The colliders of one tile, and of the walls.
 
-use std::any::Any;
+use std::marker::PhantomData;
 
-use super::{GroundCollider, GroundShape, PhysicsSettings, Surface, contour, faces};
+use super::shell::{Shell, SurfaceGroup};
+use super::{GroundCollider, GroundShape, PhysicsSettings, contour, faces};
+use crate::base::dimension::PerDimension;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::{Grid, Probe, Region, Space, sides};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
 
-/// In cells. The side walls are this much higher than the terrain, too, for what is thrown over it.
+/// How many cells the side walls rise above the terrain, to stop what is thrown over it.
 const WALL: i32 = 1024;
-/// Of a wall, in cells.
+/// The thickness of a wall, in cells.
 const THICKNESS: i32 = 32;
 
-/// Corners in cells, and segments or triangles of them.
-pub(super) type Shell<const N: usize> = (Vec<[f32; N]>, Vec<[u32; N]>);
-
-/// All but the cells that a tile's colliders depend on.
+/// Everything that a tile's colliders depend on, apart from the cells.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Recipe<const N: usize> {
-    kinds: Vec<Kind>,
-    /// Those whose changes are watched. A material can come under it later, by changing its phase.
+    groups: Vec<SurfaceGroup>,
+    /// The materials whose changes are watched. A material can come under the filter later, by changing its phase.
     pub materials: MaterialFilter,
     space: Space<N>,
     smooth_steps: bool,
 }
 
-/// The materials that have one surface.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Kind {
-    surface: Surface,
-    pub own: MaterialFilter,
-    /// Those on the same layers. A body may pass through the others, so they hide no face.
-    pub covers: MaterialFilter,
-}
-
 pub(super) fn walls<const N: usize>(terrain: &Terrain<N>, settings: &PhysicsSettings) -> Vec<GroundCollider<N>> {
+    if !settings.walls || terrain.generator().is_some() {
+        return Vec::new();
+    }
     let Ok(bedrock) = terrain.materials().get(MaterialId::BEDROCK) else { return Vec::new() };
     let closed = sides::<N>().filter(|&(axis, step)| (axis, step) != (Y, 1) && !terrain.settings().is_open(axis, step));
-    let walls = closed.filter(|_| settings.walls && terrain.generator().is_none()).map(|(axis, step)| {
-        let (room, mut wall) = (terrain.region(), terrain.region());
+    let walls = closed.map(|(axis, step)| {
+        let room = terrain.region();
+        let mut wall = room;
         wall.max[Y] += WALL;
         (wall.min[axis], wall.max[axis]) = if step < 0 {
             (room.min[axis] - THICKNESS, room.min[axis])
@@ -47,9 +41,10 @@ pub(super) fn walls<const N: usize>(terrain: &Terrain<N>, settings: &PhysicsSett
             (room.max[axis], room.max[axis] + THICKNESS)
         };
         let bounds = terrain.cells_to_world(wall);
+        let size = Vector(bounds.max) - Vector(bounds.min);
         GroundCollider {
             origin: bounds.center(),
-            shape: GroundShape::Cuboid((Vector(bounds.max) - Vector(bounds.min)).map(|side| side as f32).0),
+            shape: GroundShape::Cuboid(size.map(|side| side as f32).into()),
             surface: settings.surface(MaterialId::BEDROCK, bedrock, settings.ground_layers),
         }
     });
@@ -59,39 +54,56 @@ pub(super) fn walls<const N: usize>(terrain: &Terrain<N>, settings: &PhysicsSett
 impl<const N: usize> Recipe<N> {
     pub fn of(terrain: &Terrain<N>, settings: &PhysicsSettings) -> Self {
         let surfaces: Vec<_> = settings.ground(terrain.materials()).collect();
-        let mut kinds: Vec<Kind> = Vec::new();
+        let mut groups: Vec<SurfaceGroup> = Vec::new();
         for &(_, surface) in &surfaces {
-            if kinds.iter().all(|kind| kind.surface != surface) {
+            if groups.iter().all(|group| group.surface != surface) {
                 let own = surfaces.iter().filter(|(_, other)| *other == surface).map(|&(id, _)| id);
                 let covers = surfaces.iter().filter(|(_, other)| other.layers == surface.layers).map(|&(id, _)| id);
-                kinds.push(Kind { surface, own: MaterialFilter::only(own), covers: MaterialFilter::only(covers) });
+                groups.push(SurfaceGroup {
+                    surface,
+                    own: MaterialFilter::only(own),
+                    covers: MaterialFilter::only(covers),
+                });
             }
         }
-        Self { kinds, materials: settings.materials, space: *terrain.space(), smooth_steps: settings.smooth_steps }
+        Self { groups, materials: settings.materials, space: *terrain.space(), smooth_steps: settings.smooth_steps }
     }
 
     pub fn build(&self, grid: &Grid<N>, tile: &Region<N>) -> Vec<GroundCollider<N>> {
-        let present = self.kinds.iter().filter(|kind| Probe::new(grid, &kind.own).has_any(tile));
-        let colliders = present.filter_map(|kind| {
-            let (mut vertices, indices) = self.shell(grid, tile, kind).filter(|(_, indices)| !indices.is_empty())?;
-            vertices.as_flattened_mut().iter_mut().for_each(|part| *part *= self.space.cell_size as f32);
-            let origin = self.space.world(Vector(tile.min).as_f64());
-            Some(GroundCollider {
-                origin: origin.0,
+        let mut colliders = Vec::new();
+        for group in &self.groups {
+            if !Probe::new(grid, &group.own).has_any(tile) {
+                continue;
+            }
+            let (mut vertices, indices) = BuildShell::run::<N>((grid, tile, group, self.smooth_steps));
+            if indices.is_empty() {
+                continue;
+            }
+            for part in vertices.as_flattened_mut() {
+                *part *= self.space.cell_size as f32;
+            }
+            colliders.push(GroundCollider {
+                origin: self.space.world(Vector(tile.min).as_f64()).into(),
                 shape: GroundShape::Shell { vertices, indices },
-                surface: kind.surface,
-            })
-        });
-        colliders.collect()
+                surface: group.surface,
+            });
+        }
+        colliders
+    }
+}
+
+/// Builds the shell of one group's cells in a tile: segments in 2D, and triangles in 3D.
+struct BuildShell<'a>(PhantomData<&'a ()>);
+
+impl<'a> PerDimension for BuildShell<'a> {
+    type Input<const N: usize> = (&'a Grid<N>, &'a Region<N>, &'a SurfaceGroup, bool);
+    type Output<const N: usize> = Shell<N>;
+
+    fn in_2d((grid, tile, group, smooth_steps): Self::Input<2>) -> Shell<2> {
+        contour::shell(grid, tile, group, smooth_steps)
     }
 
-    fn shell(&self, grid: &Grid<N>, tile: &Region<N>, kind: &Kind) -> Option<Shell<N>> {
-        // The compiler cannot tell from the match that `N` is 2 or 3.
-        let (grid, tile): (&dyn Any, &dyn Any) = (grid, tile);
-        let shell: Box<dyn Any> = match N {
-            2 => Box::new(contour::shell(grid.downcast_ref()?, tile.downcast_ref()?, kind, self.smooth_steps)),
-            _ => Box::new(faces::shell(grid.downcast_ref()?, tile.downcast_ref()?, kind)),
-        };
-        shell.downcast().ok().map(|shell| *shell)
+    fn in_3d((grid, tile, group, _): Self::Input<3>) -> Shell<3> {
+        faces::shell(grid, tile, group)
     }
 }

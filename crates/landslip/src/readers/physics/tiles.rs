@@ -7,22 +7,22 @@ use rustc_hash::FxHashMap;
 use super::shapes::{Recipe, walls};
 use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
 use crate::base::threads;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
 use crate::terrain::{ChangeCursor, Terrain};
 
 /// A tile that no body is near is kept for this many updates.
 const LINGER: u64 = 120;
-/// So few tiles are built sooner than another thread wakes.
+/// Up to this many tiles are built in less time than another thread takes to wake.
 const FEW: usize = 4;
 
 type Colliders<const N: usize> = Vec<(ColliderId, Arc<GroundCollider<N>>)>;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tiles<const N: usize> {
+pub(super) struct GroundTiles<const N: usize> {
     cursor: ChangeCursor<N>,
-    /// By their first cells.
-    tiles: FxHashMap<IVector<N>, Tile<N>>,
+    /// The tiles, by their first cells.
+    tiles: FxHashMap<IVector<N>, GroundTile<N>>,
     walls: Colliders<N>,
     recipe: Option<Recipe<N>>,
     updates: u64,
@@ -30,23 +30,23 @@ pub(super) struct Tiles<const N: usize> {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Tile<const N: usize> {
+struct GroundTile<const N: usize> {
     colliders: Colliders<N>,
     is_current: bool,
     wanted_at: u64,
 }
 
-impl<const N: usize> Tiles<N> {
+impl<const N: usize> GroundTiles<N> {
     /// A collider is built whole, so smaller tiles make an edit cheaper.
     const EDGE: i32 = ChunkPos::<N>::EDGE / 2;
     /// How many cells around a tile its colliders depend on.
     const MARGIN: i32 = if N == 2 { contour::MARGIN } else { 1 };
 
     pub fn colliders(&self) -> impl Iterator<Item = (ColliderId, &GroundCollider<N>)> {
-        self.tiles.values().flat_map(|tile| &tile.colliders).chain(&self.walls).map(|(id, it)| (*id, &**it))
+        self.tiles.values().flat_map(|tile| &tile.colliders).chain(&self.walls).map(|(id, collider)| (*id, &**collider))
     }
 
-    /// Makes the colliders in each of `needs` current, and some near them. Returns the cells of those that changed.
+    /// Makes the colliders in each of `needs` current, and some near them. Returns the regions whose colliders changed.
     pub fn update(
         &mut self,
         terrain: &Terrain<N>,
@@ -57,12 +57,13 @@ impl<const N: usize> Tiles<N> {
         let recipe = Recipe::of(terrain, settings);
         self.outdate(terrain, &recipe);
         let mut changed = Vec::new();
-        changed.extend(
-            replace(&mut self.walls, walls(terrain, settings), &mut self.next_id, orders).then_some(Region::ALL),
-        );
+        if replace(&mut self.walls, walls(terrain, settings), &mut self.next_id, orders) {
+            changed.push(Region::ALL);
+        }
 
         let mut budget = settings.budget as usize;
-        let (due, grid) = (self.due(terrain.grid(), needs), terrain.grid());
+        let grid = terrain.grid();
+        let due = self.due(grid, needs);
         let build = |first| recipe.build(grid, &Self::cells(first));
         let needed = due.partition_point(|&(is_optional, _)| !is_optional);
         let shared = needed > FEW && threads::are_several();
@@ -93,12 +94,14 @@ impl<const N: usize> Tiles<N> {
 
     fn firsts(region: &Region<N>) -> impl Iterator<Item = IVector<N>> + use<N> {
         let tiles = if region.is_empty() { Region::EMPTY } else { region.in_boxes_of(Self::EDGE) };
-        tiles.cells().map(|tile| Vector::from_fn(|axis| tile[axis] * Self::EDGE))
+        tiles.iter().map(|tile| tile * Self::EDGE)
     }
 
     fn outdate(&mut self, terrain: &Terrain<N>, recipe: &Recipe<N>) {
         if self.recipe.as_ref() != Some(recipe) {
-            self.tiles.values_mut().for_each(|tile| tile.is_current = false);
+            for tile in self.tiles.values_mut() {
+                tile.is_current = false;
+            }
             self.cursor = terrain.watch().only(recipe.materials);
         }
         for change in self.cursor.changes(terrain) {
@@ -109,7 +112,7 @@ impl<const N: usize> Tiles<N> {
         }
     }
 
-    /// The tiles that are wanted and not current, each with whether it can wait. Those that cannot come first.
+    /// The tiles that are wanted and not current, each with whether it can wait. Tiles that cannot wait come first.
     fn due(&mut self, grid: &Grid<N>, needs: impl Iterator<Item = Region<N>>) -> Vec<(bool, IVector<N>)> {
         self.updates += 1;
         let mut due = Vec::new();
@@ -119,11 +122,13 @@ impl<const N: usize> Tiles<N> {
                 for first in Self::firsts(&near.intersection(&chunk.region())) {
                     let tile = self.tiles.entry(first).or_default();
                     tile.wanted_at = self.updates;
-                    due.extend((!tile.is_current).then(|| (!need.meets(&Self::cells(first)), first)));
+                    if !tile.is_current {
+                        due.push((!need.meets(&Self::cells(first)), first));
+                    }
                 }
             }
         }
-        // One whose chunk has been emptied is near no body, but its colliders have to go.
+        // A tile whose chunk has been emptied is near no body, but its colliders have to go.
         let is_emptied = |first: IVector<N>| grid.chunk(ChunkPos::of_cell(first)).is_none();
         let stale = self.tiles.iter().filter(|(first, tile)| !tile.is_current && is_emptied(**first));
         due.extend(stale.map(|(&first, _)| (false, first)));
@@ -133,7 +138,8 @@ impl<const N: usize> Tiles<N> {
     }
 }
 
-/// Orders what turns `old` into `new`, and says whether that is anything. A body sleeps only on one that stays.
+/// Adds the orders that turn `old` into `new`, and says whether there were any. A collider that is in both is kept,
+/// because a body sleeps only on a collider that stays.
 fn replace<const N: usize>(
     old: &mut Colliders<N>,
     mut new: Vec<GroundCollider<N>>,
