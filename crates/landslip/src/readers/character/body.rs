@@ -5,45 +5,48 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::CharacterSettings;
-use super::cells::{Cells, Crossing};
-use super::edges::Glancing;
+use super::cells::{Obstruction, TerrainCells};
+use super::glancing::Glancing;
 use crate::base::error::Result;
 use crate::base::math;
 use crate::base::vector::{Vector, Y, horizontal_axes};
-use crate::data::grid::Bounds;
+use crate::data::grid::{Bounds, sides};
 use crate::readers::ground::{Column, GroundHit, GroundSurface};
 
-/// No move is cut into more strides than this.
+/// No move is divided into more strides than this.
 const MOST_STRIDES: f64 = 4096.0;
 
-/// How a box goes over the ground in a [walk](Body::walk).
+/// How a box goes over the ground in a [walk](KinematicBody::walk).
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Gait {
-    /// It steps up ledges, and into holes.
+    /// The box steps up ledges, and into holes.
     OnFoot,
-    /// It steps up ledges.
+    /// The box steps up ledges only.
     Swimming,
-    /// It does neither, or else jumping at a wall would climb it.
+    /// The box steps neither up nor down, or else jumping at a wall would climb it.
     Airborne,
 }
 
-/// A terrain stops the whole box. Any other surface has only floors, which are met at its middle.
-pub(super) struct Body<'a, const N: usize, S: ?Sized> {
-    /// The middle of its feet.
+/// A character's box, and what it collides with. A terrain stops the whole box. Any other surface has only floors,
+/// which are met at the middle of the box.
+pub(super) struct KinematicBody<'a, const N: usize, S: ?Sized> {
+    /// The middle of the box's underside.
     pub position: Vector<N>,
-    pub terrains: SmallVec<[Cells<'a, N>; 1]>,
+    pub terrains: SmallVec<[TerrainCells<'a, N>; 1]>,
     pub settings: &'a CharacterSettings<N>,
-    /// `None` if it is all terrain.
+    /// The surface to ask for floors, or `None` if it is made only of terrains.
     floors: Option<&'a S>,
 }
 
-impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
+impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
     #[inline]
     pub fn new(position: Vector<N>, settings: &'a CharacterSettings<N>, surface: &'a S) -> Result<Self> {
         let mut body = Self { position, terrains: SmallVec::new(), settings, floors: None };
         for number in 0..surface.surface_count() {
             match surface.surface_terrain(number) {
-                Some(terrain) => body.terrains.push(Cells::new(terrain, &settings.blockers, Vector(settings.size))?),
+                Some(terrain) => {
+                    body.terrains.push(TerrainCells::new(terrain, &settings.blockers, Vector(settings.size))?)
+                }
                 None => body.floors = Some(surface),
             }
         }
@@ -71,51 +74,58 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         self.terrains.iter_mut().all(|cells| cells.is_clear(bounds))
     }
 
-    /// Gets out of whatever it is in by the shortest way, and says whether it could. It goes no
+    /// Moves the box out of whatever it overlaps by the shortest way, and says whether it could. The box goes no
     /// further than its own length, and through no wall or roof.
     #[inline]
     pub fn get_clear(&mut self) -> bool {
-        let (feet, hair) = (self.position[Y], self.hair());
+        let feet = self.position[Y];
+        let hair = self.hair();
         if let Some(floor) = self.floor(self.position, feet + hair..feet + self.settings.size[Y])
             && (floor.height <= feet + self.settings.step_height
                 || self.floor(self.position, f64::MIN..feet + hair).is_none())
         {
-            self.shift(1, floor.height - feet);
+            self.shift(Y, floor.height - feet);
         }
         let bounds = self.bounds();
-        // It is no more buried by a twig at its ankles than it is stopped by one.
+        // A twig at the ankles does not stop a character, so it must not bury one.
         let step = self.settings.step_height + hair;
         self.is_clear(&bounds)
-            || self.push_out(&bounds, |crossing, _| crossing == Crossing::Nothing)
-            || self.push_out(&bounds, |crossing, lift| crossing == Crossing::Specks || (lift > 0.0 && lift <= step))
+            || self.push_out(&bounds, |obstruction, _| obstruction == Obstruction::Nothing)
+            || self.push_out(&bounds, |obstruction, lift| {
+                obstruction == Obstruction::Specks || (lift > 0.0 && lift <= step)
+            })
     }
 
-    /// Whether there is room for it here, or a push away that crosses nothing and lifts it by no more than a step.
+    /// Whether the box fits here, or after a push that crosses nothing and lifts it by no more than a step.
     pub fn can_grow(&mut self) -> bool {
-        let (step, bounds) = (self.settings.step_height + self.hair(), self.bounds());
-        self.is_clear(&bounds) || self.push_out(&bounds, |crossing, lift| crossing == Crossing::Nothing && lift <= step)
+        let step = self.settings.step_height + self.hair();
+        let bounds = self.bounds();
+        self.is_clear(&bounds)
+            || self.push_out(&bounds, |obstruction, lift| obstruction == Obstruction::Nothing && lift <= step)
     }
 
-    /// Takes the shortest way out that is allowed, given what it crosses and how far it goes up.
+    /// Takes the shortest way out that `is_allowed` accepts, given what the way crosses and how far it goes up.
     #[cold]
-    fn push_out(&mut self, bounds: &Bounds<N>, is_allowed: impl Fn(Crossing, f64) -> bool) -> bool {
-        let ways = [(1, 1)].into_iter().chain(crate::data::grid::sides::<N>().filter(|&side| side != (Y, 1)));
+    fn push_out(&mut self, bounds: &Bounds<N>, is_allowed: impl Fn(Obstruction, f64) -> bool) -> bool {
+        let ways = [(Y, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (Y, 1)));
         let mut nudges = Vec::new();
         for (axis, way) in ways {
-            let crossings = self.terrains.iter_mut().map(|cells| cells.crossing(bounds, axis, way));
-            let crossing = crossings.max().unwrap_or(Crossing::Nothing);
+            let obstructions = self.terrains.iter_mut().map(|cells| cells.obstruction(bounds, axis, way));
+            let obstruction = obstructions.max().unwrap_or(Obstruction::Nothing);
             for cells in &self.terrains {
                 let shifts = cells.alignments(bounds, axis, way).take(cells.under(bounds).size()[axis] as usize);
-                let allowed = shifts.filter(|&by| is_allowed(crossing, if axis == Y { by } else { 0.0 }));
+                let allowed = shifts.filter(|&by| is_allowed(obstruction, if axis == Y { by } else { 0.0 }));
                 nudges.extend(allowed.map(|by| (axis, by)));
             }
         }
         nudges.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
         let way_out = nudges.into_iter().find(|&(axis, by)| self.is_clear(&bounds.moved(axis, by)));
-        way_out.map(|(axis, by)| self.position[axis] += by).is_some()
+        let Some((axis, by)) = way_out else { return false };
+        self.position[axis] += by;
+        true
     }
 
-    /// How far it can go along an axis before cells stop it, if they do.
+    /// How far the box can go along an axis before cells stop it, if they do.
     #[inline]
     pub fn sweep(&mut self, axis: usize, distance: f64) -> Option<f64> {
         self.sweep_box(&self.bounds(), axis, distance)
@@ -137,20 +147,24 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
     /// Goes down onto the ground if that is within `depth`, and says whether it was.
     #[inline]
     pub fn land_within(&mut self, depth: f64) -> bool {
-        let (feet, depth) = (self.position[Y], depth + self.hair());
-        let cells = self.sweep(1, -depth).map(|by| feet + by);
-        let floor = self.floor(self.position, cells.unwrap_or(feet - depth)..feet + self.hair());
-        floor.map(|floor| floor.height).or(cells).map(|height| self.position[Y] = height).is_some()
+        let feet = self.position[Y];
+        let depth = depth + self.hair();
+        let on_cells = self.sweep(Y, -depth).map(|by| feet + by);
+        let floor = self.floor(self.position, on_cells.unwrap_or(feet - depth)..feet + self.hair());
+        let Some(height) = floor.map(|floor| floor.height).or(on_cells) else { return false };
+        self.position[Y] = height;
+        true
     }
 
-    /// Moves sideways while it is driven the way of `push`. Says which axes it was stopped along.
+    /// Moves the box sideways by `offset` while it is driven toward `push`. Says which axes it was stopped along.
     #[inline]
     pub fn walk(&mut self, offset: Vector<N>, push: Vector<N>, gait: Gait) -> [bool; N] {
         // Short strides keep a diagonal straight, and miss no floor.
         let strides =
             horizontal_axes::<N>().map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
-        let (strides, mut stopped) = (math::ceil(strides.min(MOST_STRIDES)), [false; N]);
-        let stride = offset.horizontal().map(|part| part / f64::from(strides));
+        let strides = math::ceil(strides.min(MOST_STRIDES));
+        let stride = offset.horizontal() / f64::from(strides);
+        let mut stopped = [false; N];
         for _ in 0..strides {
             let mut glancing = Glancing::new(self.position, push, stride.length());
             for axis in horizontal_axes::<N>() {
@@ -167,23 +181,23 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         stopped
     }
 
-    /// After a stride from `start`, goes back into any hole in the floor, or doorway that it was pressing at.
+    /// After a stride from `start`, goes back into a hole in the floor, or a doorway that the box was pressing at.
     #[inline]
     fn take_missed_gap(&mut self, start: Vector<N>, stride: Vector<N>, stopped: [bool; N], gait: Gait) -> bool {
         let moved = self.position - start;
-        // It glides over a pit that it could step out of.
+        // The box glides over a pit that it could step out of.
         let hole_depth = self.settings.step_height + 2.0 * self.hair();
         horizontal_axes::<N>().any(|axis| {
             let mut walls = horizontal_axes::<N>().filter(|&across| across != axis && stopped[across]);
-            (gait == Gait::OnFoot && moved[1] == 0.0 && self.return_to_gap(axis, moved[axis], 1, -hole_depth))
+            (gait == Gait::OnFoot && moved[Y] == 0.0 && self.return_to_gap(axis, moved[axis], Y, -hole_depth))
                 || walls.any(|across| self.enter_passage(axis, moved[axis], across, stride[across]))
         })
     }
 
-    /// Moves up, past the jogs of an overhang. Says whether it can go on, and how far it was turned aside.
+    /// Moves up, past the jogs of an overhang. Says whether the box can go on, and how far it was turned aside.
     pub fn rise(&mut self, distance: f64, start: Vector<N>, push: Vector<N>) -> (bool, Vector<N>) {
         let mut glancing = Glancing::new(start, push, distance);
-        (self.glide(1, distance, &mut glancing, |body, by| !body.shift(1, by)), glancing.aside)
+        (self.glide(Y, distance, &mut glancing, |body, by| !body.shift(Y, by)), glancing.aside)
     }
 
     #[inline]
@@ -192,26 +206,31 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         if self.floors.is_some() && !self.climb_floor(axis, distance, step_height) {
             return false;
         }
-        let (end, way, settings) = (self.position[axis] + distance, distance.signum() as i32, self.settings);
+        let end = self.position[axis] + distance;
+        let way = distance.signum() as i32;
         while (end - self.position[axis]) * distance > 0.0 && self.shift(axis, end - self.position[axis]) {
-            let bounds = self.bounds();
-            let wall = self.terrains.iter_mut().find_map(|cells| {
-                cells.sweep(&bounds, axis, distance).map(|gap| (gap, cells)).filter(|it| it.0 == 0.0)
-            });
-            let lift = wall.filter(|_| gait != Gait::Airborne).and_then(|(_, cells)| {
-                cells.step_up(&bounds, axis, way, settings.highest_step(cells.terrain.cell_size()), settings.max_slope)
-            });
-            match lift {
-                Some(lift) if self.sweep(1, lift - self.hair()).is_none() => self.position[Y] += lift,
-                _ => return false,
+            if gait == Gait::Airborne {
+                return false;
             }
+            let bounds = self.bounds();
+            let wall = self.terrains.iter_mut().position(|cells| cells.sweep(&bounds, axis, distance) == Some(0.0));
+            let Some(wall) = wall else { return false };
+            let cells = &mut self.terrains[wall];
+            let highest = self.settings.highest_step(cells.terrain.cell_size());
+            let Some(lift) = cells.step_up(&bounds, axis, way, highest, self.settings.max_slope) else { return false };
+            if self.sweep(Y, lift - self.hair()).is_some() {
+                return false;
+            }
+            self.position[Y] += lift;
         }
         true
     }
 
-    /// Rises to the floor that a stride would end on, or says that one is in the way.
+    /// Rises to the floor that a stride would end on. Returns false if a ledge, a cliff or a steep floor is in the way.
     fn climb_floor(&mut self, axis: usize, distance: f64, step_height: f64) -> bool {
-        let (feet, hair, next) = (self.position[Y], self.hair(), self.position + Vector::along(axis, distance));
+        let feet = self.position[Y];
+        let hair = self.hair();
+        let next = self.position + Vector::along(axis, distance);
         let knee = feet + step_height.max(self.settings.max_slope * distance.abs()) + hair;
         let above_knee = knee..feet + self.settings.size[Y];
         let has = |place, band| self.floor(place, band).is_some();
@@ -220,33 +239,35 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> Body<'a, N, S> {
         let is_cliff = !has(next, f64::MIN..knee) && has(next, knee..f64::MAX) && has(self.position, f64::MIN..knee);
         match self.floor(next, feet + hair..knee) {
             _ if is_ledge || is_cliff => false,
-            Some(floor) => !self.is_steep(&floor) && !self.shift(1, floor.height - feet),
+            Some(floor) => !self.is_steep(&floor) && !self.shift(Y, floor.height - feet),
             None => true,
         }
     }
 
-    /// The way down, as a level unit vector, if what it stands on is too steep.
+    /// The way down, as a horizontal unit vector, if the ground under the box is too steep.
     #[inline]
     pub fn downhill(&mut self) -> Option<Vector<N>> {
-        let (feet, bounds, max_slope) = (self.position[Y], self.bounds(), self.settings.max_slope);
+        let feet = self.position[Y];
         if let Some(floor) = self.floor(self.position, feet - self.hair()..feet + self.hair()) {
-            return Vector(floor.normal).horizontal().normalized().filter(|_| self.is_steep(&floor));
+            return if self.is_steep(&floor) { Vector(floor.normal).horizontal().normalized() } else { None };
         }
-        let (axis, way) = self.terrains.iter_mut().find_map(|cells| cells.slide(&bounds, max_slope))?;
+        let bounds = self.bounds();
+        let (axis, way) = self.terrains.iter_mut().find_map(|cells| cells.slide(&bounds, self.settings.max_slope))?;
         Some(Vector::along(axis, way.into()))
     }
 
     fn is_steep(&self, floor: &GroundHit<N>) -> bool {
-        Vector(floor.normal).horizontal().length() > floor.normal[Y] * self.settings.max_slope + 1e-9
+        let normal = Vector(floor.normal);
+        normal.horizontal().length() > normal[Y] * self.settings.max_slope + 1e-9
     }
 
-    /// The top floor in a band that is not a terrain's.
+    /// The top floor within a band of heights, leaving out the floors of terrains.
     #[inline]
     fn floor(&self, place: Vector<N>, mut band: Range<f64>) -> Option<GroundHit<N>> {
         let surface = self.floors?;
         loop {
             let floor =
-                surface.sample_band(Column::through(place), band.clone()).filter(|it| band.contains(&it.height))?;
+                surface.sample_band(Column::through(place), band.clone()).filter(|hit| band.contains(&hit.height))?;
             if surface.surface_terrain(floor.surface).is_none() {
                 return Some(floor);
             }

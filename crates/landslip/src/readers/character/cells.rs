@@ -1,6 +1,6 @@
 //! A character's box against the cells of one terrain.
 
-use super::grains::Grains;
+use super::grains::FallingGrains;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
@@ -16,26 +16,30 @@ const LONGEST_RUN: i32 = 6;
 
 /// What a push takes a box through.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Crossing {
+pub(super) enum Obstruction {
     Nothing,
-    /// Destructible cells that fill no more than half of its way.
+    /// Destructible cells that fill no more than half of the box's way.
     Specks,
     /// A roof or a wall.
     Barrier,
 }
 
-/// Boxes and lengths go in and come out in world units.
-pub(super) struct Cells<'a, const N: usize> {
+/// The cells of one terrain, as obstacles to a box. Boxes and lengths go in and come out in world units.
+pub(super) struct TerrainCells<'a, const N: usize> {
     pub terrain: &'a Terrain<N>,
     probe: Probe<'a, N>,
-    /// The cells that are not behind a wall. The top has none, so that a map's highest ground can be stood on.
+    /// The cells that are not behind a wall. The top has no wall, so that a map's highest ground can be stood on.
     room: Region<N>,
+    /// Cells per world unit.
     per_unit: f64,
     /// `None` if nothing flows, so that no powder is falling.
-    grains: Option<Grains<'a, N>>,
+    grains: Option<FallingGrains<'a, N>>,
 }
 
-impl<'a, const N: usize> Cells<'a, N> {
+/// The name that `hits` imports.
+pub(super) use TerrainCells as Cells;
+
+impl<'a, const N: usize> TerrainCells<'a, N> {
     #[inline]
     pub fn new(terrain: &'a Terrain<N>, blockers: &'a MaterialFilter, size: Vector<N>) -> Result<Self> {
         let per_unit = 1.0 / terrain.cell_size();
@@ -43,13 +47,17 @@ impl<'a, const N: usize> Cells<'a, N> {
             let fits = (0.001..=limits::CHARACTER_CELLS).contains(&(side * per_unit));
             error::require(fits, "a character's size", side, "from a thousandth of a cell to 1,024 cells")?;
         }
-        let (mut room, valid) = (terrain.region(), Region::<N>::ALL);
+        let mut room = terrain.region();
         for axis in 0..N {
             let is_open = |step| terrain.settings().is_open(axis, step);
-            room.min[axis] = if is_open(-1) { valid.min[axis] } else { room.min[axis] };
-            room.max[axis] = if is_open(1) || axis == Y { valid.max[axis] } else { room.max[axis] };
+            if is_open(-1) {
+                room.min[axis] = Region::<N>::ALL.min[axis];
+            }
+            if is_open(1) || axis == Y {
+                room.max[axis] = Region::<N>::ALL.max[axis];
+            }
         }
-        let grains = terrain.is_flowing().then(|| Grains::of(terrain, room));
+        let grains = terrain.is_flowing().then(|| FallingGrains::of(terrain, room));
         Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit, grains })
     }
 
@@ -67,7 +75,7 @@ impl<'a, const N: usize> Cells<'a, N> {
         }
     }
 
-    /// Walls block, and so does what is not loaded. Falling grains do not.
+    /// Whether a region stops a box. Walls do, and so do chunks that are not loaded. Falling grains do not.
     #[inline]
     fn blocks(&mut self, cells: &Region<N>) -> bool {
         !self.room.encloses(cells)
@@ -77,9 +85,7 @@ impl<'a, const N: usize> Cells<'a, N> {
 
     fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = IVector<N>> {
         let Self { probe, grains, .. } = self;
-        cells.iter().filter(|&cell| {
-            probe.has(Vector(cell.0)) && !grains.as_mut().is_some_and(|it| it.is_falling(Vector(cell.0)))
-        })
+        cells.iter().filter(|&cell| probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_falling(cell)))
     }
 
     #[inline]
@@ -91,16 +97,18 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn is_ready(&self, body: &Bounds<N>) -> bool {
         let mut cells = self.under(body);
-        cells.min[Y] = math::floor(self.place(1, body.min[Y]) - SKIN);
+        cells.min[Y] = math::floor(self.place(Y, body.min[Y]) - SKIN);
         self.terrain.is_loaded(cells)
     }
 
     /// How far a box can go along an axis, if that is less than `distance`, which has a sign.
     #[inline]
     pub fn sweep(&mut self, body: &Bounds<N>, axis: usize, distance: f64) -> Option<f64> {
-        let (cells, is_forward) = (self.under(body), distance > 0.0);
+        let cells = self.under(body);
+        let is_forward = distance > 0.0;
         let face = self.place(axis, if is_forward { body.max[axis] } else { body.min[axis] });
-        let (wanted, way) = ((distance * self.per_unit).abs(), if is_forward { 1 } else { -1 });
+        let wanted = (distance * self.per_unit).abs();
+        let way = if is_forward { 1 } else { -1 };
         let mut plane = if is_forward { cells.max[axis] } else { cells.min[axis] };
         loop {
             let gap = (f64::from(plane) - face) * f64::from(way);
@@ -109,21 +117,22 @@ impl<'a, const N: usize> Cells<'a, N> {
             }
             let next = plane - i32::from(!is_forward);
             if gap > limits::CELLS_PER_TICK || self.blocks(&slice(cells, axis, next)) {
-                // Within the skin it has arrived, so that standing still is exactly still.
+                // Within the skin the box has arrived, so that standing still is exactly still.
                 return Some(if gap.abs() < SKIN / 2.0 { 0.0 } else { gap * f64::from(way) / self.per_unit });
             }
             plane += way;
         }
     }
 
-    /// The least lift, up to `highest`, that lets a box go on along an axis and is onto no steep slope.
+    /// The least lift, up to `highest`, that lets a box go on along an axis. There is none onto a steep slope.
     pub fn step_up(&mut self, body: &Bounds<N>, axis: usize, way: i32, highest: f64, max_slope: f64) -> Option<f64> {
-        let (feet, cells) = (self.place(1, body.min[Y]), self.under(body));
+        let feet = self.place(Y, body.min[Y]);
+        let cells = self.under(body);
         let ahead = if way > 0 { cells.max[axis] } else { cells.min[axis] - 1 };
         let top = math::floor(feet + (highest * self.per_unit).min(limits::CHARACTER_CELLS) + SKIN);
         for level in cells.min[Y] + 1..=top {
             let lift = (f64::from(level) - feet) / self.per_unit;
-            let front = slice(self.under(&body.moved(1, lift)), axis, ahead);
+            let front = slice(self.under(&body.moved(Y, lift)), axis, ahead);
             if !self.blocks(&front) {
                 return (!self.rises_steeply(front, axis, way, self.run(body, axis), max_slope)).then_some(lift);
             }
@@ -135,12 +144,18 @@ impl<'a, const N: usize> Cells<'a, N> {
     #[inline]
     pub fn slide(&mut self, body: &Bounds<N>, max_slope: f64) -> Option<(usize, i32)> {
         let cells = self.under(body);
-        let (footing, toe) = (slice(cells, 1, cells.min[Y] - 1), toe(max_slope));
+        let footing = slice(cells, Y, cells.min[Y] - 1);
+        let toe = toe(max_slope);
         let mut ways = horizontal_axes::<N>().flat_map(|axis| [(axis, 1), (axis, -1)]);
         let uphill = ways.find(|&(axis, way)| {
-            let (mut heel, run) = (footing, self.run(body, axis));
+            let run = self.run(body, axis);
             let front = if way > 0 { cells.max[axis] - 1 } else { cells.min[axis] };
-            *(if way > 0 { &mut heel.max[axis] } else { &mut heel.min[axis] }) -= way * toe;
+            let mut heel = footing;
+            if way > 0 {
+                heel.max[axis] -= toe;
+            } else {
+                heel.min[axis] += toe;
+            }
             toe < run
                 && !self.blocks(&heel)
                 && self.rises_steeply(slice(cells, axis, front), axis, way, run, max_slope)
@@ -149,24 +164,25 @@ impl<'a, const N: usize> Cells<'a, N> {
         uphill.map(|(axis, way)| (axis, -way))
     }
 
+    /// The number of cells along an axis that a slope is read over.
     fn run(&self, body: &Bounds<N>, axis: usize) -> i32 {
         math::floor((body.max[axis] - body.min[axis]) * self.per_unit + SKIN).min(LONGEST_RUN)
     }
 
-    /// Whether the ground beyond `front`, from its foot, rises by more than the slope and a cell allow.
+    /// Whether the ground beyond `front` rises from the bottom of `front` by more than `max_slope` and a cell allow.
     fn rises_steeply(&mut self, front: Region<N>, axis: usize, way: i32, run: i32, max_slope: f64) -> bool {
         // A tread deeper than a toehold is a ledge, whatever stands behind it.
         let tread_ends =
-            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), 1, front.min[Y]));
+            |ahead| self.blocks(&slice(slice(front, axis, front.min[axis] + way * ahead), Y, front.min[Y]));
         (1..=toe(max_slope)).any(tread_ends)
             && (1..run).any(|ahead| {
                 let beyond = slice(front, axis, front.min[axis] + way * ahead);
                 let allowed = math::ceil((max_slope * f64::from(ahead)).min(limits::CHARACTER_CELLS));
-                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, 1, front.min[Y] + up)))
+                (0..=allowed).rev().all(|up| self.blocks(&slice(beyond, Y, front.min[Y] + up)))
             })
     }
 
-    /// The moves along an axis that bring the side of a box that is behind to the face of a cell, shortest first.
+    /// The moves along an axis that bring a box's trailing side to the face of a cell, shortest first.
     #[inline]
     pub fn alignments(&self, body: &Bounds<N>, axis: usize, way: i32) -> impl Iterator<Item = f64> + use<N> {
         let per_unit = self.per_unit;
@@ -175,15 +191,17 @@ impl<'a, const N: usize> Cells<'a, N> {
         (1..=limits::CELLS_PER_TICK as i32).map(move |count| (first + f64::from(way * count) - face) / per_unit)
     }
 
-    /// What a push along an axis would take a box through, beside what it takes it out of.
+    /// What a push along an axis would take a box through, apart from the cells that the push frees it from.
     ///
-    /// That is judged from its middle, or from its feet if it goes up. From there on, it crosses any layer of the cells
-    /// that it is in that is more shut than the one before.
-    pub fn crossing(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Crossing {
-        let (cells, terrain) = (self.under(body), self.terrain);
+    /// The layers of cells under the box are read from its middle, or from its feet if the push is upward. The push
+    /// crosses any layer that is more shut than the layer before.
+    pub fn obstruction(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Obstruction {
+        let cells = self.under(body);
+        let terrain = self.terrain;
         let middle = math::floor(self.place(axis, body.center()[axis]) + f64::from(way) * SKIN);
         let mut place = if (axis, way) == (Y, 1) { cells.min[Y] } else { middle };
-        let (mut before, mut worst) = ([true; 3], Crossing::Nothing);
+        let mut before = [true; 3];
+        let mut worst = Obstruction::Nothing;
         while (cells.min[axis]..cells.max[axis]).contains(&place) {
             let layer = slice(cells, axis, place);
             let blockers = Vec::from_iter(self.blockers_in(layer));
@@ -192,11 +210,12 @@ impl<'a, const N: usize> Cells<'a, N> {
                 |&cell: &IVector<N>| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
             let shut = [self.blocks(&layer), is_mostly_shut, blockers.iter().any(is_bedrock)];
             worst = worst.max(match math::each(|kind| shut[kind] && !before[kind]) {
-                [false, false, false] => Crossing::Nothing,
-                [true, false, false] => Crossing::Specks,
-                _ => Crossing::Barrier,
+                [false, false, false] => Obstruction::Nothing,
+                [true, false, false] => Obstruction::Specks,
+                _ => Obstruction::Barrier,
             });
-            (before, place) = (shut, place + way);
+            before = shut;
+            place += way;
         }
         worst
     }
@@ -204,15 +223,16 @@ impl<'a, const N: usize> Cells<'a, N> {
     /// The share of a box's height that is in liquid, at its middle, and the lowest liquid there.
     #[inline]
     pub fn liquid(&self, body: &Bounds<N>) -> Option<(f64, MaterialId)> {
-        let (center, mut probe) = (body.center(), Probe::new(self.terrain.grid(), &MaterialFilter::LIQUID));
+        let center = body.center();
+        let mut probe = Probe::new(self.terrain.grid(), &MaterialFilter::LIQUID);
         let mut line = Region::of_cell(Vector::from_fn(|axis| math::floor(self.place(axis, center[axis]))));
-        let (feet, head) = (self.place(1, body.min[Y]), self.place(1, body.max[Y]));
+        let (feet, head) = (self.place(Y, body.min[Y]), self.place(Y, body.max[Y]));
         (line.min[Y], line.max[Y]) = (math::floor(feet + SKIN), math::ceil(head - SKIN));
         if !probe.has_any(&line) {
             return None;
         }
-        let lowest = line.cells().find(|&cell| probe.has(Vector(cell)))?;
-        let wet = line.cells().filter(|&cell| probe.has(Vector(cell)));
+        let lowest = line.iter().find(|&cell| probe.has(cell))?;
+        let wet = line.iter().filter(|&cell| probe.has(cell));
         let depth: f64 = wet.map(|cell| f64::from(cell[Y] + 1).min(head) - f64::from(cell[Y]).max(feet)).sum();
         Some((depth / (head - feet), self.terrain.cell(lowest).material))
     }
@@ -222,13 +242,13 @@ impl<'a, const N: usize> Cells<'a, N> {
     }
 }
 
-/// The deepest tread that a slope which is too steep has, in cells.
+/// The deepest tread, in cells, that a slope steeper than `max_slope` can have.
 #[inline]
 fn toe(max_slope: f64) -> i32 {
     math::ceil(1.0 / max_slope).clamp(1, LONGEST_RUN / 2)
 }
 
-/// A box with one cell, at `place`, along an axis.
+/// The layer of a region at `place` along an axis, one cell thick.
 #[inline]
 fn slice<const N: usize>(mut cells: Region<N>, axis: usize, place: i32) -> Region<N> {
     (cells.min[axis], cells.max[axis]) = (place, place + 1);

@@ -7,30 +7,31 @@ use crate::data::grid::{ChunkPos, Layout, Plane, Region, sides};
 use crate::data::material::Phase;
 use crate::terrain::Terrain;
 
-/// How far below a grain, and how far down each slope from it, a gap is looked for. So a stream of up to twice the second
-/// is no wall, and a mass that is thicker than the first carries what stands on it.
+/// How far below a grain a gap is looked for. A mass of powder that is thicker than this carries what stands on it.
 const DEEPEST_GAP: i32 = 32;
+/// How far down each slope from a grain a gap is looked for. A stream of up to twice this width is no wall.
 const WIDEST_GAP: i32 = 8;
 
-/// The powder of a terrain, for the length of one step.
-pub(super) struct Grains<'a, const N: usize> {
+/// Finds which of a terrain's grains are falling, and remembers that for the length of one step.
+pub(super) struct FallingGrains<'a, const N: usize> {
     terrain: &'a Terrain<N>,
     /// The cells that are not behind a wall.
     room: Region<N>,
-    /// The last chunk that was read, and the answers so far. A step asks about the same few cells many times.
+    /// The last chunk that was read.
     chunk: (ChunkPos<N>, &'a [Plane<N>]),
+    /// The answers so far. A step asks about the same few cells many times.
     known: FxHashMap<IVector<N>, bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Support {
     Firm,
-    /// As much as what is under it gives.
+    /// Powder, which is as firm as what is under it.
     Powder,
     Gap,
 }
 
-impl<'a, const N: usize> Grains<'a, N> {
+impl<'a, const N: usize> FallingGrains<'a, N> {
     #[inline]
     pub fn of(terrain: &'a Terrain<N>, room: Region<N>) -> Self {
         Self { terrain, room, chunk: (ChunkPos([i32::MIN; N]), &[]), known: FxHashMap::default() }
@@ -51,12 +52,12 @@ impl<'a, const N: usize> Grains<'a, N> {
         falls
     }
 
-    /// Goes down through powder, and `aside` with each step.
+    /// Whether a way down through powder from a grain, going `aside` with each step, ends at a gap.
     fn leads_to_a_gap(&mut self, grain: IVector<N>, aside: IVector<N>, steps: i32) -> bool {
         let mut cell = grain;
         for _ in 0..steps {
             // A grain does not slip between two cells that meet at a corner.
-            cell = cell + aside;
+            cell += aside;
             if aside != IVector::ZERO && self.support(cell, grain) == Support::Firm {
                 return false;
             }

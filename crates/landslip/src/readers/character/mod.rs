@@ -3,6 +3,7 @@
 mod body;
 mod cells;
 mod edges;
+mod glancing;
 mod grains;
 mod hits;
 mod mob;
@@ -25,7 +26,7 @@ use crate::data::grid::Bounds;
 use crate::data::material::MaterialId;
 use crate::readers::ground::GroundSurface;
 use crate::simulation::debris::DebrisId;
-use body::{Body, Gait};
+use body::{Gait, KinematicBody};
 
 /// No length or speed may be greater, so that none of their products overflows.
 const GREATEST: f64 = 1e15;
@@ -50,29 +51,30 @@ const GREATEST: f64 = 1e15;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Character<const N: usize> {
-    /// They may be changed between steps, to crouch for one. Each step checks them. It takes a greater size only
-    /// where there is room for that, and keeps the one that it had until then.
+    /// The character's settings. They may be changed between steps, for example to crouch, and each step checks them.
+    /// The character takes a greater size only where there is room for it, and keeps its old size until then.
     pub settings: CharacterSettings<N>,
     position: Vector<N>,
     velocity: Vector<N>,
     footing: Footing,
-    /// The seconds for which it can still jump, and for which a press still counts.
+    /// The seconds for which the character can still jump.
     jump_chance: Option<f64>,
+    /// The seconds for which a press of the jump button still counts.
     jump_press: Option<f64>,
     holds_jump: bool,
-    /// Whether it is going up from a jump that can be cut short.
+    /// Whether the character is going up from a jump that can be cut short.
     is_jumping: bool,
-    /// The height at which it began to slide and still is, and the seconds since.
+    /// For a slide that gets no lower: the height at which it began, and the seconds since.
     stall: Option<(f64, f64)>,
-    /// The debris that it was in at the last step.
+    /// The pieces that the character overlapped at the last step.
     touching: Vec<DebrisId>,
-    /// Whether it has been given a velocity, and has yet to get its own back on the ground.
+    /// Whether the character has been given a velocity, and has yet to get its own back on the ground.
     #[serde(default)]
     is_thrown: bool,
-    /// How far it has come down since it last rose, stood or swam.
+    /// How far the character has come down since it last rose, stood or swam.
     #[serde(default)]
     fallen: f64,
-    /// Its size at the last step.
+    /// The character's size at the last step.
     #[serde(default)]
     last_size: Option<Size<N>>,
 }
@@ -84,15 +86,15 @@ struct Size<const N: usize>(Vector<N>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Footing {
-    /// It is on the ground.
+    /// On the ground.
     Grounded,
-    /// It is in the air, or sliding down what is too steep.
+    /// In the air, or sliding down a slope that is too steep.
     Airborne,
-    /// More than half of it is in liquid.
+    /// More than half in liquid.
     Swimming,
-    /// It is inside cells with no way out, and cannot move.
+    /// Inside cells with no way out, and unable to move.
     Buried,
-    /// It is in or on terrain that is not loaded, and goes on when that is.
+    /// In or on terrain that is not loaded. The character goes on when that terrain loads.
     Waiting,
 }
 
@@ -100,7 +102,7 @@ pub enum Footing {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Intent<const N: usize> {
-    /// The velocity that it wants. Its y counts only in liquid.
+    /// The velocity that the character wants. Its y counts only in liquid.
     #[serde(with = "BigArray")]
     pub velocity: [f64; N],
     /// Whether the jump button is down. A press jumps, and in liquid holding it swims up.
@@ -111,21 +113,22 @@ pub struct Intent<const N: usize> {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stepped<const N: usize> {
-    /// Whether it jumped.
+    /// Whether the character jumped.
     pub jumped: bool,
-    /// The speed at which it came down on the ground, if it did.
+    /// The speed at which the character came down on the ground, if it did.
     pub landed: Option<f64>,
-    /// The height that it fell from, if it landed. Unlike the speed this has no limit, so it suits fall damage.
+    /// The height that the character fell from, if it landed. Unlike the speed it has no limit, so it suits fall
+    /// damage.
     pub fell: Option<f64>,
-    /// Whether it had no room to grow to the size in its settings, as under a roof that it has crouched for.
+    /// Whether the character had no room to grow to the size in its settings, as after crouching under a roof.
     pub cramped: bool,
-    /// Whether a wall, or a slope that is too steep, stopped it along any axis.
+    /// Whether a wall, or a slope that is too steep, stopped the character along any axis.
     pub blocked: bool,
-    /// Whether it was pushed out of something.
+    /// Whether the character was pushed out of something.
     pub pushed: bool,
-    /// The lowest liquid that it was in.
+    /// The lowest liquid that the character was in.
     pub liquid: Option<MaterialId>,
-    /// The debris that has met it since the last step. A piece is given once for as long as it stays.
+    /// The pieces that have met the character since the last step. A piece is given once for as long as it stays.
     pub hits: Vec<DebrisHit<N>>,
 }
 
@@ -144,10 +147,21 @@ impl<const N: usize> Intent<N> {
         Self { velocity: math::point(velocity), jump: false }
     }
 
-    /// The same, with the jump button up or down.
+    /// This intent, with the jump button up or down.
     #[must_use]
     pub const fn with_jump(self, is_down: bool) -> Self {
         Self { jump: is_down, ..self }
+    }
+
+    #[inline]
+    fn wanted(&self) -> Vector<N> {
+        Vector(self.velocity)
+    }
+
+    /// The unit vector along the wanted velocity, or zero for standing still.
+    #[inline]
+    fn heading(&self) -> Vector<N> {
+        self.wanted().normalized().unwrap_or(Vector::ZERO)
     }
 }
 
@@ -172,55 +186,56 @@ impl<const N: usize> Character<N> {
         })
     }
 
-    /// The middle of its feet.
+    /// The middle of the character's feet.
     pub fn position(&self) -> [f64; N] {
         self.position.0
     }
 
-    /// Its velocity.
+    /// The character's velocity.
     pub fn velocity(&self) -> [f64; N] {
         self.velocity.0
     }
 
-    /// Its box. It grows to a greater size in its settings at the first step that has room for that.
+    /// The character's box. It grows to a greater size in the settings at the first step that has room for that.
     pub fn bounds(&self) -> Bounds<N> {
         Bounds::standing(self.position, self.size_without_growing())
     }
 
     fn size_without_growing(&self) -> Vector<N> {
-        let size = self.settings.size;
-        self.last_size.map_or(Vector(size), |Size(last)| {
+        let size = Vector(self.settings.size);
+        self.last_size.map_or(size, |Size(last)| {
             Vector::from_fn(|axis| if last[axis] < size[axis] { last[axis] } else { size[axis] })
         })
     }
 
-    /// Its settings, with the size that it has.
+    /// The settings, with the size that the character has so far.
     fn settings_without_growing(&self) -> CharacterSettings<N> {
         CharacterSettings { size: self.size_without_growing().0, ..self.settings.clone() }
     }
 
-    /// What it is doing.
+    /// What the character was doing at the end of its last step.
     pub fn footing(&self) -> Footing {
         self.footing
     }
 
-    /// Whether it is on the ground.
+    /// Whether the character is on the ground.
     pub fn is_grounded(&self) -> bool {
         self.footing == Footing::Grounded
     }
 
-    /// Throws it, as for knockback. An upward velocity takes it off the ground. In the air it keeps its speed, which
-    /// only steering against it takes away.
+    /// Throws the character, as for knockback. An upward velocity takes it off the ground. In the air it keeps its
+    /// speed, which only steering against the throw takes away.
     pub fn set_velocity<T: Into<f64>>(&mut self, velocity: impl Into<[T; N]>) -> Result<()> {
         self.velocity = checked("a character's velocity", Vector::of(velocity))?;
-        (self.is_jumping, self.is_thrown) = (false, true);
+        self.is_jumping = false;
+        self.is_thrown = true;
         if self.velocity[Y] > 0.0 {
             self.leave_the_ground();
         }
         Ok(())
     }
 
-    /// Puts it somewhere, through anything.
+    /// Puts the character somewhere, through anything in the way.
     pub fn set_position<T: Into<f64>>(&mut self, position: impl Into<[T; N]>) -> Result<()> {
         self.position = checked("a character's position", Vector::of(position))?;
         self.fallen = 0.0;
@@ -228,7 +243,7 @@ impl<const N: usize> Character<N> {
         Ok(())
     }
 
-    /// Moves it by an offset, sliding along what is in the way, as a rope or a platform would. Its
+    /// Moves the character by an offset, sliding along what is in the way, as a rope or a platform would. Its
     /// velocity stays as it is. Returns how far it went.
     pub fn move_by<T: Into<f64>>(
         &mut self,
@@ -238,7 +253,7 @@ impl<const N: usize> Character<N> {
         let offset = checked("an offset", Vector::of(offset))?;
         self.validate()?;
         let settings = self.settings_without_growing();
-        let mut body = Body::new(self.position, &settings, surface)?;
+        let mut body = KinematicBody::new(self.position, &settings, surface)?;
         if !body.is_ready() || !body.is_clear(&self.bounds()) {
             return Ok([0.0; N]);
         }
@@ -248,18 +263,20 @@ impl<const N: usize> Character<N> {
         for _ in 0..parts {
             let start = body.position;
             body.walk(part, part, Gait::Airborne);
-            if part[1] > 0.0 {
-                body.rise(part[1], start, part);
-            } else if part[1] < 0.0 && !body.land_within(-part[1]) {
-                body.shift(1, part[1]);
+            if part[Y] > 0.0 {
+                body.rise(part[Y], start, part);
+            } else if part[Y] < 0.0 && !body.land_within(-part[Y]) {
+                body.shift(Y, part[Y]);
             }
         }
         let end = body.position;
         drop(body);
-        if end[1] > self.position[Y] {
+        if end[Y] > self.position[Y] {
             self.leave_the_ground();
         }
-        Ok((end - std::mem::replace(&mut self.position, end)).0)
+        let moved = end - self.position;
+        self.position = end;
+        Ok(moved.into())
     }
 
     fn leave_the_ground(&mut self) {
@@ -269,17 +286,20 @@ impl<const N: usize> Character<N> {
         }
     }
 
-    /// It may have been changed, or read from a file.
+    /// Checks the state and the settings, which a game may have changed or read from a file.
     #[inline]
     fn validate(&self) -> Result<()> {
-        let mut numbers = self.position.iter().chain(self.velocity.iter()).chain([&self.fallen]);
-        numbers.try_for_each(|&part| error::finite("a character's state", part))?;
+        for &part in self.position.iter().chain(self.velocity.iter()).chain([&self.fallen]) {
+            error::finite("a character's state", part)?;
+        }
         self.settings.validate()
     }
 }
 
 #[inline]
 fn checked<const N: usize>(name: &'static str, vector: Vector<N>) -> Result<Vector<N>> {
-    vector.iter().try_for_each(|&part| error::require(part.abs() <= GREATEST, name, part, "within 1e15 of zero"))?;
+    for part in vector {
+        error::require(part.abs() <= GREATEST, name, part, "within 1e15 of zero")?;
+    }
     Ok(vector)
 }

@@ -12,36 +12,37 @@ use crate::data::material::MaterialFilter;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CharacterSettings<const N: usize> {
-    /// The sides of its box, each up to 1,024 cells. The box never turns.
+    /// The sides of the character's box, each up to 1,024 cells. The box never turns.
     #[serde(with = "BigArray")]
     pub size: [f64; N],
-    /// The highest ledge that it walks onto, and the deepest that it keeps to the ground over.
+    /// The highest ledge that the character walks onto, and the deepest drop over which it keeps to the ground.
     pub step_height: f64,
-    /// Whether it also walks onto a ledge of one cell that is higher than `step_height` and lower than itself, as
-    /// a block is.
+    /// Whether the character also walks onto a ledge of one cell that is higher than `step_height` and lower than the
+    /// character, as a block is.
     #[serde(default)]
     pub steps_onto_blocks: bool,
-    /// The steepest ground that it climbs or stands on, as the rise for each unit sideways.
+    /// The steepest ground that the character climbs or stands on, as the rise for each unit sideways.
     pub max_slope: f64,
-    /// How fast it gets to the velocity that it wants, or stops, on the ground.
+    /// How fast the character gets to the velocity that it wants, or stops, on the ground.
     pub acceleration: f64,
-    /// The same in the air and in liquid. It does not brake one that has been [thrown](super::Character::set_velocity).
+    /// The acceleration in the air and in liquid. It does not brake a character that has been
+    /// [thrown](super::Character::set_velocity).
     pub air_acceleration: f64,
-    /// Pulls it down.
+    /// The acceleration that pulls the character down.
     pub gravity: f64,
-    /// The fastest that it falls.
+    /// The fastest that the character falls.
     pub terminal_speed: f64,
-    /// How high it jumps while the button is held.
+    /// How high the character jumps while the button is held.
     pub jump_height: f64,
     /// The share of its upward speed that a jump keeps when the button is let go.
     pub jump_cut: f64,
-    /// For how long after it has left the ground it can still jump.
+    /// For how long after leaving the ground the character can still jump.
     pub coyote_time: f64,
-    /// For how long before it lands a press counts.
+    /// For how long before a landing a press of the jump button counts.
     pub jump_buffer: f64,
-    /// The fastest that it swims. Left alone, it sinks at a fifth of this.
+    /// The fastest that the character swims. Left alone, it sinks at a fifth of this speed.
     pub swim_speed: f64,
-    /// The materials that it stands on and collides with. The default is [`MaterialFilter::FIRM`].
+    /// The materials that the character stands on and collides with. The default is [`MaterialFilter::FIRM`].
     pub blockers: MaterialFilter,
 }
 
@@ -66,7 +67,7 @@ impl<const N: usize> CharacterSettings<N> {
         }
     }
 
-    /// For a person of 1.8 metres who walks at about 4.5 a second, and steps or jumps onto a block of one.
+    /// For a person of 1.8 metres who walks at about 4.5 metres a second, and steps or jumps onto a block of one metre.
     pub fn first_person() -> Self {
         Self {
             size: math::each(|axis| if axis == Y { 1.8 } else { 0.6 }),
@@ -88,11 +89,13 @@ impl<const N: usize> CharacterSettings<N> {
     pub fn scaled(mut self, factor: f64) -> Self {
         let rates = [&mut self.acceleration, &mut self.air_acceleration, &mut self.gravity, &mut self.terminal_speed];
         let others = [&mut self.step_height, &mut self.jump_height, &mut self.swim_speed];
-        self.size.iter_mut().chain(rates).chain(others).for_each(|length| *length *= factor);
+        for value in self.size.iter_mut().chain(rates).chain(others) {
+            *value *= factor;
+        }
         self
     }
 
-    /// The highest ledge of cells of this size that it walks onto.
+    /// The highest ledge that the character walks onto, among cells of this size.
     #[inline]
     pub(super) fn highest_step(&self, cell_size: f64) -> f64 {
         let takes_a_cell = self.steps_onto_blocks && self.step_height > 0.0 && cell_size < self.size[Y];
@@ -122,8 +125,9 @@ impl<const N: usize> CharacterSettings<N> {
             ("jump_buffer", self.jump_buffer),
             ("swim_speed", self.swim_speed),
         ];
-        others.into_iter().try_for_each(|(name, value)| {
-            error::require((0.0..=super::GREATEST).contains(&value), name, value, "from 0 to 1e15")
-        })
+        for (name, value) in others {
+            error::require((0.0..=super::GREATEST).contains(&value), name, value, "from 0 to 1e15")?;
+        }
+        Ok(())
     }
 }

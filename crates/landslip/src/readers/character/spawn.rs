@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::body::Body;
+use super::body::KinematicBody;
 use super::{CharacterSettings, checked};
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::random::Random;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::{Vector, X, Y};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::readers::ground::{Column, GroundSurface};
 use crate::simulation::generate::Biome;
@@ -22,9 +22,9 @@ const LIQUID_OR_FIRE: MaterialFilter = MaterialFilter::LIQUID.with(MaterialId::F
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Habitat {
-    /// The biomes that it lives in. If it is empty, the mob lives anywhere, and also where there are none.
+    /// The biomes that the mob lives in. If the list is empty, the mob lives anywhere, even where there are no biomes.
     pub biomes: Vec<Biome>,
-    /// The materials that it starts on.
+    /// The materials that the mob starts on.
     pub floors: MaterialFilter,
 }
 
@@ -41,9 +41,9 @@ impl Habitat {
     }
 
     /// A position where a character fits, on ground that is loaded, dry and not too steep, whose
-    /// level distance from `center` is in a range. It is on the floor nearest to the center's height.
+    /// horizontal distance from `center` is in a range. It is on the floor nearest to the center's height.
     ///
-    /// It tries 48 columns, which `seed` chooses, so `None` does not mean that there is no such place.
+    /// The search tries 48 columns, which `seed` chooses, so `None` does not mean that there is no such place.
     pub fn find_place<const N: usize, T: Into<f64>>(
         &self,
         terrain: &Terrain<N>,
@@ -53,11 +53,16 @@ impl Habitat {
         seed: u64,
     ) -> Result<Option<[f64; N]>> {
         let center = checked("the center", Vector::of(center))?;
-        [distance.start, distance.end].into_iter().try_for_each(|it| error::not_negative("a distance", it))?;
+        error::not_negative("a distance", distance.start)?;
+        error::not_negative("a distance", distance.end)?;
         character.validate()?;
-        let (mut random, mut body) = (Random::new(seed), Body::new(center, character, terrain)?);
+        let mut body = KinematicBody::new(center, character, terrain)?;
+        if distance.is_empty() {
+            return Ok(None);
+        }
+        let mut random = Random::new(seed);
         let ground = terrain.ground(character.blockers);
-        Ok((0..TRIES).take_while(|_| !distance.is_empty()).find_map(|_| {
+        Ok((0..TRIES).find_map(|_| {
             let way = Vector::from_fn(|_| random.signed()).horizontal().normalized()?;
             let far = math::lerp(distance.end, distance.start, (1.0 - random.signed()) / 2.0);
             body.position = center + way * far;
@@ -67,8 +72,8 @@ impl Habitat {
                 self.floors.admits(terrain.materials().get(floor.material).ok()?.phase, floor.material.byte()?)
                     && (self.biomes.is_empty() || biome.is_some_and(|biome| self.biomes.contains(&biome)));
 
-            // On a slope its uphill corner stands higher than its middle.
-            let lift = character.step_height + character.max_slope * character.size[0] / 2.0;
+            // On a slope the box's uphill corner stands higher than its middle.
+            let lift = character.step_height + character.max_slope * character.size[X] / 2.0;
             let mut lifts = [0.0, lift / 2.0, lift].into_iter();
             let fits = lifts.any(|lift| {
                 body.position[Y] = floor.height + lift;

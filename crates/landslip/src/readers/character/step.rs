@@ -1,23 +1,24 @@
 //! One step of a character.
 
-use super::body::{Body, Gait};
+use super::body::{Gait, KinematicBody};
 use super::{Character, Footing, Intent, Size, Stepped, checked, hits};
 use crate::base::error::{self, Result};
 use crate::base::math;
-use crate::base::vector::{Vector, Y, horizontal_axes};
+use crate::base::vector::{Vector, X, Y, horizontal_axes};
 use crate::readers::ground::GroundSurface;
 
-/// The share of its height in liquid from which a character swims, and that up to which it can leap out.
+/// The share of its height in liquid from which a character swims.
 const SWIMMING: f64 = 0.5;
+/// The share of its height in liquid up to which a character can leap out.
 const SURFACED: f64 = 0.85;
-/// As a share of its swimming speed.
+/// How fast an idle character sinks, as a share of its swimming speed.
 const SINKING: f64 = 0.2;
-/// One that has slid for this many seconds and got no lower is wedged in a notch, and can stand.
+/// A character that has slid for this many seconds and got no lower is wedged in a notch, and can stand.
 const WEDGED: f64 = 0.25;
 
 impl<const N: usize> Character<N> {
-    /// Moves it on by `seconds`, which are at most one. Call it after each tick of the terrain, with
-    /// the tick's length. If it fails, nothing changes.
+    /// Moves the character on by `seconds`, which are at most one. Call this after each tick of the terrain, with
+    /// the tick's length. If the step fails, nothing changes.
     pub fn step(
         &mut self,
         surface: &(impl GroundSurface<N> + ?Sized),
@@ -40,13 +41,14 @@ impl<const N: usize> Character<N> {
             seconds,
             "above zero, and at most a second",
         )?;
-        checked("the wanted velocity", Vector(intent.velocity))?;
+        checked("the wanted velocity", intent.wanted())?;
         self.validate()?;
         let mut settings = self.settings_without_growing();
-        if settings.size != self.settings.size && Body::new(self.position, &self.settings, surface)?.can_grow() {
+        if settings.size != self.settings.size && KinematicBody::new(self.position, &self.settings, surface)?.can_grow()
+        {
             settings.size = self.settings.size;
         }
-        let mut body = Body::new(self.position, &settings, surface)?;
+        let mut body = KinematicBody::new(self.position, &settings, surface)?;
 
         let mut stepped = Stepped { cramped: settings.size != self.settings.size, ..Stepped::default() };
         self.last_size = Some(Size(Vector(settings.size)));
@@ -54,18 +56,23 @@ impl<const N: usize> Character<N> {
         if !body.is_ready() {
             self.footing = Footing::Waiting;
         } else if !body.get_clear() {
-            (self.footing, self.velocity, self.jump_chance) = (Footing::Buried, Vector::ZERO, None);
+            self.footing = Footing::Buried;
+            self.velocity = Vector::ZERO;
+            self.jump_chance = None;
             self.fallen = 0.0;
         } else {
             stepped.pushed = body.position != self.position;
             self.travel(&mut body, intent, seconds, &mut stepped);
         }
-        (self.position, self.holds_jump) = (body.position, intent.jump);
+        self.position = body.position;
+        self.holds_jump = intent.jump;
         Ok(stepped)
     }
 
-    fn find_hits<S: GroundSurface<N> + ?Sized>(&mut self, body: &Body<N, S>, stepped: &mut Stepped<N>) {
-        body.terrains.iter().for_each(|cells| hits::find(cells, &body.bounds(), &mut stepped.hits));
+    fn find_hits<S: GroundSurface<N> + ?Sized>(&mut self, body: &KinematicBody<N, S>, stepped: &mut Stepped<N>) {
+        for cells in &body.terrains {
+            hits::find(cells, &body.bounds(), &mut stepped.hits);
+        }
         if !(stepped.hits.is_empty() && self.touching.is_empty()) {
             let known = std::mem::replace(&mut self.touching, stepped.hits.iter().map(|hit| hit.debris).collect());
             stepped.hits.retain(|hit| !known.contains(&hit.debris));
@@ -74,7 +81,7 @@ impl<const N: usize> Character<N> {
 
     fn travel<S: GroundSurface<N> + ?Sized>(
         &mut self,
-        body: &mut Body<N, S>,
+        body: &mut KinematicBody<N, S>,
         intent: Intent<N>,
         seconds: f64,
         stepped: &mut Stepped<N>,
@@ -87,70 +94,83 @@ impl<const N: usize> Character<N> {
         let walks = self.is_grounded() && self.velocity[Y] <= 0.0;
         let rise = if swims { self.swim(intent, seconds) } else { self.run(intent, walks, seconds) };
 
-        let gait = match () {
-            () if swims => Gait::Swimming,
-            () if walks => Gait::OnFoot,
-            () => Gait::Airborne,
+        let gait = if swims {
+            Gait::Swimming
+        } else if walks {
+            Gait::OnFoot
+        } else {
+            Gait::Airborne
         };
         let height = body.position[Y];
-        let is_down = self.move_body(body, intent, gait, (rise, seconds), stepped);
+        let is_down = self.move_body(body, intent, gait, rise, seconds, stepped);
         self.fallen = if self.velocity[Y] < 0.0 && !swims { self.fallen + height - body.position[Y] } else { 0.0 };
 
-        let slide = (is_down && !swims).then(|| body.downhill()).flatten();
+        let slide = if is_down && !swims { body.downhill() } else { None };
         let slide = self.unless_wedged(slide, body.position[Y], seconds);
-        self.footing = match () {
-            () if is_down && !body.is_ready() => Footing::Waiting,
-            () if swims => Footing::Swimming,
-            () if is_down && slide.is_none() => Footing::Grounded,
-            () => Footing::Airborne,
+        self.footing = if is_down && !body.is_ready() {
+            Footing::Waiting
+        } else if swims {
+            Footing::Swimming
+        } else if is_down && slide.is_none() {
+            Footing::Grounded
+        } else {
+            Footing::Airborne
         };
         if let Some(downhill) = slide {
             self.slide(downhill);
         } else if is_down && self.footing != Footing::Waiting {
-            stepped.landed = (!walks && !swims).then_some(-self.velocity[Y]);
-            stepped.fell = stepped.landed.map(|_| self.fallen.max(0.0));
-            (self.velocity[Y], self.fallen) = (0.0, 0.0);
+            if !walks && !swims {
+                stepped.landed = Some(-self.velocity[Y]);
+                stepped.fell = Some(self.fallen.max(0.0));
+            }
+            self.velocity[Y] = 0.0;
+            self.fallen = 0.0;
         }
-        if swims || (self.is_grounded() && (stepped.blocked || self.velocity == Vector(intent.velocity).horizontal())) {
+        if swims || (self.is_grounded() && (stepped.blocked || self.velocity == intent.wanted().horizontal())) {
             self.is_thrown = false;
         }
     }
 
-    /// Moves it by its level velocity and by `rise`, takes away the velocity that is stopped, and says whether it is down.
+    /// Moves the box by the horizontal velocity and by `rise`, and takes away the velocity that is stopped. Says
+    /// whether the box ends on the ground.
     fn move_body<S: GroundSurface<N> + ?Sized>(
         &mut self,
-        body: &mut Body<N, S>,
+        body: &mut KinematicBody<N, S>,
         intent: Intent<N>,
         gait: Gait,
-        (rise, seconds): (f64, f64),
+        rise: f64,
+        seconds: f64,
         stepped: &mut Stepped<N>,
     ) -> bool {
-        let (start, offset) = (body.position, self.velocity.horizontal() * seconds);
-        // A wall takes away the velocity toward it, so only the intent shows how hard it presses.
-        let is_steered = Vector(intent.velocity).horizontal().dot(self.velocity) > 0.0 && !self.is_thrown;
-        let mut push = if is_steered { intent.velocity } else { self.velocity.0 };
-        push[1] = rise / seconds;
-        let mut stopped = body.walk(offset, Vector(push), gait);
+        let start = body.position;
+        let offset = self.velocity.horizontal() * seconds;
+        // A wall takes away the velocity toward it, so only the intent shows how hard the character presses.
+        let is_steered = intent.wanted().horizontal().dot(self.velocity) > 0.0 && !self.is_thrown;
+        let drive = if is_steered { intent.wanted() } else { self.velocity };
+        let push = drive.with(Y, rise / seconds);
+        let mut stopped = body.walk(offset, push, gait);
         stepped.blocked = stopped.contains(&true);
 
         let slope_drop = self.settings.max_slope * (body.position - start).horizontal().length();
         let depth = if gait == Gait::OnFoot { (self.settings.step_height + slope_drop).max(-rise) } else { -rise };
-        let (height, mut is_down) = (body.position[Y], false);
+        let height = body.position[Y];
+        let mut is_down = false;
         if rise > 0.0 {
-            let (goes_on, aside) = body.rise(rise, start, Vector(push));
+            let (goes_on, aside) = body.rise(rise, start, push);
             stopped = math::each(|axis| stopped[axis] || aside[axis] * offset[axis] < 0.0);
             if !goes_on {
-                (self.velocity[Y], self.is_jumping) = (0.0, false);
+                self.velocity[Y] = 0.0;
+                self.is_jumping = false;
             }
         } else if body.land_within(depth) {
             is_down = true;
         } else {
-            body.shift(1, rise);
+            body.shift(Y, rise);
         }
         if gait != Gait::OnFoot && stepped.blocked {
             let moved = body.position[Y] - height;
             let mut walls = horizontal_axes::<N>().filter(|&axis| stopped[axis]);
-            is_down &= !walls.any(|axis| body.enter_passage(1, moved, axis, offset[axis]));
+            is_down &= !walls.any(|axis| body.enter_passage(Y, moved, axis, offset[axis]));
         }
         self.velocity = Vector::from_fn(|axis| if stopped[axis] { 0.0 } else { self.velocity[axis] });
         is_down
@@ -165,62 +185,71 @@ impl<const N: usize> Character<N> {
             if intent.jump && !self.holds_jump { Some(self.settings.jump_buffer) } else { run_down(self.jump_press) };
 
         if self.is_jumping && (!intent.jump || self.velocity[Y] <= 0.0) {
-            self.velocity[Y] *= if self.velocity[Y] > 0.0 { self.settings.jump_cut } else { 1.0 };
+            if self.velocity[Y] > 0.0 {
+                self.velocity[Y] *= self.settings.jump_cut;
+            }
             self.is_jumping = false;
         }
         let jumps = self.jump_press.is_some() && (self.jump_chance.is_some() || can_leap);
         if jumps {
-            // A leap is measured from the surface.
+            // A leap out of liquid is measured from the liquid's surface.
             let depth = if can_leap { submerged * self.settings.size[Y] } else { 0.0 };
             self.velocity[Y] = (2.0 * self.settings.gravity * (self.settings.jump_height + depth)).sqrt();
-            (self.jump_press, self.jump_chance, self.is_jumping) = (None, None, true);
+            self.jump_press = None;
+            self.jump_chance = None;
+            self.is_jumping = true;
         }
         jumps
     }
 
-    /// Changes its velocity out of liquid, and returns how far it rises.
+    /// Changes the velocity of a character that is out of liquid, and returns how far it rises.
     fn run(&mut self, intent: Intent<N>, walks: bool, seconds: f64) -> f64 {
         let rate = if walks { self.settings.acceleration } else { self.settings.air_acceleration };
-        let (upward, level) = (self.velocity[Y], self.velocity.horizontal());
-        let mut wanted = Vector(intent.velocity).horizontal();
+        let upward = self.velocity[Y];
+        let level = self.velocity.horizontal();
+        let mut wanted = intent.wanted().horizontal();
         if self.is_thrown && !walks {
-            // Steering only adds what it lacks of the wanted speed in that direction.
+            // Steering only adds what the throw lacks of the wanted speed in that direction.
             let heading = wanted.normalized().unwrap_or(Vector::ZERO);
             wanted = level + heading * (wanted.length() - level.dot(heading)).max(0.0);
         }
         self.velocity = toward(level, wanted, rate * seconds);
         self.velocity[Y] = (upward - self.settings.gravity * seconds).max(-self.settings.terminal_speed);
-        // The mean of the two makes a jump as high whatever the length of a step.
+        // The mean of the old and the new speed makes a jump as high whatever the length of a step.
         (upward + self.velocity[Y]) / 2.0 * seconds
     }
 
-    /// The same in liquid, which also brakes a dive.
+    /// Changes the velocity of a character in liquid, which also brakes a dive, and returns how far it rises.
     fn swim(&mut self, intent: Intent<N>, seconds: f64) -> f64 {
-        let (fastest, mut wanted) = (self.settings.swim_speed, intent.velocity);
-        wanted[Y] = if intent.jump {
-            fastest
+        let fastest = self.settings.swim_speed;
+        let mut wanted = intent.wanted();
+        if intent.jump {
+            wanted[Y] = fastest;
         } else if wanted[Y] == 0.0 {
-            -SINKING * fastest
-        } else {
-            wanted[Y]
-        };
-        let wanted = toward(Vector::ZERO, Vector(wanted), fastest);
+            wanted[Y] = -SINKING * fastest;
+        }
+        let wanted = toward(Vector::ZERO, wanted, fastest);
         let braking = if self.velocity.length() > fastest { 2.0 * self.settings.gravity } else { 0.0 };
         self.velocity = toward(self.velocity, wanted, (self.settings.air_acceleration + braking) * seconds);
         self.velocity[Y] * seconds
     }
 
+    /// Times a slide that gets no lower, and gives `slide` back unless the character is wedged.
     fn unless_wedged(&mut self, slide: Option<Vector<N>>, height: f64, seconds: f64) -> Option<Vector<N>> {
         let stall = self.stall.filter(|(from, _)| (from - height).abs() < self.settings.size[Y] / 50.0);
-        self.stall = stall.map(|(from, time)| (from, (time + seconds).min(WEDGED))).or(slide.map(|_| (height, 0.0)));
-        slide.filter(|_| self.stall.is_none_or(|(_, time)| time < WEDGED))
+        self.stall = match stall {
+            Some((from, time)) => Some((from, (time + seconds).min(WEDGED))),
+            None if slide.is_some() => Some((height, 0.0)),
+            None => None,
+        };
+        if self.stall.is_none_or(|(_, time)| time < WEDGED) { slide } else { None }
     }
 
-    /// Turns its fall down a slope. Steering alone cannot take that away in a step.
+    /// Turns the character's fall down a slope, at a speed that steering alone cannot take away in a step.
     fn slide(&mut self, downhill: Vector<N>) {
-        let least = (self.settings.gravity * self.settings.size[0] / 4.0).sqrt();
+        let least = (self.settings.gravity * self.settings.size[X] / 4.0).sqrt();
         let missing = (least - self.velocity.dot(downhill)).max(0.0);
-        self.velocity = self.velocity + downhill * missing;
+        self.velocity += downhill * missing;
         self.velocity[Y] = self.velocity[Y].max(-4.0 * least);
     }
 }

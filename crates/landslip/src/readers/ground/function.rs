@@ -28,18 +28,18 @@ impl<const N: usize, F: Fn(Column) -> Option<f64>> HeightFunction<N, F> {
     fn floors(&self, Column { x, z }: Column) -> Option<GroundHit<N>> {
         let z = if N == 2 { 0.0 } else { z };
         let at = |x: f64, z: f64| (self.height)(Column { x, z }).filter(|height| height.is_finite());
-        let height = at(x, z).filter(|_| !x.is_nan() && !z.is_nan())?;
+        let height = at(x, z)?;
+        if x.is_nan() || z.is_nan() {
+            return None;
+        }
         let slope = |dx: f64, dz: f64| {
             let sides =
                 [1.0, -1.0].map(|way| at(x + way * dx, z + way * dz).map(|other| way * (other - height) / NEARBY));
-            // The gentler side, so that the brink of a step is level.
+            // The gentler side counts, so that the brink of a step is level.
             sides.into_iter().flatten().min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
         };
-        Some(GroundHit::sloping(
-            height,
-            [slope(NEARBY, 0.0), if N == 2 { 0.0 } else { slope(0.0, NEARBY) }],
-            self.material,
-        ))
+        let rises = [slope(NEARBY, 0.0), if N == 2 { 0.0 } else { slope(0.0, NEARBY) }];
+        Some(GroundHit::sloping(height, rises, self.material))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::{Column, GroundHit, GroundSurface, from_its_floors};
 use crate::base::error::{self, Result};
-use crate::base::vector::Y;
 use crate::data::material::MaterialId;
 
 /// Ground that is straight between evenly spaced heights, and bilinear in 3D. It ends at the outermost ones.
@@ -46,27 +45,34 @@ impl<const N: usize> Heightfield<N> {
         error::exact_length(
             "a heightfield",
             self.heights.len(),
-            (self.size[0] as u64).saturating_mul(self.size[Y] as u64),
+            (self.size[0] as u64).saturating_mul(self.size[1] as u64),
         )?;
-        [self.first.x, self.first.z].iter().try_for_each(|&part| error::finite("a heightfield's corner", part))?;
-        self.heights.iter().try_for_each(|&height| error::finite("a height", height)).map(|()| self)
+        error::finite("a heightfield's corner", self.first.x)?;
+        error::finite("a heightfield's corner", self.first.z)?;
+        for &height in &self.heights {
+            error::finite("a height", height)?;
+        }
+        Ok(self)
     }
 
     fn floors(&self, column: Column) -> Option<GroundHit<N>> {
         let split = |distance: f64, count: usize| {
-            let steps = Some(distance / self.spacing).filter(|steps| (0.0..=(count - 1) as f64).contains(steps))?;
+            let steps = distance / self.spacing;
+            if !(0.0..=(count - 1) as f64).contains(&steps) {
+                return None;
+            }
             let whole = (steps as usize).min(count - 2);
             Some((whole, steps - whole as f64))
         };
-        let (x, across) = split(column.x - self.first.x, self.size[0])?;
-        let (z, deep) = if N == 2 { (0, 0.0) } else { split(column.z - self.first.z, self.size[Y])? };
+        let (x, along_x) = split(column.x - self.first.x, self.size[0])?;
+        let (z, along_z) = if N == 2 { (0, 0.0) } else { split(column.z - self.first.z, self.size[1])? };
         let blend = |from: f64, to: f64, share: f64| from * (1.0 - share) + to * share;
         let [(near, near_rise), (far, far_rise)] = [z, z + N - 2].map(|z| {
             let pair = &self.heights[z * self.size[0] + x..];
-            (blend(pair[0], pair[1], across), pair[1] - pair[0])
+            (blend(pair[0], pair[1], along_x), pair[1] - pair[0])
         });
-        let rises = [blend(near_rise, far_rise, deep), far - near];
-        Some(GroundHit::sloping(blend(near, far, deep), rises.map(|rise| rise / self.spacing), self.material))
+        let rises = [blend(near_rise, far_rise, along_z), far - near];
+        Some(GroundHit::sloping(blend(near, far, along_z), rises.map(|rise| rise / self.spacing), self.material))
     }
 }
 

@@ -13,11 +13,11 @@ pub use heightfield::Heightfield;
 pub use ribbon::Ribbon;
 pub use terrain::TerrainGround;
 
-use crate::base::vector::Vector;
+use crate::base::vector::{Vector, X};
 use crate::data::material::MaterialId;
 use crate::terrain::Terrain;
 
-/// Something to walk on. Neither question allocates, and one that has a NaN in it finds nothing.
+/// Something to walk on. Sampling allocates nothing, and a sample with a NaN in its arguments finds nothing.
 ///
 /// It is implemented for a [`Terrain`], a [`Heightfield`], a [`HeightFunction`] and a [`Ribbon`]. A
 /// tuple, an array, a slice or a vector of surfaces is their union.
@@ -35,7 +35,7 @@ use crate::terrain::Terrain;
 /// # Ok::<(), landslip::Error>(())
 /// ```
 pub trait GroundSurface<const N: usize> {
-    /// With no height, the top floor. With one, the floor nearest to it, and the lower one on a tie.
+    /// The floor nearest to the height `at_y`, and the lower one on a tie. With no height, the top floor.
     fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>>;
 
     /// The top floor with `band.start <= height < band.end`.
@@ -55,9 +55,9 @@ pub trait GroundSurface<const N: usize> {
 /// A vertical line, in world units. It converts from an x, or from an x and a z.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Column {
-    /// Its x.
+    /// The line's x.
     pub x: f64,
-    /// Its z, which 2D ignores.
+    /// The line's z, which 2D ignores.
     pub z: f64,
 }
 
@@ -66,7 +66,7 @@ impl Column {
     #[inline]
     pub fn through<const N: usize, T: Into<f64>>(point: impl Into<[T; N]>) -> Self {
         let point = Vector::of(point);
-        Self { x: point[0], z: if N == 2 { 0.0 } else { point[N - 1] } }
+        Self { x: point[X], z: if N == 2 { 0.0 } else { point[N - 1] } }
     }
 }
 
@@ -86,13 +86,13 @@ impl<T: Into<f64>> From<(T, T)> for Column {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GroundHit<const N: usize> {
-    /// Its y, in world units.
+    /// The floor's y, in world units.
     pub height: f64,
-    /// The unit vector out of it, which points up.
+    /// The unit vector out of the floor, which points up.
     pub normal: [f64; N],
-    /// What it is made of.
+    /// What the floor is made of.
     pub material: MaterialId,
-    /// Which surface of a union it is on, counted from 0 through any unions within.
+    /// Which surface of a union the floor is on, counted from 0 through any unions within.
     pub surface: u32,
 }
 
@@ -113,7 +113,10 @@ impl<const N: usize> GroundHit<N> {
 /// The answer to `sample`, given every floor. Of equal floors the first wins.
 #[inline]
 fn nearest<const N: usize>(floors: impl IntoIterator<Item = GroundHit<N>>, at_y: Option<f64>) -> Option<GroundHit<N>> {
-    let y = Some(at_y.unwrap_or(f64::INFINITY)).filter(|y| !y.is_nan())?;
+    let y = at_y.unwrap_or(f64::INFINITY);
+    if y.is_nan() {
+        return None;
+    }
     floors.into_iter().reduce(|best, next| {
         let (lower, upper) = if next.height < best.height { (next, best) } else { (best, next) };
         if lower.height == upper.height || y - lower.height <= upper.height - y { lower } else { upper }
@@ -129,7 +132,7 @@ fn top_within<const N: usize>(
     nearest(floors.into_iter().filter(|floor| band.contains(&floor.height)), None)
 }
 
-/// Answers both questions from a method `floors` that lists every floor of a column.
+/// Implements `sample` and `sample_band` from a method `floors` that lists every floor of a column.
 macro_rules! from_its_floors {
     () => {
         fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>> {

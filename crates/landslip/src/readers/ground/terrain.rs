@@ -1,10 +1,10 @@
-//! A terrain's floors. A level is the y of a cell, and has a floor if that is open and the one below is not.
+//! A terrain's floors. A level is the y of a cell, and has a floor if that cell is open and the cell below is not.
 
 use std::ops::Range;
 
 use super::{Column, GroundHit, GroundSurface};
 use crate::base::math;
-use crate::base::vector::{IVector, Vector, Y};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{ChunkPos, Layout, Probe};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
@@ -14,9 +14,9 @@ const SMOOTHING: i32 = 4;
 /// A greater step from one column to the next is a wall or a brink, and no part of the slope.
 const STEEPEST: i32 = 4;
 
-/// The floors of some of a terrain's materials. The terrain itself is those of [`MaterialFilter::FIRM`].
+/// The floors of some of a terrain's materials. A terrain by itself has the floors of [`MaterialFilter::FIRM`].
 ///
-/// Each cell that has none of them above it is a floor, unless what is above it is not loaded. The
+/// A cell of these materials is a floor if the cell above it is loaded and is of none of them. The
 /// normal is that of a line fitted to the floors of the four columns on each side.
 #[derive(Clone, Copy, Debug)]
 pub struct TerrainGround<'a, const N: usize> {
@@ -47,8 +47,12 @@ impl<const N: usize> GroundSurface<N> for Terrain<N> {
 
 impl<const N: usize> GroundSurface<N> for TerrainGround<'_, N> {
     fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>> {
-        let y = Some(at_y.unwrap_or(f64::INFINITY)).filter(|y| !y.is_nan())?;
-        let (mut line, level) = (self.line(column)?, self.level_from(y));
+        let y = at_y.unwrap_or(f64::INFINITY);
+        if y.is_nan() {
+            return None;
+        }
+        let mut line = self.line(column)?;
+        let level = self.level_from(y);
         let below = line.first(i32::MIN..level, true);
         let furthest = below.map_or(i32::MAX, |below| level.saturating_add(level.saturating_sub(below - 1)));
         let level = match (below, line.first(level..furthest, false)) {
@@ -59,7 +63,10 @@ impl<const N: usize> GroundSurface<N> for TerrainGround<'_, N> {
     }
 
     fn sample_band(&self, column: Column, band: Range<f64>) -> Option<GroundHit<N>> {
-        let mut line = self.line(column).filter(|_| band.start < band.end)?;
+        if band.is_empty() {
+            return None;
+        }
+        let mut line = self.line(column)?;
         let level = line.first(self.level_from(band.start)..self.level_from(band.end), true)?;
         Some(self.hit(line, level))
     }
@@ -89,7 +96,7 @@ impl<const N: usize> TerrainGround<'_, N> {
 
     fn hit(&self, mut line: Line<N>, level: i32) -> GroundHit<N> {
         let material = MaterialId::from_byte(self.terrain.grid().packed(line.at(level - 1)).byte);
-        let rises = [line.slope(level, 0), if N == 2 { 0.0 } else { line.slope(level, N - 1) }];
+        let rises = [line.slope(level, X), if N == 2 { 0.0 } else { line.slope(level, N - 1) }];
         GroundHit::sloping(self.height(level), rises, material)
     }
 }
@@ -104,13 +111,14 @@ struct Line<'a, const N: usize> {
 impl<const N: usize> Line<'_, N> {
     #[inline]
     fn at(&self, level: i32) -> IVector<N> {
-        Vector::from_fn(|axis| if axis == Y { level } else { self.cell[axis] })
+        self.cell.with(Y, level)
     }
 
     /// The first of some levels that has a floor.
     fn first(&mut self, levels: Range<i32>, downward: bool) -> Option<i32> {
-        let (grid, last_in_chunk) = (self.terrain.grid(), Layout::<N>::EDGE - 1);
-        // These are the cells under the levels.
+        let grid = self.terrain.grid();
+        let last_in_chunk = Layout::<N>::EDGE - 1;
+        // The cells that would be the floors of these levels.
         let cells = levels.start.saturating_sub(1).max(grid.reach().min[Y])
             ..levels.end.saturating_sub(1).min(grid.reach().max[Y]);
         let (mut y, step) = if downward { (cells.end.saturating_sub(1), -1) } else { (cells.start, 1) };
@@ -130,15 +138,21 @@ impl<const N: usize> Line<'_, N> {
 
     /// The rise for each cell along an axis, by least squares over the floor as far as it goes on.
     fn slope(&mut self, level: i32, axis: usize) -> f64 {
-        let (middle, mut count, [mut xs, mut ys, mut xxs, mut xys]) = (self.cell[axis], 1, [0; 4]);
+        let middle = self.cell[axis];
+        let mut count = 1;
+        let [mut xs, mut ys, mut xxs, mut xys] = [0; 4];
         for way in [-1, 1] {
             let mut last = level;
             for x in (1..=SMOOTHING).map(|away| away * way) {
                 self.cell[axis] = middle + x;
                 let Some(next) = self.follow(last) else { break };
                 last = next;
-                (count, xs, ys, xxs, xys) =
-                    (count + 1, xs + x, ys + last - level, xxs + x * x, xys + x * (last - level));
+                let y = last - level;
+                count += 1;
+                xs += x;
+                ys += y;
+                xxs += x * x;
+                xys += x * y;
             }
         }
         self.cell[axis] = middle;

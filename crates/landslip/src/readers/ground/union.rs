@@ -1,4 +1,4 @@
-//! Several surfaces as one. Of floors at the same height, that of the first wins.
+//! Several surfaces as one. Of floors at the same height, the floor of the first surface wins.
 
 use std::ops::Range;
 
@@ -7,25 +7,25 @@ use crate::terrain::Terrain;
 
 /// Implements the trait for a type, given how to list its members.
 macro_rules! union {
-    ($([$($generics:tt)*] $union:ty, |$it:ident| $members:expr;)*) => {$(
+    ($([$($generics:tt)*] $union:ty, |$this:ident| $members:expr;)*) => {$(
         impl<const N: usize, $($generics)*> GroundSurface<N> for $union {
             fn sample(&self, column: Column, at_y: Option<f64>) -> Option<GroundHit<N>> {
-                let $it = self;
+                let $this = self;
                 nearest(answers($members, |member| member.sample(column, at_y)), at_y)
             }
 
             fn sample_band(&self, column: Column, band: Range<f64>) -> Option<GroundHit<N>> {
-                let $it = self;
+                let $this = self;
                 nearest(answers($members, |member| member.sample_band(column, band.clone())), None)
             }
 
             fn surface_count(&self) -> u32 {
-                let $it = self;
+                let $this = self;
                 $members.map(|member| member.surface_count()).sum()
             }
 
             fn surface_terrain(&self, surface: u32) -> Option<&Terrain<N>> {
-                let $it = self;
+                let $this = self;
                 let (first, member) = numbered($members).take_while(|(first, _)| *first <= surface).last()?;
                 member.surface_terrain(surface - first)
             }
@@ -34,14 +34,14 @@ macro_rules! union {
 }
 
 union! {
-    [S: GroundSurface<N> + ?Sized] &S, |it| std::iter::once(&**it);
-    [S: GroundSurface<N> + ?Sized] Box<S>, |it| std::iter::once(&**it);
-    [S: GroundSurface<N>] [S], |it| it.iter();
-    [S: GroundSurface<N>] Vec<S>, |it| it.iter();
-    [S: GroundSurface<N>, const COUNT: usize] [S; COUNT], |it| it.iter();
-    [A: GroundSurface<N>, B: GroundSurface<N>] (A, B), |it| [&it.0 as &dyn GroundSurface<N>, &it.1].into_iter();
+    [S: GroundSurface<N> + ?Sized] &S, |union| std::iter::once(&**union);
+    [S: GroundSurface<N> + ?Sized] Box<S>, |union| std::iter::once(&**union);
+    [S: GroundSurface<N>] [S], |union| union.iter();
+    [S: GroundSurface<N>] Vec<S>, |union| union.iter();
+    [S: GroundSurface<N>, const COUNT: usize] [S; COUNT], |union| union.iter();
+    [A: GroundSurface<N>, B: GroundSurface<N>] (A, B), |pair| [&pair.0 as &dyn GroundSurface<N>, &pair.1].into_iter();
     [A: GroundSurface<N>, B: GroundSurface<N>, C: GroundSurface<N>] (A, B, C),
-        |it| [&it.0 as &dyn GroundSurface<N>, &it.1, &it.2].into_iter();
+        |union| [&union.0 as &dyn GroundSurface<N>, &union.1, &union.2].into_iter();
 }
 
 /// Each member, with the number of its first surface.

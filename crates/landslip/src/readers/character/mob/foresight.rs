@@ -3,14 +3,15 @@
 use super::Mob;
 use crate::base::error::Result;
 use crate::base::math;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::Bounds;
-use crate::readers::character::body::{Body, Gait};
+use crate::readers::character::body::{Gait, KinematicBody};
 use crate::readers::character::{Footing, Intent};
 use crate::readers::ground::GroundSurface;
 
-/// In seconds: the longest move that is tried, and the time for which a mob with no move waits.
+/// The longest move that is tried, in seconds.
 const FORESIGHT: f64 = 2.5;
+/// The seconds for which a mob with no safe move waits.
 const PAUSE: f64 = 0.5;
 
 /// A move that gets somewhere and ends safely, with room to stop.
@@ -18,27 +19,30 @@ const PAUSE: f64 = 0.5;
 struct Move<const N: usize> {
     intent: Intent<N>,
     seconds: f64,
-    /// Whether it only slides along a wall.
+    /// Whether the move only slides along a wall.
     scrapes: bool,
 }
 
 impl<const N: usize> Mob<N> {
-    /// Goes on if the way is plain. Otherwise it walks on or jumps if that ends well, or digs, or turns back.
+    /// Keeps the mob's intent if the way is plain. Otherwise the mob walks on or jumps if that ends well, or digs, or
+    /// turns back.
     pub(super) fn look_ahead<S: GroundSurface<N> + ?Sized>(&mut self, surface: &S, seconds: f64) -> Result<()> {
-        // It holds the button to stay afloat, and presses it only for a leap that it has tried.
+        // A mob holds the button to stay afloat, and presses it only for a leap that it has tried.
         let swims = self.character.footing == Footing::Swimming;
-        (self.intent.jump, self.character.holds_jump) = (swims, swims);
-        if Vector(self.intent.velocity) == Vector::ZERO || (!self.was_blocked && self.is_plain(surface, seconds)?) {
+        self.intent.jump = swims;
+        self.character.holds_jump = swims;
+        if self.intent.wanted() == Vector::ZERO || (!self.was_blocked && self.is_plain(surface, seconds)?) {
             return Ok(());
         }
 
         let walk = self.rehearse(surface, self.intent, seconds)?;
         if walk.is_none_or(|walk| walk.scrapes) {
             self.character.holds_jump = false;
-            if let Some(jump) =
-                self.rehearse(surface, self.intent.with_jump(true), seconds)?.filter(|jump| !jump.scrapes)
+            if let Some(jump) = self.rehearse(surface, self.intent.with_jump(true), seconds)?
+                && !jump.scrapes
             {
-                (self.intent, self.resolve) = (jump.intent, jump.seconds);
+                self.intent = jump.intent;
+                self.resolve = jump.seconds;
                 return Ok(());
             }
             self.character.holds_jump = swims;
@@ -55,51 +59,61 @@ impl<const N: usize> Mob<N> {
     }
 
     fn turn_back<S: GroundSurface<N> + ?Sized>(&mut self, surface: &S, seconds: f64) -> Result<()> {
-        let back = Intent { velocity: (Vector(self.intent.velocity) * -1.0).0, ..self.intent };
-        let body = Body::new(self.character.position, &self.character.settings, surface)?;
-        // Where it burns already, any way is better than none.
+        let back = Intent::walk(-self.intent.wanted()).with_jump(self.intent.jump);
+        let body = KinematicBody::new(self.character.position, &self.character.settings, surface)?;
+        // A mob that burns already keeps going, because any way is better than none.
         let otherwise = if self.burns(&body, body.bounds()) { self.intent } else { Intent::STILL.with_jump(back.jump) };
         drop(body);
-        (self.intent, self.resolve) =
-            self.rehearse(surface, back, seconds)?.map_or((otherwise, PAUSE), |it| (back, it.seconds));
+        if let Some(retreat) = self.rehearse(surface, back, seconds)? {
+            self.intent = back;
+            self.resolve = retreat.seconds;
+        } else {
+            self.intent = otherwise;
+            self.resolve = PAUSE;
+        }
         self.patience = self.patience.max(1.0);
         Ok(())
     }
 
-    /// Whether there is harmless ground or water where it could stop, if it began to in the next step.
+    /// Whether there is harmless ground or water where the mob would stop, if it began to brake in the next step.
     fn is_plain<S: GroundSurface<N> + ?Sized>(&self, surface: &S, seconds: f64) -> Result<bool> {
-        let (settings, speed) = (&self.character.settings, self.settings.speed);
-        let ahead = (3.0 * speed * seconds + speed * speed / (2.0 * settings.acceleration)).min(8.0 * settings.size[0]);
-        let mut body = Body::new(self.character.position, settings, surface)?;
-        let offset = Vector(self.intent.velocity).normalized().unwrap_or(Vector::ZERO) * ahead;
-        body.walk(offset, Vector(self.intent.velocity), Gait::OnFoot);
+        let settings = &self.character.settings;
+        let speed = self.settings.speed;
+        let braking_distance = speed * speed / (2.0 * settings.acceleration);
+        let ahead = (3.0 * speed * seconds + braking_distance).min(8.0 * settings.size[X]);
+        let mut body = KinematicBody::new(self.character.position, settings, surface)?;
+        body.walk(self.intent.heading() * ahead, self.intent.wanted(), Gait::OnFoot);
         let depth = settings.step_height + settings.max_slope * ahead / 2.0;
         let is_held =
             self.character.footing == Footing::Swimming || (body.land_within(depth) && body.downhill().is_none());
         Ok(is_held && !self.is_in_danger(&body))
     }
 
-    fn burns<S: GroundSurface<N> + ?Sized>(&self, body: &Body<N, S>, bounds: Bounds<N>) -> bool {
+    fn burns<S: GroundSurface<N> + ?Sized>(&self, body: &KinematicBody<N, S>, bounds: Bounds<N>) -> bool {
         body.terrains.iter().any(|cells| cells.touches(&bounds, &self.settings.avoids))
     }
 
-    /// What is just below it counts, so it does not hang over a pool by its heels.
-    fn is_in_danger<S: GroundSurface<N> + ?Sized>(&self, body: &Body<N, S>) -> bool {
-        let (settings, mut bounds) = (&self.character.settings, body.bounds());
+    /// Whether the box is in or just above what the mob avoids, so that a mob does not hang over a pool by its heels.
+    fn is_in_danger<S: GroundSurface<N> + ?Sized>(&self, body: &KinematicBody<N, S>) -> bool {
+        let settings = &self.character.settings;
+        let mut bounds = body.bounds();
         bounds.min[Y] -= settings.step_height.min(settings.size[Y]) + 100.0 * body.hair();
         self.burns(body, bounds)
     }
 
+    /// Tries an intent on a copy of the character. Returns the move if it gets somewhere and ends safely.
     fn rehearse<S: GroundSurface<N> + ?Sized>(
         &self,
         surface: &S,
         intent: Intent<N>,
         seconds: f64,
     ) -> Result<Option<Move<N>>> {
-        let (settings, start) = (&self.character.settings, self.character.position);
-        let (mut copy, mut body) = (self.character.clone(), Body::new(start, settings, surface)?);
-        let (heading, was_burning) =
-            (Vector(intent.velocity).normalized().unwrap_or(Vector::ZERO), self.burns(&body, body.bounds()));
+        let settings = &self.character.settings;
+        let start = self.character.position;
+        let heading = intent.heading();
+        let mut copy = self.character.clone();
+        let mut body = KinematicBody::new(start, settings, surface)?;
+        let was_burning = self.burns(&body, body.bounds());
         let mut arrived = None;
         for step in 1..=math::ceil(FORESIGHT / seconds).min(1000) {
             let stepped = copy.step(surface, if arrived.is_some() { Intent::STILL } else { intent }, seconds)?;
@@ -112,10 +126,11 @@ impl<const N: usize> Mob<N> {
             if !matches!(copy.footing, Footing::Grounded | Footing::Swimming) {
                 continue;
             }
-            let (progress, speed) = ((copy.position - start).dot(heading), copy.velocity.horizontal().length());
+            let progress = (copy.position - start).dot(heading);
+            let speed = copy.velocity.horizontal().length();
             match arrived {
-                Some(_) if speed == 0.0 => return Ok(arrived.filter(|_| !self.is_in_danger(&body))),
-                None if progress >= settings.size[0] / 2.0 && !self.is_in_danger(&body) => {
+                Some(_) if speed == 0.0 => return Ok(if self.is_in_danger(&body) { None } else { arrived }),
+                None if progress >= settings.size[X] / 2.0 && !self.is_in_danger(&body) => {
                     let is_higher = copy.position[Y] - start[Y] > settings.step_height;
                     arrived = Some(Move {
                         intent,

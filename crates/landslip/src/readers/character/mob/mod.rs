@@ -5,7 +5,7 @@ mod foresight;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::body::Body;
+use super::body::KinematicBody;
 use super::{Character, Footing, Intent, Stepped, checked};
 use crate::base::error::{self, Result};
 use crate::base::random::Random;
@@ -19,11 +19,11 @@ use crate::readers::ground::GroundSurface;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Behavior<const N: usize> {
-    /// It strolls and rests, at half its speed.
+    /// The mob strolls and rests, at half its speed.
     Wander,
-    /// It heads straight for a point. It finds no way round.
+    /// The mob heads straight for a point. It finds no way round an obstacle.
     Chase(#[serde(with = "BigArray")] [f64; N]),
-    /// It heads straight away from one.
+    /// The mob heads straight away from a point.
     Flee(#[serde(with = "BigArray")] [f64; N]),
 }
 
@@ -31,15 +31,16 @@ pub enum Behavior<const N: usize> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MobSettings {
-    /// How fast it runs.
+    /// How fast the mob runs.
     pub speed: f64,
-    /// The deepest drop that it takes.
+    /// The deepest drop that the mob takes.
     pub max_drop: f64,
-    /// What it keeps out of. The default is lava and fire.
+    /// The materials that the mob keeps out of. The default is lava and fire.
     pub avoids: MaterialFilter,
-    /// If it digs through walls that it cannot jump, the [power](Brush::with_power) that it has. The default is none.
+    /// The [power](Brush::with_power) with which the mob digs through walls that it cannot jump. With none, which is
+    /// the default, it does not dig.
     pub dig_power: Option<f64>,
-    /// The seconds that it takes to dig half its width. The default is 0.5.
+    /// The seconds that the mob takes to dig half its width. The default is 0.5.
     pub dig_time: f64,
 }
 
@@ -62,14 +63,15 @@ pub struct MobSettings {
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mob<const N: usize> {
-    /// Its body.
+    /// The character that the mob steers.
     pub character: Character<N>,
-    /// They may be changed between steps.
+    /// The mob's settings, which may be changed between steps.
     pub settings: MobSettings,
-    /// What it is doing, and the seconds for which it keeps to that.
+    /// What the mob is doing.
     intent: Intent<N>,
+    /// The seconds for which the mob keeps to its intent.
     resolve: f64,
-    /// The seconds until it wanders another way.
+    /// The seconds until the mob wanders another way.
     patience: f64,
     digs: bool,
     was_blocked: bool,
@@ -80,9 +82,9 @@ pub struct Mob<const N: usize> {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MobStep<const N: usize> {
-    /// What happened to its character.
+    /// What happened to the mob's character.
     pub stepped: Stepped<N>,
-    /// What it digs. The game carves this, or sends it as a command.
+    /// The hole that the mob digs. The game carves it, or sends it as a command.
     pub dig: Option<Brush<N>>,
 }
 
@@ -90,7 +92,8 @@ impl<const N: usize> Mob<N> {
     /// A mob that runs three times its height a second, and takes drops of three times its height.
     /// Mobs with different seeds wander differently.
     pub fn new(character: Character<N>, seed: u64) -> Self {
-        let (height, avoids) = (character.settings.size[Y], MaterialFilter::only([MaterialId::LAVA, MaterialId::FIRE]));
+        let height = character.settings.size[Y];
+        let avoids = MaterialFilter::only([MaterialId::LAVA, MaterialId::FIRE]);
         let settings =
             MobSettings { speed: 3.0 * height, max_drop: 3.0 * height, avoids, dig_power: None, dig_time: 0.5 };
         Self {
@@ -105,7 +108,7 @@ impl<const N: usize> Mob<N> {
         }
     }
 
-    /// Whether it is where the terrain is not loaded.
+    /// Whether the mob is where the terrain is not loaded.
     pub fn is_asleep(&self) -> bool {
         self.character.footing == Footing::Waiting
     }
@@ -132,9 +135,14 @@ impl<const N: usize> Mob<N> {
         if self.is_asleep() {
             return Ok(MobStep { stepped, dig: None });
         }
-        (self.resolve, self.patience, self.was_blocked) =
-            (self.resolve - seconds, self.patience - seconds, stepped.blocked);
-        let dig = (self.resolve <= 0.0 && std::mem::take(&mut self.digs)).then(|| self.hole(surface)).flatten();
+        self.resolve -= seconds;
+        self.patience -= seconds;
+        self.was_blocked = stepped.blocked;
+        let mut dig = None;
+        if self.resolve <= 0.0 && self.digs {
+            self.digs = false;
+            dig = self.hole(surface);
+        }
         if dig.is_some() {
             self.was_blocked = false;
         }
@@ -149,29 +157,34 @@ impl<const N: usize> Mob<N> {
         let MobSettings { speed, max_drop, dig_power, dig_time, .. } = self.settings;
         let numbers =
             [("speed", speed), ("max_drop", max_drop), ("dig_power", dig_power.unwrap_or(0.0)), ("dig_time", dig_time)];
-        numbers.into_iter().try_for_each(|(name, value)| error::not_negative(name, value))?;
-        checked("speed", Vector([speed]))?;
-        match behavior {
-            Behavior::Wander => Ok(()),
-            Behavior::Chase(point) | Behavior::Flee(point) => checked("a mob's target", Vector(point)).map(drop),
+        for (name, value) in numbers {
+            error::not_negative(name, value)?;
         }
+        checked("speed", Vector([speed]))?;
+        if let Behavior::Chase(point) | Behavior::Flee(point) = behavior {
+            checked("a mob's target", Vector(point))?;
+        }
+        Ok(())
     }
 
+    /// The velocity that a behavior asks for.
     fn wish(&mut self, behavior: Behavior<N>) -> Vector<N> {
-        let (position, speed) = (self.character.position, self.settings.speed);
+        let position = self.character.position;
+        let speed = self.settings.speed;
         let at_speed = |way: Vector<N>, speed: f64| way.horizontal().normalized().unwrap_or(Vector::ZERO) * speed;
         match behavior {
             Behavior::Chase(target) => {
                 let way = (Vector(target) - position).horizontal();
-                at_speed(way, if way.length() < self.character.settings.size[0] / 2.0 { 0.0 } else { speed })
+                at_speed(way, if way.length() < self.character.settings.size[X] / 2.0 { 0.0 } else { speed })
             }
             Behavior::Flee(threat) => {
                 at_speed((position - Vector(threat)).horizontal().normalized().unwrap_or(Vector::along(X, 1.0)), speed)
             }
-            Behavior::Wander if self.patience > 0.0 => at_speed(Vector(self.intent.velocity), speed / 2.0),
+            Behavior::Wander if self.patience > 0.0 => at_speed(self.intent.wanted(), speed / 2.0),
             Behavior::Wander => {
                 let mut random = Random::new(self.luck);
-                (self.luck, self.patience) = (random.next(), 2.5 + 1.5 * random.signed());
+                self.luck = random.next();
+                self.patience = 2.5 + 1.5 * random.signed();
                 at_speed(Vector::from_fn(|_| random.signed()), if random.below(4) == 0 { 0.0 } else { speed / 2.0 })
             }
         }
@@ -179,26 +192,24 @@ impl<const N: usize> Mob<N> {
 
     fn can_dig(&self, surface: &(impl GroundSurface<N> + ?Sized)) -> Result<bool> {
         let Some(power) = self.settings.dig_power else { return Ok(false) };
-        let body = Body::new(self.ahead(), &self.character.settings, surface)?;
+        let body = KinematicBody::new(self.ahead(), &self.character.settings, surface)?;
         let blockers = self.character.settings.blockers;
         Ok(body.terrains.iter().any(|cells| {
             let materials = cells.terrain.materials().iter();
-            let too_hard = MaterialFilter::only(
-                materials.filter(|(_, it)| !it.destructible || it.hardness > power).map(|(id, _)| id),
-            );
+            let too_hard = materials.filter(|(_, material)| !material.destructible || material.hardness > power);
+            let too_hard = MaterialFilter::only(too_hard.map(|(id, _)| id));
             cells.touches(&body.bounds(), &blockers) && !cells.touches(&body.bounds(), &too_hard)
         }))
     }
 
-    /// Where it would be if it had dug once.
+    /// Where the mob would be after digging once.
     fn ahead(&self) -> Vector<N> {
-        let heading = Vector(self.intent.velocity).normalized().unwrap_or(Vector::ZERO);
-        self.character.position + heading * (self.character.settings.size[0] / 2.0)
+        self.character.position + self.intent.heading() * (self.character.settings.size[X] / 2.0)
     }
 
-    /// Every cell that its box would be in, half a width on.
+    /// A brush over every cell that the mob's box would be in, half a width ahead.
     fn hole(&self, surface: &(impl GroundSurface<N> + ?Sized)) -> Option<Brush<N>> {
-        let body = Body::new(self.ahead(), &self.character.settings, surface).ok()?;
+        let body = KinematicBody::new(self.ahead(), &self.character.settings, surface).ok()?;
         let cells =
             body.terrains.iter().find(|cells| cells.touches(&body.bounds(), &self.character.settings.blockers))?;
         let hole = cells.terrain.cells_to_world(cells.under(&body.bounds()));
