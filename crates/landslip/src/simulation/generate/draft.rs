@@ -7,7 +7,7 @@ use crate::base::vector::{Vector, X};
 use crate::data::grid::{Cell, Chunk, Contents, GameData, Grid, Layout, NO_COLOR, Packed, Region};
 use crate::data::material::ByteSet;
 
-/// The chunk that a [`Generator`] fills in. Cells are the terrain's, and those outside the chunk are
+/// The chunk that a [`Generator`] fills in. Cells have the terrain's coordinates, and cells outside the chunk are
 /// left out. So a structure that crosses a border is drawn whole into each of its chunks.
 ///
 /// A wrong material or too much data is left out, and [reported](crate::TerrainEvent::BadChunk).
@@ -50,21 +50,27 @@ impl<const N: usize> Draft<N> {
 
     /// Replaces the cells of a region.
     pub fn fill(&mut self, region: Region<N>, contents: impl Into<Cell>) {
-        let (region, contents) = (region.intersection(&self.cells), contents.into());
-        region.rows().for_each(|first| self.write(Layout::index(first), region.size()[X] as usize, contents));
+        let region = region.intersection(&self.cells);
+        let contents = contents.into();
+        for first in region.rows() {
+            self.write(Layout::index(first), region.size()[X] as usize, contents);
+        }
     }
 
     /// Copies in the cells of a grid that are not air, with its cell zero at `at`.
     pub fn stamp(&mut self, grid: &Grid<N>, at: [i32; N]) {
-        let wanted = self.cells.shifted(Vector(at.map(i32::saturating_neg)));
-        grid.each_cell(&wanted, |cell, contents| self.set((cell + Vector(at)).0, contents.unpack()));
+        let at = Vector(at);
+        let wanted = self.cells.shifted(at.map(i32::saturating_neg));
+        grid.each_cell(&wanted, |cell, contents| self.set((cell + at).into(), contents.unpack()));
     }
 
     /// Gives the chunk [bytes of the game's own](crate::Terrain::chunk_data).
     pub fn set_data(&mut self, bytes: &[u8]) {
         match error::at_most("bytes of a chunk's data", bytes.len() as u64, limits::CHUNK_DATA) {
             Ok(()) => self.data = GameData::of(bytes),
-            Err(mistake) => _ = self.mistake.get_or_insert(mistake),
+            Err(mistake) => {
+                self.mistake.get_or_insert(mistake);
+            }
         }
     }
 

@@ -20,9 +20,9 @@ use crate::simulation::growth::Growth;
 
 /// Makes the chunks of an infinite world.
 ///
-/// What it makes must depend on the seed and the chunk alone, because it is called on any thread,
-/// in any order, and again each time that a chunk comes back. Give it a new version when that changes.
-/// To add to what another makes, use [`with_pass`](Self::with_pass).
+/// What a generator makes must depend on the seed and the chunk alone, because it is called on any thread,
+/// in any order, and again each time that a chunk comes back. Give it a new version when its cells change.
+/// To add to what another generator makes, use [`with_pass`](Self::with_pass).
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -46,13 +46,13 @@ use crate::simulation::growth::Growth;
 /// # Ok::<(), landslip::Error>(())
 /// ```
 pub trait Generator<const N: usize>: Send + Sync + 'static {
-    /// The name that a save knows it by.
+    /// The name that a save knows the generator by.
     fn name(&self) -> &str;
 
-    /// A save opens only with the version that it was made with, unless the game says otherwise.
+    /// The generator's version. A save opens only with the version that made it, unless the game says otherwise.
     fn version(&self) -> u32;
 
-    /// Whatever else decides its cells, in a form of its own. A save keeps these bytes.
+    /// Whatever else decides the generator's cells, in a form of its own. A save keeps these bytes.
     fn settings(&self) -> Vec<u8> {
         Vec::new()
     }
@@ -123,7 +123,7 @@ impl<'a, const N: usize> Site<'a, N> {
         self.chunk
     }
 
-    /// Its cells.
+    /// The chunk's cells.
     pub fn region(&self) -> Region<N> {
         self.chunk.region()
     }
@@ -134,7 +134,7 @@ impl<'a, const N: usize> Site<'a, N> {
     }
 
     /// Random bits that depend on the seed, a purpose and a place, and not on the chunk. So each
-    /// chunk that a structure reaches into can decide the same about it.
+    /// chunk that a structure reaches into can make the same choices about the structure.
     pub fn random(&self, purpose: u64, place: [i32; N]) -> u64 {
         Random::new(self.seed).with(purpose).at(place).next()
     }

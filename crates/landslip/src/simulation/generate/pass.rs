@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Biome, Draft, Generator, Site};
 use crate::simulation::growth::Growth;
 
-type Pass<const N: usize> = dyn Fn(&Site<N>, &mut Draft<N>) + Send + Sync;
+type ChunkPass<const N: usize> = dyn Fn(&Site<N>, &mut Draft<N>) + Send + Sync;
 
 /// A generator with a pass after it, from [`Generator::with_pass`]. Its biomes and growth are that generator's.
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub struct WithPass<const N: usize> {
     pub(super) name: String,
     pub(super) version: u32,
     pub(super) base: Arc<dyn Generator<N>>,
-    pub(super) pass: Arc<Pass<N>>,
+    pub(super) pass: Arc<ChunkPass<N>>,
 }
 
 impl<const N: usize> Generator<N> for WithPass<N> {
@@ -25,7 +25,7 @@ impl<const N: usize> Generator<N> for WithPass<N> {
         self.version
     }
 
-    /// All that the base is known by, so that a save notices when that changes.
+    /// The base generator's name, version and settings, so that a save notices when any of them changes.
     fn settings(&self) -> Vec<u8> {
         let (name, version) = (self.base.name().as_bytes(), self.base.version());
         [&(name.len() as u32).to_le_bytes(), name, &version.to_le_bytes(), &self.base.settings()].concat()

@@ -30,7 +30,7 @@ pub(crate) struct GrowthStep<'a, const N: usize> {
 }
 
 impl<const N: usize> GrowthStep<'_, N> {
-    /// Says whether any cell changed. `loaded_at` gives the tick at which a chunk was loaded.
+    /// Runs the tick, and says whether any cell changed. `loaded_at` gives the tick at which a chunk was loaded.
     pub fn run(mut self, loaded_at: impl Fn(ChunkPos<N>) -> u64) -> bool {
         let rules = self.rules;
         if rules.turfs.is_empty() && rules.plants.is_empty() {
@@ -65,17 +65,23 @@ impl<const N: usize> GrowthStep<'_, N> {
         self.changed
     }
 
-    /// The cells of a material whose time has come. Only the gaps between them are drawn.
+    /// The cells of a material whose time has come. The gaps between them are drawn by lot, rather than each cell.
     fn draw(&self, position: ChunkPos<N>, material: MaterialId, seconds: f64, mut lot: Random) -> Vec<IVector<N>> {
         let found = self.store.grid.chunk(position).zip(material.byte()).filter(|(chunk, byte)| chunk.may_have(*byte));
         let Some((chunk, wanted)) = found else { return Vec::new() };
         let rate = TICKS_BETWEEN_TURNS as f64 * self.tick_length * self.rules.speed / seconds;
         let mut gap = || (-libm::log((1.0 - lot.signed()) / 2.0) / rate).min(1e9) as usize;
 
-        let (mut words, mut drawn, mut ahead) = (vec![0; Layout::<N>::WORDS], Vec::new(), gap());
-        chunk.planes().iter().for_each(|plane| plane.add_material(wanted, &mut words));
+        let mut words = vec![0; Layout::<N>::WORDS];
+        for plane in chunk.planes() {
+            plane.add_material(wanted, &mut words);
+        }
+        let mut drawn = Vec::new();
+        let mut ahead = gap();
         for (at, word) in (Band { first: 0, words: &words }).nonzero() {
-            while let Some(bit) = kernels::ones(word).nth(ahead).filter(|_| ahead < 64) {
+            while ahead < 64
+                && let Some(bit) = kernels::ones(word).nth(ahead)
+            {
                 drawn.push(position.cell(at * 64 + bit));
                 ahead += 1 + gap();
             }
@@ -95,8 +101,10 @@ impl<const N: usize> GrowthStep<'_, N> {
 
     /// Whether all that is loaded above a cell lets the light through.
     fn is_lit(&self, cell: IVector<N>, see_through: &MaterialFilter) -> bool {
-        let (grid, layer) = (&self.store.grid, Layout::<N>::stride(Y));
-        let (mut position, mut first) = (ChunkPos::of_cell(cell), Layout::index(cell) + layer);
+        let grid = &self.store.grid;
+        let layer = Layout::<N>::stride(Y);
+        let mut position = ChunkPos::of_cell(cell);
+        let mut first = Layout::index(cell) + layer;
         while grid.is_loaded(position) && position.origin()[Y] < grid.reach().max[Y] {
             for plane in grid.planes(position) {
                 let mut above =
@@ -105,7 +113,8 @@ impl<const N: usize> GrowthStep<'_, N> {
                     return false;
                 }
             }
-            (position, first) = (position.step(Y, 1), first % layer);
+            position = position.step(Y, 1);
+            first %= layer;
         }
         true
     }

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::data::grid::Grid;
 use crate::data::material::{MaterialFilter, MaterialId, Materials, Phase, Renumbering};
 
-/// The rules by which things grow. In the default nothing does.
+/// The rules by which things grow. By default nothing grows.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -26,14 +26,14 @@ use crate::data::material::{MaterialFilter, MaterialId, Materials, Phase, Renumb
 pub struct Growth<const N: usize> {
     /// What spreads over the ground.
     pub turfs: Vec<Turf>,
-    /// What comes up from it.
+    /// What comes up from the ground.
     pub plants: Vec<Plant<N>>,
     /// What a cell can be under and still be open to the sky. The default is gases, leaves and saplings.
     pub see_through: MaterialFilter,
-    /// The seconds for which a chunk has to be loaded before anything grows in it. A chunk that
-    /// nothing has grown in need not be kept, so someone who passes quickly leaves none behind. The default is 15.
+    /// The seconds for which a chunk has to be loaded before anything grows in it. A chunk that nothing has grown in
+    /// need not be kept, so someone who passes quickly leaves no chunks to keep. The default is 15.
     pub delay: f64,
-    /// Divides every time, the delay too. The default is 1.
+    /// How many times faster everything grows. It divides every time in the rules, the delay too. The default is 1.
     pub speed: f64,
 }
 
@@ -41,29 +41,29 @@ pub struct Growth<const N: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Turf {
-    /// What spreads.
+    /// The material that spreads.
     pub material: MaterialId,
-    /// What it spreads over.
+    /// The material that the turf spreads over.
     pub soil: MaterialId,
-    /// The mean time after which a cell of it tries a neighbor, or finds that it is covered.
+    /// The mean time after which a cell of turf tries a neighbor, or finds that it is covered.
     pub seconds: f64,
-    /// How many cells deep it lies, from 1 to 64. It climbs steps of twice that. The default is 1.
+    /// How many cells deep the turf lies, from 1 to 64. It climbs steps of twice its depth. The default is 1.
     pub depth: u8,
 }
 
 /// Something that grows from a cell of `seed` in stages.
 ///
 /// Cells have no age, so the seed stays at the root until the last stage, and the stage is told by
-/// the stem. A game can plant one by putting the seed on the ground.
+/// the stem. A game can start a plant by putting the seed on the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plant<const N: usize> {
-    /// The cell that it grows from.
+    /// The material of the cell that the plant grows from.
     pub seed: MaterialId,
-    /// Cells of this may touch other solids. The plant grows only where its other cells would not,
+    /// The material whose cells may touch other solids. The plant grows only where its other cells would touch none,
     /// so that it falls when it is cut.
     pub stem: MaterialId,
-    /// Each has the root at cell zero, and more cells of the stem than the one before.
+    /// The plant's cells at each stage. A stage has the root at cell zero, and more stem cells than the stage before.
     pub stages: Vec<Grid<N>>,
     /// The mean time of a stage.
     pub seconds: f64,
@@ -75,11 +75,11 @@ pub struct Plant<const N: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sprouting {
-    /// What they appear on.
+    /// The material that seeds appear on.
     pub soil: MaterialId,
-    /// The mean time for each cell of the soil.
+    /// The mean time until a seed appears, for each cell of the soil.
     pub seconds: f64,
-    /// No stem or seed may be within this many cells along each axis.
+    /// A seed appears only where no stem or seed is within this many cells along each axis.
     pub spacing: u8,
 }
 
@@ -110,19 +110,30 @@ impl<const N: usize> Growth<N> {
     pub(crate) fn validate(&self, materials: &Materials) -> Result<()> {
         error::not_negative("growth's delay", self.delay)?;
         error::positive("growth's speed", self.speed)?;
-        self.turfs.iter().try_for_each(|turf| turf.validate(materials))?;
-        self.plants.iter().try_for_each(|plant| plant.validate(materials))
+        for turf in &self.turfs {
+            turf.validate(materials)?;
+        }
+        for plant in &self.plants {
+            plant.validate(materials)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn renumber(&mut self, ids: &Renumbering) {
         self.see_through = self.see_through.renumbered(ids);
         for turf in &mut self.turfs {
-            (turf.material, turf.soil) = (ids.of(turf.material), ids.of(turf.soil));
+            turf.material = ids.of(turf.material);
+            turf.soil = ids.of(turf.soil);
         }
         for plant in &mut self.plants {
-            (plant.seed, plant.stem) = (ids.of(plant.seed), ids.of(plant.stem));
-            plant.stages.iter_mut().for_each(|stage| *stage = stage.renumbered(ids));
-            plant.sprouting.iter_mut().for_each(|it| it.soil = ids.of(it.soil));
+            plant.seed = ids.of(plant.seed);
+            plant.stem = ids.of(plant.stem);
+            for stage in &mut plant.stages {
+                *stage = stage.renumbered(ids);
+            }
+            if let Some(sprouting) = &mut plant.sprouting {
+                sprouting.soil = ids.of(sprouting.soil);
+            }
         }
     }
 }
@@ -136,7 +147,8 @@ impl Turf {
     pub(crate) fn validate(&self, materials: &Materials) -> Result<()> {
         error::positive("a turf's seconds", self.seconds)?;
         error::require((1..=64).contains(&self.depth), "a turf's depth", self.depth, "from 1 to 64")?;
-        [self.material, self.soil].into_iter().try_for_each(|id| can_grow(materials, id))
+        can_grow(materials, self.material)?;
+        can_grow(materials, self.soil)
     }
 }
 
@@ -149,18 +161,19 @@ impl<const N: usize> Plant<N> {
     pub(crate) fn validate(&self, materials: &Materials) -> Result<()> {
         error::positive("a plant's seconds", self.seconds)?;
         error::positive("a plant's number of stages", self.stages.len() as f64)?;
-        [self.seed, self.stem].into_iter().try_for_each(|id| can_grow(materials, id))?;
+        can_grow(materials, self.seed)?;
+        can_grow(materials, self.stem)?;
         // The root does not count, because the seed is there.
-        let mut stem = 1;
+        let mut stem_before = 1;
         for stage in &self.stages {
             let reach = stage.region().min.into_iter().chain(stage.region().max).map(i32::abs).fold(0, i32::max);
             error::at_most("cells from a plant's root", reach as u64, limits::PLANT_REACH)?;
             let cells = stage.validate(materials)?.count(self.stem);
-            if stage.get([0; N]).material != self.stem || cells <= std::mem::replace(&mut stem, cells) {
-                return Err(materials
-                    .get(self.stem)?
-                    .problem("must be at cell zero of each stage, and have more cells each time"));
+            if stage.get([0; N]).material != self.stem || cells <= stem_before {
+                let stem = materials.get(self.stem)?;
+                return Err(stem.problem("must be at cell zero of each stage, and have more cells each time"));
             }
+            stem_before = cells;
         }
         let Some(sprouting) = self.sprouting else { return Ok(()) };
         error::positive("sprouting's seconds", sprouting.seconds)?;
@@ -175,9 +188,10 @@ impl Sprouting {
     }
 }
 
-/// The cells along the side of a block.
+/// Checks a scale, which is the number of cells along the side of a block.
 pub(crate) fn check_scale(scale: u32) -> Result<u8> {
-    error::require((1..=16).contains(&scale), "the scale", scale, "from 1 to 16").map(|()| scale as u8)
+    error::require((1..=16).contains(&scale), "the scale", scale, "from 1 to 16")?;
+    Ok(scale as u8)
 }
 
 fn can_grow(materials: &Materials, id: MaterialId) -> Result<()> {

@@ -1,11 +1,11 @@
-//! The shape of a tree. Generated worlds have these, so it never changes.
+//! The shape of a tree. Generated worlds have these trees, so the shape never changes.
 
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Cell, Grid, Region};
 use crate::data::material::MaterialId;
 
-/// In blocks. No leaf is more than three and a half below the top of the trunk.
+/// A tree's size, in blocks. No leaf is more than three and a half blocks below the top of the trunk.
 #[derive(Clone, Copy)]
 pub(crate) struct Tree {
     pub trunk: i32,
@@ -15,7 +15,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    /// What a cell is, given from the root. The trunk goes on below that.
+    /// The material of a cell, which is counted from the root. The trunk goes on below the root.
     #[inline]
     pub fn at<const N: usize>(&self, cell: IVector<N>, scale: i32) -> Option<MaterialId> {
         if cell[Y] < self.trunk * scale && horizontal_axes::<N>().all(|axis| (0..scale).contains(&cell[axis])) {
@@ -23,7 +23,7 @@ impl Tree {
         }
         let blocks = cell.center() * (1.0 / f64::from(scale));
         let up = blocks[Y] - f64::from(self.trunk);
-        let aside: Vector<N> = Vector::from_fn(|axis| if axis == Y { 0.0 } else { blocks[axis] - 0.5 });
+        let aside = (blocks - Vector::splat(0.5)).horizontal();
         let is_leaf = if self.pointed {
             // Each tier is wider at its foot than the one below it is at its top.
             let tier = (up + 3.0) / 2.0 - f64::from(math::floor((up + 3.0) / 2.0));

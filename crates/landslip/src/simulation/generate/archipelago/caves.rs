@@ -3,16 +3,17 @@
 //! In 2D the zeros of a noise are rings, around rock that would float. So there the first noise only
 //! bends level galleries, and the second breaks them up.
 
-use super::land::{Land, Purpose};
+use super::land::{Feature, Land};
 use super::strata::Strata;
 use crate::base::math;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Layout, Region};
 use crate::simulation::generate::noise::Noise;
 use crate::simulation::generate::{Draft, Site};
 
-/// The wavelength of each noise, in blocks. Upward it is shorter, so that caves lie flat.
+/// The wavelength of each noise, in blocks.
 const WAVELENGTHS: [f64; 3] = [46.0, 52.0, 64.0];
+/// How many times shorter the wavelengths are upward, so that caves are wider than they are high.
 const FLATNESS: f64 = 1.7;
 /// Caves narrow to nothing over this many blocks below their roof and above the bedrock.
 const TAPER: i32 = 5;
@@ -20,42 +21,49 @@ const TAPER: i32 = 5;
 /// Blocks from one gallery up to the next.
 const STOREY: f64 = 26.0;
 
+/// The values of the three noises at a point.
 type Sample = Vector<3>;
 
 pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N>, draft: &mut Draft<N>) {
-    let (cells, edge) = (site.region(), Layout::<N>::EDGE);
+    let cells = site.region();
+    let edge = Layout::<N>::EDGE;
     let mut below_roof = cells;
-    below_roof.max[1] = columns.iter().map(|it| it.roof.min(it.top)).fold(i32::MIN, i32::max).min(cells.max[1]);
+    let highest_roof = columns.iter().map(|column| column.roof.min(column.top)).fold(i32::MIN, i32::max);
+    below_roof.max[Y] = highest_roof.min(cells.max[Y]);
     if below_roof.is_empty() {
         return;
     }
 
-    // The noises are taken at every few cells, and are straight in between.
+    // The noises are sampled at every few cells, and interpolated in between.
     let step = if land.scale == 1 { 4 } else { 8 };
     let lattice = Region::of_size([edge / step + 1; N]);
-    let noises = [0, 1, 2].map(|number| Noise::new(land.seed, Purpose::Caves as u64 + number));
+    let noises = [0, 1, 2].map(|number| Noise::new(land.seed, Feature::Caves as u64 + number));
     let sample = |point: IVector<N>| -> Sample {
         let blocks: Vector<N> = Vector::from_fn(|axis| {
             f64::from(cells.min[axis] + point[axis] * step) / f64::from(land.scale)
-                * if axis == 1 { FLATNESS } else { 1.0 }
+                * if axis == Y { FLATNESS } else { 1.0 }
         });
-        let [first, second, third] = math::each(|number| noises[number].at((blocks * (1.0 / WAVELENGTHS[number])).0));
-        Vector([if N == 2 { blocks[1] / (FLATNESS * STOREY) + 0.7 * first } else { first }, second, third])
+        let [first, second, third] = math::each(|number| noises[number].at(blocks * (1.0 / WAVELENGTHS[number])));
+        Vector([if N == 2 { blocks[Y] / (FLATNESS * STOREY) + 0.7 * first } else { first }, second, third])
     };
     let samples: Vec<Sample> = lattice.iter().map(sample).collect();
 
-    let (bytes, taper) = (draft.bytes(), f64::from(TAPER * land.scale));
-    let (step, across) = (step as usize, lattice.size()[0] as usize);
+    let bytes = draft.bytes();
+    let taper = f64::from(TAPER * land.scale);
+    let step = step as usize;
+    let across = lattice.size()[X] as usize;
     let shares: Vec<f64> = (0..step).map(|cells| cells as f64 / step as f64).collect();
     let mut level = vec![Sample::ZERO; across * lattice.depth()];
-    for (up, layer) in bytes.chunks_exact_mut(columns.len()).take(below_roof.size()[1] as usize).enumerate() {
-        let (y, (under, over)) = (cells.min[1] + up as i32, samples[up / step * level.len()..].split_at(level.len()));
+    for (up, layer) in bytes.chunks_exact_mut(columns.len()).take(below_roof.size()[Y] as usize).enumerate() {
+        let y = cells.min[Y] + up as i32;
+        let (under, over) = samples[up / step * level.len()..].split_at(level.len());
         for (sample, (&under, &over)) in level.iter_mut().zip(under.iter().zip(over)) {
             *sample = under.lerp(over, shares[up % step]);
         }
         let rows = layer.chunks_exact_mut(edge as usize).zip(columns.chunks_exact(edge as usize));
         for (z, (row, columns)) in rows.enumerate() {
-            let (near, share) = (&level[z / step * across..], shares[z % step]);
+            let near = &level[z / step * across..];
+            let share = shares[z % step];
             let on_row = |x: usize| if N == 2 { near[x] } else { near[x].lerp(near[x + across], share) };
             let mut from = on_row(0);
             for (stretch, (bytes, columns)) in row.chunks_exact_mut(step).zip(columns.chunks_exact(step)).enumerate() {
@@ -74,7 +82,7 @@ pub(super) fn dig<const N: usize>(land: &Land, columns: &[Strata], site: &Site<N
     }
 }
 
-/// False only if nothing between two samples is open.
+/// Whether a cave may open between two samples. It is false only if none does.
 #[inline]
 fn may_open<const N: usize>(from: Sample, to: Sample) -> bool {
     let widest = width(from).max(width(to)) + 1e-9;

@@ -3,20 +3,22 @@
 use super::{Archipelago, Biome, Relief};
 use crate::base::math;
 use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::Region;
 use crate::simulation::generate::noise::Rough;
 
-/// Bedrock begins a little above this, and goes down for ever.
+/// Bedrock begins a little above this height, and goes down for ever.
 pub(super) const FLOOR: i32 = -96;
-/// No ground is higher, and no plant grows near it.
+/// No ground is higher than this, and no plant grows near this height.
 const SUMMIT: i32 = 112;
 
-/// Blocks from one island to the next, and from one hill to the next.
+/// Blocks from one island to the next.
 const BROAD: f64 = 560.0;
+/// Blocks from one hill to the next.
 const FINE: f64 = 44.0;
-/// The broad noise at the origin, and how far around it that counts.
+/// The value of the broad noise at the origin.
 const HOME: f64 = 0.19;
+/// How far around the origin the broad noise is drawn toward [`HOME`].
 const HOME_RADIUS: f64 = 150.0;
 
 /// For values of the broad noise: the height of the ground, and that of the hills on it.
@@ -34,8 +36,9 @@ const PROFILE: [[f64; 3]; 8] = [
 const BIOMES: [(Biome, f64); 4] =
     [(Biome::SEA, 0.0), (Biome::DESERT, 0.11), (Biome::GRASSLAND, 0.23), (Biome::FOREST, 0.42)];
 
+/// What a noise or a random number is for. Each feature has a random stream of its own.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum Feature {
     Broad,
     Fine,
     Hills,
@@ -56,7 +59,7 @@ pub(super) struct Land {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Column {
+pub(super) struct LandColumn {
     /// The y of the first cell above the ground.
     pub top: i32,
     pub biome: Biome,
@@ -64,47 +67,48 @@ pub(super) struct Column {
 
 impl Land {
     pub fn new(islands: Archipelago, seed: u64) -> Self {
-        let [broad, fine] = [Purpose::Broad, Purpose::Fine].map(|purpose| Rough::new(seed, purpose as u64));
+        let [broad, fine] = [Feature::Broad, Feature::Fine].map(|feature| Rough::new(seed, feature as u64));
         Self { seed, scale: islands.scale.into(), relief: islands.relief, broad, fine }
     }
 
-    pub fn random(&self, purpose: Purpose) -> Random {
-        Random::new(self.seed).with(purpose as u64)
+    pub fn random(&self, feature: Feature) -> Random {
+        Random::new(self.seed).with(feature as u64)
     }
 
     /// Whether some cells can be anything but sky or bedrock.
     pub fn has_relief_in<const N: usize>(&self, cells: &Region<N>) -> bool {
-        cells.max[1] > FLOOR * self.scale && cells.min[1] < SUMMIT * self.scale
+        cells.max[Y] > FLOOR * self.scale && cells.min[Y] < SUMMIT * self.scale
     }
 
     /// Whether grass grows on a column. Low ground is beach.
-    pub fn is_green(&self, column: Column) -> bool {
+    pub fn is_green(&self, column: LandColumn) -> bool {
         matches!(column.biome, Biome::GRASSLAND | Biome::FOREST) && column.top >= 2 * self.scale
     }
 
     #[inline]
-    pub fn column<const N: usize>(&self, cell: IVector<N>) -> Column {
-        let place = [cell[0], if N == 2 { 0 } else { cell[N - 1] }].map(|part| f64::from(part) / f64::from(self.scale));
+    pub fn column<const N: usize>(&self, cell: IVector<N>) -> LandColumn {
+        let z = if N == 2 { 0 } else { cell[N - 1] };
+        let place = Vector([cell[X], z]).as_f64() / f64::from(self.scale);
         let (height, biome) = match self.relief {
             Relief::Varied => self.varied(place),
             Relief::SineHills => (self.sine_hills(place), Biome::GRASSLAND),
         };
-        Column { top: math::floor(height.min(SUMMIT.into()) * f64::from(self.scale) + 0.5), biome }
+        LandColumn { top: math::floor(height.min(SUMMIT.into()) * f64::from(self.scale) + 0.5), biome }
     }
 
-    fn varied(&self, place: [f64; 2]) -> (f64, Biome) {
-        let near_home = (1.0 - Vector(place).length_squared() / (HOME_RADIUS * HOME_RADIUS)).max(0.0);
-        let wild = 0.1 + self.broad.at((Vector(place) * (1.0 / BROAD)).0);
+    fn varied(&self, place: Vector<2>) -> (f64, Biome) {
+        let near_home = (1.0 - place.length_squared() / (HOME_RADIUS * HOME_RADIUS)).max(0.0);
+        let wild = 0.1 + self.broad.at(place * (1.0 / BROAD));
         let broad = (wild + (HOME - wild) * near_home * near_home).clamp(PROFILE[0][0], PROFILE[7][0]);
         let next = PROFILE[1..7].partition_point(|point| point[0] < broad) + 1;
-        let (from, to) = (PROFILE[next - 1], PROFILE[next]);
-        let Vector([_, ground, hills]) = Vector(from).lerp(Vector(to), (broad - from[0]) / (to[0] - from[0]));
+        let (from, to) = (Vector(PROFILE[next - 1]), Vector(PROFILE[next]));
+        let Vector([_, ground, hills]) = from.lerp(to, (broad - from[0]) / (to[0] - from[0]));
         let biome = BIOMES.iter().find(|(_, end)| broad < *end).map_or(Biome::MOUNTAINS, |(biome, _)| *biome);
-        (ground + hills * self.fine.at((Vector(place) * (1.0 / FINE)).0), biome)
+        (ground + hills * self.fine.at(place * (1.0 / FINE)), biome)
     }
 
-    fn sine_hills(&self, [x, z]: [f64; 2]) -> f64 {
-        let mut random = self.random(Purpose::Hills);
+    fn sine_hills(&self, Vector([x, z]): Vector<2>) -> f64 {
+        let mut random = self.random(Feature::Hills);
         let mut wave = |along: f64, height: f64| height * libm::sin(along + std::f64::consts::PI * random.signed());
         16.0 + wave(x / 17.0, 6.0) + wave(x / 6.1, 2.0) + wave(z / 13.0, 4.0)
     }

@@ -50,7 +50,7 @@ impl Biome {
     /// Bare stone, in 3D with the mouths of caves.
     pub const MOUNTAINS: Self = Self(4);
 
-    /// One of the game's own, which is none of the others.
+    /// A biome of the game's own, which is none of the built-in biomes.
     pub const fn own(number: u8) -> Self {
         Self(256 + number as u16)
     }
@@ -114,7 +114,8 @@ impl<const N: usize> Generator<N> for Archipelago {
     fn generate(&self, site: &Site<N>, draft: &mut Draft<N>) {
         let land = Land::new(*self, site.seed);
         if !land.has_relief_in(&site.region()) {
-            return strata::fill_beyond(site, draft);
+            strata::fill_beyond(site, draft);
+            return;
         }
         let columns = strata::survey(&land, site);
         strata::lay(&columns, site, draft);

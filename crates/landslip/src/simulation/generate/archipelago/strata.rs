@@ -1,7 +1,7 @@
 //! The layers of each column, the sea, and ore.
 
 use super::Biome;
-use super::land::{Column, FLOOR, Land, Purpose};
+use super::land::{FLOOR, Feature, Land, LandColumn};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Layout, Region};
@@ -9,12 +9,13 @@ use crate::data::material::MaterialId;
 use crate::simulation::generate::noise::Noise;
 use crate::simulation::generate::{Draft, Site};
 
-/// In blocks.
+/// The depth of sand, in blocks.
 pub(super) const SAND_DEPTH: i32 = 3;
+/// The depth of dirt and the grass on it, in blocks.
 const SOIL_DEPTH: i32 = 5;
-/// The rock that is left between a cave and any sand or water.
+/// The blocks of rock that are left between a cave and any sand or water.
 const ROOF: i32 = 5;
-/// Each box of this size may have a lump of ore.
+/// Each box of this many blocks a side may have a lump of ore.
 const ORE_SPACING: i32 = 13;
 
 /// The y at which each layer of a column ends.
@@ -25,7 +26,7 @@ pub(super) struct Strata {
     dirt: i32,
     pub top: i32,
     cover: MaterialId,
-    /// Caves end here.
+    /// The y at which caves end.
     pub roof: i32,
 }
 
@@ -43,14 +44,14 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
         cells
     };
     let around = layer(site.region().grown(1));
-    let columns: Vec<Column> = around.iter().map(|cell| land.column(Vector(cell.0))).collect();
-    let (scale, floor) = (land.scale, Noise::new(land.seed, Purpose::Floor as u64));
+    let columns: Vec<LandColumn> = around.iter().map(|cell| land.column(cell)).collect();
+    let scale = land.scale;
+    let floor = Noise::new(land.seed, Feature::Floor as u64);
     let near_floor = site.region().min[Y] < (FLOOR + 16) * scale;
 
     let strata = layer(site.region()).iter().map(|cell| {
-        let column @ Column { top, biome } = columns[around.cell_number(Vector(cell.0))];
-        let beside =
-            horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|step| Vector(cell.0) + Vector::along(axis, step)));
+        let column @ LandColumn { top, biome } = columns[around.cell_number(cell)];
+        let beside = horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|step| cell + Vector::along(axis, step)));
         let lowest = beside.map(|cell| columns[around.cell_number(cell)].top).fold(top, i32::min);
         let (cover, [stone, dirt]) = match biome {
             Biome::MOUNTAINS => (MaterialId::STONE, [0, 0]),
@@ -59,7 +60,7 @@ pub(super) fn survey<const N: usize>(land: &Land, site: &Site<N>) -> Vec<Strata>
             _ if lowest >= top - 1 => (MaterialId::SAND, [SAND_DEPTH; 2]),
             _ => (MaterialId::STONE, [0, 0]),
         };
-        let bumps = || floor.at(cell.map(|part| f64::from(part) / f64::from(7 * scale)).0).clamp(-1.0, 1.0);
+        let bumps = || floor.at(cell.as_f64() / f64::from(7 * scale)).clamp(-1.0, 1.0);
         // In 2D a cave that came out on both sides would cut a peak off.
         let has_mouths = N == 3 && biome == Biome::MOUNTAINS;
         Strata {
@@ -78,7 +79,7 @@ pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mu
     let bottom = site.region().min[Y];
     let lowest_dirt = columns.iter().map(|column| column.stone).fold(i32::MAX, i32::min);
     let [highest, highest_bedrock] =
-        columns.iter().fold([0, i32::MIN], |[top, bedrock], it| [top.max(it.top), bedrock.max(it.bedrock)]);
+        columns.iter().fold([0, i32::MIN], |[top, bedrock], column| [top.max(column.top), bedrock.max(column.bedrock)]);
     if bottom >= highest {
         return;
     }
@@ -102,9 +103,10 @@ pub(super) fn lay<const N: usize>(columns: &[Strata], site: &Site<N>, draft: &mu
 
 /// Lumps of crystal in the stone below the sea's level.
 pub(super) fn scatter_ore<const N: usize>(land: &Land, site: &Site<N>, draft: &mut Draft<N>) {
-    let (side, scale) = (ORE_SPACING * land.scale, f64::from(land.scale));
+    let side = ORE_SPACING * land.scale;
+    let scale = f64::from(land.scale);
     for place in site.region().in_boxes_of(side).iter().filter(|place| place[Y] < 0) {
-        let mut random = land.random(Purpose::Ore).at(place);
+        let mut random = land.random(Feature::Ore).at(place);
         if random.below(3) != 0 {
             continue;
         }
@@ -113,8 +115,8 @@ pub(super) fn scatter_ore<const N: usize>(land: &Land, site: &Site<N>, draft: &m
             Vector::from_fn(|axis| place[axis] * side + 3 * land.scale + random.below(side - 6 * land.scale));
         for cell in Region::of_cell(center).grown(3 * land.scale).intersection(&site.region()).iter() {
             let away: Vector<N> = Vector::from_fn(|axis| f64::from(cell[axis] - center[axis]) / radii[axis]);
-            if away.length_squared() <= 1.0 && draft.get(cell.0).material == MaterialId::STONE {
-                draft.set(cell.0, MaterialId::CRYSTAL);
+            if away.length_squared() <= 1.0 && draft.get(cell.into()).material == MaterialId::STONE {
+                draft.set(cell.into(), MaterialId::CRYSTAL);
             }
         }
     }
