@@ -1,17 +1,11 @@
 //! Loops over words. None is generic, so they are compiled, optimized, with this crate.
+//!
+//! With the `simd` feature, a function that has the `multiversion` attribute, here or elsewhere, is compiled for newer
+//! x86-64 too, and the version is chosen at run time.
 
 use wide::u8x16;
 
 use crate::base::math::{self, TOLERANCE};
-
-/// With the `simd` feature, compiles a kernel for newer x86-64 too, and chooses at run time.
-macro_rules! wide_kernel {
-    ($kernel:item) => {
-        #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
-        $kernel
-    };
-}
-pub(crate) use wide_kernel;
 
 /// The bits below `count`, which may be 64.
 #[inline(always)]
@@ -64,19 +58,17 @@ pub(crate) fn runs(mut bits: u64) -> impl Iterator<Item = std::ops::Range<usize>
     })
 }
 
-wide_kernel! {
-    pub(crate) fn count(words: &[u64]) -> u32 {
-        words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
-    }
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(crate) fn count(words: &[u64]) -> u32 {
+    words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
 }
 
-wide_kernel! {
-    /// Appends `a & b` to `out`, and counts its ones.
-    pub(crate) fn intersect(out: &mut Vec<u64>, a: &[u64], b: &[u64]) -> u32 {
-        let start = out.len();
-        out.extend(a.iter().zip(b).map(|(a, b)| a & b));
-        out[start..].iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
-    }
+/// Appends `a & b` to `out`, and counts its ones.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(crate) fn intersect(out: &mut Vec<u64>, a: &[u64], b: &[u64]) -> u32 {
+    let start = out.len();
+    out.extend(a.iter().zip(b).map(|(a, b)| a & b));
+    out[start..].iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32
 }
 
 /// The words from the first that is not zero to the last.
@@ -148,47 +140,45 @@ pub(crate) fn matching(bytes: &[u8; 64], wanted: u8) -> u64 {
     bits
 }
 
-wide_kernel! {
-    /// Writes the rows of a disc whose center is at `x` along them. The first row passes `first`
-    /// cells from that center, and each next row one cell further on.
-    pub(crate) fn disc(rows: &mut [u64], x: f64, first: f64, radius_squared: f64, clip: u64) {
-        /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorizes.
-        const ROUND: f64 = (1u64 << 52) as f64;
-        let cells_from = |edge: f64| {
-            let edge = if edge > 0.0 { edge } else { 0.0 };
-            let count = (if edge < 64.0 { edge } else { 64.0 } + ROUND).to_bits() & 127;
-            if count < 64 { u64::MAX << count } else { 0 }
-        };
-        let row = |number: i32| {
-            let across = first + f64::from(number);
-            let room = radius_squared - across * across;
-            let half = (if room > 0.0 { room } else { 0.0 }).sqrt();
-            cells_from(x - half) & !cells_from(x + half) & clip
-        };
-        // Four at a time, the last four overlapping those before: a plain loop leaves most of so few rows to its scalar tail.
-        let Some(last) = rows.len().checked_sub(4) else {
-            return (0..).zip(rows).for_each(|(number, bits)| *bits = row(number));
-        };
-        for start in (0..rows.len()).step_by(4).map(|start| start.min(last)) {
-            for (number, bits) in (start as i32..).zip(&mut rows[start..start + 4]) {
-                *bits = row(number);
-            }
+/// Writes the rows of a disc whose center is at `x` along them. The first row passes `first`
+/// cells from that center, and each next row one cell further on.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(crate) fn disc(rows: &mut [u64], x: f64, first: f64, radius_squared: f64, clip: u64) {
+    /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorizes.
+    const ROUND: f64 = (1u64 << 52) as f64;
+    let cells_from = |edge: f64| {
+        let edge = if edge > 0.0 { edge } else { 0.0 };
+        let count = (if edge < 64.0 { edge } else { 64.0 } + ROUND).to_bits() & 127;
+        if count < 64 { u64::MAX << count } else { 0 }
+    };
+    let row = |number: i32| {
+        let across = first + f64::from(number);
+        let room = radius_squared - across * across;
+        let half = (if room > 0.0 { room } else { 0.0 }).sqrt();
+        cells_from(x - half) & !cells_from(x + half) & clip
+    };
+    // Four at a time, the last four overlapping those before: a plain loop leaves most of so few rows to its scalar tail.
+    let Some(last) = rows.len().checked_sub(4) else {
+        return (0..).zip(rows).for_each(|(number, bits)| *bits = row(number));
+    };
+    for start in (0..rows.len()).step_by(4).map(|start| start.min(last)) {
+        for (number, bits) in (start as i32..).zip(&mut rows[start..start + 4]) {
+            *bits = row(number);
         }
     }
 }
 
-wide_kernel! {
-    /// The number of cells in `rows`, which are layers of `depth` rows, and the sums of their x, y and z.
-    pub(crate) fn moments(rows: &[u64], depth: usize) -> (u64, [u64; 3]) {
-        let (mut count, mut sums) = (0, [0; 3]);
-        for (y, layer) in rows.chunks(depth).enumerate() {
-            for (z, &row) in layer.iter().enumerate() {
-                let cells = u64::from(row.count_ones());
-                let xs: usize = runs(row).map(|run| run.len() * (run.start + run.end - 1) / 2).sum();
-                count += cells;
-                sums = [sums[0] + xs as u64, sums[1] + cells * y as u64, sums[2] + cells * z as u64];
-            }
+/// The number of cells in `rows`, which are layers of `depth` rows, and the sums of their x, y and z.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(crate) fn moments(rows: &[u64], depth: usize) -> (u64, [u64; 3]) {
+    let (mut count, mut sums) = (0, [0; 3]);
+    for (y, layer) in rows.chunks(depth).enumerate() {
+        for (z, &row) in layer.iter().enumerate() {
+            let cells = u64::from(row.count_ones());
+            let xs: usize = runs(row).map(|run| run.len() * (run.start + run.end - 1) / 2).sum();
+            count += cells;
+            sums = [sums[0] + xs as u64, sums[1] + cells * y as u64, sums[2] + cells * z as u64];
         }
-        (count, sums)
     }
+    (count, sums)
 }

@@ -1,6 +1,6 @@
 //! Labels the face-joined groups in a block of rows, a run of cells at a time.
 
-use super::kernels::{low_bits, ones, run_starts, wide_kernel};
+use super::kernels::{low_bits, ones, run_starts};
 
 /// The group of every run. Groups are numbered in the order of their lowest cells.
 #[derive(Debug, Default)]
@@ -105,47 +105,46 @@ impl Forest {
     }
 }
 
-wide_kernel! {
-    /// Labels `rows`, which are layers of `depth` rows each, and hold fewer than 65,536 runs.
-    pub(crate) fn label(rows: &[u64], depth: usize) -> Labels {
-        let mut first_run = vec![0; rows.len()];
-        let mut forest = Forest(Vec::with_capacity(rows.len()));
-        for start in (0..rows.len()).step_by(depth) {
-            let under = start.checked_sub(depth);
-            if let Some(under) = under
-                && same(&rows[under..start], &rows[start..])
-            {
-                first_run.copy_within(under..start, start);
-                continue;
-            }
-            let (mut behind, mut diagonal) = (Row::default(), 0);
-            for z in 0..depth {
-                let bits = rows[start + z];
-                let below = match under {
-                    Some(under) => Row { bits: rows[under + z], first_run: first_run[under + z] },
-                    None => Row::default(),
-                };
-                let (row, other) = if bits == behind.bits {
-                    (behind, below)
-                } else if bits == below.bits {
-                    (below, behind)
-                } else if behind.bits == 0 {
-                    (forest.add_row(bits, below), behind)
-                } else {
-                    (forest.add_row(bits, behind), below)
-                };
-                // Where four cells make a square, its other three sides have joined the two rows
-                // already. A carry gets to the end of only those contacts that have no such square.
-                let contact = bits & other.bits;
-                let unsettled = contact & !(behind.bits & below.bits & diagonal);
-                let open_to_the_end = unsettled.wrapping_add(run_starts(contact) & unsettled) & !contact;
-                let last_cells = open_to_the_end >> 1 | (contact & unsettled & 1 << 63);
-                forest.join(row, other, last_cells);
-                first_run[start + z] = row.first_run;
-                (behind, diagonal) = (row, below.bits);
-            }
+/// Labels `rows`, which are layers of `depth` rows each, and hold fewer than 65,536 runs.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(crate) fn label(rows: &[u64], depth: usize) -> Labels {
+    let mut first_run = vec![0; rows.len()];
+    let mut forest = Forest(Vec::with_capacity(rows.len()));
+    for start in (0..rows.len()).step_by(depth) {
+        let under = start.checked_sub(depth);
+        if let Some(under) = under
+            && same(&rows[under..start], &rows[start..])
+        {
+            first_run.copy_within(under..start, start);
+            continue;
         }
-        let groups = forest.number();
-        Labels { first_run, of_run: forest.0, groups }
+        let (mut behind, mut diagonal) = (Row::default(), 0);
+        for z in 0..depth {
+            let bits = rows[start + z];
+            let below = match under {
+                Some(under) => Row { bits: rows[under + z], first_run: first_run[under + z] },
+                None => Row::default(),
+            };
+            let (row, other) = if bits == behind.bits {
+                (behind, below)
+            } else if bits == below.bits {
+                (below, behind)
+            } else if behind.bits == 0 {
+                (forest.add_row(bits, below), behind)
+            } else {
+                (forest.add_row(bits, behind), below)
+            };
+            // Where four cells make a square, its other three sides have joined the two rows
+            // already. A carry gets to the end of only those contacts that have no such square.
+            let contact = bits & other.bits;
+            let unsettled = contact & !(behind.bits & below.bits & diagonal);
+            let open_to_the_end = unsettled.wrapping_add(run_starts(contact) & unsettled) & !contact;
+            let last_cells = open_to_the_end >> 1 | (contact & unsettled & 1 << 63);
+            forest.join(row, other, last_cells);
+            first_run[start + z] = row.first_run;
+            (behind, diagonal) = (row, below.bits);
+        }
     }
+    let groups = forest.number();
+    Labels { first_run, of_run: forest.0, groups }
 }

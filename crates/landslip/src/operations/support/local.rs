@@ -37,22 +37,21 @@ fn is_harmless<const N: usize>(structure: Structure<N>, cuts: &Cuts<N>, position
     rim_is_joined(&lost.rows, &around.rows, region.depth())
 }
 
-kernels::wide_kernel! {
-    /// Whether the cells of `around` that touch `lost` are all in one group. No lost cell is in
-    /// the outermost rows.
-    fn rim_is_joined(lost: &[u64], around: &[u64], depth: usize) -> bool {
-        let labels = label(around, depth);
-        if labels.groups <= 1 {
-            return true;
-        }
-        let lost_in = |row: usize| lost.get(row).copied().unwrap_or(0);
-        let mut groups = around.iter().enumerate().flat_map(|(row, &bits)| {
-            let beside = [1, depth].map(|by| lost_in(row + by) | lost_in(row.wrapping_sub(by)));
-            let rim = bits & (lost[row] | lost[row] << 1 | lost[row] >> 1 | beside[0] | beside[1]);
-            let labels = &labels;
-            kernels::ones(kernels::run_starts(rim)).map(move |x| labels.at(row, bits, x))
-        });
-        let first = groups.next();
-        groups.all(|group| Some(group) == first)
+/// Whether the cells of `around` that touch `lost` are all in one group. No lost cell is in
+/// the outermost rows.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn rim_is_joined(lost: &[u64], around: &[u64], depth: usize) -> bool {
+    let labels = label(around, depth);
+    if labels.groups <= 1 {
+        return true;
     }
+    let lost_in = |row: usize| lost.get(row).copied().unwrap_or(0);
+    let mut groups = around.iter().enumerate().flat_map(|(row, &bits)| {
+        let beside = [1, depth].map(|by| lost_in(row + by) | lost_in(row.wrapping_sub(by)));
+        let rim = bits & (lost[row] | lost[row] << 1 | lost[row] >> 1 | beside[0] | beside[1]);
+        let labels = &labels;
+        kernels::ones(kernels::run_starts(rim)).map(move |x| labels.at(row, bits, x))
+    });
+    let first = groups.next();
+    groups.all(|group| Some(group) == first)
 }

@@ -1,6 +1,6 @@
 //! Debris that comes down on a character.
 
-use super::cells::Cells;
+use super::cells::TerrainCells;
 use crate::base::math;
 use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Frame, Grid, Probe, Region};
@@ -22,7 +22,7 @@ pub struct DebrisHit<const N: usize> {
 
 /// Adds the pieces that are in a box, or came through it in the terrain's last tick.
 #[inline]
-pub(super) fn find<const N: usize>(cells: &Cells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
+pub(super) fn find<const N: usize>(cells: &TerrainCells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
     let (terrain, body) = (cells.terrain, cells.under(body));
     let was_met = |grid: &Grid<N>, frame: Frame<N>, moved: Vector<N>| {
         let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));

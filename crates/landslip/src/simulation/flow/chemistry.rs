@@ -9,7 +9,7 @@ use super::wake::{AwakeSet, Zone};
 use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, kernels, sides};
+use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, sides};
 use crate::data::material::Phase;
 use crate::operations::edit::Store;
 
@@ -53,50 +53,61 @@ pub(super) fn run<const N: usize, const W: usize>(
     held
 }
 
-kernels::wide_kernel! {
-    fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, step: &Step<N>) -> Found {
-        let region = grid.region();
-        let cells_of = |position, passes: &dyn Fn(u8) -> bool| -> Words<W> { words::matching(grid, position, &region, passes) };
-        let may_have = |position, wanted: u8| wanted == 0 || grid.chunk(position).is_some_and(|chunk| chunk.may_have(wanted));
-        let (mut winners, mut restless, mut clinging) = (Vec::new(), [0; W], [0; W]);
-        let mut own = (0, [0; W]);
-        for (number, change) in step.rules.changes.iter().enumerate().filter(|(_, change)| may_have(position, change.from)) {
-            if own.0 != change.from {
-                own = (change.from, cells_of(position, &|byte| byte == change.from));
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, step: &Step<N>) -> Found {
+    let region = grid.region();
+    let cells_of =
+        |position, passes: &dyn Fn(u8) -> bool| -> Words<W> { words::matching(grid, position, &region, passes) };
+    let may_have =
+        |position, wanted: u8| wanted == 0 || grid.chunk(position).is_some_and(|chunk| chunk.may_have(wanted));
+    let (mut winners, mut restless, mut clinging) = (Vec::new(), [0; W], [0; W]);
+    let mut own = (0, [0; W]);
+    for (number, change) in step.rules.changes.iter().enumerate().filter(|(_, change)| may_have(position, change.from))
+    {
+        if own.0 != change.from {
+            own = (change.from, cells_of(position, &|byte| byte == change.from));
+        }
+        // Reactions come first in the list, and a flame that has fuel does not die.
+        let unfed: Words<W> = words::each(|at| !clinging[at]);
+        let mut draw = |side: usize, partners: &Words<W>| {
+            let (candidates, coins): (Words<W>, _) = (
+                words::each(|at| own.1[at] & partners[at]),
+                step.dice.coins(Purpose::Changing(number, side), position),
+            );
+            words::add(&mut restless, |at| candidates[at]);
+            words::add(&mut clinging, |at| if change.clings { candidates[at] } else { 0 });
+            winners.extend(
+                band(&candidates)
+                    .indices()
+                    .filter(|&index| coins.wins(index, change.chance))
+                    .map(|index| (number, side, index)),
+            );
+        };
+        match change.trigger {
+            Trigger::Time => draw(0, &unfed),
+            Trigger::Rest => {
+                let firm = [position, position.step(Y, -1)].map(|position| -> Words<W> {
+                    let solid = cells_of(position, &|byte| step.rules.phase(byte) == Some(Phase::Solid));
+                    let room: Words<W> = words::within(position, &step.flight.room);
+                    words::each(|at| solid[at] | !room[at])
+                });
+                draw(0, &words::beside::<N, W>(&firm[0], &firm[1], 1, -1));
             }
-            // Reactions come first in the list, and a flame that has fuel does not die.
-            let unfed: Words<W> = words::each(|at| !clinging[at]);
-            let mut draw = |side: usize, partners: &Words<W>| {
-                let (candidates, coins): (Words<W>, _) = (words::each(|at| own.1[at] & partners[at]), step.dice.coins(Purpose::Changing(number, side), position));
-                words::add(&mut restless, |at| candidates[at]);
-                words::add(&mut clinging, |at| if change.clings { candidates[at] } else { 0 });
-                winners.extend(band(&candidates).indices().filter(|&index| coins.wins(index, change.chance)).map(|index| (number, side, index)));
-            };
-            match change.trigger {
-                Trigger::Time => draw(0, &unfed),
-                Trigger::Rest => {
-                    let firm = [position, position.step(Y, -1)].map(|position| -> Words<W> {
-                        let solid = cells_of(position, &|byte| step.rules.phase(byte) == Some(Phase::Solid));
-                        let room: Words<W> = words::within(position, &step.flight.room);
-                        words::each(|at| solid[at] | !room[at])
-                    });
-                    draw(0, &words::beside::<N, W>(&firm[0], &firm[1], 1, -1));
-                }
-                Trigger::Touch { partner, .. } => {
-                    let partners_in = |position| may_have(position, partner).then(|| cells_of(position, &|byte| byte == partner));
-                    let here = partners_in(position);
-                    for (side, (axis, toward)) in sides::<N>().enumerate() {
-                        let there = partners_in(position.step(axis, toward));
-                        if here.is_some() || there.is_some() {
-                            let [here, there] = [&here, &there].map(|cells| cells.as_ref().unwrap_or(&[0; W]));
-                            draw(side, &words::beside::<N, W>(here, there, axis, toward));
-                        }
+            Trigger::Touch { partner, .. } => {
+                let partners_in =
+                    |position| may_have(position, partner).then(|| cells_of(position, &|byte| byte == partner));
+                let here = partners_in(position);
+                for (side, (axis, toward)) in sides::<N>().enumerate() {
+                    let there = partners_in(position.step(axis, toward));
+                    if here.is_some() || there.is_some() {
+                        let [here, there] = [&here, &there].map(|cells| cells.as_ref().unwrap_or(&[0; W]));
+                        draw(side, &words::beside::<N, W>(here, there, axis, toward));
                     }
                 }
             }
         }
-        Found { winners, restless: band(&restless).trimmed().to_bits(), clinging: band(&clinging).trimmed().to_bits() }
     }
+    Found { winners, restless: band(&restless).trimmed().to_bits(), clinging: band(&clinging).trimmed().to_bits() }
 }
 
 /// Makes a change, unless an earlier one has taken its cells. `changed` is told of each cell.

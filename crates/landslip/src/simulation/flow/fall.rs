@@ -7,7 +7,7 @@ use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::Y;
 use crate::data::grid::Layout;
-use crate::data::grid::kernels::{ones, wide_kernel};
+use crate::data::grid::kernels::ones;
 use crate::data::material::Phase;
 
 pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step: &Step<N>) {
@@ -15,34 +15,33 @@ pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step:
     threads::for_each(step.shared, columns, |column| fall(column, &tiles.kinds, step));
 }
 
-wide_kernel! {
-    fn fall<const N: usize, const W: usize>(column: &mut [Tile<N, W>], kinds: &[Kind], step: &Step<N>) {
-        for number in 0..column.len() {
-            let (under, [tile, ..]) = column.split_at_mut(number) else { return };
-            if !tile.has_movers {
-                continue;
-            }
-            let coins = step.dice.coins(Purpose::Sinking, tile.position);
-            if let Some(under) = under.last_mut() {
-                fall_across(under, tile, kinds, coins);
-            }
-            let mut landed = [0; W];
-            match &mut *tile.planes {
-                [air, cells] if kinds[1].phase != Phase::Gas => fall_through_air::<N, W>(air, cells, &mut landed),
-                planes => fall_within::<N, W>(planes, kinds, coins, &mut landed, tile.restless),
-            }
-            if words::any::<W>(|at| landed[at]) {
-                words::add(tile.moved, |at| landed[at]);
-                words::add(tile.restless, |at| landed[at]);
-                tile.channels.swap(band(&landed), Layout::<N>::stride(Y));
-                tile.changed = true;
-            }
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn fall<const N: usize, const W: usize>(column: &mut [Tile<N, W>], kinds: &[Kind], step: &Step<N>) {
+    for number in 0..column.len() {
+        let (under, [tile, ..]) = column.split_at_mut(number) else { return };
+        if !tile.has_movers {
+            continue;
         }
-        for tile in column {
-            tile.has_movers = false;
-            for plane in &tile.planes[1..] {
-                tile.has_movers |= words::any::<W>(|at| plane[at] & !tile.moved[at]);
-            }
+        let coins = step.dice.coins(Purpose::Sinking, tile.position);
+        if let Some(under) = under.last_mut() {
+            fall_across(under, tile, kinds, coins);
+        }
+        let mut landed = [0; W];
+        match &mut *tile.planes {
+            [air, cells] if kinds[1].phase != Phase::Gas => fall_through_air::<N, W>(air, cells, &mut landed),
+            planes => fall_within::<N, W>(planes, kinds, coins, &mut landed, tile.restless),
+        }
+        if words::any::<W>(|at| landed[at]) {
+            words::add(tile.moved, |at| landed[at]);
+            words::add(tile.restless, |at| landed[at]);
+            tile.channels.swap(band(&landed), Layout::<N>::stride(Y));
+            tile.changed = true;
+        }
+    }
+    for tile in column {
+        tile.has_movers = false;
+        for plane in &tile.planes[1..] {
+            tile.has_movers |= words::any::<W>(|at| plane[at] & !tile.moved[at]);
         }
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn run_out<const N: usize>(
         if !terrain.contains(cell) {
             return;
         }
-        cell = cell + way;
+        cell += way;
         let below = cell - IVector::UP;
         match is_open(cell) {
             false if !on_ground && is_same(cell) => continue,

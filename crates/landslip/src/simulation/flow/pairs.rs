@@ -10,7 +10,6 @@ use super::words::{self, Words, ahead, band, behind, far_face};
 use crate::base::threads;
 use crate::base::vector::Y;
 use crate::data::grid::Layout;
-use crate::data::grid::kernels::wide_kernel;
 use crate::data::material::Phase;
 
 /// One round of pairs.
@@ -107,83 +106,85 @@ impl<const N: usize, const W: usize> End<'_, '_, N, W> {
     }
 }
 
-wide_kernel! {
-    /// Finds the cells of a tile that change places with the next along the axis, and those that could.
-    fn find_pairs<const N: usize, const W: usize>(
-        all: &[Tile<N, W>],
-        number: usize,
-        kinds: &[Kind],
-        pass: Pass,
-        step: &Step<N>,
-        out: &mut [Words<W>; 2],
-    ) {
-        let end = |tile: Option<usize>| End([tile, tile.and_then(|it| all[it].below)].map(|it| Some(&all[it?])));
-        let (axis, position, [swaps, could]) = (pass.axis, all[number].position, out);
-        let ends = [end(Some(number)), end(all[number].ahead[axis])];
-        swaps.fill(0);
-        could.fill(0);
-        let [mut movers, mut open, mut next] = [[[0; W]; 2]; 3];
-        // A liquid takes the place of a lighter powder, but a powder does not. So each has its own sum.
-        for phases in [[Phase::Gas, Phase::Liquid], [Phase::Powder; 2]] {
-            let Some(last) = (1..kinds.len()).rfind(|&kind| phases.contains(&kinds[kind].phase)) else { continue };
-            let mut lighter = [const { Lighter { cells: [0; W], under: [0; _] } }; 2];
-            for (kind, &Kind { phase, spreads, .. }) in kinds[..=last].iter().enumerate() {
-                let may_move = kind > 0 && phases.contains(&phase) && (axis != Y || phase == Phase::Gas);
-                if may_move && ends[0].movers(kind, &mut movers[0]) | ends[1].movers(kind, &mut movers[1]) {
-                    for end in 0..2 {
-                        match phase {
-                            Phase::Gas => ends[end].open_to_gas(kinds, kind, axis, &mut open[end]),
-                            _ => ends[end].ledges(&lighter[end], &mut open[end]),
-                        }
-                    }
-                    let ([open_next, movers_next], backward) = (&mut next, if axis == Y { 0 } else { u64::MAX });
-                    ahead::<N, W>(open_next, &open[0], &open[1], axis);
-                    ahead::<N, W>(movers_next, &movers[0], &movers[1], axis);
-                    let [here, pairs] = &mut open;
-                    words::set(pairs, |at| movers[0][at] & open_next[at] | here[at] & movers_next[at] & backward);
-                    words::add(could, |at| pairs[at]);
-                    if phase == Phase::Gas && axis != Y {
-                        let coins = step.dice.coins(Purpose::Drifting(pass.number), position);
-                        words::add(swaps, |at| if pairs[at] == 0 { 0 } else { pairs[at] & coins.drifting::<N>(at) });
-                    } else if spreads {
-                        words::add(swaps, |at| pairs[at]);
+/// Finds the cells of a tile that change places with the next along the axis, and those that could.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn find_pairs<const N: usize, const W: usize>(
+    all: &[Tile<N, W>],
+    number: usize,
+    kinds: &[Kind],
+    pass: Pass,
+    step: &Step<N>,
+    out: &mut [Words<W>; 2],
+) {
+    let end = |tile: Option<usize>| End([tile, tile.and_then(|it| all[it].below)].map(|it| Some(&all[it?])));
+    let (axis, position, [swaps, could]) = (pass.axis, all[number].position, out);
+    let ends = [end(Some(number)), end(all[number].ahead[axis])];
+    swaps.fill(0);
+    could.fill(0);
+    let [mut movers, mut open, mut next] = [[[0; W]; 2]; 3];
+    // A liquid takes the place of a lighter powder, but a powder does not. So each has its own sum.
+    for phases in [[Phase::Gas, Phase::Liquid], [Phase::Powder; 2]] {
+        let Some(last) = (1..kinds.len()).rfind(|&kind| phases.contains(&kinds[kind].phase)) else { continue };
+        let mut lighter = [const { Lighter { cells: [0; W], under: [0; _] } }; 2];
+        for (kind, &Kind { phase, spreads, .. }) in kinds[..=last].iter().enumerate() {
+            let may_move = kind > 0 && phases.contains(&phase) && (axis != Y || phase == Phase::Gas);
+            if may_move && ends[0].movers(kind, &mut movers[0]) | ends[1].movers(kind, &mut movers[1]) {
+                for end in 0..2 {
+                    match phase {
+                        Phase::Gas => ends[end].open_to_gas(kinds, kind, axis, &mut open[end]),
+                        _ => ends[end].ledges(&lighter[end], &mut open[end]),
                     }
                 }
-                if axis != Y && kind < last && (phase, phases[0]) != (Phase::Powder, Phase::Powder) {
-                    (0..2).for_each(|end| ends[end].add(kind, &mut lighter[end]));
+                let ([open_next, movers_next], backward) = (&mut next, if axis == Y { 0 } else { u64::MAX });
+                ahead::<N, W>(open_next, &open[0], &open[1], axis);
+                ahead::<N, W>(movers_next, &movers[0], &movers[1], axis);
+                let [here, pairs] = &mut open;
+                words::set(pairs, |at| movers[0][at] & open_next[at] | here[at] & movers_next[at] & backward);
+                words::add(could, |at| pairs[at]);
+                if phase == Phase::Gas && axis != Y {
+                    let coins = step.dice.coins(Purpose::Drifting(pass.number), position);
+                    words::add(swaps, |at| if pairs[at] == 0 { 0 } else { pairs[at] & coins.drifting::<N>(at) });
+                } else if spreads {
+                    words::add(swaps, |at| pairs[at]);
                 }
             }
+            if axis != Y && kind < last && (phase, phases[0]) != (Phase::Powder, Phase::Powder) {
+                (0..2).for_each(|end| ends[end].add(kind, &mut lighter[end]));
+            }
         }
-        let odd_layers = if axis == Y { u64::MAX / 3 } else { step.dice.odd_first(axis, position.0[Y]) };
-        let even = [u64::MAX / 3, 0, u64::MAX >> 32][axis];
-        for (layer, words) in swaps.chunks_exact_mut(Layout::<N>::LAYER_WORDS).enumerate() {
-            let in_turn = even ^ 0u64.wrapping_sub(odd_layers >> layer & 1 ^ u64::from(pass.second));
-            words.iter_mut().for_each(|word| *word &= in_turn);
-        }
+    }
+    let odd_layers = if axis == Y { u64::MAX / 3 } else { step.dice.odd_first(axis, position.0[Y]) };
+    let even = [u64::MAX / 3, 0, u64::MAX >> 32][axis];
+    for (layer, words) in swaps.chunks_exact_mut(Layout::<N>::LAYER_WORDS).enumerate() {
+        let in_turn = even ^ 0u64.wrapping_sub(odd_layers >> layer & 1 ^ u64::from(pass.second));
+        words.iter_mut().for_each(|word| *word &= in_turn);
     }
 }
 
-wide_kernel! {
-    /// Swaps the pairs that are within a tile, and returns the cells whose partners are in the next.
-    fn swap_within<const N: usize, const W: usize>(tile: &mut Tile<N, W>, pairs: &[Words<W>; 2], axis: usize) -> Vec<usize> {
-        let [swaps, could] = pairs;
-        words::add(tile.restless, |at| could[at]);
-        if !words::any::<W>(|at| swaps[at]) {
-            return Vec::new();
-        }
-        let [mut inner, mut differ, mut shifted] = [[0; W]; 3];
-        words::set(&mut inner, |at| swaps[at] & !far_face::<N>(axis, at));
-        for plane in &mut *tile.planes {
-            ahead::<N, W>(&mut shifted, plane, &[0; W], axis);
-            words::set(&mut differ, |at| (plane[at] ^ shifted[at]) & inner[at]);
-            behind::<N, W>(&mut shifted, &differ, &[0; W], axis);
-            (0..W).for_each(|at| plane[at] ^= differ[at] | shifted[at]);
-        }
-        behind::<N, W>(&mut shifted, &inner, &[0; W], axis);
-        words::add(tile.moved, |at| inner[at] | shifted[at]);
-        tile.channels.swap(band(&inner), Layout::<N>::stride(axis));
-        tile.changed = true;
-        words::set(&mut differ, |at| swaps[at] ^ inner[at]);
-        band(&differ).trimmed().indices().collect()
+/// Swaps the pairs that are within a tile, and returns the cells whose partners are in the next.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn swap_within<const N: usize, const W: usize>(
+    tile: &mut Tile<N, W>,
+    pairs: &[Words<W>; 2],
+    axis: usize,
+) -> Vec<usize> {
+    let [swaps, could] = pairs;
+    words::add(tile.restless, |at| could[at]);
+    if !words::any::<W>(|at| swaps[at]) {
+        return Vec::new();
     }
+    let [mut inner, mut differ, mut shifted] = [[0; W]; 3];
+    words::set(&mut inner, |at| swaps[at] & !far_face::<N>(axis, at));
+    for plane in &mut *tile.planes {
+        ahead::<N, W>(&mut shifted, plane, &[0; W], axis);
+        words::set(&mut differ, |at| (plane[at] ^ shifted[at]) & inner[at]);
+        behind::<N, W>(&mut shifted, &differ, &[0; W], axis);
+        (0..W).for_each(|at| plane[at] ^= differ[at] | shifted[at]);
+    }
+    behind::<N, W>(&mut shifted, &inner, &[0; W], axis);
+    words::add(tile.moved, |at| inner[at] | shifted[at]);
+    tile.channels.swap(band(&inner), Layout::<N>::stride(axis));
+    tile.changed = true;
+    words::set(&mut differ, |at| swaps[at] ^ inner[at]);
+    band(&differ).trimmed().indices().collect()
 }

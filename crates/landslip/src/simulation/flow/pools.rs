@@ -15,7 +15,7 @@ use super::{Step, level};
 use crate::base::shared::Shared;
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Band, Bits, ChunkPos, Components, Grid, Labelled, Layout, Region, kernels, sides};
+use crate::data::grid::{Band, Bits, ChunkPos, Components, Grid, Labelled, Layout, Region, sides};
 use crate::data::material::Phase;
 
 /// The still cells of one liquid in one chunk.
@@ -179,57 +179,72 @@ fn survey<const N: usize, const W: usize>(
         .collect()
 }
 
-kernels::wide_kernel! {
-    fn pool_of<const N: usize, const W: usize>(liquid: u8, grid: &Grid<N>, position: ChunkPos<N>, tiles: &Tiles<N, W>, step: &Step<N>) -> Option<Pool<N>> {
-        let same = |position| matching(grid, position, tiles, step, |byte| byte == liquid);
-        let open = |position| matching(grid, position, tiles, step, |byte| step.rules.gives_way(byte, liquid));
-        let (all, moved) = (same(position), tiles.at(position).map_or(&[0; W], |tile| &*tile.moved));
-        let still: Words<W> = words::each(|at| all[at] & !moved[at]);
-        if !words::any::<W>(|at| still[at]) {
-            return None;
-        }
-        let components = Components::of(band(&still));
-        let labelled = Labelled { cells: band(&still), components: &components };
-        let mut shores = vec![Shore::default(); components.list().len()];
-        let inner: Words<W> = words::within(position, &position.region().grown(-1));
-        labelled.each_within(band(&words::each::<W>(|at| !inner[at])), |component| shores[usize::from(component)].borders = true);
-
-        let covered = words::beside::<N, W>(&all, &same(position.step(Y, 1)), 1, 1);
-        for index in band(&words::each::<W>(|at| still[at] & !covered[at])).indices() {
-            shores[usize::from(labelled.at(index))].tops.push(position.cell(index));
-        }
-        let open_here = open(position);
-        let is_same = |cell| match ChunkPos::of_cell(cell) == position {
-            true => band(&all).contains(Layout::index(cell)),
-            false => grid.packed(cell).byte == liquid,
-        };
-        let is_open = |cell| match ChunkPos::of_cell(cell) == position {
-            true => band(&open_here).contains(Layout::index(cell)),
-            false => step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, liquid),
-        };
-        // What runs down the face of a body must not stop it from spreading at its foot.
-        let mut level_here = open_here;
-        words::add(&mut level_here, |at| all[at] & moved[at]);
-        for (axis, toward) in sides::<N>().filter(|&side| side != (Y, -1)) {
-            let (next, mut facing) = (position.step(axis, toward), [0; W]);
-            let mut beyond = [0; W];
-            if band(&still).meets_box(&position.clip(&next.region().grown(1))) {
-                beyond = open(next);
-                if let Some(tile) = tiles.at(next).filter(|_| axis != Y) {
-                    let kinds = tiles.kinds.iter().zip(&*tile.planes).filter(|(kind, _)| kind.byte == liquid);
-                    kinds.for_each(|(_, all)| words::add(&mut beyond, |at| all[at] & tile.moved[at]));
-                }
-            }
-            let here = if axis == Y { &open_here } else { &level_here };
-            if toward > 0 { words::ahead::<N, W>(&mut facing, here, &beyond, axis) } else { words::behind::<N, W>(&mut facing, here, &beyond, axis) }
-            (0..W).for_each(|at| facing[at] &= still[at]);
-            for index in band(&facing).trimmed().indices() {
-                let (cell, way) = (position.cell(index), Vector::along(axis, toward));
-                let mut place = |place| shores[usize::from(labelled.at(index))].places.push(place);
-                if axis == Y { place(cell + way) } else { level::run_out(cell, way, &grid.region(), is_open, is_same, place) }
-            }
-        }
-        shores.iter_mut().for_each(|shore| shore.places.sort_unstable_by_key(|cell| cell[Y]));
-        Some(Pool { liquid, cells: band(&still).trimmed().to_bits(), components, shores })
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn pool_of<const N: usize, const W: usize>(
+    liquid: u8,
+    grid: &Grid<N>,
+    position: ChunkPos<N>,
+    tiles: &Tiles<N, W>,
+    step: &Step<N>,
+) -> Option<Pool<N>> {
+    let same = |position| matching(grid, position, tiles, step, |byte| byte == liquid);
+    let open = |position| matching(grid, position, tiles, step, |byte| step.rules.gives_way(byte, liquid));
+    let (all, moved) = (same(position), tiles.at(position).map_or(&[0; W], |tile| &*tile.moved));
+    let still: Words<W> = words::each(|at| all[at] & !moved[at]);
+    if !words::any::<W>(|at| still[at]) {
+        return None;
     }
+    let components = Components::of(band(&still));
+    let labelled = Labelled { cells: band(&still), components: &components };
+    let mut shores = vec![Shore::default(); components.list().len()];
+    let inner: Words<W> = words::within(position, &position.region().grown(-1));
+    labelled.each_within(band(&words::each::<W>(|at| !inner[at])), |component| {
+        shores[usize::from(component)].borders = true
+    });
+
+    let covered = words::beside::<N, W>(&all, &same(position.step(Y, 1)), 1, 1);
+    for index in band(&words::each::<W>(|at| still[at] & !covered[at])).indices() {
+        shores[usize::from(labelled.at(index))].tops.push(position.cell(index));
+    }
+    let open_here = open(position);
+    let is_same = |cell| match ChunkPos::of_cell(cell) == position {
+        true => band(&all).contains(Layout::index(cell)),
+        false => grid.packed(cell).byte == liquid,
+    };
+    let is_open = |cell| match ChunkPos::of_cell(cell) == position {
+        true => band(&open_here).contains(Layout::index(cell)),
+        false => step.flight.has_room(grid, cell) && step.rules.gives_way(grid.packed(cell).byte, liquid),
+    };
+    // What runs down the face of a body must not stop it from spreading at its foot.
+    let mut level_here = open_here;
+    words::add(&mut level_here, |at| all[at] & moved[at]);
+    for (axis, toward) in sides::<N>().filter(|&side| side != (Y, -1)) {
+        let (next, mut facing) = (position.step(axis, toward), [0; W]);
+        let mut beyond = [0; W];
+        if band(&still).meets_box(&position.clip(&next.region().grown(1))) {
+            beyond = open(next);
+            if let Some(tile) = tiles.at(next).filter(|_| axis != Y) {
+                let kinds = tiles.kinds.iter().zip(&*tile.planes).filter(|(kind, _)| kind.byte == liquid);
+                kinds.for_each(|(_, all)| words::add(&mut beyond, |at| all[at] & tile.moved[at]));
+            }
+        }
+        let here = if axis == Y { &open_here } else { &level_here };
+        if toward > 0 {
+            words::ahead::<N, W>(&mut facing, here, &beyond, axis)
+        } else {
+            words::behind::<N, W>(&mut facing, here, &beyond, axis)
+        }
+        (0..W).for_each(|at| facing[at] &= still[at]);
+        for index in band(&facing).trimmed().indices() {
+            let (cell, way) = (position.cell(index), Vector::along(axis, toward));
+            let mut place = |place| shores[usize::from(labelled.at(index))].places.push(place);
+            if axis == Y {
+                place(cell + way)
+            } else {
+                level::run_out(cell, way, &grid.region(), is_open, is_same, place)
+            }
+        }
+    }
+    shores.iter_mut().for_each(|shore| shore.places.sort_unstable_by_key(|cell| cell[Y]));
+    Some(Pool { liquid, cells: band(&still).trimmed().to_bits(), components, shores })
 }

@@ -141,17 +141,22 @@ fn kinds_in<const N: usize>(chunks: &[Option<&Chunk<N>>], step: &Step<N>) -> Vec
     kinds
 }
 
-kernels::wide_kernel! {
-    fn fill<const N: usize, const W: usize>(planes: &mut [Words<W>], kinds: &[Kind], chunk: Option<&Chunk<N>>, position: ChunkPos<N>, room: &Region<N>) {
-        planes[0] = words::within(position, room);
-        for cells in chunk.map_or(&[][..], Chunk::planes).iter().map(Plane::band) {
-            kernels::subtract(&mut planes[0][cells.range()], cells.words);
-        }
-        for (words, kind) in planes.iter_mut().zip(kinds).skip(1) {
-            *words = [0; W];
-            if let Some(plane) = chunk.and_then(|chunk| chunk.plane(kind.phase)) {
-                plane.add_material(kind.byte, words);
-            }
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn fill<const N: usize, const W: usize>(
+    planes: &mut [Words<W>],
+    kinds: &[Kind],
+    chunk: Option<&Chunk<N>>,
+    position: ChunkPos<N>,
+    room: &Region<N>,
+) {
+    planes[0] = words::within(position, room);
+    for cells in chunk.map_or(&[][..], Chunk::planes).iter().map(Plane::band) {
+        kernels::subtract(&mut planes[0][cells.range()], cells.words);
+    }
+    for (words, kind) in planes.iter_mut().zip(kinds).skip(1) {
+        *words = [0; W];
+        if let Some(plane) = chunk.and_then(|chunk| chunk.plane(kind.phase)) {
+            plane.add_material(kind.byte, words);
         }
     }
 }
