@@ -51,6 +51,7 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;
     write_replay(&path("streaming"), replays::of_streaming::<N>()?)?;
     write_replay(&path("corrections"), replays::of_corrections::<N>()?)?;
+    write_replay(&path("catching-up"), replays::of_catching_up(&edits)?)?;
     write_replay(&path("restores"), replays::of_restores::<N>()?)?;
     write_replay(&path("game"), game::replay::<N>()?)
 }

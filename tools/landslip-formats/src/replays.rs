@@ -2,8 +2,9 @@
 //!
 //! Nothing moves in their ticks, so they play the same in a release that simulates differently.
 
+use landslip::physics::BodyState;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Command, Edit, Outcome, Viewer};
+use landslip::{ChunkPos, Command, Edit, Grid, Outcome, Viewer};
 use landslip_net::Recorder;
 use serde_json::{Value, json};
 
@@ -42,6 +43,10 @@ impl<const N: usize> Take<N> {
     fn finish(mut self, last: Command<N>) -> Result<(Vec<u8>, Value)> {
         self.terrain.tick();
         self.apply(last)?;
+        self.end()
+    }
+
+    fn end(mut self) -> Result<(Vec<u8>, Value)> {
         let bytes = self.recorder.finish(&mut self.terrain);
         let listing = json!({
             "area": self.area,
@@ -130,6 +135,38 @@ pub fn of_corrections<const N: usize>() -> Result<(Vec<u8>, Value)> {
     leader.set_cell(at(2, 12, 8), MaterialId::CRYSTAL)?;
     take.apply(worlds::correction(&take.terrain, &leader)?)?;
     take.finish(Command::MarkStart)
+}
+
+/// A client's part of a world, which after its only tick gets pieces, dust and every kind of queued edit, and then changes
+/// to those.
+pub fn of_catching_up<const N: usize>(edits: &[Edit<N>]) -> Result<(Vec<u8>, Value)> {
+    let mut leader = worlds::beams::<N>()?;
+    leader.define_material(MaterialDef::new("steel", [120, 130, 145]))?;
+    leader.load_cells(worlds::frontier_area())?;
+    let mut take = Take::new(leader.replica(), worlds::frontier_area(), 1)?;
+    take.terrain.tick();
+    leader.tick();
+
+    let block = |x: i32| Ok::<_, Box<dyn std::error::Error>>(Shape::stamp(Stamp::new(edits::block()?), at(x, 26, 20)));
+    let falling = leader.spawn_debris(block(2)?, at(3.5, 7.0, -1.0))?[0];
+    let rigid = leader.spawn_persistent(block(10)?)?[0];
+    let retired = leader.spawn_debris(block(18)?, [0; N])?[0];
+    let spray = |contents: Cell| Grid::from_fn(Region::of_size(at(2, 1, 1)), |_| contents).map(Stamp::new);
+    leader.spawn_debris(Shape::stamp(spray(MaterialId::WATER.into())?, at(26, 27, 20)), at(1, 2, 3))?;
+    for (priority, edit) in (-3..).zip(edits) {
+        leader.queue_edit(-priority, edit.clone())?;
+    }
+    take.apply(worlds::correction(&take.terrain, &leader)?)?;
+
+    leader.push_debris(falling, at(1, 1, 1))?;
+    let mut state = BodyState::at(at(12.25, 27.5, 21.0)).with_angle(0.5);
+    (state.velocity, state.spin, state.is_grounded) = (at(4.0, -2.0, 1.0), [0.0, 0.0, 1.5], true);
+    leader.move_bodies([(rigid, state)])?;
+    leader.remove_debris(retired)?;
+    let red_sand = Cell::colored(MaterialId::SAND, [200, 30, 30]);
+    leader.spawn_debris(Shape::stamp(spray(red_sand)?, at(26, 29, 20)), at(-1, 0, 0))?;
+    take.apply(worlds::correction(&take.terrain, &leader)?)?;
+    take.end()
 }
 
 /// Restores on either side of a tick, which write a chunk and erase one.

@@ -1,5 +1,6 @@
 //! Opens each stored set, and compares what is in it with its listings.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use landslip::Region;
@@ -13,9 +14,9 @@ use crate::worlds::Beams;
 use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
-const FORMATS: [&str; 1] = ["format-1"];
+const FORMATS: [&str; 2] = ["format-1", "format-2"];
 const WORLDS: [&str; 5] = ["bounded", "frontier", "follower", "islands", "stirring"];
-const REPLAYS: [&str; 4] = ["commands", "streaming", "corrections", "restores"];
+const REPLAYS: [&str; 5] = ["commands", "streaming", "corrections", "catching-up", "restores"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
@@ -214,7 +215,8 @@ fn a_head_of_the_latest_format_loses_no_field_when_it_is_saved_again() {
             let mut heads = [head(&state), head(&opener::<N>().open(&state).unwrap().terrain.to_bytes())];
             // A release may add a standard material, and the listings have every field of each.
             for head in &mut heads {
-                head.as_object_mut().unwrap().remove("\"materials\"").unwrap();
+                let materials = head["\"state\""]["\"store\""]["\"materials\""].as_object_mut().unwrap();
+                materials.remove("\"definitions\"").unwrap();
             }
             sample.assert_holds(&heads[0], &heads[1]);
         }
@@ -222,6 +224,98 @@ fn a_head_of_the_latest_format_loses_no_field_when_it_is_saved_again() {
     let set = stored(FORMATS[FORMATS.len() - 1]);
     check::<2>(&set);
     check::<3>(&set);
+}
+
+/// The value at a path of field names, or null.
+fn field<'a>(head: &'a Value, path: &str) -> &'a Value {
+    path.split('.').fold(head, |value, name| &value[format!("\"{name}\"")])
+}
+
+/// This too reaches what no call shows. It knows where each field has gone by a table of its own.
+#[test]
+fn a_head_of_format_1_loses_no_field_on_its_way_to_the_latest() {
+    const MOVED: [(&str, &str); 19] = [
+        ("dimensions", "dimensions"),
+        ("generator", "generator"),
+        ("stored", "stored"),
+        ("ticks", "state.ticks"),
+        ("origin", "state.setup.space.origin"),
+        ("cell_size", "state.setup.space.cell_size"),
+        ("settings", "state.setup.settings"),
+        ("anchors", "state.setup.anchors"),
+        ("growth", "state.growth"),
+        ("region", "state.store.region"),
+        ("reactions", "state.store.materials.reactions"),
+        ("doubts", "state.frontier.pending_groups"),
+        ("queue", "state.queue"),
+        ("flow_steps", "state.flow.state.steps"),
+        ("flow_stirs", "state.flow.is_flowing"),
+        ("flow_alarm.restless", "state.flow.awake.active"),
+        ("next_debris", "state.debris.next_id"),
+        ("blasts", "state.debris.blasts"),
+        ("viewers", "state.viewers"),
+    ];
+    const FALLING: [&str; 8] = ["at", "lag", "velocity", "hardest_knock", "slides", "spin_axis", "spin", "angle"];
+    const RIGID: [(&str, &str); 11] = [
+        ("velocity", "velocity"),
+        ("hardest_knock", "hardest_knock"),
+        ("rigid.anchor", "origin"),
+        ("rigid.stance", "transform"),
+        ("rigid.spin", "angular_velocity"),
+        ("rigid.persistent", "is_persistent"),
+        ("rigid.is_grounded", "is_grounded"),
+        ("rigid.mark", "still_at"),
+        ("rigid.still_ticks", "still_ticks"),
+        ("rigid.age", "age"),
+        ("rigid.gathering", "speeding_moves"),
+    ];
+
+    /// Adds the name of each field that it has compared to `seen`.
+    fn check<const N: usize>(name: &str, seen: &mut BTreeSet<String>) {
+        let sample = Sample::<N>::new(&stored("format-1"), name);
+        let state = sample.read("state");
+        let (old, new) = (head(&state), head(&opener::<N>().open(&state).unwrap().terrain.to_bytes()));
+        let mut compare = |old: &Value, from: &str, new: &Value, to: &str| {
+            let was = field(old, from);
+            if !was.is_null() {
+                sample.assert_holds(&json!({ from: was }), &json!({ from: field(new, to) }));
+                seen.insert(from.into());
+            }
+        };
+        for (from, to) in MOVED {
+            compare(&old, from, &new, to);
+        }
+        let items = |head: &Value, path| field(head, path).as_array().unwrap().clone();
+        for (from, to) in [("wounds", "state.store.cuts"), ("parked", "state.frontier.deferred_cuts")] {
+            assert_eq!(items(&old, from).len(), items(&new, to).len());
+            for (old, new) in items(&old, from).iter().zip(items(&new, to)) {
+                assert_eq!(field(old, "chunk"), &new[0]);
+                compare(old, "cells", &new[1], "cells");
+                compare(old, "anchors", &new[1], "anchors");
+            }
+        }
+        // The listings have the number of pieces.
+        for (old, new) in items(&old, "pieces").iter().zip(items(&new, "state.debris.pieces")) {
+            if field(old, "rigid").is_null() {
+                for name in FALLING {
+                    compare(old, name, field(&new, "movement.Falling"), name);
+                }
+            } else {
+                for (from, to) in RIGID {
+                    compare(old, from, field(&new, "movement.Rigid"), to);
+                }
+            }
+        }
+    }
+
+    let mut seen = BTreeSet::new();
+    for name in WORLDS {
+        check::<2>(name, &mut seen);
+        check::<3>(name, &mut seen);
+    }
+    for name in MOVED.into_iter().chain(RIGID).map(|(from, _)| from).chain(FALLING).chain(["cells"]) {
+        assert!(seen.contains(name), "no stored head has `{name}`");
+    }
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn a_newer_format_is_refused() {
         let mut table = transaction.open_table(TableDefinition::<&[u8], &[u8]>::new(name)).unwrap();
         let mut head =
             lz4_flex::decompress_size_prepended(&table.get(&b"head"[..]).unwrap().unwrap().value()[8..]).unwrap();
-        assert_eq!(std::mem::replace(&mut head[0], 99), 1);
+        assert_eq!(std::mem::replace(&mut head[0], 99), 2);
         let packed = lz4_flex::compress_prepend_size(&head);
         let checksum = xxhash_rust::xxh3::xxh3_64_with_seed(&packed, xxhash_rust::xxh3::xxh3_64(b"head"));
         table.insert(&b"head"[..], &[&checksum.to_le_bytes(), &packed[..]].concat()[..]).unwrap();

@@ -2,10 +2,9 @@
 
 use super::{Debris, occupancy};
 use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector};
 use crate::operations::edit::Store;
-use crate::simulation::dust::{Dust, ParticleState};
-use crate::simulation::event::{Events, TerrainEvent};
+use crate::simulation::dust::Dust;
+use crate::simulation::event::Events;
 use crate::simulation::flight::Flight;
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::{Purpose, Setup};
@@ -26,12 +25,6 @@ impl<const N: usize> Context<'_, N> {
     pub fn step(&mut self) {
         let landed = self.move_pieces();
         self.move_dust(&landed);
-    }
-
-    /// Brings the particles, and then the pieces, within their caps.
-    pub fn apply_caps(&mut self) {
-        self.limit_dust();
-        self.limit_pieces();
     }
 
     /// Returns the pieces that have landed, as they lie.
@@ -68,45 +61,5 @@ impl<const N: usize> Context<'_, N> {
 
     pub(super) fn random(&self, purpose: Purpose) -> Random {
         self.setup.random(purpose, self.tick)
-    }
-
-    /// Sets particles flying. Those that the cap has no room for come to rest at once.
-    pub(super) fn throw(&mut self, particles: &[ParticleState<N>]) {
-        self.dust.throw(particles.iter().copied(), particles.len() as u64, self.setup.settings.max_particles);
-        self.limit_dust();
-    }
-
-    /// Turns a piece to dust, which may pass the cap until it is [limited](Self::limit_dust). `velocity` is given the
-    /// cell of the terrain that each particle starts in.
-    pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut(IVector<N>) -> Vector<N>) {
-        let frame = piece.movement.filled_frame();
-        let particles = piece.cells.grid.iter_packed().map(|(home, contents)| {
-            let cell = frame.outer_cell(home);
-            ParticleState::new(cell, velocity(cell), home, contents)
-        });
-        self.dust.throw(particles, piece.cells.count, self.setup.settings.max_particles);
-    }
-
-    /// Brings the particles that are past the cap to rest.
-    pub(super) fn limit_dust(&mut self) {
-        let limit = self.setup.settings.max_particles;
-        if self.dust.particles.len() <= limit as usize {
-            return;
-        }
-        let random = self.random(Purpose::Rolling);
-        self.dust.limit_to(limit, self.store, &self.flight, random, occupancy(&self.debris.pieces));
-        self.events.report_left(&mut self.store.accounts);
-    }
-
-    /// Turns the smallest pieces to dust until there are no more than the settings allow.
-    pub(super) fn limit_pieces(&mut self) {
-        let culled = self.debris.take_smallest(self.setup.settings.max_pieces as usize, &self.store.materials);
-        for piece in &culled {
-            self.crumble(piece, |_| piece.movement.velocity());
-            self.events.push(TerrainEvent::Culled { debris: piece.id });
-        }
-        if !culled.is_empty() {
-            self.limit_dust();
-        }
     }
 }

@@ -3,6 +3,7 @@
 //! [`Debris`] is the state. Each step that changes it is a method of [`Context`], in the file of its name.
 
 mod blast;
+mod caps;
 mod commands;
 mod context;
 mod detach;
