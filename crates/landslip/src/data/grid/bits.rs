@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::kernels::{self, ones};
 use super::{Layout, Region};
+use crate::base::math;
 use crate::base::vector::{Vector, X, Y};
 
 /// Borrowed bits. Every word outside the stretch is zero.
@@ -67,7 +68,8 @@ impl<'a> Band<'a> {
     /// Whether it has a cell in a box within the chunk.
     #[inline(always)]
     pub fn meets_box<const N: usize>(self, local: &Region<N>) -> bool {
-        let (mut first, mut all) = (Layout::row(Vector(local.min)), 0);
+        let mut first = Layout::row(Vector(local.min));
+        let mut all = 0;
         for _ in local.min[Y]..local.max[Y] {
             for row in first..first + local.depth() {
                 all |= self.row::<N>(row);
@@ -119,18 +121,21 @@ impl<'a> Band<'a> {
             return Region::EMPTY;
         }
         let layer = Layout::<N>::LAYER_WORDS;
-        let mut flattened = [0; Layout::<3>::LAYER_WORDS];
+        // All the layers laid over each other, which shows what is used along x and z.
+        let mut shadow = [0; Layout::<3>::LAYER_WORDS];
         let (head, rest) = band.words.split_at(band.words.len().min(layer - band.first % layer));
-        kernels::unite(&mut flattened[band.first % layer..], head);
+        kernels::unite(&mut shadow[band.first % layer..], head);
         if N == 2 {
-            flattened[0] |= rest.iter().fold(0, |all, word| all | word);
+            shadow[0] |= rest.iter().fold(0, |all, word| all | word);
         } else {
             let (layers, tail) = rest.as_chunks::<{ Layout::<3>::LAYER_WORDS }>();
-            layers.iter().for_each(|words| flattened = crate::base::math::each(|at| flattened[at] | words[at]));
-            kernels::unite(&mut flattened, tail);
+            for words in layers {
+                shadow = math::each(|at| shadow[at] | words[at]);
+            }
+            kernels::unite(&mut shadow, tail);
         }
-        let flattened = Band { first: 0, words: &flattened[..layer] };
-        let rows = (0..Layout::<N>::DEPTH).map(|z| (z, flattened.row::<N>(z)));
+        let shadow = Band { first: 0, words: &shadow[..layer] };
+        let rows = (0..Layout::<N>::DEPTH).map(|z| (z, shadow.row::<N>(z)));
         let (xs, zs) = rows.fold((0, 0), |(xs, zs), (z, row)| (xs | row, zs | u64::from(row != 0) << z));
         let ys = 1 << (band.first / layer) | 1 << ((band.range().end - 1) / layer);
         let used: [u64; 3] = [xs, ys, zs];
@@ -190,7 +195,9 @@ impl Bits {
         if !local.is_empty() {
             self.cover(Layout::words_of(local));
             let bits = kernels::span(local.min[X], local.max[X]);
-            local.rows().for_each(|row| self.add_row::<N>(Layout::row(row), bits));
+            for row in local.rows() {
+                self.add_row::<N>(Layout::row(row), bits);
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! Reading, writing and copying many cells at once.
 
-use super::{Band, Bits, Cell, CellSet, Chunk, ChunkPos, DenseChannels, Grid, Layout, Region, UNSORTED, kernels};
+use super::{
+    Band, Bits, Cell, CellSet, Chunk, ChunkPos, DenseChannels, Grid, Layout, Packed, Region, UNSORTED, kernels,
+};
 use crate::base::error::{self, Result};
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::{MaterialId, Materials, Renumbering, Tally};
@@ -32,7 +34,8 @@ impl<const N: usize> Grid<N> {
         contents: impl Into<Cell>,
         mut height: impl FnMut([i32; N]) -> i32,
     ) -> Result<Self> {
-        let (mut grid, contents) = (Self::new(region)?, contents.into().pack()?);
+        let mut grid = Self::new(region)?;
+        let contents = contents.into().pack()?;
         region.validate_edit()?;
         let mut floor = region;
         floor.max[Y] = floor.max[Y].min(floor.min[Y] + i32::from(contents.byte != 0));
@@ -50,7 +53,7 @@ impl<const N: usize> Grid<N> {
                 for (mut cell, &top) in columns.iter().zip(&tops) {
                     for y in lowest.max(position.origin()[Y])..top.min(position.region().max[Y]) {
                         cell[Y] = y;
-                        mask.add_word(Layout::index(cell) / 64, 1 << (Layout::index(cell) % 64));
+                        mask.add_cell(Layout::index(cell));
                     }
                 }
                 grid.change(position, |chunk| {
@@ -62,7 +65,7 @@ impl<const N: usize> Grid<N> {
         Ok(grid)
     }
 
-    /// The cells of a region, in the order of [`Region::cells`]. Those outside the grid are air.
+    /// The cells of a region, in the order of [`Region::cells`]. Cells outside the grid are air.
     pub fn read(&self, region: Region<N>) -> Result<Vec<Cell>> {
         region.validate_bulk()?;
         let mut cells = vec![Cell::AIR; region.cell_count() as usize];
@@ -96,7 +99,7 @@ impl<const N: usize> Grid<N> {
 
     /// Calls `visit` with each cell in `region` that is not air.
     #[inline]
-    pub(crate) fn each_cell(&self, region: &Region<N>, mut visit: impl FnMut(IVector<N>, super::Packed)) {
+    pub(crate) fn each_cell(&self, region: &Region<N>, mut visit: impl FnMut(IVector<N>, Packed)) {
         for (position, chunk) in self.chunks_in(region) {
             let local = position.clip(region);
             let clip = kernels::span(local.min[X], local.max[X]);
@@ -106,8 +109,7 @@ impl<const N: usize> Grid<N> {
                     for x in kernels::ones(plane.band().row::<N>(row) & clip) {
                         cell[X] = x as i32;
                         let index = row << Layout::<N>::SHIFT | x;
-                        let contents =
-                            super::Packed { byte: plane.bytes.get(index), channels: chunk.channels().get(index) };
+                        let contents = Packed { byte: plane.bytes.get(index), channels: chunk.channels().get(index) };
                         visit(position.origin() + cell, contents);
                     }
                 }
@@ -142,7 +144,7 @@ impl<const N: usize> Grid<N> {
         }
     }
 
-    /// The cells moved by `offset`, less those that land outside `clip`.
+    /// The cells moved by `offset`, less the cells that land outside `clip`.
     pub(crate) fn moved(&self, offset: IVector<N>, clip: &Region<N>) -> Self {
         let mut moved = Self::empty(self.region.shifted(offset).intersection(clip));
         let wanted = moved.region.shifted(offset.map(i32::saturating_neg));
@@ -157,10 +159,12 @@ impl<const N: usize> Grid<N> {
         moved
     }
 
-    /// Counts the cells, and fails if the material of one is not in `materials`.
+    /// Counts the cells, and fails if any has a material that is not in `materials`.
     pub(crate) fn validate(&self, materials: &Materials) -> Result<Tally> {
         let tally = self.tally();
-        tally.iter().try_for_each(|(id, _)| materials.get(id).map(drop))?;
+        for (id, _) in tally.iter() {
+            materials.get(id)?;
+        }
         Ok(tally)
     }
 

@@ -16,7 +16,7 @@ impl<const N: usize> CellSet<N> {
         self.parts.iter().map(|(chunk, bits)| (*chunk, bits.band()))
     }
 
-    /// Adds cells. Those of one chunk have to be added one after another.
+    /// Adds cells. The cells of one chunk have to be added one after another.
     #[inline]
     pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
         match self.parts.last_mut() {

@@ -13,12 +13,12 @@ use crate::data::material::{Materials, Phase, Tally};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chunk<const N: usize> {
-    /// One for each phase that has cells here, in the order of the phases. No two share a cell.
+    /// A plane for each phase that has cells here, in the order of the phases. No two share a cell.
     planes: SmallVec<[Plane<N>; 1]>,
     channels: Channels,
     /// Worked out when first asked for, and kept until the solid cells change.
     components: OnceLock<Arc<Components<N>>>,
-    /// The same, until any cell changes.
+    /// Worked out when first asked for, and kept until any cell changes.
     digest: OnceLock<u64>,
 }
 
@@ -85,7 +85,9 @@ impl<const N: usize> Chunk<N> {
     /// Every cell that is not air.
     pub fn filled(&self) -> Bits {
         let mut filled = Bits::default();
-        self.planes.iter().for_each(|plane| filled.add(plane.band().trimmed()));
+        for plane in &self.planes {
+            filled.add(plane.band().trimmed());
+        }
         filled
     }
 
@@ -136,7 +138,9 @@ impl<const N: usize> Chunk<N> {
     }
 
     pub fn tally_all(&self, tally: &mut Tally) {
-        self.planes.iter().for_each(|plane| plane.tally(plane.band(), plane.count(), tally));
+        for plane in &self.planes {
+            plane.tally(plane.band(), plane.count(), tally);
+        }
     }
 
     /// A chunk of only the cells in `mask`.
@@ -196,7 +200,7 @@ impl<const N: usize> Chunk<N> {
         self.digest.take();
     }
 
-    /// The same for cells of one material, given as all the words of a chunk. It writes in place where it can.
+    /// [`Self::replace_fluids`] for one material, given as all the words of a chunk. It writes in place where it can.
     #[inline]
     pub fn replace_fluids_by(&mut self, phase: Phase, byte: u8, cells: &[u64], channels: Channels) {
         let solids = usize::from(self.plane(Phase::Solid).is_some());

@@ -21,7 +21,9 @@ impl<const N: usize> ChunkSet<N> {
     pub fn insert(&mut self, chunk: ChunkPos<N>) -> bool {
         let bit = 1 << (0..N).map(|axis| (chunk.0[axis] & Self::MASK) << (axis * Self::SHIFT)).sum::<i32>();
         let word = self.0.entry(ChunkPos(chunk.0.map(|part| part >> Self::SHIFT))).or_default();
-        std::mem::replace(word, *word | bit) & bit == 0
+        let is_new = *word & bit == 0;
+        *word |= bit;
+        is_new
     }
 
     pub fn iter(&self) -> impl Iterator<Item = ChunkPos<N>> {
@@ -42,7 +44,9 @@ impl<const N: usize> ChunkSet<N> {
 impl<const N: usize> FromIterator<ChunkPos<N>> for ChunkSet<N> {
     fn from_iter<I: IntoIterator<Item = ChunkPos<N>>>(chunks: I) -> Self {
         let mut set = Self::default();
-        chunks.into_iter().for_each(|chunk| _ = set.insert(chunk));
+        for chunk in chunks {
+            set.insert(chunk);
+        }
         set
     }
 }

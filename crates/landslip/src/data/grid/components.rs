@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::kernels::{ones, run_starts, runs, span};
 use super::labels::{Labels, label};
 use super::{Band, Layout};
+use crate::base::vector::{X, Y};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Component {
@@ -33,7 +34,7 @@ pub(crate) struct Components<const N: usize> {
 #[derive(Debug, Default)]
 struct Links {
     neighbor: u64,
-    /// A component here and one of the neighbor's that share a face, sorted.
+    /// Each pair of a component here and a component of the neighbor that share a face, sorted.
     pairs: SmallVec<[(u16, u16); 4]>,
 }
 
@@ -139,7 +140,7 @@ impl<const N: usize> Labelled<'_, N> {
         }
     }
 
-    /// Lends out the sorted pairs of a component here and one of `neighbor` that share a face.
+    /// Lends out the sorted pairs of a component here and a component of `neighbor` that share a face.
     /// The neighbor is the next chunk along `axis`, in the direction of `step`.
     pub fn with_links(self, neighbor: Self, axis: usize, step: i32, read: impl FnOnce(&[(u16, u16)])) {
         let mut sides = self.components.links.lock().unwrap_or_else(PoisonError::into_inner);
@@ -158,24 +159,26 @@ impl<const N: usize> Labelled<'_, N> {
         read(&links.pairs);
     }
 
-    /// Calls `visit` with each component of `neighbor` that one of these shares a face with.
+    /// Calls `visit` with each component of `neighbor` that `component` shares a face with.
     pub fn each_link(self, component: u16, neighbor: Self, axis: usize, step: i32, mut visit: impl FnMut(u16)) {
         self.with_links(neighbor, axis, step, |links| {
             let own = &links[links.partition_point(|link| link.0 < component)..];
-            own.iter().take_while(|link| link.0 == component).for_each(|link| visit(link.1));
+            for &(_, linked) in own.iter().take_while(|link| link.0 == component) {
+                visit(linked);
+            }
         });
     }
 
     /// Finds the components that meet across the face between this chunk and the next along `axis`.
     fn contacts(self, next: Self, axis: usize, mut visit: impl FnMut(u16, u16)) {
         let layer = Layout::<N>::LAYER_WORDS;
-        // A cell on the near face of `next` touches the one this many indices on in `self`.
+        // A cell on the near face of `next` touches the cell this many indices on in `self`.
         let across = Layout::<N>::stride(axis) * (Layout::<N>::EDGE as usize - 1);
         let (here, there) = (&self.components.words, &next.components.words);
         let both = here.start.max(there.start)..here.end.min(there.end);
         let (words, face) = match axis {
-            0 => (both.step_by(1), row_firsts::<N>()),
-            1 => ((0..layer).step_by(1), u64::MAX),
+            X => (both.step_by(1), row_firsts::<N>()),
+            Y => ((0..layer).step_by(1), u64::MAX),
             _ => (both.step_by(layer), Layout::<N>::ROW),
         };
         let one_pair = self.components.labels.is_none() && next.components.labels.is_none();

@@ -6,15 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::ChunkPos;
 
-/// It is only a shortcut: a reader that it cannot serve compares every chunk instead.
+/// The journal is only a shortcut: a reader that it cannot serve compares every chunk instead.
 #[derive(Debug)]
 pub(crate) struct Journal<const N: usize> {
     id: u64,
+    /// How many entries have been dropped from the front.
     forgotten: u64,
     touched: Vec<ChunkPos<N>>,
-    /// The last entry, unless a touch of the same chunk has to make a new one.
+    /// The last entry, unless a touch of the same chunk has to make a new entry.
     latest: Option<ChunkPos<N>>,
-    /// A position whose reader needs to know exactly, and the chunks of the forgotten entries since.
+    /// A position whose reader needs an exact answer, and the chunks of the entries since then that are forgotten.
     held: Option<(u64, FxHashSet<ChunkPos<N>>)>,
 }
 
@@ -67,10 +68,12 @@ impl<const N: usize> Journal<N> {
         if let Some((position, chunks)) = &mut self.held {
             chunks.extend(old.skip(position.saturating_sub(first) as usize));
         }
-        self.held.take_if(|(_, chunks)| chunks.len() > 2 * kept);
+        if self.held.as_ref().is_some_and(|(_, chunks)| chunks.len() > 2 * kept) {
+            self.held = None;
+        }
     }
 
-    /// [Seals](Self::seal) it for the one reader whose answer must not depend on how long the journal was.
+    /// [Seals](Self::seal) the journal for the one reader whose answer must not depend on how long the journal was.
     pub fn hold(&mut self) -> u64 {
         let position = self.seal();
         self.held = Some((position, FxHashSet::default()));
@@ -83,14 +86,14 @@ impl<const N: usize> Journal<N> {
         Some(older.iter().chain(self.from(position.max(self.forgotten))?))
     }
 
-    /// The end, less one entry: a repeated touch of that chunk leaves no new one.
+    /// The end, less one entry: a repeated touch of the last chunk leaves no new entry.
     pub fn bookmark(&self) -> Bookmark {
         Bookmark { journal: self.id, position: self.forgotten + self.touched.len().saturating_sub(1) as u64 }
     }
 
     /// At least the chunks touched since `bookmark`, or `None` if the journal cannot tell.
     pub fn since(&self, bookmark: Bookmark) -> Option<&[ChunkPos<N>]> {
-        self.from(bookmark.position).filter(|_| bookmark.journal == self.id)
+        if bookmark.journal == self.id { self.from(bookmark.position) } else { None }
     }
 
     /// The position of the next entry, for a reader that is copied along with the journal.

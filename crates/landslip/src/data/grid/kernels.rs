@@ -37,7 +37,7 @@ pub(crate) fn run_starts(bits: u64) -> u64 {
     bits & !(bits << 1)
 }
 
-/// The position of each one, lowest first.
+/// The position of each set bit, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -87,15 +87,21 @@ pub(crate) fn used(words: &[u64]) -> std::ops::Range<usize> {
 }
 
 pub(crate) fn unite(words: &mut [u64], other: &[u64]) {
-    words.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
+    for (word, other) in words.iter_mut().zip(other) {
+        *word |= other;
+    }
 }
 
 pub(crate) fn subtract(words: &mut [u64], other: &[u64]) {
-    words.iter_mut().zip(other).for_each(|(word, other)| *word &= !other);
+    for (word, other) in words.iter_mut().zip(other) {
+        *word &= !other;
+    }
 }
 
 pub(crate) fn toggle(words: &mut [u64], other: &[u64]) {
-    words.iter_mut().zip(other).for_each(|(word, other)| *word ^= other);
+    for (word, other) in words.iter_mut().zip(other) {
+        *word ^= other;
+    }
 }
 
 /// Sets to `value` each of the bytes whose bit is in `words`.
@@ -103,7 +109,7 @@ pub(crate) fn spread(bytes: &mut [u8], words: &[u64], value: u8) {
     const LOW_BITS: u64 = u64::MAX / 255;
     for (bytes, word) in bytes.as_chunks_mut::<64>().0.iter_mut().zip(words).filter(|(_, word)| **word != 0) {
         for (eight, bits) in bytes.as_chunks_mut::<8>().0.iter_mut().zip(word.to_le_bytes()) {
-            // Each byte keeps its own one of the bits, and the sum carries that to its top.
+            // Each byte keeps the bit that stands for it, and the sum carries that to its top.
             let picked = (u64::from(bits) * LOW_BITS) & 0x8040_2010_0804_0201;
             let mask = ((picked + 0x7f * LOW_BITS) >> 7 & LOW_BITS) * 255;
             *eight = (u64::from_le_bytes(*eight) & !mask | (u64::from(value) * LOW_BITS) & mask).to_le_bytes();
@@ -111,9 +117,10 @@ pub(crate) fn spread(bytes: &mut [u8], words: &[u64], value: u8) {
     }
 }
 
-/// For each value but zero that `bytes` have, a bit for each byte that has it.
+/// Each value in `bytes` other than zero, with a bit for each byte that has the value.
 pub(crate) fn split_by_value(bytes: &[u8]) -> Vec<(u8, Vec<u64>)> {
-    let (mut parts, mut places) = (Vec::<(u8, Vec<u64>)>::new(), [None; 256]);
+    let mut parts: Vec<(u8, Vec<u64>)> = Vec::new();
+    let mut places = [None; 256];
     for (at, word) in bytes.as_chunks::<64>().0.iter().enumerate() {
         let mut rest = !matching(word, 0);
         while rest != 0 {
@@ -144,28 +151,41 @@ pub(crate) fn matching(bytes: &[u8; 64], wanted: u8) -> u64 {
 /// cells from that center, and each next row one cell further on.
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 pub(crate) fn disc(rows: &mut [u64], x: f64, first: f64, radius_squared: f64, clip: u64) {
-    /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorizes.
-    const ROUND: f64 = (1u64 << 52) as f64;
-    let cells_from = |edge: f64| {
-        let edge = if edge > 0.0 { edge } else { 0.0 };
-        let count = (if edge < 64.0 { edge } else { 64.0 } + ROUND).to_bits() & 127;
-        if count < 64 { u64::MAX << count } else { 0 }
-    };
     let row = |number: i32| {
         let across = first + f64::from(number);
-        let room = radius_squared - across * across;
-        let half = (if room > 0.0 { room } else { 0.0 }).sqrt();
-        cells_from(x - half) & !cells_from(x + half) & clip
+        let half_chord = at_least_zero(radius_squared - across * across).sqrt();
+        bits_from(x - half_chord) & !bits_from(x + half_chord) & clip
     };
-    // Four at a time, the last four overlapping those before: a plain loop leaves most of so few rows to its scalar tail.
-    let Some(last) = rows.len().checked_sub(4) else {
-        return (0..).zip(rows).for_each(|(number, bits)| *bits = row(number));
+    let Some(last_four) = rows.len().checked_sub(4) else {
+        for (number, bits) in (0..).zip(rows) {
+            *bits = row(number);
+        }
+        return;
     };
-    for start in (0..rows.len()).step_by(4).map(|start| start.min(last)) {
+    // A plain loop would leave most of so few rows to its scalar tail. So they go four at a time, and the last four
+    // overlap the rows before them.
+    for start in (0..rows.len()).step_by(4).map(|start| start.min(last_four)) {
         for (number, bits) in (start as i32..).zip(&mut rows[start..start + 4]) {
             *bits = row(number);
         }
     }
+}
+
+/// A comparison is one vector instruction, where `f64::max` takes several.
+#[inline(always)]
+fn at_least_zero(value: f64) -> f64 {
+    if value > 0.0 { value } else { 0.0 }
+}
+
+/// The bits from the position nearest to `edge` upward. The edge may lie outside the word.
+#[inline(always)]
+fn bits_from(edge: f64) -> u64 {
+    /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorizes.
+    const ROUND: f64 = (1u64 << 52) as f64;
+    let edge = at_least_zero(edge);
+    let edge = if edge < 64.0 { edge } else { 64.0 };
+    let position = (edge + ROUND).to_bits() & 127;
+    if position < 64 { u64::MAX << position } else { 0 }
 }
 
 /// The number of cells in `rows`, which are layers of `depth` rows, and the sums of their x, y and z.

@@ -37,7 +37,7 @@ impl<const N: usize> Layout<N> {
     #[inline]
     pub fn row(cell: IVector<N>) -> usize {
         let local = |axis: usize| (cell[axis] & (Self::EDGE - 1)) as usize;
-        if N == 2 { local(1) } else { local(1) * Self::DEPTH + local(N - 1) }
+        if N == 2 { local(Y) } else { local(Y) * Self::DEPTH + local(N - 1) }
     }
 
     #[inline]
@@ -55,8 +55,8 @@ impl<const N: usize> Layout<N> {
     #[inline]
     pub const fn stride(axis: usize) -> usize {
         match axis {
-            0 => 1,
-            1 => Self::DEPTH << Self::SHIFT,
+            X => 1,
+            Y => Self::DEPTH << Self::SHIFT,
             _ => Self::EDGE as usize,
         }
     }
@@ -95,8 +95,8 @@ impl<const N: usize> ChunkPos<N> {
     /// The chunk's cells.
     #[inline]
     pub fn region(self) -> Region<N> {
-        let min: IVector<N> = Vector::from_fn(|axis| self.0[axis].saturating_mul(Self::EDGE));
-        Region { min: min.0, max: math::each(|axis| min[axis].saturating_add(Self::EDGE)) }
+        let min = Vector(self.0).map(|part| part.saturating_mul(Self::EDGE));
+        Region::new(min, min.map(|part| part.saturating_add(Self::EDGE)))
     }
 
     #[inline]
@@ -114,8 +114,8 @@ impl<const N: usize> ChunkPos<N> {
     pub(crate) fn clip(self, region: &Region<N>) -> Region<N> {
         let origin = self.origin();
         let local =
-            |cell: IVector<N>| Vector::from_fn(|axis| cell[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
-        Region { min: local(Vector(region.min)).0, max: local(Vector(region.max)).0 }
+            |corner: [i32; N]| math::each(|axis| corner[axis].saturating_sub(origin[axis]).clamp(0, Self::EDGE));
+        Region { min: local(region.min), max: local(region.max) }
     }
 
     #[inline]
@@ -131,7 +131,7 @@ pub(crate) fn sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
     (0..2 * N).map(|side| (side / 2, [-1, 1][side % 2]))
 }
 
-/// The cells that share a face with one.
+/// The cells that share a face with `cell`.
 #[inline]
 pub(crate) fn beside<const N: usize>(cell: IVector<N>) -> impl Iterator<Item = IVector<N>> {
     sides::<N>().map(move |(axis, step)| cell + Vector::along(axis, step))

@@ -1,4 +1,4 @@
-//! Which chunks of an infinite grid are in memory. One that is not has no cells in the grid.
+//! Which chunks of an infinite grid are in memory. A chunk that is not loaded has no cells in the grid.
 
 use super::{Band, Bits, Chunk, ChunkPos, Grid, Region};
 use crate::base::vector::IVector;
@@ -58,7 +58,7 @@ impl<const N: usize> Grid<N> {
         self.reach = self.chunks.keys().fold(Region::EMPTY, |all, chunk| all.union(&chunk.region()));
     }
 
-    /// For each side on which the next chunk is not loaded, that chunk and those of `cells` that touch it.
+    /// For each side on which the next chunk is not loaded, that chunk and the `cells` that touch it.
     pub(crate) fn at_edge(&self, position: ChunkPos<N>, cells: Band) -> Vec<(ChunkPos<N>, Bits)> {
         if !self.is_infinite() {
             return Vec::new();

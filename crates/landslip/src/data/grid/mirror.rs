@@ -15,17 +15,17 @@ pub(crate) struct Mirror<const N: usize> {
     bookmark: Bookmark,
 }
 
-type Link<const N: usize> = Option<Arc<Node<N>>>;
+type Link<const N: usize> = Option<Arc<MirrorNode<N>>>;
 
-/// Only those of the last level have chunks, and only the others have children.
+/// Only the nodes of the last level have chunks, and only the other nodes have children.
 #[derive(Clone, Debug, Default)]
-struct Node<const N: usize> {
+struct MirrorNode<const N: usize> {
     children: [Link<N>; 16],
     chunks: Vec<(ChunkPos<N>, Chunk<N>)>,
 }
 
 impl<const N: usize> Mirror<N> {
-    /// Makes it like the grid.
+    /// Makes the mirror like the grid.
     pub fn reflect(&mut self, grid: &Grid<N>) {
         let held = || {
             let mut held = Vec::new();
@@ -34,11 +34,11 @@ impl<const N: usize> Mirror<N> {
         };
         for position in grid.suspects(&mut self.bookmark, held) {
             let path = Random::new(0).at(position.0).next();
-            put(&mut self.root, (path, LEVELS), position, grid.chunk(position));
+            put(&mut self.root, path, LEVELS, position, grid.chunk(position));
         }
     }
 
-    /// Makes the grid, and this with it, like another mirror.
+    /// Makes the grid, and this mirror with it, like another mirror.
     pub fn become_like(&mut self, other: &Self, grid: &mut Grid<N>) {
         self.reflect(grid);
         differences(&self.root, &other.root, &mut |position, chunk| {
@@ -49,18 +49,15 @@ impl<const N: usize> Mirror<N> {
     }
 }
 
-fn put<const N: usize>(
-    link: &mut Link<N>,
-    (path, levels): (u64, u32),
-    position: ChunkPos<N>,
-    chunk: Option<&Chunk<N>>,
-) {
+fn put<const N: usize>(link: &mut Link<N>, path: u64, levels: u32, position: ChunkPos<N>, chunk: Option<&Chunk<N>>) {
     let node = Arc::make_mut(link.get_or_insert_default());
     if levels == 0 {
         node.chunks.retain(|(other, _)| *other != position);
-        node.chunks.extend(chunk.map(|chunk| (position, chunk.clone())));
+        if let Some(chunk) = chunk {
+            node.chunks.push((position, chunk.clone()));
+        }
     } else {
-        put(&mut node.children[path as usize % 16], (path / 16, levels - 1), position, chunk);
+        put(&mut node.children[path as usize % 16], path / 16, levels - 1, position, chunk);
     }
     if node.chunks.is_empty() && node.children.iter().all(Option::is_none) {
         *link = None;
@@ -72,22 +69,30 @@ fn differences<const N: usize>(old: &Link<N>, new: &Link<N>, visit: &mut impl Fn
     if old.as_ref().map(Arc::as_ptr) == new.as_ref().map(Arc::as_ptr) {
         return;
     }
-    let none = Node::default();
+    let none = MirrorNode::default();
     let [old, new] = [old, new].map(|link| link.as_deref().unwrap_or(&none));
-    old.children.iter().zip(&new.children).for_each(|(old, new)| differences(old, new, visit));
+    for (old, new) in old.children.iter().zip(&new.children) {
+        differences(old, new, visit);
+    }
     let gone = old.chunks.iter().filter(|(position, _)| new.chunks.iter().all(|(kept, _)| kept != position));
-    gone.for_each(|&(position, _)| visit(position, None));
-    new.chunks.iter().for_each(|(position, chunk)| visit(*position, Some(chunk)));
+    for &(position, _) in gone {
+        visit(position, None);
+    }
+    for (position, chunk) in &new.chunks {
+        visit(*position, Some(chunk));
+    }
 }
 
 impl<const N: usize> Grid<N> {
-    /// A grid with no cells, of which the same is loaded.
+    /// A grid with no cells, but the same bounds and the same chunks loaded.
     pub(crate) fn hollow(&self) -> Self {
         Self { loaded: self.loaded.clone(), reach: self.reach, ..Self::empty(self.region) }
     }
 
-    /// Takes all that a [hollow](Self::hollow) copy has. Its cells have to be those that that was made from.
+    /// Takes all that a [hollow](Self::hollow) copy has. This grid has to have the cells that the original had.
     pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
-        (self.region, self.reach, self.loaded) = (hollow.region, hollow.reach, hollow.loaded.clone());
+        self.region = hollow.region;
+        self.reach = hollow.reach;
+        self.loaded = hollow.loaded.clone();
     }
 }

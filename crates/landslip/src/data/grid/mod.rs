@@ -101,7 +101,8 @@ const UNSORTED: Phase = Phase::Solid;
 impl<const N: usize> Grid<N> {
     /// A grid of air. It fails if the region is inside out, or past the [valid cells](crate::limits::COORDINATE).
     pub fn new(region: Region<N>) -> Result<Self> {
-        region.validate().map(|()| Self::empty(region))
+        region.validate()?;
+        Ok(Self::empty(region))
     }
 
     /// The box that the grid covers.
@@ -118,12 +119,13 @@ impl<const N: usize> Grid<N> {
 
     /// Replaces one cell, which must be inside the grid's region.
     pub fn set(&mut self, cell: impl Into<[i32; N]>, contents: impl Into<Cell>) -> Result<()> {
-        let (cell, contents) = (cell.into(), contents.into().pack()?);
+        let cell = Vector(cell.into());
+        let contents = contents.into().pack()?;
         for axis in 0..N {
             let inside = (self.region.min[axis]..self.region.max[axis]).contains(&cell[axis]);
             error::require(inside, "a cell's coordinate", cell[axis], "inside the grid")?;
         }
-        self.put(Vector(cell), UNSORTED, contents);
+        self.put(cell, UNSORTED, contents);
         Ok(())
     }
 
@@ -145,7 +147,9 @@ impl<const N: usize> Grid<N> {
     /// The number of cells of each material.
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        self.chunks.values().for_each(|chunk| chunk.tally_all(&mut tally));
+        for chunk in self.chunks.values() {
+            chunk.tally_all(&mut tally);
+        }
         tally
     }
 
@@ -174,9 +178,11 @@ impl<const N: usize> Grid<N> {
         Self::new(region)
     }
 
-    /// Takes a region that encloses its own.
+    /// Replaces the grid's region by one that encloses it.
     pub(crate) fn widen_to(&mut self, region: Region<N>) -> Result<()> {
-        region.validate().map(|()| self.region = region)
+        region.validate()?;
+        self.region = region;
+        Ok(())
     }
 
     /// A box that holds every cell that is not air.
@@ -195,7 +201,7 @@ impl<const N: usize> Grid<N> {
     }
 
     /// At least the chunks that may have changed since a bookmark, which is moved to the end. If the
-    /// journal cannot tell, that is those with cells and those that the reader `holds`.
+    /// journal cannot tell, these are the chunks with cells and the chunks that the reader `holds`.
     pub(crate) fn suspects(
         &self,
         bookmark: &mut Bookmark,
@@ -209,7 +215,7 @@ impl<const N: usize> Grid<N> {
         suspects
     }
 
-    /// Where the next entry of the journal will be. Even a chunk that was touched last gets one.
+    /// Where the next entry of the journal will be. The next touch makes an entry, even of the chunk touched last.
     pub(crate) fn seal_journal(&mut self) -> u64 {
         self.journal.seal()
     }
@@ -223,7 +229,7 @@ impl<const N: usize> Grid<N> {
         self.chunks.get(&position)
     }
 
-    /// A chunk's planes. One of air has none.
+    /// A chunk's planes. A chunk of air has none.
     #[inline]
     pub(crate) fn planes(&self, position: ChunkPos<N>) -> &[Plane<N>] {
         self.chunk(position).map_or(&[], Chunk::planes)

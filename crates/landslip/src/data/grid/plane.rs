@@ -39,7 +39,8 @@ impl<const N: usize> Plane<N> {
         let counted = parts.map(|(byte, words)| (byte, words, kernels::count(words)));
         let parts: SmallVec<[_; 4]> = counted.filter(|&(.., count)| count > 0).collect();
         let (&(byte, first, _), others) = parts.split_first()?;
-        let (mut words, mut bytes) = (Arc::<[u64]>::from(first), Values::Same(byte));
+        let mut words = Arc::<[u64]>::from(first);
+        let mut bytes = Values::Same(byte);
         if !others.is_empty() {
             let mut each: Arc<[u8]> = std::iter::repeat_n(byte, Layout::<N>::CELLS).collect();
             for &(byte, part, _) in others {
@@ -48,7 +49,8 @@ impl<const N: usize> Plane<N> {
             }
             bytes = Values::Each(each);
         }
-        let (count, present) = (parts.iter().map(|part| part.2).sum(), parts.iter().map(|part| part.0).collect());
+        let count = parts.iter().map(|&(.., count)| count).sum();
+        let present = parts.iter().map(|&(byte, ..)| byte).collect();
         Some(Self {
             phase,
             count,
@@ -59,14 +61,19 @@ impl<const N: usize> Plane<N> {
         })
     }
 
-    /// Becomes these cells of one material, and says so, if that needs no new buffer.
+    /// Becomes these cells of one material if that needs no new buffer, and says whether it did.
     #[inline]
     pub fn overwrite(&mut self, byte: u8, cells: &[u64]) -> bool {
-        let (count, words) = (kernels::count(cells), self.words.as_mut().and_then(Arc::get_mut));
-        let fits = |words: &&mut [u64]| words.len() == cells.len() && (1..Layout::<N>::CELLS as u32).contains(&count);
-        let Some(words) = words.filter(fits) else { return false };
+        let count = kernels::count(cells);
+        let Some(words) = self.words.as_mut().and_then(Arc::get_mut) else { return false };
+        let is_empty_or_full = count == 0 || count as usize == Layout::<N>::CELLS;
+        if words.len() != cells.len() || is_empty_or_full {
+            return false;
+        }
         words.copy_from_slice(cells);
-        (self.count, self.bytes, self.present) = (count, Values::Same(byte), ByteSet::from_iter([byte]));
+        self.count = count;
+        self.bytes = Values::Same(byte);
+        self.present = ByteSet::from_iter([byte]);
         true
     }
 
@@ -142,7 +149,7 @@ impl<const N: usize> Plane<N> {
         })
     }
 
-    /// Those of `bits`, which are cells of the plane in word `at`, whose material passes.
+    /// The cells among `bits` whose material passes. `bits` are cells of the plane in word `at`.
     #[inline]
     pub fn passing(&self, at: usize, bits: u64, passes: impl Fn(u8) -> bool) -> u64 {
         self.by_material(at, bits).filter(|&(byte, _)| passes(byte)).fold(0, |all, (_, part)| all | part)
@@ -172,7 +179,9 @@ impl<const N: usize> Plane<N> {
             return tally.add(byte, count);
         }
         for (at, bits) in cells.nonzero() {
-            self.by_material(at, bits).for_each(|(byte, part)| tally.add(byte, part.count_ones()));
+            for (byte, part) in self.by_material(at, bits) {
+                tally.add(byte, part.count_ones());
+            }
         }
     }
 
@@ -209,13 +218,15 @@ impl<const N: usize> Plane<N> {
         self.count = count;
     }
 
-    /// Every word of the plane, shared with no other.
+    /// Every word of the plane, shared with no other plane.
     #[inline]
     fn all_words(&mut self) -> &mut [u64] {
         if self.words.as_ref().is_none_or(|words| words.len() < Layout::<N>::WORDS) {
-            let (old, mut all) = (self.band(), [0; Layout::<3>::WORDS]);
+            let old = self.band();
+            let mut all = [0; Layout::<3>::WORDS];
             all[old.range()].copy_from_slice(old.words);
-            (self.words, self.first_word) = (Some(all[..Layout::<N>::WORDS].into()), 0);
+            self.words = Some(all[..Layout::<N>::WORDS].into());
+            self.first_word = 0;
         }
         self.words.as_mut().map_or(&mut [], Arc::make_mut)
     }

@@ -22,7 +22,8 @@ impl<'a, const N: usize> Probe<'a, N> {
     #[inline]
     pub fn view(&mut self, position: ChunkPos<N>) -> Option<&View<'a, N>> {
         if self.position != position {
-            (self.position, self.view) = (position, self.grid.view(position, self.filter));
+            self.position = position;
+            self.view = self.grid.view(position, self.filter);
         }
         self.view.as_ref()
     }
@@ -37,7 +38,8 @@ impl<'a, const N: usize> Probe<'a, N> {
     pub fn has_any(&mut self, region: &Region<N>) -> bool {
         region.chunks().any(|position| {
             let local = position.clip(region);
-            let (clip, first) = (kernels::span(local.min[X], local.max[X]), Layout::row(Vector(local.min)));
+            let clip = kernels::span(local.min[X], local.max[X]);
+            let first = Layout::row(Vector(local.min));
             self.view(position).is_some_and(|view| {
                 let mut layers = (0..(local.max[Y] - local.min[Y]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
                 layers.any(|first| (first..first + local.depth()).any(|row| view.row(row) & clip != 0))

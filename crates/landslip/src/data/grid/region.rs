@@ -7,7 +7,7 @@ use super::ChunkPos;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
-use crate::base::vector::{IVector, Vector, X};
+use crate::base::vector::{IVector, Vector, X, Y};
 
 /// A box of cells, from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,13 +82,15 @@ impl<const N: usize> Region<N> {
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        match (self.is_empty(), other.is_empty()) {
-            (true, _) => *other,
-            (_, true) => *self,
-            _ => Self {
-                min: math::each(|axis| self.min[axis].min(other.min[axis])),
-                max: math::each(|axis| self.max[axis].max(other.max[axis])),
-            },
+        if self.is_empty() {
+            return *other;
+        }
+        if other.is_empty() {
+            return *self;
+        }
+        Self {
+            min: math::each(|axis| self.min[axis].min(other.min[axis])),
+            max: math::each(|axis| self.max[axis].max(other.max[axis])),
         }
     }
 
@@ -129,9 +131,10 @@ impl<const N: usize> Region<N> {
     /// The cells that a box of cell space reaches into, given its least and its greatest corner.
     #[inline]
     pub(crate) fn around([min, max]: [Vector<N>; 2]) -> Self {
-        Self { min: min.floor().0, max: math::each(|axis| math::ceil(max[axis])) }
+        Self::new(min.floor(), max.map(math::ceil))
     }
 
+    /// The next cell in the order of [`Self::cells`].
     #[inline]
     fn after(&self, mut cell: IVector<N>) -> Option<IVector<N>> {
         for turn in 0..N {
@@ -157,7 +160,7 @@ impl<const N: usize> Region<N> {
     #[inline]
     pub(crate) fn row_number(&self, cell: IVector<N>) -> usize {
         let from_min = |axis: usize| (cell[axis] - self.min[axis]) as usize;
-        if N == 2 { from_min(1) } else { from_min(1) * self.depth() + from_min(N - 1) }
+        if N == 2 { from_min(Y) } else { from_min(Y) * self.depth() + from_min(N - 1) }
     }
 
     /// The place of `cell` in the order of [`Self::cells`].
@@ -182,7 +185,7 @@ impl<const N: usize> Region<N> {
         Self { min: ChunkPos::of_cell(self.min).0, max: math::each(|axis| last.0[axis] + 1) }
     }
 
-    /// The same in units of boxes of any size.
+    /// [`Self::in_chunks`] for boxes of any size.
     pub(crate) fn in_boxes_of(&self, side: i32) -> Self {
         Self {
             min: self.min.map(|part| part.div_euclid(side)),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Cell, Grid, Region};
 use crate::base::error::{self, Result};
 use crate::base::limits;
-use crate::base::vector::{IVector, Vector, X};
+use crate::base::vector::{IVector, X};
 
 #[derive(Serialize, Deserialize)]
 struct GridAsRuns<const N: usize> {
@@ -24,23 +24,20 @@ struct EqualCells<const N: usize> {
 
 impl<const N: usize> EqualCells<N> {
     fn cell(&self, number: u8) -> IVector<N> {
-        let mut cell = self.first;
-        cell[X] = cell[X].saturating_add(number.into());
-        cell
+        self.first.with(X, self.first[X].saturating_add(number.into()))
     }
 }
 
 impl<const N: usize> Serialize for Grid<N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let mut runs: Vec<EqualCells<N>> = Vec::new();
-        for (cell, contents) in self.iter() {
+        for (cell, contents) in self.iter_packed() {
+            let contents = contents.unpack();
             match runs.last_mut() {
-                Some(run)
-                    if run.contents == contents && run.cell(run.length) == Vector(cell) && run.length < u8::MAX =>
-                {
+                Some(run) if run.contents == contents && run.cell(run.length) == cell && run.length < u8::MAX => {
                     run.length += 1;
                 }
-                _ => runs.push(EqualCells { first: Vector(cell), length: 1, contents }),
+                _ => runs.push(EqualCells { first: cell, length: 1, contents }),
             }
         }
         GridAsRuns { region: self.region, runs }.serialize(serializer)

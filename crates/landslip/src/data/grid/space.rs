@@ -89,7 +89,7 @@ impl<const N: usize> Space<N> {
     #[inline]
     pub fn length(&self, name: &'static str, world: f64) -> Result<f64> {
         error::not_negative(name, world)?;
-        // A negative zero passes that check, and dividing by one gives an infinity of the wrong sign.
+        // A negative zero passes that check, and dividing by it gives an infinity of the wrong sign.
         let cells = world.abs() / self.cell_size;
         error::require(cells <= limits::COORDINATE.into(), name, world, "at most 2^30 cells")?;
         Ok(cells)
@@ -101,7 +101,8 @@ impl<const N: usize> Space<N> {
     }
 
     pub fn bounds(&self, region: &Region<N>) -> Bounds<N> {
-        Bounds { min: self.world(Vector(region.min).as_f64()).0, max: self.world(Vector(region.max).as_f64()).0 }
+        let world = |corner| self.world(Vector(corner).as_f64()).0;
+        Bounds { min: world(region.min), max: world(region.max) }
     }
 
     /// The area or volume of a cell.

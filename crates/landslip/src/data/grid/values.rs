@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Band;
 use super::kernels::{ones, runs};
 
-/// Values mean nothing where a chunk has no cell. So carving never touches them, and a piece that
-/// is cut from a chunk shares them with it.
+/// Values mean nothing where a chunk has no cell. So carving never touches values, and a piece that
+/// is cut from a chunk shares the chunk's.
 #[derive(Clone, Debug)]
 pub(crate) enum Values<T> {
     Same(T),
@@ -55,7 +55,10 @@ impl<T: Copy + PartialEq> Values<T> {
     pub fn write(&mut self, cells: Band, source: Source<T>, alone: bool, len: usize) {
         let source = source.simplified(cells);
         match (&*self, source) {
-            (_, Source::Same(new)) if alone => return *self = Self::Same(new),
+            (_, Source::Same(new)) if alone => {
+                *self = Self::Same(new);
+                return;
+            }
             (Self::Same(old), Source::Same(new)) if *old == new => return,
             (Self::Same(old), _) => *self = Self::Each(std::iter::repeat_n(*old, len).collect()),
             // Writing would copy all that is shared.
@@ -106,13 +109,13 @@ impl<T: Copy + PartialEq> Values<T> {
         }
     }
 
-    /// Whether both have one value, and the same.
+    /// Whether both have the same single value for all cells.
     #[inline]
     pub fn is_same_as(&self, other: &Self) -> bool {
         matches!((self, other), (Self::Same(a), Self::Same(b)) if a == b)
     }
 
-    /// Those of `bits`, in word `at`, whose values differ.
+    /// The cells among `bits`, in word `at`, whose values differ.
     pub fn differing(&self, other: &Self, at: usize, bits: u64) -> u64 {
         if let (Self::Each(a), Self::Each(b)) = (self, other)
             && a[at * 64..][..64] == b[at * 64..][..64]

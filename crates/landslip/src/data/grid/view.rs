@@ -78,9 +78,13 @@ impl<const N: usize> Grid<N> {
             }
         };
         if filter.unloaded || region.in_chunks().cell_count() <= 64 {
-            region.chunks().for_each(in_chunk);
+            for position in region.chunks() {
+                in_chunk(position);
+            }
         } else {
-            self.chunks_in(region).into_iter().for_each(|(position, _)| in_chunk(position));
+            for (position, _) in self.chunks_in(region) {
+                in_chunk(position);
+            }
         }
     }
 }

@@ -32,7 +32,8 @@ impl<const N: usize> Window<N> {
 
     /// Few boxes that between them are exactly its cells. Each grows along x, then z, then y.
     pub fn into_boxes(mut self) -> Vec<Region<N>> {
-        let (mut boxes, region) = (Vec::new(), self.region);
+        let region = self.region;
+        let mut boxes = Vec::new();
         for (number, mut first) in region.rows().enumerate() {
             while let Some(run) = kernels::runs(self.rows[number]).next() {
                 let span = kernels::span(run.start as i32, run.end as i32);
@@ -42,22 +43,25 @@ impl<const N: usize> Window<N> {
                 for axis in (1..N).rev() {
                     let mut next = cells.shifted(Vector::along(axis, 1));
                     while next.max[axis] <= region.max[axis]
-                        && next.rows().all(|it| self.rows[region.row_number(it)] & span == span)
+                        && next.rows().all(|row| self.rows[region.row_number(row)] & span == span)
                     {
                         cells.max[axis] += 1;
                         next = next.shifted(Vector::along(axis, 1));
                     }
                 }
-                cells.rows().for_each(|row| self.rows[region.row_number(row)] &= !span);
+                for row in cells.rows() {
+                    self.rows[region.row_number(row)] &= !span;
+                }
                 boxes.push(cells);
             }
         }
         boxes
     }
 
-    /// Adds those of a chunk's `cells` that are inside the window.
+    /// Adds a chunk's `cells`, as far as they are inside the window.
     pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
-        let (mut layers, words) = (chunk.region(), cells.range());
+        let words = cells.range();
+        let mut layers = chunk.region();
         layers.max[Y] = layers.min[Y] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
         layers.min[Y] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
         self.add_rows(chunk, layers, |row| cells.row::<N>(row));
@@ -73,11 +77,11 @@ impl<const N: usize> Window<N> {
         let by = chunk.origin()[X] - self.region.min[X];
         let (up, down) = (by.max(0), (-by).max(0));
         let clip = kernels::span(0, self.region.size()[X]);
-        let mut first = part.min;
+        let mut first = Vector(part.min);
         for y in part.min[Y]..part.max[Y] {
             first[Y] = y;
-            let rows = &mut self.rows[self.region.row_number(Vector(first))..][..part.depth()];
-            for (row, from) in rows.iter_mut().zip(Layout::row(Vector(first))..) {
+            let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
+            for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
                 *row |= row_of(from) >> down << up & clip;
             }
         }
