@@ -5,16 +5,22 @@ use std::sync::{Arc, OnceLock};
 
 /// A clone shares the value, and its hash, until one of the two is borrowed mutably.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shared<T>(Arc<(T, OnceLock<u64>)>);
+pub(crate) struct Shared<T>(Arc<Hashed<T>>);
+
+#[derive(Clone, Debug, Default)]
+struct Hashed<T> {
+    value: T,
+    hash: OnceLock<u64>,
+}
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self(Arc::new((value, OnceLock::new())))
+        Self(Arc::new(Hashed { value, hash: OnceLock::new() }))
     }
 
     /// `hash` has to be the same function in every call.
     pub fn hash_with(&self, hash: impl FnOnce(&T) -> u64) -> u64 {
-        *self.0.1.get_or_init(|| hash(&self.0.0))
+        *self.0.hash.get_or_init(|| hash(&self.0.value))
     }
 }
 
@@ -23,13 +29,13 @@ impl<T> Deref for Shared<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        &self.0.0
+        &self.0.value
     }
 }
 
 impl<T: Clone> DerefMut for Shared<T> {
     fn deref_mut(&mut self) -> &mut T {
-        let (value, hash) = Arc::make_mut(&mut self.0);
+        let Hashed { value, hash } = Arc::make_mut(&mut self.0);
         hash.take();
         value
     }

@@ -10,7 +10,7 @@ pub(crate) fn are_several() -> bool {
     false
 }
 
-/// Has a job done in the background, or not at all. Its result must never be needed.
+/// Has a job done in the background, or not at all. The job's result must never be needed.
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
 pub(crate) fn offer(job: impl FnOnce() + Send + 'static) {
     // Rayon would end the process. The panic comes again on the thread that needs the work done.

@@ -13,7 +13,7 @@ impl UnionFind {
         self.0.len()
     }
 
-    /// Adds a set of one, and returns it.
+    /// Adds a new member in a set of its own, and returns the member.
     pub fn push(&mut self) -> usize {
         self.0.push(self.0.len() as u32);
         self.0.len() - 1
@@ -36,7 +36,7 @@ impl UnionFind {
         &self.0
     }
 
-    /// Joins two sets. If they were apart, returns the root that stays and the one that goes.
+    /// Joins two sets. If they were apart, returns the root that stays and the root that goes.
     #[inline]
     pub fn join(&mut self, a: usize, b: usize) -> Option<(usize, usize)> {
         let (a, b) = (self.root(a), self.root(b));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::math;
 use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Channel, Grid, NO_COLOR, Packed, Region, kernels};
 use crate::data::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
 
@@ -44,14 +44,12 @@ pub(crate) struct Style {
 impl Style {
     /// Catches up, and returns the materials whose cells look different since the last call.
     pub fn update(&mut self, materials: &Arc<Materials>, seed: u64) -> ByteSet {
-        match self.known.replace((materials.clone(), seed)) {
-            Some((old, old_seed)) if !Arc::ptr_eq(&old, materials) || old_seed != seed => materials
-                .by_byte()
-                .filter(|(byte, new)| !new.looks_like(old.of(*byte)) || (old_seed != seed && new.noise > 0.0))
-                .map(|(byte, _)| byte)
-                .collect(),
-            _ => ByteSet::EMPTY,
+        let Some((old, old_seed)) = self.known.replace((materials.clone(), seed)) else { return ByteSet::EMPTY };
+        if Arc::ptr_eq(&old, materials) && old_seed == seed {
+            return ByteSet::EMPTY;
         }
+        let differs = |byte, new: &MaterialDef| !new.looks_like(old.of(byte)) || (old_seed != seed && new.noise > 0.0);
+        materials.by_byte().filter(|&(byte, new)| differs(byte, new)).map(|(byte, _)| byte).collect()
     }
 }
 
@@ -74,26 +72,25 @@ impl Painter<'_> {
     }
 
     pub fn paint(self, grid: &Grid<2>, region: Region<2>, only: &MaterialFilter) -> Picture {
-        let width = region.size()[0] as usize;
+        let width = region.size()[X] as usize;
         let mut pixels = vec![[0; 4]; region.cell_count() as usize];
         for (position, chunk) in grid.chunks_in(&region) {
-            let (local, Vector([left, bottom])) = (position.clip(&region), position.origin());
+            let local = position.clip(&region);
+            let clip = kernels::span(local.min[X], local.max[X]);
+            let Vector([left, bottom]) = position.origin();
             // Most of the work of a cell's noise depends on its x alone.
-            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at(Vector([left + x as i32])).next());
-            for y in local.min[1]..local.max[1] {
-                let row = &mut pixels[(region.max[1] - 1 - bottom - y) as usize * width..][..width];
-                let parts = chunk.planes().iter().flat_map(|plane| {
-                    plane.by_material(
-                        y as usize,
-                        plane.band().word(y as usize) & kernels::span(local.min[0], local.max[0]),
-                    )
-                });
+            let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at([left + x as i32]).next());
+            for y in local.min[Y]..local.max[Y] {
+                let row = &mut pixels[(region.max[Y] - 1 - bottom - y) as usize * width..][..width];
+                let at = y as usize;
+                let parts = chunk.planes().iter().flat_map(|plane| plane.by_material(at, plane.band().word(at) & clip));
                 for (byte, cells) in parts.filter(|&(byte, _)| only.admits(self.materials.of(byte).phase, byte)) {
-                    let (material, first) = (self.materials.of(byte), left - region.min[0]);
+                    let material = self.materials.of(byte);
+                    let first = left - region.min[X];
                     let (plain_color, noise, alpha) = (material.color, noise(material), alpha(material));
                     let is_plain = material.texture.is_none();
                     for x in kernels::ones(cells) {
-                        let color = chunk.channels()[Channel::Color].get(y as usize * 64 + x);
+                        let color = chunk.channels()[Channel::Color].get(at * 64 + x);
                         let [red, green, blue] = if is_plain && color == NO_COLOR {
                             shaded(plain_color, noise, Random::new(columns[x] ^ (bottom + y) as u64))
                         } else {
@@ -122,7 +119,7 @@ fn shaded(color: Rgb, noise: i64, mut random: Random) -> Rgb {
     math::each(|channel| (scaled >> (21 * channel + 12) & 511).min(255) as u8)
 }
 
-/// Out of 4,096.
+/// How far a material's brightness varies, out of 4,096.
 #[inline]
 fn noise(material: &MaterialDef) -> i64 {
     (material.noise * 4096.0) as i64

@@ -26,11 +26,12 @@ impl<const N: usize> Cutter<'_, N> {
             let cells = self.scratch.band();
             plane.tally(cells, count, &mut self.edited.removed);
             if self.rule.list_cells {
-                self.edited
-                    .removed_cells
-                    .extend(cells.indices().map(|index| (position.cell(index).0, chunk.get(index).unpack())));
+                let listed = cells.indices().map(|index| (position.cell(index).0, chunk.get(index).unpack()));
+                self.edited.removed_cells.extend(listed);
             }
-            if let (Phase::Solid, Some(cuts)) = (plane.phase, &mut self.cuts) {
+            if plane.phase == Phase::Solid
+                && let Some(cuts) = &mut self.cuts
+            {
                 note_loss(cuts, self.materials, position, plane, cells, refilled);
             }
             chunk.remove(place, cells, count);
@@ -38,6 +39,7 @@ impl<const N: usize> Cutter<'_, N> {
     }
 }
 
+/// Adds lost solid cells to their chunk's cut.
 #[inline]
 fn note_loss<const N: usize>(
     cuts: &mut Cuts<N>,
@@ -49,7 +51,7 @@ fn note_loss<const N: usize>(
 ) {
     let mut anchors = Bits::default();
     let took_anchors = plane.select(cells, |byte| materials.of(byte).anchor, &mut anchors) > 0;
-    // A cell that stays solid joins what it did before. Only an anchor can be lost with it.
+    // A cell that stays solid joins what it did before. Replacing it matters only if it was an anchor.
     if refilled && !took_anchors {
         return;
     }

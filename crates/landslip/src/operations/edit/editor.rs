@@ -8,11 +8,11 @@ use crate::data::grid::{
 use crate::data::material::{Materials, Phase};
 use crate::data::shape::Placed;
 
-/// Buffers that outlive an edit, so that the next one need not allocate.
+/// Buffers that outlive an edit, so that the next edit need not allocate.
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
     mask: Bits,
-    cut: Bits,
+    taken: Bits,
 }
 
 pub(crate) struct Editor<'a, const N: usize> {
@@ -32,7 +32,7 @@ impl<'a, const N: usize> Editor<'a, N> {
         edited: &'a mut Edited<N>,
         scratch: &'a mut Scratch,
     ) -> Self {
-        let cutter = Cutter { materials, rule, cuts, edited, scratch: &mut scratch.cut };
+        let cutter = Cutter { materials, rule, cuts, edited, scratch: &mut scratch.taken };
         Self { grid, mask: &mut scratch.mask, cutter }
     }
 

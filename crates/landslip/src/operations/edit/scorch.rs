@@ -1,11 +1,10 @@
 //! Darkens the cells around a blast.
 
+use super::Crater;
 use crate::base::vector::IVector;
 use crate::data::grid::{Band, Bits, Channel, Grid, Packed, Source, pack_color};
 use crate::data::material::{Materials, Phase, Rgb};
 use crate::data::shape::Placed;
-
-use super::Crater;
 
 /// The share of its brightness that a cell at the edge of the crater loses.
 const DEPTH: f64 = 0.55;
@@ -27,10 +26,11 @@ pub(crate) fn scorch<const N: usize>(
             let cells =
                 chunk.select(mask.band(), |phase, byte| phase == Phase::Solid && materials.of(byte).destructible);
             for (at, word) in cells.band().nonzero() {
-                let (word, mut colors) = (Band::of_word(at, &word), [0; 64]);
+                let word = Band::of_word(at, &word);
+                let mut colors = [0; 64];
                 for index in word.indices() {
                     let cell = position.cell(index);
-                    let outward = ((cell.center() - center).length() - radius) / rim;
+                    let outward = (cell.center().distance(center) - radius) / rim;
                     let kept = 1.0 - DEPTH * (1.0 - outward.clamp(0.0, 1.0));
                     let burn = |channel: u8| ((f64::from(channel) * kept) as u8).max(channel.min(SOOT));
                     colors[index % 64] = pack_color(Some(color_of(cell, chunk.get(index)).map(burn)));

@@ -11,7 +11,7 @@ use crate::data::grid::{CellSet, Grid, Packed, beside};
 use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
 use crate::operations::ledger::{Crush, Removal};
 
-/// How many cells what is trapped may seep upward.
+/// How far a trapped cell may seep upward, in cells.
 const FURTHEST_SEEP: i32 = 4096;
 
 impl<const N: usize> Store<N> {
@@ -42,7 +42,7 @@ impl<const N: usize> Store<N> {
         self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
     }
 
-    /// Takes in one cell that has come to rest where there is no solid one.
+    /// Takes in one cell that has come to rest where there is no solid cell.
     pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed) {
         let displaced = self.grid.packed(cell);
         self.put(cell, contents);
@@ -51,8 +51,8 @@ impl<const N: usize> Store<N> {
         }
     }
 
-    /// Finds air for cells whose places have been taken by those that `arrived`: straight above if
-    /// no other solid is in the way, or else round it. Out of a full, sealed space they seep upward.
+    /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
+    /// no other solid is in the way, or else round that solid. Out of a full, sealed space they seep upward.
     fn push_aside(
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
@@ -60,28 +60,55 @@ impl<const N: usize> Store<N> {
     ) {
         let passable =
             |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
+        let mut trapped = self.push_up(cells, passable);
+        self.push_round(&mut trapped, passable);
+        let mut lost = Tally::default();
+        for (start, contents) in trapped {
+            match self.air_above(start) {
+                Some(cell) => self.put(cell, contents),
+                None => lost.add(contents.byte, 1u32),
+            }
+        }
+        self.accounts.remove(Removal::crushed(Crush::NoRoom), &lost);
+    }
+
+    /// Puts each cell in the first air straight above it, and returns the cells whose way up is not `passable`.
+    fn push_up(
+        &mut self,
+        cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
+        passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+    ) -> Vec<(IVector<N>, Packed)> {
         // For each column, the stretch that was last found to have no air.
         let mut full: FxHashMap<IVector<N>, std::ops::Range<i32>> = FxHashMap::default();
         let mut trapped = Vec::new();
         for (start, contents) in cells {
-            let mut cell = start;
-            cell[Y] = 0;
-            let known = full.entry(cell).or_default();
+            let known = full.entry(start.horizontal()).or_default();
             if !known.contains(&start[Y]) {
                 *known = start[Y]..start[Y];
             }
-            cell[Y] = known.end;
+            let mut cell = start.with(Y, known.end);
             while passable(&self.grid, cell) && self.grid.phase_at(cell).is_some() {
                 cell[Y] += 1;
             }
             known.end = cell[Y];
-            if passable(&self.grid, cell) { self.put(cell, contents) } else { trapped.push((start, contents)) }
+            if passable(&self.grid, cell) {
+                self.put(cell, contents);
+            } else {
+                trapped.push((start, contents));
+            }
         }
-        // The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
-        // Air is spread through last, or what is pushed out would stand in a needle.
+        trapped
+    }
+
+    /// Puts `trapped` cells in air that any `passable` way leads to, and leaves in the list the cells that find none.
+    ///
+    /// The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
+    /// Air is spread through last, or what is pushed out would stand in a needle.
+    fn push_round(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>, passable: impl Fn(&Grid<N>, IVector<N>) -> bool) {
         let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
         let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
-        let (mut pending, mut found): (BinaryHeap<_>, _) = (starts.collect(), trapped.len());
+        let mut pending: BinaryHeap<_> = starts.collect();
+        let mut found = trapped.len();
         let mut beyond = VecDeque::new();
         while let Some(&(_, contents)) = trapped.last() {
             let further = || std::iter::from_fn(|| beyond.pop_front()).find(|&cell| seen.insert(cell));
@@ -100,14 +127,6 @@ impl<const N: usize> Store<N> {
                 }
             }
         }
-        let mut lost = Tally::default();
-        for (start, contents) in trapped {
-            match self.air_above(start) {
-                Some(cell) => self.put(cell, contents),
-                None => lost.add(contents.byte, 1u32),
-            }
-        }
-        self.accounts.remove(Removal::crushed(Crush::NoRoom), &lost);
     }
 
     /// The first air straight above a cell, through anything destructible.

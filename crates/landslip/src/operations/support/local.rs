@@ -4,8 +4,8 @@ use super::Structure;
 use crate::base::vector::X;
 use crate::data::grid::{ChunkPos, Cuts, Window, kernels, label, sorted_keys};
 
-/// Forgets each cut whose surroundings are still joined close by. While one cut is judged the
-/// others that are left count as solid, so forgetting it changes none of their groups.
+/// Forgets each cut whose surroundings are still joined close by. While one cut is judged, the cuts
+/// that are left count as solid, so forgetting it changes no group that they touch.
 pub(super) fn drop_harmless<const N: usize>(structure: Structure<N>, cuts: &mut Cuts<N>) {
     for position in sorted_keys(cuts) {
         if is_harmless(structure, cuts, position) {
@@ -30,7 +30,9 @@ fn is_harmless<const N: usize>(structure: Structure<N>, cuts: &Cuts<N>, position
         if let Some(chunk) = structure.grid.chunk(near) {
             around.add(near, chunk.solid());
         }
-        if let Some(other) = cuts.get(&near).filter(|_| near != position) {
+        if near != position
+            && let Some(other) = cuts.get(&near)
+        {
             around.add(near, other.cells.band());
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! The cells whose centers are inside it give the best likeness, but they are seldom the right number,
 //! and a thin part may hang together only by corners. So gaps are bridged, then the most exposed cells
-//! are dropped or the most sheltered ones added, and last each cell takes the nearest of the piece's own.
+//! are dropped or the most sheltered cells added, and last each cell takes the nearest of the piece's own.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,12 +15,13 @@ use crate::data::grid::{Frame, Grid, Packed, Probe, Region, beside, lowest_first
 use crate::data::material::{MaterialFilter, Phase};
 use crate::simulation::piece::Piece;
 
-/// By how many cells a piece is lowered to find the ground, in the order tried. A collider may be half a cell from it.
+/// By how many cells a piece is lowered to find the ground, in the order tried. A collider may be half a cell
+/// from the ground.
 const LOWERINGS: [i32; 4] = [0, 1, -1, 2];
-/// The most cells in a bridge: enough between two that share only a corner, and one more.
+/// The most cells in a bridge: enough to join two cells that share only a corner, and one more.
 const LONGEST_BRIDGE: usize = 3;
 
-/// The most cells that a piece grows outward, to make up for those that have no room.
+/// The most cells that a piece grows outward, to make up for its cells that have no room.
 const FURTHEST_GROWTH: u8 = 2;
 
 type CellMap<const N: usize, T> = FxHashMap<IVector<N>, T>;
@@ -33,7 +34,7 @@ pub(super) struct Bed<'a, const N: usize> {
     floor: i32,
 }
 
-/// A piece's cells where they come to lie. Those that were built over may be missing.
+/// A piece's cells where they come to lie. Cells that were built over may be missing.
 pub(super) struct Laid<const N: usize> {
     pub cells: Grid<N>,
     /// Its lowest cell that touches the ground.
@@ -61,13 +62,14 @@ impl<'a, const N: usize> Bed<'a, N> {
         Self { grid, blockers: Probe::new(grid, blockers), floor }
     }
 
-    /// `None` if the piece is not on the ground, or has no room there that it has not been built out of.
+    /// `None` if the piece is not on the ground, or lacks room there for any reason but having been built over.
     pub fn lay(&mut self, piece: &Piece<N>) -> Option<Laid<N>> {
         let near = piece.region().grown(3);
         if near.min[Y] > self.floor && !self.blockers.has_any(&near.intersection(&self.grid.reach())) {
             return None;
         }
-        let (frame, own): (_, Vec<_>) = (piece.movement.frame(), piece.cells.grid.iter_packed().collect());
+        let frame = piece.movement.frame();
+        let own: Vec<_> = piece.cells.grid.iter_packed().collect();
         let mut inside = covered(&frame, &own);
         let built_over = inside.iter().filter(|&&(cell, _)| self.blockers.has(cell)).count();
         if built_over == inside.len() && built_over > 2 * N {
@@ -112,23 +114,25 @@ impl<'a, const N: usize> Bed<'a, N> {
 
     /// The cells inside that can be reached from any of `feet`, and the shortest bridges between them.
     fn join(&mut self, feet: &[IVector<N>], inside: &CellMap<N, usize>) -> SlotTree<N> {
-        let (mut tree, mut feet) = (SlotTree::default(), feet.iter());
+        let mut tree = SlotTree::default();
+        let mut feet = feet.iter();
         // For each cell outside, how long the bridge to it is, and the cell before.
         let mut bridges: CellMap<N, (usize, IVector<N>)> = CellMap::default();
+        // The ends of the bridges that may go on, by length.
         let mut pending: [Vec<IVector<N>>; LONGEST_BRIDGE] = Default::default();
-        let (mut visited, mut reached) = (0, 0);
+        let mut visited = 0;
+        let mut reached = 0;
         while reached < inside.len() {
-            let (cell, length) = match tree.slots.get(visited) {
-                Some(slot) => (slot.cell, 0),
-                None => match (1..).zip(&mut pending).find_map(|(length, ends)| Some((ends.pop()?, length))) {
-                    Some(end) => end,
-                    None => {
-                        let Some(&foot) = feet.find(|foot| !tree.numbers.contains_key(*foot)) else { break };
-                        tree.add(foot, tree.slots.len());
-                        reached += 1;
-                        continue;
-                    }
-                },
+            let (cell, length) = if let Some(slot) = tree.slots.get(visited) {
+                (slot.cell, 0)
+            } else if let Some(end) = (1..).zip(&mut pending).find_map(|(length, ends)| Some((ends.pop()?, length))) {
+                end
+            } else if let Some(&foot) = feet.find(|foot| !tree.numbers.contains_key(*foot)) {
+                tree.add(foot, tree.slots.len());
+                reached += 1;
+                continue;
+            } else {
+                break;
             };
             visited += usize::from(length == 0);
             for next in beside(cell) {
@@ -153,11 +157,13 @@ impl<'a, const N: usize> Bed<'a, N> {
 
     /// Adds the most sheltered cells until there are `count`, or no more room.
     fn grow(&mut self, tree: &mut SlotTree<N>, count: usize) {
-        let (mut candidates, mut offered) = (BinaryHeap::new(), 0);
+        let mut candidates = BinaryHeap::new();
+        let mut offered = 0;
         while tree.numbers.len() < count {
-            for (number, slot) in
-                tree.slots.iter().enumerate().skip(offered).filter(|(_, slot)| slot.grown < FURTHEST_GROWTH)
-            {
+            for (number, slot) in tree.slots.iter().enumerate().skip(offered) {
+                if slot.grown >= FURTHEST_GROWTH {
+                    continue;
+                }
                 let open = beside(slot.cell).filter(|next| !tree.numbers.contains_key(next) && self.is_free(*next));
                 candidates.extend(open.map(|next| (tree.shelter(next), Reverse(lowest_first(next)), next, number)));
             }
@@ -191,11 +197,13 @@ impl<const N: usize> SlotTree<N> {
         beside(cell).filter(|next| self.numbers.contains_key(next)).count()
     }
 
-    /// Drops the most exposed cells that no other hangs from, until there are `count`.
+    /// Drops the most exposed cells that no other cell hangs from, until there are `count`.
     fn prune(&mut self, count: usize) {
+        if self.slots.len() <= count {
+            return;
+        }
         let rank = |tree: &Self, number: usize| (Reverse(tree.shelter(tree.slots[number].cell)), number);
-        let leaves =
-            (0..self.slots.len()).filter(|&number| self.slots.len() > count && self.slots[number].children == 0);
+        let leaves = (0..self.slots.len()).filter(|&number| self.slots[number].children == 0);
         let mut leaves: BinaryHeap<_> = leaves.map(|number| rank(self, number)).collect();
         while self.numbers.len() > count
             && let Some((_, number)) = leaves.pop()
@@ -214,7 +222,7 @@ impl<const N: usize> SlotTree<N> {
     }
 }
 
-/// The outer cells whose centers are in one of `own`, each with which. There is at least one.
+/// The terrain's cells whose centers are in a cell of `own`, each with that cell's number. There is at least one.
 fn covered<const N: usize>(frame: &Frame<N>, own: &[(IVector<N>, Packed)]) -> Vec<(IVector<N>, usize)> {
     let mut cells = Vec::with_capacity(own.len());
     for (number, &(home, _)) in own.iter().enumerate() {
@@ -230,13 +238,14 @@ fn covered<const N: usize>(frame: &Frame<N>, own: &[(IVector<N>, Packed)]) -> Ve
     cells
 }
 
-/// Gives each slot one of the piece's cells, which would rather be at `places`. No two get the same.
+/// Gives each slot one of the piece's cells, which would rather be at `places`. No two slots get the same cell.
 fn assign<const N: usize>(
     mut slots: Vec<IVector<N>>,
     inside: &CellMap<N, usize>,
     places: Vec<IVector<N>>,
 ) -> Vec<(IVector<N>, usize)> {
-    let (mut pairs, mut taken) = (Vec::with_capacity(slots.len()), vec![false; places.len()]);
+    let mut pairs = Vec::with_capacity(slots.len());
+    let mut taken = vec![false; places.len()];
     slots.retain(|slot| {
         let Some(&number) = inside.get(slot).filter(|&&number| !taken[number]) else { return true };
         taken[number] = true;
@@ -249,7 +258,8 @@ fn assign<const N: usize>(
         if slots.is_empty() {
             break;
         }
-        let (size, stagger) = (1i64 << (round / 4), round % 4);
+        let size = 1i64 << (round / 4);
+        let stagger = round % 4;
         let box_of = |cell: IVector<N>| -> [i64; N] {
             let shift = |axis: usize| size * ((stagger * (2 * axis as i64 + 1)) % 4) / 4;
             math::each(|axis| (i64::from(cell[axis]) + shift(axis)).div_euclid(size))

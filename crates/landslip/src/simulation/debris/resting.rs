@@ -37,12 +37,12 @@ impl<const N: usize> Surroundings<'_, N> {
                 }
             }
         };
-        let (footprint, up) = (&cells.footprint, IVector::UP);
+        let footprint = &cells.footprint;
         if on_floor {
             footprint.each_lowest(|first, row| consider(first, row, motion.at));
         }
-        footprint.find_overlap(motion.at - up, self.grid, self.blockers, |first, row| {
-            consider(first, row, up);
+        footprint.find_overlap(motion.at - IVector::UP, self.grid, self.blockers, |first, row| {
+            consider(first, row, IVector::UP);
             false
         });
         nearest.map(|(_, place)| place)
@@ -56,15 +56,13 @@ impl<const N: usize> Surroundings<'_, N> {
         let ways = horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
         let drops = ways
             .filter_map(|(axis, direction)| Some((self.way_down(cells, motion, axis, direction)?, axis, direction)));
-        // Of equal ways a piece takes the one that it is going already.
+        // Of equal ways a piece takes the way that it is going already.
         let heading = |axis: usize, direction: i32| motion.velocity[axis] * f64::from(direction);
         let (_, axis, direction) =
             drops.min_by(|a, b| a.0.cmp(&b.0).then(heading(b.1, b.2).total_cmp(&heading(a.1, a.2))))?;
         // The piece goes as fast as if it had toppled from its own height.
         let speed = (gravity * f64::from(cells.grid.region().size()[Y])).sqrt();
-        let mut velocity = Vector::along(axis, speed * f64::from(direction));
-        velocity[Y] = motion.velocity[Y] * GLANCE;
-        Some(velocity)
+        Some(Vector::along(axis, speed * f64::from(direction)).with(Y, motion.velocity[Y] * GLANCE))
     }
 
     /// How many cells a piece has to go one way to get to a steep drop.

@@ -20,9 +20,9 @@ fn is_free<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
     !is_solid(grid, cell) && grid.can_hold(cell)
 }
 
-/// A free cell for a particle that is in a solid one.
+/// A free cell for a particle that is in a solid cell.
 ///
-/// It digs through `fresh` cells, which have just come to rest, if it can, as that crosses no wall. It crosses
+/// If it can, the particle digs through `fresh` cells, which have just come to rest, as that crosses no wall. It crosses
 /// indestructible cells only if there is no other way.
 pub(super) fn out_of_solid<const N: usize>(
     store: &Store<N>,
@@ -37,8 +37,10 @@ pub(super) fn out_of_solid<const N: usize>(
         while is_solid(grid, above) && fresh(above) {
             above[Y] += 1;
         }
-        let way_out = (Some(above).filter(|&cell| is_free(grid, cell)))
-            .or_else(|| nearest_in_line(grid, start, &fresh))
+        if is_free(grid, above) {
+            return Some(above);
+        }
+        let way_out = nearest_in_line(grid, start, &fresh)
             .or_else(|| nearest(grid, start, &fresh))
             .or_else(|| nearest(grid, start, is_destructible));
         if way_out.is_some() {
@@ -48,13 +50,14 @@ pub(super) fn out_of_solid<const N: usize>(
     nearest_in_line(grid, start, is_destructible).or_else(|| nearest_in_line(grid, start, |_| true))
 }
 
-/// The nearest free cell by any way through `passable` ones.
+/// The nearest free cell by any way through `passable` cells.
 fn nearest<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
     passable: impl Fn(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
-    let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([start]));
+    let mut seen = FxHashSet::default();
+    let mut pending = VecDeque::from([start]);
     while seen.len() < MOST_CELLS
         && let Some(cell) = pending.pop_front()
     {
@@ -68,19 +71,21 @@ fn nearest<const N: usize>(
     None
 }
 
-/// The nearest free cell along an axis, through `passable` ones. Up wins a tie.
+/// The nearest free cell along an axis, through `passable` cells. Up wins a tie.
 fn nearest_in_line<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
     passable: impl Fn(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
     let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
-    let (mut found, mut reach) = (None, MOST_CELLS as i32);
+    let mut found = None;
+    let mut reach = MOST_CELLS as i32;
     for (axis, way) in [(Y, 1)].into_iter().chain(sides::<N>().filter(|&side| side != (Y, 1))) {
         let at = |distance: i32| start + Vector::along(axis, way * distance);
         let Some(distance) = (1..=reach).find(|&distance| !solid.has(at(distance))) else { continue };
         if grid.can_hold(at(distance)) && (1..distance).map(at).all(&passable) {
-            (found, reach) = (Some(at(distance)), distance - 1);
+            found = Some(at(distance));
+            reach = distance - 1;
         }
     }
     found
@@ -92,21 +97,24 @@ pub(super) fn out_of_bodies<const N: usize>(
     start: IVector<N>,
     taken: impl Fn(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
-    let up = IVector::UP;
     let mut found: Option<(usize, IVector<N>)> = None;
     for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != Y) {
-        let (mut cell, mut is_climbing) = (start, false);
+        let mut cell = start;
+        let mut is_climbing = false;
         for steps in 0..found.map_or(MOST_CELLS, |(steps, _)| steps) {
-            let (below, ahead) = (cell - up, cell + Vector::along(axis, way));
+            let below = cell - IVector::UP;
+            let ahead = cell + Vector::along(axis, way);
             if !is_climbing && is_free(grid, below) {
                 cell = below;
             } else if !is_climbing && !taken(cell) {
                 found = Some((steps, cell));
                 break;
             } else if is_free(grid, ahead) {
-                (cell, is_climbing) = (ahead, false);
-            } else if is_free(grid, cell + up) {
-                (cell, is_climbing) = (cell + up, true);
+                cell = ahead;
+                is_climbing = false;
+            } else if is_free(grid, cell + IVector::UP) {
+                cell += IVector::UP;
+                is_climbing = true;
             } else {
                 break;
             }

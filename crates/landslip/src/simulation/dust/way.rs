@@ -14,7 +14,7 @@ use crate::simulation::flight::Flight;
 const BOUNCE: f64 = 0.2;
 /// A particle rolls no more cells than this, which bounds the cost of a tall heap.
 const MAX_ROLL: u32 = 48;
-/// The most stretches of air, and slopes, that a particle is dropped down at once.
+/// The most stretches of air, and slopes, that one drop takes a particle down.
 const MAX_DROP: u32 = 4096;
 
 /// What becomes of a particle in a tick.
@@ -65,7 +65,7 @@ impl<'a, const N: usize> Way<'a, N> {
                 let step = (math::floor(wanted) - cell[axis]).signum();
                 if step == 0 || !self.is_blocked(cell + Vector::along(axis, step)) {
                     cell[axis] += step;
-                    // Rounding must not carry it past the cell that was checked.
+                    // Rounding must not carry the particle past the cell that was checked.
                     particle.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
                 } else if (axis, step) == (Y, -1) && particle.waits(&self.store.grid) {
                     particle.velocity = Vector::ZERO;
@@ -78,22 +78,24 @@ impl<'a, const N: usize> Way<'a, N> {
                 }
             }
         }
-        let rests = landed && !(piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)));
+        let goes_on = !landed || (piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)));
         match self.flight.side_passed(&Region::of_cell(particle.cell())) {
             Some(side) => Fate::Left(side),
-            None if rests => Fate::Resting,
-            None => Fate::Flying,
+            None if goes_on => Fate::Flying,
+            None => Fate::Resting,
         }
     }
 
-    /// Takes a particle straight down to where it would come to rest. It is left flying if that is not loaded, or far off.
+    /// Takes a particle straight down to where it would come to rest. It is left flying if that place is not
+    /// loaded, or is far off.
     pub fn drop(&self, particle: &mut ParticleState<N>, random: Random) -> Fate {
         let mut cell = particle.cell();
         for _ in 0..MAX_DROP {
             let below = cell - IVector::UP;
             if let Some(side) = self.flight.side_passed(&Region::of_cell(cell)) {
                 return Fate::Left(side);
-            } else if !self.is_blocked(below) {
+            }
+            if !self.is_blocked(below) {
                 cell = self.through_air(below);
                 continue;
             }
@@ -110,10 +112,11 @@ impl<'a, const N: usize> Way<'a, N> {
         Fate::Flying
     }
 
-    /// The lowest cell of its chunk that a free cell has nothing but air down to. It costs one look at the chunk.
+    /// The bottom of the air under a free cell, within the same chunk. It costs one look at the chunk.
     fn through_air(&self, mut cell: IVector<N>) -> IVector<N> {
         let chunk = ChunkPos::of_cell(cell);
-        let (planes, bottom) = (self.store.grid.planes(chunk), chunk.origin()[Y].max(self.flight.terrain.min[Y]));
+        let planes = self.store.grid.planes(chunk);
+        let bottom = chunk.origin()[Y].max(self.flight.terrain.min[Y]);
         let is_air = |cell| planes.iter().all(|plane| !plane.band().contains(Layout::index(cell)));
         while cell[Y] > bottom && is_air(cell - IVector::UP) {
             cell[Y] -= 1;

@@ -9,7 +9,7 @@ use crate::data::material::MaterialFilter;
 #[derive(Debug)]
 pub(crate) struct Footprint<const N: usize> {
     region: Region<N>,
-    /// One for a small piece, and one for each chunk of a large one.
+    /// A small piece has one window, and a large piece has one for each chunk.
     windows: SmallVec<[Window<N>; 1]>,
 }
 
@@ -46,14 +46,17 @@ impl<const N: usize> Footprint<N> {
 
     /// The mean of the cells' centers.
     pub fn center(&self) -> Vector<N> {
-        let (mut cells, mut sum) = (0.0, Vector::ZERO);
+        let origin = Vector(self.region.min);
+        let mut cells = 0.0;
+        let mut sum = Vector::ZERO;
         for window in &self.windows {
-            let (count, [x, y, z]) = kernels::moments(&window.rows, window.region.depth());
-            let corner = Vector(window.region.min) - Vector(self.region.min);
-            sum = Vector::from_fn(|axis| sum[axis] + [x, y, z][axis] as f64 + f64::from(corner[axis]) * count as f64);
+            let (count, moments) = kernels::moments(&window.rows, window.region.depth());
+            let corner = Vector(window.region.min) - origin;
+            sum += Vector::from_fn(|axis| moments[axis] as f64);
+            sum += corner.as_f64() * count as f64;
             cells += count as f64;
         }
-        Vector(self.region.min).center() + sum * (1.0 / cells)
+        origin.center() + sum * (1.0 / cells)
     }
 
     /// Whether the piece, moved by `offset`, is on a cell of `grid` that the filter admits.
@@ -62,7 +65,7 @@ impl<const N: usize> Footprint<N> {
     }
 
     /// Shows `enough` the cells of `grid` that the moved piece is on, as bits from a first cell,
-    /// until it says so.
+    /// until `enough` returns true.
     pub fn find_overlap(
         &self,
         offset: IVector<N>,
@@ -79,7 +82,7 @@ impl<const N: usize> Footprint<N> {
                 let left = position.origin()[X];
                 part.rows().any(|mut cell| {
                     let row = view.row(Layout::row(cell));
-                    let both = if row == 0 { 0 } else { row & window.row_from(cell - offset, left - offset[0]) };
+                    let both = if row == 0 { 0 } else { row & window.row_from(cell - offset, left - offset[X]) };
                     cell[X] = left;
                     both != 0 && enough(cell, both)
                 })
@@ -106,7 +109,7 @@ impl<const N: usize> Footprint<N> {
                 && other.windows.iter().any(|there| {
                     let both = region.intersection(&there.region);
                     let x = both.min[X];
-                    both.rows().any(|cell| here.row_from(cell - offset, x - offset[0]) & there.row_from(cell, x) != 0)
+                    both.rows().any(|cell| here.row_from(cell - offset, x - offset[X]) & there.row_from(cell, x) != 0)
                 })
         })
     }
