@@ -1,0 +1,138 @@
+//! Random scenes, in which the fast path and the twin are compared after every step.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use landslip_testing::seeds;
+
+use super::{PlainRules, Twin};
+use crate::base::hash;
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{Cell, Grid, Region, Space};
+use crate::data::material::{MaterialDef, MaterialId, Materials, Phase, Reaction, Transition};
+use crate::data::settings::{Settings, Side};
+use crate::operations::edit::Store;
+use crate::simulation::flight::Flight;
+use crate::simulation::flow::Flow;
+use crate::simulation::flow::dice::Dice;
+
+/// What a scene pours, by the number of its seed, besides air, stone and wood.
+type Mixes = [&'static [&'static str]; 4];
+
+const MOVING: Mixes = [
+    &["sand"],
+    &["sand", "water"],
+    &["sand", "water", "oil", "sawdust", "brine"],
+    &["sand", "water", "oil", "sawdust", "lava", "fire", "steam", "mortar", "acid", "cactus"],
+];
+
+const REACTING: Mixes = [
+    &["mortar", "mortar", "water", "sawdust"],
+    &["fire", "oil", "water", "lava", "steam"],
+    &["acid", "glass", "cactus", "brine", "fire"],
+    &["mortar", "acid", "lava", "water", "fire"],
+];
+
+/// The standard materials, and one more for each rule that those leave out.
+fn materials() -> Materials {
+    use MaterialId as M;
+    let mut materials = Materials::default();
+    let plain = |name: &str, phase, density| MaterialDef { phase, density, ..MaterialDef::new(name, [0; 3]) };
+    let water_density = materials.get(M::WATER).unwrap().density;
+    let [_, _, acid, brine, glass] = [
+        plain("sawdust", Phase::Powder, 0.5),
+        MaterialDef { hardening: Some(Transition::new(M::STONE, 0.5)), ..plain("mortar", Phase::Liquid, 2.0) },
+        plain("acid", Phase::Liquid, 1.2),
+        MaterialDef { viscosity: 1.5, ..plain("brine", Phase::Liquid, water_density) },
+        MaterialDef { destructible: false, ..plain("glass", Phase::Solid, 2.5) },
+    ]
+    .map(|material| materials.define(material).unwrap());
+    let reactions = [
+        // Neither of these two may happen: glass is indestructible, and the second changes nothing.
+        Reaction::new([glass, acid], [M::AIR, M::SMOKE], 0.5),
+        Reaction::new([brine, M::WOOD], [brine, M::WOOD], 0.5),
+        Reaction::new([glass, brine], [glass, M::SAND], 0.05),
+        Reaction::new([M::STONE, acid], [M::AIR, M::SMOKE], 0.1),
+        Reaction::new([M::AIR, M::CACTUS], [M::AIR, M::SAND], 0.05),
+    ];
+    for reaction in reactions {
+        materials.define_reaction(reaction).unwrap();
+    }
+    materials
+}
+
+/// Pours and digs at random around where chunks meet, with pauses in which things fall asleep. The terrain reaches
+/// about `half` from the origin.
+fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N], steps: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let half = Vector(half);
+    let materials = materials();
+    let mut poured: Vec<_> = mixes[seed as usize % 4].iter().map(|name| materials.id(name).unwrap()).collect();
+    poured.extend([MaterialId::AIR, MaterialId::STONE, MaterialId::WOOD]);
+    let mut open_sides = vec![Side::Left, Side::Right, Side::Bottom, Side::Top, Side::Back, Side::Front];
+    open_sides.retain(|_| rng.u8(..8) == 0);
+    let settings = Settings { open_sides: open_sides.into_iter().collect(), ..Settings::default() };
+    let region = Region::new(-half, half.map(|part| part - rng.i32(0..2)));
+    let flight = Flight::new(&settings, &Space::CELLS, region);
+    let cells: Vec<_> = region.grown(2).iter().collect();
+
+    let rules = PlainRules::new(&materials, &settings);
+    let mut flow = Flow::new(&materials, &settings);
+    let mut fast = Store::new(Grid::empty(region), materials.clone().into());
+    let mut plain = Store::new(Grid::empty(region), materials.clone().into());
+    for step in 0..steps {
+        let blocks = if step == 0 { 25 } else { u8::from(step > steps / 2 && rng.u8(..10) == 0) };
+        for _ in 0..blocks {
+            let block = random_block(&mut rng, half).intersection(&region);
+            let material = poured[rng.usize(..poured.len())];
+            let is_colored = seed.is_multiple_of(3) && rng.bool();
+            for cell in block.iter() {
+                let contents = Cell { material, color: is_colored.then(|| [rng.u8(..), 0, 0]) }.pack().unwrap();
+                fast.convert(cell, contents);
+                plain.convert(cell, contents);
+            }
+        }
+        flow.step(&mut fast, &flight, seed);
+        let dice = Dice::new(seed, step);
+        Twin { store: &mut plain, rules: &rules, dice, flight: &flight, cells: &cells, moved: BTreeSet::new() }.run();
+        if fast.grid.digest() != plain.grid.digest() {
+            let mut both = cells.iter().map(|&cell| (cell, fast.grid.get(cell), plain.grid.get(cell)));
+            panic!("seed {seed}, step {step}: {:?}", both.find(|(_, fast, plain)| fast != plain));
+        }
+        assert_eq!(hash::of(&fast.accounts), hash::of(&plain.accounts), "seed {seed}, step {step}");
+    }
+}
+
+fn random_block<const N: usize>(rng: &mut Rng, half: IVector<N>) -> Region<N> {
+    let corner = half.map(|part| rng.i32(-part - 8..part));
+    let size = half.map(|part| rng.i32(2..part.max(4)));
+    Region::new(corner, corner + size)
+}
+
+#[test]
+fn flow_in_2d_agrees_with_the_twin() {
+    for seed in seeds(16) {
+        agrees_with_the_twin(seed, MOVING, [[64, 16], [12, 70]][seed as usize / 4 % 2], 300);
+    }
+}
+
+#[test]
+fn flow_in_3d_agrees_with_the_twin() {
+    for seed in seeds(12) {
+        agrees_with_the_twin(seed, MOVING, [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4], 160);
+    }
+}
+
+#[test]
+fn chemistry_in_2d_agrees_with_the_twin() {
+    for seed in seeds(32) {
+        agrees_with_the_twin(seed, REACTING, [24, 14], 120);
+    }
+}
+
+#[test]
+fn chemistry_in_3d_agrees_with_the_twin() {
+    for seed in seeds(16) {
+        agrees_with_the_twin(seed, REACTING, [7, 7, 7], 60);
+    }
+}
