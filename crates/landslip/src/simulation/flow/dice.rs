@@ -1,17 +1,19 @@
-//! The chances of one step. Each depends on only the seed, the step, a purpose and a place.
+//! The chances of one step. Each depends on only the seed, the step, what it is rolled for and a place.
 
 use crate::base::random::Random;
+use crate::base::vector::X;
 use crate::data::grid::ChunkPos;
 
+/// What the dice are rolled for.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum Roll {
     Sinking,
     /// Which axis slides first, and which pairs of a layer.
     Order,
     /// The number of the pass.
     Drifting(usize),
-    /// The number of the change, and the side that its partner is on.
-    Changing(usize, usize),
+    /// The number of the conversion, and the side that its partner is on.
+    Converting(usize, usize),
     Levelling,
 }
 
@@ -21,7 +23,7 @@ pub(super) struct Dice {
     pub step: u64,
 }
 
-/// The chances of one purpose in one chunk.
+/// The chances of one roll in one chunk.
 #[derive(Clone, Copy)]
 pub(super) struct Coins(u64);
 
@@ -31,30 +33,31 @@ impl Dice {
     }
 
     #[inline]
-    pub fn stream(self, purpose: Purpose) -> Random {
-        self.random.with(match purpose {
-            Purpose::Sinking => 0,
-            Purpose::Order => 1,
-            Purpose::Levelling => 2,
-            Purpose::Drifting(pass) => 3 + pass as u64,
-            Purpose::Changing(change, side) => 16 + 8 * change as u64 + side as u64,
+    pub fn stream(self, roll: Roll) -> Random {
+        self.random.with(match roll {
+            Roll::Sinking => 0,
+            Roll::Order => 1,
+            Roll::Levelling => 2,
+            Roll::Drifting(pass) => 3 + pass as u64,
+            Roll::Converting(conversion, side) => 16 + 8 * conversion as u64 + side as u64,
         })
     }
 
     #[inline]
-    pub fn coins<const N: usize>(self, purpose: Purpose, chunk: ChunkPos<N>) -> Coins {
-        Coins(self.stream(purpose).at(chunk.0).next())
+    pub fn coins<const N: usize>(self, roll: Roll, chunk: ChunkPos<N>) -> Coins {
+        Coins(self.stream(roll).at(chunk.0).next())
     }
 
     /// The horizontal axes, in the order in which cells slide along them.
     pub fn axes<const N: usize>(self) -> &'static [usize] {
-        if N == 2 { &[0] } else { [&[0, 2], &[2, 0]][self.stream(Purpose::Order).next() as usize % 2] }
+        const Z: usize = 2;
+        if N == 2 { &[X] } else { [&[X, Z], &[Z, X]][self.stream(Roll::Order).next() as usize % 2] }
     }
 
     /// A bit for each layer of a row of chunks: whether its odd pairs along `axis` go first.
     #[inline]
     pub fn odd_first(self, axis: usize, chunk_y: i32) -> u64 {
-        self.stream(Purpose::Order).at([axis as i32, chunk_y]).next()
+        self.stream(Roll::Order).at([axis as i32, chunk_y]).next()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Powders and liquids fall by one cell, from the bottom up, so that a column falls as one.
 
 use super::Step;
-use super::dice::{Coins, Purpose};
+use super::dice::{Coins, Roll};
 use super::tiles::{Kind, Tile, Tiles};
 use super::words::{self, Words, band};
 use crate::base::threads;
@@ -15,39 +15,55 @@ pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step:
     threads::for_each(step.shared, columns, |column| fall(column, &tiles.kinds, step));
 }
 
+/// Lets the cells fall in tiles that stand on each other, from the lowest tile.
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 fn fall<const N: usize, const W: usize>(column: &mut [Tile<N, W>], kinds: &[Kind], step: &Step<N>) {
     for number in 0..column.len() {
-        let (under, [tile, ..]) = column.split_at_mut(number) else { return };
+        let (lower, [tile, ..]) = column.split_at_mut(number) else { return };
         if !tile.has_movers {
             continue;
         }
-        let coins = step.dice.coins(Purpose::Sinking, tile.position);
-        if let Some(under) = under.last_mut() {
+        let coins = step.dice.coins(Roll::Sinking, tile.position);
+        if let Some(under) = lower.last_mut() {
             fall_across(under, tile, kinds, coins);
         }
-        let mut landed = [0; W];
-        match &mut *tile.planes {
-            [air, cells] if kinds[1].phase != Phase::Gas => fall_through_air::<N, W>(air, cells, &mut landed),
-            planes => fall_within::<N, W>(planes, kinds, coins, &mut landed, tile.restless),
-        }
-        if words::any::<W>(|at| landed[at]) {
-            words::add(tile.moved, |at| landed[at]);
-            words::add(tile.restless, |at| landed[at]);
-            tile.channels.swap(band(&landed), Layout::<N>::stride(Y));
-            tile.changed = true;
-        }
+        fall_in_tile(tile, kinds, coins);
     }
     for tile in column {
-        tile.has_movers = false;
-        for plane in &tile.planes[1..] {
-            tile.has_movers |= words::any::<W>(|at| plane[at] & !tile.moved[at]);
-        }
+        tile.has_movers = has_movers(tile);
     }
 }
 
-/// The cells of a word that fall, and those that lie on something lighter. They always fall into
-/// air, and sink through anything else on half of the steps.
+/// Whether a tile has a cell that has not moved yet.
+#[inline(always)]
+fn has_movers<const N: usize, const W: usize>(tile: &Tile<N, W>) -> bool {
+    let mut any = false;
+    for plane in &tile.planes[1..] {
+        any |= words::any::<W>(|at| plane[at] & !tile.moved[at]);
+    }
+    any
+}
+
+/// Lets all but the bottom layer of a tile fall, with its channels.
+#[inline(always)]
+fn fall_in_tile<const N: usize, const W: usize>(tile: &mut Tile<N, W>, kinds: &[Kind], coins: Coins) {
+    let mut landed = [0; W];
+    match &mut *tile.planes {
+        [air, cells] if kinds[1].phase != Phase::Gas => fall_through_air::<N, W>(air, cells, &mut landed),
+        planes => fall_within::<N, W>(planes, kinds, coins, &mut landed, tile.restless),
+    }
+    if words::any::<W>(|at| landed[at]) {
+        words::add(tile.moved, |at| landed[at]);
+        words::add(tile.restless, |at| landed[at]);
+        tile.channels.swap(band(&landed), Layout::<N>::stride(Y));
+        tile.changed = true;
+    }
+}
+
+/// The cells of a word that fall, and the cells that lie on something lighter than they are, other than air. A cell
+/// always falls into air, and sinks through anything else on half of the steps.
+///
+/// `upper` gives the word of each kind, and `lower` the word under it.
 #[inline(always)]
 fn falling(
     kinds: &[Kind],
@@ -55,16 +71,21 @@ fn falling(
     lower: impl Fn(usize) -> u64,
     coin: impl Fn() -> u64,
 ) -> (u64, u64) {
-    let (mut heavy, mut sinking, mut fluids, mut powders) = (0, 0, 0, 0);
-    for number in 1..kinds.len() {
-        let is = |phase| 0u64.wrapping_sub(u64::from(kinds[number].phase == phase));
-        let cells = upper(number) & !is(Phase::Gas);
+    let (mut heavy, mut sinking) = (0, 0);
+    // The kinds come from the lightest, so these hold what is below and lighter than the kind in hand.
+    let (mut lighter_fluids, mut lighter_powders) = (0, 0);
+    for kind in 1..kinds.len() {
+        // All ones if the kind has the phase, which spares a branch.
+        let is = |phase| u64::from(kinds[kind].phase == phase).wrapping_neg();
+        let cells = upper(kind) & !is(Phase::Gas);
         heavy |= cells;
-        sinking |= cells & (fluids | powders & is(Phase::Liquid));
-        fluids |= lower(number) & !is(Phase::Powder);
-        powders |= lower(number) & is(Phase::Powder);
+        sinking |= cells & (lighter_fluids | (lighter_powders & is(Phase::Liquid)));
+        lighter_fluids |= lower(kind) & !is(Phase::Powder);
+        lighter_powders |= lower(kind) & is(Phase::Powder);
     }
-    (heavy & lower(0) | if sinking == 0 { 0 } else { sinking & coin() }, sinking)
+    let into_air = heavy & lower(0);
+    let sunk = if sinking == 0 { 0 } else { sinking & coin() };
+    (into_air | sunk, sinking)
 }
 
 /// Moves the cells within a tile, and notes where they land.
@@ -76,7 +97,8 @@ fn fall_within<const N: usize, const W: usize>(
     landed: &mut Words<W>,
     restless: &mut Words<W>,
 ) {
-    let (layer, planes) = (Layout::<N>::LAYER_WORDS, &mut planes[..kinds.len()]);
+    let layer = Layout::<N>::LAYER_WORDS;
+    let planes = &mut planes[..kinds.len()];
     for at in layer..W {
         let (swaps, sinking) =
             falling(kinds, |kind| planes[kind][at], |kind| planes[kind][at - layer], || coins.word(at));
@@ -90,10 +112,11 @@ fn fall_within<const N: usize, const W: usize>(
     }
 }
 
-/// The same for one material alone. Only finding the cells that fall has to go layer by layer.
+/// [`fall_within`] for one material alone. Only finding the cells that fall has to go layer by layer.
 #[inline(always)]
 fn fall_through_air<const N: usize, const W: usize>(air: &mut Words<W>, cells: &mut Words<W>, landed: &mut Words<W>) {
-    let (layer, mut fell) = (Layout::<N>::LAYER_WORDS, [0; W]);
+    let layer = Layout::<N>::LAYER_WORDS;
+    let mut fell = [0; W];
     for at in layer..W {
         fell[at] = cells[at] & (air[at - layer] | fell[at - layer]);
     }
@@ -104,7 +127,7 @@ fn fall_through_air<const N: usize, const W: usize>(air: &mut Words<W>, cells: &
     }
 }
 
-/// The bottom layer of a tile falls into the top one of the tile under it.
+/// The bottom layer of a tile falls into the top layer of the tile under it.
 #[inline(always)]
 fn fall_across<'a, const N: usize, const W: usize>(
     under: &mut Tile<'a, N, W>,
@@ -126,9 +149,12 @@ fn fall_across<'a, const N: usize, const W: usize>(
             lower[top] ^= differ;
         }
         under.moved[top] |= swaps;
-        (tile.changed, under.changed) = (true, true);
+        tile.changed = true;
+        under.changed = true;
         if !tile.channels.are_uniform_with(&under.channels) {
-            ones(swaps).for_each(|bit| tile.trade_channels(at * 64 + bit, under, top * 64 + bit));
+            for bit in ones(swaps) {
+                tile.trade_channels(at * 64 + bit, under, top * 64 + bit);
+            }
         }
     }
 }

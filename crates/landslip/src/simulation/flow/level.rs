@@ -3,7 +3,7 @@
 //! Every such move is downward, so a body always comes to rest, and is then level to one cell.
 
 use super::Step;
-use super::dice::Purpose;
+use super::dice::Roll;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Region, lowest_first};
@@ -14,11 +14,15 @@ use crate::operations::ledger::Removal;
 /// How many cells a liquid runs along the ground in one step.
 const RUN: i32 = 6;
 
+/// The two signs by which [`first`] orders cells.
+const LOWEST_AND_NEAREST: i64 = 1;
+const HIGHEST_AND_FURTHEST: i64 = -1;
+
 /// A cell of liquid, and where it goes.
 pub(super) type Transfer<const N: usize> = (IVector<N>, IVector<N>);
 
 /// The places that a liquid can run to from a cell at its edge: through more of itself, along the
-/// ground and down its steps, and over a brink. A deep one right beside it is left to sliding.
+/// ground and down its steps, and over a brink. A drop right beside the cell is left to sliding.
 #[inline]
 pub(super) fn run_out<const N: usize>(
     mut cell: IVector<N>,
@@ -35,21 +39,29 @@ pub(super) fn run_out<const N: usize>(
         }
         cell += way;
         let below = cell - IVector::UP;
-        match is_open(cell) {
-            false if !on_ground && is_same(cell) => continue,
-            false => return,
-            true if !is_open(below) => {}
-            true if !is_open(below - IVector::UP) => cell = below,
-            true if on_ground => return place(below),
-            true => return,
+        if !is_open(cell) {
+            if !on_ground && is_same(cell) {
+                continue;
+            }
+            return;
+        }
+        if is_open(below) {
+            let is_brink = is_open(below - IVector::UP);
+            if is_brink {
+                if on_ground {
+                    place(below);
+                }
+                return;
+            }
+            cell = below;
         }
         place(cell);
         on_ground = true;
     }
 }
 
-/// Pairs a body's top cells with lower places. Each of the one has to be above some of the other,
-/// and each of the other below some of the one.
+/// Pairs a body's top cells with lower places. Each top has to be above some place, and each place below
+/// some top.
 ///
 /// Half of the top cells go in a step, the furthest first, so that a thin sheet drains whole. The
 /// nearest places are filled first.
@@ -59,8 +71,9 @@ pub(super) fn plan<const N: usize>(
     step: &Step<N>,
 ) -> Vec<Transfer<N>> {
     let (count, middle) = count_and_middle(tops.clone());
-    let to = first(places, count.div_ceil(2), middle, 1, step);
-    let from = first(tops, to.len(), count_and_middle(to.iter().copied()).1, -1, step);
+    let to = first(places, count.div_ceil(2), middle, LOWEST_AND_NEAREST, step);
+    let (count, middle) = count_and_middle(to.iter().copied());
+    let from = first(tops, count, middle, HIGHEST_AND_FURTHEST, step);
     from.into_iter().zip(to).take_while(|(from, to)| from[Y] > to[Y]).collect()
 }
 
@@ -83,22 +96,27 @@ fn first<const N: usize>(
     sign: i64,
     step: &Step<N>,
 ) -> Vec<IVector<N>> {
-    let random = step.dice.stream(Purpose::Levelling);
+    let random = step.dice.stream(Roll::Levelling);
     let keep_best = |best: &mut Vec<_>| {
         best.sort_unstable();
         best.dedup();
         best.truncate(count);
     };
-    let (mut best, mut worst) = (Vec::new(), (i64::MAX, i64::MAX));
+    let mut best = Vec::new();
+    let mut worst = (i64::MAX, i64::MAX);
+    // The cells come from a `flat_map`, which `for_each` drives faster than `for` does.
     cells.for_each(|cell| {
-        let gaps: Vector<N> =
-            Vector::from_fn(|axis| if axis == Y { 0.0 } else { f64::from(cell[axis]) - middle[axis] });
-        let rank = (sign * i64::from(cell[Y]), sign * gaps.length_squared().to_bits() as i64);
+        let gap = (cell.as_f64() - middle).horizontal();
+        let rank = (sign * i64::from(cell[Y]), sign * gap.length_squared().to_bits() as i64);
         if rank <= worst {
             best.push((rank, random.at(cell).next(), cell));
             if best.len() > 2 * count + 32 {
                 keep_best(&mut best);
-                worst = best.last().filter(|_| best.len() == count).map_or(worst, |last| last.0);
+                if best.len() == count
+                    && let Some(&(rank, ..)) = best.last()
+                {
+                    worst = rank;
+                }
             }
         }
     });
@@ -106,7 +124,7 @@ fn first<const N: usize>(
     best.into_iter().map(|(.., cell)| cell).collect()
 }
 
-/// Makes the transfers of every body, each unless an earlier one has taken its cells. What goes
+/// Makes the transfers of every body, each unless an earlier transfer has taken its cells. What goes
 /// past an open side is removed.
 pub(super) fn carry_out<const N: usize>(
     store: &mut Store<N>,

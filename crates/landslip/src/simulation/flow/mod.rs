@@ -13,6 +13,7 @@ mod level;
 mod pairs;
 mod pools;
 mod rules;
+mod survey;
 mod tiles;
 #[cfg(test)]
 mod twin;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Step;
-use super::chemistry::Held;
+use super::chemistry::HeldCells;
 use super::wake::{AwakeSet, Zone, column_order};
 use super::words::{self, Words, band};
 use crate::base::threads;
@@ -24,7 +24,7 @@ pub(super) struct Kind {
 
 pub(super) struct Tile<'a, const N: usize, const W: usize> {
     pub position: ChunkPos<N>,
-    /// One for each kind. A solid cell, or one behind a wall, is in none.
+    /// One for each kind. A solid cell, or a cell behind a wall, is in no plane.
     pub planes: &'a mut [Words<W>],
     /// The places whose cell has had its move in this step.
     pub moved: &'a mut Words<W>,
@@ -34,7 +34,7 @@ pub(super) struct Tile<'a, const N: usize, const W: usize> {
     pub changed: bool,
     /// Whether it has a cell that has not moved yet.
     pub has_movers: bool,
-    /// The numbers of the tiles that are next along each axis, and of the one below.
+    /// The numbers of the tiles that are next along each axis, and of the tile below.
     pub ahead: [Option<usize>; N],
     pub below: Option<usize>,
 }
@@ -44,29 +44,40 @@ pub(super) struct Tiles<'a, const N: usize, const W: usize> {
     pub kinds: Vec<Kind>,
     /// In the order of the zones.
     pub all: Vec<Tile<'a, N, W>>,
-    /// For each tile, the cells that change places with the next along some axis, and those that could.
+    /// For each tile, the cells that change places with the next along some axis, and the cells that could.
     pub pairs: &'a mut [[Words<W>; 2]],
 }
 
 impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
-    pub fn gather(grid: &Grid<N>, zones: &[Zone<N>], held: &Held<N>, step: &Step<N>, arena: &'a mut Vec<u64>) -> Self {
+    pub fn gather(
+        grid: &Grid<N>,
+        zones: &[Zone<N>],
+        held: &HeldCells<N>,
+        step: &Step<N>,
+        arena: &'a mut Vec<u64>,
+    ) -> Self {
         let chunks: Vec<_> = zones.iter().map(|zone| grid.chunk(zone.0)).collect();
         let kinds = kinds_in(&chunks, step);
-        let (each, count) = (kinds.len() + 2, zones.len());
-        arena.resize(arena.len().max((each + 2) * count * W), 0);
-        let (planes, pairs) = arena.as_chunks_mut::<W>().0.split_at_mut(each * count);
+        // A tile has a plane for each kind, one of moved and one of restless cells. Its pairs take two more.
+        let per_tile = kinds.len() + 2;
+        let count = zones.len();
+        arena.resize(arena.len().max((per_tile + 2) * count * W), 0);
+        let (planes, pairs) = arena.as_chunks_mut::<W>().0.split_at_mut(per_tile * count);
         let order: Vec<_> = zones.iter().map(|zone| column_order(zone.0)).collect();
-        let all = threads::map(step.shared, planes.chunks_mut(each).enumerate(), |(number, planes)| {
-            let (position, chunk) = (zones[number].0, chunks[number]);
+        let all = threads::map(step.shared, planes.chunks_mut(per_tile).enumerate(), |(number, planes)| {
+            let (position, _) = zones[number];
+            let chunk = chunks[number];
             let (planes, [moved, restless]) = planes.split_last_chunk_mut().expect("each tile has two planes more");
             fill(planes, &kinds, chunk, position, &step.flight.room);
-            (*moved, *restless) = ([0; W], [0; W]);
+            *moved = [0; W];
+            *restless = [0; W];
             if let Some(held) = held.get(&position) {
                 moved[held.band().range()].copy_from_slice(held.band().words);
             }
             let find = |axis: usize, by: i32| {
-                let (wanted, next) = (column_order(position.step(axis, by)), number.wrapping_add_signed(by as isize));
+                let wanted = column_order(position.step(axis, by));
                 if axis == Y {
+                    let next = number.wrapping_add_signed(by as isize);
                     (order.get(next) == Some(&wanted)).then_some(next)
                 } else {
                     order.binary_search(&wanted).ok()
@@ -81,7 +92,7 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
                 changed: false,
                 has_movers: chunk.is_some_and(|chunk| chunk.planes().iter().any(|plane| plane.phase != Phase::Solid)),
                 ahead: std::array::from_fn(|axis| find(axis, 1)),
-                below: find(1, -1),
+                below: find(Y, -1),
             }
         });
         Self { kinds, all, pairs: &mut pairs.as_chunks_mut().0[..count] }
@@ -99,7 +110,8 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
             for tile in &mut self.all {
                 awake.add(tile.restless_cells());
                 if tile.changed {
-                    let (cells, channels) = (&tile.planes[1], std::mem::take(&mut tile.channels));
+                    let cells = &tile.planes[1];
+                    let channels = std::mem::take(&mut tile.channels);
                     store.grid.change(tile.position, |chunk| chunk.replace_fluids_by(phase, byte, cells, channels));
                 }
             }
@@ -162,7 +174,7 @@ fn fill<const N: usize, const W: usize>(
 }
 
 impl<const N: usize, const W: usize> Tile<'_, N, W> {
-    /// Swaps one of its cells with one of another tile's.
+    /// Swaps a cell of this tile with a cell of another.
     pub fn swap_across(&mut self, index: usize, other: &mut Self, other_index: usize) {
         for (here, there) in self.planes.iter_mut().zip(&mut *other.planes) {
             let differ = (here[index / 64] >> (index % 64) ^ there[other_index / 64] >> (other_index % 64)) & 1;

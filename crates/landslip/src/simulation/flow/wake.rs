@@ -20,7 +20,7 @@ pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
 pub(super) struct AwakeSet<const N: usize> {
     /// For each chunk, a box around the cells that the last step changed, or might have.
     active: FxHashMap<ChunkPos<N>, Region<N>>,
-    /// The chunks that others touched between the last step and `read`. With `None` it is any of them.
+    /// The chunks that others touched between the last step and `read`. `None` means that any chunk may have been.
     touched: Option<Vec<ChunkPos<N>>>,
     /// How far the grid's journal has been read. Later entries are changes made by others.
     read: u64,
@@ -38,13 +38,14 @@ impl<const N: usize> SavedAwakeSet<N> {
         Self { active: Vec::new(), touched: Some(Vec::new()) }
     }
 
-    /// Whether it could have been saved so.
+    /// Whether a real set could have been saved like this, which a damaged file may not be.
     pub fn is_possible(&self) -> bool {
         // What flows gets a little way past an open side.
         let cells = Region::<N>::ALL.grown(REACH);
-        let is_in_a_chunk = |it: &Region<N>| cells.contains(it.min) && ChunkPos::of_cell(it.min).region().encloses(it);
+        let is_in_a_chunk =
+            |active: &Region<N>| cells.contains(active.min) && ChunkPos::of_cell(active.min).region().encloses(active);
         self.active.iter().all(is_in_a_chunk)
-            && self.touched.iter().flatten().all(|it| cells.in_chunks().contains(it.0))
+            && self.touched.iter().flatten().all(|chunk| cells.in_chunks().contains(chunk.0))
     }
 }
 
@@ -65,9 +66,10 @@ impl<const N: usize> AwakeSet<N> {
         }
     }
 
-    /// Passes over the step's own changes in the journal, as it has noted them more exactly.
+    /// Passes over the step's own changes in the journal, as the active boxes have them more exactly.
     pub fn catch_up(&mut self, grid: &mut Grid<N>) {
-        (self.touched, self.read) = (Some(Vec::new()), grid.hold_journal());
+        self.touched = Some(Vec::new());
+        self.read = grid.hold_journal();
     }
 
     pub fn save(&self, grid: &Grid<N>) -> SavedAwakeSet<N> {
@@ -75,11 +77,13 @@ impl<const N: usize> AwakeSet<N> {
         SavedAwakeSet { active, touched: self.all_touched(grid) }
     }
 
-    /// For any grid that has the cells that it was saved with.
+    /// Restores a set for any grid that has the same cells as when the set was saved.
     pub fn restore(saved: &SavedAwakeSet<N>, grid: &mut Grid<N>) -> Self {
         let mut awake =
             Self { active: FxHashMap::default(), touched: saved.touched.clone(), read: grid.hold_journal() };
-        saved.active.iter().for_each(|&cells| awake.add(cells));
+        for &cells in &saved.active {
+            awake.add(cells);
+        }
         awake
     }
 
@@ -97,12 +101,11 @@ impl<const N: usize> AwakeSet<N> {
         let touched = self.all_touched(grid).unwrap_or_else(|| grid.filled_chunks());
         let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
         let mut changed = self.active.clone();
-        for &chunk in
-            touched.iter().filter(|&&chunk| is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively))
-        {
-            changed.insert(chunk, chunk.region());
+        for chunk in touched {
+            if is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively) {
+                changed.insert(chunk, chunk.region());
+            }
         }
-
         changed
     }
 
@@ -118,7 +121,9 @@ impl<const N: usize> AwakeSet<N> {
             let stacked = horizontal_axes::<N>()
                 .all(|axis| (upper.min[axis], upper.max[axis]) == (lower.min[axis], lower.max[axis]));
             let joins = stacked && upper.min[Y] <= lower.max[Y];
-            *lower = if joins { lower.union(upper) } else { *lower };
+            if joins {
+                *lower = lower.union(upper);
+            }
             joins
         });
         for cells in boxes.iter().map(|cells| cells.grown(REACH).intersection(&reachable)) {
@@ -132,10 +137,12 @@ impl<const N: usize> AwakeSet<N> {
     }
 }
 
+/// A key that sorts chunks by x, then z, then y, so that each column comes together and from the bottom.
 #[inline]
 pub(super) fn column_order<const N: usize>(chunk: ChunkPos<N>) -> u128 {
     let part = |axis: usize| u128::from(chunk.0[axis] as u32 ^ 1 << 31);
-    part(0) << 64 | if N == 2 { 0 } else { part(N - 1) << 32 } | part(1)
+    let z = if N == 2 { 0 } else { part(N - 1) };
+    part(X) << 64 | z << 32 | part(Y)
 }
 
 #[inline]
@@ -143,15 +150,16 @@ fn widen<const N: usize>(boxes: &mut FxHashMap<ChunkPos<N>, Region<N>>, chunk: C
     boxes.entry(chunk).and_modify(|known| *known = known.union(cells)).or_insert(*cells);
 }
 
-/// The cells near a change and all that is heaped on them, which falls with them. It ends at
-/// another change that is at least as wide, as that one goes on from there.
+/// The cells near a change and all that is heaped on them, which falls with them. The box ends at
+/// another change that is at least as wide, whose own box goes on from there.
 #[inline]
 fn with_its_load<const N: usize>(
     grid: &Grid<N>,
     first: &Region<N>,
     changed: &FxHashMap<ChunkPos<N>, Region<N>>,
 ) -> Region<N> {
-    let (mut cells, mut chunk) = (first.grown(NEAR), ChunkPos::of_cell(first.min));
+    let mut cells = first.grown(NEAR);
+    let mut chunk = ChunkPos::of_cell(first.min);
     while carries_a_load(grid, &cells) {
         chunk.0[Y] = ChunkPos::of_cell(cells.max).0[Y];
         cells.max[Y] = chunk.region().max[Y];
@@ -168,7 +176,8 @@ fn with_its_load<const N: usize>(
 /// Whether there may be powder or liquid in the layer just above some cells.
 fn carries_a_load<const N: usize>(grid: &Grid<N>, cells: &Region<N>) -> bool {
     let mut layer = *cells;
-    (layer.min[Y], layer.max[Y]) = (cells.max[Y], cells.max[Y] + 1);
+    layer.min[Y] = cells.max[Y];
+    layer.max[Y] = cells.max[Y] + 1;
     layer.chunks().any(|position| {
         let words = Layout::words_of(&position.clip(&layer));
         grid.planes(position).iter().any(|plane| {

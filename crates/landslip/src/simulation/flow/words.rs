@@ -1,5 +1,7 @@
 //! Whole planes of a chunk as arrays, which the compiler turns into vector code.
 
+use crate::base::math;
+use crate::base::vector::{X, Y};
 use crate::data::grid::{Band, Bits, ChunkPos, Grid, Layout, Region, Share};
 
 pub(super) type Words<const W: usize> = [u64; W];
@@ -20,7 +22,7 @@ pub(super) fn any<const W: usize>(word: impl Fn(usize) -> u64) -> bool {
 
 #[inline(always)]
 pub(super) fn each<const W: usize>(word: impl Fn(usize) -> u64) -> Words<W> {
-    crate::base::math::each(word)
+    math::each(word)
 }
 
 #[inline(always)]
@@ -42,30 +44,36 @@ pub(super) fn set<const W: usize>(words: &mut Words<W>, word: impl Fn(usize) -> 
 pub(super) fn far_face<const N: usize>(axis: usize, at: usize) -> u64 {
     let layer = Layout::<N>::LAYER_WORDS;
     match axis {
-        0 => (u64::MAX / Layout::<N>::ROW) << (Layout::<N>::EDGE - 1),
-        1 => 0u64.wrapping_sub(u64::from(at >= Layout::<N>::WORDS - layer)),
+        X => (u64::MAX / Layout::<N>::ROW) << (Layout::<N>::EDGE - 1),
+        Y => u64::from(at >= Layout::<N>::WORDS - layer).wrapping_neg(),
         _ => u64::from(at % layer == layer - 1) * (u64::MAX << 32),
     }
 }
 
-/// Sets each cell of `out` to the bit of the next one along `axis`. `next` is the plane of the chunk there.
+/// Sets each cell of `out` to the bit of the next cell along `axis`. `next` is the plane of the chunk there.
 #[inline(always)]
 pub(super) fn ahead<const N: usize, const W: usize>(out: &mut Words<W>, own: &Words<W>, next: &Words<W>, axis: usize) {
-    let (layer, last, face) = (Layout::<N>::LAYER_WORDS, Layout::<N>::EDGE - 1, far_face::<N>(0, 0));
+    let layer = Layout::<N>::LAYER_WORDS;
+    let last = Layout::<N>::EDGE - 1;
+    let face = far_face::<N>(X, 0);
     match axis {
-        0 => (0..W).for_each(|at| out[at] = own[at] >> 1 & !face | next[at] << last & face),
-        1 => {
+        X => set(out, |at| (own[at] >> 1 & !face) | (next[at] << last & face)),
+        Y => {
             out[..W - layer].copy_from_slice(&own[layer..]);
             out[W - layer..].copy_from_slice(&next[..layer]);
         }
         _ => {
-            (0..W - 1).for_each(|at| out[at] = own[at] >> 32 | own[at + 1] << 32);
-            (layer - 1..W).step_by(layer).for_each(|at| out[at] = own[at] >> 32 | next[at + 1 - layer] << 32);
+            for at in 0..W - 1 {
+                out[at] = own[at] >> 32 | own[at + 1] << 32;
+            }
+            for at in (layer - 1..W).step_by(layer) {
+                out[at] = own[at] >> 32 | next[at + 1 - layer] << 32;
+            }
         }
     }
 }
 
-/// Sets each cell of `out` to the bit of the one before it along `axis`.
+/// Sets each cell of `out` to the bit of the cell before it along `axis`. `before` is the plane of the chunk there.
 #[inline(always)]
 pub(super) fn behind<const N: usize, const W: usize>(
     out: &mut Words<W>,
@@ -73,33 +81,39 @@ pub(super) fn behind<const N: usize, const W: usize>(
     before: &Words<W>,
     axis: usize,
 ) {
-    let (layer, last, face) = (Layout::<N>::LAYER_WORDS, Layout::<N>::EDGE - 1, far_face::<N>(0, 0));
+    let layer = Layout::<N>::LAYER_WORDS;
+    let last = Layout::<N>::EDGE - 1;
+    let face = far_face::<N>(X, 0);
     match axis {
-        0 => (0..W).for_each(|at| out[at] = (own[at] & !face) << 1 | (before[at] & face) >> last),
-        1 => {
+        X => set(out, |at| (own[at] & !face) << 1 | (before[at] & face) >> last),
+        Y => {
             out[layer..].copy_from_slice(&own[..W - layer]);
             out[..layer].copy_from_slice(&before[W - layer..]);
         }
         _ => {
-            (1..W).for_each(|at| out[at] = own[at] << 32 | own[at - 1] >> 32);
-            (0..W).step_by(layer).for_each(|at| out[at] = own[at] << 32 | before[at + layer - 1] >> 32);
+            for at in 1..W {
+                out[at] = own[at] << 32 | own[at - 1] >> 32;
+            }
+            for at in (0..W).step_by(layer) {
+                out[at] = own[at] << 32 | before[at + layer - 1] >> 32;
+            }
         }
     }
 }
 
-/// For each cell, the bit of its neighbor on one side.
+/// For each cell, the bit of its neighbor on one side. `other` is the plane of the chunk on that side.
 #[inline(always)]
 pub(super) fn beside<const N: usize, const W: usize>(
     own: &Words<W>,
     other: &Words<W>,
     axis: usize,
-    step: i32,
+    toward: i32,
 ) -> Words<W> {
     let mut out = [0; W];
-    if step > 0 {
-        ahead::<N, W>(&mut out, own, other, axis)
+    if toward > 0 {
+        ahead::<N, W>(&mut out, own, other, axis);
     } else {
-        behind::<N, W>(&mut out, own, other, axis)
+        behind::<N, W>(&mut out, own, other, axis);
     }
     out
 }
@@ -131,16 +145,24 @@ pub(super) fn matching<const N: usize, const W: usize>(
         let cells = plane.band();
         let words = out[cells.range()].iter_mut().zip(cells.words);
         match plane.share(&passes) {
-            Share::None if with_air => words.for_each(|(out, word)| *out &= !word),
-            Share::None => {}
-            Share::All => words.for_each(|(out, word)| *out |= word),
+            Share::None if !with_air => {}
+            Share::None => {
+                for (out, word) in words {
+                    *out &= !word;
+                }
+            }
+            Share::All => {
+                for (out, word) in words {
+                    *out |= word;
+                }
+            }
             Share::Some => {
-                words.for_each(|(out, word)| *out &= !word);
-                plane
-                    .materials()
-                    .iter()
-                    .filter(|&byte| passes(byte))
-                    .for_each(|byte| plane.add_material(byte, &mut out));
+                for (out, word) in words {
+                    *out &= !word;
+                }
+                for byte in plane.materials().iter().filter(|&byte| passes(byte)) {
+                    plane.add_material(byte, &mut out);
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use super::rules::{Cause, PlainConversion};
 use crate::base::vector::{IVector, X, Y};
 use crate::data::grid::{ChunkPos, Layout, Packed, beside, lowest_first};
 use crate::data::material::Phase;
-use crate::simulation::flow::dice::Purpose;
+use crate::simulation::flow::dice::Roll;
 
 /// A cell's chance to be converted.
 struct Attempt<const N: usize> {
@@ -37,7 +37,7 @@ impl<const N: usize> Twin<'_, N> {
             if self.rules.clings(&conversion) {
                 self.moved.insert(cell);
             }
-            let coins = self.dice.coins(Purpose::Changing(number, side), ChunkPos::of_cell(cell));
+            let coins = self.dice.coins(Roll::Converting(number, side), ChunkPos::of_cell(cell));
             if coins.wins(Layout::index(cell), conversion.chance) {
                 self.convert(cell, side, conversion);
             }

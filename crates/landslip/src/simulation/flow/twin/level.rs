@@ -6,7 +6,7 @@ use super::Twin;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Packed, beside, lowest_first};
 use crate::data::material::Phase;
-use crate::simulation::flow::dice::Purpose;
+use crate::simulation::flow::dice::Roll;
 
 /// How many cells a liquid runs along the ground in one step.
 const RUN: usize = 6;
@@ -78,7 +78,7 @@ impl<const N: usize> Twin<'_, N> {
 
     /// Sorts cells by a key, and those with equal keys by chance.
     fn sort(&self, cells: &mut [IVector<N>], key: impl Fn(IVector<N>) -> (i32, f64)) {
-        let full_key = |cell| (key(cell), self.dice.stream(Purpose::Levelling).at(cell).next());
+        let full_key = |cell| (key(cell), self.dice.stream(Roll::Levelling).at(cell).next());
         cells.sort_by(|&a, &b| full_key(a).partial_cmp(&full_key(b)).expect("distances are numbers"));
     }
 

@@ -4,14 +4,14 @@ use super::{AIR, Twin};
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{ChunkPos, Layout, Packed};
 use crate::data::material::Phase;
-use crate::simulation::flow::dice::Purpose;
+use crate::simulation::flow::dice::Roll;
 
 impl<const N: usize> Twin<'_, N> {
     /// Powders and liquids always fall into air, and sink through anything lighter on the toss of a coin.
     pub(super) fn fall(&mut self) {
         for &cell in self.cells {
             let below = cell - IVector::UP;
-            let coins = self.dice.coins(Purpose::Sinking, ChunkPos::of_cell(cell));
+            let coins = self.dice.coins(Roll::Sinking, ChunkPos::of_cell(cell));
             if self.displaces(cell, below) && (self.byte(below) == AIR || bit_of(cell, |at| coins.word(at))) {
                 self.swap(cell, below);
                 self.moved.insert(below);
@@ -71,7 +71,7 @@ impl<const N: usize> Twin<'_, N> {
             _ if self.moved.contains(&from) => false,
             Some(Phase::Gas) if is_sideways => {
                 let first = from.min(to);
-                let coins = self.dice.coins(Purpose::Drifting(pass), ChunkPos::of_cell(first));
+                let coins = self.dice.coins(Roll::Drifting(pass), ChunkPos::of_cell(first));
                 self.phase(to).is_none() && bit_of(first, |at| coins.drifting::<N>(at))
             }
             Some(Phase::Gas) => {
