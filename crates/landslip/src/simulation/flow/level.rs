@@ -148,3 +148,26 @@ pub(super) fn carry_out<const N: usize>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::grid::Space;
+    use crate::data::material::Materials;
+    use crate::data::settings::Settings;
+    use crate::simulation::flight::Flight;
+    use crate::simulation::flow::dice::Dice;
+    use crate::simulation::flow::rules::Rules;
+
+    /// The twin's scenes seldom name one place so often that a batch has too few distinct cells.
+    #[test]
+    fn repeated_cells_crowd_out_no_others() {
+        let settings = Settings::default();
+        let rules = Rules::new(&Materials::default(), &settings);
+        let flight = Flight::new(&settings, &Space::CELLS, Region::of_size([8, 8]));
+        let step = Step { rules: &rules, dice: Dice::new(0, 0), flight: &flight, shared: false };
+        let column: Vec<_> = (0..8).map(|y| Vector([0, y])).collect();
+        let cells = column.iter().flat_map(|&cell| [cell; 100]);
+        assert_eq!(first(cells, 5, Vector::ZERO, LOWEST_AND_NEAREST, &step), column[..5]);
+    }
+}

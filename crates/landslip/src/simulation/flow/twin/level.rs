@@ -23,7 +23,7 @@ impl<const N: usize> Twin<'_, N> {
         }
         moves.sort_by_key(|&(from, ..)| lowest_first(from));
         for (from, to, liquid) in moves {
-            if self.byte(from) != liquid || !self.is_open_to(liquid, to) {
+            if !self.is_open_to(liquid, to) {
                 continue;
             }
             if self.flight.terrain.contains(to) {

@@ -17,20 +17,23 @@ use crate::simulation::flow::Flow;
 use crate::simulation::flow::dice::Dice;
 
 /// What a scene pours, by the number of its seed, besides air, stone and wood.
-type Mixes = [&'static [&'static str]; 4];
+type Mixes = &'static [&'static [&'static str]];
 
-const MOVING: Mixes = [
+const MOVING: Mixes = &[
     &["sand"],
     &["sand", "water"],
     &["sand", "water", "oil", "sawdust", "brine"],
     &["sand", "water", "oil", "sawdust", "lava", "fire", "steam", "mortar", "acid", "cactus"],
 ];
 
-const REACTING: Mixes = [
+const REACTING: Mixes = &[
     &["mortar", "mortar", "water", "sawdust"],
     &["fire", "oil", "water", "lava", "steam"],
     &["acid", "glass", "cactus", "brine", "fire"],
     &["mortar", "acid", "lava", "water", "fire"],
+    &["fumes", "oil", "sawdust", "steam", "fire"],
+    // A solid that changes with nothing that flows near it has to wake its chunk by itself.
+    &["cactus"],
 ];
 
 /// The standard materials, and one more for each rule that those leave out.
@@ -39,8 +42,10 @@ fn materials() -> Materials {
     let mut materials = Materials::default();
     let plain = |name: &str, phase, density| MaterialDef { phase, density, ..MaterialDef::new(name, [0; 3]) };
     let water_density = materials.get(M::WATER).unwrap().density;
-    let [_, _, acid, brine, glass] = [
+    let [_, _, _, acid, brine, glass] = [
         plain("sawdust", Phase::Powder, 0.5),
+        // It is denser than oil and sawdust, but still a gas.
+        plain("fumes", Phase::Gas, 1.1),
         MaterialDef { hardening: Some(Transition::new(M::STONE, 0.5)), ..plain("mortar", Phase::Liquid, 2.0) },
         plain("acid", Phase::Liquid, 1.2),
         MaterialDef { viscosity: 1.5, ..plain("brine", Phase::Liquid, water_density) },
@@ -67,7 +72,8 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
     let mut rng = Rng::with_seed(seed);
     let half = Vector(half);
     let materials = materials();
-    let mut poured: Vec<_> = mixes[seed as usize % 4].iter().map(|name| materials.id(name).unwrap()).collect();
+    let mut poured: Vec<_> =
+        mixes[seed as usize % mixes.len()].iter().map(|name| materials.id(name).unwrap()).collect();
     poured.extend([MaterialId::AIR, MaterialId::STONE, MaterialId::WOOD]);
     let mut open_sides = vec![Side::Left, Side::Right, Side::Bottom, Side::Top, Side::Back, Side::Front];
     open_sides.retain(|_| rng.u8(..8) == 0);
@@ -125,14 +131,14 @@ fn flow_in_3d_agrees_with_the_twin() {
 
 #[test]
 fn chemistry_in_2d_agrees_with_the_twin() {
-    for seed in seeds(32) {
+    for seed in seeds(60) {
         agrees_with_the_twin(seed, REACTING, [24, 14], 120);
     }
 }
 
 #[test]
 fn chemistry_in_3d_agrees_with_the_twin() {
-    for seed in seeds(16) {
+    for seed in seeds(30) {
         agrees_with_the_twin(seed, REACTING, [7, 7, 7], 60);
     }
 }
