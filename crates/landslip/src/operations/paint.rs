@@ -87,7 +87,9 @@ impl Painter<'_> {
                 for (byte, cells) in parts.filter(|&(byte, _)| only.admits(self.materials.of(byte).phase, byte)) {
                     let material = self.materials.of(byte);
                     let first = left - region.min[X];
-                    let (plain_color, noise, alpha) = (material.color, noise(material), alpha(material));
+                    let plain_color = material.color;
+                    let noise = noise(material);
+                    let alpha = alpha(material);
                     let is_plain = material.texture.is_none();
                     for x in kernels::ones(cells) {
                         let color = chunk.channels()[Channel::Color].get(at * 64 + x);

@@ -100,7 +100,8 @@ impl<const N: usize> Labelled<'_, N> {
     #[inline]
     pub fn at(self, index: usize) -> u16 {
         let Some(labels) = &self.components.labels else { return 0 };
-        let (row, x) = (index >> Layout::<N>::SHIFT, index % Layout::<N>::EDGE as usize);
+        let row = index >> Layout::<N>::SHIFT;
+        let x = index % Layout::<N>::EDGE as usize;
         labels.at(row - self.components.rows().start, self.cells.row::<N>(row), x)
     }
 

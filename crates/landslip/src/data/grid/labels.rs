@@ -95,7 +95,7 @@ impl RunSets {
         row
     }
 
-    /// Takes in a row, and joins it to the rows behind it and below it. `diagonal` is the row that is behind and below.
+    /// Takes in a row, and joins it to the rows behind it and below it. `diagonal` is both behind and below.
     #[inline(always)]
     fn link_row(&mut self, bits: u64, behind: RowRuns, below: RowRuns, diagonal: u64) -> RowRuns {
         // One neighbor gives the row its runs, or their parents. The other is left to be joined.

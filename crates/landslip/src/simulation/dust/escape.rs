@@ -22,8 +22,8 @@ fn is_free<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
 
 /// A free cell for a particle that is in a solid cell.
 ///
-/// If it can, the particle digs through `fresh` cells, which have just come to rest, as that crosses no wall. It crosses
-/// indestructible cells only if there is no other way.
+/// If it can, the particle digs through `fresh` cells, which have just come to rest, as that crosses no wall.
+/// It crosses indestructible cells only if there is no other way.
 pub(super) fn out_of_solid<const N: usize>(
     store: &Store<N>,
     start: IVector<N>,

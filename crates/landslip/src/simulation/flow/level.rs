@@ -159,15 +159,24 @@ mod tests {
     use crate::simulation::flow::dice::Dice;
     use crate::simulation::flow::rules::Rules;
 
-    /// The twin's scenes seldom name one place so often that a batch has too few distinct cells.
-    #[test]
-    fn repeated_cells_crowd_out_no_others() {
+    /// The first `count` of `cells`, when each comes so often that [`first`] prunes its list before the next. The
+    /// twin's scenes seldom get there.
+    fn first_of_repeated(cells: &[[i32; 2]], count: usize) -> Vec<[i32; 2]> {
         let settings = Settings::default();
         let rules = Rules::new(&Materials::default(), &settings);
         let flight = Flight::new(&settings, &Space::CELLS, Region::of_size([8, 8]));
         let step = Step { rules: &rules, dice: Dice::new(0, 0), flight: &flight, shared: false };
-        let column: Vec<_> = (0..8).map(|y| Vector([0, y])).collect();
-        let cells = column.iter().flat_map(|&cell| [cell; 100]);
-        assert_eq!(first(cells, 5, Vector::ZERO, LOWEST_AND_NEAREST, &step), column[..5]);
+        let repeated = cells.iter().flat_map(|&cell| [Vector(cell); 100]);
+        first(repeated, count, Vector::ZERO, LOWEST_AND_NEAREST, &step).into_iter().map(Into::into).collect()
+    }
+
+    #[test]
+    fn repeated_cells_crowd_out_no_others() {
+        assert_eq!(first_of_repeated(&[[0, 0], [0, 1], [0, 2], [0, 3]], 3), [[0, 0], [0, 1], [0, 2]]);
+    }
+
+    #[test]
+    fn a_tie_goes_the_same_way_whichever_cell_comes_first() {
+        assert_eq!(first_of_repeated(&[[-1, 0], [1, 0]], 1), first_of_repeated(&[[1, 0], [-1, 0]], 1));
     }
 }

@@ -26,7 +26,8 @@ pub(super) struct AwakeSet<const N: usize> {
     read: u64,
 }
 
-/// All that an [`AwakeSet`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain is quiet.
+/// All that an [`AwakeSet`] knows, apart from any grid. It decides no cell, but it does decide whether a terrain
+/// is quiet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedAwakeSet<const N: usize> {
     active: Vec<Region<N>>,

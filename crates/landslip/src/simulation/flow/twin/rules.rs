@@ -72,8 +72,8 @@ impl<'a> PlainRules<'a> {
         }
     }
 
-    /// Whether a material may move sideways in a step. A liquid earns a share of a move in each step, and moves when the
-    /// shares reach a whole number.
+    /// Whether a material may move sideways in a step. A liquid earns a share of a move in each step, and moves when
+    /// the shares reach a whole number.
     pub fn spreads(&self, byte: u8, step: u64) -> bool {
         if self.phase(byte) != Some(Phase::Liquid) || step == 0 {
             return true;
