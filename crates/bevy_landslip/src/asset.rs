@@ -10,7 +10,7 @@ use landslip_io::{
 };
 
 use crate::error::{TerrainError, report};
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::terrain::{Backdrop, Landslip};
 
 /// A terrain as a file has it: an image or a .txt in 2D, a .vox in 3D, or a .slip.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use landslip::{DebrisId, DebrisPiece, Terrain};
 
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::smoothing::Smoothed;
 use crate::terrain::{Landslip, PartOf, keep_state, retire};
 use crate::vectors::{between, in_cells};

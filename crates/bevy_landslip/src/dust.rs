@@ -6,8 +6,7 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use landslip::Terrain;
 
-use crate::terrain::PartOf;
-use crate::terrain::retire;
+use crate::terrain::{PartOf, retire};
 use crate::vectors::{in_cells, vec3};
 use crate::view::linear;
 

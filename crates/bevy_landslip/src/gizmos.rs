@@ -5,7 +5,7 @@ use bevy::gizmos::config::GizmoConfigStore;
 use bevy::prelude::*;
 use landslip::{Region, Terrain};
 
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::terrain::Landslip;
 use crate::vectors::vec3;
 
@@ -82,7 +82,7 @@ fn cuboid<const N: usize>(gizmos: &mut Gizmos, center: Vec3, size: Vec3, color: 
 
 #[cfg(any(feature = "avian2d", feature = "avian3d"))]
 fn outline_colliders<const N: usize>(
-    terrains: Query<&crate::TerrainColliders<N>>,
+    terrains: Query<&crate::avian::TerrainColliders<N>>,
     shown: Res<TerrainGizmos>,
     mut gizmos: Gizmos,
 ) {

@@ -33,19 +33,20 @@ mod asset;
 #[cfg(any(feature = "avian2d", feature = "avian3d"))]
 mod avian;
 mod debris;
+#[cfg(feature = "2d")]
+mod dim2;
 #[cfg(feature = "3d")]
-mod deep;
+mod dim3;
 #[cfg(any(feature = "2d", feature = "3d"))]
 mod dust;
 mod error;
-#[cfg(feature = "2d")]
-mod flat;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod placement;
 mod plugin;
 #[cfg(any(feature = "2d", feature = "3d"))]
 mod pointer;
+mod sets;
 mod smoothing;
 mod terrain;
 mod vectors;
@@ -62,16 +63,17 @@ pub use avian2d;
 #[cfg(feature = "avian3d")]
 pub use avian3d;
 pub use debris::Debris;
-#[cfg(feature = "3d")]
-pub use deep::{CellMaterials, TerrainLook3};
-pub use error::{TerrainError, TerrainFailed};
 #[cfg(feature = "2d")]
-pub use flat::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
+pub use dim2::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
+#[cfg(feature = "3d")]
+pub use dim3::{CellMaterials, TerrainLook3};
+pub use error::{TerrainError, TerrainFailed};
 #[cfg(feature = "gizmos")]
 pub use gizmos::TerrainGizmos;
-pub use plugin::{LandslipPlugin, LandslipSystems};
+pub use plugin::LandslipPlugin;
 #[cfg(any(feature = "2d", feature = "3d"))]
 pub use pointer::{PointedCell, TerrainPointer, TerrainPointer2, TerrainPointer3};
+pub use sets::LandslipSystems;
 pub use terrain::{
     Backdrop, Landslip, Landslip2, Landslip3, TerrainMessage, TerrainMessage2, TerrainMessage3, TickedByGame,
 };

@@ -4,13 +4,9 @@ use bevy::prelude::*;
 use landslip::Terrain;
 
 use crate::error::{TerrainError, report};
-use crate::plugin::LandslipSystems;
-use crate::terrain::Landslip;
+use crate::sets::LandslipSystems;
+use crate::terrain::{Landslip, Misplaced};
 use crate::vectors::{point, vec3};
-
-/// Its `Transform` is one that a terrain cannot have.
-#[derive(Component)]
-pub(crate) struct Misplaced;
 
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
     app.add_observer(adopt::<N>)

@@ -1,9 +1,10 @@
-//! The plugin and its sets.
+//! The plugin, which adds the systems of every other module.
 
 use bevy::asset::AssetEventSystems;
 use bevy::prelude::*;
 
 use crate::error::TerrainFailed;
+use crate::sets::LandslipSystems;
 use crate::{asset, debris, placement, smoothing, terrain, viewer, walker};
 
 /// Runs and draws every [`Landslip2`](crate::Landslip2) and [`Landslip3`](crate::Landslip3). It uses what
@@ -11,24 +12,6 @@ use crate::{asset, debris, placement, smoothing, terrain, viewer, walker};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LandslipPlugin {}
-
-/// When the plugin's systems run, in this order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LandslipSystems {
-    /// In `PreUpdate` and `FixedUpdate`: terrains are loaded and placed, and viewers moved.
-    Prepare,
-    /// In `PreUpdate`: the cell under the pointer is found.
-    Point,
-    /// In `FixedUpdate`: the ticks that are due run, and their messages are written.
-    Tick,
-    /// In `FixedUpdate`: walkers and roamers take a step.
-    Walk,
-    /// In `FixedPostUpdate`, before Avian's step: colliders and bodies are brought up to date.
-    Physics,
-    /// In `PostUpdate`: debris entities, pictures and meshes are brought up to date.
-    Draw,
-}
 
 impl Plugin for LandslipPlugin {
     fn build(&self, app: &mut App) {
@@ -54,9 +37,9 @@ impl Plugin for LandslipPlugin {
         #[cfg(any(feature = "2d", feature = "3d"))]
         crate::view::plugin(app);
         #[cfg(feature = "2d")]
-        crate::flat::plugin(app);
+        crate::dim2::plugin(app);
         #[cfg(feature = "3d")]
-        crate::deep::plugin(app);
+        crate::dim3::plugin(app);
         #[cfg(feature = "gizmos")]
         crate::gizmos::plugin(app);
     }

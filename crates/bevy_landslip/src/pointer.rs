@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions, PrimaryWindow};
 use landslip::{MaterialFilter, MaterialId, Terrain};
 
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::terrain::{Backdrop, Landslip};
 use crate::vectors::point;
 

@@ -4,8 +4,7 @@ use bevy::prelude::*;
 use landslip::generate::Generator;
 use landslip::{Error, Terrain, TerrainEvent};
 
-use crate::LandslipSystems;
-use crate::placement::Misplaced;
+use crate::sets::LandslipSystems;
 
 /// A terrain, with all of [its calls](Terrain). They take and give the coordinates of the Bevy world.
 ///
@@ -47,6 +46,10 @@ pub struct Backdrop;
 /// Marks a terrain that the plugin neither ticks nor gives viewers, as when a network session drives it.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct TickedByGame;
+
+/// Marks a terrain whose `Transform` is rotated or unevenly scaled, which stops its ticks.
+#[derive(Component)]
+pub(crate) struct Misplaced;
 
 /// Something that happened in a terrain's tick.
 #[derive(Message, Clone, Debug)]

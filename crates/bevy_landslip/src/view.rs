@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use landslip::DebrisId;
 
 use crate::debris::{Debris, Pieces, TrackDebris};
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::vectors::between;
 
 /// Where the main camera is. What is nearest to it is drawn first.

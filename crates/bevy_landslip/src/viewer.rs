@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use landslip::ViewerId;
 
 use crate::error::report;
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::terrain::{Landslip, TickedByGame};
 use crate::vectors::point;
 

@@ -6,7 +6,7 @@ use landslip::character::{Behavior, Character, CharacterSettings, Intent, Mob, S
 use landslip::{Error, Terrain};
 
 use crate::error::report;
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::smoothing::Smoothed;
 use crate::terrain::{Backdrop, Landslip};
 use crate::vectors::{point, vec3};

@@ -3,96 +3,19 @@
 // The two Avians have the same names but share no trait, so one source is compiled for each.
 #![allow(clippy::duplicate_mod)]
 
-#[cfg(feature = "avian3d")]
-mod deep;
+mod components;
 #[cfg(feature = "avian2d")]
-mod flat;
+mod dim2;
+#[cfg(feature = "avian3d")]
+mod dim3;
 
-use std::collections::BTreeMap;
-
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
-use landslip::physics::{ColliderId, PhysicsLink, PhysicsSettings, Touched};
-use landslip::{DebrisId, Terrain};
-
-/// A terrain's colliders and debris in Avian. One that has none gets the default, unless it is a
-/// [`Backdrop`](crate::Backdrop). For debris to tumble, set the terrain's [`motion`](landslip::Motion::Rigid).
-#[derive(Component, Debug, Default)]
-pub struct TerrainColliders<const N: usize> {
-    pub(crate) link: PhysicsLink<N>,
-    ground: BTreeMap<ColliderId, Entity>,
-    /// Each piece's body, and the colliders that it was given.
-    bodies: BTreeMap<DebrisId, (Entity, Vec<Entity>)>,
-    /// Every collider that it has made, with the piece that it is part of.
-    colliders: EntityHashMap<Option<DebrisId>>,
-    waiting: EntityHashSet,
-}
-
-/// For `avian2d`.
-pub type TerrainColliders2 = TerrainColliders<2>;
-/// For `avian3d`.
-pub type TerrainColliders3 = TerrainColliders<3>;
-
-/// The dynamic body of a piece, which joints can be attached to. Despawning it removes the piece.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DebrisBody {
-    /// The terrain.
-    pub terrain: Entity,
-    /// The piece.
-    pub id: DebrisId,
-}
-
-/// A collider of a terrain, or of its walls.
-#[derive(Component)]
-struct Ground;
-
-/// A piece has become a body.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DebrisBodyAdded {
-    /// The body's entity.
-    pub body: Entity,
-    /// Whose it is.
-    pub debris: DebrisBody,
-}
-
-impl<const N: usize> TerrainColliders<N> {
-    /// With settings other than the default.
-    pub fn new(settings: PhysicsSettings) -> Self {
-        Self { link: PhysicsLink::new(settings), ..default() }
-    }
-
-    /// What gets colliders, and when.
-    pub fn settings(&self) -> &PhysicsSettings {
-        &self.link.settings
-    }
-
-    /// The same, to change.
-    pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
-        &mut self.link.settings
-    }
-
-    /// The body of a piece.
-    pub fn body(&self, piece: DebrisId) -> Option<Entity> {
-        self.bodies.get(&piece).map(|(body, _)| *body)
-    }
-
-    /// The cell at a point of contact on a collider, or `None` if that is a wall or not this terrain's.
-    pub fn touched<T: Into<f64>>(
-        &self,
-        terrain: &Terrain<N>,
-        collider: Entity,
-        point: impl Into<[T; N]>,
-    ) -> Option<Touched<N>> {
-        self.link.touched(terrain, *self.colliders.get(&collider)?, point)
-    }
-}
+pub use components::{DebrisBody, DebrisBodyAdded, TerrainColliders, TerrainColliders2, TerrainColliders3};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_message::<DebrisBodyAdded>();
     #[cfg(feature = "avian2d")]
-    app.add_plugins(flat::plugin);
+    app.add_plugins(dim2::plugin);
     #[cfg(feature = "avian3d")]
-    app.add_plugins(deep::plugin);
+    app.add_plugins(dim3::plugin);
 }

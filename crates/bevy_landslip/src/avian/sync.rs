@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use landslip::physics::{BodyBox, BodyKey, BodyPart, BodyState, GroundShape, Layers, Mover, PhysicsOrder, Surface};
 use landslip::{Bounds, DebrisId};
 
-use super::avian::dynamics::solver::islands::WakeBody;
-use super::avian::math::Vector;
-use super::avian::prelude::*;
-use super::{N, cuboid, read_turning, shell, turning};
-use crate::avian::{DebrisBody, DebrisBodyAdded, Ground, TerrainColliders};
+use super::backend::avian::dynamics::solver::islands::WakeBody;
+use super::backend::avian::math::Vector;
+use super::backend::avian::prelude::*;
+use super::backend::{N, cuboid, read_turning, shell, turning};
+use crate::avian::components::{DebrisBody, DebrisBodyAdded, Ground, TerrainColliders};
 use crate::error::report;
-use crate::plugin::LandslipSystems;
+use crate::sets::LandslipSystems;
 use crate::terrain::{Backdrop, Landslip, PartOf, keep_state, retire};
 
 /// Ground whose normal points up by less than this is a wall.

@@ -14,24 +14,24 @@ fn each_kind_of_file_loads_and_a_wrong_one_says_why() {
     let path = |name: &str| folder.path().join(name);
     landslip_io::save_png(path("map.PNG"), &floor()).unwrap();
     landslip_io::save_vox(path("model.vox"), &model).unwrap();
-    landslip_io::save_world(path("flat.slip"), &floor(), b"").unwrap();
-    landslip_io::save_world(path("deep.slip"), &model, b"").unwrap();
+    landslip_io::save_world(path("2d.slip"), &floor(), b"").unwrap();
+    landslip_io::save_world(path("3d.slip"), &model, b"").unwrap();
     std::fs::write(path("map.txt"), "..s\r\nsss\r\n").unwrap();
     std::fs::write(path("broken.slip"), "redb and no more").unwrap();
 
     let mut app =
         app(|app| _ = app.add_plugins(AssetPlugin { file_path: path("").display().to_string(), ..default() }));
     let server = app.world().resource::<AssetServer>().clone();
-    let flat = ["map.PNG", "flat.slip", "map.txt"]
-        .map(|name| app.world_mut().spawn(LoadTerrain2::new(server.load(name))).id());
-    let deep = ["model.vox", "deep.slip"].map(|name| app.world_mut().spawn(LoadTerrain3::new(server.load(name))).id());
+    let in_2d =
+        ["map.PNG", "2d.slip", "map.txt"].map(|name| app.world_mut().spawn(LoadTerrain2::new(server.load(name))).id());
+    let in_3d = ["model.vox", "3d.slip"].map(|name| app.world_mut().spawn(LoadTerrain3::new(server.load(name))).id());
     run_until(&mut app, |app| all::<Landslip<2>>(app).len() == 3 && all::<Landslip<3>>(app).len() == 2);
-    assert_eq!(flat.map(|entity| terrain::<2>(&mut app, entity).grid().cell_count()), [2560, 2560, 4]);
-    assert_eq!(deep.map(|entity| terrain::<3>(&mut app, entity).grid().cell_count()), [120; 2]);
+    assert_eq!(in_2d.map(|entity| terrain::<2>(&mut app, entity).grid().cell_count()), [2560, 2560, 4]);
+    assert_eq!(in_3d.map(|entity| terrain::<3>(&mut app, entity).grid().cell_count()), [120; 2]);
 
     let wrong = [
         ("model.vox", "LoadTerrain3"),
-        ("deep.slip", "the save is 3D"),
+        ("3d.slip", "the save is 3D"),
         ("broken.slip", "broken.slip"),
         ("no.png", "no.png"),
     ];

@@ -16,8 +16,7 @@ use landslip::{ChunkPos, DebrisChange, DebrisCursor, DebrisId, MaterialFilter, T
 pub use look::{CellMaterials, TerrainLook3};
 
 use crate::dust::Dust;
-use crate::terrain::retire;
-use crate::terrain::{Landslip3, PartOf, keep_state};
+use crate::terrain::{Landslip3, PartOf, keep_state, retire};
 use crate::vectors::in_cells;
 use crate::view::{Focus, PieceView, Redraw};
 
@@ -45,7 +44,7 @@ enum Subject {
 }
 
 struct Job {
-    meshes: Task<meshes::Parts>,
+    meshes: Task<meshes::PartMeshes>,
     transform: Transform,
     pivot: [f64; 3],
 }

@@ -11,7 +11,7 @@ use bevy::sprite_render::{AlphaMode2d, TileData, TilemapChunk, TilemapChunkTileD
 use landslip::draw::Picture;
 use landslip::{Grid2, MaterialFilter, Materials, Region};
 
-use super::TileRule;
+use super::look::TileRule;
 use super::tileset::{PAGE, Tileset};
 use crate::terrain::retire;
 

@@ -15,8 +15,7 @@ use sheet::{Easel, Patch, Place, Sheet};
 use tileset::Tileset;
 
 use crate::dust::Dust;
-use crate::terrain::retire;
-use crate::terrain::{Landslip2, PartOf, keep_state};
+use crate::terrain::{Landslip2, PartOf, keep_state, retire};
 use crate::vectors::between;
 use crate::view::{Focus, PieceView, Redraw};
 

@@ -12,10 +12,10 @@ use crate::view::linear;
 const OCCLUSION: f32 = 0.6;
 
 /// The opaque, glowing, water and glass parts that are not empty, with a cell as their unit.
-pub(super) type Parts = [Option<Mesh>; 4];
+pub(super) type PartMeshes = [Option<Mesh>; 4];
 
 /// `glows` has the materials that glow, and by how much.
-pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> Parts {
+pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> PartMeshes {
     let CellMesh { opaque, glow, water, glass, .. } = cells;
     [opaque, glow, water, glass].map(|part| (!part.indices.is_empty()).then(|| mesh(part, cell_size, glows)))
 }

@@ -4,7 +4,7 @@ use bevy::image::{ImageSampler, TextureFormatPixelInfo};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension};
 
-use super::TileAtlas;
+use super::look::TileAtlas;
 
 /// The most layers that every GPU allows a texture array.
 pub(super) const PAGE: u16 = 256;

@@ -5,7 +5,7 @@ use avian2d::collision::narrow_phase::NarrowPhaseSystems;
 use avian2d::prelude::{Collider, ContactGraph, PhysicsSchedule, Position};
 use bevy::prelude::*;
 
-use super::super::Ground;
+use crate::avian::components::Ground;
 
 /// The sine of the greatest angle between a contact's normal and a segment's own.
 const ALIGNED: f32 = 0.01;
