@@ -48,8 +48,8 @@ pub struct Map<const N: usize> {
 }
 
 pub enum AnyMap {
-    Flat(Map<2>),
-    Deep(Map<3>),
+    Dim2(Map<2>),
+    Dim3(Map<3>),
 }
 
 /// In lower case, and empty if there is none.
@@ -141,15 +141,15 @@ impl AnyMap {
                     Some(mask) => decode_with_mask(bytes, mask, table),
                     None => decode_png(bytes, table),
                 })?;
-                Map::of_grid(&grid, materials, &files).map(Self::Flat)
+                Map::of_grid(&grid, materials, &files).map(Self::Dim2)
             }
             Some(MapFormat::Text) => {
                 let grid = read_with(path, |bytes| decode_text_map(bytes, &materials))?;
-                Map::of_grid(&grid, materials, &files).map(Self::Flat)
+                Map::of_grid(&grid, materials, &files).map(Self::Dim2)
             }
             Some(MapFormat::Vox) => {
                 let grid = read_with(path, |bytes| decode_vox(bytes, table, &mut materials))?;
-                Map::of_grid(&grid, materials, &files).map(Self::Deep)
+                Map::of_grid(&grid, materials, &files).map(Self::Dim3)
             }
             Some(MapFormat::World) => Self::read_world(path, None),
             None => Err(wrong_extension(path, "a map", &MapFormat::list())),
@@ -158,13 +158,13 @@ impl AnyMap {
 
     pub fn read_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
         match landslip_io::world_info(path)?.dimensions {
-            2 => Map::of_world(path, redefine).map(Self::Flat),
-            _ => Map::of_world(path, redefine).map(Self::Deep),
+            2 => Map::of_world(path, redefine).map(Self::Dim2),
+            _ => Map::of_world(path, redefine).map(Self::Dim3),
         }
     }
 
     pub fn read_heightmap(path: &Path, height: i32, material: MaterialId, materials: Materials) -> Result<Self> {
         let grid = read_with(path, |bytes| decode_heightmap(bytes, height, material))?;
-        Map::of_grid(&grid, materials, &[path]).map(Self::Deep)
+        Map::of_grid(&grid, materials, &[path]).map(Self::Dim3)
     }
 }

@@ -98,9 +98,9 @@ fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         // A picture must not be taken while a shader is missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: options.screenshot.is_some(), ..default() });
     // The two would each add the same interpolation.
-    let flat = avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
+    let physics_2d = avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
     Ok(App::new()
-        .add_plugins((plugins, LandslipPlugin::default(), flat, avian3d::PhysicsPlugins::default()))
+        .add_plugins((plugins, LandslipPlugin::default(), physics_2d, avian3d::PhysicsPlugins::default()))
         // An edit that the engine refuses, such as one far outside the world, is no reason to stop.
         .set_error_handler(bevy::ecs::error::warn)
         .insert_state(opened.mode().or(options.mode).or(online).unwrap_or(Mode::Menu))

@@ -1,6 +1,6 @@
 //! Landslip's benchmarks. Each times the engine and a peer by turns, and checks both results.
 
-mod flat;
+mod dim2;
 mod flow;
 mod generate;
 mod geometry;
@@ -10,7 +10,7 @@ mod input;
 mod scaling;
 mod siege;
 mod snapshot;
-mod voxel;
+mod dim3;
 mod walking;
 
 use std::process::ExitCode;
@@ -37,8 +37,8 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let all: Vec<Benchmark> = [
-        flat::BENCHMARKS,
-        voxel::BENCHMARKS,
+        dim2::BENCHMARKS,
+        dim3::BENCHMARKS,
         flow::BENCHMARKS,
         generate::BENCHMARKS,
         walking::BENCHMARKS,

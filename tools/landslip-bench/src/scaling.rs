@@ -2,16 +2,16 @@
 
 use crate::harness::{Benchmark, Result, Side, sides};
 use crate::input::{self, Islands, Quarry};
-use crate::{flat, voxel};
+use crate::{dim2, dim3};
 
 /// The larger case may take half as long again.
 const TARGET: f64 = 1.0 / 1.5;
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("scale-2d", TARGET, || ten_times_wider(input::flat(2000), flat::LEFT_BY_CUTS)),
-    Benchmark::timed("scale-3d", TARGET, || ten_times_wider(input::block(), voxel::LEFT_BY_CUTS)),
+    Benchmark::timed("scale-2d", TARGET, || ten_times_wider(input::flat(2000), dim2::LEFT_BY_CUTS)),
+    Benchmark::timed("scale-3d", TARGET, || ten_times_wider(input::block(), dim3::LEFT_BY_CUTS)),
     Benchmark::timed("scale-fracture", TARGET, || {
-        sides(|| Ok(voxel::time_fracture(128)? / 8.0), || voxel::time_fracture(64))
+        sides(|| Ok(dim3::time_fracture(128)? / 8.0), || dim3::time_fracture(64))
     }),
 ];
 

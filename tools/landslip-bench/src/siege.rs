@@ -15,8 +15,8 @@ use crate::harness::{Benchmark, Result, expect, sides, time, time_on};
 use crate::input::Numbers;
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("siege-2d", 1.0, || sides(|| FLAT.run(), plain_loop)),
-    Benchmark::timed("siege-3d", 1.0, || sides(|| DEEP.run(), plain_loop)),
+    Benchmark::timed("siege-2d", 1.0, || sides(|| SIEGE_2D.run(), plain_loop)),
+    Benchmark::timed("siege-3d", 1.0, || sides(|| SIEGE_3D.run(), plain_loop)),
 ];
 
 const FRAMES: usize = 3600;
@@ -49,7 +49,7 @@ struct Siege<const N: usize> {
 /// A picture or a mesh.
 type Drawing = Box<dyn Any + Send>;
 
-const FLAT: Siege<2> = Siege {
+const SIEGE_2D: Siege<2> = Siege {
     scale: 4,
     sight: 640,
     speed: 70.0,
@@ -62,7 +62,7 @@ const FLAT: Siege<2> = Siege {
     draw_piece: |piece| Box::new(piece.paint()),
 };
 
-const DEEP: Siege<3> = Siege {
+const SIEGE_3D: Siege<3> = Siege {
     scale: 2,
     sight: 112,
     speed: 9.0,

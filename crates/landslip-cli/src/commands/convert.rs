@@ -25,15 +25,15 @@ pub(super) struct Options {
 impl Options {
     pub fn run(&self) -> Result<()> {
         match self.map.read()? {
-            AnyMap::Flat(_) if matches!(&*extension(&self.output), "vox" | "glb") => Err(Error::in_file(
+            AnyMap::Dim2(_) if matches!(&*extension(&self.output), "vox" | "glb") => Err(Error::in_file(
                 &self.output,
                 format!(
                     "a .{} is 3D, but the map is 2D; for a heightmap, give --heightmap HEIGHT",
                     extension(&self.output)
                 ),
             )),
-            AnyMap::Flat(map) => self.write(map),
-            AnyMap::Deep(map) => self.write(map),
+            AnyMap::Dim2(map) => self.write(map),
+            AnyMap::Dim3(map) => self.write(map),
         }
     }
 

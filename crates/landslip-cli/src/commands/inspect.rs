@@ -29,8 +29,8 @@ impl Options {
         }
         let swatches = colors.as_ref().map(MapColors::swatches);
         match self.map.read()? {
-            AnyMap::Flat(map) => self.describe(&map, swatches.map(|all| &all[..all.len().min(MOST_COLORS)])),
-            AnyMap::Deep(map) => self.describe(&map, swatches),
+            AnyMap::Dim2(map) => self.describe(&map, swatches.map(|all| &all[..all.len().min(MOST_COLORS)])),
+            AnyMap::Dim3(map) => self.describe(&map, swatches),
         }
     }
 

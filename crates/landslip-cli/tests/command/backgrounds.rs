@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, SLAB, deep, png};
+use crate::{Folder, SLAB, in_3d, png};
 
 /// Three pixels of magenta over one of blue and two of brown.
 fn folder() -> Folder {
@@ -62,7 +62,7 @@ fn an_entry_that_matches_nothing_is_named_with_its_line() {
     folder.write("scene.toml", scene.replace("#0000fe", "#FF00FF"));
     folder.assert_fails("run scene.toml", 1, "scene.toml:4: #ff00ff is the background");
 
-    folder.write("scene.toml", deep(SLAB));
+    folder.write("scene.toml", in_3d(SLAB));
     folder.run("run scene.toml --ticks 0 --save a.vox");
     assert_eq!(folder.json("inspect a.vox")["colors"][1], json!({ "color": "#808080", "count": 400, "index": 2 }));
     folder.write("scene.toml", "terrain = { file = 'a.vox', palette = { 1 = 'dirt', 3 = 'wood' } }");

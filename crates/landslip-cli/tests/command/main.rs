@@ -42,7 +42,7 @@ max = [64, 50]
 "#;
 
 /// The same in 3D, four cells deep.
-fn deep(scene: &str) -> String {
+fn in_3d(scene: &str) -> String {
     let lines = scene.lines().map(|line| match line.split_once(" = [") {
         Some(("min", _)) => line.replace(']', ", 0]"),
         Some(("max" | "size", _)) => line.replace(']', ", 4]"),

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use crate::{Folder, SLAB, deep, pixel, png};
+use crate::{Folder, SLAB, in_3d, pixel, png};
 
 #[test]
 fn saved_maps_are_the_exact_cells_and_convert_to_themselves() {
     for (scene, name, size, depth) in
-        [(SLAB.into(), "png", json!([64, 96]), 1), (deep(SLAB), "vox", json!([40, 55, 4]), 4)]
+        [(SLAB.into(), "png", json!([64, 96]), 1), (in_3d(SLAB), "vox", json!([40, 55, 4]), 4)]
     {
         let folder = Folder::with_scene(scene.replace("max = [32, 50", "max = [32, 49"));
         folder.run(&format!("run scene.toml --ticks 0 --save a.{name}"));
@@ -27,7 +27,7 @@ fn a_region_may_reach_outside_the_terrain() {
     let column = [0, 1, 5, 6].map(|y| pixel(&saved, 15, y));
     assert_eq!((saved.size, column), ([16, 8], [[0; 4], [150, 104, 58, 255], [150, 104, 58, 255], [0; 4]]));
 
-    let folder = Folder::with_scene(deep(SLAB));
+    let folder = Folder::with_scene(in_3d(SLAB));
     folder.run("run scene.toml --save a.vox --region -5,-2,1,12,6,3");
     assert_eq!(folder.json("inspect a.vox")["size"], json!([2, 5, 2]));
 }
@@ -56,7 +56,7 @@ fn a_map_is_shelled_the_same_way_each_time_even_if_it_is_tiny_or_blank() {
 
 #[test]
 fn a_3d_terrain_is_saved_or_converted_as_a_glb() {
-    let folder = Folder::with_scene(crate::deep(crate::SLAB));
+    let folder = Folder::with_scene(crate::in_3d(crate::SLAB));
     folder.run("run scene.toml --ticks 0 --save a.glb");
     folder.run("run scene.toml --ticks 0 --save a.slip");
     folder.run("convert a.slip b.glb");

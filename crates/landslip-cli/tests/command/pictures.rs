@@ -2,7 +2,7 @@
 
 use landslip_io::RgbaImage;
 
-use crate::{Folder, SLAB, deep};
+use crate::{Folder, SLAB, in_3d};
 
 /// The mean row of the pixels that look like wood, as a share of the height, and their number.
 fn wood(image: &RgbaImage) -> (f64, usize) {
@@ -14,7 +14,7 @@ fn wood(image: &RgbaImage) -> (f64, usize) {
 
 #[test]
 fn a_still_shows_a_piece_before_during_and_after_its_fall() {
-    for scene in [SLAB.into(), deep(SLAB)] {
+    for scene in [SLAB.into(), in_3d(SLAB)] {
         let folder = Folder::with_scene(scene);
         let [before, during, after] = [0, 32, 100].map(|ticks| {
             folder.run(&format!("run scene.toml --ticks {ticks} --picture a.png"));
@@ -42,7 +42,7 @@ fn a_3d_picture_has_shadows() {
 
 #[test]
 fn a_gif_plays_the_run_and_is_the_same_on_any_number_of_threads() {
-    for scene in [SLAB.into(), deep(SLAB)] {
+    for scene in [SLAB.into(), in_3d(SLAB)] {
         let folder = Folder::with_scene(scene.replace("tick = 10", "tick = 2"));
         folder.run("run scene.toml --ticks 8 --picture a.gif --threads 1");
         folder.run("run scene.toml --ticks 8 --picture b.GIF --threads 3");
@@ -68,5 +68,5 @@ fn a_save_looks_the_same_at_any_origin_and_cell_size() {
         assert!(terrain.all_debris().len() == 1 && folder.image("a.png") == folder.image("b.png"));
     }
     check::<2>(SLAB);
-    check::<3>(&deep(SLAB));
+    check::<3>(&in_3d(SLAB));
 }

@@ -1,13 +1,13 @@
 //! `--record`, and playing what it writes.
 
-use crate::{Folder, SLAB, deep};
+use crate::{Folder, SLAB, in_3d};
 
 #[test]
 fn a_replay_needs_no_other_file_and_ends_as_the_run_did() {
     let rigid = format!("{SLAB}\n[debris]\nmode = 'rigid'");
     let travel = "[terrain]\ngenerator = 'islands'\n[[walker]]\nposition = [0, 60]\nsize = [2, 4]\nvelocity = [9, 0]\n\
                   [[event]]\ntick = 5\ndo = 'view'\ncenter = [900, 0]\nradius = 90\nglide = 60";
-    for scene in [SLAB, &deep(SLAB), &rigid, &deep(&rigid), travel] {
+    for scene in [SLAB, &in_3d(SLAB), &rigid, &in_3d(&rigid), travel] {
         let folder = Folder::with_scene(scene);
         let mut recorded = folder.json("run scene.toml --ticks 150 --record run.replay");
         std::fs::remove_file(folder.path("scene.toml")).unwrap();

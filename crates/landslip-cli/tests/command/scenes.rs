@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, SLAB, deep, pixel, png};
+use crate::{Folder, SLAB, in_3d, pixel, png};
 
 fn report(scene: &str) -> Value {
     Folder::with_scene(scene).json("run scene.toml")
@@ -14,7 +14,7 @@ fn hash(scene: impl AsRef<[u8]>) -> Value {
 
 #[test]
 fn a_run_reports_islands_impacts_and_the_ledger() {
-    for (scene, depth) in [(SLAB.to_string(), 1), (deep(SLAB), 4)] {
+    for (scene, depth) in [(SLAB.to_string(), 1), (in_3d(SLAB), 4)] {
         let report = report(&scene);
         assert_eq!(report["islands"], json!([{ "tick": 10, "cells": 200 * depth }]));
         assert_eq!([&report["impacts"][0]["tick"], &report["quiet_since"], &report["ticks"]], [39, 40, 100]);

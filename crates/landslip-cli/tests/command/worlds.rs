@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::{Folder, SLAB, deep};
+use crate::{Folder, SLAB, in_3d};
 
 const ISLANDS: &str = "seed = 1\ngrowth = 50\n[terrain]\ngenerator = 'islands'\n";
 
@@ -21,7 +21,7 @@ fn resuming_gives_the_hash_of_going_on() {
         )
     };
     for scene in
-        [SLAB.into(), deep(SLAB), format!("{ISLANDS}{}", busy("")), format!("{ISLANDS}dimensions = 3\n{}", busy(", 0"))]
+        [SLAB.into(), in_3d(SLAB), format!("{ISLANDS}{}", busy("")), format!("{ISLANDS}dimensions = 3\n{}", busy(", 0"))]
     {
         let folder = Folder::with_scene(scene);
         let straight = folder.json("run scene.toml --ticks 60");

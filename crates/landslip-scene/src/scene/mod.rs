@@ -67,9 +67,9 @@ pub struct Cue<const N: usize> {
 #[derive(Clone, Debug)]
 pub enum AnyScene {
     /// 2D.
-    Flat(Scene<2>),
+    Dim2(Scene<2>),
     /// 3D.
-    Deep(Scene<3>),
+    Dim3(Scene<3>),
 }
 
 impl AnyScene {
@@ -92,8 +92,8 @@ impl AnyScene {
     #[doc(hidden)]
     pub fn of_map(path: &Path, map: AnyMap) -> Result<Self> {
         match map {
-            AnyMap::Flat(map) => Scene::of_map(path, map).map(Self::Flat),
-            AnyMap::Deep(map) => Scene::of_map(path, map).map(Self::Deep),
+            AnyMap::Dim2(map) => Scene::of_map(path, map).map(Self::Dim2),
+            AnyMap::Dim3(map) => Scene::of_map(path, map).map(Self::Dim3),
         }
     }
 
@@ -107,8 +107,8 @@ impl AnyScene {
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
-            AnyMap::Flat(map) => Scene::read(&top, map).map(Self::Flat),
-            AnyMap::Deep(map) => Scene::read(&top, map).map(Self::Deep),
+            AnyMap::Dim2(map) => Scene::read(&top, map).map(Self::Dim2),
+            AnyMap::Dim3(map) => Scene::read(&top, map).map(Self::Dim3),
         }
     }
 }

@@ -41,13 +41,13 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
             colors::check_entries(&terrain, &path, &table).map(|()| map)
         }
         ("size", _) => match source.list(|side| side.whole(1..=limits::COORDINATE))?[..] {
-            [x, y] => Map::of_grid(&empty([x, y], source)?, materials, &[]).map(AnyMap::Flat),
-            [x, y, z] => Map::of_grid(&empty([x, y, z], source)?, materials, &[]).map(AnyMap::Deep),
+            [x, y] => Map::of_grid(&empty([x, y], source)?, materials, &[]).map(AnyMap::Dim2),
+            [x, y, z] => Map::of_grid(&empty([x, y, z], source)?, materials, &[]).map(AnyMap::Dim3),
             _ => Err(source.expected("two numbers, or three for 3D")),
         },
         ("generator", _) => match terrain.optional("dimensions", |it| it.whole(2..=3))? {
-            None | Some(2) => generated(top, &terrain, materials).map(AnyMap::Flat),
-            _ => generated(top, &terrain, materials).map(AnyMap::Deep),
+            None | Some(2) => generated(top, &terrain, materials).map(AnyMap::Dim2),
+            _ => generated(top, &terrain, materials).map(AnyMap::Dim3),
         },
         _ => {
             let height = terrain.need("height")?.whole(1..=limits::COORDINATE)?;

@@ -71,10 +71,10 @@ fn start(
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) -> Result {
-    let AnyScene::Flat(gorge) = AnyScene::parse(include_str!("../../maps/gorge.toml"), "gorge.toml".as_ref())? else {
+    let AnyScene::Dim2(gorge) = AnyScene::parse(include_str!("../../maps/gorge.toml"), "gorge.toml".as_ref())? else {
         return Err("the map is not 2D".into());
     };
-    let own = opened.flat(Mode::Artillery);
+    let own = opened.scene_2d(Mode::Artillery);
     let has_rival = own.is_none();
     let (terrain, script) = level::staged(own.unwrap_or(gorge));
     let session = match *role {

@@ -36,7 +36,7 @@ pub fn plugin(app: &mut App) {
 
 fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
     let world = commands.spawn(DespawnOnExit(Mode::Demolition)).id();
-    let mut terrain = match opened.deep().map(level::staged) {
+    let mut terrain = match opened.scene_3d().map(level::staged) {
         Some((terrain, script)) => {
             commands.entity(world).insert(script);
             terrain.0

@@ -77,7 +77,7 @@ fn start(
     mut commands: Commands,
 ) -> Result {
     let world = commands.spawn(DespawnOnExit(Mode::Survival)).id();
-    let scene = opened.flat(Mode::Survival);
+    let scene = opened.scene_2d(Mode::Survival);
     let path = options.save.clone().or_else(|| scene.is_none().then(|| USUAL_SAVE.into()));
     let (saved, notice) = match path.map(|path| Saves::open(&path)) {
         Some(Ok((saves, saved))) => {

@@ -13,7 +13,7 @@ const SIDE: u32 = 8;
 enum Pattern {
     Specks,
     Turf,
-    Grain,
+    Streaks,
     Foliage,
     Boards,
     Facets,
@@ -32,8 +32,8 @@ pub fn atlas(terrain: &Terrain2, plank: MaterialId, images: &mut Assets<Image>) 
         (M::BEDROCK, Pattern::Specks, earth),
         (M::GRASS, Pattern::Turf, earth),
         (M::CRYSTAL, Pattern::Facets, MaterialFilter::only([M::CRYSTAL])),
-        (M::WOOD, Pattern::Grain, earth.with(M::WOOD)),
-        (M::CACTUS, Pattern::Grain, earth.with(M::CACTUS)),
+        (M::WOOD, Pattern::Streaks, earth.with(M::WOOD)),
+        (M::CACTUS, Pattern::Streaks, earth.with(M::CACTUS)),
         (M::LEAVES, Pattern::Foliage, tree),
         (M::SAPLING, Pattern::Sprig, MaterialFilter::ALL),
         (plank, Pattern::Boards, MaterialFilter::only([plank])),
@@ -62,7 +62,7 @@ fn pixel(pattern: Pattern, [own, soil]: [Vec3; 2], joined: u32, UVec2 { x, y }: 
         Pattern::Turf if gaps[..3].iter().all(|&gap| gap as f32 > 1.0 + 2.0 * luck) => soil * (0.9 + 0.2 * luck),
         Pattern::Specks | Pattern::Turf => own * (0.9 + 0.2 * luck),
         Pattern::Foliage => own * (0.8 + 0.45 * luck),
-        Pattern::Grain => own * (if x % 3 == 2 { 0.8 } else { 1.0 } + 0.08 * luck),
+        Pattern::Streaks => own * (if x % 3 == 2 { 0.8 } else { 1.0 } + 0.08 * luck),
         Pattern::Boards => own * if y % 4 == 3 || x == y / 4 * 4 + 1 { 0.72 } else { 0.96 + 0.08 * luck },
         Pattern::Facets => own * (0.75 + 0.12 * ((x + y) % 4) as f32),
     };

@@ -50,8 +50,8 @@ pub fn run<const N: usize>(case: &mut Case) {
     for _ in 0..8 {
         let text = mutate::text(&mut case.rng, &text, WORDS);
         match case.count(AnyScene::parse(&text, &folder.path().join("scene.toml"))) {
-            Some(AnyScene::Flat(scene)) => play(&mut case.rng, scene),
-            Some(AnyScene::Deep(scene)) => play(&mut case.rng, scene),
+            Some(AnyScene::Dim2(scene)) => play(&mut case.rng, scene),
+            Some(AnyScene::Dim3(scene)) => play(&mut case.rng, scene),
             None => {}
         }
     }
