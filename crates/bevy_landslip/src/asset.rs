@@ -53,20 +53,21 @@ impl<const N: usize> LoadTerrain<N> {
 pub struct LoadRules<const N: usize> {
     /// The materials that a map's terrain has.
     pub materials: Materials,
-    /// Which of them a map's cells are made of.
+    /// Which of the materials a map's cells are made of.
     pub table: MaterialTable,
-    /// What opens a .slip. It has to know any generator of the game's own.
+    /// Opens a .slip, and has to know any generator of the game's own.
     pub opener: Opener<N>,
 }
 
-// It claims no extension, so that it is asked only for terrains, and a .png is still an image.
+// The loader claims no extension, so that it is asked only for terrains, and a .png is still an image.
 impl<const N: usize> AssetLoader for LoadRules<N> {
     type Asset = TerrainAsset<N>;
     type Settings = ();
     type Error = BevyError;
 
     async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<Self::Asset> {
-        let (mut bytes, mut materials) = (Vec::new(), self.materials.clone());
+        let mut bytes = Vec::new();
+        let mut materials = self.materials.clone();
         reader.read_to_end(&mut bytes).await?;
         let extension = context.path().path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let mut refusal = None;
@@ -83,7 +84,9 @@ impl<const N: usize> AssetLoader for LoadRules<N> {
             "vox" => Box::new(decode_vox(&bytes, &self.table, &mut materials)?),
             "slip" => {
                 let world = decode_world(&bytes, &self.opener)?;
-                world.damaged.iter().for_each(|chunk| warn!("{}: the chunk {:?} is damaged", context.path(), chunk.0));
+                for chunk in &world.damaged {
+                    warn!("{}: the chunk {:?} is damaged", context.path(), chunk.0);
+                }
                 return Ok(TerrainAsset { terrain: world.terrain, game_data: world.game_data, refusal });
             }
             _ => return Err("a terrain is an image, a .txt, a .vox or a .slip".into()),
@@ -94,7 +97,7 @@ impl<const N: usize> AssetLoader for LoadRules<N> {
     }
 }
 
-/// Its [`LoadTerrain`] has been carried out, or has failed.
+/// Marks an entity whose [`LoadTerrain`] has been carried out, or has failed.
 #[derive(Component)]
 struct Delivered;
 
@@ -133,7 +136,9 @@ fn deliver<const N: usize>(
         };
         commands.entity(entity).try_insert(Delivered);
         match loaded {
-            Ok(terrain) => _ = commands.entity(entity).try_insert(terrain),
+            Ok(terrain) => {
+                commands.entity(entity).try_insert(terrain);
+            }
             Err(cause) => report(&mut commands, entity, TerrainError::NotLoaded(cause)),
         }
     }

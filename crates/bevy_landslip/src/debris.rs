@@ -21,11 +21,12 @@ pub struct Debris {
     pub id: DebrisId,
 }
 
-/// Each piece's entity, and the point of its grid that is the entity's origin. That stays when it is carved.
+/// Each piece's entity, and the point of its grid that is the entity's origin. The origin stays put when the piece is
+/// carved.
 #[derive(Component, Default)]
 pub(crate) struct Pieces<const N: usize>(pub BTreeMap<DebrisId, (Entity, [f64; N])>);
 
-/// Drawing follows this.
+/// The systems that spawn and despawn the pieces' entities, which drawing has to follow.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TrackDebris;
 
@@ -36,7 +37,7 @@ pub(crate) fn plugin<const N: usize>(app: &mut App) {
 }
 
 fn transform<const N: usize>(terrain: &Terrain<N>, piece: &DebrisPiece<N>, anchor: [f64; N]) -> Transform {
-    // A body moves once in each fixed step, and any other piece once in each tick.
+    // A body moves once in each fixed step, and any other piece moves once in each tick.
     let pose = if piece.body().is_some() { piece.latest_pose() } else { piece.pose() };
     let rotation = Quat::from_array(pose.quaternion().map(|part| part as f32));
     let translation = in_cells(terrain, pose.position) + rotation * between(piece.pivot_in_cells(), anchor);
@@ -50,8 +51,8 @@ fn track<const N: usize>(mut terrains: Query<(Entity, &Landslip<N>, &mut Pieces<
         }
         for piece in terrain.all_debris() {
             pieces.0.entry(piece.id()).or_insert_with(|| {
-                let (debris, transform) =
-                    (Debris { terrain: entity, id: piece.id() }, transform(terrain, &piece, piece.pivot_in_cells()));
+                let debris = Debris { terrain: entity, id: piece.id() };
+                let transform = transform(terrain, &piece, piece.pivot_in_cells());
                 let smoothed = Smoothed { written: transform.translation, ..default() };
                 let spawned = commands.spawn((debris, transform, smoothed, ChildOf(entity), PartOf(entity)));
                 (spawned.id(), piece.pivot_in_cells())

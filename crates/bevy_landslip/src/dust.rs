@@ -28,11 +28,17 @@ impl Dust {
         look: impl FnOnce(Handle<Mesh>) -> Look,
     ) {
         if terrain.particles().len().min(most) == 0 {
-            return self.0.take().into_iter().for_each(|(dust, _)| retire(commands, dust));
+            if let Some((dust, _)) = self.0.take() {
+                retire(commands, dust);
+            }
+            return;
         }
         let mesh = mesh(terrain, most, ahead);
         match &self.0 {
-            Some((_, handle)) => _ = meshes.insert(handle, mesh),
+            Some((_, handle)) => {
+                // Inserting fails only for a handle whose asset has been dropped, and this handle keeps its asset.
+                let _ = meshes.insert(handle, mesh);
+            }
             None => {
                 let handle = meshes.add(mesh);
                 let dust = commands.spawn((look(handle.clone()), NoFrustumCulling, ChildOf(entity), PartOf(entity)));
@@ -49,7 +55,9 @@ fn mesh<const N: usize>(terrain: &Terrain<N>, most: usize, ahead: f32) -> Mesh {
         Vec3::new((bits & 1) as f32 - 0.5, (bits >> 1 & 1) as f32 - 0.5, front * (0.5 - (bits >> 2) as f32))
     };
     let corners: Vec<_> = (0..1 << N).map(corner).collect();
-    let (mut positions, mut colors, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+    let mut positions = Vec::new();
+    let mut colors = Vec::new();
+    let mut indices = Vec::new();
     for particle in terrain.particles().step_by(terrain.particles().len().div_ceil(most)) {
         let center =
             in_cells(terrain, particle.position) + vec3(particle.velocity) * (ahead / terrain.cell_size() as f32);

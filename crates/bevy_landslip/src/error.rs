@@ -16,13 +16,13 @@ pub struct TerrainFailed {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TerrainError {
-    /// The terrain does not tick until this is mended.
+    /// A terrain is rotated, and does not tick until the rotation is taken out.
     #[error("a terrain cannot be rotated: take the rotation out of its Transform and those of its parents")]
     Rotated,
-    /// The terrain does not tick until this is mended.
+    /// A terrain's scale is uneven or not positive, and the terrain does not tick until the scale is mended.
     #[error("a terrain's scale is {0}, but must be positive and the same along each axis")]
     UnevenScale(Vec3),
-    /// Its asset did not load.
+    /// A terrain's asset did not load.
     #[error("{0}")]
     NotLoaded(String),
     /// The engine refused a value.
@@ -30,14 +30,15 @@ pub enum TerrainError {
     Engine(#[from] landslip::Error),
 }
 
-/// The failures that an entity has had. One that repeats in every frame is reported once.
+/// The failures that an entity has had. A failure that repeats in every frame is reported once.
 #[derive(Component, Default)]
 struct Reported(Vec<String>);
 
 pub(crate) fn report(commands: &mut Commands, entity: Entity, error: impl Into<TerrainError>) {
     let error = error.into();
     commands.queue(move |world: &mut World| {
-        let (Ok(mut failed), text) = (world.get_entity_mut(entity), error.to_string()) else { return };
+        let Ok(mut failed) = world.get_entity_mut(entity) else { return };
+        let text = error.to_string();
         let mut reported = failed.entry::<Reported>().or_default();
         let mut reported = reported.get_mut();
         if !reported.0.contains(&text) {

@@ -38,39 +38,56 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn outline<const N: usize>(terrains: Query<&Landslip<N>>, shown: Res<TerrainGizmos>, mut gizmos: Gizmos) {
     for terrain in &terrains {
-        let chunks =
-            shown.chunks.then(|| terrain.grid().filled_chunks().into_iter().map(|chunk| chunk.region()).collect());
-        let awake = shown.awake.then(|| terrain.awake_regions());
-        for (regions, color) in [(chunks, SLATE_GRAY), (awake, GOLD), (shown.anchors.then(|| anchors(terrain)), RED)] {
-            for bounds in regions.into_iter().flatten().map(|region| terrain.cells_to_world(region)) {
-                cuboid::<N>(&mut gizmos, vec3(bounds.center()), vec3(bounds.max) - vec3(bounds.min), color);
+        let mut draw = |region: Region<N>, color| {
+            let bounds = terrain.cells_to_world(region);
+            cuboid::<N>(&mut gizmos, vec3(bounds.center()), vec3(bounds.max) - vec3(bounds.min), color);
+        };
+        if shown.chunks {
+            for chunk in terrain.grid().filled_chunks() {
+                draw(chunk.region(), SLATE_GRAY);
+            }
+        }
+        if shown.awake {
+            for region in terrain.awake_regions() {
+                draw(region, GOLD);
+            }
+        }
+        if shown.anchors {
+            for region in anchors(terrain) {
+                draw(region, RED);
             }
         }
     }
 }
 
 fn anchors<const N: usize>(terrain: &Terrain<N>) -> Vec<Region<N>> {
-    let (anchors, mut floor) = (terrain.anchors(), terrain.region());
-    floor.max[1] = floor.min[1] + 1;
+    let anchors = terrain.anchors();
+    let mut regions = anchors.regions.clone();
+    if anchors.floor && terrain.generator().is_none() {
+        let mut floor = terrain.region();
+        floor.max[1] = floor.min[1] + 1;
+        regions.push(floor);
+    }
+    if anchors.materials {
+        regions
+            .extend(terrain.grid().filled_chunks().into_iter().filter_map(|chunk| anchor_box(terrain, chunk.region())));
+    }
+    regions
+}
+
+/// The box around a chunk's cells of anchor materials, if the chunk has any.
+fn anchor_box<const N: usize>(terrain: &Terrain<N>, chunk: Region<N>) -> Option<Region<N>> {
     let is_anchor = |material| terrain.materials().get(material).is_ok_and(|it| it.anchor);
-    let chunks = terrain.grid().filled_chunks().into_iter().filter(|_| anchors.materials).filter_map(|chunk| {
-        let cells = terrain.grid().copy(chunk.region()).ok()?;
-        match cells
-            .tally()
-            .iter()
-            .fold([false; 2], |[some, others], (id, _)| [some || is_anchor(id), others || !is_anchor(id)])
-        {
-            [false, _] => None,
-            [true, false] => Some(cells.filled_region()),
-            _ => cells
-                .iter()
-                .filter(|(_, it)| is_anchor(it.material))
-                .map(|(cell, _)| Region::of_cell(cell))
-                .reduce(|all, next| all.union(&next)),
-        }
-    });
-    let floor = (anchors.floor && terrain.generator().is_none()).then_some(floor);
-    anchors.regions.iter().copied().chain(floor).chain(chunks).collect()
+    let cells = terrain.grid().copy(chunk).ok()?;
+    let tally = cells.tally();
+    if !tally.iter().any(|(material, _)| is_anchor(material)) {
+        return None;
+    }
+    if tally.iter().all(|(material, _)| is_anchor(material)) {
+        return Some(cells.filled_region());
+    }
+    let anchored = cells.iter().filter(|(_, it)| is_anchor(it.material));
+    anchored.map(|(cell, _)| Region::of_cell(cell)).reduce(|all, next| all.union(&next))
 }
 
 fn cuboid<const N: usize>(gizmos: &mut Gizmos, center: Vec3, size: Vec3, color: Srgba) {
@@ -86,17 +103,20 @@ fn outline_colliders<const N: usize>(
     shown: Res<TerrainGizmos>,
     mut gizmos: Gizmos,
 ) {
+    if !shown.colliders {
+        return;
+    }
     let color = bevy::color::palettes::css::LIME;
-    for (_, collider) in terrains.iter().filter(|_| shown.colliders).flat_map(|colliders| colliders.link.ground()) {
+    for (_, collider) in terrains.iter().flat_map(|colliders| colliders.link.ground()) {
         let place = |offset: [f32; N]| vec3(collider.origin) + vec3(offset.map(f64::from));
         match &collider.shape {
             landslip::physics::GroundShape::Cuboid(size) => {
                 cuboid::<N>(&mut gizmos, place([0.0; N]), vec3(size.map(f64::from)), color)
             }
             landslip::physics::GroundShape::Shell { vertices, indices, .. } => {
-                indices
-                    .iter()
-                    .for_each(|face| gizmos.lineloop(face.map(|corner| place(vertices[corner as usize])), color));
+                for face in indices.iter() {
+                    gizmos.lineloop(face.map(|corner| place(vertices[corner as usize])), color);
+                }
             }
             _ => {}
         }

@@ -14,7 +14,7 @@
 //! }
 //!
 //! fn dig(mut terrain: Single<&mut Landslip2>, pointer: Res<TerrainPointer2>, mouse: Res<ButtonInput<MouseButton>>) -> Result {
-//!     if let Some(point) = pointer.point.filter(|_| mouse.pressed(MouseButton::Left)) {
+//!     if mouse.pressed(MouseButton::Left) && let Some(point) = pointer.point {
 //!         terrain.carve(Shape::ball(point, 16))?;
 //!     }
 //!     Ok(())

@@ -15,7 +15,7 @@ pub(crate) fn plugin<const N: usize>(app: &mut App) {
         .add_systems(PostUpdate, place::<N>.before(LandslipSystems::Draw));
 }
 
-/// The parts of its `Transform` that were taken from an earlier terrain, and not set by the game.
+/// The parts of an entity's `Transform` that were taken from an earlier terrain, and not set by the game.
 #[derive(Component, Clone, Copy, Default)]
 struct Adopted(Transform);
 
@@ -29,10 +29,14 @@ fn adopt<const N: usize>(
     let Adopted(mut adopted) = old.copied().unwrap_or_default();
     if point::<N>(transform.translation) == point(adopted.translation) {
         adopted.translation = vec3(terrain.origin());
-        (0..N).for_each(|axis| transform.translation[axis] = adopted.translation[axis]);
+        for axis in 0..N {
+            transform.translation[axis] = adopted.translation[axis];
+        }
     }
     if transform.scale == adopted.scale {
-        (0..N).for_each(|axis| adopted.scale[axis] = terrain.cell_size() as f32);
+        for axis in 0..N {
+            adopted.scale[axis] = terrain.cell_size() as f32;
+        }
         transform.scale = adopted.scale;
     }
     commands.entity(inserted.entity).try_insert(Adopted(adopted));
@@ -47,7 +51,9 @@ pub(crate) fn place<const N: usize>(
     for (entity, mut terrain, was_misplaced) in &mut terrains {
         let Ok(transform) = transforms.compute_global_transform(entity) else { continue };
         match follow(&mut terrain.bypass_change_detection().0, &transform) {
-            Ok(()) if was_misplaced => _ = commands.entity(entity).try_remove::<Misplaced>(),
+            Ok(()) if was_misplaced => {
+                commands.entity(entity).try_remove::<Misplaced>();
+            }
             Err(error) if !was_misplaced => {
                 commands.entity(entity).try_insert(Misplaced);
                 report(&mut commands, entity, error);
@@ -59,18 +65,19 @@ pub(crate) fn place<const N: usize>(
 
 fn follow<const N: usize>(terrain: &mut Terrain<N>, transform: &GlobalTransform) -> Result<(), TerrainError> {
     let axes = transform.affine().matrix3.to_cols_array_2d();
-    let (scale, slack) =
-        (Vec3::from_array([0, 1, 2].map(|axis| axes[axis][axis])), 1e-5 * Vec3::from(axes[0]).length());
+    let scale = Vec3::from_array([0, 1, 2].map(|axis| axes[axis][axis]));
+    let slack = 1e-5 * Vec3::from(axes[0]).length();
     if (0..N).any(|axis| (0..3).any(|part| part != axis && axes[axis][part].abs() > slack)) {
         return Err(TerrainError::Rotated);
     }
     if !(0..N).all(|axis| scale[axis] > 0.0 && (scale[axis] - scale.x).abs() <= slack) {
         return Err(TerrainError::UnevenScale(scale));
     }
-    // A terrain's own numbers are finer, and stay for as long as they agree.
-    let (corner, size) = (point::<N>(transform.translation()), terrain.cell_size());
+    // A terrain's own numbers are finer than a `Transform`'s, so they stay for as long as the two agree.
+    let corner = point::<N>(transform.translation());
+    let size = terrain.cell_size();
     let origin = if point(vec3(terrain.origin())) == corner { terrain.origin() } else { corner };
-    // So that a scale of `0.1f32` gives a cell size of 0.1, and not 0.10000000149.
+    // The scale goes through its decimal text, so that `0.1f32` gives a cell size of 0.1, and not 0.10000000149.
     let as_written = || scale.x.to_string().parse().unwrap_or(scale.x.into());
     let cell_size = if size as f32 == scale.x { size } else { as_written() };
     if (origin, cell_size) != (terrain.origin(), size) {

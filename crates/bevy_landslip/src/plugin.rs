@@ -7,8 +7,8 @@ use crate::error::TerrainFailed;
 use crate::sets::LandslipSystems;
 use crate::{asset, debris, placement, smoothing, terrain, viewer, walker};
 
-/// Runs and draws every [`Landslip2`](crate::Landslip2) and [`Landslip3`](crate::Landslip3). It uses what
-/// it finds: it draws if the app renders, and makes colliders if it has Avian's plugins.
+/// Runs and draws every [`Landslip2`](crate::Landslip2) and [`Landslip3`](crate::Landslip3). The plugin
+/// draws if the app renders, and makes colliders if it has Avian's plugins.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LandslipPlugin {}
@@ -20,7 +20,7 @@ impl Plugin for LandslipPlugin {
             .configure_sets(PreUpdate, (Prepare, Point).chain())
             .configure_sets(FixedUpdate, (Prepare, Tick, Walk).chain())
             .configure_sets(PostUpdate, Draw.before(TransformSystems::Propagate).before(AssetEventSystems));
-        // So that a game can ask for a terrain while its own plugins are built.
+        // The asset types are declared early, so that a game can ask for a terrain while its own plugins are built.
         asset::declare::<2>(app);
         asset::declare::<3>(app);
         app.add_plugins((smoothing::plugin, in_dimension::<2>, in_dimension::<3>));
@@ -28,7 +28,7 @@ impl Plugin for LandslipPlugin {
         app.add_plugins(crate::avian::plugin);
     }
 
-    // What these depend on may have been added after this plugin.
+    // Bevy's asset, render and gizmo plugins may be added after this plugin, so what needs them is set up last.
     fn finish(&self, app: &mut App) {
         if app.world().contains_resource::<AssetServer>() {
             asset::plugin::<2>(app);

@@ -13,7 +13,7 @@ use crate::vectors::point;
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TerrainPointer<const N: usize> {
-    /// The materials that it can point at. The default is every solid.
+    /// The materials that can be pointed at. The default is every solid.
     pub materials: MaterialFilter,
     /// The ray from the camera, if the cursor is in its view.
     pub ray: Option<Ray3d>,
@@ -53,8 +53,12 @@ fn aim<const N: usize, Lens: Component>(
     mut pointer: ResMut<TerrainPointer<N>>,
 ) {
     let rays = cameras.iter().filter(|(camera, ..)| camera.is_active).filter_map(|(camera, target, transform)| {
-        let ((primary, window, cursor), view) = (windows.single().ok()?, camera.logical_viewport_rect()?);
-matches!(target, RenderTarget::Window(shown) if shown.normalize(Some(primary)).is_some_and(|it| it.entity() == primary)).then_some(())?;
+        let (primary, window, cursor) = windows.single().ok()?;
+        let view = camera.logical_viewport_rect()?;
+        let RenderTarget::Window(shown) = target else { return None };
+        if shown.normalize(Some(primary))?.entity() != primary {
+            return None;
+        }
         let is_grabbed = cursor.is_some_and(|cursor| cursor.grab_mode == CursorGrabMode::Locked);
         let place =
             if is_grabbed { view.center() } else { window.cursor_position().filter(|&it| view.contains(it))? };
@@ -72,7 +76,7 @@ matches!(target, RenderTarget::Window(shown) if shown.normalize(Some(primary)).i
     pointer.point = if N == 2 { pointer.ray.map(|ray| point(ray.origin)) } else { nearest.map(|(_, point, _)| point) };
 }
 
-/// The point, the cell, its face and how far it is.
+/// The point that a ray picks, the cell there, the cell's face, and the distance along the ray.
 fn find<const N: usize>(
     terrain: &Terrain<N>,
     ray: Ray3d,

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub(crate) struct Smoothed {
     pub places: Option<[Vec3; 2]>,
-    /// `None` if its rotation is the game's.
+    /// `None` if the entity's rotation is the game's.
     pub turns: Option<[Quat; 2]>,
-    /// What its `Transform` was last given. Anything else was put there by the game.
+    /// The translation that the plugin last wrote. Any other translation was set by the game.
     pub written: Vec3,
 }
 
@@ -29,7 +29,10 @@ pub(crate) fn plugin(app: &mut App) {
 fn smooth(time: Res<Time<Fixed>>, mut entities: Query<(&mut Smoothed, &mut Transform)>) {
     let share = time.overstep_fraction();
     for (mut smoothed, mut transform) in &mut entities {
-        let Some([from, to]) = smoothed.places.filter(|_| transform.translation == smoothed.written) else { continue };
+        let Some([from, to]) = smoothed.places else { continue };
+        if transform.translation != smoothed.written {
+            continue;
+        }
         smoothed.written = from + (to - from) * share;
         let rotation = smoothed.turns.map_or(transform.rotation, |[from, to]| from.slerp(to, share));
         transform.set_if_neq(Transform { translation: smoothed.written, rotation, ..*transform });

@@ -75,12 +75,14 @@ pub(crate) struct PartOf(pub Entity);
 #[relationship_target(relationship = PartOf, linked_spawn)]
 pub(crate) struct Parts(Vec<Entity>);
 
-/// Gives each terrain a `State` for as long as it is one.
+/// Gives each entity a `State` for as long as the entity has a terrain.
 pub(crate) fn keep_state<const N: usize, State: Component + Default>(app: &mut App) {
     let add = |mut commands: Commands, new: Query<Entity, (With<Landslip<N>>, Without<State>)>| {
-        new.iter().for_each(|terrain| _ = commands.entity(terrain).try_insert(State::default()));
+        for terrain in new.iter() {
+            commands.entity(terrain).try_insert(State::default());
+        }
     };
-    // For terrains that were spawned before the plugin was finished.
+    // The observer misses terrains that were spawned before the plugin was finished.
     app.add_systems(PreStartup, add);
     app.add_observer(|added: On<Add, Landslip<N>>, mut commands: Commands| {
         commands.entity(added.entity).try_insert_if_new(State::default());
@@ -93,7 +95,9 @@ pub(crate) fn keep_state<const N: usize, State: Component + Default>(app: &mut A
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
     app.add_message::<TerrainMessage<N>>().add_systems(FixedUpdate, tick::<N>.in_set(LandslipSystems::Tick));
     app.add_observer(|removed: On<Remove, Landslip<N>>, mut commands: Commands| {
-        commands.entity(removed.entity).queue_silenced(|mut it: EntityWorldMut| _ = it.despawn_related::<Parts>());
+        commands.entity(removed.entity).queue_silenced(|mut terrain: EntityWorldMut| {
+            terrain.despawn_related::<Parts>();
+        });
     });
 }
 
@@ -111,5 +115,7 @@ fn tick<const N: usize>(
 
 /// Despawns an entity that the game may have despawned already.
 pub(crate) fn retire(commands: &mut Commands, entity: Entity) {
-    _ = commands.get_entity(entity).map(|mut entity| entity.try_despawn());
+    if let Ok(mut entity) = commands.get_entity(entity) {
+        entity.try_despawn();
+    }
 }

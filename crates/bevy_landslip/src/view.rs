@@ -9,12 +9,12 @@ use crate::debris::{Debris, Pieces, TrackDebris};
 use crate::sets::LandslipSystems;
 use crate::vectors::between;
 
-/// Where the main camera is. What is nearest to it is drawn first.
+/// Where the main camera is. The chunks nearest to the camera are drawn first.
 #[derive(Resource, Default)]
 pub(crate) struct Focus<const N: usize>(pub Vec3);
 
-/// Holds the picture of a piece, with its origin at `pivot` in the piece's grid. It outlasts the piece
-/// until the terrain that it has landed in is drawn.
+/// Holds the picture of a piece, with its origin at `pivot` in the piece's grid. The picture outlasts the
+/// piece until the terrain that the piece has landed in is drawn.
 #[derive(Component)]
 pub(crate) struct PieceView<const N: usize> {
     pub terrain: Entity,
@@ -22,7 +22,7 @@ pub(crate) struct PieceView<const N: usize> {
     pub pivot: [f64; N],
 }
 
-/// The systems that draw, which have the focus before them and the pieces' poses after.
+/// The systems that draw. The focus is found before them, and the pieces' pictures are posed after them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Redraw;
 

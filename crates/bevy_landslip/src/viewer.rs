@@ -18,13 +18,13 @@ pub struct TerrainViewer {
 }
 
 impl TerrainViewer {
-    /// One that sees this far.
+    /// A viewer that sees this far.
     pub const fn new(radius: f32) -> Self {
         Self { radius }
     }
 }
 
-/// The bit that marks a viewer as the plugin's. Those that the game sets itself are left alone.
+/// The bit that marks a viewer as the plugin's. Viewers that the game sets itself are left alone.
 const OURS: u64 = 1 << 63;
 
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
@@ -41,7 +41,9 @@ fn follow<const N: usize>(
     for mut terrain in terrains.iter_mut().filter(|terrain| terrain.generator().is_some()) {
         let ours = terrain.viewers().map(|(id, _)| id).filter(|id| id.0 & OURS != 0);
         let gone: Vec<_> = ours.filter(|&old| viewers.iter().all(|(entity, _)| id(entity) != old)).collect();
-        gone.into_iter().for_each(|id| terrain.remove_viewer(id));
+        for id in gone {
+            terrain.remove_viewer(id);
+        }
         for (entity, viewer) in &viewers {
             let Ok(transform) = transforms.compute_global_transform(entity) else { continue };
             if let Err(error) = terrain.set_viewer(id(entity), point::<N>(transform.translation()), viewer.radius) {

@@ -30,9 +30,9 @@ use crate::vectors::{point, vec3};
 #[require(Transform, Smoothed)]
 #[non_exhaustive]
 pub struct Walker<const N: usize> {
-    /// Its body.
+    /// The walker's body.
     pub character: Character<N>,
-    /// What it does in each step, until this is changed.
+    /// What the walker does in each step, until the game sets another intent.
     pub intent: Intent<N>,
 }
 
@@ -41,9 +41,9 @@ pub struct Walker<const N: usize> {
 #[require(Transform, Smoothed)]
 #[non_exhaustive]
 pub struct Roamer<const N: usize> {
-    /// Its body and its nerve.
+    /// The roamer's body, and the state that steers it.
     pub mob: Mob<N>,
-    /// What it is about.
+    /// What the roamer is trying to do.
     pub behavior: Behavior<N>,
 }
 
@@ -60,21 +60,21 @@ pub type Roamer3 = Roamer<3>;
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct WalkerMessage<const N: usize> {
-    /// Who took it.
+    /// The entity that took the step.
     pub walker: Entity,
     /// What happened.
     pub stepped: Stepped<N>,
 }
 
 impl<const N: usize> Walker<N> {
-    /// One that stands still, where its `Transform` is.
+    /// A walker that stands still, where its `Transform` is.
     pub fn new(settings: CharacterSettings<N>) -> Result<Self, Error> {
         Ok(Self { character: Character::new([0; N], settings)?, intent: Intent::STILL })
     }
 }
 
 impl<const N: usize> Roamer<N> {
-    /// One that wanders from where its `Transform` is, in a way that the seed decides.
+    /// A roamer that wanders from where its `Transform` is, in a way that the seed decides.
     pub fn new(settings: CharacterSettings<N>, seed: u64) -> Result<Self, Error> {
         Ok(Self { mob: Mob::new(Character::new([0; N], settings)?, seed), behavior: Behavior::Wander })
     }
@@ -82,14 +82,16 @@ impl<const N: usize> Roamer<N> {
 
 /// A [`WalkerMessage`] of a 2D walker or roamer.
 pub type WalkerMessage2 = WalkerMessage<2>;
-/// A [`WalkerMessage`] of a 3D one.
+/// A [`WalkerMessage`] of a 3D walker or roamer.
 pub type WalkerMessage3 = WalkerMessage<3>;
 
 pub(crate) fn plugin<const N: usize>(app: &mut App) {
     app.add_message::<WalkerMessage<N>>().add_systems(FixedUpdate, walk::<N>.in_set(LandslipSystems::Walk));
-    // A new character starts where its entity is, and an entity that has none stays there.
+    // A new character starts where its entity is, and an entity that loses its character stays where it is.
     app.add_observer(|old: On<Discard, (Walker<N>, Roamer<N>)>, mut smoothed: Query<&mut Smoothed>| {
-        _ = smoothed.get_mut(old.entity).map(|mut smoothed| smoothed.places = None);
+        if let Ok(mut smoothed) = smoothed.get_mut(old.entity) {
+            smoothed.places = None;
+        }
     });
 }
 
@@ -100,7 +102,8 @@ fn walk<const N: usize>(
     mut messages: MessageWriter<WalkerMessage<N>>,
     mut commands: Commands,
 ) {
-    let (ground, seconds): (Vec<&Terrain<N>>, _) = (terrains.iter().map(|it| &it.0).collect(), time.delta_secs_f64());
+    let ground: Vec<&Terrain<N>> = terrains.iter().map(|it| &it.0).collect();
+    let seconds = time.delta_secs_f64();
     let mut holes = Vec::new();
     for (entity, kind, transform, mut smoothed) in &mut walkers {
         if ground.is_empty() {
@@ -111,30 +114,39 @@ fn walk<const N: usize>(
             (Some(mut walker), _) => {
                 let Walker { character, intent } = &mut *walker;
                 take_place(character, transform, &mut smoothed)?;
-                character.step(&ground, *intent, seconds).inspect(|_| give_place(character, &mut smoothed))
+                let stepped = character.step(&ground, *intent, seconds)?;
+                give_place(character, &mut smoothed);
+                Ok::<_, Error>(stepped)
             }
             (_, Some(mut roamer)) => {
                 let Roamer { mob, behavior } = &mut *roamer;
                 take_place(&mut mob.character, transform, &mut smoothed)?;
                 let step = mob.step(&ground, *behavior, seconds)?;
                 give_place(&mob.character, &mut smoothed);
-                holes.extend(step.dig);
+                if let Some(hole) = step.dig {
+                    holes.push(hole);
+                }
                 Ok(step.stepped)
             }
             _ => Ok(Stepped::default()),
         };
         match step() {
             Ok(stepped) if stepped == Stepped::default() => {}
-            Ok(stepped) => _ = messages.write(WalkerMessage { walker: entity, stepped }),
+            Ok(stepped) => {
+                messages.write(WalkerMessage { walker: entity, stepped });
+            }
             Err(error) => report(&mut commands, entity, error),
         }
     }
     for hole in holes {
-        terrains.iter_mut().for_each(|mut terrain| _ = terrain.carve(hole.clone()));
+        for mut terrain in &mut terrains {
+            // A terrain that refuses the hole stays whole, and the other terrains are still dug.
+            let _ = terrain.carve(hole.clone());
+        }
     }
 }
 
-/// Puts a character where the game has put its entity, if it has.
+/// Puts a character where the game has put its entity, if the game has moved the entity.
 fn take_place<const N: usize>(
     character: &mut Character<N>,
     at: &Transform,

@@ -24,5 +24,6 @@ fn spin(state: &BodyState<N>) -> AngVector {
 }
 
 fn read_turning(body: &RigidBody, state: &mut BodyState<N>) {
-    (state.rotation, state.spin) = (body.rotation().to_array().map(f64::from), body.angvel().to_array().map(f64::from));
+    state.rotation = body.rotation().to_array().map(f64::from);
+    state.spin = body.angvel().to_array().map(f64::from);
 }

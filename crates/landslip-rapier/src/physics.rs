@@ -25,9 +25,9 @@ pub struct TerrainPhysics {
     ground: BTreeMap<ColliderId, ColliderHandle>,
     bodies: BTreeMap<DebrisId, RigidBodyHandle>,
     pieces: FxHashMap<RigidBodyHandle, DebrisId>,
-    /// Every collider that it has made, with the piece that it is part of.
+    /// Every collider that was made for the terrain, with the piece that the collider is part of.
     colliders: FxHashMap<ColliderHandle, Option<DebrisId>>,
-    /// The bodies that it has disabled.
+    /// The bodies that are disabled until their ground is loaded.
     waiting: FxHashSet<RigidBodyHandle>,
 }
 
@@ -58,7 +58,7 @@ pub enum BodyEvent {
 }
 
 impl<'a> WorldParts<'a> {
-    /// For a game that keeps Rapier's sets itself.
+    /// Gathers the parts, for a game that keeps Rapier's sets itself.
     pub fn new(
         bodies: &'a mut RigidBodySet,
         colliders: &'a mut ColliderSet,
@@ -89,7 +89,7 @@ impl<'a> From<&'a mut PhysicsWorld> for WorldParts<'a> {
 }
 
 impl TerrainPhysics {
-    /// It adds nothing to a world until it is [synced](Self::sync).
+    /// An adapter with these settings. It adds nothing to a world until it is [synced](Self::sync).
     pub fn new(settings: PhysicsSettings) -> Self {
         Self { link: PhysicsLink::new(settings), ..Self::default() }
     }
@@ -99,7 +99,7 @@ impl TerrainPhysics {
         &self.link.settings
     }
 
-    /// The same, to change.
+    /// The settings, to change.
     pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
         &mut self.link.settings
     }
@@ -116,12 +116,14 @@ impl TerrainPhysics {
     ) -> Result<Vec<BodyEvent>, Error> {
         let mut sets = world.into();
         for (&id, _) in self.bodies.iter().filter(|(_, body)| !sets.bodies.contains(**body)) {
-            _ = terrain.remove_debris(id);
+            // The game has removed the piece's body. It may have removed the piece too, which is no error.
+            let _ = terrain.remove_debris(id);
         }
         self.waiting.retain(|&body| sets.bodies.contains(body));
         let pieces = self.bodies.iter().filter_map(|(&id, &handle)| {
             let body = sets.bodies.get(handle).filter(|body| body.is_enabled() && !body.is_sleeping())?;
-            let (mut state, own) = (state_of(body), body.colliders());
+            let mut state = state_of(body);
+            let own = body.colliders();
             for pair in own.iter().flat_map(|&it| sets.narrow_phase.contact_pairs_with(it)) {
                 state.knock += f64::from(pair.total_impulse_magnitude() / body.mass().max(Real::MIN_POSITIVE));
                 state.is_grounded |= bears_on_ground(pair, |it| self.colliders.get(&it) == Some(&None));
@@ -135,16 +137,28 @@ impl TerrainPhysics {
         });
         let movers = others.filter_map(|(handle, body)| mover(handle, body, sets.colliders));
         let orders = self.link.update(terrain, pieces, movers)?;
-        Ok(orders.into_iter().filter_map(|order| self.carry_out(order, &mut sets)).collect())
+        let mut events = Vec::new();
+        for order in orders {
+            if let Some(event) = self.carry_out(order, &mut sets) {
+                events.push(event);
+            }
+        }
+        Ok(events)
     }
 
-    /// Takes all that it has added out of the world, and enables the bodies that were waiting.
+    /// Takes all that the adapter has added out of the world, and enables the bodies that were waiting.
     pub fn clear<'a>(&mut self, world: impl Into<WorldParts<'a>>) {
         let ground = self.ground.keys().copied().map(PhysicsOrder::RemoveGround);
         let orders: Vec<_> = ground.chain(self.bodies.keys().copied().map(PhysicsOrder::RemoveBody)).collect();
         let mut sets = world.into();
-        orders.into_iter().for_each(|order| _ = self.carry_out(order, &mut sets));
-        self.waiting.iter().for_each(|&body| _ = sets.bodies.get_mut(body).map(|body| body.set_enabled(true)));
+        for order in orders {
+            self.carry_out(order, &mut sets);
+        }
+        for &body in &self.waiting {
+            if let Some(body) = sets.bodies.get_mut(body) {
+                body.set_enabled(true);
+            }
+        }
         *self = Self::new(self.link.settings.clone());
     }
 
@@ -170,7 +184,10 @@ impl TerrainPhysics {
 
     /// The cell at the deepest contact of a pair, if either collider is the terrain's or a piece's.
     pub fn contact(&self, terrain: &Terrain<N>, colliders: &ColliderSet, pair: &ContactPair) -> Option<Touched<N>> {
-        let (manifold, contact) = pair.find_deepest_contact().filter(|_| pair.has_any_active_contact())?;
+        if !pair.has_any_active_contact() {
+            return None;
+        }
+        let (manifold, contact) = pair.find_deepest_contact()?;
         let ends = [
             (pair.collider1, manifold.subshape_pos1(), contact.local_p1),
             (pair.collider2, manifold.subshape_pos2(), contact.local_p2),
@@ -239,11 +256,13 @@ impl TerrainPhysics {
         None
     }
 
-    /// Colliders that the game has added to the body stay.
+    /// Replaces the colliders of a piece's body. Colliders that the game has added to the body stay.
     fn reshape(&mut self, id: DebrisId, parts: Vec<BodyPart<N>>, sets: &mut WorldParts) -> Option<()> {
         let body = self.body(id)?;
         let old = sets.bodies.get(body)?.colliders().to_vec();
-        old.into_iter().for_each(|collider| self.remove_collider(collider, sets));
+        for collider in old {
+            self.remove_collider(collider, sets);
+        }
         for part in parts {
             let boxes = part
                 .boxes

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use landslip::physics::{ColliderId, PhysicsLink, PhysicsSettings, Touched};
 use landslip::{DebrisId, Terrain};
 
-/// A terrain's colliders and debris in Avian. One that has none gets the default, unless it is a
+/// A terrain's colliders and debris in Avian. A terrain without this component gets the default, unless it is a
 /// [`Backdrop`](crate::Backdrop). For debris to tumble, set the terrain's [`motion`](landslip::Motion::Rigid).
 #[derive(Component, Debug, Default)]
 pub struct TerrainColliders<const N: usize> {
@@ -15,7 +15,7 @@ pub struct TerrainColliders<const N: usize> {
     pub(super) ground: BTreeMap<ColliderId, Entity>,
     /// Each piece's body, and the colliders that it was given.
     pub(super) bodies: BTreeMap<DebrisId, (Entity, Vec<Entity>)>,
-    /// Every collider that it has made, with the piece that it is part of.
+    /// Every collider that was made for the terrain, with the piece that the collider is part of.
     pub(super) colliders: EntityHashMap<Option<DebrisId>>,
     pub(super) waiting: EntityHashSet,
 }
@@ -45,7 +45,7 @@ pub(super) struct Ground;
 pub struct DebrisBodyAdded {
     /// The body's entity.
     pub body: Entity,
-    /// Whose it is.
+    /// The terrain and the piece that the body belongs to.
     pub debris: DebrisBody,
 }
 
@@ -60,7 +60,7 @@ impl<const N: usize> TerrainColliders<N> {
         &self.link.settings
     }
 
-    /// The same, to change.
+    /// The settings, to change.
     pub fn settings_mut(&mut self) -> &mut PhysicsSettings {
         &mut self.link.settings
     }

@@ -19,8 +19,8 @@ use crate::terrain::{Backdrop, Landslip, PartOf, keep_state, retire};
 /// Ground whose normal points up by less than this is a wall.
 const LEAST_BEARING: f32 = 0.1;
 
-/// What a body had before it was locked in place, to wait for its ground. It is not disabled instead, as
-/// Avian panics when that is done to one whose ground is taken away.
+/// What a body had before it was locked in place, to wait for its ground. The body is not disabled
+/// instead, as Avian panics on disabling a body whose ground is taken away.
 #[derive(Component)]
 struct Waiting(Option<LockedAxes>, LinearVelocity, AngularVelocity);
 
@@ -48,11 +48,11 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPostUpdate, systems.before(PhysicsSystems::First));
 }
 
-/// What was made for a component goes when that is replaced.
+/// Despawns the colliders and bodies of a `TerrainColliders` that is replaced or removed.
 fn clear(old: On<Discard, TerrainColliders<N>>, terrains: Query<&TerrainColliders<N>>, mut commands: Commands) {
     let Ok(own) = terrains.get(old.entity) else { return };
     for &entity in own.ground.values().chain(own.bodies.values().map(|(body, _)| body)) {
-        _ = commands.get_entity(entity).map(|mut entity| entity.try_despawn());
+        retire(&mut commands, entity);
     }
 }
 
@@ -70,11 +70,13 @@ fn sync(
             continue;
         }
         for (&id, _) in own.bodies.iter().filter(|(_, (body, _))| !bodies.motions.contains(*body)) {
-            _ = terrain.remove_debris(id);
+            // The game has despawned the piece's body. It may have removed the piece too, which is no error.
+            let _ = terrain.remove_debris(id);
         }
         own.waiting.retain(|&body| bodies.motions.contains(body));
         let pieces = own.bodies.iter().filter_map(|(&id, (body, parts))| {
-            let (mut state, mass) = (bodies.state(*body)?, bodies.masses.get(*body).ok()?);
+            let mut state = bodies.state(*body)?;
+            let mass = bodies.masses.get(*body).ok()?;
             for pair in parts.iter().flat_map(|&part| bodies.contacts.contact_pairs_with(part)) {
                 state.knock += f64::from(pair.total_normal_impulse_magnitude() * mass.inverse()).abs();
                 let mut ends = [(pair.collider1, 1.0), (pair.collider2, -1.0)].into_iter();
@@ -92,7 +94,11 @@ fn sync(
             .filter(|(_, kind, _, piece)| !kind.is_static() && piece.is_none_or(|it| it.terrain != entity));
         let movers = others.filter_map(|(body, kind, colliders, _)| bodies.mover(body, kind, colliders));
         match own.link.update(&mut terrain, pieces, movers) {
-            Ok(orders) => orders.into_iter().for_each(|order| _ = carry_out(order, entity, own, &mut commands)),
+            Ok(orders) => {
+                for order in orders {
+                    carry_out(order, entity, own, &mut commands);
+                }
+            }
             Err(error) => report(&mut commands, entity, error),
         }
     }
@@ -119,7 +125,10 @@ fn hold(
 
 impl Bodies<'_, '_> {
     fn state(&self, body: Entity) -> Option<BodyState<N>> {
-        let (position, rotation, velocity, spin) = self.motions.get(body).ok().filter(|_| self.awake.contains(body))?;
+        if !self.awake.contains(body) {
+            return None;
+        }
+        let (position, rotation, velocity, spin) = self.motions.get(body).ok()?;
         let mut state = BodyState::at(position.0);
         read_turning(rotation, spin, &mut state);
         state.velocity = wide(velocity.0);
@@ -188,14 +197,18 @@ fn carry_out(
         }
         PhysicsOrder::Reshape { debris: id, parts, .. } => reshape(id, parts, own, commands)?,
         PhysicsOrder::SetBody { debris: id, state, .. } => {
-            _ = commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state))
+            commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state));
         }
         PhysicsOrder::RemoveBody(id) => {
             reshape(id, Vec::new(), own, commands);
             retire(commands, own.bodies.remove(&id)?.0);
         }
-        PhysicsOrder::Wait(key) => _ = own.waiting.insert(entity(key)?),
-        PhysicsOrder::Resume(key) => _ = own.waiting.remove(&entity(key)?),
+        PhysicsOrder::Wait(key) => {
+            own.waiting.insert(entity(key)?);
+        }
+        PhysicsOrder::Resume(key) => {
+            own.waiting.remove(&entity(key)?);
+        }
         PhysicsOrder::Wake(key) => commands.queue_silenced(WakeBody(entity(key)?)),
         PhysicsOrder::Lift { body: key, by, .. } => {
             let mut body = commands.get_entity(entity(key)?).ok()?;
@@ -207,7 +220,7 @@ fn carry_out(
     Some(())
 }
 
-/// Colliders that the game has added to the body stay.
+/// Replaces the colliders of a piece's body. Colliders that the game has added to the body stay.
 fn reshape(
     id: DebrisId,
     parts: Vec<BodyPart<N>>,

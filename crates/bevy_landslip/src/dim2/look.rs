@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use landslip::{MaterialFilter, MaterialId};
 
-/// How a [`Landslip2`](crate::Landslip2) is drawn. One that has none gets the default.
+/// How a [`Landslip2`](crate::Landslip2) is drawn. A terrain without a look gets the default.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Visibility)]
 #[non_exhaustive]
 pub struct TerrainLook2 {
-    /// Each draws some materials, of the terrain and of its debris. The default is one for all.
+    /// Each layer draws some materials, of the terrain and of its debris. The default is one layer for all.
     pub layers: Vec<DrawLayer>,
     /// Tiles in place of pixels, for a world of blocks. The default is none.
     pub atlas: Option<TileAtlas>,
@@ -30,7 +30,7 @@ impl TerrainLook2 {
         Self { layers: layers.into(), atlas: None, budget: 256, max_particles: 50_000 }
     }
 
-    /// The same, with tiles.
+    /// This look, with tiles.
     #[must_use]
     pub fn with_atlas(self, atlas: TileAtlas) -> Self {
         Self { atlas: Some(atlas), ..self }
@@ -43,12 +43,12 @@ impl TerrainLook2 {
 pub struct DrawLayer {
     /// The materials.
     pub materials: MaterialFilter,
-    /// Where it is drawn, from the terrain's own place. z orders it among sprites.
+    /// Where the layer is drawn, from the terrain's own place. z orders it among sprites.
     pub offset: Vec3,
-    /// Multiplies its colors.
+    /// Multiplies the layer's colors.
     pub tint: Color,
-    /// The share of the camera's position that is added to its own. At 0 it is where its cells are, and
-    /// at 1 it stays in the same place on the screen. Only its picture moves.
+    /// The share of the camera's position that is added to the layer's. At 0 the layer is where its cells are, and
+    /// at 1 it stays in the same place on the screen. Only the picture moves.
     pub parallax: Vec2,
 }
 
@@ -58,13 +58,13 @@ impl DrawLayer {
         Self { materials, offset: Vec3::Z * z, tint: Color::WHITE, parallax: Vec2::ZERO }
     }
 
-    /// The same, tinted.
+    /// This layer, tinted.
     #[must_use]
     pub fn with_tint(self, tint: impl Into<Color>) -> Self {
         Self { tint: tint.into(), ..self }
     }
 
-    /// The same, with parallax.
+    /// This layer, with parallax.
     #[must_use]
     pub fn with_parallax(self, parallax: Vec2) -> Self {
         Self { parallax, ..self }
@@ -89,10 +89,10 @@ pub struct TileAtlas {
 pub struct TileRule {
     /// The material.
     pub material: MaterialId,
-    /// The first of its 16 tiles. To that is added 1 if the cell on the right joins it, 2 for the one
-    /// above, 4 for the one on the left and 8 for the one below.
+    /// The first of the material's 16 tiles. A cell's tile is this number plus 1 if the neighbor on the right joins
+    /// the cell, 2 for the neighbor above, 4 for the left and 8 for below.
     pub first: u16,
-    /// The materials that join it. With none, it needs only one tile.
+    /// The materials that join this material. If none do, the rule needs only one tile.
     pub joins: MaterialFilter,
 }
 
@@ -102,7 +102,7 @@ impl TileAtlas {
         Self { image, grid: UVec2::new(columns, rows), rules: Vec::new() }
     }
 
-    /// The same, with a [rule](TileRule) more.
+    /// This atlas, with one more [rule](TileRule).
     #[must_use]
     pub fn with_rule(mut self, material: MaterialId, first: u16, joins: MaterialFilter) -> Self {
         self.rules.push(TileRule { material, first, joins });

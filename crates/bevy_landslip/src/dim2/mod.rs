@@ -27,7 +27,7 @@ const NUDGE: f32 = 0.01;
 #[derive(Component, Default)]
 #[require(TerrainLook2)]
 struct Drawing {
-    /// What it was drawn with. If that changes, all is drawn again.
+    /// The layers' materials and the atlas that the terrain was drawn with. If they change, all is drawn again.
     recipe: Option<(Vec<MaterialFilter>, Option<TileAtlas>)>,
     tileset: Option<Tileset>,
     redraws: RedrawQueue<2>,
@@ -69,15 +69,19 @@ fn restart(mut terrains: Query<(Entity, &TerrainLook2, &mut Drawing)>, mut easel
         {
             continue;
         }
-        drawing.layers.iter().for_each(|layer| retire(&mut easel.commands, layer.root));
-        let layers = look.layers.iter().map(|layer| {
+        for layer in &drawing.layers {
+            retire(&mut easel.commands, layer.root);
+        }
+        let mut layers = Vec::new();
+        for layer in &look.layers {
             let root = (LayerRoot, Transform::default(), Visibility::default(), ChildOf(entity), PartOf(entity));
-            Layer { root: easel.commands.spawn(root).id(), tint: layer.tint, chunks: default(), pieces: default() }
-        });
-        let layers = layers.collect();
+            let root = easel.commands.spawn(root).id();
+            layers.push(Layer { root, tint: layer.tint, chunks: default(), pieces: default() });
+        }
         let tileset = atlas.and_then(|atlas| tileset(atlas, &mut easel.images));
         let redraws = if tileset.is_some() { RedrawQueue::default().with_neighbors() } else { default() };
-        let (recipe, dust) = (Some((filters.collect(), atlas.cloned())), std::mem::take(&mut drawing.dust));
+        let recipe = Some((filters.collect(), atlas.cloned()));
+        let dust = std::mem::take(&mut drawing.dust);
         *drawing = Drawing { recipe, tileset, redraws, debris: default(), layers, dust };
     }
 }
@@ -95,8 +99,12 @@ fn draw(
 ) {
     for (entity, terrain, look, drawing) in &mut terrains {
         let Drawing { redraws, debris, layers, tileset, .. } = drawing.into_inner();
-        let (terrain, tileset): (&Terrain2, _) = (terrain, tileset.as_ref());
-        let rules = look.atlas.as_ref().filter(|_| tileset.is_some()).map_or(&[][..], |atlas| &atlas.rules);
+        let terrain: &Terrain2 = terrain;
+        let tileset = tileset.as_ref();
+        let rules = match &look.atlas {
+            Some(atlas) if tileset.is_some() => &atlas.rules[..],
+            _ => &[],
+        };
         let style = |layer: &DrawLayer| (layer.materials, rules, terrain.materials());
         let paint = |chunk: ChunkPos<2>| {
             let cells = (terrain.grid(), chunk.region());
@@ -105,13 +113,17 @@ fn draw(
             )
         };
         for redraw in redraws.draw(terrain, focus.0.truncate(), look.budget, paint) {
-            let (corner, mut sheets) =
-                (IVec2::from(redraw.chunk.region().min).as_vec2(), redraw.drawn.into_iter().flatten());
+            let corner = IVec2::from(redraw.chunk.region().min).as_vec2();
+            let mut sheets = redraw.drawn.into_iter().flatten();
             for layer in &mut *layers {
                 let place = Place { parent: layer.root, corner, tint: layer.tint, tileset };
                 match sheets.next() {
                     Some(sheet) => easel.show(layer.chunks.entry(redraw.chunk).or_default(), sheet, &place),
-                    None => layer.chunks.remove(&redraw.chunk).into_iter().for_each(|patch| easel.erase(patch)),
+                    None => {
+                        if let Some(patch) = layer.chunks.remove(&redraw.chunk) {
+                            easel.erase(patch);
+                        }
+                    }
                 }
             }
         }
@@ -123,7 +135,9 @@ fn draw(
                 continue;
             };
             for (layer, how) in layers.iter_mut().zip(&look.layers) {
-                layer.pieces.remove(&id).into_iter().for_each(|(view, _)| retire(&mut easel.commands, view));
+                if let Some((view, _)) = layer.pieces.remove(&id) {
+                    retire(&mut easel.commands, view);
+                }
                 let is_shown = |piece: &DebrisPiece<2>| {
                     piece.tally().iter().any(|(it, _)| how.materials.includes(it, terrain.materials()))
                 };
@@ -131,14 +145,15 @@ fn draw(
                 let view = PieceView { terrain: entity, id, pivot: piece.pivot_in_cells() };
                 let view =
                     easel.commands.spawn((view, Transform::default(), Visibility::default(), ChildOf(layer.root))).id();
-                let patches = boxes(piece.grid().region()).map(|cells| {
+                let mut patches = Vec::new();
+                for cells in boxes(piece.grid().region()) {
                     let sheet = Sheet::of((piece.grid(), cells), style(how), |only| piece.paint_only(cells, only));
-                    let (corner, mut patch) =
-                        (between(piece.pivot_in_cells(), cells.min.map(f64::from)).truncate(), Patch::default());
+                    let corner = between(piece.pivot_in_cells(), cells.min.map(f64::from)).truncate();
+                    let mut patch = Patch::default();
                     easel.show(&mut patch, sheet, &Place { parent: view, corner, tint: layer.tint, tileset });
-                    patch
-                });
-                layer.pieces.insert(id, (view, patches.collect()));
+                    patches.push(patch);
+                }
+                layer.pieces.insert(id, (view, patches));
             }
         }
     }
@@ -161,10 +176,15 @@ fn arrange(
         let scale = Vec2::splat(terrain.cell_size() as f32).extend(transform.scale.z);
         for (layer, how) in drawing.layers.iter_mut().zip(&look.layers) {
             let offset = how.offset + (focus.0.truncate() * how.parallax).extend(0.0);
-            _ = roots.get_mut(layer.root).map(|mut root| root.set_if_neq(Transform::from_translation(offset / scale)));
-            if std::mem::replace(&mut layer.tint, how.tint) != how.tint {
+            if let Ok(mut root) = roots.get_mut(layer.root) {
+                root.set_if_neq(Transform::from_translation(offset / scale));
+            }
+            if layer.tint != how.tint {
+                layer.tint = how.tint;
                 let patches = layer.chunks.values().chain(layer.pieces.values().flat_map(|(_, patches)| patches));
-                patches.for_each(|patch| easel.tint(patch, how.tint));
+                for patch in patches {
+                    easel.tint(patch, how.tint);
+                }
             }
         }
     }

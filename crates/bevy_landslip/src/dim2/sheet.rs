@@ -15,7 +15,7 @@ use super::look::TileRule;
 use super::tileset::{PAGE, Tileset};
 use crate::terrain::retire;
 
-/// A part that would be blank is `None`.
+/// The pixels and the tiles of one layer of a box of cells. Either is `None` if it would be blank.
 pub(super) struct Sheet {
     size: UVec2,
     pixels: Option<Vec<u8>>,
@@ -56,8 +56,9 @@ impl Sheet {
         let untiled = rules.iter().fold(layer, |filter, rule| filter.without(rule.material));
         let pixels = paint(untiled).ok().map(|picture| picture.rgba);
         let rules: Vec<_> = rules.iter().filter(|rule| layer.includes(rule.material, materials)).collect();
-        let (around, width) = (region.grown(1), region.size()[0] as usize + 2);
-        let cells = (!rules.is_empty()).then(|| grid.read(around).ok()).flatten();
+        let around = region.grown(1);
+        let width = region.size()[0] as usize + 2;
+        let cells = if rules.is_empty() { None } else { grid.read(around).ok() };
         let tiles = cells.map(|cells| {
             let tile = |[x, y]: [i32; 2]| {
                 let at = (y - around.min[1]) as usize * width + (x - around.min[0]) as usize;
@@ -77,12 +78,16 @@ impl Sheet {
 }
 
 impl Easel<'_, '_> {
-    /// Makes a patch show a sheet. A part that is as it was is not uploaded again.
+    /// Makes a patch show a sheet. Pixels or tiles that have not changed are not uploaded again.
     pub fn show(&mut self, patch: &mut Patch, sheet: Sheet, place: &Place) {
         let center = place.corner + sheet.size.as_vec2() / 2.0;
         let placed = (Transform::from_translation(center.extend(0.0)), ChildOf(place.parent));
         match (sheet.pixels, &patch.sprite) {
-            (None, _) => patch.sprite.take().into_iter().for_each(|(sprite, _)| retire(&mut self.commands, sprite)),
+            (None, _) => {
+                if let Some((sprite, _)) = patch.sprite.take() {
+                    retire(&mut self.commands, sprite);
+                }
+            }
             (pixels, Some((_, image))) => {
                 if let Some(mut image) = self.images.get_mut(image).filter(|image| image.data != pixels) {
                     image.data = pixels;
@@ -107,7 +112,8 @@ impl Easel<'_, '_> {
                 }
                 continue;
             }
-            let (tileset, alpha_mode) = (tileset.pages[usize::from(page)].clone(), AlphaMode2d::Blend);
+            let tileset = tileset.pages[usize::from(page)].clone();
+            let alpha_mode = AlphaMode2d::Blend;
             let chunk = TilemapChunk { chunk_size: sheet.size, tile_display_size: UVec2::ONE, tileset, alpha_mode };
             let map = (chunk, tile_data(&tiles, place.tint), placed.clone(), Visibility::default());
             patch.tiles.insert(page, self.commands.spawn(map).id());
@@ -120,14 +126,20 @@ impl Easel<'_, '_> {
         }
         for &entity in patch.tiles.values() {
             if let Ok(mut tiles) = self.tiles.get_mut(entity) {
-                tiles.iter_mut().flatten().for_each(|tile| tile.color = tile_color(tint));
+                for tile in tiles.iter_mut().flatten() {
+                    tile.color = tile_color(tint);
+                }
             }
         }
     }
 
     pub fn erase(&mut self, patch: Patch) {
-        let entities = patch.sprite.map(|(entity, _)| entity).into_iter().chain(patch.tiles.into_values());
-        entities.for_each(|entity| retire(&mut self.commands, entity));
+        if let Some((sprite, _)) = patch.sprite {
+            retire(&mut self.commands, sprite);
+        }
+        for tile_map in patch.tiles.into_values() {
+            retire(&mut self.commands, tile_map);
+        }
     }
 }
 
@@ -142,8 +154,8 @@ fn by_page(tiles: &[Option<u16>], tileset: &Tileset) -> BTreeMap<u16, Vec<Option
     pages
 }
 
-/// Bevy's tile maps multiply linear colors by the sRGB numbers of a tile's color. So those are given the linear ones, which
-/// a sprite is multiplied by.
+/// Bevy's tile maps multiply linear colors by the sRGB numbers of a tile's color. So a tile's color is
+/// given the tint's linear numbers, to match a sprite with the same tint.
 fn tile_color(tint: Color) -> Color {
     Srgba::from_f32_array(tint.to_linear().to_f32_array()).into()
 }

@@ -3,14 +3,14 @@
 use bevy::prelude::*;
 use landslip::draw::Meshing;
 
-/// How a [`Landslip3`](crate::Landslip3) is drawn. One that has none gets the default.
+/// How a [`Landslip3`](crate::Landslip3) is drawn. A terrain without a look gets the default.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Visibility)]
 #[non_exhaustive]
 pub struct TerrainLook3 {
-    /// How it is meshed.
+    /// How the terrain is meshed.
     pub meshing: Meshing,
-    /// The materials to draw it with, in place of the [`CellMaterials`] resource.
+    /// The materials to draw the terrain with, in place of the [`CellMaterials`] resource.
     pub materials: Option<CellMaterials>,
     /// The most chunks whose solids are being meshed at once, and the most for what flows. The default is 64.
     pub budget: usize,
@@ -29,7 +29,7 @@ impl Default for TerrainLook3 {
 #[derive(Resource, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CellMaterials {
-    /// Lit and rough. Dust has it too.
+    /// Lit and rough. Dust is drawn with this material too.
     pub opaque: Handle<StandardMaterial>,
     /// Unlit. Its vertex colors are brighter than white by the material's glow, for bloom.
     pub glow: Handle<StandardMaterial>,

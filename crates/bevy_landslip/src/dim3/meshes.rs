@@ -22,7 +22,8 @@ pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32
 
 fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)]) -> Mesh {
     let colors = (0..part.positions.len()).map(|vertex| {
-        let (color, mut light) = (linear(part.colors[vertex]), 1.0 - OCCLUSION * (1.0 - part.openness[vertex]));
+        let color = linear(part.colors[vertex]);
+        let mut light = 1.0 - OCCLUSION * (1.0 - part.openness[vertex]);
         // No lamp shades what glows, so its faces are told apart here.
         if let Some((_, glow)) = glows.iter().find(|(material, _)| *material == part.materials[vertex]) {
             light *= (0.8 + Vec3::from(part.normals[vertex]).dot(Vec3::new(0.08, 0.2, -0.04))) * (0.6 + 1.4 * glow);

@@ -26,9 +26,9 @@ const LAYERS: [MaterialFilter; 2] = [MaterialFilter::SOLID, MaterialFilter::FLOW
 #[derive(Component, Default)]
 #[require(TerrainLook3)]
 struct Scenery {
-    /// What it was drawn with. If that changes, all is drawn again.
+    /// The meshing and the materials that the terrain was drawn with. If they change, all is drawn again.
     recipe: Option<(Meshing, CellMaterials)>,
-    /// One for each of the [`LAYERS`].
+    /// A queue for each of the [`LAYERS`].
     redraws: [RedrawQueue<3>; 2],
     debris: DebrisCursor<3>,
     shown: BTreeMap<Subject, Entity>,
@@ -38,7 +38,7 @@ struct Scenery {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    /// One layer of it.
+    /// One of the [`LAYERS`] of a chunk.
     Chunk(ChunkPos<3>, usize),
     Piece(DebrisId),
 }
@@ -65,8 +65,11 @@ fn draw(
     for (entity, terrain, look, mut scenery) in &mut terrains {
         let materials = look.materials.as_ref().unwrap_or(&usual);
         if scenery.recipe.as_ref().is_none_or(|(meshing, old)| (*meshing, old) != (look.meshing, materials)) {
-            scenery.shown.values().for_each(|&shown| retire(&mut commands, shown));
-            let (recipe, dust) = (Some((look.meshing, materials.clone())), std::mem::take(&mut scenery.dust));
+            for &shown in scenery.shown.values() {
+                retire(&mut commands, shown);
+            }
+            let recipe = Some((look.meshing, materials.clone()));
+            let dust = std::mem::take(&mut scenery.dust);
             let redraws = LAYERS.map(|layer| terrain.mesh_queue(Meshing::only(layer)));
             *scenery = Scenery { recipe, dust, redraws, ..default() };
         }
@@ -83,8 +86,8 @@ fn draw(
 impl Scenery {
     fn start_batch(&mut self, terrain: &Terrain3, look: &TerrainLook3, focus: Vec3) {
         let glowing = terrain.materials().iter().filter(|(_, material)| material.glow > 0.0);
-        let (glows, cell_size): (Arc<[_]>, _) =
-            (glowing.map(|(id, it)| (id, it.glow)).collect(), terrain.cell_size() as f32);
+        let glows: Arc<[_]> = glowing.map(|(id, it)| (id, it.glow)).collect();
+        let cell_size = terrain.cell_size() as f32;
         let start = |mesh: Box<dyn FnOnce() -> CellMesh + Send>, transform, pivot| {
             let glows = glows.clone();
             let meshes = AsyncComputeTaskPool::get().spawn(async move { meshes::convert(mesh(), cell_size, &glows) });
@@ -92,7 +95,8 @@ impl Scenery {
         };
 
         for (layer, redraws) in self.redraws.iter_mut().enumerate() {
-            let (mut meshing, all) = (look.meshing, terrain.materials());
+            let mut meshing = look.meshing;
+            let all = terrain.materials();
             let is_drawn = |&id: &_| LAYERS[layer].includes(id, all) && look.meshing.materials.includes(id, all);
             meshing.materials = MaterialFilter::only(all.iter().map(|(id, _)| id).filter(is_drawn));
             for redraw in redraws.draw(terrain, focus, look.budget, |chunk| terrain.mesh_later(chunk, meshing)) {
@@ -126,7 +130,9 @@ impl Scenery {
     ) {
         let CellMaterials { opaque, glow, water, glass } = materials;
         for (subject, job) in self.batch.drain(..) {
-            self.shown.remove(&subject).into_iter().for_each(|old| retire(commands, old));
+            if let Some(old) = self.shown.remove(&subject) {
+                retire(commands, old);
+            }
             let Some(Job { meshes: mut task, transform, pivot }) = job else { continue };
             let Some(parts) = check_ready(&mut task).filter(|parts| parts.iter().any(Option::is_some)) else {
                 continue;
@@ -142,7 +148,9 @@ impl Scenery {
                 let Some(mesh) = part else { continue };
                 let mut part =
                     commands.spawn((Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone()), ChildOf(parent)));
-                part.insert_if(NotShadowCaster, || !casts_shadows);
+                if !casts_shadows {
+                    part.insert(NotShadowCaster);
+                }
             }
             self.shown.insert(subject, parent);
         }

@@ -1,5 +1,5 @@
-//! Avian's polylines have two sides and sharp ends, so a body would trip where one runs into the next.
-//! This drops each contact whose normal the ground does not have at that place.
+//! Avian's polylines have two sides and sharp ends, so a body would trip where one polyline runs into the next.
+//! This module drops each contact whose normal the ground does not have at that place.
 
 use avian2d::collision::narrow_phase::NarrowPhaseSystems;
 use avian2d::prelude::{Collider, ContactGraph, PhysicsSchedule, Position};

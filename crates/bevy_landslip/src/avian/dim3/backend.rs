@@ -23,5 +23,6 @@ pub(super) fn turning(state: &BodyState<N>) -> (Rotation, AngularVelocity) {
 }
 
 pub(super) fn read_turning(rotation: &Rotation, spin: &AngularVelocity, state: &mut BodyState<N>) {
-    (state.rotation, state.spin) = (rotation.0.to_array().map(f64::from), point(spin.0));
+    state.rotation = rotation.0.to_array().map(f64::from);
+    state.spin = point(spin.0);
 }
