@@ -8,7 +8,7 @@ use landslip_scene::{AnyScene, Result};
 pub struct Demo {
     /// A short name, fit for a file.
     pub name: &'static str,
-    /// What it shows.
+    /// What the scene shows.
     pub caption: &'static str,
     /// The scene's text.
     pub text: &'static str,

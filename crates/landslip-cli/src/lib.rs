@@ -1,13 +1,9 @@
 //! The `landslip` command, and what it adds to a [scene](landslip_scene): [Rapier](rapier_for), for rigid debris.
+//! The scenes that the command plays by itself are the [`DEMOS`].
 
-mod commands;
 mod demo;
 mod physics;
-mod picture;
 
-#[doc(hidden)]
-pub use commands::main;
-#[doc(hidden)]
 pub use demo::{DEMOS, Demo};
 pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, MAX_TICKS, Report, Scene, Walked, Walker};
 pub use physics::rapier_for;

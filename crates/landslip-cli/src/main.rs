@@ -1,5 +1,8 @@
 //! The `landslip` command.
 
+mod commands;
+mod picture;
+
 fn main() -> std::process::ExitCode {
-    landslip_cli::main()
+    commands::main()
 }

@@ -12,14 +12,20 @@ type Step<const N: usize> = Box<PhysicsStep<'static, N>>;
 
 macro_rules! world {
     ($dimension:ident, $axes:literal, $terrain:expr) => {{
-        let (mut world, settings) = ($dimension::rapier::pipeline::PhysicsWorld::new(), $terrain.settings());
+        let mut world = $dimension::rapier::pipeline::PhysicsWorld::new();
+        let settings = $terrain.settings();
         let parameters = &mut world.integration_parameters;
         parameters.length_unit = CELLS_A_METRE * $terrain.cell_size() as f32;
         parameters.normalized_max_linear_velocity = settings.terminal_speed as f32 / parameters.length_unit;
-        (parameters.dt, world.gravity.y) = (settings.tick_length as f32, -settings.gravity as f32);
+        parameters.dt = settings.tick_length as f32;
+        world.gravity.y = -settings.gravity as f32;
         let mut physics = $dimension::TerrainPhysics::default();
         physics.settings_mut().materials = settings.debris_blockers;
-        let step: Step<$axes> = Box::new(move |terrain| Ok(physics.sync(terrain, &mut world).map(|_| world.step())?));
+        let step: Step<$axes> = Box::new(move |terrain| {
+            physics.sync(terrain, &mut world)?;
+            world.step();
+            Ok(())
+        });
         Box::new(step)
     }};
 }

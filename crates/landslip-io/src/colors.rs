@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::image::{RgbaImage, is_lossy, is_opaque};
+use crate::swatch::Swatch;
 use crate::table::{MaterialTable, are_within};
 
 /// The colors of an image, or the palette entries that a .vox uses.
@@ -17,23 +18,12 @@ pub struct MapColors {
     is_opaque_image: bool,
 }
 
-/// One of a map's [colors](MapColors).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Swatch {
-    /// The color.
-    pub color: Rgb,
-    /// In a .vox, its palette index as MagicaVoxel shows it.
-    pub index: Option<u8>,
-    /// How many pixels or placed voxels have it.
-    pub count: u64,
-}
-
 impl MapColors {
     /// The colors of an image's pixels, but for the transparent ones.
     pub fn of_image(bytes: &[u8]) -> Result<Self> {
         let image = RgbaImage::from_png(bytes)?;
-        let (swatches, is_opaque_image) = (sorted(count(image.pixels())), image.pixels().iter().all(is_opaque));
+        let swatches = sorted(count(image.pixels()));
+        let is_opaque_image = image.pixels().iter().all(is_opaque);
         Ok(Self { swatches, is_lossy: is_lossy(bytes), is_opaque_image })
     }
 
@@ -42,17 +32,17 @@ impl MapColors {
         Ok(Self { swatches: sorted(crate::vox::swatches(bytes)?), is_lossy: false, is_opaque_image: false })
     }
 
-    /// Whether it is an image with no transparent pixel, which may need a [`Background`](crate::Background).
+    /// Whether the map is an image with no transparent pixel, which may need a [`Background`](crate::Background).
     pub fn is_opaque_image(&self) -> bool {
         self.is_opaque_image
     }
 
-    /// All of them, the commonest first.
+    /// All of the map's colors, the commonest first.
     pub fn swatches(&self) -> &[Swatch] {
         &self.swatches
     }
 
-    /// Whether a color matches any of them, within a table's tolerance.
+    /// Whether a color matches any of the map's colors, within a table's tolerance.
     pub fn has_color(&self, color: Rgb, table: &MaterialTable) -> bool {
         let tolerance = table.tolerance(self.is_lossy);
         self.swatches.iter().any(|swatch| are_within(swatch.color, color, tolerance))
@@ -72,9 +62,4 @@ pub(crate) fn count(pixels: &[[u8; 4]]) -> Vec<Swatch> {
         *counts.entry(color).or_default() += run.len() as u64;
     }
     counts.into_iter().map(|(color, count)| Swatch { color, index: None, count }).collect()
-}
-
-/// A color as `#rrggbb`.
-pub fn hex_color([red, green, blue]: Rgb) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }

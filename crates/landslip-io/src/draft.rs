@@ -8,9 +8,9 @@ use crate::lock::LockedFile;
 
 const PREFIX: &str = ".landslip-draft-";
 
-/// A file that takes the place of another when it is whole. It is deleted if it is dropped before.
+/// A file that takes the place of another when it is whole. A draft that is dropped unpublished is deleted.
 ///
-/// It is locked while it is written, so one that is not locked was left by a program that was killed.
+/// A draft is locked while it is written, so a draft that is not locked was left by a program that was killed.
 pub(crate) struct Draft {
     pub file: LockedFile,
     path: tempfile::TempPath,
@@ -18,7 +18,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// One that is to be at `path`, with the permissions of `model` if there is such a file.
+    /// A draft that is to be at `path`, with the permissions of `model` if there is such a file.
     pub fn new(path: &Path, model: &Path) -> Result<Self> {
         let target = resolve(path)?;
         clear_abandoned(&target);
@@ -29,7 +29,7 @@ impl Draft {
             if let Ok(model) = model.metadata() {
                 file.set_permissions(model.permissions())?;
             }
-            // Another writer may have cleared it away before it was locked.
+            // Another writer may have cleared the file away before it was locked.
             if let Ok(file) = LockedFile::exclusive(file)
                 && path.exists()
             {
@@ -38,12 +38,12 @@ impl Draft {
         }
     }
 
-    /// Puts it in its place, and returns it still locked.
+    /// Puts the draft in its target's place, and returns the file still locked.
     pub fn publish(self) -> Result<LockedFile> {
         self.file.sync()?;
         self.path.persist(&self.target).map_err(|failed| failed.error)?;
-        // So that the new name outlasts a power cut, on the systems where a folder can be opened.
-        _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
+        // Syncing the folder makes the new name outlast a power cut. Not every system can open a folder.
+        let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
         Ok(self.file)
     }
 }
@@ -61,7 +61,7 @@ fn clear_abandoned(path: &Path) {
             && entry.file_type().is_ok_and(|kind| kind.is_file())
             && let Ok(_locked) = LockedFile::for_reading(&entry.path())
         {
-            _ = std::fs::remove_file(entry.path());
+            let _ = std::fs::remove_file(entry.path());
         }
     }
 }

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("line {line}: {cause}")]
     #[non_exhaustive]
     Line {
-        /// Its number, from 1.
+        /// The line's number, from 1.
         line: usize,
         /// What is wrong.
         cause: String,
@@ -32,11 +32,11 @@ pub enum Error {
         "the image has no air, and its top edge is mostly {hex}. If that color is the background, add --background \"{hex}\" \
          to the command, background = \"{hex}\" to the scene's [terrain], or with_background(Background::Color({color:?})) \
          to the MaterialTable. If the whole image is solid, the background is \"none\". Or give a mask",
-        hex = crate::hex_color(*.color)
+        hex = crate::swatch::hex_color(*.color)
     )]
     #[non_exhaustive]
     FlatBackground {
-        /// The commonest color of its top edge.
+        /// The commonest color of the image's top edge.
         color: landslip::Rgb,
     },
     /// A mask does not fit its map or leaves nothing of it, or a background is not in it.
@@ -54,16 +54,16 @@ pub enum Error {
     /// The system refused.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// There is nothing in it.
+    /// There is nothing in the file.
     #[error("{0}")]
     Empty(String),
-    /// It is in another format, or a variant that is not read.
+    /// The file is in another format, or a variant that is not read.
     #[error("{0}")]
     Unsupported(String),
-    /// It is in the right format, but cut short or corrupt.
+    /// The file is in the right format, but cut short or corrupt.
     #[error("the file is damaged: {0}")]
     Damaged(String),
-    /// It goes past one of the [`limits`](crate::limits).
+    /// The file goes past one of the [`limits`](crate::limits).
     #[error("too large: {size} {what}, and the limit is {limit}")]
     #[non_exhaustive]
     TooLarge {
@@ -74,7 +74,7 @@ pub enum Error {
         /// How many there may be.
         limit: u64,
     },
-    /// The engine refused what it holds.
+    /// The engine refused what the file holds.
     #[error(transparent)]
     Engine(#[from] landslip::Error),
 }

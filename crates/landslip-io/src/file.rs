@@ -37,7 +37,8 @@ pub fn save_png(path: impl AsRef<Path>, terrain: &Terrain2) -> Result<()> {
 /// until the terrain [is quiet](Terrain::is_quiet).
 pub fn save_vox(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<EncodedVox> {
     let encoded = in_file(path.as_ref(), || encode_vox(terrain.grid(), terrain.materials()))?;
-    write_whole(path, &encoded.bytes).map(|()| encoded)
+    write_whole(path, &encoded.bytes)?;
+    Ok(encoded)
 }
 
 /// Writes a terrain's cells as [`encode_glb`] does. Debris and dust are left out.
@@ -68,7 +69,8 @@ pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         }
         let draft = Draft::new(path.as_ref(), path.as_ref())?;
         draft.file.put(0, bytes)?;
-        draft.publish().map(drop)
+        draft.publish()?;
+        Ok(())
     })
 }
 

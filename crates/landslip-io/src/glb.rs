@@ -27,20 +27,27 @@ struct Part {
 /// Writes a grid as a .glb of one mesh, with a unit for each cell. The mesh is closed, so its volume
 /// is the number of cells. What is opaque, what glows, water and glass are a primitive each.
 pub fn encode_glb(grid: &Grid3, materials: &Materials) -> Result<Vec<u8>> {
-    let (terrain, first) = (Terrain3::from_grid(grid, materials.clone())?, grid.filled_region().min.map(f64::from));
-    let (mut meshing, mut parts) = (Meshing::default(), <[Part; 4]>::default());
-    (meshing.occlusion, meshing.closed) = (false, true);
+    let terrain = Terrain3::from_grid(grid, materials.clone())?;
+    let first = grid.filled_region().min.map(f64::from);
+    let mut meshing = Meshing::default();
+    let mut parts = <[Part; 4]>::default();
+    meshing.occlusion = false;
+    meshing.closed = true;
     for chunk in grid.filled_chunks() {
         let mesh = terrain.mesh(chunk, meshing);
         let offset = std::array::from_fn(|axis| (mesh.origin[axis] - first[axis]) as f32);
-        parts.iter_mut().zip(mesh.parts()).for_each(|(part, triangles)| part.add(triangles, offset));
+        for (part, triangles) in parts.iter_mut().zip(mesh.parts()) {
+            part.add(triangles, offset);
+        }
         at_most("quads", parts.iter().map(|part| u64::from(part.vertices / 4)).sum(), limits::GLB_QUADS)?;
     }
 
-    let (mut binary, [mut views, mut accessors, mut primitives, mut looks]) =
-        (Vec::new(), <[Vec<Value>; 4]>::default());
+    let mut binary = Vec::new();
+    let [mut views, mut accessors, mut primitives, mut looks] = <[Vec<Value>; 4]>::default();
     for (name, part) in PARTS.iter().zip(parts) {
-        let (Some([min, max]), at, count) = (part.bounds, accessors.len(), part.vertices) else { continue };
+        let Some([min, max]) = part.bounds else { continue };
+        let at = accessors.len();
+        let count = part.vertices;
         accessors.extend([
             json!({ "bufferView": at, "componentType": FLOAT, "type": "VEC3", "count": count, "min": min, "max": max }),
             json!({ "bufferView": at + 1, "componentType": FLOAT, "type": "VEC3", "count": count }),
@@ -69,8 +76,9 @@ pub fn encode_glb(grid: &Grid3, materials: &Materials) -> Result<Vec<u8>> {
         document["meshes"] = json!([{ "primitives": primitives }]);
         document["buffers"] = json!([{ "byteLength": binary.len() }]);
         document["extensionsUsed"] = json!(["KHR_materials_unlit"]);
-        [document["bufferViews"], document["accessors"], document["materials"]] =
-            [views, accessors, looks].map(Value::from);
+        document["bufferViews"] = views.into();
+        document["accessors"] = accessors.into();
+        document["materials"] = looks.into();
     }
     Ok(container(document.to_string().into_bytes(), binary))
 }
@@ -92,9 +100,10 @@ impl Part {
         for position in &triangles.positions {
             let position: [f32; 3] = std::array::from_fn(|axis| position[axis] + offset[axis]);
             let [min, max] = self.bounds.get_or_insert([position; 2]);
-            (0..3).for_each(|axis| {
-                (min[axis], max[axis]) = (min[axis].min(position[axis]), max[axis].max(position[axis]))
-            });
+            for axis in 0..3 {
+                min[axis] = min[axis].min(position[axis]);
+                max[axis] = max[axis].max(position[axis]);
+            }
             positions.extend(position.into_iter().flat_map(f32::to_le_bytes));
         }
         normals.extend(triangles.normals.as_flattened().iter().flat_map(|part| part.to_le_bytes()));

@@ -35,7 +35,9 @@ impl RgbaImage {
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
         let mut image = decode(bytes)?.into_rgba8();
         if declares_no_alpha(bytes) && image.pixels().all(|pixel| pixel[3] == 0) {
-            image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+            for pixel in image.pixels_mut() {
+                pixel[3] = 255;
+            }
         }
         Ok(Self { size: [image.width() as i32, image.height() as i32], rgba: image.into_raw() })
     }
@@ -92,7 +94,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     Ok(image)
 }
 
-/// Whether it is a TGA whose fourth byte, if it has one, may be mere padding. The decoder takes that for alpha.
+/// Whether the file is a TGA whose fourth byte, if it has one, may be mere padding. The decoder takes that for alpha.
 fn declares_no_alpha(bytes: &[u8]) -> bool {
     const DESCRIPTOR: usize = 17;
     image::guess_format(bytes).is_err() && bytes.get(DESCRIPTOR).is_some_and(|descriptor| descriptor & 0xf == 0)
@@ -101,7 +103,7 @@ fn declares_no_alpha(bytes: &[u8]) -> bool {
 /// The decoder fills in what a JPEG lacks with gray, and says nothing.
 fn has_end_of_jpeg(bytes: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xda;
-    // The segments before the scan are passed over, as a thumbnail in one has an end of its own.
+    // The segments before the scan are passed over, as a thumbnail in a segment has an end of its own.
     let mut rest = &bytes[2..];
     while let &[0xff, marker, high, low, ..] = rest
         && marker != START_OF_SCAN

@@ -4,19 +4,22 @@ use std::cmp::Reverse;
 
 use landslip::{Cell, Grid2, MaterialId, Materials, Region, Rgb};
 
-use crate::colors::{self, hex_color};
+use crate::colors;
 use crate::error::{Error, Result};
 use crate::image::{RgbaImage, check_size, is_lossy, is_opaque};
+use crate::swatch::hex_color;
 use crate::table::{Background, MaterialTable, are_within};
 
-/// How far lossy compression takes a channel of a flat color. It takes it further only within a few pixels of an edge.
+/// How far lossy compression takes a channel of a flat color. A channel strays further only within a few pixels of an
+/// edge.
 const LOSSY_NOISE: u8 = 12;
 const RINGING_PIXELS: i32 = 2;
 
 /// Reads a PNG, BMP, GIF, TGA, JPEG or WebP as a map, whose bottom left pixel is `[0, 0]`. The table's
 /// [background](Background) says which pixels are air.
 pub fn decode_png(bytes: &[u8], table: &MaterialTable) -> Result<Grid2> {
-    let (image, is_lossy) = (RgbaImage::from_png(bytes)?, is_lossy(bytes));
+    let image = RgbaImage::from_png(bytes)?;
+    let is_lossy = is_lossy(bytes);
     let is_all_solid = table.background == Background::None;
     let grid = cells(&image, table, is_lossy, |pixel| is_all_solid || is_opaque(&image.pixels()[pixel]))?;
     if is_all_solid || grid.cell_count() < grid.region().cell_count() {
@@ -32,10 +35,11 @@ pub fn decode_png(bytes: &[u8], table: &MaterialTable) -> Result<Grid2> {
     }
 }
 
-/// The same, with a second image of the same size that says which pixels are cells: by its alpha, or if it has no
-/// transparent pixel, light on dark.
+/// Like [`decode_png`], with a second image of the same size that says which pixels are cells: by its alpha, or if it
+/// has no transparent pixel, light on dark.
 pub fn decode_with_mask(bytes: &[u8], mask: &RgbaImage, table: &MaterialTable) -> Result<Grid2> {
-    let (image, marks) = (RgbaImage::from_png(bytes)?, mask.pixels());
+    let image = RgbaImage::from_png(bytes)?;
+    let marks = mask.pixels();
     if mask.size != image.size || mask.rgba.len() != image.rgba.len() {
         let [own, masks] = [image.size, mask.size].map(|[width, height]| format!("{width}x{height}"));
         return Err(Error::Mismatch(format!("the map is {own} pixels, but its mask is {masks}")));
@@ -53,7 +57,8 @@ fn cells(image: &RgbaImage, table: &MaterialTable, is_lossy: bool, is_cell: impl
         Background::Color(color) => &table.clone().with_color(color, MaterialId::AIR),
         _ => table,
     };
-    let ([width, height], region) = (image.size, Region::of_size(image.size));
+    let [width, height] = image.size;
+    let region = Region::of_size(image.size);
     let number = |[x, y]: [i32; 2]| ((height - 1 - y) * width + x) as usize;
     let color_at = |cell| {
         let [color @ .., _] = image.pixels()[number(cell)];
@@ -61,7 +66,7 @@ fn cells(image: &RgbaImage, table: &MaterialTable, is_lossy: bool, is_cell: impl
     };
     let material_at =
         |cell, tolerance| table.named(color_at(cell), None).unwrap_or_else(|| table.nearest(color_at(cell), tolerance));
-    // Without this, a gray cloud on a white sky would be taken for the ringing of a JPEG.
+    // Without this test of the pixels around, a gray cloud on a white sky would be taken for the ringing of a JPEG.
     let is_doubtful = |cell, material| {
         let is_sure = |cell| material_at(cell, LOSSY_NOISE) == material;
         let mut around = Region::of_cell(cell).grown(RINGING_PIXELS).intersection(&region).cells();
@@ -97,7 +102,8 @@ fn top_color(image: &RgbaImage, tolerance: u8) -> Option<Rgb> {
 /// Writes a grid's region as a PNG map. Air is transparent. Any other cell is opaque, in its own
 /// color or else its material's flat one.
 pub fn encode_png(grid: &Grid2, materials: &Materials) -> Result<Vec<u8>> {
-    let (region, size) = (grid.region(), grid.region().size());
+    let region = grid.region();
+    let size = grid.region().size();
     check_size(size[0] as u32, size[1] as u32)?;
     let mut pixels = vec![[0; 4]; region.cell_count() as usize];
     for ([x, y], cell) in grid.iter() {

@@ -22,12 +22,13 @@ mod image_map;
 pub mod limits;
 mod lock;
 mod sniff;
+mod swatch;
 mod table;
 mod text;
 mod vox;
 mod world;
 
-pub use colors::{MapColors, Swatch, hex_color};
+pub use colors::MapColors;
 pub use error::{Error, Result};
 pub use file::{load_png, load_vox, read_with, save_glb, save_png, save_vox, write_whole};
 pub use glb::encode_glb;
@@ -36,9 +37,10 @@ pub use image::{IMAGE_EXTENSIONS, RgbaImage};
 pub use image_map::{decode_png, decode_with_mask, encode_png};
 /// The version that this crate is for.
 pub use landslip;
+pub use swatch::{Swatch, hex_color};
 pub use table::{Background, MaterialTable};
-pub use text::{CellEdit, apply_edits, decode_edit_list, decode_text_map, encode_edit_list, encode_text_map};
-#[doc(hidden)]
-pub use text::{NOT_UTF_8, decode_text};
+pub use text::{
+    CellEdit, apply_edits, decode_edit_list, decode_text, decode_text_map, encode_edit_list, encode_text_map,
+};
 pub use vox::{EncodedVox, VoxNode, decode_vox, decode_vox_nodes, encode_vox};
 pub use world::{SavedWorld, WorldFile, backup_path, decode_world, load_world, save_world, world_info};

@@ -37,7 +37,7 @@ impl LockedFile {
         Self::unless_refused(file.try_lock_range(Unbounded, Unbounded), file)
     }
 
-    /// A file system that has no locks gives an error, and its files are used without one.
+    /// A file system that has no locks gives an error, and its files are used without a lock.
     fn unless_refused(locked: Result<bool, BackendError>, file: FileBackend) -> Result<Self> {
         if matches!(locked, Ok(false)) { Err(Error::InUse) } else { Ok(Self(Arc::new(Unlocking(file)))) }
     }
@@ -66,7 +66,7 @@ fn refused(error: BackendError) -> Error {
     Error::Io(error.into())
 }
 
-/// It offers redb no locks, as it has one already.
+/// The backend offers redb no locks, as the file is locked already.
 impl StorageBackend for LockedFile {
     fn len(&self) -> Result<u64, BackendError> {
         self.0.0.len()
@@ -92,6 +92,6 @@ impl StorageBackend for LockedFile {
 /// Closing the file is not enough, as a child process that is starting shares it.
 impl Drop for Unlocking {
     fn drop(&mut self) {
-        _ = self.0.close();
+        let _ = self.0.close();
     }
 }

@@ -28,11 +28,12 @@ pub struct MaterialTable {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Background {
-    /// Those whose alpha is under 128. An image with no air whose top edge is mostly one color is
+    /// The pixels whose alpha is under 128. An image with no air whose top edge is mostly one color is
     /// [refused](crate::Error::FlatBackground), unless the table names that color.
     #[default]
     Transparent,
-    /// Those too that have this color, within the table's [tolerance](MaterialTable::with_tolerance).
+    /// Transparent pixels, and pixels that have this color, within the table's
+    /// [tolerance](MaterialTable::with_tolerance).
     Color(Rgb),
     /// None: the whole image is solid.
     None,

@@ -30,17 +30,17 @@ pub struct Client<const N: usize, G: Game<N>> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClientEvent<const N: usize> {
-    /// It has the world.
+    /// The client has received the world.
     Joined,
-    /// Its hash was not the server's, and it has asked for the world again.
+    /// The client's hash was not the server's, and the client has asked for the world again.
     #[non_exhaustive]
     Drifted {
         /// The tick that was checked.
         tick: u64,
-        /// In an infinite world, those that differ.
+        /// In an infinite world, the chunks that differ.
         chunks: Vec<ChunkPos<N>>,
     },
-    /// It has been given the world again.
+    /// The client has been given the world again.
     Repaired,
     /// The game's rule has refused a request.
     #[non_exhaustive]
@@ -51,34 +51,40 @@ pub enum ClientEvent<const N: usize> {
 }
 
 impl<const N: usize, G: Game<N>> Client<N, G> {
-    /// One whose first message asks to join. A server with other materials refuses it.
+    /// A client whose first message asks to join. A server with other materials refuses it.
     pub fn new(materials: &Materials) -> Self {
         Self::expecting(Some(materials))
     }
 
-    /// The same, but it takes whatever materials the server has.
+    /// Like [`new`](Self::new), but the client takes whatever materials the server has.
     pub fn with_any_materials() -> Self {
         Self::expecting(None)
     }
 
     fn expecting(materials: Option<&Materials>) -> Self {
-        let (outbox, (opener, inbox, events)) =
-            ([Identity::of::<N, G>(materials).to_bytes()].into(), Default::default());
-        Self { opener, joined: None, inbox, outbox, waiting: 0, has_drifted: false, events }
+        Self {
+            opener: Opener::default(),
+            joined: None,
+            inbox: VecDeque::new(),
+            outbox: [Identity::of::<N, G>(materials).to_bytes()].into(),
+            waiting: 0,
+            has_drifted: false,
+            events: Vec::new(),
+        }
     }
 
-    /// The world, once it has joined. Of an infinite one it has only what its player's viewer sees.
+    /// The world, once the client has joined. Of an infinite world it has only what its player's viewer sees.
     pub fn world(&self) -> Option<&SharedWorld<N, G>> {
         self.joined.as_ref().map(|(world, _)| world)
     }
 
-    /// The terrain as it is, to draw from, once it has joined.
+    /// The terrain as it is, to draw from, once the client has joined.
     pub fn snapshot(&mut self) -> Option<Snapshot<N>> {
         self.world_mut().map(|world| world.terrain.snapshot())
     }
 
-    /// Changing it makes the client drift.
-    #[doc(hidden)]
+    /// The world, to change on this machine alone. A change makes the client [drift](ClientEvent::Drifted) until the
+    /// server repairs it, so this is for testing how a game takes a repair. To edit the world, [ask](Self::request).
     pub fn world_mut(&mut self) -> Option<&mut SharedWorld<N, G>> {
         self.joined.as_mut().map(|(world, _)| world)
     }
@@ -118,7 +124,10 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
     pub fn tick(&mut self) -> Result<bool> {
         while let Some(message) = self.inbox.pop_front() {
             match message {
-                ToClient::Tick(tick) => return self.run(tick).map(|()| true),
+                ToClient::Tick(tick) => {
+                    self.run(tick)?;
+                    return Ok(true);
+                }
                 ToClient::State { terrain, game, limits } => {
                     let opened = self.opener.open(&terrain)?;
                     if !opened.damaged.is_empty() {
@@ -146,7 +155,7 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
         let (world, _) = self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
         self.waiting = self.waiting.saturating_sub(taken.into());
         world.tick(&inputs);
-        // They fit only what the server takes this client to have.
+        // Corrections fit only the state that the server takes this client to have, so one that fails means drift.
         let mut is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();
         match game.map(|game| patched(&encode(&world.game), &game).and_then(|bytes| decode(&bytes, "the game").ok())) {
             Some(Some(game)) => world.game = game,
@@ -161,7 +170,8 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
         };
         let chunks = check.as_ref().map(differing).unwrap_or_default();
         let is_right = is_corrected && chunks.is_empty() && check.is_none_or(|check| check.hash == world.state_hash());
-        if !is_right && !std::mem::replace(&mut self.has_drifted, true) {
+        if !is_right && !self.has_drifted {
+            self.has_drifted = true;
             self.events.push(ClientEvent::Drifted { tick: world.terrain.tick_count(), chunks });
             self.outbox.push_back(encode(&ToServer::<N, G::Action>::Drifted));
         }

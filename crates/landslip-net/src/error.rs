@@ -13,7 +13,7 @@ pub enum Error {
     /// A request is invalid, or past the server's [limits](crate::Limits). It was not sent.
     #[error("{0}")]
     BadRequest(String),
-    /// A request came from a client that has yet to join, or for a player who is not a local one.
+    /// A request came from a client that has yet to join, or for a player who is not local.
     #[error("the player has not joined")]
     NotJoined,
     /// The server has a player with this id already.
@@ -39,7 +39,7 @@ pub enum Error {
         tick: u64,
         /// The first chunk that differs then, if any does.
         chunk: Option<Vec<i32>>,
-        /// What else does.
+        /// What differs, if no chunk does.
         cause: String,
     },
     /// The connection has failed, or has ended.

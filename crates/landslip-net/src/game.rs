@@ -49,9 +49,9 @@ pub struct Turn<'a, const N: usize> {
 pub struct Petition<'a, const N: usize, Action> {
     /// The terrain, as it is before the tick.
     pub terrain: &'a Terrain<N>,
-    /// Who asks.
+    /// The player who asks.
     pub player: PlayerId,
-    /// What for. An edit is valid and within the [limits](crate::Limits). An action has had no check.
+    /// The request. An edit is valid and within the [limits](crate::Limits). An action has had no check.
     pub request: &'a Request<N, Action>,
 }
 
@@ -63,7 +63,7 @@ pub trait Game<const N: usize>: Clone + Serialize + DeserializeOwned {
     /// What players can do, beside editing the terrain.
     type Action: Clone + Serialize + DeserializeOwned;
 
-    /// Its name and version. A peer whose own is different is refused.
+    /// The game's name and version. A peer with a different name or version is refused.
     const VERSION: &'static str;
 
     /// The server's rule, which accepts a request or gives the reason not to. The default accepts every

@@ -8,20 +8,20 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::protocol::{decode, encode};
 
-/// A peer's versions and materials. A [`Server`](crate::Server) checks its clients' by itself. Peers
-/// that are to start a rollback session exchange theirs first.
+/// A peer's versions and materials. A [`Server`](crate::Server) checks its clients' identities by itself. Peers
+/// that are to start a rollback session exchange identities first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    /// It stays first in every release, so that any can say why another is refused.
+    /// The engine's version stays the first field in every release, so that any release can say why it refuses another.
     engine: String,
     game: String,
     dimensions: usize,
-    /// The name and the hash of each, and last those of the reactions.
+    /// The name and the hash of each material, and last the hash of the reactions, under an empty name.
     materials: Option<Vec<(String, u64)>>,
 }
 
 impl Identity {
-    /// This program's. With no materials, it agrees to any.
+    /// This program's identity. With no materials, it agrees to any peer's materials.
     pub fn of<const N: usize, G: Game<N>>(materials: Option<&Materials>) -> Self {
         let materials = materials.map(|all| {
             let each = all.iter().map(|(id, material)| (material.name.clone(), xxh3_64(&encode(&(id, material)))));

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Request;
 
-/// A client that goes past any of these but `requests_per_tick` is dropped. Clients are told them, and a [`Client`](crate::Client)
-/// refuses to send what would.
+/// What a server takes from its clients. A client that goes past any limit but `requests_per_tick` is dropped. Clients
+/// are told the limits, and a [`Client`](crate::Client) refuses to send a request that would break one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
@@ -16,7 +16,7 @@ pub struct Limits {
     pub edit_cells: u64,
     /// The requests of one client that a tick takes. The default is 2.
     pub requests_per_tick: u8,
-    /// Those that may be waiting for their turn. The default is 256.
+    /// The requests of one client that may be waiting for their turn. The default is 256.
     pub waiting_requests: usize,
     /// The clients at once. The default is 32.
     pub clients: usize,

@@ -9,17 +9,17 @@ use crate::error::{Error, Result};
 use crate::game::{Input, Request};
 use crate::limits::Limits;
 
-/// A client's first message is its [`Identity`](crate::Identity), and all others are these.
+/// A client's first message is its [`Identity`](crate::Identity), and each later message is a `ToServer`.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToServer<const N: usize, Action> {
     Request(Request<N, Action>),
-    /// It has failed a check, and wants the world again.
+    /// The client has failed a check, and wants the world again.
     Drifted,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToClient<const N: usize, Action> {
-    /// It stays first in every release, so that any client can read why it is refused.
+    /// This variant stays first in every release, so that any client can read why it is refused.
     Dropped(String),
     State {
         terrain: ByteBuf,
@@ -33,11 +33,11 @@ pub(crate) enum ToClient<const N: usize, Action> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Tick<const N: usize, Action> {
     pub inputs: Vec<Input<N, Action>>,
-    /// How many of this client's requests it took.
+    /// How many of this client's requests the tick took.
     pub taken: u8,
     /// For a client that holds only part of the world: what it cannot have worked out.
     pub correction: Correction,
-    /// As a [`difference`] from the state that the client has come to.
+    /// The game's state, as a [`difference`] from the state that the client has come to.
     pub game: Option<ByteBuf>,
     pub check: Option<Check>,
 }
@@ -50,12 +50,12 @@ pub(crate) struct Check {
     pub chunks: Vec<[u8; 2]>,
 }
 
-/// Enough to say which chunk differs. The whole hash says whether any does.
+/// A hash that is long enough to say which chunk differs. The world's whole hash says whether any chunk does.
 pub(crate) fn short_hash<const N: usize>(terrain: &Terrain<N>, chunk: ChunkPos<N>) -> [u8; 2] {
     (terrain.chunk_hash(chunk) as u16).to_le_bytes()
 }
 
-/// What makes `new` for someone who has `old`. It is small if the two are alike and within 64 KiB.
+/// The bytes that turn `old` into `new`. They are few if the two are alike and within 64 KiB.
 pub(crate) fn difference(old: &[u8], new: &[u8]) -> ByteBuf {
     [&(new.len() as u32).to_le_bytes()[..], &lz4_flex::block::compress_with_dict(new, old)].concat().into()
 }

@@ -72,7 +72,7 @@ impl<'de, Action: DeserializeOwned> Deserialize<'de> for Padded<Action> {
 }
 
 impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
-    /// Carries out what a session's `advance_frame` asks for. A player's id is their handle. One who has
+    /// Carries out what a session's `advance_frame` asks for. A player's id is their handle. A player who has
     /// disconnected has no action. Each save has the world's hash, for GGRS to find a desync by.
     pub fn fulfill<C>(&mut self, requests: Vec<GgrsRequest<C>>)
     where
@@ -84,7 +84,9 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
                     cell.save(frame, Some(self.snapshot()), Some(self.state_hash().into()))
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
-                    cell.data().into_iter().for_each(|saved| self.restore(&saved))
+                    if let Some(saved) = cell.data() {
+                        self.restore(&saved);
+                    }
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     let present = (0..).zip(inputs).filter(|(_, (_, status))| *status != InputStatus::Disconnected);

@@ -22,7 +22,7 @@ pub struct SharedWorld<const N: usize, G> {
 pub struct WorldSnapshot<const N: usize, G>(Snapshot<N>, G);
 
 impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
-    /// The two together.
+    /// A world of this terrain and this game.
     pub fn new(terrain: Terrain<N>, game: G) -> Self {
         Self { terrain, game }
     }
@@ -30,13 +30,13 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
     /// Runs one tick: the inputs in order, then the terrain's tick, then the game's. An edit or a command
     /// that the terrain refuses is passed over.
     ///
-    /// No event is carried from one tick to the next, as a joiner would lack it. So the game has none in
-    /// [`on_input`](Game::on_input), and those of its calls in [`tick`](Game::tick) can be read only afterward.
+    /// No event is carried from one tick to the next, as a joiner would lack it. So the game has no events in
+    /// [`on_input`](Game::on_input), and the events of its calls in [`tick`](Game::tick) can be read only afterward.
     pub fn tick(&mut self, inputs: &[Input<N, G::Action>]) {
         self.tick_with(&mut inputs.to_vec());
     }
 
-    /// The same, leaving only the inputs that were not passed over.
+    /// Runs one tick, and leaves in `inputs` only the inputs that were not passed over.
     pub(crate) fn tick_with(&mut self, inputs: &mut Vec<Input<N, G::Action>>) {
         let Self { terrain, game } = self;
         terrain.clear_events();
@@ -46,7 +46,9 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
                 Input::Command(command) => terrain.apply(command).map(Some),
                 _ => Ok(None),
             };
-            outcome.map(|outcome| game.on_input(Turn { terrain, outcome: outcome.as_ref() }, input)).is_ok()
+            let Ok(outcome) = outcome else { return false };
+            game.on_input(Turn { terrain, outcome: outcome.as_ref() }, input);
+            true
         });
         terrain.tick();
         game.tick(Turn { terrain, outcome: None });

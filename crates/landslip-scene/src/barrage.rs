@@ -8,8 +8,8 @@ use landslip::{
     Command, Edit, Explosion, Fracture, Landing, MaterialFilter, Motion, Rubble, Shape, Terrain, TerrainEvent,
 };
 
+use crate::cue::Cue;
 use crate::error::Result;
-use crate::scene::Cue;
 
 const FIRST_TICK: u64 = 20;
 const LAST_TICK: u64 = 440;
@@ -34,13 +34,17 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
     }
     terrain.configure(|settings| {
         settings.landing = Landing::Auto;
-        (settings.gravity, settings.terminal_speed) = (16.0 * radius, 40.0 * radius);
-        (settings.shatter_speed, settings.fracture_speed) = (6.5 * radius, radius);
+        settings.gravity = 16.0 * radius;
+        settings.terminal_speed = 40.0 * radius;
+        settings.shatter_speed = 6.5 * radius;
+        settings.fracture_speed = radius;
     })?;
 
     let mut plan = terrain.clone();
     plan.configure(|settings| settings.motion = Motion::Vanish)?;
-    let (mut rng, mut cues, mut tick) = (Rng::with_seed(1), Vec::new(), FIRST_TICK);
+    let mut rng = Rng::with_seed(1);
+    let mut cues = Vec::new();
+    let mut tick = FIRST_TICK;
     while tick < LAST_TICK
         && let Some(salvo) = best_salvo(&plan, radius, &mut rng)?
     {
@@ -82,7 +86,8 @@ fn surface_over<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> Result<Opti
 }
 
 fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> Result<Option<Salvo<N>>> {
-    let (mut best, mut best_score) = (None, -1.0);
+    let mut best = None;
+    let mut best_score = -1.0;
     for aim in aims(plan, rng).take(AIMS_TRIED) {
         let salvo = across(plan, aim, radius);
         // Cutting a whole map off its floor would end the show at once.
@@ -90,16 +95,18 @@ fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> 
         let worth = if fallen > plan.grid().cell_count() / 10 { 0.0 } else { fallen as f64 };
         let score = worth / (salvo.len() + 4) as f64;
         if score > best_score {
-            (best, best_score) = (Some(salvo), score);
+            best = Some(salvo);
+            best_score = score;
         }
     }
     Ok(best)
 }
 
-/// Shells that cut right through the level cross-section that `aim` is in, or one if it is too wide.
+/// Shells that cut right through the level cross-section that `aim` is in, or a single shell if that is too wide.
 fn across<const N: usize>(plan: &Terrain<N>, aim: [i32; N], radius: f64) -> Salvo<N> {
     let mut salvo = vec![plan.cell_center(aim)];
-    let (mut seen, mut pending) = (BTreeSet::from([aim]), std::collections::VecDeque::from([aim]));
+    let mut seen = BTreeSet::from([aim]);
+    let mut pending = std::collections::VecDeque::from([aim]);
     while let Some(cell) = pending.pop_front() {
         let center = plan.cell_center(cell);
         let reaches =

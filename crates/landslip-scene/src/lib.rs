@@ -10,19 +10,18 @@
 //! # Ok::<(), landslip_scene::Error>(())
 //! ```
 //!
-//! Items that this reference hides serve the `landslip` command, and may change in any release.
+//! The module [`map`] reads a map or a world by itself, with no scene around it.
 
 mod barrage;
+mod cue;
 mod error;
-#[doc(hidden)]
 pub mod map;
 mod report;
 mod run;
 mod scene;
 
+pub use cue::Cue;
 pub use error::{Error, Result};
 pub use report::{Fall, Landed, Report, Walked};
 pub use run::{PhysicsStep, Watch};
-#[doc(hidden)]
-pub use scene::game_data;
-pub use scene::{AnyScene, Cue, MAX_TICKS, Scene, Walker};
+pub use scene::{AnyScene, MAX_TICKS, Scene, Walker, game_data_with_walkers};

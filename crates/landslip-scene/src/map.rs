@@ -1,4 +1,14 @@
-//! Maps and worlds of either dimension.
+//! Maps and worlds of either dimension, read by the extension of their file.
+//!
+//! ```no_run
+//! use landslip_scene::map::AnyMap;
+//!
+//! match AnyMap::read("castle.png".as_ref(), &Default::default(), None, Default::default())? {
+//!     AnyMap::Dim2(map) => println!("{} pixels", map.terrain.grid().cell_count()),
+//!     AnyMap::Dim3(map) => println!("{} voxels", map.terrain.grid().cell_count()),
+//! }
+//! # Ok::<(), landslip_scene::Error>(())
+//! ```
 
 use std::path::{Path, PathBuf};
 
@@ -12,17 +22,25 @@ use landslip_io::{
 use crate::error::{Error, Result};
 
 pub(crate) const IMAGES: &str = "an image (.png, .bmp, .gif, .tga, .jpg or .webp)";
+/// What [`parse_background`] takes, in words for an error message.
 pub const BACKGROUNDS: &str = "a color such as \"#ff00ff\", or \"none\"";
 
+/// A kind of file that holds a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MapFormat {
+    /// An image, with a pixel for each cell.
     Image,
+    /// A MagicaVoxel scene, `.vox`.
     Vox,
+    /// A text map, `.txt`.
     Text,
+    /// A world file, `.slip`, or a backup of a world file.
     World,
 }
 
 impl MapFormat {
+    /// The format that a path's extension names, if it names any. The file is not read.
     pub fn of(path: &Path) -> Option<Self> {
         match extension(path).as_str() {
             "vox" => Some(Self::Vox),
@@ -38,25 +56,36 @@ impl MapFormat {
     }
 }
 
+/// A terrain, and where it came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Map<const N: usize> {
+    /// The terrain.
     pub terrain: Terrain<N>,
-    /// The files that it was read from, its own first.
+    /// The files that were read: the map's own, and then its mask if it has one.
     pub files: Vec<PathBuf>,
-    /// A world file's, which is passed on to any that is written. It is `None` for a new terrain.
+    /// The game's own bytes from a world file, or `None` if the map is not a world file.
     pub game_data: Option<Vec<u8>>,
+    /// The chunks of a world file that were damaged, and were read as air or as generated.
     pub damaged: Vec<landslip::ChunkPos<N>>,
 }
 
+/// A map of either dimension.
+#[derive(Clone, Debug)]
 pub enum AnyMap {
+    /// 2D.
     Dim2(Map<2>),
+    /// 3D.
     Dim3(Map<3>),
 }
 
-/// In lower case, and empty if there is none.
+/// A path's extension in lower case, or an empty string if the path has none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The error for a path whose extension does not suit its use. The message ends with "`what` is `expected`", as in
+/// "a picture is a .png or a .gif".
 pub fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error {
     match extension(path).as_str() {
         "" => Error::in_file(path, format!("its name has no extension; {what} is {expected}")),
@@ -75,6 +104,7 @@ pub(crate) fn parse_color(text: &str) -> Option<Rgb> {
     }
 }
 
+/// Reads `#rrggbb`, `#rgb` or `none` as an image's background.
 pub fn parse_background(text: &str) -> Option<Background> {
     if text == "none" { Some(Background::None) } else { parse_color(text).map(Background::Color) }
 }
@@ -89,7 +119,7 @@ pub fn colors(path: &Path) -> Result<Option<MapColors>> {
 }
 
 impl<const N: usize> Map<N> {
-    pub fn new(terrain: Terrain<N>) -> Self {
+    pub(crate) fn new(terrain: Terrain<N>) -> Self {
         Self { terrain, files: Vec::new(), game_data: None, damaged: Vec::new() }
     }
 
@@ -98,7 +128,7 @@ impl<const N: usize> Map<N> {
         Ok(Self { files, ..Self::new(Terrain::from_grid(grid, materials)?) })
     }
 
-    /// The world file that it was read from, if it was.
+    /// The map's path, if the map is a world file.
     pub fn world_file(&self) -> Option<&Path> {
         self.game_data.as_ref().and(self.files.first()).map(PathBuf::as_path)
     }
@@ -131,7 +161,8 @@ impl<const N: usize> Map<N> {
 type Redefine<'a> = &'a dyn Fn(Materials) -> Result<Materials>;
 
 impl AnyMap {
-    /// A world file brings its own materials. The mask is for an image.
+    /// Reads a file in any [`MapFormat`]. The table is for an image or a .vox, and the mask for an image. A world file
+    /// brings its own materials, and each of its damaged chunks gets a warning on the standard error stream.
     pub fn read(path: &Path, table: &MaterialTable, mask: Option<&Path>, mut materials: Materials) -> Result<Self> {
         let files: Vec<&Path> = [path].into_iter().chain(mask).collect();
         match MapFormat::of(path) {
@@ -156,13 +187,14 @@ impl AnyMap {
         }
     }
 
-    pub fn read_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
+    pub(crate) fn read_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
         match landslip_io::world_info(path)?.dimensions {
             2 => Map::of_world(path, redefine).map(Self::Dim2),
             _ => Map::of_world(path, redefine).map(Self::Dim3),
         }
     }
 
+    /// Reads an image as a 3D map of one material, in which white is `height` cells high.
     pub fn read_heightmap(path: &Path, height: i32, material: MaterialId, materials: Materials) -> Result<Self> {
         let grid = read_with(path, |bytes| decode_heightmap(bytes, height, material))?;
         Map::of_grid(&grid, materials, &[path]).map(Self::Dim3)

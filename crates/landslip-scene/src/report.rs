@@ -15,7 +15,7 @@ pub struct Report {
     pub ticks: u64,
     /// The state hash at the end.
     pub hash: u64,
-    /// The tick from which nothing moved or changed, or `None` if the last one was not quiet.
+    /// The tick from which nothing moved or changed, or `None` if the last tick was not quiet.
     pub quiet_since: Option<u64>,
     /// The ledger, for each material that occurred. An infinite world has none.
     pub materials: Option<Vec<(String, Balance)>>,
@@ -37,7 +37,7 @@ pub struct Report {
 pub struct Fall {
     /// The tick of the run.
     pub tick: u64,
-    /// Its size.
+    /// The number of cells in the piece.
     pub cells: u64,
 }
 
@@ -47,7 +47,7 @@ pub struct Fall {
 pub struct Landed {
     /// The tick of the run.
     pub tick: u64,
-    /// Its size.
+    /// The number of cells in the piece.
     pub cells: u64,
     /// In cells a second.
     pub speed: f64,
@@ -57,9 +57,9 @@ pub struct Landed {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Walked {
-    /// The middle of its feet.
+    /// The middle of the walker's feet.
     pub position: Vec<f64>,
-    /// What it was doing.
+    /// Whether the walker was on the ground, in the air, or elsewhere.
     pub footing: Footing,
 }
 
@@ -97,7 +97,7 @@ impl Report {
         object.to_string()
     }
 
-    /// The mean, the 99th percentile and the greatest.
+    /// The mean, the 99th percentile and the greatest of the ticks' times.
     fn times(&self) -> [f64; 3] {
         let mut sorted = self.tick_ms.clone();
         sorted.sort_by(f64::total_cmp);
@@ -129,10 +129,14 @@ impl fmt::Display for Report {
         let Some(materials) = &self.materials else { return Ok(()) };
         let width = materials.iter().map(|(name, _)| name.chars().count()).fold(8, usize::max);
         write!(out, "\n\n{:width$}", "material")?;
-        COLUMNS.iter().try_for_each(|column| write!(out, " {column:>10}"))?;
+        for column in COLUMNS.iter() {
+            write!(out, " {column:>10}")?;
+        }
         for (name, balance) in materials {
             write!(out, "\n{name:width$}")?;
-            figures(balance).iter().try_for_each(|figure| write!(out, " {figure:>10}"))?;
+            for figure in figures(balance).iter() {
+                write!(out, " {figure:>10}")?;
+            }
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ pub type PhysicsStep<'a, const N: usize> = dyn FnMut(&mut Terrain<N>) -> Result<
 pub type Watch<'a, const N: usize> = dyn FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()> + 'a;
 
 impl<const N: usize> Scene<N> {
-    /// Whether it has rigid debris, which only a physics engine moves. A replay has those moves in it.
+    /// Whether the scene has rigid debris, which only a physics engine moves. A replay has the moves recorded.
     pub fn needs_physics(&self) -> bool {
         let has_bodies = self.terrain.all_debris().any(|piece| piece.body().is_some());
         self.playback.is_none() && (has_bodies || self.terrain.settings().motion == Motion::Rigid)
@@ -41,11 +41,13 @@ impl<const N: usize> Scene<N> {
         })
     }
 
-    /// The same, with a step of a physics engine after each tick that is not a replay's. An error from either
-    /// function ends the run.
+    /// Like [`run`](Self::run), with a step of a physics engine after each tick that is not a replay's. An error from
+    /// either function ends the run.
     pub fn run_with(&mut self, physics: &mut PhysicsStep<N>, watch: &mut Watch<N>) -> Result<Report> {
         let terrain = &mut self.terrain;
-        let (mut islands, mut impacts, mut tick_ms) = (Vec::new(), Vec::new(), Vec::new());
+        let mut islands = Vec::new();
+        let mut impacts = Vec::new();
+        let mut tick_ms = Vec::new();
         let mut quiet_since = 0;
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
@@ -55,7 +57,7 @@ impl<const N: usize> Scene<N> {
                 let outcome = terrain.apply(&cue.command);
                 let edited =
                     outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
-                // The others may change colors, which no count shows.
+                // Commands other than these two may change colors, which no count shows.
                 busy |= !edited.removed.is_empty()
                     || !matches!(cue.command, Command::Edit(Edit::Carve(_)) | Command::SetViewer { .. });
             }

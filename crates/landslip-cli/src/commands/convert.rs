@@ -12,7 +12,7 @@ use super::overwrite::Files;
 use super::save::{Corners, Output, corners};
 
 #[derive(clap::Args)]
-pub(super) struct Options {
+pub(super) struct ConvertOptions {
     #[command(flatten)]
     map: MapFile,
     /// What to write: a .slip, a .png or .txt for a 2D map, or a .vox or .glb for a 3D one
@@ -22,7 +22,7 @@ pub(super) struct Options {
     region: Option<Corners>,
 }
 
-impl Options {
+impl ConvertOptions {
     pub fn run(&self) -> Result<()> {
         match self.map.read()? {
             AnyMap::Dim2(_) if matches!(&*extension(&self.output), "vox" | "glb") => Err(Error::in_file(
@@ -41,7 +41,8 @@ impl Options {
     where
         Terrain<N>: Dimension<N>,
     {
-        let (save, is_saved_whole) = (Some(self.output.as_path()), self.region.is_none());
+        let save = Some(self.output.as_path());
+        let is_saved_whole = self.region.is_none();
         Files { inputs: &map.files, world: map.world_file(), save, is_saved_whole, others: Vec::new() }.check()?;
         Output::new(&self.output, self.region.as_ref(), &map.terrain)?
             .finish(&map.terrain, &map.game_data.unwrap_or_default())

@@ -6,13 +6,13 @@ use landslip_scene::map::{self, AnyMap, Map};
 use serde_json::{Value, json};
 
 use super::map_file::MapFile;
-use super::print;
+use super::print::print;
 
 /// The most colors of an image that are listed. A .vox has all of its palette entries listed.
 const MOST_COLORS: usize = 16;
 
 #[derive(clap::Args)]
-pub(super) struct Options {
+pub(super) struct InspectOptions {
     #[command(flatten)]
     map: MapFile,
     /// Print one JSON object
@@ -20,7 +20,7 @@ pub(super) struct Options {
     json: bool,
 }
 
-impl Options {
+impl InspectOptions {
     pub fn run(mut self) -> Result<()> {
         let colors = if self.map.heightmap.is_none() { map::colors(&self.map.file)? } else { None };
         // An image with no air is described as it is, where the other commands ask what its background is.
@@ -37,7 +37,9 @@ impl Options {
     fn describe<const N: usize>(&self, map: &Map<N>, swatches: Option<&[Swatch]>) -> Result<()> {
         let mut facts = facts(map);
         if self.json {
-            facts.extend(swatches.map(|all| ("colors", all.iter().map(swatch_as_json).collect())));
+            if let Some(swatches) = swatches {
+                facts.push(("colors", swatches.iter().map(swatch_as_json).collect()));
+            }
             return print(Value::from_iter(facts));
         }
         for (name, value) in facts {

@@ -5,15 +5,13 @@ mod dimension;
 mod inspect;
 mod map_file;
 mod overwrite;
+mod print;
 mod run;
 mod save;
 
-use std::fmt::Display;
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use landslip_scene::{Error, Result};
 
 /// Destructible terrain: run scenes, and inspect and convert maps.
 ///
@@ -28,11 +26,11 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Action {
     /// Describe a map or a .slip world, and list a map's commonest colors
-    Inspect(inspect::Options),
+    Inspect(inspect::InspectOptions),
     /// Write a map or a world in another format, as --save would
-    Convert(convert::Options),
+    Convert(convert::ConvertOptions),
     /// Run a .toml scene, go on with a .slip world, play a replay, or shell a map with a default barrage
-    Run(run::Options),
+    Run(run::RunOptions),
 }
 
 /// Runs the command line of this process.
@@ -43,19 +41,11 @@ pub fn main() -> ExitCode {
         Some(Action::Convert(options)) => options.run(),
         Some(Action::Run(options)) => options.run(),
     };
-    result.map_or_else(
-        |error| {
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
-}
-
-/// Like `println!`, but a reader that has gone, as `head` does, is no failure.
-fn print(text: impl Display) -> Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {error}"))),
-        _ => Ok(()),
+        }
     }
 }

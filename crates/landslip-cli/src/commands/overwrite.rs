@@ -8,10 +8,11 @@ use landslip_scene::{Error, Result};
 /// The files of one command.
 pub(super) struct Files<'a> {
     pub inputs: &'a [PathBuf],
-    /// The input that is a world which goes on.
+    /// The input that is a saved world, which the command goes on with.
     pub world: Option<&'a Path>,
-    /// What the terrain is saved to, and whether that is all of it.
+    /// The file that the terrain is saved to.
     pub save: Option<&'a Path>,
+    /// Whether the whole terrain is saved, and not a region of it.
     pub is_saved_whole: bool,
     /// The picture and the replay.
     pub others: Vec<&'a Path>,
@@ -21,7 +22,7 @@ impl Files<'_> {
     /// Fails if an output is an input or another output. Only a world may be saved, whole, to its own file.
     pub fn check(&self) -> Result<()> {
         let slip = self.save.filter(|path| extension(path) == "slip");
-        let goes_on = self.world.filter(|_| slip.is_some() && self.is_saved_whole);
+        let goes_on = if slip.is_some() && self.is_saved_whole { self.world } else { None };
         let copies = slip.filter(|path| path.exists()).map(copies_of).unwrap_or_default();
         let outputs =
             self.save.into_iter().chain(self.others.iter().copied()).chain(copies.iter().map(PathBuf::as_path));

@@ -4,19 +4,18 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use landslip::Terrain;
-use landslip_scene::{AnyScene, Error, MAX_TICKS, Report, Result, Scene, game_data, map};
+use landslip_cli::{DEMOS, rapier_for};
+use landslip_scene::{AnyScene, Error, MAX_TICKS, Report, Result, Scene, game_data_with_walkers, map};
 
 use super::dimension::Dimension;
 use super::map_file::Air;
 use super::overwrite::Files;
-use super::print;
+use super::print::print;
 use super::save::{Corners, Output, check_folder, corners};
-use crate::demo::DEMOS;
-use crate::physics::rapier_for;
 use crate::picture::{Format, Recorder};
 
 #[derive(clap::Args, Default)]
-pub(super) struct Options {
+pub(super) struct RunOptions {
     /// The scene, the world, the replay or the map
     file: PathBuf,
     #[command(flatten)]
@@ -50,16 +49,17 @@ pub(super) struct Options {
 pub(super) fn demos() -> Result<()> {
     for demo in DEMOS {
         let picture = std::path::absolute(format!("landslip-demo-{}.gif", demo.name)).map_err(Error::new)?;
-        Options { picture: Some(picture.clone()), ..Options::default() }.play(|| demo.scene())?;
+        RunOptions { picture: Some(picture.clone()), ..RunOptions::default() }.play(|| demo.scene())?;
         print(format!("{}: {}", demo.caption, picture.display()))?;
     }
     Ok(())
 }
 
-impl Options {
+impl RunOptions {
     pub fn run(&self) -> Result<()> {
-        if let Some(path) =
-            self.save.as_ref().filter(|path| self.save_every.is_some() && map::extension(path) != "slip")
+        if let Some(path) = &self.save
+            && self.save_every.is_some()
+            && map::extension(path) != "slip"
         {
             return Err(map::wrong_extension(path, "what --save-every writes", "a .slip"));
         }
@@ -84,7 +84,9 @@ impl Options {
     {
         // A wrong output is reported before the run, not after it.
         scene.ticks = self.ticks.unwrap_or(scene.ticks);
-        self.picture.iter().chain(&self.record).try_for_each(|path| check_folder(path))?;
+        for path in self.picture.iter().chain(&self.record) {
+            check_folder(path)?;
+        }
         Files {
             inputs: &scene.inputs,
             world: scene.world_file.as_deref(),
@@ -99,20 +101,26 @@ impl Options {
 
         let style = ProgressStyle::with_template("{bar:40} tick {pos} of {len}").map_err(Error::new)?;
         let progress = ProgressBar::new(scene.ticks).with_style(style);
-        let (old_data, mut ticks) = (scene.game_data.clone(), 0u64);
+        let old_data = scene.game_data.clone();
+        let mut ticks = 0u64;
         let mut replay = self.record.as_ref().map(|_| {
-            landslip_net::Recorder::new(&mut scene.terrain, 1).with_game_data(game_data(&old_data, &scene.walkers))
+            landslip_net::Recorder::new(&mut scene.terrain, 1)
+                .with_game_data(game_data_with_walkers(&old_data, &scene.walkers))
         });
         let report = scene.run_with(&mut rapier_for(&scene), &mut |terrain, walkers| {
-            replay.iter_mut().for_each(|replay| replay.after_tick(terrain));
-            recorder.iter_mut().for_each(|recorder| recorder.after_tick(terrain, walkers));
+            if let Some(replay) = &mut replay {
+                replay.after_tick(terrain);
+            }
+            if let Some(recorder) = &mut recorder {
+                recorder.after_tick(terrain, walkers);
+            }
             progress.inc(1);
             ticks += 1;
             let is_due = self.save_every.is_some_and(|every| ticks.is_multiple_of(every));
-            output
-                .as_mut()
-                .filter(|_| is_due)
-                .map_or(Ok(()), |output| output.save(terrain, &game_data(&old_data, walkers)))
+            if is_due && let Some(output) = &mut output {
+                output.save(terrain, &game_data_with_walkers(&old_data, walkers))?;
+            }
+            Ok(())
         });
         progress.finish_and_clear();
         let report = report?;
@@ -120,7 +128,9 @@ impl Options {
             landslip_io::write_whole(path, &replay.finish(&mut scene.terrain))?;
         }
 
-        output.map_or(Ok(()), |output| output.finish(&scene.terrain, &game_data(&old_data, &scene.walkers)))?;
+        if let Some(output) = output {
+            output.finish(&scene.terrain, &game_data_with_walkers(&old_data, &scene.walkers))?;
+        }
         if let Some((path, recorder)) = self.picture.as_ref().zip(recorder) {
             landslip_io::write_whole(
                 path,

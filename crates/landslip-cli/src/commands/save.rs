@@ -28,7 +28,7 @@ pub(super) fn corners(text: &str) -> std::result::Result<Corners, String> {
     }
 }
 
-/// A file that is to be written. All that can be is checked when this is made, before any long run.
+/// A file that is to be written. It is checked when it is made, so that a mistake is found before a long run.
 pub(super) struct Output<const N: usize> {
     path: PathBuf,
     region: Option<Region<N>>,
@@ -47,7 +47,8 @@ where
                 return Err(Error::in_file(path, format!("the terrain is {N}D, so --region needs {} numbers", 2 * N)));
             }
         };
-        let (format, formats) = (extension(path), Terrain::<N>::EXTENSIONS);
+        let format = extension(path);
+        let formats = Terrain::<N>::EXTENSIONS;
         if format != "slip" && !formats.contains(&format.as_str()) {
             let expected = format!("a .{} or .slip", formats.join(", ."));
             return Err(wrong_extension(path, &format!("a saved {N}D terrain"), &expected));
@@ -77,18 +78,22 @@ where
 
     pub fn finish(mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
         self.save(terrain, game_data)?;
-        Ok(self.world.map_or(Ok(()), WorldFile::close)?)
+        if let Some(world) = self.world {
+            world.close()?;
+        }
+        Ok(())
     }
 }
 
-/// All of a bounded terrain, or the box around what an infinite one has loaded.
+/// All of a bounded terrain, or the box around what an infinite terrain has loaded.
 fn extent<const N: usize>(terrain: &Terrain<N>) -> Region<N> {
     let loaded = terrain.loaded_chunks().into_iter().map(|chunk| chunk.region());
     loaded.reduce(|all, cells| all.union(&cells)).unwrap_or(terrain.region())
 }
 
 fn check_size<const N: usize>(format: &str, region: Region<N>) -> std::result::Result<(), String> {
-    let (size, cells) = (region.size(), region.cell_count());
+    let size = region.size();
+    let cells = region.cell_count();
     let limit = match format {
         "png" if cells > IMAGE_PIXELS || size.iter().any(|&side| side as u64 > IMAGE_SIDE) => {
             format!("{IMAGE_PIXELS} pixels, and {IMAGE_SIDE} along a side")

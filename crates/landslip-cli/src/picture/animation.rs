@@ -55,11 +55,13 @@ impl Animation {
         let [width, height] = self.last.size.map(|side| side as u16);
         let mut encoder = Encoder::new(Vec::new(), width, height, &palette.color_map_rgb())?;
         encoder.set_repeat(Repeat::Infinite)?;
-        frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
+        for frame in frames.iter() {
+            encoder.write_lzw_pre_encoded_frame(frame)?;
+        }
         encoder.into_inner()
     }
 
-    /// Learnt from the first frame, the last, and what changed between them, in equal shares.
+    /// A palette that is learnt from the first frame, the last, and what changed between them, in equal shares.
     fn palette(&self) -> NeuQuant {
         let changes = self.patches[1..].iter().flat_map(|patch| &patch.pixels).filter(|pixel| pixel[3] != 0);
         let stride = changes.clone().count() / PALETTE_SAMPLES + 1;

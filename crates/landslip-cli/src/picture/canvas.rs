@@ -64,12 +64,14 @@ impl Canvas {
         let mut pixels = vec![Pixel::default(); width * height];
         pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
             let color = vec3(0.40, 0.60, 0.84).lerp(vec3(0.86, 0.90, 0.92), y as f32 / height as f32);
-            row.iter_mut().enumerate().for_each(|(x, each)| *each = pixel(x, y, Pixel { color, glow: Vec3::ZERO }));
+            for (x, each) in row.iter_mut().enumerate() {
+                *each = pixel(x, y, Pixel { color, glow: Vec3::ZERO });
+            }
         });
         Self { size: [width, height], pixels }
     }
 
-    /// Lays `ink` over each pixel that reaches into a box. It is given the pixel's center.
+    /// Lays `ink` over each pixel that reaches into a box. `ink` is given the pixel's center.
     pub(super) fn lay(&mut self, min: Vec2, max: Vec2, ink: impl Fn(Vec2) -> Ink) {
         let [width, height] = self.size;
         for y in min.y as usize..(max.y.ceil() as usize).min(height) {
@@ -87,8 +89,8 @@ impl Canvas {
         rgba.par_chunks_mut(width).zip(self.pixels.par_chunks(width)).enumerate().for_each(|(y, (row, pixels))| {
             for (x, (bytes, pixel)) in row.iter_mut().zip(pixels).enumerate() {
                 let place = (vec2(x as f32, y as f32) + 0.5) / HALO_STEP as f32 + 0.5;
-                let (corner, share) =
-                    (place.y as usize * across + place.x as usize, place - place.as_uvec2().as_vec2());
+                let corner = place.y as usize * across + place.x as usize;
+                let share = place - place.as_uvec2().as_vec2();
                 let along = |first: usize| halo[first].lerp(halo[first + 1], share.x);
                 let light = (along(corner).lerp(along(corner + across), share.y) * HALO_STRENGTH).min(Vec3::ONE);
                 let color = (pixel.color + light * (1.0 - pixel.color).max(Vec3::ZERO)) * 255.0 + 0.5;

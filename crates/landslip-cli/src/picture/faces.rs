@@ -60,12 +60,15 @@ pub(super) fn of_mesh(mesh: &CellMesh, materials: &Materials, sides: &[[IVec3; 3
     let quads = mesh.parts().flat_map(|part| (0..part.positions.len()).step_by(4).map(move |first| (part, first)));
     let faces = quads.filter_map(|(part, first)| {
         let normal = Vec3::from(part.normals[first]);
-        sides.iter().find(|side| side[0] == normal.as_ivec3())?;
+        if !sides.iter().any(|side| side[0] == normal.as_ivec3()) {
+            return None;
+        }
         let at = |corner: usize| Vec3::from(part.positions[first + corner]);
         let is_outward = (at(1) - at(0)).cross(at(2) - at(0)).dot(normal) > 0.0;
         let corners = if is_outward { [0, 1, 2, 3] } else { [0, 2, 1, 3] };
         let mut look = Look::default();
-        (look.rgba, look.glow) = (part.colors[first], materials.get(part.materials[first]).ok()?.glow);
+        look.rgba = part.colors[first];
+        look.glow = materials.get(part.materials[first]).ok()?.glow;
         let openness = corners.map(|corner| (part.openness[first + corner] * 3.0).round() as u8);
         Some(Face { corner: at(0), u: at(corners[1]) - at(0), v: at(corners[2]) - at(0), look, openness })
     });

@@ -8,18 +8,19 @@ use landslip::{ChangeCursor, ChunkPos, DebrisChange, DebrisCursor, DebrisId, Ter
 use landslip_scene::{Error, Result, Scene, Walker};
 use rayon::prelude::*;
 
+use super::camera::{Camera, Format, focus, view_radius};
 use super::canvas::{Canvas, Ink, Pixel, color_of};
 use super::faces::{Face, SIDES, of_mesh};
+use super::figure;
 use super::raster::{DepthMap, Projection, Sample};
 use super::stage::{Stage, TOWARD_EYE, corners};
-use super::{Camera, Format, figure, focus};
 
 const TOWARD_SUN: Vec3 = vec3(-0.48, 0.64, 0.6);
 /// The sides of an unturned cell that the eye or the sun can see.
 const SEEN_SIDES: &[[IVec3; 3]] = SIDES.split_at(4).0;
 const SUNLIGHT: Vec3 = vec3(0.62, 0.56, 0.44);
 const SKYLIGHT: Vec3 = vec3(0.60, 0.64, 0.72);
-/// This many take about a gigabyte and a half.
+/// This many faces take about a gigabyte and a half.
 const MOST_FACES: usize = 12_000_000;
 const SHADOW_SAMPLES: f32 = 1400.0;
 
@@ -39,13 +40,14 @@ pub(crate) struct ModelView {
     terrain_faces: usize,
     pieces: BTreeMap<DebrisId, Vec<Face>>,
     cursors: (ChangeCursor<3>, DebrisCursor<3>),
-    /// Those of the frame being drawn, in the world.
+    /// The faces of the frame being drawn, in the world.
     faces: Vec<Face>,
 }
 
 impl ModelView {
     pub fn new(scene: &Scene<3>, format: Format) -> Self {
-        let (terrain, view) = (&scene.terrain, scene.view_radius(format == Format::Png));
+        let terrain = &scene.terrain;
+        let view = view_radius(scene, format);
         let Stage { cells: stage, outline } = view.map_or_else(|| Stage::of(scene), Stage::around_viewer);
         let longest_side = format.longest_side(view.is_some()).min(1400);
         let eye = Projection::fitting(&outline, TOWARD_EYE, vec2(1.8, 1.3) * longest_side as f32);
@@ -118,7 +120,9 @@ impl ModelView {
     fn gather_faces(&mut self, terrain: &Terrain3) {
         let mut faces = std::mem::take(&mut self.faces);
         faces.clear();
-        faces.extend(self.floor);
+        if let Some(floor) = self.floor {
+            faces.push(floor);
+        }
         for (chunk, own) in self.chunks.iter().filter(|(chunk, _)| self.shows(**chunk)) {
             let offset = self.near(chunk.region().min.map(f64::from));
             faces.extend(own.iter().map(|face| Face { corner: face.corner + offset, ..*face }));
@@ -140,8 +144,8 @@ impl ModelView {
 
     fn shade(&self, sample: Sample, x: usize, y: usize) -> Option<Ink> {
         let face = self.faces.get(sample.face as usize)?;
-        let (point, normal) =
-            (self.to_world.transform_point3(vec3(x as f32 + 0.5, y as f32 + 0.5, sample.depth)), face.normal());
+        let point = self.to_world.transform_point3(vec3(x as f32 + 0.5, y as f32 + 0.5, sample.depth));
+        let normal = face.normal();
         let [u, v] =
             [face.u, face.v].map(|edge| ((point - face.corner).dot(edge) / edge.length_squared()).clamp(0.0, 1.0));
         let [a, b, c, d] = face.openness.map(f32::from);
@@ -156,7 +160,7 @@ impl ModelView {
 
     /// How much of the sun a point on a surface sees, from 0 to 1.
     fn sunlit(&self, point: Vec3, normal: Vec3) -> f32 {
-        // Stepping off the surface keeps it from shading itself.
+        // Stepping off the surface keeps the surface from shading itself.
         let lift = 2.0 / self.shadows.projection.samples_a_cell;
         let seen = self.shadows.projection.to_screen.transform_point3(point + normal * lift);
         let corner = (seen.xy() - 0.5).as_uvec2();
@@ -167,19 +171,21 @@ impl ModelView {
             + (lit(0, 1) * (1.0 - share.x) + lit(1, 1) * share.x) * share.y
     }
 
-    /// The mean of the two by two samples from `x` and `y`. Inside one face, one stands for all.
+    /// The mean of the two by two samples from `x` and `y`. Inside one face, one sample stands for all four.
     fn pixel(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
         let others = [(x + 1, y), (x, y + 1), (x + 1, y + 1)];
         let faces = |(x, y)| (self.opaque.at(x, y).face, self.translucent.at(x, y).face);
-        let (first, seen) = (Ink { pixel: self.sample(x, y, sky), coverage: 1.0 }, faces((x, y)));
+        let first = Ink { pixel: self.sample(x, y, sky), coverage: 1.0 };
+        let seen = faces((x, y));
         let ink = |(x, y)| if faces((x, y)) == seen { first } else { Ink { pixel: self.sample(x, y, sky), ..first } };
         others.into_iter().map(ink).fold(first, Ink::plus).thinned(0.25).pixel
     }
 
     fn sample(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
-        let (solid, glass) = (self.opaque.at(x, y), self.translucent.at(x, y));
+        let solid = self.opaque.at(x, y);
+        let glass = self.translucent.at(x, y);
         let behind = self.shade(solid, x, y).map_or(sky, |ink| ink.pixel);
-        let glass = (glass.depth < solid.depth).then(|| self.shade(glass, x, y)).flatten();
+        let glass = if glass.depth < solid.depth { self.shade(glass, x, y) } else { None };
         glass.map_or(behind, |ink| ink.over(behind))
     }
 }

@@ -35,7 +35,7 @@ impl Projection {
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub depth: f32,
-    /// Past the end of the faces where there is none.
+    /// The index of the nearest face, which is past the end of the faces if no face covers the sample.
     pub face: u32,
 }
 

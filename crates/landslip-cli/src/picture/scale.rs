@@ -40,7 +40,7 @@ impl<const N: usize> Scale<N> {
         Ok(scaled)
     }
 
-    /// Of its cues, only those that a picture shows.
+    /// Scales a scene's terrain, and the cues that a picture shows.
     pub fn scene(self, scene: &Scene<N>) -> Result<Scene<N>> {
         let mut scaled = scene.clone();
         scaled.terrain = self.terrain(&scene.terrain)?.into_owned();
@@ -50,7 +50,8 @@ impl<const N: usize> Scale<N> {
                 Command::SetViewer { viewer: Some(viewer), .. } => (&mut viewer.center, &mut viewer.radius),
                 _ => continue,
             };
-            (*center, *radius) = (self.point(*center), *radius / self.cell_size);
+            *center = self.point(*center);
+            *radius /= self.cell_size;
         }
         Ok(scaled)
     }

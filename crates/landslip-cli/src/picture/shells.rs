@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use landslip::{Command, Edit, Explosion};
 use landslip_scene::Scene;
 
-use super::Camera;
+use super::camera::Camera;
 use super::canvas::{Canvas, Ink, Pixel};
 
 const FLIGHT_TICKS: f32 = 14.0;
@@ -21,7 +21,7 @@ impl<const N: usize> Shells<N> {
         Self(explosions.collect())
     }
 
-    /// Draws them as they are once `ticks` have run.
+    /// Draws the shells as they are once `ticks` have run.
     pub fn draw(&self, ticks: u64, camera: &dyn Camera<N>, canvas: &mut Canvas) {
         for (tick, explosion) in &self.0 {
             let (center, cell) = camera.locate(explosion.center);
@@ -42,7 +42,8 @@ fn fire(color: Vec3, coverage: f32) -> Ink {
 /// A streak that still has `remaining` of its way to go.
 fn tracer(canvas: &mut Canvas, target: Vec2, remaining: f32) {
     let way = vec2(-0.5, -0.3) * canvas.size[0] as f32;
-    let (head, tail) = (target + way * remaining, way * 0.09);
+    let head = target + way * remaining;
+    let tail = way * 0.09;
     canvas.lay(head.min(head + tail) - 4.0, head.max(head + tail) + 4.0, |point| {
         let share = ((point - head).dot(tail) / tail.length_squared()).clamp(0.0, 1.0);
         let color = vec3(1.0, 0.95, 0.7).lerp(vec3(0.9, 0.4, 0.1), share.sqrt());

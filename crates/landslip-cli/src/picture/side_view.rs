@@ -6,8 +6,9 @@ use landslip::{ChangeCursor, DebrisPiece, Region, Terrain2};
 use landslip_scene::{Result, Scene, Walker};
 use rayon::prelude::*;
 
+use super::camera::{Camera, Format, focus, view_radius};
 use super::canvas::{Canvas, Ink, Pixel};
-use super::{Camera, Format, figure, focus};
+use super::figure;
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;
@@ -31,10 +32,12 @@ pub(crate) struct SideView {
 
 impl SideView {
     pub fn new(scene: &Scene<2>, format: Format) -> Self {
-        let (region, view) = (scene.terrain.region(), scene.view_radius(format == Format::Png));
+        let region = scene.terrain.region();
+        let view = view_radius(scene, format);
         let size =
             view.map_or(region.size().map(|side| side as usize), |radius| SIGHT.map(|side| (side * radius) as usize));
-        let (longest, limit) = (size[0].max(size[1]), format.longest_side(view.is_some()));
+        let longest = size[0].max(size[1]);
+        let limit = format.longest_side(view.is_some());
         let shrink = longest.div_ceil(limit);
         let squares = size.map(|side| side.div_ceil(shrink));
         Self {
@@ -53,7 +56,9 @@ impl SideView {
     }
 
     fn repaint(&mut self, terrain: &Terrain2, changed: Region<2>) {
-        let (corner, shrink, changed) = (self.corner, self.shrink, changed.intersection(&self.shown()));
+        let corner = self.corner;
+        let shrink = self.shrink;
+        let changed = changed.intersection(&self.shown());
         if changed.is_empty() {
             return;
         }
@@ -85,8 +90,11 @@ impl SideView {
     }
 
     fn draw_piece(&self, terrain: &Terrain2, piece: DebrisPiece<2>, canvas: &mut Canvas) {
-        let (pose, pivot, region) = (piece.pose(), DVec2::from(piece.pivot_in_cells()), piece.grid().region());
-        let (turn, (center, scale)) = (DVec2::from_angle(pose.angle), self.locate(pose.position));
+        let pose = piece.pose();
+        let pivot = DVec2::from(piece.pivot_in_cells());
+        let region = piece.grid().region();
+        let turn = DVec2::from_angle(pose.angle);
+        let (center, scale) = self.locate(pose.position);
         let corners = [region.min, region.max, [region.min[0], region.max[1]], [region.max[0], region.min[1]]];
         let corners = corners.map(|[x, y]| {
             self.locate((DVec2::from(pose.position) + turn.rotate(dvec2(x.into(), y.into()) - pivot)).into()).0
@@ -104,11 +112,11 @@ impl SideView {
 }
 
 fn ink_at(terrain: &Terrain2, cell: IVec2, ground_level: i32) -> Ink {
-    let flat = |color| Pixel { color, glow: Vec3::ZERO };
+    let unlit = |color| Pixel { color, glow: Vec3::ZERO };
     match terrain.loaded_cell(cell).map(|contents| Ink::of(terrain.cell_look(cell, contents))) {
         Some(ink) if cell.y >= ground_level => ink,
-        Some(ink) => Ink { pixel: ink.over(flat(CAVE)), coverage: 1.0 },
-        None => Ink { pixel: flat(NOT_LOADED), coverage: 1.0 },
+        Some(ink) => Ink { pixel: ink.over(unlit(CAVE)), coverage: 1.0 },
+        None => Ink { pixel: unlit(NOT_LOADED), coverage: 1.0 },
     }
 }
 
@@ -119,7 +127,9 @@ impl Camera<2> for SideView {
             self.corner = (middle - IVec2::from(self.squares.map(|side| side as i32 / 2))) * self.shrink;
             self.repaint(terrain, self.shown());
         } else {
-            self.cursor.changes(terrain).into_iter().for_each(|change| self.repaint(terrain, change.region));
+            for change in self.cursor.changes(terrain) {
+                self.repaint(terrain, change.region);
+            }
         }
         let [across, up] = self.squares;
         let mut canvas = Canvas::paint(self.squares.map(|side| side * self.grow), |x, y, sky| {

@@ -6,7 +6,7 @@ use landslip_scene::Scene;
 
 pub(super) const TOWARD_EYE: Vec3 = vec3(0.5, 0.5, std::f32::consts::FRAC_1_SQRT_2);
 
-/// Both are from the terrain's first cell, or from the viewer.
+/// The part of the world that is drawn, measured from the terrain's first cell or from the viewer.
 pub(super) struct Stage {
     /// Where things can happen.
     pub cells: Region<3>,
@@ -16,9 +16,11 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn of(scene: &Scene<3>) -> Self {
-        let (grid, first) = (scene.terrain.grid(), IVec3::from(scene.terrain.region().min));
+        let grid = scene.terrain.grid();
+        let first = IVec3::from(scene.terrain.region().min);
         let local = |region: Region<3>| Region::new(IVec3::from(region.min) - first, IVec3::from(region.max) - first);
-        let (whole, filled) = (local(scene.terrain.region()), local(grid.filled_region()));
+        let whole = local(scene.terrain.region());
+        let filled = local(grid.filled_region());
         if filled.is_empty()
             || !scene.walkers.is_empty()
             || grid.cell_count() > scene.terrain.survey().solid_cells * 2

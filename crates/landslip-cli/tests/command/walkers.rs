@@ -28,8 +28,8 @@ step_height = 3
 
 #[test]
 fn a_walker_steps_up_stops_at_a_wall_is_drawn_and_is_saved() {
-    let in_3d = in_3d(STEPS).replace("[10, 9]", "[10, 9, 2]").replace("[40, 0]", "[40, 0, 0]");
-    for (scene, end) in [(STEPS.into(), json!([77.0, 3.0])), (in_3d, json!([77.0, 3.0, 2.0]))] {
+    let steps_3d = in_3d(STEPS).replace("[10, 9]", "[10, 9, 2]").replace("[40, 0]", "[40, 0, 0]");
+    for (scene, end) in [(STEPS.into(), json!([77.0, 3.0])), (steps_3d, json!([77.0, 3.0, 2.0]))] {
         let folder = Folder::with_scene(scene);
         let report = folder.json("run scene.toml --picture a.png");
         assert_eq!(report["walkers"], json!([{ "position": end, "grounded": true, "buried": false }]));

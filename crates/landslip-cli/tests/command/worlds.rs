@@ -20,9 +20,12 @@ fn resuming_gives_the_hash_of_going_on() {
             events.map(|(tick, action, center, radius)| event(tick, action, &format!("{center}{z}"), radius)),
         )
     };
-    for scene in
-        [SLAB.into(), in_3d(SLAB), format!("{ISLANDS}{}", busy("")), format!("{ISLANDS}dimensions = 3\n{}", busy(", 0"))]
-    {
+    for scene in [
+        SLAB.into(),
+        in_3d(SLAB),
+        format!("{ISLANDS}{}", busy("")),
+        format!("{ISLANDS}dimensions = 3\n{}", busy(", 0")),
+    ] {
         let folder = Folder::with_scene(scene);
         let straight = folder.json("run scene.toml --ticks 60");
         let first = folder.json("run scene.toml --ticks 15 --save a.slip --save-every 4");

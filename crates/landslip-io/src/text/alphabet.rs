@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use landslip::{MaterialId, Materials};
 use rustc_hash::FxHashMap;
 
+use super::encoding::NOT_UTF_8;
 use crate::error::Result;
 
 /// A game's material with no letter of its own borrows one, which shifts as other materials are added. So a file
@@ -74,7 +75,7 @@ impl<'a> Reading<'a> {
     pub fn material(&self, letter: char) -> Result<MaterialId, String> {
         match self.meanings.get(&letter) {
             Some(meaning) => meaning.clone(),
-            None if letter == char::REPLACEMENT_CHARACTER => Err(super::NOT_UTF_8.into()),
+            None if letter == char::REPLACEMENT_CHARACTER => Err(NOT_UTF_8.into()),
             None if letter == '#' => {
                 Err(format!("no material has the letter '#'; a legend is like {}", legend_line('S', "steel")))
             }
@@ -87,7 +88,8 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The materials that borrow their letters, with those and their names. A standard material's letter is no capital.
+/// The id, the letter and the name of each material that borrows its letter. A standard material's letter is no
+/// capital.
 fn borrowed(materials: &Materials) -> Vec<(MaterialId, char, &str)> {
     let all = materials.iter().zip(materials.letters());
     let borrowing = all.filter(|((_, material), (_, letter))| material.letter.is_none() && letter.is_uppercase());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use landslip::{ChunkPos, MaterialId, Materials, Region, Terrain};
 
 use super::alphabet::{Reading, Writing};
-use super::decode_text;
+use super::encoding::{NOT_UTF_8, decode_text};
 use crate::error::{Error, Result};
 
 /// A cell, and the material that it is to have.
@@ -22,7 +22,8 @@ pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> R
     let text = decode_text(bytes)?;
     let mut reader =
         Reader { alphabet: Reading::of(&text, terrain.materials()), region: terrain.region(), columns: None };
-    let (mut edits, mut first_title) = (Vec::new(), None);
+    let mut edits = Vec::new();
+    let mut first_title = None;
     for (line, text) in (1..).zip(text.lines()) {
         let fields = fields::<N>(text);
         if fields.is_empty() || reader.read_header(&fields) {
@@ -36,8 +37,14 @@ pub fn decode_edit_list<const N: usize>(bytes: &[u8], terrain: &Terrain<N>) -> R
             Err(wrong) => return Err(wrong),
         }
     }
-    // What has nothing but titles is no edit list.
-    first_title.filter(|_| edits.is_empty() && reader.columns.is_none()).map_or(Ok(edits), Err)
+    // A file that has nothing but titles is no edit list.
+    if edits.is_empty()
+        && reader.columns.is_none()
+        && let Some(wrong) = first_title
+    {
+        return Err(wrong);
+    }
+    Ok(edits)
 }
 
 /// Writes an edit list, with no header. It starts with a line for each material in it that has no letter of its own.
@@ -53,13 +60,14 @@ pub fn encode_edit_list<const N: usize>(
     Ok(alphabet.finish(&text))
 }
 
-/// Makes edits in order, whatever was in their cells and whether or not those are loaded. If one
-/// is wrong, none is made.
+/// Makes edits in order, whatever was in their cells and whether or not those are loaded. If any
+/// edit is wrong, none is made.
 pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N>]) -> Result<()> {
     let mut patches = BTreeMap::new();
     for &(cell, material) in edits {
         terrain.materials().get(material)?;
-        let (chunk, region) = (ChunkPos::of_cell(cell), terrain.region());
+        let chunk = ChunkPos::of_cell(cell);
+        let region = terrain.region();
         let patch = match patches.entry(chunk) {
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
             new => {
@@ -70,13 +78,16 @@ pub fn apply_edits<const N: usize>(terrain: &mut Terrain<N>, edits: &[CellEdit<N
         };
         patch.set(cell, material)?;
     }
-    Ok(patches.into_values().try_for_each(|patch| terrain.write_cells(patch).map(drop))?)
+    for patch in patches.into_values() {
+        terrain.write_cells(patch)?;
+    }
+    Ok(())
 }
 
 struct Reader<'a, const N: usize> {
     alphabet: Reading<'a>,
     region: Region<N>,
-    /// `None` until a header gives them.
+    /// The order of the fields, which is `None` until a header gives it.
     columns: Option<Columns<N>>,
 }
 
@@ -93,11 +104,13 @@ impl<const N: usize> Reader<'_, N> {
         let find = |name: &&str| fields.iter().position(|field| field.eq_ignore_ascii_case(name));
         let axes: Option<Vec<usize>> = AXES[..N].iter().map(find).collect();
         let columns = axes.and_then(|axes| {
-            let only_other = (0..=N).find(|field| !axes.contains(field)).filter(|_| fields.len() == N + 1);
+            let only_other = if fields.len() == N + 1 { (0..=N).find(|field| !axes.contains(field)) } else { None };
             let letter = only_other.or(["letter", "material"].iter().find_map(find))?;
-            // A 3D list is not a 2D one with a column to spare.
-            let is_flat = N == 3 || find(&"z").is_none();
-            is_flat.then_some(Columns { axes: axes.try_into().ok()?, letter, count: fields.len() })
+            // A 3D list is not a 2D list with a column to spare.
+            if N == 2 && find(&"z").is_some() {
+                return None;
+            }
+            Some(Columns { axes: axes.try_into().ok()?, letter, count: fields.len() })
         });
         self.columns = columns.or(self.columns);
         columns.is_some()
@@ -111,7 +124,8 @@ impl<const N: usize> Reader<'_, N> {
         }
         let mut cell = [0; N];
         for axis in 0..N {
-            let (field, Region { min, max }) = (fields[columns[axis]], self.region);
+            let field = fields[columns[axis]];
+            let Region { min, max } = self.region;
             let whole = number(field).filter(|it| it.fract() == 0.0);
             let whole = whole.ok_or_else(|| format!("{} is `{field:.40}`, which is not a whole number", AXES[axis]))?;
             if !(f64::from(min[axis])..f64::from(max[axis])).contains(&whole) {
@@ -126,7 +140,7 @@ impl<const N: usize> Reader<'_, N> {
         }
         let field = fields[letter];
         if field.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(super::NOT_UTF_8.into());
+            return Err(NOT_UTF_8.into());
         }
         Ok((cell, self.alphabet.material(field.parse().map_err(|_| format!("`{field:.40}` is not one letter"))?)?))
     }

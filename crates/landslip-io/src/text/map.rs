@@ -3,7 +3,7 @@
 use landslip::{Grid2, MaterialId, Materials, Region};
 
 use super::alphabet::{Reading, Writing, legend};
-use super::decode_text;
+use super::encoding::decode_text;
 use crate::error::{Error, Result, at_most};
 use crate::limits;
 
@@ -34,7 +34,8 @@ pub fn decode_text_map(bytes: &[u8], materials: &Materials) -> Result<Grid2> {
 /// Writes a grid's region as a text map. Colors are left out, and so is the air above each column. It
 /// starts with a line for each material in it that has no letter of its own.
 pub fn encode_text_map(grid: &Grid2, materials: &Materials) -> Result<String> {
-    let (region, mut alphabet) = (grid.region(), Writing::of(materials));
+    let region = grid.region();
+    let mut alphabet = Writing::of(materials);
     at_most("cells", region.cell_count(), limits::TEXT_CELLS)?;
     let mut text = String::new();
     for x in region.min[0]..region.max[0] {

@@ -36,7 +36,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     let mut data = dot_vox::load_bytes(bytes).map_err(|cause| Error::Damaged(cause.into()))?;
 
     let ids = |kinds| with_id(kinds).map(|chunk| word(chunk.content, 0).unwrap_or(0)).collect::<Vec<_>>();
-    let (node_ids, layer_ids) = (ids(&[b"nTRN", b"nGRP", b"nSHP"]), ids(&[b"LAYR"]));
+    let node_ids = ids(&[b"nTRN", b"nGRP", b"nSHP"]);
+    let layer_ids = ids(&[b"LAYR"]);
     let whole_model = |chunk: &&Chunk| {
         word(chunk.content, 0).is_some_and(|count| 4 + 4 * u64::from(count) == chunk.content.len() as u64)
     };
@@ -58,7 +59,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
 }
 
 fn children(mut bytes: &[u8]) -> Result<Vec<Chunk<'_>>> {
-    let (mut chunks, mut voxels, mut other_bytes) = (Vec::new(), 0, 0);
+    let mut chunks = Vec::new();
+    let mut voxels = 0;
+    let mut other_bytes = 0;
     while !bytes.is_empty() {
         let chunk = next_chunk(&mut bytes)?;
         if !chunk.id.is_ascii() || !chunk.children.is_empty() {
@@ -80,7 +83,8 @@ fn children(mut bytes: &[u8]) -> Result<Vec<Chunk<'_>>> {
 
 fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Result<Chunk<'a>> {
     let split = || {
-        let (id, sizes) = (bytes.first_chunk()?, [word(bytes, 1)?, word(bytes, 2)?]);
+        let id = bytes.first_chunk()?;
+        let sizes = [word(bytes, 1)?, word(bytes, 2)?];
         let (content, rest) = bytes[12..].split_at_checked(sizes[0] as usize)?;
         let (children, rest) = rest.split_at_checked(sizes[1] as usize)?;
         Some((Chunk { id, content, children }, rest))

@@ -10,7 +10,7 @@ use crate::limits;
 
 pub(super) struct Instance<'a> {
     pub model: usize,
-    /// That of the nearest node above it that has one.
+    /// The name of the nearest named node above the model.
     pub name: Option<&'a str>,
     /// From the model's center to the scene, in MagicaVoxel's axes.
     pub placement: Placement,
@@ -19,14 +19,17 @@ pub(super) struct Instance<'a> {
 pub(super) fn instances(parsed: &Parsed) -> Result<Vec<Instance<'_>>> {
     let data = &parsed.data;
     let Some(&first) = parsed.node_ids.first() else {
-        let only = Instance { model: 0, name: None, placement: Placement::IDENTITY };
-        return Ok((!data.models.is_empty()).then_some(only).into_iter().collect());
+        if data.models.is_empty() {
+            return Ok(Vec::new());
+        }
+        return Ok(vec![Instance { model: 0, name: None, placement: Placement::IDENTITY }]);
     };
     let nodes: FxHashMap<_, _> = parsed.node_ids.iter().copied().zip(&data.scenes).collect();
     let layers: FxHashMap<_, _> = parsed.layer_ids.iter().copied().zip(&data.layers).collect();
     let root = if nodes.contains_key(&0) { 0 } else { first };
 
-    let (mut found, mut visits) = (Vec::new(), 1);
+    let mut found = Vec::new();
+    let mut visits = 1;
     let mut pending = vec![(root, None, Placement::IDENTITY, 0)];
     while let Some((id, name, placement, depth)) = pending.pop() {
         let node =

@@ -40,7 +40,8 @@ impl Finish {
 
     /// The properties that [`Self::read`] turns back into this.
     pub fn properties(self) -> Vec<(&'static str, String)> {
-        let (clear, flux) = (f32::from(100 - self.opacity) / 100.0, self.glow.saturating_sub(1) / 100);
+        let clear = f32::from(100 - self.opacity) / 100.0;
+        let flux = self.glow.saturating_sub(1) / 100;
         let glass = [("_trans", clear), ("_alpha", clear)];
         let emitter = [("_emit", f32::from(self.glow) / f32::from(100 * (1 + flux))), ("_flux", flux.into())];
         let (kind, numbers) = match (self.opacity, self.glow) {
@@ -67,8 +68,9 @@ impl Finish {
             return Ok(known);
         }
         let mut material = materials.get(base)?.clone();
-        (material.name, material.opacity, material.glow) =
-            (name, f32::from(self.opacity) / 100.0, f32::from(self.glow) / 100.0);
+        material.name = name;
+        material.opacity = f32::from(self.opacity) / 100.0;
+        material.glow = f32::from(self.glow) / 100.0;
         material.letter = None;
         Ok(materials.define(material)?)
     }
@@ -80,8 +82,8 @@ pub(super) fn shown_index(data: &DotVoxData, index: u8) -> u8 {
     (1..=u8::MAX).zip(&data.index_map).find(|&(_, &stored)| stored == index).map_or(index, |(shown, _)| shown)
 }
 
-/// The cell for each of the parser's indices, which are one less than the file's. Only those
-/// that are `used` add materials.
+/// The cell for each of the parser's indices, which are one less than the file's. Only the
+/// indices that are `used` add materials.
 pub(super) fn cells(
     data: &DotVoxData,
     used: &[bool; 256],

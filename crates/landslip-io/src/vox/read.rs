@@ -10,16 +10,16 @@ use super::check::{self, Parsed};
 use super::graph::{self, Instance};
 use super::palette;
 use super::placement::Placement;
-use crate::colors::Swatch;
 use crate::error::{self, Error, Result};
 use crate::limits;
+use crate::swatch::Swatch;
 use crate::table::MaterialTable;
 
 /// One placed model of a MagicaVoxel scene: a door, a wheel, a tower.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct VoxNode {
-    /// Its name, or that of the nearest group around it that has one.
+    /// The node's name, or else the name of the nearest named group around it.
     pub name: Option<String>,
     /// The model, unturned, with y up and its tight box at the origin.
     pub grid: Grid3,
@@ -50,7 +50,9 @@ pub fn decode_vox(bytes: &[u8], table: &MaterialTable, materials: &mut Materials
     check_chunks(placed().map(|(model, placement)| (0, model, placement)))?;
     let cells = scene.cells(table, materials)?;
     let mut grid = Grid3::new(scene.region)?;
-    placed().try_for_each(|(model, placement)| fill(&mut grid, model, placement, &cells))?;
+    for (model, placement) in placed() {
+        fill(&mut grid, model, placement, &cells)?;
+    }
     Ok(grid)
 }
 
@@ -68,7 +70,8 @@ pub fn decode_vox_nodes(bytes: &[u8], table: &MaterialTable, materials: &mut Mat
     let nodes = scene.instances.iter().map(|instance| {
         let step_back = Placement::step(upright(scene.boxes[&instance.model]).0.position.map(|part| -part));
         let Placement { axes, position } = scene.placement(instance).after(Placement::Z_UP).after(step_back);
-        let (name, grid) = (instance.name.map(String::from), grids[&instance.model].clone());
+        let name = instance.name.map(String::from);
+        let grid = grids[&instance.model].clone();
         VoxNode { name, grid, axes: axes.map(narrow), position: narrow(position) }
     });
     Ok(nodes.collect())
@@ -77,7 +80,8 @@ pub fn decode_vox_nodes(bytes: &[u8], table: &MaterialTable, materials: &mut Mat
 /// The palette entries that the visible voxels use.
 pub(crate) fn swatches(bytes: &[u8]) -> Result<Vec<Swatch>> {
     let parsed = check::parse(bytes)?;
-    let (scene, mut counts) = (Scene::new(&parsed)?, [0; 256]);
+    let scene = Scene::new(&parsed)?;
+    let mut counts = [0; 256];
     for voxel in scene.instances.iter().flat_map(|instance| &scene.model(instance).voxels) {
         counts[usize::from(voxel.i)] += 1;
     }
@@ -95,9 +99,9 @@ type Corners = [[i64; 3]; 2];
 
 struct Scene<'a> {
     parsed: &'a Parsed,
-    /// Those that have voxels.
+    /// The placed models that have voxels.
     instances: Vec<Instance<'a>>,
-    /// The tight box of each of their models.
+    /// The tight box of each model that is placed.
     boxes: FxHashMap<usize, Corners>,
     /// What brings the scene's tight box to the origin.
     to_origin: Placement,
@@ -106,7 +110,8 @@ struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     fn new(parsed: &'a Parsed) -> Result<Self> {
-        let (models, mut instances) = (&parsed.data.models, graph::instances(parsed)?);
+        let models = &parsed.data.models;
+        let mut instances = graph::instances(parsed)?;
         instances.retain(|instance| !models[instance.model].voxels.is_empty());
         if instances.is_empty() {
             return Err(Error::Empty("the scene has no visible voxels".into()));
@@ -126,8 +131,11 @@ impl<'a> Scene<'a> {
             |instance: &Instance| scene.boxes[&instance.model].map(|corner| scene.placement(instance).point(corner));
         let [min, max] = around(scene.instances.iter().flat_map(corners));
         let size: [i64; 3] = from_fn(|axis| max[axis] - min[axis]);
-        size.iter().try_for_each(|&side| error::at_most("cells along one side", side as u64, limits::VOX_SIDE))?;
-        (scene.to_origin, scene.region) = (Placement::step(min.map(|part| -part)), Region::of_size(narrow(size)));
+        for &side in size.iter() {
+            error::at_most("cells along one side", side as u64, limits::VOX_SIDE)?;
+        }
+        scene.to_origin = Placement::step(min.map(|part| -part));
+        scene.region = Region::of_size(narrow(size));
         Ok(scene)
     }
 
@@ -168,7 +176,8 @@ fn fill(grid: &mut Grid3, model: &Model, placement: Placement, cells: &[Cell; 25
 /// Memory goes by chunks, of which a few scattered voxels can fill many. Each model comes with the
 /// number of the grid that it goes into.
 fn check_chunks<'a>(models: impl Iterator<Item = (usize, &'a Model, Placement)>) -> Result<()> {
-    let (mut chunks, mut last) = (FxHashSet::default(), None);
+    let mut chunks = FxHashSet::default();
+    let mut last = None;
     for (grid, model, placement) in models {
         for voxel in &model.voxels {
             let chunk = (grid, ChunkPos::of_cell(narrow(placement.cell(place_of(voxel)))));

@@ -66,7 +66,9 @@ pub fn encode_vox(grid: &Grid3, materials: &Materials) -> Result<EncodedVox> {
     }
     main.chunk(b"LAYR", Bytes::default().numbers(&[0]).dict(&[]).numbers(&[-1]));
     let mut colors = [[0, 0, 0, 255]; 256];
-    colors.iter_mut().zip(&palette).for_each(|(rgba, (color, _))| rgba[..3].copy_from_slice(color));
+    for (rgba, (color, _)) in colors.iter_mut().zip(&palette) {
+        rgba[..3].copy_from_slice(color);
+    }
     main.chunk(b"RGBA", Bytes::default().raw(colors.as_flattened()));
     for (index, (_, finish)) in (1..).zip(palette).filter(|(_, (_, finish))| *finish != Finish::MATTE) {
         main.chunk(b"MATL", Bytes::default().numbers(&[index]).dict(&finish.properties()));
@@ -81,7 +83,9 @@ fn palette(grid: &Grid3, materials: &Materials) -> Result<(Vec<Entry>, FxHashMap
     let mut entries: FxHashMap<Cell, Entry> = FxHashMap::default();
     let mut uses: BTreeMap<Entry, u64> = BTreeMap::new();
     let mut counts: FxHashMap<Cell, u64> = FxHashMap::default();
-    grid.iter().for_each(|(_, cell)| *counts.entry(cell).or_default() += 1);
+    for (_, cell) in grid.iter() {
+        *counts.entry(cell).or_default() += 1;
+    }
     for (cell, count) in counts {
         let material = materials.get(cell.material)?;
         let entry = (cell.color.unwrap_or(material.color), Finish::of(material));
@@ -105,7 +109,9 @@ fn choose(uses: &BTreeMap<Entry, u64>) -> Vec<Entry> {
         && let Some(worst) = (0..left.len()).max_by_key(|&place| left[place].1 * left[place].2)
     {
         let (chosen, ..) = left.swap_remove(worst);
-        left.iter_mut().for_each(|(entry, _, nearest)| *nearest = gap(*entry, chosen).min(*nearest));
+        for (entry, _, nearest) in left.iter_mut() {
+            *nearest = gap(*entry, chosen).min(*nearest);
+        }
         palette.push(chosen);
     }
     palette

@@ -40,7 +40,8 @@ fn check_format(start: &[u8]) -> Result<()> {
     }
 }
 
-/// Whether a file was closed properly and every page is whole. redb may end the process if it writes to any other.
+/// Whether a file was closed properly and every page is whole. redb may end the process if it writes to any
+/// other file.
 pub(super) fn is_fit_to_write(file: &LockedFile) -> bool {
     guarded(|| Ok(builder(Pages::Checked).open_read_only_with_backend(file.clone()).map(drop)?)).is_ok()
 }
@@ -68,7 +69,7 @@ pub(super) fn read_bytes<T>(bytes: &[u8], read: impl FnOnce(&ReadTransaction) ->
 fn read_file<T>(file: &LockedFile, pages: Pages, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
     check_format(&file.bytes(0, HEADER_BYTES)?)?;
     match guarded(|| Ok(builder(pages).open_read_only_with_backend(file.clone())))? {
-        // Its writer was killed, and recovering from that is a write. So that is done to a copy.
+        // The file's writer was killed. Recovery writes to the file, so a copy is recovered instead.
         Err(DatabaseError::RepairAborted) => read_copy(&file.bytes(0, u64::MAX)?, pages, read),
         database => read_from(guarded(|| Ok(database?))?, read, || {}),
     }
@@ -96,7 +97,7 @@ fn read_from<T>(
 
 /// Closing writes, and so may meet damage too.
 pub(super) fn close<T>(database: T) {
-    _ = guarded(|| {
+    let _ = guarded(|| {
         drop(database);
         Ok(())
     });

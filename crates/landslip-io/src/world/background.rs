@@ -73,7 +73,8 @@ impl<const N: usize> WorldFile<N> {
     /// Starts to save a terrain as it is, with bytes of the game's own. It costs a clone of the
     /// terrain, which copies no cells. A save that has not begun yet gives way to this one.
     ///
-    /// An error is that of an earlier save, or of the backup. This one is tried all the same, and has all that that one had.
+    /// An error comes from an earlier save, or from the backup. The new save is tried all the same, and holds every
+    /// change that the failed save held.
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: impl Into<Vec<u8>>) -> Result<()> {
         let next = (terrain.clone(), game_data.into());
         let mut work = self.desk.when(|_| true);
@@ -117,7 +118,10 @@ impl<const N: usize> Drop for WorldFile<N> {
     fn drop(&mut self) {
         self.desk.when(|_| true).closing = true;
         self.desk.changed.notify_all();
-        _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            // A drop has nobody to report the thread's panic to.
+            let _ = thread.join();
+        }
     }
 }
 

@@ -24,13 +24,14 @@ fn beside(path: &Path, extension: &str) -> PathBuf {
 
 /// Copies the file that is at `path`.
 ///
-/// One that is not sound gets another name, so that it takes no backup's place. The backup is set aside with it, because
+/// A file that is not sound gets another name, so that it takes no backup's place. The backup is set aside too, because
 /// what is saved next lacks whatever was damaged, and will become the backup in its turn.
 pub(super) fn keep_copy(path: &Path, file: &LockedFile) -> Result<()> {
     if access::is_sound(file) {
         return copy(file, path, &backup_path(path));
     }
-    let (backup, bad) = (backup_path(path), beside(path, "bad"));
+    let backup = backup_path(path);
+    let bad = beside(path, "bad");
     if backup.is_file() {
         copy(&in_file(&backup, || LockedFile::for_reading(&backup))?, &backup, &backup_path(&bad))?;
     }
@@ -47,7 +48,8 @@ fn copy(file: &LockedFile, from: &Path, to: &Path) -> Result<()> {
         for offset in (0..length).step_by(BLOCK_BYTES as usize) {
             draft.file.put(offset, &file.bytes(offset, BLOCK_BYTES)?)?;
         }
-        draft.publish().map(drop)
+        draft.publish()?;
+        Ok(())
     })
 }
 

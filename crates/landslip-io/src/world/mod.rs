@@ -29,12 +29,12 @@ pub struct SavedWorld<const N: usize> {
     pub game_data: Vec<u8>,
     /// The chunks that were [damaged](landslip::save::Opened::damaged). Tell the player.
     pub damaged: Vec<ChunkPos<N>>,
-    /// For the material ids in the game's own bytes.
+    /// How the save's material ids map to the terrain's, for the ids in the game's own bytes.
     pub renumbering: Renumbering,
 }
 
 impl<const N: usize> SavedWorld<N> {
-    /// Also gives the cursor that goes on saving it.
+    /// The world that was read, and the cursor that goes on saving it.
     fn of((opened, game_data): (Opened<N>, Vec<u8>)) -> (Self, SaveCursor<N>) {
         let Opened { terrain, damaged, renumbering, cursor, .. } = opened;
         (Self { terrain, game_data, damaged, renumbering }, cursor)

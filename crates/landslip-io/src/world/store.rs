@@ -20,7 +20,7 @@ const GAME: &[u8] = b"game";
 pub(super) fn write<const N: usize>(database: &Database, changes: &SaveChanges<N>, game_data: &[u8]) -> Result<()> {
     guarded(|| {
         let mut transaction = database.begin_write()?;
-        // Without this, opening after a crash checks every page, and one damaged chunk fails it.
+        // Without quick repair, opening after a crash checks every page, and one damaged chunk fails it.
         transaction.set_quick_repair(true);
         let game = [&xxh3_64(game_data).to_le_bytes(), game_data].concat();
         for copy in COPIES {

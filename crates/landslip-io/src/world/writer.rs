@@ -15,13 +15,13 @@ use crate::lock::LockedFile;
 
 pub(super) struct Writer<const N: usize> {
     path: PathBuf,
-    /// What is at the path, which nobody else can open meanwhile.
+    /// The file that is at the path, which nobody else can open meanwhile.
     file: Option<LockedFile>,
-    /// Whether that is an earlier writer's work, of which there is no copy yet.
+    /// Whether the file is an earlier writer's work, of which there is no copy yet.
     needs_backup: bool,
-    /// What the file holds. Without it the next save writes a whole new one.
+    /// What the file holds. Without a cursor the next save writes a whole new file.
     cursor: Option<SaveCursor<N>>,
-    /// It is opened by the first save, as opening changes the file.
+    /// The database is opened by the first save, as opening changes the file.
     database: Option<Database>,
 }
 
@@ -35,7 +35,9 @@ impl<const N: usize> Writer<N> {
     }
 
     pub fn back_up(&mut self) -> Result<()> {
-        if let Some(file) = self.file.as_ref().filter(|_| self.needs_backup) {
+        if self.needs_backup
+            && let Some(file) = &self.file
+        {
             backup::keep_copy(&self.path, file)?;
         }
         self.needs_backup = false;
@@ -59,20 +61,24 @@ impl<const N: usize> Writer<N> {
 
     fn save_whole(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
         access::close(self.database.take());
-        let (draft, mut cursor) = (Draft::new(&self.path, &self.path)?, SaveCursor::default());
+        let draft = Draft::new(&self.path, &self.path)?;
+        let mut cursor = SaveCursor::default();
         let mut database = access::open_to_write(&draft.file)?;
         store::write(&database, &cursor.changes(terrain), game_data)?;
         // A new database has a megabyte to spare.
         store::guarded(|| Ok(database.compact(CompactionMode::Balanced)?))?;
 
-        // Another program may have made a world here since this one began.
+        // Another program may have made a world here since this writer began.
         if self.file.is_none() {
-            (self.file, self.needs_backup) = (claim(&self.path)?, true);
+            self.file = claim(&self.path)?;
+            self.needs_backup = true;
         }
         self.back_up()?;
         // Windows does not replace a file that is open.
         self.file = None;
-        (self.file, self.cursor, self.database) = (Some(draft.publish()?), Some(cursor), Some(database));
+        self.file = Some(draft.publish()?);
+        self.cursor = Some(cursor);
+        self.database = Some(database);
         Ok(())
     }
 }

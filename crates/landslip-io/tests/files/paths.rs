@@ -9,13 +9,13 @@ use crate::assert_fails;
 fn terrains_go_to_disk_and_come_back() {
     let folder = tempfile::tempdir().unwrap();
     let colored = Cell::colored(MaterialId::STONE, [1, 2, 3]);
-    let (mut flat, mut deep) = (Terrain2::bounded([70, 9]).unwrap(), Terrain3::bounded([9; 3]).unwrap());
-    flat.deposit(Shape::ball([64, 3], 4), colored).unwrap();
-    deep.deposit(Shape::ball([4, 3, 2], 6), colored).unwrap();
-    save_png(folder.path().join("map.png"), &flat).unwrap();
-    save_vox(folder.path().join("map.vox"), &deep).unwrap();
-    assert_eq!(load_png(folder.path().join("map.png")).unwrap().grid(), flat.grid());
-    assert!(load_vox(folder.path().join("map.vox")).unwrap().grid().iter().eq(deep.grid().iter()));
+    let (mut in_2d, mut in_3d) = (Terrain2::bounded([70, 9]).unwrap(), Terrain3::bounded([9; 3]).unwrap());
+    in_2d.deposit(Shape::ball([64, 3], 4), colored).unwrap();
+    in_3d.deposit(Shape::ball([4, 3, 2], 6), colored).unwrap();
+    save_png(folder.path().join("map.png"), &in_2d).unwrap();
+    save_vox(folder.path().join("map.vox"), &in_3d).unwrap();
+    assert_eq!(load_png(folder.path().join("map.png")).unwrap().grid(), in_2d.grid());
+    assert!(load_vox(folder.path().join("map.vox")).unwrap().grid().iter().eq(in_3d.grid().iter()));
     assert_eq!(folder.path().read_dir().unwrap().count(), 2, "a draft was left behind");
 }
 

@@ -18,7 +18,7 @@ const MOST_BYTES: usize = 1 << 31;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Head {
-    /// The release that recorded it, and the game's version, if there is a game.
+    /// The release that recorded the replay, and the game's version, if there is a game.
     pub engine: String,
     pub game: Option<String>,
     pub ticks: u64,
@@ -32,7 +32,8 @@ pub(super) struct Head {
 /// A tick in which anything was done or checked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Frame<const N: usize> {
-    /// The terrain's count of ticks at the start, and all that have run since. Only a restore makes its own differ.
+    /// The terrain's count of ticks at the start, and all that have run since. Only a restore makes the
+    /// terrain's own count differ from this.
     pub tick: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub restores_before: Vec<Restore<N>>,
@@ -42,14 +43,14 @@ pub(super) struct Frame<const N: usize> {
     pub restores_after: Vec<Restore<N>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<Command<N>>,
-    /// The game's, which led to those commands.
+    /// The game's inputs, which led to the frame's commands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<ByteBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<Check<N>>,
 }
 
-/// The state that a terrain was put back to, as the changes to a store that holds that of the last restore.
+/// The state that a terrain was put back to, as the changes to a store that holds the last restore's state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Restore<const N: usize> {
     pub head: ByteBuf,
@@ -80,7 +81,8 @@ impl<const N: usize> Frame<N> {
     }
 }
 
-/// Serde's code for every command is large. This has it compiled here once, and not in each crate that uses replays.
+/// Serde's code for every command is large. This static has the code compiled here once, and not in each crate that
+/// uses replays.
 #[expect(dead_code, reason = "a static is compiled even if nothing reads it")]
 static PRECOMPILED: fn() = || {
     black_box([Frame::<2>::read as *const (), Frame::<3>::read as _, Frame::<2>::write as _, Frame::<3>::write as _]);
@@ -96,7 +98,7 @@ pub(super) struct Check<const N: usize> {
 
 pub(super) fn write(value: &impl Serialize, bytes: &mut Vec<u8>) {
     // Writing to a vector cannot fail.
-    _ = ciborium::into_writer(value, bytes);
+    let _ = ciborium::into_writer(value, bytes);
 }
 
 pub(super) fn read<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {

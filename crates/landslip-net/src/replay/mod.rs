@@ -75,12 +75,12 @@ impl Replay {
         self.dimensions
     }
 
-    /// How many ticks it has.
+    /// How many ticks the replay has.
     pub fn tick_count(&self) -> u64 {
         self.head.ticks
     }
 
-    /// The release of Landslip that recorded it.
+    /// The release of Landslip that recorded the replay.
     pub fn version(&self) -> &str {
         &self.head.engine
     }

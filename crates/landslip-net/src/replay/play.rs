@@ -16,13 +16,14 @@ use crate::world::SharedWorld;
 
 /// Plays a replay's ticks on the terrain or the world that it was opened with, and checks them.
 ///
-/// A replay of this release fails at the first check that differs. One of another release plays to its end, and
+/// A replay of this release fails at the first check that differs. A replay of another release plays to its end, and
 /// [`divergence`](Self::divergence) says from where this release simulates differently.
 #[derive(Clone, Debug)]
 pub struct Playback<const N: usize> {
     frames: Arc<[u8]>,
-    /// How many of their bytes have been read, and the frame that was read last if it is yet to come.
+    /// How many bytes of the frames have been read.
     read: usize,
+    /// The frame that was read last, if its tick is yet to come.
     next: Option<Frame<N>>,
     /// The last tick that has been played, and the last of all, as frames count them.
     tick: u64,
@@ -31,7 +32,7 @@ pub struct Playback<const N: usize> {
     chunks: ChunkHashes<N>,
     pub(super) is_same_release: bool,
     /// Another release may hash settings and materials, or the engine's types in a game's state, in another way. Then
-    /// those are not compared.
+    /// the hashes that cover them are not compared.
     has_same_hashes: bool,
     pub(super) has_same_game_hashes: bool,
     divergence: Option<Divergence>,
@@ -49,7 +50,7 @@ pub struct Divergence {
     pub tick: u64,
     /// The first chunk that differs then, if any does.
     pub chunk: Option<Vec<i32>>,
-    /// What else does.
+    /// What differs, if no chunk does.
     pub cause: String,
 }
 
@@ -88,10 +89,11 @@ impl<const N: usize> Playback<N> {
         self.restore(terrain, frame.restores_after)?;
         self.apply(terrain, &frame.after, terrain.tick_count())?;
         self.commands = [frame.before, frame.after].concat();
-        self.check(terrain, frame.check, None).map(|()| true)
+        self.check(terrain, frame.check, None)?;
+        Ok(true)
     }
 
-    /// The same for a world, whose game is run on the recorded inputs and checked too.
+    /// Like [`tick`](Self::tick), for a world, whose game is run on the recorded inputs and checked too.
     pub fn tick_world<G: Game<N>>(&mut self, world: &mut SharedWorld<N, G>) -> Result<bool> {
         let Some(frame) = self.frame()? else { return Ok(false) };
         // A restore with no game was the game's own doing, which it does again.
@@ -101,12 +103,15 @@ impl<const N: usize> Playback<N> {
                     world.game = format::read(&mut &game[..])?;
                     self.restore(&mut world.terrain, vec![restore])?;
                 }
-                None => _ = self.store(restore),
+                None => {
+                    self.store(restore);
+                }
             }
         }
         world.tick(&frame.inputs.map(|bytes| format::read::<Vec<_>>(&mut &bytes[..])).transpose()?.unwrap_or_default());
-        let hash = frame.check.as_ref().filter(|_| self.has_same_game_hashes).map(|_| game_hash(&world.game));
-        self.check(&world.terrain, frame.check, hash).map(|()| true)
+        let hash = (frame.check.is_some() && self.has_same_game_hashes).then(|| game_hash(&world.game));
+        self.check(&world.terrain, frame.check, hash)?;
+        Ok(true)
     }
 
     /// The commands that the last [`tick`](Self::tick) applied.
@@ -141,7 +146,7 @@ impl<const N: usize> Playback<N> {
         Ok(())
     }
 
-    /// Only the last of several takes effect.
+    /// Stores each restore's chunks, and puts the terrain back to the last restore.
     fn restore(&mut self, terrain: &mut Terrain<N>, restores: Vec<Restore<N>>) -> Result<()> {
         let mut head = None;
         for restore in restores {
@@ -153,7 +158,7 @@ impl<const N: usize> Playback<N> {
         Ok(())
     }
 
-    /// Takes in its chunks, and returns its head.
+    /// Stores a restore's chunks, and returns the restore's head.
     fn store(&mut self, Restore { head, written, erased, .. }: Restore<N>) -> ByteBuf {
         for chunk in erased {
             self.stored.remove(&chunk);
@@ -163,7 +168,10 @@ impl<const N: usize> Playback<N> {
     }
 
     fn check(&mut self, terrain: &Terrain<N>, check: Option<Check<N>>, game_hash: Option<u64>) -> Result<()> {
-        let Some(check) = check.filter(|_| self.divergence.is_none()) else { return Ok(()) };
+        if self.divergence.is_some() {
+            return Ok(());
+        }
+        let Some(check) = check else { return Ok(()) };
         let chunk = self.chunks.first_difference(terrain, &check.chunks).map(|chunk| chunk.0.to_vec());
         let cause = match game_hash.zip(check.game_hash) {
             _ if chunk.is_some() => "cells differ",

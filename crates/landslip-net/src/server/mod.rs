@@ -17,11 +17,11 @@ use crate::protocol::{ToClient, ToServer, decode};
 use crate::replay::Recorder;
 use crate::world::SharedWorld;
 
-/// Runs a world, puts its players' requests in order, and sends each client those and not the cells.
+/// Runs a world, puts its players' requests in order, and sends each client the requests and not the cells.
 ///
 /// It does no I/O. The transport has to deliver each player's messages whole and in order, both ways.
 pub struct Server<const N: usize, G: Game<N>> {
-    /// Clients learn of a change only when they join.
+    /// What the server takes from clients. Clients learn of a change to the limits only when they join.
     pub limits: Limits,
     /// The ticks between two checks of the clients' hashes. Zero is never. The default is 30.
     pub check_every: u64,
@@ -38,13 +38,13 @@ pub struct Server<const N: usize, G: Game<N>> {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant says what its fields are")]
 pub enum ServerEvent {
-    /// They were sent the world, in this many bytes.
+    /// The player was sent the world, in this many bytes.
     #[non_exhaustive]
     Joined { player: PlayerId, bytes: usize },
-    /// They had drifted, and were sent it again.
+    /// The player had drifted, and was sent the world again.
     #[non_exhaustive]
     Repaired { player: PlayerId, bytes: usize },
-    /// They were sent away, for this reason.
+    /// The player was sent away, for this reason.
     #[non_exhaustive]
     Dropped { player: PlayerId, reason: String },
     /// The game's rule has refused a local player's request. A client is [told itself](crate::ClientEvent::Refused).
@@ -55,9 +55,17 @@ pub enum ServerEvent {
 impl<const N: usize, G: Game<N>> Server<N, G> {
     /// Clients have to have the materials that the world has at this moment.
     pub fn new(world: SharedWorld<N, G>) -> Self {
-        let (identity, (limits, seats, inputs, events)) =
-            (Identity::of::<N, G>(Some(world.terrain.materials())), Default::default());
-        Self { limits, check_every: 30, world, identity, seats, inputs, events, recorder: None }
+        let identity = Identity::of::<N, G>(Some(world.terrain.materials()));
+        Self {
+            limits: Limits::default(),
+            check_every: 30,
+            world,
+            identity,
+            seats: BTreeMap::new(),
+            inputs: Vec::new(),
+            events: Vec::new(),
+            recorder: None,
+        }
     }
 
     /// The world.
@@ -87,18 +95,19 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
 
     /// Adds a player who plays on this machine, through [`request`](Self::request). It fails if the id is taken.
     pub fn add_local_player(&mut self, player: PlayerId) -> Result<()> {
-        self.seat(player, Phase::Local).map(|()| self.inputs.push(Input::Joined(player)))
+        self.seat(player, Phase::Local)?;
+        self.inputs.push(Input::Joined(player));
+        Ok(())
     }
 
     /// A local player's request, which has the same limits and is judged like any other.
     pub fn request(&mut self, player: PlayerId, request: Request<N, G::Action>) -> Result<()> {
         let seat = self.seats.get_mut(&player).filter(|seat| seat.phase == Phase::Local);
         let seat = seat.ok_or(Error::NotJoined)?;
-        let checked = self
-            .limits
-            .check_message(0, seat.requests.len())
-            .and_then(|()| self.limits.check_edit(&request, &self.world.terrain));
-        checked.map(|()| seat.requests.push_back(request)).map_err(Error::BadRequest)
+        self.limits.check_message(0, seat.requests.len()).map_err(Error::BadRequest)?;
+        self.limits.check_edit(&request, &self.world.terrain).map_err(Error::BadRequest)?;
+        seat.requests.push_back(request);
+        Ok(())
     }
 
     /// Call it when the transport has lost a connection, or has closed one that [is dropped](Self::is_dropped).
@@ -122,7 +131,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         self.seats.get(&player).is_some_and(|seat| seat.phase == Phase::Dropped)
     }
 
-    /// Takes a message from a client. A bad one drops that client, and has no other effect.
+    /// Takes a message from a client. A bad message drops that client, and has no other effect.
     pub fn receive(&mut self, player: PlayerId, message: &[u8]) {
         if let Err(reason) = self.read(player, message) {
             self.drop_player(player, &reason);
@@ -156,7 +165,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         self.drop_the_idle();
         self.serve_one();
         self.judge_requests();
-        // Part of a world might accept what the whole refuses, so that is not sent.
+        // Part of a world might accept what the whole refuses, so inputs that were refused are not sent.
         let mut inputs = std::mem::take(&mut self.inputs);
         match &mut self.recorder {
             Some(recorder) => recorder.tick_with(&mut self.world, &mut inputs),
@@ -201,14 +210,17 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
     }
 
     fn drop_the_idle(&mut self) {
-        let (now, limits) = (self.world.terrain.tick_count(), self.limits);
+        let now = self.world.terrain.tick_count();
+        let limits = self.limits;
         let idle = self.seats.iter().filter_map(|(&player, seat)| match seat.phase {
             Phase::Greeting(since) if now.abs_diff(since) > limits.greeting_ticks => {
                 Some((player, "it did not say who it is"))
             }
             _ => (seat.unsent_bytes > limits.unsent_bytes).then_some((player, "it is too far behind")),
         });
-        Vec::from_iter(idle).into_iter().for_each(|(player, reason)| self.drop_player(player, reason));
+        for (player, reason) in Vec::from_iter(idle) {
+            self.drop_player(player, reason);
+        }
     }
 
     /// A copy of the world is the costliest thing that a client can ask for, so a tick makes only one.
@@ -216,13 +228,14 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         let due =
             self.seats.iter_mut().find(|(_, seat)| seat.phase == Phase::Joining || seat.is_due_repair(&self.world));
         let Some((&player, seat)) = due else { return };
-        let (is_new, bytes) = (seat.phase == Phase::Joining, seat.serve(&self.world, self.limits));
-        self.inputs.extend(is_new.then_some(Input::Joined(player)));
-        self.events.push(if is_new {
-            ServerEvent::Joined { player, bytes }
+        let is_new = seat.phase == Phase::Joining;
+        let bytes = seat.serve(&self.world, self.limits);
+        if is_new {
+            self.inputs.push(Input::Joined(player));
+            self.events.push(ServerEvent::Joined { player, bytes });
         } else {
-            ServerEvent::Repaired { player, bytes }
-        });
+            self.events.push(ServerEvent::Repaired { player, bytes });
+        }
     }
 
     fn judge_requests(&mut self) {
@@ -230,7 +243,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         for (&player, seat) in &mut self.seats {
             seat.taken = seat.requests.len().min(self.limits.requests_per_tick.into()) as u8;
             for request in Vec::from_iter(seat.requests.drain(..usize::from(seat.taken))) {
-                // An edit out there would have the server generate the world, and keep it.
+                // An edit beyond what is loaded would have the server generate the world, and keep it.
                 let verdict = match &request {
                     Request::Edit(edit) if !terrain.edit_region(edit).is_ok_and(|it| terrain.is_loaded(it)) => {
                         Err("the edit reaches what is not loaded".into())

@@ -13,8 +13,8 @@ use crate::client::Client;
 use crate::error::Result;
 use crate::game::{Game, PlayerId};
 
-/// The time that a guest's own token is made at. A token expires by the host's clock, and this is ahead of any. It proves
-/// nothing, so nothing is lost by that.
+/// The time that a guest's own token is made at. A token expires by the host's clock, and this time is ahead of
+/// any clock. An unsecure token proves nothing, so no safety is lost when it never expires.
 const FAR_FUTURE: Duration = Duration::from_secs(1 << 40);
 
 /// A client with a socket. Dropping it tells the server that it has left.
@@ -29,7 +29,7 @@ pub struct Guest<const N: usize, G: Game<N>> {
 }
 
 impl<const N: usize, G: Game<N>> Guest<N, G> {
-    /// Starts to connect as a player that the server does not have yet. To reconnect, make a new one.
+    /// Starts to connect as a player that the server does not have yet. To reconnect, make a new guest.
     pub fn connect(client: Client<N, G>, server: SocketAddr, player: PlayerId) -> Result<Self> {
         let own: IpAddr = match server.ip() {
             loopback if loopback.is_loopback() => loopback,
@@ -61,7 +61,7 @@ impl<const N: usize, G: Game<N>> Guest<N, G> {
         }
     }
 
-    /// Who it plays as.
+    /// The player that this guest plays as.
     pub fn player(&self) -> PlayerId {
         PlayerId(self.transport.client_id())
     }

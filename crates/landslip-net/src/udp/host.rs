@@ -16,7 +16,7 @@ use crate::server::Server;
 
 /// How long a client that is dropped has to hear why.
 const GRACE: Duration = Duration::from_secs(2);
-/// How long a connection is kept that only attempts to make a new one keep alive.
+/// How long a connection is kept when its only packets are attempts to connect afresh.
 const STALE: Duration = Duration::from_secs(5);
 
 /// A server with a socket. A player's id is their netcode client id. Dropping it disconnects everyone.
@@ -46,9 +46,9 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
     /// Listens on any address.
     pub fn listen_on(server: Server<N, G>, address: SocketAddr) -> Result<Self> {
         let transport = UdpSocket::bind(address).and_then(|socket| {
-            // There is room for a few more, to be told that the server is full.
-            let (max_clients, public_addresses) =
-                (server.limits.clients.saturating_add(8).min(1024), vec![socket.local_addr()?]);
+            // There is room for a few more clients, to be told that the server is full.
+            let max_clients = server.limits.clients.saturating_add(8).min(1024);
+            let public_addresses = vec![socket.local_addr()?];
             let authentication = ServerAuthentication::Unsecure;
             let config = ServerConfig {
                 // No guest's token has expired by this clock, whatever the guest's own says.
@@ -91,7 +91,8 @@ impl<const N: usize, G: Game<N>> Host<N, G> {
         self.trouble.outlast(elapsed, receive).map_err(|cause| failed("the server's socket has failed", cause))?;
         self.seat_peers();
         for (&client, peer) in &mut self.peers {
-            let (player, mut channels) = (PlayerId(client), (&mut self.renet, client));
+            let player = PlayerId(client);
+            let mut channels = (&mut self.renet, client);
             while let Some(message) = peer.line.receive(&mut channels, self.server.limits.request_bytes) {
                 self.server.receive(player, &message);
             }

@@ -5,20 +5,20 @@ use std::time::Duration;
 use renet::{Bytes, ChannelConfig, ConnectionConfig, RenetClient, RenetServer, SendType};
 
 const MESSAGES: u8 = 0;
-/// Each message on it says that [`RECEIPT`] more bytes have been read. A peer that is refused never earns one, so one
-/// whose release lacks this channel is still told why.
+/// Each message on this channel says that [`RECEIPT`] more bytes have been read. A peer that is refused never earns a
+/// receipt, so a peer whose release lacks this channel is still told why it is refused.
 const RECEIPTS: u8 = 1;
-/// A message goes in parts of up to this many bytes, each with one more that says whether it is the last.
+/// A message goes in parts of up to this many bytes, each with one more byte that marks the last part.
 const PART: usize = 32 << 10;
 const RECEIPT: usize = 64 << 10;
 /// The most bytes that are sent and not known to have been read.
 ///
 /// renet's own limit would not do. It frees the sender's memory as any part is acknowledged, while the receiver has to
-/// hold all that follows a lost one.
+/// hold all that follows a lost part.
 const WINDOW: usize = 512 << 10;
 
 pub(super) fn connection() -> ConnectionConfig {
-    // Each tick waits for the one before, so a loss is made good without waiting for a round trip.
+    // Each tick waits for the tick before, so a loss is made good without waiting for a round trip.
     let send_type = SendType::ReliableOrdered { resend_time: Duration::from_millis(100) };
     // While a part arrives, the receiver rounds it up to whole packets, which may double it.
     let channels = [(RECEIPTS, 1 << 10), (MESSAGES, 2 * WINDOW)].map(|(channel_id, max_memory_usage_bytes)| {
@@ -88,7 +88,7 @@ impl Line {
         Self { awaits_greeting: true, ..Self::default() }
     }
 
-    /// The next whole message. One that has passed `most_bytes` is returned as far as it has come, to be refused.
+    /// The next whole message. A message that has passed `most_bytes` is returned as far as it has come, to be refused.
     pub fn receive(&mut self, channels: &mut impl Channels, most_bytes: usize) -> Option<Vec<u8>> {
         loop {
             let part = channels.receive(MESSAGES)?;

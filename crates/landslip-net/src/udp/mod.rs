@@ -33,7 +33,8 @@ pub use {renet, renet_netcode};
 
 use crate::error::Error;
 
-/// Netcode ignores packets with any other. It never changes, so that another release is told why it is refused.
+/// Netcode ignores packets with any other protocol id. The id never changes, so that another release is told why it is
+/// refused.
 pub const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"LANDSLIP");
 
 fn failed(doing: impl std::fmt::Display, cause: impl std::fmt::Display) -> Error {

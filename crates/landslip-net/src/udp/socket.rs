@@ -8,7 +8,8 @@ use renet_netcode::NetcodeTransportError;
 const MOST_ERRORS: usize = 1024;
 /// As long as netcode waits for a silent peer.
 const PATIENCE: Duration = Duration::from_secs(15);
-/// Windows's `WSAEMSGSIZE`: a datagram was too long. Anyone can send those, so they are never the socket's fault.
+/// Windows's `WSAEMSGSIZE`: a datagram was too long. Anyone can send such a datagram, so this is never the socket's
+/// fault.
 const OVERSIZED: i32 = 10040;
 
 /// How long a socket has given nothing but errors.

@@ -22,7 +22,9 @@ pub(super) fn table(terrain: &Table, material: MaterialId, materials: &Materials
     if let Some(given) = terrain.get("background") {
         let background = parse_background(given.text()?).ok_or_else(|| given.expected(map::BACKGROUNDS))?;
         table = table.with_background(background);
-        named.extend(parse_color(given.text()?));
+        if let Some(color) = parse_color(given.text()?) {
+            named.push(color);
+        }
     }
     for entry in entries(terrain, "colors")? {
         let color = color(entry)?;
@@ -40,7 +42,8 @@ pub(super) fn table(terrain: &Table, material: MaterialId, materials: &Materials
 
 /// Fails at an entry of `colors` or `palette` that matches nothing in the map, which is nearly always a slip of the pen.
 pub(super) fn check_entries(terrain: &Table, path: &Path, table: &MaterialTable) -> Result<()> {
-    let (colors, indices) = (entries(terrain, "colors")?, entries(terrain, "palette")?);
+    let colors = entries(terrain, "colors")?;
+    let indices = entries(terrain, "palette")?;
     if colors.is_empty() && indices.is_empty() {
         return Ok(());
     }

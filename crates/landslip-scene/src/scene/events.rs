@@ -2,10 +2,11 @@
 
 use landslip::{Brush, Cell, Command, Edit, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint, Viewer, ViewerId};
 
+use super::MAX_TICKS;
 use super::shapes::{KINDS, Shapes};
 use super::values::{Table, Value};
 use super::view::View;
-use super::{Cue, MAX_TICKS};
+use crate::cue::Cue;
 use crate::error::Result;
 
 /// Each tick of a glide is a cue in memory.
@@ -33,7 +34,7 @@ pub(super) struct Reader<const N: usize> {
     /// A terrain of air like the scene's. The engine's own checks are run on it, at little cost.
     probe: Terrain<N>,
     pub views: Vec<View<N>>,
-    /// The ticks of all their glides.
+    /// The ticks of all the views' glides.
     glided: u64,
 }
 
@@ -48,7 +49,7 @@ impl<const N: usize> Reader<N> {
         Ok(Command::Edit(Edit::Fill(shape, self.contents(&fill)?)))
     }
 
-    /// A view has no cue until all are known.
+    /// Reads an event. A view gives no cue here, as its glide ends where the next view begins.
     pub fn event(&mut self, event: Table) -> Result<Option<Cue<N>>> {
         let Some(action) = event.get("do") else { return Err(missing(&event, "do")) };
         let command = match action.choice(ACTIONS)? {
@@ -65,7 +66,10 @@ impl<const N: usize> Reader<N> {
                 ))
             }
             Action::Explode => Command::Edit(Edit::Explode(self.explosion(&event)?)),
-            Action::View => return self.view(&event).map(|()| None),
+            Action::View => {
+                self.view(&event)?;
+                return Ok(None);
+            }
         };
         Ok(Some(Cue { tick: tick(&event)?, command }))
     }
@@ -126,7 +130,7 @@ fn tick(event: &Table) -> Result<u64> {
     event.need("tick")?.whole(0..=u64::MAX)
 }
 
-/// The complaint about a key that decides which others are allowed. It may only be misspelled.
+/// The error for a missing key that decides which other keys are allowed. The key may just be misspelled.
 fn missing(table: &Table, key: &str) -> crate::Error {
     // `to` is a capsule's key, and no misspelling of `do`.
     match table

@@ -30,7 +30,9 @@ const PHASES: &[(&str, Phase)] =
     &[("solid", Phase::Solid), ("powder", Phase::Powder), ("liquid", Phase::Liquid), ("gas", Phase::Gas)];
 
 pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
-    top.optional("material", |all| define_all(all.table()?, &mut materials))?;
+    if let Some(all) = top.get("material") {
+        define_all(all.table()?, &mut materials)?;
+    }
     top.each("reaction", |reaction| {
         let reaction = reaction.with_keys(&["between", "into", "chance"])?;
         let pair = |key| {
@@ -45,7 +47,7 @@ pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
 }
 
 fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
-    // Every name is known first, so that a material may name one further down.
+    // Every name is known first, so that a material may name another that is further down.
     for entry in all.values() {
         if materials.id(entry.decoded(entry.key)?).is_err() {
             entry.blame(materials.define(MaterialDef::new(entry.key, [160; 3])))?;
@@ -54,7 +56,7 @@ fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
     for entry in all.values() {
         let mut material = materials.get(materials.id(entry.key)?)?.clone();
         let mut values: Vec<_> = entry.table()?.with_keys(KEYS)?.values().collect();
-        // Whether it may be an anchor, or harden, depends on its phase.
+        // The phase is set first, as it decides whether a material may be an anchor, or harden.
         values.sort_by_key(|value| value.key != "phase");
         for value in values {
             set(&mut material, value, materials)?;

@@ -14,15 +14,16 @@ mod walkers;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use landslip::{Command, Materials, Terrain};
+use landslip::{Materials, Terrain};
 use landslip_io::MaterialTable;
 use landslip_net::Playback;
 
 use crate::barrage;
+use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::map::{self, AnyMap, Map, MapFormat};
 use values::{Source, Table};
-pub use walkers::{Walker, game_data};
+pub use walkers::{Walker, game_data_with_walkers};
 
 /// The most ticks that a scene may run: 46 hours of game time.
 pub const MAX_TICKS: u64 = 10_000_000;
@@ -33,34 +34,24 @@ const MAX_SCENE_BYTES: u64 = 1 << 24;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Scene<const N: usize> {
-    /// The file that it came from.
+    /// The file that the scene came from.
     pub path: PathBuf,
-    /// Every file that was read for it: that one, and its map, masks, textures and edit list.
+    /// Every file that was read for the scene: its own, and its map, masks, textures and edit list.
     pub inputs: Vec<PathBuf>,
-    /// The one of those that is a world which it goes on with.
+    /// The input that is a saved world, if the scene goes on with a saved world.
     pub world_file: Option<PathBuf>,
     /// The terrain: at its start, or after [`run`](Self::run) at its end.
     pub terrain: Terrain<N>,
-    /// How many ticks it runs.
+    /// How many ticks the scene runs.
     pub ticks: u64,
-    /// In the order in which they happen.
+    /// The commands, in the order in which they happen.
     pub cues: Vec<Cue<N>>,
-    /// Each takes a step after each tick.
+    /// Each walker takes a step after each tick.
     pub walkers: Vec<Walker<N>>,
-    /// The game's own bytes from the world file that it goes on with.
+    /// The game's own bytes from the world file that the scene goes on with.
     pub game_data: Vec<u8>,
     /// For a replay, what runs its ticks in place of the cues and the physics.
     pub(crate) playback: Option<Playback<N>>,
-}
-
-/// A command, and when it happens.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Cue<const N: usize> {
-    /// It happens at the start of this tick of the run, counted from 0.
-    pub tick: u64,
-    /// What happens.
-    pub command: Command<N>,
 }
 
 /// A scene of either dimension.
@@ -89,7 +80,6 @@ impl AnyScene {
     }
 
     /// A scene that shells the map that was read from `path`, or goes on with the world.
-    #[doc(hidden)]
     pub fn of_map(path: &Path, map: AnyMap) -> Result<Self> {
         match map {
             AnyMap::Dim2(map) => Scene::of_map(path, map).map(Self::Dim2),
@@ -115,7 +105,8 @@ impl AnyScene {
 
 impl<const N: usize> Scene<N> {
     fn read(top: &Table, map: Map<N>) -> Result<Self> {
-        let (world_file, Map { mut terrain, game_data, .. }) = (map.world_file().map(PathBuf::from), map);
+        let world_file = map.world_file().map(PathBuf::from);
+        let Map { mut terrain, game_data, .. } = map;
         let ticks = top.optional("ticks", |ticks| ticks.whole(0..=MAX_TICKS))?.unwrap_or(DEFAULT_TICKS);
         settings::read(top, &mut terrain)?;
 
@@ -156,7 +147,8 @@ impl<const N: usize> Scene<N> {
     }
 
     fn of_map(path: &Path, map: Map<N>) -> Result<Self> {
-        let (world_file, Map { mut terrain, game_data, files, .. }) = (map.world_file().map(PathBuf::from), map);
+        let world_file = map.world_file().map(PathBuf::from);
+        let Map { mut terrain, game_data, files, .. } = map;
         let cues = if game_data.is_none() { barrage::prepare(&mut terrain)? } else { Vec::new() };
         let game_data = game_data.unwrap_or_default();
         Ok(Self {

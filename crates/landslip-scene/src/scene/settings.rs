@@ -40,7 +40,8 @@ const DEBRIS_KEYS: &[&str] = &[
 
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
-    let (support, debris) = (table("support", &["floating", "floor", "anchors"])?, table("debris", DEBRIS_KEYS)?);
+    let support = table("support", &["floating", "floor", "anchors"])?;
+    let debris = table("debris", DEBRIS_KEYS)?;
     let scattered = [
         top.get("seed"),
         top.need("terrain")?.table()?.get("open"),
@@ -52,9 +53,12 @@ pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Res
         set::<N>(&mut settings, value)?;
         value.blame(terrain.apply(&Command::Configure(settings)))?;
     }
-    let margin = |cells: Value| cells.blame(terrain.add_margin(cells.whole(0..=MOST_MARGIN)?));
-    top.need("terrain")?.table()?.optional("margin", margin)?;
-    top.optional("growth", |value| growth(value, terrain))?;
+    if let Some(cells) = top.need("terrain")?.table()?.get("margin") {
+        cells.blame(terrain.add_margin(cells.whole(0..=MOST_MARGIN)?))?;
+    }
+    if let Some(value) = top.get("growth") {
+        growth(value, terrain)?;
+    }
     let Some(support) = support else { return Ok(()) };
     let mut anchors = terrain.anchors().clone();
     anchors.floor = support.optional("floor", Value::flag)?.unwrap_or(anchors.floor);
@@ -73,7 +77,7 @@ pub(super) fn seed(value: Value) -> Result<u64> {
     Ok(value.whole(i128::from(i64::MIN)..=u64::MAX.into())? as u64)
 }
 
-/// On, off, or a speed. What has no rules gets the standard ones.
+/// Reads `growth`, which is on, off, or a speed. A terrain with no growth rules gets the standard rules.
 fn growth<const N: usize>(value: Value, terrain: &mut Terrain<N>) -> Result<()> {
     let speed = value.flag().map(f64::from).or_else(|_| value.not_negative());
     let speed = speed.map_err(|_| value.expected("true, false, or how many times faster than usual"))?;

@@ -45,7 +45,7 @@ impl Kind {
 
 pub(super) struct Shapes<const N: usize> {
     terrain: Region<N>,
-    /// By file and depth, as a scene tends to use one mask many times.
+    /// The masks read so far, by file and depth, as a scene tends to use one mask many times.
     masks: HashMap<(PathBuf, i32), Stamp<N>>,
 }
 
@@ -78,9 +78,12 @@ impl<const N: usize> Shapes<N> {
         same_type(Shape::prism(points, axis, from, to))
     }
 
-    /// A flat shape goes right through a 3D terrain, unless that has no end.
+    /// A 2D shape goes right through a 3D terrain. An infinite terrain has no far side, so there `key` is required.
     fn need_extent(&self, table: &Table, key: &str) -> Result<()> {
-        if N == 3 && self.terrain.size()[0] > limits::COORDINATE { table.need(key).map(drop) } else { Ok(()) }
+        if N == 3 && self.terrain.size()[0] > limits::COORDINATE {
+            table.need(key)?;
+        }
+        Ok(())
     }
 
     fn turned_mask(&mut self, table: &Table) -> Result<Stamp<N>> {
@@ -130,7 +133,7 @@ fn axis(table: &Table) -> Result<Axis> {
     Ok(table.optional("axis", |axis| axis.choice(&AXES))?.unwrap_or(Axis::Z))
 }
 
-/// For code that has checked `N`, which the compiler cannot follow.
+/// Converts between two types that are the same once `N` has been checked, which the compiler cannot follow.
 fn same_type<A: Any, B: Any>(value: A) -> Result<B> {
     let value: Box<dyn Any> = Box::new(value);
     value.downcast().map(|value| *value).map_err(|_| Error::new("this shape is for the other dimension"))

@@ -25,7 +25,9 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
     let path = (source.key == "file").then(|| source.path()).transpose()?;
     let format = path.as_deref().and_then(MapFormat::of);
     refuse_strays(&terrain, format)?;
-    if let Some(path) = path.as_ref().filter(|_| format == Some(MapFormat::World)) {
+    if format == Some(MapFormat::World)
+        && let Some(path) = &path
+    {
         let redefine = |saved| materials::read(top, saved);
         let redefines = top.get("material").or(top.get("reaction")).is_some();
         return source.blame(AnyMap::read_world(path, redefines.then_some(&redefine)));
@@ -35,8 +37,8 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
     let material = terrain.optional("material", |name| name.material(&materials))?.unwrap_or(MaterialId::STONE);
     match (source.key, path) {
         (_, Some(path)) => {
-            let (table, mask) =
-                (colors::table(&terrain, material, &materials)?, terrain.optional("mask", Value::path)?);
+            let table = colors::table(&terrain, material, &materials)?;
+            let mask = terrain.optional("mask", Value::path)?;
             let map = source.blame(AnyMap::read(&path, &table, mask.as_deref(), materials))?;
             colors::check_entries(&terrain, &path, &table).map(|()| map)
         }
@@ -80,7 +82,11 @@ pub(super) fn edits<const N: usize>(top: &Table, terrain: &Terrain<N>) -> Result
 /// `[terrain]`, and the one of its values that says where the cells come from.
 fn source<'a>(top: &Table<'a>) -> Result<(Table<'a>, Value<'a>)> {
     let mut keys: Vec<_> = SOURCES.iter().map(|(key, _)| *key).chain(["edits"]).collect();
-    SOURCES.iter().flat_map(|(_, others)| *others).for_each(|key| keys.extend((!keys.contains(key)).then_some(*key)));
+    for key in SOURCES.iter().flat_map(|(_, others)| *others) {
+        if !keys.contains(key) {
+            keys.push(key);
+        }
+    }
     let terrain =
         top.get("terrain").ok_or_else(|| top.error("the scene needs a [terrain]"))?.table()?.with_keys(&keys)?;
     let given = SOURCES.iter().find_map(|(key, others)| Some((terrain.get(key)?, others)));

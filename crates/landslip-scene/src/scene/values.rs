@@ -16,7 +16,7 @@ use crate::map::parse_color;
 pub(super) struct Source<'a> {
     text: &'a str,
     path: &'a Path,
-    /// Every path that has been read from it.
+    /// Every path that has been read from the text.
     files: RefCell<BTreeSet<PathBuf>>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Value<'a> {
 pub(super) struct Table<'a> {
     source: &'a Source<'a>,
     name: &'a str,
-    /// Where it starts in the text. The top table has no one place.
+    /// Where the table starts in the text. The top table has no one place.
     offset: Option<usize>,
     entries: &'a DeTable<'a>,
 }
@@ -85,7 +85,7 @@ impl<'a> Table<'a> {
         self.source.path
     }
 
-    /// The scene's own file, and those that it has been found to name.
+    /// The scene's own file, and the files that the scene has been found to name.
     pub fn files(&self) -> Vec<PathBuf> {
         [self.path().into()].into_iter().chain(self.source.files.borrow().iter().cloned()).collect()
     }
@@ -142,7 +142,7 @@ impl<'a> Value<'a> {
         self.source.error(Some(self.value.span().start), cause)
     }
 
-    /// Puts another's error on this value's line.
+    /// Puts an error from elsewhere on this value's line.
     pub fn blame<T, E: Display>(&self, result: std::result::Result<T, E>) -> Result<T> {
         result.map_err(|cause| self.error(cause))
     }
@@ -186,9 +186,12 @@ impl<'a> Value<'a> {
         self.decoded(self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))?)
     }
 
-    /// Its text or its key, unless that was saved in another encoding.
+    /// Passes on this value's text or key, unless the file's encoding has garbled it.
     pub fn decoded(self, text: &'a str) -> Result<&'a str> {
-        if text.contains(char::REPLACEMENT_CHARACTER) { Err(self.error(landslip_io::NOT_UTF_8)) } else { Ok(text) }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(self.error("a letter cannot be decoded; save the file as UTF-8"));
+        }
+        Ok(text)
     }
 
     pub fn number(self) -> Result<f64> {

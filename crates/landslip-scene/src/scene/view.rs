@@ -2,12 +2,10 @@
 
 use landslip::{Command, Terrain, Viewer, ViewerId};
 
-use super::{Cue, Scene};
+use crate::cue::Cue;
 use crate::error::Result;
 
 const VIEWER: ViewerId = ViewerId(0);
-/// No viewer loads further than this, but a save may have one that is out of range.
-const WIDEST_VIEW: f64 = 8192.0;
 
 /// A `view` event. The viewer gets there over `glide` ticks, or at once.
 pub(super) struct View<const N: usize> {
@@ -34,8 +32,13 @@ pub(super) fn direct<const N: usize>(
 
     let mut cues = Vec::new();
     for (number, view) in views.iter().enumerate() {
-        let (from, next) = (current, views.get(number + 1).map_or(u64::MAX, |next| next.tick));
-        for step in (0..view.glide.max(1)).take_while(|&step| step == 0 || view.tick.saturating_add(step) < next) {
+        let from = current;
+        let next = views.get(number + 1).map_or(u64::MAX, |next| next.tick);
+        for step in 0..view.glide.max(1) {
+            // The next view cuts a glide short.
+            if step > 0 && view.tick.saturating_add(step) >= next {
+                break;
+            }
             let left = 1.0 - (step + 1) as f64 / view.glide.max(1) as f64;
             let between = |from: f64, to: f64| to + (from - to) * left;
             let center: [f64; N] = std::array::from_fn(|axis| between(from.center[axis], view.viewer.center[axis]));
@@ -47,24 +50,4 @@ pub(super) fn direct<const N: usize>(
         }
     }
     Ok(cues)
-}
-
-impl<const N: usize> Scene<N> {
-    /// The viewer's radius at the end of the run or at its greatest, or `None` if a picture need not follow one.
-    #[doc(hidden)]
-    pub fn view_radius(&self, at_end: bool) -> Option<f64> {
-        let moves = self.cues.iter().filter(|cue| cue.tick < self.ticks).filter_map(|cue| match cue.command {
-            Command::SetViewer { viewer, .. } => viewer,
-            _ => None,
-        });
-        let widest = self
-            .terrain
-            .viewers()
-            .map(|(_, viewer)| viewer)
-            .take(1)
-            .chain(moves)
-            .map(|it| it.radius)
-            .reduce(|most, next| if at_end { next } else { most.max(next) });
-        widest.or(self.terrain.generator().map(|_| 0.0)).map(|radius| radius.clamp(32.0, WIDEST_VIEW))
-    }
 }

@@ -15,9 +15,9 @@ const MARK: &[u8] = b"landslip walkers 1\n";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Walker<const N: usize> {
-    /// Where it is, and how it moves.
+    /// Where the walker is, and how it moves.
     pub character: Character<N>,
-    /// What it wants at each step.
+    /// What the walker wants at each step.
     pub intent: Intent<N>,
 }
 
@@ -29,9 +29,11 @@ pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>) -> Resul
         *number = walker.optional(key, Value::not_negative)?.unwrap_or(*number);
     }
     settings.steps_onto_blocks = walker.get("step_height").is_none();
-    // It is at its speed at once, and falls as debris does.
-    (settings.acceleration, settings.air_acceleration) = (1e9, 1e9);
-    (settings.gravity, settings.terminal_speed) = (terrain.settings().gravity, terrain.settings().terminal_speed);
+    // A scene's walker is at its speed at once, and falls as debris does.
+    settings.acceleration = 1e9;
+    settings.air_acceleration = 1e9;
+    settings.gravity = terrain.settings().gravity;
+    settings.terminal_speed = terrain.settings().terminal_speed;
 
     let mut intent = Intent::walk(walker.optional("velocity", Value::point)?.unwrap_or([0.0; N]));
     intent.velocity[1] = 0.0;
@@ -49,8 +51,9 @@ pub(super) fn saved_in<const N: usize>(game_data: &[u8], path: &Path) -> Result<
     Ok(saved.into_iter().map(|(character, intent)| Walker { character, intent }).collect())
 }
 
-/// The game data to save. That of a game is passed on as it is, and the walkers are then left out.
-pub fn game_data<const N: usize>(old: &[u8], walkers: &[Walker<N>]) -> Vec<u8> {
+/// The game data that keeps a scene's walkers in a world file or a replay. `old` is the scene's
+/// [`game_data`](crate::Scene::game_data). If a game wrote `old`, it is returned unchanged, without the walkers.
+pub fn game_data_with_walkers<const N: usize>(old: &[u8], walkers: &[Walker<N>]) -> Vec<u8> {
     if walkers.is_empty() || !(old.is_empty() || old.starts_with(MARK)) {
         return old.to_vec();
     }
