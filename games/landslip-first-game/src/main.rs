@@ -36,10 +36,13 @@ fn vector(point: [f64; 2]) -> Vec2 {
 
 #[macroquad::main("Landslip")]
 async fn main() -> Result<(), Error> {
-    let (mut terrain, mut crystal) = (build()?, 0);
+    let mut terrain = build()?;
+    let mut crystal = 0;
     let mut player = Character::new([40, 200], CharacterSettings::platformer())?;
-    let (mut changed_cells, mut changed_debris) = (terrain.watch(), terrain.watch_debris());
-    let (mut chunks, mut pieces) = (HashMap::new(), HashMap::new());
+    let mut changed_cells = terrain.watch();
+    let mut changed_debris = terrain.watch_debris();
+    let mut chunks = HashMap::new();
+    let mut pieces = HashMap::new();
     // y is up, as it is in the terrain.
     let camera = Camera2D::from_display_rect(Rect::new(0.0, 0.0, 400.0, 300.0));
 
@@ -78,7 +81,8 @@ async fn main() -> Result<(), Error> {
             draw(texture, IVec2::from(chunk.region().min).as_vec2(), Vec2::ZERO, 0.0);
         }
         for piece in terrain.all_debris() {
-            let (center, angle) = (vector(piece.pose().position), piece.pose().angle as f32);
+            let center = vector(piece.pose().position);
+            let angle = piece.pose().angle as f32;
             let corner = center - vector(piece.pivot_in_cells()) + IVec2::from(piece.grid().region().min).as_vec2();
             draw(&pieces[&piece.id()], corner, center, angle);
         }

@@ -5,7 +5,7 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
-/// It is gray, to be tinted.
+/// The tank is gray, so that it can be tinted in its team's color.
 #[rustfmt::skip]
 pub const TANK: &[&str] = &[
     "....wwww....",

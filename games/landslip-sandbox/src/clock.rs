@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy_landslip::landslip_io::{RgbaImage, write_whole};
 
-use crate::Options;
+use crate::options::Options;
 
 /// The frames between the last tick and the picture, in which the last meshes are made.
 const FRAMES_TO_SETTLE: u32 = 12;
@@ -72,12 +72,20 @@ fn finish(
     time.set_relative_speed(0.0);
     *frames += 1;
     match options.screenshot.clone() {
-        None => _ = commands.write_message(AppExit::Success),
+        None => {
+            commands.write_message(AppExit::Success);
+        }
         Some(path) if *frames == FRAMES_TO_SETTLE => {
             commands.spawn(Screenshot::primary_window()).observe(
                 move |shot: On<ScreenshotCaptured>, mut commands: Commands| {
-                    let saved = save(&shot.image, &path).inspect_err(|error| eprintln!("error: {error}"));
-                    commands.write_message(if saved.is_ok() { AppExit::Success } else { AppExit::error() });
+                    let exit = match save(&shot.image, &path) {
+                        Ok(()) => AppExit::Success,
+                        Err(error) => {
+                            eprintln!("error: {error}");
+                            AppExit::error()
+                        }
+                    };
+                    commands.write_message(exit);
                 },
             );
         }
@@ -87,6 +95,8 @@ fn finish(
 
 fn save(image: &Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let mut rgba = image.clone().try_into_dynamic()?.into_rgba8().into_raw();
-    rgba.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = u8::MAX);
+    for alpha in rgba.iter_mut().skip(3).step_by(4) {
+        *alpha = u8::MAX;
+    }
     Ok(write_whole(path, &RgbaImage { size: image.size().as_ivec2().into(), rgba }.to_png()?)?)
 }

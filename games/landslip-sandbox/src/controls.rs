@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions};
 use bevy_landslip::prelude::*;
 
-use crate::Mode;
 use crate::hud::{Palette, Status};
+use crate::options::Mode;
 
 pub const DIGITS: [KeyCode; 9] = {
     use KeyCode::*;
@@ -66,7 +66,8 @@ fn leave(
         next.set(Mode::Menu);
         status.0.clear();
     } else if keys.just_pressed(KeyCode::Escape) {
-        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
+        cursor.grab_mode = CursorGrabMode::None;
+        cursor.visible = true;
     }
 }
 

@@ -6,8 +6,8 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 
-use crate::Mode;
 use crate::clock::Ticks;
+use crate::options::Mode;
 
 pub const PANEL: Color = Color::srgba(0.06, 0.07, 0.1, 0.78);
 pub const ACCENT: Color = Color::srgb(1.0, 0.8, 0.3);
@@ -76,7 +76,9 @@ pub fn show(commands: &mut Commands, mode: Mode, help: &str, slots: Vec<Slot>) {
         )
     };
     let top = Node { justify_content: JustifyContent::SpaceBetween, align_items: AlignItems::Start, ..default() };
-    let (width, height, flex_direction) = (percent(100), percent(100), FlexDirection::Column);
+    let width = percent(100);
+    let height = percent(100);
+    let flex_direction = FlexDirection::Column;
     let screen = Node { width, height, flex_direction, padding: px(8).into(), row_gap: px(8), ..default() };
     commands.spawn((screen, DespawnOnExit(mode))).with_children(|screen| {
         let help = (panel(), children![text(format!("{help}\n{SHARED_HELP}"), 13.0)]);
@@ -84,7 +86,9 @@ pub fn show(commands: &mut Commands, mode: Mode, help: &str, slots: Vec<Slot>) {
         let middle = Node { flex_grow: 1.0, align_self: AlignSelf::Center, ..default() };
         screen.spawn((middle, text("", 18.0), TextShadow { offset: Vec2::ONE, color: Color::BLACK }, Label::Status));
         screen.spawn(Node { align_self: AlignSelf::Center, column_gap: px(6), ..default() }).with_children(|row| {
-            slots.iter().enumerate().for_each(|(number, slot)| _ = row.spawn(button(number, slot)));
+            for (number, slot) in slots.iter().enumerate() {
+                row.spawn(button(number, slot));
+            }
         });
     });
     commands.insert_resource(Palette { slots, chosen: 0 });
@@ -142,7 +146,7 @@ fn write_labels(
     mut labels: Query<(&mut Text, &Label)>,
     (times, ticks, time): (Res<Times>, Res<Ticks>, Res<Time<Virtual>>),
     (palette, status): (Res<Palette>, Res<Status>),
-    (flat, deep): (Query<&Landslip2>, Query<&Landslip3>),
+    (terrains_2d, terrains_3d): (Query<&Landslip2>, Query<&Landslip3>),
 ) {
     for (mut text, label) in &mut labels {
         text.set_if_neq(Text(match label {
@@ -154,9 +158,10 @@ fn write_labels(
             Label::Times => {
                 let mean = |part: usize| times.frames.iter().map(|it| it[part]).sum::<f32>() / times.frames.len() as f32;
                 let worst = times.frames.iter().map(|it| it[0]).fold(0.0, f32::max);
-                let flat = flat.iter().map(|it| (it.all_debris().len(), it.particles().len()));
-                let (pieces, dust) = flat.chain(deep.iter().map(|it| (it.all_debris().len(), it.particles().len()))).max().unwrap_or_default();
-                let (frame, ticking, tick) = (mean(0), mean(1), ticks.0);
+                let in_2d = terrains_2d.iter().map(|it| (it.all_debris().len(), it.particles().len()));
+                let in_3d = terrains_3d.iter().map(|it| (it.all_debris().len(), it.particles().len()));
+                let (pieces, dust) = in_2d.chain(in_3d).max().unwrap_or_default();
+                let frame = mean(0); let ticking = mean(1); let tick = ticks.0;
                 format!("frame {frame:5.1} ms, worst {worst:5.1}\nticks {ticking:5.1} ms, at {tick}\n{pieces} pieces, {dust} dust")
             }
         }));

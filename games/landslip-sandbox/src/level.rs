@@ -8,7 +8,7 @@ use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, avian2d, avian3d};
 use landslip_scene::{AnyScene, Cue, Scene};
 
-use crate::Mode;
+use crate::options::Mode;
 
 /// The file that was named on the command line. Each visit to its game starts from it afresh.
 #[derive(Resource)]
@@ -62,7 +62,9 @@ impl Opened {
 /// A scene's terrain, which plays its events. The player is its only viewer.
 pub fn staged<const N: usize>(Scene { mut terrain, mut cues, .. }: Scene<N>) -> (Landslip<N>, Script<N>) {
     cues.retain(|cue| !matches!(cue.command, bevy_landslip::landslip::Command::SetViewer { .. }));
-    Vec::from_iter(terrain.viewers()).into_iter().for_each(|(id, _)| terrain.remove_viewer(id));
+    for (id, _) in Vec::from_iter(terrain.viewers()) {
+        terrain.remove_viewer(id);
+    }
     let script = Script(cues.into(), terrain.tick_count());
     (Landslip(terrain), script)
 }

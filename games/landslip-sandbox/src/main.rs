@@ -11,10 +11,8 @@ mod demolition;
 mod hud;
 mod level;
 mod menu;
+mod options;
 mod survival;
-
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
 
 use artillery::Role;
 use bevy::log::{Level, LogPlugin};
@@ -22,50 +20,8 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy_landslip::prelude::*;
 use bevy_landslip::{avian2d, avian3d};
-use clap::{Parser, ValueEnum};
-
-/// Three small games to play with Landslip. With nothing more, it opens its menu.
-#[derive(Parser, Resource)]
-#[command(version)]
-struct Options {
-    /// A map (an image, .txt, .vox), a scene (.toml) or a save (.slip) to play in; it is not written to
-    file: Option<PathBuf>,
-    /// Start in this game; a file chooses its own
-    #[arg(long, conflicts_with = "file")]
-    mode: Option<Mode>,
-    /// Host a game of Artillery. A bare port is on loopback; to let other machines join, give an address such as 0.0.0.0:7777
-    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with = "mode")]
-    host: Option<SocketAddr>,
-    /// Join a game of Artillery
-    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["mode", "host", "file"])]
-    join: Option<SocketAddr>,
-    /// Where Survival saves, and resumes from; the default is landslip-survival.slip, or nowhere if a file is opened
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
-    /// Exit after this many ticks
-    #[arg(long, value_name = "N")]
-    ticks: Option<u64>,
-    /// Write the window's picture before exiting
-    #[arg(long, value_name = "OUT.png", requires = "ticks")]
-    screenshot: Option<PathBuf>,
-}
-
-#[derive(States, ValueEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Mode {
-    Menu,
-    Artillery,
-    Survival,
-    Demolition,
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let named = || text.to_socket_addrs().ok()?.min();
-    text.parse()
-        .ok()
-        .map(|port: u16| (Ipv4Addr::LOCALHOST, port).into())
-        .or_else(named)
-        .ok_or("it is not a port, or a host and a port".into())
-}
+use clap::Parser;
+use options::{Mode, Options};
 
 fn main() -> AppExit {
     run(Options::parse()).unwrap_or_else(|error| {
@@ -75,7 +31,9 @@ fn main() -> AppExit {
 }
 
 fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
-    options.screenshot.as_deref().map_or(Ok(()), clock::check_screenshot)?;
+    if let Some(path) = &options.screenshot {
+        clock::check_screenshot(path)?;
+    }
     let opened = level::Opened::read(options.file.as_deref())?;
     if let Some(screenshot) = options.screenshot.as_ref().filter(|path| opened.was_read_from(path)) {
         return Err(format!("{}: the screenshot would destroy this input", screenshot.display()).into());
@@ -97,8 +55,9 @@ fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .set(ImagePlugin::default_nearest())
         // A picture must not be taken while a shader is missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: options.screenshot.is_some(), ..default() });
-    // The two would each add the same interpolation.
-    let physics_2d = avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
+    // The two Avians would each add the same interpolation.
+    let physics_2d =
+        avian2d::PhysicsPlugins::default().build().disable::<avian2d::prelude::PhysicsInterpolationPlugin>();
     Ok(App::new()
         .add_plugins((plugins, LandslipPlugin::default(), physics_2d, avian3d::PhysicsPlugins::default()))
         // An edit that the engine refuses, such as one far outside the world, is no reason to stop.

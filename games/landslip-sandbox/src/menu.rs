@@ -4,10 +4,10 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use bevy::prelude::*;
 
-use crate::Mode;
 use crate::artillery::Role;
 use crate::controls::DIGITS;
 use crate::hud::{ACCENT, PANEL, Status, text};
+use crate::options::Mode;
 
 const HERE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
 
@@ -36,7 +36,9 @@ fn show(status: Res<Status>, mut commands: Commands) {
         |menu| {
             menu.spawn((text("LANDSLIP", 72.0), TextColor(ACCENT)));
             for (number, starts @ Starts(.., title, caption)) in (1..).zip(GAMES) {
-                let (width, padding, border) = (px(520), px(10).into(), px(2).into());
+                let width = px(520);
+                let padding = px(10).into();
+                let border = px(2).into();
                 let node = Node {
                     width,
                     padding,
@@ -71,7 +73,9 @@ fn choose(
             start(*starts);
         }
     }
-    DIGITS.into_iter().zip(GAMES).filter(|(key, _)| keys.just_pressed(*key)).for_each(|(_, starts)| start(starts));
+    for (_, starts) in DIGITS.into_iter().zip(GAMES).filter(|(key, _)| keys.just_pressed(*key)) {
+        start(starts);
+    }
     if keys.just_pressed(KeyCode::KeyQ) {
         exit.write(AppExit::Success);
     }

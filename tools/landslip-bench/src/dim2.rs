@@ -34,13 +34,12 @@ fn carve() -> Result<[Side; 2]> {
         move || {
             let mut image = stone_image(&theirs);
             let ((), micros) = time(|| {
-                theirs
-                    .cuts
-                    .iter()
-                    .for_each(|&[x, y]| draw_filled_circle_mut(&mut image, (x, y), theirs.radius, Luma([0])));
+                for &[x, y] in &theirs.cuts {
+                    draw_filled_circle_mut(&mut image, (x, y), theirs.radius, Luma([0]));
+                }
                 Ok(())
             })?;
-            // Its circles are about half a cell wider.
+            // The peer's circles are about half a cell wider.
             let remaining = image.iter().filter(|&&pixel| pixel != 0).count();
             expect_near("the peer's cells that remain", remaining as f64, REMAINING as f64, 0.15).map(|()| micros)
         },
@@ -59,8 +58,12 @@ fn labelling() -> Result<impl FnMut() -> Result<f64>> {
     Ok(move || {
         let (labels, micros) = time(|| Ok(connected_components(&image, Connectivity::Four, Luma([0]))))?;
         let mut sizes = vec![0; labels.iter().max().map_or(0, |&last| last as usize) + 1];
-        labels.iter().for_each(|&label| sizes[label as usize] += 1);
-        labels.iter().take(4096).chain(&[0]).for_each(|&anchored| sizes[anchored as usize] = 0);
+        for &label in labels.iter() {
+            sizes[label as usize] += 1;
+        }
+        for &anchored in labels.iter().take(4096).chain(&[0]) {
+            sizes[anchored as usize] = 0;
+        }
         sizes.retain(|&size| size > 0);
         expect("the peer's floating pieces and cells", (sizes.len(), sizes.iter().sum()), FLOATING).map(|()| micros)
     })

@@ -59,7 +59,7 @@ fn peer_cut(grid: &mut PeerGrid, cell: [i32; 3], budget: usize) -> Vec<Island> {
     detect_islands(grid, voxel(cell) - RADIUS, voxel(cell) + RADIUS, budget)
 }
 
-/// Counting its voxels takes seconds, so the peer is checked on one in 343.
+/// Counting the peer's voxels takes seconds, so the peer is checked on one in 343.
 fn expect_carved(grid: &PeerGrid, ours: &Terrain3) -> Result<()> {
     let samples = Region::of_size([73, 19, 73]).cells().map(|cell| cell.map(|part| 7 * part));
     let differing = samples.filter(|&cell| grid.voxel_solid(voxel(cell)) == ours.cell(cell).is_air());
@@ -71,7 +71,8 @@ fn peer_digging(islands: Islands) -> Result<impl FnMut() -> Result<f64>> {
     let quarry = input::block();
     let carved = quarry.dig(Islands::Stay)?.0.terrain;
     Ok(move || {
-        let (mut grid, mut loose) = (peer_with(BLOCK), Vec::new());
+        let mut grid = peer_with(BLOCK);
+        let mut loose = Vec::new();
         let ((), micros) = time(|| {
             for &cell in &quarry.cuts {
                 match islands {
@@ -116,7 +117,9 @@ fn deck(earlier: &'static [[i32; 3]], cuts: &'static [[i32; 3]], loose: &'static
     };
     let peer = move || {
         let mut grid = peer_with(DECK);
-        earlier.iter().for_each(|&cell| peer_carve(&mut grid, cell));
+        for &cell in earlier.iter() {
+            peer_carve(&mut grid, cell);
+        }
         let (islands, micros) =
             time(|| Ok(Vec::from_iter(cuts.iter().flat_map(|&cell| peer_cut(&mut grid, cell, usize::MAX)))))?;
         let sizes: Vec<_> = islands.iter().map(|island| island.voxels.len() as u64).collect();
@@ -139,7 +142,9 @@ fn ray() -> Result<[Side; 2]> {
     let id = scene.add_grid(GridTransform::identity());
     let grid = scene.grid_mut(id).ok_or("the peer lost its grid")?;
     fill(grid, BLOCK);
-    quarry.cuts.iter().for_each(|&cell| peer_carve(grid, cell));
+    for &cell in &quarry.cuts {
+        peer_carve(grid, cell);
+    }
 
     let mut n = Numbers::new();
     let mut ray = || {
@@ -169,7 +174,9 @@ fn memory() -> Result<[Side; 2]> {
         move || {
             let (grid, bytes) = heap::held_by(|| {
                 let mut grid = peer_with(BLOCK);
-                theirs.cuts.iter().for_each(|&cell| peer_carve(&mut grid, cell));
+                for &cell in &theirs.cuts {
+                    peer_carve(&mut grid, cell);
+                }
                 grid
             });
             expect_carved(&grid, &carved).map(|()| bytes)

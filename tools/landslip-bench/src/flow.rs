@@ -25,7 +25,8 @@ fn half_filled<const N: usize>(
     from: i32,
     mut contents: impl FnMut(&mut Numbers) -> Cell,
 ) -> Result<Grid<N>> {
-    let (mut n, mut region) = (Numbers::new(), Region::of_size(size));
+    let mut n = Numbers::new();
+    let mut region = Region::of_size(size);
     region.min[1] = from;
     let cells: Vec<_> = region.cells().map(|_| if n.below(2) == 1 { contents(&mut n) } else { Cell::AIR }).collect();
     Ok(Grid::from_cells(region, &cells)?)
@@ -39,7 +40,7 @@ fn mean_height<const N: usize>(cells: impl Iterator<Item = [i32; N]>) -> f64 {
 /// The mean height of Rain after 100 ticks: most of it has fallen 100 cells, and the rest has landed.
 const HEIGHT_AFTER_RAIN: f64 = 436.0;
 
-/// U.
+/// The yardstick U: the microseconds of one tick of the plain sand loop.
 pub fn plain_loop() -> Result<f64> {
     let mut n = Numbers::new();
     let mut cells: Vec<u8> = (0..SIDE * SIDE).map(|at| u8::from(at >= 48 * SIDE && n.below(2) == 1)).collect();
@@ -47,7 +48,8 @@ pub fn plain_loop() -> Result<f64> {
         for _ in 0..100 {
             for y in 1..SIDE {
                 for x in 0..SIDE {
-                    let (here, below) = (y * SIDE + x, (y - 1) * SIDE + x);
+                    let here = y * SIDE + x;
+                    let below = (y - 1) * SIDE + x;
                     if cells[here] == 0 {
                         continue;
                     }
@@ -72,7 +74,9 @@ pub fn plain_loop() -> Result<f64> {
 fn time_ticks<const N: usize>(world: &mut Watched<N>, [ticks, batch]: [u32; 2], threads: usize) -> Result<f64> {
     let ((), micros) = time_on(threads, || {
         for _ in 0..ticks / batch {
-            (0..batch).for_each(|_| world.terrain.tick());
+            for _ in 0..batch {
+                world.terrain.tick();
+            }
             world.read_changes();
         }
         Ok(())
@@ -104,7 +108,7 @@ fn sand_3d() -> Result<f64> {
     let grains = world.terrain.grid().cell_count();
     let micros = time_ticks(&mut world, [50; 2], 1)?;
     world.expect_cells(grains)?;
-    // It has all landed, in a bed 28 cells deep.
+    // The sand has all landed, in a bed 28 cells deep.
     expect_near("the mean height", height_of(&world), 13.5, 0.02).map(|()| micros)
 }
 
@@ -139,7 +143,8 @@ fn mixed(threads: usize) -> Result<f64> {
     ];
     for (name, phase, density) in own {
         let mut material = MaterialDef::new(name, [0; 3]);
-        (material.phase, material.density) = (phase, density);
+        material.phase = phase;
+        material.density = density;
         kinds.push(world.terrain.define_material(material)?);
     }
     let contents = |n: &mut Numbers| Cell::colored(kinds[n.below(8) as usize], [(); 3].map(|()| n.below(256) as u8));

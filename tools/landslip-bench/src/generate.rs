@@ -46,7 +46,12 @@ fn surface_chunks() -> Result<f64> {
     expect("chunks with a tree and a cave", chunks.len(), 256)?;
 
     let mut terrain = Terrain3::infinite(Archipelago::V1, SEED)?;
-    let ((), micros) = time_on(1, || Ok(chunks.iter().try_for_each(|chunk| terrain.load_cells(chunk.region()))?))?;
+    let ((), micros) = time_on(1, || {
+        for chunk in chunks {
+            terrain.load_cells(chunk.region())?;
+        }
+        Ok(())
+    })?;
     expect("loaded chunks", terrain.loaded_chunks().len(), 256)?;
     expect("a balanced ledger", terrain.ledger().is_balanced(), true).map(|()| micros / 256.0)
 }

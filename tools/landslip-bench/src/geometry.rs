@@ -24,16 +24,18 @@ fn area(ring: impl Iterator<Item = [f64; 2]> + Clone) -> f64 {
 }
 
 fn outlines() -> Result<[Side; 2]> {
-    let (quarry, mut terrain) = (flat(2000), Terrain2::bounded([4096, 2048])?);
+    let quarry = flat(2000);
+    let mut terrain = Terrain2::bounded([4096, 2048])?;
     terrain.deposit(Shape::cuboid([0, 0], quarry.stone().max), MaterialId::STONE)?;
-    quarry
-        .cuts
-        .iter()
-        .try_for_each(|&cell| terrain.carve(Shape::ball(terrain.cell_center(cell), quarry.radius)).map(drop))?;
-    let (chunks, cells) = (Vec::from_iter(quarry.stone().chunks()), terrain.grid().cell_count() as f64);
+    for &cell in &quarry.cuts {
+        terrain.carve(Shape::ball(terrain.cell_center(cell), quarry.radius))?;
+    }
+    let chunks = Vec::from_iter(quarry.stone().chunks());
+    let cells = terrain.grid().cell_count() as f64;
     // The peer finds no outer border that runs along the image's own, so it has a margin.
     let image = |chunk: &ChunkPos<2>| {
-        let (cells, corner) = (chunk.region(), chunk.region().grown(1).min);
+        let cells = chunk.region();
+        let corner = chunk.region().grown(1).min;
         let is_solid = |cell| cells.contains(cell) && !terrain.cell(cell).is_air();
         GrayImage::from_fn(66, 66, |x, y| Luma([u8::from(is_solid([corner[0] + x as i32, corner[1] + y as i32]))]))
     };
@@ -93,13 +95,15 @@ fn quads(occlusion: bool) -> Result<[Side; 2]> {
     // The peer's cells run along z first, then x, then y.
     let voxels = Vec::from_iter(chunk.region().grown(1).cells().map(|[z, y, x]| hills([x, y, z]).to_bits()));
     let peer = move || {
-        let (mut mesher, none, clear) = (bgm::Mesher::<32>::new(), BTreeSet::new(), vec![0; 34 * 34]);
-        let mesh = |_| {
-            mesher.clear();
-            mesher.fast_mesh(&voxels, &bgm::compute_opaque_mask::<32>(&voxels, &none), &clear);
-        };
+        let mut mesher = bgm::Mesher::<32>::new();
+        let none = BTreeSet::new();
+        let clear = vec![0; 34 * 34];
+
         let ((), micros) = time(|| {
-            (0..REPEATS).for_each(mesh);
+            for _ in 0..REPEATS {
+                mesher.clear();
+                mesher.fast_mesh(&voxels, &bgm::compute_opaque_mask::<32>(&voxels, &none), &clear);
+            }
             Ok(())
         })?;
         let covered = mesher.quads.iter().flatten().map(|quad| quad.width() * quad.height()).sum();

@@ -71,7 +71,7 @@ pub fn time<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     Ok((result, start.elapsed().as_secs_f64() * 1e6))
 }
 
-/// The same, on a pool of some threads.
+/// Like [`time`], on a pool of some threads.
 pub fn time_on<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<(T, f64)> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| time(work))
 }
@@ -80,7 +80,7 @@ pub fn expect<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result
     if found == expected { Ok(()) } else { Err(format!("{what}: found {found:?}, expected {expected:?}").into()) }
 }
 
-/// For a peer that rounds in its own way. `tolerance` is a share of what is expected.
+/// Like [`expect`], for a peer that rounds in its own way. `tolerance` is a share of what is expected.
 pub fn expect_near(what: &str, found: f64, expected: f64, tolerance: f64) -> Result<()> {
     if (found - expected).abs() <= tolerance * expected { Ok(()) } else { expect(what, found, expected) }
 }

@@ -92,7 +92,10 @@ impl<const N: usize> Quarry<N> {
     /// vanish, a tick follows each cut.
     pub fn dig(&self, islands: Islands) -> Result<(Watched<N>, f64)> {
         let mut world = Watched::with_stone(self.size, &[([0; N], self.stone().max)])?;
-        world.terrain.configure(|it| (it.detach, it.motion) = (islands == Islands::Vanish, Motion::Vanish))?;
+        world.terrain.configure(|it| {
+            it.detach = islands == Islands::Vanish;
+            it.motion = Motion::Vanish;
+        })?;
         let ((), micros) = time(|| {
             for &cell in &self.cuts {
                 world.carve(cell, self.radius)?;
@@ -139,7 +142,8 @@ pub fn race_rays<const N: usize>(
             .map(|&(origin, direction)| terrain.cast_ray(origin, direction, RAY_LENGTH, MaterialFilter::SOLID));
         hits.map(|hit| Ok(hit?.map(|hit| hit.distance))).collect()
     };
-    let (our_hits, peer_hits) = (ours()?, peer());
+    let our_hits = ours()?;
+    let peer_hits = peer();
     sides(move || time_rays(&ours, &peer_hits), move || time_rays(|| Ok(peer()), &our_hits))
 }
 

@@ -1,6 +1,7 @@
 //! Landslip's benchmarks. Each times the engine and a peer by turns, and checks both results.
 
 mod dim2;
+mod dim3;
 mod flow;
 mod generate;
 mod geometry;
@@ -10,7 +11,6 @@ mod input;
 mod scaling;
 mod siege;
 mod snapshot;
-mod dim3;
 mod walking;
 
 use std::process::ExitCode;

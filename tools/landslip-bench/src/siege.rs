@@ -20,12 +20,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
 ];
 
 const FRAMES: usize = 3600;
-/// The frames before those, in which the air fills with pieces and streams.
+/// The frames before the timed frames, in which the air fills with pieces and streams.
 const WARM_UP: usize = 240;
 const PIECES: usize = 200;
 const FLOWING: u64 = 50_000;
 const WALKERS: usize = 50;
-/// The frames for which the streams stay in one place, and those between two wipes of what has landed.
+/// The frames for which the streams stay in one place, and the frames between two wipes of what has landed.
 const POUR_FRAMES: usize = 300;
 const WIPE_FRAMES: usize = 60;
 
@@ -33,7 +33,7 @@ const WIPE_FRAMES: usize = 60;
 struct Siege<const N: usize> {
     scale: u32,
     sight: i32,
-    /// The viewer's, in a second.
+    /// How far the viewer moves in a second.
     speed: f64,
     blast_radius: i32,
     piece_side: i32,
@@ -93,13 +93,16 @@ impl<const N: usize> Siege<N> {
 
     fn frames(&self) -> Result<Vec<f64>> {
         let mut field = Field::new(self)?;
-        let (mut debris, mut link) = (field.terrain.watch_debris(), PhysicsLink::<N>::default());
+        let mut debris = field.terrain.watch_debris();
+        let mut link = PhysicsLink::<N>::default();
         let queue = if N == 2 { RedrawQueue::default() } else { RedrawQueue::default().with_neighbors() };
         let layers = self.layers.iter().map(|&[watched, drawn]| (queue.clone().only(watched), drawn, HashMap::new()));
         // Each drawing is kept until the next takes its place, as a renderer would keep it.
-        let (mut layers, mut sprites) = (Vec::from_iter(layers), HashMap::new());
-        let (mut times, mut flowing, [mut pieces, mut drawn, mut orders, mut grounded]) =
-            (Vec::new(), Vec::new(), [0; 4]);
+        let mut layers = Vec::from_iter(layers);
+        let mut sprites = HashMap::new();
+        let mut times = Vec::new();
+        let mut flowing = Vec::new();
+        let [mut pieces, mut drawn, mut orders, mut grounded] = [0; 4];
         for frame in 0..WARM_UP + FRAMES {
             let ((), micros) = time(|| {
                 field.play(frame)?;
@@ -113,9 +116,13 @@ impl<const N: usize> Siege<N> {
                 for change in debris.changes(terrain) {
                     match change {
                         DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } => {
-                            sprites.extend(terrain.debris(id).map(|piece| (id, (self.draw_piece)(piece))));
+                            if let Some(piece) = terrain.debris(id) {
+                                sprites.insert(id, (self.draw_piece)(piece));
+                            }
                         }
-                        DebrisChange::Retired { id, .. } => drop(sprites.remove(&id)),
+                        DebrisChange::Retired { id, .. } => {
+                            sprites.remove(&id);
+                        }
                         _ => {}
                     }
                 }
@@ -129,7 +136,9 @@ impl<const N: usize> Siege<N> {
                 times.push(micros);
                 pieces += field.terrain.all_debris().len();
                 grounded += field.walkers.iter().filter(|walker| walker.is_grounded()).count();
-                flowing.extend((frame % 30 == 0).then(|| field.count_flowing(frame)).transpose()?);
+                if frame % 30 == 0 {
+                    flowing.push(field.count_flowing(frame)?);
+                }
             }
         }
         let flowing = flowing.iter().sum::<u64>() / flowing.len() as u64;
@@ -151,8 +160,9 @@ impl<'a, const N: usize> Field<'a, N> {
         let islands = Archipelago::V1.with_relief(landslip::generate::Relief::SineHills).with_scale(siege.scale)?;
         let mut terrain = Terrain::infinite(islands, 1)?;
         terrain.configure(|settings| {
-            (settings.loads_per_tick, settings.gravity, settings.landing) =
-                (2, (siege.walker)().gravity, Landing::Auto);
+            settings.loads_per_tick = 2;
+            settings.gravity = (siege.walker)().gravity;
+            settings.landing = Landing::Auto;
             // If all the pieces settled, they would soon be heaped up to where they start.
             settings.shatter_speed = (2.0 * settings.gravity * f64::from(siege.sight / 10)).sqrt();
         })?;
@@ -222,7 +232,7 @@ impl<'a, const N: usize> Field<'a, N> {
         }
         self.terrain.tick();
         for number in 0..WALKERS {
-            // One that is left behind, or buried, starts again.
+            // A walker that is left behind, or buried, starts again.
             if (self.walkers[number].position()[0] - siege.eye(frame)[0]).abs() > f64::from(siege.sight) * 0.6 {
                 let place = self.above_ground(frame, 4);
                 self.walkers[number].set_position(place)?;

@@ -13,10 +13,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
 /// Each Ball is carved, and rolled back, in a Block this many times as wide.
 fn roll_back(widths: i32) -> Result<f64> {
     let block = input::block();
-    let (size, stone) = ([512 * widths, 256, 512], [512 * widths, 128, 512]);
+    let size = [512 * widths, 256, 512];
+    let stone = [512 * widths, 128, 512];
     let mut world = Watched::with_stone(size, &[([0; 3], stone)])?;
     world.terrain.tick();
-    let (start, hash) = (world.terrain.snapshot(), world.terrain.state_hash());
+    let start = world.terrain.snapshot();
+    let hash = world.terrain.state_hash();
     let (hashes, micros) = time(|| {
         let hashes = block.cuts.iter().map(|&cell| {
             world.terrain.carve(Shape::ball(world.terrain.cell_center(cell), block.radius))?;

@@ -21,7 +21,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
 fn hills<const N: usize>() -> Result<(Terrain<N>, Vec<[f64; N]>)> {
     let (scale, reach) = if N == 2 { (4, 8000) } else { (2, 128) };
     let islands = Archipelago::V1.with_relief(Relief::SineHills).with_scale(scale)?;
-    let (mut terrain, mut n) = (Terrain::infinite(islands, 1)?, Numbers::new());
+    let mut terrain = Terrain::infinite(islands, 1)?;
+    let mut n = Numbers::new();
     let corner = |aside: i32, y: i32| std::array::from_fn(|axis| if axis == 1 { y } else { aside });
     terrain.load_cells(Region::new(corner(-reach * 5 / 4, 0), corner(reach * 5 / 4, 48 * scale as i32)))?;
     let points = (0..1000).map(|_| {

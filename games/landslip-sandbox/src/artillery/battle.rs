@@ -21,7 +21,7 @@ pub struct Battle {
     pub scale: f64,
     pub tanks: BTreeMap<u64, Tank>,
     pub shells: Vec<Shell>,
-    /// The center, the radius and the age of each.
+    /// The center, the radius and the age of each blast.
     pub blasts: Vec<([f64; 2], f64, u8)>,
 }
 
@@ -29,10 +29,10 @@ pub struct Battle {
 pub struct Tank {
     pub body: Character<2>,
     pub orders: Orders,
-    /// Its place in the order of joining, which decides its color and where it starts.
+    /// The tank's place in the order of joining, which decides its color and where it starts.
     pub number: u32,
     pub health: f64,
-    /// The ticks until it can fire, or until it comes back if it is wrecked.
+    /// The ticks until the tank can fire, or until it comes back if it is wrecked.
     pub wait: u32,
     pub losses: u32,
 }
@@ -108,7 +108,9 @@ impl Battle {
         let x = map.min[0] + (map.max[0] - map.min[0]) * [0.22, 0.78, 0.28, 0.72, 0.38, 0.62][number as usize % 6];
         let ground = terrain.sample(Column::from(x), None).map_or(map.min[1], |ground| ground.height);
         let mut settings = CharacterSettings::platformer();
-        (settings.size, settings.step_height, settings.jump_height) = ([18.0, 12.0], 6.0, 36.0);
+        settings.size = [18.0, 12.0];
+        settings.step_height = 6.0;
+        settings.jump_height = 36.0;
         Character::new([x, ground + 8.0 * self.scale], settings.scaled(self.scale))
     }
 
@@ -124,7 +126,9 @@ impl Battle {
 
     /// Runs after each tick of the terrain.
     pub fn advance(&mut self, terrain: &mut Terrain2) -> Result<(), Error> {
-        self.blasts.iter_mut().for_each(|(.., age)| *age += 1);
+        for (.., age) in &mut self.blasts {
+            *age += 1;
+        }
         self.blasts.retain(|(.., age)| *age < FLASH);
         for player in Vec::from_iter(self.tanks.keys().copied()) {
             self.drive(terrain, player)?;
@@ -135,7 +139,8 @@ impl Battle {
             let is_near =
                 |tank: &Tank| tank.health > 0.0 && tank.center().distance(shell.position.into()) < 11.0 * self.scale;
             let on_tank = self.tanks.iter().any(|(&player, tank)| player != shell.owner && is_near(tank));
-            match on_tank.then_some(shell.position).or_else(|| shell.fly(terrain)) {
+            let hit = if on_tank { Some(shell.position) } else { shell.fly(terrain) };
+            match hit {
                 Some(center) => self.blast(terrain, center, shell.radius)?,
                 None if shell.position[1] > map.min[1] && (map.min[0]..map.max[0]).contains(&shell.position[0]) => {
                     self.shells.push(shell)
@@ -152,7 +157,8 @@ impl Battle {
         let Some(tank) = self.tanks.get_mut(&player) else { return Ok(()) };
         tank.wait = tank.wait.saturating_sub(1);
         if let Some(body) = fresh {
-            (tank.body, tank.health) = (body, FULL_HEALTH);
+            tank.body = body;
+            tank.health = FULL_HEALTH;
         } else if tank.health > 0.0 {
             let intent = Intent::walk([f64::from(tank.orders.drive.signum()) * 60.0 * self.scale, 0.0])
                 .with_jump(tank.orders.jump);
@@ -171,20 +177,28 @@ impl Battle {
         let (radius, reload) = match tank.orders.using {
             Some(Tool::Shell) => (20.0, 24),
             Some(Tool::Bomb) => (42.0, 90),
-            Some(Tool::Drill) => return terrain.carve(brush(11.0)).map(drop),
+            Some(Tool::Drill) => {
+                terrain.carve(brush(11.0))?;
+                return Ok(());
+            }
             Some(Tool::Pour(number)) => {
                 let material = POURED[usize::from(number) % POURED.len()];
-                let fuel = [MaterialId::WOOD, MaterialId::LEAVES, MaterialId::OIL]
-                    .into_iter()
-                    .filter(|_| material == MaterialId::FIRE);
-                return terrain
-                    .deposit(brush(6.0).only(MaterialFilter::only(fuel).with(MaterialId::AIR)), material)
-                    .map(drop);
+                let replaced = if material == MaterialId::FIRE {
+                    MaterialFilter::only([MaterialId::WOOD, MaterialId::LEAVES, MaterialId::OIL, MaterialId::AIR])
+                } else {
+                    MaterialFilter::only([MaterialId::AIR])
+                };
+                terrain.deposit(brush(6.0).only(replaced), material)?;
+                return Ok(());
             }
             None => return Ok(()),
         };
-        self.shells.extend(self.shell_of(terrain, player, radius));
-        self.tanks.entry(player).and_modify(|tank| tank.wait = reload);
+        if let Some(shell) = self.shell_of(terrain, player, radius) {
+            self.shells.push(shell);
+        }
+        if let Some(tank) = self.tanks.get_mut(&player) {
+            tank.wait = reload;
+        }
         Ok(())
     }
 
@@ -208,6 +222,7 @@ impl Battle {
 fn hurt(tank: &mut Tank, damage: f64) {
     tank.health -= damage;
     if tank.health <= 0.0 {
-        (tank.wait, tank.losses) = (RESPAWN_TICKS, tank.losses + 1);
+        tank.wait = RESPAWN_TICKS;
+        tank.losses += 1;
     }
 }

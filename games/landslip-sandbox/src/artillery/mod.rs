@@ -14,10 +14,11 @@ use landslip_scene::AnyScene;
 pub use online::Role;
 use online::Session;
 
+use crate::art;
 use crate::controls::Controls;
 use crate::hud::{self, Palette, Slot};
 use crate::level::{self, Opened};
-use crate::{Mode, art};
+use crate::options::Mode;
 
 const HELP: &str = "A D drive   Space jump   Mouse aim: further is harder   Click fire or pour";
 const RIVAL: u64 = 1;
@@ -32,7 +33,7 @@ struct Lobby;
 struct Duel {
     battle: Battle,
     player: u64,
-    /// The player's latest. A click is kept until a tick has seen it.
+    /// The player's latest orders. A click is kept until a tick has seen it.
     orders: Orders,
     is_seen: bool,
 }
@@ -56,7 +57,7 @@ pub fn plugin(app: &mut App) {
     };
     let fights =
         (fight.run_if(is_on()).run_if(resource_equals(Role::Alone)), online::fight.run_if(resource_exists::<Session>));
-    app.init_resource::<figures::Pictures>()
+    app.init_resource::<figures::FigureImages>()
         .add_systems(OnEnter(Mode::Artillery), start)
         .add_systems(OnExit(Mode::Artillery), stop)
         .add_systems(FixedUpdate, fights.after(LandslipSystems::Tick))
@@ -90,7 +91,9 @@ fn start(
         }
         Role::Alone => {
             let mut battle = Battle::new(&terrain);
-            (0..=u64::from(has_rival)).try_for_each(|player| battle.add_tank(&terrain, player))?;
+            for player in 0..=u64::from(has_rival) {
+                battle.add_tank(&terrain, player)?;
+            }
             level::match_physics(&terrain, 10.0, &mut commands);
             show(&terrain, Duel::new(battle, 0), &mut images, &mut commands)?;
             commands.spawn((terrain, script, look(), DespawnOnExit(Mode::Artillery)));
@@ -110,10 +113,12 @@ fn look() -> TerrainLook2 {
     TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)])
 }
 
-/// All that goes around the terrain.
+/// Spawns all that goes around the terrain: the backdrop, the camera, the sky and the palette.
 fn show(terrain: &Terrain2, duel: Duel, images: &mut Assets<Image>, commands: &mut Commands) -> Result {
     commands.run_system_cached(|lobby: Query<Entity, With<Lobby>>, mut commands: Commands| {
-        lobby.iter().for_each(|it| commands.entity(it).despawn())
+        for it in lobby.iter() {
+            commands.entity(it).despawn();
+        }
     });
     commands.insert_resource(duel);
     // The earth as it was, in shadow, is the back of every crater. In a drawn map all is stone.
@@ -124,7 +129,8 @@ fn show(terrain: &Terrain2, duel: Duel, images: &mut Assets<Image>, commands: &m
     commands.spawn((Landslip(terrain.clone()), shadow, Backdrop, TickedByGame, DespawnOnExit(Mode::Artillery)));
 
     let map = terrain.cells_to_world(terrain.region());
-    let (center, size) = (map.center().to_vector().extend(0.0), map.max.to_vector() - map.min.to_vector());
+    let center = map.center().to_vector().extend(0.0);
+    let size = map.max.to_vector() - map.min.to_vector();
     let scaling_mode = ScalingMode::AutoMin { min_width: size.x, min_height: size.y * (1.0 + FOOTER) };
     commands.spawn((
         (Camera2d, Camera { clear_color: Color::srgb(0.08, 0.09, 0.12).into(), ..default() }, Msaa::Off),
@@ -161,7 +167,11 @@ fn fight(mut terrain: Single<&mut Landslip2, Without<Backdrop>>, mut duel: ResMu
     let Duel { battle, player, orders, is_seen } = &mut *duel;
     *is_seen = true;
     for (tank, orders) in [(*player, Some(*orders)), (RIVAL, rival::orders(battle, &terrain, [RIVAL, *player]))] {
-        battle.tanks.get_mut(&tank).zip(orders).into_iter().for_each(|(tank, orders)| tank.orders = orders);
+        if let Some(tank) = battle.tanks.get_mut(&tank)
+            && let Some(orders) = orders
+        {
+            tank.orders = orders;
+        }
     }
     Ok(battle.advance(&mut terrain)?)
 }

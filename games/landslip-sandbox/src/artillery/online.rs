@@ -10,8 +10,8 @@ use landslip_net::{Client, Game, Input, PlayerId, Request, Server, SharedWorld, 
 
 use super::Duel;
 use super::battle::{Battle, Orders};
-use crate::Mode;
 use crate::hud::Status;
+use crate::options::Mode;
 
 /// A guest that is further behind than this runs more ticks in a step.
 const SLACK: usize = 6;
@@ -44,10 +44,17 @@ impl Game<2> for Battle {
 
     fn on_input(&mut self, turn: Turn<2>, input: &Input<2, Orders>) {
         match input {
-            Input::Joined(player) => _ = self.add_tank(turn.terrain, player.0),
-            Input::Left(player) => _ = self.tanks.remove(&player.0),
+            Input::Joined(player) => {
+                // A tank that the engine refuses is missing on every machine alike.
+                let _ = self.add_tank(turn.terrain, player.0);
+            }
+            Input::Left(player) => {
+                self.tanks.remove(&player.0);
+            }
             Input::Request(player, Request::Action(orders)) => {
-                _ = self.tanks.get_mut(&player.0).map(|it| it.orders = *orders)
+                if let Some(tank) = self.tanks.get_mut(&player.0) {
+                    tank.orders = *orders;
+                }
             }
             _ => {}
         }
@@ -55,21 +62,26 @@ impl Game<2> for Battle {
 
     fn tick(&mut self, turn: Turn<2>) {
         // What the engine refuses, it refuses on every machine.
-        _ = self.advance(turn.terrain);
+        let _ = self.advance(turn.terrain);
     }
 }
 
 impl Session {
     pub fn host(mut terrain: Terrain2, address: SocketAddr) -> Result<Self, landslip_net::Error> {
         // No physics engine runs in the session.
-        terrain.configure(|it| it.motion = if it.motion == Motion::Rigid { Motion::Fall } else { it.motion })?;
-        let (battle, player) = (Battle::new(&terrain), PlayerId(0));
+        terrain.configure(|settings| {
+            if settings.motion == Motion::Rigid {
+                settings.motion = Motion::Fall;
+            }
+        })?;
+        let battle = Battle::new(&terrain);
+        let player = PlayerId(0);
         let mut server = Server::new(SharedWorld::new(terrain, battle));
         server.add_local_player(player)?;
         Ok(Self { end: End::Host(Host::listen_on(server, address)?.into()), player, sent: None })
     }
 
-    /// It takes the host's map, whatever its materials are.
+    /// Joins a host, and takes the host's map, whatever its materials are.
     pub fn join(address: SocketAddr) -> Result<Self, landslip_net::Error> {
         let player = PlayerId(fastrand::u64(1..));
         Ok(Self {
@@ -84,12 +96,16 @@ impl Session {
         &mut self,
         orders: Option<Orders>,
     ) -> Result<Option<(bevy_landslip::landslip::save::Snapshot<2>, Battle)>, landslip_net::Error> {
-        if let Some(new) = orders.filter(|_| orders != self.sent) {
+        if orders != self.sent
+            && let Some(new) = orders
+        {
             let sent = match &mut self.end {
                 End::Host(host) => host.server.request(self.player, Request::Action(new)),
                 End::Guest(guest) => guest.client.request(Request::Action(new)),
             };
-            self.sent = sent.map_or(self.sent, |()| orders);
+            if sent.is_ok() {
+                self.sent = orders;
+            }
         }
         Ok(match &mut self.end {
             End::Host(host) => {
@@ -99,7 +115,9 @@ impl Session {
             }
             End::Guest(guest) => {
                 let due = guest.client.behind().saturating_sub(SLACK).clamp(1, MOST_TICKS_A_STEP);
-                (0..due).try_for_each(|_| guest.client.tick().map(drop))?;
+                for _ in 0..due {
+                    guest.client.tick()?;
+                }
                 guest.client.take_events();
                 guest.client.snapshot().zip(guest.client.world().map(|world| world.game.clone()))
             }
@@ -107,13 +125,15 @@ impl Session {
     }
 }
 
-/// It runs in every frame, so that a pause does not end the connection.
+/// Sends and receives packets. This system runs in every frame, so that a pause does not end the connection.
 pub fn exchange(time: Res<Time<Real>>, mut session: ResMut<Session>, mut commands: Commands) {
     let updated = match &mut session.end {
         End::Host(host) => host.update(time.delta()),
         End::Guest(guest) => guest.update(time.delta()),
     };
-    updated.unwrap_or_else(|error| give_up(&error, &mut commands));
+    if let Err(error) = updated {
+        give_up(&error, &mut commands);
+    }
 }
 
 pub fn give_up(error: &landslip_net::Error, commands: &mut Commands) {
@@ -129,12 +149,18 @@ pub fn fight(
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) -> Result {
-    let stepped =
-        session.step(duel.as_ref().map(|duel| duel.orders)).inspect_err(|error| give_up(error, &mut commands));
-    let Ok(Some((snapshot, battle))) = stepped else { return Ok(()) };
+    let (snapshot, battle) = match session.step(duel.as_ref().map(|duel| duel.orders)) {
+        Ok(Some(world)) => world,
+        Ok(None) => return Ok(()),
+        Err(error) => {
+            give_up(&error, &mut commands);
+            return Ok(());
+        }
+    };
     if let Some((mut terrain, mut duel)) = shown.zip(duel) {
         terrain.restore(&snapshot);
-        (duel.battle, duel.is_seen) = (battle, true);
+        duel.battle = battle;
+        duel.is_seen = true;
     } else if battle.tanks.contains_key(&session.player.0) {
         let mut terrain = Terrain2::bounded([1, 1])?;
         terrain.restore(&snapshot);

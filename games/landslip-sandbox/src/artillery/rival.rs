@@ -7,7 +7,7 @@ use super::battle::{Battle, Orders, Tool};
 
 const TICKS_BETWEEN_SHOTS: u64 = 300;
 
-/// It lobs a shell at the player now and then, and is a poor judge of distance.
+/// The rival lobs a shell at the player now and then, and is a poor judge of distance.
 pub fn orders(battle: &Battle, terrain: &Terrain2, [own, target]: [u64; 2]) -> Option<Orders> {
     let (own, target) = (battle.tanks.get(&own)?, battle.tanks.get(&target)?);
     let mut luck = fastrand::Rng::with_seed(terrain.tick_count() / TICKS_BETWEEN_SHOTS);

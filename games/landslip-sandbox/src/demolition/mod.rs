@@ -12,7 +12,8 @@ use bevy_landslip::prelude::*;
 
 use crate::controls::Controls;
 use crate::level::{self, Opened};
-use crate::{Mode, clock, hud};
+use crate::options::Mode;
+use crate::{clock, hud};
 
 const HELP: &str = "W A S D walk   Space jump   Right button or Tab, then the mouse, looks   Click use";
 const SKY: Color = Color::srgb(0.62, 0.76, 0.92);
@@ -44,7 +45,8 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
         None => town::build()?,
     };
     let metre = terrain.cell_size() as f32 * if terrain.generator().is_some() { 2.0 } else { 4.0 };
-    let (feet, range) = (entrance(&mut terrain)?, 90.0 * metre);
+    let feet = entrance(&mut terrain)?;
+    let range = 90.0 * metre;
 
     let mut settings = CharacterSettings::first_person().scaled(metre.into());
     settings.max_slope = 2.0;
@@ -106,10 +108,11 @@ fn look(
 ) {
     let is_grabbed = cursor.grab_mode != CursorGrabMode::None;
     if mouse.just_pressed(MouseButton::Right) || keys.just_pressed(KeyCode::Tab) {
-        (cursor.grab_mode, cursor.visible) =
-            (if is_grabbed { CursorGrabMode::None } else { CursorGrabMode::Locked }, is_grabbed);
+        cursor.grab_mode = if is_grabbed { CursorGrabMode::None } else { CursorGrabMode::Locked };
+        cursor.visible = is_grabbed;
     } else if is_grabbed {
-        let ((yaw, pitch, _), turn) = (eye.rotation.to_euler(EulerRot::YXZ), motion.delta * SENSITIVITY);
+        let (yaw, pitch, _) = eye.rotation.to_euler(EulerRot::YXZ);
+        let turn = motion.delta * SENSITIVITY;
         eye.rotation = Quat::from_euler(EulerRot::YXZ, yaw - turn.x, (pitch - turn.y).clamp(-1.5, 1.5), 0.0);
     }
     crosshair.set_if_neq(if is_grabbed { Visibility::Inherited } else { Visibility::Hidden });

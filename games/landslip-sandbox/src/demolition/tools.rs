@@ -8,9 +8,9 @@ use bevy_landslip::avian3d::prelude::{
 use bevy_landslip::prelude::*;
 
 use super::Metre;
-use crate::Mode;
 use crate::controls::Controls;
 use crate::hud::{Palette, Slot};
+use crate::options::Mode;
 
 const POURED: [MaterialId; 4] = [MaterialId::WATER, MaterialId::SAND, MaterialId::FIRE, MaterialId::STONE];
 /// In metres and seconds.
@@ -24,7 +24,7 @@ pub struct Rocket(Vec3);
 #[derive(Component)]
 pub struct Flash;
 
-/// The seconds until it is despawned.
+/// The seconds until the entity is despawned.
 #[derive(Component)]
 pub struct Life(f32);
 
@@ -73,20 +73,21 @@ pub fn wield(
     mut terrain: Single<&mut Landslip3>,
     mut commands: Commands,
 ) -> Result {
-    let (Metre(metre), Some(ray)) = (*metre, pointer.ray.filter(|_| controls.presses(MouseButton::Left))) else {
+    if !controls.presses(MouseButton::Left) {
         return Ok(());
-    };
-    let (hand, is_click) = (ray.get_point(metre), controls.clicks(MouseButton::Left));
+    }
+    let Some(ray) = pointer.ray else { return Ok(()) };
+    let Metre(metre) = *metre;
+    let hand = ray.get_point(metre);
+    let is_click = controls.clicks(MouseButton::Left);
     let hit = terrain.cast_ray(ray.origin, *ray.direction, 60.0 * metre, MaterialFilter::FIRM.and_debris())?;
     match (palette.chosen, hit) {
         (0, _) if is_click => {
-            _ = commands.spawn((
-                Rocket(*ray.direction),
-                looks.ball(&looks.fire, hand, 0.12 * metre, 6.0),
-                NotShadowCaster,
-            ))
+            commands.spawn((Rocket(*ray.direction), looks.ball(&looks.fire, hand, 0.12 * metre, 6.0), NotShadowCaster));
         }
-        (1, Some(hit)) => _ = terrain.carve(Shape::ball(hit.point, 0.6 * metre))?,
+        (1, Some(hit)) => {
+            terrain.carve(Shape::ball(hit.point, 0.6 * metre))?;
+        }
         (2, _) if is_click => {
             let body = (
                 RigidBody::Dynamic,
@@ -116,13 +117,15 @@ pub fn fly(
     mut rockets: Query<(Entity, &Rocket, &mut Transform)>,
     mut commands: Commands,
 ) -> Result {
-    let (way, radius) = (ROCKET_SPEED * metre.0 * time.delta_secs(), BLAST_RADIUS * metre.0);
+    let way = ROCKET_SPEED * metre.0 * time.delta_secs();
+    let radius = BLAST_RADIUS * metre.0;
     for (entity, &Rocket(direction), mut transform) in &mut rockets {
         let hit = terrain.cast_ray(transform.translation, direction, way, MaterialFilter::FIRM.and_debris())?;
         transform.translation += direction * way;
         if let Some(hit) = hit {
             let mut explosion = Explosion::new(hit.point, radius);
-            (explosion.dust, explosion.speed) = (0.15, f64::from(5.0 * radius));
+            explosion.dust = 0.15;
+            explosion.speed = f64::from(5.0 * radius);
             terrain.explode(explosion)?;
             commands.entity(entity).try_despawn();
             commands.spawn((

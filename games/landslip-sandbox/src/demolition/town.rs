@@ -21,7 +21,9 @@ pub fn build() -> Result<Terrain3> {
     let mut terrain = Terrain3::bounded(SIZE)?;
     let mut define = |name, color, change: fn(&mut MaterialDef)| {
         let mut material = MaterialDef::new(name, color);
-        (material.noise, material.density, material.fracture) = (0.06, 2.0, Fracture::Chunks(10));
+        material.noise = 0.06;
+        material.density = 2.0;
+        material.fracture = Fracture::Chunks(10);
         change(&mut material);
         terrain.define_material(material)
     };
@@ -30,7 +32,8 @@ pub fn build() -> Result<Terrain3> {
         plaster: define("plaster", [232, 220, 192], |_| {})?,
         tile: define("tile", [78, 90, 116], |_| {})?,
         glass: define("glass", [170, 214, 232], |glass| {
-            (glass.opacity, glass.rubble) = (0.4, bevy_landslip::landslip::Rubble::None)
+            glass.opacity = 0.4;
+            glass.rubble = bevy_landslip::landslip::Rubble::None;
         })?,
         lamp: define("lamp", [255, 214, 130], |lamp| lamp.glow = 1.0)?,
         site: IVec3::Y * GROUND,
@@ -43,13 +46,21 @@ pub fn build() -> Result<Terrain3> {
     town.at(140, 84).bell_tower()?;
     town.at(24, 164).water_tower()?;
     town.at(190, 56).chimney()?;
-    [(96, 168), (128, 168), (96, 120), (128, 72)].into_iter().try_for_each(|(x, z)| town.at(x, z).street_lamp())?;
-    [(76, 180), (158, 186), (196, 190), (24, 100)].into_iter().try_for_each(|(x, z)| town.at(x, z).tree())?;
+    for (x, z) in [(96, 168), (128, 168), (96, 120), (128, 72)] {
+        town.at(x, z).street_lamp()?;
+    }
+    for (x, z) in [(76, 180), (158, 186), (196, 190), (24, 100)] {
+        town.at(x, z).tree()?;
+    }
 
     let mut terrain = town.terrain;
     terrain.configure(|settings| {
-        (settings.motion, settings.landing, settings.max_pieces) = (Motion::Rigid, Landing::Auto, 200);
-        (settings.gravity, settings.terminal_speed, settings.shatter_speed) = (48.0, 160.0, 40.0);
+        settings.motion = Motion::Rigid;
+        settings.landing = Landing::Auto;
+        settings.max_pieces = 200;
+        settings.gravity = 48.0;
+        settings.terminal_speed = 160.0;
+        settings.shatter_speed = 40.0;
     })?;
     terrain.mark_start();
     Ok(terrain)
@@ -76,38 +87,45 @@ impl Builder {
         self.block([150, -1, 198], [184, 0, 216], MaterialId::AIR)
     }
 
-    /// It stands on an arcade, so a few blasts bring it down.
+    /// A house stands on an arcade, so a few blasts bring it down.
     fn house(&mut self, floors: i32) -> Result {
-        let (wall, top) = (if floors == 2 { self.plaster } else { self.brick }, 11 + 11 * floors);
+        let wall = if floors == 2 { self.plaster } else { self.brick };
+        let top = 11 + 11 * floors;
         for (x, z) in [(0, 0), (28, 0), (0, 20), (28, 20)] {
             self.block([x, 0, z], [x + 4, 11, z + 4], MaterialId::STONE)?;
         }
         self.block([0, 11, 0], [32, top, 24], wall)?;
         for floor in (0..floors).map(|floor| 11 + 11 * floor) {
             self.block([0, floor, 0], [32, floor + 1, 24], MaterialId::WOOD)?;
-            [4, 13, 22]
-                .into_iter()
-                .try_for_each(|x| self.block([x, floor + 4, 0], [x + 6, floor + 9, 24], self.glass))?;
-            [4, 14].into_iter().try_for_each(|z| self.block([0, floor + 4, z], [32, floor + 9, z + 6], self.glass))?;
+            for x in [4, 13, 22] {
+                self.block([x, floor + 4, 0], [x + 6, floor + 9, 24], self.glass)?;
+            }
+            for z in [4, 14] {
+                self.block([0, floor + 4, z], [32, floor + 9, z + 6], self.glass)?;
+            }
             self.block([1, floor + 1, 1], [31, floor + 11, 23], MaterialId::AIR)?;
         }
-        (0..7).try_for_each(|step| {
-            self.block([-2, top + step, 2 * step - 2], [34, top + step + 1, 26 - 2 * step], self.tile)
-        })
+        for step in 0..7 {
+            self.block([-2, top + step, 2 * step - 2], [34, top + step + 1, 26 - 2 * step], self.tile)?;
+        }
+        Ok(())
     }
 
     fn bell_tower(&mut self) -> Result {
         self.block([0; 3], [16, 80, 16], self.plaster)?;
         self.block([2, 0, 2], [14, 62, 14], MaterialId::AIR)?;
-        [20, 42, 62].into_iter().try_for_each(|y| self.block([-1, y, -1], [17, y + 2, 17], self.brick))?;
+        for y in [20, 42, 62] {
+            self.block([-1, y, -1], [17, y + 2, 17], self.brick)?;
+        }
         for (bottom, top) in [(0, 14), (66, 77)] {
             self.block([4, bottom, 0], [12, top, 16], MaterialId::AIR)?;
             self.block([0, bottom, 4], [16, top, 12], MaterialId::AIR)?;
         }
         self.block([6, 70, 6], [10, 77, 10], self.lamp)?;
-        (0..9).try_for_each(|step| {
-            self.block([step - 1, 80 + 2 * step, step - 1], [17 - step, 82 + 2 * step, 17 - step], self.tile)
-        })
+        for step in 0..9 {
+            self.block([step - 1, 80 + 2 * step, step - 1], [17 - step, 82 + 2 * step, 17 - step], self.tile)?;
+        }
+        Ok(())
     }
 
     fn water_tower(&mut self) -> Result {
@@ -122,7 +140,9 @@ impl Builder {
 
     fn chimney(&mut self) -> Result {
         self.block([0; 3], [10, 92, 10], self.brick)?;
-        [60, 74, 88].into_iter().try_for_each(|y| self.block([-1, y, -1], [11, y + 3, 11], self.plaster))?;
+        for y in [60, 74, 88] {
+            self.block([-1, y, -1], [11, y + 3, 11], self.plaster)?;
+        }
         self.block([2, 0, 2], [8, 92, 8], MaterialId::AIR)
     }
 

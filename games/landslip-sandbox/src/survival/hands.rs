@@ -23,17 +23,23 @@ pub fn work(
     mut digging: Local<Digging>,
     mut gizmos: Gizmos,
 ) -> Result {
-    let ((walker, mut bag), dug) = (player.into_inner(), digging.0.take());
-    palette.slots.iter_mut().zip(&bag.0).for_each(|(slot, (_, count))| slot.count = Some(*count));
-    let (body, Some(point)) = (walker.character.bounds(), pointer.point) else { return Ok(()) };
+    let (walker, mut bag) = player.into_inner();
+    let dug = digging.0.take();
+    for (slot, (_, count)) in palette.slots.iter_mut().zip(&bag.0) {
+        slot.count = Some(*count);
+    }
+    let Some(point) = pointer.point else { return Ok(()) };
+    let body = walker.character.bounds();
     if point.to_vector().distance(body.center().to_vector()) > REACH * block.size {
         return Ok(());
     }
     let cell = terrain.world_to_cell(point)?;
     let min = cell.map(|part| part.div_euclid(block.cells) * block.cells);
     let bounds = terrain.cells_to_world(Region::new(min, min.map(|part| part + block.cells)));
-    let (shape, material) = (Shape::cuboid(bounds.min, bounds.max), terrain.cell(cell).material);
-    let (center, is_firm) = (bounds.center().to_vector(), MaterialFilter::FIRM.includes(material, terrain.materials()));
+    let shape = Shape::cuboid(bounds.min, bounds.max);
+    let material = terrain.cell(cell).material;
+    let center = bounds.center().to_vector();
+    let is_firm = MaterialFilter::FIRM.includes(material, terrain.materials());
     gizmos.rect_2d(center, Vec2::splat(block.size), Color::WHITE.with_alpha(0.7));
 
     if controls.presses(MouseButton::Left) && is_firm {
@@ -43,13 +49,21 @@ pub fn work(
         gizmos.rect_2d(center, Vec2::splat(block.size * (1.0 - done as f32).max(0.0)), Color::BLACK);
         if done >= 1.0 && !terrain.carve(Brush::new(shape).only(MaterialFilter::FIRM))?.removed.is_empty() {
             let (gain, count) = spoils(material, block.plank, cell);
-            bag.0.iter_mut().filter(|(held, _)| *held == gain).for_each(|(_, held)| *held += count);
+            for (_, held) in bag.0.iter_mut().filter(|(held, _)| *held == gain) {
+                *held += count;
+            }
         }
     } else if controls.presses(MouseButton::Right) && !is_firm {
         let is_on_player = (0..2).all(|axis| body.min[axis] < bounds.max[axis] && bounds.min[axis] < body.max[axis]);
         let has_neighbor = terrain.overlaps(Shape::ball(center, block.size), MaterialFilter::FIRM)?;
-        if let Some((material, count @ 1..)) = bag.0.get_mut(palette.chosen).filter(|_| has_neighbor && !is_on_player) {
-            *count -= u32::from(!terrain.deposit(shape, *material)?.added.is_empty());
+        if has_neighbor
+            && !is_on_player
+            && let Some((material, count @ 1..)) = bag.0.get_mut(palette.chosen)
+        {
+            let deposited = terrain.deposit(shape, *material)?;
+            if !deposited.added.is_empty() {
+                *count -= 1;
+            }
         }
     }
     Ok(())

@@ -17,7 +17,8 @@ use saving::{Progress, Saves};
 use crate::controls::Controls;
 use crate::hud::{self, Slot, Status};
 use crate::level::{self, Opened};
-use crate::{Mode, Options, art, clock};
+use crate::options::{Mode, Options};
+use crate::{art, clock};
 
 const HELP: &str = "A D run   Space jump or swim   Left button dig   Right button build";
 const USUAL_SAVE: &str = "landslip-survival.slip";
@@ -67,7 +68,11 @@ fn walks_on() -> MaterialFilter {
 
 fn new_world() -> Result<Terrain2> {
     let mut terrain = Terrain2::infinite(Archipelago::default(), SEED)?;
-    terrain.configure(|settings| (settings.gravity, settings.terminal_speed, settings.max_spin) = (45.0, 40.0, 0.0))?;
+    terrain.configure(|settings| {
+        settings.gravity = 45.0;
+        settings.terminal_speed = 40.0;
+        settings.max_spin = 0.0;
+    })?;
     Ok(terrain)
 }
 
@@ -91,7 +96,8 @@ fn start(
     let (mut terrain, progress) = match (saved, scene) {
         (Some(saved), _) => (saved.terrain, Progress::of(&saved.game_data)),
         (None, Some(scene)) => {
-            let (progress, (terrain, script)) = (Progress::of(&scene.game_data), level::staged(scene));
+            let progress = Progress::of(&scene.game_data);
+            let (terrain, script) = level::staged(scene);
             commands.entity(world).insert(script);
             (terrain.0, progress)
         }
@@ -99,7 +105,8 @@ fn start(
     };
 
     let islands = terrain.generator().and_then(Archipelago::from_id).unwrap_or_default();
-    let (seed, cells) = (terrain.world_seed().unwrap_or(0), islands.scale() as i32);
+    let seed = terrain.world_seed().unwrap_or(0);
+    let cells = islands.scale() as i32;
     let plank = terrain
         .materials()
         .id("plank")
@@ -124,7 +131,8 @@ fn start(
         .map(|(id, slot)| (id, progress.bag.get(&slot.name).copied().unwrap_or(0)))
         .collect());
     let mut settings = CharacterSettings::platformer().scaled(f64::from(size) / 8.0);
-    (settings.step_height, settings.blockers) = (1.05 * f64::from(size), walks_on());
+    settings.step_height = 1.05 * f64::from(size);
+    settings.blockers = walks_on();
     commands.spawn((
         (Walker2::new(settings)?, bag, TerrainViewer::new(72.0 * size)),
         Sprite { image: pictures.miner[0].clone(), custom_size: Some(vec2(1.0, 1.75) * size), ..default() },
@@ -145,7 +153,8 @@ fn start(
     let mut front = TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)]);
     let mut back =
         TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::ALL, -1.0).with_tint(Srgba::rgb(0.42, 0.42, 0.48))]);
-    (front.atlas, back.atlas) = (atlas.clone(), atlas);
+    front.atlas = atlas.clone();
+    back.atlas = atlas;
     let walls = Terrain2::infinite(walls::Walls(islands), seed)?
         .with_origin(terrain.origin())?
         .with_cell_size(terrain.cell_size())?;
@@ -160,7 +169,8 @@ fn run(
     (block, pictures): (Res<Block>, Res<Pictures>),
     player: Single<(&mut Walker2, &mut Sprite)>,
 ) {
-    let ((mut walker, mut sprite), speed) = (player.into_inner(), 9.0 * block.size);
+    let (mut walker, mut sprite) = player.into_inner();
+    let speed = 9.0 * block.size;
     let way = vec2(controls.way(KeyCode::KeyA, KeyCode::KeyD), controls.way(KeyCode::KeyS, KeyCode::KeyW));
     walker.intent = Intent::walk(way * speed).with_jump(controls.holds(KeyCode::Space));
     sprite.flip_x = way.x < 0.0 || (way.x == 0.0 && sprite.flip_x);

@@ -5,7 +5,7 @@ use bevy_landslip::landslip::character::Habitat;
 use bevy_landslip::prelude::*;
 
 use super::{Block, Pictures, walks_on};
-use crate::Mode;
+use crate::options::Mode;
 
 const MOST_RABBITS: usize = 8;
 
@@ -16,7 +16,8 @@ pub fn roam(
     mut rabbits: Query<(Entity, &mut Roamer2, &mut Sprite)>,
     mut commands: Commands,
 ) -> Result {
-    let (threat, size) = (player.character.position(), f64::from(block.size));
+    let threat = player.character.position();
+    let size = f64::from(block.size);
     for (entity, mut rabbit, mut sprite) in &mut rabbits {
         let distance = rabbit.mob.character.position().to_vector().distance(threat.to_vector()) / block.size;
         rabbit.behavior = if distance < 4.0 { Behavior::Flee(threat) } else { Behavior::Wander };
@@ -31,14 +32,18 @@ pub fn roam(
         return Ok(());
     }
     let mut settings = CharacterSettings::platformer().scaled(size / 8.0);
-    (settings.size, settings.jump_height, settings.blockers) = ([0.8 * size, 0.8 * size], 2.4 * size, walks_on());
-    let (mut habitat, nearest) = (Habitat::default(), if count < 3 { 8.0 } else { 30.0 });
+    settings.size = [0.8 * size, 0.8 * size];
+    settings.jump_height = 2.4 * size;
+    settings.blockers = walks_on();
+    let mut habitat = Habitat::default();
+    let nearest = if count < 3 { 8.0 } else { 30.0 };
     habitat.floors = MaterialFilter::only([MaterialId::GRASS, MaterialId::SAND]);
     if let Some(feet) =
         habitat.find_place(&terrain, &settings, threat, nearest * size..55.0 * size, terrain.tick_count())?
     {
         let mut rabbit = Roamer2::new(settings, terrain.tick_count())?;
-        (rabbit.mob.settings.speed, rabbit.mob.settings.max_drop) = (5.0 * size, 4.0 * size);
+        rabbit.mob.settings.speed = 5.0 * size;
+        rabbit.mob.settings.max_drop = 4.0 * size;
         rabbit.mob.settings.avoids = rabbit.mob.settings.avoids.with(MaterialId::WATER);
         let sprite =
             Sprite { image: pictures.rabbit.clone(), custom_size: Some(vec2(0.92, 0.8) * block.size), ..default() };

@@ -9,8 +9,8 @@ use bevy_landslip::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Bag;
-use crate::Mode;
 use crate::hud::Status;
+use crate::options::Mode;
 
 const SECONDS_BETWEEN_SAVES: f32 = 5.0;
 
@@ -20,7 +20,7 @@ const SECONDS_BETWEEN_SAVES: f32 = 5.0;
 pub struct Progress {
     /// The middle of the player.
     pub position: Option<[f32; 2]>,
-    /// By the names of the materials.
+    /// How many blocks the player carries, by the names of the materials.
     pub bag: BTreeMap<String, u32>,
 }
 
@@ -37,7 +37,8 @@ impl Progress {
 }
 
 impl Saves {
-    /// With the world in the file, if there is one. A file that does not open is left as it is.
+    /// Opens the file to save to, and gives the world that is in it, if any. A file that does not open is left as it
+    /// is.
     pub fn open(path: &Path) -> Result<(Self, Option<landslip_io::SavedWorld<2>>), landslip_io::Error> {
         let (file, world) = match path.exists() {
             true => WorldFile::open(path, &default()).map(|(file, world)| (file, Some(world)))?,

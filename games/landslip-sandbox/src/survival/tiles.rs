@@ -39,7 +39,8 @@ pub fn atlas(terrain: &Terrain2, plank: MaterialId, images: &mut Assets<Image>) 
         (plank, Pattern::Boards, MaterialFilter::only([plank])),
     ];
     let color = |material| terrain.materials().get(material).map(|it| Vec3::from(it.color.map(f32::from)));
-    let (soil, colors) = (color(M::DIRT)?, rows.iter().map(|row| color(row.0)).collect::<Result<Vec<_>, _>>()?);
+    let soil = color(M::DIRT)?;
+    let colors = rows.iter().map(|row| color(row.0)).collect::<Result<Vec<_>, _>>()?;
     let image = art::image(uvec2(16, rows.len() as u32) * SIDE, |x, y| {
         let row = (y / SIDE) as usize;
         let color = pixel(rows[row].1, [colors[row], soil], x / SIDE, uvec2(x, y) % SIDE);
@@ -53,7 +54,8 @@ fn pixel(pattern: Pattern, [own, soil]: [Vec3; 2], joined: u32, UVec2 { x, y }: 
     // How far the pixel is from each side that nothing joins: right, top, left and bottom.
     let gaps =
         [0, 1, 2, 3].map(|side| if joined >> side & 1 == 0 { [SIDE - 1 - x, y, x, SIDE - 1 - y][side] } else { SIDE });
-    let (gap, luck) = (gaps.into_iter().min()?, fastrand::Rng::with_seed((y * SIDE + x).into()).f32());
+    let gap = gaps.into_iter().min()?;
+    let luck = fastrand::Rng::with_seed((y * SIDE + x).into()).f32();
     let is_corner = gaps.iter().filter(|&&gap| gap == 0).count() > 1;
     let color = match pattern {
         Pattern::Sprig => return (x == 3 && y > 2 || (2..5).contains(&y) && x.abs_diff(3) == 5 - y).then_some(own),
