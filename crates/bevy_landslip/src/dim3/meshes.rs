@@ -12,17 +12,18 @@ use crate::view::linear;
 const OCCLUSION: f32 = 0.6;
 
 /// The opaque, glowing, water and glass parts that are not empty, with a cell as their unit.
-pub(super) type Parts = [Option<Mesh>; 4];
+pub(super) type PartMeshes = [Option<Mesh>; 4];
 
 /// `glows` has the materials that glow, and by how much.
-pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> Parts {
+pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> PartMeshes {
     let CellMesh { opaque, glow, water, glass, .. } = cells;
     [opaque, glow, water, glass].map(|part| (!part.indices.is_empty()).then(|| mesh(part, cell_size, glows)))
 }
 
 fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)]) -> Mesh {
     let colors = (0..part.positions.len()).map(|vertex| {
-        let (color, mut light) = (linear(part.colors[vertex]), 1.0 - OCCLUSION * (1.0 - part.openness[vertex]));
+        let color = linear(part.colors[vertex]);
+        let mut light = 1.0 - OCCLUSION * (1.0 - part.openness[vertex]);
         // No lamp shades what glows, so its faces are told apart here.
         if let Some((_, glow)) = glows.iter().find(|(material, _)| *material == part.materials[vertex]) {
             light *= (0.8 + Vec3::from(part.normals[vertex]).dot(Vec3::new(0.08, 0.2, -0.04))) * (0.6 + 1.4 * glow);
