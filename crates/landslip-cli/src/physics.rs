@@ -35,7 +35,7 @@ macro_rules! world {
 /// ```
 /// # use landslip_cli::{AnyScene, rapier_for};
 /// let text = "ticks = 5\n[terrain]\nsize = [64, 64]\n[debris]\nmode = 'rigid'";
-/// let AnyScene::Dim2(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
+/// let AnyScene::Flat(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
 /// let report = scene.run_with(&mut rapier_for(&scene), &mut |_, _| Ok(()))?;
 /// assert_eq!(report.ticks, 5);
 /// # Ok::<(), landslip_cli::Error>(())

@@ -4,7 +4,7 @@
 //! use landslip_scene::AnyScene;
 //!
 //! let text = "ticks = 5\n[terrain]\nsize = [64, 64]";
-//! let AnyScene::Dim2(mut scene) = AnyScene::parse(text, "empty.toml".as_ref())? else { unreachable!() };
+//! let AnyScene::Flat(mut scene) = AnyScene::parse(text, "empty.toml".as_ref())? else { unreachable!() };
 //! let report = scene.run(|_, _| {})?;
 //! assert_eq!(report.ticks, 5);
 //! # Ok::<(), landslip_scene::Error>(())

@@ -27,7 +27,7 @@ impl<const N: usize> Scene<N> {
     /// ```
     /// # use landslip_scene::AnyScene;
     /// let text = "[terrain]\nsize = [64, 64]\n[debris]\nmode = 'rigid'";
-    /// let AnyScene::Dim2(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
+    /// let AnyScene::Flat(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
     /// assert!(scene.run(|_, _| {}).unwrap_err().to_string().contains("needs a physics engine"));
     /// # Ok::<(), landslip_scene::Error>(())
     /// ```

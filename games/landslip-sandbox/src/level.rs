@@ -24,8 +24,8 @@ impl Opened {
         // A map comes with a barrage, which is left to the player.
         let is_scene = path.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("toml"));
         match &mut scene {
-            Some(AnyScene::Dim2(map)) if !is_scene => map.cues.clear(),
-            Some(AnyScene::Dim3(map)) if !is_scene => map.cues.clear(),
+            Some(AnyScene::Flat(map)) if !is_scene => map.cues.clear(),
+            Some(AnyScene::Deep(map)) if !is_scene => map.cues.clear(),
             _ => {}
         }
         Ok(Self(scene))
@@ -33,8 +33,8 @@ impl Opened {
 
     pub fn was_read_from(&self, path: &Path) -> bool {
         let inputs = match &self.0 {
-            Some(AnyScene::Dim2(scene)) => &scene.inputs,
-            Some(AnyScene::Dim3(scene)) => &scene.inputs,
+            Some(AnyScene::Flat(scene)) => &scene.inputs,
+            Some(AnyScene::Deep(scene)) => &scene.inputs,
             None => return false,
         };
         inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false))
@@ -42,19 +42,19 @@ impl Opened {
 
     pub fn mode(&self) -> Option<Mode> {
         self.0.as_ref().map(|scene| match scene {
-            AnyScene::Dim2(scene) if scene.terrain.generator().is_some() => Mode::Survival,
-            AnyScene::Dim2(_) => Mode::Artillery,
-            AnyScene::Dim3(_) => Mode::Demolition,
+            AnyScene::Flat(scene) if scene.terrain.generator().is_some() => Mode::Survival,
+            AnyScene::Flat(_) => Mode::Artillery,
+            AnyScene::Deep(_) => Mode::Demolition,
         })
     }
 
     pub fn scene_2d(&self, mode: Mode) -> Option<Scene<2>> {
-        let Some(AnyScene::Dim2(scene)) = &self.0 else { return None };
+        let Some(AnyScene::Flat(scene)) = &self.0 else { return None };
         (self.mode() == Some(mode)).then(|| scene.clone())
     }
 
     pub fn scene_3d(&self) -> Option<Scene<3>> {
-        let Some(AnyScene::Dim3(scene)) = &self.0 else { return None };
+        let Some(AnyScene::Deep(scene)) = &self.0 else { return None };
         Some(scene.clone())
     }
 }

@@ -159,12 +159,12 @@ fn stored_walkers_go_on_from_where_they_were() {
         for name in ["walkers-2d.slip", "walkers-2d.replay", "walkers-3d.slip", "walkers-3d.replay"] {
             let ticks = if name.ends_with("replay") { 3 } else { 0 };
             match AnyScene::load(&set.join(name)).unwrap() {
-                AnyScene::Dim2(mut scene) => {
+                AnyScene::Flat(mut scene) => {
                     scene.ticks = ticks;
                     scene.run(|_, _| {}).unwrap();
                     assert_at(&scene, [([11.5, 0.0], true), ([40.0, 19.5], false)]);
                 }
-                AnyScene::Dim3(mut scene) => {
+                AnyScene::Deep(mut scene) => {
                     scene.ticks = ticks;
                     scene.run(|_, _| {}).unwrap();
                     assert_at(&scene, [([11.5, 0.0, 8.7], true), ([40.0, 19.5, 16.0], false)]);

@@ -84,8 +84,8 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
 fn check() -> Result<(), Box<dyn Error>> {
     match [run::<2>()?, run::<3>()?] {
         PINNED => Ok(()),
-        [flat, deep] => {
-            Err(format!("the hashes are [{flat:#018x}, {deep:#018x}], and not those that are pinned").into())
+        [in_2d, in_3d] => {
+            Err(format!("the hashes are [{in_2d:#018x}, {in_3d:#018x}], and not those that are pinned").into())
         }
     }
 }

@@ -73,8 +73,8 @@ impl RunOptions {
     fn play(&self, scene: impl FnOnce() -> Result<AnyScene> + Send) -> Result<Report> {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
         threads.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?.install(|| match scene()? {
-            AnyScene::Dim2(scene) => self.play_in(scene),
-            AnyScene::Dim3(scene) => self.play_in(scene),
+            AnyScene::Flat(scene) => self.play_in(scene),
+            AnyScene::Deep(scene) => self.play_in(scene),
         })
     }
 

@@ -47,7 +47,7 @@ pub(super) struct Frame<const N: usize> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<ByteBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check: Option<Check<N>>,
+    pub check: Option<Checkpoint<N>>,
 }
 
 /// The state that a terrain was put back to, as the changes to a store that holds the last restore's state.
@@ -89,7 +89,7 @@ static PRECOMPILED: fn() = || {
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Check<const N: usize> {
+pub(super) struct Checkpoint<const N: usize> {
     pub hash: u64,
     pub game_hash: Option<u64>,
     /// The hash of each chunk that has changed since the last check.

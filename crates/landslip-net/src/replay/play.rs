@@ -8,7 +8,7 @@ use landslip::save::Opener;
 use landslip::{ChunkPos, Command, Terrain};
 use serde_bytes::ByteBuf;
 
-use super::format::{self, Check, Frame, Restore};
+use super::format::{self, Checkpoint, Frame, Restore};
 use super::{ChunkHashes, Replay, game_hash};
 use crate::error::{Error, Result, describe};
 use crate::game::Game;
@@ -167,7 +167,7 @@ impl<const N: usize> Playback<N> {
         head
     }
 
-    fn check(&mut self, terrain: &Terrain<N>, check: Option<Check<N>>, game_hash: Option<u64>) -> Result<()> {
+    fn check(&mut self, terrain: &Terrain<N>, check: Option<Checkpoint<N>>, game_hash: Option<u64>) -> Result<()> {
         if self.divergence.is_some() {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use landslip::Terrain;
 use landslip::replica::Logged;
 use landslip::save::{SaveCursor, Snapshot};
 
-use super::format::{self, Check, Frame, Head, Restore};
+use super::format::{self, Checkpoint, Frame, Head, Restore};
 use super::{ChunkHashes, game_hash};
 use crate::game::{Game, Input};
 use crate::world::SharedWorld;
@@ -106,7 +106,9 @@ impl<const N: usize> Recorder<N> {
         world.tick_with(inputs);
         self.take_in(world.terrain.take_log(), &world.terrain);
         self.close_frame();
-        if let Some(frame) = self.latest.as_mut().filter(|_| !inputs.is_empty()) {
+        if !inputs.is_empty()
+            && let Some(frame) = &mut self.latest
+        {
             format::write(&inputs, frame.inputs.insert(Default::default()));
         }
         if self.is_due(ticks) {
@@ -196,9 +198,9 @@ impl<const N: usize> Recorder<N> {
     fn check(&mut self, terrain: &Terrain<N>, game_hash: Option<u64>) {
         let Some(frame) = &mut self.latest else { return };
         let (game_hash, mut chunks) =
-            frame.check.take().map_or((game_hash, Vec::new()), |it| (it.game_hash, it.chunks));
+            frame.check.take().map_or((game_hash, Vec::new()), |check| (check.game_hash, check.chunks));
         chunks.extend(self.chunks.update(terrain));
-        frame.check = Some(Check { hash: terrain.state_hash(), game_hash, chunks });
+        frame.check = Some(Checkpoint { hash: terrain.state_hash(), game_hash, chunks });
     }
 
     fn write_latest(&mut self) {

@@ -66,7 +66,9 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
         let (terrain, game) = (terrain.to_bytes(), encode(game));
         let bytes = terrain.len() + game.len();
         self.send(&ToClient::State { terrain: terrain.into(), game: game.into(), limits });
-        (self.phase, self.has_drifted, self.served_at) = (Phase::Playing, false, world.terrain.tick_count());
+        self.phase = Phase::Playing;
+        self.has_drifted = false;
+        self.served_at = world.terrain.tick_count();
         bytes
     }
 

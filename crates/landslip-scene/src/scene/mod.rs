@@ -58,9 +58,9 @@ pub struct Scene<const N: usize> {
 #[derive(Clone, Debug)]
 pub enum AnyScene {
     /// 2D.
-    Dim2(Scene<2>),
+    Flat(Scene<2>),
     /// 3D.
-    Dim3(Scene<3>),
+    Deep(Scene<3>),
 }
 
 impl AnyScene {
@@ -82,8 +82,8 @@ impl AnyScene {
     /// A scene that shells the map that was read from `path`, or goes on with the world.
     pub fn of_map(path: &Path, map: AnyMap) -> Result<Self> {
         match map {
-            AnyMap::Dim2(map) => Scene::of_map(path, map).map(Self::Dim2),
-            AnyMap::Dim3(map) => Scene::of_map(path, map).map(Self::Dim3),
+            AnyMap::Dim2(map) => Scene::of_map(path, map).map(Self::Flat),
+            AnyMap::Dim3(map) => Scene::of_map(path, map).map(Self::Deep),
         }
     }
 
@@ -97,8 +97,8 @@ impl AnyScene {
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
-            AnyMap::Dim2(map) => Scene::read(&top, map).map(Self::Dim2),
-            AnyMap::Dim3(map) => Scene::read(&top, map).map(Self::Dim3),
+            AnyMap::Dim2(map) => Scene::read(&top, map).map(Self::Flat),
+            AnyMap::Dim3(map) => Scene::read(&top, map).map(Self::Deep),
         }
     }
 }

@@ -22,8 +22,8 @@ pub(super) fn load(path: &Path) -> Result<AnyScene> {
     let replay = landslip_io::read_with(path, |bytes| Ok(Replay::from_bytes(bytes)))?;
     let replay = replay.map_err(|cause| Error::in_file(path, cause))?;
     match replay.dimensions() {
-        2 => open(path, &replay).map(AnyScene::Dim2),
-        _ => open(path, &replay).map(AnyScene::Dim3),
+        2 => open(path, &replay).map(AnyScene::Flat),
+        _ => open(path, &replay).map(AnyScene::Deep),
     }
 }
 

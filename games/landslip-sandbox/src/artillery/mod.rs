@@ -72,7 +72,7 @@ fn start(
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) -> Result {
-    let AnyScene::Dim2(gorge) = AnyScene::parse(include_str!("../../maps/gorge.toml"), "gorge.toml".as_ref())? else {
+    let AnyScene::Flat(gorge) = AnyScene::parse(include_str!("../../maps/gorge.toml"), "gorge.toml".as_ref())? else {
         return Err("the map is not 2D".into());
     };
     let own = opened.scene_2d(Mode::Artillery);

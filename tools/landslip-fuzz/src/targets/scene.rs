@@ -50,8 +50,8 @@ pub fn run<const N: usize>(case: &mut Case) {
     for _ in 0..8 {
         let text = mutate::text(&mut case.rng, &text, WORDS);
         match case.count(AnyScene::parse(&text, &folder.path().join("scene.toml"))) {
-            Some(AnyScene::Dim2(scene)) => play(&mut case.rng, scene),
-            Some(AnyScene::Dim3(scene)) => play(&mut case.rng, scene),
+            Some(AnyScene::Flat(scene)) => play(&mut case.rng, scene),
+            Some(AnyScene::Deep(scene)) => play(&mut case.rng, scene),
             None => {}
         }
     }
@@ -72,11 +72,11 @@ fn play<const N: usize>(rng: &mut Rng, mut scene: Scene<N>) {
 
 fn write_files<const N: usize>(rng: &mut Rng, folder: &Path, with_world: bool) {
     let (cell, materials) = (Cell::colored(MaterialId::STONE, [1, 2, 3]), Materials::default());
-    let flat = Grid::from_fn(Region::of_size([20, 24]), |[_, y]| if y < 3 { cell } else { Cell::AIR }).unwrap();
-    let deep = Grid::from_fn(Region::of_size([12, 14, 6]), |_| cell).unwrap();
+    let in_2d = Grid::from_fn(Region::of_size([20, 24]), |[_, y]| if y < 3 { cell } else { Cell::AIR }).unwrap();
+    let in_3d = Grid::from_fn(Region::of_size([12, 14, 6]), |_| cell).unwrap();
     let write = |name, bytes: &[u8]| std::fs::write(folder.join(name), bytes).unwrap();
-    write("map.png", &landslip_io::encode_png(&flat, &materials).unwrap());
-    write("map.vox", &landslip_io::encode_vox(&deep, &materials).unwrap().bytes);
+    write("map.png", &landslip_io::encode_png(&in_2d, &materials).unwrap());
+    write("map.vox", &landslip_io::encode_vox(&in_3d, &materials).unwrap().bytes);
     write("edits.csv", if N == 2 { b"1,2,s" } else { b"1,2,3,s" });
     if with_world {
         let terrain = make::terrain::<N>(rng);

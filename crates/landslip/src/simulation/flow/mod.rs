@@ -2,8 +2,8 @@
 //!
 //! A step finds the chunks where something may happen ([`wake`]), lets materials react and fade
 //! ([`chemistry`]), moves cells by one ([`tiles`], [`fall`], [`pairs`]), and levels each body of liquid
-//! ([`pools`], [`level`]). Every rule is a function of the cells, the seed and the number of steps,
-//! so a chunk where no rule can apply is skipped without changing any result.
+//! ([`survey`], [`pools`], [`level`]). Every rule is a function of the cells, the seed and the number of
+//! steps, so a chunk where no rule can apply is skipped without changing any result.
 
 mod chemistry;
 mod dice;
@@ -168,7 +168,7 @@ impl<const N: usize> Flow<N> {
 
     /// `W` is the number of words in a chunk.
     fn run<const W: usize>(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) {
-        let (awake, FlowCache { rules, pools, arena }) = (&mut self.awake, &mut self.cache);
+        let Self { awake, cache: FlowCache { rules, pools, arena }, .. } = self;
         let zones = awake.zones(&store.grid, &flight.room, rules);
         let shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
         let step = Step { rules, dice: Dice::new(seed, self.state.steps), flight, shared };
@@ -192,8 +192,8 @@ impl<const N: usize> Flow<N> {
     }
 }
 
-/// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic `N`.
-/// So all of flow is compiled, optimized, with this crate.
+/// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic
+/// `N`. So all of flow is compiled, optimized, with this crate.
 struct RunStep<'a>(PhantomData<&'a ()>);
 
 impl<'a> PerDimension for RunStep<'a> {
