@@ -1,19 +1,12 @@
 //! What has to hold for any terrain, however it was come by.
 
-use std::any::Any;
-
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::save::Opener;
 use landslip::{Grid, Tally};
 
 use crate::case::{Dice, log};
-use crate::make;
-
-/// For code that has checked `N`, which the compiler cannot follow.
-pub fn cast<T: Any>(value: &dyn Any) -> &T {
-    value.downcast_ref().expect("the other dimension")
-}
+use crate::make::{self, cast};
 
 /// Ticks, edits, draws and saves a terrain. The saved copy has to have the same future.
 pub fn usable<const N: usize>(rng: &mut Rng, mut terrain: Terrain<N>) {

@@ -1,5 +1,6 @@
 //! Terrains and commands that are valid, or nearly so, for the targets to damage.
 
+use std::any::Any;
 use std::array::from_fn;
 
 use fastrand::Rng;
@@ -9,8 +10,12 @@ use landslip::prelude::*;
 use landslip::*;
 
 use crate::case::{Dice, log};
-use crate::check::cast;
 use crate::mutate;
+
+/// For code that has checked `N`, which the compiler cannot follow.
+pub fn cast<T: Any>(value: &dyn Any) -> &T {
+    value.downcast_ref().expect("the other dimension")
+}
 
 /// A small terrain, bounded or infinite, perhaps at the edge of space, in the middle of some action.
 pub fn terrain<const N: usize>(rng: &mut Rng) -> Terrain<N> {

@@ -3,7 +3,6 @@
 //! The numbers that are put in are small or extreme. Those between ask for work that is within the
 //! engine's limits but slow, which could not be told from a hang.
 
-pub mod sealed;
 pub mod tree;
 
 use fastrand::Rng;

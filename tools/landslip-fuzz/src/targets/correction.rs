@@ -33,7 +33,7 @@ pub fn run<const N: usize>(case: &mut Case) {
 
 fn damaged(rng: &mut Rng, sound: &Correction) -> Correction {
     let bytes: Vec<u8> = postcard::from_bytes(&postcard::to_allocvec(sound).unwrap()).unwrap();
-    let mut bytes = mutate::sealed::document(rng, &bytes, b"correction");
+    let mut bytes = mutate::tree::sealed::document(rng, &bytes, b"correction");
     // What fails its checksum is read as a correction of format 1.
     if rng.one_in(8) {
         mutate::bytes(rng, &mut bytes);

@@ -25,7 +25,7 @@ pub fn run<const N: usize>(case: &mut Case) {
     let file = recorder.finish(&mut world.terrain);
 
     for _ in 0..4 {
-        let replay = Replay::from_bytes(&mutate::sealed::replay(&mut case.rng, &file));
+        let replay = Replay::from_bytes(&mutate::tree::sealed::replay(&mut case.rng, &file));
         let opened = replay.and_then(|replay| replay.open_world::<N, Census>(&Opener::new()));
         let Some((mut world, mut playback)) = case.count(opened) else { continue };
         let with_game = case.rng.bool();

@@ -17,7 +17,7 @@ pub fn run<const N: usize>(case: &mut Case) {
         if case.rng.one_in(4) { FORMAT_1[N - 2].to_vec() } else { make::terrain::<N>(&mut case.rng).to_bytes() };
     for _ in 0..8 {
         let rng = &mut case.rng;
-        let mut bytes = mutate::sealed::state(rng, &bytes);
+        let mut bytes = mutate::tree::sealed::state(rng, &bytes);
         if rng.one_in(16) {
             mutate::bytes(rng, &mut bytes);
         }

@@ -1,11 +1,13 @@
 //! Damages anything that serde can write, as a tree of CBOR values.
 
+// A tree may hold a sealed record, and a record a tree.
+pub mod sealed;
+
 use ciborium::Value;
 use fastrand::Rng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::sealed;
 use crate::case::{Dice, log};
 
 /// A value with a few of its parts changed, private ones too, if it still has its type.

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::tree;
 use crate::case::{Dice, log};
+use crate::mutate;
 
 /// What the bytes of a terrain's state start with.
 pub const STATE: &[u8] = b"LANDSLIP";
@@ -52,7 +52,7 @@ pub fn head(rng: &mut Rng, record: &[u8]) -> Vec<u8> {
 pub fn document(rng: &mut Rng, record: &[u8], name: &[u8]) -> Vec<u8> {
     let body = unpack(record);
     let (format, fields) = body.split_at(body.len().min(4));
-    let body = [format, &tree::cbor(rng, fields)].concat();
+    let body = [format, &super::cbor(rng, fields)].concat();
     pack(rng, body, xxh3_64(name))
 }
 
@@ -61,14 +61,14 @@ pub fn chunk(rng: &mut Rng, record: &[u8], [old, new]: [&[u8]; 2]) -> Vec<u8> {
     let mut body = unpack(record);
     if old == new {
         log(format!("the record of {old:?}"));
-        super::bytes(rng, &mut body);
+        mutate::bytes(rng, &mut body);
     }
     pack(rng, body, xxh3_64(new))
 }
 
 pub fn replay(rng: &mut Rng, file: &[u8]) -> Vec<u8> {
     let (magic_and_format, record) = file.split_at(12);
-    let body = tree::cbor(rng, &unpack(record));
+    let body = super::cbor(rng, &unpack(record));
     [magic_and_format, &pack(rng, body, 0)].concat()
 }
 
@@ -80,11 +80,11 @@ fn unpack(record: &[u8]) -> Vec<u8> {
 /// At times it damages the bytes too, before or after they are compressed.
 fn pack(rng: &mut Rng, mut body: Vec<u8>, seed: u64) -> Vec<u8> {
     if rng.one_in(16) {
-        super::bytes(rng, &mut body);
+        mutate::bytes(rng, &mut body);
     }
     let mut packed = lz4_flex::compress_prepend_size(&body);
     if rng.one_in(32) {
-        super::bytes(rng, &mut packed);
+        mutate::bytes(rng, &mut packed);
     }
     [&xxh3_64_with_seed(&packed, seed).to_le_bytes()[..], &packed].concat()
 }
