@@ -3,9 +3,10 @@
 use landslip::prelude::*;
 use landslip::{Axis, Edit, Grid, Tint};
 
-use crate::worlds::STEEL;
 use crate::{Result, at};
 
+/// The first of a game's own materials gets this id.
+pub const STEEL: MaterialId = MaterialId::from_bits(256);
 const TRIANGLE: [[f64; 2]; 3] = [[0.5, 5.25], [6.0, 6.5], [3.0, 9.0]];
 
 /// A block with a hole, and with cells that have a color and cells that have none.

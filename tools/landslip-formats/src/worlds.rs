@@ -6,11 +6,10 @@ use landslip::physics::BodyState;
 use landslip::prelude::*;
 use landslip::{ChunkPos, Command, Edit, Floating, Grid, Rubble, Settings, Side, Texture, Transition, Viewer};
 
-use crate::edits::block;
+use crate::edits::{STEEL, block};
 use crate::{Result, at};
 
-/// A game's materials get these ids, in the order in which they are defined.
-pub const STEEL: MaterialId = MaterialId::from_bits(256);
+/// It is defined after steel.
 const GLASS: MaterialId = MaterialId::from_bits(257);
 const MUD: MaterialId = MaterialId::from_bits(258);
 

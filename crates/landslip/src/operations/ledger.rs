@@ -158,7 +158,7 @@ pub(crate) struct Accounts {
     unreported: Vec<(Loss, Tally)>,
 }
 
-/// The other half: the cells that there are, counted by their owners.
+/// The half of the [`Ledger`] that is counted from the cells themselves, by their owners.
 pub(crate) struct Census {
     pub terrain: Tally,
     pub debris: Tally,

@@ -112,7 +112,8 @@ impl<const N: usize> State<N> {
     /// The hash of the part that belongs to no place. A follower has to have the same as its leader.
     pub fn rules_hash(&self) -> u64 {
         let mut hasher = Hasher::default();
-        hasher.add(&(self.ticks, &self.setup, self.growth.hash_with(hash::of), &self.flow.state));
+        hasher.add(&(self.ticks, &self.setup, self.growth.hash_with(hash::of)));
+        self.flow.hash(&mut hasher);
         hasher.add(&self.extent.source().map(|source| &source.id));
         self.store.hash_rules(&mut hasher);
         hasher.finish()

@@ -36,6 +36,7 @@ fn a_head_that_cannot_be_is_refused_with_the_cause() {
     let mut terrain = stage::<2>(64, 64);
     let piece = throw(&mut terrain, [9, 40, 12, 43], [0.0; 2]);
     terrain.set_persistent(piece, true).unwrap();
+    throw(&mut terrain, [20, 50, 22, 52], [60.0, 0.0]);
     terrain.explode(Explosion::new([40, 40], 2)).unwrap();
     terrain.queue_edit(0, Edit::Carve(block([0, 0], [1, 1]).into())).unwrap();
     let head = SaveCursor::default().changes(&terrain).head;
@@ -48,6 +49,8 @@ fn a_head_that_cannot_be_is_refused_with_the_cause() {
         ("state.debris.pieces.0.movement.Rigid.velocity.0", f64::MAX.into(), "debris"),
         ("state.debris.pieces.0.movement.Rigid.angular_velocity.2", f64::MAX.into(), "debris"),
         ("state.debris.pieces.0.movement.Rigid.origin.0", 1e9.into(), "debris"),
+        ("state.debris.pieces.1.movement.Falling.at.0", i32::MAX.into(), "debris"),
+        ("state.debris.pieces.1.movement.Falling.spin", f64::MAX.into(), "debris"),
         ("state.queue.next_id", 0.into(), "a queued edit"),
     ] {
         let error = open(path, new).unwrap_err().to_string();
@@ -105,11 +108,23 @@ fn a_correction_whose_piece_is_not_joined_is_refused() {
         });
         let chunks = [(chunk, Bytes::new(&record))];
         let piece = cbor!({ "id" => 0, "chunks" => chunks, "movement" => { "Falling" => falling.unwrap() } });
-        let mut body = 2u32.to_le_bytes().to_vec();
-        ciborium::into_writer(&cbor!({ "pieces" => [piece.unwrap()] }).unwrap(), &mut body).unwrap();
-        let correction: Correction = Value::Bytes(sealed(b"correction", &body)).deserialized().unwrap();
-
-        let mut follower = Terrain2::infinite(Archipelago::V1, 1).unwrap().replica();
-        assert_eq!(follower.correct(correction).is_ok(), is_accepted);
+        assert_eq!(is_taken(cbor!({ "pieces" => [piece.unwrap()] }).unwrap()), is_accepted);
     }
+}
+
+#[test]
+fn a_correction_that_patches_a_chunk_twice_is_refused() {
+    for (count, is_accepted) in [(1, true), (2, false)] {
+        let patch = cbor!([[0, 0], { "Cells" => [(0, Cell::from(STONE))] }]).unwrap();
+        let patches = vec![patch; count];
+        assert_eq!(is_taken(cbor!({ "loads" => [([0, 0], 0)], "chunks" => patches }).unwrap()), is_accepted);
+    }
+}
+
+/// Whether a new follower takes a correction of these fields.
+fn is_taken(fields: Value) -> bool {
+    let mut body = 2u32.to_le_bytes().to_vec();
+    ciborium::into_writer(&fields, &mut body).unwrap();
+    let correction: Correction = Value::Bytes(sealed(b"correction", &body)).deserialized().unwrap();
+    Terrain2::infinite(Archipelago::V1, 1).unwrap().replica().correct(correction).is_ok()
 }

@@ -9,7 +9,8 @@ use landslip_io::{WorldFile, decode_world, load_world, save_world, world_info};
 use redb::{Database, TableDefinition};
 
 use crate::case::{Case, Dice, log};
-use crate::mutate::{self, sealed};
+use crate::mutate;
+use crate::mutate::tree::sealed;
 use crate::{check, make};
 
 const PAGE: usize = 4096;

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::grid::ChunkPos;
 use crate::base::record;
 
-/// The format that this release writes.
+/// The format that this release writes. One that only adds fields or sections needs no migration from the one before.
 pub(crate) const CURRENT: u32 = 2;
 
 const HEAD: &[u8] = b"head";
@@ -30,20 +30,20 @@ impl Document {
         Self::unpack(HEAD, head)
     }
 
-    /// A correction of the current format, or `None` if it is damaged.
+    /// A correction as this release reads it, or `None` if it is damaged or newer.
     pub fn of_correction<const N: usize>(bytes: &[u8]) -> Option<Self> {
         match Self::unpack(CORRECTION, bytes) {
-            Some(document) => (document.format == CURRENT).then_some(document),
+            Some(document) => (2..=CURRENT).contains(&document.format).then_some(document),
             // A correction of format 1 is no record, and has nothing in it that gives its format.
-            None => Some(Self { format: CURRENT, cbor: v1::upgrade_correction::<N>(bytes)? }),
+            None => Some(Self { format: 2, cbor: v1::upgrade_correction::<N>(bytes)? }),
         }
     }
 
-    /// A head of this format or an older one, in the current format. The error says what is wrong with it.
+    /// A head of this format or an older one, as this release reads it. The error says what is wrong with it.
     pub fn upgrade_head<const N: usize>(self) -> Result<Self, String> {
         match self.format {
-            CURRENT => Ok(self),
-            _ => Ok(Self { format: CURRENT, cbor: v1::upgrade_head::<N>(&self.cbor)? }),
+            ..=1 => Ok(Self { format: 2, cbor: v1::upgrade_head::<N>(&self.cbor)? }),
+            2.. => Ok(self),
         }
     }
 
@@ -67,11 +67,11 @@ pub(crate) fn write_correction(correction: &impl Serialize) -> Vec<u8> {
     write_document(CORRECTION, correction)
 }
 
-/// The record of a chunk of a save in `format`, in the current format. It is `None` if the record is damaged.
+/// The record of a chunk of a save in `format`, as this release reads it. It is `None` if the record is damaged.
 pub(crate) fn upgrade_chunk<const N: usize>(format: u32, chunk: ChunkPos<N>, record: Vec<u8>) -> Option<Vec<u8>> {
     match format {
-        CURRENT => Some(record),
-        _ => v1::upgrade_chunk(chunk, &record),
+        ..=1 => v1::upgrade_chunk(chunk, &record),
+        2.. => Some(record),
     }
 }
 

@@ -31,10 +31,12 @@ pub(crate) struct Contents<const N: usize> {
 impl<const N: usize> Contents<N> {
     /// This costs nothing while the two share their buffers.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.data == other.data && difference(&self.cells, &other.cells, &MaterialFilter::ALL).band().is_empty()
+        let Self { cells, data } = self;
+        *data == other.data && difference(cells, &other.cells, &MaterialFilter::ALL).band().is_empty()
     }
 
     pub fn digest(&self) -> u64 {
-        Random::new(self.cells.digest()).with(self.data.as_ref().map_or(0, |data| data.digest)).next()
+        let Self { cells, data } = self;
+        Random::new(cells.digest()).with(data.as_ref().map_or(0, |data| data.digest)).next()
     }
 }

@@ -86,13 +86,16 @@ fn differences<const N: usize>(old: &Link<N>, new: &Link<N>, visit: &mut impl Fn
 impl<const N: usize> Grid<N> {
     /// A grid with no cells, but the same bounds and the same chunks loaded.
     pub(crate) fn hollow(&self) -> Self {
-        Self { loaded: self.loaded.clone(), reach: self.reach, ..Self::empty(self.region) }
+        let mut hollow = Self::empty(self.region);
+        hollow.take_bounds_of(self);
+        hollow
     }
 
     /// Takes all that a [hollow](Self::hollow) copy has. This grid has to have the cells that the original had.
     pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
-        self.region = hollow.region;
-        self.reach = hollow.reach;
-        self.loaded = hollow.loaded.clone();
+        let Self { region, reach, loaded, chunks: _, journal: _, digests: _ } = hollow;
+        self.region = *region;
+        self.reach = *reach;
+        self.loaded = loaded.clone();
     }
 }

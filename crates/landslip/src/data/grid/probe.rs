@@ -1,7 +1,7 @@
 //! Many small questions about one neighborhood.
 
-use super::{ChunkPos, Grid, Layout, Region, View, kernels};
-use crate::base::vector::{IVector, Vector, X, Y};
+use super::{ChunkPos, Grid, Layout, Region, View};
+use crate::base::vector::{IVector, Vector, X};
 use crate::data::material::MaterialFilter;
 
 /// Reads a grid through a filter, and remembers the last chunk.
@@ -36,14 +36,16 @@ impl<'a, const N: usize> Probe<'a, N> {
 
     #[inline]
     pub fn has_any(&mut self, region: &Region<N>) -> bool {
-        region.chunks().any(|position| {
-            let local = position.clip(region);
-            let clip = kernels::span(local.min[X], local.max[X]);
-            let first = Layout::row(Vector(local.min));
-            self.view(position).is_some_and(|view| {
-                let mut layers = (0..(local.max[Y] - local.min[Y]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
-                layers.any(|first| (first..first + local.depth()).any(|row| view.row(row) & clip != 0))
-            })
-        })
+        if region.is_empty() {
+            return false;
+        }
+        // Nearly every question is about one chunk, and walking over chunks would cost as much as the answer.
+        let first = ChunkPos::of_cell(region.min);
+        if first == ChunkPos::of_cell(Vector(region.max) - IVector::splat(1)) {
+            let origin = first.origin();
+            let local = Region::new(Vector(region.min) - origin, Vector(region.max) - origin);
+            return self.view(first).is_some_and(|view| view.meets_box(&local));
+        }
+        region.chunks().any(|position| self.view(position).is_some_and(|view| view.meets_box(&position.clip(region))))
     }
 }

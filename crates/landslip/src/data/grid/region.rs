@@ -125,7 +125,7 @@ impl<const N: usize> Region<N> {
     /// Every chunk that holds one of its cells, in the same order.
     #[inline]
     pub fn chunks(&self) -> impl Iterator<Item = ChunkPos<N>> + use<N> {
-        self.in_chunks().cells().map(ChunkPos)
+        self.in_chunks().iter().map(|position| ChunkPos(position.0))
     }
 
     /// The cells that a box of cell space reaches into, given its least and its greatest corner.

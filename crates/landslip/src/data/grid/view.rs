@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::plane::{Plane, Share};
 use super::{Band, Chunk, ChunkPos, Grid, Layout, Region, kernels};
-use crate::base::vector::{IVector, X};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::MaterialFilter;
 
 /// A chunk as seen through a filter.
@@ -42,6 +42,18 @@ impl<'a, const N: usize> View<'a, N> {
             };
         }
         word >> start & Layout::<N>::ROW
+    }
+
+    /// Whether the filter admits a cell in a box within the chunk.
+    #[inline]
+    pub fn meets_box(&self, local: &Region<N>) -> bool {
+        if self.others.is_empty() {
+            return self.whole.meets_box(local);
+        }
+        let clip = kernels::span(local.min[X], local.max[X]);
+        let first = Layout::row(Vector(local.min));
+        let mut layers = (0..(local.max[Y] - local.min[Y]) as usize).map(|y| first + y * Layout::<N>::DEPTH);
+        layers.any(|first| (first..first + local.depth()).any(|row| self.row(row) & clip != 0))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Counts of cells by material.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -31,11 +33,17 @@ impl std::ops::AddAssign<&Self> for Tally {
 
 impl From<Vec<(MaterialId, u64)>> for Tally {
     fn from(counts: Vec<(MaterialId, u64)>) -> Self {
-        let mut tally = Self::default();
-        for (id, count) in counts.into_iter().filter(|&(id, _)| id != MaterialId::AIR) {
-            tally.add_id(id, count.min(u64::MAX - tally.total()));
+        // The list may come from a damaged file and be long, so it is not searched for each entry.
+        let mut sums = BTreeMap::new();
+        let mut room = u64::MAX;
+        for (id, count) in counts {
+            let count = count.min(room);
+            if id != MaterialId::AIR && count > 0 {
+                *sums.entry(id).or_default() += count;
+                room -= count;
+            }
         }
-        tally
+        Self(sums.into_iter().collect())
     }
 }
 

@@ -83,6 +83,18 @@ impl<const N: usize> Store<N> {
         Ok(())
     }
 
+    /// What a follower starts with. It gets a chunk's [`Contents`] from corrections, and nothing else of the store.
+    pub fn without_chunks(&self) -> Self {
+        Self {
+            grid: Grid::infinite(),
+            data: Shared::default(),
+            materials: self.materials.clone(),
+            cuts: self.cuts.clone(),
+            accounts: self.accounts.clone(),
+            scratch: Scratch::default(),
+        }
+    }
+
     /// Starts or stops noting cuts for support.
     pub fn keep_cuts(&mut self, keep: bool) {
         if keep {

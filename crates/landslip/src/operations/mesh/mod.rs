@@ -49,7 +49,7 @@ pub struct Quad {
     pub size: [u8; 2],
     /// The side of the cells that the quad covers.
     pub side: Side,
-    /// What the cells hold.
+    /// The cells' material and color.
     pub contents: Cell,
     /// How open each corner is, from 0 to 3: the first, the next along each of the two axes, and the last.
     pub openness: [u8; 4],

@@ -5,7 +5,7 @@ use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
-use crate::data::grid::{Bounds, Probe, Region};
+use crate::data::grid::{Bounds, ChunkPos, Probe, Region};
 use crate::data::material::{MaterialFilter, MaterialId};
 use crate::terrain::Terrain;
 
@@ -30,6 +30,8 @@ pub(super) struct TerrainCells<'a, const N: usize> {
     probe: Probe<'a, N>,
     /// The cells that are not behind a wall. The top has no wall, so that a map's highest ground can be stood on.
     room: Region<N>,
+    /// Whole chunks that are known to be loaded. A step asks about the same one many times.
+    loaded: std::cell::Cell<Region<N>>,
     /// Cells per world unit.
     per_unit: f64,
     /// `None` if nothing flows, so that no powder is falling.
@@ -55,7 +57,8 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
             }
         }
         let grains = terrain.is_flowing().then(|| FallingGrains::of(terrain, room));
-        Ok(Self { terrain, probe: Probe::new(terrain.grid(), blockers), room, per_unit, grains })
+        let probe = Probe::new(terrain.grid(), blockers);
+        Ok(Self { terrain, probe, room, loaded: Region::EMPTY.into(), per_unit, grains })
     }
 
     #[inline]
@@ -77,7 +80,21 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     fn blocks(&mut self, cells: &Region<N>) -> bool {
         !self.room.encloses(cells)
             || (self.probe.has_any(cells) && (self.grains.is_none() || self.blockers_in(*cells).next().is_some()))
-            || !self.terrain.is_loaded(*cells)
+            || !self.is_loaded(cells)
+    }
+
+    #[inline]
+    fn is_loaded(&self, cells: &Region<N>) -> bool {
+        if !self.terrain.grid().is_infinite() || self.loaded.get().encloses(cells) {
+            return true;
+        }
+        let is_loaded = self.terrain.is_loaded(*cells);
+        if is_loaded {
+            let corners = [Vector(cells.min), Vector(cells.max) - IVector::splat(1)];
+            let [first, last] = corners.map(|corner| ChunkPos::of_cell(corner).region());
+            self.loaded.set(first.union(&last));
+        }
+        is_loaded
     }
 
     fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = IVector<N>> {
@@ -95,7 +112,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     pub fn is_ready(&self, body: &Bounds<N>) -> bool {
         let mut cells = self.under(body);
         cells.min[Y] = math::floor(self.place(Y, body.min[Y]) - SKIN);
-        self.terrain.is_loaded(cells)
+        self.is_loaded(&cells)
     }
 
     /// How far a box can go along an axis, if that is less than `distance`, which has a sign.

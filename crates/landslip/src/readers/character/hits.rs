@@ -23,7 +23,11 @@ pub struct DebrisHit<const N: usize> {
 /// Adds the pieces that are in a box, or came through it in the terrain's last tick.
 #[inline]
 pub(super) fn find<const N: usize>(cells: &TerrainCells<N>, body: &Bounds<N>, hits: &mut Vec<DebrisHit<N>>) {
-    let (terrain, body) = (cells.terrain, cells.under(body));
+    let terrain = cells.terrain;
+    if terrain.all_debris().len() == 0 && terrain.events().is_empty() {
+        return;
+    }
+    let body = cells.under(body);
     let was_met = |grid: &Grid<N>, frame: Frame<N>, moved: Vector<N>| {
         let (here, moved) = (frame.inner_region(&body), frame.inner_vector(moved));
         let along_its_way: Region<N> = here.union(&here.shifted(moved.map(|part| part as i32)));
@@ -44,7 +48,7 @@ pub(super) fn find<const N: usize>(cells: &TerrainCells<N>, body: &Bounds<N>, hi
         if was_met(&impact.piece.grid, impact.frame, impact.moved) {
             hits.push(DebrisHit {
                 debris: impact.debris,
-                velocity: Vector::vertical(-impact.speed).0,
+                velocity: Vector::vertical(-impact.speed).into(),
                 mass: impact.mass,
             });
         }

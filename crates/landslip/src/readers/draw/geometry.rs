@@ -92,7 +92,7 @@ impl Terrain<3> {
         }
     }
 
-    /// The same faces as quads, in cells.
+    /// The faces of a chunk's [mesh](Self::mesh) as quads, in cells.
     pub fn quads(&self, chunk: ChunkPos<3>, meshing: Meshing) -> Vec<Quad> {
         self.mesher(self.grid(), meshing).quads(chunk)
     }
@@ -108,7 +108,7 @@ impl DebrisPiece<'_, 3> {
         self.mesh_later(meshing)()
     }
 
-    /// The same, to be made on another thread.
+    /// A job that makes its [mesh](Self::mesh) on another thread.
     pub fn mesh_later(&self, meshing: Meshing) -> impl FnOnce() -> CellMesh + Send + use<> {
         let place = (self.piece.space(self.terrain.space()), self.pivot_in_cells());
         self.terrain.job(self.grid().clone(), self.grid().filled_chunks(), meshing, place)

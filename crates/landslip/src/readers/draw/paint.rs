@@ -29,7 +29,7 @@ impl Terrain<2> {
         self.paint_only(region, MaterialFilter::ALL)
     }
 
-    /// The same, with all but some materials transparent: one layer of several.
+    /// A picture of some cells with all but some materials transparent: one layer of several.
     pub fn paint_only(&self, region: Region<2>, materials: MaterialFilter) -> Result<Picture> {
         region.validate_bulk()?;
         let grid = if self.is_loaded(region) { self.grid() } else { &self.copy_cells(region)? };

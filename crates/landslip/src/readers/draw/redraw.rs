@@ -137,7 +137,7 @@ impl<const N: usize> RedrawQueue<N> {
         self.read_at = terrain.tick_count();
     }
 
-    /// Whether a chunk has only loaded or unloaded since the last call. One that was edited as it arrived has not.
+    /// Whether a chunk has only loaded or unloaded since the last call, and has not been edited too.
     fn has_only_streamed(&self, terrain: &Terrain<N>, chunk: ChunkPos<N>) -> bool {
         let state = terrain.state();
         let Some(residents) = state.extent.residents() else { return false };
@@ -158,7 +158,8 @@ impl<const N: usize> RedrawQueue<N> {
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();
-        // A budget under four has no quarter. Its last place goes to the longest waiter if a chunk would take it twice running.
+        // A budget under four reserves no place for the chunks that have waited longest. They get its last place whenever
+        // the chunk that is due it was drawn in the call before.
         let is_greedy =
             ranked.get(budget.wrapping_sub(1)).is_some_and(|(.., chunk, _)| self.last_drawn.contains(chunk));
         let first = (budget - (budget / 4).max(is_greedy.into())).min(ranked.len());

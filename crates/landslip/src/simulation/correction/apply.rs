@@ -91,9 +91,13 @@ fn check<const N: usize>(correction: &Correction, follower: &State<N>) -> Option
     let (store, materials) = (&follower.store, &*follower.store.materials);
 
     let arriving: Vec<_> = loads.iter().map(|&(chunk, _)| chunk).collect();
-    let stays = |chunk: &ChunkPos<N>| store.grid.is_loaded(*chunk) && !unloads.contains(chunk);
+    let stays = |chunk: &ChunkPos<N>| store.grid.is_loaded(*chunk) && unloads.binary_search(chunk).is_err();
+    // Nothing may be listed twice, or a short correction could call for any amount of memory.
     let is_possible = arriving.len() as u64 <= limits::VIEW_CHUNKS
         && arriving.is_sorted_by(|a, b| a < b)
+        && unloads.is_sorted_by(|a, b| a < b)
+        && chunks.is_sorted_by(|a, b| a.0 < b.0)
+        && pieces.is_sorted_by(|a, b| a.id < b.id)
         && arriving.iter().all(|chunk| chunk.region().validate().is_ok() && !stays(chunk))
         && next_debris.is_none_or(|id| id < limits::COUNT);
     if !is_possible {

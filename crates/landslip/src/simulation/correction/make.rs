@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{ChunkPatch, Correction, Differences, Splice};
 use crate::base::hash;
 use crate::data::format;
-use crate::data::grid::{ChunkPos, Contents, Grid, difference, sorted_keys};
+use crate::data::grid::{ChunkPos, Contents, difference, sorted_keys};
 use crate::data::material::MaterialFilter;
 use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
@@ -21,16 +21,13 @@ const MOST_CELLS: u32 = 256;
 pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>> {
     let State { ticks, setup, growth, store, frontier: _, queue, flow, debris, dust: _, viewers, extent } = leader;
     let extent = Extent::Replicated(Residents::new(extent.source()?.clone()));
-    let mut empty = Store::new(Grid::infinite(), store.materials.clone());
-    empty.cuts.clone_from(&store.cuts);
-    empty.accounts.clone_from(&store.accounts);
     let mut flow = flow.clone();
     flow.change_rules(&store.materials, &setup.settings);
     let mut follower = State {
         ticks: *ticks,
         setup: setup.clone(),
         growth: growth.clone(),
-        store: empty,
+        store: store.without_chunks(),
         frontier: Frontier::default(),
         queue: queue.clone(),
         flow,
@@ -50,7 +47,8 @@ pub(crate) fn between<const N: usize>(
     follower: &State<N>,
     sight: Option<Sight<N>>,
 ) -> Option<Correction> {
-    // The first four are in the hash of the rules. A follower has no use for viewers or a frontier, as it loads nothing.
+    // The ticks, the setup, growth and flow are compared by the hash of the rules. A follower has no use for viewers or a
+    // frontier, as it loads nothing.
     let State { ticks: _, setup: _, growth: _, flow: _, viewers: _, frontier: _, store, queue, debris, dust, extent } =
         leader;
     let (Some(own), Extent::Replicated(theirs)) = (extent.residents(), &follower.extent) else { return None };
@@ -136,13 +134,16 @@ impl<const N: usize> Differences<N> {
 
 /// What turns a chunk's old contents into the new, or `None` if the two are the same.
 fn patch<const N: usize>(chunk: ChunkPos<N>, old: &Contents<N>, new: &Contents<N>) -> Option<ChunkPatch> {
-    let changed = difference(&old.cells, &new.cells, &MaterialFilter::ALL);
+    let Contents { cells, data } = new;
+    let changed = difference(&old.cells, cells, &MaterialFilter::ALL);
     let count = changed.band().count();
-    if old.data != new.data || count > MOST_CELLS {
+    if old.data != *data || count > MOST_CELLS {
         return Some(ChunkPatch::Whole(new.encode(chunk).into()));
     }
-    let cells = changed.band().indices().map(|index| (index as u16, new.cells.get(index)));
-    (count > 0).then(|| ChunkPatch::Cells(cells.collect()))
+    if count == 0 {
+        return None;
+    }
+    Some(ChunkPatch::Cells(changed.band().indices().map(|index| (index as u16, cells.get(index))).collect()))
 }
 
 /// How to make a new list of particles from the old one. Particles are told apart by their hashes.
@@ -151,17 +152,19 @@ fn splices<'a, const N: usize>(
     new: impl Iterator<Item = &'a ParticleState<N>>,
 ) -> Vec<Splice<N>> {
     let mut hasher = hash::Hasher::default();
-    let old: Vec<u64> = old.iter().map(|particle| hasher.hash_alone(particle)).collect();
-    // It is made only once a particle is not the next of the old ones, which most are.
+    // Most particles are the next of the old ones, so this is made only once one is not.
     let mut index_of: Option<FxHashMap<u64, usize>> = None;
     let mut splices = Vec::new();
     for particle in new {
-        let key = hasher.hash_alone(particle);
         let next = if let Some(Splice::Kept(kept)) = splices.last() { kept.end } else { 0 };
-        let index = if old.get(next) == Some(&key) {
+        // Two particles that differ only in where they are drawn have the same hash.
+        let is_same = |old: &ParticleState<N>| old == particle || hasher.hash_alone(old) == hasher.hash_alone(particle);
+        let index = if old.get(next).is_some_and(is_same) {
             Some(next)
         } else {
-            index_of.get_or_insert_with(|| old.iter().copied().zip(0..).collect()).get(&key).copied()
+            let hashes = || old.iter().map(|old| hasher.hash_alone(old)).zip(0..).collect();
+            let index_of = index_of.get_or_insert_with(hashes);
+            index_of.get(&hasher.hash_alone(particle)).copied()
         };
         match (index, splices.last_mut()) {
             (Some(index), Some(Splice::Kept(kept))) if index == kept.end => kept.end += 1,

@@ -40,7 +40,7 @@ struct Faller<'a, const N: usize> {
     stop: Option<Stop<N>>,
     /// Whether it is about to move into the next cells.
     is_stepping: bool,
-    /// Whether it is on a piece that has landed in this tick, or on another such.
+    /// Whether it is part of a stack whose lowest piece has landed in this tick.
     is_stacked: bool,
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Touchdown<const N: usize> {
 }
 
 impl<const N: usize> Touchdown<N> {
-    /// For a piece that solid cells have been built over.
+    /// A piece that solid cells have been built over lands where it is, with no speed.
     pub fn buried(piece: &Piece<N>) -> Self {
         Self { point: piece.center(), velocity: Vector::ZERO, speed: 0.0 }
     }

@@ -46,7 +46,7 @@ struct Slot<const N: usize> {
     cell: IVector<N>,
     parent: usize,
     children: u32,
-    /// How many cells it has grown from the likeness.
+    /// How many cells outside the turned piece's shape the slot is.
     grown: u8,
 }
 
@@ -116,7 +116,7 @@ impl<'a, const N: usize> Bed<'a, N> {
     fn join(&mut self, feet: &[IVector<N>], inside: &CellMap<N, usize>) -> SlotTree<N> {
         let mut tree = SlotTree::default();
         let mut feet = feet.iter();
-        // For each cell outside, how long the bridge to it is, and the cell before.
+        // For each cell outside the piece: the length of the shortest bridge to it, and that bridge's previous cell.
         let mut bridges: CellMap<N, (usize, IVector<N>)> = CellMap::default();
         // The ends of the bridges that may go on, by length.
         let mut pending: [Vec<IVector<N>>; LONGEST_BRIDGE] = Default::default();
@@ -238,7 +238,7 @@ fn covered<const N: usize>(frame: &Frame<N>, own: &[(IVector<N>, Packed)]) -> Ve
     cells
 }
 
-/// Gives each slot one of the piece's cells, which would rather be at `places`. No two slots get the same cell.
+/// Gives each slot a different one of the piece's cells: one whose turned position, in `places`, is near the slot.
 fn assign<const N: usize>(
     mut slots: Vec<IVector<N>>,
     inside: &CellMap<N, usize>,

@@ -56,7 +56,7 @@ impl<const N: usize> Surroundings<'_, N> {
         let ways = horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
         let drops = ways
             .filter_map(|(axis, direction)| Some((self.way_down(cells, motion, axis, direction)?, axis, direction)));
-        // Of equal ways a piece takes the way that it is going already.
+        // Between drops that are equally near, a piece takes the one that it is already moving toward.
         let heading = |axis: usize, direction: i32| motion.velocity[axis] * f64::from(direction);
         let (_, axis, direction) =
             drops.min_by(|a, b| a.0.cmp(&b.0).then(heading(b.1, b.2).total_cmp(&heading(a.1, a.2))))?;

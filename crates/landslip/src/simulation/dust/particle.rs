@@ -9,7 +9,7 @@ use crate::data::material::{MaterialId, Materials, Phase, Renumbering, Rubble};
 use crate::simulation::flight::Flight;
 
 /// All of a particle's state. It is hashed, saved and sent as it is.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ParticleState<const N: usize> {
     /// In cell space. The particle is in the cell that holds this point.
     pub position: Vector<N>,

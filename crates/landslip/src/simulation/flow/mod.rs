@@ -27,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::dimension::PerDimension;
 use crate::base::error::{self, BadState};
+use crate::base::hash::Hasher;
 use crate::base::threads;
 use crate::data::grid::{ChunkPos, Grid, Layout, Region};
 use crate::data::material::Materials;
@@ -43,16 +44,17 @@ pub(crate) use wake::SavedAwakeSet;
 /// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
 const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
 
-/// All of flow that affects any cell, apart from the cells. A follower has to have the same as its leader.
+/// All of flow that affects any cell, apart from the cells. A follower that differs in it is replaced, so what belongs to a
+/// place goes in a channel instead.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct FlowState {
+struct FlowState {
     /// How many steps have run.
     steps: u64,
 }
 
 #[derive(Clone)]
 pub(crate) struct Flow<const N: usize> {
-    pub state: FlowState,
+    state: FlowState,
     /// Whether anything moved or could have in the last step.
     pub is_flowing: bool,
     awake: AwakeSet<N>,
@@ -102,6 +104,11 @@ impl<const N: usize> Flow<N> {
         Self { state: FlowState::default(), is_flowing: false, awake: AwakeSet::default(), cache }
     }
 
+    pub fn hash(&self, hasher: &mut Hasher) {
+        let Self { state, is_flowing: _, awake: _, cache: _ } = self;
+        hasher.add(state);
+    }
+
     pub fn save(&self, grid: &Grid<N>, settings: &Settings) -> SavedFlow<N> {
         let Self { state, is_flowing, awake, cache: _ } = self;
         // With flow off, the chunks that have been touched would pile up in every save.
@@ -136,7 +143,9 @@ impl<const N: usize> Flow<N> {
 
     /// Takes up new materials or settings, and looks at everything again.
     pub fn change_rules(&mut self, materials: &Materials, settings: &Settings) {
-        *self = Self { state: self.state.clone(), is_flowing: self.is_flowing, ..Self::new(materials, settings) };
+        let Self { state: _, is_flowing: _, awake, cache } = Self::new(materials, settings);
+        self.awake = awake;
+        self.cache = cache;
     }
 
     /// Takes up the settings that replace `old`.

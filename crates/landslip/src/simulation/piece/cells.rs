@@ -5,6 +5,7 @@ use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Grid;
 use crate::data::material::{Materials, Tally};
 
+/// Only the grid is state. The rest is worked out from that, so what a cell has to remember goes in a channel.
 #[derive(Debug)]
 pub(crate) struct PieceCells<const N: usize> {
     /// One component of solid cells, at the coordinates where they came loose, in a tight region.

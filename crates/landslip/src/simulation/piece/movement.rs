@@ -96,7 +96,9 @@ impl<const N: usize> Movement<N> {
     pub fn is_possible_for(&self, cells: &Region<N>) -> bool {
         match self {
             Self::Falling(falling) => {
-                falling.is_possible() && Region::ALL.grown(OVERHANG).encloses(&cells.shifted(falling.at))
+                // A shift past the range of `i32` leaves no cells.
+                let filled = cells.shifted(falling.at);
+                falling.is_possible() && filled.size() == cells.size() && Region::ALL.grown(OVERHANG).encloses(&filled)
             }
             Self::Rigid(rigid) => {
                 rigid.is_possible() && Region::of_cell(rigid.origin.floor()).grown(OVERHANG).encloses(cells)

@@ -25,6 +25,14 @@ pub(crate) struct Resident<const N: usize> {
     pub loaded_at: u64,
 }
 
+impl<const N: usize> Resident<N> {
+    /// All that is hashed and saved of it. The chunk can be generated again.
+    fn state(&self) -> u64 {
+        let Self { generated: _, loaded_at } = self;
+        *loaded_at
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedResidents<const N: usize> {
     pub(super) seed: u64,
@@ -40,13 +48,13 @@ impl<const N: usize> Residents<N> {
     pub(super) fn hash(&self, hasher: &mut Hasher) {
         let Self { source, loaded } = self;
         let loaded =
-            loaded.hash_with(|all| Random::sum(all.iter().map(|(chunk, resident)| (chunk.0, resident.loaded_at))));
+            loaded.hash_with(|all| Random::sum(all.iter().map(|(chunk, resident)| (chunk.0, resident.state()))));
         hasher.add(&(source.seed, loaded));
     }
 
     pub(super) fn save(&self) -> SavedResidents<N> {
         let Self { source, loaded } = self;
-        let loaded = sorted_keys(loaded).into_iter().map(|chunk| (chunk, loaded[&chunk].loaded_at)).collect();
+        let loaded = sorted_keys(loaded).into_iter().map(|chunk| (chunk, loaded[&chunk].state())).collect();
         SavedResidents { seed: source.seed, loaded }
     }
 

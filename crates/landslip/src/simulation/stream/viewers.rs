@@ -101,7 +101,8 @@ impl<const N: usize> Sight<N> {
         let (cells, eye) = (chunk.region(), &self.eye);
         let gap = |from: i32, to: i32| (i64::from(to) - i64::from(from)).max(0) as u64;
         let gaps = (0..N).map(|axis| gap(eye.max[axis], cells.min[axis]) + gap(cells.max[axis], eye.min[axis]));
-        Some(gaps.map(|gap| gap * gap).sum()).filter(|&squared| squared <= ((self.radius + margin) as u64).pow(2))
+        let squared: u64 = gaps.map(|gap| gap * gap).sum();
+        (squared <= ((self.radius + margin) as u64).pow(2)).then_some(squared)
     }
 }
 
