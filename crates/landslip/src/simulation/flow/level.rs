@@ -1,4 +1,4 @@
-//! Pressure: a body of liquid moves its highest cells to the lowest places that it can reach.
+//! Running and pressure: a body of liquid moves its highest cells to the lowest places in reach.
 //!
 //! Every such move is downward, so a body always comes to rest, and is then level to one cell.
 
