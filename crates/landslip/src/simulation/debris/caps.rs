@@ -1,7 +1,10 @@
 //! Turning cells to dust, and keeping pieces and particles within their caps.
 
-use super::{Context, occupancy};
+use std::cmp::Reverse;
+
+use super::{Context, Debris, occupancy};
 use crate::base::vector::{IVector, Vector};
+use crate::data::material::Materials;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::piece::Piece;
@@ -52,5 +55,20 @@ impl<const N: usize> Context<'_, N> {
         if !culled.is_empty() {
             self.limit_dust();
         }
+    }
+}
+
+impl<const N: usize> Debris<N> {
+    /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
+    /// the rest are persistent or have indestructible cells.
+    fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
+        if self.pieces.len() <= keep {
+            return Vec::new();
+        }
+        let may_go = |piece: &Piece<N>| !piece.movement.is_persistent() && piece.cells.is_destructible(materials);
+        let rank = |piece: &Piece<N>| (may_go(piece), Reverse(piece.cells.count), piece.id);
+        let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
+        let first_out = *ranks.select_nth_unstable(keep).1;
+        self.pieces.extract_if(.., |piece| may_go(piece) && rank(piece) >= first_out).collect()
     }
 }

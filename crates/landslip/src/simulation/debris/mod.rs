@@ -15,8 +15,6 @@ mod rigid;
 mod saved;
 mod split;
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use blast::Blast;
@@ -30,7 +28,7 @@ use crate::base::error::{Error, Result};
 use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Grid};
 use crate::data::id::DebrisId;
-use crate::data::material::{Materials, Tally};
+use crate::data::material::Tally;
 
 #[derive(Clone, Default)]
 pub(crate) struct Debris<const N: usize> {
@@ -80,19 +78,6 @@ impl<const N: usize> Debris<N> {
         self.next_id += 1;
         self.pieces.push(Piece { id, ..piece });
         id
-    }
-
-    /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
-    /// the rest are persistent or have indestructible cells.
-    fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
-        if self.pieces.len() <= keep {
-            return Vec::new();
-        }
-        let may_go = |piece: &Piece<N>| !piece.movement.is_persistent() && piece.cells.is_destructible(materials);
-        let rank = |piece: &Piece<N>| (may_go(piece), Reverse(piece.cells.count), piece.id);
-        let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
-        let first_out = *ranks.select_nth_unstable(keep).1;
-        self.pieces.extract_if(.., |piece| may_go(piece) && rank(piece) >= first_out).collect()
     }
 }
 
