@@ -54,8 +54,8 @@ pub use base::limits;
 pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
 pub use data::id::{DebrisId, EditId};
 pub use data::material::{
-    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Tally, Texture,
-    Transition,
+    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
+    Texture, Transition,
 };
 pub use data::settings::{Floating, Landing, Motion, Settings, Side};
 pub use data::shape::{Axis, Shape, Stamp};

@@ -31,6 +31,12 @@ pub struct Settings {
     pub motion: Motion,
     /// What a piece does when it lands.
     pub landing: Landing,
+    /// Whether a [tumbling](Motion::Tumble) piece, and what it hits, break by their [strength](crate::Strength). The
+    /// default is true.
+    pub breaking: bool,
+    /// Whether a tumbling piece takes steps of one cell for a slope, so that a ball of pixels is round. A world of blocks
+    /// wants false. The default is true.
+    pub smooth_steps: bool,
     /// The materials that stop a piece. It sinks through other powders, liquids and gases, and
     /// crushes other solids where it comes to rest. The default is every solid.
     pub debris_blockers: MaterialFilter,
@@ -42,11 +48,11 @@ pub struct Settings {
     pub shatter_speed: f64,
     /// The speed at which fragments leave the center of the piece that broke. The default is 12.
     pub fracture_speed: f64,
-    /// The fastest that a piece is drawn turning, in radians a second. The default is 1.
+    /// The fastest that a piece turns as it comes loose, in radians a second. The default is 1.
     pub max_spin: f64,
-    /// For how many seconds a [rigid](Motion::Rigid) piece lies still before it lands. The default is 0.5.
+    /// For how many seconds a piece that turns lies still before it sleeps or lands. The default is 0.5.
     pub rest_time: f64,
-    /// The most pieces in flight. Past it the smallest turn to dust. The default is 4,096.
+    /// The most pieces in flight. Past it the smallest turn to dust. One that has slept does not count. The default is 4,096.
     pub max_pieces: u32,
     /// The most particles in flight. New ones past it come to rest at once. The default is 200,000.
     pub max_particles: u32,
@@ -61,7 +67,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         // A setting in which a new terrain differs from an older save is overridden here.
-        Self::for_older_saves()
+        Self { motion: Motion::Tumble, landing: Landing::Rest, breaking: true, ..Self::for_older_saves() }
     }
 }
 
@@ -79,6 +85,8 @@ impl Settings {
             floating: Floating::Stay,
             motion: Motion::Fall,
             landing: Landing::Settle,
+            breaking: false,
+            smooth_steps: true,
             debris_blockers: MaterialFilter::SOLID,
             gravity: 400.0,
             terminal_speed: 900.0,
@@ -159,14 +167,16 @@ pub enum Floating {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Motion {
-    /// It becomes debris, and falls.
-    #[default]
+    /// It falls without turning, keeps to the grid, and lands where it first rests.
     Fall,
     /// It is counted as removed at once.
     Vanish,
     /// It becomes debris that a [physics engine](crate::physics::PhysicsLink) moves, and so tumbles. It shatters
     /// at a hard knock, and lands when it has come to rest, turned. With no physics engine it does not move.
     Rigid,
+    /// The engine moves it as a rigid body: it tips, rolls, slides and [breaks](Settings::breaking).
+    #[default]
+    Tumble,
 }
 
 /// What a piece does when it lands. One with indestructible cells always settles.
@@ -174,10 +184,12 @@ pub enum Motion {
 #[non_exhaustive]
 pub enum Landing {
     /// It rejoins the terrain.
-    #[default]
     Settle,
     /// Its cells fly apart as dust.
     Shatter,
     /// It shatters at [`Settings::shatter_speed`] or more, and settles otherwise.
     Auto,
+    /// A [tumbling](Motion::Tumble) piece sleeps as it lies, and only rubble rejoins the terrain. Any other piece settles.
+    #[default]
+    Rest,
 }

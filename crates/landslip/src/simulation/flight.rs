@@ -40,7 +40,7 @@ impl<const N: usize> Flight<N> {
         let gravity = (settings.gravity * per_tick * settings.tick_length).min(1e9);
         let terminal_speed = (settings.terminal_speed * per_tick).min(limits::CELLS_PER_TICK);
         let shatter_speed = match settings.landing {
-            Landing::Settle => f64::INFINITY,
+            Landing::Settle | Landing::Rest => f64::INFINITY,
             Landing::Shatter => 0.0,
             Landing::Auto => settings.shatter_speed * per_tick,
         };

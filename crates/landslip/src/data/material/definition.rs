@@ -45,6 +45,22 @@ pub enum Rubble {
     None,
 }
 
+/// What a solid bears, as lengths in cells, so that the same things stand whatever the gravity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Strength {
+    /// The length of a hanging rod that its own weight just snaps.
+    pub tension: f64,
+    /// The height of a column that just crushes its foot.
+    pub compression: f64,
+}
+
+impl Default for Strength {
+    /// That of stone.
+    fn default() -> Self {
+        Self { tension: 1200.0, compression: 20_000.0 }
+    }
+}
+
 /// What a material is like. Start from [`MaterialDef::new`] or a clone of another, and set fields.
 ///
 /// ```
@@ -81,10 +97,13 @@ pub struct MaterialDef {
     pub density: f64,
     /// The least [power](crate::Brush::with_power) that removes the material.
     pub hardness: f64,
-    /// The coefficient of friction in a physics engine.
+    /// What a blow has to overcome to crack or crush the material.
+    #[serde(default)]
+    pub strength: Strength,
+    /// The coefficient of friction.
     #[serde(default = "usual_friction")]
     pub friction: f64,
-    /// How much bodies bounce off the material in a physics engine, from 0 to 1.
+    /// How much bodies bounce off the material, from 0 to 1.
     #[serde(default)]
     pub restitution: f64,
     /// Whether a carve or a deposit can remove the material at all.
@@ -109,7 +128,7 @@ fn usual_friction() -> f64 {
 
 impl MaterialDef {
     /// An opaque, destructible solid of one flat color, with a density of 1, a hardness of 10, a friction
-    /// of 0.6 and no bounce.
+    /// of 0.6, no bounce, and the strength of stone.
     pub fn new(name: impl Into<String>, color: Rgb) -> Self {
         Self {
             name: name.into(),
@@ -122,6 +141,7 @@ impl MaterialDef {
             glow: 0.0,
             density: 1.0,
             hardness: 10.0,
+            strength: Strength::default(),
             friction: usual_friction(),
             restitution: 0.0,
             destructible: true,
@@ -147,6 +167,9 @@ impl MaterialDef {
         error::positive("density", self.density)?;
         error::not_negative("hardness", self.hardness)?;
         error::require((0.0..=1e6).contains(&self.friction), "friction", self.friction, "from 0 to a million")?;
+        for (name, length) in [("tension", self.strength.tension), ("compression", self.strength.compression)] {
+            error::require(length > 0.0 && length <= 1e15, name, length, "above zero, and up to 1e15")?;
+        }
         error::fraction("restitution", self.restitution)?;
         error::not_negative("viscosity", self.viscosity)?;
         if self.hardening.is_some() && !matches!(self.phase, Phase::Powder | Phase::Liquid) {

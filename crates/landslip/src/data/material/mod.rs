@@ -13,7 +13,7 @@ mod tally;
 mod texture;
 
 pub(crate) use byte_set::ByteSet;
-pub use definition::{Fracture, MaterialDef, Phase, Rubble};
+pub use definition::{Fracture, MaterialDef, Phase, Rubble, Strength};
 pub use filter::MaterialFilter;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;

@@ -1,7 +1,7 @@
 //! The materials that every registry starts with.
 
 use super::Phase::{Gas, Liquid, Powder, Solid};
-use super::{MaterialDef, MaterialId, MaterialId as M, Phase, Reaction, Rgb, Rubble, Transition};
+use super::{MaterialDef, MaterialId, MaterialId as M, Phase, Reaction, Rgb, Rubble, Strength, Transition};
 
 /// Id, letter, phase, color, noise, opacity, glow, density and hardness.
 type StandardRow = (MaterialId, char, Phase, Rgb, f32, f32, f32, f64, f64);
@@ -40,6 +40,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
         glow,
         density,
         hardness,
+        strength: strength(id),
         destructible: id != M::BEDROCK,
         anchor: id == M::BEDROCK,
         rubble: match id {
@@ -61,6 +62,18 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
         },
         ..MaterialDef::new(id.standard_name().unwrap_or_default(), color)
     })
+}
+
+fn strength(id: MaterialId) -> Strength {
+    let (tension, compression) = match id {
+        M::DIRT | M::GRASS => (200.0, 12_000.0),
+        M::WOOD => (30_000.0, 40_000.0),
+        M::LEAVES => (4000.0, 4000.0),
+        M::CACTUS | M::SAPLING => (3000.0, 6000.0),
+        M::CRYSTAL => (600.0, 30_000.0),
+        _ => return Strength::default(),
+    };
+    Strength { tension, compression }
 }
 
 pub(super) fn reactions() -> Vec<Reaction> {

@@ -61,7 +61,7 @@ impl<const N: usize> Context<'_, N> {
         let mut island = Island::new(cells, &grid, &self.setup.space);
         match self.setup.settings.motion {
             Motion::Vanish => self.store.accounts.remove(Removal::Edit, &island.tally),
-            Motion::Fall | Motion::Rigid => island.debris = self.launch(grid, Vector::ZERO),
+            Motion::Fall | Motion::Rigid | Motion::Tumble => island.debris = self.launch(grid, Vector::ZERO),
         }
         self.events.push(TerrainEvent::Detached(island.clone()));
         island

@@ -84,7 +84,8 @@ impl<const N: usize> Context<'_, N> {
         }
 
         let speed = rigid.hardest_knock;
-        let is_hard = self.setup.settings.landing != Landing::Settle && speed > 0.0 && speed >= self.flight.hard_knock;
+        let may_shatter = matches!(self.setup.settings.landing, Landing::Shatter | Landing::Auto);
+        let is_hard = may_shatter && speed > 0.0 && speed >= self.flight.hard_knock;
         if is_hard && self.can_shatter(piece) {
             let velocity = rigid.velocity.horizontal() + Vector::vertical(-speed);
             return Some(Ending::Knocked(Touchdown { point: piece.center(), velocity, speed }));
