@@ -65,8 +65,9 @@ pub use operations::support::{Anchors, Survey};
 pub use readers::changes::{Change, ChangeCursor, DebrisChange, DebrisCursor};
 pub use readers::pieces::{DebrisPiece, Particle};
 pub use readers::{character, draw, ground, physics, save};
+pub use simulation::blow::{Blow, Struck};
 pub use simulation::event::{Impact, Island, TerrainEvent};
-pub use simulation::piece::Pose;
+pub use simulation::piece::{Path, Pose};
 pub use simulation::scope::{Hit, Scope};
 pub use simulation::stream::{Viewer, ViewerId};
 pub use simulation::{generate, growth};
@@ -119,7 +120,7 @@ pub mod prelude {
     pub use crate::generate::Archipelago;
     pub use crate::ground::{Column, GroundSurface};
     pub use crate::{
-        Anchors, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
+        Anchors, Blow, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
         MaterialId, Motion, Phase, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2, Terrain3, TerrainEvent,
         ViewerId,
     };

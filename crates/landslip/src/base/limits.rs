@@ -45,5 +45,8 @@ pub const PLANT_REACH: u64 = 256;
 /// Cells along a side of a character, and in the step that it takes.
 pub const CHARACTER_CELLS: f64 = 1024.0;
 
+/// Moves in the path of one piece.
+pub const PATH_MOVES: u64 = 1 << 12;
+
 /// A count that is read from outside is below this, so that counting on cannot overflow.
 pub(crate) const COUNT: u64 = 1 << 62;

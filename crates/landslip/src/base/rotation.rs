@@ -37,6 +37,33 @@ impl Rotation {
         Self::from_array([x, y, z, libm::cos(angle / 2.0)])
     }
 
+    /// The same rotation, without the rounding that products gather.
+    #[inline]
+    pub fn renormalized(self) -> Self {
+        Self(self.0 / self.0.length())
+    }
+
+    #[inline]
+    pub fn inverse(self) -> Self {
+        let [x, y, z, w] = self.to_array();
+        Self::from_array([-x, -y, -z, w])
+    }
+
+    /// This rotation and then one about `turn` by its length, which is under a radian.
+    #[inline]
+    pub fn turned_by(self, turn: Vector<3>) -> Self {
+        // The tangent of the half angle by its series, which needs no library call.
+        let square = turn.length_squared();
+        let Vector([x, y, z]) = turn * (0.5 + square * (1.0 / 24.0 + square / 240.0));
+        (Self::from_array([x, y, z, 1.0]) * self).renormalized()
+    }
+
+    /// The axis times the angle of the short way from `start` to this rotation.
+    pub fn turn_from(self, start: Self) -> Vector<3> {
+        let (axis, angle) = (Self(self.nearer_to(start)) * start.inverse()).axis_and_angle::<3>();
+        axis * angle
+    }
+
     pub fn is_normalized(self) -> bool {
         (self.0.length() - 1.0).abs() < 1e-6
     }
@@ -76,6 +103,19 @@ impl Rotation {
     }
 }
 
+impl Mul for Rotation {
+    type Output = Self;
+
+    /// `first`, and then this rotation.
+    #[inline]
+    fn mul(self, first: Self) -> Self {
+        let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.to_array(), first.to_array());
+        let (a, b) = (Vector([ax, ay, az]), Vector([bx, by, bz]));
+        let Vector([x, y, z]) = b * aw + a * bw + a.cross(b);
+        Self::from_array([x, y, z, aw * bw - a.dot(b)])
+    }
+}
+
 /// A square matrix. That of a rotation turns many vectors for less than its quaternion would.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Matrix<const N: usize> {
@@ -84,6 +124,19 @@ pub(crate) struct Matrix<const N: usize> {
 }
 
 impl<const N: usize> Matrix<N> {
+    pub const ZERO: Self = Self { columns: [Vector::ZERO; N] };
+
+    /// The matrix whose parts `part` gives for each row and column.
+    #[inline]
+    pub fn from_fn(part: impl Fn(usize, usize) -> f64) -> Self {
+        Self { columns: math::each(|column| Vector::from_fn(|row| part(row, column))) }
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        self.columns[column][row]
+    }
+
     /// For a rotation, this is the inverse.
     #[inline]
     pub fn transposed(self) -> Self {
@@ -106,8 +159,43 @@ impl<const N: usize> Mul<Vector<N>> for Matrix<N> {
     }
 }
 
+impl<const N: usize> Mul for Matrix<N> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, first: Self) -> Self {
+        Self { columns: math::each(|column| self * first.columns[column]) }
+    }
+}
+
+impl<const N: usize> Mul<f64> for Matrix<N> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factor: f64) -> Self {
+        Self { columns: math::each(|column| self.columns[column] * factor) }
+    }
+}
+
+impl Matrix<3> {
+    /// The inverse of a matrix that has one.
+    pub fn inverse(self) -> Self {
+        let [a, b, c] = self.columns;
+        Self { columns: [b.cross(c), c.cross(a), a.cross(b)] }.transposed() * (1.0 / a.dot(b.cross(c)))
+    }
+}
+
+/// The moment of a force or an impulse that acts `arm` from a center. In 2D it is along z.
+#[inline]
+pub(crate) fn moment<const N: usize>(arm: Vector<N>, force: Vector<N>) -> Vector<3> {
+    if N == 2 {
+        return Vector([0.0, 0.0, arm[0] * force[1] - arm[1] * force[0]]);
+    }
+    arm.resized::<3>().cross(force.resized())
+}
+
 /// The velocity of a point that is `arm` from the center of something with this angular velocity.
+#[inline]
 pub(crate) fn tangential_velocity<const N: usize>(angular_velocity: Vector<3>, arm: Vector<N>) -> Vector<N> {
-    let velocity = angular_velocity.cross(Vector::from_fn(|axis| if axis < N { arm[axis] } else { 0.0 }));
-    Vector::from_fn(|axis| velocity[axis])
+    angular_velocity.cross(arm.resized()).resized()
 }

@@ -91,6 +91,12 @@ impl<const N: usize, T: Copy + Default> Vector<N, T> {
         Self::from_fn(|each| if each == axis { value } else { self[each] })
     }
 
+    /// The vector in another number of dimensions. It is zero along the axes that it gains.
+    #[inline(always)]
+    pub fn resized<const M: usize>(self) -> Vector<M, T> {
+        Vector::from_fn(|axis| if axis < N { self[axis] } else { T::default() })
+    }
+
     #[inline(always)]
     pub fn map<U: Copy + Default>(self, mut change: impl FnMut(T) -> U) -> Vector<N, U> {
         Vector::from_fn(|axis| change(self[axis]))

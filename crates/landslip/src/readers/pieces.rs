@@ -7,7 +7,7 @@ use crate::operations::paint::Look;
 use crate::simulation::piece::{BodyState, Piece, Pose};
 use crate::terrain::Terrain;
 
-/// A piece of debris in flight.
+/// A piece of debris, moving or asleep.
 #[derive(Clone, Copy)]
 pub struct DebrisPiece<'a, const N: usize> {
     pub(super) terrain: &'a Terrain<N>,
@@ -34,9 +34,9 @@ impl<const N: usize> Terrain<N> {
         self.state().debris.get(id).map(|piece| DebrisPiece { terrain: self, piece })
     }
 
-    /// Every piece in flight, oldest first.
+    /// Every piece, moving or asleep, oldest first.
     pub fn all_debris(&self) -> impl ExactSizeIterator<Item = DebrisPiece<'_, N>> {
-        self.state().debris.pieces.iter().map(|piece| DebrisPiece { terrain: self, piece })
+        self.state().debris.iter().map(|piece| DebrisPiece { terrain: self, piece })
     }
 
     /// Every particle in flight, oldest first.
@@ -78,6 +78,21 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
         self.piece.movement.velocity().map(|part| flight.world_speed(part)).into()
     }
 
+    /// Its angular velocity, in radians a second. In 2D that is along z. A spin that is only drawn does not count.
+    pub fn spin(&self) -> [f64; 3] {
+        (self.piece.movement.angular_velocity() / self.terrain.settings().tick_length).into()
+    }
+
+    /// Whether it has come to rest. It is then part of the world, and costs nothing until it is touched or undermined.
+    pub fn is_asleep(&self) -> bool {
+        self.piece.movement.is_asleep()
+    }
+
+    /// Whether it follows a [path](Terrain::drive_debris), or is held at the end of one.
+    pub fn is_driven(&self) -> bool {
+        self.piece.movement.is_driven()
+    }
+
     /// The box around it in the world after the last tick. A spin that is only drawn does not count.
     pub fn bounds(&self) -> Bounds<N> {
         let [min, max] = self
@@ -111,7 +126,7 @@ impl<'a, const N: usize> DebrisPiece<'a, N> {
             position: self.terrain.space().world(rigid.transform.position).into(),
             rotation: rigid.transform.rotation.to_array(),
             velocity: self.velocity(),
-            spin: (rigid.angular_velocity / self.terrain.settings().tick_length).into(),
+            spin: self.spin(),
             knock: 0.into(),
             is_grounded: rigid.is_grounded,
         })

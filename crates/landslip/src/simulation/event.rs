@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::blow::Struck;
 use super::piece::PieceCells;
 use crate::base::error::Error;
 use crate::base::vector::Vector;
@@ -33,10 +34,30 @@ use crate::operations::ledger::{Accounts, Crush, Loss};
 pub enum TerrainEvent<const N: usize> {
     /// A piece came loose from the terrain.
     Detached(Island<N>),
-    /// A piece of debris landed, and settled or shattered.
+    /// A piece of debris landed.
     Impact(Impact<N>),
-    /// A piece of debris was cut. It is gone, and these are what is left of it. A cut that leaves
-    /// one part is no split: the piece keeps its id. A persistent piece is its own first child.
+    /// A tumbling piece hit something hard, or a game [struck](crate::Terrain::strike) something.
+    Struck(Struck<N>),
+    /// A tumbling piece came to rest, and is part of the world as it lies.
+    #[non_exhaustive]
+    Slept {
+        /// The piece.
+        debris: DebrisId,
+    },
+    /// A sleeping piece was touched, pushed or cut, or lost its ground.
+    #[non_exhaustive]
+    Woke {
+        /// The piece.
+        debris: DebrisId,
+    },
+    /// A tumbling piece came to rest, and its cells became the terrain's.
+    #[non_exhaustive]
+    Rejoined {
+        /// The piece, which is gone.
+        debris: DebrisId,
+    },
+    /// A piece of debris was cut or broke. It is gone, and these are what is left of it. A cut that leaves
+    /// one part is no split: the piece keeps its id. A prop, or a persistent or driven piece, is its own first child.
     #[non_exhaustive]
     Split {
         /// The piece that was cut.
@@ -143,7 +164,7 @@ impl<const N: usize> Island<N> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Impact<const N: usize> {
-    /// The piece, which is gone.
+    /// The piece. It is gone, unless it [tumbles](crate::Motion::Tumble) on.
     pub debris: DebrisId,
     /// The point of contact that is nearest to its center, in the world. For a piece that was
     /// inside solid cells, or a rigid one that shattered, that is its center.
@@ -157,7 +178,7 @@ pub struct Impact<const N: usize> {
     pub mass: f64,
     /// Its cells by material.
     pub tally: Tally,
-    /// Whether it turned to dust. Otherwise it has rejoined the terrain. Of a piece with more cells than
+    /// Whether it turned to dust. Otherwise it tumbles on, or has rejoined the terrain. Of a piece with more cells than
     /// [`max_particles`](crate::Settings::max_particles) has room for, this event has only the part that did, and a
     /// [`Split`](TerrainEvent::Split) has the rest.
     pub shattered: bool,

@@ -1,5 +1,7 @@
 //! The fourth row: what moves or changes from tick to tick, and the state that it adds up to.
 
+pub(crate) mod blow;
+pub(crate) mod broad_phase;
 pub(crate) mod correction;
 pub(crate) mod debris;
 pub(crate) mod dust;

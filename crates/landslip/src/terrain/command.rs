@@ -6,18 +6,19 @@ use serde_big_array::BigArray;
 use super::{Logged, Terrain};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::data::grid::{ChunkPos, Region, Space};
+use crate::data::grid::{Cell, ChunkPos, Region, Space};
 use crate::data::id::{DebrisId, EditId};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
 use crate::data::shape::Shape;
 use crate::operations::edit::{Brush, Edit, Edited};
 use crate::operations::support::Anchors;
+use crate::simulation::blow::{Blow, Struck};
 use crate::simulation::correction::{self, Correction};
 use crate::simulation::debris::Spawn;
 use crate::simulation::event::Island;
 use crate::simulation::growth::Growth;
-use crate::simulation::piece::BodyState;
+use crate::simulation::piece::{BodyState, Path, Pose};
 use crate::simulation::stream::{Viewer, ViewerId};
 
 /// A change to a terrain, which can be stored or sent. The methods of [`Terrain`] that change it
@@ -101,6 +102,34 @@ pub enum Command<const N: usize> {
     },
     /// [`Terrain::add_margin`].
     AddMargin(u32),
+    /// [`Terrain::spawn_prop`].
+    SpawnProp {
+        shape: Shape<N>,
+        contents: Cell,
+        #[serde(with = "BigArray")]
+        velocity: [f64; N],
+    },
+    /// [`Terrain::push_debris_at`].
+    PushDebrisAt {
+        debris: DebrisId,
+        #[serde(with = "BigArray")]
+        point: [f64; N],
+        #[serde(with = "BigArray")]
+        impulse: [f64; N],
+    },
+    /// [`Terrain::set_debris_velocity`].
+    SetDebrisVelocity {
+        debris: DebrisId,
+        #[serde(with = "BigArray")]
+        velocity: [f64; N],
+        spin: [f64; 3],
+    },
+    /// [`Terrain::set_debris_pose`].
+    SetDebrisPose { debris: DebrisId, pose: Pose<N> },
+    /// [`Terrain::drive_debris`], or with no path [`Terrain::release_debris`].
+    DriveDebris { debris: DebrisId, path: Option<Path<N>> },
+    /// [`Terrain::strike`].
+    Strike(Blow<N>),
 }
 
 impl<const N: usize> From<Edit<N>> for Command<N> {
@@ -123,6 +152,8 @@ pub struct Outcome<const N: usize> {
     pub material: Option<MaterialId>,
     /// The edit that it queued.
     pub queued: Option<EditId>,
+    /// What its blow did, if that met anything.
+    pub struck: Option<Struck<N>>,
 }
 
 impl<const N: usize> Terrain<N> {
@@ -150,6 +181,18 @@ impl<const N: usize> Terrain<N> {
             }
             Command::SpawnPersistent(stamp) => outcome.debris = self.run_spawn(stamp, Spawn::Persistent)?,
             Command::PushDebris { debris, change } => self.debris_context().push(*debris, Vector(*change))?,
+            Command::SpawnProp { shape, contents, velocity } => {
+                outcome.debris = self.run_spawn_prop(shape, *contents, Vector(*velocity))?
+            }
+            Command::PushDebrisAt { debris, point, impulse } => {
+                self.debris_context().push_at(*debris, Vector(*point), Vector(*impulse))?
+            }
+            Command::SetDebrisVelocity { debris, velocity, spin } => {
+                self.debris_context().set_velocity(*debris, Vector(*velocity), Vector(*spin))?
+            }
+            Command::SetDebrisPose { debris, pose } => self.debris_context().set_pose(*debris, pose)?,
+            Command::DriveDebris { debris, path } => self.debris_context().drive(*debris, path.as_ref())?,
+            Command::Strike(blow) => outcome.struck = self.debris_context().strike(blow)?,
             Command::RemoveDebris(debris) => outcome.edited = self.debris_context().remove(*debris)?,
             Command::MoveBodies(states) => self.debris_context().move_bodies(states)?,
             Command::SetPersistent { debris, persistent } => {

@@ -162,7 +162,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     #[inline]
-    fn pack(&self, contents: Cell) -> Result<Packed> {
+    pub(super) fn pack(&self, contents: Cell) -> Result<Packed> {
         self.materials().get(contents.material)?;
         contents.pack()
     }
@@ -171,7 +171,7 @@ impl<const N: usize> Terrain<N> {
     fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
         let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
         let mut edited = self.edit(shape.chunks(), rule, |editor| editor.deposit(&shape, packed))?;
-        if contents.is_air() && brush.cuts_debris && !self.state.debris.pieces.is_empty() {
+        if contents.is_air() && brush.cuts_debris && self.state.debris.iter().len() > 0 {
             edited.merge(self.debris_context().carve(&brush.shape, &shape.region, rule));
         }
         Ok(edited)

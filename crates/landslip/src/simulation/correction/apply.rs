@@ -59,17 +59,15 @@ pub(crate) fn apply<const N: usize>(
     }
 
     for id in retired.into_iter().chain(pieces.iter().map(|piece| piece.id)) {
-        if let Some(index) = debris.find(id) {
-            store.accounts.unload(&debris.pieces.remove(index).cells.tally);
+        if let Some(piece) = debris.remove(id) {
+            store.accounts.unload(&piece.cells.tally);
         }
     }
     for piece in pieces {
-        if let Err(index) = debris.pieces.binary_search_by_key(&piece.id, |other| other.id) {
-            store.accounts.load(&piece.cells.tally);
-            debris.pieces.insert(index, piece);
-        }
+        store.accounts.load(&piece.cells.tally);
+        debris.insert(piece);
     }
-    let first_free_id = debris.pieces.last().map_or(0, |last| last.id.to_bits() + 1);
+    let first_free_id = debris.iter().last().map_or(0, |last| last.id.to_bits() + 1);
     debris.next_id = next_debris.unwrap_or(debris.next_id).max(first_free_id);
 
     if let Some(particles) = particles {

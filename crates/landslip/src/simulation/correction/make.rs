@@ -31,7 +31,7 @@ pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>>
         frontier: Frontier::default(),
         queue: queue.clone(),
         flow,
-        debris: Debris { pieces: Vec::new(), next_id: debris.next_id, blasts: debris.blasts.clone() },
+        debris: debris.without_pieces(),
         dust: Dust::default(),
         viewers: viewers.clone(),
         extent,
@@ -99,12 +99,11 @@ impl<const N: usize> Differences<N> {
 
     fn add_debris(&mut self, own: &Debris<N>, theirs: &Debris<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
         // Blasts come from commands, which the follower gets too.
-        let Debris { pieces, next_id, blasts: _ } = own;
-        if *next_id != theirs.next_id {
-            self.next_debris = Some(*next_id);
+        if own.next_id != theirs.next_id {
+            self.next_debris = Some(own.next_id);
         }
-        let held: Vec<_> = pieces.iter().filter(|piece| piece.region().chunks().any(&is_held)).collect();
-        self.retired = theirs.pieces.iter().map(|piece| piece.id).collect();
+        let held: Vec<_> = own.iter().filter(|piece| piece.region().chunks().any(&is_held)).collect();
+        self.retired = theirs.iter().map(|piece| piece.id).collect();
         self.retired.retain(|id| held.binary_search_by_key(id, |piece| piece.id).is_err());
         for piece in held {
             match theirs.get(piece.id) {

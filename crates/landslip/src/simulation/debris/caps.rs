@@ -60,14 +60,20 @@ impl<const N: usize> Context<'_, N> {
 
 impl<const N: usize> Debris<N> {
     /// Takes out the smallest pieces, and of equal ones the newest, until `keep` are left or all
-    /// the rest are persistent or have indestructible cells.
+    /// the rest are kept for a game or have indestructible cells.
     fn take_smallest(&mut self, keep: usize, materials: &Materials) -> Vec<Piece<N>> {
         if self.pieces.len() <= keep {
             return Vec::new();
         }
-        let may_go = |piece: &Piece<N>| !piece.movement.is_persistent() && piece.cells.is_destructible(materials);
+        // Waking a large pile must not turn it to dust.
+        let counts = |piece: &Piece<N>| !piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.has_slept);
+        let may_go =
+            |piece: &Piece<N>| counts(piece) && !piece.movement.is_kept() && piece.cells.is_destructible(materials);
         let rank = |piece: &Piece<N>| (may_go(piece), Reverse(piece.cells.count), piece.id);
-        let mut ranks: Vec<_> = self.pieces.iter().map(rank).collect();
+        let mut ranks: Vec<_> = self.pieces.iter().filter(|piece| counts(piece)).map(rank).collect();
+        if ranks.len() <= keep {
+            return Vec::new();
+        }
         let first_out = *ranks.select_nth_unstable(keep).1;
         self.pieces.extract_if(.., |piece| may_go(piece) && rank(piece) >= first_out).collect()
     }

@@ -1,12 +1,14 @@
-//! What a game does to pieces: spawns, pushes and removes them.
+//! How a game adds pieces, and removes them.
 
 use super::Context;
 use crate::base::error::{Error, Result};
 use crate::base::vector::Vector;
+use crate::data::grid::{Grid, Packed};
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
+use crate::data::settings::Motion;
 use crate::data::shape::Placed;
-use crate::operations::edit::Edited;
+use crate::operations::edit::{Edited, Editor, Rule, Scratch};
 use crate::operations::ledger::Removal;
 use crate::operations::{query, support};
 use crate::simulation::dust::ParticleState;
@@ -51,16 +53,37 @@ impl<const N: usize> Context<'_, N> {
         Ok(ids)
     }
 
-    /// Adds to a piece's velocity, in world units a second.
-    pub fn push(&mut self, id: DebrisId, change: Vector<N>) -> Result<()> {
-        let change = self.flight.velocity(change)?;
-        let index = self.debris.index_of(id)?;
-        self.debris.pieces[index].movement.push(change);
-        Ok(())
+    /// Brings the cells of a shape into the world as whole pieces of one solid material.
+    pub fn spawn_prop(&mut self, shape: &Placed<N>, contents: Packed, velocity: Vector<N>) -> Result<Vec<DebrisId>> {
+        let velocity = self.flight.velocity(velocity)?;
+        let materials = self.store.materials.clone();
+        let material = materials.of(contents.byte);
+        if material.phase != Phase::Solid {
+            return Err(material.problem("cannot be a prop, because it is not solid"));
+        }
+        let (mut cells, mut edited) = (Grid::empty(shape.region), Edited::default());
+        Editor::new(&mut cells, &materials, Rule::EVERYTHING, None, &mut edited, &mut Scratch::default())
+            .deposit(shape, contents);
+        self.store.accounts.add(&edited.added);
+
+        let mut ids = Vec::new();
+        for group in support::pieces(&cells, &materials) {
+            let mut piece = Piece::new(cells.part(&group));
+            piece.movement.push(velocity);
+            match self.setup.settings.motion {
+                Motion::Fall => {}
+                Motion::Rigid => _ = piece.make_rigid(),
+                Motion::Tumble | Motion::Vanish => piece.make_tumbling().is_prop = true,
+            }
+            ids.push(self.debris.add(piece));
+        }
+        self.limit_pieces();
+        Ok(ids)
     }
 
     pub fn remove(&mut self, id: DebrisId) -> Result<Edited<N>> {
-        let piece = self.debris.pieces.remove(self.debris.index_of(id)?);
+        let index = self.take_hold_of(id)?;
+        let piece = self.debris.pieces.remove(index);
         self.store.accounts.remove(Removal::Edit, &piece.cells.tally);
         Ok(Edited { removed: piece.cells.tally.clone(), ..Edited::default() })
     }

@@ -13,7 +13,11 @@ mod laying;
 mod resting;
 mod rigid;
 mod saved;
+mod sleepers;
 mod split;
+mod steering;
+mod strike;
+mod waking;
 
 use rustc_hash::FxHashMap;
 
@@ -21,55 +25,91 @@ use blast::Blast;
 pub(crate) use commands::Spawn;
 pub(crate) use context::Context;
 pub(crate) use saved::SavedDebris;
+pub(crate) use sleepers::Sleepers;
 
 use super::flight::Flight;
 use super::piece::Piece;
-use crate::base::error::{Error, Result};
+use crate::base::shared::Shared;
 use crate::base::vector::IVector;
-use crate::data::grid::{ChunkPos, Grid};
+use crate::data::grid::{Bookmark, ChunkPos, Grid};
 use crate::data::id::DebrisId;
-use crate::data::material::Tally;
+use crate::data::material::{MaterialFilter, Tally};
 
 #[derive(Clone, Default)]
 pub(crate) struct Debris<const N: usize> {
-    /// In the order of their ids.
+    /// Those that are awake, in the order of their ids.
     pub pieces: Vec<Piece<N>>,
+    pub sleepers: Shared<Sleepers<N>>,
     /// Ids count up and are never given out twice, so a stale one names nothing.
     pub next_id: u64,
     /// The explosions since the last tick, which have yet to push what they cut loose.
     pub blasts: Vec<Blast<N>>,
+    /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
+    ground_checked: Bookmark,
 }
 
 impl<const N: usize> Debris<N> {
+    /// What a follower starts with. It gets its pieces from corrections.
+    pub fn without_pieces(&self) -> Self {
+        Self { next_id: self.next_id, blasts: self.blasts.clone(), ..Self::default() }
+    }
+
+    /// Every piece, awake or asleep, in the order of their ids.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Piece<N>> {
+        let (mut awake, mut asleep) = (self.pieces.iter().peekable(), self.sleepers.iter().peekable());
+        (0..awake.len() + asleep.len()).map(move |_| {
+            let first_asleep = asleep.peek().map(|piece| piece.id);
+            let next = awake.next_if(|piece| first_asleep.is_none_or(|id| piece.id < id));
+            next.or_else(|| asleep.next()).expect("the two lists have been counted")
+        })
+    }
+
+    /// Takes in a piece with the id that it has, asleep or awake as it is. No other may have that id.
+    pub fn insert(&mut self, piece: Piece<N>) {
+        if piece.movement.is_asleep() {
+            self.sleepers.insert(piece);
+            // Its ground may have gone already.
+            self.ground_checked = Bookmark::default();
+        } else {
+            self.pieces.insert(self.pieces.partition_point(|other| other.id < piece.id), piece);
+        }
+    }
+
+    /// Takes a piece out as it is, and wakes no other.
+    pub fn remove(&mut self, id: DebrisId) -> Option<Piece<N>> {
+        match self.find(id) {
+            Some(index) => Some(self.pieces.remove(index)),
+            None if self.sleepers.get(id).is_some() => self.sleepers.remove(id),
+            None => None,
+        }
+    }
+
     /// Where a piece is in [`Self::pieces`].
     pub fn find(&self, id: DebrisId) -> Option<usize> {
         self.pieces.binary_search_by_key(&id, |piece| piece.id).ok()
     }
 
     pub fn get(&self, id: DebrisId) -> Option<&Piece<N>> {
-        self.find(id).map(|index| &self.pieces[index])
+        self.find(id).map(|index| &self.pieces[index]).or_else(|| self.sleepers.get(id))
     }
 
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        for piece in &self.pieces {
+        for piece in self.iter() {
             tally += &piece.cells.tally;
         }
         tally
     }
 
-    /// Whether every piece lies still, waits for a chunk to load, or is a persistent one that has left the terrain.
-    pub fn is_at_rest(&self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
-        self.pieces.iter().all(|piece| {
+    /// Whether every piece sleeps on ground that is still there, lies still, waits for a chunk to load, or is a
+    /// persistent one that has left the terrain.
+    pub fn is_at_rest(&self, grid: &Grid<N>, flight: &Flight<N>, blockers: &MaterialFilter) -> bool {
+        let is_at_rest = |piece: &Piece<N>| {
             piece.movement.still_ticks() >= flight.rest_ticks
                 || (piece.movement.is_persistent() && flight.side_left(&piece.region()).is_some())
                 || piece.waits(grid)
-        })
-    }
-
-    /// Like [`Self::find`], for an id that a game gave.
-    fn index_of(&self, id: DebrisId) -> Result<usize> {
-        self.find(id).ok_or(Error::StaleDebris { number: id.to_bits() })
+        };
+        self.pieces.iter().all(is_at_rest) && self.undermined(grid, blockers, &mut { self.ground_checked }).is_empty()
     }
 
     /// Gives a piece the next id.

@@ -3,7 +3,7 @@
 use super::Context;
 use super::landing::{Ending, Touchdown};
 use super::laying::Bed;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::vector::{Vector, Y};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
@@ -15,9 +15,12 @@ impl<const N: usize> Context<'_, N> {
     pub fn move_bodies(&mut self, states: &[(DebrisId, BodyState<N>)]) -> Result<()> {
         let mut checked = Vec::with_capacity(states.len());
         for (id, state) in states {
-            checked.push((self.debris.index_of(*id)?, state.in_cells(&self.setup.space, &self.flight)?, state));
+            self.debris.get(*id).ok_or(Error::StaleDebris { number: id.to_bits() })?;
+            checked.push((*id, state.in_cells(&self.setup.space, &self.flight)?, state));
         }
-        for (index, (transform, velocity), state) in checked {
+        self.wake(states.iter().map(|&(id, _)| id));
+        for (id, (transform, velocity), state) in checked {
+            let Some(index) = self.debris.find(id) else { continue };
             let mut angular_velocity = Vector(state.spin) * self.setup.settings.tick_length;
             if N == 2 {
                 angular_velocity = Vector([0.0, 0.0, angular_velocity[2]]);
@@ -33,7 +36,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     pub fn set_persistent(&mut self, id: DebrisId, is_persistent: bool) -> Result<()> {
-        let index = self.debris.index_of(id)?;
+        let index = self.take_hold_of(id)?;
         let piece = &mut self.debris.pieces[index];
         if is_persistent != piece.movement.is_persistent() {
             let rigid = piece.make_rigid();
@@ -79,7 +82,7 @@ impl<const N: usize> Context<'_, N> {
             return Some(Ending::Left(side));
         }
         if piece.waits(&self.store.grid) {
-            self.debris.pieces[index].movement.wake();
+            self.debris.pieces[index].movement.restart_rest();
             return None;
         }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Debris;
 use super::blast::Blast;
+use super::{Debris, Sleepers};
 use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
 use crate::data::grid::{Band, CellSet, Grid};
@@ -23,13 +23,16 @@ pub(crate) struct SavedDebris<const N: usize> {
 
 impl<const N: usize> Debris<N> {
     pub fn hash(&self, hasher: &mut Hasher) {
-        let Self { pieces, next_id, blasts } = self;
+        let Self { pieces, sleepers, next_id, blasts, ground_checked: _ } = self;
         hasher.add(&(pieces.iter().map(Piece::digest).collect::<Vec<_>>(), next_id, blasts));
+        if !sleepers.is_empty() {
+            hasher.add(&sleepers.hash_with(Sleepers::digest));
+        }
     }
 
     pub fn save(&self) -> SavedDebris<N> {
-        let Self { pieces, next_id, blasts } = self;
-        SavedDebris { pieces: pieces.iter().map(Piece::save).collect(), next_id: *next_id, blasts: blasts.clone() }
+        let Self { pieces: _, sleepers: _, next_id, blasts, ground_checked: _ } = self;
+        SavedDebris { pieces: self.iter().map(Piece::save).collect(), next_id: *next_id, blasts: blasts.clone() }
     }
 
     /// Checks debris that was read. Cells that are not solid with the game's materials go on as `dust`, which may leave
@@ -46,7 +49,7 @@ impl<const N: usize> Debris<N> {
         let are_in_order = pieces.is_sorted_by(|a, b| a.id < b.id);
         error::possible(are_in_order && pieces.iter().all(|piece| piece.id.to_bits() < next_id), "debris")?;
 
-        let mut debris = Self { pieces: Vec::new(), next_id, blasts };
+        let mut debris = Self { next_id, blasts, ..Self::default() };
         let mut split_off = Vec::new();
         for piece in pieces {
             let mut cells = piece.restore_cells(materials, ids).ok_or(BadState::Impossible("debris"))?;
@@ -56,10 +59,15 @@ impl<const N: usize> Debris<N> {
                 cells: Arc::new(PieceCells::new(cells.part(&part))),
                 movement: piece.movement.clone(),
             });
-            debris.pieces.extend(parts.next());
+            if let Some(first) = parts.next() {
+                debris.insert(first);
+            }
             split_off.extend(parts);
         }
-        for part in split_off {
+        for mut part in split_off {
+            if part.movement.as_tumbling().is_some() {
+                part.set_apart();
+            }
             debris.add(part);
         }
         Ok(debris)

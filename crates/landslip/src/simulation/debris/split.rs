@@ -25,7 +25,10 @@ impl<const N: usize> Context<'_, N> {
     /// The same, but the cells are the caller's to account for.
     pub(super) fn take_from_pieces(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
         let region = region.grown(2);
-        let near: Vec<_> = self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
+        let mut near: Vec<_> =
+            self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
+        near.extend(self.debris.sleepers.near(&region).into_iter().map(|sleeper| sleeper.piece.clone()));
+        near.sort_by_key(|piece| piece.id);
         let (mut all, mut scratch) = (Edited::default(), Scratch::default());
         for piece in near {
             let Ok(placed) = piece.under(shape, &self.setup.space) else { continue };
@@ -37,7 +40,9 @@ impl<const N: usize> Context<'_, N> {
             if taken.removed.is_empty() {
                 continue;
             }
-            self.replace_by_remains(&piece, &rest);
+            if let Ok(index) = self.take_hold_of(piece.id) {
+                self.replace_by_remains(&self.debris.pieces[index].clone(), &rest);
+            }
             let frame = piece.movement.filled_frame();
             for (cell, _) in &mut taken.removed_cells {
                 *cell = frame.outer_cell(Vector(*cell)).into();
@@ -53,13 +58,13 @@ impl<const N: usize> Context<'_, N> {
         let Some(index) = self.debris.find(piece.id) else { return };
         let mut parts = piece.remains(rest, &self.store.materials);
         for part in &mut parts {
-            part.movement.wake();
+            part.movement.restart_rest();
         }
         let is_split = parts.len() != 1;
         let largest = (0..parts.len()).min_by_key(|&part| Reverse(parts[part].cells.count));
         let mut children = Vec::new();
         if let Some(largest) = largest
-            && (!is_split || piece.movement.is_persistent())
+            && (!is_split || piece.movement.is_kept())
         {
             self.debris.pieces[index] = parts.remove(largest);
             children.push(piece.id);

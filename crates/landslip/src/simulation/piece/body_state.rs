@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
-use super::rigid::Transform;
+use super::transform::Transform;
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::rotation::{Rotation, Z_AXIS};

@@ -1,6 +1,9 @@
 //! The cells of a piece, which do not change as it moves.
 
+use std::sync::OnceLock;
+
 use super::footprint::Footprint;
+use super::mass::{Mass, Moments};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Grid;
 use crate::data::material::{Materials, Tally};
@@ -15,13 +18,26 @@ pub(crate) struct PieceCells<const N: usize> {
     pub count: u64,
     /// The mean of the cells' centers.
     pub center: Vector<N>,
+    moments: OnceLock<Moments<N>>,
 }
 
 impl<const N: usize> PieceCells<N> {
     pub fn new(grid: Grid<N>) -> Self {
         let footprint = Footprint::of(&grid);
         let tally = grid.tally();
-        Self { center: footprint.center(), count: tally.total(), grid, footprint, tally }
+        Self { center: footprint.center(), count: tally.total(), grid, footprint, tally, moments: OnceLock::new() }
+    }
+
+    pub fn mass(&self, materials: &Materials) -> Mass<N> {
+        self.moments.get_or_init(|| Moments::of(&self.grid, &self.tally, self.center)).mass(materials)
+    }
+
+    /// How far its cells can be from a point of its grid.
+    pub fn radius_about(&self, point: Vector<N>) -> f64 {
+        let cells = self.grid.region();
+        let reach =
+            |axis: usize| (point[axis] - f64::from(cells.min[axis])).max(f64::from(cells.max[axis]) - point[axis]);
+        Vector::<N>::from_fn(reach).length()
     }
 
     /// The cell at the center, or the first cell if the center is air.

@@ -4,23 +4,34 @@ mod body_state;
 mod cells;
 mod falling;
 mod footprint;
+mod manifold;
+mod mass;
 mod movement;
+mod path;
 mod pose;
 mod rigid;
 mod saved;
+mod stillness;
+mod transform;
+mod tumbling;
 
 use std::sync::Arc;
 
 pub use body_state::BodyState;
 pub(crate) use cells::PieceCells;
 pub(crate) use falling::Falling;
+pub(crate) use manifold::{ContactPoint, MOST_POINTS, Manifold};
+pub(crate) use mass::Mass;
 pub(crate) use movement::Movement;
+pub use path::Path;
 pub use pose::Pose;
 pub(crate) use rigid::Rigid;
-use rigid::Transform;
 pub(crate) use saved::SavedPiece;
+pub(crate) use transform::{Transform, is_within_reach};
+pub(crate) use tumbling::Tumbling;
 
 use crate::base::error::Result;
+use crate::base::limits;
 use crate::base::rotation::{self, Rotation};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Grid, Region, Space};
@@ -46,26 +57,52 @@ impl<const N: usize> Piece<N> {
         Self { id: DebrisId::from_bits(0), cells, movement: Movement::Falling(falling) }
     }
 
-    /// Hands the piece to a physics engine, if it falls by itself so far.
+    /// Hands the piece to a physics engine, if that does not have it yet.
     pub fn make_rigid(&mut self) -> &mut Rigid<N> {
-        if let Movement::Falling(falling) = &self.movement {
-            let transform = Transform { position: self.center(), rotation: Rotation::IDENTITY };
-            let rigid = Rigid::new(self.cells.center, transform, falling.velocity, falling.hardest_knock);
+        if self.movement.as_rigid().is_none() {
+            let knock = if let Movement::Falling(falling) = &self.movement { falling.hardest_knock } else { 0.0 };
+            let mut rigid = Rigid::new(self.cells.center, self.transform(), self.movement.velocity(), knock);
+            rigid.angular_velocity = self.movement.angular_velocity();
             self.movement = Movement::Rigid(Box::new(rigid));
         }
         match &mut self.movement {
             Movement::Rigid(rigid) => rigid,
-            Movement::Falling(_) => unreachable!("the piece has just been made rigid"),
+            _ => unreachable!("the piece has just been made rigid"),
         }
+    }
+
+    /// Hands the piece to the engine's own solver, if that does not have it yet.
+    pub fn make_tumbling(&mut self) -> &mut Tumbling<N> {
+        if self.movement.as_tumbling().is_none() {
+            let (velocity, spin) = (self.movement.velocity(), self.movement.angular_velocity());
+            let mut tumbling = Tumbling::new(self.cells.center, self.transform(), velocity, spin);
+            tumbling.is_prop = self.movement.is_persistent();
+            self.movement = Movement::Tumbling(Box::new(tumbling));
+        }
+        self.movement.as_tumbling_mut().expect("the piece has just been made to tumble")
+    }
+
+    /// Where its center is, and how it is turned. A spin that is only drawn does not count.
+    pub fn transform(&self) -> Transform<N> {
+        let rotation = match &self.movement {
+            Movement::Falling(_) => Rotation::IDENTITY,
+            Movement::Rigid(rigid) => rigid.transform.rotation,
+            Movement::Tumbling(tumbling) => tumbling.transform.rotation,
+        };
+        Transform { position: self.center(), rotation }
     }
 
     /// A piece of some of these cells, which go on as they did. It has the same id and origin.
     pub fn part(&self, cells: Grid<N>) -> Self {
         let cells = Arc::new(PieceCells::new(cells));
         let mut movement = self.movement.clone();
-        if let Movement::Rigid(rigid) = &mut movement {
-            let arm = rigid.frame().outer_vector(cells.center - self.cells.center);
-            rigid.velocity += rotation::tangential_velocity(rigid.angular_velocity, arm);
+        match &mut movement {
+            Movement::Falling(_) => {}
+            Movement::Rigid(rigid) => {
+                let arm = rigid.frame().outer_vector(cells.center - self.cells.center);
+                rigid.velocity += rotation::tangential_velocity(rigid.angular_velocity, arm);
+            }
+            Movement::Tumbling(tumbling) => tumbling.move_origin(cells.center),
         }
         Self { id: self.id, cells, movement }
     }
@@ -78,8 +115,10 @@ impl<const N: usize> Piece<N> {
     /// Makes a part a body of its own, with its origin at its center.
     pub fn set_apart(&mut self) {
         let position = self.center();
-        if let Movement::Rigid(rigid) = &mut self.movement {
-            **rigid = rigid.for_part(self.cells.center, position);
+        match &mut self.movement {
+            Movement::Falling(_) => {}
+            Movement::Rigid(rigid) => **rigid = rigid.for_part(self.cells.center, position),
+            Movement::Tumbling(tumbling) => **tumbling = tumbling.for_part(),
         }
     }
 
@@ -87,7 +126,7 @@ impl<const N: usize> Piece<N> {
     pub fn under(&self, shape: &Shape<N>, terrain: &Space<N>) -> Result<Placed<N>> {
         match &self.movement {
             Movement::Falling(_) => shape.place(&self.space(terrain), &self.cells.grid.region()),
-            Movement::Rigid(rigid) => shape.place_in(terrain, &rigid.frame(), &self.cells.grid),
+            turned => shape.place_in(terrain, &turned.frame(), &self.cells.grid),
         }
     }
 
@@ -101,7 +140,7 @@ impl<const N: usize> Piece<N> {
     pub fn region(&self) -> Region<N> {
         match &self.movement {
             Movement::Falling(falling) => self.cells.grid.region().shifted(falling.at),
-            Movement::Rigid(rigid) => rigid.frame().outer_region(&self.cells.grid.region()),
+            turned => turned.frame().outer_region(&self.cells.grid.region()),
         }
     }
 
@@ -114,13 +153,18 @@ impl<const N: usize> Piece<N> {
         self.cells.weight(materials) * space.cell_measure()
     }
 
-    /// Whether it is in, or lies on, a chunk that is not loaded.
+    /// Whether it is in, lies on, or is about to tumble into a chunk that is not loaded.
     pub fn waits(&self, grid: &Grid<N>) -> bool {
         match &self.movement {
             Movement::Falling(Falling { at, .. }) => {
                 !(self.cells.footprint.is_loaded(*at, grid) && self.cells.footprint.is_loaded(*at - IVector::UP, grid))
             }
             Movement::Rigid(_) => !grid.has_loaded(&self.region().grown(1)),
+            Movement::Tumbling(tumbling) => {
+                let way = tumbling.velocity.map(|part| part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK));
+                let here = self.region().grown(2);
+                grid.is_infinite() && !grid.has_loaded(&here.union(&here.shifted(way.floor())))
+            }
         }
     }
 
@@ -129,7 +173,7 @@ impl<const N: usize> Piece<N> {
     fn offset(&self) -> Vector<N> {
         match &self.movement {
             Movement::Falling(falling) => falling.offset(),
-            Movement::Rigid(rigid) => rigid.frame().outer(self.cells.center) - self.cells.center,
+            turned => turned.frame().outer(self.cells.center) - self.cells.center,
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::rotation::Rotation;
+use super::transform::{Transform, is_within_reach};
+use crate::base::math;
 use crate::base::vector::Vector;
-use crate::base::{limits, math};
 use crate::data::grid::{Frame, Region};
 
 /// A piece is still while no cell of it strays further than this, in cells.
@@ -14,15 +14,6 @@ const LOOSEST_STILL_DISTANCE: f64 = 2.0;
 const PATIENCE: f64 = 30.0;
 /// A piece that has gained speed in this many moves in a row is starting to fall, however slowly.
 const SPEEDING_MOVES: u8 = 8;
-/// A piece may hang over the edge of the valid cells by its own length, which is less than this.
-pub(super) const OVERHANG: i32 = limits::COORDINATE / 8;
-
-/// Where a piece's origin is, and how it is turned about that.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Transform<const N: usize> {
-    pub position: Vector<N>,
-    pub rotation: Rotation,
-}
 
 /// In cells and ticks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,11 +72,7 @@ impl<const N: usize> Rigid<N> {
 
     /// Where the piece is drawn, `progress` of the way through its last move.
     pub fn drawn(&self, progress: f64) -> Transform<N> {
-        let Some((before, _)) = self.before else { return self.transform };
-        Transform {
-            position: before.position.lerp(self.transform.position, progress),
-            rotation: before.rotation.nlerp(self.transform.rotation, progress),
-        }
+        self.before.map_or(self.transform, |(before, _)| before.lerp(&self.transform, progress))
     }
 
     /// Takes a move from the physics engine, and judges whether the piece, whose grid has `cells`, is still.
@@ -108,8 +95,7 @@ impl<const N: usize> Rigid<N> {
         self.velocity = velocity;
         self.angular_velocity = angular_velocity;
 
-        let shift = transform.position.distance(self.still_at.position);
-        let strayed = shift + radius * transform.rotation.distance(self.still_at.rotation);
+        let strayed = transform.distance(&self.still_at, radius);
         let impatience = (f64::from(self.age) / f64::from(rest_ticks) / PATIENCE).min(1.0);
         let allowed = STILL_DISTANCE + (LOOSEST_STILL_DISTANCE - STILL_DISTANCE) * impatience * impatience;
         if strayed > allowed || self.speeding_moves >= SPEEDING_MOVES {
@@ -137,10 +123,9 @@ impl<const N: usize> Rigid<N> {
 
     /// Whether a movement that was read is one that a piece could have had.
     pub(super) fn is_possible(&self) -> bool {
-        let is_near =
-            |point: Vector<N>| point.iter().all(|part| part.abs() <= f64::from(limits::COORDINATE + OVERHANG));
-        is_near(self.origin)
-            && [self.transform, self.still_at].iter().all(|at| is_near(at.position) && at.rotation.is_normalized())
+        is_within_reach(self.origin)
+            && self.transform.is_possible()
+            && self.still_at.is_possible()
             && math::are_moderate(&self.velocity[..])
             && math::are_moderate(&self.angular_velocity[..])
             && math::are_moderate(&[self.hardest_knock])

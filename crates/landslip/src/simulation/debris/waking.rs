@@ -1,0 +1,105 @@
+//! What wakes a sleeping piece, apart from being touched.
+
+use super::{Context, Debris};
+use crate::base::error::{Error, Result};
+use crate::data::grid::{Bookmark, ChunkPos, Grid, Probe, Region};
+use crate::data::id::DebrisId;
+use crate::data::material::MaterialFilter;
+use crate::simulation::event::TerrainEvent;
+
+impl<const N: usize> Context<'_, N> {
+    /// Wakes those of some pieces that are asleep, each with its island.
+    pub fn wake(&mut self, ids: impl IntoIterator<Item = DebrisId>) {
+        let awake = self.debris.pieces.len();
+        for id in ids {
+            // The last first, which is the cheapest to take out of each list.
+            for id in self.debris.sleepers.island_of(id).to_vec().into_iter().rev() {
+                self.debris.pieces.extend(self.debris.sleepers.remove(id));
+            }
+        }
+        if self.debris.pieces.len() == awake {
+            return;
+        }
+        self.debris.pieces[awake..].sort_unstable_by_key(|piece| piece.id);
+        for piece in &mut self.debris.pieces[awake..] {
+            piece.make_tumbling().island = None;
+            self.events.push(TerrainEvent::Woke { debris: piece.id });
+        }
+        self.debris.pieces.sort_by_key(|piece| piece.id);
+    }
+
+    /// Wakes some pieces because what holds them may have changed, and has each wait for rest again.
+    pub fn disturb(&mut self, ids: Vec<DebrisId>) {
+        self.wake(ids.iter().copied());
+        for id in ids {
+            if let Some(index) = self.debris.find(id) {
+                self.debris.pieces[index].movement.restart_rest();
+            }
+        }
+    }
+
+    /// Disturbs the sleeping pieces that may touch something in a region.
+    pub fn disturb_near(&mut self, region: &Region<N>) {
+        self.disturb(self.debris.sleepers.near(&region.grown(1)).iter().map(|sleeper| sleeper.piece.id).collect());
+    }
+
+    /// Disturbs every piece, after a change to the rules by which they came to rest.
+    pub fn disturb_all(&mut self) {
+        self.disturb(self.debris.sleepers.iter().map(|piece| piece.id).collect());
+        for tumbling in self.debris.pieces.iter_mut().filter_map(|piece| piece.movement.as_tumbling_mut()) {
+            for manifold in &mut tumbling.manifolds {
+                manifold.found_from = 0;
+            }
+        }
+    }
+
+    /// Makes ready to change or remove a piece, and returns where it is among those that are awake. It fails if the
+    /// piece is gone.
+    pub fn take_hold_of(&mut self, id: DebrisId) -> Result<usize> {
+        let stale = || Error::StaleDebris { number: id.to_bits() };
+        let piece = self.debris.get(id).ok_or_else(stale)?;
+        // What lies on a piece that the solver does not move is not of its island.
+        if piece.movement.is_driven() || piece.movement.as_rigid().is_some() {
+            self.disturb_near(&piece.region());
+        }
+        self.wake([id]);
+        self.debris.find(id).ok_or_else(stale)
+    }
+
+    /// Wakes the pieces that lie on cells which are gone.
+    pub(super) fn wake_undermined(&mut self) {
+        let mut checked = self.debris.ground_checked;
+        let ids = self.debris.undermined(&self.store.grid, &self.setup.settings.debris_blockers, &mut checked);
+        self.debris.ground_checked = checked;
+        self.disturb(ids);
+    }
+}
+
+impl<const N: usize> Debris<N> {
+    /// The sleeping pieces that touch a cell which is gone. The bookmark only spares looking where nothing has changed.
+    pub(super) fn undermined(
+        &self,
+        grid: &Grid<N>,
+        blockers: &MaterialFilter,
+        checked: &mut Bookmark,
+    ) -> Vec<DebrisId> {
+        if self.sleepers.is_empty() {
+            *checked = grid.journal().bookmark();
+            return Vec::new();
+        }
+        let mut ground = Probe::new(grid, blockers);
+        let mut ids = Vec::new();
+        for chunk in grid.suspects(checked, || self.sleepers.chunks().collect()) {
+            for sleeper in self.sleepers.in_chunk(chunk) {
+                let manifold = sleeper.piece.movement.as_tumbling().and_then(|tumbling| tumbling.manifolds.first());
+                let mut cells = manifold.into_iter().flat_map(|it| &it.points).filter_map(|point| point.ground);
+                if cells.any(|cell| ChunkPos::of_cell(cell) == chunk && !ground.has(cell)) && grid.is_loaded(chunk) {
+                    ids.push(sleeper.piece.id);
+                }
+            }
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+}
