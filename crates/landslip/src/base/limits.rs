@@ -20,6 +20,9 @@ pub const GAME_MATERIALS: u64 = 224;
 /// Cells that a piece of debris moves in one tick along one axis. Greater speeds are held to this.
 pub const CELLS_PER_TICK: f64 = 4096.0;
 
+/// Cells that any part of a [tumbling](crate::Motion::Tumble) piece moves in one tick. Greater speeds are held to this.
+pub const TUMBLING_CELLS_PER_TICK: f64 = 128.0;
+
 /// Cells in the box around an explosion and its scorched rim, within the terrain: a square of 4,096
 /// cells or a cube of 256.
 pub const EXPLOSION_CELLS: u64 = 1 << 24;

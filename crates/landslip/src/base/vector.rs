@@ -130,6 +130,13 @@ impl<const N: usize> Vector<N> {
         (self - other).length()
     }
 
+    /// The vector, shortened if it is longer than this.
+    #[inline]
+    pub fn at_most(self, longest: f64) -> Self {
+        let length = self.length();
+        if length > longest { self * (longest / length) } else { self }
+    }
+
     /// The size of its largest part.
     #[inline]
     pub fn max_abs(self) -> f64 {

@@ -106,6 +106,12 @@ impl Settings {
         self.open_sides.contains(&Side::toward(axis, step))
     }
 
+    /// Whether a piece that lies still under other settings does so under these.
+    pub(crate) fn holds_pieces_as(&self, other: &Self) -> bool {
+        (self.gravity, &self.open_sides, self.debris_blockers, self.smooth_steps, self.landing)
+            == (other.gravity, &other.open_sides, other.debris_blockers, other.smooth_steps, other.landing)
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let tick = self.tick_length;
         error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;

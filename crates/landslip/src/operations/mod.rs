@@ -7,4 +7,5 @@ pub(crate) mod mesh;
 pub(crate) mod outline;
 pub(crate) mod paint;
 pub(crate) mod query;
+pub(crate) mod skin;
 pub(crate) mod support;

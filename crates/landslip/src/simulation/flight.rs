@@ -1,5 +1,7 @@
 //! What pieces and particles have in common: gravity, and the walls of the terrain.
 
+use std::f64::consts::FRAC_PI_4;
+
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
@@ -12,13 +14,18 @@ use crate::data::settings::{Landing, Settings, Side};
 pub(crate) struct Flight<const N: usize> {
     /// Turns world units a second into cells a tick.
     per_tick: f64,
+    /// In seconds.
+    pub tick_length: f64,
     pub gravity: f64,
+    /// The gravity that turns a material's strength into a force. Where there is next to none, it is that of a preset,
+    /// or the least touch would break everything.
+    pub weighing_gravity: f64,
     pub terminal_speed: f64,
     /// The least speed of a landing that shatters a piece. It may be zero, or infinite.
     pub shatter_speed: f64,
     /// The least knock that shatters a rigid piece before it has come to rest.
     pub hard_knock: f64,
-    /// The ticks for which a rigid piece has to be still before it lands.
+    /// The ticks for which a piece that turns has to be still before it sleeps or lands.
     pub rest_ticks: u32,
     pub terrain: Region<N>,
     /// The cells that are not behind a wall.
@@ -46,7 +53,21 @@ impl<const N: usize> Flight<N> {
         };
         let hard_knock = settings.shatter_speed * per_tick;
         let rest_ticks = math::ceil(settings.rest_time / settings.tick_length).max(1) as u32;
-        Self { per_tick, gravity, terminal_speed, shatter_speed, hard_knock, rest_ticks, terrain, room }
+        let tick_length = settings.tick_length;
+        let is_weightless = settings.gravity < space.cell_size;
+        let weighing_gravity = if is_weightless { [400.0, 98.1][N - 2] * tick_length * tick_length } else { gravity };
+        Self {
+            per_tick,
+            tick_length,
+            weighing_gravity,
+            gravity,
+            terminal_speed,
+            shatter_speed,
+            hard_knock,
+            rest_ticks,
+            terrain,
+            room,
+        }
     }
 
     /// Whether a cell is loaded, and not behind a wall.
@@ -74,8 +95,24 @@ impl<const N: usize> Flight<N> {
     #[inline]
     pub fn accelerate(&self, mut velocity: Vector<N>) -> Vector<N> {
         velocity[Y] -= self.gravity;
-        let speed = velocity.length();
-        if speed > self.terminal_speed { velocity * (self.terminal_speed / speed) } else { velocity }
+        velocity.at_most(self.terminal_speed)
+    }
+
+    /// A tumbling piece's velocity and angular velocity, held to what its contacts can follow.
+    #[inline]
+    pub fn limit_tumbling(
+        &self,
+        velocity: Vector<N>,
+        angular_velocity: Vector<3>,
+        radius: f64,
+    ) -> (Vector<N>, Vector<3>) {
+        let speed = self.terminal_speed.min(limits::TUMBLING_CELLS_PER_TICK);
+        (velocity.at_most(speed), angular_velocity.at_most(FRAC_PI_4.min(limits::TUMBLING_CELLS_PER_TICK / radius)))
+    }
+
+    #[inline]
+    pub fn tumbling_gravity(&self) -> f64 {
+        self.gravity.min(limits::TUMBLING_CELLS_PER_TICK)
     }
 
     /// The first side of the terrain that `cells` reach past.

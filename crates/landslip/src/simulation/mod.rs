@@ -16,3 +16,4 @@ pub(crate) mod scope;
 pub(crate) mod setup;
 pub(crate) mod state;
 pub(crate) mod stream;
+pub(crate) mod tumble;

@@ -115,6 +115,9 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_configure(&mut self, settings: &Settings) -> Result<()> {
         settings.validate()?;
+        if !settings.holds_pieces_as(self.settings()) {
+            self.debris_context().disturb_all();
+        }
         let state = &mut self.state;
         state.flow.configure(&state.store.materials, &state.setup.settings, settings);
         state.setup.settings = settings.clone();
@@ -128,12 +131,16 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
         let old = self.materials().iter().find(|(_, old)| old.name == material.name);
+        let is_felt = old.is_some_and(|(_, old)| !old.feels_like(material));
         let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
         if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }
         let id = Arc::make_mut(&mut self.state.store.materials).define(material.clone())?;
         self.announce_materials(rephased.is_some());
+        if is_felt {
+            self.debris_context().disturb_all();
+        }
         Ok(id)
     }
 
@@ -170,6 +177,7 @@ impl<const N: usize> Terrain<N> {
         state.store.grid.widen_to(region)?;
         // What lay against a wall may move.
         state.flow.change_rules(&state.store.materials, &state.setup.settings);
+        self.debris_context().disturb_all();
         Ok(())
     }
 

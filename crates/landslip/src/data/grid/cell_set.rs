@@ -1,7 +1,7 @@
 //! Sets of cells that span chunks.
 
 use super::layout::lowest_first;
-use super::{Band, Bits, ChunkPos, Region};
+use super::{Band, Bits, ChunkPos, Layout, Region};
 use crate::base::vector::IVector;
 
 /// Some cells, without their contents.
@@ -9,6 +9,22 @@ use crate::base::vector::IVector;
 pub(crate) struct CellSet<const N: usize> {
     /// No chunk stands twice, and no part is empty.
     pub parts: Vec<(ChunkPos<N>, Bits)>,
+}
+
+impl<const N: usize> FromIterator<IVector<N>> for CellSet<N> {
+    /// For cells of a few chunks, in any order.
+    fn from_iter<I: IntoIterator<Item = IVector<N>>>(cells: I) -> Self {
+        let mut set = Self::default();
+        for cell in cells {
+            let chunk = ChunkPos::of_cell(cell);
+            let part = set.parts.iter().rposition(|part| part.0 == chunk).unwrap_or_else(|| {
+                set.parts.push((chunk, Bits::default()));
+                set.parts.len() - 1
+            });
+            set.parts[part].1.add_cell(Layout::index(cell));
+        }
+        set
+    }
 }
 
 impl<const N: usize> CellSet<N> {

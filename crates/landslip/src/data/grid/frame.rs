@@ -26,6 +26,22 @@ impl<const N: usize> Frame<N> {
         Self { origin, position, rotation: (rotation != Rotation::IDENTITY).then(|| rotation.matrix()) }
     }
 
+    /// Where the outer grid stands in the inner one.
+    #[inline]
+    pub fn inverse(&self) -> Self {
+        Self { origin: self.position, position: self.origin, rotation: self.rotation.map(Matrix::transposed) }
+    }
+
+    /// Where a grid that stands in this frame's inner grid stands in its outer one.
+    #[inline]
+    pub fn after(&self, inner: &Self) -> Self {
+        let rotation = match (self.rotation, inner.rotation) {
+            (Some(outer), Some(inner)) => Some(outer * inner),
+            (outer, inner) => outer.or(inner),
+        };
+        Self { origin: inner.origin, position: self.outer(inner.position), rotation }
+    }
+
     #[inline]
     pub fn outer_vector(&self, vector: Vector<N>) -> Vector<N> {
         self.rotation.map_or(vector, |rotation| rotation * vector)

@@ -194,6 +194,11 @@ impl MaterialDef {
         Error::BadMaterial { name: self.name.clone(), problem }
     }
 
+    /// Whether a piece of either, or on either, moves alike.
+    pub(crate) fn feels_like(&self, other: &Self) -> bool {
+        (self.density, self.friction, self.restitution) == (other.density, other.friction, other.restitution)
+    }
+
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
         (self.color, self.noise, self.opacity, self.glow, &self.texture)
             == (other.color, other.noise, other.opacity, other.glow, &other.texture)

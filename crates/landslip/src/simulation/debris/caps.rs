@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Context, Debris, occupancy};
+use super::{Context, Debris};
 use crate::base::vector::{IVector, Vector};
 use crate::data::material::Materials;
 use crate::simulation::dust::ParticleState;
@@ -41,7 +41,7 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         let random = self.random(Purpose::Rolling);
-        self.dust.limit_to(limit, self.store, &self.flight, random, occupancy(&self.debris.pieces));
+        self.dust.limit_to(limit, self.store, &self.flight, random, self.debris.occupancy());
         self.events.report_left(&mut self.store.accounts);
     }
 

@@ -29,12 +29,12 @@ impl<const N: usize> Context<'_, N> {
 
     /// Returns the pieces that have landed, as they lie.
     fn move_pieces(&mut self) -> Vec<Piece<N>> {
-        if self.debris.pieces.is_empty() {
-            return Vec::new();
-        }
         let particles_before = self.dust.particles.len();
-        let mut landed = self.move_falling_pieces();
-        landed.extend(self.judge_rigid_pieces());
+        let mut landed = self.move_tumbling_pieces();
+        if self.debris.pieces.iter().any(|piece| piece.movement.as_tumbling().is_none()) {
+            landed.extend(self.move_falling_pieces());
+            landed.extend(self.judge_rigid_pieces());
+        }
         if self.dust.particles.len() > particles_before {
             self.limit_dust();
         }
@@ -48,13 +48,15 @@ impl<const N: usize> Context<'_, N> {
         }
         let random = self.random(Purpose::Rolling);
         // A cell of rubble inside a piece would bring the piece down in mid-air.
-        let taken = occupancy(&self.debris.pieces);
+        let taken = self.debris.occupancy();
         self.dust.fly(self.store, &self.flight, random, &taken, occupancy(landed));
 
         // A particle inside a body that rests and does not land would wait there for ever.
         let resting = self.debris.pieces.iter().filter(|piece| piece.movement.still_ticks() > self.flight.rest_ticks);
-        if resting.clone().next().is_some() {
-            self.dust.clear_out_of(self.store, occupancy(resting), &taken);
+        if resting.clone().next().is_some() || !self.debris.sleepers.is_empty() {
+            let in_body = occupancy(resting);
+            let is_covered = |cell| in_body(cell) || self.debris.sleepers.at(cell).is_some();
+            self.dust.clear_out_of(self.store, &self.flight, is_covered, &taken);
         }
         self.events.report_left(&mut self.store.accounts);
     }

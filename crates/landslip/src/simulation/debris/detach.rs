@@ -97,8 +97,10 @@ impl<const N: usize> Context<'_, N> {
         let random = self.random(Purpose::Spin).with(self.debris.next_id);
         falling.start_spin(Vector(cells.grid.region().size()), settings.max_spin * settings.tick_length, random);
         let mut piece = Piece::falling(Arc::new(cells), falling);
-        if settings.motion == Motion::Rigid {
-            piece.make_rigid();
+        match settings.motion {
+            Motion::Rigid => _ = piece.make_rigid(),
+            Motion::Tumble => _ = piece.make_tumbling(),
+            Motion::Fall | Motion::Vanish => {}
         }
         let id = self.debris.add(piece);
         // Culling as it goes bounds the memory when millions of specks come loose at once.

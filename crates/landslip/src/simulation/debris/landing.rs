@@ -149,8 +149,13 @@ impl<const N: usize> Context<'_, N> {
     }
 
     fn report_impact(&mut self, piece: &Piece<N>, touchdown: Touchdown<N>, shattered: bool) {
+        let impact = self.impact(piece, touchdown, shattered);
+        self.events.push(impact);
+    }
+
+    pub(super) fn impact(&self, piece: &Piece<N>, touchdown: Touchdown<N>, shattered: bool) -> TerrainEvent<N> {
         let space = &self.setup.space;
-        self.events.push(TerrainEvent::Impact(Impact {
+        TerrainEvent::Impact(Impact {
             debris: piece.id,
             point: space.world(touchdown.point).into(),
             bounds: space.bounds(&piece.region()),
@@ -161,6 +166,6 @@ impl<const N: usize> Context<'_, N> {
             piece: piece.cells.clone(),
             frame: piece.movement.filled_frame(),
             moved: piece.movement.moved(),
-        }));
+        })
     }
 }

@@ -3,6 +3,7 @@
 //! [`Debris`] is the state. Each step that changes it is a method of [`Context`], in the file of its name.
 
 mod blast;
+mod buried;
 mod caps;
 mod commands;
 mod context;
@@ -14,9 +15,11 @@ mod resting;
 mod rigid;
 mod saved;
 mod sleepers;
+mod sleeping;
 mod split;
 mod steering;
 mod strike;
+mod tumbling;
 mod waking;
 
 use rustc_hash::FxHashMap;
@@ -29,6 +32,7 @@ pub(crate) use sleepers::Sleepers;
 
 use super::flight::Flight;
 use super::piece::Piece;
+use super::tumble::GroundSkin;
 use crate::base::shared::Shared;
 use crate::base::vector::IVector;
 use crate::data::grid::{Bookmark, ChunkPos, Grid};
@@ -46,6 +50,7 @@ pub(crate) struct Debris<const N: usize> {
     pub blasts: Vec<Blast<N>>,
     /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
     ground_checked: Bookmark,
+    ground_skin: GroundSkin<N>,
 }
 
 impl<const N: usize> Debris<N> {
@@ -110,6 +115,12 @@ impl<const N: usize> Debris<N> {
                 || piece.waits(grid)
         };
         self.pieces.iter().all(is_at_rest) && self.undermined(grid, blockers, &mut { self.ground_checked }).is_empty()
+    }
+
+    /// A test of whether any piece fills a cell of the terrain.
+    fn occupancy(&self) -> impl Fn(IVector<N>) -> bool {
+        let awake = occupancy(&self.pieces);
+        move |cell| awake(cell) || self.sleepers.at(cell).is_some()
     }
 
     /// Gives a piece the next id.

@@ -96,15 +96,18 @@ impl<const N: usize> Dust<N> {
         }
     }
 
-    /// Brings the particles that are inside `resting` bodies to rest beside those, where no cell is `taken`.
+    /// Brings the particles that have come down inside `resting` bodies to rest beside those, where no cell is `taken`.
     pub fn clear_out_of(
         &mut self,
         store: &mut Store<N>,
+        flight: &Flight<N>,
         resting: impl Fn(IVector<N>) -> bool,
         taken: impl Fn(IVector<N>) -> bool,
     ) {
         self.particles.retain_mut(|particle| {
-            if !resting(particle.cell()) || particle.waits(&store.grid) {
+            let below = particle.cell() - IVector::UP;
+            let is_down = || store.grid.phase_at(below).is_some() || !flight.room.contains(below);
+            if !resting(particle.cell()) || !is_down() || particle.waits(&store.grid) {
                 return true;
             }
             let mut fate = Fate::Crushed;

@@ -6,7 +6,8 @@ use super::footprint::Footprint;
 use super::mass::{Mass, Moments};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Grid;
-use crate::data::material::{Materials, Tally};
+use crate::data::material::{MaterialFilter, Materials, Tally};
+use crate::operations::skin::{Skin, Surface};
 
 /// Only the grid is state. The rest is worked out from that, so what a cell has to remember goes in a channel.
 #[derive(Debug)]
@@ -16,20 +17,39 @@ pub(crate) struct PieceCells<const N: usize> {
     pub footprint: Footprint<N>,
     pub tally: Tally,
     pub count: u64,
+    /// The byte of its material, if it has only one.
+    pub only_material: Option<u8>,
     /// The mean of the cells' centers.
     pub center: Vector<N>,
     moments: OnceLock<Moments<N>>,
+    skin: OnceLock<Skin<N>>,
 }
 
 impl<const N: usize> PieceCells<N> {
     pub fn new(grid: Grid<N>) -> Self {
         let footprint = Footprint::of(&grid);
         let tally = grid.tally();
-        Self { center: footprint.center(), count: tally.total(), grid, footprint, tally, moments: OnceLock::new() }
+        let only_material = tally.iter().find(|&(_, count)| count == tally.total()).and_then(|(id, _)| id.byte());
+        Self {
+            only_material,
+            center: footprint.center(),
+            count: tally.total(),
+            grid,
+            footprint,
+            tally,
+            moments: OnceLock::new(),
+            skin: OnceLock::new(),
+        }
     }
 
     pub fn mass(&self, materials: &Materials) -> Mass<N> {
         self.moments.get_or_init(|| Moments::of(&self.grid, &self.tally, self.center)).mass(materials)
+    }
+
+    pub fn surface(&self, is_smooth: bool) -> Surface<'_, N> {
+        let skin = self.skin.get_or_init(|| Skin::of(&self.grid, self.footprint.regions()));
+        let within = Surface::around(&self.grid.region());
+        Surface { grid: &self.grid, skin, filter: &MaterialFilter::SOLID, within, is_smooth }
     }
 
     /// How far its cells can be from a point of its grid.

@@ -15,7 +15,7 @@ pub(crate) const MOST_POINTS: usize = 24;
 pub(crate) struct Manifold<const N: usize> {
     /// `None` for the terrain and its walls.
     pub other: Option<DebrisId>,
-    /// Where the piece was in the other's grid when the points were found.
+    /// Where the smaller of the two was in the larger's grid when the points were found.
     pub found_at: Transform<N>,
     /// A hash of the cells that they were found from.
     pub found_from: u64,

@@ -87,6 +87,11 @@ impl<const N: usize> Mass<N> {
         turn * self.inertia * turn.transposed()
     }
 
+    pub fn kinetic_energy(&self, rotation: Rotation, velocity: Vector<N>, angular_velocity: Vector<3>) -> f64 {
+        let spin = if N == 2 { angular_velocity } else { rotation.inverse().matrix() * angular_velocity };
+        0.5 * (self.mass * velocity.length_squared() + spin.dot(self.inertia * spin))
+    }
+
     /// What turns the moment of an impulse into a change of angular velocity.
     pub fn inverse_inertia(&self, rotation: Rotation) -> Matrix<3> {
         if N == 2 {

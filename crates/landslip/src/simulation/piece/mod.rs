@@ -27,7 +27,7 @@ pub use path::Path;
 pub use pose::Pose;
 pub(crate) use rigid::Rigid;
 pub(crate) use saved::SavedPiece;
-pub(crate) use transform::{Transform, is_within_reach};
+pub(crate) use transform::Transform;
 pub(crate) use tumbling::Tumbling;
 
 use crate::base::error::Result;

@@ -1,0 +1,179 @@
+//! The faces of cells, with steps of one cell smoothed into slopes.
+//!
+//! A tread is a row of level faces. Where it ends in a step of one cell, the surface passes through the middle of that
+//! step's riser, as in morphological antialiasing. So a staircase is a slope and a disc is round, while a box keeps
+//! its flat sides and its corners. Two grids that fit exactly have the same surface between them.
+
+use super::patch::{Patch, SIGHT};
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::sides;
+
+/// A step tilts its tread for at most this many cells.
+const LONGEST_RAMP: i32 = 6;
+/// The far end of a longer tread is not looked for.
+pub(super) const LONGEST_TREAD: i32 = 2 * LONGEST_RAMP;
+/// A point that is more cells than this from any way out is buried.
+const DEEPEST: i32 = 3;
+
+/// The plane of the surface near a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Facet<const N: usize> {
+    /// The unit vector out of the surface.
+    pub normal: Vector<N>,
+    /// How far the point is outside it.
+    pub distance: f64,
+    /// The cell whose face it is.
+    pub cell: IVector<N>,
+}
+
+/// What a tread ends in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    StepUp,
+    StepDown,
+    Wall,
+    Cliff,
+    Far,
+}
+
+impl End {
+    /// How far the surface is above the tread at this end.
+    fn height(self) -> f64 {
+        match self {
+            Self::StepUp => 0.5,
+            Self::StepDown => -0.5,
+            _ => 0.0,
+        }
+    }
+}
+
+/// The surface over a tread, along one axis.
+#[derive(Default)]
+struct Profile {
+    height: f64,
+    slope: f64,
+    /// How much the height counts against that along the other axis. It is zero for a crest or a trough, whose height
+    /// is only measured from its own middle.
+    weight: f64,
+}
+
+impl<const N: usize> Patch<N> {
+    /// See [`Feeler::facets`](super::Feeler::facets). The point is in `cell`.
+    #[inline]
+    pub(super) fn facets(
+        &self,
+        cell: IVector<N>,
+        point: Vector<N>,
+        is_smooth: bool,
+        suits: impl Fn(Vector<N>) -> bool,
+        mut visit: impl FnMut(Facet<N>),
+    ) -> bool {
+        let index = self.index(cell);
+        if self.has(index) {
+            return self.way_out(cell, point, is_smooth, suits).map(visit).is_some();
+        }
+        for (axis, way) in sides::<N>() {
+            let down = -self.strides[axis] * way as isize;
+            if let Some(depth) = (1..=SIGHT).find(|&depth| self.has(index + down * depth as isize))
+                && let Some(facet) = self.facet(cell - Vector::along(axis, way * depth), (axis, way), point, is_smooth)
+                && suits(facet.normal)
+            {
+                visit(facet);
+            }
+        }
+        true
+    }
+
+    #[cold]
+    fn way_out(
+        &self,
+        cell: IVector<N>,
+        point: Vector<N>,
+        is_smooth: bool,
+        suits: impl Fn(Vector<N>) -> bool,
+    ) -> Option<Facet<N>> {
+        let ways = sides::<N>().filter_map(|(axis, way)| {
+            let at = |steps: i32| cell + Vector::along(axis, way * steps);
+            let steps = (0..DEEPEST).find(|&steps| !self.has(self.index(at(steps + 1))))?;
+            self.facet(at(steps), (axis, way), point, is_smooth)
+        });
+        ways.filter(|facet| suits(facet.normal)).max_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// The facet of an open face of a cell, for a point that is over or under it. A riser has none, as the ramps beside
+    /// it pass through it.
+    pub(super) fn facet(
+        &self,
+        cell: IVector<N>,
+        (axis, way): (usize, i32),
+        point: Vector<N>,
+        is_smooth: bool,
+    ) -> Option<Facet<N>> {
+        let local = point - cell.center();
+        let mut normal = Vector::along(axis, f64::from(way));
+        let above_face = local[axis] * f64::from(way) - 0.5;
+        if !is_smooth {
+            return Some(Facet { normal, distance: above_face, cell });
+        }
+        let (index, up) = (self.index(cell), self.strides[axis] * way as isize);
+        let (mut crests, mut ramps, mut weights) = (0.0, 0.0, 0.0);
+        for across in (1..N).map(|turn| (axis + turn) % N) {
+            let ends = [-1, 1].map(|way| self.tread_end(index, up, self.strides[across] * way));
+            let Profile { height, slope, weight } = profile(ends, local[across])?;
+            normal[across] = -slope;
+            crests += if weight == 0.0 { height } else { 0.0 };
+            ramps += height * weight;
+            weights += weight;
+        }
+        let height = if weights > 0.0 { ramps / weights } else { crests.clamp(-0.5, 0.5) };
+        let scale = 1.0 / normal.length();
+        Some(Facet { normal: normal * scale, distance: (above_face - height) * scale, cell })
+    }
+
+    /// How the tread of the cell at `index` ends in the direction of `along`, and after how many more cells.
+    #[inline]
+    pub(super) fn tread_end(&self, mut index: isize, up: isize, along: isize) -> (End, i32) {
+        for cells in 0..LONGEST_TREAD {
+            index += along;
+            if self.has(index + up) {
+                return (if self.has(index + 2 * up) { End::Wall } else { End::StepUp }, cells);
+            }
+            if !self.has(index) {
+                return (if self.has(index - up) { End::StepDown } else { End::Cliff }, cells);
+            }
+        }
+        (End::Far, LONGEST_TREAD)
+    }
+}
+
+/// The profile at `offset` from the center of a cell whose tread has these ends, or `None` for a riser.
+#[inline]
+fn profile([(mut back, behind), (mut front, ahead)]: [(End, i32); 2], offset: f64) -> Option<Profile> {
+    let length = behind + 1 + ahead;
+    if length == 1 {
+        match (back, front) {
+            (End::Wall, End::Cliff) | (End::Cliff, End::Wall) => return None,
+            (End::Wall, End::StepDown) | (End::StepUp, End::Cliff) => (back, front) = (End::StepUp, End::StepDown),
+            (End::StepDown, End::Wall) | (End::Cliff, End::StepUp) => (back, front) = (End::StepDown, End::StepUp),
+            _ => {}
+        }
+    }
+    let mut profile = Profile::default();
+    if back.height() == 0.0 && front.height() == 0.0 {
+        return Some(profile);
+    }
+    // Between two steps the same way, the surface is a parabola that touches the middle of the tread.
+    let is_curved = back == front && length <= LONGEST_TREAD;
+    let ramp = if is_curved { (f64::from(length) / 2.0).max(1.0) } else { f64::from(length.min(LONGEST_RAMP)) };
+    let per_cell = 1.0 / ramp;
+    for (end, distance, way) in [(back, f64::from(behind) + offset, -1.0), (front, f64::from(ahead) - offset, 1.0)] {
+        let share = 1.0 - (distance + 0.5) * per_cell;
+        if share > 0.0 && end.height() != 0.0 {
+            let (height, slope) = if is_curved { (share * share, 2.0 * share) } else { (share, 1.0) };
+            profile.height += end.height() * height;
+            profile.slope += end.height() * slope * per_cell * way;
+            profile.weight = if is_curved { 0.0 } else { per_cell };
+        }
+    }
+    Some(profile)
+}

@@ -1,0 +1,176 @@
+//! The cells that can be the first to touch something: corners, edges, and the crests of what is round.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::facet::{End, LONGEST_TREAD};
+use super::patch::Patch;
+use crate::base::math;
+use crate::base::vector::{IVector, Vector, X, Y};
+use crate::data::grid::{Region, kernels, sides};
+
+/// A feature is a ball that fills its cell.
+pub(crate) const FEATURE_RADIUS: f64 = 0.5;
+/// A feature's shift is kept in steps of one over this.
+const SHIFT_STEPS: f64 = 200.0;
+/// A direction that leans further than this toward a neighbor is that neighbor's to touch in.
+const MOST_LEAN: f64 = 0.75;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Feature<const N: usize> {
+    pub cell: IVector<N>,
+    /// The center of its ball, which touches the smoothed surface from within.
+    pub center: Vector<N>,
+    /// A bit for each of its [`sides`] that has no cell.
+    open_sides: u8,
+}
+
+impl<const N: usize> Feature<N> {
+    /// Whether it can touch something that lies along a unit vector.
+    #[inline]
+    pub fn faces(&self, direction: Vector<N>) -> bool {
+        (0..N).all(|axis| {
+            let side = 2 * axis + usize::from(direction[axis] > 0.0);
+            direction[axis].abs() <= MOST_LEAN || self.open_sides >> side & 1 == 1
+        })
+    }
+
+    /// The sum of the unit vectors out of its open sides.
+    pub fn outward(&self) -> Vector<N> {
+        Vector::from_fn(|axis| {
+            f64::from(self.open_sides >> (2 * axis + 1) & 1) - f64::from(self.open_sides >> (2 * axis) & 1)
+        })
+    }
+}
+
+/// The features of one patch, lowest first.
+#[derive(Debug, Default)]
+pub(super) struct Features<const N: usize> {
+    all: Vec<Entry>,
+    /// Where each layer of the core starts in `all`, and where the last one ends.
+    layers: Vec<u32>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// From the core's first cell.
+    offset: [u8; 3],
+    open_sides: u8,
+    /// From the cell's center to the ball's, a byte for each axis, and a last byte that is zero until that is known.
+    shift: AtomicU32,
+}
+
+impl<const N: usize> Features<N> {
+    pub fn of(patch: &Patch<N>) -> Self {
+        let core = patch.core;
+        let left = core.min[X] - patch.window.region.min[X];
+        let in_core = kernels::span(left, left + core.size()[X]);
+        let mut chosen = vec![0; patch.window.rows.len()];
+        for first in core.rows() {
+            let start = patch.index(first) & !63;
+            let cells = patch.row(start) & in_core;
+            let (mut open_once, mut open_twice) = (0, 0);
+            for axis in (0..N).filter(|_| cells != 0) {
+                let open = cells & !(neighbors(patch, start, axis, -1) & neighbors(patch, start, axis, 1));
+                open_twice |= open_once & open;
+                open_once |= open;
+            }
+            chosen[(start >> 6) as usize] |= open_twice;
+            for x in kernels::ones(open_twice) {
+                add_crests(patch, start + x as isize, &mut chosen);
+            }
+        }
+
+        let mut features = Self::default();
+        for first in core.rows() {
+            if N == 2 || first[N - 1] == core.min[N - 1] {
+                features.layers.push(features.all.len() as u32);
+            }
+            let start = patch.index(first) & !63;
+            for x in kernels::ones(chosen[(start >> 6) as usize] & in_core) {
+                let offset = (first - Vector(core.min)).with(X, x as i32 - left).resized::<3>().map(|part| part as u8);
+                let is_open =
+                    |(axis, way): (usize, i32)| !patch.has(start + x as isize + patch.strides[axis] * way as isize);
+                let open_sides = sides::<N>().enumerate().map(|(bit, side)| u8::from(is_open(side)) << bit).sum();
+                features.all.push(Entry { offset: offset.0, open_sides, shift: AtomicU32::new(0) });
+            }
+        }
+        features.layers.push(features.all.len() as u32);
+        features
+    }
+}
+
+/// For each cell of the row that starts at an index, whether its neighbor on one side is filled.
+#[inline]
+fn neighbors<const N: usize>(patch: &Patch<N>, start: isize, axis: usize, way: i32) -> u64 {
+    if axis == X {
+        kernels::shift(patch.row(start), -way)
+    } else {
+        patch.row(start + patch.strides[axis] * way as isize)
+    }
+}
+
+/// Adds the cells of each tread that starts at an edge cell and has a step down at both ends. A ball rolls on those.
+fn add_crests<const N: usize>(patch: &Patch<N>, index: isize, chosen: &mut [u64]) {
+    for across in 0..N {
+        let along = patch.strides[across];
+        if patch.has(index - along) || !patch.has(index + along) {
+            continue;
+        }
+        for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != across) {
+            let up = patch.strides[axis] * way as isize;
+            if !patch.has(index + up)
+                && patch.tread_end(index, up, -along).0 == End::StepDown
+                && let (End::StepDown, cells @ ..LONGEST_TREAD) = patch.tread_end(index, up, along)
+            {
+                for inner in (1..cells as isize).map(|step| index + step * along) {
+                    chosen[(inner >> 6) as usize] |= 1 << (inner & 63);
+                }
+            }
+        }
+    }
+}
+
+impl<const N: usize> Patch<N> {
+    #[inline]
+    pub(super) fn each_feature(&self, region: &Region<N>, is_smooth: bool, visit: &mut impl FnMut(Feature<N>)) {
+        let region = region.intersection(&self.core);
+        if region.is_empty() {
+            return;
+        }
+        let layer = |y: i32| self.features.layers[(y - self.core.min[Y]) as usize] as usize;
+        for entry in &self.features.all[layer(region.min[Y])..layer(region.max[Y])] {
+            let cell = IVector::from_fn(|axis| self.core.min[axis] + i32::from(entry.offset[axis]));
+            if region.contains(cell) {
+                let center = if is_smooth { cell.center() + self.shift(entry, cell) } else { cell.center() };
+                visit(Feature { cell, center, open_sides: entry.open_sides });
+            }
+        }
+    }
+
+    #[inline]
+    fn shift(&self, entry: &Entry, cell: IVector<N>) -> Vector<N> {
+        // Any thread that works it out gets the same.
+        let mut packed = entry.shift.load(Ordering::Relaxed);
+        if packed == 0 {
+            packed = self.packed_shift(cell, entry.open_sides);
+            entry.shift.store(packed, Ordering::Relaxed);
+        }
+        Vector::from_fn(|axis| f64::from(packed.to_le_bytes()[axis] as i8) * (1.0 / SHIFT_STEPS))
+    }
+
+    #[cold]
+    fn packed_shift(&self, cell: IVector<N>, open_sides: u8) -> u32 {
+        let (mut sum, mut count) = (Vector::<N>::ZERO, 0.0);
+        for (_, side) in sides::<N>().enumerate().filter(|&(bit, _)| open_sides >> bit & 1 == 1) {
+            if let Some(facet) = self.facet(cell, side, cell.center(), true)
+                && facet.distance != -FEATURE_RADIUS
+            {
+                sum -= facet.normal * (facet.distance + FEATURE_RADIUS);
+                count += 1.0;
+            }
+        }
+        let steps = sum.resized::<3>().map(|part| math::floor(part / f64::max(count, 1.0) * SHIFT_STEPS + 0.5));
+        let Vector([x, y, z]) = steps.map(|part| part.clamp(-127, 127) as u8);
+        u32::from_le_bytes([x, y, z, 1])
+    }
+}

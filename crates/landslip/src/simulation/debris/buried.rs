@@ -1,0 +1,73 @@
+//! Tumbling pieces that are too deep in something to be pushed out.
+
+use super::Context;
+use crate::base::vector::Y;
+use crate::data::grid::{Packed, Probe};
+use crate::data::id::DebrisId;
+use crate::data::material::Phase;
+use crate::simulation::dust::ParticleState;
+use crate::simulation::event::TerrainEvent;
+use crate::simulation::tumble::{Island, Scene};
+
+/// A piece that is inside another of this many times its mass is ground to dust.
+const CRUSHING_RATIO: f64 = 8.0;
+
+impl<const N: usize> Context<'_, N> {
+    pub(super) fn free_buried(&mut self, scene: &Scene<N>, islands: &[Island<N>]) {
+        for moved in islands.iter().flat_map(|island| &island.bodies) {
+            let body = &scene.bodies[moved.number];
+            if moved.burials.in_terrain {
+                self.free_from_terrain(body.id);
+            }
+            for other in moved.burials.with_pieces.iter().filter_map(|&id| Some(&scene.bodies[scene.number(id)?])) {
+                let (light, heavy) = if body.mass.mass < other.mass.mass { (body, other) } else { (other, body) };
+                if self.setup.settings.breaking && CRUSHING_RATIO * light.mass.mass < heavy.mass.mass {
+                    self.grind_if_inside(light.id, heavy.id);
+                }
+            }
+        }
+    }
+
+    /// Turns the cells of a piece that are in the terrain's to dust, which digs its way out. An indestructible piece
+    /// rises by a cell instead. Returns whether there were any such cells.
+    pub(super) fn free_from_terrain(&mut self, id: DebrisId) -> bool {
+        let Some(index) = self.debris.find(id) else { return false };
+        let piece = &self.debris.pieces[index];
+        let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let (frame, mut terrain) = (piece.movement.frame(), Probe::new(&self.store.grid, &solids));
+        let buried: Vec<_> =
+            piece.cells.grid.iter_packed().filter(|&(home, _)| terrain.has(frame.outer_cell(home))).collect();
+        drop(terrain);
+        if buried.is_empty() {
+            return false;
+        }
+        if !piece.cells.is_destructible(&self.store.materials) {
+            let tumbling = self.debris.pieces[index].make_tumbling();
+            tumbling.transform.position[Y] += 1.0;
+            tumbling.velocity[Y] = tumbling.velocity[Y].max(0.0);
+            tumbling.restart_rest();
+            return true;
+        }
+        let (piece, mut rest) = (piece.clone(), piece.cells.grid.clone());
+        let mut particles = Vec::with_capacity(buried.len());
+        for (home, contents) in buried {
+            rest.put(home, Phase::Solid, Packed::default());
+            particles.push(ParticleState::new(frame.outer_cell(home), piece.movement.velocity(), home, contents));
+        }
+        self.replace_by_remains(&piece, &rest);
+        self.throw(&particles);
+        true
+    }
+
+    fn grind_if_inside(&mut self, light: DebrisId, heavy: DebrisId) {
+        let (Some(index), Some(heavy)) = (self.debris.find(light), self.debris.get(heavy)) else { return };
+        let piece = &self.debris.pieces[index];
+        let into_heavy = heavy.movement.frame().inverse().after(&piece.movement.frame());
+        let is_inside = heavy.cells.grid.phase_at(into_heavy.outer_cell(piece.cells.central_cell())).is_some();
+        if is_inside && !piece.movement.is_kept() && piece.cells.is_destructible(&self.store.materials) {
+            let piece = self.debris.pieces.remove(index);
+            self.crumble(&piece, |_| piece.movement.velocity());
+            self.events.push(TerrainEvent::Split { parent: piece.id, children: Vec::new() });
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Tumbling pieces that have come to rest: rubble rejoins the terrain, and the others go to sleep.
+
+use rustc_hash::FxHashMap;
+
+use super::laying::Bed;
+use super::{Context, occupancy};
+use crate::base::vector::{Vector, Y};
+use crate::data::grid::Grid;
+use crate::data::id::DebrisId;
+use crate::data::material::{MaterialFilter, Phase};
+use crate::data::settings::Landing;
+use crate::operations::edit::Rule;
+use crate::operations::ledger::{Crush, Removal};
+use crate::simulation::event::TerrainEvent;
+use crate::simulation::piece::Piece;
+use crate::simulation::tumble::{Island, Scene};
+
+/// A piece of up to this many cells is rubble.
+const RUBBLE_CELLS: u64 = 24;
+/// Ground whose normal points up by less than this is a wall.
+const LEAST_BEARING: f64 = 0.3;
+/// A piece that is deeper than this in the terrain, in cells, does not sleep so.
+const DEEPEST_REST: f64 = 0.4;
+
+impl<const N: usize> Context<'_, N> {
+    /// Returns the pieces that have rejoined the terrain, as they lie.
+    pub(super) fn bring_to_rest(&mut self, scene: &Scene<N>, islands: &[Island<N>]) -> Vec<Piece<N>> {
+        let (mut laid, mut island_of) = (Vec::new(), FxHashMap::default());
+        let is_weightless = self.flight.gravity == 0.0;
+        for island in islands.iter().filter(|island| !island.is_carried && (island.is_borne || is_weightless)) {
+            let ids = || island.bodies.iter().map(|moved| scene.bodies[moved.number].id);
+            let has_rested = |id| {
+                let tumbling = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling());
+                tumbling.is_some_and(|tumbling| tumbling.stillness.has_rested(self.flight.rest_ticks))
+            };
+            if !ids().all(has_rested) {
+                continue;
+            }
+            let ids: Vec<_> = ids().collect();
+            let (was_freed, laid_before) = (self.free_those_sunk_in(&ids), laid.len());
+            if !was_freed {
+                self.rejoin_terrain(&ids, &mut laid);
+            }
+            if was_freed || laid.len() > laid_before {
+                self.disturb(ids);
+            } else {
+                island_of.extend(ids.iter().map(|&id| (id, ids[0])));
+            }
+        }
+        for piece in &self.debris.pieces {
+            let is_held =
+                piece.movement.as_tumbling().and_then(|it| it.drive.as_ref()).is_some_and(|it| it.has_ended());
+            if is_held && piece.movement.moved() == Vector::ZERO && piece.movement.angular_velocity() == Vector::ZERO {
+                island_of.insert(piece.id, piece.id);
+            }
+        }
+        if !island_of.is_empty() {
+            for piece in
+                self.debris.pieces.extract_if(.., |piece| island_of.contains_key(&piece.id)).collect::<Vec<_>>()
+            {
+                let island = island_of[&piece.id];
+                self.put_to_sleep(piece, island);
+            }
+        }
+        laid
+    }
+
+    fn put_to_sleep(&mut self, mut piece: Piece<N>, island: DebrisId) {
+        self.crush_what_does_not_block(&piece);
+        let tumbling = piece.make_tumbling();
+        tumbling.island = Some(island);
+        tumbling.has_slept = true;
+        tumbling.velocity = Vector::ZERO;
+        tumbling.angular_velocity = Vector::ZERO;
+        tumbling.before = None;
+        tumbling.manifolds.retain(|manifold| !manifold.points.is_empty());
+        self.events.push(TerrainEvent::Slept { debris: piece.id });
+        self.debris.sleepers.insert(piece);
+    }
+
+    /// Returns whether any of the pieces had cells in the terrain's.
+    fn free_those_sunk_in(&mut self, ids: &[DebrisId]) -> bool {
+        let mut was_any_freed = false;
+        for &id in ids {
+            let Some(tumbling) = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling()) else { continue };
+            let frame = tumbling.frame();
+            let mut points = tumbling.manifolds.iter().take_while(|it| it.other.is_none()).flat_map(|it| &it.points);
+            if points.any(|point| point.normal.dot(point.on_other - frame.outer(point.on_piece)) > DEEPEST_REST) {
+                was_any_freed |= self.free_from_terrain(id);
+            }
+        }
+        was_any_freed
+    }
+
+    /// Lays those of an island's pieces that lie on the terrain and are not to sleep on its cells, lowest first.
+    fn rejoin_terrain(&mut self, ids: &[DebrisId], laid: &mut Vec<Piece<N>>) {
+        let only_rubble = self.setup.settings.landing == Landing::Rest;
+        let pieces = || ids.iter().filter_map(|&id| self.debris.get(id));
+        let is_due = |piece: &&Piece<N>| {
+            (!only_rubble || piece.cells.count <= RUBBLE_CELLS) && !piece.movement.is_kept() && lies_on_terrain(piece)
+        };
+        let mut due: Vec<_> = pieces().filter(is_due).map(|piece| (piece.region().min[Y], piece.id)).collect();
+        if due.is_empty() {
+            return;
+        }
+        due.sort_unstable();
+        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        // Rubble that took another piece's room would push that out of its place.
+        let bystanders: Vec<_> = pieces().filter(|piece| only_rubble && !is_due(piece)).cloned().collect();
+        let is_taken = occupancy(&bystanders);
+        for (_, id) in due {
+            let Some(index) = self.debris.find(id) else { continue };
+            let Some(cells) = self.laid_whole(&self.debris.pieces[index], &blockers) else { continue };
+            if cells.iter_packed().any(|(cell, _)| is_taken(cell) || self.debris.sleepers.at(cell).is_some()) {
+                continue;
+            }
+            self.debris.pieces.remove(index);
+            self.store.settle(&cells, &self.setup.settings.debris_blockers);
+            self.events.push(TerrainEvent::Rejoined { debris: id });
+            laid.push(Piece { id, ..Piece::new(cells) });
+        }
+    }
+
+    /// The terrain's cells that a piece would fill, if there is room for all of it.
+    fn laid_whole(&self, piece: &Piece<N>, blockers: &MaterialFilter) -> Option<Grid<N>> {
+        let laid = Bed::new(&self.store.grid, blockers, self.flight.room.min[Y]).lay(piece)?;
+        (laid.cells.cell_count() == piece.cells.count).then_some(laid.cells)
+    }
+
+    /// Removes the solid cells that a piece has passed into because they are not blockers.
+    fn crush_what_does_not_block(&mut self, piece: &Piece<N>) {
+        let (blockers, frame) = (&self.setup.settings.debris_blockers, piece.movement.frame());
+        if *blockers == MaterialFilter::SOLID || piece.movement.is_driven() {
+            return;
+        }
+        let mut under = Vec::new();
+        self.store.grid.each_cell(&piece.region(), |cell, contents| {
+            let is_solid = self.store.materials.of(contents.byte).phase == Phase::Solid;
+            if is_solid
+                && !blockers.admits(Phase::Solid, contents.byte)
+                && piece.cells.grid.phase_at(frame.inner_cell(cell)).is_some()
+            {
+                under.push(cell);
+            }
+        });
+        let cells = under.into_iter().collect();
+        let crushed = self.store.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&cells)).removed;
+        self.store.accounts.remove(Removal::crushed(Crush::UnderDebris), &crushed);
+    }
+}
+
+fn lies_on_terrain<const N: usize>(piece: &Piece<N>) -> bool {
+    let manifolds = piece.movement.as_tumbling().map_or(&[][..], |tumbling| &tumbling.manifolds);
+    let mut points = manifolds.iter().take_while(|manifold| manifold.other.is_none()).flat_map(|it| &it.points);
+    points.any(|point| point.normal_impulse > 0.0 && point.normal[Y] > LEAST_BEARING)
+}

@@ -1,0 +1,191 @@
+//! One tick of the pieces that tumble: they go to the solver, and what it did to them is carried out.
+
+use super::Context;
+use super::landing::{Ending, Touchdown};
+use crate::base::vector::Vector;
+use crate::data::id::DebrisId;
+use crate::data::settings::Landing;
+use crate::simulation::piece::{Manifold, Piece};
+use crate::simulation::tumble::{Body, GroundSkin, Island, Moved, Role, Scene, World};
+
+/// A piece lands again after this many ticks in the air.
+const TICKS_OF_FLIGHT: u8 = 12;
+/// A piece gains speed if it is faster by this share of what it would gain in free fall.
+const LEAST_GAIN: f64 = 1e-4;
+
+impl<const N: usize> Context<'_, N> {
+    /// The tumbling pieces' part of a tick. Returns those that have rejoined the terrain, as they lie.
+    pub(super) fn move_tumbling_pieces(&mut self) -> Vec<Piece<N>> {
+        self.wake_undermined();
+        let may_matter = |piece: &Piece<N>| {
+            piece.movement.as_tumbling().is_some()
+                || (piece.movement.as_rigid().is_some() && !self.debris.sleepers.is_empty())
+        };
+        if !self.debris.pieces.iter().any(may_matter) {
+            self.debris.ground_skin = GroundSkin::default();
+            return Vec::new();
+        }
+        let mut scene = self.set_scene();
+        let touched = scene.touched_sleepers(&self.world(), |body| {
+            let tumbling = self.debris.get(body.id).and_then(|piece| piece.movement.as_tumbling());
+            tumbling.map_or(&[], |tumbling| &tumbling.manifolds)
+        });
+        if !touched.is_empty() {
+            self.wake(touched);
+            scene = self.set_scene();
+        }
+
+        let (islands, places) = self.solve(&scene);
+        let mut landings = Vec::new();
+        for island in &islands {
+            for moved in &island.bodies {
+                let place = places[moved.number];
+                if let Some(touchdown) = self.take_move(place, &scene.bodies[moved.number], moved, island) {
+                    landings.push((self.debris.pieces[place].id, touchdown));
+                }
+            }
+        }
+        self.advance_drives();
+        self.land_tumbling_pieces(landings);
+        self.free_buried(&scene, &islands);
+        self.drop_those_that_left();
+        self.bring_to_rest(&scene, &islands)
+    }
+
+    pub(super) fn world(&self) -> World<'_, N> {
+        let settings = &self.setup.settings;
+        World {
+            grid: &self.store.grid,
+            materials: &self.store.materials,
+            blockers: &settings.debris_blockers,
+            flight: &self.flight,
+            is_smooth: settings.smooth_steps,
+        }
+    }
+
+    /// The pieces that are awake, and the sleeping ones that those may touch.
+    fn set_scene(&mut self) -> Scene<N> {
+        for Piece { cells, movement, .. } in &mut self.debris.pieces {
+            let Some(tumbling) = movement.as_tumbling_mut() else { continue };
+            tumbling.move_origin(cells.mass(&self.store.materials).center);
+            tumbling.before = Some(tumbling.transform);
+            if let Some(drive) = &tumbling.drive {
+                let (from, to) = (tumbling.transform, drive.next().unwrap_or(tumbling.transform));
+                tumbling.velocity = to.position - from.position;
+                tumbling.angular_velocity =
+                    if to.rotation == from.rotation { Vector::ZERO } else { to.rotation.turn_from(from.rotation) };
+            }
+        }
+        let world = self.world();
+        let mut bodies: Vec<_> = self.debris.pieces.iter().filter_map(|piece| Body::of(piece, &world)).collect();
+        if !self.debris.sleepers.is_empty() {
+            let moving = bodies.iter().filter(|body| body.role <= Role::Kinematic);
+            let mut near: Vec<_> = moving.flat_map(|body| self.debris.sleepers.near(&body.reach)).collect();
+            near.sort_unstable_by_key(|sleeper| sleeper.piece.id);
+            near.dedup_by_key(|sleeper| sleeper.piece.id);
+            bodies.extend(near.iter().filter_map(|sleeper| Body::of(&sleeper.piece, &world)));
+        }
+        Scene::new(bodies)
+    }
+
+    /// Also returns where each dynamic body is among the pieces.
+    fn solve(&mut self, scene: &Scene<N>) -> (Vec<Island<N>>, Vec<usize>) {
+        let mut place = 0;
+        let mut places = Vec::with_capacity(scene.bodies.len());
+        let mut manifolds: Vec<Vec<Manifold<N>>> = vec![Vec::new(); scene.bodies.len()];
+        for (body, manifolds) in scene.bodies.iter().zip(&mut manifolds) {
+            if body.role == Role::Dynamic {
+                place += self.debris.pieces[place..].iter().take_while(|piece| piece.id < body.id).count();
+                std::mem::swap(manifolds, &mut self.debris.pieces[place].make_tumbling().manifolds);
+            }
+            places.push(place);
+        }
+        let mut ground = std::mem::take(&mut self.debris.ground_skin);
+        let islands = scene.step(&self.world(), &mut ground, &mut manifolds);
+        self.debris.ground_skin = ground;
+        for ((body, manifolds), &place) in scene.bodies.iter().zip(manifolds).zip(&places) {
+            if body.role == Role::Dynamic {
+                self.debris.pieces[place].make_tumbling().manifolds = manifolds;
+            }
+        }
+        (islands, places)
+    }
+
+    /// Puts a piece where the solver has taken it. Returns its touchdown, if it has landed or is to shatter.
+    fn take_move(
+        &mut self,
+        place: usize,
+        body: &Body<N>,
+        moved: &Moved<N>,
+        island: &Island<N>,
+    ) -> Option<Touchdown<N>> {
+        let tumbling = self.debris.pieces[place].make_tumbling();
+        let speed_of = |velocity: Vector<N>, spin: Vector<3>| velocity.length() + body.radius * spin.length();
+        let gain = speed_of(moved.velocity, moved.angular_velocity) - speed_of(body.velocity, body.angular_velocity);
+        // At the very edge of the valid cells, a piece stops.
+        if moved.transform.is_possible() {
+            tumbling.transform = moved.transform;
+        }
+        tumbling.velocity = moved.velocity;
+        tumbling.angular_velocity = moved.angular_velocity;
+        tumbling.squeeze = moved.squeeze;
+        tumbling.stillness.note(tumbling.transform, body.radius, gain > LEAST_GAIN * self.flight.gravity && gain > 0.0);
+
+        let flown = tumbling.airborne_ticks;
+        let touch = moved.hardest_touch.filter(|_| island.is_borne);
+        tumbling.airborne_ticks = if touch.is_some() { 0 } else { flown.saturating_add(1) };
+        let (point, speed) = touch?;
+        (flown >= TICKS_OF_FLIGHT || speed >= self.flight.shatter_speed).then_some(Touchdown {
+            point,
+            velocity: body.velocity,
+            speed,
+        })
+    }
+
+    fn advance_drives(&mut self) {
+        for piece in &mut self.debris.pieces {
+            if piece.movement.is_driven() && !piece.waits(&self.store.grid) {
+                let tumbling = piece.make_tumbling();
+                if let Some(next) = tumbling.drive.as_mut().and_then(|drive| drive.advance()) {
+                    tumbling.transform = next;
+                }
+            }
+        }
+    }
+
+    fn land_tumbling_pieces(&mut self, mut landings: Vec<(DebrisId, Touchdown<N>)>) {
+        landings.sort_by_key(|&(id, _)| id);
+        let may_shatter = matches!(self.setup.settings.landing, Landing::Shatter | Landing::Auto);
+        for (id, touchdown) in landings {
+            let Some(index) = self.debris.find(id) else { continue };
+            let piece = &self.debris.pieces[index];
+            if may_shatter
+                && touchdown.speed >= self.flight.shatter_speed
+                && !piece.movement.is_kept()
+                && self.can_shatter(piece)
+            {
+                let piece = self.debris.pieces.remove(index);
+                self.end_flight(piece, Ending::Knocked(touchdown));
+            } else {
+                let impact = self.impact(piece, touchdown, false);
+                self.events.push(impact);
+            }
+        }
+    }
+
+    fn drop_those_that_left(&mut self) {
+        let flight = self.flight;
+        if flight.room == flight.terrain {
+            return;
+        }
+        let side_left = |piece: &Piece<N>| {
+            let is_free = piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.drive.is_none());
+            is_free.then(|| flight.side_left(&piece.region())).flatten()
+        };
+        for piece in self.debris.pieces.extract_if(.., |piece| side_left(piece).is_some()).collect::<Vec<_>>() {
+            if let Some(side) = side_left(&piece) {
+                self.end_flight(piece, Ending::Left(side));
+            }
+        }
+    }
+}

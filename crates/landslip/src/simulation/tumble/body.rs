@@ -1,0 +1,116 @@
+//! A piece as the solver sees it during one tick.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::base::rotation::{self, Rotation};
+use crate::base::vector::Vector;
+use crate::data::grid::{Frame, Region};
+use crate::data::id::DebrisId;
+use crate::simulation::piece::{Mass, Movement, Piece, PieceCells, Transform};
+
+/// A reach is this much wider than the way that its body is expected to go, in cells.
+const LEEWAY: f64 = 1.0;
+
+/// Of two bodies, the one whose role comes first keeps their manifold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// The solver moves it.
+    Dynamic,
+    /// A path or a physics engine moves it.
+    Kinematic,
+    /// It stays where it is, unless a touch wakes it first.
+    Asleep,
+    /// It stays where it is: it is held, or waits for a chunk to load.
+    Fixed,
+}
+
+pub(crate) struct Body<const N: usize> {
+    pub id: DebrisId,
+    pub role: Role,
+    pub cells: Arc<PieceCells<N>>,
+    pub mass: Mass<N>,
+    pub frame: Frame<N>,
+    /// Of its center of mass.
+    pub transform: Transform<N>,
+    pub velocity: Vector<N>,
+    pub angular_velocity: Vector<3>,
+    /// How far its cells can be from its center of mass.
+    pub radius: f64,
+    pub squeeze: f64,
+    /// The terrain's cells that it may touch in this tick.
+    pub reach: Region<N>,
+}
+
+impl<const N: usize> Body<N> {
+    /// `None` for a piece that keeps to the grid.
+    pub fn of(piece: &Piece<N>, world: &World<N>) -> Option<Self> {
+        let is_moving = piece.movement.velocity() != Vector::ZERO || piece.movement.angular_velocity() != Vector::ZERO;
+        let (role, rotation, squeeze) = match &piece.movement {
+            Movement::Falling(_) => return None,
+            // A physics engine says no more of a body that it has put to sleep, so its last velocity stays.
+            Movement::Rigid(rigid) if is_moving && rigid.still_ticks < world.flight.rest_ticks => {
+                (Role::Kinematic, rigid.transform.rotation, 0.0)
+            }
+            Movement::Rigid(rigid) => (Role::Fixed, rigid.transform.rotation, 0.0),
+            Movement::Tumbling(tumbling) => {
+                let role = match (&tumbling.drive, tumbling.island) {
+                    (Some(_), _) if is_moving && !piece.waits(world.grid) => Role::Kinematic,
+                    (Some(_), _) => Role::Fixed,
+                    (None, Some(_)) => Role::Asleep,
+                    (None, None) if piece.waits(world.grid) => Role::Fixed,
+                    (None, None) => Role::Dynamic,
+                };
+                (role, tumbling.transform.rotation, tumbling.squeeze)
+            }
+        };
+        Some(Self::new(piece, role, rotation, squeeze, world))
+    }
+
+    fn new(piece: &Piece<N>, role: Role, rotation: Rotation, squeeze: f64, world: &World<N>) -> Self {
+        let (mass, frame) = (piece.cells.mass(world.materials), piece.movement.frame());
+        let radius = piece.cells.radius_about(mass.center);
+        let (velocity, angular_velocity) = match role {
+            Role::Dynamic | Role::Kinematic => {
+                world.flight.limit_tumbling(piece.movement.velocity(), piece.movement.angular_velocity(), radius)
+            }
+            Role::Asleep | Role::Fixed => (Vector::ZERO, Vector::ZERO),
+        };
+        let mut body = Self {
+            id: piece.id,
+            role,
+            cells: piece.cells.clone(),
+            mass,
+            frame,
+            transform: Transform { position: frame.outer(mass.center), rotation },
+            velocity,
+            angular_velocity,
+            radius,
+            squeeze,
+            reach: Region::EMPTY,
+        };
+        let [min, max] = frame.outer_box(&piece.cells.grid.region());
+        let (way, margin) = (body.way(world), LEEWAY + radius * angular_velocity.length());
+        body.reach = Region::around([
+            min + way.map(|part| part.min(0.0) - margin),
+            max + way.map(|part| part.max(0.0) + margin),
+        ]);
+        body
+    }
+
+    /// How far its center goes in this tick, at most, if nothing is in the way.
+    #[inline]
+    pub fn way(&self, world: &World<N>) -> Vector<N> {
+        if self.role == Role::Dynamic {
+            self.velocity - Vector::vertical(world.flight.tumbling_gravity())
+        } else {
+            self.velocity
+        }
+    }
+
+    /// Its velocity at a point of the terrain's cell space, as the tick starts.
+    #[inline]
+    pub fn velocity_at(&self, point: Vector<N>) -> Vector<N> {
+        self.velocity + rotation::tangential_velocity(self.angular_velocity, point - self.transform.position)
+    }
+}

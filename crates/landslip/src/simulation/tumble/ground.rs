@@ -1,0 +1,78 @@
+//! Keeps the terrain's skin up to date where bodies are.
+
+use rustc_hash::FxHashMap;
+
+use super::World;
+use crate::data::grid::{Bookmark, Chunk, ChunkPos, Region, difference};
+use crate::data::material::MaterialFilter;
+use crate::operations::skin::{Skin, Surface};
+
+/// It starts afresh once it holds this many times the chunks that it held after its first tick, and a few more.
+const MOST_GROWTH: usize = 4;
+
+/// A cache. A clone is empty.
+pub(crate) struct GroundSkin<const N: usize> {
+    skin: Skin<N>,
+    /// The chunks that the skin is of, as they were.
+    chunks: FxHashMap<ChunkPos<N>, Chunk<N>>,
+    most_chunks: Option<usize>,
+    bookmark: Bookmark,
+    /// The terrain's region and the blockers that it is for.
+    rules: Option<(Region<N>, MaterialFilter)>,
+}
+
+impl<const N: usize> Default for GroundSkin<N> {
+    fn default() -> Self {
+        Self {
+            skin: Skin::default(),
+            chunks: FxHashMap::default(),
+            most_chunks: None,
+            bookmark: Bookmark::default(),
+            rules: None,
+        }
+    }
+}
+
+impl<const N: usize> Clone for GroundSkin<N> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<const N: usize> GroundSkin<N> {
+    /// Makes the skin right within some regions.
+    pub(super) fn prepare(&mut self, world: &World<N>, regions: impl Iterator<Item = Region<N>>) {
+        let rules = Some((world.grid.region(), *world.blockers));
+        if self.rules != rules || self.most_chunks.is_some_and(|most| self.chunks.len() > most) {
+            *self = Self { rules, bookmark: world.grid.journal().bookmark(), ..Self::default() };
+        }
+        let current = |chunk| world.grid.chunk(chunk).cloned().unwrap_or_default();
+        for chunk in world.grid.suspects(&mut self.bookmark, || self.chunks.keys().copied().collect()) {
+            let Some(old) = self.chunks.get_mut(&chunk) else { continue };
+            let new = current(chunk);
+            let changed = difference(old, &new, world.blockers);
+            if !changed.band().is_empty() {
+                self.skin.outdate(&changed.band().bounds().shifted(chunk.origin()));
+            }
+            *old = new;
+        }
+        for region in regions {
+            self.skin.cover(&within(world, &region), |cells| {
+                for chunk in cells.chunks() {
+                    self.chunks.entry(chunk).or_insert_with(|| current(chunk));
+                }
+            });
+        }
+        self.most_chunks.get_or_insert(MOST_GROWTH * self.chunks.len() + 1024);
+    }
+
+    /// The terrain's surface in one of the regions that the skin has been prepared for.
+    pub(super) fn surface<'a>(&'a self, world: &World<'a, N>, region: &Region<N>) -> Surface<'a, N> {
+        let World { grid, blockers, is_smooth, .. } = *world;
+        Surface { grid, skin: &self.skin, filter: blockers, within: within(world, region), is_smooth }
+    }
+}
+
+fn within<const N: usize>(world: &World<N>, region: &Region<N>) -> Region<N> {
+    region.intersection(&Surface::around(&world.grid.region()))
+}

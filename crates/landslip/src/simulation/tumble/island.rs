@@ -1,0 +1,295 @@
+//! One tick of a group of bodies that touch.
+
+use super::constraint::{Twist, narrow, widen};
+use super::manifolds::Burials;
+use super::solver::{Placement, Solver};
+use super::{Body, Role, Scene, World, sweep};
+use crate::base::rotation::Matrix;
+use crate::base::vector::{Vector, Y};
+use crate::data::grid::Frame;
+use crate::simulation::piece::{Manifold, Transform};
+
+/// A body that is squeezed by more than this many times its weight gets more inertia, though no more weight. What it
+/// bears at rest is the same, but the solver settles a house on a pebble as fast as a box on a box.
+const MOST_LOAD: f64 = 4.0;
+/// That inertia may hold no more energy than the squeeze does over this distance, so a body that flies gets none.
+const SQUEEZE_DEPTH: f64 = 0.05;
+/// The lever of rolling resistance, as a share of a body's least radius.
+const ROLLING_RESISTANCE: f64 = 0.03;
+/// The share of its spin that a body which lies on something loses in each second, besides.
+const ROLLING_DAMPING: f64 = 0.5;
+/// Bodies that meet at less than the speed of a fall from this height only lean on each other.
+const LEAST_DROP: f64 = 0.5;
+
+pub(super) struct Member<'m, const N: usize> {
+    /// Its place among the scene's bodies.
+    pub number: usize,
+    pub manifolds: &'m mut Vec<Manifold<N>>,
+}
+
+/// What a tick has done to an island.
+pub(crate) struct Island<const N: usize> {
+    /// In the order of their ids.
+    pub bodies: Vec<Moved<N>>,
+    pub collisions: Vec<Collision<N>>,
+    /// Whether it bears on something that the solver does not move, and whether any such thing that it is near moves.
+    pub is_borne: bool,
+    pub is_carried: bool,
+}
+
+pub(crate) struct Moved<const N: usize> {
+    /// Its place among the scene's bodies.
+    pub number: usize,
+    pub transform: Transform<N>,
+    pub velocity: Vector<N>,
+    pub angular_velocity: Vector<3>,
+    pub squeeze: f64,
+    /// Of the points that bore on it, the one that closed fastest, with that speed.
+    pub hardest_touch: Option<(Vector<N>, f64)>,
+    pub burials: Burials,
+}
+
+/// Two bodies, or a body and the terrain, that have met hard.
+pub(crate) struct Collision<const N: usize> {
+    /// Their places among the scene's bodies.
+    pub body: usize,
+    pub other: Option<usize>,
+    pub points: Vec<CollisionPoint<N>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct CollisionPoint<const N: usize> {
+    /// The point of each surface, in its own grid.
+    pub on: [Vector<N>; 2],
+    /// Out of the second, in the terrain's cell space.
+    pub normal: Vector<N>,
+    pub closing_speed: f64,
+    pub impulse: f64,
+}
+
+impl<const N: usize> CollisionPoint<N> {
+    /// The energy that stopping at this point took.
+    pub fn energy(&self) -> f64 {
+        0.5 * self.impulse * self.closing_speed
+    }
+}
+
+/// A manifold in the solver.
+struct Link {
+    member: usize,
+    manifold: usize,
+    /// The other body, among the scene's and among the members.
+    other: Option<usize>,
+    other_member: Option<usize>,
+    first_contact: usize,
+}
+
+/// What a body's contacts add up to.
+#[derive(Clone, Copy, Default)]
+struct Load<const N: usize> {
+    sum: Vector<N>,
+    sum_of_sizes: f64,
+    hardest_touch: Option<(Vector<N>, f64)>,
+}
+
+pub(super) fn step<const N: usize>(
+    scene: &Scene<N>,
+    world: &World<N>,
+    members: Vec<Member<N>>,
+    burials: &[Burials],
+) -> Island<N> {
+    let mut island = if N == 2 { solve::<N, 1>(scene, world, members) } else { solve::<N, 3>(scene, world, members) };
+    for moved in &mut island.bodies {
+        moved.burials = burials[moved.number].clone();
+    }
+    if !island.is_carried {
+        keep_energy_from_rising(scene, world, &mut island.bodies);
+    }
+    for moved in &mut island.bodies {
+        sweep::stop_at_terrain(&scene.bodies[moved.number], world, &mut moved.transform);
+    }
+    island
+}
+
+fn solve<const N: usize, const A: usize>(scene: &Scene<N>, world: &World<N>, mut members: Vec<Member<N>>) -> Island<N> {
+    let points = members.iter().flat_map(|member| member.manifolds.iter()).map(|it| it.points.len()).sum();
+    let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points);
+    for member in &members {
+        add_body(&mut solver, &scene.bodies[member.number], world);
+    }
+    let links = add_manifolds(&mut solver, scene, world, &members);
+    let least_speed = (2.0 * world.flight.weighing_gravity * LEAST_DROP).sqrt();
+    solver.run(least_speed);
+
+    let mut island = Island { bodies: Vec::new(), collisions: Vec::new(), is_borne: false, is_carried: false };
+    let mut loads = vec![Load::default(); members.len()];
+    for link in links {
+        let Member { number, manifolds } = &mut members[link.member];
+        let mut hard_points = Vec::new();
+        for (point, index) in manifolds[link.manifold].points.iter_mut().zip(link.first_contact..) {
+            let contact = &solver.contacts[index];
+            let (normal, impulse, closing_speed) =
+                (contact.normal.direction, contact.total_impulse, contact.closing_speed);
+            if impulse > 0.0 {
+                let at = scene.bodies[*number].frame.outer(point.on_piece) - normal * contact.gap.max(0.0);
+                loads[link.member].add(at, normal, impulse, closing_speed);
+                if let Some(other) = link.other_member {
+                    loads[other].add(at, -normal, impulse, closing_speed);
+                }
+                island.is_borne |= link.other_member.is_none();
+            }
+            if impulse > 0.0 && closing_speed > least_speed {
+                // A blow is over, so the next tick must not start by giving it again.
+                hard_points.push(CollisionPoint {
+                    on: [point.on_piece, point.on_other],
+                    normal,
+                    closing_speed,
+                    impulse,
+                });
+                point.normal_impulse = point.normal_impulse.min(contact.normal.impulse);
+                point.friction_impulse = Vector::ZERO;
+            } else {
+                point.normal_impulse = contact.normal.impulse;
+                point.friction_impulse = solver.friction_impulse(index);
+            }
+        }
+        island.is_carried |= link.other.is_some_and(|other| scene.bodies[other].role == Role::Kinematic);
+        if !hard_points.is_empty() {
+            island.collisions.push(Collision { body: *number, other: link.other, points: hard_points });
+        }
+    }
+    for ((member, mover), load) in members.iter().zip(&solver.movers).zip(loads) {
+        island.bodies.push(moved(
+            member.number,
+            &scene.bodies[member.number],
+            mover.moved,
+            mover.velocity,
+            load,
+            world,
+        ));
+    }
+    island
+}
+
+fn add_body<const N: usize, const A: usize>(solver: &mut Solver<N, A>, body: &Body<N>, world: &World<N>) -> usize {
+    // The share of its inertia that is its own.
+    let mut share = 0.0;
+    if body.role == Role::Dynamic {
+        let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
+        let wanted = body.squeeze / (MOST_LOAD * world.flight.weighing_gravity);
+        let allowed = body.mass.mass + body.squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
+        share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
+    }
+    let placement = Placement {
+        frame: body.frame,
+        center: body.transform.position,
+        inverse_inertia: body.mass.inverse_inertia(body.transform.rotation) * share,
+        gravity: world.flight.tumbling_gravity() * share,
+    };
+    solver.add_body(
+        placement,
+        Twist { linear: body.velocity, angular: narrow(body.angular_velocity) },
+        share / body.mass.mass,
+    )
+}
+
+/// Contacts with what cannot move go last, so that they have the last word.
+fn add_manifolds<const N: usize, const A: usize>(
+    solver: &mut Solver<N, A>,
+    scene: &Scene<N>,
+    world: &World<N>,
+    members: &[Member<N>],
+) -> Vec<Link> {
+    let mut links = Vec::new();
+    for (member, Member { manifolds, .. }) in members.iter().enumerate() {
+        for (manifold, found) in manifolds.iter().enumerate().filter(|(_, it)| !it.points.is_empty()) {
+            let other = found.other.and_then(|id| scene.number(id));
+            let other_member = other.and_then(|other| members.binary_search_by_key(&other, |it| it.number).ok());
+            links.push(Link { member, manifold, other, other_member, first_contact: 0 });
+        }
+    }
+    links.sort_by_key(|link| link.other_member.is_none());
+    let fixed = Placement { frame: Frame::IDENTITY, center: Vector::ZERO, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
+    let terrain = solver.add_body(fixed, Twist::default(), 0.0);
+    for link in &mut links {
+        let other = match (link.other_member, link.other) {
+            (Some(member), _) => member,
+            (None, Some(number)) => add_body(solver, &scene.bodies[number], world),
+            (None, None) => terrain,
+        };
+        link.first_contact =
+            solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold].points);
+    }
+    links
+}
+
+impl<const N: usize> Load<N> {
+    fn add(&mut self, point: Vector<N>, direction: Vector<N>, impulse: f64, closing_speed: f64) {
+        self.sum += direction * impulse;
+        self.sum_of_sizes += impulse;
+        if self.hardest_touch.is_none_or(|(_, fastest)| closing_speed > fastest) {
+            self.hardest_touch = Some((point, closing_speed.max(0.0)));
+        }
+    }
+}
+
+/// Where the solver has left a body, and how it goes on.
+fn moved<const N: usize, const A: usize>(
+    number: usize,
+    body: &Body<N>,
+    moved: Twist<N, A>,
+    velocity: Twist<N, A>,
+    load: Load<N>,
+    world: &World<N>,
+) -> Moved<N> {
+    let (shift, turn) = world.flight.limit_tumbling(moved.linear, widen(moved.angular), body.radius);
+    let mut transform = Transform { position: body.transform.position + shift, ..body.transform };
+    let mut spin = widen(velocity.angular);
+    let momentum = body.mass.turned_inertia(transform.rotation) * spin;
+    if turn != Vector::ZERO {
+        transform.rotation = transform.rotation.turned_by(turn);
+        if N == 3 {
+            // It is the angular momentum that stays as a body turns. So coarse a step could add energy, though.
+            let turned = body.mass.inverse_inertia(transform.rotation) * momentum;
+            let (before, after) = (spin.dot(momentum), turned.dot(momentum));
+            spin = if after > before { turned * (before / after) } else { turned };
+        }
+    }
+
+    let weight = body.mass.mass * world.flight.gravity;
+    if load.sum_of_sizes > 0.0 && weight > 0.0 && momentum.length() > 0.0 {
+        let least_radius = f64::from(body.cells.grid.region().size().into_iter().fold(i32::MAX, i32::min)) / 2.0;
+        let resistance = ROLLING_RESISTANCE * least_radius * load.sum_of_sizes.min(weight);
+        spin = spin * (1.0 - ROLLING_DAMPING * world.flight.tick_length - resistance / momentum.length()).max(0.0);
+    }
+    let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear, spin, body.radius);
+    let squeeze = ((load.sum_of_sizes - load.sum.length()) / 2.0).max(0.0);
+    Moved {
+        number,
+        transform,
+        velocity,
+        angular_velocity,
+        squeeze,
+        hardest_touch: load.hardest_touch,
+        burials: Burials::default(),
+    }
+}
+
+/// A few iterations can leave a tangle of contacts with more energy than it had. This takes that out again.
+fn keep_energy_from_rising<const N: usize>(scene: &Scene<N>, world: &World<N>, island: &mut [Moved<N>]) {
+    let (mut before, mut after, mut fall) = (0.0, 0.0, 0.0);
+    for moved in island.iter() {
+        let Body { mass, transform, velocity, angular_velocity, .. } = &scene.bodies[moved.number];
+        before += mass.kinetic_energy(transform.rotation, *velocity, *angular_velocity);
+        after += mass.kinetic_energy(moved.transform.rotation, moved.velocity, moved.angular_velocity);
+        fall += mass.mass * (transform.position[Y] - moved.transform.position[Y]);
+    }
+    let allowed = (before + world.flight.tumbling_gravity() * fall).max(0.0);
+    if after > allowed * (1.0 + 1e-9) && island.iter().any(|moved| moved.hardest_touch.is_some()) {
+        let share = (allowed / after).sqrt();
+        for moved in island {
+            moved.velocity = moved.velocity * share;
+            moved.angular_velocity = moved.angular_velocity * share;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The soft step: a few substeps, each of which applies gravity, warm-starts, solves with springs, moves the bodies,
+//! and solves again without the springs, so that pushing bodies apart leaves them no speed.
+
+use std::ops::Range;
+
+use super::constraint::{self, Contact, Lever, Mover, Row, Softness, Twist};
+use crate::base::rotation::Matrix;
+use crate::base::vector::{Vector, Y};
+use crate::data::grid::Frame;
+use crate::simulation::piece::ContactPoint;
+
+const SUBSTEPS: u32 = 4;
+const SUBSTEP: f64 = 1.0 / SUBSTEPS as f64;
+const BETWEEN_BODIES: Softness = Softness::new(0.75, 10.0, SUBSTEP);
+/// What cannot move is stiffer, so that a pile does not press its lowest pieces into the ground.
+const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
+/// The greatest speed at which overlapping bodies are pushed apart.
+const FASTEST_PUSH: f64 = 0.15;
+
+/// What the solver is told of a body.
+#[derive(Clone, Copy)]
+pub(super) struct Placement<const N: usize> {
+    pub frame: Frame<N>,
+    pub center: Vector<N>,
+    pub inverse_inertia: Matrix<3>,
+    /// Its speed of fall grows by this in a tick.
+    pub gravity: f64,
+}
+
+/// The points of one manifold.
+struct Batch {
+    movers: [u32; 2],
+    points: Range<u32>,
+    is_against_fixed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Solver<const N: usize, const A: usize> {
+    pub movers: Vec<Mover<N, A>>,
+    placements: Vec<Placement<N>>,
+    batches: Vec<Batch>,
+    pub contacts: Vec<Contact<N, A>>,
+    /// `N - 1` for each contact.
+    friction_rows: Vec<Row<N, A>>,
+    /// The friction and the restitution of each contact.
+    surfaces: Vec<[f64; 2]>,
+}
+
+impl<const N: usize, const A: usize> Solver<N, A> {
+    pub fn with_room_for(bodies: usize, points: usize) -> Self {
+        Self {
+            movers: Vec::with_capacity(bodies),
+            placements: Vec::with_capacity(bodies),
+            batches: Vec::new(),
+            contacts: Vec::with_capacity(points),
+            friction_rows: Vec::with_capacity(points * (N - 1)),
+            surfaces: Vec::with_capacity(points),
+        }
+    }
+
+    /// Adds a body, and returns its number.
+    pub fn add_body(&mut self, placement: Placement<N>, velocity: Twist<N, A>, inverse_mass: f64) -> usize {
+        self.movers.push(Mover { velocity, moved: Twist::default(), inverse_mass });
+        self.placements.push(placement);
+        self.movers.len() - 1
+    }
+
+    /// Adds the points between two bodies, and returns the number of the first. They are solved in this order.
+    pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> usize {
+        let first = self.contacts.len();
+        let (placements, movers) = (bodies.map(|body| &self.placements[body]), bodies.map(|body| &self.movers[body]));
+        for point in points {
+            let ends = [placements[0].frame.outer(point.on_piece), placements[1].frame.outer(point.on_other)];
+            let lever = |side: usize| Lever {
+                arm: ends[side] - placements[side].center,
+                inverse_mass: movers[side].inverse_mass,
+                inverse_inertia: &placements[side].inverse_inertia,
+            };
+            let (levers, direction) = ([lever(0), lever(1)], placements[1].frame.outer_vector(point.normal));
+            let normal = Row::new(direction, &levers, point.normal_impulse);
+            let closing_speed = -normal.opening(&movers[0].velocity, &movers[1].velocity);
+            self.contacts.push(Contact {
+                normal,
+                gap: direction.dot(ends[0] - ends[1]),
+                closing_speed,
+                total_impulse: 0.0,
+                rebound: 0.0,
+            });
+            for tangent in &constraint::tangents(direction)[..N - 1] {
+                self.friction_rows.push(Row::new(*tangent, &levers, point.friction_impulse.dot(*tangent)));
+            }
+            self.surfaces.push([point.friction, point.restitution]);
+        }
+        self.batches.push(Batch {
+            movers: bodies.map(|body| body as u32),
+            points: first as u32..self.contacts.len() as u32,
+            is_against_fixed: movers[1].inverse_mass == 0.0,
+        });
+        first
+    }
+
+    /// Runs the tick. Bodies that meet more slowly than `least_bounce` do not bounce.
+    pub fn run(&mut self, least_bounce: f64) {
+        for _ in 0..SUBSTEPS {
+            for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
+                mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
+            }
+            self.warm_start();
+            self.push_apart();
+            for mover in &mut self.movers {
+                mover.moved.linear += mover.velocity.linear * SUBSTEP;
+                mover.moved.angular += mover.velocity.angular * SUBSTEP;
+            }
+            self.relax();
+        }
+        if self.surfaces.iter().any(|&[_, restitution]| restitution > 0.0) {
+            self.bounce(least_bounce);
+        }
+    }
+
+    /// The friction that a contact gave in the last substep.
+    pub fn friction_impulse(&self, contact: usize) -> Vector<N> {
+        let rows = &self.friction_rows[contact * (N - 1)..][..N - 1];
+        rows.iter().fold(Vector::ZERO, |sum, row| sum + row.direction * row.impulse)
+    }
+
+    fn warm_start(&mut self) {
+        each_batch(&self.batches, &mut self.movers, |_, points, pair| {
+            let friction_rows = self.friction_rows[points.start * (N - 1)..].chunks_exact(N - 1);
+            for (contact, friction_rows) in self.contacts[points].iter().zip(friction_rows) {
+                // A contact that bears nothing has no friction either.
+                if contact.normal.impulse > 0.0 {
+                    contact.normal.apply(contact.normal.impulse, pair);
+                    for row in friction_rows {
+                        row.apply(row.impulse, pair);
+                    }
+                }
+            }
+        });
+    }
+
+    fn push_apart(&mut self) {
+        each_batch(&self.batches, &mut self.movers, |batch, points, pair| {
+            let softness = if batch.is_against_fixed { &AGAINST_FIXED } else { &BETWEEN_BODIES };
+            for contact in &mut self.contacts[points] {
+                contact.solve(pair, SUBSTEPS.into(), Some((softness, FASTEST_PUSH)));
+            }
+        });
+    }
+
+    fn relax(&mut self) {
+        each_batch(&self.batches, &mut self.movers, |_, points, pair| {
+            for contact in &mut self.contacts[points.clone()] {
+                contact.solve(pair, SUBSTEPS.into(), None);
+                contact.total_impulse += contact.normal.impulse;
+            }
+            for point in points {
+                let limit = self.surfaces[point][0] * self.contacts[point].normal.impulse;
+                let rows = &mut self.friction_rows[point * (N - 1)..][..N - 1];
+                if limit > 0.0 || rows.iter().any(|row| row.impulse != 0.0) {
+                    constraint::solve_friction(rows, limit, pair);
+                }
+            }
+        });
+    }
+
+    fn bounce(&mut self, least_speed: f64) {
+        for _ in 0..SUBSTEPS {
+            each_batch(&self.batches, &mut self.movers, |_, points, pair| {
+                for (contact, &[_, restitution]) in self.contacts[points.clone()].iter_mut().zip(&self.surfaces[points])
+                {
+                    if restitution > 0.0 && contact.closing_speed > least_speed && contact.total_impulse > 0.0 {
+                        contact.bounce(pair, restitution);
+                    }
+                }
+            });
+        }
+    }
+}
+
+/// Lets `solve` change the velocities of each batch's two bodies.
+#[inline(always)]
+fn each_batch<const N: usize, const A: usize>(
+    batches: &[Batch],
+    movers: &mut [Mover<N, A>],
+    mut solve: impl FnMut(&Batch, Range<usize>, &mut [Mover<N, A>; 2]),
+) {
+    for batch in batches {
+        let [first, second] = batch.movers.map(|number| number as usize);
+        let mut pair = [movers[first], movers[second]];
+        solve(batch, batch.points.start as usize..batch.points.end as usize, &mut pair);
+        movers[first].velocity = pair[0].velocity;
+        movers[second].velocity = pair[1].velocity;
+    }
+}
