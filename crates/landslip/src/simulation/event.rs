@@ -57,7 +57,8 @@ pub enum TerrainEvent<const N: usize> {
         debris: DebrisId,
     },
     /// A piece of debris was cut or broke. It is gone, and these are what is left of it. A cut that leaves
-    /// one part is no split: the piece keeps its id. A prop, or a persistent or driven piece, is its own first child.
+    /// one part is no split: the piece keeps its id. It is its own first child if fragments broke off that
+    /// part, or if it is a prop, or is persistent or driven.
     #[non_exhaustive]
     Split {
         /// The piece that was cut.
@@ -136,8 +137,8 @@ pub struct Island<const N: usize> {
     pub region: Region<N>,
     /// That box in the world.
     pub bounds: Bounds<N>,
-    /// The debris that it became: one piece, or its fragments. There is none if it was only found,
-    /// or if loose pieces [vanish](crate::Motion::Vanish).
+    /// The debris that it became: one piece, or its fragments. There is none if it was only found, if it
+    /// was a crumb and flies as dust, or if loose pieces [vanish](crate::Motion::Vanish).
     pub debris: Vec<DebrisId>,
     cells: Arc<CellSet<N>>,
 }

@@ -25,6 +25,8 @@ pub(crate) enum Purpose {
     Explosion,
     Rolling,
     Growth,
+    Breaking,
+    Toppling,
 }
 
 impl<const N: usize> Default for Setup<N> {

@@ -63,7 +63,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Strikes the terrain or a piece, as a hammer or a bullet does, and says what that did. It gives `None` if there
-    /// is nothing solid at the point, or that is moving away.
+    /// is nothing solid at the point, or that has the blow's own velocity.
     ///
     /// ```
     /// # use landslip::prelude::*;

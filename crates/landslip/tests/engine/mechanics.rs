@@ -211,9 +211,10 @@ fn a_stack_of_ten_boxes_stands<const N: usize>() {
 fn a_house_rests_on_pebbles_without_jitter<const N: usize>() {
     for drop in [0, 3, 30] {
         let mut terrain = unbreakable_ground::<N>([160, 160], |_| 4.0);
-        let pebbles = [40, 110].map(|x| prop(&mut terrain, block([x, 4], [x + 4, 8], 4), MaterialId::WOOD));
-        let house =
-            prop(&mut terrain, block([30, 8 + drop], [124, 60 + drop], if N == 2 { 1 } else { 4 }), MaterialId::STONE);
+        let corners = [(40, 8), (110, 8), (40, 36), (110, 36)].into_iter().take(2 * (N - 1));
+        let shapes = corners.map(|(x, z)| Shape::cuboid(with_z::<N, _>([x, 4], z), with_z::<N, _>([x + 4, 8], z + 4)));
+        let pebbles: Vec<_> = shapes.map(|shape| prop(&mut terrain, shape, MaterialId::WOOD)).collect();
+        let house = prop(&mut terrain, block([30, 8 + drop], [124, 60 + drop], 40), MaterialId::STONE);
         assert!(piece(&terrain, house).mass() > 1000.0 * piece(&terrain, pebbles[0]).mass());
         run_until_quiet(&mut terrain, 150);
         assert!((center(&terrain, house)[1] - 34.0).abs() < 0.4, "{:?} after {drop}", center(&terrain, house));

@@ -10,6 +10,7 @@ use crate::data::grid::sides;
 
 /// A step tilts its tread for at most this many cells.
 const LONGEST_RAMP: i32 = 6;
+const SHORT_TREAD: i32 = 3;
 /// The far end of a longer tread is not looked for.
 pub(super) const LONGEST_TREAD: i32 = 2 * LONGEST_RAMP;
 /// A point that is more cells than this from any way out is buried.
@@ -150,13 +151,13 @@ impl<const N: usize> Patch<N> {
 #[inline]
 fn profile([(mut back, behind), (mut front, ahead)]: [(End, i32); 2], offset: f64) -> Option<Profile> {
     let length = behind + 1 + ahead;
-    if length == 1 {
-        match (back, front) {
-            (End::Wall, End::Cliff) | (End::Cliff, End::Wall) => return None,
-            (End::Wall, End::StepDown) | (End::StepUp, End::Cliff) => (back, front) = (End::StepUp, End::StepDown),
-            (End::StepDown, End::Wall) | (End::Cliff, End::StepUp) => (back, front) = (End::StepDown, End::StepUp),
-            _ => {}
-        }
+    match (back, front) {
+        (End::Wall, End::Cliff) | (End::Cliff, End::Wall) if length == 1 => return None,
+        // A short tread that goes on the way that its one step does is part of a slope, or of something round.
+        _ if length > SHORT_TREAD => {}
+        (End::Wall, End::StepDown) | (End::StepUp, End::Cliff) => (back, front) = (End::StepUp, End::StepDown),
+        (End::StepDown, End::Wall) | (End::Cliff, End::StepUp) => (back, front) = (End::StepDown, End::StepUp),
+        _ => {}
     }
     let mut profile = Profile::default();
     if back.height() == 0.0 && front.height() == 0.0 {

@@ -33,13 +33,6 @@ impl<const N: usize> Feature<N> {
             direction[axis].abs() <= MOST_LEAN || self.open_sides >> side & 1 == 1
         })
     }
-
-    /// The sum of the unit vectors out of its open sides.
-    pub fn outward(&self) -> Vector<N> {
-        Vector::from_fn(|axis| {
-            f64::from(self.open_sides >> (2 * axis + 1) & 1) - f64::from(self.open_sides >> (2 * axis) & 1)
-        })
-    }
 }
 
 /// The features of one patch, lowest first.

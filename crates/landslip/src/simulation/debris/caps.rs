@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Context, Debris};
 use crate::base::vector::{IVector, Vector};
+use crate::data::grid::Grid;
 use crate::data::material::Materials;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
@@ -15,6 +16,12 @@ impl<const N: usize> Context<'_, N> {
     pub fn apply_caps(&mut self) {
         self.limit_dust();
         self.limit_pieces();
+    }
+
+    /// Whether cells that break off something that tumbles are too few to be worth a body.
+    pub(super) fn is_crumb(&self, cells: &Grid<N>) -> bool {
+        let is_destructible = |(id, _)| self.store.materials.get(id).is_ok_and(|material| material.destructible);
+        self.setup.settings.breaking && cells.cell_count() < 1 << N && cells.tally().iter().all(is_destructible)
     }
 
     /// Sets particles flying. Those that the cap has no room for come to rest at once.

@@ -31,8 +31,14 @@ impl<const N: usize> Context<'_, N> {
             // A whole piece held nothing else, so taking it leaves no cut.
             let grid = self.store.grid.part(&cells);
             self.store.grid.clear(&cells);
-            self.set_loose(cells, grid);
+            if self.setup.settings.motion == Motion::Tumble && self.is_crumb(&grid) {
+                self.events.push(TerrainEvent::Detached(Island::new(cells, &grid, &self.setup.space)));
+                self.crumble(&Piece::new(grid), |_| Vector::ZERO);
+            } else if let [whole] = self.set_loose(cells, grid).debris[..] {
+                self.topple_if_upright(whole);
+            }
         }
+        self.limit_dust();
         self.limit_pieces();
     }
 
@@ -78,7 +84,7 @@ impl<const N: usize> Context<'_, N> {
         let whole = PieceCells::new(cells);
         if fragments.len() <= 1 {
             // Adding to zero leaves no negative zero for a game to see.
-            return vec![self.add_launched(whole, Falling::new(Vector::ZERO + velocity))];
+            return vec![self.add_launched(Arc::new(whole), Falling::new(Vector::ZERO + velocity))];
         }
         let speed = self.flight.speed(settings.fracture_speed);
         let mut ids = Vec::with_capacity(fragments.len());
@@ -87,16 +93,25 @@ impl<const N: usize> Context<'_, N> {
             let outward = (cells.center - whole.center).normalized().unwrap_or(Vector::ZERO);
             let mut falling = Falling::new(outward * speed + velocity);
             falling.slides = SLIDING_TICKS;
-            ids.push(self.add_launched(cells, falling));
+            ids.push(self.add_launched(Arc::new(cells), falling));
         }
         ids
     }
 
-    fn add_launched(&mut self, cells: PieceCells<N>, mut falling: Falling<N>) -> DebrisId {
+    /// Takes over cells that a blow has broken off the terrain. They move as any that come loose do.
+    pub(super) fn add_broken_off(&mut self, cells: Arc<PieceCells<N>>, velocity: Vector<N>) {
+        if self.setup.settings.motion == Motion::Vanish {
+            self.store.accounts.remove(Removal::Edit, &cells.tally);
+        } else {
+            self.add_launched(cells, Falling::new(velocity));
+        }
+    }
+
+    fn add_launched(&mut self, cells: Arc<PieceCells<N>>, mut falling: Falling<N>) -> DebrisId {
         let settings = &self.setup.settings;
         let random = self.random(Purpose::Spin).with(self.debris.next_id);
         falling.start_spin(Vector(cells.grid.region().size()), settings.max_spin * settings.tick_length, random);
-        let mut piece = Piece::falling(Arc::new(cells), falling);
+        let mut piece = Piece::falling(cells, falling);
         match settings.motion {
             Motion::Rigid => _ = piece.make_rigid(),
             Motion::Tumble => _ = piece.make_tumbling(),

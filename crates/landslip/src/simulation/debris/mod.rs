@@ -3,6 +3,7 @@
 //! [`Debris`] is the state. Each step that changes it is a method of [`Context`], in the file of its name.
 
 mod blast;
+mod breaking;
 mod buried;
 mod caps;
 mod commands;
@@ -19,8 +20,10 @@ mod sleeping;
 mod split;
 mod steering;
 mod strike;
+mod toppling;
 mod tumbling;
 mod waking;
+mod wreckage;
 
 use rustc_hash::FxHashMap;
 

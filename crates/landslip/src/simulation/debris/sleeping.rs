@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::laying::Bed;
 use super::{Context, occupancy};
 use crate::base::vector::{Vector, Y};
-use crate::data::grid::Grid;
+use crate::data::grid::{Frame, Grid};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Landing;
@@ -85,7 +85,7 @@ impl<const N: usize> Context<'_, N> {
             let Some(tumbling) = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling()) else { continue };
             let frame = tumbling.frame();
             let mut points = tumbling.manifolds.iter().take_while(|it| it.other.is_none()).flat_map(|it| &it.points);
-            if points.any(|point| point.normal.dot(point.on_other - frame.outer(point.on_piece)) > DEEPEST_REST) {
+            if points.any(|point| point.gap(&frame, &Frame::IDENTITY) < -DEEPEST_REST) {
                 was_any_freed |= self.free_from_terrain(id);
             }
         }

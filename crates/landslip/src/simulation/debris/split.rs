@@ -55,16 +55,28 @@ impl<const N: usize> Context<'_, N> {
 
     /// Leaves only `rest` of a piece's grid in flight, as one piece or several.
     pub(super) fn replace_by_remains(&mut self, piece: &Piece<N>, rest: &Grid<N>) {
+        self.replace_by_remains_and(piece, rest, Vec::new());
+    }
+
+    /// The same, with fragments that have been broken off it.
+    pub(super) fn replace_by_remains_and(&mut self, piece: &Piece<N>, rest: &Grid<N>, fragments: Vec<Piece<N>>) {
         let Some(index) = self.debris.find(piece.id) else { return };
         let mut parts = piece.remains(rest, &self.store.materials);
+        if piece.movement.as_tumbling().is_some() && !(piece.movement.is_kept() && parts.len() == 1) {
+            for crumb in parts.extract_if(.., |part| self.is_crumb(&part.cells.grid)).collect::<Vec<_>>() {
+                self.crumble(&crumb, |_| crumb.movement.velocity());
+            }
+            self.limit_dust();
+        }
         for part in &mut parts {
             part.movement.restart_rest();
         }
-        let is_split = parts.len() != 1;
+        let is_whole = parts.len() == 1;
+        let is_split = !is_whole || !fragments.is_empty();
         let largest = (0..parts.len()).min_by_key(|&part| Reverse(parts[part].cells.count));
         let mut children = Vec::new();
         if let Some(largest) = largest
-            && (!is_split || piece.movement.is_kept())
+            && (is_whole || piece.movement.is_kept())
         {
             self.debris.pieces[index] = parts.remove(largest);
             children.push(piece.id);
@@ -72,6 +84,7 @@ impl<const N: usize> Context<'_, N> {
             self.debris.pieces.remove(index);
         }
         children.extend(self.add_parts(parts));
+        children.extend(fragments.into_iter().map(|fragment| self.debris.add(fragment)));
         if is_split {
             self.events.push(TerrainEvent::Split { parent: piece.id, children });
         }

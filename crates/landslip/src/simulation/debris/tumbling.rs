@@ -47,6 +47,7 @@ impl<const N: usize> Context<'_, N> {
         }
         self.advance_drives();
         self.land_tumbling_pieces(landings);
+        self.break_what_collided(&scene, &islands);
         self.free_buried(&scene, &islands);
         self.drop_those_that_left();
         self.bring_to_rest(&scene, &islands)
@@ -121,7 +122,8 @@ impl<const N: usize> Context<'_, N> {
     ) -> Option<Touchdown<N>> {
         let tumbling = self.debris.pieces[place].make_tumbling();
         let speed_of = |velocity: Vector<N>, spin: Vector<3>| velocity.length() + body.radius * spin.length();
-        let gain = speed_of(moved.velocity, moved.angular_velocity) - speed_of(body.velocity, body.angular_velocity);
+        let speed = speed_of(moved.velocity, moved.angular_velocity);
+        let gain = speed - speed_of(body.velocity, body.angular_velocity);
         // At the very edge of the valid cells, a piece stops.
         if moved.transform.is_possible() {
             tumbling.transform = moved.transform;
@@ -129,7 +131,12 @@ impl<const N: usize> Context<'_, N> {
         tumbling.velocity = moved.velocity;
         tumbling.angular_velocity = moved.angular_velocity;
         tumbling.squeeze = moved.squeeze;
-        tumbling.stillness.note(tumbling.transform, body.radius, gain > LEAST_GAIN * self.flight.gravity && gain > 0.0);
+        tumbling.stillness.note(
+            tumbling.transform,
+            body.radius,
+            speed,
+            gain > LEAST_GAIN * self.flight.gravity && gain > 0.0,
+        );
 
         let flown = tumbling.airborne_ticks;
         let touch = moved.hardest_touch.filter(|_| island.is_borne);

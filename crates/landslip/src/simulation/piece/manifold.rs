@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::transform::{Transform, is_within_reach};
 use crate::base::vector::{IVector, Vector};
+use crate::data::grid::Frame;
 use crate::data::id::DebrisId;
+use crate::operations::skin::FEATURE_RADIUS;
 
 /// The most points in a manifold.
 pub(crate) const MOST_POINTS: usize = 24;
@@ -24,9 +26,9 @@ pub(crate) struct Manifold<const N: usize> {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ContactPoint<const N: usize> {
-    /// The point of each surface, in its own grid. They are apart if the two have yet to touch.
-    pub on_piece: Vector<N>,
-    pub on_other: Vector<N>,
+    /// A point of each, in its own grid, that is a feature's radius under its surface. A corner rolls about that.
+    pub in_piece: Vector<N>,
+    pub in_other: Vector<N>,
     /// The unit vector out of the other, in the other's grid.
     pub normal: Vector<N>,
     /// The terrain's cell that is touched. A wall or a piece has none.
@@ -38,14 +40,31 @@ pub(crate) struct ContactPoint<const N: usize> {
     pub friction_impulse: Vector<N>,
 }
 
+impl<const N: usize> ContactPoint<N> {
+    /// The point of each surface, and the normal, in the terrain's cell space.
+    #[inline]
+    pub fn placed(&self, piece: &Frame<N>, other: &Frame<N>) -> ([Vector<N>; 2], Vector<N>) {
+        let normal = other.outer_vector(self.normal);
+        let rim = normal * FEATURE_RADIUS;
+        ([piece.outer(self.in_piece) - rim, other.outer(self.in_other) + rim], normal)
+    }
+
+    /// How far apart the two surfaces are.
+    #[inline]
+    pub fn gap(&self, piece: &Frame<N>, other: &Frame<N>) -> f64 {
+        let ([on_piece, on_other], normal) = self.placed(piece, other);
+        normal.dot(on_piece - on_other)
+    }
+}
+
 impl<const N: usize> Manifold<N> {
     /// Whether a manifold that was read is one that a piece could have had.
     pub(super) fn is_possible(&self) -> bool {
         self.points.len() <= MOST_POINTS
             && self.found_at.rotation.is_normalized()
             && self.points.iter().all(|point| {
-                is_within_reach(point.on_piece)
-                    && is_within_reach(point.on_other)
+                is_within_reach(point.in_piece)
+                    && is_within_reach(point.in_other)
                     && (point.normal.length() - 1.0).abs() < 1e-3
                     && point.ground.is_none_or(|cell| is_within_reach(cell.as_f64()))
                     && (0.0..=1e6).contains(&point.friction)

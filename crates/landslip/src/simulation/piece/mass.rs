@@ -87,6 +87,12 @@ impl<const N: usize> Mass<N> {
         turn * self.inertia * turn.transposed()
     }
 
+    /// The mean square of the offsets of its mass from its center.
+    pub fn spread(&self) -> Matrix<N> {
+        let half_trace = (0..3).map(|axis| self.inertia.at(axis, axis)).sum::<f64>() / 2.0;
+        Matrix::from_fn(|a, b| (if a == b { half_trace } else { 0.0 } - self.inertia.at(a, b)) / self.mass)
+    }
+
     pub fn kinetic_energy(&self, rotation: Rotation, velocity: Vector<N>, angular_velocity: Vector<3>) -> f64 {
         let spin = if N == 2 { angular_velocity } else { rotation.inverse().matrix() * angular_velocity };
         0.5 * (self.mass * velocity.length_squared() + spin.dot(self.inertia * spin))

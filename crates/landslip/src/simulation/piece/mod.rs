@@ -135,6 +135,17 @@ impl<const N: usize> Piece<N> {
         self.cells.center + self.offset()
     }
 
+    /// Its velocity at a point of the terrain's cell space.
+    pub fn velocity_at(&self, point: Vector<N>) -> Vector<N> {
+        match self.movement.as_tumbling() {
+            Some(tumbling) => tumbling.velocity_at(point),
+            None => {
+                self.movement.velocity()
+                    + rotation::tangential_velocity(self.movement.angular_velocity(), point - self.center())
+            }
+        }
+    }
+
     /// The box of the terrain's cells that it fills.
     #[inline]
     pub fn region(&self) -> Region<N> {

@@ -34,18 +34,20 @@ impl<const N: usize> Stillness<N> {
         Self { still: Stay { at, ticks: 0 }, lingering: Stay { at, ticks: 0 }, speeding_ticks: 0 }
     }
 
-    /// Notes where a tick has taken a piece whose cells are within `radius` of its origin.
-    pub fn note(&mut self, at: Transform<N>, radius: f64, has_gained_speed: bool) {
+    /// Notes where a tick has taken a piece whose cells are within `radius` of its origin, and at most this fast.
+    pub fn note(&mut self, at: Transform<N>, radius: f64, speed: f64, has_gained_speed: bool) {
         self.speeding_ticks = if has_gained_speed { self.speeding_ticks.saturating_add(1) } else { 0 };
-        for (stay, allowed) in [(&mut self.still, STILL_DISTANCE), (&mut self.lingering, LINGERING_DISTANCE)] {
-            let has_left = self.speeding_ticks >= SPEEDING_TICKS || at.distance(&stay.at, radius) > allowed;
+        let still_distance = if self.speeding_ticks >= SPEEDING_TICKS { -1.0 } else { STILL_DISTANCE };
+        for (stay, allowed) in [(&mut self.still, still_distance), (&mut self.lingering, LINGERING_DISTANCE)] {
+            let has_left = at.distance(&stay.at, radius).max(speed) > allowed;
             *stay =
                 if has_left { Stay { at, ticks: 0 } } else { Stay { ticks: stay.ticks.saturating_add(1), ..*stay } };
         }
     }
 
     pub fn has_rested(&self, rest_ticks: u32) -> bool {
-        self.still.ticks >= rest_ticks || self.lingering.ticks / PATIENCE >= rest_ticks
+        self.still.ticks >= rest_ticks
+            || (self.lingering.ticks / PATIENCE >= rest_ticks && self.speeding_ticks < SPEEDING_TICKS)
     }
 
     pub(super) fn is_possible(&self) -> bool {

@@ -1,21 +1,26 @@
 //! One tick of a group of bodies that touch.
 
-use super::constraint::{Twist, narrow, widen};
+use std::ops::Range;
+
+use super::constraint::{Contact, Twist, narrow, widen};
 use super::manifolds::Burials;
 use super::solver::{Placement, Solver};
 use super::{Body, Role, Scene, World, sweep};
 use crate::base::rotation::Matrix;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
+use crate::operations::skin::FEATURE_RADIUS;
 use crate::simulation::piece::{Manifold, Transform};
 
 /// A body that is squeezed by more than this many times its weight gets more inertia, though no more weight. What it
 /// bears at rest is the same, but the solver settles a house on a pebble as fast as a box on a box.
-const MOST_LOAD: f64 = 4.0;
+const MOST_LOAD: f64 = 2.0;
 /// That inertia may hold no more energy than the squeeze does over this distance, so a body that flies gets none.
 const SQUEEZE_DEPTH: f64 = 0.05;
+/// How often an island is solved in one tick, at most.
+const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
-const ROLLING_RESISTANCE: f64 = 0.03;
+const ROLLING_RESISTANCE: f64 = 0.02;
 /// The share of its spin that a body which lies on something loses in each second, besides.
 const ROLLING_DAMPING: f64 = 0.5;
 /// Bodies that meet at less than the speed of a fall from this height only lean on each other.
@@ -81,7 +86,7 @@ struct Link {
     /// The other body, among the scene's and among the members.
     other: Option<usize>,
     other_member: Option<usize>,
-    first_contact: usize,
+    contacts: Range<usize>,
 }
 
 /// What a body's contacts add up to.
@@ -112,36 +117,42 @@ pub(super) fn step<const N: usize>(
 }
 
 fn solve<const N: usize, const A: usize>(scene: &Scene<N>, world: &World<N>, mut members: Vec<Member<N>>) -> Island<N> {
-    let points = members.iter().flat_map(|member| member.manifolds.iter()).map(|it| it.points.len()).sum();
-    let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points);
-    for member in &members {
-        add_body(&mut solver, &scene.bodies[member.number], world);
-    }
-    let links = add_manifolds(&mut solver, scene, world, &members);
     let least_speed = (2.0 * world.flight.weighing_gravity * LEAST_DROP).sqrt();
-    solver.run(least_speed);
+    let mut squeezes: Vec<_> = members.iter().map(|member| scene.bodies[member.number].squeeze).collect();
+    let mut attempts = 1..MOST_ATTEMPTS;
+    let (solver, links, loads) = loop {
+        let points = members.iter().flat_map(|member| member.manifolds.iter()).map(|it| it.points.len()).sum();
+        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points);
+        for (member, &squeeze) in members.iter().zip(&squeezes) {
+            add_body(&mut solver, &scene.bodies[member.number], squeeze, world);
+        }
+        let links = add_manifolds(&mut solver, scene, world, &members);
+        solver.run(least_speed);
+        let loads = loads(&solver, &links, members.len());
+        // The attempt has shown what is squeezed, and the next gives that more inertia.
+        let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze() > 2.0 * squeeze;
+        if !(solver.has_overrun() && loads.iter().zip(&squeezes).any(is_more)) || attempts.next().is_none() {
+            break (solver, links, loads);
+        }
+        for (squeeze, load) in squeezes.iter_mut().zip(&loads) {
+            *squeeze = squeeze.max(load.squeeze());
+        }
+    };
 
     let mut island = Island { bodies: Vec::new(), collisions: Vec::new(), is_borne: false, is_carried: false };
-    let mut loads = vec![Load::default(); members.len()];
     for link in links {
         let Member { number, manifolds } = &mut members[link.member];
         let mut hard_points = Vec::new();
-        for (point, index) in manifolds[link.manifold].points.iter_mut().zip(link.first_contact..) {
+        for (point, index) in manifolds[link.manifold].points.iter_mut().zip(link.contacts) {
             let contact = &solver.contacts[index];
             let (normal, impulse, closing_speed) =
                 (contact.normal.direction, contact.total_impulse, contact.closing_speed);
-            if impulse > 0.0 {
-                let at = scene.bodies[*number].frame.outer(point.on_piece) - normal * contact.gap.max(0.0);
-                loads[link.member].add(at, normal, impulse, closing_speed);
-                if let Some(other) = link.other_member {
-                    loads[other].add(at, -normal, impulse, closing_speed);
-                }
-                island.is_borne |= link.other_member.is_none();
-            }
+            island.is_borne |= impulse > 0.0 && link.other_member.is_none();
             if impulse > 0.0 && closing_speed > least_speed {
                 // A blow is over, so the next tick must not start by giving it again.
+                let rim = scene.bodies[*number].frame.inner_vector(normal) * FEATURE_RADIUS;
                 hard_points.push(CollisionPoint {
-                    on: [point.on_piece, point.on_other],
+                    on: [point.in_piece - rim, point.in_other + point.normal * FEATURE_RADIUS],
                     normal,
                     closing_speed,
                     impulse,
@@ -171,13 +182,18 @@ fn solve<const N: usize, const A: usize>(scene: &Scene<N>, world: &World<N>, mut
     island
 }
 
-fn add_body<const N: usize, const A: usize>(solver: &mut Solver<N, A>, body: &Body<N>, world: &World<N>) -> usize {
+fn add_body<const N: usize, const A: usize>(
+    solver: &mut Solver<N, A>,
+    body: &Body<N>,
+    squeeze: f64,
+    world: &World<N>,
+) -> usize {
     // The share of its inertia that is its own.
     let mut share = 0.0;
     if body.role == Role::Dynamic {
         let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
-        let wanted = body.squeeze / (MOST_LOAD * world.flight.weighing_gravity);
-        let allowed = body.mass.mass + body.squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
+        let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
+        let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
         share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
     }
     let placement = Placement {
@@ -205,7 +221,7 @@ fn add_manifolds<const N: usize, const A: usize>(
         for (manifold, found) in manifolds.iter().enumerate().filter(|(_, it)| !it.points.is_empty()) {
             let other = found.other.and_then(|id| scene.number(id));
             let other_member = other.and_then(|other| members.binary_search_by_key(&other, |it| it.number).ok());
-            links.push(Link { member, manifold, other, other_member, first_contact: 0 });
+            links.push(Link { member, manifold, other, other_member, contacts: 0..0 });
         }
     }
     links.sort_by_key(|link| link.other_member.is_none());
@@ -214,16 +230,35 @@ fn add_manifolds<const N: usize, const A: usize>(
     for link in &mut links {
         let other = match (link.other_member, link.other) {
             (Some(member), _) => member,
-            (None, Some(number)) => add_body(solver, &scene.bodies[number], world),
+            (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, world),
             (None, None) => terrain,
         };
-        link.first_contact =
+        link.contacts =
             solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold].points);
     }
     links
 }
 
+fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], members: usize) -> Vec<Load<N>> {
+    let mut loads = vec![Load::default(); members];
+    for link in links {
+        for index in link.contacts.clone().filter(|&index| solver.contacts[index].total_impulse > 0.0) {
+            let Contact { normal, total_impulse, closing_speed, .. } = &solver.contacts[index];
+            loads[link.member].add(solver.points[index], normal.direction, *total_impulse, *closing_speed);
+            if let Some(other) = link.other_member {
+                loads[other].add(solver.points[index], -normal.direction, *total_impulse, *closing_speed);
+            }
+        }
+    }
+    loads
+}
+
 impl<const N: usize> Load<N> {
+    /// The part of it that cancels out.
+    fn squeeze(&self) -> f64 {
+        ((self.sum_of_sizes - self.sum.length()) / 2.0).max(0.0)
+    }
+
     fn add(&mut self, point: Vector<N>, direction: Vector<N>, impulse: f64, closing_speed: f64) {
         self.sum += direction * impulse;
         self.sum_of_sizes += impulse;
@@ -263,13 +298,12 @@ fn moved<const N: usize, const A: usize>(
         spin = spin * (1.0 - ROLLING_DAMPING * world.flight.tick_length - resistance / momentum.length()).max(0.0);
     }
     let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear, spin, body.radius);
-    let squeeze = ((load.sum_of_sizes - load.sum.length()) / 2.0).max(0.0);
     Moved {
         number,
         transform,
         velocity,
         angular_velocity,
-        squeeze,
+        squeeze: load.squeeze(),
         hardest_touch: load.hardest_touch,
         burials: Burials::default(),
     }

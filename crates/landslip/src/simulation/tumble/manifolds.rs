@@ -1,17 +1,18 @@
 //! Keeps each body's manifolds up to date.
 
 use super::candidates::{self, Candidate, MARGIN, Side};
-use super::reduce::{self, Quota};
+use super::reduce::{self, Claim, Quota};
 use super::{Body, GroundSkin, World};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Frame, Grid};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialDef, MaterialId};
+use crate::operations::skin::FEATURE_RADIUS;
 use crate::simulation::piece::{ContactPoint, MOST_POINTS, Manifold, Transform};
 
 /// Two pieces may overlap by this much, in cells, so that fragments which fit exactly do not lock.
-const SLACK: f64 = 0.03;
+const SLACK: f64 = 0.02;
 /// A manifold is kept while its two bodies stay within this of where it was found.
 const MOST_DRIFT: f64 = 0.2;
 /// A body that comes this near to a sleeping one wakes it.
@@ -29,7 +30,7 @@ pub(crate) struct Burials {
 pub(super) struct Finder<'w, 'a, const N: usize> {
     world: &'w World<'a, N>,
     candidates: Vec<Candidate<N>>,
-    scores: Vec<(f64, usize)>,
+    claims: Vec<Claim>,
     old_manifolds: Vec<Manifold<N>>,
 }
 
@@ -43,7 +44,7 @@ struct Standing<const N: usize> {
 
 impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     pub fn new(world: &'w World<'a, N>) -> Self {
-        Self { world, candidates: Vec::new(), scores: Vec::new(), old_manifolds: Vec::new() }
+        Self { world, candidates: Vec::new(), claims: Vec::new(), old_manifolds: Vec::new() }
     }
 
     /// Replaces a body's manifolds by those with the terrain and with `others`, which are in order.
@@ -170,14 +171,14 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
             None => Quota { in_all: 3 * N, alike: 2 * N - 1 },
             Some(_) => Quota { in_all: 2 * N, alike: 2 * N - 1 },
         };
-        reduce::reduce(&mut self.candidates, quota, &mut self.scores);
+        reduce::reduce(&mut self.candidates, quota, &mut self.claims);
         let frame = other.map_or(Frame::IDENTITY, |other| other.frame);
         Vec::from_iter(self.candidates.iter().map(|candidate| {
             let own = self.material(Some(body), candidate.cells[0]);
             let theirs = self.material(other, candidate.cells[1]);
             ContactPoint {
-                on_piece: body.frame.inner(candidate.points[0]),
-                on_other: frame.inner(candidate.points[1]),
+                in_piece: body.frame.inner(candidate.points[0] + candidate.normal * FEATURE_RADIUS),
+                in_other: frame.inner(candidate.points[1] - candidate.normal * FEATURE_RADIUS),
                 normal: frame.inner_vector(candidate.normal),
                 ground: candidate.cells[1].filter(|_| other.is_none()),
                 friction: (own.friction * theirs.friction).sqrt(),
@@ -228,8 +229,8 @@ fn inherit_impulses<const N: usize>(
 ) {
     for old in old.iter().filter(|old| old.normal_impulse > 0.0) {
         let unlikeness = |new: &ContactPoint<N>| {
-            let gap = new.normal.dot(frame.inner(body.frame.outer(new.on_piece)) - new.on_other);
-            new.on_piece.distance(old.on_piece) + 8.0 * (1.0 - new.normal.dot(old.normal)) + 8.0 * gap.max(0.0)
+            let gap = new.gap(&body.frame, frame);
+            new.in_piece.distance(old.in_piece) + 8.0 * (1.0 - new.normal.dot(old.normal)) + 8.0 * gap.max(0.0)
         };
         let facing = new.iter_mut().filter(|new| new.normal.dot(old.normal) > 0.5).map(|new| (unlikeness(new), new));
         if let Some((_, heir)) = facing.min_by(|a, b| a.0.total_cmp(&b.0)) {

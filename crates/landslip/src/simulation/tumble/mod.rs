@@ -16,7 +16,7 @@ mod sweep;
 
 pub(crate) use body::{Body, Role};
 pub(crate) use ground::GroundSkin;
-pub(crate) use island::{Collision, Island, Moved};
+pub(crate) use island::{Collision, CollisionPoint, Island, Moved};
 
 use super::broad_phase;
 use super::flight::Flight;

@@ -17,6 +17,10 @@ const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
 /// The greatest speed at which overlapping bodies are pushed apart.
 const FASTEST_PUSH: f64 = 0.15;
 
+/// Sinking by this much in a tick, into a body that is this many times lighter, is overrunning it.
+const OVERRUN: f64 = 0.15;
+const UNEVEN: f64 = 8.0;
+
 /// What the solver is told of a body.
 #[derive(Clone, Copy)]
 pub(super) struct Placement<const N: usize> {
@@ -40,6 +44,8 @@ pub(super) struct Solver<const N: usize, const A: usize> {
     placements: Vec<Placement<N>>,
     batches: Vec<Batch>,
     pub contacts: Vec<Contact<N, A>>,
+    /// Where each contact is.
+    pub points: Vec<Vector<N>>,
     /// `N - 1` for each contact.
     friction_rows: Vec<Row<N, A>>,
     /// The friction and the restitution of each contact.
@@ -53,6 +59,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             placements: Vec::with_capacity(bodies),
             batches: Vec::new(),
             contacts: Vec::with_capacity(points),
+            points: Vec::with_capacity(points),
             friction_rows: Vec::with_capacity(points * (N - 1)),
             surfaces: Vec::with_capacity(points),
         }
@@ -65,18 +72,18 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         self.movers.len() - 1
     }
 
-    /// Adds the points between two bodies, and returns the number of the first. They are solved in this order.
-    pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> usize {
+    /// Adds the points between two bodies, and returns their numbers. They are solved in this order.
+    pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> Range<usize> {
         let first = self.contacts.len();
         let (placements, movers) = (bodies.map(|body| &self.placements[body]), bodies.map(|body| &self.movers[body]));
         for point in points {
-            let ends = [placements[0].frame.outer(point.on_piece), placements[1].frame.outer(point.on_other)];
+            let (ends, direction) = point.placed(&placements[0].frame, &placements[1].frame);
             let lever = |side: usize| Lever {
                 arm: ends[side] - placements[side].center,
                 inverse_mass: movers[side].inverse_mass,
                 inverse_inertia: &placements[side].inverse_inertia,
             };
-            let (levers, direction) = ([lever(0), lever(1)], placements[1].frame.outer_vector(point.normal));
+            let levers = [lever(0), lever(1)];
             let normal = Row::new(direction, &levers, point.normal_impulse);
             let closing_speed = -normal.opening(&movers[0].velocity, &movers[1].velocity);
             self.contacts.push(Contact {
@@ -89,6 +96,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             for tangent in &constraint::tangents(direction)[..N - 1] {
                 self.friction_rows.push(Row::new(*tangent, &levers, point.friction_impulse.dot(*tangent)));
             }
+            self.points.push(ends[1]);
             self.surfaces.push([point.friction, point.restitution]);
         }
         self.batches.push(Batch {
@@ -96,7 +104,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             points: first as u32..self.contacts.len() as u32,
             is_against_fixed: movers[1].inverse_mass == 0.0,
         });
-        first
+        first..self.contacts.len()
     }
 
     /// Runs the tick. Bodies that meet more slowly than `least_bounce` do not bounce.
@@ -116,6 +124,19 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         if self.surfaces.iter().any(|&[_, restitution]| restitution > 0.0) {
             self.bounce(least_bounce);
         }
+    }
+
+    /// Whether a heavy body has been left sinking into a light one, which could not stop it in so few iterations.
+    pub fn has_overrun(&self) -> bool {
+        self.batches.iter().filter(|batch| !batch.is_against_fixed).any(|batch| {
+            let [first, second] = batch.movers.map(|number| &self.movers[number as usize]);
+            let ratio = first.inverse_mass / second.inverse_mass;
+            let has_sunk = |contact: &Contact<N, A>| {
+                contact.gap.max(0.0) + contact.normal.opening(&first.moved, &second.moved) < -OVERRUN
+            };
+            !(1.0 / UNEVEN..UNEVEN).contains(&ratio)
+                && self.contacts[batch.points.start as usize..batch.points.end as usize].iter().any(has_sunk)
+        })
     }
 
     /// The friction that a contact gave in the last substep.

@@ -5,14 +5,11 @@
 
 use super::{Body, World};
 use crate::base::math;
-use crate::base::vector::Vector;
 use crate::data::grid::{Frame, Probe};
 use crate::simulation::piece::Transform;
 
 /// No cell of a body that goes less far than this, or strays less from its expected way, gets through anything.
 const HARMLESS: f64 = 0.7;
-/// The point that is followed lies this far under a feature's center, so that grazing the ground does not count.
-const DEPTH: f64 = 0.45;
 
 /// Takes `end` back to where the body last had all its features clear of the terrain's cells. It keeps its velocity,
 /// and gets its contacts in the next tick.
@@ -43,12 +40,20 @@ pub(super) fn stop_at_terrain<const N: usize>(body: &Body<N>, world: &World<N>, 
     let frames: Vec<_> = (1..=steps).map(|step| frame_at(at_step(step))).collect();
     let mut clear_steps = frames.len();
     body.cells.surface(world.is_smooth).each_feature(&cells, |feature| {
-        let point: Vector<N> = feature.center - feature.outward() * DEPTH;
-        let mut is_inside = |frame: &Frame<N>| terrain.has(frame.outer(point).floor());
-        if let Some(step) = frames[..clear_steps].iter().position(&mut is_inside)
-            && !is_inside(&body.frame)
-        {
-            clear_steps = step;
+        let point_at = |frame: &Frame<N>| frame.outer(feature.center);
+        let Some(entry) = frames[..clear_steps].iter().position(|frame| terrain.has(point_at(frame).floor())) else {
+            return;
+        };
+        let outside = point_at(if entry == 0 { &body.frame } else { &frames[entry - 1] }).floor();
+        let cell = point_at(&frames[entry]).floor();
+        // One that only grazes the face that it came in by is pushed out again.
+        let goes_deep = |axis: usize| {
+            let way = f64::from((cell[axis] - outside[axis]).signum());
+            let depth = |frame| (point_at(frame)[axis] - cell.center()[axis]) * way + 0.5;
+            way != 0.0 && frames[entry..].iter().any(|frame| depth(frame) > HARMLESS)
+        };
+        if !terrain.has(outside) && (0..N).any(goes_deep) {
+            clear_steps = entry;
         }
     });
     if clear_steps < frames.len() {

@@ -1,0 +1,78 @@
+//! Starts something tall falling over when its foot is cut through.
+//!
+//! A real trunk turns on its last fibers as they tear. A cut of cells lets go all at once, and would drop the trunk
+//! squarely onto its stump, to stand there.
+
+use super::Context;
+use crate::base::rotation;
+use crate::base::vector::{Vector, X, Y, horizontal_axes};
+use crate::data::grid::{Probe, Region};
+use crate::data::id::DebrisId;
+use crate::simulation::piece::PieceCells;
+use crate::simulation::setup::Purpose;
+
+/// A piece is tall if its center of mass is this many times higher over its foot than it is from the foot's edge.
+const TALL: f64 = 3.0;
+/// It gets this many times the energy that just takes it over that edge.
+const MARGIN: f64 = 2.0;
+
+impl<const N: usize> Context<'_, N> {
+    /// For a piece that has just come loose.
+    pub(super) fn topple_if_upright(&mut self, id: DebrisId) {
+        let Some(index) =
+            self.debris.find(id).filter(|&index| self.debris.pieces[index].movement.as_tumbling().is_some())
+        else {
+            return;
+        };
+        let cells = &self.debris.pieces[index].cells;
+        let (foot, mass) = (foot_of(cells), cells.mass(&self.store.materials));
+        let height = mass.center[Y] - f64::from(foot.min[Y]);
+
+        // It goes over the nearest edge, and chance decides between those that are about as near.
+        let mut random = self.random(Purpose::Toppling).at(foot.min);
+        let edges = horizontal_axes::<N>().flat_map(|axis| {
+            [
+                (axis, -1.0, mass.center[axis] - f64::from(foot.min[axis])),
+                (axis, 1.0, f64::from(foot.max[axis]) - mass.center[axis]),
+            ]
+        });
+        let nearest = edges.map(|edge| (edge.2 + 0.1 * random.signed(), edge)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, (axis, way, inset))) = nearest else { return };
+        let narrowest = horizontal_axes::<N>().map(|axis| foot.size()[axis]).fold(i32::MAX, i32::min);
+        if inset <= 0.0 || height < TALL * inset || height < f64::from(narrowest) {
+            return;
+        }
+        let mut ground = Probe::new(&self.store.grid, &self.setup.settings.debris_blockers);
+        let meets_ground = |&cells: &i32| {
+            foot.min[Y] - cells < self.flight.room.min[Y] || ground.has_any(&foot.shifted(Vector::vertical(-cells)))
+        };
+        let Some(gap) = (1..=height as i32).find(meets_ground) else { return };
+
+        let gravity = self.flight.gravity;
+        let turn = rotation::moment(Vector::<N>::UP, Vector::along(axis, way));
+        let inertia = turn.dot(mass.inertia * turn) / mass.mass + height * height + inset * inset;
+        let rise = (height * height + inset * inset).sqrt() - height;
+        // Landing on the edge turns it back, by the moment of its fall.
+        let rate = (2.0 * MARGIN * gravity * rise / inertia).sqrt()
+            + (2.0 * gravity * f64::from(gap - 1)).sqrt() * inset / inertia;
+        let spin = turn * rate.min(self.setup.settings.max_spin * self.flight.tick_length);
+        drop(ground);
+        let tumbling = self.debris.pieces[index].make_tumbling();
+        tumbling.move_origin(mass.center);
+        tumbling.angular_velocity = spin;
+        tumbling.velocity = rotation::tangential_velocity(spin, Vector::vertical(height));
+    }
+}
+
+/// The box around a piece's lowest layer.
+fn foot_of<const N: usize>(cells: &PieceCells<N>) -> Region<N> {
+    let mut foot = Region::EMPTY;
+    cells.footprint.each_lowest(|first, row| {
+        if row != 0 {
+            for x in [row.trailing_zeros(), row.ilog2()] {
+                foot = foot.union(&Region::of_cell(first + Vector::along(X, x as i32)));
+            }
+        }
+    });
+    foot
+}
