@@ -12,6 +12,7 @@ pub use physics::rapier_for;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/concepts.md")]
+#[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/materials.md")]
 #[doc = include_str!("../../../docs/geometry.md")]
 #[doc = include_str!("../../../docs/files.md")]

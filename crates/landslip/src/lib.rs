@@ -57,6 +57,7 @@ pub use data::material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
     Texture, Transition,
 };
+pub use data::preset::Preset;
 pub use data::settings::{Floating, Landing, Motion, Settings, Side};
 pub use data::shape::{Axis, Shape, Stamp};
 pub use operations::edit::{Brush, Edit, Edited, Explosion, Tint};
@@ -121,7 +122,7 @@ pub mod prelude {
     pub use crate::ground::{Column, GroundSurface};
     pub use crate::{
         Anchors, Blow, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
-        MaterialId, Motion, Phase, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2, Terrain3, TerrainEvent,
-        ViewerId,
+        MaterialId, Motion, Phase, Preset, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2, Terrain3,
+        TerrainEvent, ViewerId,
     };
 }

@@ -1,6 +1,7 @@
 //! `[[walker]]`.
 
 use landslip::Terrain;
+use landslip_scene::{AnyScene, Scene};
 use serde_json::json;
 
 use crate::{Folder, in_3d};
@@ -55,4 +56,28 @@ fn saved_walkers_that_cannot_be_read_are_an_error() {
     for (file, at_fault) in [("a.slip", "a.slip"), ("scene.toml", "a.slip"), ("a.replay", "a.replay")] {
         folder.assert_fails(&format!("run {file}"), 1, &format!("{at_fault}: its saved walkers cannot be read"));
     }
+}
+
+#[test]
+fn a_walker_and_gravity_follow_the_preset_unless_a_key_overrides_it() {
+    fn figures<const N: usize>(scene: &Scene<N>) -> [f64; 3] {
+        let (terrain, walker) = (scene.terrain.settings(), &scene.walkers[0].character.settings);
+        assert_eq!((walker.gravity, walker.terminal_speed), (terrain.gravity, terrain.terminal_speed));
+        [terrain.gravity, terrain.terminal_speed, walker.size[1]]
+    }
+    let read = |top: &str, terrain: &str, position: &str| {
+        let text = format!("{top}\nterrain = {{ {terrain} }}\nwalker = [{{ position = {position} }}]");
+        match AnyScene::parse(&text, "scene.toml".as_ref()).unwrap() {
+            AnyScene::Flat(scene) => figures(&scene),
+            AnyScene::Deep(scene) => figures(&scene),
+        }
+    };
+    assert_eq!(read("", "size = [64, 64]", "[9, 9]"), [400.0, 900.0, 14.0]);
+    assert_eq!(read("", "size = [64, 64, 64]", "[9, 9, 9]"), [98.1, 550.0, 18.0]);
+    assert_eq!(read("", "generator = 'islands'", "[9, 99]"), [26.0, 55.0, 1.8]);
+    assert_eq!(read("preset = 'pixels'", "size = [64, 64, 64]", "[9, 9, 9]"), [400.0, 900.0, 14.0]);
+    assert_eq!(read("debris.gravity = 5\npreset = 'blocks'", "size = [64, 64]", "[9, 9]"), [5.0, 55.0, 1.8]);
+
+    let folder = Folder::with_scene("preset = 'voxel'\nterrain.size = [8, 8]");
+    folder.assert_fails("run scene.toml", 1, "did you mean `voxels`?");
 }

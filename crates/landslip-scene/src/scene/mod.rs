@@ -92,8 +92,8 @@ impl AnyScene {
         let source = Source::new(text, path);
         let document = source.parse()?;
         let keys = [
-            "ticks", "seed", "growth", "terrain", "support", "debris", "flow", "material", "reaction", "fill", "event",
-            "walker",
+            "ticks", "seed", "preset", "growth", "terrain", "support", "debris", "flow", "material", "reaction",
+            "fill", "event", "walker",
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
@@ -108,6 +108,7 @@ impl<const N: usize> Scene<N> {
         let world_file = map.world_file().map(PathBuf::from);
         let Map { mut terrain, game_data, .. } = map;
         let ticks = top.optional("ticks", |ticks| ticks.whole(0..=MAX_TICKS))?.unwrap_or(DEFAULT_TICKS);
+        let preset = settings::preset(top, &mut terrain)?;
         settings::read(top, &mut terrain)?;
 
         // All is read before anything is built, so that a mistake is reported at once.
@@ -116,7 +117,7 @@ impl<const N: usize> Scene<N> {
         let edits = terrain::edits(top, &terrain)?;
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
-        let mut walkers = top.each("walker", |walker| walkers::read(walker, &terrain))?;
+        let mut walkers = top.each("walker", |walker| walkers::read(walker, &terrain, preset))?;
         if walkers.is_empty()
             && let (Some(game_data), Some(world_file)) = (&game_data, &world_file)
         {

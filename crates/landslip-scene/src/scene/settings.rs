@@ -1,7 +1,7 @@
-//! `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
+//! `preset`, `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
 
 use landslip::growth::Growth;
-use landslip::{Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
+use landslip::{Command, Floating, Landing, Motion, Preset, Region, Settings, Side, Terrain, limits};
 
 use super::values::{Table, Value};
 use crate::error::Result;
@@ -14,6 +14,8 @@ const SIDES: [(&str, Side); 6] = [
     ("back", Side::Back),
     ("front", Side::Front),
 ];
+const PRESETS: &[(&str, Preset)] =
+    &[("pixels", Preset::Pixels), ("voxels", Preset::Voxels), ("blocks", Preset::Blocks)];
 /// Whether pieces come loose, and how they move.
 const MODES: &[(&str, (bool, Motion))] = &[
     ("fall", (true, Motion::Fall)),
@@ -37,6 +39,15 @@ const DEBRIS_KEYS: &[&str] = &[
     "max_pieces",
     "max_particles",
 ];
+
+/// Gives the terrain the preset that the scene names, and returns the one that its walkers follow. With none named, a
+/// saved world keeps its settings.
+pub(super) fn preset<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<Preset> {
+    let Some(value) = top.get("preset") else { return Ok(terrain.default_preset()) };
+    let preset = value.choice(PRESETS)?;
+    value.blame(terrain.set_preset(preset))?;
+    Ok(preset)
+}
 
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use landslip::Terrain;
 use landslip::character::{Character, CharacterSettings, Intent};
+use landslip::{Preset, Terrain};
 
 use super::values::{Table, Value};
 use crate::error::{Error, Result};
@@ -21,19 +21,17 @@ pub struct Walker<const N: usize> {
     pub intent: Intent<N>,
 }
 
-pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>) -> Result<Walker<N>> {
+pub(super) fn read<const N: usize>(walker: Table, terrain: &Terrain<N>, preset: Preset) -> Result<Walker<N>> {
     let walker = walker.with_keys(&["position", "size", "velocity", "step_height", "max_slope"])?;
-    let mut settings = CharacterSettings::platformer();
+    let mut settings = CharacterSettings::for_terrain(terrain, preset);
     settings.size = walker.optional("size", Value::point)?.unwrap_or(settings.size);
     for (key, number) in [("step_height", &mut settings.step_height), ("max_slope", &mut settings.max_slope)] {
         *number = walker.optional(key, Value::not_negative)?.unwrap_or(*number);
     }
     settings.steps_onto_blocks = walker.get("step_height").is_none();
-    // A scene's walker is at its speed at once, and falls as debris does.
+    // A scene's walker is at its speed at once.
     settings.acceleration = 1e9;
     settings.air_acceleration = 1e9;
-    settings.gravity = terrain.settings().gravity;
-    settings.terminal_speed = terrain.settings().terminal_speed;
 
     let mut intent = Intent::walk(walker.optional("velocity", Value::point)?.unwrap_or([0.0; N]));
     intent.velocity[1] = 0.0;

@@ -4,5 +4,6 @@ pub(crate) mod format;
 pub(crate) mod grid;
 pub(crate) mod id;
 pub(crate) mod material;
+pub(crate) mod preset;
 pub(crate) mod settings;
 pub(crate) mod shape;

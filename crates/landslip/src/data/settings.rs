@@ -7,8 +7,9 @@ use crate::data::material::MaterialFilter;
 
 /// How a terrain behaves. Change them with [`Terrain::configure`](crate::Terrain::configure).
 ///
-/// Lengths are in world units, and speeds in those a second. The defaults suit cells of size 1, and
-/// [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
+/// Lengths are in world units, and speeds in those a second. The defaults are those of
+/// [`Preset::Pixels`](crate::Preset::Pixels) for cells of size 1. A new terrain has the gravity and speeds of its
+/// [own preset](crate::Terrain::default_preset), and [`Terrain::with_cell_size`](crate::Terrain::with_cell_size) scales them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default = "Settings::for_older_saves")]
 #[non_exhaustive]

@@ -6,6 +6,7 @@ use crate::base::error::{BadState, Result};
 use crate::base::random::Random;
 use crate::data::grid::Space;
 use crate::data::material::Renumbering;
+use crate::data::preset::Preset;
 use crate::data::settings::Settings;
 use crate::operations::support::Anchors;
 
@@ -29,7 +30,9 @@ pub(crate) enum Purpose {
 
 impl<const N: usize> Default for Setup<N> {
     fn default() -> Self {
-        Self { space: Space::CELLS, settings: Settings::default(), anchors: Anchors::default() }
+        let mut settings = Settings::default();
+        Preset::for_dimensions(N).apply(&mut settings, Space::<N>::CELLS.cell_size);
+        Self { space: Space::CELLS, settings, anchors: Anchors::default() }
     }
 }
 

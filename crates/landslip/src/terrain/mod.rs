@@ -22,6 +22,7 @@ pub use snapshot::Snapshot;
 use crate::base::error::Result;
 use crate::data::grid::{Grid, Mirror, Region, Space};
 use crate::data::material::Materials;
+use crate::data::preset::Preset;
 use crate::operations::edit::Store;
 use crate::operations::ledger::Ledger;
 use crate::simulation::debris::Context;
@@ -38,7 +39,7 @@ use crate::simulation::stream::Extent;
 /// | to | call |
 /// |---|---|
 /// | make one | [`bounded`](Self::bounded), [`from_grid`](Self::from_grid), [`infinite`](Self::infinite) |
-/// | set it up | [`configure`](Self::configure), [`define_material`](Self::define_material), [`set_anchors`](Self::set_anchors), [`set_placement`](Self::set_placement), [`mark_start`](Self::mark_start) |
+/// | set it up | [`set_preset`](Self::set_preset), [`configure`](Self::configure), [`define_material`](Self::define_material), [`set_anchors`](Self::set_anchors), [`set_placement`](Self::set_placement), [`mark_start`](Self::mark_start) |
 /// | edit | [`carve`](Self::carve), [`deposit`](Self::deposit), [`explode`](Self::explode), [`stamp`](Self::stamp), [`write_cells`](Self::write_cells), [`loosen`](Self::loosen) |
 /// | run it | [`tick`](Self::tick) or [`advance`](Self::advance), then [`events`](Self::events) |
 /// | ask | [`cell`](Self::cell), [`cast_ray`](Self::cast_ray), [`sweep_cuboid`](Self::sweep_cuboid), [`overlaps`](Self::overlaps), [`tally`](Self::tally), [`ledger`](Self::ledger) |
@@ -107,6 +108,12 @@ impl<const N: usize> Terrain<N> {
     /// [`set_placement`](Self::set_placement).
     pub fn with_cell_size(mut self, cell_size: impl Into<f64>) -> Result<Self> {
         self.set_placement(self.origin(), cell_size)?;
+        Ok(self)
+    }
+
+    /// The terrain with the gravity and speeds of a preset, as [`set_preset`](Self::set_preset) gives them.
+    pub fn with_preset(mut self, preset: Preset) -> Result<Self> {
+        self.set_preset(preset)?;
         Ok(self)
     }
 

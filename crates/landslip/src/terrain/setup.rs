@@ -8,6 +8,7 @@ use crate::base::math;
 use crate::base::shared::Shared;
 use crate::base::vector::Y;
 use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
+use crate::data::preset::Preset;
 use crate::data::settings::Settings;
 use crate::operations::support::{Anchors, Frontier};
 use crate::simulation::growth::Growth;
@@ -33,6 +34,19 @@ impl<const N: usize> Terrain<N> {
         let mut settings = self.settings().clone();
         change(&mut settings);
         self.apply(&Command::Configure(settings)).map(drop)
+    }
+
+    /// Sets gravity, the speeds of debris and [`smooth_steps`](Settings::smooth_steps) to those of a preset, for the
+    /// terrain's cell size. The other settings stay as they are.
+    pub fn set_preset(&mut self, preset: Preset) -> Result<()> {
+        let cell_size = self.cell_size();
+        self.configure(|settings| preset.apply(settings, cell_size))
+    }
+
+    /// The preset that a new terrain of this kind starts with: its [generator's](crate::generate::Generator::preset),
+    /// or else pixels in 2D and voxels in 3D. No setting changes it.
+    pub fn default_preset(&self) -> Preset {
+        self.state.extent.source().map_or(Preset::for_dimensions(N), |source| source.generator.preset())
     }
 
     /// The terrain's materials.

@@ -38,6 +38,7 @@ impl<const N: usize> Terrain<N> {
         let mut state = State::new(Store::new(Grid::infinite(), Arc::new(materials)), Extent::Streamed(loader));
         state.setup.settings.seed = seed;
         let mut terrain = Self::with_state(state);
+        terrain.set_preset(terrain.default_preset())?;
         terrain.set_growth(growth)?;
         Ok(terrain)
     }

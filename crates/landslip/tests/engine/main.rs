@@ -23,6 +23,7 @@ mod meshes;
 mod mobs;
 mod outlines;
 mod plain;
+mod presets;
 mod queues;
 mod rays;
 mod reactions;

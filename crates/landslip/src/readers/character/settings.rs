@@ -7,8 +7,12 @@ use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::vector::Y;
 use crate::data::material::MaterialFilter;
+use crate::data::preset::Preset;
+use crate::data::settings::Settings;
+use crate::terrain::Terrain;
 
-/// How a character is built and how it moves, in world units and seconds. Start from one of the two sets.
+/// How a character is built and how it moves, in world units and seconds. Start from
+/// [`for_terrain`](Self::for_terrain), or from one of the two sets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CharacterSettings<const N: usize> {
@@ -47,6 +51,18 @@ pub struct CharacterSettings<const N: usize> {
 }
 
 impl<const N: usize> CharacterSettings<N> {
+    /// The character of a preset, at the terrain's cell size, which falls as the terrain's debris does. It is the
+    /// [platformer](Self::platformer) among pixels, and the [person](Self::first_person) among voxels and blocks.
+    pub fn for_terrain(terrain: &Terrain<N>, preset: Preset) -> Self {
+        let in_cells = match preset {
+            Preset::Pixels => Self::platformer(),
+            Preset::Voxels => Self::first_person().scaled(10.0),
+            Preset::Blocks => Self::first_person(),
+        };
+        let Settings { gravity, terminal_speed, .. } = *terrain.settings();
+        Self { gravity, terminal_speed, ..in_cells.scaled(terrain.cell_size()) }
+    }
+
     /// For a figure of 6 by 14 pixels that runs at about 70 a second, and jumps twice its height.
     pub fn platformer() -> Self {
         Self {

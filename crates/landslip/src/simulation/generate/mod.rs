@@ -16,6 +16,7 @@ pub use pass::WithPass;
 use crate::base::random::Random;
 use crate::data::grid::{ChunkPos, Region};
 use crate::data::material::Materials;
+use crate::data::preset::Preset;
 use crate::simulation::growth::Growth;
 
 /// Makes the chunks of an infinite world.
@@ -70,7 +71,13 @@ pub trait Generator<const N: usize>: Send + Sync + 'static {
         Growth::default()
     }
 
-    /// This generator, with its biomes and growth, and then a pass of the game's own over each chunk: for ores or ruins.
+    /// What the generator's cells stand for, which gives a new world its gravity and speeds. By default they are
+    /// pixels in 2D and voxels in 3D.
+    fn preset(&self) -> Preset {
+        Preset::for_dimensions(N)
+    }
+
+    /// This generator, with its biomes, growth and preset, and then a pass of the game's own over each chunk: for ores or ruins.
     /// A save knows the whole by this name and version, and the pass has to keep to a generator's rules.
     fn with_pass(
         self,

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{Biome, Draft, Generator, Site};
+use crate::data::preset::Preset;
 use crate::simulation::growth::Growth;
 
 type ChunkPass<const N: usize> = dyn Fn(&Site<N>, &mut Draft<N>) + Send + Sync;
 
-/// A generator with a pass after it, from [`Generator::with_pass`]. Its biomes and growth are that generator's.
+/// A generator with a pass after it, from [`Generator::with_pass`]. Its biomes, growth and preset are that generator's.
 #[derive(Clone)]
 pub struct WithPass<const N: usize> {
     pub(super) name: String,
@@ -42,6 +43,10 @@ impl<const N: usize> Generator<N> for WithPass<N> {
 
     fn growth(&self) -> Growth<N> {
         self.base.growth()
+    }
+
+    fn preset(&self) -> Preset {
+        self.base.preset()
     }
 }
 

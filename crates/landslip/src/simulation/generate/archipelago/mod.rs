@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Draft, Generator, GeneratorId, Site};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
+use crate::data::preset::Preset;
 use crate::simulation::growth::{Growth, check_scale};
 use land::Land;
 
@@ -132,5 +133,10 @@ impl<const N: usize> Generator<N> for Archipelago {
 
     fn growth(&self) -> Growth<N> {
         Growth::at_scale(self.scale.into())
+    }
+
+    /// Cells of a metre or of half a metre are blocks. Smaller ones are pixels in 2D and voxels in 3D.
+    fn preset(&self) -> Preset {
+        if self.scale <= 2 { Preset::Blocks } else { Preset::for_dimensions(N) }
     }
 }
