@@ -57,7 +57,9 @@ pub struct Watched<const N: usize> {
 
 impl<const N: usize> Watched<N> {
     pub fn with_stone(size: [i32; N], boxes: &[([i32; N], [i32; N])]) -> Result<Self> {
-        let mut terrain = Terrain::bounded(size)?;
+        // These benchmarks end as a piece comes loose, and their peers have no solver to set one up for.
+        let mut terrain = Terrain::bounded(size)?.with_preset(Preset::Pixels)?;
+        terrain.configure(|it| (it.motion, it.landing) = (Motion::Fall, Landing::Settle))?;
         for &(min, max) in boxes {
             terrain.deposit(Shape::cuboid(min, max), MaterialId::STONE)?;
         }

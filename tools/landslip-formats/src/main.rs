@@ -6,6 +6,10 @@
 //!
 //! The `walkers` of a set are written by the command instead, from the scenes beside them:
 //! `landslip run walkers-2d.toml --save walkers-2d.slip --record walkers-2d.replay`.
+//!
+//! The `quiet` saves of format 1 were written by release 0.1.0. They are at rest in ways that a later rule might upset:
+//! a long thin cantilever, a block on one cell, a floating island, wood under water and oil, a heap of sand, and a beam
+//! that has landed by its tip. They have their own glass, with the letter `e`, and their own brick.
 
 mod edits;
 mod game;

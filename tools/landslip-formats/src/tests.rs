@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use landslip::Region;
+use landslip::{Landing, MaterialId, Materials, Motion, Region, Strength, Terrain};
 use landslip::save::Opener;
 use landslip_net::Replay;
 use landslip_scene::{AnyScene, Scene};
@@ -172,6 +172,49 @@ fn stored_walkers_go_on_from_where_they_were() {
             }
         }
     }
+}
+
+fn quiet_save<const N: usize>() -> Terrain<N> {
+    opener().open(&Sample::<N>::new(&stored("format-1"), "quiet").read("state")).unwrap().terrain
+}
+
+#[test]
+fn a_quiet_save_of_format_1_is_unchanged_after_600_ticks() {
+    fn check<const N: usize>() {
+        let mut terrain = quiet_save::<N>();
+        let settings = terrain.settings();
+        assert_eq!((settings.motion, settings.landing, settings.gravity), (Motion::Fall, Landing::Settle, 400.0));
+        let cells = terrain.grid().clone();
+        for tick in 0..600 {
+            terrain.tick();
+            assert!(terrain.is_quiet() && terrain.events().is_empty(), "at tick {tick}: {:?}", terrain.events());
+        }
+        assert!(*terrain.grid() == cells && terrain.all_debris().len() + terrain.particles().len() == 0);
+    }
+    check::<2>();
+    check::<3>();
+}
+
+#[test]
+fn an_old_save_keeps_its_own_materials_and_its_standard_ones_get_their_strengths() {
+    fn check<const N: usize>(terrain: Terrain<N>, own: &[&str]) {
+        let materials = terrain.materials();
+        for (name, id) in own.iter().zip((256..).map(MaterialId::from_bits)) {
+            assert_eq!((materials.id(name), materials.get(id).unwrap().strength), (Ok(id), Strength::default()));
+        }
+        for (id, standard) in Materials::default().iter() {
+            assert_eq!(materials.get(id).unwrap().strength, standard.strength, "{id:?}");
+        }
+        let again = opener::<N>().open(&terrain.to_bytes()).unwrap().terrain;
+        assert!(again.materials() == materials && again.state_hash() == terrain.state_hash());
+    }
+    for set in FORMATS.map(stored) {
+        check(opener::<2>().open(&Sample::<2>::new(&set, "bounded").read("state")).unwrap().terrain, &["steel"]);
+        check(opener::<3>().open(&Sample::<3>::new(&set, "bounded").read("state")).unwrap().terrain, &["steel"]);
+    }
+    check(quiet_save::<3>(), &["glass", "brick"]);
+    let letters = quiet_save::<2>().materials().letters();
+    assert!(letters.ends_with(&[(MaterialId::from_bits(256), 'e'), (MaterialId::from_bits(257), 'B')]));
 }
 
 #[test]

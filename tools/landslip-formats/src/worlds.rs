@@ -76,9 +76,16 @@ pub fn odd_growth<const N: usize>() -> Result<Growth<N>> {
     Ok(growth)
 }
 
+/// Makes a terrain's pieces fall square to the grid and settle, at the gravity of pixels.
+fn falling<const N: usize>(mut terrain: Terrain<N>) -> Result<Terrain<N>> {
+    terrain.set_preset(Preset::Pixels)?;
+    terrain.configure(|settings| (settings.motion, settings.landing) = (Motion::Fall, Landing::Settle))?;
+    Ok(terrain)
+}
+
 /// A slab of stone with its top at 7 world units, and cells of half a unit.
 pub fn yard<const N: usize>() -> Result<Terrain<N>> {
-    let mut terrain = Terrain::bounded(at(128, 96, 48))?.with_cell_size(0.5)?.with_origin(at(-2, -1, -3))?;
+    let mut terrain = falling(Terrain::bounded(at(128, 96, 48))?)?.with_cell_size(0.5)?.with_origin(at(-2, -1, -3))?;
     terrain.define_material(MaterialDef::new("steel", [120, 130, 140]))?;
     terrain.deposit(Shape::cuboid(at(-2, -1, -3), at(62, 7, 21)), MaterialId::STONE)?;
     Ok(terrain)
@@ -198,7 +205,7 @@ pub fn frontier_area<const N: usize>() -> Region<N> {
 
 /// It loads only what it is told to.
 pub fn beams<const N: usize>() -> Result<Terrain<N>> {
-    let mut terrain = Terrain::infinite(Beams, u64::MAX - 1)?;
+    let mut terrain = falling(Terrain::infinite(Beams, u64::MAX - 1)?)?;
     terrain.configure(|settings| (settings.loads_per_tick, settings.motion) = (0, Motion::Vanish))?;
     Ok(terrain)
 }
@@ -239,7 +246,7 @@ pub fn islands_area<const N: usize>() -> Region<N> {
 /// and one is as it was generated again.
 pub fn islands<const N: usize>() -> Result<[Terrain<N>; 2]> {
     let generator = Archipelago::V1.with_scale(2)?.with_relief(Relief::SineHills);
-    let mut terrain = Terrain::infinite(generator, 42)?;
+    let mut terrain = falling(Terrain::infinite(generator, 42)?)?;
     terrain.set_viewer(ViewerId(1), at(-300, 0, -16), 8)?;
     terrain.load_in_view();
     terrain.fill(Shape::ball(at(-300, -16, -16), 5), Cell::colored(MaterialId::CRYSTAL, [255, 0, 255]))?;

@@ -248,8 +248,9 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
 
 fn settings<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Settings {
     let mut it = terrain.settings().clone();
-    it.motion = rng.pick(&[Motion::Fall, Motion::Fall, Motion::Fall, Motion::Rigid, Motion::Rigid, Motion::Vanish]);
-    it.landing = rng.pick(&[Landing::Settle, Landing::Shatter, Landing::Auto]);
+    it.motion = if rng.one_in(8) { Motion::Vanish } else { rng.pick(&[Motion::Fall, Motion::Rigid, Motion::Tumble]) };
+    (it.breaking, it.smooth_steps) = (!rng.one_in(4), rng.bool());
+    it.landing = rng.pick(&[Landing::Settle, Landing::Shatter, Landing::Auto, Landing::Rest]);
     it.floating = rng.pick(&[Floating::Stay, Floating::Fall]);
     it.debris_blockers = rng.pick(&[MaterialFilter::SOLID, MaterialFilter::FIRM, MaterialFilter::NONE]);
     it.open_sides = vec![Side::Left, Side::Right, Side::Bottom, Side::Top, Side::Back, Side::Front];

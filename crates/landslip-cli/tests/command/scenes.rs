@@ -8,13 +8,18 @@ fn report(scene: &str) -> Value {
     Folder::with_scene(scene).json("run scene.toml")
 }
 
+/// The slab as it falls square to the grid, at the gravity of pixels. More keys of `[debris]` may follow it.
+fn falling_slab() -> String {
+    format!("preset = 'pixels'\n{SLAB}[debris]\nmode = 'fall'\n")
+}
+
 fn hash(scene: impl AsRef<[u8]>) -> Value {
     Folder::with_scene(scene).json("run scene.toml")["hash"].clone()
 }
 
 #[test]
 fn a_run_reports_islands_impacts_and_the_ledger() {
-    for (scene, depth) in [(SLAB.to_string(), 1), (in_3d(SLAB), 4)] {
+    for (scene, depth) in [(falling_slab(), 1), (in_3d(&falling_slab()), 4)] {
         let report = report(&scene);
         assert_eq!(report["islands"], json!([{ "tick": 10, "cells": 200 * depth }]));
         assert_eq!([&report["impacts"][0]["tick"], &report["quiet_since"], &report["ticks"]], [39, 40, 100]);
@@ -30,7 +35,7 @@ fn a_run_reports_islands_impacts_and_the_ledger() {
 
 #[test]
 fn ticks_cut_a_run_short_and_threads_change_nothing() {
-    let folder = Folder::with_scene(SLAB);
+    let folder = Folder::with_scene(falling_slab());
     let early = folder.json("run scene.toml --ticks 10");
     assert_eq!((&early["islands"], &early["quiet_since"]), (&json!([]), &json!(0)));
     let falling = folder.json("run scene.toml --ticks 20");
@@ -41,12 +46,13 @@ fn ticks_cut_a_run_short_and_threads_change_nothing() {
 
 #[test]
 fn each_debris_and_support_key_has_its_effect() {
-    let with = |keys: &str| report(&format!("{SLAB}{keys}"));
+    let with = |keys: &str| report(&(falling_slab() + keys));
+    let in_mode = |mode: &str| report(&format!("{SLAB}[debris]\nmode = '{mode}'"));
     let count = |keys: &str, list: &str| with(keys)[list].as_array().unwrap().len();
-    assert_eq!(with("[debris]\nmode = 'vanish'")["materials"]["wood"]["removed"], 200);
-    assert_eq!(count("[debris]\nmode = 'off'", "islands"), 0);
-    assert_eq!(with("[debris]\ngravity = 100")["impacts"][0]["tick"], 69);
-    assert_eq!(with("[debris]\nterminal_speed = 60")["impacts"][0]["speed"].as_f64().unwrap().round(), 60.0);
+    assert_eq!(in_mode("vanish")["materials"]["wood"]["removed"], 200);
+    assert_eq!(in_mode("off")["islands"], json!([]));
+    assert_eq!(with("gravity = 100")["impacts"][0]["tick"], 69);
+    assert_eq!(with("terminal_speed = 60")["impacts"][0]["speed"].as_f64().unwrap().round(), 60.0);
     assert_eq!(count("[support]\nanchors = [{ min = [10, 50], max = [11, 51] }]", "islands"), 0);
     assert_eq!(count("[support]\nfloor = false", "islands"), 0);
     assert_eq!(count("[support]\nfloor = false\nfloating = 'fall'", "islands"), 1);
@@ -54,14 +60,14 @@ fn each_debris_and_support_key_has_its_effect() {
     assert_eq!(count("[material.stone]\ndestructible = false", "islands"), 0);
     assert_eq!(count("[material.wood]\nfracture = { shards = 5 }", "impacts"), 5);
     assert!(count("[material.wood]\nfracture = { chunks = 4 }", "impacts") > 8);
-    assert_eq!(count("[debris]\nmax_pieces = 0", "impacts"), 0);
+    assert_eq!(count("max_pieces = 0", "impacts"), 0);
 
     let gone = |keys: &str| {
-        with(&format!("[material.wood]\nrubble = 'none'\n[debris]\n{keys}"))["materials"]["wood"]["removed"] == 200
+        with(&format!("{keys}\n[material.wood]\nrubble = 'none'"))["materials"]["wood"]["removed"] == 200
     };
     assert!(gone("landing = 'shatter'") && gone("landing = 'auto'"));
     assert!(!gone("landing = 'settle'") && !gone("landing = 'auto'\nshatter_speed = 201"));
-    assert_eq!(report(&SLAB.replace("[terrain]", "[terrain]\nopen = ['bottom']"))["materials"]["wood"]["removed"], 200);
+    assert_eq!(report(&falling_slab().replace("[terrain]", "[terrain]\nopen = ['bottom']"))["materials"]["wood"]["removed"], 200);
 }
 
 #[test]

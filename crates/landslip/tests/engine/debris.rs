@@ -19,7 +19,7 @@ in_both_dimensions!(
 const SOLID: MaterialFilter = MaterialFilter::SOLID;
 
 fn queries_find_debris_only_when_asked<const N: usize>() {
-    let mut terrain = built::<N>(64, 200, &[[0, 0, 64, 10]]);
+    let mut terrain = falling(built::<N>(64, 200, &[[0, 0, 64, 10]]));
     let id = throw(&mut terrain, [20, 150, 30, 160], [0.0; 2]);
     (0..20).for_each(|_| terrain.tick());
     let (top, above) = (terrain.debris(id).unwrap().bounds().max[1], at::<N, _>(25.0, 190.0, 2.0));
@@ -39,7 +39,7 @@ fn queries_find_debris_only_when_asked<const N: usize>() {
 }
 
 fn carving_a_piece_cuts_it_and_splits_it<const N: usize>() {
-    let mut terrain = stage::<N>(100, 200);
+    let mut terrain = falling(stage::<N>(100, 200));
     let id = throw(&mut terrain, [10, 150, 90, 154], [0.0; 2]);
     (0..10).for_each(|_| terrain.tick());
     let (slice, velocity) = (|x: i32| block([x, 0], [x + 5, 200]), terrain.debris(id).unwrap().velocity());
@@ -57,7 +57,7 @@ fn carving_a_piece_cuts_it_and_splits_it<const N: usize>() {
 }
 
 fn handles_go_stale_and_survive_a_rollback<const N: usize>() {
-    let mut terrain = stage::<N>(64, 64);
+    let mut terrain = falling(stage::<N>(64, 64));
     let first = throw(&mut terrain, [0, 30, 2, 32], [0.0; 2]);
     let mut saved = terrain.clone();
     assert_eq!(terrain.remove_debris(first).unwrap().removed.count(STONE), 4 * depth::<N>());
@@ -71,7 +71,7 @@ fn handles_go_stale_and_survive_a_rollback<const N: usize>() {
 }
 
 fn a_spawn_gives_a_piece_for_each_part<const N: usize>() {
-    let mut terrain = stage::<N>(64, 64);
+    let mut terrain = falling(stage::<N>(64, 64));
     let row = [Cell::colored(STONE, RED), MaterialId::WOOD.into(), MaterialId::WATER.into(), STONE.into()];
     let stamp = Stamp::new(Grid::from_cells(Region::of_size(at(4, 1, 1)), &row).unwrap());
     assert_eq!(terrain.spawn_debris(Shape::stamp(stamp, at::<N, _>(10, 40, 1)), [0; N]).unwrap().len(), 2);
@@ -81,7 +81,7 @@ fn a_spawn_gives_a_piece_for_each_part<const N: usize>() {
 }
 
 fn a_loosened_region_drops_what_it_held<const N: usize>() {
-    let mut terrain = built::<N>(64, 64, &[[0, 0, 4, 40], [4, 36, 40, 40]]);
+    let mut terrain = falling(built::<N>(64, 64, &[[0, 0, 4, 40], [4, 36, 40, 40]]));
     assert_eq!(terrain.loosen(block([10, 0], [20, 64])).unwrap()[0].cell_count(), 40 * depth::<N>());
     assert_eq!(islands(&settle(&mut terrain)).len(), 2);
     assert_eq!(terrain.grid(), built::<N>(64, 64, &[[0, 0, 4, 40], [4, 36, 10, 40], [10, 0, 40, 4]]).grid());
@@ -89,7 +89,7 @@ fn a_loosened_region_drops_what_it_held<const N: usize>() {
 
 fn spin_is_bounded_repeatable_and_only_drawn<const N: usize>() {
     let run = |max_spin: f64| {
-        let mut terrain = stage::<N>(200, 400);
+        let mut terrain = falling(stage::<N>(200, 400));
         terrain.configure(|settings| settings.max_spin = max_spin).unwrap();
         for x in (0..200).step_by(5) {
             throw(&mut terrain, [x, 390, x + 4, 394], [0.0; 2]);
@@ -106,7 +106,7 @@ fn spin_is_bounded_repeatable_and_only_drawn<const N: usize>() {
 }
 
 fn a_cursor_follows_each_piece<const N: usize>() {
-    let mut terrain = built::<N>(64, 100, &[[10, 0, 12, 50], [10, 50, 30, 52]]);
+    let mut terrain = falling(built::<N>(64, 100, &[[10, 0, 12, 50], [10, 50, 30, 52]]));
     let mut cursor = terrain.watch_debris();
     terrain.carve(block([10, 0], [12, 50])).unwrap();
     terrain.advance(1.0 / 60.0).unwrap();
@@ -128,7 +128,7 @@ fn a_cursor_follows_each_piece<const N: usize>() {
 }
 
 fn past_the_cap_the_smallest_pieces_turn_to_dust<const N: usize>() {
-    let mut terrain = stage::<N>(100, 100);
+    let mut terrain = falling(stage::<N>(100, 100));
     terrain.configure(|settings| settings.max_pieces = 2).unwrap();
     let ids =
         [(0, 3), (20, 1), (40, 2), (60, 2)].map(|(x, width)| throw(&mut terrain, [x, 50, x + width, 51], [0.0; 2]));
@@ -144,7 +144,7 @@ fn past_the_cap_the_smallest_pieces_turn_to_dust<const N: usize>() {
 
 #[test]
 fn a_piece_looks_in_flight_as_it_did_in_the_terrain() {
-    let mut terrain = built::<2>(100, 100, &[[50, 50, 80, 70]]);
+    let mut terrain = falling(built::<2>(100, 100, &[[50, 50, 80, 70]]));
     terrain.deposit(Shape::ball([60, 60], 5), MaterialId::CRYSTAL).unwrap();
     terrain.recolor(Shape::ball([70, 60], 8), RED).unwrap();
     let before = terrain.paint_cells(terrain.grid().filled_region()).unwrap();

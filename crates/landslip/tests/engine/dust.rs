@@ -28,7 +28,7 @@ in_both_dimensions!(
 );
 
 fn auto_shatters_by_impact_speed<const N: usize>() {
-    let mut terrain = stage::<N>(100, 200);
+    let mut terrain = falling(stage::<N>(100, 200));
     terrain.configure(|settings| settings.landing = Landing::Auto).unwrap();
     throw(&mut terrain, [10, 20, 14, 24], [0.0; 2]);
     throw(&mut terrain, [60, 40, 64, 44], [0.0; 2]);
@@ -38,7 +38,7 @@ fn auto_shatters_by_impact_speed<const N: usize>() {
 
 /// A red block that has just shattered on the floor.
 fn shattered<const N: usize>(change: impl FnOnce(&mut Terrain<N>)) -> Terrain<N> {
-    let mut terrain = built::<N>(100, 200, &[[40, 100, 60, 120]]);
+    let mut terrain = falling(built::<N>(100, 200, &[[40, 100, 60, 120]]));
     terrain.recolor(block([0, 0], [100, 200]), RED).unwrap();
     terrain.configure(|settings| settings.landing = Landing::Shatter).unwrap();
     change(&mut terrain);
@@ -73,7 +73,7 @@ fn rubble_piles_on_solid_ground<const N: usize>() {
 }
 
 fn dust_stays_in_a_sealed_room<const N: usize>() {
-    let mut terrain = stage::<N>(60, 100);
+    let mut terrain = falling(stage::<N>(60, 100));
     terrain.fill(block([0, 0], [60, 41]), MaterialId::BEDROCK).unwrap();
     terrain.fill(block([10, 10], [50, 40]), STONE).unwrap();
     let mut explosion = Explosion::new(at::<N, _>(30, 30, 2), 16);
@@ -86,7 +86,7 @@ fn dust_stays_in_a_sealed_room<const N: usize>() {
 
 fn dust_never_rests_outside_an_open_side<const N: usize>() {
     let sides = vec![Side::Left, Side::Right, Side::Back, Side::Front];
-    let mut terrain = built::<N>(20, 100, &[[0, 3, 20, 60]]);
+    let mut terrain = falling(built::<N>(20, 100, &[[0, 3, 20, 60]]));
     terrain.configure(|it| (it.open_sides, it.landing) = (sides, Landing::Shatter)).unwrap();
     terrain.extract_unanchored();
     settle(&mut terrain);
@@ -102,7 +102,7 @@ fn no_cell_is_lost_to_the_cap_on_dust<const N: usize>() {
         |it| it.configure(|it| it.max_pieces = 1).map(|()| drop(it.extract_unanchored())).unwrap(),
     ];
     for (cause, cap) in causes.into_iter().flat_map(|cause| [0, 50, 300].map(|cap| (cause, cap))) {
-        let mut terrain = built::<N>(100, 200, &[[40, 100, 60, 120], [70, 60, 99, 90]]);
+        let mut terrain = falling(built::<N>(100, 200, &[[40, 100, 60, 120], [70, 60, 99, 90]]));
         terrain.fill(block([0, 0], [100, 20]), MaterialId::WATER).unwrap();
         terrain.configure(|it| (it.landing, it.max_particles) = (Landing::Shatter, cap)).unwrap();
         let (before, floating) = (terrain.grid().tally(), terrain.survey().floating_cells);
@@ -128,7 +128,7 @@ fn a_piece_too_large_for_the_cap_shatters_from_the_bottom_up<const N: usize>() {
 }
 
 fn dust_past_the_cap_waits_where_nothing_is_loaded<const N: usize>() {
-    let mut terrain = still_world::<N>(&[([-30, -30, 30, 0], STONE)]);
+    let mut terrain = falling(still_world::<N>(&[([-30, -30, 30, 0], STONE)]));
     terrain.configure(|it| it.max_particles = 5).unwrap();
     let blast = Explosion::new(at::<N, _>(0, -2, 10), 6).with_dust(1).with_speed(5);
     let thrown = terrain.explode(blast).unwrap().removed.total();
@@ -180,7 +180,7 @@ fn what_has_nowhere_to_go_is_an_event_with_its_reason<const N: usize>() {
         (MaterialId::WOOD, Crush::BuiltOver),
         (MaterialId::DIRT, Crush::UnderDebris),
     ] {
-        let mut terrain = stage::<N>(20, 20);
+        let mut terrain = falling(stage::<N>(20, 20));
         terrain.configure(|it| it.debris_blockers = MaterialFilter::SOLID.without(MaterialId::DIRT)).unwrap();
         terrain.fill(block([0, 0], [20, 20]), material).unwrap();
         throw(&mut terrain, [5, 5, 8, 8], [0.0; 2]);
@@ -225,7 +225,7 @@ fn particles_past_an_open_side_are_removed<const N: usize>() {
 }
 
 fn an_explosion_carves_by_power_scorches_and_throws<const N: usize>() {
-    let mut terrain = stage::<N>(100, 100);
+    let mut terrain = falling(stage::<N>(100, 100));
     terrain.deposit(block([0, 0], [100, 50]), Cell::colored(MaterialId::DIRT, [200; 3])).unwrap();
     terrain.deposit(block([48, 0], [50, 50]), STONE).unwrap();
     let mut explosion = Explosion::new(at::<N, _>(50, 50, 2), 20);
@@ -247,7 +247,7 @@ fn an_explosion_carves_by_power_scorches_and_throws<const N: usize>() {
 }
 
 fn an_explosion_pushes_loose_pieces_and_what_it_cuts_loose<const N: usize>() {
-    let mut terrain = built::<N>(200, 200, &[[0, 0, 2, 102], [0, 100, 115, 102]]);
+    let mut terrain = falling(built::<N>(200, 200, &[[0, 0, 2, 102], [0, 100, 115, 102]]));
     let [near, far] = [110, 180].map(|y| throw(&mut terrain, [90, y, 92, y + 2], [0.0; 2]));
     terrain.explode(Explosion::new(at::<N, _>(100, 101, 2), 10)).unwrap();
     let [near, far] = [near, far].map(|id| terrain.debris(id).unwrap().velocity());

@@ -133,7 +133,7 @@ fn sand_and_water_wait_at_the_edge_and_go_on<const N: usize>() {
 }
 
 fn debris_and_dust_wait_at_the_edge_and_go_on<const N: usize>() {
-    let mut terrain = still_world::<N>(&[([-50, -21, 50, -20], BEDROCK)]);
+    let mut terrain = falling(still_world::<N>(&[([-50, -21, 50, -20], BEDROCK)]));
     terrain.load_cells(cells([0, 0, 1, 1])).unwrap();
     for (x, y, material) in [(4, 20, STONE), (12, 20, MaterialId::SAND), (-9, 9, STONE), (-20, 9, MaterialId::SAND)] {
         let stamp = Stamp::new(landslip::Grid::from_fn(Region::of_size([2; N]), |_| material).unwrap());

@@ -37,7 +37,7 @@ fn assert_stands_as<const N: usize>(terrain: &Terrain<N>, boxes: &[[i32; 4]]) {
 
 fn a_piece_falls_by_gravity_and_rejoins_flush<const N: usize>() {
     for (cell_size, terminal, speed) in [(1.0, 900.0, 400.0), (0.25, 900.0, 400.0), (1.0, 100.0, 100.0)] {
-        let mut terrain = built::<N>(64, 300, &[[0, 0, 64, 10], [20, 210, 30, 220]]);
+        let mut terrain = falling(built::<N>(64, 300, &[[0, 0, 64, 10], [20, 210, 30, 220]]));
         terrain.configure(|settings| settings.terminal_speed = terminal).unwrap();
         let mut terrain = terrain.with_cell_size(cell_size).unwrap();
         terrain.extract_unanchored();
@@ -54,7 +54,7 @@ fn a_piece_falls_by_gravity_and_rejoins_flush<const N: usize>() {
 }
 
 fn buried_ore_and_colors_survive_a_fall<const N: usize>() {
-    let mut terrain = built::<N>(200, 200, &[[30, 77, 150, 150]]);
+    let mut terrain = falling(built::<N>(200, 200, &[[30, 77, 150, 150]]));
     terrain.deposit(Shape::cuboid(at::<N, _>(60, 90, 1), at(70, 130, 3)), MaterialId::CRYSTAL).unwrap();
     terrain.recolor(Shape::ball(at::<N, _>(100, 100, 2), 35), RED).unwrap();
     let before = terrain.grid().read(terrain.grid().filled_region()).unwrap();
@@ -65,7 +65,7 @@ fn buried_ore_and_colors_survive_a_fall<const N: usize>() {
 
 fn an_l_falls_around_a_pillar_and_rests_on_it<const N: usize>() {
     let pillar = [20, 0, 30, 40];
-    let mut terrain = built::<N>(64, 128, &[pillar, [10, 100, 35, 105], [30, 75, 35, 100]]);
+    let mut terrain = falling(built::<N>(64, 128, &[pillar, [10, 100, 35, 105], [30, 75, 35, 100]]));
     terrain.extract_unanchored();
     settle(&mut terrain);
     assert_stands_as(&terrain, &[pillar, [10, 40, 35, 45], [30, 15, 35, 40]]);
@@ -76,7 +76,7 @@ fn nothing_passes_a_shelf_one_cell_thick<const N: usize>() {
         [(1.0, 1.0 / 60.0), (900.0, 1.0 / 60.0), (1e9, 1.0 / 60.0), (5000.0, 0.5), (1e9, 3600.0)]
     {
         let shelf = [0, 100, 16, 101];
-        let mut terrain = built::<N>(16, 600, &[shelf]);
+        let mut terrain = falling(built::<N>(16, 600, &[shelf]));
         terrain.configure(|it| (it.terminal_speed, it.tick_length) = (1e9, tick_length)).unwrap();
         throw(&mut terrain, [4, 590, 5, 591], [0.0, -speed]);
         settle(&mut terrain);
@@ -91,7 +91,7 @@ fn nothing_passes_a_shelf_one_cell_thick<const N: usize>() {
 
 fn a_piece_slides_down_a_wall<const N: usize>() {
     let wall = [60, 0, 61, 200];
-    let mut terrain = built::<N>(100, 200, &[wall]);
+    let mut terrain = falling(built::<N>(100, 200, &[wall]));
     throw(&mut terrain, [10, 150, 14, 154], [800.0, 0.0]);
     throw(&mut terrain, [80, 150, 84, 154], [800.0, 300.0]);
     settle(&mut terrain);
@@ -99,7 +99,7 @@ fn a_piece_slides_down_a_wall<const N: usize>() {
 }
 
 fn pieces_pile_on_each_other<const N: usize>() {
-    let mut terrain = stage::<N>(16, 200);
+    let mut terrain = falling(stage::<N>(16, 200));
     for y in [100, 50, 103, 106, 150] {
         throw(&mut terrain, [4, y, 8, y + 3], [0.0; 2]);
     }
@@ -109,7 +109,7 @@ fn pieces_pile_on_each_other<const N: usize>() {
 }
 
 fn a_stack_lands_at_the_speed_that_it_fell_with<const N: usize>() {
-    let mut terrain = stage::<N>(16, 200);
+    let mut terrain = falling(stage::<N>(16, 200));
     for slab in 0..40 {
         throw(&mut terrain, [4, 1 + 2 * slab, 8, 3 + 2 * slab], [0.0; 2]);
     }
@@ -118,7 +118,7 @@ fn a_stack_lands_at_the_speed_that_it_fell_with<const N: usize>() {
 }
 
 fn a_fast_piece_never_overtakes_a_slow_one<const N: usize>() {
-    let mut terrain = stage::<N>(16, 400);
+    let mut terrain = falling(stage::<N>(16, 400));
     let slow = throw(&mut terrain, [4, 300, 8, 301], [0.0; 2]);
     let fast = throw(&mut terrain, [4, 330, 8, 333], [0.0, -800.0]);
     (0..6).for_each(|_| terrain.tick());
@@ -130,7 +130,7 @@ fn a_fast_piece_never_overtakes_a_slow_one<const N: usize>() {
 
 fn a_ring_inside_a_ring_falls_with_it<const N: usize>() {
     let ring = |y: i32| [[10, y, 30, y + 2], [10, y + 18, 30, y + 20], [10, y, 12, y + 20], [28, y, 30, y + 20]];
-    let mut terrain = built::<N>(40, 200, &ring(150));
+    let mut terrain = falling(built::<N>(40, 200, &ring(150)));
     terrain.extract_unanchored();
     // It fills the hole, so neither can move a cell without the other.
     throw(&mut terrain, [12, 152, 28, 168], [0.0, 30.0]);
@@ -142,7 +142,7 @@ fn a_ring_inside_a_ring_falls_with_it<const N: usize>() {
 fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
     for seed in seeds(15) {
         let mut rng = Rng::with_seed(seed);
-        let mut terrain = jumble::<N>(&mut rng);
+        let mut terrain = falling(jumble::<N>(&mut rng));
         change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(6));
         terrain.configure(|settings| settings.fracture_speed = 60.0).unwrap();
         let solid = terrain.survey().solid_cells;
@@ -157,7 +157,7 @@ fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
 }
 
 fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
-    let mut terrain = stage::<N>(16, 100);
+    let mut terrain = falling(stage::<N>(16, 100));
     terrain.deposit(block([0, 0], [16, 3]), MaterialId::SAND).unwrap();
     terrain.deposit(block([0, 3], [16, 20]), Cell::colored(MaterialId::WATER, RED)).unwrap();
     throw(&mut terrain, [4, 60, 8, 65], [0.0; 2]);
@@ -168,7 +168,7 @@ fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
 }
 
 fn sand_that_is_pushed_round_a_ledge_lies_side_by_side<const N: usize>() {
-    let mut terrain = built::<N>(64, 40, &[[0, 10, 20, 12]]);
+    let mut terrain = falling(built::<N>(64, 40, &[[0, 10, 20, 12]]));
     terrain.deposit(block([0, 0], [64, 10]), MaterialId::SAND).unwrap();
     terrain.configure(|settings| settings.flow = false).unwrap();
     throw(&mut terrain, [4, 1, 8, 4], [0.0; 2]);
@@ -178,7 +178,7 @@ fn sand_that_is_pushed_round_a_ledge_lies_side_by_side<const N: usize>() {
 }
 
 fn the_filter_decides_what_stops_a_piece<const N: usize>() {
-    let mut terrain = stage::<N>(16, 100);
+    let mut terrain = falling(stage::<N>(16, 100));
     terrain.deposit(block([0, 0], [8, 30]), MaterialId::LEAVES).unwrap();
     terrain.deposit(block([8, 0], [16, 30]), MaterialId::SAND).unwrap();
     terrain.configure(|settings| settings.flow = false).unwrap();
@@ -193,7 +193,7 @@ fn the_filter_decides_what_stops_a_piece<const N: usize>() {
 }
 
 fn a_piece_inside_solid_cells_lands_at_once<const N: usize>() {
-    let mut terrain = built::<N>(64, 100, &[[0, 0, 10, 50]]);
+    let mut terrain = falling(built::<N>(64, 100, &[[0, 0, 10, 50]]));
     throw(&mut terrain, [8, 40, 12, 42], [100.0, 0.0]);
     throw(&mut terrain, [30, 80, 34, 82], [0.0; 2]);
     terrain.deposit(block([30, 0], [31, 90]), STONE).unwrap();
@@ -212,7 +212,7 @@ fn what_leaves_by_an_open_side_is_removed<const N: usize>() {
         left.collect()
     };
     for (side, velocity) in [(Side::Bottom, [0.0; 2]), (Side::Left, [-400.0, 0.0]), (Side::Top, [0.0, 800.0])] {
-        let mut terrain = stage::<N>(40, 100);
+        let mut terrain = falling(stage::<N>(40, 100));
         terrain.configure(|settings| settings.open_sides = vec![side]).unwrap();
         throw(&mut terrain, [10, 50, 14, 53], velocity);
         assert_eq!(left_by(&settle(&mut terrain)), [(side, 12)]);
@@ -220,7 +220,7 @@ fn what_leaves_by_an_open_side_is_removed<const N: usize>() {
     }
 
     // This one comes down half outside, on a foot that is.
-    let mut terrain = built::<N>(40, 100, &[[30, 60, 40, 62], [38, 50, 40, 60]]);
+    let mut terrain = falling(built::<N>(40, 100, &[[30, 60, 40, 62], [38, 50, 40, 60]]));
     terrain.configure(|settings| settings.open_sides = vec![Side::Right]).unwrap();
     let id = terrain.extract_unanchored()[0].debris[0];
     terrain.push_debris(id, at::<N, _>(10, 0, 0)).unwrap();
@@ -229,7 +229,7 @@ fn what_leaves_by_an_open_side_is_removed<const N: usize>() {
 }
 
 fn what_has_landed_can_fall_again<const N: usize>() {
-    let mut terrain = built::<N>(32, 100, &[[10, 0, 12, 30]]);
+    let mut terrain = falling(built::<N>(32, 100, &[[10, 0, 12, 30]]));
     throw(&mut terrain, [5, 60, 20, 62], [0.0; 2]);
     settle(&mut terrain);
     terrain.carve(block([10, 0], [12, 30])).unwrap();
@@ -238,7 +238,7 @@ fn what_has_landed_can_fall_again<const N: usize>() {
 }
 
 fn vanishing_pieces_are_counted_as_removed<const N: usize>() {
-    let mut terrain = built::<N>(32, 100, &[[10, 0, 12, 30]]);
+    let mut terrain = falling(built::<N>(32, 100, &[[10, 0, 12, 30]]));
     terrain.configure(|settings| settings.motion = Motion::Vanish).unwrap();
     terrain.carve(block([10, 5], [12, 6])).unwrap();
     terrain.tick();
@@ -247,7 +247,7 @@ fn vanishing_pieces_are_counted_as_removed<const N: usize>() {
 }
 
 fn advance_runs_the_ticks_that_are_due<const N: usize>() {
-    let mut ticked = stage::<N>(16, 400);
+    let mut ticked = falling(stage::<N>(16, 400));
     let id = throw(&mut ticked, [4, 390, 8, 394], [0.0; 2]);
     throw(&mut ticked, [10, 1, 12, 3], [0.0; 2]);
     let mut framed = ticked.clone();

@@ -247,7 +247,7 @@ fn what_flows_out_of_an_open_side_is_removed<const N: usize>() {
 }
 
 fn debris_in_a_covered_tank_loses_none_of_it<const N: usize>() {
-    let mut terrain = built::<N>(100, 60, &[[0, 0, 2, 32], [0, 30, 70, 32], [20, 20, 30, 30]]);
+    let mut terrain = falling(built::<N>(100, 60, &[[0, 0, 2, 32], [0, 30, 70, 32], [20, 20, 30, 30]]));
     terrain.deposit(Brush::new(block([0, 0], [100, 40])).air_only(), WATER).unwrap();
     terrain.deposit(block([2, 0], [100, 4]), SAND).unwrap();
     terrain.mark_start();

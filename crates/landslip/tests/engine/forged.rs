@@ -33,7 +33,7 @@ fn head_with(head: &[u8], path: &str, new: Value) -> Vec<u8> {
 
 #[test]
 fn a_head_that_cannot_be_is_refused_with_the_cause() {
-    let mut terrain = stage::<2>(64, 64);
+    let mut terrain = falling(stage::<2>(64, 64));
     let piece = throw(&mut terrain, [9, 40, 12, 43], [0.0; 2]);
     terrain.set_persistent(piece, true).unwrap();
     throw(&mut terrain, [20, 50, 22, 52], [60.0, 0.0]);

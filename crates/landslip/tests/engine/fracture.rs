@@ -109,7 +109,7 @@ fn only_fracture_pushes_fragments_apart<const N: usize>() {
 }
 
 fn a_broken_tower_comes_down_as_a_heap<const N: usize>() {
-    let mut terrain = built::<N>(300, 200, &[[140, 0, 156, 160]]);
+    let mut terrain = falling(built::<N>(300, 200, &[[140, 0, 156, 160]]));
     change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(5));
     terrain.carve(block([0, 10], [300, 20])).unwrap();
     settle(&mut terrain);

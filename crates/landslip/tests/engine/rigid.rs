@@ -27,7 +27,7 @@ in_both_dimensions!(
 );
 
 fn rigid<const N: usize>() -> Terrain<N> {
-    let mut terrain = Terrain::bounded([64; N]).unwrap();
+    let mut terrain = falling(Terrain::bounded([64; N]).unwrap());
     terrain.configure(|settings| (settings.motion, settings.rest_time) = (Motion::Rigid, 0.04)).unwrap();
     terrain.fill(Shape::cuboid([0; N], at(64, 4, 64)), MaterialId::BEDROCK).unwrap();
     terrain

@@ -41,6 +41,13 @@ pub fn built<const N: usize>(width: i32, height: i32, boxes: &[[i32; 4]]) -> Ter
     terrain
 }
 
+/// Makes a terrain's pieces fall square to the grid and settle, at the gravity of pixels.
+pub fn falling<const N: usize>(mut terrain: Terrain<N>) -> Terrain<N> {
+    terrain.set_preset(Preset::Pixels).unwrap();
+    terrain.configure(|settings| (settings.motion, settings.landing) = (Motion::Fall, Landing::Settle)).unwrap();
+    terrain
+}
+
 /// Spawns a box of stone in a side view.
 pub fn throw<const N: usize>(terrain: &mut Terrain<N>, [x0, y0, x1, y1]: [i32; 4], [vx, vy]: [f64; 2]) -> DebrisId {
     let grid = landslip::Grid::from_fn(Region::of_size(at(x1 - x0, y1 - y0, 4)), |_| STONE).unwrap();

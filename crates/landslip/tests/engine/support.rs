@@ -146,7 +146,7 @@ fn extraction_takes_nothing_else_from_the_box_of_a_piece<const N: usize>() {
 }
 
 fn a_nick_in_a_floating_island_moves_nothing<const N: usize>() {
-    let mut terrain = built::<N>(300, 100, &[[10, 50, 290, 70], [0, 0, 300, 5]]);
+    let mut terrain = falling(built::<N>(300, 100, &[[10, 50, 290, 70], [0, 0, 300, 5]]));
     terrain.carve(block([100, 68], [104, 70])).unwrap();
     assert!(settle(&mut terrain).is_empty());
 
@@ -168,7 +168,7 @@ fn of_equal_floating_halves_the_lower_stays<const N: usize>() {
 
 fn each_kind_of_anchor_holds_until_it_is_cut_off<const N: usize>() {
     for by_material in [false, true] {
-        let mut terrain = built::<N>(100, 100, &[[10, 50, 90, 52]]);
+        let mut terrain = falling(built::<N>(100, 100, &[[10, 50, 90, 52]]));
         if by_material {
             terrain.set_cell(at(10, 50, 0), MaterialId::BEDROCK).unwrap();
         } else {
@@ -182,7 +182,7 @@ fn each_kind_of_anchor_holds_until_it_is_cut_off<const N: usize>() {
 }
 
 fn nothing_comes_loose_by_itself_when_that_is_off<const N: usize>() {
-    let mut terrain = built::<N>(16, 32, &[[4, 0, 6, 20]]);
+    let mut terrain = falling(built::<N>(16, 32, &[[4, 0, 6, 20]]));
     terrain.configure(|settings| settings.detach = false).unwrap();
     terrain.carve(block([0, 4], [16, 8])).unwrap();
     assert!(settle(&mut terrain).is_empty());
