@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use landslip::{Landing, MaterialId, Materials, Motion, Region, Strength, Terrain};
 use landslip::save::Opener;
+use landslip::{Landing, MaterialId, Materials, Motion, Region, Strength, Terrain};
 use landslip_net::Replay;
 use landslip_scene::{AnyScene, Scene};
 use serde_json::{Value, json};

@@ -1,5 +1,6 @@
 //! Scene keys and the report.
 
+use landslip_scene::AnyScene;
 use serde_json::{Value, json};
 
 use crate::{Folder, SLAB, in_3d, pixel, png};
@@ -62,12 +63,14 @@ fn each_debris_and_support_key_has_its_effect() {
     assert!(count("[material.wood]\nfracture = { chunks = 4 }", "impacts") > 8);
     assert_eq!(count("max_pieces = 0", "impacts"), 0);
 
-    let gone = |keys: &str| {
-        with(&format!("{keys}\n[material.wood]\nrubble = 'none'"))["materials"]["wood"]["removed"] == 200
-    };
+    let gone =
+        |keys: &str| with(&format!("{keys}\n[material.wood]\nrubble = 'none'"))["materials"]["wood"]["removed"] == 200;
     assert!(gone("landing = 'shatter'") && gone("landing = 'auto'"));
     assert!(!gone("landing = 'settle'") && !gone("landing = 'auto'\nshatter_speed = 201"));
-    assert_eq!(report(&falling_slab().replace("[terrain]", "[terrain]\nopen = ['bottom']"))["materials"]["wood"]["removed"], 200);
+    assert_eq!(
+        report(&falling_slab().replace("[terrain]", "[terrain]\nopen = ['bottom']"))["materials"]["wood"]["removed"],
+        200
+    );
 }
 
 #[test]
@@ -176,5 +179,29 @@ fn every_bounded_demo_brings_something_down_and_comes_to_rest() {
         let fallen: u64 =
             report["islands"].as_array().unwrap().iter().map(|island| island["cells"].as_u64().unwrap()).sum();
         assert!(fallen > 5000 && report["quiet_since"].is_u64(), "{}: {fallen}, {}", demo.name, report["quiet_since"]);
+    }
+}
+
+#[test]
+fn a_table_of_brick_is_the_scenes_own_unless_it_says_standard() {
+    let parse = |table: &str| AnyScene::parse(&format!("terrain.size = [8, 8]\n{table}"), "scene.toml".as_ref());
+    let brick = |table: &str| {
+        let AnyScene::Flat(scene) = parse(table).unwrap() else { unreachable!() };
+        let id = scene.terrain.materials().id("brick").unwrap();
+        let brick = scene.terrain.materials().get(id).unwrap();
+        (id.to_bits(), [brick.density, brick.strength.tension, brick.strength.compression])
+    };
+    assert_eq!(brick(""), (17, [1.9, 500.0, 12e3]));
+    assert_eq!(brick("material.brick.noise = 0.1"), (256, [1.0, 1200.0, 20e3]));
+    assert_eq!(brick("material.brick.strength = { tension = 5, compression = 6 }"), (256, [1.0, 5.0, 6.0]));
+    assert_eq!(brick("material.brick = { standard = true, strength.tension = 5 }"), (17, [1.9, 5.0, 12e3]));
+    for (table, cause) in [
+        ("material.brik.standard = true", "the nearest is `brick`"),
+        ("material.stone.standard = false", "`stone` is always the standard material"),
+        ("material.stone.strength.tension = 0", "tension"),
+        ("material.stone.strength.tensile = 9", "did you mean `tension`?"),
+    ] {
+        let error = parse(table).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }

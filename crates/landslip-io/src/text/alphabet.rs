@@ -45,7 +45,9 @@ impl<'a> Reading<'a> {
     pub fn of(text: &str, materials: &'a Materials) -> Self {
         let mut meanings: FxHashMap<_, _> = materials.letters().into_iter().map(|(id, it)| (it, Ok(id))).collect();
         // A material that cannot have its initial may have had another of these letters when the file was written.
-        let borrowed = borrowed(materials);
+        // No file has a standard material's borrowed letter without a legend.
+        let mut borrowed = borrowed(materials);
+        borrowed.retain(|(id, ..)| !id.is_standard());
         for &(_, own, displaced) in borrowed.iter().filter(|&&(_, letter, name)| capitals(name).next() != Some(letter))
         {
             let might_be_its = |letter: char| letter == own || capitals(displaced).any(|it| it == letter);
@@ -88,8 +90,8 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The id, the letter and the name of each material that borrows its letter. A standard material's letter is no
-/// capital.
+/// The id, the letter and the name of each material that borrows its letter. A standard material's own letter is
+/// no capital.
 fn borrowed(materials: &Materials) -> Vec<(MaterialId, char, &str)> {
     let all = materials.iter().zip(materials.letters());
     let borrowing = all.filter(|((_, material), (_, letter))| material.letter.is_none() && letter.is_uppercase());

@@ -177,3 +177,16 @@ fn another_encoding_is_harmless_in_a_title_and_named_in_a_letter() {
     assert_fails(decode_edit_list(b"1,2,s\n1,2,\xc9\n", &terrain), "line 2: a letter cannot be decoded");
     assert_fails(decode_text_map(b"ss\ns\xc9\n", terrain.materials()), "line 2: at character 2, a letter cannot be");
 }
+
+#[test]
+fn a_standard_material_whose_letter_is_taken_changes_no_other_letter() {
+    let (mut materials, mut own) = (Materials::default(), MaterialDef::new("steel", [0; 3]));
+    own.letter = Some('e');
+    let [steel, slate] = [own, MaterialDef::new("slate", [0; 3])].map(|it| materials.define(it).unwrap());
+    let column = [steel, slate, MaterialId::BRICK, MaterialId::STEEL];
+    let grid = Grid2::from_cells(Region::of_size([1, 4]), &column).unwrap();
+    let text = encode_text_map(&grid, &materials).unwrap();
+    assert_eq!(text, "# T = \"standard steel\"\n# S = \"slate\"\neSrT\n");
+    assert_eq!(decode_text_map(text.as_bytes(), &materials).unwrap(), grid);
+    assert_eq!(decode_text_map(b"eS", &materials).unwrap(), grid.copy(Region::of_size([1, 2])).unwrap());
+}

@@ -1,12 +1,13 @@
 //! `[material.NAME]` and `[[reaction]]`.
 
-use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Texture, Transition};
+use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Strength, Texture, Transition};
 use landslip_io::{RgbaImage, read_with};
 
 use super::values::{Table, Value};
 use crate::error::Result;
 
 const KEYS: &[&str] = &[
+    "standard",
     "color",
     "letter",
     "texture",
@@ -16,6 +17,7 @@ const KEYS: &[&str] = &[
     "phase",
     "density",
     "hardness",
+    "strength",
     "friction",
     "restitution",
     "destructible",
@@ -49,13 +51,11 @@ pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
 fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
     // Every name is known first, so that a material may name another that is further down.
     for entry in all.values() {
-        if materials.id(entry.decoded(entry.key)?).is_err() {
-            entry.blame(materials.define(MaterialDef::new(entry.key, [160; 3])))?;
-        }
+        declare(entry, materials)?;
     }
     for entry in all.values() {
         let mut material = materials.get(materials.id(entry.key)?)?.clone();
-        let mut values: Vec<_> = entry.table()?.with_keys(KEYS)?.values().collect();
+        let mut values: Vec<_> = entry.table()?.with_keys(KEYS)?.values().filter(|it| it.key != "standard").collect();
         // The phase is set first, as it decides whether a material may be an anchor, or harden.
         values.sort_by_key(|value| value.key != "phase");
         for value in values {
@@ -64,6 +64,24 @@ fn define_all(all: Table, materials: &mut Materials) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Adds the material that an entry names, unless the entry changes one that is there.
+fn declare(entry: Value, materials: &mut Materials) -> Result<()> {
+    let new = MaterialDef::new(entry.decoded(entry.key)?, [160; 3]);
+    let standard = entry.table()?.get("standard");
+    let wants_standard = standard.map(Value::flag).transpose()?;
+    if wants_standard != Some(true) && materials.replaced_by(&new).is_none() {
+        entry.blame(materials.define(new))?;
+    }
+    let is_standard = entry.blame(materials.id(entry.key))?.is_standard();
+    match standard {
+        Some(key) if wants_standard != Some(is_standard) => {
+            let what = if is_standard { "always the standard material" } else { "not a standard material here" };
+            Err(key.error(format!("`{}` is {what}", entry.key)))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Result<()> {
@@ -83,6 +101,7 @@ fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Resul
         "decay" => material.decay = transition(value, materials)?,
         "hardening" => material.hardening = transition(value, materials)?,
         "hardness" => material.hardness = value.number()?,
+        "strength" => material.strength = strength(value, material.strength)?,
         "friction" => material.friction = value.number()?,
         "restitution" => material.restitution = value.number()?,
         "destructible" => material.destructible = value.flag()?,
@@ -92,6 +111,15 @@ fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Resul
         _ => material.rubble = Rubble::Other(value.material(materials)?),
     }
     Ok(())
+}
+
+/// Either length may be left as it is.
+fn strength(value: Value, old: Strength) -> Result<Strength> {
+    let table = value.table()?.with_keys(&["tension", "compression"])?;
+    Ok(Strength {
+        tension: table.optional("tension", Value::number)?.unwrap_or(old.tension),
+        compression: table.optional("compression", Value::number)?.unwrap_or(old.compression),
+    })
 }
 
 fn transition(value: Value, materials: &Materials) -> Result<Option<Transition>> {

@@ -23,9 +23,9 @@ pub(crate) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
 const FIRST_GAME_ID: u16 = 256;
 
 /// In the order of the ids.
-const STANDARD_NAMES: [&str; 17] = [
+const STANDARD_NAMES: [&str; 20] = [
     "air", "bedrock", "stone", "dirt", "grass", "wood", "leaves", "cactus", "crystal", "sand", "water", "oil", "lava",
-    "steam", "smoke", "fire", "sapling",
+    "steam", "smoke", "fire", "sapling", "brick", "glass", "steel",
 ];
 
 impl MaterialId {
@@ -45,7 +45,7 @@ impl MaterialId {
     pub const LEAVES: Self = Self(6);
     /// A soft solid.
     pub const CACTUS: Self = Self(7);
-    /// The hardest destructible solid. It is translucent, and glows.
+    /// A hard solid. It is translucent, and glows.
     pub const CRYSTAL: Self = Self(8);
     /// A powder.
     pub const SAND: Self = Self(9);
@@ -63,6 +63,12 @@ impl MaterialId {
     pub const FIRE: Self = Self(15);
     /// A soft solid that [grows](crate::growth::Growth) into a tree.
     pub const SAPLING: Self = Self(16);
+    /// A solid that bears much weight, and cracks easily.
+    pub const BRICK: Self = Self(17);
+    /// The weakest solid. It is translucent.
+    pub const GLASS: Self = Self(18);
+    /// The heaviest, strongest and hardest destructible solid.
+    pub const STEEL: Self = Self(19);
 
     /// The id as a number, to store or send. It is the same in every release.
     pub const fn to_bits(self) -> u16 {
@@ -72,6 +78,17 @@ impl MaterialId {
     /// The id that [`to_bits`](Self::to_bits) gave. A call that gets an unknown one returns an error.
     pub const fn from_bits(bits: u16) -> Self {
         Self(bits)
+    }
+
+    /// Whether this is a standard material, and none of a game's own.
+    pub fn is_standard(self) -> bool {
+        self.standard_name().is_some()
+    }
+
+    /// Whether this is a standard material whose name and letter a game's own material may take. Those from brick on
+    /// are, because games had materials of such names before the engine did.
+    pub(crate) fn gives_way(self) -> bool {
+        self.is_standard() && self >= Self::BRICK
     }
 
     /// The name of a standard material, or `None` for any other.

@@ -55,7 +55,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
-    /// cannot change its phase while there are cells of it.
+    /// cannot change its phase while there are cells of it. A game [may have](Materials::define) its own brick, glass or steel.
     pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
         self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material.unwrap_or_default())
     }
@@ -73,8 +73,11 @@ impl<const N: usize> Terrain<N> {
         let old = self.materials().get(id)?;
         let mut material = old.clone();
         change(&mut material);
-        if material.name != old.name {
-            if self.materials().id(&material.name).is_ok() {
+        if material.name == old.name {
+            material.standard = old.standard;
+        } else {
+            material.standard = None;
+            if self.materials().replaced_by(&material).is_some() {
                 return Err(material.problem("is defined already"));
             }
             material.letter.take_if(|letter| old.letter == Some(*letter));
@@ -141,8 +144,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
-        let old = self.materials().iter().find(|(_, old)| old.name == material.name);
-        let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
+        let changes_phase = |id: &MaterialId| self.materials().get(*id).is_ok_and(|old| old.phase != material.phase);
+        let rephased = self.materials().replaced_by(material).filter(changes_phase);
         if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }

@@ -1,7 +1,12 @@
 //! The registry.
 
 use landslip::prelude::*;
-use landslip::{Error, Materials, limits};
+use landslip::save::Opener;
+use landslip::{Error, Materials, Rubble, limits};
+
+use crate::scenes::*;
+
+in_both_dimensions!(a_games_own_material_takes_a_later_standard_name_and_letter);
 
 #[test]
 fn the_standard_materials_have_their_names_and_ids() {
@@ -55,4 +60,64 @@ fn a_renamed_copy_is_a_new_material_and_replaces_none() {
     let before = terrain.materials().clone();
     let error = terrain.change_material(brick, |copy| copy.name = "dirt".into()).unwrap_err().to_string();
     assert!(error.contains("dirt") && error.contains("is defined already") && *terrain.materials() == before);
+}
+
+#[test]
+fn brick_glass_and_steel_are_standard() {
+    let materials = Materials::default();
+    for (bits, name, figures) in
+        [(17, "brick", [500.0, 12e3, 1.9]), (18, "glass", [150.0, 1500.0, 2.5]), (19, "steel", [60e3, 120e3, 7.8])]
+    {
+        let it = materials.get(MaterialId::from_bits(bits)).unwrap();
+        assert_eq!((&*it.name, [it.strength.tension, it.strength.compression, it.density]), (name, figures));
+        let is_glass = name == "glass";
+        assert_eq!((it.fracture, it.opacity < 1.0, it.rubble == Rubble::None), (Fracture::Whole, is_glass, is_glass));
+    }
+}
+
+fn a_games_own_material_takes_a_later_standard_name_and_letter<const N: usize>() {
+    let mut terrain = stage::<N>(8, 8);
+    let standard = terrain.materials().get(MaterialId::STEEL).unwrap().clone();
+    let mut own = MaterialDef::new("steel", RED);
+    own.letter = Some('r');
+    let steel = terrain.define_material(own.clone()).unwrap();
+    let glass = terrain.change_material(STONE, |copy| copy.name = "glass".into()).unwrap();
+    let basalt = terrain.define_material(MaterialDef::new("basalt", RED)).unwrap();
+    assert_eq!([steel, glass, basalt].map(MaterialId::to_bits), [256, 257, 258]);
+    assert_eq!(terrain.define_material(own.clone()), Ok(steel));
+
+    // A clone of the standard one changes that one, even if it was made before the name was taken.
+    let mut harder = standard;
+    harder.hardness = 99.0;
+    assert_eq!(terrain.define_material(harder), Ok(MaterialId::STEEL));
+    assert_eq!(terrain.change_material(MaterialId::BRICK, |brick| brick.strength.tension = 7.0), Ok(MaterialId::BRICK));
+    terrain.set_cell([0; N], steel).unwrap();
+    terrain.set_cell([1; N], MaterialId::STEEL).unwrap();
+
+    let materials = terrain.materials();
+    assert_eq!((materials.id("steel"), materials.get(steel)), (Ok(steel), Ok(&own)));
+    assert_eq!(materials.get(materials.id("standard steel").unwrap()).unwrap().hardness, 99.0);
+    let letters = [(MaterialId::BRICK, 'R'), (MaterialId::GLASS, 'a'), (MaterialId::STEEL, 'e')];
+    assert!(materials.letters().ends_with(&[letters, [(steel, 'r'), (glass, 'G'), (basalt, 'B')]].concat()));
+
+    for opener in [Opener::<N>::new(), Opener::new().with_materials(materials.clone())] {
+        let opened = opener.open(&terrain.to_bytes()).unwrap().terrain;
+        assert!(opened.materials() == materials && opened.state_hash() == terrain.state_hash());
+    }
+    let plain = || Opener::<N>::new().with_materials(Materials::default());
+    assert!(plain().open(&terrain.to_bytes()).unwrap_err().to_string().contains("steel"));
+    let merged = plain().rename("steel", MaterialId::STEEL).keep_unknown_materials().open(&terrain.to_bytes());
+    assert_eq!(merged.unwrap().terrain.grid().tally().count(MaterialId::STEEL), 2);
+}
+
+#[test]
+fn names_stay_unique_whatever_a_game_calls_its_materials() {
+    for names in [["steel", "standard steel"], ["standard steel", "steel"]] {
+        let mut terrain = Terrain2::bounded([8, 8]).unwrap();
+        let ids = names.map(|name| terrain.define_material(MaterialDef::new(name, RED)).unwrap());
+        assert_eq!(ids.map(MaterialId::to_bits), [256, 257]);
+        let materials = terrain.materials();
+        assert!(materials.iter().all(|(id, material)| materials.id(&material.name) == Ok(id)));
+        assert!(Opener::<2>::new().open(&terrain.to_bytes()).unwrap().terrain.materials() == materials);
+    }
 }

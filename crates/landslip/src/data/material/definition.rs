@@ -23,7 +23,7 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fracture {
-    /// The cells stay together, as those of every standard material do.
+    /// The cells stay joined to each other and to those of other such materials, as those of every standard material do.
     #[default]
     Whole,
     /// Into rounded lumps about this many cells across, from 1 to 4,096.
@@ -65,12 +65,12 @@ impl Default for Strength {
 ///
 /// ```
 /// # use landslip::prelude::*;
-/// let mut steel = MaterialDef::new("steel", [120, 130, 145]);
-/// steel.hardness = 150.0;
+/// let mut armor = MaterialDef::new("armor", [120, 130, 145]);
+/// armor.hardness = 150.0;
 ///
 /// let mut terrain = Terrain2::bounded([64, 64])?;
-/// let steel = terrain.define_material(steel)?;
-/// assert_eq!(terrain.materials().id("steel")?, steel);
+/// let armor = terrain.define_material(armor)?;
+/// assert_eq!(terrain.materials().id("armor")?, armor);
 /// # Ok::<(), landslip::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,6 +120,10 @@ pub struct MaterialDef {
     pub decay: Option<Transition>,
     /// What a powder or a liquid turns into once it lies still on solid ground. It keeps its color.
     pub hardening: Option<Transition>,
+    /// The standard material that this is, or is a clone of, if that one [gives way](MaterialId::gives_way). It tells a
+    /// change to that material from a game's own of the same name.
+    #[serde(default)]
+    pub(crate) standard: Option<MaterialId>,
 }
 
 fn usual_friction() -> f64 {
@@ -151,6 +155,7 @@ impl MaterialDef {
             viscosity: 0.0,
             decay: None,
             hardening: None,
+            standard: None,
         }
     }
 

@@ -6,6 +6,9 @@ use crate::base::hash::Hasher;
 use crate::base::limits;
 use crate::base::material_id::FIRST_GAME_BYTE;
 
+/// What goes before the name of a standard material once a game's own has taken that name.
+const GIVEN_WAY: &str = "standard ";
+
 /// The standard materials and the game's own. The default has only the standard ones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Materials {
@@ -23,6 +26,10 @@ impl Default for Materials {
 impl Materials {
     /// Adds a material, or changes the one that has its name, and returns its id. Ids are given
     /// out in order, so the same calls give the same ids.
+    ///
+    /// A [new](MaterialDef::new) material named as brick, glass or steel is the game's own, with an id of its own. The
+    /// standard one keeps its id, and is then named `standard steel`, for example. To change the standard one, define a
+    /// clone of it.
     pub fn define(&mut self, material: MaterialDef) -> Result<MaterialId> {
         material.validate()?;
         self.check_letter(&material)?;
@@ -35,18 +42,45 @@ impl Materials {
         if material.name == self.standard[0].name {
             return Err(material.problem("cannot be changed"));
         }
-        let byte = self.byte_named(&material.name);
-        match byte.map(usize::from) {
-            Some(byte) if byte < self.standard.len() => self.standard[byte] = material,
-            Some(byte) => self.game[byte - usize::from(FIRST_GAME_BYTE)] = material,
-            None => {
-                let count = self.game.len() as u64 + 1;
-                error::at_most("a game's materials", count, limits::GAME_MATERIALS)?;
-                self.game.push(material);
+        match self.replaced_by(&material) {
+            Some(id) => {
+                self.replace(id, material);
+                Ok(id)
             }
+            None => self.add(material),
         }
-        let newest = usize::from(FIRST_GAME_BYTE) + self.game.len() - 1;
-        Ok(MaterialId::from_byte(byte.unwrap_or(newest as u8)))
+    }
+
+    /// The material that [`define`](Self::define) would change to this one, or `None` if it would add one.
+    pub fn replaced_by(&self, material: &MaterialDef) -> Option<MaterialId> {
+        let name = material.name.trim_start_matches(GIVEN_WAY);
+        let original = material.standard.filter(|id| id.gives_way() && id.standard_name() == Some(name));
+        original.or_else(|| self.byte_named(&material.name).map(MaterialId::from_byte).filter(|id| !id.gives_way()))
+    }
+
+    fn replace(&mut self, id: MaterialId, material: MaterialDef) {
+        let Self { standard, game, .. } = self;
+        let byte = usize::from(id.byte().unwrap_or_default());
+        let old = match byte.checked_sub(FIRST_GAME_BYTE.into()) {
+            Some(index) => &mut game[index],
+            None => &mut standard[byte],
+        };
+        *old = MaterialDef { name: std::mem::take(&mut old.name), standard: old.standard, ..material };
+    }
+
+    fn add(&mut self, material: MaterialDef) -> Result<MaterialId> {
+        error::at_most("a game's materials", self.game.len() as u64 + 1, limits::GAME_MATERIALS)?;
+        // Only a standard material that gives way can have the name, and names have to stay unique.
+        if let Some(byte) = self.byte_named(&material.name) {
+            let mut name = material.name.clone();
+            while self.byte_named(&name).is_some() {
+                name.insert_str(0, GIVEN_WAY);
+            }
+            self.standard[usize::from(byte)].name = name;
+        }
+        let id = MaterialId::from_byte((usize::from(FIRST_GAME_BYTE) + self.game.len()) as u8);
+        self.game.push(MaterialDef { standard: None, ..material });
+        Ok(id)
     }
 
     /// Adds a reaction in place of any between the same two materials. A chance of zero only
@@ -98,7 +132,7 @@ impl Materials {
     pub(crate) fn save(&self) -> SavedMaterials {
         let Self { standard: _, game: _, reactions } = self;
         let definitions = self.iter().map(|(id, material)| (id, material.clone())).collect();
-        SavedMaterials { definitions, reactions: reactions.clone() }
+        SavedMaterials { definitions, reactions: reactions.clone(), has_strengths: true }
     }
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {

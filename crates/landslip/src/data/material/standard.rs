@@ -8,7 +8,7 @@ type StandardRow = (MaterialId, char, Phase, Rgb, f32, f32, f32, f64, f64);
 
 /// The standard materials, in the order of their ids.
 #[rustfmt::skip]
-const TABLE: [StandardRow; 17] = [
+const TABLE: [StandardRow; 20] = [
     (M::AIR,     '.', Gas,    [  0,   0,   0], 0.00, 0.00, 0.0, 0.0012,    0.0),
     (M::BEDROCK, 'b', Solid,  [ 52,  50,  58], 0.14, 1.00, 0.0, 3.0,    1000.0),
     (M::STONE,   's', Solid,  [128, 128, 128], 0.08, 1.00, 0.0, 2.6,      50.0),
@@ -26,6 +26,9 @@ const TABLE: [StandardRow; 17] = [
     (M::SMOKE,   'k', Gas,    [ 72,  72,  76], 0.10, 0.55, 0.0, 0.0009,    0.0),
     (M::FIRE,    'f', Gas,    [255, 168,  44], 0.20, 0.90, 1.0, 0.0003,    0.0),
     (M::SAPLING, 'p', Solid,  [126, 168,  70], 0.08, 1.00, 0.0, 0.6,       2.0),
+    (M::BRICK,   'r', Solid,  [168,  84,  62], 0.10, 1.00, 0.0, 1.9,      40.0),
+    (M::GLASS,   'a', Solid,  [178, 218, 232], 0.02, 0.40, 0.0, 2.5,      15.0),
+    (M::STEEL,   'e', Solid,  [112, 122, 136], 0.03, 1.00, 0.0, 7.8,      90.0),
 ];
 
 pub(super) fn letter(id: MaterialId) -> Option<char> {
@@ -45,7 +48,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
         anchor: id == M::BEDROCK,
         rubble: match id {
             M::GRASS => Rubble::Other(M::DIRT),
-            M::LEAVES | M::CACTUS | M::CRYSTAL | M::SAPLING => Rubble::None,
+            M::LEAVES | M::CACTUS | M::CRYSTAL | M::SAPLING | M::GLASS => Rubble::None,
             _ if phase == Gas => Rubble::None,
             _ => Rubble::Same,
         },
@@ -60,17 +63,21 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
             M::STEAM => Some(Transition::new(M::WATER, 6.0)),
             _ => None,
         },
+        standard: id.gives_way().then_some(id),
         ..MaterialDef::new(id.standard_name().unwrap_or_default(), color)
     })
 }
 
-fn strength(id: MaterialId) -> Strength {
+pub(super) fn strength(id: MaterialId) -> Strength {
     let (tension, compression) = match id {
         M::DIRT | M::GRASS => (200.0, 12_000.0),
         M::WOOD => (30_000.0, 40_000.0),
         M::LEAVES => (4000.0, 4000.0),
         M::CACTUS | M::SAPLING => (3000.0, 6000.0),
         M::CRYSTAL => (600.0, 30_000.0),
+        M::BRICK => (500.0, 12_000.0),
+        M::GLASS => (150.0, 1500.0),
+        M::STEEL => (60_000.0, 120_000.0),
         _ => return Strength::default(),
     };
     Strength { tension, compression }

@@ -22,9 +22,9 @@ use crate::terrain::Terrain;
 /// # use landslip::Materials;
 /// # let bytes = Terrain2::bounded([8, 8])?.to_bytes();
 /// let mut materials = Materials::default();
-/// let steel = materials.define(MaterialDef::new("steel", [120, 130, 145]))?;
+/// let armor = materials.define(MaterialDef::new("armor", [120, 130, 145]))?;
 ///
-/// let opener = Opener::new().with_materials(materials).rename("iron", steel);
+/// let opener = Opener::new().with_materials(materials).rename("iron", armor);
 /// let terrain: Terrain2 = opener.open(&bytes)?.terrain;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
