@@ -10,6 +10,7 @@ use crate::scenes::*;
 in_both_dimensions!(
     every_fragment_is_one_component_where_its_cells_were,
     a_piece_splits_by_material_only_if_one_has_a_pattern,
+    a_pattern_breaks_only_its_own_material,
     chunks_are_about_their_edge,
     chunks_grow_to_fit_the_cap_on_pieces,
     there_are_as_many_shards_as_asked_for,
@@ -25,16 +26,20 @@ fn every_fragment_is_one_component_where_its_cells_were<const N: usize>() {
         change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(edge));
         change_material(&mut terrain, MaterialId::CRYSTAL, |it| it.fracture = Fracture::Shards(rng.u32(1..30)));
         terrain.configure(|settings| settings.max_pieces = u32::MAX).unwrap();
-        let plain = Plain::of(&terrain);
+        let (plain, patterned) = (Plain::of(&terrain), [STONE, MaterialId::CRYSTAL]);
         for island in terrain.extract_unanchored_by(&Anchors::NONE).unwrap() {
-            let mut covered = Vec::new();
+            let (mut covered, mut whole_pieces) = (Vec::new(), 0);
             for piece in island.debris.iter().map(|&id| terrain.debris(id).unwrap()) {
                 assert!(piece.grid().iter().all(|(cell, contents)| plain.get(cell) == contents));
                 assert_eq!(components(piece.grid().iter().map(|(cell, _)| cell)).len(), 1, "{seed}");
                 assert_eq!(piece.bounds(), terrain.cells_to_world(piece.grid().filled_region()));
-                assert!(island.debris.len() == 1 || piece.tally().iter().count() == 1);
+                let is_whole = piece.tally().iter().all(|(id, _)| !patterned.contains(&id));
+                assert!(is_whole || piece.tally().iter().count() == 1, "{seed}");
+                whole_pieces += usize::from(is_whole);
                 covered.extend(piece.grid().iter().map(|(cell, _)| cell));
             }
+            let whole_cells = island.cells().filter(|&cell| !patterned.contains(&plain.get(cell).material));
+            assert_eq!(whole_pieces, components(whole_cells).len(), "{seed}");
             covered.sort();
             assert!(covered == Vec::from_iter(island.cells().collect::<Cells<N>>()), "{seed}");
         }
@@ -62,6 +67,22 @@ fn a_piece_splits_by_material_only_if_one_has_a_pattern<const N: usize>() {
     assert_eq!(sizes(terrain.clone()), [160 * depth::<N>()]);
     change_material(&mut terrain, MaterialId::WOOD, |wood| wood.fracture = Fracture::Shards(1));
     assert_eq!(sizes(terrain), [20, 40, 100].map(|cells| cells * depth::<N>()));
+}
+
+fn a_pattern_breaks_only_its_own_material<const N: usize>() {
+    let mut house = built::<N>(100, 90, &[[20, 20, 80, 24]]);
+    for (min, max, material) in [
+        ([20, 24], [80, 70], MaterialId::BRICK),
+        ([16, 70], [64, 74], MaterialId::WOOD),
+        ([64, 70], [84, 74], MaterialId::STEEL),
+        ([30, 40], [40, 50], MaterialId::GLASS),
+        ([60, 40], [70, 50], MaterialId::GLASS),
+    ] {
+        house.deposit(block(min, max), material).unwrap();
+    }
+    change_material(&mut house, MaterialId::GLASS, |glass| glass.fracture = Fracture::Shards(4));
+    let (cells, sizes) = (house.grid().cell_count(), sizes(house));
+    assert_eq!((sizes.len(), sizes[8]), (9, cells - 200 * depth::<N>()));
 }
 
 fn chunks_are_about_their_edge<const N: usize>() {

@@ -1,6 +1,6 @@
 //! Breaks a piece into fragments, a run of cells at a time.
 //!
-//! The runs are grouped into parts of one material. Each part's pattern gives every cell a site,
+//! The runs are grouped into parts: of one material that has a pattern, or of any that have none. Each part's pattern gives every cell a site,
 //! which splits the runs into spans. Touching spans of one site make a patch. A site's largest patch
 //! is the core of a fragment and any other joins a neighbor, so every fragment is one component.
 
@@ -110,13 +110,11 @@ pub(crate) fn fracture<const N: usize>(
     most: u32,
     random: Random,
 ) -> Vec<CellSet<N>> {
-    let runs = Runs::of(grid);
+    let runs = Runs::of(grid, materials);
     let share = grid.cell_count() / u64::from(most.max(1));
     let least_edge = (1..).find(|edge: &u32| u64::from(*edge).pow(N as u32) >= share).unwrap_or(1);
-    let sites: Vec<_> = (0..)
-        .zip(runs.parts())
-        .map(|(number, part)| Sites::new(&part, materials, least_edge, random.with(number)))
-        .collect();
+    let sites: Vec<_> =
+        (0..).zip(runs.parts()).map(|(number, part)| Sites::new(&part, least_edge, random.with(number))).collect();
     let mut spans = Spans { all: Vec::new(), starts: vec![0], borders: Vec::new() };
     for run in &runs.all {
         let left = ChunkPos::of_cell(run.first).origin()[X];

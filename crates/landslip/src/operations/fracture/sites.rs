@@ -7,7 +7,7 @@ use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, X};
 use crate::data::grid::kernels;
-use crate::data::material::{Fracture, Materials};
+use crate::data::material::Fracture;
 
 /// How far a lump's site strays from its point of the lattice, in edges of the lattice.
 const JITTER: f32 = 0.38;
@@ -30,8 +30,8 @@ pub(super) enum Sites<const N: usize> {
 }
 
 impl<const N: usize> Sites<N> {
-    pub fn new(part: &[&Run<N>], materials: &Materials, least_edge: u32, mut random: Random) -> Self {
-        match materials.of(part[0].byte).fracture {
+    pub fn new(part: &[&Run<N>], least_edge: u32, mut random: Random) -> Self {
+        match part[0].kind.pattern() {
             Fracture::Whole => Self::One,
             Fracture::Chunks(edge) => {
                 let edge = edge.max(least_edge);
