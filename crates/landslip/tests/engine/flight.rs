@@ -16,6 +16,7 @@ in_both_dimensions!(
     a_piece_slides_down_a_wall,
     pieces_pile_on_each_other,
     a_stack_lands_at_the_speed_that_it_fell_with,
+    a_tall_stack_lands_at_once_and_a_short_one_a_piece_a_tick,
     a_fast_piece_never_overtakes_a_slow_one,
     a_ring_inside_a_ring_falls_with_it,
     random_pieces_never_overlap_or_lose_a_cell,
@@ -115,6 +116,23 @@ fn a_stack_lands_at_the_speed_that_it_fell_with<const N: usize>() {
     }
     let speeds: Vec<_> = impacts(&settle(&mut terrain)).iter().map(|impact| impact.speed.round()).collect();
     assert_eq!(speeds, [27.0; 40]);
+}
+
+fn a_tall_stack_lands_at_once_and_a_short_one_a_piece_a_tick<const N: usize>() {
+    for (slabs, expected_ticks) in [(32, 32), (33, 1), (1000, 1)] {
+        let mut terrain = falling(stage::<N>(16, 2100));
+        for slab in 0..slabs {
+            throw(&mut terrain, [4, 9 + 2 * slab, 8, 11 + 2 * slab], [0.0; 2]);
+        }
+        let mut ticks_with_landings = 0;
+        while !terrain.is_quiet() {
+            terrain.tick();
+            ticks_with_landings += u32::from(!impacts(terrain.events()).is_empty());
+        }
+        assert_eq!(ticks_with_landings, expected_ticks);
+        assert_eq!(terrain.grid(), built::<N>(16, 2100, &[[4, 0, 8, 2 * slabs]]).grid());
+        assert!(terrain.ledger().is_balanced());
+    }
 }
 
 fn a_fast_piece_never_overtakes_a_slow_one<const N: usize>() {

@@ -248,7 +248,7 @@ fn it_reports_debris_and_is_pushed_out_or_buried<const N: usize>() {
         ([51, 99, 70, 150], -900.0, [48.0, 10.0]),
         ([20, 80, 80, 120], 0.0, [50.0, 10.0]),
     ] {
-        let (mut terrain, mut it) = (built::<N>(100, 200, &[[0, 0, 100, 10]]), walker::<N>(50, 10));
+        let (mut terrain, mut it) = (falling(built::<N>(100, 200, &[[0, 0, 100, 10]])), walker::<N>(50, 10));
         let (piece, mut hits, mut pushes) = (throw(&mut terrain, corners, [0.0, speed]), Vec::new(), 0);
         for _ in 0..90 {
             terrain.tick();

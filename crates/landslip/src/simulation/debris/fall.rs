@@ -5,15 +5,20 @@
 
 use super::Context;
 use super::landing::{Ending, Touchdown};
-use super::resting::Surroundings;
+use super::resting::{Arrival, Surroundings};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Grid, Region};
+use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::data::settings::Side;
 use crate::operations::edit::Store;
+use crate::simulation::broad_phase::overlapping_pairs;
 use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Falling, Movement, Piece, PieceCells};
+
+/// A stack of up to this many pieces lands a piece a tick. A taller one lands at once, or its cost would be quadratic.
+const TALLEST_SLOW_STACK: u32 = 32;
 
 /// Why a piece moves no further in this tick.
 #[derive(Clone, Copy)]
@@ -40,14 +45,54 @@ struct Faller<'a, const N: usize> {
     stop: Option<Stop<N>>,
     /// Whether it is about to move into the next cells.
     is_stepping: bool,
-    /// Whether it is part of a stack whose lowest piece has landed in this tick.
-    is_stacked: bool,
+    /// Whether a piece near it has been held back since it last looked for one in its way.
+    has_to_look: bool,
+    /// The ways in which the terrain has been found clear from where it is.
+    clear_of_terrain: Ways,
+    /// Where it is in a stack whose lowest piece has stopped in this tick.
+    stacking: Option<Stacking>,
+}
+
+#[derive(Clone, Copy)]
+struct Stacking {
+    /// The number of the lowest faller of the stack.
+    base: usize,
+    /// How many pieces are under this one.
+    level: u32,
+}
+
+/// A set of steps along the axes, with a bit for each.
+type Ways = u8;
+
+fn way(axis: usize, direction: i32) -> Ways {
+    1 << (2 * axis + usize::from(direction > 0))
+}
+
+/// A faller that another may meet in this tick. In a jam the same two press on each other in every substep, so what
+/// their cells showed is kept until one moves against the other.
+#[derive(Clone)]
+struct Neighbor<const N: usize> {
+    number: usize,
+    /// From the neighbor to the faller, when `tested` and `blocked` were found.
+    offset: IVector<N>,
+    tested: Ways,
+    blocked: Ways,
+}
+
+/// What became of the falling pieces in a tick.
+struct Fallen<const N: usize> {
+    /// For each piece that has stopped: its index, the cells that it is at, and why.
+    stops: Vec<(usize, IVector<N>, Stop<N>)>,
+    /// The pieces of tall stacks on those, each after the one that holds it up.
+    tall_stacks: Vec<usize>,
 }
 
 struct Fall<'a, const N: usize> {
     fallers: Vec<Faller<'a, N>>,
     /// For each faller, those that it may meet in this tick.
-    near: Vec<Vec<u32>>,
+    near: Vec<Vec<Neighbor<N>>>,
+    /// The fallers that have a `stacking`, in the order in which they got it.
+    stacked: Vec<usize>,
     grid: &'a Grid<N>,
     flight: &'a Flight<N>,
     blockers: &'a MaterialFilter,
@@ -57,7 +102,9 @@ struct Fall<'a, const N: usize> {
 impl<const N: usize> Context<'_, N> {
     /// The falling pieces' part of a tick. Returns those that have landed.
     pub(super) fn move_falling_pieces(&mut self) -> Vec<Piece<N>> {
-        let stops = fall(&mut self.debris.pieces, self.store, &self.flight, &self.setup.settings.debris_blockers);
+        let Fallen { stops, tall_stacks } =
+            fall(&mut self.debris.pieces, self.store, &self.flight, &self.setup.settings.debris_blockers);
+        let tall_stacks: Vec<_> = tall_stacks.into_iter().map(|index| self.debris.pieces[index].id).collect();
         let stopped: Vec<_> =
             stops.into_iter().map(|(index, at, stop)| (self.debris.pieces[index].clone(), at, stop)).collect();
         let (mut gone, mut landed) = (Vec::new(), Vec::new());
@@ -76,8 +123,29 @@ impl<const N: usize> Context<'_, N> {
             gone.push(piece.id);
             landed.extend(self.end_flight(piece, ending));
         }
+        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        for id in tall_stacks {
+            if let Some((piece, ending)) = self.landing_in_stack(id, &blockers) {
+                gone.push(id);
+                landed.extend(self.end_flight(piece, ending));
+            }
+        }
+        gone.sort_unstable();
         self.debris.pieces.retain(|piece| gone.binary_search(&piece.id).is_err());
         landed
+    }
+
+    /// The landing that a piece of a stack would have in the next tick, now that those under it have had theirs.
+    fn landing_in_stack(&self, id: DebrisId, blockers: &MaterialFilter) -> Option<(Piece<N>, Ending<N>)> {
+        let piece = self.debris.get(id).filter(|piece| self.flight.side_passed(&piece.region()).is_none())?;
+        let Movement::Falling(motion) = &piece.movement else { return None };
+        let mut motion = motion.clone();
+        motion.velocity = self.flight.accelerate(motion.velocity);
+        let surroundings = Surroundings { grid: &self.store.grid, blockers, flight: &self.flight };
+        match surroundings.come_down(&piece.cells, &mut motion, false)? {
+            Arrival::Lands(touchdown) => Some((piece.clone(), Ending::Landed { at: motion.at, touchdown })),
+            Arrival::Slides(_) => None,
+        }
     }
 
     /// Cuts off the part of a piece that has come down outside the terrain.
@@ -93,13 +161,13 @@ impl<const N: usize> Context<'_, N> {
     }
 }
 
-/// Moves the falling pieces. For each that has stopped, returns its index, the cells that it is at, and why.
+/// Moves the falling pieces.
 fn fall<const N: usize>(
     pieces: &mut [Piece<N>],
     store: &Store<N>,
     flight: &Flight<N>,
     blockers: &MaterialFilter,
-) -> Vec<(usize, IVector<N>, Stop<N>)> {
+) -> Fallen<N> {
     let solid_blockers = blockers.solids_among(&store.materials);
     let mut fallers = Vec::with_capacity(pieces.len());
     for (index, Piece { cells, movement, .. }) in pieces.iter_mut().enumerate() {
@@ -121,7 +189,9 @@ fn fall<const N: usize>(
             starting_velocity,
             stop,
             is_stepping: false,
-            is_stacked: false,
+            has_to_look: false,
+            clear_of_terrain: 0,
+            stacking: None,
         });
     }
 
@@ -129,17 +199,25 @@ fn fall<const N: usize>(
     let moving = fallers.iter().filter(|faller| faller.stop.is_none());
     let fastest = moving.fold(0.0, |most: f64, faller| most.max(faller.motion.velocity.max_abs()));
     let substeps = math::ceil(fastest).max(1);
-    let mut fall = Fall { near: neighbors(&fallers), fallers, grid: &store.grid, flight, blockers, solid_blockers };
+    let mut fall = Fall {
+        near: neighbors(&fallers),
+        stacked: Vec::new(),
+        fallers,
+        grid: &store.grid,
+        flight,
+        blockers,
+        solid_blockers,
+    };
     for _ in 0..substeps {
         for axis in 0..N {
             fall.slide(axis, 1.0 / f64::from(substeps));
         }
     }
 
-    let mut stops = Vec::new();
+    let (mut stops, tall_stacks) = (Vec::new(), fall.tall_stacks());
     for faller in fall.fallers {
-        // A stack lands a piece a tick, and the pieces that wait their turn must not gather speed.
-        if faller.is_stacked && faller.stop.is_none() {
+        // The pieces of a stack that wait their turn to land must not gather speed.
+        if faller.stacking.is_some() && faller.stop.is_none() {
             faller.motion.velocity[Y] = (faller.motion.velocity[Y] + flight.gravity).min(0.0);
         }
         let stop = if faller.region().meets(&flight.terrain) { faller.stop } else { Some(Stop::Left) };
@@ -147,7 +225,7 @@ fn fall<const N: usize>(
             stops.push((faller.index, faller.motion.at, stop));
         }
     }
-    stops
+    Fallen { stops, tall_stacks }
 }
 
 /// The least lag along an axis. The greatest is one more. A piece takes the cells below it before
@@ -156,19 +234,39 @@ fn least_lag(axis: usize) -> f64 {
     if axis == Y { 0.0 } else { -0.5 }
 }
 
-/// The broad phase: sweeps along x over the boxes that the fallers can reach in this tick.
-fn neighbors<const N: usize>(fallers: &[Faller<N>]) -> Vec<Vec<u32>> {
-    let mut boxes: Vec<(Region<N>, u32)> = fallers.iter().map(Faller::reach).zip(0..).collect();
-    boxes.sort_unstable_by_key(|(region, number)| (region.min[X], *number));
+/// For each faller, those whose reach in this tick overlaps its own.
+fn neighbors<const N: usize>(fallers: &[Faller<N>]) -> Vec<Vec<Neighbor<N>>> {
+    let boxes: Vec<_> = fallers.iter().map(Faller::reach).collect();
     let mut near = vec![Vec::new(); fallers.len()];
-    for (place, (region, a)) in boxes.iter().enumerate() {
-        let in_line = boxes[place + 1..].iter().take_while(|(other, _)| other.min[X] < region.max[X]);
-        for (_, b) in in_line.filter(|(other, _)| region.meets(other)) {
-            near[*a as usize].push(*b);
-            near[*b as usize].push(*a);
+    for (a, b) in overlapping_pairs(&boxes) {
+        for (from, to) in [(a, b), (b, a)] {
+            near[from as usize].push(Neighbor { number: to as usize, offset: IVector::ZERO, tested: 0, blocked: 0 });
         }
     }
+    // A piece shares its momentum with the first that is in its way, so saved worlds depend on this order.
+    for neighbors in &mut near {
+        neighbors.sort_unstable_by_key(|neighbor| (boxes[neighbor.number].min[X], neighbor.number));
+    }
     near
+}
+
+impl<const N: usize> Neighbor<N> {
+    /// Whether `other`, which this stands for, is in the way of a faller's step.
+    #[inline]
+    fn blocks(&mut self, faller: &Faller<N>, other: &Faller<N>, axis: usize, direction: i32) -> bool {
+        let (offset, way) = (faller.motion.at - other.motion.at, way(axis, direction));
+        if offset != self.offset {
+            (self.offset, self.tested, self.blocked) = (offset, 0, 0);
+        }
+        if self.tested & way == 0 {
+            self.tested |= way;
+            // Pieces that were spawned inside each other pass until they are clear.
+            if faller.meets(Vector::along(axis, direction), other) && !faller.meets(IVector::ZERO, other) {
+                self.blocked |= way;
+            }
+        }
+        self.blocked & way != 0
+    }
 }
 
 impl<const N: usize> Faller<'_, N> {
@@ -213,43 +311,57 @@ impl<const N: usize> Fall<'_, N> {
 
     /// Moves those of `movers` that can go into the next cells.
     fn step(&mut self, movers: &[usize], axis: usize, direction: i32) {
-        let step = Vector::along(axis, direction);
         for &number in movers {
             self.fallers[number].is_stepping = !self.stop_at_terrain(number, axis, direction);
+            self.fallers[number].has_to_look = true;
         }
         // A piece that is held back may hold back others in turn.
         let mut unchecked = movers.to_vec();
         while let Some(number) = unchecked.pop() {
-            let faller = &self.fallers[number];
-            if !faller.is_stepping {
+            let faller = &mut self.fallers[number];
+            if !(faller.is_stepping && std::mem::take(&mut faller.has_to_look)) {
                 continue;
             }
-            // Pieces that were spawned inside each other pass until they are clear.
-            let is_in_the_way = |other: &Faller<N>| {
-                !other.is_stepping && faller.meets(step, other) && !faller.meets(IVector::ZERO, other)
-            };
-            let mut near = self.near[number].iter().map(|&other| other as usize);
-            if let Some(other) = near.find(|&other| is_in_the_way(&self.fallers[other])) {
-                self.hold_back(number, other, axis, direction);
-                let near = self.near[number].iter().map(|&other| other as usize);
-                unchecked.extend(near.filter(|&other| self.fallers[other].is_stepping));
+            let Some(other) = self.first_in_the_way(number, axis, direction) else { continue };
+            self.hold_back(number, other, axis, direction);
+            for neighbor in &self.near[number] {
+                let behind = &mut self.fallers[neighbor.number];
+                if behind.is_stepping {
+                    behind.has_to_look = true;
+                    unchecked.push(neighbor.number);
+                }
             }
         }
         for &number in movers {
             let faller = &mut self.fallers[number];
             if std::mem::take(&mut faller.is_stepping) {
+                faller.clear_of_terrain = 0;
                 faller.motion.at[axis] += direction;
                 faller.motion.lag[axis] -= f64::from(direction);
             }
         }
     }
 
+    /// The first faller that stays where it is, and that this one would step into.
+    fn first_in_the_way(&mut self, number: usize, axis: usize, direction: i32) -> Option<usize> {
+        let faller = &self.fallers[number];
+        for neighbor in &mut self.near[number] {
+            let other = &self.fallers[neighbor.number];
+            if !other.is_stepping && neighbor.blocks(faller, other, axis, direction) {
+                return Some(neighbor.number);
+            }
+        }
+        None
+    }
+
     /// Stops a faller behind another, and lets the two share their momentum along the axis.
     fn hold_back(&mut self, number: usize, other: usize, axis: usize, direction: i32) {
+        if (axis, direction) == (Y, -1) {
+            self.stack(number, other);
+        }
         let Ok([faller, other]) = self.fallers.get_disjoint_mut([number, other]) else { return };
         faller.is_stepping = false;
         faller.motion.lag[axis] = least_lag(axis) + f64::from(direction.max(0));
-        faller.is_stacked |= (axis, direction) == (Y, -1) && (other.stop.is_some() || other.is_stacked);
         let closing_speed = faller.motion.velocity[axis] - other.motion.velocity[axis];
         // Behind a piece that has landed, the faller keeps its speed, to land with in its turn.
         if other.stop.is_none() && closing_speed * f64::from(direction) > 0.0 {
@@ -259,9 +371,32 @@ impl<const N: usize> Fall<'_, N> {
         }
     }
 
+    /// Puts a faller in the stack of the one that holds it up, if that one has stopped or is in a stack.
+    fn stack(&mut self, number: usize, lower: usize) {
+        let Faller { stop, stacking, .. } = self.fallers[lower];
+        let under = if stop.is_some() { Some(Stacking { base: lower, level: 0 }) } else { stacking };
+        if let (Some(Stacking { base, level }), None) = (under, self.fallers[number].stacking) {
+            self.fallers[number].stacking = Some(Stacking { base, level: level + 1 });
+            self.stacked.push(number);
+        }
+    }
+
+    /// The indices of the pieces that wait in stacks too tall to land a piece a tick.
+    fn tall_stacks(&self) -> Vec<usize> {
+        let mut is_tall = vec![false; self.fallers.len()];
+        for stacking in self.fallers.iter().filter_map(|faller| faller.stacking) {
+            is_tall[stacking.base] |= stacking.level >= TALLEST_SLOW_STACK;
+        }
+        let waiting = self.stacked.iter().map(|&number| &self.fallers[number]).filter(|faller| faller.stop.is_none());
+        waiting.filter(|faller| faller.stacking.is_some_and(|it| is_tall[it.base])).map(|faller| faller.index).collect()
+    }
+
     /// Stops a faller, and says so, if a wall or the terrain is in the next cells.
     fn stop_at_terrain(&mut self, number: usize, axis: usize, direction: i32) -> bool {
         let faller = &self.fallers[number];
+        if faller.clear_of_terrain & way(axis, direction) != 0 {
+            return false;
+        }
         let step = Vector::along(axis, direction);
         let (here, next) = (faller.motion.at, faller.motion.at + step);
         let at_wall = !self.flight.room.encloses(&faller.region().shifted(step));
@@ -270,6 +405,7 @@ impl<const N: usize> Fall<'_, N> {
         let is_clear =
             !meets(next, self.blockers) || (meets(here, self.blockers) && !meets(next, &self.solid_blockers));
         if is_clear && !at_wall && faller.cells.footprint.is_loaded(next, self.grid) {
+            self.fallers[number].clear_of_terrain |= way(axis, direction);
             return false;
         }
         let mut velocity = faller.motion.velocity.with(axis, 0.0);
@@ -284,19 +420,14 @@ impl<const N: usize> Fall<'_, N> {
 
     /// Lands a faller that can go no lower, or returns the velocity with which it slides on.
     fn come_down(&mut self, number: usize, on_floor: bool) -> Option<Vector<N>> {
-        let surroundings = Surroundings { grid: self.grid, blockers: &self.solid_blockers, room: &self.flight.room };
+        let surroundings = Surroundings { grid: self.grid, blockers: &self.solid_blockers, flight: self.flight };
         let Faller { cells, motion, stop, .. } = &mut self.fallers[number];
-        let point = surroundings.footing(cells, motion, on_floor)?;
-        let speed = motion.velocity.length();
-        motion.hardest_knock = motion.hardest_knock.max(speed);
-        if motion.slides > 0
-            && speed < self.flight.shatter_speed
-            && let Some(velocity) = surroundings.slide(cells, motion, self.flight.gravity)
-        {
-            motion.slides -= 1;
-            return Some(velocity);
+        match surroundings.come_down(cells, motion, on_floor)? {
+            Arrival::Slides(velocity) => Some(velocity),
+            Arrival::Lands(touchdown) => {
+                *stop = Some(Stop::Landed(touchdown));
+                None
+            }
         }
-        *stop = Some(Stop::Landed(Touchdown { point, velocity: motion.velocity, speed: motion.hardest_knock }));
-        None
     }
 }

@@ -1,9 +1,11 @@
 //! Where a piece that has met the ground stands on it, and whether it stays there.
 
+use super::landing::Touchdown;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y, horizontal_axes};
-use crate::data::grid::{Grid, Region, kernels};
+use crate::data::grid::{Grid, kernels};
 use crate::data::material::MaterialFilter;
+use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Falling, PieceCells};
 
 /// A fragment that is jammed among others lands after this many ticks on the ground.
@@ -18,12 +20,34 @@ const GLANCE: f64 = 0.7;
 pub(super) struct Surroundings<'a, const N: usize> {
     pub grid: &'a Grid<N>,
     pub blockers: &'a MaterialFilter,
-    pub room: &'a Region<N>,
+    pub flight: &'a Flight<N>,
+}
+
+/// What a piece does on meeting the ground.
+pub(super) enum Arrival<const N: usize> {
+    Lands(Touchdown<N>),
+    /// It goes on with this velocity.
+    Slides(Vector<N>),
 }
 
 impl<const N: usize> Surroundings<'_, N> {
+    /// Gives a piece the knock of meeting the ground, and says what it does then. It is `None` if nothing solid is under it.
+    pub fn come_down(&self, cells: &PieceCells<N>, motion: &mut Falling<N>, on_floor: bool) -> Option<Arrival<N>> {
+        let point = self.footing(cells, motion, on_floor)?;
+        let speed = motion.velocity.length();
+        motion.hardest_knock = motion.hardest_knock.max(speed);
+        if motion.slides > 0
+            && speed < self.flight.shatter_speed
+            && let Some(velocity) = self.slide(cells, motion)
+        {
+            motion.slides -= 1;
+            return Some(Arrival::Slides(velocity));
+        }
+        Some(Arrival::Lands(Touchdown { point, velocity: motion.velocity, speed: motion.hardest_knock }))
+    }
+
     /// Of the points where a piece rests on solid cells or the floor, the nearest to its center.
-    pub fn footing(&self, cells: &PieceCells<N>, motion: &Falling<N>, on_floor: bool) -> Option<Vector<N>> {
+    fn footing(&self, cells: &PieceCells<N>, motion: &Falling<N>, on_floor: bool) -> Option<Vector<N>> {
         let center = cells.center + motion.offset();
         let mut nearest: Option<(f64, Vector<N>)> = None;
         let mut consider = |first: IVector<N>, row: u64, offset: IVector<N>| {
@@ -52,7 +76,7 @@ impl<const N: usize> Surroundings<'_, N> {
     ///
     /// Pieces do not really turn, so without this each fragment would stick to the first corner
     /// that it touched, and a tower would come down as a tower.
-    pub fn slide(&self, cells: &PieceCells<N>, motion: &Falling<N>, gravity: f64) -> Option<Vector<N>> {
+    fn slide(&self, cells: &PieceCells<N>, motion: &Falling<N>) -> Option<Vector<N>> {
         let ways = horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]);
         let drops = ways
             .filter_map(|(axis, direction)| Some((self.way_down(cells, motion, axis, direction)?, axis, direction)));
@@ -61,7 +85,7 @@ impl<const N: usize> Surroundings<'_, N> {
         let (_, axis, direction) =
             drops.min_by(|a, b| a.0.cmp(&b.0).then(heading(b.1, b.2).total_cmp(&heading(a.1, a.2))))?;
         // The piece goes as fast as if it had toppled from its own height.
-        let speed = (gravity * f64::from(cells.grid.region().size()[Y])).sqrt();
+        let speed = (self.flight.gravity * f64::from(cells.grid.region().size()[Y])).sqrt();
         Some(Vector::along(axis, speed * f64::from(direction)).with(Y, motion.velocity[Y] * GLANCE))
     }
 
@@ -69,7 +93,7 @@ impl<const N: usize> Surroundings<'_, N> {
     fn way_down(&self, cells: &PieceCells<N>, motion: &Falling<N>, axis: usize, direction: i32) -> Option<i32> {
         let fits = |aside: i32, down: i32| {
             let step = Vector::along(axis, aside * direction) - Vector::vertical(down);
-            self.room.encloses(&cells.grid.region().shifted(motion.at).shifted(step))
+            self.flight.room.encloses(&cells.grid.region().shifted(motion.at).shifted(step))
                 && !cells.footprint.meets_grid(motion.at + step, self.grid, self.blockers)
         };
         let mut clear = (1..=cells.grid.region().size()[axis].min(FURTHEST_SLIDE)).take_while(|&aside| fits(aside, 0));
