@@ -1,12 +1,9 @@
-//! The `landslip` command, and what it adds to a [scene](landslip_scene): [Rapier](rapier_for), for rigid debris.
-//! The scenes that the command plays by itself are the [`DEMOS`].
+//! The `landslip` command, which runs and draws [scenes](landslip_scene). Those that it plays by itself are the [`DEMOS`].
 
 mod demo;
-mod physics;
 
 pub use demo::{DEMOS, Demo};
-pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, MAX_TICKS, Report, Scene, Walked, Walker};
-pub use physics::rapier_for;
+pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, Report, Scene, Walked, Walker};
 
 /// The examples in the manual are compiled and run with the tests.
 #[cfg(doctest)]
@@ -21,7 +18,6 @@ pub use physics::rapier_for;
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/characters.md")]
-#[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/first-game.md")]
 #[doc = include_str!("../../../docs/multiplayer.md")]
 #[doc = include_str!("../../../docs/replays.md")]

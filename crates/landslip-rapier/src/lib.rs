@@ -35,3 +35,8 @@ pub use landslip;
 pub mod dim2;
 #[cfg(feature = "dim3")]
 pub mod dim3;
+
+/// The examples on the manual's page about physics are compiled and run with the tests.
+#[cfg(all(doctest, feature = "dim2", feature = "dim3"))]
+#[doc = include_str!("../../../docs/physics.md")]
+struct Manual;

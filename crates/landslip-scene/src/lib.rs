@@ -1,4 +1,4 @@
-//! Reads a [Landslip](landslip) scene file, map, world or replay, and runs it. It has no physics engine and draws nothing.
+//! Reads a [Landslip](landslip) scene file, map, world or replay, and runs it. It draws nothing.
 //!
 //! ```
 //! use landslip_scene::AnyScene;
@@ -22,6 +22,5 @@ mod scene;
 
 pub use cue::Cue;
 pub use error::{Error, Result};
-pub use report::{Fall, Landed, Report, Walked};
-pub use run::{PhysicsStep, Watch};
+pub use report::{Fall, Landed, Loose, Report, Walked};
 pub use scene::{AnyScene, MAX_TICKS, Scene, Walker, game_data_with_walkers};

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use landslip::Balance;
 use landslip::character::Footing;
+use landslip::{Balance, DebrisPiece};
 use landslip_net::Divergence;
 use serde_json::{Map, Value, json};
 
@@ -15,7 +15,7 @@ pub struct Report {
     pub ticks: u64,
     /// The state hash at the end.
     pub hash: u64,
-    /// The tick from which nothing moved or changed, or `None` if the last tick was not quiet.
+    /// The tick from which nothing moved or changed, with all pieces asleep, or `None` if the last tick was not quiet.
     pub quiet_since: Option<u64>,
     /// The ledger, for each material that occurred. An infinite world has none.
     pub materials: Option<Vec<(String, Balance)>>,
@@ -23,6 +23,8 @@ pub struct Report {
     pub islands: Vec<Fall>,
     /// What landed.
     pub impacts: Vec<Landed>,
+    /// The pieces that there are at the end, moving or asleep, oldest first.
+    pub pieces: Vec<Loose>,
     /// Where each walker ended.
     pub walkers: Vec<Walked>,
     /// For a replay of another release, where it first played differently.
@@ -51,6 +53,24 @@ pub struct Landed {
     pub cells: u64,
     /// In cells a second.
     pub speed: f64,
+}
+
+/// A piece at the end of a run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Loose {
+    /// The number of cells in the piece.
+    pub cells: u64,
+    /// The mean of its cells' centers.
+    pub center: Vec<f64>,
+    /// Whether it has come to rest.
+    pub is_asleep: bool,
+}
+
+impl Loose {
+    pub(crate) fn of<const N: usize>(piece: DebrisPiece<N>) -> Self {
+        Self { cells: piece.tally().total(), center: piece.latest_pose().position.into(), is_asleep: piece.is_asleep() }
+    }
 }
 
 /// A walker at the end of a run.
@@ -83,6 +103,7 @@ impl Report {
             "materials": Map::from_iter(self.materials.iter().flatten().map(|(name, balance)| (name.clone(), line(balance)))),
             "islands": Vec::from_iter(self.islands.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells }))),
             "impacts": Vec::from_iter(self.impacts.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells, "speed": it.speed }))),
+            "pieces": Vec::from_iter(self.pieces.iter().map(|it| json!({ "cells": it.cells, "center": it.center, "asleep": it.is_asleep }))),
             "walkers": Vec::from_iter(self.walkers.iter().map(|it| {
                 json!({ "position": it.position, "grounded": it.footing == Footing::Grounded, "buried": it.footing == Footing::Buried })
             })),
@@ -119,6 +140,8 @@ impl fmt::Display for Report {
             self.islands.iter().map(|it| it.cells).sum::<u64>()
         )?;
         writeln!(out, "impacts   {}", self.impacts.len())?;
+        let asleep = self.pieces.iter().filter(|piece| piece.is_asleep).count();
+        writeln!(out, "pieces    {}, of which {asleep} asleep", self.pieces.len())?;
         for Walked { position, footing } in &self.walkers {
             writeln!(out, "walker    {position:.1?}, {}", format!("{footing:?}").to_lowercase())?;
         }

@@ -6,44 +6,26 @@ use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
 use landslip::{Command, Edit, Motion, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
-use crate::report::{Fall, Landed, Report, Walked};
+use crate::report::{Fall, Landed, Loose, Report, Walked};
 use crate::scene::{Scene, Walker};
 
-/// Moves a terrain's rigid debris by one tick.
-pub type PhysicsStep<'a, const N: usize> = dyn FnMut(&mut Terrain<N>) -> Result<()> + 'a;
-/// Sees the terrain and the walkers after a tick.
-pub type Watch<'a, const N: usize> = dyn FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()> + 'a;
-
 impl<const N: usize> Scene<N> {
-    /// Whether the scene has rigid debris, which only a physics engine moves. A replay has the moves recorded.
-    pub fn needs_physics(&self) -> bool {
-        let has_bodies = self.terrain.all_debris().any(|piece| piece.body().is_some());
-        self.playback.is_none() && (has_bodies || self.terrain.settings().motion == Motion::Rigid)
-    }
-
     /// Runs the scene's ticks on its terrain, and shows `watch` the terrain and the walkers after each.
-    /// It refuses a scene that [needs physics](Self::needs_physics).
     ///
-    /// ```
-    /// # use landslip_scene::AnyScene;
-    /// let text = "[terrain]\nsize = [64, 64]\n[debris]\nmode = 'rigid'";
-    /// let AnyScene::Flat(mut scene) = AnyScene::parse(text, "rigid.toml".as_ref())? else { unreachable!() };
-    /// assert!(scene.run(|_, _| {}).unwrap_err().to_string().contains("needs a physics engine"));
-    /// # Ok::<(), landslip_scene::Error>(())
-    /// ```
+    /// A scene has no physics engine, so the [rigid](Motion::Rigid) pieces of a saved world go on by tumbling.
     pub fn run(&mut self, mut watch: impl FnMut(&Terrain<N>, &[Walker<N>])) -> Result<Report> {
-        if self.needs_physics() {
-            return Err(Error::in_file(&self.path, "rigid debris needs a physics engine: give one to `run_with`"));
-        }
-        self.run_with(&mut |_| Ok(()), &mut |terrain, walkers| {
+        self.try_run(|terrain, walkers| {
             watch(terrain, walkers);
             Ok(())
         })
     }
 
-    /// Like [`run`](Self::run), with a step of a physics engine after each tick that is not a replay's. An error from
-    /// either function ends the run.
-    pub fn run_with(&mut self, physics: &mut PhysicsStep<N>, watch: &mut Watch<N>) -> Result<Report> {
+    /// Like [`run`](Self::run), for a `watch` that may change the terrain, or end the run with an error.
+    pub fn try_run(&mut self, mut watch: impl FnMut(&mut Terrain<N>, &[Walker<N>]) -> Result<()>) -> Result<Report> {
+        // A replay has its bodies' moves recorded.
+        if self.playback.is_none() && self.ticks > 0 {
+            tumble_rigid_pieces(&mut self.terrain)?;
+        }
         let terrain = &mut self.terrain;
         let mut islands = Vec::new();
         let mut impacts = Vec::new();
@@ -52,7 +34,7 @@ impl<const N: usize> Scene<N> {
         let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
-            let mut busy = terrain.all_debris().len() + terrain.particles().len() > 0 && !terrain.is_quiet();
+            let mut busy = has_debris_in_motion(terrain);
             while let Some(cue) = cues.next_if(|cue| cue.tick <= tick) {
                 let outcome = terrain.apply(&cue.command);
                 let edited =
@@ -71,7 +53,6 @@ impl<const N: usize> Scene<N> {
                     .any(|it| !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_)));
             } else {
                 terrain.tick();
-                physics(terrain)?;
             }
             for Walker { character, intent } in &mut self.walkers {
                 let before = character.position();
@@ -102,6 +83,7 @@ impl<const N: usize> Scene<N> {
             materials: is_bounded.then(|| terrain.ledger().balances().into_iter().map(named).collect()).transpose()?,
             islands,
             impacts,
+            pieces: terrain.all_debris().map(Loose::of).collect(),
             walkers: self
                 .walkers
                 .iter()
@@ -111,4 +93,23 @@ impl<const N: usize> Scene<N> {
             tick_ms,
         })
     }
+}
+
+/// Gives the engine's solver the pieces that a game's physics engine would have moved, and those still to come loose.
+fn tumble_rigid_pieces<const N: usize>(terrain: &mut Terrain<N>) -> Result<()> {
+    if terrain.settings().motion == Motion::Rigid {
+        terrain.configure(|settings| settings.motion = Motion::Tumble)?;
+    }
+    let bodies = terrain.all_debris().filter(|piece| piece.body().is_some());
+    for id in Vec::from_iter(bodies.map(|piece| piece.id())) {
+        terrain.release_debris(id)?;
+    }
+    Ok(())
+}
+
+/// What sleeps, or waits for a chunk, is not in motion.
+fn has_debris_in_motion<const N: usize>(terrain: &Terrain<N>) -> bool {
+    let (has_dust, has_pieces) = (terrain.particles().len() > 0, terrain.all_debris().len() > 0);
+    // The pieces are gone through last, so that a quiet tick costs nothing for those that sleep.
+    (has_dust || has_pieces) && !terrain.is_quiet() && (has_dust || terrain.all_debris().any(|it| !it.is_asleep()))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use landslip::Terrain;
-use landslip_cli::{DEMOS, rapier_for};
+use landslip_cli::DEMOS;
 use landslip_scene::{AnyScene, Error, MAX_TICKS, Report, Result, Scene, game_data_with_walkers, map};
 
 use super::dimension::Dimension;
@@ -107,7 +107,7 @@ impl RunOptions {
             landslip_net::Recorder::new(&mut scene.terrain, 1)
                 .with_game_data(game_data_with_walkers(&old_data, &scene.walkers))
         });
-        let report = scene.run_with(&mut rapier_for(&scene), &mut |terrain, walkers| {
+        let report = scene.try_run(|terrain, walkers| {
             if let Some(replay) = &mut replay {
                 replay.after_tick(terrain);
             }

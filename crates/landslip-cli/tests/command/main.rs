@@ -6,6 +6,7 @@ mod maps;
 mod mistakes;
 mod overwriting;
 mod pictures;
+mod pieces;
 mod replays;
 mod scenes;
 mod text;

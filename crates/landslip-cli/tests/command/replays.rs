@@ -4,15 +4,15 @@ use crate::{Folder, SLAB, in_3d};
 
 #[test]
 fn a_replay_needs_no_other_file_and_ends_as_the_run_did() {
-    let rigid = format!("{SLAB}\n[debris]\nmode = 'rigid'");
+    let falling = format!("{SLAB}\n[debris]\nmode = 'fall'");
     let travel = "[terrain]\ngenerator = 'islands'\n[[walker]]\nposition = [0, 60]\nsize = [2, 4]\nvelocity = [9, 0]\n\
                   [[event]]\ntick = 5\ndo = 'view'\ncenter = [900, 0]\nradius = 90\nglide = 60";
-    for scene in [SLAB, &in_3d(SLAB), &rigid, &in_3d(&rigid), travel] {
+    for scene in [SLAB, &in_3d(SLAB), &falling, &in_3d(&falling), travel] {
         let folder = Folder::with_scene(scene);
         let mut recorded = folder.json("run scene.toml --ticks 150 --record run.replay");
         std::fs::remove_file(folder.path("scene.toml")).unwrap();
         let played = folder.json("run run.replay --record again");
-        for key in ["ticks", "hash", "materials", "islands", "impacts", "walkers"] {
+        for key in ["ticks", "hash", "materials", "islands", "impacts", "pieces", "walkers"] {
             assert_eq!(recorded[key].take(), played[key], "{key}");
         }
         assert!(

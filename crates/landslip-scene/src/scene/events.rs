@@ -1,4 +1,4 @@
-//! `[[fill]]` and `[[event]]`.
+//! `[[fill]]`, `[[prop]]` and `[[event]]`.
 
 use landslip::{Brush, Cell, Command, Edit, Explosion, Grid, MaterialFilter, Shape, Terrain, Tint, Viewer, ViewerId};
 
@@ -47,6 +47,12 @@ impl<const N: usize> Reader<N> {
     pub fn fill(&mut self, fill: Table) -> Result<Command<N>> {
         let shape = self.shape(&fill, &["material", "color"])?;
         Ok(Command::Edit(Edit::Fill(shape, self.contents(&fill)?)))
+    }
+
+    pub fn prop(&mut self, prop: Table) -> Result<Command<N>> {
+        let shape = self.shape(&prop, &["material", "color", "velocity"])?;
+        let velocity = prop.optional("velocity", Value::point)?.unwrap_or([0.0; N]);
+        Ok(Command::SpawnProp { shape, contents: self.contents(&prop)?, velocity })
     }
 
     /// Reads an event. A view gives no cue here, as its glide ends where the next view begins.

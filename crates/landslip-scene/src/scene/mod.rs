@@ -50,7 +50,7 @@ pub struct Scene<const N: usize> {
     pub walkers: Vec<Walker<N>>,
     /// The game's own bytes from the world file that the scene goes on with.
     pub game_data: Vec<u8>,
-    /// For a replay, what runs its ticks in place of the cues and the physics.
+    /// For a replay, what runs its ticks in place of the cues.
     pub(crate) playback: Option<Playback<N>>,
 }
 
@@ -93,7 +93,7 @@ impl AnyScene {
         let document = source.parse()?;
         let keys = [
             "ticks", "seed", "preset", "growth", "terrain", "support", "debris", "flow", "material", "reaction",
-            "fill", "event", "walker",
+            "fill", "prop", "event", "walker",
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
@@ -114,6 +114,7 @@ impl<const N: usize> Scene<N> {
         // All is read before anything is built, so that a mistake is reported at once.
         let mut reader = events::Reader::new(&terrain)?;
         let fills = top.each("fill", |fill| Ok((reader.fill(fill)?, fill)))?;
+        let props = top.each("prop", |prop| Ok((reader.prop(prop)?, prop)))?;
         let edits = terrain::edits(top, &terrain)?;
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
@@ -128,6 +129,11 @@ impl<const N: usize> Scene<N> {
             terrain.apply(fill).map_err(|cause| table.error(cause))?;
         }
         landslip_io::apply_edits(&mut terrain, &edits)?;
+        for (prop, table) in &props {
+            if terrain.apply(prop).map_err(|cause| table.error(cause))?.debris.is_empty() {
+                return Err(table.error("this prop covers no cell of the terrain"));
+            }
+        }
         cues.extend(view::direct(reader.views, &mut terrain, game_data.is_none())?);
         cues.sort_by_key(|cue| cue.tick);
         // A saved world's cuts still have to take effect.

@@ -19,17 +19,19 @@ const PRESETS: &[(&str, Preset)] =
 /// Whether pieces come loose, and how they move.
 const MODES: &[(&str, (bool, Motion))] = &[
     ("fall", (true, Motion::Fall)),
-    ("rigid", (true, Motion::Rigid)),
+    ("rigid", (true, Motion::Tumble)),
     ("vanish", (true, Motion::Vanish)),
-    ("off", (false, Motion::Fall)),
+    ("off", (false, Motion::Tumble)),
 ];
 /// A scene's terrain stays small enough to draw.
 const MOST_MARGIN: u32 = 1024;
 const LANDINGS: &[(&str, Landing)] =
-    &[("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
+    &[("rest", Landing::Rest), ("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
 const DEBRIS_KEYS: &[&str] = &[
     "mode",
     "landing",
+    "breaking",
+    "smooth_steps",
     "gravity",
     "terminal_speed",
     "shatter_speed",
@@ -109,6 +111,8 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
         "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,
         "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
         "landing" => settings.landing = value.choice(LANDINGS)?,
+        "breaking" => settings.breaking = value.flag()?,
+        "smooth_steps" => settings.smooth_steps = value.flag()?,
         "gravity" => settings.gravity = value.number()?,
         "terminal_speed" => settings.terminal_speed = value.number()?,
         "shatter_speed" => settings.shatter_speed = value.number()?,

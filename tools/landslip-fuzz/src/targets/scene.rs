@@ -5,7 +5,7 @@ use std::path::Path;
 use fastrand::Rng;
 use landslip::prelude::*;
 use landslip::{Grid, Materials};
-use landslip_cli::{AnyScene, Scene, rapier_for};
+use landslip_cli::{AnyScene, Scene};
 
 use crate::case::{Case, Dice, log};
 use crate::{check, make, mutate};
@@ -18,12 +18,14 @@ const TERRAINS: [&str; 5] = [
     "file = 'world.slip'",
     "generator = 'islands'\nscale = 2\nloads_per_tick = 2<\ndimensions = 3>",
 ];
-const PARTS: [&str; 12] = [
-    "[debris]\nmode = 'rigid'\ngravity = 900\nterminal_speed = 500\nrest_time = 0.02\nfracture_speed = 5\nmax_spin = 1",
-    "[debris]\nlanding = 'auto'\ngravity = 9000\nshatter_speed = 9\nmax_pieces = 9\nmax_particles = 99",
+const PARTS: [&str; 14] = [
+    "[debris]\nmode = 'rigid'\nbreaking = true\nsmooth_steps = false\ngravity = 900\nterminal_speed = 500\nrest_time = 0.02\nfracture_speed = 5\nmax_spin = 1",
+    "[debris]\nmode = 'fall'\nlanding = 'auto'\ngravity = 9000\nshatter_speed = 9\nmax_pieces = 9\nmax_particles = 99",
     "[support]\nfloating = 'fall'\nfloor = false\nanchors = [{ min = [0, 0<, 0>], max = [9, 2<, 9>] }]",
     "[material.stone]\nfracture = { chunks = 4 }\ndensity = 2\nfriction = 0.5\nrestitution = 0.1\ntexture = 'map.png'",
     "[material.mud]\nphase = 'liquid'\nviscosity = 2\nglow = 1\nhardening = { into = 'dirt', seconds = 0.1 }",
+    "[material.glass]\nstandard = true\nstrength = { tension = 9, compression = 90 }\n[material.steel]\nletter = 'r'",
+    "[[prop]]\nmaterial = 'steel'\nshape = 'ball'\ncenter = [16, 9<, 4>]\nradius = 3\nvelocity = [-300, 0<, 0>]",
     "[[reaction]]\nbetween = ['water', 'stone']\ninto = ['fire', 'sand']\nchance = 0.5",
     "[[walker]]\nposition = [9, 22<, 4>]\nsize = [2, 4<, 2>]\nvelocity = [30, 0<, 1>]\nstep_height = 2\nmax_slope = 1",
     "[[event]]\ntick = 1\ndo = 'view'\ncenter = [40, 9<, 4>]\nradius = 9\nglide = 3",
@@ -62,7 +64,7 @@ fn play<const N: usize>(rng: &mut Rng, mut scene: Scene<N>) {
     if scene.terrain.grid().cell_count() < 1 << 20
         && scene.cues.iter().all(|it| make::is_small(&scene.terrain, &it.command))
     {
-        _ = scene.run_with(&mut rapier_for(&scene), &mut |terrain, _| {
+        _ = scene.try_run(|terrain, _| {
             check::books(terrain);
             Ok(())
         });
