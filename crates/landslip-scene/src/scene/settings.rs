@@ -1,7 +1,7 @@
-//! `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
+//! `preset`, `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
 
 use landslip::growth::Growth;
-use landslip::{Command, Floating, Landing, Motion, Region, Settings, Side, Terrain, limits};
+use landslip::{Command, Floating, Landing, Motion, Preset, Region, Settings, Side, Terrain, limits};
 
 use super::values::{Table, Value};
 use crate::error::Result;
@@ -14,20 +14,24 @@ const SIDES: [(&str, Side); 6] = [
     ("back", Side::Back),
     ("front", Side::Front),
 ];
+const PRESETS: &[(&str, Preset)] =
+    &[("pixels", Preset::Pixels), ("voxels", Preset::Voxels), ("blocks", Preset::Blocks)];
 /// Whether pieces come loose, and how they move.
 const MODES: &[(&str, (bool, Motion))] = &[
     ("fall", (true, Motion::Fall)),
-    ("rigid", (true, Motion::Rigid)),
+    ("rigid", (true, Motion::Tumble)),
     ("vanish", (true, Motion::Vanish)),
-    ("off", (false, Motion::Fall)),
+    ("off", (false, Motion::Tumble)),
 ];
 /// A scene's terrain stays small enough to draw.
 const MOST_MARGIN: u32 = 1024;
 const LANDINGS: &[(&str, Landing)] =
-    &[("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
+    &[("rest", Landing::Rest), ("settle", Landing::Settle), ("shatter", Landing::Shatter), ("auto", Landing::Auto)];
 const DEBRIS_KEYS: &[&str] = &[
     "mode",
     "landing",
+    "breaking",
+    "smooth_steps",
     "gravity",
     "terminal_speed",
     "shatter_speed",
@@ -37,6 +41,15 @@ const DEBRIS_KEYS: &[&str] = &[
     "max_pieces",
     "max_particles",
 ];
+
+/// Gives the terrain the preset that the scene names, and returns the one that its walkers follow. With none named, a
+/// saved world keeps its settings.
+pub(super) fn preset<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<Preset> {
+    let Some(value) = top.get("preset") else { return Ok(terrain.default_preset()) };
+    let preset = value.choice(PRESETS)?;
+    value.blame(terrain.set_preset(preset))?;
+    Ok(preset)
+}
 
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
@@ -98,6 +111,8 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
         "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,
         "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
         "landing" => settings.landing = value.choice(LANDINGS)?,
+        "breaking" => settings.breaking = value.flag()?,
+        "smooth_steps" => settings.smooth_steps = value.flag()?,
         "gravity" => settings.gravity = value.number()?,
         "terminal_speed" => settings.terminal_speed = value.number()?,
         "shatter_speed" => settings.shatter_speed = value.number()?,

@@ -7,6 +7,7 @@ use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Region, Space};
+use crate::data::preset::Preset;
 use crate::data::settings::{Landing, Settings, Side};
 
 /// The settings of flight, in cells and ticks. A velocity is in cells a tick.
@@ -55,7 +56,8 @@ impl<const N: usize> Flight<N> {
         let rest_ticks = math::ceil(settings.rest_time / settings.tick_length).max(1) as u32;
         let tick_length = settings.tick_length;
         let is_weightless = settings.gravity < space.cell_size;
-        let weighing_gravity = if is_weightless { [400.0, 98.1][N - 2] * tick_length * tick_length } else { gravity };
+        let weighing_gravity =
+            if is_weightless { Preset::for_dimensions(N).gravity() * tick_length * tick_length } else { gravity };
         Self {
             per_tick,
             tick_length,

@@ -8,6 +8,7 @@ use crate::base::math;
 use crate::base::shared::Shared;
 use crate::base::vector::Y;
 use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
+use crate::data::preset::Preset;
 use crate::data::settings::Settings;
 use crate::operations::support::{Anchors, Frontier};
 use crate::simulation::growth::Growth;
@@ -35,13 +36,26 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::Configure(settings)).map(drop)
     }
 
+    /// Sets gravity, the speeds of debris and [`smooth_steps`](Settings::smooth_steps) to those of a preset, for the
+    /// terrain's cell size. The other settings stay as they are.
+    pub fn set_preset(&mut self, preset: Preset) -> Result<()> {
+        let cell_size = self.cell_size();
+        self.configure(|settings| preset.apply(settings, cell_size))
+    }
+
+    /// The preset that a new terrain of this kind starts with: its [generator's](crate::generate::Generator::preset),
+    /// or else pixels in 2D and voxels in 3D. No setting changes it.
+    pub fn default_preset(&self) -> Preset {
+        self.state.extent.source().map_or(Preset::for_dimensions(N), |source| source.generator.preset())
+    }
+
     /// The terrain's materials.
     pub fn materials(&self) -> &Materials {
         &self.state.store.materials
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
-    /// cannot change its phase while there are cells of it.
+    /// cannot change its phase while there are cells of it. A game [may have](Materials::define) its own brick, glass or steel.
     pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
         self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material.unwrap_or_default())
     }
@@ -59,8 +73,11 @@ impl<const N: usize> Terrain<N> {
         let old = self.materials().get(id)?;
         let mut material = old.clone();
         change(&mut material);
-        if material.name != old.name {
-            if self.materials().id(&material.name).is_ok() {
+        if material.name == old.name {
+            material.standard = old.standard;
+        } else {
+            material.standard = None;
+            if self.materials().replaced_by(&material).is_some() {
                 return Err(material.problem("is defined already"));
             }
             material.letter.take_if(|letter| old.letter == Some(*letter));
@@ -130,7 +147,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
-        let old = self.materials().iter().find(|(_, old)| old.name == material.name);
+        let old = self.materials().replaced_by(material).and_then(|id| Some((id, self.materials().get(id).ok()?)));
         let is_felt = old.is_some_and(|(_, old)| !old.feels_like(material));
         let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
         if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
