@@ -11,6 +11,7 @@ mod input;
 mod scaling;
 mod siege;
 mod snapshot;
+mod tumbling;
 mod walking;
 
 use std::process::ExitCode;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         geometry::BENCHMARKS,
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
+        tumbling::BENCHMARKS,
         siege::BENCHMARKS,
     ]
     .concat();

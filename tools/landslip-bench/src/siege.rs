@@ -134,7 +134,7 @@ impl<const N: usize> Siege<N> {
             })?;
             if frame >= WARM_UP {
                 times.push(micros);
-                pieces += field.terrain.all_debris().len();
+                pieces += field.awake();
                 grounded += field.walkers.iter().filter(|walker| walker.is_grounded()).count();
                 if frame % 30 == 0 {
                     flowing.push(field.count_flowing(frame)?);
@@ -143,7 +143,7 @@ impl<const N: usize> Siege<N> {
         }
         let flowing = flowing.iter().sum::<u64>() / flowing.len() as u64;
         expect(&format!("{flowing} cells flow, which is enough"), flowing >= FLOWING, true)?;
-        expect(&format!("{} pieces fall, which is enough", pieces / FRAMES), pieces >= (PIECES - 5) * FRAMES, true)?;
+        expect(&format!("{} pieces are awake, which is enough", pieces / FRAMES), pieces >= (PIECES - 5) * FRAMES, true)?;
         expect("walkers walk", grounded > 10 * FRAMES, true)?;
         expect("chunks are drawn, and colliders built", drawn.min(orders) > FRAMES, true)?;
         expect("chunks left to draw", layers.iter().map(|(queue, ..)| queue.len()).sum(), 0)?;
@@ -193,6 +193,10 @@ impl<'a, const N: usize> Field<'a, N> {
         Region::new(min, from_fn(|axis| min[axis] + if axis == 1 { fall } else { width }))
     }
 
+    fn awake(&self) -> usize {
+        self.terrain.all_debris().filter(|piece| !piece.is_asleep()).count()
+    }
+
     fn count_flowing(&self, frame: usize) -> Result<u64> {
         let all = self
             .terrain
@@ -208,7 +212,7 @@ impl<'a, const N: usize> Field<'a, N> {
             let ground = self.terrain.surface_below(above, MaterialFilter::SOLID)?.ok_or("a shell found no ground")?;
             self.terrain.explode(Explosion::new(ground.point, siege.blast_radius))?;
         }
-        let falling = self.terrain.all_debris().len();
+        let falling = self.awake();
         for _ in (falling..PIECES).take(if frame < WARM_UP { 4 } else { PIECES }) {
             let height = siege.sight / 20 + self.n.below(siege.sight / 3);
             let corner = self.above_ground(frame, height);
