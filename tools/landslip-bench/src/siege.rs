@@ -143,7 +143,11 @@ impl<const N: usize> Siege<N> {
         }
         let flowing = flowing.iter().sum::<u64>() / flowing.len() as u64;
         expect(&format!("{flowing} cells flow, which is enough"), flowing >= FLOWING, true)?;
-        expect(&format!("{} pieces are awake, which is enough", pieces / FRAMES), pieces >= (PIECES - 5) * FRAMES, true)?;
+        expect(
+            &format!("{} pieces are awake, which is enough", pieces / FRAMES),
+            pieces >= (PIECES - 5) * FRAMES,
+            true,
+        )?;
         expect("walkers walk", grounded > 10 * FRAMES, true)?;
         expect("chunks are drawn, and colliders built", drawn.min(orders) > FRAMES, true)?;
         expect("chunks left to draw", layers.iter().map(|(queue, ..)| queue.len()).sum(), 0)?;

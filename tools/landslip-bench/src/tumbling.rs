@@ -92,7 +92,9 @@ impl<const N: usize> Pile<N> {
     fn start(&self, motion: Motion) -> Result<Terrain<N>> {
         let size: [i32; N] = from_fn(|axis| (self.lattice[axis] + 1) * self.spacing + if axis == 1 { RIM } else { 0 });
         let mut terrain = Terrain::bounded(size)?;
-        terrain.configure(|settings| (settings.motion, settings.breaking, settings.max_pieces) = (motion, false, u32::MAX))?;
+        terrain.configure(|settings| {
+            (settings.motion, settings.breaking, settings.max_pieces) = (motion, false, u32::MAX)
+        })?;
         let ground = |cell: [i32; N]| {
             let along = |axis: usize| {
                 let (place, middle) = (f64::from(cell[axis]), f64::from(size[axis]) / 2.0);
@@ -101,7 +103,10 @@ impl<const N: usize> Pile<N> {
             let height = 12.0 + (0..N).step_by(2).map(along).sum::<f64>() / (N - 1) as f64;
             if f64::from(cell[1]) < height { MaterialId::STONE } else { MaterialId::AIR }
         };
-        terrain.write_cells(Grid::from_fn(Region::of_size(from_fn(|axis| if axis == 1 { RIM } else { size[axis] })), ground)?)?;
+        terrain.write_cells(Grid::from_fn(
+            Region::of_size(from_fn(|axis| if axis == 1 { RIM } else { size[axis] })),
+            ground,
+        )?)?;
 
         let mut n = Numbers::new();
         for place in Region::of_size(self.lattice).cells() {
@@ -114,10 +119,12 @@ impl<const N: usize> Pile<N> {
                     (0..N).map(|axis| (f64::from(cell[axis]) - center[axis]).powi(2)).sum::<f64>() <= radius * radius
                 };
                 // A ball in the middle holds the three together.
-                balls.iter().any(|&(center, radius)| covers(center, radius)) || covers([0.0; N], f64::from(self.offset) / 10.0)
+                balls.iter().any(|&(center, radius)| covers(center, radius))
+                    || covers([0.0; N], f64::from(self.offset) / 10.0)
             };
             let around = Region::of_cell([0; N]).grown(self.spacing / 2 - 1);
-            let cells = Grid::from_fn(around, |cell| if is_inside(cell) { MaterialId::STONE } else { MaterialId::AIR })?;
+            let cells =
+                Grid::from_fn(around, |cell| if is_inside(cell) { MaterialId::STONE } else { MaterialId::AIR })?;
             let center: [i32; N] = from_fn(|axis| (place[axis] + 1) * self.spacing + if axis == 1 { RIM } else { 0 });
             terrain.spawn_debris(Shape::stamp_centered(Stamp::new(cells), center), [0; N])?;
         }
@@ -127,8 +134,13 @@ impl<const N: usize> Pile<N> {
 
     /// All are still bodies, and lie in a pile that is neither hollow nor squashed.
     fn check(&self, terrain: &Terrain<N>, may_be_lost: usize) -> Result<()> {
-        let heights: Vec<_> = terrain.all_debris().map(|piece| piece.latest_pose().position[1]).filter(|&y| y > 0.0).collect();
-        expect(&format!("{} pieces are left", heights.len()), (self.count() - may_be_lost..=self.count()).contains(&heights.len()), true)?;
+        let heights: Vec<_> =
+            terrain.all_debris().map(|piece| piece.latest_pose().position[1]).filter(|&y| y > 0.0).collect();
+        expect(
+            &format!("{} pieces are left", heights.len()),
+            (self.count() - may_be_lost..=self.count()).contains(&heights.len()),
+            true,
+        )?;
         let floor: f64 = (0..N).step_by(2).map(|axis| f64::from(terrain.region().size()[axis])).product();
         let solid_depth = self.usual_cells * self.count() as f64 / floor;
         let depth = 2.0 * (heights.iter().sum::<f64>() / heights.len() as f64 - 20.0);
@@ -176,7 +188,8 @@ fn wreck() -> Result<f64> {
                 }
             }
             if is_quiet {
-                return expect(&format!("{broken:?} cells broke, which is enough"), broken[0] > 2000, true).map(|()| worst);
+                return expect(&format!("{broken:?} cells broke, which is enough"), broken[0] > 2000, true)
+                    .map(|()| worst);
             }
         }
         Err("the wreck does not come to rest".into())

@@ -4,6 +4,7 @@
 extern crate landslip_testing;
 
 mod bad_input;
+mod breaking;
 mod changes;
 mod colliders;
 mod debris;
@@ -32,6 +33,8 @@ mod rigid;
 mod saves;
 mod scenes;
 mod shapes;
+mod shelling;
+mod sleep;
 mod snags;
 mod snapshots;
 mod sprites;

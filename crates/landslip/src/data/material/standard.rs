@@ -72,7 +72,7 @@ pub(super) fn strength(id: MaterialId) -> Strength {
     let (tension, compression) = match id {
         M::DIRT | M::GRASS => (200.0, 12_000.0),
         M::WOOD => (30_000.0, 40_000.0),
-        M::LEAVES => (4000.0, 4000.0),
+        M::LEAVES => (4000.0, 2000.0),
         M::CACTUS | M::SAPLING => (3000.0, 6000.0),
         M::CRYSTAL => (600.0, 30_000.0),
         M::BRICK => (500.0, 12_000.0),

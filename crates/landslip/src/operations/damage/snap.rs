@@ -64,20 +64,16 @@ pub(crate) fn snap<const N: usize>(
     let has_room = |&section: &usize| section.min(SLICES - section) as f64 * beam.step >= 0.75 * shortest;
     let mut strains: Vec<_> =
         (1..SLICES).filter(has_room).map(|section| (beam.strain(section, impulses, gravity), section)).collect();
-    strains.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
+    strains.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut breaks: Vec<(usize, f64)> = Vec::new();
-    for ((strain, give), section) in strains {
-        let is_apart = breaks.iter().all(|&(other, _)| section.abs_diff(other) as f64 * beam.step >= shortest);
+    let mut breaks: Vec<usize> = Vec::new();
+    for (strain, section) in strains {
+        let is_apart = breaks.iter().all(|&other| section.abs_diff(other) as f64 * beam.step >= shortest);
         if strain > 1.0 && is_apart && breaks.len() < MOST_BREAKS {
-            breaks.push((section, give));
+            breaks.push(section);
         }
     }
-    let cut = |(section, give)| {
-        let (place, damage) = beam.cut(grid, materials, section, random.with(section as u64));
-        (place, Damage { spent: give, ..damage })
-    };
-    breaks.into_iter().map(cut).collect()
+    breaks.into_iter().map(|section| beam.cut(grid, materials, section, random.with(section as u64))).collect()
 }
 
 impl<const N: usize> Beam<N> {
@@ -117,8 +113,8 @@ impl<const N: usize> Beam<N> {
         (mass, center, sum(&|x| (x - center) * (x - center)) + mass * self.thickness * self.thickness / 12.0)
     }
 
-    /// The energy that a hinge before a slice would set free, as a share of what the beam takes up there, and that.
-    fn strain(&self, section: usize, impulses: &[(Vector<N>, Vector<N>)], gravity: f64) -> (f64, f64) {
+    /// The energy that a hinge before a slice would set free, as a share of what the beam takes up there.
+    fn strain(&self, section: usize, impulses: &[(Vector<N>, Vector<N>)], gravity: f64) -> f64 {
         let across = impulses
             .iter()
             .map(|&(at, impulse)| (self.axis.dot(at - self.center), impulse - self.axis * self.axis.dot(impulse)));
@@ -141,7 +137,7 @@ impl<const N: usize> Beam<N> {
         let energy = moment.length_squared() / 2.0 * (1.0 / near_inertia + 1.0 / far_inertia - coupled);
         let [before, after] = [self.slices[section - 1], self.slices[section]];
         let give = gravity * GIVE * before.strength.min(after.strength) * SLICES as f64;
-        (if before.is_unbreakable || after.is_unbreakable || energy.is_nan() { 0.0 } else { energy / give }, give)
+        if before.is_unbreakable || after.is_unbreakable || energy.is_nan() { 0.0 } else { energy / give }
     }
 
     /// A ragged, slanting band across the beam. Its middle is dust, and too thick for any two cells to meet across it.

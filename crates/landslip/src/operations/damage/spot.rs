@@ -133,10 +133,11 @@ impl<'a, const N: usize> Spot<'a, N> {
         let middle = self.point + self.direction * (thickness / 2.0);
         let mut near = self.cells_near(middle, 1.5 * widest + thickness / 2.0, hit.random, |offset| {
             let depth = offset.dot(self.direction);
-            let aside = (offset - self.direction * depth).length();
+            let across = offset - self.direction * depth;
+            let aside = across.length();
             // The hole is a cone that is wider where it comes out.
             (depth.abs() <= (thickness + aside) / 2.0 + 1.0)
-                .then(|| aside - 0.2 * (depth + thickness / 2.0).clamp(0.0, thickness))
+                .then(|| (aside - 0.2 * (depth + thickness / 2.0).clamp(0.0, thickness), across))
         });
         near.truncate(near.partition_point(|near| near.distance <= widest));
         let (count, spent) = self.affordable(&near, hit.energy, price);
@@ -159,14 +160,16 @@ impl<'a, const N: usize> Spot<'a, N> {
             return Damage::default();
         }
 
+        let is_brittle = cracking(material) < crushing(material);
         let mut radius = Self::REACH / 4.0;
         loop {
-            let mut near =
-                self.cells_near(self.point, radius * (1.0 + RAGGEDNESS), hit.random, |offset| Some(offset.length()));
+            let mut near = self.cells_near(self.point, radius * (1.0 + RAGGEDNESS), hit.random, |offset| {
+                Some((offset.length(), offset.at_most(radius / 2.0)))
+            });
             near.truncate(near.partition_point(|near| near.distance <= radius));
             let ball =
                 cross_section::<N>(radius) * radius * if N == 2 { std::f64::consts::FRAC_PI_2 } else { 4.0 / 3.0 };
-            let cracks = hit.is_loose || (near.len() as f64) < LOOSELY_HELD * ball;
+            let cracks = is_brittle && (hit.is_loose || (near.len() as f64) < LOOSELY_HELD * ball);
             let (crushed, on_crushing) =
                 self.affordable(&near, if cracks { hit.energy / 2.0 } else { hit.energy }, crushing);
             let (cracked, on_cracking) =
@@ -193,7 +196,7 @@ impl<'a, const N: usize> Spot<'a, N> {
         center: Vector<N>,
         reach: f64,
         random: Random,
-        distance: impl Fn(Vector<N>) -> Option<f64>,
+        distance: impl Fn(Vector<N>) -> Option<(f64, Vector<N>)>,
     ) -> Vec<Near<N>> {
         let mut near = Vec::new();
         self.grid.each_cell(&Region::of_cell(center.floor()).grown(math::ceil(reach)), |cell, contents| {
@@ -201,10 +204,10 @@ impl<'a, const N: usize> Spot<'a, N> {
             if material.phase == Phase::Solid
                 && material.destructible
                 && offset.length_squared() <= reach * reach
-                && let Some(distance) = distance(offset)
+                && let Some((distance, place)) = distance(offset)
             {
                 near.push(Near {
-                    distance: distance * (1.0 + RAGGEDNESS * roughness(random, cell)),
+                    distance: distance * (1.0 + RAGGEDNESS * roughness(random, place.floor())),
                     cell,
                     byte: contents.byte,
                 });

@@ -21,10 +21,10 @@ use crate::simulation::tumble::{Body, Collision, CollisionPoint, Island, Role, S
 const LEAST_DROP: f64 = 1.5;
 /// Points of one collision that are nearer than this make one blow.
 const ONE_BLOW: f64 = 6.0;
-/// The share of the energy of a body's collisions that is left for them, however many times it snaps.
-const LEAST_AFTER_SNAPPING: f64 = 0.3;
-/// The share of the speed that it lost which a snapped piece's parts get back, as they stop each by itself.
-const KEPT_BY_SNAPPING: f64 = 0.35;
+/// The shares of the energy of its collisions that a piece which snaps has left to be crushed with, and that its parts
+/// spring apart with.
+const LEFT_BY_SNAPPING: f64 = 0.3;
+const SPRINGING: f64 = 0.12;
 
 /// One of the two things that meet in a blow.
 pub(super) struct Side<const N: usize> {
@@ -112,8 +112,13 @@ impl<const N: usize> Context<'_, N> {
         for (center, damage) in &breaks {
             let spray = Spray { center: *center, carried: Vector::ZERO, speed: SPRAY * account.speed };
             self.break_off(wreckage, Some(body.id), damage, spray);
-            account.unspent = (account.unspent - damage.spent / account.taken).max(LEAST_AFTER_SNAPPING);
-            account.returned = KEPT_BY_SNAPPING * KEPT_BY_SNAPPING * account.taken;
+        }
+        if !breaks.is_empty() {
+            account.unspent = LEFT_BY_SNAPPING;
+            let sum = account.impulses.iter().fold(Vector::ZERO, |sum, &(_, impulse)| sum + impulse);
+            let speed = (2.0 * SPRINGING * account.taken / body.mass.mass).sqrt();
+            let carried = sum.normalized().unwrap_or(Vector::ZERO) * (speed / 2.0);
+            wreckage.springs.insert(body.id, Spray { center: body.mass.center, carried, speed });
         }
     }
 

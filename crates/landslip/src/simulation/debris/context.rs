@@ -55,7 +55,7 @@ impl<const N: usize> Context<'_, N> {
         let resting = self.debris.pieces.iter().filter(|piece| piece.movement.still_ticks() > self.flight.rest_ticks);
         if resting.clone().next().is_some() || !self.debris.sleepers.is_empty() {
             let in_body = occupancy(resting);
-            let is_covered = |cell| in_body(cell) || self.debris.sleepers.at(cell).is_some();
+            let is_covered = |cell| in_body(cell) || self.debris.is_under_sleeper(cell);
             self.dust.clear_out_of(self.store, &self.flight, is_covered, &taken);
         }
         self.events.report_left(&mut self.store.accounts);

@@ -37,8 +37,8 @@ use super::flight::Flight;
 use super::piece::Piece;
 use super::tumble::GroundSkin;
 use crate::base::shared::Shared;
-use crate::base::vector::IVector;
-use crate::data::grid::{Bookmark, ChunkPos, Grid};
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{Bookmark, ChunkPos, Frame, Grid, Probe, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Tally};
 
@@ -123,7 +123,12 @@ impl<const N: usize> Debris<N> {
     /// A test of whether any piece fills a cell of the terrain.
     fn occupancy(&self) -> impl Fn(IVector<N>) -> bool {
         let awake = occupancy(&self.pieces);
-        move |cell| awake(cell) || self.sleepers.at(cell).is_some()
+        move |cell| awake(cell) || self.is_under_sleeper(cell)
+    }
+
+    fn is_under_sleeper(&self, cell: IVector<N>) -> bool {
+        let mut sleepers = self.sleepers.in_chunk(ChunkPos::of_cell(cell)).iter();
+        sleepers.any(|it| it.region.contains(cell) && reaches_into(&it.piece.cells.grid, &it.frame, cell))
     }
 
     /// Gives a piece the next id.
@@ -148,6 +153,12 @@ fn occupancy<'a, const N: usize>(pieces: impl IntoIterator<Item = &'a Piece<N>>)
     }
     move |cell| {
         let mut near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
-        near.any(|(region, frame, grid)| region.contains(cell) && grid.packed(frame.inner_cell(cell)).byte != 0)
+        near.any(|(region, frame, grid)| region.contains(cell) && reaches_into(grid, frame, cell))
     }
+}
+
+/// Whether a piece's grid fills enough of one of the terrain's cells that a solid cell there would push it away.
+fn reaches_into<const N: usize>(grid: &Grid<N>, frame: &Frame<N>, cell: IVector<N>) -> bool {
+    let (center, reach) = (frame.inner(cell.center()), Vector::splat(0.45));
+    Probe::new(grid, &MaterialFilter::SOLID).has_any(&Region::around([center - reach, center + reach]))
 }

@@ -55,13 +55,12 @@ impl<const N: usize> Context<'_, N> {
 
     /// Leaves only `rest` of a piece's grid in flight, as one piece or several.
     pub(super) fn replace_by_remains(&mut self, piece: &Piece<N>, rest: &Grid<N>) {
-        self.replace_by_remains_and(piece, rest, Vec::new());
+        self.replace_by_parts(piece, piece.remains(rest, &self.store.materials), Vec::new());
     }
 
-    /// The same, with fragments that have been broken off it.
-    pub(super) fn replace_by_remains_and(&mut self, piece: &Piece<N>, rest: &Grid<N>, fragments: Vec<Piece<N>>) {
+    /// The same for the parts that are left of it, and for fragments that have been broken off it.
+    pub(super) fn replace_by_parts(&mut self, piece: &Piece<N>, mut parts: Vec<Piece<N>>, fragments: Vec<Piece<N>>) {
         let Some(index) = self.debris.find(piece.id) else { return };
-        let mut parts = piece.remains(rest, &self.store.materials);
         if piece.movement.as_tumbling().is_some() && !(piece.movement.is_kept() && parts.len() == 1) {
             for crumb in parts.extract_if(.., |part| self.is_crumb(&part.cells.grid)).collect::<Vec<_>>() {
                 self.crumble(&crumb, |_| crumb.movement.velocity());

@@ -48,6 +48,8 @@ struct Broken<const N: usize> {
 pub(super) struct Wreckage<const N: usize> {
     /// What is left of each piece that has lost cells.
     remains: BTreeMap<DebrisId, Grid<N>>,
+    /// How the parts of each piece that has snapped spring apart.
+    pub springs: BTreeMap<DebrisId, Spray<N>>,
     /// By the piece that they came off, or `None` for the terrain.
     broken: BTreeMap<Option<DebrisId>, Vec<Broken<N>>>,
 }
@@ -130,7 +132,14 @@ impl<const N: usize> Context<'_, N> {
             match parent {
                 Some(parent) => {
                     let rest = wreckage.remains.remove(&parent.id).unwrap_or_else(|| parent.cells.grid.clone());
-                    self.replace_by_remains_and(&parent, &rest, fragments);
+                    let mut parts = parent.remains(&rest, &self.store.materials);
+                    if let Some(spring) = wreckage.springs.get(&parent.id) {
+                        let mut random = self.random(Purpose::Breaking).at(spring.center.floor());
+                        for part in &mut parts {
+                            part.movement.push(frame.outer_vector(spring.velocity(part.cells.center, &mut random)));
+                        }
+                    }
+                    self.replace_by_parts(&parent, parts, fragments);
                 }
                 None => {
                     for fragment in fragments {

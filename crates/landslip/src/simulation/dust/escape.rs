@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Grid, Probe, beside, sides};
+use crate::data::grid::{Grid, Probe, Region, beside, sides};
 use crate::data::material::{MaterialFilter, Phase};
 use crate::operations::edit::Store;
 
@@ -91,7 +91,8 @@ fn nearest_in_line<const N: usize>(
     found
 }
 
-/// The nearest place on the ground that is not `taken`, going along the ground from `start` in a straight line.
+/// The nearest place on the ground that is not `taken`, going along the ground from `start`. Straight lines are tried
+/// first, as they cost less.
 pub(super) fn out_of_bodies<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
@@ -120,5 +121,31 @@ pub(super) fn out_of_bodies<const N: usize>(
             }
         }
     }
-    found.map(|(_, cell)| cell)
+    found.map(|(_, cell)| cell).or_else(|| nearest_ledge(grid, start, taken))
+}
+
+/// The nearest cell on top of a solid one that is not `taken`, by any way along the terrain's surface.
+fn nearest_ledge<const N: usize>(
+    grid: &Grid<N>,
+    start: IVector<N>,
+    taken: impl Fn(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
+    let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
+    let mut seen = FxHashSet::from_iter([start]);
+    let mut pending = VecDeque::from([start]);
+    while seen.len() < MOST_CELLS
+        && let Some(cell) = pending.pop_front()
+    {
+        let below = cell - IVector::UP;
+        if (solid.has(below) || below[Y] < grid.region().min[Y]) && !taken(cell) {
+            return Some(cell);
+        }
+        for next in beside(cell).filter(|&next| is_free(grid, next)) {
+            let around = Region::of_cell(next).grown(1);
+            if (solid.has_any(&around) || !grid.region().encloses(&around)) && seen.insert(next) {
+                pending.push_back(next);
+            }
+        }
+    }
+    None
 }

@@ -110,11 +110,10 @@ impl<const N: usize> Dust<N> {
             if !resting(particle.cell()) || !is_down() || particle.waits(&store.grid) {
                 return true;
             }
-            let mut fate = Fate::Crushed;
-            if let Some(cell) = escape::out_of_bodies(&store.grid, particle.cell(), &taken) {
-                particle.position = cell.center();
-                fate = Fate::Resting;
-            }
+            // Where there is no such place, it is better to have a cell inside a body than to lose it.
+            particle.position =
+                escape::out_of_bodies(&store.grid, particle.cell(), &taken).unwrap_or(particle.cell()).center();
+            let fate = if dig_out(particle, store, |_| false) { Fate::Resting } else { Fate::Crushed };
             flies_on(particle, fate, particle.rubble(&store.materials), store, |_| false)
         });
     }

@@ -24,6 +24,8 @@ pub(super) struct Candidate<const N: usize> {
     pub normal: Vector<N>,
     /// The gap that the tick would leave, if nothing stopped the two.
     pub least_gap: f64,
+    /// Whether either surface is smoothed here, and so is known only roughly.
+    pub is_rough: bool,
 }
 
 /// A surface, with where it is and how far it is expected to go in this tick.
@@ -96,6 +98,7 @@ fn features_on_facets<const N: usize>(
                 points: [onto.frame.outer(on_feature), onto.frame.outer(on_facet)],
                 cells: [Some(feature.cell), Some(facet.cell)],
                 normal: onto.frame.outer_vector(facet.normal),
+                is_rough: facet.normal.max_abs() < 1.0 || feature.center != feature.cell.center(),
                 least_gap: gap + facet.normal.dot(way).min(0.0),
             });
         };
@@ -163,6 +166,7 @@ pub(super) fn on_walls<const N: usize>(
                     cells: [Some(feature.cell), None],
                     normal,
                     least_gap,
+                    is_rough: false,
                 });
             }
         });

@@ -13,6 +13,10 @@ use crate::simulation::piece::{ContactPoint, MOST_POINTS, Manifold, Transform};
 
 /// Two pieces may overlap by this much, in cells, so that fragments which fit exactly do not lock.
 const SLACK: f64 = 0.02;
+/// How far a smoothed surface may be from where its cells would have it.
+const ROUGHNESS: f64 = 0.25;
+/// Normals whose product is below this push against each other.
+const OPPOSED: f64 = -0.2;
 /// A manifold is kept while its two bodies stay within this of where it was found.
 const MOST_DRIFT: f64 = 0.2;
 /// A body that comes this near to a sleeping one wakes it.
@@ -172,6 +176,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
             Some(_) => Quota { in_all: 2 * N, alike: 2 * N - 1 },
         };
         reduce::reduce(&mut self.candidates, quota, &mut self.claims);
+        forgive_overlaps(&mut self.candidates);
         let frame = other.map_or(Frame::IDENTITY, |other| other.frame);
         Vec::from_iter(self.candidates.iter().map(|candidate| {
             let own = self.material(Some(body), candidate.cells[0]);
@@ -217,6 +222,23 @@ impl<const N: usize> Standing<N> {
             // A piece only ever loses cells, so their number tells its shapes apart.
             digest: body.cells.count.rotate_left(33) ^ other.cells.count << 1 | 1,
         }
+    }
+}
+
+/// Takes overlaps that pushing could not mend for a touch. Two jagged pieces that are wedged would be pushed both ways at
+/// once, and so would crawl for ever. And smoothed surfaces may overlap a little where their cells do not.
+fn forgive_overlaps<const N: usize>(points: &mut [Candidate<N>]) {
+    let depth = |point: &Candidate<N>| point.normal.dot(point.points[1] - point.points[0]);
+    let mut forgiven = [0.0; MOST_POINTS];
+    for (point, forgiven) in points.iter().zip(&mut forgiven).filter(|(point, _)| depth(point) > 0.0) {
+        let is_wedged =
+            points.iter().any(|other| other.normal.dot(point.normal) < OPPOSED && depth(other) + depth(point) > 0.0);
+        if is_wedged || point.is_rough {
+            *forgiven = if is_wedged { depth(point) } else { depth(point).min(ROUGHNESS) };
+        }
+    }
+    for (point, forgiven) in points.iter_mut().zip(forgiven) {
+        point.points[1] -= point.normal * forgiven;
     }
 }
 

@@ -15,7 +15,7 @@ const BETWEEN_BODIES: Softness = Softness::new(0.75, 10.0, SUBSTEP);
 /// What cannot move is stiffer, so that a pile does not press its lowest pieces into the ground.
 const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
 /// The greatest speed at which overlapping bodies are pushed apart.
-const FASTEST_PUSH: f64 = 0.15;
+const FASTEST_PUSH: f64 = 0.1;
 
 /// Sinking by this much in a tick, into a body that is this many times lighter, is overrunning it.
 const OVERRUN: f64 = 0.15;

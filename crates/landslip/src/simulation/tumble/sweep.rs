@@ -10,6 +10,8 @@ use crate::simulation::piece::Transform;
 
 /// No cell of a body that goes less far than this, or strays less from its expected way, gets through anything.
 const HARMLESS: f64 = 0.7;
+/// A feature whose center is less deep than this in a cell still finds its way out by the side that it came in by.
+const GRAZE: f64 = 0.3;
 
 /// Takes `end` back to where the body last had all its features clear of the terrain's cells. It keeps its velocity,
 /// and gets its contacts in the next tick.
@@ -50,7 +52,7 @@ pub(super) fn stop_at_terrain<const N: usize>(body: &Body<N>, world: &World<N>, 
         let goes_deep = |axis: usize| {
             let way = f64::from((cell[axis] - outside[axis]).signum());
             let depth = |frame| (point_at(frame)[axis] - cell.center()[axis]) * way + 0.5;
-            way != 0.0 && frames[entry..].iter().any(|frame| depth(frame) > HARMLESS)
+            way != 0.0 && frames[entry..].iter().any(|frame| depth(frame) > GRAZE)
         };
         if !terrain.has(outside) && (0..N).any(goes_deep) {
             clear_steps = entry;
