@@ -1,12 +1,11 @@
-//! The default barrage for a map. Aims are tried on copies of the terrain, and those that bring
-//! the most down are kept.
+//! The default barrage for a map: salvos that cut things down, and a cannonball after each. Aims are tried on copies of
+//! the terrain, and those that bring down the most are kept.
 
+use std::array::from_fn;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use landslip::{
-    Command, Edit, Explosion, Fracture, Landing, MaterialFilter, Motion, Rubble, Shape, Terrain, TerrainEvent,
-};
+use landslip::{Command, Edit, Explosion, MaterialFilter, MaterialId, Motion, Rubble, Shape, Terrain, TerrainEvent};
 
 use crate::cue::Cue;
 use crate::error::Result;
@@ -20,12 +19,16 @@ const MOST_SHELLS_IN_A_SALVO: usize = 9;
 
 type Salvo<const N: usize> = Vec<[f64; N]>;
 
-/// Makes the terrain break and fall at a pace that suits its size, and plans the shells.
+/// Gives the terrain a pace and a strength that suit its size, and plans the shots.
 pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cue<N>>> {
-    let extent = f64::from(terrain.grid().filled_region().size().into_iter().fold(1, i32::max));
+    let size = terrain.grid().filled_region().size();
+    let extent = f64::from(size.into_iter().fold(1, i32::max));
     let radius = if N == 2 { (extent / 44.0).clamp(2.0, 160.0) } else { (extent / 24.0).clamp(1.5, 24.0) };
+    // A fall through the same share of the map then does the same harm, whatever the map's size.
+    let scale = radius / if N == 2 { 24.0 } else { 6.0 };
     for mut material in terrain.materials().iter().skip(1).map(|(_, material)| material.clone()).collect::<Vec<_>>() {
-        material.fracture = Fracture::Chunks((0.7 * radius).ceil().max(3.0) as u32);
+        material.strength.tension *= scale;
+        material.strength.compression *= scale;
         // Rubble of single pixels would bury a drawn map in noise.
         if N == 2 {
             material.rubble = Rubble::None;
@@ -33,12 +36,13 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
         terrain.define_material(material)?;
     }
     terrain.configure(|settings| {
-        settings.landing = Landing::Auto;
         settings.gravity = 16.0 * radius;
-        settings.terminal_speed = 40.0 * radius;
-        settings.shatter_speed = 6.5 * radius;
-        settings.fracture_speed = radius;
+        settings.terminal_speed = 60.0 * radius;
     })?;
+    // A model is its own tight box, which leaves nothing room to fall over.
+    if N == 3 {
+        terrain.add_margin((3.0 * radius) as u32)?;
+    }
 
     let mut plan = terrain.clone();
     plan.configure(|settings| settings.motion = Motion::Vanish)?;
@@ -48,19 +52,18 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
     while tick < LAST_TICK
         && let Some(salvo) = best_salvo(&plan, radius, &mut rng)?
     {
+        // Solid masses have nothing to bring down, so there is a cannonball too. It is aimed before the salvo has
+        // left pieces where it would start.
+        let ball = cannonball(&plan, radius, &mut rng)?;
         fire(&mut plan, &salvo, radius)?;
         for center in salvo {
-            cues.push(Cue { tick, command: Command::Edit(Edit::Explode(Explosion::new(center, radius))) });
+            cues.push(Cue {
+                tick,
+                command: Command::Edit(Edit::Explode(Explosion::new(center, radius).with_speed(6.0 * radius))),
+            });
             tick += TICKS_BETWEEN_SHELLS;
         }
-        // Solid masses have nothing to bring down, so each salvo ends with a heavy shell at random.
-        if let Some(center) = surface_over(&plan, &mut rng)? {
-            let heavy = if N == 2 { 1.2 } else { 2.2 } * radius;
-            fire(&mut plan, &[center], heavy)?;
-            let mut shell = Explosion::new(center, heavy);
-            shell.speed /= 2.0;
-            cues.push(Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command: Command::Edit(Edit::Explode(shell)) });
-        }
+        cues.extend(ball.map(|command| Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command }));
         tick += TICKS_BETWEEN_SALVOS;
     }
     Ok(cues)
@@ -71,18 +74,30 @@ fn aims<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> impl Iterator<Item 
     let chunks = plan.grid().filled_chunks();
     let guesses = (0..400 * AIMS_TRIED).map_while(move |_| {
         let cells = rng.choice(&chunks)?.region().intersection(&plan.region());
-        Some(std::array::from_fn(|axis| rng.i32(cells.min[axis]..cells.max[axis])))
+        Some(from_fn(|axis| rng.i32(cells.min[axis]..cells.max[axis])))
     });
     guesses.filter(|&cell| !plan.cell(cell).is_air())
 }
 
-/// Where a shell from above and in front first meets the terrain on its way to some cell.
-fn surface_over<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> Result<Option<[f64; N]>> {
-    let Some(aim) = aims(plan, rng).next().map(|cell| plan.cell_center(cell)) else { return Ok(None) };
+/// A ball of steel that comes down from one side on some cell, if there is room for it to start.
+fn cannonball<const N: usize>(plan: &Terrain<N>, shell_radius: f64, rng: &mut Rng) -> Result<Option<Command<N>>> {
+    let (radius, speed) = ((0.7 * shell_radius).max(1.5), 40.0 * shell_radius);
+    let back: [f64; N] = from_fn(|axis| if N == 2 { [0.8, 0.6][axis] } else { [0.64, 0.48, 0.6][axis] });
+    let room = plan.cells_to_world(plan.region().grown(-(radius.ceil() as i32)));
     let far = plan.region().size().into_iter().map(f64::from).sum::<f64>();
-    let back: [f64; N] = std::array::from_fn(|axis| [0.2, 0.5, 0.8][axis] * far);
-    let origin: [f64; N] = std::array::from_fn(|axis| aim[axis] + back[axis]);
-    Ok(plan.cast_ray(origin, back.map(|part| -part), f64::INFINITY, MaterialFilter::SOLID)?.map(|hit| hit.point))
+    for aim in aims(plan, rng).take(AIMS_TRIED).map(|cell| plan.cell_center(cell)) {
+        let behind = |distance: f64| -> [f64; N] { from_fn(|axis| aim[axis] + back[axis] * distance) };
+        let Some(hit) = plan.sweep_ball(behind(far), radius, back.map(|part| -part * far), MaterialFilter::SOLID)?
+        else {
+            continue;
+        };
+        let mut starts = (3..16).rev().map(|radii| behind(far - hit.distance + f64::from(radii) * radius));
+        if let Some(start) = starts.find(|&start| room.contains(start)) {
+            let (shape, velocity) = (Shape::ball(start, radius), back.map(|part| -part * speed));
+            return Ok(Some(Command::SpawnProp { shape, contents: MaterialId::STEEL.into(), velocity }));
+        }
+    }
+    Ok(None)
 }
 
 fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> Result<Option<Salvo<N>>> {
@@ -92,7 +107,7 @@ fn best_salvo<const N: usize>(plan: &Terrain<N>, radius: f64, rng: &mut Rng) -> 
         let salvo = across(plan, aim, radius);
         // Cutting a whole map off its floor would end the show at once.
         let fallen = fire(&mut plan.clone(), &salvo, radius)?;
-        let worth = if fallen > plan.grid().cell_count() / 10 { 0.0 } else { fallen as f64 };
+        let worth = if fallen > plan.grid().cell_count() / 4 { 0.0 } else { fallen as f64 };
         let score = worth / (salvo.len() + 4) as f64;
         if score > best_score {
             best = Some(salvo);

@@ -38,7 +38,7 @@ fn vector(point: [f64; 2]) -> Vec2 {
 async fn main() -> Result<(), Error> {
     let mut terrain = build()?;
     let mut crystal = 0;
-    let mut player = Character::new([40, 200], CharacterSettings::platformer())?;
+    let mut player = Character::new([40, 200], CharacterSettings::for_terrain(&terrain, Preset::Pixels))?;
     let mut changed_cells = terrain.watch();
     let mut changed_debris = terrain.watch_debris();
     let mut chunks = HashMap::new();

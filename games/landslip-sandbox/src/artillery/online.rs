@@ -71,7 +71,7 @@ impl Session {
         // No physics engine runs in the session.
         terrain.configure(|settings| {
             if settings.motion == Motion::Rigid {
-                settings.motion = Motion::Fall;
+                settings.motion = Motion::Tumble;
             }
         })?;
         let battle = Battle::new(&terrain);

@@ -50,6 +50,7 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
 
     let mut settings = CharacterSettings::first_person().scaled(metre.into());
     settings.max_slope = 2.0;
+    settings.gravity = terrain.settings().gravity;
     let fog =
         DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 0.55 * range, end: 1.2 * range }, ..default() };
     let lens =

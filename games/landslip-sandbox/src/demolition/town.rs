@@ -10,31 +10,25 @@ struct Builder {
     terrain: Terrain3,
     /// Where on the ground the thing being built is.
     site: IVec3,
-    brick: MaterialId,
     plaster: MaterialId,
     tile: MaterialId,
-    glass: MaterialId,
     lamp: MaterialId,
 }
 
 pub fn build() -> Result<Terrain3> {
     let mut terrain = Terrain3::bounded(SIZE)?;
+    let masonry = terrain.materials().get(MaterialId::BRICK)?.strength;
     let mut define = |name, color, change: fn(&mut MaterialDef)| {
         let mut material = MaterialDef::new(name, color);
         material.noise = 0.06;
         material.density = 2.0;
-        material.fracture = Fracture::Chunks(10);
+        material.strength = masonry;
         change(&mut material);
         terrain.define_material(material)
     };
     let mut town = Builder {
-        brick: define("brick", [178, 88, 62], |_| {})?,
         plaster: define("plaster", [232, 220, 192], |_| {})?,
         tile: define("tile", [78, 90, 116], |_| {})?,
-        glass: define("glass", [170, 214, 232], |glass| {
-            glass.opacity = 0.4;
-            glass.rubble = bevy_landslip::landslip::Rubble::None;
-        })?,
         lamp: define("lamp", [255, 214, 130], |lamp| lamp.glow = 1.0)?,
         site: IVec3::Y * GROUND,
         terrain,
@@ -55,12 +49,8 @@ pub fn build() -> Result<Terrain3> {
 
     let mut terrain = town.terrain;
     terrain.configure(|settings| {
-        settings.motion = Motion::Rigid;
-        settings.landing = Landing::Auto;
-        settings.max_pieces = 200;
         settings.gravity = 48.0;
         settings.terminal_speed = 160.0;
-        settings.shatter_speed = 40.0;
     })?;
     terrain.mark_start();
     Ok(terrain)
@@ -89,7 +79,7 @@ impl Builder {
 
     /// A house stands on an arcade, so a few blasts bring it down.
     fn house(&mut self, floors: i32) -> Result {
-        let wall = if floors == 2 { self.plaster } else { self.brick };
+        let wall = if floors == 2 { self.plaster } else { MaterialId::BRICK };
         let top = 11 + 11 * floors;
         for (x, z) in [(0, 0), (28, 0), (0, 20), (28, 20)] {
             self.block([x, 0, z], [x + 4, 11, z + 4], MaterialId::STONE)?;
@@ -98,10 +88,10 @@ impl Builder {
         for floor in (0..floors).map(|floor| 11 + 11 * floor) {
             self.block([0, floor, 0], [32, floor + 1, 24], MaterialId::WOOD)?;
             for x in [4, 13, 22] {
-                self.block([x, floor + 4, 0], [x + 6, floor + 9, 24], self.glass)?;
+                self.block([x, floor + 4, 0], [x + 6, floor + 9, 24], MaterialId::GLASS)?;
             }
             for z in [4, 14] {
-                self.block([0, floor + 4, z], [32, floor + 9, z + 6], self.glass)?;
+                self.block([0, floor + 4, z], [32, floor + 9, z + 6], MaterialId::GLASS)?;
             }
             self.block([1, floor + 1, 1], [31, floor + 11, 23], MaterialId::AIR)?;
         }
@@ -115,7 +105,7 @@ impl Builder {
         self.block([0; 3], [16, 80, 16], self.plaster)?;
         self.block([2, 0, 2], [14, 62, 14], MaterialId::AIR)?;
         for y in [20, 42, 62] {
-            self.block([-1, y, -1], [17, y + 2, 17], self.brick)?;
+            self.block([-1, y, -1], [17, y + 2, 17], MaterialId::BRICK)?;
         }
         for (bottom, top) in [(0, 14), (66, 77)] {
             self.block([4, bottom, 0], [12, top, 16], MaterialId::AIR)?;
@@ -133,13 +123,13 @@ impl Builder {
             self.block([x, 0, z], [x + 2, 30, z + 2], MaterialId::WOOD)?;
         }
         self.block([-1, 30, -1], [19, 44, 19], MaterialId::WOOD)?;
-        self.block([0, 33, -1], [18, 41, 19], self.glass)?;
+        self.block([0, 33, -1], [18, 41, 19], MaterialId::GLASS)?;
         self.block([0, 31, 0], [18, 44, 18], MaterialId::AIR)?;
         self.block([0, 31, 0], [18, 40, 18], MaterialId::WATER)
     }
 
     fn chimney(&mut self) -> Result {
-        self.block([0; 3], [10, 92, 10], self.brick)?;
+        self.block([0; 3], [10, 92, 10], MaterialId::BRICK)?;
         for y in [60, 74, 88] {
             self.block([-1, y, -1], [11, y + 3, 11], self.plaster)?;
         }

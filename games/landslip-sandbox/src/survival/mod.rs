@@ -71,7 +71,6 @@ fn new_world() -> Result<Terrain2> {
     terrain.configure(|settings| {
         settings.gravity = 45.0;
         settings.terminal_speed = 40.0;
-        settings.max_spin = 0.0;
     })?;
     Ok(terrain)
 }
