@@ -14,6 +14,7 @@ pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, R
 #[doc = include_str!("../../../docs/geometry.md")]
 #[doc = include_str!("../../../docs/files.md")]
 #[doc = include_str!("../../../docs/debris.md")]
+#[doc = include_str!("../../../docs/breaking.md")]
 #[doc = include_str!("../../../docs/flow.md")]
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]

@@ -103,7 +103,7 @@ pub(super) fn step<const N: usize>(
     members: Vec<Member<N>>,
     burials: &[Burials],
 ) -> Island<N> {
-    let mut island = if N == 2 { solve::<N, 1>(scene, world, members) } else { solve::<N, 3>(scene, world, members) };
+    let mut island = if const { N == 2 } { solve::<N, 1>(scene, world, members) } else { solve::<N, 3>(scene, world, members) };
     for moved in &mut island.bodies {
         moved.burials = burials[moved.number].clone();
     }
