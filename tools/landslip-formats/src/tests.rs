@@ -184,6 +184,7 @@ fn a_quiet_save_of_format_1_is_unchanged_after_600_ticks() {
         let mut terrain = quiet_save::<N>();
         let settings = terrain.settings();
         assert_eq!((settings.motion, settings.landing, settings.gravity), (Motion::Fall, Landing::Settle, 400.0));
+        assert!(terrain.is_quiet(), "opening it has woken something");
         let cells = terrain.grid().clone();
         for tick in 0..600 {
             terrain.tick();

@@ -42,7 +42,12 @@ min = [0, 0]
 max = [64, 50]
 "#;
 
-/// The same in 3D, four cells deep.
+/// The slab as it falls square to the grid, at the gravity of pixels. More keys of `[debris]` may follow it.
+fn falling_slab() -> String {
+    format!("preset = 'pixels'\n{SLAB}[debris]\nmode = 'fall'\n")
+}
+
+/// A scene in 3D, four cells deep.
 fn in_3d(scene: &str) -> String {
     let lines = scene.lines().map(|line| match line.split_once(" = [") {
         Some(("min", _)) => line.replace(']', ", 0]"),

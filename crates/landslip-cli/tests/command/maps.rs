@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, SLAB, in_3d, pixel, png};
+use crate::{Folder, SLAB, falling_slab, in_3d, pixel, png};
 
 #[test]
 fn saved_maps_are_the_exact_cells_and_convert_to_themselves() {
@@ -21,13 +21,13 @@ fn saved_maps_are_the_exact_cells_and_convert_to_themselves() {
 
 #[test]
 fn a_region_may_reach_outside_the_terrain() {
-    let folder = Folder::with_scene(SLAB);
+    let folder = Folder::with_scene(falling_slab());
     folder.run("run scene.toml --save a.png --region -5,-2,11,6");
     let saved = folder.image("a.png");
     let column = [0, 1, 5, 6].map(|y| pixel(&saved, 15, y));
     assert_eq!((saved.size, column), ([16, 8], [[0; 4], [150, 104, 58, 255], [150, 104, 58, 255], [0; 4]]));
 
-    let folder = Folder::with_scene(in_3d(SLAB));
+    let folder = Folder::with_scene(in_3d(&falling_slab()));
     folder.run("run scene.toml --save a.vox --region -5,-2,1,12,6,3");
     assert_eq!(folder.json("inspect a.vox")["size"], json!([2, 5, 2]));
 }

@@ -14,7 +14,8 @@ fn wood(image: &RgbaImage) -> (f64, usize) {
 
 #[test]
 fn a_still_shows_a_piece_before_during_and_after_its_fall() {
-    for scene in [SLAB.into(), in_3d(SLAB)] {
+    let slab = format!("preset = 'pixels'\n{SLAB}");
+    for scene in [in_3d(&slab), slab] {
         let folder = Folder::with_scene(scene);
         let [before, during, after] = [0, 32, 100].map(|ticks| {
             folder.run(&format!("run scene.toml --ticks {ticks} --picture a.png"));

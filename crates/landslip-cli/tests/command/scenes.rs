@@ -3,15 +3,10 @@
 use landslip_scene::AnyScene;
 use serde_json::{Value, json};
 
-use crate::{Folder, SLAB, in_3d, pixel, png};
+use crate::{Folder, SLAB, falling_slab, in_3d, pixel, png};
 
 fn report(scene: &str) -> Value {
     Folder::with_scene(scene).json("run scene.toml")
-}
-
-/// The slab as it falls square to the grid, at the gravity of pixels. More keys of `[debris]` may follow it.
-fn falling_slab() -> String {
-    format!("preset = 'pixels'\n{SLAB}[debris]\nmode = 'fall'\n")
 }
 
 fn hash(scene: impl AsRef<[u8]>) -> Value {

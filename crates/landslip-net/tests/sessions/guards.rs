@@ -38,7 +38,7 @@ fn message(request: Request<2, Action>) -> Vec<u8> {
 fn a_peer_that_differs_is_refused_with_the_reason() {
     let own = quarry::bounded::<2>().terrain.materials().clone();
     let (mut more, mut calmer) = (own.clone(), own.clone());
-    more.define(MaterialDef::new("steel", [9; 3])).unwrap();
+    more.define(MaterialDef::new("armor", [9; 3])).unwrap();
     calmer.define_reaction(Reaction::new([MaterialId::FIRE, MaterialId::WOOD], [MaterialId::FIRE; 2], 0.0)).unwrap();
     let of = |materials: &Materials| Identity::of::<2, Quarry<2>>(Some(materials)).to_bytes();
     for (greeting, cause) in [
@@ -46,7 +46,7 @@ fn a_peer_that_differs_is_refused_with_the_reason() {
         (Identity::of::<2, ()>(None).to_bytes(), "the games differ"),
         (Identity::of::<3, Quarry<3>>(None).to_bytes(), "\"3D\""),
         (of(&Materials::default()), "`stone` is not the same"),
-        (of(&more), "only one side has the material `steel`"),
+        (of(&more), "only one side has the material `armor`"),
         (of(&calmer), "reactions"),
         (vec![0; 40_000], "over the limit"),
     ] {
@@ -59,7 +59,7 @@ fn a_peer_that_differs_is_refused_with_the_reason() {
     table.server.connect(PlayerId(1)).unwrap();
     table.clients.insert(1, Client::new(&more));
     table.run(1, 1);
-    assert_eq!(table.endings, ["the server ended the session: only one side has the material `steel`"]);
+    assert_eq!(table.endings, ["the server ended the session: only one side has the material `armor`"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn at<T: Copy>(x: T, y: T, z: T) -> [T; N] {
 
 /// Stone up to 20, with rigid debris.
 pub fn plain(width: i32) -> Terrain<N> {
-    let mut terrain = Terrain::bounded(at(width, 128, 64)).unwrap();
+    let mut terrain = Terrain::bounded(at(width, 128, 64)).unwrap().with_preset(Preset::Pixels).unwrap();
     terrain.fill(Shape::cuboid([0; N], at(width, 20, 64)), MaterialId::STONE).unwrap();
     terrain.configure(|settings| settings.motion = Motion::Rigid).unwrap();
     terrain
@@ -198,7 +198,10 @@ fn distance(from: [f64; N], to: [f64; N]) -> f64 {
 
 #[test]
 fn a_hundred_bodies_on_hills_stay_on_top_and_come_to_rest() {
-    let mut terrain = Terrain::bounded(if N == 2 { at(600, 100, 0) } else { at(80, 30, 80) }).unwrap();
+    let mut terrain = Terrain::bounded(if N == 2 { at(600, 100, 0) } else { at(80, 30, 80) })
+        .unwrap()
+        .with_preset(Preset::Pixels)
+        .unwrap();
     let height = |cell: [i32; N]| {
         18 + (5.0 * (f64::from(cell[0]) / 9.0).sin() + 4.0 * (f64::from(cell[N - 1]) / 13.0).cos()) as i32
     };

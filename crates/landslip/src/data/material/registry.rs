@@ -6,9 +6,6 @@ use crate::base::hash::Hasher;
 use crate::base::limits;
 use crate::base::material_id::FIRST_GAME_BYTE;
 
-/// What goes before the name of a standard material once a game's own has taken that name.
-const GIVEN_WAY: &str = "standard ";
-
 /// The standard materials and the game's own. The default has only the standard ones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Materials {
@@ -53,7 +50,7 @@ impl Materials {
 
     /// The material that [`define`](Self::define) would change to this one, or `None` if it would add one.
     pub fn replaced_by(&self, material: &MaterialDef) -> Option<MaterialId> {
-        let name = material.name.trim_start_matches(GIVEN_WAY);
+        let name = material.name.trim_start_matches(standard::GIVEN_WAY);
         let original = material.standard.filter(|id| id.gives_way() && id.standard_name() == Some(name));
         original.or_else(|| self.byte_named(&material.name).map(MaterialId::from_byte).filter(|id| !id.gives_way()))
     }
@@ -72,10 +69,7 @@ impl Materials {
         error::at_most("a game's materials", self.game.len() as u64 + 1, limits::GAME_MATERIALS)?;
         // Only a standard material that gives way can have the name, and names have to stay unique.
         if let Some(byte) = self.byte_named(&material.name) {
-            let mut name = material.name.clone();
-            while self.byte_named(&name).is_some() {
-                name.insert_str(0, GIVEN_WAY);
-            }
+            let name = standard::free_name(&material.name, |name| self.byte_named(name).is_some());
             self.standard[usize::from(byte)].name = name;
         }
         let id = MaterialId::from_byte((usize::from(FIRST_GAME_BYTE) + self.game.len()) as u8);
@@ -132,7 +126,7 @@ impl Materials {
     pub(crate) fn save(&self) -> SavedMaterials {
         let Self { standard: _, game: _, reactions } = self;
         let definitions = self.iter().map(|(id, material)| (id, material.clone())).collect();
-        SavedMaterials { definitions, reactions: reactions.clone(), has_strengths: true }
+        SavedMaterials::new(definitions, reactions.clone())
     }
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {

@@ -5,21 +5,48 @@ use serde::{Deserialize, Serialize};
 use super::{MaterialDef, MaterialId, Reaction, standard};
 
 /// The ids are those of the terrain that was saved, and mean nothing outside the save.
+///
+/// An older save is completed as it is read, so that it equals the registry that is made of it. Otherwise its materials
+/// would seem to have been changed, and all that flows would wake.
 #[derive(PartialEq, Serialize, Deserialize)]
+#[serde(from = "AsWritten")]
 pub(crate) struct SavedMaterials {
-    pub(super) definitions: Vec<(MaterialId, MaterialDef)>,
+    pub definitions: Vec<(MaterialId, MaterialDef)>,
     pub reactions: Vec<Reaction>,
-    /// False in a save that is older than strengths.
+    has_strengths: bool,
+}
+
+#[derive(Deserialize)]
+struct AsWritten {
+    definitions: Vec<(MaterialId, MaterialDef)>,
+    reactions: Vec<Reaction>,
     #[serde(default)]
-    pub(super) has_strengths: bool,
+    has_strengths: bool,
 }
 
 impl SavedMaterials {
-    /// Each material with its id. If the save has no strengths, a standard material gets its own and any other stone's.
-    pub fn definitions(&self) -> impl Iterator<Item = (MaterialId, MaterialDef)> {
-        self.definitions.iter().map(|(id, saved)| {
-            let strength = if self.has_strengths { saved.strength } else { standard::strength(*id) };
-            (*id, MaterialDef { strength, ..saved.clone() })
-        })
+    pub(super) fn new(definitions: Vec<(MaterialId, MaterialDef)>, reactions: Vec<Reaction>) -> Self {
+        Self { definitions, reactions, has_strengths: true }
+    }
+}
+
+impl From<AsWritten> for SavedMaterials {
+    fn from(AsWritten { mut definitions, reactions, has_strengths }: AsWritten) -> Self {
+        if !has_strengths {
+            for (id, material) in &mut definitions {
+                material.strength = standard::strength(*id);
+            }
+        }
+        for material in standard::definitions() {
+            if let Some(id) = material.standard
+                && definitions.iter().all(|(saved, _)| *saved != id)
+            {
+                let is_taken = |name: &str| definitions.iter().any(|(_, saved)| saved.name == name);
+                let name = standard::free_name(&material.name, is_taken);
+                definitions.push((id, MaterialDef { name, ..material }));
+            }
+        }
+        definitions.sort_by_key(|&(id, _)| id);
+        Self::new(definitions, reactions)
     }
 }

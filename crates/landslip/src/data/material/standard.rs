@@ -31,6 +31,18 @@ const TABLE: [StandardRow; 20] = [
     (M::STEEL,   'e', Solid,  [112, 122, 136], 0.03, 1.00, 0.0, 7.8,      90.0),
 ];
 
+/// What goes before the name of a standard material once a game's own has taken that name.
+pub(super) const GIVEN_WAY: &str = "standard ";
+
+/// The name that a standard material has among others: its own, if that is not taken.
+pub(super) fn free_name(own: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = own.to_owned();
+    while is_taken(&name) {
+        name.insert_str(0, GIVEN_WAY);
+    }
+    name
+}
+
 pub(super) fn letter(id: MaterialId) -> Option<char> {
     TABLE.get(usize::from(id.to_bits())).map(|&(_, letter, ..)| letter)
 }
@@ -68,6 +80,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
     })
 }
 
+/// Any material that is not standard has stone's.
 pub(super) fn strength(id: MaterialId) -> Strength {
     let (tension, compression) = match id {
         M::DIRT | M::GRASS => (200.0, 12_000.0),

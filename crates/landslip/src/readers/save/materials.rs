@@ -17,9 +17,9 @@ pub(super) fn reconcile(matching: &Matching, save: &SavedMaterials) -> Result<(M
     let from_save = matching.materials.is_none();
     let mut materials = matching.materials.clone().unwrap_or_default();
     let (mut ids, mut adopted) = (Renumbering::default(), Vec::new());
-    for (saved_id, saved) in save.definitions().filter(|(id, _)| *id != MaterialId::AIR) {
+    for (saved_id, saved) in save.definitions.iter().filter(|(id, _)| *id != MaterialId::AIR) {
         let renamed = matching.renames.iter().rfind(|(name, _)| *name == saved.name).map(|&(_, id)| id);
-        let known = materials.replaced_by(&saved);
+        let known = materials.replaced_by(saved);
         let id = match renamed.or(known) {
             Some(id) => id,
             // Only the name at first, because a material may name one that comes after it.
@@ -28,7 +28,7 @@ pub(super) fn reconcile(matching: &Matching, save: &SavedMaterials) -> Result<(M
             }
             None => return Err(OpenError::UnknownMaterial(saved.name.clone())),
         };
-        ids.add(saved_id, id);
+        ids.add(*saved_id, id);
         if renamed.is_none() && (from_save || known.is_none()) {
             adopted.push((id, saved));
         }
@@ -38,7 +38,7 @@ pub(super) fn reconcile(matching: &Matching, save: &SavedMaterials) -> Result<(M
     }
 
     for (_, saved) in &adopted {
-        let material = ids.material(saved.clone());
+        let material = ids.material((*saved).clone());
         // Another material may have been given its letter since.
         if materials.define(material.clone()).is_err() {
             materials.define(MaterialDef { letter: None, ..material })?;
