@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::debris::{Context, Debris, SavedDebris};
+use super::debris::{AtRest, Context, Debris, SavedDebris};
 use super::dust::Dust;
 use super::event::Events;
 use super::flight::Flight;
@@ -212,10 +212,16 @@ impl<const N: usize> State<N> {
         Painter { materials: &self.store.materials, seed: self.setup.settings.seed }
     }
 
+    #[inline]
+    pub fn at_rest(&self) -> AtRest<'_, N> {
+        AtRest::new(&self.debris, &self.setup)
+    }
+
     /// What a step of debris or dust works on. Support's frontier comes beside it, for the step that needs both.
     pub fn debris_context<'a>(&'a mut self, events: &'a mut Events<N>) -> (Context<'a, N>, &'a mut Frontier<N>) {
         let flight = self.flight();
         let Self { ticks, setup, store, frontier, debris, dust, .. } = self;
+        debris.drop_caches();
         (Context { store, debris, dust, events, setup, flight, tick: *ticks }, frontier)
     }
 }

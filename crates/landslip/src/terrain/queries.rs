@@ -7,15 +7,16 @@ use crate::data::grid::{ChunkPos, Region, Space};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, MaterialId, Tally};
 use crate::data::shape::Shape;
-use crate::operations::query::{self, MAX_NORMAL_RADIUS, Swept};
+use crate::operations::query::{MAX_NORMAL_RADIUS, Swept};
 use crate::simulation::scope::{Hit, Scope, Targets};
 
 impl<const N: usize> Terrain<N> {
-    /// The material of the cell that holds a point. It fails if that is not loaded.
+    /// The material at a point: the terrain's, or that of a piece that is at rest there. It fails if the point is not
+    /// loaded.
     pub fn material_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<MaterialId> {
-        let cell = self.world_to_cell(point)?;
-        self.require_loaded(ChunkPos::of_cell(cell))?;
-        Ok(self.cell(cell).material)
+        let point = self.space().snapped_point("the point", Vector::of(point))?;
+        self.require_loaded(ChunkPos::of_cell(point.floor()))?;
+        Ok(self.targets(MaterialFilter::ALL.into()).material_at(point))
     }
 
     /// The first cell on a ray within `max_distance`, which may be infinite. `direction` has any
@@ -61,8 +62,9 @@ impl<const N: usize> Terrain<N> {
     /// The first cell that a box touches as its center moves by `motion`.
     ///
     /// Cells are solid squares or cubes here. A box that only touches a surface slides along it or
-    /// leaves it freely, so it can be moved by the hit's distance and swept again. To a turned piece, the
-    /// box is as large as the one around it that is turned the same way.
+    /// leaves it freely, so it can be moved by the hit's distance and swept again. It meets a piece at rest as
+    /// a character does: as the terrain's cells whose centers that covers. To a turned piece that moves, the box is as
+    /// large as the one around it that is turned the same way.
     pub fn sweep_cuboid<T: Into<f64>, U: Into<f64>, V: Into<f64>>(
         &self,
         center: impl Into<[T; N]>,
@@ -112,14 +114,14 @@ impl<const N: usize> Terrain<N> {
         Ok(first.meets(&second))
     }
 
-    /// The pieces of debris of which a shape covers a cell that the filter admits.
+    /// The pieces, moving or at rest, of which a shape covers a cell that the filter admits.
     pub fn debris_overlapping(&self, shape: Shape<N>, filter: MaterialFilter) -> Result<Vec<DebrisId>> {
         self.targets(filter.and_debris()).pieces_under(&shape)
     }
 
-    /// The terrain's cells under a shape, by material. What is not loaded counts as air.
+    /// The cells of the terrain and of pieces at rest under a shape, by material. What is not loaded counts as air.
     pub fn tally(&self, shape: Shape<N>) -> Result<Tally> {
-        Ok(query::count(self.grid(), &shape.place(self.space(), &self.grid().reach())?))
+        self.targets(MaterialFilter::ALL.into()).tally(&shape)
     }
 
     /// The terrain's cells in a region, by material. What is not loaded counts as air.
@@ -131,7 +133,8 @@ impl<const N: usize> Terrain<N> {
     /// pixels reads as a slope. About four cells suit a bouncing grenade. Two are the least that
     /// is used, and 64 the most that is allowed.
     ///
-    /// It is `None` where there is only air or no air within the radius, or no side to prefer. Debris, and what is not loaded, count as air.
+    /// It is `None` where there is only air or no air within the radius, or no side to prefer. Pieces that move, and
+    /// what is not loaded, count as air.
     pub fn normal_at<T: Into<f64>>(
         &self,
         point: impl Into<[T; N]>,
@@ -141,7 +144,7 @@ impl<const N: usize> Terrain<N> {
         let (point, radius) = (self.space().point("the point", Vector::of(point))?, radius.into());
         let cells = self.space().length("the radius", radius)?;
         error::require(cells <= MAX_NORMAL_RADIUS, "the radius", radius, "at most 64 cells")?;
-        Ok(query::smoothed_normal(self.grid(), point, cells, &filter).map(Into::into))
+        Ok(self.targets(filter.into()).normal_at(point, cells)?.map(Into::into))
     }
 
     fn sweep(&self, body: Swept<N>, center: Vector<N>, motion: Vector<N>, scope: Scope) -> Result<Option<Hit<N>>> {
@@ -152,6 +155,6 @@ impl<const N: usize> Terrain<N> {
 
     #[inline]
     fn targets(&self, scope: Scope) -> Targets<'_, N> {
-        Targets::new(scope, self.grid(), &self.state.debris.pieces, self.space())
+        Targets::new(scope, self.grid(), self.state.at_rest(), self.space())
     }
 }

@@ -34,7 +34,7 @@ impl<const N: usize> TimeOfImpact<N> {
 }
 
 impl<const N: usize> Swept<N> {
-    pub(super) fn half_size(&self) -> Vector<N> {
+    pub fn half_size(&self) -> Vector<N> {
         match *self {
             Self::Cuboid { half_size } => half_size,
             Self::Ball { radius } => Vector::splat(radius),

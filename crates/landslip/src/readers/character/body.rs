@@ -44,9 +44,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
         let mut body = Self { position, terrains: SmallVec::new(), settings, floors: None };
         for number in 0..surface.surface_count() {
             match surface.surface_terrain(number) {
-                Some(terrain) => {
-                    body.terrains.push(TerrainCells::new(terrain, &settings.blockers, Vector(settings.size))?)
-                }
+                Some(terrain) => body.terrains.push(TerrainCells::new(terrain, settings, position)?),
                 None => body.floors = Some(surface),
             }
         }

@@ -1,5 +1,6 @@
-//! A character's box against the cells of one terrain.
+//! A character's box against the cells of one terrain, and its pieces that are at rest.
 
+use super::CharacterSettings;
 use super::grains::FallingGrains;
 use crate::base::error::{self, Result};
 use crate::base::limits;
@@ -7,6 +8,7 @@ use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Bounds, ChunkPos, Probe, Region};
 use crate::data::material::{MaterialFilter, MaterialId};
+use crate::simulation::debris::PieceProbe;
 use crate::terrain::Terrain;
 
 /// An overlap thinner than this, in cells, is only a touch.
@@ -28,6 +30,9 @@ pub(super) enum Obstruction {
 pub(super) struct TerrainCells<'a, const N: usize> {
     pub terrain: &'a Terrain<N>,
     probe: Probe<'a, N>,
+    pieces: PieceProbe<'a, N>,
+    /// The cells that the box started in, above those that it can step out of.
+    pub above_knees: Region<N>,
     /// The cells that are not behind a wall. The top has no wall, so that a map's highest ground can be stood on.
     room: Region<N>,
     /// Whole chunks that are known to be loaded. A step asks about the same one many times.
@@ -40,7 +45,8 @@ pub(super) struct TerrainCells<'a, const N: usize> {
 
 impl<'a, const N: usize> TerrainCells<'a, N> {
     #[inline]
-    pub fn new(terrain: &'a Terrain<N>, blockers: &'a MaterialFilter, size: Vector<N>) -> Result<Self> {
+    pub fn new(terrain: &'a Terrain<N>, settings: &'a CharacterSettings<N>, feet: Vector<N>) -> Result<Self> {
+        let (blockers, size) = (&settings.blockers, Vector(settings.size));
         let per_unit = 1.0 / terrain.cell_size();
         for side in size {
             let fits = (0.001..=limits::CHARACTER_CELLS).contains(&(side * per_unit));
@@ -58,7 +64,15 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         }
         let grains = terrain.is_flowing().then(|| FallingGrains::of(terrain, room));
         let probe = Probe::new(terrain.grid(), blockers);
-        Ok(Self { terrain, probe, room, loaded: Region::EMPTY.into(), per_unit, grains })
+        let pieces = PieceProbe::new(terrain.state().at_rest(), blockers);
+        let (above_knees, loaded) = (Region::EMPTY, Region::EMPTY.into());
+        let mut cells = Self { terrain, probe, pieces, above_knees, room, loaded, per_unit, grains };
+        let mut upper_body = Bounds::standing(feet, size);
+        upper_body.min[Y] += settings.highest_step(terrain.cell_size()).min(size[Y] / 2.0);
+        cells.above_knees = cells.under(&upper_body);
+        // A pile that is jolted still carries whoever stands on it. A piece that comes at a character passes through.
+        cells.pieces.meet_jolted_outside(cells.above_knees);
+        Ok(cells)
     }
 
     #[inline]
@@ -81,6 +95,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         !self.room.encloses(cells)
             || (self.probe.has_any(cells) && (self.grains.is_none() || self.blockers_in(*cells).next().is_some()))
             || !self.is_loaded(cells)
+            || self.pieces.has_any(cells)
     }
 
     #[inline]
@@ -97,9 +112,13 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         is_loaded
     }
 
-    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = IVector<N>> {
-        let Self { probe, grains, .. } = self;
-        cells.iter().filter(|&cell| probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_falling(cell)))
+    /// The material byte of each cell in a region that stops a box.
+    fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = u8> {
+        let Self { terrain, probe, pieces, grains, .. } = self;
+        cells.iter().filter_map(|cell| {
+            let is_firm = probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_falling(cell));
+            if is_firm { Some(terrain.grid().packed(cell).byte) } else { pieces.byte_at(cell) }
+        })
     }
 
     #[inline]
@@ -220,8 +239,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
             let layer = slice(cells, axis, place);
             let blockers = Vec::from_iter(self.blockers_in(layer));
             let is_mostly_shut = !self.room.encloses(&layer) || 2 * blockers.len() as u64 > layer.cell_count();
-            let is_bedrock =
-                |&cell: &IVector<N>| !terrain.materials().of(terrain.grid().packed(cell).byte).destructible;
+            let is_bedrock = |&byte: &u8| !terrain.materials().of(byte).destructible;
             let shut = [self.blocks(&layer), is_mostly_shut, blockers.iter().any(is_bedrock)];
             worst = worst.max(match math::each(|kind| shut[kind] && !before[kind]) {
                 [false, false, false] => Obstruction::Nothing,
@@ -252,7 +270,9 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     }
 
     pub fn touches(&self, body: &Bounds<N>, filter: &MaterialFilter) -> bool {
-        Probe::new(self.terrain.grid(), filter).has_any(&self.under(body))
+        let cells = self.under(body);
+        Probe::new(self.terrain.grid(), filter).has_any(&cells)
+            || PieceProbe::new(self.terrain.state().at_rest(), filter).has_any(&cells)
     }
 }
 

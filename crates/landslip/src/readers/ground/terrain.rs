@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::{Column, GroundHit, GroundSurface};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{ChunkPos, Layout, Probe};
+use crate::data::grid::{ChunkPos, Layout, Probe, Region};
 use crate::data::material::{MaterialFilter, MaterialId};
+use crate::simulation::debris::PieceProbe;
 use crate::terrain::Terrain;
 
 /// A slope is read from this many columns on each side.
@@ -16,8 +17,9 @@ const STEEPEST: i32 = 4;
 
 /// The floors of some of a terrain's materials. A terrain by itself has the floors of [`MaterialFilter::FIRM`].
 ///
-/// A cell of these materials is a floor if the cell above it is loaded and is of none of them. The
-/// normal is that of a line fitted to the floors of the four columns on each side.
+/// A cell of these materials is a floor if the cell above it is loaded and is of none of them. A piece at rest
+/// counts as the cells whose centers it covers. The normal is that of a line fitted to the floors of the four
+/// columns on each side.
 #[derive(Clone, Copy, Debug)]
 pub struct TerrainGround<'a, const N: usize> {
     terrain: &'a Terrain<N>,
@@ -80,7 +82,14 @@ impl<const N: usize> TerrainGround<'_, N> {
     fn line(&self, column: Column) -> Option<Line<'_, N>> {
         let point: Vector<N> = Vector::from_fn(|axis| [column.x, self.terrain.origin()[Y], column.z][axis]);
         let cell = self.terrain.world_to_cell(point).ok()?;
-        Some(Line { terrain: self.terrain, probe: Probe::new(self.terrain.grid(), &self.filter), cell: Vector(cell) })
+        let (grid, at_rest) = (self.terrain.grid(), self.terrain.state().at_rest());
+        Some(Line {
+            terrain: self.terrain,
+            probe: Probe::new(grid, &self.filter),
+            pieces: PieceProbe::new(at_rest, &self.filter),
+            reach: if at_rest.has_no_pieces() { grid.reach() } else { grid.reach().union(&at_rest.reach()) },
+            cell: Vector(cell),
+        })
     }
 
     fn height(&self, level: i32) -> f64 {
@@ -95,7 +104,9 @@ impl<const N: usize> TerrainGround<'_, N> {
     }
 
     fn hit(&self, mut line: Line<N>, level: i32) -> GroundHit<N> {
-        let material = MaterialId::from_byte(self.terrain.grid().packed(line.at(level - 1)).byte);
+        let floor = line.at(level - 1);
+        let of_piece = if line.probe.has(floor) { None } else { line.pieces.byte_at(floor) };
+        let material = MaterialId::from_byte(of_piece.unwrap_or_else(|| self.terrain.grid().packed(floor).byte));
         let rises = [line.slope(level, X), if N == 2 { 0.0 } else { line.slope(level, N - 1) }];
         GroundHit::sloping(self.height(level), rises, material)
     }
@@ -105,6 +116,9 @@ impl<const N: usize> TerrainGround<'_, N> {
 struct Line<'a, const N: usize> {
     terrain: &'a Terrain<N>,
     probe: Probe<'a, N>,
+    pieces: PieceProbe<'a, N>,
+    /// A box around the terrain's cells and the pieces.
+    reach: Region<N>,
     cell: IVector<N>,
 }
 
@@ -114,21 +128,33 @@ impl<const N: usize> Line<'_, N> {
         self.cell.with(Y, level)
     }
 
+    #[inline]
+    fn has(&mut self, level: i32) -> bool {
+        let cell = self.at(level);
+        self.probe.has(cell) || self.pieces.byte_at(cell).is_some()
+    }
+
+    /// Whether the column surely has nothing in the chunk of a level.
+    #[inline]
+    fn is_chunk_clear(&mut self, level: i32) -> bool {
+        let chunk = ChunkPos::of_cell(self.at(level));
+        let mut column = Region::of_cell(self.cell);
+        (column.min[Y], column.max[Y]) = (chunk.region().min[Y], chunk.region().max[Y]);
+        self.probe.view(chunk).is_none() && !self.pieces.is_near(&column)
+    }
+
     /// The first of some levels that has a floor.
     fn first(&mut self, levels: Range<i32>, downward: bool) -> Option<i32> {
         let grid = self.terrain.grid();
         let last_in_chunk = Layout::<N>::EDGE - 1;
         // The cells that would be the floors of these levels.
-        let cells = levels.start.saturating_sub(1).max(grid.reach().min[Y])
-            ..levels.end.saturating_sub(1).min(grid.reach().max[Y]);
+        let cells =
+            levels.start.saturating_sub(1).max(self.reach.min[Y])..levels.end.saturating_sub(1).min(self.reach.max[Y]);
         let (mut y, step) = if downward { (cells.end.saturating_sub(1), -1) } else { (cells.start, 1) };
         while cells.contains(&y) {
-            if self.probe.view(ChunkPos::of_cell(self.at(y))).is_none() {
+            if self.is_chunk_clear(y) {
                 y = if downward { y & !last_in_chunk } else { y | last_in_chunk };
-            } else if self.probe.has(self.at(y))
-                && !self.probe.has(self.at(y + 1))
-                && grid.has_loaded_cell(self.at(y + 1))
-            {
+            } else if self.has(y) && !self.has(y + 1) && grid.has_loaded_cell(self.at(y + 1)) {
                 return Some(y + 1);
             }
             y += step;
@@ -162,10 +188,10 @@ impl<const N: usize> Line<'_, N> {
     /// The floor that one would step to from a level in the column before.
     #[inline]
     fn follow(&mut self, level: i32) -> Option<i32> {
-        if self.probe.has(self.at(level)) {
-            (level + 1..=level + STEEPEST).find(|&y| !self.probe.has(self.at(y)))
+        if self.has(level) {
+            (level + 1..=level + STEEPEST).find(|&y| !self.has(y))
         } else {
-            (level - STEEPEST..=level).rev().find(|&y| self.probe.has(self.at(y - 1)))
+            (level - STEEPEST..=level).rev().find(|&y| self.has(y - 1))
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! [`Debris`] is the state. Each step that changes it is a method of [`Context`], in the file of its name.
 
+mod at_rest;
 mod blast;
 mod breaking;
 mod buried;
@@ -12,6 +13,7 @@ mod detach;
 mod fall;
 mod landing;
 mod laying;
+mod probe;
 mod resting;
 mod rigid;
 mod saved;
@@ -25,11 +27,16 @@ mod tumbling;
 mod waking;
 mod wreckage;
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
+use at_rest::Stirring;
+pub(crate) use at_rest::{AtRest, Lying};
 use blast::Blast;
 pub(crate) use commands::Spawn;
 pub(crate) use context::Context;
+pub(crate) use probe::PieceProbe;
 pub(crate) use saved::SavedDebris;
 pub(crate) use sleepers::Sleepers;
 
@@ -54,6 +61,8 @@ pub(crate) struct Debris<const N: usize> {
     /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
     ground_checked: Bookmark,
     ground_skin: GroundSkin<N>,
+    /// The pieces that are awake and may count as at rest. It is a cache, which is dropped before any piece changes.
+    stirring: OnceLock<Vec<Stirring<N>>>,
 }
 
 impl<const N: usize> Debris<N> {
@@ -72,8 +81,14 @@ impl<const N: usize> Debris<N> {
         })
     }
 
+    /// Makes ready for a change to the pieces that are awake.
+    pub fn drop_caches(&mut self) {
+        self.stirring.take();
+    }
+
     /// Takes in a piece with the id that it has, asleep or awake as it is. No other may have that id.
     pub fn insert(&mut self, piece: Piece<N>) {
+        self.drop_caches();
         if piece.movement.is_asleep() {
             self.sleepers.insert(piece);
             // Its ground may have gone already.
@@ -85,6 +100,7 @@ impl<const N: usize> Debris<N> {
 
     /// Takes a piece out as it is, and wakes no other.
     pub fn remove(&mut self, id: DebrisId) -> Option<Piece<N>> {
+        self.drop_caches();
         match self.find(id) {
             Some(index) => Some(self.pieces.remove(index)),
             None if self.sleepers.get(id).is_some() => self.sleepers.remove(id),

@@ -17,6 +17,7 @@ pub(crate) struct Sleepers<const N: usize> {
     by_chunk: FxHashMap<ChunkPos<N>, Vec<Arc<Sleeper<N>>>>,
     /// The pieces of each island, by the island's name.
     islands: BTreeMap<DebrisId, Vec<DebrisId>>,
+    reach: OnceLock<Region<N>>,
 }
 
 /// A sleeping piece, with what follows from its lying still.
@@ -75,14 +76,23 @@ impl<const N: usize> Sleepers<N> {
         self.by_chunk.keys().copied()
     }
 
+    /// A box around them all.
+    pub fn reach(&self) -> Region<N> {
+        *self.reach.get_or_init(|| self.chunks().fold(Region::EMPTY, |all, chunk| all.union(&chunk.region())))
+    }
+
     /// At least those that have a cell in a region, in the order of their ids.
     pub fn near(&self, region: &Region<N>) -> Vec<&Sleeper<N>> {
-        let is_near = |sleeper: &&Sleeper<N>| sleeper.region.meets(region);
-        if region.in_chunks().cell_count() > self.by_chunk.len() as u64 {
-            let chunks = self.by_chunk.iter().filter(|(chunk, _)| chunk.region().meets(region));
-            return in_order(chunks.flat_map(|(_, all)| all).map(Arc::as_ref).filter(is_near).collect());
-        }
-        in_order(region.chunks().flat_map(|chunk| self.in_chunk(chunk)).map(Arc::as_ref).filter(is_near).collect())
+        in_order(self.around(region).collect())
+    }
+
+    /// The same in no order, and some of them several times. It allocates nothing.
+    pub fn around(&self, region: &Region<N>) -> impl Iterator<Item = &Sleeper<N>> + use<'_, N> {
+        let region = *region;
+        let is_wide = region.in_chunks().cell_count() > self.by_id.len() as u64;
+        let all = is_wide.then(|| self.by_id.values()).into_iter().flatten();
+        let by_chunk = (!is_wide).then(|| region.chunks()).into_iter().flatten().flat_map(|chunk| self.in_chunk(chunk));
+        all.chain(by_chunk).map(Arc::as_ref).filter(move |sleeper| sleeper.region.meets(&region))
     }
 
     /// The first piece that [fills](Sleeper::fills) a cell of the terrain.
@@ -112,11 +122,13 @@ impl<const N: usize> Sleepers<N> {
         let island = self.islands.entry(sleeper.island()).or_default();
         island.insert(island.partition_point(|&other| other < id), id);
         self.by_id.insert(id, sleeper);
+        self.reach.take();
     }
 
     /// Takes a piece out, as it is. The rest of its island stays.
     pub fn remove(&mut self, id: DebrisId) -> Option<Piece<N>> {
         let sleeper = self.by_id.remove(&id)?;
+        self.reach.take();
         for chunk in sleeper.chunks() {
             let all = self.by_chunk.entry(chunk).or_default();
             if let Ok(place) = all.binary_search_by_key(&id, |other| other.piece.id) {

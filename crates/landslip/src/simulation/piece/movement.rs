@@ -94,6 +94,10 @@ impl<const N: usize> Movement<N> {
         self.as_tumbling().is_some_and(|tumbling| tumbling.island.is_some())
     }
 
+    pub fn has_slept(&self) -> bool {
+        self.as_tumbling().is_some_and(|tumbling| tumbling.has_slept)
+    }
+
     pub fn is_driven(&self) -> bool {
         self.as_tumbling().is_some_and(|tumbling| tumbling.drive.is_some())
     }
