@@ -27,23 +27,23 @@ pub fn load_vox(path: impl AsRef<Path>) -> Result<Terrain3> {
     })
 }
 
-/// Writes a terrain's cells as [`encode_png`] does. Debris and dust are left out.
+/// Writes a terrain's cells, [with its pieces and dust](Terrain::flatten), as [`encode_png`] does.
 pub fn save_png(path: impl AsRef<Path>, terrain: &Terrain2) -> Result<()> {
-    let bytes = in_file(path.as_ref(), || encode_png(terrain.grid(), terrain.materials()))?;
+    let bytes = in_file(path.as_ref(), || encode_png(&terrain.flatten(), terrain.materials()))?;
     write_whole(path, &bytes)
 }
 
-/// Writes a terrain's cells as [`encode_vox`] does, and returns what it wrote. Debris and dust are left out, so wait
-/// until the terrain [is quiet](Terrain::is_quiet).
+/// Writes a terrain's cells, [with its pieces and dust](Terrain::flatten), as [`encode_vox`] does, and returns what it
+/// wrote.
 pub fn save_vox(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<EncodedVox> {
-    let encoded = in_file(path.as_ref(), || encode_vox(terrain.grid(), terrain.materials()))?;
+    let encoded = in_file(path.as_ref(), || encode_vox(&terrain.flatten(), terrain.materials()))?;
     write_whole(path, &encoded.bytes)?;
     Ok(encoded)
 }
 
-/// Writes a terrain's cells as [`encode_glb`] does. Debris and dust are left out.
+/// Writes a terrain's cells, [with its pieces and dust](Terrain::flatten), as [`encode_glb`] does.
 pub fn save_glb(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<()> {
-    let bytes = in_file(path.as_ref(), || encode_glb(terrain.grid(), terrain.materials()))?;
+    let bytes = in_file(path.as_ref(), || encode_glb(&terrain.flatten(), terrain.materials()))?;
     write_whole(path, &bytes)
 }
 

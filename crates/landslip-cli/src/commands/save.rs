@@ -62,7 +62,7 @@ where
 
     /// A world file is written in the background, so the error may be that of the save before.
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
-        let cells = |region| terrain.copy_cells(region).map_err(|cause| Error::in_file(&self.path, cause));
+        let cells = |region| terrain.flatten_cells(region).map_err(|cause| Error::in_file(&self.path, cause));
         match (&mut self.world, self.region) {
             (Some(world), None) => Ok(world.save(terrain, game_data)?),
             (Some(world), Some(region)) => {

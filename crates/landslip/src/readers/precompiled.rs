@@ -25,6 +25,8 @@ fn entry_points<const N: usize>() {
         Terrain::<N>::run_tick as _,
         Terrain::<N>::is_quiet as _,
         Terrain::<N>::copy_cells as _,
+        Terrain::<N>::flatten as _,
+        Terrain::<N>::flatten_cells as _,
         Terrain::<N>::survey as _,
         Terrain::<N>::find_unanchored as _,
         Terrain::<N>::state_hash as _,

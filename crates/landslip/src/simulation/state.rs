@@ -165,6 +165,7 @@ impl<const N: usize> State<N> {
         let mut store = Store::new(grid, Arc::new(materials));
         store.keep_cuts(setup.settings.detach);
         let mut extent = Extent::restore(extent, generator, &mut store)?;
+        error::possible(debris.shelf.is_empty() || matches!(extent, Extent::Streamed(_)), "debris")?;
         let mut damaged = Vec::new();
         for (chunk, record) in records {
             let contents = record.and_then(|record| Contents::decode(&record, chunk, &store.materials, ids));

@@ -4,6 +4,7 @@ use super::Terrain;
 use crate::base::error::Result;
 use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Cell, Grid, Region};
+use crate::simulation::debris;
 
 impl<const N: usize> Terrain<N> {
     /// The terrain's cells, to read, count or copy by region. Debris, dust and chunks that are not
@@ -11,6 +12,35 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     pub fn grid(&self) -> &Grid<N> {
         &self.state.store.grid
+    }
+
+    /// A copy of the [grid](Self::grid) with the cells of every piece and of the dust laid where they are: the world as
+    /// it looks, for a map or a picture.
+    ///
+    /// A cell takes what a piece has at its center, so a turned piece has no holes, and keeps about its number of cells.
+    /// The terrain's solid cells stay. A particle takes the nearest air within two cells, if there is any.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// let mut terrain = Terrain2::bounded([64, 64])?;
+    /// terrain.spawn_prop(Shape::cuboid([10, 30], [20, 40]), MaterialId::WOOD, [0, 0])?;
+    /// assert_eq!((terrain.grid().cell_count(), terrain.flatten().cell_count()), (0, 100));
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    #[inline(never)]
+    pub fn flatten(&self) -> Grid<N> {
+        let mut cells = self.grid().copy(self.region()).expect("a terrain's region is valid");
+        debris::flatten(self.state.debris.iter(), &self.state.dust, self.materials(), &mut cells);
+        cells
+    }
+
+    /// Like [`flatten`](Self::flatten), for the cells and the pieces in a region, loaded or not.
+    #[inline(never)]
+    pub fn flatten_cells(&self, region: Region<N>) -> Result<Grid<N>> {
+        let mut cells = self.copy_cells(region)?;
+        let shelved = self.state.debris.shelf.copies_in(&region, self.materials());
+        debris::flatten(self.state.debris.iter().chain(&shelved), &self.state.dust, self.materials(), &mut cells);
+        Ok(cells)
     }
 
     /// The cells that the terrain is bounded by. For an infinite one that is every valid cell.

@@ -3,14 +3,15 @@
 use super::{Command, Terrain};
 use crate::base::error::{Error, Result};
 use crate::base::vector::Vector;
-use crate::data::grid::{Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
-use crate::data::id::EditId;
+use crate::data::grid::{Bounds, Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
+use crate::data::id::{DebrisId, EditId};
 use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{Brush, Edit, Edited, Editor, Explosion, Rule, Tint};
+use crate::simulation::debris::{Displacement, Intrusion};
 
 impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
-    /// falling debris. What lies outside the terrain's region is left out of every edit. What
+    /// every piece. What lies outside the terrain's region is left out of every edit. What
     /// is not loaded is edited all the same.
     ///
     /// ```
@@ -29,6 +30,9 @@ impl<const N: usize> Terrain<N> {
 
     /// Fills a shape or a [`Brush`] with a material or a [`Cell`], in place of air and whatever is
     /// destructible. Under a stamp, cells that are given no color take the stamp's.
+    ///
+    /// This and the other edits meet a piece at rest as they do the terrain. The cells that they may replace are cut out
+    /// of it, and they go around the rest.
     pub fn deposit(&mut self, brush: impl Into<Brush<N>>, contents: impl Into<Cell>) -> Result<Edited<N>> {
         self.apply_edit(Edit::Deposit(brush.into(), contents.into()))
     }
@@ -126,6 +130,18 @@ impl<const N: usize> Terrain<N> {
 
     #[inline(never)]
     pub(crate) fn run_edit(&mut self, edit: &Edit<N>) -> Result<Edited<N>> {
+        if self.state.debris.shelf.is_empty() {
+            return self.make_edit(edit);
+        }
+        let region = match edit {
+            Edit::Explode(explosion) => explosion.place(self.space(), &self.region())?.pushed_region(),
+            _ => self.edit_region(edit)?,
+        };
+        self.reaching_pieces(&region, |terrain| terrain.make_edit(edit))
+    }
+
+    #[inline]
+    fn make_edit(&mut self, edit: &Edit<N>) -> Result<Edited<N>> {
         match edit {
             Edit::Carve(brush) => self.run_deposit(brush, Cell::AIR),
             Edit::Deposit(brush, contents) => self.run_deposit(brush, *contents),
@@ -161,6 +177,36 @@ impl<const N: usize> Terrain<N> {
         })
     }
 
+    /// Makes an edit that puts cells in the terrain, in place of the pieces at rest there or around them.
+    #[inline]
+    fn edit_among_pieces(&mut self, intrusion: Intrusion<N>, edit: impl Fn(&mut Editor<N>)) -> Result<Edited<N>> {
+        let Intrusion { placed, rule, .. } = intrusion;
+        if self.state.at_rest().has_no_pieces() {
+            return self.edit(placed.chunks(), rule, edit);
+        }
+        let displacement = Displacement::of(intrusion, self.state.at_rest(), self.materials(), self.space());
+        let mut edited = Edited::default();
+        if displacement.leaves_the_edit_as_it_is() {
+            edited = self.edit(placed.chunks(), rule, edit)?;
+        } else {
+            for (cells, rule) in displacement.overlays(intrusion, self.materials(), edit) {
+                edited.merge(self.edit(placed.chunks(), rule, |editor| editor.overlay(&cells))?);
+            }
+        }
+        if displacement.cuts_a_piece() {
+            edited.merge(self.debris_context().displace(displacement));
+        }
+        Ok(edited)
+    }
+
+    /// At least the pieces at rest that a brush may change.
+    pub(super) fn pieces_at_rest_under(&self, brush: &Brush<N>, placed: &Placed<N>) -> Vec<DebrisId> {
+        if !brush.cuts_debris {
+            return Vec::new();
+        }
+        self.state.at_rest().near(&placed.region.grown(2)).iter().map(|lying| lying.piece.id).collect()
+    }
+
     #[inline]
     pub(super) fn pack(&self, contents: Cell) -> Result<Packed> {
         self.materials().get(contents.material)?;
@@ -170,8 +216,11 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     fn run_deposit(&mut self, brush: &Brush<N>, contents: Cell) -> Result<Edited<N>> {
         let (rule, shape, packed) = (brush.rule()?, self.place(&brush.shape)?, self.pack(contents)?);
-        let mut edited = self.edit(shape.chunks(), rule, |editor| editor.deposit(&shape, packed))?;
-        if contents.is_air() && brush.cuts_debris && self.state.debris.iter().len() > 0 {
+        if !contents.is_air() {
+            return self.edit_among_pieces(Intrusion::of(brush, &shape, rule), |editor| editor.deposit(&shape, packed));
+        }
+        let mut edited = self.edit(shape.chunks(), rule, |editor| editor.carve(&shape))?;
+        if brush.cuts_debris && !self.state.at_rest().has_no_pieces() {
             edited.merge(self.debris_context().carve(&brush.shape, &shape.region, rule));
         }
         Ok(edited)
@@ -183,15 +232,15 @@ impl<const N: usize> Terrain<N> {
     }
 
     fn run_fill(&mut self, shape: &Shape<N>, contents: Cell) -> Result<Edited<N>> {
-        let (shape, contents) = (self.place(shape)?, self.pack(contents)?);
-        self.edit(shape.chunks(), Rule::EVERYTHING, |editor| editor.deposit(&shape, contents))
+        let (placed, contents) = (self.place(shape)?, self.pack(contents)?);
+        self.edit_among_pieces(Intrusion::forced(shape, &placed), |editor| editor.deposit(&placed, contents))
     }
 
     fn run_stamp(&mut self, brush: &Brush<N>) -> Result<Edited<N>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
         let cells = shape.stamp().ok_or(Error::NotAStamp)?;
         cells.validate(self.materials())?;
-        self.edit(shape.chunks(), rule, |editor| editor.overlay(cells))
+        self.edit_among_pieces(Intrusion::of(brush, &shape, rule), |editor| editor.overlay(cells))
     }
 
     fn run_recolor(&mut self, brush: &Brush<N>, tint: Tint) -> Result<Edited<N>> {
@@ -202,7 +251,12 @@ impl<const N: usize> Terrain<N> {
             Tint::Stamp if shape.stamp().is_some() => None,
             Tint::Stamp => return Err(Error::NotAStamp),
         };
-        self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color))
+        let edited = self.edit(shape.chunks(), rule, |editor| editor.recolor(&shape, color))?;
+        let pieces = self.pieces_at_rest_under(brush, &shape);
+        if !pieces.is_empty() {
+            self.debris_context().recolor(&pieces, &brush.shape, &shape, rule, color);
+        }
+        Ok(edited)
     }
 
     fn run_write_cells(&mut self, cells: &Grid<N>) -> Result<Edited<N>> {
@@ -213,6 +267,8 @@ impl<const N: usize> Terrain<N> {
         }
         inside.validate_edit()?;
         let cells = cells.copy(inside)?;
-        self.edit(inside.chunks(), Rule::EVERYTHING, |editor| editor.write(&cells))
+        let Bounds { min, max } = self.cells_to_world(inside);
+        let (shape, placed) = (Shape::cuboid(min, max), Placed::of_region(inside));
+        self.edit_among_pieces(Intrusion::forced(&shape, &placed), |editor| editor.write(&cells))
     }
 }

@@ -38,7 +38,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Sets loose the destructible solid cells under a shape or a [`Brush`], as if they had been
-    /// cut all round. Each joined group of them is an island.
+    /// cut all round. Each joined group of them is an island. Those of a piece at rest are no island: the piece
+    /// [splits](crate::TerrainEvent::Split).
     pub fn loosen(&mut self, brush: impl Into<Brush<N>>) -> Result<Vec<Island<N>>> {
         self.apply(&Command::Loosen(brush.into())).map(|outcome| outcome.islands)
     }
@@ -52,7 +53,12 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_loosen(&mut self, brush: &Brush<N>) -> Result<Vec<Island<N>>> {
         let (rule, shape) = (brush.rule()?, self.place(&brush.shape)?);
-        self.reaching(shape.chunks(), |terrain| terrain.debris_context().loosen(&shape, rule))
+        self.reaching_pieces(&shape.region, |terrain| {
+            let pieces = terrain.pieces_at_rest_under(brush, &shape);
+            let islands = terrain.reaching(shape.chunks(), |terrain| terrain.debris_context().loosen(&shape, rule))?;
+            terrain.debris_context().loosen_from_pieces(&pieces, &brush.shape, rule);
+            Ok(islands)
+        })
     }
 
     fn unanchored(&self, anchors: &Anchors<N>) -> Vec<Island<N>> {

@@ -150,7 +150,9 @@ impl<const N: usize> Terrain<N> {
         let old = self.materials().replaced_by(material).and_then(|id| Some((id, self.materials().get(id).ok()?)));
         let is_felt = old.is_some_and(|(_, old)| !old.feels_like(material));
         let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
-        if rephased.is_some_and(|id| self.ledger().balance(id).present() > 0) {
+        if rephased
+            .is_some_and(|id| self.ledger().balance(id).present() > 0 || self.state.debris.shelf.has_cells_of(id))
+        {
             return Err(material.problem("cannot change its phase while there are cells of it"));
         }
         let id = Arc::make_mut(&mut self.state.store.materials).define(material.clone())?;

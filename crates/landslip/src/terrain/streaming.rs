@@ -104,7 +104,7 @@ impl<const N: usize> Terrain<N> {
         self.apply_infallible(&Command::LoadInView);
     }
 
-    /// A grid of the cells in a region, loaded or not.
+    /// A grid of the terrain's own cells in a region, loaded or not.
     #[inline(never)]
     pub fn copy_cells(&self, region: Region<N>) -> Result<Grid<N>> {
         self.state.extent.copy_cells(&self.state.store, region)
@@ -140,6 +140,7 @@ impl<const N: usize> Terrain<N> {
         let missing = stream::not_loaded(self.grid(), region.chunks())?;
         if let State { extent: Extent::Streamed(loader), store, frontier, ticks, .. } = &mut self.state {
             loader.load(&missing, Destination { store, frontier, events: &mut self.events, tick: *ticks });
+            self.debris_context().stream(&missing, &[]);
         }
         Ok(())
     }
@@ -151,9 +152,11 @@ impl<const N: usize> Terrain<N> {
             Extent::Bounded => {}
             Extent::Streamed(loader) => {
                 let into = Destination { store, frontier, events: &mut self.events, tick: *ticks };
-                for chunk in loader.step(viewers.sights(&setup.space), budget, into) {
+                let [loaded, unloaded] = loader.step(viewers.sights(&setup.space), budget, into);
+                for &chunk in &unloaded {
                     flow.forget(chunk);
                 }
+                self.debris_context().stream(&loaded, &unloaded);
             }
             // The leader judges whatever reaches past a follower's edge.
             Extent::Replicated(_) => *frontier = Frontier::default(),
@@ -171,6 +174,18 @@ impl<const N: usize> Terrain<N> {
         let edited = edit(self);
         self.state.extent.give_back(&lent, &mut self.state.store);
         Ok(edited)
+    }
+
+    /// Runs an edit with the pieces that lie in a region off the shelf.
+    pub(super) fn reaching_pieces<T>(
+        &mut self,
+        region: &Region<N>,
+        edit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let loan = self.debris_context().borrow_shelved(region);
+        let edited = edit(self);
+        self.debris_context().give_back(loan, edited.is_ok());
+        edited
     }
 
     fn require_inside(&self, chunk: ChunkPos<N>) -> Result<()> {

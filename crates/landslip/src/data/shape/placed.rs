@@ -1,11 +1,13 @@
 //! A shape that has been checked and put in cell space, ready to turn into row masks.
 
+use rustc_hash::FxHashMap;
+
 use super::capsule::Capsule;
 use super::polygon::PlacedPolygon;
 use super::{Form, Shape};
 use crate::base::error::{self, Result};
 use crate::base::math::{self, TOLERANCE};
-use crate::base::vector::{Vector, X, Y};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Region, Space, kernels};
 
 pub(crate) struct Placed<const N: usize> {
@@ -83,6 +85,10 @@ impl<const N: usize> Placed<N> {
         Self { region: region_of_centers(center, center, radius).intersection(clip), form }
     }
 
+    pub fn of_region(region: Region<N>) -> Self {
+        Self { region, form: PlacedForm::Cuboid }
+    }
+
     pub fn of_cells(cells: Grid<N>) -> Self {
         Self { region: cells.reach(), form: PlacedForm::Cells(Box::new(cells)) }
     }
@@ -102,6 +108,19 @@ impl<const N: usize> Placed<N> {
             self.mask(chunk, &mut mask);
             !mask.band().is_empty()
         })
+    }
+
+    /// A test of whether the shape covers a cell, which remembers the mask of each chunk.
+    pub fn cell_test(&self) -> impl FnMut(IVector<N>) -> bool {
+        let mut masks = FxHashMap::<_, Bits>::default();
+        move |cell| {
+            let mask = masks.entry(ChunkPos::of_cell(cell)).or_insert_with_key(|&chunk| {
+                let mut mask = Bits::default();
+                self.mask(chunk, &mut mask);
+                mask
+            });
+            mask.band().contains(Layout::index(cell))
+        }
     }
 
     pub fn meets(&self, other: &Self) -> bool {

@@ -3,7 +3,7 @@
 use super::{Form, Placed, Shape};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::data::grid::{Bits, ChunkPos, Frame, Grid, Layout, Packed, Region, Space};
+use crate::data::grid::{Frame, Grid, Packed, Region, Space};
 use crate::data::material::Phase;
 
 impl<const N: usize> Shape<N> {
@@ -24,16 +24,8 @@ impl<const N: usize> Shape<N> {
                 (0..N).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]))
             }),
             _ => {
-                let mut masks = rustc_hash::FxHashMap::<_, Bits>::default();
-                select(grid, frame, &outer.region, |center| {
-                    let cell = center.floor();
-                    let mask = masks.entry(ChunkPos::of_cell(cell)).or_insert_with_key(|&chunk| {
-                        let mut mask = Bits::default();
-                        outer.mask(chunk, &mut mask);
-                        mask
-                    });
-                    mask.band().contains(Layout::index(cell))
-                })
+                let mut covers = outer.cell_test();
+                select(grid, frame, &outer.region, |center| covers(center.floor()))
             }
         })
     }

@@ -56,7 +56,7 @@ impl<const N: usize> Brush<N> {
         self.only(MaterialFilter::only([MaterialId::AIR]))
     }
 
-    /// Makes a carve leave falling debris alone.
+    /// Makes an edit leave every piece alone, moving or at rest. A deposit goes around those at rest.
     #[must_use]
     pub fn terrain_only(self) -> Self {
         Self { cuts_debris: false, ..self }

@@ -115,6 +115,13 @@ pub(crate) struct Crater<const N: usize> {
     pub reach: Placed<N>,
 }
 
+impl<const N: usize> Crater<N> {
+    /// A box around all that the explosion pushes or scorches.
+    pub fn pushed_region(&self) -> Region<N> {
+        Placed::ball(self.center, 2.0 * self.radius + 1.0, &Region::ALL).region.union(&self.reach.region)
+    }
+}
+
 /// The direction of an explosion's push on something that is `away` from its center.
 pub(crate) fn outward<const N: usize>(away: Vector<N>) -> Vector<N> {
     away.normalized().unwrap_or(Vector::UP)

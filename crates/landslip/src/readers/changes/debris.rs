@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::data::grid::Space;
 use crate::data::id::DebrisId;
 use crate::operations::paint::Style;
+use crate::simulation::debris::SleeperWatch;
 use crate::simulation::piece::{PieceCells, Pose};
 use crate::terrain::Terrain;
 
@@ -25,7 +27,11 @@ use crate::terrain::Terrain;
 #[derive(Clone, Debug, Default)]
 pub struct DebrisCursor<const N: usize> {
     seen: BTreeMap<DebrisId, (Arc<PieceCells<N>>, Pose<N>)>,
+    /// The pieces that were awake.
+    awake: Vec<DebrisId>,
+    sleepers: SleeperWatch<N>,
     style: Style,
+    space: Option<Space<N>>,
 }
 
 /// How a piece differs from when a cursor last saw it.
@@ -60,9 +66,20 @@ impl<const N: usize> DebrisCursor<N> {
     #[inline(never)]
     pub fn changes(&mut self, terrain: &Terrain<N>) -> Vec<DebrisChange<N>> {
         let restyled = self.style.update(&terrain.state().store.materials, terrain.settings().seed);
-        let retired = self.seen.extract_if(.., |&id, _| terrain.debris(id).is_none());
-        let mut changes: Vec<_> = retired.map(|(id, _)| DebrisChange::Retired { id }).collect();
-        for piece in terrain.all_debris() {
+        let debris = &terrain.state().debris;
+        let mut suspects = std::mem::replace(&mut self.awake, debris.pieces.iter().map(|piece| piece.id).collect());
+        suspects.extend(&self.awake);
+        suspects.extend(self.sleepers.changed(&debris.sleepers));
+        let has_moved = self.space.replace(*terrain.space()) != Some(*terrain.space());
+        if has_moved || restyled.iter().next().is_some() {
+            suspects.extend(debris.sleepers.iter().map(|piece| piece.id));
+        }
+        suspects.sort();
+        suspects.dedup();
+
+        let retired = suspects.iter().filter(|id| debris.get(**id).is_none() && self.seen.remove(id).is_some());
+        let mut changes: Vec<_> = retired.map(|&id| DebrisChange::Retired { id }).collect();
+        for piece in suspects.into_iter().filter_map(|id| terrain.debris(id)) {
             let (id, pose, cells) = (piece.id(), piece.pose(), &piece.piece.cells);
             let has_new_look = cells.tally.iter().filter_map(|(id, _)| id.byte()).any(|byte| restyled.contains(byte));
             match self.seen.insert(id, (cells.clone(), pose)) {

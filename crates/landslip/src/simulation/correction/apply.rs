@@ -67,7 +67,8 @@ pub(crate) fn apply<const N: usize>(
         store.accounts.load(&piece.cells.tally);
         debris.insert(piece);
     }
-    let first_free_id = debris.iter().last().map_or(0, |last| last.id.to_bits() + 1);
+    let newest = debris.pieces.last().into_iter().chain(debris.sleepers.entries().next_back().map(|it| &it.piece));
+    let first_free_id = newest.map(|piece| piece.id.to_bits() + 1).max().unwrap_or(0);
     debris.next_id = next_debris.unwrap_or(debris.next_id).max(first_free_id);
 
     if let Some(particles) = particles {

@@ -11,6 +11,7 @@ use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
 use crate::simulation::debris::Debris;
 use crate::simulation::dust::{Dust, ParticleState};
+use crate::simulation::piece::Piece;
 use crate::simulation::state::State;
 use crate::simulation::stream::{Extent, Residents, Sight};
 
@@ -102,12 +103,34 @@ impl<const N: usize> Differences<N> {
         if own.next_id != theirs.next_id {
             self.next_debris = Some(own.next_id);
         }
-        let held: Vec<_> = own.iter().filter(|piece| piece.region().chunks().any(&is_held)).collect();
-        self.retired = theirs.iter().map(|piece| piece.id).collect();
-        self.retired.retain(|id| held.binary_search_by_key(id, |piece| piece.id).is_err());
-        for piece in held {
+        // Only the sleepers of a chunk that differs are looked at, and those by the digests that they keep.
+        let is_settled = |chunk: ChunkPos<N>| {
+            let [own, theirs] = [own, theirs].map(|debris| debris.sleepers.in_chunk(chunk).iter());
+            is_held(chunk) && own.map(|sleeper| sleeper.digest()).eq(theirs.map(|sleeper| sleeper.digest()))
+        };
+        let own_chunks = own.sleepers.chunks().filter(|&chunk| is_held(chunk) && !is_settled(chunk));
+        let their_chunks = theirs.sleepers.chunks().filter(|&chunk| !is_settled(chunk));
+        let asleep = own_chunks.flat_map(|chunk| own.sleepers.in_chunk(chunk));
+        let asleep = asleep.chain(their_chunks.flat_map(|chunk| theirs.sleepers.in_chunk(chunk)));
+        let suspects = asleep.map(|sleeper| &sleeper.piece).chain(&own.pieces).chain(&theirs.pieces);
+        let mut suspects: Vec<_> = suspects.map(|piece| piece.id).collect();
+        suspects.sort_unstable();
+        suspects.dedup();
+
+        for id in suspects {
+            let is_in_sight = |piece: &&Piece<N>| match own.sleepers.entry(id) {
+                Some(sleeper) => sleeper.chunks().into_iter().any(&is_held),
+                None => piece.region().chunks().any(&is_held),
+            };
+            let Some(piece) = own.get(id).filter(is_in_sight) else {
+                self.retired.extend(theirs.get(id).map(|_| id));
+                continue;
+            };
+            let digest_in = |debris: &Debris<N>, piece: &Piece<N>| {
+                debris.sleepers.entry(id).map_or_else(|| piece.digest(), |sleeper| sleeper.digest())
+            };
             match theirs.get(piece.id) {
-                Some(old) if old.digest() == piece.digest() => {}
+                Some(old) if digest_in(theirs, old) == digest_in(own, piece) => {}
                 Some(old) if old.cells.grid.digest() == piece.cells.grid.digest() => {
                     self.pieces.push(piece.save_without_cells());
                 }

@@ -8,15 +8,21 @@ use super::Context;
 use crate::base::error::Result;
 use crate::base::math;
 use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector, Y};
-use crate::data::material::{Phase, Tally};
-use crate::data::shape::Shape;
+use crate::base::vector::{IVector, Vector, X, Y};
+use crate::data::material::{MaterialFilter, Phase, Tally};
+use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{self, Brush, Crater, Edited, Explosion};
 use crate::operations::ledger::Removal;
 use crate::operations::paint::Painter;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::Purpose;
+
+/// How far from a tumbling piece's center of mass a push acts, as a share of the way to the middle of the pressure. At
+/// the whole way, the tip of a plank would leave four times as fast as a pebble beside it.
+const LEVERAGE: f64 = 0.5;
+/// By what share of its radius that point is off by chance, so that even a round piece turns.
+const UNEVENNESS: f64 = 0.1;
 
 /// The push of an explosion, in cells and ticks.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -39,11 +45,31 @@ impl<const N: usize> Blast<N> {
         let nearest = Vector::from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
         let strength = edit::falloff(nearest.distance(self.center), self.radius);
         if strength > 0.0 {
-            // A piece that is heavier than the ball full of water gets less of the speed.
-            let ball = PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
-            let speed = self.speed * strength * (ball / weight).min(1.0);
-            piece.movement.push(edit::outward(piece.center() - self.center) * speed);
+            piece.movement.push(edit::outward(piece.center() - self.center) * self.speed_of(weight, strength));
         }
+    }
+
+    /// A piece that is heavier than the ball full of water gets less of the speed.
+    fn speed_of(&self, weight: f64, strength: f64) -> f64 {
+        let ball = PI * self.radius * self.radius * if N == 2 { 1.0 } else { 4.0 / 3.0 * self.radius };
+        self.speed * strength * (ball / weight).min(1.0)
+    }
+
+    /// The middle of the pressure on a piece, and its strength at the nearest cell. It is `None` out of reach.
+    fn pressure_on(&self, piece: &Piece<N>) -> Option<(Vector<N>, f64)> {
+        let frame = piece.movement.frame();
+        let center = frame.inner(self.center);
+        let reached = Placed::ball(center, 2.0 * self.radius, &piece.cells.grid.region()).region;
+        let (mut sum, mut total, mut strongest) = (Vector::ZERO, 0.0, 0.0_f64);
+        piece.cells.grid.each_run(&reached, &MaterialFilter::SOLID, |first, length| {
+            for away in (0..length).map(|x| (first + Vector::along(X, x)).center() - center) {
+                let strength = edit::falloff(away.length(), self.radius).max(0.0);
+                sum += away * strength;
+                total += strength;
+                strongest = strongest.max(strength);
+            }
+        });
+        (total > 0.0 && self.speed > 0.0).then(|| (frame.outer(center + sum / total), strongest))
     }
 
     /// A particle goes outward and, as the ground is in its way otherwise, mostly up.
@@ -69,6 +95,7 @@ impl<const N: usize> Context<'_, N> {
         if crater.rim > 0.0 {
             let painter = Painter { materials: &self.store.materials, seed: self.setup.settings.seed };
             edit::scorch(&mut self.store.grid, painter.materials, crater, |cell, old| painter.color(cell, old));
+            self.scorch_pieces(crater);
         }
 
         let blast = Blast { center: crater.center, radius: crater.radius, speed: self.flight.speed(explosion.speed) };
@@ -85,6 +112,9 @@ impl<const N: usize> Context<'_, N> {
         }
         self.store.accounts.remove(Removal::Edit, &destroyed);
         self.throw(&particles);
+        let sleepers = self.debris.sleepers.near(&crater.pushed_region()).into_iter().map(|sleeper| &sleeper.piece);
+        let reached = sleepers.filter(|piece| !piece.movement.is_driven() && blast.pressure_on(piece).is_some());
+        self.wake(reached.map(|piece| piece.id).collect::<Vec<_>>());
         self.push_pieces(&[blast], 0);
         self.debris.blasts.push(blast);
         Ok(edited)
@@ -97,11 +127,29 @@ impl<const N: usize> Context<'_, N> {
     }
 
     fn push_pieces(&mut self, blasts: &[Blast<N>], first_id: u64) {
-        for piece in self.debris.pieces.iter_mut().rev().take_while(|piece| piece.id.to_bits() >= first_id) {
-            let weight = piece.cells.weight(&self.store.materials);
-            for blast in blasts {
-                blast.push(piece, weight);
+        let first = self.debris.pieces.partition_point(|piece| piece.id.to_bits() < first_id);
+        for blast in blasts {
+            for index in first..self.debris.pieces.len() {
+                let piece = &mut self.debris.pieces[index];
+                if piece.movement.as_tumbling().is_none() {
+                    blast.push(piece, piece.cells.weight(&self.store.materials));
+                } else if !piece.movement.is_driven() {
+                    self.push_and_turn(index, blast);
+                }
             }
         }
+    }
+
+    /// Pushes a tumbling piece off its center, toward where the pressure is, so that a plank flips.
+    fn push_and_turn(&mut self, index: usize, blast: &Blast<N>) {
+        let piece = &self.debris.pieces[index];
+        let Some((pressed, strength)) = blast.pressure_on(piece) else { return };
+        let mass = piece.cells.mass(&self.store.materials);
+        let mut random = self.random(Purpose::Explosion).at(blast.center.floor()).with(piece.id.to_bits());
+        let unevenness = UNEVENNESS * piece.cells.radius_about(mass.center).min(blast.radius);
+        let middle = piece.movement.frame().outer(mass.center);
+        let point = middle.lerp(pressed, LEVERAGE) + Vector::from_fn(|_| random.signed()) * unevenness;
+        let impulse = edit::outward(pressed - blast.center) * (blast.speed_of(mass.mass, strength) * mass.mass);
+        self.give_impulse(piece.id, point, impulse).expect("the piece is among those that are awake");
     }
 }

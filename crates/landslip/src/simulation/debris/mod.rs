@@ -7,24 +7,30 @@ mod blast;
 mod breaking;
 mod buried;
 mod caps;
+mod coloring;
 mod commands;
 mod context;
 mod detach;
+mod displacing;
 mod fall;
+mod flatten;
 mod landing;
 mod laying;
 mod probe;
 mod resting;
 mod rigid;
 mod saved;
+mod shelf;
 mod sleepers;
 mod sleeping;
 mod split;
 mod steering;
+mod streaming;
 mod strike;
 mod toppling;
 mod tumbling;
 mod waking;
+mod watch;
 mod wreckage;
 
 use std::sync::OnceLock;
@@ -36,9 +42,13 @@ pub(crate) use at_rest::{AtRest, Lying};
 use blast::Blast;
 pub(crate) use commands::Spawn;
 pub(crate) use context::Context;
+pub(crate) use displacing::{Displacement, Intrusion};
+pub(crate) use flatten::flatten;
 pub(crate) use probe::PieceProbe;
 pub(crate) use saved::SavedDebris;
+use shelf::Shelf;
 pub(crate) use sleepers::Sleepers;
+pub(crate) use watch::SleeperWatch;
 
 use super::flight::Flight;
 use super::piece::Piece;
@@ -54,6 +64,8 @@ pub(crate) struct Debris<const N: usize> {
     /// Those that are awake, in the order of their ids.
     pub pieces: Vec<Piece<N>>,
     pub sleepers: Shared<Sleepers<N>>,
+    /// Those of an infinite world that are not loaded. They are not among [all the pieces](Self::iter).
+    pub shelf: Shared<Shelf<N>>,
     /// Ids count up and are never given out twice, so a stale one names nothing.
     pub next_id: u64,
     /// The explosions since the last tick, which have yet to push what they cut loose.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::blast::Blast;
-use super::{Debris, Sleepers};
+use super::{Debris, Shelf, Sleepers};
 use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
 use crate::data::grid::{Band, CellSet, Grid};
@@ -19,20 +19,31 @@ pub(crate) struct SavedDebris<const N: usize> {
     pieces: Vec<SavedPiece<N>>,
     next_id: u64,
     blasts: Vec<Blast<N>>,
+    /// The pieces of each bundle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    shelved: Vec<Vec<SavedPiece<N>>>,
 }
 
 impl<const N: usize> Debris<N> {
     pub fn hash(&self, hasher: &mut Hasher) {
-        let Self { pieces, sleepers, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
+        let Self { pieces, sleepers, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
         hasher.add(&(pieces.iter().map(Piece::digest).collect::<Vec<_>>(), next_id, blasts));
         if !sleepers.is_empty() {
             hasher.add(&sleepers.hash_with(Sleepers::digest));
         }
+        if !shelf.is_empty() {
+            hasher.add(&("shelf", shelf.hash_with(Shelf::digest)));
+        }
     }
 
     pub fn save(&self) -> SavedDebris<N> {
-        let Self { pieces: _, sleepers: _, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
-        SavedDebris { pieces: self.iter().map(Piece::save).collect(), next_id: *next_id, blasts: blasts.clone() }
+        let Self { pieces: _, sleepers: _, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
+        SavedDebris {
+            pieces: self.iter().map(Piece::save).collect(),
+            next_id: *next_id,
+            blasts: blasts.clone(),
+            shelved: shelf.bundles().map(|bundle| bundle.pieces.clone()).collect(),
+        }
     }
 
     /// Checks debris that was read. Cells that are not solid with the game's materials go on as `dust`, which may leave
@@ -43,15 +54,19 @@ impl<const N: usize> Debris<N> {
         ids: &Renumbering,
         dust: &mut Dust<N>,
     ) -> Result<Self, BadState> {
-        let SavedDebris { pieces, next_id, blasts } = saved;
+        let SavedDebris { pieces, next_id, blasts, shelved } = saved;
         error::countable(next_id)?;
         error::possible(blasts.iter().all(Blast::is_possible), "an explosion")?;
-        let are_in_order = pieces.is_sorted_by(|a, b| a.id < b.id);
-        error::possible(are_in_order && pieces.iter().all(|piece| piece.id.to_bits() < next_id), "debris")?;
+        let lists = || shelved.iter().chain([&pieces]);
+        let mut all: Vec<_> = lists().flatten().map(|piece| piece.id.to_bits()).collect();
+        all.sort_unstable();
+        let are_in_order = lists().all(|list| list.is_sorted_by_key(|piece| piece.id));
+        error::possible(are_in_order && all.is_sorted_by(|a, b| a < b) && all.last() < Some(&next_id), "debris")?;
+        let can_be_shelved = shelved.iter().flatten().all(|piece| piece.movement.as_tumbling().is_some());
+        error::possible(can_be_shelved, "debris")?;
 
-        let mut debris = Self { next_id, blasts, ..Self::default() };
         let mut split_off = Vec::new();
-        for piece in pieces {
+        let mut restore = |piece: SavedPiece<N>| {
             let mut cells = piece.restore_cells(materials, ids).ok_or(BadState::Impossible("debris"))?;
             shed_what_is_not_solid(&mut cells, &piece.movement, dust);
             let mut parts = support::pieces(&cells, materials).into_iter().map(|part| Piece {
@@ -59,10 +74,20 @@ impl<const N: usize> Debris<N> {
                 cells: Arc::new(PieceCells::new(cells.part(&part))),
                 movement: piece.movement.clone(),
             });
-            if let Some(first) = parts.next() {
-                debris.insert(first);
-            }
+            let first = parts.next();
             split_off.extend(parts);
+            Ok::<_, BadState>(first)
+        };
+        let mut debris = Self { next_id, blasts, ..Self::default() };
+        for piece in pieces {
+            if let Some(piece) = restore(piece)? {
+                debris.insert(piece);
+            }
+        }
+        for bundle in shelved {
+            let pieces: Vec<_> =
+                bundle.into_iter().filter_map(|it| restore(it).transpose()).collect::<Result<_, _>>()?;
+            debris.shelf.put(&pieces);
         }
         for mut part in split_off {
             if part.movement.as_tumbling().is_some() {

@@ -40,14 +40,23 @@ impl<const N: usize> Sleeper<N> {
         self.piece.movement.as_tumbling().and_then(|tumbling| tumbling.island).unwrap_or(self.piece.id)
     }
 
-    /// The chunks that it or its ground may be in. A long piece that lies aslant is far from most of its box.
-    fn chunks(&self) -> Vec<ChunkPos<N>> {
-        let boxes = self.piece.cells.footprint.regions().map(|region| self.frame.outer_region(&region).grown(2));
-        let mut chunks: Vec<_> = boxes.flat_map(|region| region.chunks()).collect();
-        chunks.sort_unstable();
-        chunks.dedup();
-        chunks
+    pub fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| self.piece.digest())
     }
+
+    pub fn chunks(&self) -> Vec<ChunkPos<N>> {
+        chunks_around(&self.piece)
+    }
+}
+
+/// The chunks that a piece or its ground may be in. A long piece that lies aslant is far from most of its box.
+pub(super) fn chunks_around<const N: usize>(piece: &Piece<N>) -> Vec<ChunkPos<N>> {
+    let frame = piece.movement.frame();
+    let boxes = piece.cells.footprint.regions().map(|region| frame.outer_region(&region).grown(2));
+    let mut chunks: Vec<_> = boxes.flat_map(|region| region.chunks()).collect();
+    chunks.sort_unstable();
+    chunks.dedup();
+    chunks
 }
 
 impl<const N: usize> Sleepers<N> {
@@ -63,6 +72,15 @@ impl<const N: usize> Sleepers<N> {
     /// In the order of their ids.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Piece<N>> + Clone {
         self.by_id.values().map(|sleeper| &sleeper.piece)
+    }
+
+    /// In the order of their ids.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Arc<Sleeper<N>>> {
+        self.by_id.values()
+    }
+
+    pub fn entry(&self, id: DebrisId) -> Option<&Sleeper<N>> {
+        self.by_id.get(&id).map(Arc::as_ref)
     }
 
     /// At least those that lie in or on a chunk, in the order of their ids.
@@ -107,8 +125,7 @@ impl<const N: usize> Sleepers<N> {
     }
 
     pub fn digest(&self) -> u64 {
-        let digests = self.by_id.values().map(|sleeper| *sleeper.digest.get_or_init(|| sleeper.piece.digest()));
-        digests.fold(0, u64::wrapping_add)
+        self.entries().map(|sleeper| sleeper.digest()).fold(0, u64::wrapping_add)
     }
 
     /// Takes in a piece that has its island, and whose id no other has.

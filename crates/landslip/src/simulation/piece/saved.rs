@@ -9,7 +9,7 @@ use crate::data::grid::{ChunkPos, Contents, Grid, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::{Materials, Renumbering};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SavedPiece<const N: usize> {
     pub id: DebrisId,
     /// The record of each chunk of its grid. A correction leaves them out if the follower has the cells.

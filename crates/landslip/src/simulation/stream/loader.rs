@@ -98,9 +98,9 @@ impl<const N: usize> Loader<N> {
         Ok(Self { visited: Shared::new(visited), ..Self::new(Residents::restore(residents, source, store)?) })
     }
 
-    /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many,
-    /// which it returns.
-    pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> Vec<ChunkPos<N>> {
+    /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many.
+    /// Returns the two lists.
+    pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> [Vec<ChunkPos<N>>; 2] {
         let mut plan = match self.plan.take() {
             Some(plan) if plan.sights == sights => plan,
             _ => Plan::new(sights, &into.store.grid, self.residents.loaded.keys().copied()),
@@ -120,7 +120,7 @@ impl<const N: usize> Loader<N> {
         let due_next = plan.loads.iter().rev().copied().take(budget.saturating_mul(TICKS_AHEAD));
         self.residents.source.prepare(due_next, &materials);
         self.plan = Some(plan);
-        unloads
+        [loads, unloads]
     }
 
     /// Loads chunks that are not loaded, in or out of their turn.
