@@ -34,7 +34,7 @@ pub type TerrainPointer3 = TerrainPointer<3>;
 pub struct PointedCell<const N: usize> {
     /// The terrain.
     pub terrain: Entity,
-    /// The cell.
+    /// The cell of the terrain. For a piece at rest, it is the one that the piece fills there.
     pub cell: [i32; N],
     /// What it is made of.
     pub material: MaterialId,
@@ -67,8 +67,7 @@ fn aim<const N: usize, Lens: Component>(
     pointer.ray = rays.min_by_key(|&(order, _)| order).map(|(_, ray)| ray);
 
     let found = terrains.iter().filter_map(|(entity, terrain, transform)| {
-        let (point, cell, face, distance) = find(terrain, pointer.ray?, pointer.materials)?;
-        let cell = PointedCell { terrain: entity, cell, material: terrain.cell(cell).material, face };
+        let (point, cell, distance) = find(entity, terrain, pointer.ray?, pointer.materials)?;
         Some((if N == 2 { -f64::from(transform.translation().z) } else { distance }, point, cell))
     });
     let nearest = found.min_by(|a, b| a.0.total_cmp(&b.0));
@@ -76,19 +75,27 @@ fn aim<const N: usize, Lens: Component>(
     pointer.point = if N == 2 { pointer.ray.map(|ray| point(ray.origin)) } else { nearest.map(|(_, point, _)| point) };
 }
 
-/// The point that a ray picks, the cell there, the cell's face, and the distance along the ray.
+/// The point that a ray picks, the cell there, and the distance along the ray.
 fn find<const N: usize>(
+    entity: Entity,
     terrain: &Terrain<N>,
     ray: Ray3d,
     filter: MaterialFilter,
-) -> Option<([f64; N], [i32; N], [i32; N], f64)> {
+) -> Option<([f64; N], PointedCell<N>, f64)> {
     let origin = point::<N>(ray.origin);
     if N == 2 {
-        let cell = terrain.world_to_cell(origin).ok()?;
-        let material = terrain.cell(cell).material;
-        return (material != MaterialId::AIR && filter.includes(material, terrain.materials()))
-            .then_some((origin, cell, [0; N], 0.0));
+        let (cell, material) = (terrain.world_to_cell(origin).ok()?, terrain.material_at(origin).ok()?);
+        return (material != MaterialId::AIR && filter.includes(material, terrain.materials())).then_some((
+            origin,
+            PointedCell { terrain: entity, cell, material, face: [0; N] },
+            0.0,
+        ));
     }
     let hit = terrain.cast_ray(origin, point::<N>(*ray.direction), f64::INFINITY, filter).ok()??;
-    Some((hit.point, hit.cell, hit.normal.map(|part| part as i32), hit.distance))
+    // A piece may be turned, and its own cells are not the terrain's.
+    let inside = std::array::from_fn(|axis| hit.point[axis] - hit.normal[axis] * terrain.cell_size() / 2.0);
+    let cell = if hit.debris.is_some() { terrain.world_to_cell::<f64>(inside).ok()? } else { hit.cell };
+    let across = (0..N).max_by(|&a, &b| hit.normal[a].abs().total_cmp(&hit.normal[b].abs()))?;
+    let face = std::array::from_fn(|axis| if axis == across { hit.normal[axis].round() as i32 } else { 0 });
+    Some((hit.point, PointedCell { terrain: entity, cell, material: hit.material, face }, hit.distance))
 }

@@ -19,8 +19,8 @@ fn rotation(state: &BodyState<N>) -> Rotation {
     Rotation::new(state.angle() as Real)
 }
 
-fn spin(state: &BodyState<N>) -> AngVector {
-    state.spin[2] as Real
+fn spin(wide: [f64; 3]) -> AngVector {
+    wide[2] as Real
 }
 
 fn read_turning(body: &RigidBody, state: &mut BodyState<N>) {

@@ -19,8 +19,8 @@ fn rotation(state: &BodyState<N>) -> Rotation {
     Rotation::from_array(state.rotation.map(|part| part as Real))
 }
 
-fn spin(state: &BodyState<N>) -> AngVector {
-    state.spin.map(|part| part as Real).into()
+fn spin(wide: [f64; 3]) -> AngVector {
+    wide.map(|part| part as Real).into()
 }
 
 fn read_turning(body: &RigidBody, state: &mut BodyState<N>) {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use landslip::physics::{
-    BodyBox, BodyKey, BodyPart, BodyState, ColliderId, GroundCollider, GroundShape, Layers, Mover, PhysicsLink,
-    PhysicsOrder, PhysicsSettings, Surface, Touched,
+    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, ColliderId, GroundCollider, GroundShape, Layers, Mover,
+    PhysicsLink, PhysicsOrder, PhysicsSettings, Surface, Touched,
 };
 use landslip::{Bounds, DebrisId, Error, Terrain};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,6 +24,9 @@ pub struct TerrainPhysics {
     link: PhysicsLink<N>,
     ground: BTreeMap<ColliderId, ColliderHandle>,
     bodies: BTreeMap<DebrisId, RigidBodyHandle>,
+    /// The bodies that show tumbling pieces to the game's own.
+    kinematic: BTreeMap<DebrisId, RigidBodyHandle>,
+    /// The piece of each body, of either kind.
     pieces: FxHashMap<RigidBodyHandle, DebrisId>,
     /// Every collider that was made for the terrain, with the piece that the collider is part of.
     colliders: FxHashMap<ColliderHandle, Option<DebrisId>>,
@@ -44,7 +47,7 @@ pub struct WorldParts<'a> {
     pub narrow_phase: &'a NarrowPhase,
 }
 
-/// A piece of debris has got a body, or lost it.
+/// A [rigid](landslip::Motion::Rigid) piece has got a body, or lost it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are the piece and its body")]
@@ -107,8 +110,8 @@ impl TerrainPhysics {
     /// Brings the colliders and the debris up to date. Call it after the terrain's tick and after adding
     /// or moving bodies, right before the world's step, and always with the same world.
     ///
-    /// A dynamic body whose ground is not loaded is disabled until it is. If the game has removed a piece's
-    /// body, the piece is removed too. It fails if a setting is wrong.
+    /// A dynamic body whose ground is not loaded is disabled until it is. If the game has removed a rigid
+    /// piece's body, the piece is removed too. It fails if a setting is wrong.
     pub fn sync<'a>(
         &mut self,
         terrain: &mut Terrain<N>,
@@ -120,6 +123,7 @@ impl TerrainPhysics {
             let _ = terrain.remove_debris(id);
         }
         self.waiting.retain(|&body| sets.bodies.contains(body));
+        self.report_contacts(&sets);
         let pieces = self.bodies.iter().filter_map(|(&id, &handle)| {
             let body = sets.bodies.get(handle).filter(|body| body.is_enabled() && !body.is_sleeping())?;
             let mut state = state_of(body);
@@ -149,7 +153,8 @@ impl TerrainPhysics {
     /// Takes all that the adapter has added out of the world, and enables the bodies that were waiting.
     pub fn clear<'a>(&mut self, world: impl Into<WorldParts<'a>>) {
         let ground = self.ground.keys().copied().map(PhysicsOrder::RemoveGround);
-        let orders: Vec<_> = ground.chain(self.bodies.keys().copied().map(PhysicsOrder::RemoveBody)).collect();
+        let mut orders: Vec<_> = ground.chain(self.bodies.keys().copied().map(PhysicsOrder::RemoveBody)).collect();
+        orders.extend(self.kinematic.keys().copied().map(PhysicsOrder::RemoveKinematic));
         let mut sets = world.into();
         for order in orders {
             self.carry_out(order, &mut sets);
@@ -162,12 +167,12 @@ impl TerrainPhysics {
         *self = Self::new(self.link.settings.clone());
     }
 
-    /// The body of a piece.
+    /// The dynamic body of a [rigid](landslip::Motion::Rigid) piece.
     pub fn body(&self, piece: DebrisId) -> Option<RigidBodyHandle> {
         self.bodies.get(&piece).copied()
     }
 
-    /// The piece that a body is.
+    /// The piece that a body is, whether that is a rigid piece's or the kinematic one of a tumbling piece.
     pub fn debris(&self, body: RigidBodyHandle) -> Option<DebrisId> {
         self.pieces.get(&body).copied()
     }
@@ -198,6 +203,35 @@ impl TerrainPhysics {
         })
     }
 
+    /// Tells the link where the game's own bodies bore on the ground and on tumbling pieces.
+    fn report_contacts(&mut self, sets: &WorldParts) {
+        let is_games = |handle: &RigidBodyHandle| !self.pieces.contains_key(handle);
+        let bodies =
+            sets.bodies.iter().filter(|(handle, body)| body.is_dynamic() && !body.is_sleeping() && is_games(handle));
+        for (handle, own) in bodies.flat_map(|(handle, body)| body.colliders().iter().map(move |&own| (handle, own))) {
+            for pair in sets.narrow_phase.contact_pairs_with(own) {
+                let is_first = pair.collider1 != own;
+                let other = if is_first { pair.collider1 } else { pair.collider2 };
+                let Some((&debris, collider)) = self.colliders.get(&other).zip(sets.colliders.get(other)) else {
+                    continue;
+                };
+                if debris.is_some_and(|id| !self.kinematic.contains_key(&id)) {
+                    continue;
+                }
+                for manifold in pair.solver_manifolds() {
+                    let normal = if is_first { manifold.data.normal } else { -manifold.data.normal };
+                    let part = if is_first { manifold.subshape_pos1() } else { manifold.subshape_pos2() };
+                    for contact in &manifold.points {
+                        let point = if is_first { contact.local_p1 } else { contact.local_p2 };
+                        let point = collider.position() * part.map_or(point, |part| part * point);
+                        let contact = BodyContact::new(debris, wide(point), wide(normal), contact.data.impulse.into());
+                        self.link.report_contact(number(handle), contact);
+                    }
+                }
+            }
+        }
+    }
+
     fn carry_out(&mut self, order: PhysicsOrder<N>, sets: &mut WorldParts) -> Option<BodyEvent> {
         match order {
             PhysicsOrder::AddGround(id, ground) => {
@@ -216,24 +250,33 @@ impl TerrainPhysics {
                 self.bodies.insert(id, body);
                 self.pieces.insert(body, id);
                 set_state(&mut sets.bodies[body], &state);
-                self.reshape(id, parts, sets);
+                self.reshape(id, body, parts, sets);
                 return Some(BodyEvent::Added { debris: id, body });
             }
-            PhysicsOrder::Reshape { debris: id, parts, .. } => self.reshape(id, parts, sets)?,
+            PhysicsOrder::Reshape { debris: id, parts, .. } => self.reshape(id, self.body(id)?, parts, sets)?,
             PhysicsOrder::SetBody { debris: id, state, .. } => set_state(sets.bodies.get_mut(self.body(id)?)?, &state),
             PhysicsOrder::RemoveBody(id) => {
-                self.reshape(id, Vec::new(), sets);
                 let body = self.bodies.remove(&id)?;
-                self.pieces.remove(&body);
-                let WorldParts { colliders, islands, impulse_joints, multibody_joints, soft_bodies, .. } = sets;
-                if sets
-                    .bodies
-                    .remove(body, islands, colliders, impulse_joints, multibody_joints, soft_bodies, true)
-                    .is_none()
-                {
-                    self.colliders.retain(|_, piece| *piece != Some(id));
-                }
+                self.remove_body(id, body, sets);
                 return Some(BodyEvent::Removed { debris: id, body });
+            }
+            PhysicsOrder::AddKinematic { debris: id, state, parts, .. } => {
+                let body = sets.bodies.insert(RigidBodyBuilder::kinematic_position_based().pose(pose(&state)));
+                self.kinematic.insert(id, body);
+                self.pieces.insert(body, id);
+                self.reshape(id, body, parts, sets);
+            }
+            PhysicsOrder::MoveKinematic { debris: id, to, .. } => {
+                sets.bodies.get_mut(*self.kinematic.get(&id)?)?.set_next_kinematic_position(pose(&to));
+            }
+            PhysicsOrder::RemoveKinematic(id) => {
+                let body = self.kinematic.remove(&id)?;
+                self.remove_body(id, body, sets);
+            }
+            PhysicsOrder::SetVelocity { body: key, velocity, spin: angular_velocity, .. } => {
+                let body = sets.bodies.get_mut(self.handle(key)?)?;
+                body.set_linvel(vector(velocity), true);
+                body.set_angvel(spin(angular_velocity), true);
             }
             PhysicsOrder::Wait(key) => {
                 let handle = self.handle(key)?;
@@ -257,8 +300,13 @@ impl TerrainPhysics {
     }
 
     /// Replaces the colliders of a piece's body. Colliders that the game has added to the body stay.
-    fn reshape(&mut self, id: DebrisId, parts: Vec<BodyPart<N>>, sets: &mut WorldParts) -> Option<()> {
-        let body = self.body(id)?;
+    fn reshape(
+        &mut self,
+        id: DebrisId,
+        body: RigidBodyHandle,
+        parts: Vec<BodyPart<N>>,
+        sets: &mut WorldParts,
+    ) -> Option<()> {
         let old = sets.bodies.get(body)?.colliders().to_vec();
         for collider in old {
             self.remove_collider(collider, sets);
@@ -276,6 +324,15 @@ impl TerrainPhysics {
         Some(())
     }
 
+    fn remove_body(&mut self, id: DebrisId, body: RigidBodyHandle, sets: &mut WorldParts) {
+        self.reshape(id, body, Vec::new(), sets);
+        self.pieces.remove(&body);
+        let WorldParts { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, .. } = sets;
+        if bodies.remove(body, islands, colliders, impulse_joints, multibody_joints, soft_bodies, true).is_none() {
+            self.colliders.retain(|&collider, _| colliders.contains(collider));
+        }
+    }
+
     fn remove_collider(&mut self, collider: ColliderHandle, sets: &mut WorldParts) {
         if self.colliders.remove(&collider).is_some() {
             sets.colliders.remove(collider, sets.islands, sets.bodies, sets.soft_bodies, true);
@@ -288,6 +345,16 @@ impl TerrainPhysics {
             BodyKey::Other(number) => Some(RigidBodyHandle::from_raw_parts((number >> 32) as u32, number as u32)),
         }
     }
+}
+
+/// What the link knows a body by.
+fn number(handle: RigidBodyHandle) -> u64 {
+    let (index, generation) = handle.into_raw_parts();
+    u64::from(index) << 32 | u64::from(generation)
+}
+
+fn pose(state: &BodyState<N>) -> Pose {
+    Pose::from_parts(vector(state.position), rotation(state))
 }
 
 fn vector(wide: [f64; N]) -> Vector {
@@ -335,9 +402,9 @@ fn state_of(body: &RigidBody) -> BodyState<N> {
 }
 
 fn set_state(body: &mut RigidBody, state: &BodyState<N>) {
-    body.set_position(Pose::from_parts(vector(state.position), rotation(state)), true);
+    body.set_position(pose(state), true);
     body.set_linvel(vector(state.velocity), true);
-    body.set_angvel(spin(state), true);
+    body.set_angvel(spin(state.spin), true);
 }
 
 fn mover(handle: RigidBodyHandle, body: &RigidBody, colliders: &ColliderSet) -> Option<Mover<N>> {
@@ -352,10 +419,11 @@ fn mover(handle: RigidBodyHandle, body: &RigidBody, colliders: &ColliderSet) -> 
         aabb
     };
 
-    let (index, generation) = handle.into_raw_parts();
     let bounds = Bounds { min: wide(aabb.mins), max: wide(aabb.maxs) };
-    let mut mover = Mover::new(u64::from(index) << 32 | u64::from(generation), bounds, wide(body.linvel()));
+    let mut mover = Mover::new(number(handle), bounds, wide(body.linvel()));
     mover.is_dynamic = body.is_dynamic();
+    mover.mass = body.mass().into();
+    mover.spin = state_of(body).spin;
     if let Some((convex, pose)) = placed.find(|(it, _)| it.shape().is_convex()) {
         mover.core = Some(wide(body.position() * (pose * convex.shape().compute_local_aabb().center())));
         let groups = convex.collision_groups();

@@ -8,13 +8,15 @@ use landslip::physics::{ColliderId, PhysicsLink, PhysicsSettings, Touched};
 use landslip::{DebrisId, Terrain};
 
 /// A terrain's colliders and debris in Avian. A terrain without this component gets the default, unless it is a
-/// [`Backdrop`](crate::Backdrop). For debris to tumble, set the terrain's [`motion`](landslip::Motion::Rigid).
+/// [`Backdrop`](crate::Backdrop). Tumbling pieces are kinematic bodies while one of the game's is near.
 #[derive(Component, Debug, Default)]
 pub struct TerrainColliders<const N: usize> {
     pub(crate) link: PhysicsLink<N>,
     pub(super) ground: BTreeMap<ColliderId, Entity>,
     /// Each piece's body, and the colliders that it was given.
     pub(super) bodies: BTreeMap<DebrisId, (Entity, Vec<Entity>)>,
+    /// The same for the kinematic bodies that show tumbling pieces to the game's own.
+    pub(super) kinematic: BTreeMap<DebrisId, (Entity, Vec<Entity>)>,
     /// Every collider that was made for the terrain, with the piece that the collider is part of.
     pub(super) colliders: EntityHashMap<Option<DebrisId>>,
     pub(super) waiting: EntityHashSet,
@@ -25,7 +27,7 @@ pub type TerrainColliders2 = TerrainColliders<2>;
 /// For `avian3d`.
 pub type TerrainColliders3 = TerrainColliders<3>;
 
-/// The dynamic body of a piece, which joints can be attached to. Despawning it removes the piece.
+/// The dynamic body of a [rigid](landslip::Motion::Rigid) piece, which joints can be attached to. Despawning it removes the piece.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DebrisBody {
@@ -39,7 +41,11 @@ pub struct DebrisBody {
 #[derive(Component)]
 pub(super) struct Ground;
 
-/// A piece has become a body.
+/// The body that shows a tumbling piece to the game's own.
+#[derive(Component)]
+pub(super) struct KinematicPiece;
+
+/// A rigid piece has become a body.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DebrisBodyAdded {
@@ -65,7 +71,7 @@ impl<const N: usize> TerrainColliders<N> {
         &mut self.link.settings
     }
 
-    /// The body of a piece.
+    /// The dynamic body of a rigid piece.
     pub fn body(&self, piece: DebrisId) -> Option<Entity> {
         self.bodies.get(&piece).map(|(body, _)| *body)
     }

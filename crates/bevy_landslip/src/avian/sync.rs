@@ -1,17 +1,20 @@
 //! Carries out a [`PhysicsLink`](landslip::physics::PhysicsLink)'s orders in Avian.
 
-use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::lifecycle::Discard;
 use bevy::ecs::system::SystemParam;
+use bevy::math::DQuat;
 use bevy::prelude::*;
-use landslip::physics::{BodyBox, BodyKey, BodyPart, BodyState, GroundShape, Layers, Mover, PhysicsOrder, Surface};
+use landslip::physics::{
+    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, GroundShape, Layers, Mover, PhysicsOrder, Surface,
+};
 use landslip::{Bounds, DebrisId};
 
 use super::backend::avian::dynamics::solver::islands::WakeBody;
 use super::backend::avian::math::Vector;
 use super::backend::avian::prelude::*;
 use super::backend::{N, cuboid, read_turning, shell, turning};
-use crate::avian::components::{DebrisBody, DebrisBodyAdded, Ground, TerrainColliders};
+use crate::avian::components::{DebrisBody, DebrisBodyAdded, Ground, KinematicPiece, TerrainColliders};
 use crate::error::report;
 use crate::sets::LandslipSystems;
 use crate::terrain::{Backdrop, Landslip, PartOf, keep_state, retire};
@@ -30,7 +33,7 @@ struct Bodies<'w, 's> {
         'w,
         's,
         (Entity, &'static RigidBody, &'static RigidBodyColliders, Option<&'static DebrisBody>),
-        Without<RigidBodyDisabled>,
+        (Without<RigidBodyDisabled>, Without<KinematicPiece>),
     >,
     awake: Query<'w, 's, (), (Without<Sleeping>, Without<RigidBodyDisabled>, Without<Waiting>)>,
     waiting: Query<'w, 's, &'static Waiting>,
@@ -51,7 +54,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Despawns the colliders and bodies of a `TerrainColliders` that is replaced or removed.
 fn clear(old: On<Discard, TerrainColliders<N>>, terrains: Query<&TerrainColliders<N>>, mut commands: Commands) {
     let Ok(own) = terrains.get(old.entity) else { return };
-    for &entity in own.ground.values().chain(own.bodies.values().map(|(body, _)| body)) {
+    for &entity in own.ground.values().chain(own.bodies.values().chain(own.kinematic.values()).map(|(body, _)| body)) {
         retire(&mut commands, entity);
     }
 }
@@ -59,6 +62,7 @@ fn clear(old: On<Discard, TerrainColliders<N>>, terrains: Query<&TerrainCollider
 fn sync(
     mut terrains: Query<(Entity, &mut Landslip<N>, &mut TerrainColliders<N>, Has<Backdrop>)>,
     bodies: Bodies,
+    time: Res<Time>,
     mut commands: Commands,
 ) {
     for (entity, mut terrain, own, is_backdrop) in &mut terrains {
@@ -74,6 +78,7 @@ fn sync(
             let _ = terrain.remove_debris(id);
         }
         own.waiting.retain(|&body| bodies.motions.contains(body));
+        bodies.report_contacts(own);
         let pieces = own.bodies.iter().filter_map(|(&id, (body, parts))| {
             let mut state = bodies.state(*body)?;
             let mass = bodies.masses.get(*body).ok()?;
@@ -96,7 +101,7 @@ fn sync(
         match own.link.update(&mut terrain, pieces, movers) {
             Ok(orders) => {
                 for order in orders {
-                    carry_out(order, entity, own, &mut commands);
+                    carry_out(order, entity, own, time.delta_secs(), &mut commands);
                 }
             }
             Err(error) => report(&mut commands, entity, error),
@@ -135,6 +140,34 @@ impl Bodies<'_, '_> {
         Some(state)
     }
 
+    /// Tells the link where the game's own bodies bore on the ground and on tumbling pieces.
+    fn report_contacts(&self, own: &mut TerrainColliders<N>) {
+        let games = self
+            .all
+            .iter()
+            .filter(|&(body, kind, _, piece)| kind.is_dynamic() && piece.is_none() && self.awake.contains(body));
+        for (body, collider) in games.flat_map(|(body, _, colliders, _)| colliders.iter().map(move |it| (body, it))) {
+            for pair in self.contacts.contact_pairs_with(collider) {
+                let (other, outward) =
+                    if pair.collider1 == collider { (pair.collider2, -1.0) } else { (pair.collider1, 1.0) };
+                let Some(&debris) = own.colliders.get(&other) else { continue };
+                if debris.is_some_and(|id| !own.kinematic.contains_key(&id)) {
+                    continue;
+                }
+                for manifold in &pair.manifolds {
+                    let normal = manifold.normal * outward;
+                    for contact in &manifold.points {
+                        // Avian's point is midway between the two surfaces, which may have been far apart.
+                        let point = contact.point + normal * (contact.penetration / 2.0);
+                        let contact =
+                            BodyContact::new(debris, wide(point), wide(normal), contact.normal_impulse.into());
+                        own.link.report_contact(body.to_bits(), contact);
+                    }
+                }
+            }
+        }
+    }
+
     fn mover(&self, body: Entity, kind: &RigidBody, colliders: &RigidBodyColliders) -> Option<Mover<N>> {
         let (position, rotation, velocity, _) = self.motions.get(body).ok()?;
         let velocity = self.waiting.get(body).map_or(velocity, |waiting| &waiting.1);
@@ -148,6 +181,8 @@ impl Bodies<'_, '_> {
         let mut mover =
             Mover::new(body.to_bits(), Bounds { min: wide(aabb.min), max: wide(aabb.max) }, wide(velocity.0));
         mover.is_dynamic = kind.is_dynamic();
+        mover.mass = self.masses.get(body).map_or(0.0, |mass| mass.value().into());
+        mover.spin = self.state(body).map_or([0.0; 3], |state| state.spin);
         if let Some((_, aabb, layers)) = placed.iter().find(|(collider, ..)| collider.shape().is_convex()) {
             mover.core = Some(wide(aabb.center()));
             mover.layers = Layers { member_of: layers.memberships.0, meets: layers.filters.0 };
@@ -160,6 +195,7 @@ fn carry_out(
     order: PhysicsOrder<N>,
     terrain: Entity,
     own: &mut TerrainColliders<N>,
+    seconds: f32,
     commands: &mut Commands,
 ) -> Option<()> {
     let entity = |key| match key {
@@ -191,17 +227,39 @@ fn carry_out(
             let piece = DebrisBody { terrain, id };
             let damping = AngularDamping(own.link.settings.spin_damping as f32);
             let body = commands.spawn((RigidBody::Dynamic, damping, motion(&state), piece, PartOf(terrain))).id();
-            own.bodies.insert(id, (body, Vec::new()));
-            reshape(id, parts, own, commands);
+            own.bodies.insert(id, (body, add_parts(id, body, parts, &mut own.colliders, commands)));
             commands.write_message(DebrisBodyAdded { body, debris: piece });
         }
-        PhysicsOrder::Reshape { debris: id, parts, .. } => reshape(id, parts, own, commands)?,
+        // Colliders that the game has added to the body stay.
+        PhysicsOrder::Reshape { debris: id, parts, .. } => {
+            let (body, colliders) = own.bodies.get_mut(&id)?;
+            let old = std::mem::replace(colliders, add_parts(id, *body, parts, &mut own.colliders, commands));
+            remove_parts(old, &mut own.colliders, commands);
+        }
         PhysicsOrder::SetBody { debris: id, state, .. } => {
             commands.get_entity(own.body(id)?).ok()?.try_insert(motion(&state));
         }
         PhysicsOrder::RemoveBody(id) => {
-            reshape(id, Vec::new(), own, commands);
-            retire(commands, own.bodies.remove(&id)?.0);
+            let (body, colliders) = own.bodies.remove(&id)?;
+            remove_parts(colliders, &mut own.colliders, commands);
+            retire(commands, body);
+        }
+        PhysicsOrder::AddKinematic { debris: id, state, parts, .. } => {
+            let body = commands.spawn((RigidBody::Kinematic, KinematicPiece, motion(&state), PartOf(terrain))).id();
+            own.kinematic.insert(id, (body, add_parts(id, body, parts, &mut own.colliders, commands)));
+        }
+        PhysicsOrder::MoveKinematic { debris: id, from, to, .. } => {
+            commands.get_entity(own.kinematic.get(&id)?.0).ok()?.try_insert(motion(&bound_for(from, &to, seconds)));
+        }
+        PhysicsOrder::RemoveKinematic(id) => {
+            let (body, colliders) = own.kinematic.remove(&id)?;
+            remove_parts(colliders, &mut own.colliders, commands);
+            retire(commands, body);
+        }
+        PhysicsOrder::SetVelocity { body: key, velocity, spin, .. } => {
+            let mut state = BodyState::at([0.0; N]);
+            state.spin = spin;
+            commands.get_entity(entity(key)?).ok()?.try_insert((LinearVelocity(vector(velocity)), turning(&state).1));
         }
         PhysicsOrder::Wait(key) => {
             own.waiting.insert(entity(key)?);
@@ -220,28 +278,41 @@ fn carry_out(
     Some(())
 }
 
-/// Replaces the colliders of a piece's body. Colliders that the game has added to the body stay.
-fn reshape(
+/// Gives a piece's body a collider for each part, and returns those. They are noted among the `known`.
+fn add_parts(
     id: DebrisId,
+    body: Entity,
     parts: Vec<BodyPart<N>>,
-    own: &mut TerrainColliders<N>,
+    known: &mut EntityHashMap<Option<DebrisId>>,
     commands: &mut Commands,
-) -> Option<()> {
-    let (body, colliders) = own.bodies.get_mut(&id)?;
-    let old = std::mem::take(colliders);
+) -> Vec<Entity> {
+    let mut colliders = Vec::new();
     for part in parts {
         let boxes =
             part.boxes.iter().map(|&BodyBox { center, size }| (Vector::from(center), Rotation::IDENTITY, cuboid(size)));
         let collider =
             (Collider::compound(boxes.collect()), ColliderDensity(part.density as f32), surface(&part.surface));
-        colliders.push(commands.spawn((collider, Transform::default(), ChildOf(*body))).id());
+        colliders.push(commands.spawn((collider, Transform::default(), ChildOf(body))).id());
     }
-    own.colliders.extend(colliders.iter().map(|&collider| (collider, Some(id))));
-    for collider in old {
-        own.colliders.remove(&collider);
+    known.extend(colliders.iter().map(|&collider| (collider, Some(id))));
+    colliders
+}
+
+fn remove_parts(colliders: Vec<Entity>, known: &mut EntityHashMap<Option<DebrisId>>, commands: &mut Commands) {
+    for collider in colliders {
+        known.remove(&collider);
         retire(commands, collider);
     }
-    Some(())
+}
+
+/// A pose with the velocities that take it to another in some seconds. Avian moves a kinematic body by those alone.
+fn bound_for(mut from: BodyState<N>, to: &BodyState<N>, seconds: f32) -> BodyState<N> {
+    let per_second = if seconds > 0.0 { 1.0 / f64::from(seconds) } else { 0.0 };
+    let turn = DQuat::from_array(to.rotation) * DQuat::from_array(from.rotation).inverse();
+    let short_way = if turn.w < 0.0 { -turn } else { turn };
+    from.spin = (short_way.to_scaled_axis() * per_second).to_array();
+    from.velocity = std::array::from_fn(|axis| (to.position[axis] - from.position[axis]) * per_second);
+    from
 }
 
 fn vector(wide: [f64; N]) -> Vector {

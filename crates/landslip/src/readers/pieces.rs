@@ -39,6 +39,10 @@ impl<const N: usize> Terrain<N> {
         self.state().debris.iter().map(|piece| DebrisPiece { terrain: self, piece })
     }
 
+    pub(super) fn awake_debris(&self) -> impl Iterator<Item = DebrisPiece<'_, N>> {
+        self.state().debris.pieces.iter().map(|piece| DebrisPiece { terrain: self, piece })
+    }
+
     /// Every particle in flight, oldest first.
     pub fn particles(&self) -> impl ExactSizeIterator<Item = Particle<N>> {
         let per_second = self.state().flight().world_speed(1.0);

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{BodyBox, BodyPart, PhysicsOrder, PhysicsSettings, Surface};
+use super::parts::{self, Makeup};
+use super::{PhysicsOrder, PhysicsSettings};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::data::grid::Window;
 use crate::data::id::DebrisId;
-use crate::data::material::MaterialFilter;
-use crate::readers::pieces::DebrisPiece;
 use crate::simulation::piece::{BodyState, PieceCells};
 use crate::terrain::Terrain;
 
@@ -21,8 +19,7 @@ pub(super) struct Bodies<const N: usize>(BTreeMap<DebrisId, TrackedBody<N>>);
 struct TrackedBody<const N: usize> {
     cells: Arc<PieceCells<N>>,
     origin: Vector<N>,
-    /// The density and the surface of each of the piece's materials.
-    materials: Vec<(f64, Surface)>,
+    makeup: Makeup,
     state: BodyState<N>,
     /// The body's velocity an update earlier. An engine may take two steps to stop a body.
     earlier: Vector<N>,
@@ -79,33 +76,24 @@ impl<const N: usize> Bodies<N> {
     pub fn follow(&mut self, terrain: &Terrain<N>, settings: &PhysicsSettings, orders: &mut Vec<PhysicsOrder<N>>) {
         let gone = self.0.extract_if(.., |&id, _| terrain.debris(id).is_none_or(|piece| piece.body().is_none()));
         orders.extend(gone.map(|(id, _)| PhysicsOrder::RemoveBody(id)));
-        for piece in terrain.all_debris() {
+        for piece in terrain.awake_debris() {
             let Some((state, rigid)) = piece.body().zip(piece.piece.movement.as_rigid()) else { continue };
-            let materials = piece.tally().iter().filter_map(|(id, _)| Some((id, terrain.materials().get(id).ok()?)));
-            let materials = materials.map(|(id, material)| {
-                (material.density.clamp(1e-6, 1e9), settings.surface(id, material, settings.debris_layers))
-            });
             let (id, cells, origin) = (piece.id(), piece.piece.cells.clone(), rigid.origin);
             let mut new = TrackedBody {
                 cells,
                 origin,
-                materials: materials.collect(),
+                makeup: Makeup::of(&piece.piece.cells, terrain.materials(), settings),
                 state,
                 earlier: Vector(state.velocity),
                 impulse: 0.0,
                 is_pushed: false,
             };
+            let parts = || parts::of(&new.cells, origin, &new.makeup, terrain.cell_size());
             match self.0.get(&id) {
-                None => orders.push(PhysicsOrder::AddBody {
-                    debris: id,
-                    state,
-                    parts: new.parts(&piece, terrain.cell_size()),
-                }),
+                None => orders.push(PhysicsOrder::AddBody { debris: id, state, parts: parts() }),
                 Some(old) => {
-                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.origin, &old.materials) != (origin, &new.materials)
-                    {
-                        orders
-                            .push(PhysicsOrder::Reshape { debris: id, parts: new.parts(&piece, terrain.cell_size()) });
+                    if !Arc::ptr_eq(&old.cells, &new.cells) || (old.origin, &old.makeup) != (origin, &new.makeup) {
+                        orders.push(PhysicsOrder::Reshape { debris: id, parts: parts() });
                     }
                     if old.is_pushed || old.state != state {
                         orders.push(PhysicsOrder::SetBody { debris: id, state });
@@ -118,22 +106,5 @@ impl<const N: usize> Bodies<N> {
             }
             self.0.insert(id, new);
         }
-    }
-}
-
-impl<const N: usize> TrackedBody<N> {
-    fn parts(&self, piece: &DebrisPiece<N>, cell_size: f64) -> Vec<BodyPart<N>> {
-        let parts = piece.tally().iter().zip(&self.materials).map(|((material, _), &(density, surface))| {
-            let filter = MaterialFilter::only([material]);
-            let windows = self.cells.footprint.regions().map(|region| Window::of(piece.grid(), region, &filter));
-            let boxes = windows.flat_map(Window::into_boxes).map(|cells| {
-                let size = Vector(cells.size()).as_f64();
-                let center = Vector(cells.min).as_f64() - self.origin + size * 0.5;
-                let in_world_units = |cells: Vector<N>| cells.map(|part| (part * cell_size) as f32).into();
-                BodyBox { center: in_world_units(center), size: in_world_units(size) }
-            });
-            BodyPart { boxes: boxes.collect(), density, surface }
-        });
-        parts.collect()
     }
 }

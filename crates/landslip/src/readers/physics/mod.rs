@@ -1,4 +1,4 @@
-//! Colliders and rigid debris, for any physics engine.
+//! Colliders for the ground and for pieces, and the blows of a game's bodies, for any physics engine.
 //!
 //! A game that uses `landslip-rapier` or `bevy_landslip` needs only [`PhysicsSettings`], [`Layers`] and [`Touched`]. The
 //! rest is for writing such an adapter, which starts at [`PhysicsLink`].
@@ -6,7 +6,10 @@
 mod bodies;
 mod contour;
 mod faces;
+mod kinematic;
+mod knocks;
 mod orders;
+mod parts;
 mod settings;
 mod shapes;
 mod shell;
@@ -15,7 +18,9 @@ mod tiles;
 use rustc_hash::FxHashSet;
 
 pub use crate::simulation::piece::BodyState;
-pub use orders::{BodyBox, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched};
+pub use orders::{
+    BodyBox, BodyContact, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched,
+};
 pub use settings::{Layers, PhysicsSettings, Surface};
 
 use crate::base::error::Result;
@@ -56,6 +61,8 @@ pub struct PhysicsLink<const N: usize> {
     pub settings: PhysicsSettings,
     ground: tiles::GroundTiles<N>,
     bodies: bodies::Bodies<N>,
+    kinematic: kinematic::KinematicPieces<N>,
+    knocks: knocks::Knocks<N>,
     waiting: FxHashSet<BodyKey>,
 }
 
@@ -65,7 +72,14 @@ impl<const N: usize> PhysicsLink<N> {
         Self { settings, ..Self::default() }
     }
 
-    /// Moves the terrain's rigid pieces to where their bodies are, and says what has to change in the engine.
+    /// Tells the next [update](Self::update) of a contact of the mover with this number. An adapter that reports none has
+    /// bodies that break nothing and push no piece. A contact with no impulse, or a number that is not finite, is ignored.
+    pub fn report_contact(&mut self, mover: u64, contact: BodyContact<N>) {
+        self.knocks.report(mover, contact);
+    }
+
+    /// Moves the terrain's rigid pieces to where their bodies are, strikes and pushes what the movers have run into,
+    /// and says what has to change in the engine.
     ///
     /// `pieces` has each piece's body that is awake. Its `knock` is the impulse of all its contacts in the last
     /// step, over its mass, which tells a collision from a push by the game. `movers` has every other
@@ -78,19 +92,18 @@ impl<const N: usize> PhysicsLink<N> {
     ) -> Result<Vec<PhysicsOrder<N>>> {
         self.settings.validate()?;
         self.bodies.report(terrain, pieces)?;
-        Ok(self.orders(terrain, &mut movers.into_iter()))
+        Ok(self.orders(terrain, movers.into_iter().collect()))
     }
 
     #[inline(never)]
-    pub(crate) fn orders(
-        &mut self,
-        terrain: &Terrain<N>,
-        movers: &mut dyn Iterator<Item = Mover<N>>,
-    ) -> Vec<PhysicsOrder<N>> {
+    pub(crate) fn orders(&mut self, terrain: &mut Terrain<N>, mut movers: Vec<Mover<N>>) -> Vec<PhysicsOrder<N>> {
         let mut orders = Vec::new();
+        // What a blow knocks out has no collider in the step that follows.
+        self.knocks.settle(terrain, &self.settings, &mut movers, &mut orders);
+        let terrain = &*terrain;
         self.bodies.follow(terrain, &self.settings, &mut orders);
 
-        let pieces = terrain.all_debris().filter(|view| view.body().is_some());
+        let pieces = terrain.awake_debris().filter(|view| view.body().is_some());
         let pieces = pieces.map(|view| {
             let core = view.piece.movement.frame().outer(view.piece.cells.central_cell().center());
             Mover {
@@ -122,7 +135,9 @@ impl<const N: usize> PhysicsLink<N> {
         }
         self.waiting = waiting;
 
-        let changed = self.ground.update(terrain, &self.settings, needs.iter().map(|&(.., reach)| reach), &mut orders);
+        let reaches: Vec<_> = needs.iter().map(|&(.., reach)| reach).collect();
+        let mut changed = self.ground.update(terrain, &self.settings, reaches.iter().copied(), &mut orders);
+        changed.extend(self.kinematic.update(terrain, &self.settings, &reaches, &mut orders));
         for (key, cells, _) in needs {
             if changed.iter().any(|tile| tile.meets(&cells.grown(2))) {
                 orders.push(PhysicsOrder::Wake(key));
@@ -140,7 +155,9 @@ impl<const N: usize> PhysicsLink<N> {
     ) -> Option<Touched<N>> {
         let (grid, frame, filter) = match debris {
             Some(id) => {
-                terrain.debris(id).map(|view| (view.grid(), view.piece.movement.frame(), MaterialFilter::SOLID))?
+                let view = terrain.debris(id)?;
+                let frame = self.kinematic.frame(id, terrain).unwrap_or_else(|| view.piece.movement.frame());
+                (view.grid(), frame, MaterialFilter::SOLID)
             }
             None => (terrain.grid(), Frame::IDENTITY, self.settings.materials),
         };

@@ -32,6 +32,10 @@ pub struct Mover<const N: usize> {
     pub core: Option<[f64; N]>,
     /// The body's collision groups. It is buried only in what it collides with. The default is all groups.
     pub layers: Layers,
+    /// The body's mass. With the default, zero, it strikes and pushes nothing.
+    pub mass: f64,
+    /// The body's angular velocity, in radians a second. In 2D only z counts. The default is zero.
+    pub spin: [f64; 3],
 }
 
 impl<const N: usize> Mover<N> {
@@ -44,7 +48,30 @@ impl<const N: usize> Mover<N> {
             is_dynamic: true,
             core: None,
             layers: Layers { member_of: u32::MAX, meets: u32::MAX },
+            mass: 0.0,
+            spin: [0.0; 3],
         }
+    }
+}
+
+/// A point at which a [`Mover`] bore on the ground or on a kinematic piece in the engine's last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyContact<const N: usize> {
+    /// The piece, or `None` for the ground.
+    pub debris: Option<DebrisId>,
+    /// The point of the world, on the surface of the ground or the piece.
+    pub point: [f64; N],
+    /// The unit vector out of that surface.
+    pub normal: [f64; N],
+    /// The impulse along the normal.
+    pub impulse: f64,
+}
+
+impl<const N: usize> BodyContact<N> {
+    /// A contact with these fields.
+    pub fn new(debris: Option<DebrisId>, point: [f64; N], normal: [f64; N], impulse: f64) -> Self {
+        Self { debris, point, normal, impulse }
     }
 }
 
@@ -104,8 +131,8 @@ pub struct BodyBox<const N: usize> {
 
 /// What an adapter has to do in its physics engine. Orders are carried out in turn.
 ///
-/// A later release gives a new kind of order or of shape only if a new setting asks for it, so an adapter can pass over
-/// those that it does not know.
+/// An adapter can pass over a kind of order or of shape that it does not know. It then lacks only what that kind is for:
+/// no other order names what such an order has added.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant says what its fields are for")]
@@ -134,6 +161,18 @@ pub enum PhysicsOrder<const N: usize> {
     /// Move a body by this much and stop it: it is buried.
     #[non_exhaustive]
     Lift { body: BodyKey, by: [f64; N] },
+    /// Add a kinematic body with these colliders, for a [tumbling](crate::Motion::Tumble) piece. It is no [`Mover`].
+    #[non_exhaustive]
+    AddKinematic { debris: DebrisId, state: BodyState<N>, parts: Vec<BodyPart<N>> },
+    /// Have a kinematic body go from one pose to another in the next step, so that it carries what lies on it. When it
+    /// stops, it gets one more order in which the two are the same.
+    #[non_exhaustive]
+    MoveKinematic { debris: DebrisId, from: BodyState<N>, to: BodyState<N> },
+    /// Remove a kinematic body.
+    RemoveKinematic(DebrisId),
+    /// Set a body's velocity and its spin, and wake it: what stopped it in the last step has given way.
+    #[non_exhaustive]
+    SetVelocity { body: BodyKey, velocity: [f64; N], spin: [f64; 3] },
 }
 
 /// The cell that a contact is on.

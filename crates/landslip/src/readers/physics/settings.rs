@@ -23,6 +23,9 @@ pub struct PhysicsSettings {
     /// Whether a body that has been buried is moved to the nearest room. Colliders are hollow, so it
     /// would otherwise fall through the rock. The default is true.
     pub lift_buried: bool,
+    /// Whether a game's dynamic body [strikes](crate::Terrain::strike) the terrain or a piece that it hits hard, while
+    /// the terrain has [`breaking`](crate::Settings::breaking) on. The default is true.
+    pub strikes: bool,
     /// The share of its spin that a new piece's body loses in a second, so that round pieces stop. The default is 0.3.
     pub spin_damping: f64,
     /// The layers of the terrain's colliders.
@@ -42,6 +45,7 @@ impl Default for PhysicsSettings {
             horizon: 1.0 / 30.0,
             budget: 8,
             lift_buried: true,
+            strikes: true,
             spin_damping: 0.3,
             ground_layers: Layers::default(),
             debris_layers: Layers::default(),

@@ -1,0 +1,248 @@
+//! What a game's bodies do to the terrain and the pieces that they run into.
+//!
+//! To the physics engine neither ever gives way, so it has stopped the body already. The link goes back to the velocity
+//! that the body had before that step, strikes or pushes with it, and gives the body what is left.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{BodyContact, BodyKey, Mover, PhysicsOrder, PhysicsSettings};
+use crate::base::rotation;
+use crate::base::vector::{Vector, Y};
+use crate::data::id::DebrisId;
+use crate::data::material::MaterialFilter;
+use crate::data::shape::Shape;
+use crate::simulation::blow::Blow;
+use crate::terrain::Terrain;
+
+/// A body strikes once it is as fast as something that has fallen for this many seconds. Less is only leaning.
+const STRIKING_FALL: f64 = 0.1;
+/// A piece that is leaned on moves off as fast as something that has fallen for this many ticks.
+const NUDGE_TICKS: f64 = 4.0;
+/// A body that leans on a piece moves it if it presses with this share of the piece's weight.
+const FRICTION: f64 = 0.6;
+/// A body lies on a piece if the normal points up by more than this.
+const BEARING: f64 = 0.5;
+/// Two contacts are on one face if the dot product of their normals is more than this.
+const SAME_FACE: f64 = 0.7;
+/// A piece that has less than this share of a push left after a tick has something behind it.
+const YIELDING: f64 = 0.3;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Knocks<const N: usize> {
+    /// The contacts of the last step, by the number of the body.
+    reported: BTreeMap<u64, Vec<BodyContact<N>>>,
+    bodies: FxHashMap<u64, Memory<N>>,
+}
+
+/// A body as it went into the last step.
+#[derive(Clone, Debug)]
+struct Memory<const N: usize> {
+    velocity: Vector<N>,
+    spin: [f64; 3],
+    /// The pieces that it touched.
+    pieces: Vec<(DebrisId, Shove<N>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shove<const N: usize> {
+    /// The piece was given this speed along a direction, when the terrain had run this many ticks.
+    Given { direction: Vector<N>, speed: f64, tick: u64 },
+    /// The piece did not move off, so the body can rest against it.
+    Resisted,
+}
+
+/// Where a body met one face of the terrain or a piece.
+struct Face<const N: usize> {
+    debris: Option<DebrisId>,
+    point: Vector<N>,
+    /// Toward the body.
+    normal: Vector<N>,
+    impulse: f64,
+}
+
+/// One body's last step, as it is gone through again.
+struct Encounter<'a, const N: usize> {
+    terrain: &'a mut Terrain<N>,
+    mover: &'a Mover<N>,
+    strikes: bool,
+    before: &'a Memory<N>,
+    after: Memory<N>,
+}
+
+impl<const N: usize> Knocks<N> {
+    pub fn report(&mut self, number: u64, contact: BodyContact<N>) {
+        let numbers = contact.point.iter().chain(&contact.normal).chain([&contact.impulse]);
+        // An engine that has lost a body reports nonsense about it.
+        if numbers.into_iter().all(|number| number.abs() < 1e30) && contact.impulse > 0.0 {
+            self.reported.entry(number).or_default().push(contact);
+        }
+    }
+
+    /// Strikes and pushes what the movers have run into. One for which anything gave way gets a new velocity.
+    pub fn settle(
+        &mut self,
+        terrain: &mut Terrain<N>,
+        settings: &PhysicsSettings,
+        movers: &mut [Mover<N>],
+        orders: &mut Vec<PhysicsOrder<N>>,
+    ) {
+        let (reported, earlier) = (std::mem::take(&mut self.reported), std::mem::take(&mut self.bodies));
+        let strikes = settings.strikes && terrain.settings().breaking;
+        for mover in movers.iter_mut().filter(|mover| mover.is_dynamic && mover.mass > 0.0 && mover.mass < 1e30) {
+            let BodyKey::Other(number) = mover.key else { continue };
+            let mut memory = Memory { velocity: Vector(mover.velocity), spin: mover.spin, pieces: Vec::new() };
+            if let Some((before, contacts)) = earlier.get(&number).zip(reported.get(&number)) {
+                let after = Memory { pieces: Vec::new(), ..*before };
+                let mut encounter = Encounter { terrain, mover, strikes, before, after };
+                let has_given_way = encounter.meet_all(contacts);
+                if has_given_way {
+                    memory = encounter.after;
+                    mover.velocity = memory.velocity.into();
+                    orders.push(PhysicsOrder::SetVelocity {
+                        body: mover.key,
+                        velocity: mover.velocity,
+                        spin: memory.spin,
+                    });
+                } else {
+                    memory.pieces = encounter.after.pieces;
+                    // An engine may take two steps to stop a body, and that is still one blow.
+                    for contact in contacts {
+                        let normal = Vector(contact.normal);
+                        memory.velocity += normal * (-memory.velocity.dot(normal)).max(0.0);
+                    }
+                }
+            }
+            if memory.velocity.iter().chain(&memory.spin).all(|part| part.abs() < 1e30) {
+                self.bodies.insert(number, memory);
+            }
+        }
+    }
+}
+
+impl<const N: usize> Encounter<'_, N> {
+    /// Says whether anything gave way.
+    fn meet_all(&mut self, contacts: &[BodyContact<N>]) -> bool {
+        let mut faces = self.faces(contacts);
+        faces.sort_by(|a, b| self.approach(b).total_cmp(&self.approach(a)));
+        let mut has_given_way = false;
+        for face in &faces {
+            let approach = self.approach(face);
+            let is_hard = approach >= self.terrain.settings().gravity * STRIKING_FALL && approach > 0.0;
+            let kept = if is_hard && self.strikes { self.strike(face, approach) } else { 0.0 };
+            let lost = if kept > 0.0 { Some(approach * (1.0 - kept)) } else { self.push(face, approach, is_hard) };
+            self.after.velocity += face.normal * lost.unwrap_or(approach.max(0.0));
+            has_given_way |= lost.is_some();
+        }
+        has_given_way
+    }
+
+    /// Gathers the contacts by face. A car's flat front has one at each corner, and strikes between them.
+    fn faces(&self, contacts: &[BodyContact<N>]) -> Vec<Face<N>> {
+        let mut groups: Vec<Vec<&BodyContact<N>>> = Vec::new();
+        for contact in contacts {
+            let is_alike = |first: &BodyContact<N>| {
+                first.debris == contact.debris && Vector(first.normal).dot(Vector(contact.normal)) > SAME_FACE
+            };
+            match groups.iter_mut().find(|group| is_alike(group[0])) {
+                Some(group) => group.push(contact),
+                None => groups.push(vec![contact]),
+            }
+        }
+        let face = |group: &Vec<&BodyContact<N>>| {
+            let points = || group.iter().map(|contact| Vector(contact.point));
+            let bound = |axis: usize, pick: fn(f64, f64) -> f64| points().map(|point| point[axis]).reduce(pick);
+            let middle = Vector::from_fn(|axis| {
+                bound(axis, f64::min).zip(bound(axis, f64::max)).map_or(0.0, |(min, max)| min.midpoint(max))
+            });
+            // Between two posts there is nothing to strike.
+            let around = Shape::ball(middle, self.terrain.cell_size() * 1.5);
+            let is_solid = self.terrain.overlaps(around, MaterialFilter::SOLID.and_debris()) == Ok(true);
+            let nearest = || points().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
+            let normals = group.iter().map(|contact| Vector(contact.normal) * contact.impulse);
+            Some(Face {
+                debris: group[0].debris,
+                point: if is_solid { middle } else { nearest()? },
+                normal: normals.fold(Vector::ZERO, |sum, normal| sum + normal).normalized()?,
+                impulse: group.iter().map(|contact| contact.impulse).sum(),
+            })
+        };
+        groups.iter().filter_map(face).collect()
+    }
+
+    /// How fast the body and a face close on each other.
+    fn approach(&self, face: &Face<N>) -> f64 {
+        (self.velocity_of(face) - self.after.velocity).dot(face.normal)
+    }
+
+    fn velocity_of(&self, face: &Face<N>) -> Vector<N> {
+        let state = self.terrain.state();
+        let tumbling = face.debris.and_then(|id| state.debris.get(id)?.movement.as_tumbling());
+        let point = self.terrain.space().point("a contact", face.point).ok();
+        let velocity = tumbling.zip(point).map_or(Vector::ZERO, |(tumbling, point)| tumbling.velocity_at(point));
+        velocity * state.flight().world_speed(1.0)
+    }
+
+    /// Returns the share of its speed against the face that the body keeps.
+    fn strike(&mut self, face: &Face<N>, approach: f64) -> f64 {
+        let size = Vector(self.mover.bounds.max) - Vector(self.mover.bounds.min);
+        let across = |axis: usize| size[axis] * (1.0 - face.normal[axis] * face.normal[axis]).max(0.0).sqrt();
+        let radius = Vector::<N>::from_fn(across).max_abs() / 2.0;
+        // Only the speed into the face strikes, or a body that slides would plough the ground.
+        let velocity = self.velocity_of(face) - face.normal * approach;
+        let blow = Blow { radius, pushes: false, ..Blow::new(face.point, velocity, self.mover.mass) };
+        // A blow that is refused is one far outside the terrain.
+        self.terrain.strike(blow).ok().flatten().map_or(0.0, |struck| struck.speed_kept)
+    }
+
+    /// Shares the body's momentum with a loose piece. Returns the speed that the body loses, or `None` if the face holds.
+    fn push(&mut self, face: &Face<N>, approach: f64, is_hard: bool) -> Option<f64> {
+        let id = face.debris?;
+        // A piece that has broken up since the step is out of the way.
+        let Some(piece) = self.terrain.debris(id) else { return Some(0.0) };
+        let (mass, velocity) = (piece.mass(), Vector(piece.velocity()));
+        if piece.is_driven() || piece.piece.movement.as_tumbling().is_none() {
+            return None;
+        }
+        let (tick, direction) = (self.terrain.tick_count(), -face.normal);
+        let shove = self.before.pieces.iter().find(|(other, _)| *other == id).map(|&(_, shove)| shove);
+        let has_resisted = match shove {
+            Some(Shove::Given { direction, speed, tick: then }) => {
+                tick != then && velocity.dot(direction) < speed * YIELDING
+            }
+            Some(Shove::Resisted) => true,
+            None => false,
+        };
+        if has_resisted {
+            self.after.pieces.push((id, Shove::Resisted));
+            return None;
+        }
+
+        let settings = self.terrain.settings();
+        let tick_of_falling = settings.gravity * settings.tick_length;
+        let is_pressed = face.impulse > FRICTION * mass * tick_of_falling;
+        if !is_hard && (face.normal[Y] > BEARING || !(is_pressed || shove.is_some())) {
+            return None;
+        }
+        // The piece leaves a little faster than the body follows, so that the body has free steps to speed up in.
+        let parting = approach + NUDGE_TICKS * tick_of_falling * self.mover.mass / (self.mover.mass + mass);
+        let impulse = parting.max(0.0) / (1.0 / self.mover.mass + self.give_of(id, face)?);
+        if impulse > 0.0 {
+            self.terrain.push_debris_at(id, face.point, direction * impulse).ok()?;
+        }
+        let speed = Vector(self.terrain.debris(id)?.velocity()).dot(direction);
+        self.after.pieces.push((id, Shove::Given { direction, speed, tick }));
+        Some(impulse / self.mover.mass)
+    }
+
+    /// The speed that a unit of impulse gives the point of a piece that it acts on. Off its center, a piece gives more.
+    fn give_of(&self, id: DebrisId, face: &Face<N>) -> Option<f64> {
+        let (piece, space) = (self.terrain.state().debris.get(id)?, self.terrain.space());
+        let mass = piece.cells.mass(self.terrain.materials());
+        let arm = space.point("a contact", face.point).ok()? - piece.movement.frame().outer(mass.center);
+        let moment = rotation::moment(arm, face.normal);
+        let by_turning = moment.dot(mass.inverse_inertia(piece.transform().rotation) * moment);
+        Some((1.0 / mass.mass + by_turning) / space.cell_measure())
+    }
+}
