@@ -20,6 +20,8 @@ mod in_avian2d {
     #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
     mod pitfalls;
     mod stage;
+    #[path = "../../../landslip-rapier/tests/physics/tumbling.rs"]
+    mod tumbling;
 }
 
 #[cfg(feature = "avian3d")]
@@ -33,4 +35,6 @@ mod in_avian3d {
     #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
     mod pitfalls;
     mod stage;
+    #[path = "../../../landslip-rapier/tests/physics/tumbling.rs"]
+    mod tumbling;
 }

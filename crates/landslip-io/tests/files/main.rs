@@ -5,6 +5,7 @@ mod backups;
 mod glb;
 mod images;
 mod paths;
+mod pieces;
 mod scenes;
 mod text;
 mod vox_builder;

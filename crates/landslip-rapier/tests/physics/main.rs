@@ -10,8 +10,10 @@ mod in_2d {
     const N: usize = 2;
 
     mod bodies;
+    mod kinematic;
     mod pitfalls;
     mod stage;
+    mod tumbling;
 }
 
 #[cfg(feature = "dim3")]
@@ -22,6 +24,8 @@ mod in_3d {
     const N: usize = 3;
 
     mod bodies;
+    mod kinematic;
     mod pitfalls;
     mod stage;
+    mod tumbling;
 }

@@ -36,6 +36,7 @@ mod shapes;
 mod shelling;
 mod sleep;
 mod sleepers;
+mod sleepers_linked;
 mod sleepers_streamed;
 mod sleepers_underfoot;
 mod snags;

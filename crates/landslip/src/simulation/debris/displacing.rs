@@ -70,7 +70,10 @@ impl<const N: usize> Displacement<N> {
                     all.vacated.push(cell);
                 }
             });
-            let (true, Ok(under)) = (cuts_debris, lying.piece.under(shape, space)) else { continue };
+            if !cuts_debris {
+                continue;
+            }
+            let Ok(under) = lying.piece.under(shape, space) else { continue };
 
             let (mut rest, mut taken) = (cells.clone(), Edited::default());
             let mut editor = Editor::new(&mut rest, materials, rule, None, &mut taken, &mut scratch);

@@ -1,7 +1,9 @@
 //! Lays pieces and dust on whole cells of a grid, for a picture or a map.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::vector::IVector;
-use crate::data::grid::{Grid, Region};
+use crate::data::grid::{Grid, Packed, Region};
 use crate::data::material::{MaterialFilter, Materials, Phase};
 use crate::operations::query;
 use crate::simulation::dust::Dust;
@@ -35,22 +37,21 @@ pub(crate) fn flatten<'a, const N: usize>(
 fn lay<const N: usize>(piece: &Piece<N>, grid: &mut Grid<N>) {
     let (cells, frame) = (&piece.cells.grid, piece.movement.filled_frame());
     let mut put = |cell: IVector<N>, home| {
-        let is_free = grid.region().contains(cell) && grid.phase_at(cell) != Some(Phase::Solid);
-        if is_free {
+        if grid.region().contains(cell) && grid.phase_at(cell) != Some(Phase::Solid) {
             grid.put(cell, Phase::Solid, cells.packed(home));
         }
-        is_free
     };
-    let (mut unseen, mut laid) = (cells.clone(), 0);
+    let (mut unseen, mut filled) = (cells.clone(), FxHashSet::default());
     query::each_covered(cells, &frame, &Region::ALL, &MaterialFilter::SOLID, |cell, home| {
         put(cell, home);
-        unseen.put(home, Phase::Solid, Default::default());
-        laid += 1;
+        unseen.put(home, Phase::Solid, Packed::default());
+        filled.insert(cell);
     });
     // A splinter or a thin rod may lie between the centers, and must not vanish.
     for (home, _) in unseen.iter_packed() {
-        if laid < piece.cells.count && put(frame.outer_cell(home), home) {
-            laid += 1;
+        let cell = frame.outer_cell(home);
+        if (filled.len() as u64) < piece.cells.count && filled.insert(cell) {
+            put(cell, home);
         }
     }
 }

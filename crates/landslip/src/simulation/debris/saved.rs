@@ -37,7 +37,8 @@ impl<const N: usize> Debris<N> {
     }
 
     pub fn save(&self) -> SavedDebris<N> {
-        let Self { pieces: _, sleepers: _, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
+        let Self { pieces: _, sleepers: _, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } =
+            self;
         SavedDebris {
             pieces: self.iter().map(Piece::save).collect(),
             next_id: *next_id,
