@@ -17,7 +17,8 @@ use crate::base::vector::{Vector, X};
 use crate::data::material::MaterialId;
 use crate::terrain::Terrain;
 
-/// Something to walk on. Sampling allocates nothing, and a sample with a NaN in its arguments finds nothing.
+/// Something to walk on. A sample with a NaN in its arguments finds nothing. Sampling allocates only among a
+/// terrain's pieces.
 ///
 /// It is implemented for a [`Terrain`], a [`Heightfield`], a [`HeightFunction`] and a [`Ribbon`]. A
 /// tuple, an array, a slice or a vector of surfaces is their union.
