@@ -129,13 +129,59 @@ impl<const N: usize> Encounter<'_, N> {
         let mut has_given_way = false;
         for face in &faces {
             let approach = self.approach(face);
-            let is_hard = approach >= self.terrain.settings().gravity * STRIKING_FALL && approach > 0.0;
-            let kept = if is_hard && self.strikes { self.strike(face, approach) } else { 0.0 };
-            let lost = if kept > 0.0 { Some(approach * (1.0 - kept)) } else { self.push(face, approach, is_hard) };
+            let lost = self.meet(face, approach, has_given_way);
             self.after.velocity += face.normal * lost.unwrap_or(approach.max(0.0));
             has_given_way |= lost.is_some();
         }
         has_given_way
+    }
+
+    /// Returns the speed that the body loses to a face that gives way, or `None` if the face holds.
+    fn meet(&mut self, face: &Face<N>, approach: f64, has_broken_through: bool) -> Option<f64> {
+        // A piece that has broken up since the step is out of the way.
+        if face.debris.is_some_and(|id| self.terrain.debris(id).is_none()) {
+            return Some(0.0);
+        }
+        let loose = face.debris.filter(|&id| self.is_loose(id));
+        // The share of the speed between the two that the body would lose, if they went on together.
+        let share =
+            loose.and_then(|id| self.give_of(id, face)).map_or(1.0, |give| 1.0 / (1.0 + self.mover.mass * give));
+        let is_hard = approach > 0.0 && approach >= self.terrain.settings().gravity * STRIKING_FALL;
+        let lost = if is_hard && self.strikes {
+            match self.strike(face, approach) {
+                Some(kept) => (kept > 0.0 || loose.is_some()).then_some(approach * (1.0 - kept) * share),
+                None => has_broken_through.then_some(0.0),
+            }
+        } else {
+            self.push(loose?, face, approach, is_hard, share)
+        };
+        if let (Some(_), Some(piece)) = (lost, loose.and_then(|id| self.terrain.debris(id))) {
+            let (direction, tick) = (-face.normal, self.terrain.tick_count());
+            let speed = Vector(piece.velocity()).dot(direction);
+            self.after.pieces.push((piece.id(), Shove::Given { direction, speed, tick }));
+        }
+        lost
+    }
+
+    /// Whether a piece can move off. One that has not after a push is remembered for as long as the body touches it.
+    fn is_loose(&mut self, id: DebrisId) -> bool {
+        let Some(piece) = self.terrain.debris(id) else { return false };
+        let has_resisted = match self.earlier_shove(id) {
+            Some(Shove::Given { direction, speed, tick }) => {
+                let speed_left = Vector(piece.velocity()).dot(direction);
+                tick != self.terrain.tick_count() && speed > 0.0 && speed_left < speed * YIELDING
+            }
+            Some(Shove::Resisted) => true,
+            None => false,
+        };
+        if has_resisted {
+            self.after.pieces.push((id, Shove::Resisted));
+        }
+        !has_resisted && !piece.is_driven() && piece.piece.movement.as_tumbling().is_some()
+    }
+
+    fn earlier_shove(&self, id: DebrisId) -> Option<Shove<N>> {
+        self.before.pieces.iter().find(|(other, _)| *other == id).map(|&(_, shove)| shove)
     }
 
     /// Gathers the contacts by face. A car's flat front has one at each corner, and strikes between them.
@@ -184,56 +230,33 @@ impl<const N: usize> Encounter<'_, N> {
         velocity * state.flight().world_speed(1.0)
     }
 
-    /// Returns the share of its speed against the face that the body keeps.
-    fn strike(&mut self, face: &Face<N>, approach: f64) -> f64 {
+    /// Returns the share of its speed against the face that the body keeps, if there was anything to strike.
+    fn strike(&mut self, face: &Face<N>, approach: f64) -> Option<f64> {
         let size = Vector(self.mover.bounds.max) - Vector(self.mover.bounds.min);
         let across = |axis: usize| size[axis] * (1.0 - face.normal[axis] * face.normal[axis]).max(0.0).sqrt();
         let radius = Vector::<N>::from_fn(across).max_abs() / 2.0;
         // Only the speed into the face strikes, or a body that slides would plough the ground.
         let velocity = self.velocity_of(face) - face.normal * approach;
-        let blow = Blow { radius, pushes: false, ..Blow::new(face.point, velocity, self.mover.mass) };
+        let blow = Blow::new(face.point, velocity, self.mover.mass).with_radius(radius);
         // A blow that is refused is one far outside the terrain.
-        self.terrain.strike(blow).ok().flatten().map_or(0.0, |struck| struck.speed_kept)
+        self.terrain.strike(blow).ok().flatten().map(|struck| struck.speed_kept)
     }
 
-    /// Shares the body's momentum with a loose piece. Returns the speed that the body loses, or `None` if the face holds.
-    fn push(&mut self, face: &Face<N>, approach: f64, is_hard: bool) -> Option<f64> {
-        let id = face.debris?;
-        // A piece that has broken up since the step is out of the way.
-        let Some(piece) = self.terrain.debris(id) else { return Some(0.0) };
-        let (mass, velocity) = (piece.mass(), Vector(piece.velocity()));
-        if piece.is_driven() || piece.piece.movement.as_tumbling().is_none() {
-            return None;
-        }
-        let (tick, direction) = (self.terrain.tick_count(), -face.normal);
-        let shove = self.before.pieces.iter().find(|(other, _)| *other == id).map(|&(_, shove)| shove);
-        let has_resisted = match shove {
-            Some(Shove::Given { direction, speed, tick: then }) => {
-                tick != then && velocity.dot(direction) < speed * YIELDING
-            }
-            Some(Shove::Resisted) => true,
-            None => false,
-        };
-        if has_resisted {
-            self.after.pieces.push((id, Shove::Resisted));
-            return None;
-        }
-
-        let settings = self.terrain.settings();
+    /// Shares the body's momentum with a loose piece, if it presses hard enough. Returns the speed that it loses.
+    fn push(&mut self, id: DebrisId, face: &Face<N>, approach: f64, is_hard: bool, share: f64) -> Option<f64> {
+        let (mass, settings) = (self.terrain.debris(id)?.mass(), self.terrain.settings());
         let tick_of_falling = settings.gravity * settings.tick_length;
-        let is_pressed = face.impulse > FRICTION * mass * tick_of_falling;
-        if !is_hard && (face.normal[Y] > BEARING || !(is_pressed || shove.is_some())) {
+        let is_pressed = face.impulse > FRICTION * mass * tick_of_falling || self.earlier_shove(id).is_some();
+        if !is_hard && (face.normal[Y] > BEARING || !is_pressed) {
             return None;
         }
         // The piece leaves a little faster than the body follows, so that the body has free steps to speed up in.
-        let parting = approach + NUDGE_TICKS * tick_of_falling * self.mover.mass / (self.mover.mass + mass);
-        let impulse = parting.max(0.0) / (1.0 / self.mover.mass + self.give_of(id, face)?);
-        if impulse > 0.0 {
-            self.terrain.push_debris_at(id, face.point, direction * impulse).ok()?;
+        let parting = approach + NUDGE_TICKS * tick_of_falling * (1.0 - share);
+        let lost = parting.max(0.0) * share;
+        if lost > 0.0 {
+            self.terrain.push_debris_at(id, face.point, face.normal * (-lost * self.mover.mass)).ok()?;
         }
-        let speed = Vector(self.terrain.debris(id)?.velocity()).dot(direction);
-        self.after.pieces.push((id, Shove::Given { direction, speed, tick }));
-        Some(impulse / self.mover.mass)
+        Some(lost)
     }
 
     /// The speed that a unit of impulse gives the point of a piece that it acts on. Off its center, a piece gives more.

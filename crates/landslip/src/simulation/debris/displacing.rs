@@ -149,8 +149,16 @@ impl<const N: usize> Context<'_, N> {
             let loose = rest.part(&chosen);
             rest.clear(&chosen);
             let Ok(index) = self.take_hold_of(id) else { continue };
+            // A piece that is wholly under the shape is loose already.
+            if rest.cell_count() == 0 {
+                continue;
+            }
             let piece = self.debris.pieces[index].clone();
-            self.replace_by_remains_and(&piece, &rest, piece.remains(&loose, &materials));
+            let mut parts = piece.remains(&loose, &materials);
+            for part in &mut parts {
+                part.set_apart();
+            }
+            self.replace_by_remains_and(&piece, &rest, parts);
         }
         self.limit_pieces();
     }
