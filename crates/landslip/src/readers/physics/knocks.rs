@@ -28,6 +28,8 @@ const BEARING: f64 = 0.5;
 const SAME_FACE: f64 = 0.7;
 /// A piece that has less than this share of a push left after a tick has something behind it.
 const YIELDING: f64 = 0.3;
+/// A contact may be this many cells from the cells that it is with.
+const SLACK: f64 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Knocks<const N: usize> {
@@ -203,7 +205,7 @@ impl<const N: usize> Encounter<'_, N> {
                 bound(axis, f64::min).zip(bound(axis, f64::max)).map_or(0.0, |(min, max)| min.midpoint(max))
             });
             // Between two posts there is nothing to strike.
-            let around = Shape::ball(middle, self.terrain.cell_size() * 1.5);
+            let around = Shape::ball(middle, self.terrain.cell_size() * SLACK);
             let is_solid = self.terrain.overlaps(around, MaterialFilter::SOLID.and_debris()) == Ok(true);
             let nearest = || points().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
             let normals = group.iter().map(|contact| Vector(contact.normal) * contact.impulse);
@@ -237,9 +239,24 @@ impl<const N: usize> Encounter<'_, N> {
         let radius = Vector::<N>::from_fn(across).max_abs() / 2.0;
         // Only the speed into the face strikes, or a body that slides would plough the ground.
         let velocity = self.velocity_of(face) - face.normal * approach;
-        let blow = Blow::new(face.point, velocity, self.mover.mass).with_radius(radius);
+        let blow = Blow::new(self.aim(face, approach, size).unwrap_or(face.point), velocity, self.mover.mass)
+            .with_radius(radius);
         // A blow that is refused is one far outside the terrain.
         self.terrain.strike(blow).ok().flatten().map(|struck| struck.speed_kept)
+    }
+
+    /// A point of the terrain that is nearer than the contact to the middle of the body's front, if there is one. An engine
+    /// may stop a car by the corner that it has on the ground, and the wall is what has to take the blow.
+    fn aim(&self, face: &Face<N>, approach: f64, size: Vector<N>) -> Option<Vector<N>> {
+        let inward = Vector(self.mover.bounds.center()) - face.point;
+        let aside = inward - face.normal * inward.dot(face.normal);
+        // A thin body, such as a pole, strikes where it touches.
+        let shift = aside.length().min(size.into_iter().fold(f64::INFINITY, f64::min) / 2.0);
+        let slack = SLACK * self.terrain.cell_size();
+        let start = face.point + aside.normalized()? * shift + face.normal * slack;
+        let reach = 2.0 * slack + approach * self.terrain.settings().tick_length;
+        let hit = self.terrain.cast_ray(start, -face.normal, reach, MaterialFilter::SOLID).ok()??;
+        (face.debris.is_none() && hit.debris.is_none()).then_some(Vector(hit.point))
     }
 
     /// Shares the body's momentum with a loose piece, if it presses hard enough. Returns the speed that it loses.

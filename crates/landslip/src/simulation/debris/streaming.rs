@@ -107,7 +107,10 @@ impl<const N: usize> Context<'_, N> {
             let mut bearing = manifold.points.iter().filter(|point| point.normal_impulse > 0.0);
             let Some(other) = self.debris.get(id) else { return bearing.next().is_some() };
             let (own, others) = (piece.movement.frame(), other.movement.frame());
-            bearing.any(|point| own.outer(point.in_piece).distance(others.outer(point.in_other)) > PARTED)
+            bearing.any(|point| {
+                let ([on_piece, on_other], _) = point.placed(&own, &others);
+                on_piece.distance(on_other) > PARTED
+            })
         };
         piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.manifolds.iter().any(has_parted))
     }
