@@ -140,6 +140,9 @@ impl<'a, const N: usize> Spot<'a, N> {
                 .then(|| (aside - 0.2 * (depth + thickness / 2.0).clamp(0.0, thickness), across))
         });
         near.truncate(near.partition_point(|near| near.distance <= widest));
+        // The floor that a wall stands on goes on before and behind it, and is no part of the hole.
+        let (mut solid, across) = (Probe::new(self.grid, &MaterialFilter::SOLID), self.direction * (thickness + 1.0));
+        near.retain(|near| ![across, -across].into_iter().all(|step| solid.has((near.cell.center() + step).floor())));
         let (count, spent) = self.affordable(&near, hit.energy, price);
         let cells: Vec<_> = near[..count].iter().map(|near| near.cell).collect();
         let (dust, rest) = cells.split_at((PUNCHED_DUST * count as f64) as usize);

@@ -18,6 +18,12 @@ const LINGER: i32 = 8;
 /// A piece has been put somewhere else if it has gone this many cells further than its speed explains.
 const LEAP: f64 = 2.0;
 
+/// A body that has just broken something.
+pub(super) struct Crash<const N: usize> {
+    pub reach: Region<N>,
+    pub mass: f64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct KinematicPieces<const N: usize> {
     shown: BTreeMap<DebrisId, Shown<N>>,
@@ -47,10 +53,14 @@ impl<const N: usize> KinematicPieces<N> {
         terrain: &Terrain<N>,
         settings: &PhysicsSettings,
         reaches: &[Region<N>],
+        crashes: &[Crash<N>],
         orders: &mut Vec<PhysicsOrder<N>>,
     ) -> Vec<Region<N>> {
         let ticks = terrain.tick_count().abs_diff(std::mem::replace(&mut self.tick, terrain.tick_count()));
-        let wanted = self.wanted(terrain, settings, reaches);
+        let mut wanted = self.wanted(terrain, settings, reaches);
+        // A fragment starts against the body that made it, or inside it. As a collider it would wedge the body in its
+        // own hole, or throw it back.
+        wanted.retain(|id, piece| self.shown.contains_key(id) || !crashes.iter().any(|it| it.has_made(piece, terrain)));
         let mut changed = Vec::new();
         for (id, gone) in self.shown.extract_if(.., |id, _| !wanted.contains_key(id)) {
             orders.push(PhysicsOrder::RemoveKinematic(id));
@@ -120,6 +130,15 @@ impl<const N: usize> KinematicPieces<N> {
             }
         }
         wanted
+    }
+}
+
+impl<const N: usize> Crash<N> {
+    /// Whether a piece is taken for one of its fragments.
+    fn has_made(&self, piece: &Piece<N>, terrain: &Terrain<N>) -> bool {
+        !(piece.movement.has_slept() || piece.movement.is_kept())
+            && piece.region().meets(&self.reach.grown(LINGER))
+            && piece.mass(terrain.materials(), terrain.space()) < self.mass
     }
 }
 

@@ -28,6 +28,8 @@ const BEARING: f64 = 0.5;
 const SAME_FACE: f64 = 0.7;
 /// A piece that has less than this share of a push left after a tick has something behind it.
 const YIELDING: f64 = 0.3;
+/// A crash lasts for this many seconds after the last blow that broke anything.
+const CRASH_TIME: f64 = 0.5;
 /// A contact may be this many cells from the cells that it is with.
 const SLACK: f64 = 1.5;
 
@@ -45,6 +47,8 @@ struct Memory<const N: usize> {
     spin: [f64; 3],
     /// The pieces that it touched.
     pieces: Vec<(DebrisId, Shove<N>)>,
+    /// The terrain's count of ticks when the body last broke anything.
+    broke_at: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +86,13 @@ impl<const N: usize> Knocks<N> {
         }
     }
 
+    /// Whether a body has just broken something, and so is among fragments.
+    pub fn is_crashing(&self, body: BodyKey, terrain: &Terrain<N>) -> bool {
+        let BodyKey::Other(number) = body else { return false };
+        let seconds_since = |tick: u64| terrain.tick_count().abs_diff(tick) as f64 * terrain.settings().tick_length;
+        self.bodies.get(&number).and_then(|body| body.broke_at).is_some_and(|tick| seconds_since(tick) < CRASH_TIME)
+    }
+
     /// Strikes and pushes what the movers have run into. One for which anything gave way gets a new velocity.
     pub fn settle(
         &mut self,
@@ -94,7 +105,9 @@ impl<const N: usize> Knocks<N> {
         let strikes = settings.strikes && terrain.settings().breaking;
         for mover in movers.iter_mut().filter(|mover| mover.is_dynamic && mover.mass > 0.0 && mover.mass < 1e30) {
             let BodyKey::Other(number) = mover.key else { continue };
-            let mut memory = Memory { velocity: Vector(mover.velocity), spin: mover.spin, pieces: Vec::new() };
+            let broke_at = earlier.get(&number).and_then(|before| before.broke_at);
+            let mut memory =
+                Memory { velocity: Vector(mover.velocity), spin: mover.spin, pieces: Vec::new(), broke_at };
             if let Some((before, contacts)) = earlier.get(&number).zip(reported.get(&number)) {
                 let after = Memory { pieces: Vec::new(), ..*before };
                 let mut encounter = Encounter { terrain, mover, strikes, before, after };
@@ -108,7 +121,7 @@ impl<const N: usize> Knocks<N> {
                         spin: memory.spin,
                     });
                 } else {
-                    memory.pieces = encounter.after.pieces;
+                    (memory.pieces, memory.broke_at) = (encounter.after.pieces, encounter.after.broke_at);
                     // An engine may take two steps to stop a body, and that is still one blow.
                     for contact in contacts {
                         let normal = Vector(contact.normal);
@@ -242,7 +255,11 @@ impl<const N: usize> Encounter<'_, N> {
         let blow = Blow::new(self.aim(face, approach, size).unwrap_or(face.point), velocity, self.mover.mass)
             .with_radius(radius);
         // A blow that is refused is one far outside the terrain.
-        self.terrain.strike(blow).ok().flatten().map(|struck| struck.speed_kept)
+        let struck = self.terrain.strike(blow).ok()??;
+        if !struck.broken.is_empty() {
+            self.after.broke_at = Some(self.terrain.tick_count());
+        }
+        Some(struck.speed_kept)
     }
 
     /// A point of the terrain that is nearer than the contact to the middle of the body's front, if there is one. An engine

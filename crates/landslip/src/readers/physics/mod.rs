@@ -113,7 +113,7 @@ impl<const N: usize> PhysicsLink<N> {
                 ..Mover::new(0, view.bounds(), view.velocity())
             }
         });
-        let mut needs = Vec::new();
+        let (mut needs, mut crashes) = (Vec::new(), Vec::new());
         let mut waiting = FxHashSet::default();
         for mover in pieces.chain(movers) {
             let Some(mut cells) = cells_under(terrain, &mover.bounds) else { continue };
@@ -131,13 +131,16 @@ impl<const N: usize> PhysicsLink<N> {
                 (true, false) => orders.push(PhysicsOrder::Resume(mover.key)),
                 _ => {}
             }
+            if self.knocks.is_crashing(mover.key, terrain) {
+                crashes.push(kinematic::Crash { reach, mass: mover.mass });
+            }
             needs.push((mover.key, cells, reach));
         }
         self.waiting = waiting;
 
         let reaches: Vec<_> = needs.iter().map(|&(.., reach)| reach).collect();
         let mut changed = self.ground.update(terrain, &self.settings, reaches.iter().copied(), &mut orders);
-        changed.extend(self.kinematic.update(terrain, &self.settings, &reaches, &mut orders));
+        changed.extend(self.kinematic.update(terrain, &self.settings, &reaches, &crashes, &mut orders));
         for (key, cells, _) in needs {
             if changed.iter().any(|tile| tile.meets(&cells.grown(2))) {
                 orders.push(PhysicsOrder::Wake(key));
