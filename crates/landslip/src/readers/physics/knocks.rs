@@ -10,9 +10,11 @@ use rustc_hash::FxHashMap;
 use super::{BodyContact, BodyKey, Mover, PhysicsOrder, PhysicsSettings};
 use crate::base::rotation;
 use crate::base::vector::{Vector, Y};
+use crate::data::grid::Frame;
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
-use crate::data::shape::Shape;
+use crate::data::shape::Placed;
+use crate::operations::query;
 use crate::simulation::blow::Blow;
 use crate::terrain::Terrain;
 
@@ -217,9 +219,8 @@ impl<const N: usize> Encounter<'_, N> {
             let middle = Vector::from_fn(|axis| {
                 bound(axis, f64::min).zip(bound(axis, f64::max)).map_or(0.0, |(min, max)| min.midpoint(max))
             });
-            // Between two posts there is nothing to strike.
-            let around = Shape::ball(middle, self.terrain.cell_size() * SLACK);
-            let is_solid = self.terrain.overlaps(around, MaterialFilter::SOLID.and_debris()) == Ok(true);
+            // Between two posts, or in the middle of a hole, there is nothing to strike.
+            let is_solid = self.has_cells_at(group[0].debris, middle);
             let nearest = || points().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
             let normals = group.iter().map(|contact| Vector(contact.normal) * contact.impulse);
             Some(Face {
@@ -230,6 +231,16 @@ impl<const N: usize> Encounter<'_, N> {
             })
         };
         groups.iter().filter_map(face).collect()
+    }
+
+    /// Whether a piece, or else the terrain, has a solid cell near a point.
+    fn has_cells_at(&self, debris: Option<DebrisId>, point: Vector<N>) -> bool {
+        let state = self.terrain.state();
+        let piece = debris.and_then(|id| state.debris.get(id));
+        let (grid, frame) =
+            piece.map_or((self.terrain.grid(), Frame::IDENTITY), |it| (&it.cells.grid, it.movement.frame()));
+        let Ok(point) = self.terrain.space().point("a contact", point) else { return false };
+        query::overlaps(grid, &Placed::ball(frame.inner(point), SLACK, &grid.reach()), &MaterialFilter::SOLID)
     }
 
     /// How fast the body and a face close on each other.
@@ -252,14 +263,18 @@ impl<const N: usize> Encounter<'_, N> {
         let radius = Vector::<N>::from_fn(across).max_abs() / 2.0;
         // Only the speed into the face strikes, or a body that slides would plough the ground.
         let velocity = self.velocity_of(face) - face.normal * approach;
-        let blow = Blow::new(self.aim(face, approach, size).unwrap_or(face.point), velocity, self.mover.mass)
-            .with_radius(radius);
+        // Just under the surface, no fragment is nearer than the face itself.
+        let point =
+            self.aim(face, approach, size).unwrap_or(face.point) - face.normal * (self.terrain.cell_size() / 4.0);
+        let blow = Blow::new(point, velocity, self.mover.mass).with_radius(radius);
         // A blow that is refused is one far outside the terrain.
         let struck = self.terrain.strike(blow).ok()??;
         if !struck.broken.is_empty() {
             self.after.broke_at = Some(self.terrain.tick_count());
         }
-        Some(struck.speed_kept)
+        // If a fragment took the blow all the same, the face gets its own after the next step.
+        let has_missed = struck.target.is_some() && struck.target != face.debris && !struck.broken.is_empty();
+        Some(if has_missed { 1.0 } else { struck.speed_kept })
     }
 
     /// A point of the terrain that is nearer than the contact to the middle of the body's front, if there is one. An engine
