@@ -154,11 +154,8 @@ impl<const N: usize> Context<'_, N> {
                 continue;
             }
             let piece = self.debris.pieces[index].clone();
-            let mut parts = piece.remains(&loose, &materials);
-            for part in &mut parts {
-                part.set_apart();
-            }
-            self.replace_by_remains_and(&piece, &rest, parts);
+            let parts = [rest, loose].into_iter().flat_map(|cells| piece.remains(&cells, &materials));
+            self.replace_by_parts(&piece, parts.collect(), Vec::new());
         }
         self.limit_pieces();
     }
