@@ -30,6 +30,12 @@ pub(crate) fn lerp(start: f64, end: f64, share: f64) -> f64 {
     end + (start - end) * (1.0 - share)
 }
 
+/// Orders numbers, and takes the two zeros for equal. Which of those `min` and `max` give depends on the platform.
+#[inline]
+pub(crate) fn order(a: f64, b: f64) -> std::cmp::Ordering {
+    (a + 0.0).total_cmp(&(b + 0.0))
+}
+
 /// Rounds down and saturates. `f64::floor` is a library call on baseline x86-64.
 #[inline]
 pub(crate) fn floor(value: f64) -> i32 {

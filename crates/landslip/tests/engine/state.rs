@@ -89,7 +89,7 @@ fn no_cell_has_two_owners_under_a_barrage<const N: usize>() {
     for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let mut terrain = lively::<N>(&mut rng);
-        terrain.configure(|it| (it.max_spin, it.debris_blockers) = (0.0, MaterialFilter::SOLID)).unwrap();
+        terrain.configure(|it| (it.motion, it.debris_blockers) = (Motion::Fall, MaterialFilter::SOLID)).unwrap();
         for _ in 0..80 {
             terrain.explode(Explosion::new(random_point(&mut rng, terrain.region()), 6)).unwrap();
             terrain.tick();

@@ -216,7 +216,7 @@ impl<'a, const N: usize> Spot<'a, N> {
                 });
             }
         });
-        near.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.cell.cmp(&b.cell)));
+        near.sort_unstable_by(|a, b| math::order(a.distance, b.distance).then(a.cell.cmp(&b.cell)));
         near
     }
 

@@ -4,15 +4,15 @@
 //! step's riser, as in morphological antialiasing. So a staircase is a slope and a disc is round, while a box keeps
 //! its flat sides and its corners. Two grids that fit exactly have the same surface between them.
 
-use super::patch::{Patch, SIGHT};
+use crate::base::math;
+use super::patch::{LONGEST_TREAD, Patch, SIGHT};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::sides;
 
 /// A step tilts its tread for at most this many cells.
-const LONGEST_RAMP: i32 = 6;
+const LONGEST_RAMP: i32 = LONGEST_TREAD / 2;
+/// A tread of up to this many cells is too short to end in a square corner.
 const SHORT_TREAD: i32 = 3;
-/// The far end of a longer tread is not looked for.
-pub(super) const LONGEST_TREAD: i32 = 2 * LONGEST_RAMP;
 /// A point that is more cells than this from any way out is buried.
 const DEEPEST: i32 = 3;
 
@@ -98,7 +98,7 @@ impl<const N: usize> Patch<N> {
             let steps = (0..DEEPEST).find(|&steps| !self.has(self.index(at(steps + 1))))?;
             self.facet(at(steps), (axis, way), point, is_smooth)
         });
-        ways.filter(|facet| suits(facet.normal)).max_by(|a, b| a.distance.total_cmp(&b.distance))
+        ways.filter(|facet| suits(facet.normal)).max_by(|a, b| math::order(a.distance, b.distance))
     }
 
     /// The facet of an open face of a cell, for a point that is over or under it. A riser has none, as the ramps beside

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::facet::{End, LONGEST_TREAD};
-use super::patch::Patch;
+use super::facet::End;
+use super::patch::{LONGEST_TREAD, Patch};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Region, kernels, sides};
@@ -35,9 +35,10 @@ impl<const N: usize> Feature<N> {
     }
 }
 
-/// The features of one patch, lowest first.
-#[derive(Debug, Default)]
+/// A patch with its features, lowest first.
+#[derive(Debug)]
 pub(super) struct Features<const N: usize> {
+    pub patch: Patch<N>,
     all: Vec<Entry>,
     /// Where each layer of the core starts in `all`, and where the last one ends.
     layers: Vec<u32>,
@@ -53,7 +54,7 @@ struct Entry {
 }
 
 impl<const N: usize> Features<N> {
-    pub fn of(patch: &Patch<N>) -> Self {
+    pub fn of(patch: Patch<N>) -> Self {
         let core = patch.core;
         let left = core.min[X] - patch.window.region.min[X];
         let in_core = kernels::span(left, left + core.size()[X]);
@@ -63,20 +64,20 @@ impl<const N: usize> Features<N> {
             let cells = patch.row(start) & in_core;
             let (mut open_once, mut open_twice) = (0, 0);
             for axis in (0..N).filter(|_| cells != 0) {
-                let open = cells & !(neighbors(patch, start, axis, -1) & neighbors(patch, start, axis, 1));
+                let open = cells & !(neighbors(&patch, start, axis, -1) & neighbors(&patch, start, axis, 1));
                 open_twice |= open_once & open;
                 open_once |= open;
             }
             chosen[(start >> 6) as usize] |= open_twice;
             for x in kernels::ones(open_twice) {
-                add_crests(patch, start + x as isize, &mut chosen);
+                add_crests(&patch, start + x as isize, &mut chosen);
             }
         }
 
-        let mut features = Self::default();
+        let (mut all, mut layers) = (Vec::new(), Vec::new());
         for first in core.rows() {
             if N == 2 || first[N - 1] == core.min[N - 1] {
-                features.layers.push(features.all.len() as u32);
+                layers.push(all.len() as u32);
             }
             let start = patch.index(first) & !63;
             for x in kernels::ones(chosen[(start >> 6) as usize] & in_core) {
@@ -84,11 +85,11 @@ impl<const N: usize> Features<N> {
                 let is_open =
                     |(axis, way): (usize, i32)| !patch.has(start + x as isize + patch.strides[axis] * way as isize);
                 let open_sides = sides::<N>().enumerate().map(|(bit, side)| u8::from(is_open(side)) << bit).sum();
-                features.all.push(Entry { offset: offset.0, open_sides, shift: AtomicU32::new(0) });
+                all.push(Entry { offset: offset.0, open_sides, shift: AtomicU32::new(0) });
             }
         }
-        features.layers.push(features.all.len() as u32);
-        features
+        layers.push(all.len() as u32);
+        Self { patch, all, layers }
     }
 }
 
@@ -123,16 +124,16 @@ fn add_crests<const N: usize>(patch: &Patch<N>, index: isize, chosen: &mut [u64]
     }
 }
 
-impl<const N: usize> Patch<N> {
+impl<const N: usize> Features<N> {
     #[inline]
-    pub(super) fn each_feature(&self, region: &Region<N>, is_smooth: bool, visit: &mut impl FnMut(Feature<N>)) {
-        let region = region.intersection(&self.core);
+    pub(super) fn each(&self, region: &Region<N>, is_smooth: bool, visit: &mut impl FnMut(Feature<N>)) {
+        let region = region.intersection(&self.patch.core);
         if region.is_empty() {
             return;
         }
-        let layer = |y: i32| self.features.layers[(y - self.core.min[Y]) as usize] as usize;
-        for entry in &self.features.all[layer(region.min[Y])..layer(region.max[Y])] {
-            let cell = IVector::from_fn(|axis| self.core.min[axis] + i32::from(entry.offset[axis]));
+        let layer = |y: i32| self.layers[(y - self.patch.core.min[Y]) as usize] as usize;
+        for entry in &self.all[layer(region.min[Y])..layer(region.max[Y])] {
+            let cell = IVector::from_fn(|axis| self.patch.core.min[axis] + i32::from(entry.offset[axis]));
             if region.contains(cell) {
                 let center = if is_smooth { cell.center() + self.shift(entry, cell) } else { cell.center() };
                 visit(Feature { cell, center, open_sides: entry.open_sides });
@@ -155,7 +156,7 @@ impl<const N: usize> Patch<N> {
     fn packed_shift(&self, cell: IVector<N>, open_sides: u8) -> u32 {
         let (mut sum, mut count) = (Vector::<N>::ZERO, 0.0);
         for (_, side) in sides::<N>().enumerate().filter(|&(bit, _)| open_sides >> bit & 1 == 1) {
-            if let Some(facet) = self.facet(cell, side, cell.center(), true)
+            if let Some(facet) = self.patch.facet(cell, side, cell.center(), true)
                 && facet.distance != -FEATURE_RADIUS
             {
                 sum -= facet.normal * (facet.distance + FEATURE_RADIUS);

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use facet::Facet;
 pub(crate) use features::{FEATURE_RADIUS, Feature};
+use features::Features;
 use patch::{APRON, Patch, SIGHT};
 
 use crate::base::random::Random;
@@ -23,7 +24,7 @@ use crate::data::material::MaterialFilter;
 /// A tile's side is two to this power. With its apron, a tile's row fits in a word.
 const TILE_SHIFT: i32 = 5;
 
-type LazyPatch<const N: usize> = OnceLock<Option<Patch<N>>>;
+type LazyPatch<const N: usize> = OnceLock<Option<Features<N>>>;
 
 /// What has been worked out of one grid's surface. It has no effect on any answer.
 #[derive(Debug)]
@@ -110,15 +111,15 @@ impl<'a, const N: usize> Surface<'a, N> {
         }
         let is_whole = matches!(self.skin.0, Patches::Whole(_));
         for tile in tiles(&if is_whole { Region::of_cell([0; N]) } else { region }) {
-            if let Some(patch) = self.patch(tile) {
-                patch.each_feature(&region, self.is_smooth, &mut visit);
+            if let Some(features) = self.tile(tile) {
+                features.each(&region, self.is_smooth, &mut visit);
             }
         }
     }
 
     /// A hash of the cells that its answers depend on. It is `None` if there is no cell near.
     pub fn digest(&self) -> Option<u64> {
-        let patches = tiles(&self.within).filter_map(|tile| Some((tile.0, self.patch(tile)?.digest)));
+        let patches = tiles(&self.within).filter_map(|tile| Some((tile.0, self.tile(tile)?.patch.digest)));
         let mut patches = patches.peekable();
         patches.peek().is_some().then(|| Random::sum(patches))
     }
@@ -127,12 +128,12 @@ impl<'a, const N: usize> Surface<'a, N> {
         Feeler { surface: self, core: Region::EMPTY, patch: None }
     }
 
-    fn patch(&self, tile: IVector<N>) -> Option<&'a Patch<N>> {
+    fn tile(&self, tile: IVector<N>) -> Option<&'a Features<N>> {
         let (lazy, core) = match &self.skin.0 {
             Patches::Whole(lazy) => (lazy, Self::around(&self.grid.region())),
             Patches::Tiled(patches) => (patches.get(&tile)?, tile_cells(tile)),
         };
-        lazy.get_or_init(|| Patch::of(self.grid, self.filter, core)).as_ref()
+        lazy.get_or_init(|| Patch::of(self.grid, self.filter, core).map(Features::of)).as_ref()
     }
 }
 
@@ -156,7 +157,7 @@ impl<const N: usize> Feeler<'_, '_, N> {
             let tile = cell.map(|part| part >> TILE_SHIFT);
             self.core =
                 if let Patches::Whole(_) = self.surface.skin.0 { self.surface.within } else { tile_cells(tile) };
-            self.patch = self.surface.patch(tile);
+            self.patch = self.surface.tile(tile).map(|features| &features.patch);
         }
         self.patch.is_none_or(|patch| patch.facets(cell, point, self.surface.is_smooth, suits, visit))
     }

@@ -1,13 +1,13 @@
 //! The cells of one tile and around it, as bits that can be stepped through along any axis.
 
-use super::facet::LONGEST_TREAD;
-use super::features::Features;
 use crate::base::vector::{IVector, X, Y};
 use crate::data::grid::{Grid, Probe, Region, Window};
 use crate::data::material::MaterialFilter;
 
 /// A point sees the faces within this many cells of its own.
 pub(super) const SIGHT: i32 = 2;
+/// The far end of a longer row of level faces is not looked for.
+pub(super) const LONGEST_TREAD: i32 = 12;
 /// How many cells around a tile its facets depend on.
 pub(super) const APRON: i32 = LONGEST_TREAD + SIGHT;
 
@@ -19,7 +19,6 @@ pub(super) struct Patch<const N: usize> {
     /// How far apart the indices of neighbors along each axis are.
     pub strides: [isize; N],
     pub digest: u64,
-    pub features: Features<N>,
 }
 
 impl<const N: usize> Patch<N> {
@@ -39,9 +38,7 @@ impl<const N: usize> Patch<N> {
         });
         let mix = |digest: u64, &row: &u64| (digest.rotate_left(23) ^ row).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let digest = window.rows.iter().fold(1, mix);
-        let mut patch = Self { core, window, strides, digest, features: Features::default() };
-        patch.features = Features::of(&patch);
-        Some(patch)
+        Some(Self { core, window, strides, digest })
     }
 
     #[inline]

@@ -17,8 +17,11 @@ pub(crate) struct Transform<const N: usize> {
 }
 
 impl<const N: usize> Transform<N> {
-    /// About `share` of the way to `end`.
+    /// About `share` of the way to `end`. At 1 it is exactly `end`.
     pub fn lerp(&self, end: &Self, share: f64) -> Self {
+        if share == 1.0 {
+            return *end;
+        }
         Self { position: self.position.lerp(end.position, share), rotation: self.rotation.nlerp(end.rotation, share) }
     }
 

@@ -1,5 +1,6 @@
 //! Choosing the few candidates that stand for all.
 
+use crate::base::math;
 use super::candidates::Candidate;
 
 /// How far two bodies are taken to move against each other in a way that was not foreseen, in cells.
@@ -31,7 +32,7 @@ pub(super) struct Claim {
 /// Leaves one of the deepest candidates, and then each time the one with the best [`Claim`]. That is one which is deep,
 /// far from the chosen ones, or faces another way. `claims` is only a buffer.
 pub(super) fn reduce<const N: usize>(candidates: &mut Vec<Candidate<N>>, quota: Quota, claims: &mut Vec<Claim>) {
-    let Some(deepest) = candidates.iter().min_by(|a, b| a.least_gap.total_cmp(&b.least_gap)).copied() else { return };
+    let Some(deepest) = candidates.iter().min_by(|a, b| math::order(a.least_gap, b.least_gap)).copied() else { return };
     let remoteness = |candidate: &Candidate<N>| (candidate.points[0] - deepest.points[0]).length_squared();
     let turn = SURPRISE / candidates.iter().map(remoteness).fold(1.0, f64::max).sqrt();
     // Of those that a fall is about to drive in, it is where they are that counts, and hardly how deep.
