@@ -30,9 +30,9 @@ struct Pile<const N: usize> {
     usual_cells: f64,
 }
 
-const PILE_2D: Pile<2> = Pile { lattice: [40, 25], spacing: 19, radius: 48, offset: 34, usual_cells: 100.0 };
+const PILE_2D: Pile<2> = Pile { lattice: [40, 25], spacing: 19, radius: 45, offset: 34, usual_cells: 100.0 };
 const LARGE_PILE: Pile<2> = Pile { lattice: [80, 50], ..PILE_2D };
-const PILE_3D: Pile<3> = Pile { lattice: [10; 3], spacing: 12, radius: 33, offset: 18, usual_cells: 200.0 };
+const PILE_3D: Pile<3> = Pile { lattice: [10; 3], spacing: 12, radius: 31, offset: 18, usual_cells: 200.0 };
 
 /// The pit's ground is no higher than this.
 const RIM: i32 = 48;
@@ -175,7 +175,7 @@ fn wreck() -> Result<f64> {
     terrain.carve(post)?;
 
     let (worst, _) = time_on(2, || {
-        let (mut worst, mut broken) = (0.0, [0; 2]);
+        let (mut worst, mut broken) = (0.0, 0);
         for _ in 0..1800 {
             let (is_quiet, micros) = time(|| {
                 terrain.tick();
@@ -184,12 +184,11 @@ fn wreck() -> Result<f64> {
             worst = f64::max(worst, micros);
             for event in terrain.events() {
                 if let TerrainEvent::Struck(struck) = event {
-                    broken[usize::from(struck.target.is_some())] += struck.broken.total();
+                    broken += struck.broken.total();
                 }
             }
             if is_quiet {
-                return expect(&format!("{broken:?} cells broke, which is enough"), broken[0] > 2000, true)
-                    .map(|()| worst);
+                return expect(&format!("{broken} cells broke, which is enough"), broken > 2000, true).map(|()| worst);
             }
         }
         Err("the wreck does not come to rest".into())

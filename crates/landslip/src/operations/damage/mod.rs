@@ -13,7 +13,7 @@ use crate::base::random::Random;
 use crate::base::vector::IVector;
 
 /// The most chunks that one blow cracks off.
-const MOST_CHUNKS: usize = 16;
+const MOST_CHUNKS: usize = 7;
 
 #[derive(Default)]
 pub(crate) struct Damage<const N: usize> {
@@ -33,10 +33,21 @@ impl<const N: usize> Damage<N> {
     }
 }
 
+/// The cells in a chunk that a small blow cracks off.
+const fn usual_chunk<const N: usize>() -> usize {
+    if N == 2 { 30 } else { 90 }
+}
+
+/// How many cells share a blow between something of this many and something larger. Those of a large piece do not all,
+/// so it breaks from a lesser fall than a small one does.
+pub(crate) fn sharing_cells<const N: usize>(count: f64) -> f64 {
+    let at_once = if N == 2 { 1024.0 } else { 4096.0 };
+    count.min((count * at_once).sqrt())
+}
+
 /// Divides cells, which are nearest to the blow first, into chunks that are larger further from it.
 fn into_chunks<const N: usize>(cells: &[IVector<N>], random: &mut Random) -> Vec<Vec<IVector<N>>> {
-    let usual_size = if N == 2 { 24 } else { 64 };
-    let count = cells.len().div_ceil(usual_size).min(MOST_CHUNKS);
+    let count = cells.len().div_ceil(usual_chunk::<N>()).min(MOST_CHUNKS);
     let mut site = |number: usize| {
         let share = (number as f64 + 0.5 + 0.5 * random.signed()) / count as f64;
         cells[((share * share.sqrt() * cells.len() as f64) as usize).min(cells.len() - 1)].as_f64()

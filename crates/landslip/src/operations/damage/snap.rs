@@ -4,7 +4,7 @@
 //! give that side, leave a moment across it. The section snaps if a hinge there would set free more energy than the
 //! beam can take up at that thickness.
 
-use super::{Damage, into_chunks, roughness};
+use super::{Damage, into_chunks, roughness, sharing_cells};
 use crate::base::random::Random;
 use crate::base::rotation::Matrix;
 use crate::base::vector::{IVector, Vector};
@@ -13,14 +13,14 @@ use crate::data::material::Materials;
 
 const SLICES: usize = 24;
 /// A beam is at least this many times as long as it is thick.
-const SLENDERNESS: f64 = 3.0;
+const SLENDERNESS: f64 = 2.5;
 /// The same for a part between two breaks.
-const SHORTEST_PART: f64 = 2.0;
+const SHORTEST_PART: f64 = 1.5;
 /// Anything thinner counts as this thick, so that rubble does not snap.
 const LEAST_THICKNESS: f64 = 5.0;
 const MOST_BREAKS: usize = 3;
 /// A beam takes up the energy that would lift it through this share of its tension.
-const GIVE: f64 = 0.006;
+const GIVE: f64 = 0.005;
 /// A blow that could not snap a neck of this share of the beam's usual section is not looked into.
 const THINNEST_NECK: f64 = 0.25;
 
@@ -56,14 +56,15 @@ pub(crate) fn snap<const N: usize>(
     let tally = grid.tally();
     let strengths =
         tally.iter().filter_map(|(id, _)| materials.get(id).ok()).map(|it| it.density * it.strength.tension);
-    if energy < gravity * GIVE * strengths.fold(f64::INFINITY, f64::min) * tally.total() as f64 * THINNEST_NECK {
+    let give = gravity * GIVE * sharing_cells::<N>(tally.total() as f64) / tally.total() as f64;
+    if energy < give * strengths.fold(f64::INFINITY, f64::min) * tally.total() as f64 * THINNEST_NECK {
         return Vec::new();
     }
     let beam = Beam::of(grid, materials, center, axis, thickness);
     let shortest = (SHORTEST_PART * beam.thickness).max(beam.step * SLICES as f64 / 5.0);
     let has_room = |&section: &usize| section.min(SLICES - section) as f64 * beam.step >= 0.75 * shortest;
     let mut strains: Vec<_> =
-        (1..SLICES).filter(has_room).map(|section| (beam.strain(section, impulses, gravity), section)).collect();
+        (1..SLICES).filter(has_room).map(|section| (beam.strain(section, impulses, give), section)).collect();
     strains.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut breaks: Vec<usize> = Vec::new();
@@ -113,8 +114,9 @@ impl<const N: usize> Beam<N> {
         (mass, center, sum(&|x| (x - center) * (x - center)) + mass * self.thickness * self.thickness / 12.0)
     }
 
-    /// The energy that a hinge before a slice would set free, as a share of what the beam takes up there.
-    fn strain(&self, section: usize, impulses: &[(Vector<N>, Vector<N>)], gravity: f64) -> f64 {
+    /// The energy that a hinge before a slice would set free, as a share of what the beam takes up there. `give` is that
+    /// for a unit of strength.
+    fn strain(&self, section: usize, impulses: &[(Vector<N>, Vector<N>)], give: f64) -> f64 {
         let across = impulses
             .iter()
             .map(|&(at, impulse)| (self.axis.dot(at - self.center), impulse - self.axis * self.axis.dot(impulse)));
@@ -136,7 +138,7 @@ impl<const N: usize> Beam<N> {
             / (1.0 / near_mass + 1.0 / far_mass + near * near / near_inertia + far * far / far_inertia);
         let energy = moment.length_squared() / 2.0 * (1.0 / near_inertia + 1.0 / far_inertia - coupled);
         let [before, after] = [self.slices[section - 1], self.slices[section]];
-        let give = gravity * GIVE * before.strength.min(after.strength) * SLICES as f64;
+        let give = give * before.strength.min(after.strength) * SLICES as f64;
         if before.is_unbreakable || after.is_unbreakable || energy.is_nan() { 0.0 } else { energy / give }
     }
 

@@ -1,6 +1,6 @@
 //! The damage around the point where a blow lands.
 
-use super::{Damage, into_chunks, roughness};
+use super::{Damage, into_chunks, roughness, usual_chunk};
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
@@ -16,6 +16,9 @@ const CRACKING: f64 = 0.08;
 const PUNCHING: f64 = 0.02;
 /// Of its tension, or half that of its compression, which it takes up without harm.
 const GIVE: f64 = 0.01;
+
+/// The least share of its price that a cracked cell costs.
+const GREATEST_DISCOUNT: f64 = 0.25;
 
 /// A wall is no thicker than this.
 const THICKEST_WALL: i32 = 24;
@@ -152,12 +155,17 @@ impl<'a, const N: usize> Spot<'a, N> {
 
     fn crush(&self, hit: &Hit) -> Damage<N> {
         let crushing = |material: &MaterialDef| self.crushing_price(material) + material.density * hit.cracked_energy;
+        // A greater blow breaks off greater chunks, which have less crack for each cell.
+        let material = self.materials.of(self.byte);
+        let chunks =
+            hit.energy / (self.weight(material) * CRACKING * material.strength.tension * usual_chunk::<N>() as f64);
+        let discount = (2.0 / chunks).sqrt().clamp(GREATEST_DISCOUNT, 1.0);
         let cracking = |material: &MaterialDef| {
-            let price = self.weight(material) * CRACKING * material.strength.tension;
+            let price = self.weight(material) * CRACKING * material.strength.tension * discount;
             price.min(self.crushing_price(material)) + material.density * hit.cracked_energy
         };
         // Smaller chips are not worth the work.
-        let (material, least_chip) = (self.materials.of(self.byte), 4 * N * (N - 1));
+        let least_chip = 4 * N * (N - 1);
         if hit.energy < (2.0 * least_chip as f64 * cracking(material)).min(least_chip as f64 / 2.0 * crushing(material))
         {
             return Damage::default();

@@ -4,10 +4,10 @@
 //! step's riser, as in morphological antialiasing. So a staircase is a slope and a disc is round, while a box keeps
 //! its flat sides and its corners. Two grids that fit exactly have the same surface between them.
 
-use crate::base::math;
 use super::patch::{LONGEST_TREAD, Patch, SIGHT};
+use crate::base::math;
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::sides;
+use crate::data::grid::{kernels, sides};
 
 /// A step tilts its tread for at most this many cells.
 const LONGEST_RAMP: i32 = LONGEST_TREAD / 2;
@@ -65,6 +65,7 @@ impl<const N: usize> Patch<N> {
         &self,
         cell: IVector<N>,
         point: Vector<N>,
+        highest: f64,
         is_smooth: bool,
         suits: impl Fn(Vector<N>) -> bool,
         mut visit: impl FnMut(Facet<N>),
@@ -73,9 +74,17 @@ impl<const N: usize> Patch<N> {
         if self.has(index) {
             return self.way_out(cell, point, is_smooth, suits).map(visit).is_some();
         }
-        for (axis, way) in sides::<N>() {
-            let down = -self.strides[axis] * way as isize;
-            if let Some(depth) = (1..=SIGHT).find(|&depth| self.has(index + down * depth as isize))
+        // A bit for each side that has a cell next to the point's, and for each that has one beyond that.
+        let (mut next, mut beyond) = (0, 0);
+        for side in 0..2 * N {
+            let down = self.strides[side / 2] * (1 - 2 * (side % 2) as isize);
+            next |= u64::from(self.has(index + down)) << side;
+            beyond |= u64::from(self.has(index + SIGHT as isize * down)) << side;
+        }
+        for side in kernels::ones(next | beyond) {
+            let (axis, way, depth) = (side / 2, 2 * (side % 2) as i32 - 1, SIGHT - (next >> side & 1) as i32);
+            let height = (point[axis] - f64::from(cell[axis]) - 0.5) * f64::from(way) + f64::from(depth) - 0.5;
+            if height < highest
                 && let Some(facet) = self.facet(cell - Vector::along(axis, way * depth), (axis, way), point, is_smooth)
                 && suits(facet.normal)
             {
@@ -119,7 +128,8 @@ impl<const N: usize> Patch<N> {
         let (index, up) = (self.index(cell), self.strides[axis] * way as isize);
         let (mut crests, mut ramps, mut weights) = (0.0, 0.0, 0.0);
         for across in (1..N).map(|turn| (axis + turn) % N) {
-            let ends = [-1, 1].map(|way| self.tread_end(index, up, self.strides[across] * way));
+            let along = self.strides[across];
+            let ends = [self.tread_end(index, up, -along), self.tread_end(index, up, along)];
             let Profile { height, slope, weight } = profile(ends, local[across])?;
             normal[across] = -slope;
             crests += if weight == 0.0 { height } else { 0.0 };

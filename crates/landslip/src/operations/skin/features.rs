@@ -1,4 +1,4 @@
-//! The cells that can be the first to touch something: corners, edges, and the crests of what is round.
+//! The cells that can be the first to touch something: corners, long edges, and the crests of what is round.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -58,22 +58,7 @@ impl<const N: usize> Features<N> {
         let core = patch.core;
         let left = core.min[X] - patch.window.region.min[X];
         let in_core = kernels::span(left, left + core.size()[X]);
-        let mut chosen = vec![0; patch.window.rows.len()];
-        for first in core.rows() {
-            let start = patch.index(first) & !63;
-            let cells = patch.row(start) & in_core;
-            let (mut open_once, mut open_twice) = (0, 0);
-            for axis in (0..N).filter(|_| cells != 0) {
-                let open = cells & !(neighbors(&patch, start, axis, -1) & neighbors(&patch, start, axis, 1));
-                open_twice |= open_once & open;
-                open_once |= open;
-            }
-            chosen[(start >> 6) as usize] |= open_twice;
-            for x in kernels::ones(open_twice) {
-                add_crests(&patch, start + x as isize, &mut chosen);
-            }
-        }
-
+        let chosen = choose(&patch);
         let (mut all, mut layers) = (Vec::new(), Vec::new());
         for first in core.rows() {
             if N == 2 || first[N - 1] == core.min[N - 1] {
@@ -93,14 +78,52 @@ impl<const N: usize> Features<N> {
     }
 }
 
-/// For each cell of the row that starts at an index, whether its neighbor on one side is filled.
-#[inline]
-fn neighbors<const N: usize>(patch: &Patch<N>, start: isize, axis: usize, way: i32) -> u64 {
-    if axis == X {
-        kernels::shift(patch.row(start), -way)
-    } else {
-        patch.row(start + patch.strides[axis] * way as isize)
+/// The features of a patch, as rows like its own.
+fn choose<const N: usize>(patch: &Patch<N>) -> Vec<u64> {
+    let starts = |region: Region<N>| region.rows().map(|first| patch.index(first) & !63);
+    let open_along = |start: isize, axis: usize| {
+        let row_at = |start| patch.row(start);
+        patch.row(start) & !(neighbors(patch, row_at, start, axis, -1) & neighbors(patch, row_at, start, axis, 1))
+    };
+    let around = patch.core.grown(1).intersection(&patch.window.region);
+    let left = around.min[X] - patch.window.region.min[X];
+    let in_reach = kernels::span(left, left + around.size()[X]);
+
+    let (mut chosen, mut edges) = (vec![0; patch.window.rows.len()], vec![0; patch.window.rows.len()]);
+    for start in starts(around).filter(|&start| patch.row(start) != 0) {
+        let (mut open_once, mut open_twice, mut corners) = (0, 0, in_reach);
+        for open in (0..N).map(|axis| open_along(start, axis) & in_reach) {
+            open_twice |= open_once & open;
+            open_once |= open;
+            corners &= open;
+        }
+        chosen[(start >> 6) as usize] |= corners;
+        edges[(start >> 6) as usize] = open_twice & !corners;
+        for x in kernels::ones(open_twice) {
+            add_crests(patch, start + x as isize, &mut chosen);
+        }
     }
+    // Most edges of something rough are short, and their corners do for them.
+    let edges_at = |start: isize| edges.get((start >> 6) as usize).copied().unwrap_or(0);
+    for start in starts(patch.core).filter(|&start| edges_at(start) != 0) {
+        for axis in 0..N {
+            let goes_on = neighbors(patch, edges_at, start, axis, -1) & neighbors(patch, edges_at, start, axis, 1);
+            chosen[(start >> 6) as usize] |= edges_at(start) & goes_on;
+        }
+    }
+    chosen
+}
+
+/// For each cell of the row that starts at an index, the bit that `row_at` has for its neighbor on one side.
+#[inline]
+fn neighbors<const N: usize>(
+    patch: &Patch<N>,
+    row_at: impl Fn(isize) -> u64,
+    start: isize,
+    axis: usize,
+    way: i32,
+) -> u64 {
+    if axis == X { kernels::shift(row_at(start), -way) } else { row_at(start + patch.strides[axis] * way as isize) }
 }
 
 /// Adds the cells of each tread that starts at an edge cell and has a step down at both ends. A ball rolls on those.

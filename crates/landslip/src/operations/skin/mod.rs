@@ -12,8 +12,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 pub(crate) use facet::Facet;
-pub(crate) use features::{FEATURE_RADIUS, Feature};
 use features::Features;
+pub(crate) use features::{FEATURE_RADIUS, Feature};
 use patch::{APRON, Patch, SIGHT};
 
 use crate::base::random::Random;
@@ -145,10 +145,16 @@ pub(crate) struct Feeler<'s, 'a, const N: usize> {
 }
 
 impl<const N: usize> Feeler<'_, '_, N> {
-    /// Calls `visit` with each facet that a point is over, within two cells, and whose normal `suits`. A point in a cell
-    /// gets the nearest way out. It returns false if there is none, as the point is buried.
+    /// Calls `visit` with each facet whose normal `suits`, and whose face a point is over by less than `highest` and two
+    /// cells. A point in a cell gets the nearest way out. It returns false if there is none, as the point is buried.
     #[inline]
-    pub fn facets(&mut self, point: Vector<N>, suits: impl Fn(Vector<N>) -> bool, visit: impl FnMut(Facet<N>)) -> bool {
+    pub fn facets(
+        &mut self,
+        point: Vector<N>,
+        highest: f64,
+        suits: impl Fn(Vector<N>) -> bool,
+        visit: impl FnMut(Facet<N>),
+    ) -> bool {
         let cell = point.floor();
         if !self.surface.within.contains(cell) {
             return true;
@@ -159,6 +165,6 @@ impl<const N: usize> Feeler<'_, '_, N> {
                 if let Patches::Whole(_) = self.surface.skin.0 { self.surface.within } else { tile_cells(tile) };
             self.patch = self.surface.tile(tile).map(|features| &features.patch);
         }
-        self.patch.is_none_or(|patch| patch.facets(cell, point, self.surface.is_smooth, suits, visit))
+        self.patch.is_none_or(|patch| patch.facets(cell, point, highest, self.surface.is_smooth, suits, visit))
     }
 }

@@ -23,7 +23,7 @@ const LEAST_DROP: f64 = 1.5;
 const ONE_BLOW: f64 = 6.0;
 /// The shares of the energy of its collisions that a piece which snaps has left to be crushed with, and that its parts
 /// spring apart with.
-const LEFT_BY_SNAPPING: f64 = 0.3;
+const LEFT_BY_SNAPPING: f64 = 0.5;
 const SPRINGING: f64 = 0.12;
 
 /// One of the two things that meet in a blow.
@@ -200,7 +200,7 @@ impl<const N: usize> Context<'_, N> {
             let blow = (*point, frame.inner_vector(meeting.inward(side)));
             Spot::new(grid, &self.store.materials, blow, &open, self.flight.weighing_gravity)
         });
-        let cells = sharing_cells::<N>(sides[1 - larger].cell_count);
+        let cells = damage::sharing_cells::<N>(sides[1 - larger].cell_count);
         let [gives, resistances] = [false, true].map(|wants_resistance| {
             [0, 1].map(|side| match &spots[side] {
                 None => f64::INFINITY,
@@ -232,7 +232,6 @@ impl<const N: usize> Context<'_, N> {
         let second = damage_to(stronger, (felt - gives[stronger]) * stronger_share);
         let has_way = first.gave_way || second.gave_way;
         let energy_left = if has_way { (energy - gives[weaker] - first.spent - second.spent).max(0.0) } else { 0.0 };
-        drop(spots);
 
         let mut broken = Tally::default();
         for (side, damage) in [(weaker, first), (stronger, second)] {
@@ -299,10 +298,4 @@ pub(super) fn clearance<const N: usize>(cells: &Region<N>, direction: Vector<N>)
     let mut radii = Vector::<N>::from_fn(across);
     radii.sort_by(f64::total_cmp);
     1.2 * radii[1] + 1.0
-}
-
-/// How many cells share a blow between something of this many and something larger. Those of a large piece do not all.
-fn sharing_cells<const N: usize>(count: f64) -> f64 {
-    let at_once = if N == 2 { 1024.0 } else { 4096.0 };
-    count.min((count * at_once).sqrt())
 }

@@ -161,7 +161,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     fn land_tumbling_pieces(&mut self, mut landings: Vec<(DebrisId, Touchdown<N>)>) {
-        landings.sort_by_key(|&(id, _)| id);
+        landings.sort_unstable_by_key(|&(id, _)| id);
         let may_shatter = matches!(self.setup.settings.landing, Landing::Shatter | Landing::Auto);
         for (id, touchdown) in landings {
             let Some(index) = self.debris.find(id) else { continue };

@@ -7,7 +7,9 @@ use crate::data::grid::{Frame, Region, sides};
 use crate::operations::skin::{FEATURE_RADIUS, Facet, Feature, Surface};
 
 /// Surfaces that come nearer than this, in cells, get a contact that keeps them from closing the gap too fast.
-pub(super) const MARGIN: f64 = 0.6;
+pub(super) const MARGIN: f64 = 0.45;
+/// A feature that is higher than this over a face is outside the margin of all but the steepest facets.
+const HIGHEST: f64 = FEATURE_RADIUS + MARGIN + 0.25;
 /// A fast feature looks for facets at steps this long, which pass over no cell.
 const STRIDE: f64 = 0.9;
 /// A feature slides on along at most this many facets in a tick.
@@ -73,19 +75,23 @@ fn features_on_facets<const N: usize>(
     let (way, margin) = (from.frame.inner_vector(onto.way - from.way), MARGIN + from.swing + onto.swing);
     let near =
         Region::around([min + way.map(|part| part.min(0.0) - margin), max + way.map(|part| part.max(0.0) + margin)]);
-    let is_slow = way.length() + from.swing + onto.swing <= MARGIN;
     let radius = FEATURE_RADIUS - slack;
+    // How the features move in the other's grid.
+    let (center, way_of_center) =
+        (onto.frame.inner(from.center), onto.frame.inner_vector(from.way - onto.way_at(from.center)));
+    let turn = if N == 2 {
+        from.turn - onto.turn
+    } else {
+        onto.frame.inner_vector((from.turn - onto.turn).resized()).resized()
+    };
 
     let mut feeler = onto.surface.feeler();
     let mut is_buried = false;
     from.surface.each_feature(&near, |feature: Feature<N>| {
         let start = into_other.outer(feature.center);
         let suits = |normal: Vector<N>| feature.faces(-into_other.inner_vector(normal));
-        let way_of_feature = || {
-            let point = from.frame.outer(feature.center);
-            onto.frame.inner_vector(from.way_at(point) - onto.way_at(point))
-        };
-        let mut add = |facet: &Facet<N>, seen_from: Vector<N>, way: Vector<N>| {
+        let way = way_of_center + rotation::tangential_velocity(turn, start - center);
+        let mut add = |facet: &Facet<N>, seen_from: Vector<N>| {
             let on_feature = start - facet.normal * radius;
             let mut on_facet = seen_from - facet.normal * facet.distance;
             let mut gap = facet.normal.dot(on_feature - on_facet);
@@ -102,25 +108,24 @@ fn features_on_facets<const N: usize>(
                 least_gap: gap + facet.normal.dot(way).min(0.0),
             });
         };
-        if is_slow {
-            is_buried |= !feeler.facets(start, suits, |facet| {
+        if way.length_squared() <= MARGIN * MARGIN {
+            is_buried |= !feeler.facets(start, HIGHEST, suits, |facet| {
                 if facet.distance - radius < MARGIN {
-                    add(&facet, start, way_of_feature());
+                    add(&facet, start);
                 }
             });
             return;
         }
 
-        let way = way_of_feature();
         let strides = math::ceil(way.max_abs() / STRIDE).max(1);
         let (mut point, mut stride, mut glances) = (start, way / f64::from(strides), 0);
         for number in 0..=strides {
             let ahead = stride;
-            let is_clear = feeler.facets(point, suits, |facet| {
+            let is_clear = feeler.facets(point, HIGHEST + ahead.max_abs(), suits, |facet| {
                 let (gap, closing) = (facet.distance - radius, -facet.normal.dot(ahead));
                 let hits = closing > 0.02 && gap < closing;
                 if hits || (number == 0 && gap < MARGIN) {
-                    add(&facet, point, way);
+                    add(&facet, point);
                 }
                 if hits {
                     stride -= facet.normal * facet.normal.dot(stride).min(0.0);

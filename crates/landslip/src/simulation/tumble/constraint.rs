@@ -12,6 +12,14 @@ pub(super) struct Twist<const N: usize, const A: usize> {
     pub angular: Vector<A>,
 }
 
+impl<const N: usize, const A: usize> Twist<N, A> {
+    /// What it comes to at a point that is `arm` from the center.
+    #[inline]
+    pub fn at(&self, arm: Vector<N>) -> Vector<N> {
+        self.linear + rotation::tangential_velocity(widen(self.angular), arm)
+    }
+}
+
 /// A body in the solver. One that nothing moves has no inverse mass.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mover<const N: usize, const A: usize> {

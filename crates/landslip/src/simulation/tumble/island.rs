@@ -97,13 +97,19 @@ struct Load<const N: usize> {
     hardest_touch: Option<(Vector<N>, f64)>,
 }
 
+/// `places` has each dynamic body's place among the members of its island.
 pub(super) fn step<const N: usize>(
     scene: &Scene<N>,
     world: &World<N>,
     members: Vec<Member<N>>,
+    places: &[Option<u32>],
     burials: &[Burials],
 ) -> Island<N> {
-    let mut island = if const { N == 2 } { solve::<N, 1>(scene, world, members) } else { solve::<N, 3>(scene, world, members) };
+    let mut island = if const { N == 2 } {
+        solve::<N, 1>(scene, world, members, places)
+    } else {
+        solve::<N, 3>(scene, world, members, places)
+    };
     for moved in &mut island.bodies {
         moved.burials = burials[moved.number].clone();
     }
@@ -116,17 +122,22 @@ pub(super) fn step<const N: usize>(
     island
 }
 
-fn solve<const N: usize, const A: usize>(scene: &Scene<N>, world: &World<N>, mut members: Vec<Member<N>>) -> Island<N> {
+fn solve<const N: usize, const A: usize>(
+    scene: &Scene<N>,
+    world: &World<N>,
+    mut members: Vec<Member<N>>,
+    places: &[Option<u32>],
+) -> Island<N> {
     let least_speed = (2.0 * world.flight.weighing_gravity * LEAST_DROP).sqrt();
     let mut squeezes: Vec<_> = members.iter().map(|member| scene.bodies[member.number].squeeze).collect();
     let mut attempts = 1..MOST_ATTEMPTS;
     let (solver, links, loads) = loop {
         let points = members.iter().flat_map(|member| member.manifolds.iter()).map(|it| it.points.len()).sum();
-        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points);
+        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points, world.flight.gravity);
         for (member, &squeeze) in members.iter().zip(&squeezes) {
             add_body(&mut solver, &scene.bodies[member.number], squeeze, world);
         }
-        let links = add_manifolds(&mut solver, scene, world, &members);
+        let links = add_manifolds(&mut solver, scene, world, &members, places);
         solver.run(least_speed);
         let loads = loads(&solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
@@ -143,7 +154,8 @@ fn solve<const N: usize, const A: usize>(scene: &Scene<N>, world: &World<N>, mut
     for link in links {
         let Member { number, manifolds } = &mut members[link.member];
         let mut hard_points = Vec::new();
-        for (point, index) in manifolds[link.manifold].points.iter_mut().zip(link.contacts) {
+        for index in link.contacts {
+            let point = &mut manifolds[link.manifold].points[solver.sources[index].0];
             let contact = &solver.contacts[index];
             let (normal, impulse, closing_speed) =
                 (contact.normal.direction, contact.total_impulse, contact.closing_speed);
@@ -215,16 +227,17 @@ fn add_manifolds<const N: usize, const A: usize>(
     scene: &Scene<N>,
     world: &World<N>,
     members: &[Member<N>],
+    places: &[Option<u32>],
 ) -> Vec<Link> {
-    let mut links = Vec::new();
-    for (member, Member { manifolds, .. }) in members.iter().enumerate() {
-        for (manifold, found) in manifolds.iter().enumerate().filter(|(_, it)| !it.points.is_empty()) {
-            let other = found.other.and_then(|id| scene.number(id));
-            let other_member = other.and_then(|other| members.binary_search_by_key(&other, |it| it.number).ok());
-            links.push(Link { member, manifold, other, other_member, contacts: 0..0 });
+    let (mut links, mut with_fixed) = (Vec::new(), Vec::new());
+    for (member, Member { number, manifolds }) in members.iter().enumerate() {
+        for (manifold, other) in scene.touching(*number, manifolds) {
+            let other_member = other.and_then(|other| places[other]).map(|place| place as usize);
+            let link = Link { member, manifold, other, other_member, contacts: 0..0 };
+            if other_member.is_some() { &mut links } else { &mut with_fixed }.push(link);
         }
     }
-    links.sort_by_key(|link| link.other_member.is_none());
+    links.append(&mut with_fixed);
     let fixed = Placement { frame: Frame::IDENTITY, center: Vector::ZERO, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
     let terrain = solver.add_body(fixed, Twist::default(), 0.0);
     for link in &mut links {
@@ -244,9 +257,9 @@ fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], 
     for link in links {
         for index in link.contacts.clone().filter(|&index| solver.contacts[index].total_impulse > 0.0) {
             let Contact { normal, total_impulse, closing_speed, .. } = &solver.contacts[index];
-            loads[link.member].add(solver.points[index], normal.direction, *total_impulse, *closing_speed);
+            loads[link.member].add(solver.sources[index].1, normal.direction, *total_impulse, *closing_speed);
             if let Some(other) = link.other_member {
-                loads[other].add(solver.points[index], -normal.direction, *total_impulse, *closing_speed);
+                loads[other].add(solver.sources[index].1, -normal.direction, *total_impulse, *closing_speed);
             }
         }
     }

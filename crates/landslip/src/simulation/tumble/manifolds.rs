@@ -142,8 +142,11 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         };
         self.candidates.clear();
         find_candidates(self);
-        let mut points = self.chosen_points(body, other, standing.radius);
-        inherit_impulses(&old_points, &mut points, body, other.map_or(&Frame::IDENTITY, |other| &other.frame));
+        let mut points = Vec::new();
+        if !self.candidates.is_empty() {
+            points = self.chosen_points(body, other, standing.radius);
+            inherit_impulses(&old_points, &mut points, body, other.map_or(&Frame::IDENTITY, |other| &other.frame));
+        }
         Manifold {
             other: other.map(|other| other.id),
             found_at: standing.transform,
@@ -173,7 +176,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         let quota = match other {
             _ if radius > LARGE => Quota { in_all: MOST_POINTS / 2 * (N - 1), alike: 4 * (N - 1) },
             None => Quota { in_all: 3 * N, alike: 2 * N - 1 },
-            Some(_) => Quota { in_all: 2 * N, alike: 2 * N - 1 },
+            Some(_) => Quota { in_all: N + 2, alike: N + 1 },
         };
         reduce::reduce(&mut self.candidates, quota, &mut self.claims);
         forgive_overlaps(&mut self.candidates);
@@ -229,6 +232,9 @@ impl<const N: usize> Standing<N> {
 /// once, and so would crawl for ever. And smoothed surfaces may overlap a little where their cells do not.
 fn forgive_overlaps<const N: usize>(points: &mut [Candidate<N>]) {
     let depth = |point: &Candidate<N>| point.normal.dot(point.points[1] - point.points[0]);
+    if points.iter().all(|point| depth(point) <= 0.0) {
+        return;
+    }
     let mut forgiven = [0.0; MOST_POINTS];
     for (point, forgiven) in points.iter().zip(&mut forgiven).filter(|(point, _)| depth(point) > 0.0) {
         let is_wedged =

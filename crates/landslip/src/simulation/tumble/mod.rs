@@ -45,11 +45,15 @@ pub(crate) struct Scene<const N: usize> {
     pub bodies: Vec<Body<N>>,
     /// Each pair that may touch: the body that keeps its manifold, and the other. They are in order.
     pairs: Vec<(u32, u32)>,
+    /// Where each body's pairs start, and where the last one's end.
+    starts: Vec<usize>,
 }
 
 impl<const N: usize> Scene<N> {
     pub fn new(mut bodies: Vec<Body<N>>) -> Self {
-        bodies.sort_by_key(|body| body.id);
+        if !bodies.is_sorted_by_key(|body| body.id) {
+            bodies.sort_by_cached_key(|body| body.id);
+        }
         let reaches: Vec<_> = bodies.iter().map(|body| body.reach).collect();
         let mut pairs = broad_phase::overlapping_pairs(&reaches);
         pairs.retain_mut(|pair| {
@@ -60,7 +64,8 @@ impl<const N: usize> Scene<N> {
             roles.contains(&Role::Dynamic) || (roles.contains(&Role::Kinematic) && roles.contains(&Role::Asleep))
         });
         pairs.sort_unstable();
-        Self { bodies, pairs }
+        let starts = (0..=bodies.len() as u32).map(|number| pairs.partition_point(|pair| pair.0 < number)).collect();
+        Self { bodies, pairs, starts }
     }
 
     /// The sleeping pieces that a body touches in this tick. `manifolds_of` gives those that a body had in the last.
@@ -89,8 +94,8 @@ impl<const N: usize> Scene<N> {
         let shared = cells > CELLS_WORTH_SHARING && threads::are_several();
         threads::enter(shared, || {
             let burials = self.find_manifolds(world, ground, manifolds, shared);
-            let islands = self.islands(manifolds);
-            threads::map(shared, islands.into_iter(), |members| island::step(self, world, members, &burials))
+            let (islands, places) = self.islands(manifolds);
+            threads::map(shared, islands.into_iter(), |members| island::step(self, world, members, &places, &burials))
         })
     }
 
@@ -110,48 +115,52 @@ impl<const N: usize> Scene<N> {
         const BATCH: usize = 16;
         let batches = threads::map(shared, manifolds.chunks_mut(BATCH).enumerate(), |(batch, manifolds)| {
             let mut finder = manifolds::Finder::new(world);
-            let mut pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < batch * BATCH)..];
-            Vec::from_iter((batch * BATCH..).zip(manifolds).map(|(number, manifolds)| {
-                let own;
-                (own, pairs) = pairs.split_at(pairs.iter().take_while(|pair| pair.0 as usize == number).count());
-                let others = own.iter().map(|pair| &self.bodies[pair.1 as usize]);
-                match &self.bodies[number] {
-                    body if body.role == Role::Dynamic => finder.update(body, ground, others, manifolds),
-                    _ => manifolds::Burials::default(),
+            Vec::from_iter((batch * BATCH..).zip(manifolds).map(|(number, manifolds)| match &self.bodies[number] {
+                body if body.role == Role::Dynamic => {
+                    finder.update(body, ground, self.others(number).map(|other| &self.bodies[other]), manifolds)
                 }
+                _ => manifolds::Burials::default(),
             }))
         });
         batches.into_iter().flatten().collect()
     }
 
-    /// The dynamic bodies, in groups that no contact leads out of, each with its number and its manifolds.
-    fn islands<'m>(&self, manifolds: &'m mut [Vec<Manifold<N>>]) -> Vec<Vec<island::Member<'m, N>>> {
+    /// The bodies whose manifolds a body keeps.
+    fn others(&self, number: usize) -> impl Iterator<Item = usize> {
+        self.pairs[self.starts[number]..self.starts[number + 1]].iter().map(|pair| pair.1 as usize)
+    }
+
+    /// Of a dynamic body's manifolds, which are up to date, the places of those that have points, each with the other body.
+    fn touching(&self, number: usize, manifolds: &[Manifold<N>]) -> impl Iterator<Item = (usize, Option<usize>)> {
+        let terrain = manifolds.first().is_some_and(|first| first.other.is_none()).then_some(None);
+        let others = terrain.into_iter().chain(self.others(number).map(Some));
+        others.enumerate().filter(|&(place, _)| !manifolds[place].points.is_empty())
+    }
+
+    /// The dynamic bodies, in groups that no contact leads out of, and each one's place in its group.
+    fn islands<'m>(
+        &self,
+        manifolds: &'m mut [Vec<Manifold<N>>],
+    ) -> (Vec<Vec<island::Member<'m, N>>>, Vec<Option<u32>>) {
+        let is_dynamic = |&number: &usize| self.bodies[number].role == Role::Dynamic;
         let mut groups = UnionFind::new(self.bodies.len());
-        for own in
-            self.pairs.chunk_by(|a, b| a.0 == b.0).filter(|own| self.bodies[own[0].0 as usize].role == Role::Dynamic)
-        {
-            let mut others = own.iter().map(|pair| pair.1 as usize);
-            for manifold in manifolds[own[0].0 as usize].iter().filter(|it| it.other.is_some() && !it.points.is_empty())
-            {
-                if let Some(other) = others.find(|&other| Some(self.bodies[other].id) == manifold.other)
-                    && self.bodies[other].role == Role::Dynamic
-                {
-                    groups.join(own[0].0 as usize, other);
-                }
+        for number in (0..self.bodies.len()).filter(is_dynamic) {
+            for other in self.touching(number, &manifolds[number]).filter_map(|(_, other)| other).filter(is_dynamic) {
+                groups.join(number, other);
             }
         }
-        let mut islands: Vec<Vec<_>> = Vec::new();
+        let (mut islands, mut places) = (Vec::<Vec<_>>::new(), vec![None; self.bodies.len()]);
         let mut island_of = vec![0; self.bodies.len()];
-        for (number, manifolds) in manifolds.iter_mut().enumerate() {
-            if self.bodies[number].role == Role::Dynamic {
-                let root = groups.root(number);
-                if root == number {
-                    island_of[root] = islands.len();
-                    islands.push(Vec::new());
-                }
-                islands[island_of[root]].push(island::Member { number, manifolds });
+        for (number, manifolds) in manifolds.iter_mut().enumerate().filter(|(number, _)| is_dynamic(number)) {
+            let root = groups.root(number);
+            if root == number {
+                island_of[root] = islands.len();
+                islands.push(Vec::new());
             }
+            let members = &mut islands[island_of[root]];
+            places[number] = Some(members.len() as u32);
+            members.push(island::Member { number, manifolds });
         }
-        islands
+        (islands, places)
     }
 }

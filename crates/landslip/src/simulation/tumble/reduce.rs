@@ -1,7 +1,7 @@
 //! Choosing the few candidates that stand for all.
 
-use crate::base::math;
 use super::candidates::Candidate;
+use crate::base::math;
 
 /// How far two bodies are taken to move against each other in a way that was not foreseen, in cells.
 const SURPRISE: f64 = 0.6;

@@ -17,6 +17,8 @@ const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
 /// The greatest speed at which overlapping bodies are pushed apart.
 const FASTEST_PUSH: f64 = 0.1;
 
+/// A point between two bodies that is expected to stay further apart than this, and a tick of falling, is left out.
+const FURTHEST_GAP: f64 = 0.12;
 /// Sinking by this much in a tick, into a body that is this many times lighter, is overrunning it.
 const OVERRUN: f64 = 0.15;
 const UNEVEN: f64 = 8.0;
@@ -38,28 +40,29 @@ struct Batch {
     is_against_fixed: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Solver<const N: usize, const A: usize> {
     pub movers: Vec<Mover<N, A>>,
     placements: Vec<Placement<N>>,
     batches: Vec<Batch>,
     pub contacts: Vec<Contact<N, A>>,
-    /// Where each contact is.
-    pub points: Vec<Vector<N>>,
+    /// For each contact, which point of its manifold it is, and where that is.
+    pub sources: Vec<(usize, Vector<N>)>,
     /// `N - 1` for each contact.
     friction_rows: Vec<Row<N, A>>,
     /// The friction and the restitution of each contact.
     surfaces: Vec<[f64; 2]>,
+    furthest_gap: f64,
 }
 
 impl<const N: usize, const A: usize> Solver<N, A> {
-    pub fn with_room_for(bodies: usize, points: usize) -> Self {
+    pub fn with_room_for(bodies: usize, points: usize, gravity: f64) -> Self {
         Self {
             movers: Vec::with_capacity(bodies),
             placements: Vec::with_capacity(bodies),
             batches: Vec::new(),
             contacts: Vec::with_capacity(points),
-            points: Vec::with_capacity(points),
+            sources: Vec::with_capacity(points),
+            furthest_gap: FURTHEST_GAP + gravity,
             friction_rows: Vec::with_capacity(points * (N - 1)),
             surfaces: Vec::with_capacity(points),
         }
@@ -72,11 +75,14 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         self.movers.len() - 1
     }
 
-    /// Adds the points between two bodies, and returns their numbers. They are solved in this order.
+    /// Adds those of the points between two bodies that may touch, and returns their numbers. They are solved in this
+    /// order.
     pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> Range<usize> {
         let first = self.contacts.len();
-        let (placements, movers) = (bodies.map(|body| &self.placements[body]), bodies.map(|body| &self.movers[body]));
-        for point in points {
+        let placements = [&self.placements[bodies[0]], &self.placements[bodies[1]]];
+        let movers = [&self.movers[bodies[0]], &self.movers[bodies[1]]];
+        let is_against_fixed = movers[1].inverse_mass == 0.0;
+        for (number, point) in points.iter().enumerate() {
             let (ends, direction) = point.placed(&placements[0].frame, &placements[1].frame);
             let lever = |side: usize| Lever {
                 arm: ends[side] - placements[side].center,
@@ -84,26 +90,23 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                 inverse_inertia: &placements[side].inverse_inertia,
             };
             let levers = [lever(0), lever(1)];
+            let velocity = |side: usize| movers[side].velocity.at(levers[side].arm);
+            let (gap, closing_speed) = (direction.dot(ends[0] - ends[1]), direction.dot(velocity(1) - velocity(0)));
+            if !is_against_fixed && point.normal_impulse == 0.0 && gap - closing_speed.max(0.0) > self.furthest_gap {
+                continue;
+            }
             let normal = Row::new(direction, &levers, point.normal_impulse);
-            let closing_speed = -normal.opening(&movers[0].velocity, &movers[1].velocity);
-            self.contacts.push(Contact {
-                normal,
-                gap: direction.dot(ends[0] - ends[1]),
-                closing_speed,
-                total_impulse: 0.0,
-                rebound: 0.0,
-            });
+            self.contacts.push(Contact { normal, gap, closing_speed, total_impulse: 0.0, rebound: 0.0 });
             for tangent in &constraint::tangents(direction)[..N - 1] {
                 self.friction_rows.push(Row::new(*tangent, &levers, point.friction_impulse.dot(*tangent)));
             }
-            self.points.push(ends[1]);
+            self.sources.push((number, ends[1]));
             self.surfaces.push([point.friction, point.restitution]);
         }
-        self.batches.push(Batch {
-            movers: bodies.map(|body| body as u32),
-            points: first as u32..self.contacts.len() as u32,
-            is_against_fixed: movers[1].inverse_mass == 0.0,
-        });
+        if self.contacts.len() > first {
+            let movers = [bodies[0] as u32, bodies[1] as u32];
+            self.batches.push(Batch { movers, points: first as u32..self.contacts.len() as u32, is_against_fixed });
+        }
         first..self.contacts.len()
     }
 
@@ -207,7 +210,7 @@ fn each_batch<const N: usize, const A: usize>(
     mut solve: impl FnMut(&Batch, Range<usize>, &mut [Mover<N, A>; 2]),
 ) {
     for batch in batches {
-        let [first, second] = batch.movers.map(|number| number as usize);
+        let [first, second] = [batch.movers[0] as usize, batch.movers[1] as usize];
         let mut pair = [movers[first], movers[second]];
         solve(batch, batch.points.start as usize..batch.points.end as usize, &mut pair);
         movers[first].velocity = pair[0].velocity;
