@@ -43,6 +43,7 @@ fn colliders_after_random_edits_equal_a_full_rebuild<const N: usize>() {
     for seed in seeds(10) {
         let mut rng = Rng::with_seed(seed);
         let (mut terrain, mut settings) = (jumble::<N>(&mut rng), PhysicsSettings::default());
+        terrain.configure(|it| (it.motion, it.landing) = (Motion::Fall, Landing::Settle)).unwrap();
         settings.material_layers.push((MaterialId::WOOD, Layers { member_of: 2, meets: 2 }));
         let (mut link, mut kept) = (PhysicsLink::new(settings.clone()), BTreeMap::new());
         for step in 0..25 {

@@ -56,6 +56,8 @@ fn a_character_walks_up_a_tilted_plank<const N: usize>() {
 fn a_character_stays_on_a_pile_that_wakes<const N: usize>() {
     for jolt in [0, 70] {
         let mut terrain = yard::<N>();
+        // The figure is one of pixels in both dimensions, and the pile has to fall as it does.
+        terrain.set_preset(landslip::Preset::Pixels).unwrap();
         let below = lay(&mut terrain, [50, 10], [100, 30]);
         let above = lay(&mut terrain, [55, 30], [95, 50]);
         let mut who = figure(75.0, 50.0);
