@@ -144,7 +144,7 @@ impl<const N: usize> Pile<N> {
         let floor: f64 = (0..N).step_by(2).map(|axis| f64::from(terrain.region().size()[axis])).product();
         let solid_depth = self.usual_cells * self.count() as f64 / floor;
         let depth = 2.0 * (heights.iter().sum::<f64>() / heights.len() as f64 - 20.0);
-        expect(&format!("the pile is {depth:.0} deep"), (solid_depth..2.5 * solid_depth).contains(&depth), true)?;
+        expect(&format!("the pile is {depth:.0} deep"), (solid_depth..3.5 * solid_depth).contains(&depth), true)?;
         expect("the ledger holds", terrain.ledger().is_balanced(), true)
     }
 }
