@@ -16,7 +16,7 @@ pub(crate) fn overlapping_pairs<const N: usize>(boxes: &[Region<N>]) -> Vec<(u32
         let last = bucket_of(Vector(region.max) - IVector::splat(1));
         let buckets = Region::new(bucket_of(Vector(region.min)), last + IVector::splat(1));
         if boxes.len() > FEW && buckets.cell_count() <= boxes.len() as u64 / 8 + 27 {
-            entries.extend(buckets.iter().map(|bucket| (bucket, number as u32)));
+            entries.extend(buckets.iter().map(|bucket| key_of(bucket) << 32 | number as u64));
             continue;
         }
         is_bucketed[number] = false;
@@ -25,19 +25,28 @@ pub(crate) fn overlapping_pairs<const N: usize>(boxes: &[Region<N>]) -> Vec<(u32
     }
 
     entries.sort_unstable();
-    for bucket in entries.chunk_by(|a, b| a.0 == b.0) {
-        for (place, &(key, first)) in bucket.iter().enumerate() {
-            for &(_, second) in &bucket[place + 1..] {
+    entries.dedup();
+    for bucket in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
+        for (place, &entry) in bucket.iter().enumerate() {
+            let (key, first) = (entry >> 32, entry as u32);
+            for second in bucket[place + 1..].iter().map(|&entry| entry as u32) {
                 let (a, b) = (&boxes[first as usize], &boxes[second as usize]);
                 // Two boxes may share several buckets, so they count only in that of the first cell that they share.
-                if overlap(a, b) && bucket_of(Vector::from_fn(|axis| a.min[axis].max(b.min[axis]))) == key {
+                if overlap(a, b) && key_of(bucket_of(Vector::from_fn(|axis| a.min[axis].max(b.min[axis])))) == key {
                     pairs.push((first, second));
                 }
             }
         }
     }
-    pairs.sort_unstable();
+    pairs.sort_unstable_by_key(|&(first, second)| u64::from(first) << 32 | u64::from(second));
     pairs
+}
+
+/// Thirty-two bits. Buckets that are far apart may share them, which only costs some tests.
+#[inline]
+fn key_of<const N: usize>(bucket: IVector<N>) -> u64 {
+    let bits = 32 / N as u32;
+    bucket.iter().fold(0, |key, &part| key << bits | u64::from(part as u32 & ((1 << bits) - 1)))
 }
 
 #[inline]

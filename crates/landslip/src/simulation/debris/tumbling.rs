@@ -61,6 +61,7 @@ impl<const N: usize> Context<'_, N> {
             blockers: &settings.debris_blockers,
             flight: &self.flight,
             is_smooth: settings.smooth_steps,
+            tick: self.tick,
         }
     }
 
@@ -86,7 +87,7 @@ impl<const N: usize> Context<'_, N> {
             near.dedup_by_key(|sleeper| sleeper.piece.id);
             bodies.extend(near.iter().filter_map(|sleeper| Body::of(&sleeper.piece, &world)));
         }
-        Scene::new(bodies)
+        Scene::new(bodies, &world)
     }
 
     /// Also returns where each dynamic body is among the pieces.

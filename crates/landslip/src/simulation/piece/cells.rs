@@ -23,6 +23,7 @@ pub(crate) struct PieceCells<const N: usize> {
     pub center: Vector<N>,
     moments: OnceLock<Moments<N>>,
     skin: OnceLock<Skin<N>>,
+    radius: OnceLock<f64>,
 }
 
 impl<const N: usize> PieceCells<N> {
@@ -39,6 +40,7 @@ impl<const N: usize> PieceCells<N> {
             tally,
             moments: OnceLock::new(),
             skin: OnceLock::new(),
+            radius: OnceLock::new(),
         }
     }
 
@@ -53,11 +55,9 @@ impl<const N: usize> PieceCells<N> {
     }
 
     /// How far its cells can be from a point of its grid.
+    #[inline]
     pub fn radius_about(&self, point: Vector<N>) -> f64 {
-        let cells = self.grid.region();
-        let reach =
-            |axis: usize| (point[axis] - f64::from(cells.min[axis])).max(f64::from(cells.max[axis]) - point[axis]);
-        Vector::<N>::from_fn(reach).length()
+        *self.radius.get_or_init(|| self.footprint.radius_about(self.center)) + point.distance(self.center)
     }
 
     /// The cell at the center, or the first cell if the center is air.

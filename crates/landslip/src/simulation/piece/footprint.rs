@@ -59,6 +59,18 @@ impl<const N: usize> Footprint<N> {
         origin.center() + sum * (1.0 / cells)
     }
 
+    /// How far the furthest corner of a cell is from a point.
+    pub fn radius_about(&self, point: Vector<N>) -> f64 {
+        let rows = self.windows.iter().flat_map(|window| window.region.rows().zip(&window.rows));
+        let furthest = rows.filter(|&(_, &row)| row != 0).flat_map(|(first, row)| {
+            [row.trailing_zeros(), row.ilog2()].into_iter().map(move |x| {
+                let offset = (first + Vector::along(X, x as i32)).center() - point;
+                offset.map(|part| part.abs() + 0.5).length_squared()
+            })
+        });
+        furthest.fold(0.0, f64::max).sqrt()
+    }
+
     /// Whether the piece, moved by `offset`, is on a cell of `grid` that the filter admits.
     pub fn meets_grid(&self, offset: IVector<N>, grid: &Grid<N>, filter: &MaterialFilter) -> bool {
         self.find_overlap(offset, grid, filter, |_, _| true)

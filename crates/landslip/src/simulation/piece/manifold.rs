@@ -42,7 +42,7 @@ pub(crate) struct ContactPoint<const N: usize> {
 
 impl<const N: usize> ContactPoint<N> {
     /// The point of each surface, and the normal, in the terrain's cell space.
-    #[inline]
+    #[inline(always)]
     pub fn placed(&self, piece: &Frame<N>, other: &Frame<N>) -> ([Vector<N>; 2], Vector<N>) {
         let normal = other.outer_vector(self.normal);
         let rim = normal * FEATURE_RADIUS;

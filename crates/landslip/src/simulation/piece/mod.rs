@@ -171,10 +171,11 @@ impl<const N: usize> Piece<N> {
                 !(self.cells.footprint.is_loaded(*at, grid) && self.cells.footprint.is_loaded(*at - IVector::UP, grid))
             }
             Movement::Rigid(_) => !grid.has_loaded(&self.region().grown(1)),
+            Movement::Tumbling(_) if !grid.is_infinite() => false,
             Movement::Tumbling(tumbling) => {
                 let way = tumbling.velocity.map(|part| part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK));
                 let here = self.region().grown(2);
-                grid.is_infinite() && !grid.has_loaded(&here.union(&here.shifted(way.floor())))
+                !grid.has_loaded(&here.union(&here.shifted(way.floor())))
             }
         }
     }

@@ -45,6 +45,10 @@ impl<const N: usize> Stillness<N> {
         }
     }
 
+    pub fn ticks(&self) -> u32 {
+        self.still.ticks
+    }
+
     pub fn has_rested(&self, rest_ticks: u32) -> bool {
         self.still.ticks >= rest_ticks
             || (self.lingering.ticks / PATIENCE >= rest_ticks && self.speeding_ticks < SPEEDING_TICKS)

@@ -38,6 +38,8 @@ pub(crate) struct Body<const N: usize> {
     /// How far its cells can be from its center of mass.
     pub radius: f64,
     pub squeeze: f64,
+    /// For how many ticks it has lain still.
+    pub still_ticks: u32,
     /// The terrain's cells that it may touch in this tick.
     pub reach: Region<N>,
 }
@@ -87,15 +89,25 @@ impl<const N: usize> Body<N> {
             angular_velocity,
             radius,
             squeeze,
+            still_ticks: piece.movement.as_tumbling().map_or(0, |tumbling| tumbling.stillness.ticks()),
             reach: Region::EMPTY,
         };
-        let [min, max] = frame.outer_box(&piece.cells.grid.region());
-        let (way, margin) = (body.way(world), LEEWAY + radius * angular_velocity.length());
+        let (center, way) = (body.transform.position, body.way(world));
+        let ([min, max], swing) = (frame.outer_box(&piece.cells.grid.region()), radius * angular_velocity.length());
         body.reach = Region::around([
-            min + way.map(|part| part.min(0.0) - margin),
-            max + way.map(|part| part.max(0.0) + margin),
+            Vector::from_fn(|axis| (min[axis] - swing).max(center[axis] - radius) + way[axis].min(0.0) - LEEWAY),
+            Vector::from_fn(|axis| (max[axis] + swing).min(center[axis] + radius) + way[axis].max(0.0) + LEEWAY),
         ]);
         body
+    }
+
+    /// Whether the balls around two bodies come near each other in this tick.
+    #[inline]
+    pub fn may_meet(&self, other: &Self, gravity: f64) -> bool {
+        let (offset, way) = (self.transform.position - other.transform.position, self.velocity - other.velocity);
+        let share = (-offset.dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0);
+        let near = self.radius + other.radius + gravity + LEEWAY / 2.0;
+        (offset + way * share).length_squared() < near * near
     }
 
     /// How far its center goes in this tick, at most, if nothing is in the way.

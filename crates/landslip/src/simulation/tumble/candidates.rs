@@ -36,7 +36,9 @@ pub(super) struct Side<'a, const N: usize> {
     pub frame: Frame<N>,
     /// The cells of its grid that may touch.
     pub cells: Region<N>,
+    /// A ball around those.
     pub center: Vector<N>,
+    pub radius: f64,
     pub way: Vector<N>,
     pub turn: Vector<3>,
     /// How far the turn takes any of its cells.
@@ -72,9 +74,13 @@ fn features_on_facets<const N: usize>(
 ) -> bool {
     let into_other = onto.frame.inverse().after(&from.frame);
     let [min, max] = into_other.inverse().outer_box(&onto.cells);
-    let (way, margin) = (from.frame.inner_vector(onto.way - from.way), MARGIN + from.swing + onto.swing);
-    let near =
-        Region::around([min + way.map(|part| part.min(0.0) - margin), max + way.map(|part| part.max(0.0) + margin)]);
+    let (way, margin) = (from.frame.inner_vector(onto.way - from.way), MARGIN + from.swing);
+    let middle = from.frame.inner(onto.center);
+    let near = Region::around([
+        Vector::from_fn(|axis| (min[axis] - onto.swing).max(middle[axis] - onto.radius) + way[axis].min(0.0) - margin),
+        Vector::from_fn(|axis| (max[axis] + onto.swing).min(middle[axis] + onto.radius) + way[axis].max(0.0) + margin),
+    ]);
+    let (middle, furthest) = (middle + way / 2.0, onto.radius + way.length() / 2.0 + margin + FEATURE_RADIUS);
     let radius = FEATURE_RADIUS - slack;
     // How the features move in the other's grid.
     let (center, way_of_center) =
@@ -88,6 +94,9 @@ fn features_on_facets<const N: usize>(
     let mut feeler = onto.surface.feeler();
     let mut is_buried = false;
     from.surface.each_feature(&near, |feature: Feature<N>| {
+        if (feature.center - middle).length_squared() > furthest * furthest {
+            return;
+        }
         let start = into_other.outer(feature.center);
         let suits = |normal: Vector<N>| feature.faces(-into_other.inner_vector(normal));
         let way = way_of_center + rotation::tangential_velocity(turn, start - center);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::constraint::{Contact, Twist, narrow, widen};
+use super::constraint::{Contact, Mover, Twist, narrow, widen};
 use super::manifolds::Burials;
 use super::solver::{Placement, Solver};
-use super::{Body, Role, Scene, World, sweep};
+use super::{Body, Role, Scene, World, dozing, sweep};
 use crate::base::rotation::Matrix;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
@@ -129,28 +129,36 @@ fn solve<const N: usize, const A: usize>(
     places: &[Option<u32>],
 ) -> Island<N> {
     let least_speed = (2.0 * world.flight.weighing_gravity * LEAST_DROP).sqrt();
-    let mut squeezes: Vec<_> = members.iter().map(|member| scene.bodies[member.number].squeeze).collect();
+    let bodies: Vec<_> = members.iter().map(|member| &scene.bodies[member.number]).collect();
+    let mut links = links(scene, &members, places);
+    let role_of = |link: &Link| link.other.map_or(Role::Fixed, |other| scene.bodies[other].role);
+    let dozes =
+        dozing::find(&bodies, links.iter().map(|link| (link.member, link.other_member.ok_or(role_of(link)))), world);
+    links.retain(|link| !(dozes[link.member] && link.other_member.is_none_or(|other| dozes[other])));
+    let points = links.iter().map(|link| members[link.member].manifolds[link.manifold].points.len()).sum();
+
+    let mut squeezes: Vec<_> = bodies.iter().map(|body| body.squeeze).collect();
     let mut attempts = 1..MOST_ATTEMPTS;
-    let (solver, links, loads) = loop {
-        let points = members.iter().flat_map(|member| member.manifolds.iter()).map(|it| it.points.len()).sum();
+    let (solver, loads) = loop {
         let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points, world.flight.gravity);
-        for (member, &squeeze) in members.iter().zip(&squeezes) {
-            add_body(&mut solver, &scene.bodies[member.number], squeeze, world);
+        for (place, body) in bodies.iter().enumerate() {
+            add_body(&mut solver, body, (!dozes[place]).then_some(squeezes[place]), world);
         }
-        let links = add_manifolds(&mut solver, scene, world, &members, places);
+        add_manifolds(&mut solver, scene, world, &members, &mut links);
         solver.run(least_speed);
         let loads = loads(&solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
         let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze() > 2.0 * squeeze;
         if !(solver.has_overrun() && loads.iter().zip(&squeezes).any(is_more)) || attempts.next().is_none() {
-            break (solver, links, loads);
+            break (solver, loads);
         }
         for (squeeze, load) in squeezes.iter_mut().zip(&loads) {
             *squeeze = squeeze.max(load.squeeze());
         }
     };
 
-    let mut island = Island { bodies: Vec::new(), collisions: Vec::new(), is_borne: false, is_carried: false };
+    let mut island =
+        Island { bodies: Vec::new(), collisions: Vec::new(), is_borne: dozes.contains(&true), is_carried: false };
     for link in links {
         let Member { number, manifolds } = &mut members[link.member];
         let mut hard_points = Vec::new();
@@ -181,54 +189,42 @@ fn solve<const N: usize, const A: usize>(
             island.collisions.push(Collision { body: *number, other: link.other, points: hard_points });
         }
     }
-    for ((member, mover), load) in members.iter().zip(&solver.movers).zip(loads) {
-        island.bodies.push(moved(
-            member.number,
-            &scene.bodies[member.number],
-            mover.moved,
-            mover.velocity,
-            load,
-            world,
-        ));
-    }
+    island.bodies.extend(members.iter().zip(loads).enumerate().map(|(place, (member, load))| {
+        let Mover { moved: way, velocity, .. } = solver.movers[place];
+        if dozes[place] {
+            unmoved(member.number, bodies[place])
+        } else {
+            moved(member.number, bodies[place], way, velocity, load, world)
+        }
+    }));
     island
 }
 
+/// With no `squeeze`, contacts do not move the body.
 fn add_body<const N: usize, const A: usize>(
     solver: &mut Solver<N, A>,
     body: &Body<N>,
-    squeeze: f64,
+    squeeze: Option<f64>,
     world: &World<N>,
 ) -> usize {
-    // The share of its inertia that is its own.
-    let mut share = 0.0;
-    if body.role == Role::Dynamic {
-        let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
-        let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
-        let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
-        share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
-    }
-    let placement = Placement {
-        frame: body.frame,
-        center: body.transform.position,
-        inverse_inertia: body.mass.inverse_inertia(body.transform.rotation) * share,
-        gravity: world.flight.tumbling_gravity() * share,
+    let mut placement =
+        Placement { frame: body.frame, center: body.transform.position, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
+    let velocity = Twist { linear: body.velocity, angular: narrow(body.angular_velocity) };
+    let Some(squeeze) = squeeze else {
+        return solver.add_body(placement, if body.role == Role::Kinematic { velocity } else { Twist::default() }, 0.0);
     };
-    solver.add_body(
-        placement,
-        Twist { linear: body.velocity, angular: narrow(body.angular_velocity) },
-        share / body.mass.mass,
-    )
+    let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
+    let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
+    let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
+    // The share of its inertia that is its own.
+    let share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
+    placement.inverse_inertia = body.mass.inverse_inertia(body.transform.rotation) * share;
+    placement.gravity = world.flight.tumbling_gravity() * share;
+    solver.add_body(placement, velocity, share / body.mass.mass)
 }
 
 /// Contacts with what cannot move go last, so that they have the last word.
-fn add_manifolds<const N: usize, const A: usize>(
-    solver: &mut Solver<N, A>,
-    scene: &Scene<N>,
-    world: &World<N>,
-    members: &[Member<N>],
-    places: &[Option<u32>],
-) -> Vec<Link> {
+fn links<const N: usize>(scene: &Scene<N>, members: &[Member<N>], places: &[Option<u32>]) -> Vec<Link> {
     let (mut links, mut with_fixed) = (Vec::new(), Vec::new());
     for (member, Member { number, manifolds }) in members.iter().enumerate() {
         for (manifold, other) in scene.touching(*number, manifolds) {
@@ -238,18 +234,27 @@ fn add_manifolds<const N: usize, const A: usize>(
         }
     }
     links.append(&mut with_fixed);
+    links
+}
+
+fn add_manifolds<const N: usize, const A: usize>(
+    solver: &mut Solver<N, A>,
+    scene: &Scene<N>,
+    world: &World<N>,
+    members: &[Member<N>],
+    links: &mut [Link],
+) {
     let fixed = Placement { frame: Frame::IDENTITY, center: Vector::ZERO, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
     let terrain = solver.add_body(fixed, Twist::default(), 0.0);
-    for link in &mut links {
+    for link in links {
         let other = match (link.other_member, link.other) {
             (Some(member), _) => member,
-            (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, world),
+            (None, Some(number)) => add_body(solver, &scene.bodies[number], None, world),
             (None, None) => terrain,
         };
         link.contacts =
             solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold].points);
     }
-    links
 }
 
 fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], members: usize) -> Vec<Load<N>> {
@@ -279,6 +284,12 @@ impl<const N: usize> Load<N> {
             self.hardest_touch = Some((point, closing_speed.max(0.0)));
         }
     }
+}
+
+fn unmoved<const N: usize>(number: usize, body: &Body<N>) -> Moved<N> {
+    let Body { transform, velocity, angular_velocity, squeeze, .. } = *body;
+    let hardest_touch = Some((transform.position, 0.0));
+    Moved { number, transform, velocity, angular_velocity, squeeze, hardest_touch, burials: Burials::default() }
 }
 
 /// Where the solver has left a body, and how it goes on.

@@ -78,7 +78,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
                 if digest.is_some() {
                     let (frame, cells) = (Frame::IDENTITY, surface.within);
                     let (center, way, turn) = (Vector::ZERO, Vector::ZERO, Vector::ZERO);
-                    let terrain = Side { surface, frame, cells, center, way, turn, swing: 0.0 };
+                    let terrain = Side { surface, frame, cells, center, way, turn, radius: f64::INFINITY, swing: 0.0 };
                     burials.in_terrain = candidates::between([&own, &terrain], 0.0, &mut finder.candidates);
                 }
                 candidates::on_walls(&own, &body.reach, &finder.world.flight.room, &mut finder.candidates);
@@ -165,6 +165,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
             frame: body.frame,
             cells: body.cells.grid.region(),
             center: body.transform.position,
+            radius: body.radius,
             way: body.way(self.world),
             turn: body.angular_velocity,
             swing: body.radius * body.angular_velocity.length(),

@@ -7,6 +7,7 @@
 mod body;
 mod candidates;
 mod constraint;
+mod dozing;
 mod ground;
 mod island;
 mod manifolds;
@@ -38,6 +39,7 @@ pub(crate) struct World<'a, const N: usize> {
     pub blockers: &'a MaterialFilter,
     pub flight: &'a Flight<N>,
     pub is_smooth: bool,
+    pub tick: u64,
 }
 
 pub(crate) struct Scene<const N: usize> {
@@ -50,20 +52,24 @@ pub(crate) struct Scene<const N: usize> {
 }
 
 impl<const N: usize> Scene<N> {
-    pub fn new(mut bodies: Vec<Body<N>>) -> Self {
+    pub fn new(mut bodies: Vec<Body<N>>, world: &World<N>) -> Self {
         if !bodies.is_sorted_by_key(|body| body.id) {
             bodies.sort_by_cached_key(|body| body.id);
         }
         let reaches: Vec<_> = bodies.iter().map(|body| body.reach).collect();
         let mut pairs = broad_phase::overlapping_pairs(&reaches);
         pairs.retain_mut(|pair| {
-            let roles = [pair.0, pair.1].map(|number| bodies[number as usize].role);
+            let (first, second) = (&bodies[pair.0 as usize], &bodies[pair.1 as usize]);
+            if !first.may_meet(second, world.flight.gravity) {
+                return false;
+            }
+            let roles = [first.role, second.role];
             if roles[1] <= roles[0] {
                 *pair = (pair.1, pair.0);
             }
             roles.contains(&Role::Dynamic) || (roles.contains(&Role::Kinematic) && roles.contains(&Role::Asleep))
         });
-        pairs.sort_unstable();
+        pairs.sort_unstable_by_key(|&(body, other)| u64::from(body) << 32 | u64::from(other));
         let starts = (0..=bodies.len() as u32).map(|number| pairs.partition_point(|pair| pair.0 < number)).collect();
         Self { bodies, pairs, starts }
     }

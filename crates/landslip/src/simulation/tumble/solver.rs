@@ -81,7 +81,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         let first = self.contacts.len();
         let placements = [&self.placements[bodies[0]], &self.placements[bodies[1]]];
         let movers = [&self.movers[bodies[0]], &self.movers[bodies[1]]];
-        let is_against_fixed = movers[1].inverse_mass == 0.0;
+        let is_against_fixed = movers[0].inverse_mass == 0.0 || movers[1].inverse_mass == 0.0;
         for (number, point) in points.iter().enumerate() {
             let (ends, direction) = point.placed(&placements[0].frame, &placements[1].frame);
             let lever = |side: usize| Lever {
