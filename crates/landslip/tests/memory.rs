@@ -12,12 +12,13 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// The fewest bytes held in each thousand ticks of building towers and shelling them. A leak raises that,
 /// while the most depends on how many pieces are in the air.
-fn barrage<const N: usize>(size: [i32; N]) -> Result<Vec<usize>, landslip::Error> {
+fn barrage<const N: usize>(size: [i32; N], motion: Motion) -> Result<Vec<usize>, landslip::Error> {
     let mut terrain = Terrain::bounded(size)?;
-    let mut stone = terrain.materials().get(MaterialId::STONE)?.clone();
-    stone.fracture = Fracture::Chunks(5);
-    terrain.define_material(stone)?;
-    terrain.configure(|settings| settings.landing = Landing::Auto)?;
+    if motion == Motion::Fall {
+        terrain.change_material(MaterialId::STONE, |stone| stone.fracture = Fracture::Chunks(5))?;
+        terrain.set_preset(Preset::Pixels)?;
+        terrain.configure(|settings| (settings.motion, settings.landing) = (motion, Landing::Auto))?;
+    }
     let (mut rng, mut cursors, mut lows) =
         (Rng::with_seed(1), (terrain.watch(), terrain.watch_debris()), vec![usize::MAX; 16]);
     let mut impacts = 0;
@@ -78,7 +79,8 @@ fn sampling_10_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_
     // With no workers, nothing else allocates meanwhile.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     alone.install(sampling_allocates_nothing).unwrap();
-    for bytes in [barrage([256, 128]), barrage([64; 3]), travel::<2>(), travel::<3>()].map(Result::unwrap) {
+    let barrages = [barrage([256, 128], Motion::Fall), barrage([64; 3], Motion::Fall), barrage([256, 128], Motion::Tumble)];
+    for bytes in barrages.into_iter().chain([travel::<2>(), travel::<3>()]).map(Result::unwrap) {
         let (early, late) = (bytes[..3].iter().max().unwrap(), bytes[7..].iter().max().unwrap());
         assert!(*late < early + early / 4, "{bytes:?}");
     }
