@@ -79,7 +79,8 @@ fn sampling_10_000_ticks_of_barrage_and_10_000_chunks_of_travel_do_not_grow_the_
     // With no workers, nothing else allocates meanwhile.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     alone.install(sampling_allocates_nothing).unwrap();
-    let barrages = [barrage([256, 128], Motion::Fall), barrage([64; 3], Motion::Fall), barrage([256, 128], Motion::Tumble)];
+    let barrages =
+        [barrage([256, 128], Motion::Fall), barrage([64; 3], Motion::Fall), barrage([256, 128], Motion::Tumble)];
     for bytes in barrages.into_iter().chain([travel::<2>(), travel::<3>()]).map(Result::unwrap) {
         let (early, late) = (bytes[..3].iter().max().unwrap(), bytes[7..].iter().max().unwrap());
         assert!(*late < early + early / 4, "{bytes:?}");

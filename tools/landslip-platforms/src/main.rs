@@ -38,7 +38,7 @@ fn world<const N: usize>() -> Result<Terrain<N>, landslip::Error> {
 
 /// A hash of the terrain and the walkers after every tick. It fails if something that it is to check never happened.
 fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
-    let (mut terrain, mut hash, mut seen) = (world::<N>()?, 0, [false; 5]);
+    let (mut terrain, mut hash, mut seen) = (world::<N>()?, 0, [false; 8]);
     let walker = |x: i32| Ok(Mob::new(Character::new(at(9 * x, 40, x), CharacterSettings::first_person())?, x as u64));
     let mut mobs = (-4..4).map(walker).collect::<Result<Vec<_>, landslip::Error>>()?;
     for tick in 0..TICKS {
@@ -46,10 +46,16 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
         if tick % 10 == 0 {
             terrain.explode(Explosion::new(at(tick * 7 % 61 - 27, 30 - tick % 23, 0), 5.4))?;
         }
+        // From here on pieces sleep, and a ball and a beam of brick come down on them.
+        if tick == TICKS / 3 {
+            terrain.configure(|settings| settings.landing = Landing::Rest)?;
+            terrain.spawn_prop(Shape::ball(at(40, 56, 0), 4), MaterialId::STEEL, at(3, -50, 1))?;
+            terrain.spawn_prop(Shape::capsule(at(48, 50, 0), at(66, 58, 4), 2), MaterialId::BRICK, at(0, -40, 0))?;
+        }
         // One piece in a while is laid down turned, as a physics engine would.
         let below = terrain.surface_below(at(f64::from(tick) / 3.0, 50.0, 9.0), MaterialFilter::SOLID)?;
         let piece = terrain.all_debris().map(|piece| piece.id()).next();
-        if let Some((id, ground)) = piece.zip(below).filter(|_| tick % 7 == 0) {
+        if let Some((id, ground)) = piece.zip(below).filter(|_| tick % 7 == 0 && tick < TICKS / 3) {
             let mut state = BodyState::at(ground.point).with_angle(tick);
             state.is_grounded = true;
             terrain.move_bodies([(id, state)])?;
@@ -71,13 +77,16 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
             terrain.events().iter().any(|it| matches!(it, TerrainEvent::Detached(it) if it.debris.len() > 1));
         let generated = tick > 0 && terrain.events().iter().any(|it| matches!(it, TerrainEvent::ChunkGenerated { .. }));
         let walked = mobs.iter().any(|mob| mob.character.is_grounded() && mob.character.velocity()[0] != 0.0);
-        let happened = [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked];
+        let tumbled = terrain.all_debris().any(|piece| piece.body().is_none() && piece.spin()[2].abs() > 1.0);
+        let broke = terrain.events().iter().any(|it| matches!(it, TerrainEvent::Struck(it) if !it.broken.is_empty()));
+        let slept = terrain.all_debris().any(|piece| piece.is_asleep());
+        let happened = [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked, tumbled, broke, slept];
         seen = from_fn(|kind| seen[kind] || happened[kind]);
     }
-    if seen == [true; 5] {
+    if seen == [true; 8] {
         Ok(hash)
     } else {
-        Err(format!("flow, fracture, growth, generation and walking: {seen:?}").into())
+        Err(format!("flow, fracture, growth, generation, walking, tumbling, breaking and sleep: {seen:?}").into())
     }
 }
 

@@ -138,6 +138,7 @@ fn a_tint_darkens_tiles_as_much_as_pixels() {
 #[test]
 fn a_falling_piece_is_drawn_exactly_once_in_every_frame() {
     let (mut app, mut model) = (drawing_app(), Landslip3::bounded([64; 3]).unwrap());
+    model.configure(|settings| settings.motion = Motion::Fall).unwrap();
     model.deposit(Shape::cuboid([4, 40, 4], [8, 44, 8]), MaterialId::WOOD).unwrap();
     let entity = app.world_mut().spawn((model, Transform::from_scale(Vec3::splat(0.25)))).id();
     run_until(&mut app, |app| all::<Mesh3d>(app).len() == 1);

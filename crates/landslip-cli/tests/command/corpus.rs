@@ -119,7 +119,11 @@ fn walk_under_shelling<const N: usize>(mut terrain: Terrain<N>, scale: f64, tick
             walker.bounds().min.map(|part| (part + 1e-4).floor()),
             walker.bounds().max.map(|part| (part - 1e-4).ceil()),
         );
-        let is_inside = terrain.overlaps(Shape::cuboid(min, max), MaterialFilter::SOLID).unwrap();
+        // A walker meets a piece by the terrain's cells whose centers that covers, so its box may graze the piece's own.
+        let under = terrain
+            .tally_cells(landslip::Region::new(min.map(|part| part as i32), max.map(|part| part as i32)))
+            .unwrap();
+        let is_inside = under.iter().any(|(material, _)| MaterialFilter::SOLID.includes(material, terrain.materials()));
         assert!(!is_inside || walker.footing() == landslip::character::Footing::Buried, "tick {tick}: {walker:?}");
         grounded += u32::from(walker.is_grounded());
     }

@@ -41,7 +41,8 @@ fn resuming_gives_the_hash_of_going_on() {
 
 #[test]
 fn a_region_is_saved_whether_or_not_it_is_loaded() {
-    let crater = event(1, "explode", "-5000000, -60", 9);
+    // A picture has the dust too, which flies only where it is loaded.
+    let crater = event(1, "explode", "-5000000, -60", 9) + "dust = 0\n";
     let folder = Folder::with_scene(format!("{ISLANDS}{crater}"));
     folder.write("near.toml", format!("{ISLANDS}{}{crater}", event(0, "view", "-5000000, -60", 90)));
     let region = "--region -5000020,-80,-4999980,-40";

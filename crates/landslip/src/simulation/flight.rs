@@ -78,6 +78,12 @@ impl<const N: usize> Flight<N> {
         self.room.contains(cell) && grid.has_loaded_cell(cell)
     }
 
+    /// The nearest cell that is not behind a wall. A piece that turns may reach over the top, but dust cannot be there.
+    #[inline]
+    pub fn nearest_with_room(&self, cell: IVector<N>) -> IVector<N> {
+        Vector::from_fn(|axis| cell[axis].clamp(self.room.min[axis], self.room.max[axis] - 1))
+    }
+
     /// A world speed in cells a tick, held far enough below infinity to add and square.
     pub fn speed(&self, world: f64) -> f64 {
         (world * self.per_tick).clamp(-1e9, 1e9)

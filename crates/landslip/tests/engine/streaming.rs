@@ -166,6 +166,8 @@ fn a_scene_is_the_same_far_from_the_origin<const N: usize>() {
         let moved = |[x0, y0, x1, y1]: [i32; 4]| [x0 + far, y0 + far, x1 + far, y1 + far];
         let boxes = [([-40, -9, 40, 0], MaterialId::BEDROCK), ([-2, 0, 2, 40], STONE), ([-20, 40, 20, 44], STONE)];
         let mut terrain = still_world::<N>(&boxes.map(|(corners, material)| (moved(corners), material)));
+        // What tumbles is rounded by where it is, so only what keeps to the grid can be the same to the bit.
+        terrain.configure(|settings| settings.motion = Motion::Fall).unwrap();
         let area = cells::<N>(moved([-50, -20, 50, 60]));
         terrain.load_cells(area).unwrap();
         terrain.carve(Shape::ball(at::<N, _>(far, far + 20, 10).map(|part| f64::from(part) + 0.3), 11.7)).unwrap();

@@ -20,7 +20,7 @@ const SHORTEST_PART: f64 = 1.5;
 const LEAST_THICKNESS: f64 = 5.0;
 const MOST_BREAKS: usize = 3;
 /// A beam takes up the energy that would lift it through this share of its tension.
-const GIVE: f64 = 0.005;
+const GIVE: f64 = 0.009;
 /// A blow that could not snap a neck of this share of the beam's usual section is not looked into.
 const THINNEST_NECK: f64 = 0.25;
 

@@ -26,6 +26,8 @@ const THICKEST_WALL: i32 = 24;
 const LOOSELY_HELD: f64 = 0.3;
 /// The share of what is punched out that is dust.
 const PUNCHED_DUST: f64 = 0.2;
+/// A blow spares what is this many times stronger than what it lands on: the trunk in a crown, the frame of a pane.
+const STRONGER: f64 = 6.0;
 /// How much the distance of a cell from a blow is taken to vary.
 const RAGGEDNESS: f64 = 0.2;
 
@@ -62,7 +64,7 @@ struct Near<const N: usize> {
 }
 
 impl<'a, const N: usize> Spot<'a, N> {
-    /// No blow breaks cells further from it than this. A greater one goes on in the next tick.
+    /// No blow crushes cells further from it than this, or punches them twice as far. A greater one goes on in the next tick.
     pub const REACH: f64 = if N == 2 { 24.0 } else { 11.0 };
 
     /// The solid cell nearest to a point, within `reach` cells along each axis, and how far its center is.
@@ -132,7 +134,7 @@ impl<'a, const N: usize> Spot<'a, N> {
         if hit.energy < price(self.materials.of(self.byte)) * thickness * cross_section::<N>(narrowest) {
             return None;
         }
-        let widest = hit.clearance.max(narrowest + 0.5).min(Self::REACH);
+        let widest = hit.clearance.max(narrowest + 0.5).min(2.0 * Self::REACH);
         let middle = self.point + self.direction * (thickness / 2.0);
         let mut near = self.cells_near(middle, 1.5 * widest + thickness / 2.0, hit.random, |offset| {
             let depth = offset.dot(self.direction);
@@ -210,10 +212,12 @@ impl<'a, const N: usize> Spot<'a, N> {
         distance: impl Fn(Vector<N>) -> Option<(f64, Vector<N>)>,
     ) -> Vec<Near<N>> {
         let mut near = Vec::new();
+        let strongest = STRONGER * self.crushing_price(self.materials.of(self.byte));
         self.grid.each_cell(&Region::of_cell(center.floor()).grown(math::ceil(reach)), |cell, contents| {
             let (material, offset) = (self.materials.of(contents.byte), cell.center() - center);
             if material.phase == Phase::Solid
                 && material.destructible
+                && self.crushing_price(material) <= strongest
                 && offset.length_squared() <= reach * reach
                 && let Some((distance, place)) = distance(offset)
             {

@@ -149,15 +149,35 @@ fn add_crests<const N: usize>(patch: &Patch<N>, index: isize, chosen: &mut [u64]
 
 impl<const N: usize> Features<N> {
     #[inline]
-    pub(super) fn each(&self, region: &Region<N>, is_smooth: bool, visit: &mut impl FnMut(Feature<N>)) {
-        let region = region.intersection(&self.patch.core);
+    pub(super) fn each(
+        &self,
+        region: &Region<N>,
+        (middle, radius): (Vector<N>, f64),
+        is_smooth: bool,
+        visit: &mut impl FnMut(Feature<N>),
+    ) {
+        let (region, first) = (region.intersection(&self.patch.core), Vector(self.patch.core.min));
         if region.is_empty() {
             return;
         }
-        let layer = |y: i32| self.layers[(y - self.patch.core.min[Y]) as usize] as usize;
-        for entry in &self.all[layer(region.min[Y])..layer(region.max[Y])] {
-            let cell = IVector::from_fn(|axis| self.patch.core.min[axis] + i32::from(entry.offset[axis]));
-            if region.contains(cell) {
+        let (min, size) =
+            ((Vector(region.min) - first).map(|part| part as u8), Vector(region.size()).map(|part| part as u8));
+        let (middle, radius) = ((middle - first.center()).map(|part| part as f32), (radius + FEATURE_RADIUS) as f32);
+        let is_wanted = |entry: &Entry| {
+            let (mut is_inside, mut square) = (true, 0.0);
+            for axis in 0..N {
+                let distance = f32::from(entry.offset[axis]) - middle[axis];
+                is_inside &= entry.offset[axis].wrapping_sub(min[axis]) < size[axis];
+                square += distance * distance;
+            }
+            is_inside & (square <= radius * radius)
+        };
+        let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
+        for entries in self.all[layer(region.min[Y])..layer(region.max[Y])].chunks(64) {
+            // They are all tested first, as a branch for each could not be predicted.
+            let wanted = entries.iter().rev().fold(0, |bits, entry| bits << 1 | u64::from(is_wanted(entry)));
+            for entry in kernels::ones(wanted).map(|number| &entries[number]) {
+                let cell = IVector::from_fn(|axis| first[axis] + i32::from(entry.offset[axis]));
                 let center = if is_smooth { cell.center() + self.shift(entry, cell) } else { cell.center() };
                 visit(Feature { cell, center, open_sides: entry.open_sides });
             }

@@ -104,7 +104,13 @@ impl<'a, const N: usize> Surface<'a, N> {
 
     /// Calls `visit` with the features in a region, in an order that depends only on the cells.
     #[inline]
-    pub fn each_feature(&self, region: &Region<N>, mut visit: impl FnMut(Feature<N>)) {
+    pub fn each_feature(&self, region: &Region<N>, visit: impl FnMut(Feature<N>)) {
+        self.each_feature_near(region, (Vector::ZERO, f64::INFINITY), visit);
+    }
+
+    /// The same, but it may leave out those whose centers are not in a ball, given by its center and radius.
+    #[inline]
+    pub fn each_feature_near(&self, region: &Region<N>, ball: (Vector<N>, f64), mut visit: impl FnMut(Feature<N>)) {
         let region = region.intersection(&self.within);
         if region.is_empty() {
             return;
@@ -112,7 +118,7 @@ impl<'a, const N: usize> Surface<'a, N> {
         let is_whole = matches!(self.skin.0, Patches::Whole(_));
         for tile in tiles(&if is_whole { Region::of_cell([0; N]) } else { region }) {
             if let Some(features) = self.tile(tile) {
-                features.each(&region, self.is_smooth, &mut visit);
+                features.each(&region, ball, self.is_smooth, &mut visit);
             }
         }
     }

@@ -260,7 +260,9 @@ impl<const N: usize> Encounter<'_, N> {
     fn strike(&mut self, face: &Face<N>, approach: f64) -> Option<f64> {
         let size = Vector(self.mover.bounds.max) - Vector(self.mover.bounds.min);
         let across = |axis: usize| size[axis] * (1.0 - face.normal[axis] * face.normal[axis]).max(0.0).sqrt();
-        let radius = Vector::<N>::from_fn(across).max_abs() / 2.0;
+        // The hole is round, and has to take the corners of a square body.
+        let across = Vector::<N>::from_fn(across);
+        let radius = across.max_abs().max(0.9 * across.length()) / 2.0;
         // Only the speed into the face strikes, or a body that slides would plough the ground.
         let velocity = self.velocity_of(face) - face.normal * approach;
         // Just under the surface, no fragment is nearer than the face itself.

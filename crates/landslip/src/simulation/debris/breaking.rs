@@ -250,7 +250,14 @@ impl<const N: usize> Context<'_, N> {
 
 impl<const N: usize> Side<N> {
     pub fn terrain(point: Vector<N>, can_break: bool) -> Self {
-        Self { id: None, frame: Frame::IDENTITY, point, cell_count: f64::INFINITY, clearance: f64::INFINITY, can_break }
+        Self {
+            id: None,
+            frame: Frame::IDENTITY,
+            point,
+            cell_count: f64::INFINITY,
+            clearance: Spot::<N>::REACH,
+            can_break,
+        }
     }
 }
 
@@ -297,5 +304,5 @@ pub(super) fn clearance<const N: usize>(cells: &Region<N>, direction: Vector<N>)
         |axis: usize| f64::from(cells.size()[axis]) / 2.0 * (1.0 - direction[axis] * direction[axis]).max(0.0).sqrt();
     let mut radii = Vector::<N>::from_fn(across);
     radii.sort_by(f64::total_cmp);
-    1.2 * radii[1] + 1.0
+    (1.2 * radii[1] + 1.0).min(Spot::<N>::REACH)
 }

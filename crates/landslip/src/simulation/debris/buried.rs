@@ -52,7 +52,12 @@ impl<const N: usize> Context<'_, N> {
         let mut particles = Vec::with_capacity(buried.len());
         for (home, contents) in buried {
             rest.put(home, Phase::Solid, Packed::default());
-            particles.push(ParticleState::new(frame.outer_cell(home), piece.movement.velocity(), home, contents));
+            particles.push(ParticleState::new(
+                self.flight.nearest_with_room(frame.outer_cell(home)),
+                piece.movement.velocity(),
+                home,
+                contents,
+            ));
         }
         self.replace_by_remains(&piece, &rest);
         self.throw(&particles);

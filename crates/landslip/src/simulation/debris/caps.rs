@@ -35,7 +35,7 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn crumble(&mut self, piece: &Piece<N>, mut velocity: impl FnMut(IVector<N>) -> Vector<N>) {
         let frame = piece.movement.filled_frame();
         let particles = piece.cells.grid.iter_packed().map(|(home, contents)| {
-            let cell = frame.outer_cell(home);
+            let cell = self.flight.nearest_with_room(frame.outer_cell(home));
             ParticleState::new(cell, velocity(cell), home, contents)
         });
         self.dust.throw(particles, piece.cells.count, self.setup.settings.max_particles);

@@ -9,6 +9,9 @@ use crate::simulation::flight::Flight;
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::{Purpose, Setup};
 
+/// Dust gets out from under a tumbling piece that has been still for this many ticks.
+const STILL_TICKS: u32 = 4;
+
 /// All that a step of debris may read or change. Cells pass between the three owners here, and nowhere else.
 pub(crate) struct Context<'a, const N: usize> {
     pub store: &'a mut Store<N>,
@@ -52,7 +55,10 @@ impl<const N: usize> Context<'_, N> {
         self.dust.fly(self.store, &self.flight, random, &taken, occupancy(landed));
 
         // A particle inside a body that rests and does not land would wait there for ever.
-        let resting = self.debris.pieces.iter().filter(|piece| piece.movement.still_ticks() > self.flight.rest_ticks);
+        let resting = self.debris.pieces.iter().filter(|piece| {
+            piece.movement.still_ticks() > self.flight.rest_ticks
+                || piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.stillness.ticks() > STILL_TICKS)
+        });
         if resting.clone().next().is_some() || !self.debris.sleepers.is_empty() {
             let in_body = occupancy(resting);
             let is_covered = |cell| in_body(cell) || self.debris.is_under_sleeper(cell);

@@ -122,7 +122,7 @@ impl<const N: usize> Context<'_, N> {
                 }
                 for (home, contents) in crumbs.iter().flat_map(Grid::iter_packed) {
                     particles.push(ParticleState::new(
-                        frame.outer_cell(home),
+                        self.flight.nearest_with_room(frame.outer_cell(home)),
                         velocity_of(home.center()),
                         home,
                         contents,

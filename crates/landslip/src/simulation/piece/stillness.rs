@@ -9,7 +9,7 @@ const STILL_DISTANCE: f64 = 0.15;
 /// A piece lingers while no cell of it strays further than this.
 const LINGERING_DISTANCE: f64 = 2.0;
 /// A piece that has lingered for this many rest times counts as still, so that one which trembles sleeps all the same.
-const PATIENCE: u32 = 6;
+const PATIENCE: u32 = 4;
 /// A piece that has gained speed in this many ticks in a row is starting to fall, however slowly.
 const SPEEDING_TICKS: u8 = 8;
 
@@ -47,6 +47,11 @@ impl<const N: usize> Stillness<N> {
 
     pub fn ticks(&self) -> u32 {
         self.still.ticks
+    }
+
+    /// Whether it has got nowhere for a rest time, and is not starting to.
+    pub fn is_trembling(&self, rest_ticks: u32) -> bool {
+        self.lingering.ticks > rest_ticks.max(SPEEDING_TICKS.into()) && self.speeding_ticks < SPEEDING_TICKS
     }
 
     pub fn has_rested(&self, rest_ticks: u32) -> bool {

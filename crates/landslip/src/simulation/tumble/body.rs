@@ -40,6 +40,7 @@ pub(crate) struct Body<const N: usize> {
     pub squeeze: f64,
     /// For how many ticks it has lain still.
     pub still_ticks: u32,
+    pub is_trembling: bool,
     /// The terrain's cells that it may touch in this tick.
     pub reach: Region<N>,
 }
@@ -89,6 +90,10 @@ impl<const N: usize> Body<N> {
             angular_velocity,
             radius,
             squeeze,
+            is_trembling: piece
+                .movement
+                .as_tumbling()
+                .is_some_and(|it| it.stillness.is_trembling(world.flight.rest_ticks)),
             still_ticks: piece.movement.as_tumbling().map_or(0, |tumbling| tumbling.stillness.ticks()),
             reach: Region::EMPTY,
         };

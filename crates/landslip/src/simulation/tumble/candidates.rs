@@ -80,7 +80,7 @@ fn features_on_facets<const N: usize>(
         Vector::from_fn(|axis| (min[axis] - onto.swing).max(middle[axis] - onto.radius) + way[axis].min(0.0) - margin),
         Vector::from_fn(|axis| (max[axis] + onto.swing).min(middle[axis] + onto.radius) + way[axis].max(0.0) + margin),
     ]);
-    let (middle, furthest) = (middle + way / 2.0, onto.radius + way.length() / 2.0 + margin + FEATURE_RADIUS);
+    let ball = (middle + way / 2.0, onto.radius + way.length() / 2.0 + margin);
     let radius = FEATURE_RADIUS - slack;
     // How the features move in the other's grid.
     let (center, way_of_center) =
@@ -93,10 +93,7 @@ fn features_on_facets<const N: usize>(
 
     let mut feeler = onto.surface.feeler();
     let mut is_buried = false;
-    from.surface.each_feature(&near, |feature: Feature<N>| {
-        if (feature.center - middle).length_squared() > furthest * furthest {
-            return;
-        }
+    from.surface.each_feature_near(&near, ball, |feature: Feature<N>| {
         let start = into_other.outer(feature.center);
         let suits = |normal: Vector<N>| feature.faces(-into_other.inner_vector(normal));
         let way = way_of_center + rotation::tangential_velocity(turn, start - center);

@@ -14,9 +14,14 @@ use crate::simulation::piece::{Manifold, Transform};
 
 /// A body that is squeezed by more than this many times its weight gets more inertia, though no more weight. What it
 /// bears at rest is the same, but the solver settles a house on a pebble as fast as a box on a box.
-const MOST_LOAD: f64 = 2.0;
+const MOST_LOAD: f64 = 3.0;
 /// That inertia may hold no more energy than the squeeze does over this distance, so a body that flies gets none.
-const SQUEEZE_DEPTH: f64 = 0.05;
+const SQUEEZE_DEPTH: f64 = 0.03;
+/// Nor may it be more than this many times that of the island's heaviest body. More inertia makes a contact stiffer, so
+/// the squeeze of a body that is jammed would grow without end.
+const MOST_INERTIA: f64 = 2.0;
+/// The share of its speed that a body which trembles on something keeps in each tick.
+const KEPT_BY_TREMBLING: f64 = 0.85;
 /// How often an island is solved in one tick, at most.
 const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
@@ -114,7 +119,7 @@ pub(super) fn step<const N: usize>(
         moved.burials = burials[moved.number].clone();
     }
     if !island.is_carried {
-        keep_energy_from_rising(scene, world, &mut island.bodies);
+        keep_energy_from_rising(scene, world, island.is_borne, &mut island.bodies);
     }
     for moved in &mut island.bodies {
         sweep::stop_at_terrain(&scene.bodies[moved.number], world, &mut moved.transform);
@@ -138,18 +143,21 @@ fn solve<const N: usize, const A: usize>(
     let points = links.iter().map(|link| members[link.member].manifolds[link.manifold].points.len()).sum();
 
     let mut squeezes: Vec<_> = bodies.iter().map(|body| body.squeeze).collect();
+    let is_held = dozes.contains(&true) || links.last().is_some_and(|link| link.other_member.is_none());
+    let heaviest = bodies.iter().fold(0.0, |most: f64, body| most.max(body.mass.mass));
+    let most_squeeze = MOST_INERTIA * heaviest * MOST_LOAD * world.flight.weighing_gravity;
     let mut attempts = 1..MOST_ATTEMPTS;
     let (solver, loads) = loop {
-        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points, world.flight.gravity);
+        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points, world.flight.gravity, least_speed);
         for (place, body) in bodies.iter().enumerate() {
-            add_body(&mut solver, body, (!dozes[place]).then_some(squeezes[place]), world);
+            add_body(&mut solver, body, squeezes[place].min(most_squeeze), dozes[place], world);
         }
         add_manifolds(&mut solver, scene, world, &members, &mut links);
-        solver.run(least_speed);
+        solver.run();
         let loads = loads(&solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
-        let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze() > 2.0 * squeeze;
-        if !(solver.has_overrun() && loads.iter().zip(&squeezes).any(is_more)) || attempts.next().is_none() {
+        let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze().min(most_squeeze) > 2.0 * squeeze;
+        if !(is_held && solver.has_overrun() && loads.iter().zip(&squeezes).any(is_more)) || attempts.next().is_none() {
             break (solver, loads);
         }
         for (squeeze, load) in squeezes.iter_mut().zip(&loads) {
@@ -200,27 +208,30 @@ fn solve<const N: usize, const A: usize>(
     island
 }
 
-/// With no `squeeze`, contacts do not move the body.
 fn add_body<const N: usize, const A: usize>(
     solver: &mut Solver<N, A>,
     body: &Body<N>,
-    squeeze: Option<f64>,
+    squeeze: f64,
+    dozes: bool,
     world: &World<N>,
 ) -> usize {
-    let mut placement =
-        Placement { frame: body.frame, center: body.transform.position, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
-    let velocity = Twist { linear: body.velocity, angular: narrow(body.angular_velocity) };
-    let Some(squeeze) = squeeze else {
-        return solver.add_body(placement, if body.role == Role::Kinematic { velocity } else { Twist::default() }, 0.0);
-    };
-    let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
-    let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
-    let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
     // The share of its inertia that is its own.
-    let share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
-    placement.inverse_inertia = body.mass.inverse_inertia(body.transform.rotation) * share;
-    placement.gravity = world.flight.tumbling_gravity() * share;
-    solver.add_body(placement, velocity, share / body.mass.mass)
+    let mut share = 0.0;
+    if body.role == Role::Dynamic {
+        let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
+        let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
+        let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
+        share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
+    }
+    let placement = Placement {
+        frame: body.frame,
+        center: body.transform.position,
+        inverse_inertia: body.mass.inverse_inertia(body.transform.rotation) * share,
+        gravity: if dozes { 0.0 } else { world.flight.tumbling_gravity() * share },
+        is_pinned: dozes,
+    };
+    let velocity = Twist { linear: body.velocity, angular: narrow(body.angular_velocity) };
+    solver.add_body(placement, if dozes { Twist::default() } else { velocity }, share / body.mass.mass)
 }
 
 /// Contacts with what cannot move go last, so that they have the last word.
@@ -244,12 +255,18 @@ fn add_manifolds<const N: usize, const A: usize>(
     members: &[Member<N>],
     links: &mut [Link],
 ) {
-    let fixed = Placement { frame: Frame::IDENTITY, center: Vector::ZERO, inverse_inertia: Matrix::ZERO, gravity: 0.0 };
+    let fixed = Placement {
+        frame: Frame::IDENTITY,
+        center: Vector::ZERO,
+        inverse_inertia: Matrix::ZERO,
+        gravity: 0.0,
+        is_pinned: false,
+    };
     let terrain = solver.add_body(fixed, Twist::default(), 0.0);
     for link in links {
         let other = match (link.other_member, link.other) {
             (Some(member), _) => member,
-            (None, Some(number)) => add_body(solver, &scene.bodies[number], None, world),
+            (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, false, world),
             (None, None) => terrain,
         };
         link.contacts =
@@ -321,7 +338,8 @@ fn moved<const N: usize, const A: usize>(
         let resistance = ROLLING_RESISTANCE * least_radius * load.sum_of_sizes.min(weight);
         spin = spin * (1.0 - ROLLING_DAMPING * world.flight.tick_length - resistance / momentum.length()).max(0.0);
     }
-    let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear, spin, body.radius);
+    let kept = if body.is_trembling && load.sum_of_sizes > 0.0 { KEPT_BY_TREMBLING } else { 1.0 };
+    let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear * kept, spin * kept, body.radius);
     Moved {
         number,
         transform,
@@ -334,19 +352,35 @@ fn moved<const N: usize, const A: usize>(
 }
 
 /// A few iterations can leave a tangle of contacts with more energy than it had. This takes that out again.
-fn keep_energy_from_rising<const N: usize>(scene: &Scene<N>, world: &World<N>, island: &mut [Moved<N>]) {
+fn keep_energy_from_rising<const N: usize>(
+    scene: &Scene<N>,
+    world: &World<N>,
+    is_borne: bool,
+    island: &mut [Moved<N>],
+) {
+    if island.iter().all(|moved| moved.hardest_touch.is_none()) {
+        return;
+    }
+    // Bodies in flight have to keep their momentum, so only their motion against each other counts.
+    let mass_of = |moved: &Moved<N>| scene.bodies[moved.number].mass.mass;
+    let mean = |velocity_of: &dyn Fn(&Moved<N>) -> Vector<N>| {
+        let flying = island.iter().filter(|_| !is_borne);
+        flying.fold(Vector::ZERO, |sum, moved| sum + velocity_of(moved) * mass_of(moved))
+            / island.iter().map(mass_of).sum()
+    };
+    let (drift_before, drift) = (mean(&|moved| scene.bodies[moved.number].velocity), mean(&|moved| moved.velocity));
     let (mut before, mut after, mut fall) = (0.0, 0.0, 0.0);
     for moved in island.iter() {
         let Body { mass, transform, velocity, angular_velocity, .. } = &scene.bodies[moved.number];
-        before += mass.kinetic_energy(transform.rotation, *velocity, *angular_velocity);
-        after += mass.kinetic_energy(moved.transform.rotation, moved.velocity, moved.angular_velocity);
+        before += mass.kinetic_energy(transform.rotation, *velocity - drift_before, *angular_velocity);
+        after += mass.kinetic_energy(moved.transform.rotation, moved.velocity - drift, moved.angular_velocity);
         fall += mass.mass * (transform.position[Y] - moved.transform.position[Y]);
     }
-    let allowed = (before + world.flight.tumbling_gravity() * fall).max(0.0);
-    if after > allowed * (1.0 + 1e-9) && island.iter().any(|moved| moved.hardest_touch.is_some()) {
+    let allowed = (before + if is_borne { world.flight.tumbling_gravity() * fall } else { 0.0 }).max(0.0);
+    if after > allowed * (1.0 + 1e-9) {
         let share = (allowed / after).sqrt();
         for moved in island {
-            moved.velocity = moved.velocity * share;
+            moved.velocity = drift + (moved.velocity - drift) * share;
             moved.angular_velocity = moved.angular_velocity * share;
         }
     }

@@ -14,7 +14,7 @@ use crate::simulation::piece::{ContactPoint, MOST_POINTS, Manifold, Transform};
 /// Two pieces may overlap by this much, in cells, so that fragments which fit exactly do not lock.
 const SLACK: f64 = 0.02;
 /// How far a smoothed surface may be from where its cells would have it.
-const ROUGHNESS: f64 = 0.25;
+const ROUGHNESS: f64 = 0.3;
 /// Normals whose product is below this push against each other.
 const OPPOSED: f64 = -0.2;
 /// A manifold is kept while its two bodies stay within this of where it was found.

@@ -19,6 +19,8 @@ const FASTEST_PUSH: f64 = 0.1;
 
 /// A point between two bodies that is expected to stay further apart than this, and a tick of falling, is left out.
 const FURTHEST_GAP: f64 = 0.12;
+/// With fewer, a box that lands flat is stopped by one corner first, and starts to turn.
+const ITERATIONS_OF_IMPACT: u8 = 3;
 /// Sinking by this much in a tick, into a body that is this many times lighter, is overrunning it.
 const OVERRUN: f64 = 0.15;
 const UNEVEN: f64 = 8.0;
@@ -31,6 +33,7 @@ pub(super) struct Placement<const N: usize> {
     pub inverse_inertia: Matrix<3>,
     /// Its speed of fall grows by this in a tick.
     pub gravity: f64,
+    pub is_pinned: bool,
 }
 
 /// The points of one manifold.
@@ -38,6 +41,10 @@ struct Batch {
     movers: [u32; 2],
     points: Range<u32>,
     is_against_fixed: bool,
+    /// Whether each body stays where it is, though the contact is as soft as if it could move.
+    is_pinned: [bool; 2],
+    /// How often its points are gone through in each pass.
+    iterations: u8,
 }
 
 pub(super) struct Solver<const N: usize, const A: usize> {
@@ -52,10 +59,12 @@ pub(super) struct Solver<const N: usize, const A: usize> {
     /// The friction and the restitution of each contact.
     surfaces: Vec<[f64; 2]>,
     furthest_gap: f64,
+    /// Bodies that meet more slowly than this only lean on each other.
+    least_impact: f64,
 }
 
 impl<const N: usize, const A: usize> Solver<N, A> {
-    pub fn with_room_for(bodies: usize, points: usize, gravity: f64) -> Self {
+    pub fn with_room_for(bodies: usize, points: usize, gravity: f64, least_impact: f64) -> Self {
         Self {
             movers: Vec::with_capacity(bodies),
             placements: Vec::with_capacity(bodies),
@@ -63,6 +72,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             contacts: Vec::with_capacity(points),
             sources: Vec::with_capacity(points),
             furthest_gap: FURTHEST_GAP + gravity,
+            least_impact,
             friction_rows: Vec::with_capacity(points * (N - 1)),
             surfaces: Vec::with_capacity(points),
         }
@@ -81,7 +91,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         let first = self.contacts.len();
         let placements = [&self.placements[bodies[0]], &self.placements[bodies[1]]];
         let movers = [&self.movers[bodies[0]], &self.movers[bodies[1]]];
-        let is_against_fixed = movers[0].inverse_mass == 0.0 || movers[1].inverse_mass == 0.0;
+        let is_against_fixed = movers[1].inverse_mass == 0.0;
         for (number, point) in points.iter().enumerate() {
             let (ends, direction) = point.placed(&placements[0].frame, &placements[1].frame);
             let lever = |side: usize| Lever {
@@ -105,13 +115,19 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         }
         if self.contacts.len() > first {
             let movers = [bodies[0] as u32, bodies[1] as u32];
-            self.batches.push(Batch { movers, points: first as u32..self.contacts.len() as u32, is_against_fixed });
+            let impacts = self.contacts[first..].iter().filter(|contact| contact.closing_speed > self.least_impact);
+            self.batches.push(Batch {
+                movers,
+                points: first as u32..self.contacts.len() as u32,
+                is_against_fixed,
+                is_pinned: [placements[0].is_pinned, placements[1].is_pinned],
+                iterations: if impacts.count() > 1 { ITERATIONS_OF_IMPACT } else { 1 },
+            });
         }
         first..self.contacts.len()
     }
 
-    /// Runs the tick. Bodies that meet more slowly than `least_bounce` do not bounce.
-    pub fn run(&mut self, least_bounce: f64) {
+    pub fn run(&mut self) {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
@@ -125,7 +141,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             self.relax();
         }
         if self.surfaces.iter().any(|&[_, restitution]| restitution > 0.0) {
-            self.bounce(least_bounce);
+            self.bounce(self.least_impact);
         }
     }
 
@@ -166,19 +182,23 @@ impl<const N: usize, const A: usize> Solver<N, A> {
     fn push_apart(&mut self) {
         each_batch(&self.batches, &mut self.movers, |batch, points, pair| {
             let softness = if batch.is_against_fixed { &AGAINST_FIXED } else { &BETWEEN_BODIES };
-            for contact in &mut self.contacts[points] {
-                contact.solve(pair, SUBSTEPS.into(), Some((softness, FASTEST_PUSH)));
+            for _ in 0..batch.iterations {
+                for contact in &mut self.contacts[points.clone()] {
+                    contact.solve(pair, SUBSTEPS.into(), Some((softness, FASTEST_PUSH)));
+                }
             }
         });
     }
 
     fn relax(&mut self) {
-        each_batch(&self.batches, &mut self.movers, |_, points, pair| {
-            for contact in &mut self.contacts[points.clone()] {
-                contact.solve(pair, SUBSTEPS.into(), None);
-                contact.total_impulse += contact.normal.impulse;
+        each_batch(&self.batches, &mut self.movers, |batch, points, pair| {
+            for _ in 0..batch.iterations {
+                for contact in &mut self.contacts[points.clone()] {
+                    contact.solve(pair, SUBSTEPS.into(), None);
+                }
             }
             for point in points {
+                self.contacts[point].total_impulse += self.contacts[point].normal.impulse;
                 let limit = self.surfaces[point][0] * self.contacts[point].normal.impulse;
                 let rows = &mut self.friction_rows[point * (N - 1)..][..N - 1];
                 if limit > 0.0 || rows.iter().any(|row| row.impulse != 0.0) {
@@ -213,7 +233,10 @@ fn each_batch<const N: usize, const A: usize>(
         let [first, second] = [batch.movers[0] as usize, batch.movers[1] as usize];
         let mut pair = [movers[first], movers[second]];
         solve(batch, batch.points.start as usize..batch.points.end as usize, &mut pair);
-        movers[first].velocity = pair[0].velocity;
-        movers[second].velocity = pair[1].velocity;
+        for (side, number) in [first, second].into_iter().enumerate() {
+            if !batch.is_pinned[side] {
+                movers[number].velocity = pair[side].velocity;
+            }
+        }
     }
 }
