@@ -41,7 +41,7 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
     })?;
     // A model is its own tight box, which leaves nothing room to fall over.
     if N == 3 {
-        terrain.add_margin((3.0 * radius) as u32)?;
+        terrain.add_margin((4.0 * radius) as u32)?;
     }
 
     let mut plan = terrain.clone();
@@ -81,7 +81,7 @@ fn aims<const N: usize>(plan: &Terrain<N>, rng: &mut Rng) -> impl Iterator<Item 
 
 /// A ball of steel that comes down from one side on some cell, if there is room for it to start.
 fn cannonball<const N: usize>(plan: &Terrain<N>, shell_radius: f64, rng: &mut Rng) -> Result<Option<Command<N>>> {
-    let (radius, speed) = ((0.7 * shell_radius).max(1.5), 40.0 * shell_radius);
+    let (radius, speed) = ((shell_radius * if N == 2 { 0.7 } else { 1.0 }).max(1.5), 50.0 * shell_radius);
     let back: [f64; N] = from_fn(|axis| if N == 2 { [0.8, 0.6][axis] } else { [0.64, 0.48, 0.6][axis] });
     let room = plan.cells_to_world(plan.region().grown(-(radius.ceil() as i32)));
     let far = plan.region().size().into_iter().map(f64::from).sum::<f64>();

@@ -39,6 +39,7 @@ pub fn of<const N: usize>(terrain: &Terrain<N>, area: Region<N>) -> Result<Value
         "loaded": terrain.loaded_chunks(),
         "chunks": area.chunks().map(|chunk| chunk_of(&loaded, chunk)).collect::<Result<Vec<_>>>()?,
         "pieces": Vec::from_iter(terrain.all_debris().map(piece)),
+        "pieces_once_loaded": Vec::from_iter(loaded.all_debris().map(piece)),
         "dust": Vec::from_iter(terrain.particles().map(particle)),
         "queued_edits": terrain.queued_edit_count(),
         "waiting": what_waits(loaded),
@@ -76,6 +77,9 @@ fn piece<const N: usize>(piece: DebrisPiece<N>) -> Value {
         "velocity": piece.velocity()[..],
         "body": piece.body(),
         "is_persistent": piece.is_persistent(),
+        "spin": piece.spin(),
+        "is_asleep": piece.is_asleep(),
+        "is_driven": piece.is_driven(),
     })
 }
 

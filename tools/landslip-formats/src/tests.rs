@@ -15,11 +15,16 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 5] = ["bounded", "frontier", "follower", "islands", "stirring"];
+const WORLDS: [&str; 6] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling"];
 const REPLAYS: [&str; 5] = ["commands", "streaming", "corrections", "catching-up", "restores"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
+}
+
+/// Format 1 has no tumbling.
+fn worlds_in(set: &Path) -> &'static [&'static str] {
+    if set.ends_with(FORMATS[0]) { &WORLDS[..5] } else { &WORLDS }
 }
 
 fn opener<const N: usize>() -> Opener<N> {
@@ -71,7 +76,7 @@ fn first_loss(listed: &Value, found: &Value) -> Option<String> {
 }
 
 fn check_worlds<const N: usize>(set: &Path) {
-    for name in WORLDS {
+    for name in worlds_in(set) {
         let sample = Sample::<N>::new(set, name);
         let (listed, area) = (sample.listing(), sample.area());
 
@@ -253,7 +258,7 @@ fn json_of(cbor: ciborium::Value) -> Value {
 #[test]
 fn a_head_of_the_latest_format_loses_no_field_when_it_is_saved_again() {
     fn check<const N: usize>(set: &Path) {
-        for name in WORLDS {
+        for name in worlds_in(set) {
             let sample = Sample::<N>::new(set, name);
             let state = sample.read("state");
             let mut heads = [head(&state), head(&opener::<N>().open(&state).unwrap().terrain.to_bytes())];
@@ -353,7 +358,7 @@ fn a_head_of_format_1_loses_no_field_on_its_way_to_the_latest() {
     }
 
     let mut seen = BTreeSet::new();
-    for name in WORLDS {
+    for name in worlds_in(set) {
         check::<2>(name, &mut seen);
         check::<3>(name, &mut seen);
     }

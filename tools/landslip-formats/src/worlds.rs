@@ -265,3 +265,36 @@ pub fn islands<const N: usize>() -> Result<[Terrain<N>; 2]> {
     }
     Ok([earlier, terrain])
 }
+
+pub fn tumbling_area<const N: usize>() -> Region<N> {
+    Region::new(at(0, 2048, 0), at(256, 2112, 32))
+}
+
+/// High over an infinite world: a stack that is stored with its chunks, one that sleeps, a lift with its load, and a
+/// ball that rolls.
+pub fn tumbling<const N: usize>() -> Result<Terrain<N>> {
+    let mut terrain = Terrain::infinite(Archipelago::V1, 3)?.with_preset(Preset::Voxels)?;
+    let raised = |[left, bottom, right, top]: [i32; 4]| cuboid([left, 2060 + bottom, right, 2060 + top]);
+    terrain.change_material(MaterialId::WOOD, |wood| (wood.strength.tension, wood.restitution) = (777.5, 0.125))?;
+    terrain.set_viewer(ViewerId(0), at(30, 2070, 8), 24)?;
+    terrain.set_viewer(ViewerId(1), at(230, 2070, 8), 16)?;
+    terrain.load_in_view();
+    terrain.fill(Shape::cuboid(at(0, 2056, 0), at(256, 2060, 16)), MaterialId::BEDROCK)?;
+    for shape in [[10, 0, 16, 4], [11, 4, 15, 8], [228, 0, 234, 4], [229, 4, 233, 8]].map(raised) {
+        terrain.spawn_prop(shape, MaterialId::BRICK, [0; N])?;
+    }
+    let run = |terrain: &mut Terrain<N>, ticks: u32| {
+        for _ in 0..ticks {
+            terrain.tick();
+        }
+    };
+    run(&mut terrain, 60);
+    terrain.remove_viewer(ViewerId(1));
+    let lift = terrain.spawn_prop(raised([20, 0, 30, 2]), MaterialId::STEEL, [0; N])?[0];
+    terrain.spawn_prop(raised([23, 2, 27, 6]), MaterialId::WOOD, [0; N])?;
+    terrain.spawn_prop(Shape::ball(at(38, 2063, 8), 3), MaterialId::WOOD, at(9, 0, 0))?;
+    let path = landslip::Path::new().move_by(at(0, 5, 0), 1).turn_about(at(25, 2065, 8), [0, 0, 1], 0.25, 2);
+    terrain.drive_debris(lift, path.repeat())?;
+    run(&mut terrain, 20);
+    Ok(terrain)
+}

@@ -100,7 +100,7 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
     let region = Region::of_cell(cell(rng, terrain)).grown(rng.i32(0..6));
     let mut anchors = Anchors::default().with_region(region);
     (anchors.floor, anchors.materials) = (rng.bool(), rng.bool());
-    match rng.u8(..36) {
+    match rng.u8(..44) {
         0..=7 => edit(rng, terrain).into(),
         8 | 9 => Command::QueueEdit { priority: rng.i32(-1..2), edit: edit(rng, terrain) },
         10 => Command::ExtractUnanchored((terrain.generator().is_none() && rng.bool()).then_some(anchors)),
@@ -141,6 +141,21 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
         }
         34 if rng.one_in(3) => Command::AddMargin(rng.u32(..9)),
         34 => Command::SetPlacement { origin: from_fn(|_| rng.f64() * 9.0), cell_size: rng.pick(&[0.7, 1.0, 3.0]) },
+        35 | 36 => Command::SpawnProp { shape: shape(rng, terrain), contents: contents(rng, terrain), velocity },
+        37 => {
+            Command::PushDebrisAt { debris: id, point: point(rng, terrain), impulse: velocity.map(|part| part * 99.0) }
+        }
+        38 => Command::SetDebrisVelocity { debris: id, velocity, spin: from_fn(|_| f64::from(rng.i8(..))) },
+        39 => Command::SetDebrisPose { debris: id, pose: Pose::at(point(rng, terrain)).with_angle(rng.i8(..)) },
+        40 => {
+            let path =
+                Path::new().move_by(velocity, rng.f64()).turn_about(point(rng, terrain), [0, 0, 1], rng.i8(..), 0.3);
+            Command::DriveDebris { debris: id, path: rng.pick(&[None, Some(path.clone().repeat()), Some(path)]) }
+        }
+        41 | 42 => {
+            let blow = Blow::new(point(rng, terrain), velocity, rng.pick(&[1.0, 1e3, 1e6]));
+            Command::Strike(blow.with_radius(rng.u8(..9)))
+        }
         _ => {
             let viewer = terrain.viewers().next().map(|(_, viewer)| viewer);
             Command::Correct(terrain.correction_for(&terrain.replica(), viewer).ok().flatten().unwrap_or_default())

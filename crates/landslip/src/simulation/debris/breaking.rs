@@ -26,6 +26,9 @@ const ONE_BLOW: f64 = 6.0;
 const LEFT_BY_SNAPPING: f64 = 0.5;
 const SPRINGING: f64 = 0.12;
 
+/// The share of the speed of a blow at which what breaks off a piece leaves sideways.
+const SQUEEZED_OUT: f64 = 0.5;
+
 /// One of the two things that meet in a blow.
 pub(super) struct Side<const N: usize> {
     /// `None` for the terrain.
@@ -33,6 +36,8 @@ pub(super) struct Side<const N: usize> {
     pub frame: Frame<N>,
     /// Where it is hit, in its own grid.
     pub point: Vector<N>,
+    /// The center of its cells, in the same.
+    pub middle: Vector<N>,
     pub cell_count: f64,
     /// The radius of a hole that it fits through.
     pub clearance: f64,
@@ -140,6 +145,7 @@ impl<const N: usize> Context<'_, N> {
                     id: Some(body.id),
                     frame: body.frame,
                     point: point.on[side],
+                    middle: body.cells.center,
                     cell_count: body.cells.count as f64,
                     clearance: clearance(&body.cells.grid.region(), body.frame.inner_vector(point.normal)),
                     can_break: self.can_break(body),
@@ -216,7 +222,7 @@ impl<const N: usize> Context<'_, N> {
 
         let damage_to = |side: usize, energy: f64| {
             let Some(spot) = spots[side].as_ref().filter(|_| energy > 0.0) else { return Damage::default() };
-            let cracked_energy = 0.5 * (SPRAY * speed) * (SPRAY * speed);
+            let cracked_energy = 0.5 * (SPRAY * SPRAY + SQUEEZED_OUT * SQUEEZED_OUT) * speed * speed;
             spot.damage(&Hit {
                 energy,
                 clearance: sides[1 - side].clearance,
@@ -239,7 +245,12 @@ impl<const N: usize> Context<'_, N> {
             let carried = match damage.is_through {
                 true if side == larger => inward * (speed * (energy_left / energy).sqrt().max(0.5)),
                 _ if sides[side].id.is_none() => inward * (-SPRAY * speed / 2.0),
-                _ => Vector::ZERO,
+                // What a piece comes down on squeezes its fragments out at the nearest side.
+                _ => {
+                    let outward = sides[side].point - sides[side].middle;
+                    (outward - inward * inward.dot(outward)).normalized().unwrap_or(Vector::ZERO)
+                        * (SQUEEZED_OUT * speed)
+                }
             };
             let spray = Spray { center: sides[side].point, carried, speed: SPRAY * speed };
             broken += &self.break_off(wreckage, sides[side].id, &damage, spray);
@@ -254,6 +265,7 @@ impl<const N: usize> Side<N> {
             id: None,
             frame: Frame::IDENTITY,
             point,
+            middle: point,
             cell_count: f64::INFINITY,
             clearance: Spot::<N>::REACH,
             can_break,
