@@ -358,7 +358,7 @@ fn a_head_of_format_1_loses_no_field_on_its_way_to_the_latest() {
     }
 
     let mut seen = BTreeSet::new();
-    for name in worlds_in(set) {
+    for name in worlds_in(&stored(FORMATS[0])) {
         check::<2>(name, &mut seen);
         check::<3>(name, &mut seen);
     }

@@ -77,9 +77,10 @@ pub fn is_small<const N: usize>(terrain: &Terrain<N>, command: &Command<N>) -> b
             Edit::Carve(it)
         }
         Command::Edit(Edit::Recolor(it, _)) | Command::Loosen(it) => Edit::Carve(it),
-        Command::Edit(Edit::Fill(it, _)) | Command::SpawnDebris { stamp: it, .. } | Command::SpawnPersistent(it) => {
-            Edit::Carve(it.into())
-        }
+        Command::Edit(Edit::Fill(it, _))
+        | Command::SpawnDebris { stamp: it, .. }
+        | Command::SpawnPersistent(it)
+        | Command::SpawnProp { shape: it, .. } => Edit::Carve(it.into()),
         Command::Edit(Edit::WriteCells(cells)) => Edit::WriteCells(cells),
         Command::Edit(Edit::Explode(explosion)) => Edit::Explode(explosion),
         Command::QueueEdit { edit, .. } => edit,

@@ -70,7 +70,9 @@ pub(crate) fn snap<const N: usize>(
     let mut breaks: Vec<usize> = Vec::new();
     for (strain, section) in strains {
         let is_apart = breaks.iter().all(|&other| section.abs_diff(other) as f64 * beam.step >= shortest);
-        if strain > 1.0 && is_apart && breaks.len() < MOST_BREAKS {
+        // The hinge is worked out as if the impulses stayed the same, which could set free more than there is.
+        let has_energy = energy > give * beam.strength_at(section);
+        if strain > 1.0 && has_energy && is_apart && breaks.len() < MOST_BREAKS {
             breaks.push(section);
         }
     }
@@ -102,6 +104,11 @@ impl<const N: usize> Beam<N> {
 
     fn place(&self, slices: f64) -> f64 {
         self.start + slices * self.step
+    }
+
+    /// The strength of a beam that has all along the section before a slice.
+    fn strength_at(&self, section: usize) -> f64 {
+        self.slices[section - 1].strength.min(self.slices[section].strength) * SLICES as f64
     }
 
     /// The mass of some slices, the place of its center, and its inertia about that.
@@ -138,7 +145,7 @@ impl<const N: usize> Beam<N> {
             / (1.0 / near_mass + 1.0 / far_mass + near * near / near_inertia + far * far / far_inertia);
         let energy = moment.length_squared() / 2.0 * (1.0 / near_inertia + 1.0 / far_inertia - coupled);
         let [before, after] = [self.slices[section - 1], self.slices[section]];
-        let give = give * before.strength.min(after.strength) * SLICES as f64;
+        let give = give * self.strength_at(section);
         if before.is_unbreakable || after.is_unbreakable || energy.is_nan() { 0.0 } else { energy / give }
     }
 

@@ -26,7 +26,7 @@ const ONE_BLOW: f64 = 6.0;
 const LEFT_BY_SNAPPING: f64 = 0.5;
 const SPRINGING: f64 = 0.12;
 
-/// The share of the speed of a blow at which what breaks off a piece leaves sideways.
+/// The share of the speed of a blow at which what breaks off the smaller side leaves sideways.
 const SQUEEZED_OUT: f64 = 0.5;
 
 /// One of the two things that meet in a blow.
@@ -222,7 +222,8 @@ impl<const N: usize> Context<'_, N> {
 
         let damage_to = |side: usize, energy: f64| {
             let Some(spot) = spots[side].as_ref().filter(|_| energy > 0.0) else { return Damage::default() };
-            let cracked_energy = 0.5 * (SPRAY * SPRAY + SQUEEZED_OUT * SQUEEZED_OUT) * speed * speed;
+            let sideways = if side == larger { SPRAY / 2.0 } else { SQUEEZED_OUT };
+            let cracked_energy = 0.5 * (SPRAY * SPRAY + sideways * sideways) * speed * speed;
             spot.damage(&Hit {
                 energy,
                 clearance: sides[1 - side].clearance,
@@ -244,7 +245,7 @@ impl<const N: usize> Context<'_, N> {
             let inward = sides[side].frame.inner_vector(meeting.inward(side));
             let carried = match damage.is_through {
                 true if side == larger => inward * (speed * (energy_left / energy).sqrt().max(0.5)),
-                _ if sides[side].id.is_none() => inward * (-SPRAY * speed / 2.0),
+                false if side == larger => inward * (-SPRAY * speed / 2.0),
                 // What a piece comes down on squeezes its fragments out at the nearest side.
                 _ => {
                     let outward = sides[side].point - sides[side].middle;

@@ -20,8 +20,9 @@ const SQUEEZE_DEPTH: f64 = 0.03;
 /// Nor may it be more than this many times that of the island's heaviest body. More inertia makes a contact stiffer, so
 /// the squeeze of a body that is jammed would grow without end.
 const MOST_INERTIA: f64 = 2.0;
-/// The share of its speed that a body which trembles on something keeps in each tick.
+/// The share of its speed that a body which trembles in a heap of at least this many keeps in each tick.
 const KEPT_BY_TREMBLING: f64 = 0.85;
+const LEAST_HEAP: usize = 8;
 /// How often an island is solved in one tick, at most.
 const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
@@ -120,6 +121,7 @@ pub(super) fn step<const N: usize>(
     }
     if !island.is_carried {
         keep_energy_from_rising(scene, world, island.is_borne, &mut island.bodies);
+        damp_trembling(scene, &mut island);
     }
     for moved in &mut island.bodies {
         sweep::stop_at_terrain(&scene.bodies[moved.number], world, &mut moved.transform);
@@ -338,8 +340,7 @@ fn moved<const N: usize, const A: usize>(
         let resistance = ROLLING_RESISTANCE * least_radius * load.sum_of_sizes.min(weight);
         spin = spin * (1.0 - ROLLING_DAMPING * world.flight.tick_length - resistance / momentum.length()).max(0.0);
     }
-    let kept = if body.is_trembling && load.sum_of_sizes > 0.0 { KEPT_BY_TREMBLING } else { 1.0 };
-    let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear * kept, spin * kept, body.radius);
+    let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear, spin, body.radius);
     Moved {
         number,
         transform,
@@ -348,6 +349,20 @@ fn moved<const N: usize, const A: usize>(
         squeeze: load.squeeze(),
         hardest_touch: load.hardest_touch,
         burials: Burials::default(),
+    }
+}
+
+fn damp_trembling<const N: usize>(scene: &Scene<N>, island: &mut Island<N>) {
+    if island.bodies.len() < LEAST_HEAP || !island.is_borne {
+        return;
+    }
+    for moved in island
+        .bodies
+        .iter_mut()
+        .filter(|moved| scene.bodies[moved.number].is_trembling && moved.hardest_touch.is_some())
+    {
+        moved.velocity = moved.velocity * KEPT_BY_TREMBLING;
+        moved.angular_velocity = moved.angular_velocity * KEPT_BY_TREMBLING;
     }
 }
 
