@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x5c23_4091_6c71_0324, 0xbd4d_bc65_203e_b568]);
+    assert_eq!([run::<2>(), run::<3>()], [0x7e71_51b5_cbce_1aeb, 0x6f2c_ef8d_35cc_dfbd]);
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::laying::Bed;
 use super::{Context, occupancy};
 use crate::base::vector::{Vector, Y};
-use crate::data::grid::{Frame, Grid};
+use crate::data::grid::{Grid, Probe};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Landing;
@@ -19,7 +19,7 @@ use crate::simulation::tumble::{Island, Scene};
 const RUBBLE_CELLS: u64 = 24;
 /// Ground whose normal points up by less than this is a wall.
 const LEAST_BEARING: f64 = 0.3;
-/// A piece that is deeper than this in the terrain, in cells, does not sleep so.
+/// A piece with the center of a cell deeper than this in the terrain, in cells, does not sleep so.
 const DEEPEST_REST: f64 = 0.4;
 
 impl<const N: usize> Context<'_, N> {
@@ -80,16 +80,12 @@ impl<const N: usize> Context<'_, N> {
 
     /// Returns whether any of the pieces had cells in the terrain's.
     fn free_those_sunk_in(&mut self, ids: &[DebrisId]) -> bool {
-        let mut was_any_freed = false;
-        for &id in ids {
-            let Some(tumbling) = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling()) else { continue };
-            let frame = tumbling.frame();
-            let mut points = tumbling.manifolds.iter().take_while(|it| it.other.is_none()).flat_map(|it| &it.points);
-            if points.any(|point| point.gap(&frame, &Frame::IDENTITY) < -DEEPEST_REST) {
-                was_any_freed |= self.free_from_terrain(id);
-            }
-        }
-        was_any_freed
+        let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let mut terrain = Probe::new(&self.store.grid, &solids);
+        let pieces = ids.iter().filter_map(|&id| self.debris.get(id));
+        let sunk: Vec<_> = pieces.filter(|piece| is_sunk_in(piece, &mut terrain)).map(|piece| piece.id).collect();
+        drop(terrain);
+        sunk.into_iter().fold(false, |was_any_freed, id| self.free_from_terrain(id) | was_any_freed)
     }
 
     /// Lays those of an island's pieces that lie on the terrain and are not to sleep on its cells, lowest first.
@@ -147,6 +143,21 @@ impl<const N: usize> Context<'_, N> {
         let crushed = self.store.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&cells)).removed;
         self.store.accounts.remove(Removal::crushed(Crush::UnderDebris), &crushed);
     }
+}
+
+/// Asks the cells, since contacts leave out the overlap of a piece that is wedged.
+fn is_sunk_in<const N: usize>(piece: &Piece<N>, terrain: &mut Probe<N>) -> bool {
+    let frame = piece.movement.frame();
+    let is_deep = |center: Vector<N>| {
+        let around = (0..N).flat_map(|axis| [-DEEPEST_REST, DEEPEST_REST].map(|step| (axis, step)));
+        std::iter::once((0, 0.0)).chain(around).all(|(axis, step)| {
+            let mut point = center;
+            point[axis] += step;
+            terrain.has(point.floor())
+        })
+    };
+    !piece.movement.is_driven()
+        && piece.cells.grid.iter_packed().map(|(home, _)| frame.outer(home.center())).any(is_deep)
 }
 
 fn lies_on_terrain<const N: usize>(piece: &Piece<N>) -> bool {
