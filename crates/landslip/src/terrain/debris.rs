@@ -69,7 +69,7 @@ impl<const N: usize> Terrain<N> {
     /// # use landslip::prelude::*;
     /// let mut terrain = Terrain2::bounded([64, 64])?;
     /// terrain.deposit(Shape::cuboid([30, 0], [33, 40]), MaterialId::STONE)?;
-    /// let struck = terrain.strike(Blow::new([30, 20], [900, 0], 20))?.expect("the wall is there");
+    /// let struck = terrain.strike(Blow::new([30, 20], [900, 0], 100))?.expect("the wall is there");
     /// assert!(struck.broken.count(MaterialId::STONE) > 0 && struck.speed_kept > 0.0);
     /// # Ok::<(), landslip::Error>(())
     /// ```

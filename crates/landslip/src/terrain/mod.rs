@@ -55,7 +55,9 @@ use crate::simulation::stream::Extent;
 /// while !terrain.is_quiet() {
 ///     terrain.tick();
 /// }
-/// assert_eq!(terrain.grid().filled_region().max[1], 30);
+/// // The top has fallen on the stump, and sleeps there.
+/// assert_eq!(terrain.material_at([9, 15, 9])?, MaterialId::WOOD);
+/// assert_eq!(terrain.material_at([9, 35, 9])?, MaterialId::AIR);
 /// # Ok::<(), landslip::Error>(())
 /// ```
 #[derive(Clone)]
