@@ -1,52 +1,114 @@
 //! Which of many boxes overlap, at a cost that follows the boxes and their overlaps.
+//!
+//! Space is cut into lanes along x. Each lane has the boxes that reach into it, in the order of their left sides.
 
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::{IVector, Vector, X};
 use crate::data::grid::Region;
 
-/// Up to this many boxes, testing every pair costs less than sorting them into buckets.
+/// Up to this many boxes, testing every pair costs less than sorting them into lanes.
 const FEW: usize = 24;
 
 /// The numbers of each two boxes that share a cell, the lesser first, in order.
 pub(crate) fn overlapping_pairs<const N: usize>(boxes: &[Region<N>]) -> Vec<(u32, u32)> {
-    let shift = bucket_shift(boxes);
-    let bucket_of = |cell: IVector<N>| cell.map(|part| part >> shift);
-    let (mut entries, mut pairs) = (Vec::new(), Vec::new());
-    let mut is_bucketed = vec![true; boxes.len()];
-    for (number, region) in boxes.iter().enumerate().filter(|(_, region)| !region.is_empty()) {
-        let last = bucket_of(Vector(region.max) - IVector::splat(1));
-        let buckets = Region::new(bucket_of(Vector(region.min)), last + IVector::splat(1));
-        if boxes.len() > FEW && buckets.cell_count() <= boxes.len() as u64 / 8 + 27 {
-            entries.extend(buckets.iter().map(|bucket| key_of(bucket) << 32 | number as u64));
-            continue;
+    let mut pairs = Vec::new();
+    BroadPhase::new(boxes).each_pair(|first, second| pairs.push((first, second)));
+    pairs.sort_unstable();
+    pairs
+}
+
+pub(crate) struct BroadPhase<'a, const N: usize> {
+    boxes: &'a [Region<N>],
+    /// A lane's side is two to this power.
+    shift: u32,
+    /// A box's [`place`] in a lane, and its number. They are in order.
+    entries: Vec<(u64, u32)>,
+    /// The greatest length along x of the boxes that are in lanes.
+    longest: i32,
+    /// The boxes that would be in too many lanes, in order. They are tested against all.
+    outsized: Vec<u32>,
+}
+
+impl<'a, const N: usize> BroadPhase<'a, N> {
+    pub fn new(boxes: &'a [Region<N>]) -> Self {
+        let mut all = Self { boxes, shift: lane_shift(boxes), entries: Vec::new(), longest: 0, outsized: Vec::new() };
+        for (number, region) in (0..).zip(boxes).filter(|(_, region)| !region.is_empty()) {
+            let Some(lanes) = all.lanes(region) else {
+                all.outsized.push(number);
+                continue;
+            };
+            all.entries.extend(lanes.iter().map(|lane| (place(lane, region.min[X]), number)));
+            all.longest = all.longest.max(region.size()[X]);
         }
-        is_bucketed[number] = false;
-        let untested = (0..boxes.len()).filter(|&other| is_bucketed[other] && overlap(region, &boxes[other]));
-        pairs.extend(untested.map(|other| (number.min(other) as u32, number.max(other) as u32)));
+        all.entries.sort_unstable();
+        all.entries.dedup();
+        all
     }
 
-    entries.sort_unstable();
-    entries.dedup();
-    for bucket in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
-        for (place, &entry) in bucket.iter().enumerate() {
-            let (key, first) = (entry >> 32, entry as u32);
-            for second in bucket[place + 1..].iter().map(|&entry| entry as u32) {
-                let (a, b) = (&boxes[first as usize], &boxes[second as usize]);
-                // Two boxes may share several buckets, so they count only in that of the first cell that they share.
-                if overlap(a, b) && key_of(bucket_of(Vector::from_fn(|axis| a.min[axis].max(b.min[axis])))) == key {
-                    pairs.push((first, second));
+    /// Calls `visit` once for each two boxes that share a cell, with the lesser number first.
+    #[inline]
+    pub fn each_pair(&self, mut visit: impl FnMut(u32, u32)) {
+        for (done, &number) in self.outsized.iter().enumerate() {
+            for (other, region) in (0..).zip(self.boxes) {
+                if overlap(&self.boxes[number as usize], region)
+                    && self.outsized[..=done].binary_search(&other).is_err()
+                {
+                    visit(number.min(other), number.max(other));
+                }
+            }
+        }
+        let mut regions = Vec::new();
+        for lane in self.entries.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32) {
+            regions.clear();
+            regions.extend(lane.iter().map(|&(_, number)| self.boxes[number as usize]));
+            for (first, a) in regions.iter().enumerate() {
+                for (second, b) in (first + 1..).zip(&regions[first + 1..]).take_while(|(_, b)| b.min[X] < a.max[X]) {
+                    // Two boxes may share several lanes, so they count only in that of the first cell that they share.
+                    let lane_of_first_cell =
+                        || IVector::<N>::from_fn(|axis| a.min[axis].max(b.min[axis]) >> self.shift);
+                    if overlap(a, b) && place(lane_of_first_cell(), a.min[X]) == lane[first].0 {
+                        let (a, b) = (lane[first].1, lane[second].1);
+                        visit(a.min(b), a.max(b));
+                    }
                 }
             }
         }
     }
-    pairs.sort_unstable_by_key(|&(first, second)| u64::from(first) << 32 | u64::from(second));
-    pairs
+
+    /// Calls `visit` at least once for each box that shares a cell with a region.
+    #[inline]
+    pub fn each_near(&self, region: &Region<N>, mut visit: impl FnMut(u32)) {
+        let mut test = |number: u32| {
+            if overlap(region, &self.boxes[number as usize]) {
+                visit(number);
+            }
+        };
+        let Some(lanes) = self.lanes(region) else { return (0..self.boxes.len() as u32).for_each(test) };
+        self.outsized.iter().copied().for_each(&mut test);
+        for lane in lanes.iter() {
+            let (start, end) = (place(lane, region.min[X].saturating_sub(self.longest)), place(lane, region.max[X]));
+            let first = self.entries.partition_point(|entry| entry.0 < start);
+            for &(_, number) in self.entries[first..].iter().take_while(|entry| entry.0 < end) {
+                test(number);
+            }
+        }
+    }
+
+    /// The lanes that a region reaches into, unless it costs less to test it against every box.
+    #[inline]
+    fn lanes(&self, region: &Region<N>) -> Option<Region<N>> {
+        let lane_of = |cell: IVector<N>| cell.map(|part| part >> self.shift).with(X, 0);
+        let last = lane_of(Vector(region.max) - IVector::splat(1));
+        let lanes = Region::new(lane_of(Vector(region.min)), last + IVector::splat(1));
+        (self.boxes.len() > FEW && lanes.cell_count() <= self.boxes.len() as u64 / 8 + 9).then_some(lanes)
+    }
 }
 
-/// Thirty-two bits. Buckets that are far apart may share them, which only costs some tests.
+/// A key that orders by lane, and then by x. Lanes that are far apart may share keys, which only costs some tests.
 #[inline]
-fn key_of<const N: usize>(bucket: IVector<N>) -> u64 {
-    let bits = 32 / N as u32;
-    bucket.iter().fold(0, |key, &part| key << bits | u64::from(part as u32 & ((1 << bits) - 1)))
+fn place<const N: usize>(lane: IVector<N>, x: i32) -> u64 {
+    let bits = 32 / (N as u32 - 1);
+    let lane = lane[1..].iter().fold(0, |key, &part| key << bits | part as u64 & ((1 << bits) - 1));
+    lane << 32 | u64::from(x.abs_diff(i32::MIN))
 }
 
 #[inline]
@@ -54,8 +116,8 @@ fn overlap<const N: usize>(a: &Region<N>, b: &Region<N>) -> bool {
     (0..N).fold(true, |all, axis| all & (a.min[axis].max(b.min[axis]) < a.max[axis].min(b.max[axis])))
 }
 
-/// A bucket's side is two to this power, which is a little more than the side of a usual box.
-fn bucket_shift<const N: usize>(boxes: &[Region<N>]) -> u32 {
+/// A lane is a little wider than a usual box.
+fn lane_shift<const N: usize>(boxes: &[Region<N>]) -> u32 {
     let mut sides: Vec<_> = boxes.iter().map(|region| region.size().into_iter().fold(1, i32::max)).collect();
     if sides.is_empty() {
         return 0;
@@ -80,6 +142,13 @@ mod tests {
             let all = (0..boxes.len() as u32).flat_map(|a| (a + 1..boxes.len() as u32).map(move |b| (a, b)));
             let expected: Vec<_> = all.filter(|&(a, b)| boxes[a as usize].meets(&boxes[b as usize])).collect();
             assert_eq!(overlapping_pairs(&boxes), expected, "seed {seed}");
+
+            let broad_phase = BroadPhase::new(&boxes);
+            for region in boxes.iter().map(|region| region.grown(3)) {
+                let mut is_near = vec![false; boxes.len()];
+                broad_phase.each_near(&region, |number| is_near[number as usize] = true);
+                assert_eq!(is_near, Vec::from_iter(boxes.iter().map(|other| other.meets(&region))), "seed {seed}");
+            }
         }
     }
 }

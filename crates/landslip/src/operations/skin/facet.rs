@@ -158,7 +158,7 @@ impl<const N: usize> Patch<N> {
 }
 
 /// The profile at `offset` from the center of a cell whose tread has these ends, or `None` for a riser.
-#[inline]
+#[inline(always)]
 fn profile([(mut back, behind), (mut front, ahead)]: [(End, i32); 2], offset: f64) -> Option<Profile> {
     let length = behind + 1 + ahead;
     match (back, front) {

@@ -1,9 +1,14 @@
 //! The cells that can be the first to touch something: corners, long edges, and the crests of what is round.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use wide::f32x4;
+
 use super::facet::End;
+use super::halo::Halo;
 use super::patch::{LONGEST_TREAD, Patch};
+use super::sieve::{self, Passage, Quad};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Region, kernels, sides};
@@ -14,6 +19,8 @@ pub(crate) const FEATURE_RADIUS: f64 = 0.5;
 const SHIFT_STEPS: f64 = 200.0;
 /// A direction that leans further than this toward a neighbor is that neighbor's to touch in.
 const MOST_LEAN: f64 = 0.75;
+/// Going through this many features costs less than looking for contacts does.
+const FEW_FEATURES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Feature<const N: usize> {
@@ -39,7 +46,10 @@ impl<const N: usize> Feature<N> {
 #[derive(Debug)]
 pub(super) struct Features<const N: usize> {
     pub patch: Patch<N>,
+    pub halo: OnceLock<Halo<N>>,
     all: Vec<Entry>,
+    /// Their offsets again, four at a time. The last four are filled up with repeats.
+    quads: Vec<Quad<N>>,
     /// Where each layer of the core starts in `all`, and where the last one ends.
     layers: Vec<u32>,
 }
@@ -74,17 +84,16 @@ impl<const N: usize> Features<N> {
             }
         }
         layers.push(all.len() as u32);
-        Self { patch, all, layers }
+        let quad_of = |entries: &[Entry]| {
+            math::each(|axis| f32x4::from_array(math::each(|lane| entries[lane % entries.len()].offset[axis].into())))
+        };
+        Self { patch, halo: OnceLock::new(), quads: all.chunks(4).map(quad_of).collect(), all, layers }
     }
 }
 
 /// The features of a patch, as rows like its own.
 fn choose<const N: usize>(patch: &Patch<N>) -> Vec<u64> {
     let starts = |region: Region<N>| region.rows().map(|first| patch.index(first) & !63);
-    let open_along = |start: isize, axis: usize| {
-        let row_at = |start| patch.row(start);
-        patch.row(start) & !(neighbors(patch, row_at, start, axis, -1) & neighbors(patch, row_at, start, axis, 1))
-    };
     let around = patch.core.grown(1).intersection(&patch.window.region);
     let left = around.min[X] - patch.window.region.min[X];
     let in_reach = kernels::span(left, left + around.size()[X]);
@@ -92,7 +101,7 @@ fn choose<const N: usize>(patch: &Patch<N>) -> Vec<u64> {
     let (mut chosen, mut edges) = (vec![0; patch.window.rows.len()], vec![0; patch.window.rows.len()]);
     for start in starts(around).filter(|&start| patch.row(start) != 0) {
         let (mut open_once, mut open_twice, mut corners) = (0, 0, in_reach);
-        for open in (0..N).map(|axis| open_along(start, axis) & in_reach) {
+        for open in (0..N).map(|axis| open_along(patch, start, axis) & in_reach) {
             open_twice |= open_once & open;
             open_once |= open;
             corners &= open;
@@ -112,6 +121,13 @@ fn choose<const N: usize>(patch: &Patch<N>) -> Vec<u64> {
         }
     }
     chosen
+}
+
+/// The cells of the row that starts at an index that lack a neighbor along an axis.
+#[inline]
+fn open_along<const N: usize>(patch: &Patch<N>, start: isize, axis: usize) -> u64 {
+    let row_at = |start| patch.row(start);
+    patch.row(start) & !(neighbors(patch, row_at, start, axis, -1) & neighbors(patch, row_at, start, axis, 1))
 }
 
 /// For each cell of the row that starts at an index, the bit that `row_at` has for its neighbor on one side.
@@ -148,11 +164,11 @@ fn add_crests<const N: usize>(patch: &Patch<N>, index: isize, chosen: &mut [u64]
 }
 
 impl<const N: usize> Features<N> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn each(
         &self,
         region: &Region<N>,
-        (middle, radius): (Vector<N>, f64),
+        toward: Option<(&Passage<N>, &Halo<N>)>,
         is_smooth: bool,
         visit: &mut impl FnMut(Feature<N>),
     ) {
@@ -160,28 +176,43 @@ impl<const N: usize> Features<N> {
         if region.is_empty() {
             return;
         }
-        let (min, size) =
-            ((Vector(region.min) - first).map(|part| part as u8), Vector(region.size()).map(|part| part as u8));
-        let (middle, radius) = ((middle - first.center()).map(|part| part as f32), (radius + FEATURE_RADIUS) as f32);
-        let is_wanted = |entry: &Entry| {
-            let (mut is_inside, mut square) = (true, 0.0);
-            for axis in 0..N {
-                let distance = f32::from(entry.offset[axis]) - middle[axis];
-                is_inside &= entry.offset[axis].wrapping_sub(min[axis]) < size[axis];
-                square += distance * distance;
-            }
-            is_inside & (square <= radius * radius)
-        };
+        let [min, max] = [region.min, region.max].map(|corner| sieve::splat((Vector(corner) - first).as_f64()));
+        let sieve = toward.map(|(passage, halo)| sieve::sieve(first, passage, halo));
         let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
-        for entries in self.all[layer(region.min[Y])..layer(region.max[Y])].chunks(64) {
+        let (start, end) = (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4));
+        for (quads, entries) in self.quads[start..end].chunks(16).zip(self.all[4 * start..].chunks(64)) {
             // They are all tested first, as a branch for each could not be predicted.
-            let wanted = entries.iter().rev().fold(0, |bits, entry| bits << 1 | u64::from(is_wanted(entry)));
-            for entry in kernels::ones(wanted).map(|number| &entries[number]) {
+            let mut wanted = 0;
+            for (number, offsets) in quads.iter().enumerate() {
+                let along = |axis: usize| offsets[axis].simd_ge(min[axis]) & offsets[axis].simd_lt(max[axis]);
+                let mut lanes = (1..N).fold(along(X), |inside, axis| inside & along(axis)).to_bitmask();
+                if lanes != 0
+                    && let Some(sieve) = &sieve
+                {
+                    lanes &= sieve(offsets);
+                }
+                wanted |= u64::from(lanes) << (4 * number);
+            }
+            for entry in kernels::ones(wanted).filter_map(|number| entries.get(number)) {
                 let cell = IVector::from_fn(|axis| first[axis] + i32::from(entry.offset[axis]));
                 let center = if is_smooth { cell.center() + self.shift(entry, cell) } else { cell.center() };
                 visit(Feature { cell, center, open_sides: entry.open_sides });
             }
         }
+    }
+
+    /// How far its cells reach along a unit vector, from the grid's origin. It is `None` if they have many features.
+    #[inline]
+    pub(super) fn extent(&self, direction: Vector<N>) -> Option<f64> {
+        if self.all.len() > FEW_FEATURES {
+            return None;
+        }
+        let lanes = sieve::splat(direction);
+        let along =
+            |offsets: &Quad<N>| (1..N).fold(offsets[X] * lanes[X], |sum, axis| sum + offsets[axis] * lanes[axis]);
+        let furthest = self.quads.iter().map(along).reduce(f32x4::fast_max)?.to_array().into_iter().reduce(f32::max)?;
+        let corner = Vector(self.patch.core.min).as_f64() + direction.map(|part| if part > 0.0 { 1.0 } else { 0.0 });
+        Some(corner.dot(direction) + f64::from(furthest))
     }
 
     #[inline]

@@ -5,7 +5,9 @@
 
 mod facet;
 mod features;
+mod halo;
 mod patch;
+mod sieve;
 
 use std::sync::OnceLock;
 
@@ -14,7 +16,9 @@ use rustc_hash::FxHashMap;
 pub(crate) use facet::Facet;
 use features::Features;
 pub(crate) use features::{FEATURE_RADIUS, Feature};
+use halo::Halo;
 use patch::{APRON, Patch, SIGHT};
+pub(crate) use sieve::Passage;
 
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
@@ -105,12 +109,29 @@ impl<'a, const N: usize> Surface<'a, N> {
     /// Calls `visit` with the features in a region, in an order that depends only on the cells.
     #[inline]
     pub fn each_feature(&self, region: &Region<N>, visit: impl FnMut(Feature<N>)) {
-        self.each_feature_near(region, (Vector::ZERO, f64::INFINITY), visit);
+        self.each_sieved(region, None, visit);
     }
 
-    /// The same, but it may leave out those whose centers are not in a ball, given by its center and radius.
-    #[inline]
-    pub fn each_feature_near(&self, region: &Region<N>, ball: (Vector<N>, f64), mut visit: impl FnMut(Feature<N>)) {
+    /// The same, but it may leave out those that see no facet of `other` in their passage.
+    #[inline(always)]
+    pub fn each_feature_toward(
+        &self,
+        other: &Surface<N>,
+        region: &Region<N>,
+        passage: &Passage<N>,
+        visit: impl FnMut(Feature<N>),
+    ) {
+        let passed = || passage.frame.outer_region(&region.intersection(&self.within)).grown(passage.strides + 1);
+        self.each_sieved(region, other.halo_around(passed).map(|halo| (passage, halo)), visit);
+    }
+
+    #[inline(always)]
+    fn each_sieved(
+        &self,
+        region: &Region<N>,
+        toward: Option<(&Passage<N>, &Halo<N>)>,
+        mut visit: impl FnMut(Feature<N>),
+    ) {
         let region = region.intersection(&self.within);
         if region.is_empty() {
             return;
@@ -118,9 +139,16 @@ impl<'a, const N: usize> Surface<'a, N> {
         let is_whole = matches!(self.skin.0, Patches::Whole(_));
         for tile in tiles(&if is_whole { Region::of_cell([0; N]) } else { region }) {
             if let Some(features) = self.tile(tile) {
-                features.each(&region, ball, self.is_smooth, &mut visit);
+                features.each(&region, toward, self.is_smooth, &mut visit);
             }
         }
+    }
+
+    /// How far its cells reach along a unit vector, from the grid's origin, if that is quick to tell.
+    #[inline]
+    pub fn extent(&self, direction: Vector<N>) -> Option<f64> {
+        let Patches::Whole(_) = self.skin.0 else { return None };
+        self.tile(IVector::ZERO)?.extent(direction)
     }
 
     /// A hash of the cells that its answers depend on. It is `None` if there is no cell near.
@@ -134,12 +162,27 @@ impl<'a, const N: usize> Surface<'a, N> {
         Feeler { surface: self, core: Region::EMPTY, patch: None }
     }
 
+    /// A halo that answers for all of a region, if one does.
+    #[inline]
+    fn halo_around(&self, region: impl FnOnce() -> Region<N>) -> Option<&'a Halo<N>> {
+        if let Patches::Whole(_) = self.skin.0 {
+            return self.tile(IVector::ZERO).map(|whole| whole.halo.get_or_init(|| Halo::of_whole(&whole.patch)));
+        }
+        let region = region().intersection(&self.within);
+        let tile = IVector::from_fn(|axis| region.min[axis].midpoint(region.max[axis]) >> TILE_SHIFT);
+        if region.is_empty() || !tile_cells(tile).grown(APRON - SIGHT).encloses(&region) {
+            return None;
+        }
+        self.tile(tile).map(|tile| tile.halo.get_or_init(|| Halo::of_tile(&tile.patch)))
+    }
+
+    #[inline]
     fn tile(&self, tile: IVector<N>) -> Option<&'a Features<N>> {
-        let (lazy, core) = match &self.skin.0 {
-            Patches::Whole(lazy) => (lazy, Self::around(&self.grid.region())),
-            Patches::Tiled(patches) => (patches.get(&tile)?, tile_cells(tile)),
-        };
-        lazy.get_or_init(|| Patch::of(self.grid, self.filter, core).map(Features::of)).as_ref()
+        let features_of = |core| Patch::of(self.grid, self.filter, core).map(Features::of);
+        match &self.skin.0 {
+            Patches::Whole(lazy) => lazy.get_or_init(|| features_of(Self::around(&self.grid.region()))).as_ref(),
+            Patches::Tiled(patches) => patches.get(&tile)?.get_or_init(|| features_of(tile_cells(tile))).as_ref(),
+        }
     }
 }
 

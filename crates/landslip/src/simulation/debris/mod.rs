@@ -52,7 +52,7 @@ pub(crate) use watch::SleeperWatch;
 
 use super::flight::Flight;
 use super::piece::Piece;
-use super::tumble::GroundSkin;
+use super::tumble::{GroundSkin, SpareSolvers};
 use crate::base::shared::Shared;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Bookmark, ChunkPos, Frame, Grid, Probe, Region};
@@ -73,6 +73,7 @@ pub(crate) struct Debris<const N: usize> {
     /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
     ground_checked: Bookmark,
     ground_skin: GroundSkin<N>,
+    solvers: SpareSolvers<N>,
     /// The pieces that are awake and may count as at rest. It is a cache, which is dropped before any piece changes.
     stirring: OnceLock<Vec<Stirring<N>>>,
 }

@@ -26,7 +26,17 @@ pub(crate) struct SavedDebris<const N: usize> {
 
 impl<const N: usize> Debris<N> {
     pub fn hash(&self, hasher: &mut Hasher) {
-        let Self { pieces, sleepers, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } = self;
+        let Self {
+            pieces,
+            sleepers,
+            shelf,
+            next_id,
+            blasts,
+            ground_checked: _,
+            ground_skin: _,
+            solvers: _,
+            stirring: _,
+        } = self;
         hasher.add(&(pieces.iter().map(Piece::digest).collect::<Vec<_>>(), next_id, blasts));
         if !sleepers.is_empty() {
             hasher.add(&sleepers.hash_with(Sleepers::digest));
@@ -37,8 +47,17 @@ impl<const N: usize> Debris<N> {
     }
 
     pub fn save(&self) -> SavedDebris<N> {
-        let Self { pieces: _, sleepers: _, shelf, next_id, blasts, ground_checked: _, ground_skin: _, stirring: _ } =
-            self;
+        let Self {
+            pieces: _,
+            sleepers: _,
+            shelf,
+            next_id,
+            blasts,
+            ground_checked: _,
+            ground_skin: _,
+            solvers: _,
+            stirring: _,
+        } = self;
         SavedDebris {
             pieces: self.iter().map(Piece::save).collect(),
             next_id: *next_id,

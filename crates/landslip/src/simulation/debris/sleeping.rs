@@ -27,7 +27,9 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn bring_to_rest(&mut self, scene: &Scene<N>, islands: &[Island<N>]) -> Vec<Piece<N>> {
         let (mut laid, mut island_of) = (Vec::new(), FxHashMap::default());
         let is_weightless = self.flight.gravity == 0.0;
-        for island in islands.iter().filter(|island| !island.is_carried && (island.is_borne || is_weightless)) {
+        let may_sleep =
+            |island: &&Island<N>| !island.is_carried && !island.is_partial && (island.is_borne || is_weightless);
+        for island in islands.iter().filter(may_sleep) {
             let ids = || island.bodies.iter().map(|moved| scene.bodies[moved.number].id);
             let has_rested = |id| {
                 let tumbling = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling());

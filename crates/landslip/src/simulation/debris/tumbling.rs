@@ -6,7 +6,7 @@ use crate::base::vector::Vector;
 use crate::data::id::DebrisId;
 use crate::data::settings::Landing;
 use crate::simulation::piece::{Manifold, Piece};
-use crate::simulation::tumble::{Body, GroundSkin, Island, Moved, Role, Scene, World};
+use crate::simulation::tumble::{self, Body, GroundSkin, Island, Moved, Role, Scene, SpareSolvers, World};
 
 /// A piece lands again after this many ticks in the air.
 const TICKS_OF_FLIGHT: u8 = 12;
@@ -23,22 +23,27 @@ impl<const N: usize> Context<'_, N> {
         };
         if !self.debris.pieces.iter().any(may_matter) {
             self.debris.ground_skin = GroundSkin::default();
+            self.debris.solvers = SpareSolvers::default();
             return Vec::new();
         }
-        let mut scene = self.set_scene();
+        let (mut scene, mut dozers) = self.set_scene();
         let touched = scene.touched_sleepers(&self.world(), |body| {
             let tumbling = self.debris.get(body.id).and_then(|piece| piece.movement.as_tumbling());
             tumbling.map_or(&[], |tumbling| &tumbling.manifolds)
         });
         if !touched.is_empty() {
             self.wake(touched);
-            scene = self.set_scene();
+            (scene, dozers) = self.set_scene();
+        }
+        for place in dozers {
+            let tumbling = self.debris.pieces[place].make_tumbling();
+            tumbling.stillness.doze(tumbling.transform, self.flight.rest_ticks);
         }
 
         let (islands, places) = self.solve(&scene);
         let mut landings = Vec::new();
         for island in &islands {
-            for moved in &island.bodies {
+            for moved in island.bodies.iter().filter(|moved| !scene.bodies[moved.number].is_pinned) {
                 let place = places[moved.number];
                 if let Some(touchdown) = self.take_move(place, &scene.bodies[moved.number], moved, island) {
                     landings.push((self.debris.pieces[place].id, touchdown));
@@ -60,13 +65,15 @@ impl<const N: usize> Context<'_, N> {
             materials: &self.store.materials,
             blockers: &settings.debris_blockers,
             flight: &self.flight,
+            solvers: &self.debris.solvers,
             is_smooth: settings.smooth_steps,
             tick: self.tick,
         }
     }
 
-    /// The pieces that are awake, and the sleeping ones that those may touch.
-    fn set_scene(&mut self) -> Scene<N> {
+    /// The scene has the pieces that are awake, and the sleeping ones that those may touch. With it come the places of
+    /// the pieces that doze.
+    fn set_scene(&mut self) -> (Scene<N>, Vec<usize>) {
         for Piece { cells, movement, .. } in &mut self.debris.pieces {
             let Some(tumbling) = movement.as_tumbling_mut() else { continue };
             tumbling.move_origin(cells.mass(&self.store.materials).center);
@@ -79,15 +86,15 @@ impl<const N: usize> Context<'_, N> {
             }
         }
         let world = self.world();
-        let mut bodies: Vec<_> = self.debris.pieces.iter().filter_map(|piece| Body::of(piece, &world)).collect();
+        let (mut bodies, dozers) = tumble::bodies_and_dozers(&self.debris.pieces, &world);
         if !self.debris.sleepers.is_empty() {
-            let moving = bodies.iter().filter(|body| body.role <= Role::Kinematic);
+            let moving = bodies.iter().filter(|body| body.role <= Role::Kinematic && !body.is_pinned);
             let mut near: Vec<_> = moving.flat_map(|body| self.debris.sleepers.near(&body.reach)).collect();
             near.sort_unstable_by_key(|sleeper| sleeper.piece.id);
             near.dedup_by_key(|sleeper| sleeper.piece.id);
             bodies.extend(near.iter().filter_map(|sleeper| Body::of(&sleeper.piece, &world)));
         }
-        Scene::new(bodies, &world)
+        (Scene::new(bodies, &world), dozers)
     }
 
     /// Also returns where each dynamic body is among the pieces.
@@ -122,9 +129,8 @@ impl<const N: usize> Context<'_, N> {
         island: &Island<N>,
     ) -> Option<Touchdown<N>> {
         let tumbling = self.debris.pieces[place].make_tumbling();
-        let speed_of = |velocity: Vector<N>, spin: Vector<3>| velocity.length() + body.radius * spin.length();
-        let speed = speed_of(moved.velocity, moved.angular_velocity);
-        let gain = speed - speed_of(body.velocity, body.angular_velocity);
+        let speed = moved.velocity.length() + body.radius * moved.angular_velocity.length();
+        let gain = speed - body.speed();
         // At the very edge of the valid cells, a piece stops.
         if moved.transform.is_possible() {
             tumbling.transform = moved.transform;
@@ -137,7 +143,9 @@ impl<const N: usize> Context<'_, N> {
             body.radius,
             speed,
             gain > LEAST_GAIN * self.flight.gravity && gain > 0.0,
+            self.flight.rest_ticks,
         );
+        tumbling.stillness.is_in_pile = island.may_doze;
 
         let flown = tumbling.airborne_ticks;
         let touch = moved.hardest_touch.filter(|_| island.is_borne);

@@ -47,6 +47,7 @@ impl<const N: usize> Context<'_, N> {
     pub fn disturb_all(&mut self) {
         self.disturb(self.debris.sleepers.iter().map(|piece| piece.id).collect());
         for tumbling in self.debris.pieces.iter_mut().filter_map(|piece| piece.movement.as_tumbling_mut()) {
+            tumbling.stillness.is_in_pile = false;
             for manifold in &mut tumbling.manifolds {
                 manifold.found_from = 0;
             }
@@ -91,8 +92,7 @@ impl<const N: usize> Debris<N> {
         let mut ids = Vec::new();
         for chunk in grid.suspects(checked, || self.sleepers.chunks().collect()) {
             for sleeper in self.sleepers.in_chunk(chunk) {
-                let manifold = sleeper.piece.movement.as_tumbling().and_then(|tumbling| tumbling.manifolds.first());
-                let mut cells = manifold.into_iter().flat_map(|it| &it.points).filter_map(|point| point.ground);
+                let mut cells = sleeper.piece.movement.as_tumbling().into_iter().flat_map(|it| it.ground_cells());
                 if cells.any(|cell| ChunkPos::of_cell(cell) == chunk && !ground.has(cell)) && grid.is_loaded(chunk) {
                     ids.push(sleeper.piece.id);
                 }

@@ -21,6 +21,8 @@ pub(crate) struct Manifold<const N: usize> {
     pub found_at: Transform<N>,
     /// A hash of the cells that they were found from.
     pub found_from: u64,
+    /// How far apart the two were then at least, or zero if that is not known.
+    pub clearance: f64,
     pub points: Vec<ContactPoint<N>>,
 }
 
@@ -61,6 +63,7 @@ impl<const N: usize> Manifold<N> {
     /// Whether a manifold that was read is one that a piece could have had.
     pub(super) fn is_possible(&self) -> bool {
         self.points.len() <= MOST_POINTS
+            && (0.0..=1e100).contains(&self.clearance)
             && self.found_at.rotation.is_normalized()
             && self.points.iter().all(|point| {
                 is_within_reach(point.in_piece)

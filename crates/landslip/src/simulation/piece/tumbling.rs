@@ -6,7 +6,7 @@ use super::manifold::Manifold;
 use super::path::Drive;
 use super::stillness::Stillness;
 use super::transform::{Transform, is_within_reach};
-use crate::base::vector::Vector;
+use crate::base::vector::{IVector, Vector};
 use crate::base::{math, rotation};
 use crate::data::grid::Frame;
 use crate::data::id::DebrisId;
@@ -88,6 +88,12 @@ impl<const N: usize> Tumbling<N> {
         }
         self.origin = origin;
         self.restart_rest();
+    }
+
+    /// The terrain's cells that it touched in the last tick.
+    pub fn ground_cells(&self) -> impl Iterator<Item = IVector<N>> {
+        let with_terrain = self.manifolds.first().filter(|manifold| manifold.other.is_none());
+        with_terrain.into_iter().flat_map(|manifold| &manifold.points).filter_map(|point| point.ground)
     }
 
     /// Starts its wait for rest again.

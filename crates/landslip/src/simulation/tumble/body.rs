@@ -10,7 +10,7 @@ use crate::data::id::DebrisId;
 use crate::simulation::piece::{Mass, Movement, Piece, PieceCells, Transform};
 
 /// A reach is this much wider than the way that its body is expected to go, in cells.
-const LEEWAY: f64 = 1.0;
+pub(super) const LEEWAY: f64 = 1.0;
 
 /// Of two bodies, the one whose role comes first keeps their manifold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +38,10 @@ pub(crate) struct Body<const N: usize> {
     /// How far its cells can be from its center of mass.
     pub radius: f64,
     pub squeeze: f64,
-    /// For how many ticks it has lain still.
-    pub still_ticks: u32,
+    pub has_nearly_rested: bool,
+    pub is_in_pile: bool,
+    /// Whether it is a dynamic body that [dozes](super::dozing), and is there only for others to lean on.
+    pub is_pinned: bool,
     pub is_trembling: bool,
     /// The terrain's cells that it may touch in this tick.
     pub reach: Region<N>,
@@ -79,6 +81,7 @@ impl<const N: usize> Body<N> {
             }
             Role::Asleep | Role::Fixed => (Vector::ZERO, Vector::ZERO),
         };
+        let stillness = piece.movement.as_tumbling().map(|tumbling| &tumbling.stillness);
         let mut body = Self {
             id: piece.id,
             role,
@@ -90,11 +93,10 @@ impl<const N: usize> Body<N> {
             angular_velocity,
             radius,
             squeeze,
-            is_trembling: piece
-                .movement
-                .as_tumbling()
-                .is_some_and(|it| it.stillness.is_trembling(world.flight.rest_ticks)),
-            still_ticks: piece.movement.as_tumbling().map_or(0, |tumbling| tumbling.stillness.ticks()),
+            is_trembling: stillness.is_some_and(|it| it.is_trembling(world.flight.rest_ticks)),
+            has_nearly_rested: stillness.is_some_and(|it| it.has_nearly_rested(world.flight.rest_ticks)),
+            is_in_pile: stillness.is_some_and(|it| it.is_in_pile),
+            is_pinned: false,
             reach: Region::EMPTY,
         };
         let (center, way) = (body.transform.position, body.way(world));
@@ -123,6 +125,12 @@ impl<const N: usize> Body<N> {
         } else {
             self.velocity
         }
+    }
+
+    /// How fast any of its cells can be.
+    #[inline]
+    pub fn speed(&self) -> f64 {
+        self.velocity.length() + self.radius * self.angular_velocity.length()
     }
 
     /// Its velocity at a point of the terrain's cell space, as the tick starts.

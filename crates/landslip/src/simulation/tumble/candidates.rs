@@ -4,7 +4,7 @@ use crate::base::math;
 use crate::base::rotation;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Frame, Region, sides};
-use crate::operations::skin::{FEATURE_RADIUS, Facet, Feature, Surface};
+use crate::operations::skin::{FEATURE_RADIUS, Facet, Feature, Passage, Surface};
 
 /// Surfaces that come nearer than this, in cells, get a contact that keeps them from closing the gap too fast.
 pub(super) const MARGIN: f64 = 0.45;
@@ -50,6 +50,21 @@ impl<const N: usize> Side<'_, N> {
     fn way_at(&self, point: Vector<N>) -> Vector<N> {
         self.way + rotation::tangential_velocity(self.turn, point - self.center)
     }
+
+    /// How it moves in the grid of another, where it stands by `frame`.
+    #[inline]
+    fn passage(&self, onto: &Self, frame: Frame<N>) -> Passage<N> {
+        let smaller = if self.radius <= onto.radius { self } else { onto };
+        let (way, turn) = (self.way_at(smaller.center) - onto.way_at(smaller.center), self.turn - onto.turn);
+        let longest = way.length() + turn.length() * smaller.radius;
+        Passage {
+            frame,
+            center: onto.frame.inner(smaller.center),
+            way: onto.frame.inner_vector(way),
+            turn: if N == 2 { turn } else { onto.frame.inner_vector(turn.resized()).resized() },
+            strides: if longest <= MARGIN { 0 } else { math::ceil(longest / STRIDE) },
+        }
+    }
 }
 
 /// Adds the candidates between two surfaces, which count as `slack` further apart than they are. Returns whether either
@@ -66,6 +81,7 @@ pub(super) fn between<const N: usize>(sides: [&Side<N>; 2], slack: f64, found: &
     is_buried || is_pierced
 }
 
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 fn features_on_facets<const N: usize>(
     from: &Side<N>,
     onto: &Side<N>,
@@ -80,23 +96,15 @@ fn features_on_facets<const N: usize>(
         Vector::from_fn(|axis| (min[axis] - onto.swing).max(middle[axis] - onto.radius) + way[axis].min(0.0) - margin),
         Vector::from_fn(|axis| (max[axis] + onto.swing).min(middle[axis] + onto.radius) + way[axis].max(0.0) + margin),
     ]);
-    let ball = (middle + way / 2.0, onto.radius + way.length() / 2.0 + margin);
     let radius = FEATURE_RADIUS - slack;
-    // How the features move in the other's grid.
-    let (center, way_of_center) =
-        (onto.frame.inner(from.center), onto.frame.inner_vector(from.way - onto.way_at(from.center)));
-    let turn = if N == 2 {
-        from.turn - onto.turn
-    } else {
-        onto.frame.inner_vector((from.turn - onto.turn).resized()).resized()
-    };
+    let passage = from.passage(onto, into_other);
 
     let mut feeler = onto.surface.feeler();
     let mut is_buried = false;
-    from.surface.each_feature_near(&near, ball, |feature: Feature<N>| {
+    from.surface.each_feature_toward(&onto.surface, &near, &passage, |feature: Feature<N>| {
         let start = into_other.outer(feature.center);
         let suits = |normal: Vector<N>| feature.faces(-into_other.inner_vector(normal));
-        let way = way_of_center + rotation::tangential_velocity(turn, start - center);
+        let way = passage.way_at(start);
         let mut add = |facet: &Facet<N>, seen_from: Vector<N>| {
             let on_feature = start - facet.normal * radius;
             let mut on_facet = seen_from - facet.normal * facet.distance;

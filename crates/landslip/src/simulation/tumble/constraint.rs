@@ -62,6 +62,13 @@ impl Softness {
     }
 }
 
+/// Pushes bodies apart that overlap by more than the slop.
+pub(super) struct Spring<'a> {
+    pub softness: &'a Softness,
+    pub slop: f64,
+    pub fastest: f64,
+}
+
 /// One direction in which a contact pushes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Row<const N: usize, const A: usize> {
@@ -132,9 +139,14 @@ impl<const N: usize, const A: usize> Row<N, A> {
 #[derive(Clone, Copy)]
 pub(super) struct Contact<const N: usize, const A: usize> {
     pub normal: Row<N, A>,
+    pub friction: f64,
+    /// Where its rows of friction start, once it has them.
+    pub friction_rows: Option<u32>,
     /// As the tick starts.
     pub gap: f64,
     pub closing_speed: f64,
+    /// After the substeps so far.
+    pub current_gap: f64,
     /// The sum of its impulses over the substeps so far.
     pub total_impulse: f64,
     /// The impulse that restitution has added.
@@ -142,20 +154,38 @@ pub(super) struct Contact<const N: usize, const A: usize> {
 }
 
 impl<const N: usize, const A: usize> Contact<N, A> {
-    /// With a `spring`, which comes with its greatest speed, it also pushes bodies that overlap apart.
     #[inline(always)]
-    pub fn solve(&mut self, pair: &mut [Mover<N, A>; 2], substeps: f64, spring: Option<(&Softness, f64)>) {
+    pub fn update_gap(&mut self, [first, second]: &[Mover<N, A>; 2]) {
+        self.current_gap = self.gap + self.normal.opening(&first.moved, &second.moved);
+    }
+
+    /// With a `spring`, it also pushes bodies that overlap apart.
+    #[inline(always)]
+    pub fn solve(&mut self, pair: &mut [Mover<N, A>; 2], substeps: f64, spring: Option<&Spring>) {
         let row = &mut self.normal;
-        let gap = self.gap + row.opening(&pair[0].moved, &pair[1].moved);
-        let speed = row.speed(pair);
+        let (gap, speed) = (self.current_gap, row.speed(pair));
         let change = match spring {
-            Some((soft, fastest)) if gap <= 0.0 => {
-                let bias = (soft.bias_rate * gap).max(-fastest);
+            Some(&Spring { softness: soft, slop, fastest }) if gap <= -slop => {
+                let bias = (soft.bias_rate * (gap + slop)).max(-fastest);
                 row.mass * soft.mass_scale * (speed + bias) + soft.impulse_scale * row.impulse
             }
             _ => row.mass * (speed + gap.max(0.0) * substeps),
         };
         row.set_impulse((row.impulse - change).max(0.0), pair);
+    }
+
+    /// Keeps the two from closing by moving only the one on `side`, as if the other were immensely heavy.
+    #[inline]
+    pub fn hold_off(&self, pair: &mut [Mover<N, A>; 2], side: usize, substeps: f64) {
+        let row = &self.normal;
+        let excess = -(row.speed(pair) + self.current_gap.max(0.0) * substeps);
+        if excess > 0.0 {
+            let mover = &mut pair[side];
+            let compliance = mover.inverse_mass + row.moments[side].dot(row.spins[side]);
+            let impulse = if side == 0 { excess } else { -excess } / compliance;
+            mover.velocity.linear += row.direction * (impulse * mover.inverse_mass);
+            mover.velocity.angular += row.spins[side] * impulse;
+        }
     }
 
     /// Makes the two part at a share of the speed at which they met.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::constraint::{Contact, Mover, Twist, narrow, widen};
-use super::manifolds::Burials;
+use super::manifolds::{Burials, Touch};
 use super::solver::{Placement, Solver};
-use super::{Body, Role, Scene, World, dozing, sweep};
+use super::{Body, Role, Scene, World, damping, sweep};
 use crate::base::rotation::Matrix;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::Vector;
 use crate::data::grid::Frame;
 use crate::operations::skin::FEATURE_RADIUS;
 use crate::simulation::piece::{Manifold, Transform};
@@ -20,17 +20,21 @@ const SQUEEZE_DEPTH: f64 = 0.03;
 /// Nor may it be more than this many times that of the island's heaviest body. More inertia makes a contact stiffer, so
 /// the squeeze of a body that is jammed would grow without end.
 const MOST_INERTIA: f64 = 2.0;
-/// The share of its speed that a body which trembles in a heap of at least this many keeps in each tick.
-const KEPT_BY_TREMBLING: f64 = 0.85;
-const LEAST_HEAP: usize = 8;
+/// An island of this many bodies that lies on something is a pile. It is solved more firmly, and its bodies may doze.
+const LEAST_PILE: usize = 48;
 /// How often an island is solved in one tick, at most.
 const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
 const ROLLING_RESISTANCE: f64 = 0.02;
 /// The share of its spin that a body which lies on something loses in each second, besides.
 const ROLLING_DAMPING: f64 = 0.5;
-/// Bodies that meet at less than the speed of a fall from this height only lean on each other.
-const LEAST_DROP: f64 = 0.5;
+
+/// Bodies that no contact leads out of.
+#[derive(Default)]
+pub(super) struct Group<'m, const N: usize> {
+    pub members: Vec<Member<'m, N>>,
+    pub touches: Vec<Touch>,
+}
 
 pub(super) struct Member<'m, const N: usize> {
     /// Its place among the scene's bodies.
@@ -46,6 +50,9 @@ pub(crate) struct Island<const N: usize> {
     /// Whether it bears on something that the solver does not move, and whether any such thing that it is near moves.
     pub is_borne: bool,
     pub is_carried: bool,
+    /// Whether it is only a part of a pile, whose rest dozes.
+    pub is_partial: bool,
+    pub may_doze: bool,
 }
 
 pub(crate) struct Moved<const N: usize> {
@@ -107,21 +114,21 @@ struct Load<const N: usize> {
 pub(super) fn step<const N: usize>(
     scene: &Scene<N>,
     world: &World<N>,
-    members: Vec<Member<N>>,
+    group: Group<N>,
     places: &[Option<u32>],
     burials: &[Burials],
 ) -> Island<N> {
     let mut island = if const { N == 2 } {
-        solve::<N, 1>(scene, world, members, places)
+        world.solvers.planar.lend(|solver| solve(solver, scene, world, group, places))
     } else {
-        solve::<N, 3>(scene, world, members, places)
+        world.solvers.spatial.lend(|solver| solve(solver, scene, world, group, places))
     };
     for moved in &mut island.bodies {
         moved.burials = burials[moved.number].clone();
     }
     if !island.is_carried {
-        keep_energy_from_rising(scene, world, island.is_borne, &mut island.bodies);
-        damp_trembling(scene, &mut island);
+        damping::keep_energy_from_rising(scene, world, island.is_borne, &mut island.bodies);
+        damping::damp_trembling(scene, &mut island);
     }
     for moved in &mut island.bodies {
         sweep::stop_at_terrain(&scene.bodies[moved.number], world, &mut moved.transform);
@@ -130,50 +137,57 @@ pub(super) fn step<const N: usize>(
 }
 
 fn solve<const N: usize, const A: usize>(
+    solver: &mut Solver<N, A>,
     scene: &Scene<N>,
     world: &World<N>,
-    mut members: Vec<Member<N>>,
+    Group { mut members, touches }: Group<N>,
     places: &[Option<u32>],
 ) -> Island<N> {
-    let least_speed = (2.0 * world.flight.weighing_gravity * LEAST_DROP).sqrt();
+    let least_speed = world.least_impact();
     let bodies: Vec<_> = members.iter().map(|member| &scene.bodies[member.number]).collect();
-    let mut links = links(scene, &members, places);
-    let role_of = |link: &Link| link.other.map_or(Role::Fixed, |other| scene.bodies[other].role);
-    let dozes =
-        dozing::find(&bodies, links.iter().map(|link| (link.member, link.other_member.ok_or(role_of(link)))), world);
-    links.retain(|link| !(dozes[link.member] && link.other_member.is_none_or(|other| dozes[other])));
-    let points = links.iter().map(|link| members[link.member].manifolds[link.manifold].points.len()).sum();
+    let mut links = links(&touches, places);
+    // This also brings the points into the cache, many at a time.
+    let points = links.iter().flat_map(|link| &members[link.member].manifolds[link.manifold].points);
+    let bearing_points = points.filter(|point| point.normal_impulse > 0.0).count();
 
     let mut squeezes: Vec<_> = bodies.iter().map(|body| body.squeeze).collect();
-    let is_held = dozes.contains(&true) || links.last().is_some_and(|link| link.other_member.is_none());
+    let is_partial = !links.is_empty() && bodies.iter().any(|body| body.is_pinned);
+    let is_held = is_partial || links.last().is_some_and(|link| link.other_member.is_none());
+    let is_pile = is_partial || (is_held && bodies.len() >= LEAST_PILE);
     let heaviest = bodies.iter().fold(0.0, |most: f64, body| most.max(body.mass.mass));
     let most_squeeze = MOST_INERTIA * heaviest * MOST_LOAD * world.flight.weighing_gravity;
     let mut attempts = 1..MOST_ATTEMPTS;
-    let (solver, loads) = loop {
-        let mut solver = Solver::<N, A>::with_room_for(members.len() + 1, points, world.flight.gravity, least_speed);
+    let loads = loop {
+        solver.reset(world.flight.gravity, least_speed);
+        solver.reserve_friction(bearing_points);
         for (place, body) in bodies.iter().enumerate() {
-            add_body(&mut solver, body, squeezes[place].min(most_squeeze), dozes[place], world);
+            add_body(solver, body, squeezes[place].min(most_squeeze), world);
         }
-        add_manifolds(&mut solver, scene, world, &members, &mut links);
-        solver.run();
-        let loads = loads(&solver, &links, members.len());
+        run(solver, scene, world, &members, &mut links, is_pile);
+        let loads = loads(solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
         let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze().min(most_squeeze) > 2.0 * squeeze;
         if !(is_held && solver.has_overrun() && loads.iter().zip(&squeezes).any(is_more)) || attempts.next().is_none() {
-            break (solver, loads);
+            break loads;
         }
         for (squeeze, load) in squeezes.iter_mut().zip(&loads) {
             *squeeze = squeeze.max(load.squeeze());
         }
     };
 
-    let mut island =
-        Island { bodies: Vec::new(), collisions: Vec::new(), is_borne: dozes.contains(&true), is_carried: false };
+    let mut island = Island {
+        bodies: Vec::new(),
+        collisions: Vec::new(),
+        is_borne: is_partial,
+        is_carried: false,
+        is_partial,
+        may_doze: is_partial || (is_pile && !bodies.iter().all(|body| body.has_nearly_rested)),
+    };
     for link in links {
         let Member { number, manifolds } = &mut members[link.member];
         let mut hard_points = Vec::new();
         for index in link.contacts {
-            let point = &mut manifolds[link.manifold].points[solver.sources[index].0];
+            let point = &mut manifolds[link.manifold].points[solver.sources[index].number];
             let contact = &solver.contacts[index];
             let (normal, impulse, closing_speed) =
                 (contact.normal.direction, contact.total_impulse, contact.closing_speed);
@@ -201,7 +215,7 @@ fn solve<const N: usize, const A: usize>(
     }
     island.bodies.extend(members.iter().zip(loads).enumerate().map(|(place, (member, load))| {
         let Mover { moved: way, velocity, .. } = solver.movers[place];
-        if dozes[place] {
+        if bodies[place].is_pinned {
             unmoved(member.number, bodies[place])
         } else {
             moved(member.number, bodies[place], way, velocity, load, world)
@@ -214,13 +228,12 @@ fn add_body<const N: usize, const A: usize>(
     solver: &mut Solver<N, A>,
     body: &Body<N>,
     squeeze: f64,
-    dozes: bool,
     world: &World<N>,
 ) -> usize {
     // The share of its inertia that is its own.
     let mut share = 0.0;
     if body.role == Role::Dynamic {
-        let speed = body.velocity.length() + body.radius * body.angular_velocity.length();
+        let speed = body.speed();
         let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
         let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
         share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
@@ -229,33 +242,34 @@ fn add_body<const N: usize, const A: usize>(
         frame: body.frame,
         center: body.transform.position,
         inverse_inertia: body.mass.inverse_inertia(body.transform.rotation) * share,
-        gravity: if dozes { 0.0 } else { world.flight.tumbling_gravity() * share },
-        is_pinned: dozes,
+        gravity: if body.is_pinned { 0.0 } else { world.flight.tumbling_gravity() * share },
+        is_pinned: body.is_pinned,
     };
     let velocity = Twist { linear: body.velocity, angular: narrow(body.angular_velocity) };
-    solver.add_body(placement, if dozes { Twist::default() } else { velocity }, share / body.mass.mass)
+    solver.add_body(placement, if body.is_pinned { Twist::default() } else { velocity }, share / body.mass.mass)
 }
 
 /// Contacts with what cannot move go last, so that they have the last word.
-fn links<const N: usize>(scene: &Scene<N>, members: &[Member<N>], places: &[Option<u32>]) -> Vec<Link> {
-    let (mut links, mut with_fixed) = (Vec::new(), Vec::new());
-    for (member, Member { number, manifolds }) in members.iter().enumerate() {
-        for (manifold, other) in scene.touching(*number, manifolds) {
-            let other_member = other.and_then(|other| places[other]).map(|place| place as usize);
-            let link = Link { member, manifold, other, other_member, contacts: 0..0 };
-            if other_member.is_some() { &mut links } else { &mut with_fixed }.push(link);
-        }
+fn links(touches: &[Touch], places: &[Option<u32>]) -> Vec<Link> {
+    let (mut links, mut with_fixed) = (Vec::with_capacity(touches.len()), Vec::new());
+    let member_of = |number: usize| places[number].map(|place| place as usize);
+    for &Touch { body, manifold, other } in touches {
+        let (Some(member), other_member) = (member_of(body), other.and_then(member_of)) else { continue };
+        let link = Link { member, manifold, other, other_member, contacts: 0..0 };
+        if other_member.is_some() { &mut links } else { &mut with_fixed }.push(link);
     }
     links.append(&mut with_fixed);
     links
 }
 
-fn add_manifolds<const N: usize, const A: usize>(
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn run<const N: usize, const A: usize>(
     solver: &mut Solver<N, A>,
     scene: &Scene<N>,
     world: &World<N>,
     members: &[Member<N>],
     links: &mut [Link],
+    is_pile: bool,
 ) {
     let fixed = Placement {
         frame: Frame::IDENTITY,
@@ -268,12 +282,13 @@ fn add_manifolds<const N: usize, const A: usize>(
     for link in links {
         let other = match (link.other_member, link.other) {
             (Some(member), _) => member,
-            (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, false, world),
+            (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, world),
             (None, None) => terrain,
         };
         link.contacts =
             solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold].points);
     }
+    solver.run(is_pile);
 }
 
 fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], members: usize) -> Vec<Load<N>> {
@@ -281,9 +296,9 @@ fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], 
     for link in links {
         for index in link.contacts.clone().filter(|&index| solver.contacts[index].total_impulse > 0.0) {
             let Contact { normal, total_impulse, closing_speed, .. } = &solver.contacts[index];
-            loads[link.member].add(solver.sources[index].1, normal.direction, *total_impulse, *closing_speed);
+            loads[link.member].add(solver.sources[index].point, normal.direction, *total_impulse, *closing_speed);
             if let Some(other) = link.other_member {
-                loads[other].add(solver.sources[index].1, -normal.direction, *total_impulse, *closing_speed);
+                loads[other].add(solver.sources[index].point, -normal.direction, *total_impulse, *closing_speed);
             }
         }
     }
@@ -349,54 +364,5 @@ fn moved<const N: usize, const A: usize>(
         squeeze: load.squeeze(),
         hardest_touch: load.hardest_touch,
         burials: Burials::default(),
-    }
-}
-
-fn damp_trembling<const N: usize>(scene: &Scene<N>, island: &mut Island<N>) {
-    if island.bodies.len() < LEAST_HEAP || !island.is_borne {
-        return;
-    }
-    for moved in island
-        .bodies
-        .iter_mut()
-        .filter(|moved| scene.bodies[moved.number].is_trembling && moved.hardest_touch.is_some())
-    {
-        moved.velocity = moved.velocity * KEPT_BY_TREMBLING;
-        moved.angular_velocity = moved.angular_velocity * KEPT_BY_TREMBLING;
-    }
-}
-
-/// A few iterations can leave a tangle of contacts with more energy than it had. This takes that out again.
-fn keep_energy_from_rising<const N: usize>(
-    scene: &Scene<N>,
-    world: &World<N>,
-    is_borne: bool,
-    island: &mut [Moved<N>],
-) {
-    if island.iter().all(|moved| moved.hardest_touch.is_none()) {
-        return;
-    }
-    // Bodies in flight have to keep their momentum, so only their motion against each other counts.
-    let mass_of = |moved: &Moved<N>| scene.bodies[moved.number].mass.mass;
-    let mean = |velocity_of: &dyn Fn(&Moved<N>) -> Vector<N>| {
-        let flying = island.iter().filter(|_| !is_borne);
-        flying.fold(Vector::ZERO, |sum, moved| sum + velocity_of(moved) * mass_of(moved))
-            / island.iter().map(mass_of).sum()
-    };
-    let (drift_before, drift) = (mean(&|moved| scene.bodies[moved.number].velocity), mean(&|moved| moved.velocity));
-    let (mut before, mut after, mut fall) = (0.0, 0.0, 0.0);
-    for moved in island.iter() {
-        let Body { mass, transform, velocity, angular_velocity, .. } = &scene.bodies[moved.number];
-        before += mass.kinetic_energy(transform.rotation, *velocity - drift_before, *angular_velocity);
-        after += mass.kinetic_energy(moved.transform.rotation, moved.velocity - drift, moved.angular_velocity);
-        fall += mass.mass * (transform.position[Y] - moved.transform.position[Y]);
-    }
-    let allowed = (before + if is_borne { world.flight.tumbling_gravity() * fall } else { 0.0 }).max(0.0);
-    if after > allowed * (1.0 + 1e-9) {
-        let share = (allowed / after).sqrt();
-        for moved in island {
-            moved.velocity = drift + (moved.velocity - drift) * share;
-            moved.angular_velocity = moved.angular_velocity * share;
-        }
     }
 }

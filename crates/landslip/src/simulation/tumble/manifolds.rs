@@ -8,7 +8,7 @@ use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Frame, Grid};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialDef, MaterialId};
-use crate::operations::skin::FEATURE_RADIUS;
+use crate::operations::skin::{FEATURE_RADIUS, Surface};
 use crate::simulation::piece::{ContactPoint, MOST_POINTS, Manifold, Transform};
 
 /// Two pieces may overlap by this much, in cells, so that fragments which fit exactly do not lock.
@@ -31,11 +31,22 @@ pub(crate) struct Burials {
     pub with_pieces: Vec<DebrisId>,
 }
 
+/// A manifold that has points. Bodies go by their places in the scene.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub body: usize,
+    /// Its place among the body's.
+    pub manifold: usize,
+    pub other: Option<usize>,
+}
+
 pub(super) struct Finder<'w, 'a, const N: usize> {
     world: &'w World<'a, N>,
+    /// Those of the bodies that it has updated.
+    pub touches: Vec<Touch>,
     candidates: Vec<Candidate<N>>,
     claims: Vec<Claim>,
-    old_manifolds: Vec<Manifold<N>>,
+    points: Vec<ContactPoint<N>>,
 }
 
 /// How a body stands to another, or to the terrain, and how fast that changes.
@@ -48,70 +59,72 @@ struct Standing<const N: usize> {
 
 impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     pub fn new(world: &'w World<'a, N>) -> Self {
-        Self { world, candidates: Vec::new(), claims: Vec::new(), old_manifolds: Vec::new() }
+        Self { world, touches: Vec::new(), candidates: Vec::new(), claims: Vec::new(), points: Vec::new() }
     }
 
-    /// Replaces a body's manifolds by those with the terrain and with `others`, which are in order.
-    pub fn update<'b>(
+    /// Leaves a body with its manifolds with the terrain and with `others`, which are in order. A pinned body keeps
+    /// the rest too, as they are.
+    pub fn update(
         &mut self,
-        body: &Body<N>,
+        bodies: &[Body<N>],
+        number: usize,
+        others: impl Iterator<Item = usize>,
         ground: &GroundSkin<N>,
-        others: impl Iterator<Item = &'b Body<N>>,
         manifolds: &mut Vec<Manifold<N>>,
     ) -> Burials {
-        let mut old_manifolds = std::mem::take(&mut self.old_manifolds);
-        old_manifolds.append(manifolds);
-        let mut old = old_manifolds.drain(..).peekable();
-        let mut burials = Burials::default();
-
+        let (body, mut burials, mut place) = (&bodies[number], Burials::default(), 0);
         let surface = ground.surface(self.world, &body.reach);
-        let (digest, previous) = (surface.digest(), old.next_if(|old| old.other.is_none()));
-        if digest.is_some() || !self.world.flight.room.encloses(&body.reach) {
+        let digest = if body.is_pinned { None } else { surface.digest() };
+        if !body.is_pinned && (digest.is_some() || !self.world.flight.room.encloses(&body.reach)) {
             let standing = Standing {
                 transform: body.transform,
                 radius: body.radius,
-                speed: body.velocity.length() + body.radius * body.angular_velocity.length(),
+                speed: body.speed(),
+
                 digest: Random::new(body.cells.count).with(digest.unwrap_or(0)).next() | 1,
             };
-            manifolds.push(self.kept_or_found(body, None, &standing, previous, |finder| {
-                let own = finder.side(body);
-                if digest.is_some() {
-                    let (frame, cells) = (Frame::IDENTITY, surface.within);
-                    let (center, way, turn) = (Vector::ZERO, Vector::ZERO, Vector::ZERO);
-                    let terrain = Side { surface, frame, cells, center, way, turn, radius: f64::INFINITY, swing: 0.0 };
-                    burials.in_terrain = candidates::between([&own, &terrain], 0.0, &mut finder.candidates);
-                }
-                candidates::on_walls(&own, &body.reach, &finder.world.flight.room, &mut finder.candidates);
+            let manifold = seek(manifolds, &mut place, None, body);
+            if !self.holds(manifold, &standing) {
+                burials.in_terrain = self.find_on_terrain(body, digest.and(Some(surface)));
+                self.renew(manifold, body, None, &standing);
+            }
+            self.touches.extend((!manifold.points.is_empty()).then_some(Touch {
+                body: number,
+                manifold: 0,
+                other: None,
             }));
+            place += 1;
         }
 
-        for other in others {
-            while old.next_if(|old| old.other < Some(other.id)).is_some() {}
-            let previous = old.next_if(|old| old.other == Some(other.id));
-            manifolds.push(self.kept_or_found(
-                body,
-                Some(other),
-                &Standing::between(body, other),
-                previous,
-                |finder| {
-                    if finder.find_between(body, other) {
-                        burials.with_pieces.push(other.id);
-                    }
-                },
-            ));
+        for other_number in others {
+            let other = &bodies[other_number];
+            let (manifold, standing) =
+                (seek(manifolds, &mut place, Some(other.id), body), Standing::between(body, other));
+            if !self.holds(manifold, &standing) {
+                manifold.clearance = self.clearance(body, other).unwrap_or(0.0);
+                self.candidates.clear();
+                if manifold.clearance <= standing.speed && self.find_between(body, other) {
+                    burials.with_pieces.push(other.id);
+                }
+                self.renew(manifold, body, Some(other), &standing);
+            }
+            if !manifold.points.is_empty() {
+                self.touches.push(Touch { body: number, manifold: place, other: Some(other_number) });
+            }
+            place += 1;
         }
-        drop(old);
-        self.old_manifolds = old_manifolds;
+        if !body.is_pinned {
+            manifolds.truncate(place);
+        }
         burials
     }
 
     /// Whether two bodies touch, or will in this tick.
-    pub fn touches(&mut self, body: &Body<N>, other: &Body<N>, manifolds: &[Manifold<N>]) -> bool {
+    pub fn do_touch(&mut self, body: &Body<N>, other: &Body<N>, manifolds: &[Manifold<N>]) -> bool {
         let previous = manifolds.iter().find(|manifold| manifold.other == Some(other.id));
         if previous.is_some_and(|it| it.points.is_empty() && self.holds(it, &Standing::between(body, other))) {
             return false;
         }
-        self.candidates.clear();
         self.find_between(body, other);
         // Gravity would take a body that lies on something else into this one.
         let fall = body.way(self.world) - body.velocity;
@@ -121,41 +134,56 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     fn holds(&self, manifold: &Manifold<N>, standing: &Standing<N>) -> bool {
         let allowed = if manifold.points.is_empty() { 2.0 * MOST_DRIFT } else { MOST_DRIFT };
         let allowed = allowed.min(MARGIN - self.world.flight.gravity);
+        let allowed = allowed.max(manifold.clearance);
         manifold.found_from == standing.digest
             && standing.speed < allowed
             && standing.transform.distance(&manifold.found_at, standing.radius) + standing.speed < allowed
     }
 
+    /// Gives a manifold the best of the candidates.
     #[inline]
-    fn kept_or_found(
-        &mut self,
-        body: &Body<N>,
-        other: Option<&Body<N>>,
-        standing: &Standing<N>,
-        previous: Option<Manifold<N>>,
-        find_candidates: impl FnOnce(&mut Self),
-    ) -> Manifold<N> {
-        let old_points = match previous {
-            Some(manifold) if self.holds(&manifold, standing) => return manifold,
-            Some(manifold) => manifold.points,
-            None => Vec::new(),
-        };
-        self.candidates.clear();
-        find_candidates(self);
-        let mut points = Vec::new();
+    fn renew(&mut self, manifold: &mut Manifold<N>, body: &Body<N>, other: Option<&Body<N>>, standing: &Standing<N>) {
+        self.points.clear();
         if !self.candidates.is_empty() {
-            points = self.chosen_points(body, other, standing.radius);
-            inherit_impulses(&old_points, &mut points, body, other.map_or(&Frame::IDENTITY, |other| &other.frame));
+            self.choose_points(body, other, standing.radius);
+            let frame = other.map_or(&Frame::IDENTITY, |other| &other.frame);
+            inherit_impulses(&manifold.points, &mut self.points, body, frame);
         }
-        Manifold {
-            other: other.map(|other| other.id),
-            found_at: standing.transform,
-            found_from: standing.digest,
-            points,
-        }
+        manifold.points.clone_from(&self.points);
+        manifold.found_at = standing.transform;
+        manifold.found_from = standing.digest;
     }
 
+    /// How far two bodies can come toward each other without a touch, by their extents along the line between them.
+    #[inline]
+    fn clearance(&self, body: &Body<N>, other: &Body<N>) -> Option<f64> {
+        let line = other.transform.position - body.transform.position;
+        let (distance, direction) = (line.length(), line.normalized()?);
+        let extent = |body: &Body<N>, direction: Vector<N>| {
+            let direction = body.frame.inner_vector(direction);
+            Some(body.cells.surface(self.world.is_smooth).extent(direction)? - body.mass.center.dot(direction))
+        };
+        let gap = distance - extent(body, direction)? - extent(other, -direction)?;
+        Some(gap - self.world.flight.gravity - TOUCH).filter(|&gap| gap > 0.0)
+    }
+
+    /// Finds the candidates with the walls and with the terrain's surface. Returns whether the body is buried.
+    fn find_on_terrain(&mut self, body: &Body<N>, surface: Option<Surface<N>>) -> bool {
+        self.candidates.clear();
+        let own = self.side(body);
+        let is_buried = surface.is_some_and(|surface| {
+            let (frame, cells) = (Frame::IDENTITY, surface.within);
+            let (center, way, turn) = (Vector::ZERO, Vector::ZERO, Vector::ZERO);
+            let terrain = Side { surface, frame, cells, center, way, turn, radius: f64::INFINITY, swing: 0.0 };
+            candidates::between([&own, &terrain], 0.0, &mut self.candidates)
+        });
+        candidates::on_walls(&own, &body.reach, &self.world.flight.room, &mut self.candidates);
+        is_buried
+    }
+
+    /// Finds the candidates between two bodies. Returns whether either is buried in the other.
     fn find_between(&mut self, body: &Body<N>, other: &Body<N>) -> bool {
+        self.candidates.clear();
         candidates::between([&self.side(body), &self.side(other)], SLACK, &mut self.candidates)
     }
 
@@ -173,19 +201,20 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     }
 
     /// `radius` is that of the smaller of the two.
-    fn chosen_points(&mut self, body: &Body<N>, other: Option<&Body<N>>, radius: f64) -> Vec<ContactPoint<N>> {
+    fn choose_points(&mut self, body: &Body<N>, other: Option<&Body<N>>, radius: f64) {
         let quota = match other {
             _ if radius > LARGE => Quota { in_all: MOST_POINTS / 2 * (N - 1), alike: 4 * (N - 1) },
             None => Quota { in_all: 3 * N, alike: 2 * N - 1 },
+
             Some(_) => Quota { in_all: N + 2, alike: N + 1 },
         };
         reduce::reduce(&mut self.candidates, quota, &mut self.claims);
         forgive_overlaps(&mut self.candidates);
         let frame = other.map_or(Frame::IDENTITY, |other| other.frame);
-        Vec::from_iter(self.candidates.iter().map(|candidate| {
+        for candidate in &self.candidates {
             let own = self.material(Some(body), candidate.cells[0]);
             let theirs = self.material(other, candidate.cells[1]);
-            ContactPoint {
+            self.points.push(ContactPoint {
                 in_piece: body.frame.inner(candidate.points[0] + candidate.normal * FEATURE_RADIUS),
                 in_other: frame.inner(candidate.points[1] - candidate.normal * FEATURE_RADIUS),
                 normal: frame.inner_vector(candidate.normal),
@@ -194,8 +223,8 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
                 restitution: own.restitution.max(theirs.restitution),
                 normal_impulse: 0.0,
                 friction_impulse: Vector::ZERO,
-            }
-        }))
+            });
+        }
     }
 
     /// The material of a cell of a body or of the terrain. A wall is of bedrock.
@@ -227,6 +256,30 @@ impl<const N: usize> Standing<N> {
             digest: body.cells.count.rotate_left(33) ^ other.cells.count << 1 | 1,
         }
     }
+}
+
+/// Moves `place` on to a body's manifold with `other`, which it adds if there is none. Those that it passes are dropped,
+/// unless the body is pinned.
+#[inline]
+fn seek<'m, const N: usize>(
+    manifolds: &'m mut Vec<Manifold<N>>,
+    place: &mut usize,
+    other: Option<DebrisId>,
+    body: &Body<N>,
+) -> &'m mut Manifold<N> {
+    let passed = manifolds[*place..].iter().take_while(|manifold| manifold.other < other).count();
+    if body.is_pinned {
+        *place += passed;
+    } else if passed > 0 {
+        manifolds.drain(*place..*place + passed);
+    }
+    if manifolds.get(*place).is_none_or(|manifold| manifold.other != other) {
+        manifolds.insert(
+            *place,
+            Manifold { other, found_at: body.transform, found_from: 0, clearance: 0.0, points: Vec::new() },
+        );
+    }
+    &mut manifolds[*place]
 }
 
 /// Takes overlaps that pushing could not mend for a touch. Two jagged pieces that are wedged would be pushed both ways at

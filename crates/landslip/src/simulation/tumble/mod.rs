@@ -7,19 +7,24 @@
 mod body;
 mod candidates;
 mod constraint;
+mod damping;
 mod dozing;
 mod ground;
 mod island;
 mod manifolds;
 mod reduce;
+mod shock;
 mod solver;
+mod spares;
 mod sweep;
 
 pub(crate) use body::{Body, Role};
+pub(crate) use dozing::bodies_and_dozers;
 pub(crate) use ground::GroundSkin;
 pub(crate) use island::{Collision, CollisionPoint, Island, Moved};
+pub(crate) use spares::SpareSolvers;
 
-use super::broad_phase;
+use super::broad_phase::BroadPhase;
 use super::flight::Flight;
 use super::piece::Manifold;
 use crate::base::threads;
@@ -27,9 +32,13 @@ use crate::base::union_find::UnionFind;
 use crate::data::grid::Grid;
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Materials};
+use manifolds::{Burials, Touch};
 
 /// With fewer cells than this in the bodies that move, another thread takes longer to wake than it saves.
 const CELLS_WORTH_SHARING: u64 = 8000;
+
+/// Bodies that meet at less than the speed of a fall from this height only lean on each other.
+const LEAST_DROP: f64 = 0.5;
 
 /// What the bodies move in.
 #[derive(Clone, Copy)]
@@ -38,8 +47,16 @@ pub(crate) struct World<'a, const N: usize> {
     pub materials: &'a Materials,
     pub blockers: &'a MaterialFilter,
     pub flight: &'a Flight<N>,
+    pub solvers: &'a SpareSolvers<N>,
     pub is_smooth: bool,
     pub tick: u64,
+}
+
+impl<const N: usize> World<'_, N> {
+    /// Bodies that meet more slowly than this only lean on each other.
+    fn least_impact(&self) -> f64 {
+        (2.0 * self.flight.weighing_gravity * LEAST_DROP).sqrt()
+    }
 }
 
 pub(crate) struct Scene<const N: usize> {
@@ -47,8 +64,6 @@ pub(crate) struct Scene<const N: usize> {
     pub bodies: Vec<Body<N>>,
     /// Each pair that may touch: the body that keeps its manifold, and the other. They are in order.
     pairs: Vec<(u32, u32)>,
-    /// Where each body's pairs start, and where the last one's end.
-    starts: Vec<usize>,
 }
 
 impl<const N: usize> Scene<N> {
@@ -57,21 +72,18 @@ impl<const N: usize> Scene<N> {
             bodies.sort_by_cached_key(|body| body.id);
         }
         let reaches: Vec<_> = bodies.iter().map(|body| body.reach).collect();
-        let mut pairs = broad_phase::overlapping_pairs(&reaches);
-        pairs.retain_mut(|pair| {
-            let (first, second) = (&bodies[pair.0 as usize], &bodies[pair.1 as usize]);
-            if !first.may_meet(second, world.flight.gravity) {
-                return false;
+        let mut pairs = Vec::new();
+        BroadPhase::new(&reaches).each_pair(|earlier, later| {
+            let (first, second) = (&bodies[earlier as usize], &bodies[later as usize]);
+            let is_solved = |body: &Body<N>| body.role == Role::Dynamic && !body.is_pinned;
+            let may_wake =
+                || [first.role.min(second.role), first.role.max(second.role)] == [Role::Kinematic, Role::Asleep];
+            if (is_solved(first) || is_solved(second) || may_wake()) && first.may_meet(second, world.flight.gravity) {
+                pairs.push(if second.role <= first.role { (later, earlier) } else { (earlier, later) });
             }
-            let roles = [first.role, second.role];
-            if roles[1] <= roles[0] {
-                *pair = (pair.1, pair.0);
-            }
-            roles.contains(&Role::Dynamic) || (roles.contains(&Role::Kinematic) && roles.contains(&Role::Asleep))
         });
         pairs.sort_unstable_by_key(|&(body, other)| u64::from(body) << 32 | u64::from(other));
-        let starts = (0..=bodies.len() as u32).map(|number| pairs.partition_point(|pair| pair.0 < number)).collect();
-        Self { bodies, pairs, starts }
+        Self { bodies, pairs }
     }
 
     /// The sleeping pieces that a body touches in this tick. `manifolds_of` gives those that a body had in the last.
@@ -82,8 +94,8 @@ impl<const N: usize> Scene<N> {
     ) -> Vec<DebrisId> {
         let mut finder = manifolds::Finder::new(world);
         let pairs = self.pairs.iter().map(|&(body, other)| (&self.bodies[body as usize], &self.bodies[other as usize]));
-        let touching =
-            pairs.filter(|(body, other)| other.role == Role::Asleep && finder.touches(body, other, manifolds_of(body)));
+        let touching = pairs
+            .filter(|(body, other)| other.role == Role::Asleep && finder.do_touch(body, other, manifolds_of(body)));
         touching.map(|(_, other)| other.id).collect()
     }
 
@@ -94,14 +106,14 @@ impl<const N: usize> Scene<N> {
         ground: &mut GroundSkin<N>,
         manifolds: &mut [Vec<Manifold<N>>],
     ) -> Vec<Island<N>> {
-        let dynamic = || self.bodies.iter().filter(|body| body.role == Role::Dynamic);
+        let dynamic = || self.bodies.iter().filter(|body| body.role == Role::Dynamic && !body.is_pinned);
         ground.prepare(world, dynamic().map(|body| body.reach));
         let cells: u64 = dynamic().map(|body| body.cells.count).sum();
         let shared = cells > CELLS_WORTH_SHARING && threads::are_several();
         threads::enter(shared, || {
-            let burials = self.find_manifolds(world, ground, manifolds, shared);
-            let (islands, places) = self.islands(manifolds);
-            threads::map(shared, islands.into_iter(), |members| island::step(self, world, members, &places, &burials))
+            let (touches, burials) = self.find_manifolds(world, ground, manifolds, shared);
+            let (groups, places) = self.groups(world, &touches, manifolds);
+            threads::map(shared, groups.into_iter(), |group| island::step(self, world, group, &places, &burials))
         })
     }
 
@@ -110,63 +122,73 @@ impl<const N: usize> Scene<N> {
         self.bodies.binary_search_by_key(&id, |body| body.id).ok()
     }
 
-    /// Returns what each body is buried in.
+    /// Returns the manifolds that have points, in order, and what each body is buried in.
     fn find_manifolds(
         &self,
         world: &World<N>,
         ground: &GroundSkin<N>,
         manifolds: &mut [Vec<Manifold<N>>],
         shared: bool,
-    ) -> Vec<manifolds::Burials> {
-        const BATCH: usize = 16;
+    ) -> (Vec<Touch>, Vec<Burials>) {
+        const BATCH: usize = 32;
         let batches = threads::map(shared, manifolds.chunks_mut(BATCH).enumerate(), |(batch, manifolds)| {
             let mut finder = manifolds::Finder::new(world);
-            Vec::from_iter((batch * BATCH..).zip(manifolds).map(|(number, manifolds)| match &self.bodies[number] {
-                body if body.role == Role::Dynamic => {
-                    finder.update(body, ground, self.others(number).map(|other| &self.bodies[other]), manifolds)
+            let mut pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < batch * BATCH)..];
+            let burials = Vec::from_iter((batch * BATCH..).zip(manifolds).map(|(number, manifolds)| {
+                let own;
+                (own, pairs) = pairs.split_at(pairs.iter().take_while(|pair| pair.0 as usize == number).count());
+                if self.bodies[number].role != Role::Dynamic {
+                    return Burials::default();
                 }
-                _ => manifolds::Burials::default(),
-            }))
+                finder.update(&self.bodies, number, own.iter().map(|pair| pair.1 as usize), ground, manifolds)
+            }));
+            (finder.touches, burials)
         });
-        batches.into_iter().flatten().collect()
-    }
-
-    /// The bodies whose manifolds a body keeps.
-    fn others(&self, number: usize) -> impl Iterator<Item = usize> {
-        self.pairs[self.starts[number]..self.starts[number + 1]].iter().map(|pair| pair.1 as usize)
-    }
-
-    /// Of a dynamic body's manifolds, which are up to date, the places of those that have points, each with the other body.
-    fn touching(&self, number: usize, manifolds: &[Manifold<N>]) -> impl Iterator<Item = (usize, Option<usize>)> {
-        let terrain = manifolds.first().is_some_and(|first| first.other.is_none()).then_some(None);
-        let others = terrain.into_iter().chain(self.others(number).map(Some));
-        others.enumerate().filter(|&(place, _)| !manifolds[place].points.is_empty())
+        let (mut touches, mut burials) = (Vec::new(), Vec::with_capacity(self.bodies.len()));
+        for mut batch in batches {
+            touches.append(&mut batch.0);
+            burials.append(&mut batch.1);
+        }
+        (touches, burials)
     }
 
     /// The dynamic bodies, in groups that no contact leads out of, and each one's place in its group.
-    fn islands<'m>(
+    fn groups<'m>(
         &self,
+        world: &World<N>,
+        touches: &[Touch],
         manifolds: &'m mut [Vec<Manifold<N>>],
-    ) -> (Vec<Vec<island::Member<'m, N>>>, Vec<Option<u32>>) {
+    ) -> (Vec<island::Group<'m, N>>, Vec<Option<u32>>) {
         let is_dynamic = |&number: &usize| self.bodies[number].role == Role::Dynamic;
-        let mut groups = UnionFind::new(self.bodies.len());
-        for number in (0..self.bodies.len()).filter(is_dynamic) {
-            for other in self.touching(number, &manifolds[number]).filter_map(|(_, other)| other).filter(is_dynamic) {
-                groups.join(number, other);
+        let (mut joined, mut is_touched) = (UnionFind::new(self.bodies.len()), vec![false; self.bodies.len()]);
+        for touch in touches {
+            is_touched[touch.body] = true;
+            if let Some(other) = touch.other.filter(is_dynamic) {
+                is_touched[other] = true;
+                joined.join(touch.body, other);
             }
         }
-        let (mut islands, mut places) = (Vec::<Vec<_>>::new(), vec![None; self.bodies.len()]);
-        let mut island_of = vec![0; self.bodies.len()];
+        let (mut groups, mut places) = (Vec::<island::Group<N>>::new(), vec![None; self.bodies.len()]);
+        let (mut group_of, mut falling) = (vec![0; self.bodies.len()], None);
         for (number, manifolds) in manifolds.iter_mut().enumerate().filter(|(number, _)| is_dynamic(number)) {
-            let root = groups.root(number);
-            if root == number {
-                island_of[root] = islands.len();
-                islands.push(Vec::new());
+            let root = joined.root(number);
+            // Bodies in free fall neither affect each other nor sleep, so one group does for them all.
+            let falls = !is_touched[number] && world.flight.gravity > 0.0;
+            group_of[number] = match root == number {
+                true if falls => *falling.get_or_insert(groups.len()),
+                true => groups.len(),
+                false => group_of[root],
+            };
+            if group_of[number] == groups.len() {
+                groups.push(island::Group::default());
             }
-            let members = &mut islands[island_of[root]];
+            let members = &mut groups[group_of[number]].members;
             places[number] = Some(members.len() as u32);
             members.push(island::Member { number, manifolds });
         }
-        (islands, places)
+        for touch in touches {
+            groups[group_of[touch.body]].touches.push(*touch);
+        }
+        (groups, places)
     }
 }

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::constraint::{self, Contact, Lever, Mover, Row, Softness, Twist};
+use super::constraint::{self, Contact, Lever, Mover, Row, Softness, Spring, Twist};
 use crate::base::rotation::Matrix;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
 use crate::simulation::piece::ContactPoint;
 
-const SUBSTEPS: u32 = 4;
+pub(super) const SUBSTEPS: u32 = 4;
 const SUBSTEP: f64 = 1.0 / SUBSTEPS as f64;
 const BETWEEN_BODIES: Softness = Softness::new(0.75, 10.0, SUBSTEP);
 /// What cannot move is stiffer, so that a pile does not press its lowest pieces into the ground.
@@ -17,13 +17,16 @@ const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
 /// The greatest speed at which overlapping bodies are pushed apart.
 const FASTEST_PUSH: f64 = 0.1;
 
+/// The bodies of a pile may overlap by this much unmended. Pushing them apart would have a deep one heave for seconds.
+const PILE_SLOP: f64 = 0.2;
+
 /// A point between two bodies that is expected to stay further apart than this, and a tick of falling, is left out.
 const FURTHEST_GAP: f64 = 0.12;
 /// With fewer, a box that lands flat is stopped by one corner first, and starts to turn.
 const ITERATIONS_OF_IMPACT: u8 = 3;
 /// Sinking by this much in a tick, into a body that is this many times lighter, is overrunning it.
 const OVERRUN: f64 = 0.15;
-const UNEVEN: f64 = 8.0;
+pub(super) const UNEVEN: f64 = 8.0;
 
 /// What the solver is told of a body.
 #[derive(Clone, Copy)]
@@ -37,9 +40,9 @@ pub(super) struct Placement<const N: usize> {
 }
 
 /// The points of one manifold.
-struct Batch {
-    movers: [u32; 2],
-    points: Range<u32>,
+pub(super) struct Batch {
+    pub movers: [u32; 2],
+    pub points: Range<u32>,
     is_against_fixed: bool,
     /// Whether each body stays where it is, though the contact is as soft as if it could move.
     is_pinned: [bool; 2],
@@ -47,35 +50,46 @@ struct Batch {
     iterations: u8,
 }
 
+/// What a contact was made from.
+pub(super) struct Source<const N: usize> {
+    /// Which point of its manifold it is, and where that is.
+    pub number: usize,
+    pub point: Vector<N>,
+    /// To there from each body's center.
+    arms: [Vector<N>; 2],
+    restitution: f64,
+}
+
+#[derive(Default)]
 pub(super) struct Solver<const N: usize, const A: usize> {
     pub movers: Vec<Mover<N, A>>,
-    placements: Vec<Placement<N>>,
-    batches: Vec<Batch>,
+    pub placements: Vec<Placement<N>>,
+    pub batches: Vec<Batch>,
     pub contacts: Vec<Contact<N, A>>,
-    /// For each contact, which point of its manifold it is, and where that is.
-    pub sources: Vec<(usize, Vector<N>)>,
-    /// `N - 1` for each contact.
+    pub sources: Vec<Source<N>>,
+    /// `N - 1` for each contact that has borne anything, which most never do.
     friction_rows: Vec<Row<N, A>>,
-    /// The friction and the restitution of each contact.
-    surfaces: Vec<[f64; 2]>,
+    may_bounce: bool,
     furthest_gap: f64,
     /// Bodies that meet more slowly than this only lean on each other.
     least_impact: f64,
 }
 
 impl<const N: usize, const A: usize> Solver<N, A> {
-    pub fn with_room_for(bodies: usize, points: usize, gravity: f64, least_impact: f64) -> Self {
-        Self {
-            movers: Vec::with_capacity(bodies),
-            placements: Vec::with_capacity(bodies),
-            batches: Vec::new(),
-            contacts: Vec::with_capacity(points),
-            sources: Vec::with_capacity(points),
-            furthest_gap: FURTHEST_GAP + gravity,
-            least_impact,
-            friction_rows: Vec::with_capacity(points * (N - 1)),
-            surfaces: Vec::with_capacity(points),
-        }
+    /// Empties it.
+    pub fn reset(&mut self, gravity: f64, least_impact: f64) {
+        self.movers.clear();
+        self.placements.clear();
+        self.batches.clear();
+        self.contacts.clear();
+        self.sources.clear();
+        self.friction_rows.clear();
+        (self.may_bounce, self.furthest_gap, self.least_impact) = (false, FURTHEST_GAP + gravity, least_impact);
+    }
+
+    /// Makes room for the friction of this many more points.
+    pub fn reserve_friction(&mut self, points: usize) {
+        self.friction_rows.reserve(points * (N - 1));
     }
 
     /// Adds a body, and returns its number.
@@ -87,6 +101,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
 
     /// Adds those of the points between two bodies that may touch, and returns their numbers. They are solved in this
     /// order.
+    #[inline(always)]
     pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> Range<usize> {
         let first = self.contacts.len();
         let placements = [&self.placements[bodies[0]], &self.placements[bodies[1]]];
@@ -106,12 +121,22 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                 continue;
             }
             let normal = Row::new(direction, &levers, point.normal_impulse);
-            self.contacts.push(Contact { normal, gap, closing_speed, total_impulse: 0.0, rebound: 0.0 });
-            for tangent in &constraint::tangents(direction)[..N - 1] {
-                self.friction_rows.push(Row::new(*tangent, &levers, point.friction_impulse.dot(*tangent)));
-            }
-            self.sources.push((number, ends[1]));
-            self.surfaces.push([point.friction, point.restitution]);
+            let friction_rows = (point.normal_impulse > 0.0)
+                .then(|| add_friction_rows(&mut self.friction_rows, direction, &levers, point.friction_impulse));
+            let friction = point.friction;
+            self.contacts.push(Contact {
+                normal,
+                friction,
+                friction_rows,
+                gap,
+                current_gap: gap,
+                closing_speed,
+                total_impulse: 0.0,
+                rebound: 0.0,
+            });
+            let arms = [levers[0].arm, levers[1].arm];
+            self.sources.push(Source { number, point: ends[1], arms, restitution: point.restitution });
+            self.may_bounce |= point.restitution > 0.0 && closing_speed > self.least_impact;
         }
         if self.contacts.len() > first {
             let movers = [bodies[0] as u32, bodies[1] as u32];
@@ -127,20 +152,24 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         first..self.contacts.len()
     }
 
-    pub fn run(&mut self) {
+    #[inline(always)]
+    pub fn run(&mut self, is_pile: bool) {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
             }
             self.warm_start();
-            self.push_apart();
+            self.push_apart(if is_pile { PILE_SLOP } else { 0.0 });
             for mover in &mut self.movers {
                 mover.moved.linear += mover.velocity.linear * SUBSTEP;
                 mover.moved.angular += mover.velocity.angular * SUBSTEP;
             }
             self.relax();
         }
-        if self.surfaces.iter().any(|&[_, restitution]| restitution > 0.0) {
+        if is_pile {
+            self.propagate_shock();
+        }
+        if self.may_bounce {
             self.bounce(self.least_impact);
         }
     }
@@ -160,66 +189,121 @@ impl<const N: usize, const A: usize> Solver<N, A> {
 
     /// The friction that a contact gave in the last substep.
     pub fn friction_impulse(&self, contact: usize) -> Vector<N> {
-        let rows = &self.friction_rows[contact * (N - 1)..][..N - 1];
+        let Some(first) = self.contacts[contact].friction_rows else { return Vector::ZERO };
+        let rows = &self.friction_rows[first as usize..][..N - 1];
         rows.iter().fold(Vector::ZERO, |sum, row| sum + row.direction * row.impulse)
     }
 
+    #[inline(always)]
     fn warm_start(&mut self) {
-        each_batch(&self.batches, &mut self.movers, |_, points, pair| {
-            let friction_rows = self.friction_rows[points.start * (N - 1)..].chunks_exact(N - 1);
-            for (contact, friction_rows) in self.contacts[points].iter().zip(friction_rows) {
-                // A contact that bears nothing has no friction either.
-                if contact.normal.impulse > 0.0 {
-                    contact.normal.apply(contact.normal.impulse, pair);
-                    for row in friction_rows {
-                        row.apply(row.impulse, pair);
+        each_batch(
+            &self.batches,
+            &mut self.movers,
+            #[inline(always)]
+            |_, points, pair| {
+                for contact in &self.contacts[points] {
+                    // A contact that bears nothing has no friction either.
+                    if contact.normal.impulse > 0.0
+                        && let Some(first) = contact.friction_rows
+                    {
+                        contact.normal.apply(contact.normal.impulse, pair);
+                        for row in &self.friction_rows[first as usize..][..N - 1] {
+                            row.apply(row.impulse, pair);
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
-    fn push_apart(&mut self) {
-        each_batch(&self.batches, &mut self.movers, |batch, points, pair| {
-            let softness = if batch.is_against_fixed { &AGAINST_FIXED } else { &BETWEEN_BODIES };
-            for _ in 0..batch.iterations {
-                for contact in &mut self.contacts[points.clone()] {
-                    contact.solve(pair, SUBSTEPS.into(), Some((softness, FASTEST_PUSH)));
+    #[inline(always)]
+    fn push_apart(&mut self, slop: f64) {
+        each_batch(
+            &self.batches,
+            &mut self.movers,
+            #[inline(always)]
+            |batch, points, pair| {
+                let (softness, slop) =
+                    if batch.is_against_fixed { (&AGAINST_FIXED, 0.0) } else { (&BETWEEN_BODIES, slop) };
+                let spring = Spring { softness, slop, fastest: FASTEST_PUSH };
+                for _ in 0..batch.iterations {
+                    for contact in &mut self.contacts[points.clone()] {
+                        contact.solve(pair, SUBSTEPS.into(), Some(&spring));
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 
+    #[inline(always)]
     fn relax(&mut self) {
-        each_batch(&self.batches, &mut self.movers, |batch, points, pair| {
-            for _ in 0..batch.iterations {
-                for contact in &mut self.contacts[points.clone()] {
-                    contact.solve(pair, SUBSTEPS.into(), None);
+        each_batch(
+            &self.batches,
+            &mut self.movers,
+            #[inline(always)]
+            |batch, points, pair| {
+                for iteration in 0..batch.iterations {
+                    for contact in &mut self.contacts[points.clone()] {
+                        if iteration == 0 {
+                            contact.update_gap(pair);
+                        }
+                        contact.solve(pair, SUBSTEPS.into(), None);
+                    }
                 }
-            }
-            for point in points {
-                self.contacts[point].total_impulse += self.contacts[point].normal.impulse;
-                let limit = self.surfaces[point][0] * self.contacts[point].normal.impulse;
-                let rows = &mut self.friction_rows[point * (N - 1)..][..N - 1];
-                if limit > 0.0 || rows.iter().any(|row| row.impulse != 0.0) {
-                    constraint::solve_friction(rows, limit, pair);
+                for (contact, source) in self.contacts[points.clone()].iter_mut().zip(&self.sources[points]) {
+                    let Row { direction, impulse, .. } = contact.normal;
+                    contact.total_impulse += impulse;
+                    if impulse > 0.0 && contact.friction_rows.is_none() {
+                        let levers = [0, 1].map(|side| Lever {
+                            arm: source.arms[side],
+                            inverse_mass: pair[side].inverse_mass,
+                            inverse_inertia: &self.placements[batch.movers[side] as usize].inverse_inertia,
+                        });
+                        contact.friction_rows =
+                            Some(add_friction_rows(&mut self.friction_rows, direction, &levers, Vector::ZERO));
+                    }
+                    let Some(first) = contact.friction_rows else { continue };
+                    let rows = &mut self.friction_rows[first as usize..][..N - 1];
+                    if impulse > 0.0 || rows.iter().any(|row| row.impulse != 0.0) {
+                        constraint::solve_friction(rows, contact.friction * impulse, pair);
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 
     fn bounce(&mut self, least_speed: f64) {
         for _ in 0..SUBSTEPS {
-            each_batch(&self.batches, &mut self.movers, |_, points, pair| {
-                for (contact, &[_, restitution]) in self.contacts[points.clone()].iter_mut().zip(&self.surfaces[points])
-                {
-                    if restitution > 0.0 && contact.closing_speed > least_speed && contact.total_impulse > 0.0 {
-                        contact.bounce(pair, restitution);
+            each_batch(
+                &self.batches,
+                &mut self.movers,
+                #[inline(always)]
+                |_, points, pair| {
+                    for (contact, &Source { restitution, .. }) in
+                        self.contacts[points.clone()].iter_mut().zip(&self.sources[points])
+                    {
+                        if restitution > 0.0 && contact.closing_speed > least_speed && contact.total_impulse > 0.0 {
+                            contact.bounce(pair, restitution);
+                        }
                     }
-                }
-            });
+                },
+            );
         }
     }
+}
+
+/// Returns where they start.
+fn add_friction_rows<const N: usize, const A: usize>(
+    rows: &mut Vec<Row<N, A>>,
+    normal: Vector<N>,
+    levers: &[Lever<N>; 2],
+    impulse: Vector<N>,
+) -> u32 {
+    let first = rows.len() as u32;
+    rows.extend(
+        constraint::tangents(normal)[..N - 1].iter().map(|&tangent| Row::new(tangent, levers, impulse.dot(tangent))),
+    );
+    first
 }
 
 /// Lets `solve` change the velocities of each batch's two bodies.
