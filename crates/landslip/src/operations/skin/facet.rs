@@ -60,7 +60,7 @@ struct Profile {
 
 impl<const N: usize> Patch<N> {
     /// See [`Feeler::facets`](super::Feeler::facets). The point is in `cell`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn facets(
         &self,
         cell: IVector<N>,
@@ -74,18 +74,19 @@ impl<const N: usize> Patch<N> {
         if self.has(index) {
             return self.way_out(cell, point, is_smooth, suits).map(visit).is_some();
         }
-        // A bit for each side that has a cell next to the point's, and for each that has one beyond that.
+        let in_cell = point - cell.center();
+        let height =
+            |side: usize, depth: i32| in_cell[side / 2] * f64::from(2 * (side % 2) as i32 - 1) + f64::from(depth) - 0.5;
+        // A bit for each side that has a cell next to the point's, and for each that has one near enough beyond that.
         let (mut next, mut beyond) = (0, 0);
         for side in 0..2 * N {
             let down = self.strides[side / 2] * (1 - 2 * (side % 2) as isize);
             next |= u64::from(self.has(index + down)) << side;
-            beyond |= u64::from(self.has(index + SIGHT as isize * down)) << side;
+            beyond |= u64::from(self.has(index + SIGHT as isize * down) & (height(side, SIGHT) < highest)) << side;
         }
         for side in kernels::ones(next | beyond) {
             let (axis, way, depth) = (side / 2, 2 * (side % 2) as i32 - 1, SIGHT - (next >> side & 1) as i32);
-            let height = (point[axis] - f64::from(cell[axis]) - 0.5) * f64::from(way) + f64::from(depth) - 0.5;
-            if height < highest
-                && let Some(facet) = self.facet(cell - Vector::along(axis, way * depth), (axis, way), point, is_smooth)
+            if let Some(facet) = self.facet(cell - Vector::along(axis, way * depth), (axis, way), point, is_smooth)
                 && suits(facet.normal)
             {
                 visit(facet);

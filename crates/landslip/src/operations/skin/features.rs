@@ -179,7 +179,11 @@ impl<const N: usize> Features<N> {
         let [min, max] = [region.min, region.max].map(|corner| sieve::splat((Vector(corner) - first).as_f64()));
         let sieve = toward.map(|(passage, halo)| sieve::sieve(first, passage, halo));
         let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
-        let (start, end) = (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4));
+        // Looking up the layers of a small piece costs more than it saves.
+        let (start, end) = match self.quads.len() {
+            few @ ..=32 => (0, few),
+            _ => (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4)),
+        };
         for (quads, entries) in self.quads[start..end].chunks(16).zip(self.all[4 * start..].chunks(64)) {
             // They are all tested first, as a branch for each could not be predicted.
             let mut wanted = 0;

@@ -196,7 +196,7 @@ pub(crate) struct Feeler<'s, 'a, const N: usize> {
 impl<const N: usize> Feeler<'_, '_, N> {
     /// Calls `visit` with each facet whose normal `suits`, and whose face a point is over by less than `highest` and two
     /// cells. A point in a cell gets the nearest way out. It returns false if there is none, as the point is buried.
-    #[inline]
+    #[inline(always)]
     pub fn facets(
         &mut self,
         point: Vector<N>,

@@ -7,23 +7,22 @@ use crate::data::id::DebrisId;
 use crate::data::material::Phase;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
-use crate::simulation::tumble::{Island, Scene};
+use crate::simulation::tumble::{Burial, Scene};
 
 /// A piece that is inside another of this many times its mass is ground to dust.
 const CRUSHING_RATIO: f64 = 8.0;
 
 impl<const N: usize> Context<'_, N> {
-    pub(super) fn free_buried(&mut self, scene: &Scene<N>, islands: &[Island<N>]) {
-        for moved in islands.iter().flat_map(|island| &island.bodies) {
-            let body = &scene.bodies[moved.number];
-            if moved.burials.in_terrain {
+    pub(super) fn free_buried(&mut self, scene: &Scene<N>, burials: &[Burial]) {
+        for burial in burials {
+            let body = &scene.bodies[burial.body];
+            let Some(other) = burial.other.map(|other| &scene.bodies[other]) else {
                 self.free_from_terrain(body.id);
-            }
-            for other in moved.burials.with_pieces.iter().filter_map(|&id| Some(&scene.bodies[scene.number(id)?])) {
-                let (light, heavy) = if body.mass.mass < other.mass.mass { (body, other) } else { (other, body) };
-                if self.setup.settings.breaking && CRUSHING_RATIO * light.mass.mass < heavy.mass.mass {
-                    self.grind_if_inside(light.id, heavy.id);
-                }
+                continue;
+            };
+            let (light, heavy) = if body.mass.mass < other.mass.mass { (body, other) } else { (other, body) };
+            if self.setup.settings.breaking && CRUSHING_RATIO * light.mass.mass < heavy.mass.mass {
+                self.grind_if_inside(light.id, heavy.id);
             }
         }
     }

@@ -13,12 +13,10 @@ use crate::operations::edit::Rule;
 use crate::operations::ledger::{Crush, Removal};
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::piece::Piece;
-use crate::simulation::tumble::{Island, Scene};
+use crate::simulation::tumble::{Island, LEAST_BEARING, Scene};
 
 /// A piece of up to this many cells is rubble.
 const RUBBLE_CELLS: u64 = 24;
-/// Ground whose normal points up by less than this is a wall.
-const LEAST_BEARING: f64 = 0.3;
 /// A piece with the center of a cell deeper than this in the terrain, in cells, does not sleep so.
 const DEEPEST_REST: f64 = 0.4;
 

@@ -6,7 +6,7 @@ use crate::base::vector::Vector;
 use crate::data::id::DebrisId;
 use crate::data::settings::Landing;
 use crate::simulation::piece::{Manifold, Piece};
-use crate::simulation::tumble::{self, Body, GroundSkin, Island, Moved, Role, Scene, SpareSolvers, World};
+use crate::simulation::tumble::{self, Body, Burial, GroundSkin, Island, Moved, Role, Scene, SpareSolvers, World};
 
 /// A piece lands again after this many ticks in the air.
 const TICKS_OF_FLIGHT: u8 = 12;
@@ -40,9 +40,12 @@ impl<const N: usize> Context<'_, N> {
             tumbling.stillness.doze(tumbling.transform, self.flight.rest_ticks);
         }
 
-        let (islands, places) = self.solve(&scene);
+        let (islands, burials, places) = self.solve(&scene);
         let mut landings = Vec::new();
         for island in &islands {
+            for &number in &island.let_down {
+                self.debris.pieces[places[number]].make_tumbling().stillness.is_in_pile = false;
+            }
             for moved in island.bodies.iter().filter(|moved| !scene.bodies[moved.number].is_pinned) {
                 let place = places[moved.number];
                 if let Some(touchdown) = self.take_move(place, &scene.bodies[moved.number], moved, island) {
@@ -53,7 +56,7 @@ impl<const N: usize> Context<'_, N> {
         self.advance_drives();
         self.land_tumbling_pieces(landings);
         self.break_what_collided(&scene, &islands);
-        self.free_buried(&scene, &islands);
+        self.free_buried(&scene, &burials);
         self.drop_those_that_left();
         self.bring_to_rest(&scene, &islands)
     }
@@ -76,7 +79,7 @@ impl<const N: usize> Context<'_, N> {
     fn set_scene(&mut self) -> (Scene<N>, Vec<usize>) {
         for Piece { cells, movement, .. } in &mut self.debris.pieces {
             let Some(tumbling) = movement.as_tumbling_mut() else { continue };
-            tumbling.move_origin(cells.mass(&self.store.materials).center);
+            tumbling.move_origin(cells.center_of_mass(&self.store.materials));
             tumbling.before = Some(tumbling.transform);
             if let Some(drive) = &tumbling.drive {
                 let (from, to) = (tumbling.transform, drive.next().unwrap_or(tumbling.transform));
@@ -98,7 +101,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     /// Also returns where each dynamic body is among the pieces.
-    fn solve(&mut self, scene: &Scene<N>) -> (Vec<Island<N>>, Vec<usize>) {
+    fn solve(&mut self, scene: &Scene<N>) -> (Vec<Island<N>>, Vec<Burial>, Vec<usize>) {
         let mut place = 0;
         let mut places = Vec::with_capacity(scene.bodies.len());
         let mut manifolds: Vec<Vec<Manifold<N>>> = vec![Vec::new(); scene.bodies.len()];
@@ -110,14 +113,14 @@ impl<const N: usize> Context<'_, N> {
             places.push(place);
         }
         let mut ground = std::mem::take(&mut self.debris.ground_skin);
-        let islands = scene.step(&self.world(), &mut ground, &mut manifolds);
+        let (islands, burials) = scene.step(&self.world(), &mut ground, &mut manifolds);
         self.debris.ground_skin = ground;
         for ((body, manifolds), &place) in scene.bodies.iter().zip(manifolds).zip(&places) {
             if body.role == Role::Dynamic {
                 self.debris.pieces[place].make_tumbling().manifolds = manifolds;
             }
         }
-        (islands, places)
+        (islands, burials, places)
     }
 
     /// Puts a piece where the solver has taken it. Returns its touchdown, if it has landed or is to shatter.
@@ -130,7 +133,7 @@ impl<const N: usize> Context<'_, N> {
     ) -> Option<Touchdown<N>> {
         let tumbling = self.debris.pieces[place].make_tumbling();
         let speed = moved.velocity.length() + body.radius * moved.angular_velocity.length();
-        let gain = speed - body.speed();
+        let gain = speed - body.speed;
         // At the very edge of the valid cells, a piece stops.
         if moved.transform.is_possible() {
             tumbling.transform = moved.transform;

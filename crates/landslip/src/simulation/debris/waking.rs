@@ -2,10 +2,12 @@
 
 use super::{Context, Debris};
 use crate::base::error::{Error, Result};
+use crate::base::math;
 use crate::data::grid::{Bookmark, ChunkPos, Grid, Probe, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::simulation::event::TerrainEvent;
+use crate::simulation::piece::Piece;
 
 impl<const N: usize> Context<'_, N> {
     /// Wakes those of some pieces that are asleep, each with its island.
@@ -60,11 +62,28 @@ impl<const N: usize> Context<'_, N> {
         let stale = || Error::StaleDebris { number: id.to_bits() };
         let piece = self.debris.get(id).ok_or_else(stale)?;
         // What lies on a piece that the solver does not move is not of its island.
-        if piece.movement.is_driven() || piece.movement.as_rigid().is_some() {
-            self.disturb_near(&piece.region());
+        let is_steered = piece.movement.is_driven() || piece.movement.as_rigid().is_some();
+        if is_steered || piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.stillness.is_in_pile) {
+            let region = piece.region();
+            self.end_dozing_near(&region);
+            if is_steered {
+                self.disturb_near(&region);
+            }
         }
         self.wake([id]);
         self.debris.find(id).ok_or_else(stale)
+    }
+
+    /// Has the next tick solve the pieces of a pile that may touch something in a region.
+    fn end_dozing_near(&mut self, region: &Region<N>) {
+        for Piece { cells, movement, .. } in &mut self.debris.pieces {
+            if let Some(tumbling) = movement.as_tumbling_mut()
+                && tumbling.stillness.is_in_pile
+            {
+                let around = region.grown(math::ceil(cells.radius_about(tumbling.origin)) + 1);
+                tumbling.stillness.is_in_pile = !around.contains(tumbling.transform.position.floor());
+            }
+        }
     }
 
     /// Wakes the pieces that lie on cells which are gone.

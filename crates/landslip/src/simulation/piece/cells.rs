@@ -48,6 +48,11 @@ impl<const N: usize> PieceCells<N> {
         self.moments.get_or_init(|| Moments::of(&self.grid, &self.tally, self.center)).mass(materials)
     }
 
+    #[inline]
+    pub fn center_of_mass(&self, materials: &Materials) -> Vector<N> {
+        if self.only_material.is_some() { self.center } else { self.mass(materials).center }
+    }
+
     pub fn surface(&self, is_smooth: bool) -> Surface<'_, N> {
         let skin = self.skin.get_or_init(|| Skin::of(&self.grid, self.footprint.regions()));
         let within = Surface::around(&self.grid.region());

@@ -13,7 +13,7 @@ const DENSITIES: [f64; 2] = [1e-6, 1e9];
 /// For each material of a piece, the sums from which its inertia follows at any density.
 #[derive(Debug)]
 pub(super) struct Moments<const N: usize> {
-    /// The point of the grid that they are taken about.
+    /// The mean of the cells' centers, which they are taken about.
     about: Vector<N>,
     materials: SmallVec<[MaterialMoments<N>; 1]>,
 }
@@ -67,7 +67,7 @@ impl<const N: usize> Moments<N> {
                 second[axis] += sums.second[axis] * density;
             }
         }
-        let center = first / mass;
+        let center = if self.materials.len() == 1 { Vector::ZERO } else { first / mass };
         let spread = |a: usize, b: usize| if a < N && b < N { second[a][b] - first[a] * center[b] } else { 0.0 };
         let trace: f64 = (0..N).map(|axis| spread(axis, axis)).sum();
         // No part of it is less than a cell's own, whatever the rounding.
@@ -85,6 +85,16 @@ impl<const N: usize> Mass<N> {
         }
         let turn = rotation.matrix::<3>();
         turn * self.inertia * turn.transposed()
+    }
+
+    #[inline]
+    pub fn angular_momentum(&self, rotation: Rotation, angular_velocity: Vector<3>) -> Vector<3> {
+        in_own_axes::<N>(self.inertia, rotation, angular_velocity)
+    }
+
+    #[inline]
+    pub fn angular_velocity(&self, rotation: Rotation, angular_momentum: Vector<3>) -> Vector<3> {
+        in_own_axes::<N>(self.inertia.inverse(), rotation, angular_momentum)
     }
 
     /// The mean square of the offsets of its mass from its center.
@@ -105,4 +115,14 @@ impl<const N: usize> Mass<N> {
         }
         self.turned_inertia(rotation).inverse()
     }
+}
+
+/// Applies a matrix that is along a turned piece's axes to a vector along the world's.
+#[inline]
+fn in_own_axes<const N: usize>(matrix: Matrix<3>, rotation: Rotation, vector: Vector<3>) -> Vector<3> {
+    if N == 2 {
+        return matrix * vector;
+    }
+    let turn = rotation.matrix::<3>();
+    turn * (matrix * (turn.transposed() * vector))
 }

@@ -37,6 +37,8 @@ pub(crate) struct Body<const N: usize> {
     pub angular_velocity: Vector<3>,
     /// How far its cells can be from its center of mass.
     pub radius: f64,
+    /// How fast any of them can be.
+    pub speed: f64,
     pub squeeze: f64,
     pub has_nearly_rested: bool,
     pub is_in_pile: bool,
@@ -81,6 +83,7 @@ impl<const N: usize> Body<N> {
             }
             Role::Asleep | Role::Fixed => (Vector::ZERO, Vector::ZERO),
         };
+        let swing = radius * angular_velocity.length();
         let stillness = piece.movement.as_tumbling().map(|tumbling| &tumbling.stillness);
         let mut body = Self {
             id: piece.id,
@@ -92,6 +95,7 @@ impl<const N: usize> Body<N> {
             velocity,
             angular_velocity,
             radius,
+            speed: velocity.length() + swing,
             squeeze,
             is_trembling: stillness.is_some_and(|it| it.is_trembling(world.flight.rest_ticks)),
             has_nearly_rested: stillness.is_some_and(|it| it.has_nearly_rested(world.flight.rest_ticks)),
@@ -100,7 +104,7 @@ impl<const N: usize> Body<N> {
             reach: Region::EMPTY,
         };
         let (center, way) = (body.transform.position, body.way(world));
-        let ([min, max], swing) = (frame.outer_box(&piece.cells.grid.region()), radius * angular_velocity.length());
+        let [min, max] = frame.outer_box(&piece.cells.grid.region());
         body.reach = Region::around([
             Vector::from_fn(|axis| (min[axis] - swing).max(center[axis] - radius) + way[axis].min(0.0) - LEEWAY),
             Vector::from_fn(|axis| (max[axis] + swing).min(center[axis] + radius) + way[axis].max(0.0) + LEEWAY),
@@ -112,8 +116,8 @@ impl<const N: usize> Body<N> {
     #[inline]
     pub fn may_meet(&self, other: &Self, gravity: f64) -> bool {
         let (offset, way) = (self.transform.position - other.transform.position, self.velocity - other.velocity);
-        let share = (-offset.dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0);
         let near = self.radius + other.radius + gravity + LEEWAY / 2.0;
+        let share = (-offset.dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0);
         (offset + way * share).length_squared() < near * near
     }
 
@@ -125,12 +129,6 @@ impl<const N: usize> Body<N> {
         } else {
             self.velocity
         }
-    }
-
-    /// How fast any of its cells can be.
-    #[inline]
-    pub fn speed(&self) -> f64 {
-        self.velocity.length() + self.radius * self.angular_velocity.length()
     }
 
     /// Its velocity at a point of the terrain's cell space, as the tick starts.

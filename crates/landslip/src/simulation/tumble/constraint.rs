@@ -126,6 +126,17 @@ impl<const N: usize, const A: usize> Row<N, A> {
         self.opening(&first.velocity, &second.velocity)
     }
 
+    /// Changes the speed along it by moving only the body on `side`, with an impulse up to a limit. Returns that impulse.
+    #[inline]
+    fn open_by(&self, speed: f64, limit: f64, pair: &mut [Mover<N, A>; 2], side: usize) -> f64 {
+        let mover = &mut pair[side];
+        let impulse = (speed / (mover.inverse_mass + self.moments[side].dot(self.spins[side]))).max(-limit).min(limit);
+        let on_mover = if side == 0 { impulse } else { -impulse };
+        mover.velocity.linear += self.direction * (on_mover * mover.inverse_mass);
+        mover.velocity.angular += self.spins[side] * on_mover;
+        impulse
+    }
+
     #[inline(always)]
     fn set_impulse(&mut self, impulse: f64, pair: &mut [Mover<N, A>; 2]) {
         if impulse != self.impulse {
@@ -176,15 +187,14 @@ impl<const N: usize, const A: usize> Contact<N, A> {
 
     /// Keeps the two from closing by moving only the one on `side`, as if the other were immensely heavy.
     #[inline]
-    pub fn hold_off(&self, pair: &mut [Mover<N, A>; 2], side: usize, substeps: f64) {
+    pub fn hold_off(&self, friction_rows: &[Row<N, A>], pair: &mut [Mover<N, A>; 2], side: usize, substeps: f64) {
         let row = &self.normal;
         let excess = -(row.speed(pair) + self.current_gap.max(0.0) * substeps);
         if excess > 0.0 {
-            let mover = &mut pair[side];
-            let compliance = mover.inverse_mass + row.moments[side].dot(row.spins[side]);
-            let impulse = if side == 0 { excess } else { -excess } / compliance;
-            mover.velocity.linear += row.direction * (impulse * mover.inverse_mass);
-            mover.velocity.angular += row.spins[side] * impulse;
+            let limit = self.friction * row.open_by(excess, f64::INFINITY, pair, side);
+            for row in friction_rows {
+                row.open_by(-row.speed(pair), limit, pair, side);
+            }
         }
     }
 

@@ -17,8 +17,8 @@ const CALM_TICKS: u32 = 6;
 const CALM_SPEED: f64 = 0.5;
 /// A piece of a pile that is slower than this many times the least impact moves no calm one.
 const GENTLE: f64 = 2.0;
-/// Every pile is solved whole in one tick of this many, so that a change of load or a lost prop is felt far off.
-const CHECK_INTERVAL: u64 = 15;
+/// Every pile is solved whole in one tick of this many, so that a change of load is felt far off.
+const CHECK_INTERVAL: u64 = 30;
 
 /// The bodies of a tick, in no order, and the places of the pieces that doze in it. A pinned piece is among both.
 pub(crate) fn bodies_and_dozers<const N: usize>(pieces: &[Piece<N>], world: &World<N>) -> (Vec<Body<N>>, Vec<usize>) {
@@ -99,10 +99,10 @@ fn add_neighbors<const N: usize>(
     let stirring = bodies.iter().enumerate().filter(|(_, body)| body.role <= Role::Kinematic);
     let (mut queue, mut outermost) = (BinaryHeap::new(), Vec::new());
     for (number, body) in stirring {
-        if body.role == Role::Dynamic && body.is_in_pile && body.speed() < GENTLE * world.least_impact() {
+        if body.role == Role::Dynamic && body.is_in_pile && body.speed < GENTLE * world.least_impact() {
             outermost.push(number);
         } else {
-            queue.push(((body.mass.mass * body.speed()).to_bits(), number));
+            queue.push(((body.mass.mass * body.speed).to_bits(), number));
         }
     }
     while let Some((momentum, number)) = queue.pop() {

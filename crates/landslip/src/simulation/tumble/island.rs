@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::constraint::{Contact, Mover, Twist, narrow, widen};
-use super::manifolds::{Burials, Touch};
-use super::solver::{Placement, Solver};
-use super::{Body, Role, Scene, World, damping, sweep};
+use super::manifolds::Touch;
+use super::solver::{Placement, SUBSTEPS, Solver};
+use super::{Body, LEAST_BEARING, Role, Scene, World, damping, sweep};
 use crate::base::rotation::Matrix;
-use crate::base::vector::Vector;
+use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
 use crate::operations::skin::FEATURE_RADIUS;
 use crate::simulation::piece::{Manifold, Transform};
@@ -22,6 +22,8 @@ const SQUEEZE_DEPTH: f64 = 0.03;
 const MOST_INERTIA: f64 = 2.0;
 /// An island of this many bodies that lies on something is a pile. It is solved more firmly, and its bodies may doze.
 const LEAST_PILE: usize = 48;
+/// A contact that bears less than this share of a body's weight is not missed.
+const LEAST_SUPPORT: f64 = 0.25;
 /// How often an island is solved in one tick, at most.
 const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
@@ -53,6 +55,8 @@ pub(crate) struct Island<const N: usize> {
     /// Whether it is only a part of a pile, whose rest dozes.
     pub is_partial: bool,
     pub may_doze: bool,
+    /// The places among the scene's bodies of those that are pinned, and have lost a contact that held them up.
+    pub let_down: Vec<usize>,
 }
 
 pub(crate) struct Moved<const N: usize> {
@@ -64,7 +68,6 @@ pub(crate) struct Moved<const N: usize> {
     pub squeeze: f64,
     /// Of the points that bore on it, the one that closed fastest, with that speed.
     pub hardest_touch: Option<(Vector<N>, f64)>,
-    pub burials: Burials,
 }
 
 /// Two bodies, or a body and the terrain, that have met hard.
@@ -116,16 +119,12 @@ pub(super) fn step<const N: usize>(
     world: &World<N>,
     group: Group<N>,
     places: &[Option<u32>],
-    burials: &[Burials],
 ) -> Island<N> {
     let mut island = if const { N == 2 } {
         world.solvers.planar.lend(|solver| solve(solver, scene, world, group, places))
     } else {
         world.solvers.spatial.lend(|solver| solve(solver, scene, world, group, places))
     };
-    for moved in &mut island.bodies {
-        moved.burials = burials[moved.number].clone();
-    }
     if !island.is_carried {
         damping::keep_energy_from_rising(scene, world, island.is_borne, &mut island.bodies);
         damping::damp_trembling(scene, &mut island);
@@ -181,6 +180,7 @@ fn solve<const N: usize, const A: usize>(
         is_borne: is_partial,
         is_carried: false,
         is_partial,
+        let_down: Vec::new(),
         may_doze: is_partial || (is_pile && !bodies.iter().all(|body| body.has_nearly_rested)),
     };
     for link in links {
@@ -192,6 +192,15 @@ fn solve<const N: usize, const A: usize>(
             let (normal, impulse, closing_speed) =
                 (contact.normal.direction, contact.total_impulse, contact.closing_speed);
             island.is_borne |= impulse > 0.0 && link.other_member.is_none();
+            if is_partial && contact.normal.impulse == 0.0 && normal[Y].abs() > LEAST_BEARING {
+                let has_lost_support = |body: &Body<N>| {
+                    body.is_pinned
+                        && point.normal_impulse * f64::from(SUBSTEPS)
+                            > LEAST_SUPPORT * body.mass.mass * world.flight.gravity
+                };
+                let upper = if normal[Y] > 0.0 { Some(*number) } else { link.other };
+                island.let_down.extend(upper.filter(|&upper| has_lost_support(&scene.bodies[upper])));
+            }
             if impulse > 0.0 && closing_speed > least_speed {
                 // A blow is over, so the next tick must not start by giving it again.
                 let rim = scene.bodies[*number].frame.inner_vector(normal) * FEATURE_RADIUS;
@@ -233,7 +242,7 @@ fn add_body<const N: usize, const A: usize>(
     // The share of its inertia that is its own.
     let mut share = 0.0;
     if body.role == Role::Dynamic {
-        let speed = body.speed();
+        let speed = body.speed;
         let wanted = squeeze / (MOST_LOAD * world.flight.weighing_gravity);
         let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
         share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
@@ -241,7 +250,11 @@ fn add_body<const N: usize, const A: usize>(
     let placement = Placement {
         frame: body.frame,
         center: body.transform.position,
-        inverse_inertia: body.mass.inverse_inertia(body.transform.rotation) * share,
+        inverse_inertia: if share > 0.0 {
+            body.mass.inverse_inertia(body.transform.rotation) * share
+        } else {
+            Matrix::ZERO
+        },
         gravity: if body.is_pinned { 0.0 } else { world.flight.tumbling_gravity() * share },
         is_pinned: body.is_pinned,
     };
@@ -323,7 +336,7 @@ impl<const N: usize> Load<N> {
 fn unmoved<const N: usize>(number: usize, body: &Body<N>) -> Moved<N> {
     let Body { transform, velocity, angular_velocity, squeeze, .. } = *body;
     let hardest_touch = Some((transform.position, 0.0));
-    Moved { number, transform, velocity, angular_velocity, squeeze, hardest_touch, burials: Burials::default() }
+    Moved { number, transform, velocity, angular_velocity, squeeze, hardest_touch }
 }
 
 /// Where the solver has left a body, and how it goes on.
@@ -338,12 +351,12 @@ fn moved<const N: usize, const A: usize>(
     let (shift, turn) = world.flight.limit_tumbling(moved.linear, widen(moved.angular), body.radius);
     let mut transform = Transform { position: body.transform.position + shift, ..body.transform };
     let mut spin = widen(velocity.angular);
-    let momentum = body.mass.turned_inertia(transform.rotation) * spin;
+    let momentum = if spin == Vector::ZERO { spin } else { body.mass.angular_momentum(transform.rotation, spin) };
     if turn != Vector::ZERO {
         transform.rotation = transform.rotation.turned_by(turn);
         if N == 3 {
             // It is the angular momentum that stays as a body turns. So coarse a step could add energy, though.
-            let turned = body.mass.inverse_inertia(transform.rotation) * momentum;
+            let turned = body.mass.angular_velocity(transform.rotation, momentum);
             let (before, after) = (spin.dot(momentum), turned.dot(momentum));
             spin = if after > before { turned * (before / after) } else { turned };
         }
@@ -356,13 +369,5 @@ fn moved<const N: usize, const A: usize>(
         spin = spin * (1.0 - ROLLING_DAMPING * world.flight.tick_length - resistance / momentum.length()).max(0.0);
     }
     let (velocity, angular_velocity) = world.flight.limit_tumbling(velocity.linear, spin, body.radius);
-    Moved {
-        number,
-        transform,
-        velocity,
-        angular_velocity,
-        squeeze: load.squeeze(),
-        hardest_touch: load.hardest_touch,
-        burials: Burials::default(),
-    }
+    Moved { number, transform, velocity, angular_velocity, squeeze: load.squeeze(), hardest_touch: load.hardest_touch }
 }

@@ -24,11 +24,12 @@ const TOUCH: f64 = 0.05;
 /// A body with a greater radius than this gets more points.
 const LARGE: f64 = 16.0;
 
-/// What a body is so deep in that its contacts cannot push it out.
-#[derive(Clone, Default)]
-pub(crate) struct Burials {
-    pub in_terrain: bool,
-    pub with_pieces: Vec<DebrisId>,
+/// A body that is so deep in another, or in the terrain, that its contacts cannot push it out. Bodies go by their places
+/// in the scene.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Burial {
+    pub body: usize,
+    pub other: Option<usize>,
 }
 
 /// A manifold that has points. Bodies go by their places in the scene.
@@ -44,6 +45,7 @@ pub(super) struct Finder<'w, 'a, const N: usize> {
     world: &'w World<'a, N>,
     /// Those of the bodies that it has updated.
     pub touches: Vec<Touch>,
+    pub burials: Vec<Burial>,
     candidates: Vec<Candidate<N>>,
     claims: Vec<Claim>,
     points: Vec<ContactPoint<N>>,
@@ -59,7 +61,14 @@ struct Standing<const N: usize> {
 
 impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     pub fn new(world: &'w World<'a, N>) -> Self {
-        Self { world, touches: Vec::new(), candidates: Vec::new(), claims: Vec::new(), points: Vec::new() }
+        Self {
+            world,
+            touches: Vec::new(),
+            burials: Vec::new(),
+            candidates: Vec::new(),
+            claims: Vec::new(),
+            points: Vec::new(),
+        }
     }
 
     /// Leaves a body with its manifolds with the terrain and with `others`, which are in order. A pinned body keeps
@@ -71,21 +80,23 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         others: impl Iterator<Item = usize>,
         ground: &GroundSkin<N>,
         manifolds: &mut Vec<Manifold<N>>,
-    ) -> Burials {
-        let (body, mut burials, mut place) = (&bodies[number], Burials::default(), 0);
+    ) {
+        let (body, mut place) = (&bodies[number], 0);
         let surface = ground.surface(self.world, &body.reach);
         let digest = if body.is_pinned { None } else { surface.digest() };
         if !body.is_pinned && (digest.is_some() || !self.world.flight.room.encloses(&body.reach)) {
             let standing = Standing {
                 transform: body.transform,
                 radius: body.radius,
-                speed: body.speed(),
+                speed: body.speed,
 
                 digest: Random::new(body.cells.count).with(digest.unwrap_or(0)).next() | 1,
             };
             let manifold = seek(manifolds, &mut place, None, body);
             if !self.holds(manifold, &standing) {
-                burials.in_terrain = self.find_on_terrain(body, digest.and(Some(surface)));
+                if self.find_on_terrain(body, digest.and(Some(surface))) {
+                    self.burials.push(Burial { body: number, other: None });
+                }
                 self.renew(manifold, body, None, &standing);
             }
             self.touches.extend((!manifold.points.is_empty()).then_some(Touch {
@@ -101,10 +112,11 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
             let (manifold, standing) =
                 (seek(manifolds, &mut place, Some(other.id), body), Standing::between(body, other));
             if !self.holds(manifold, &standing) {
-                manifold.clearance = self.clearance(body, other).unwrap_or(0.0);
+                manifold.clearance =
+                    manifold.points.is_empty().then(|| self.clearance(body, other)).flatten().unwrap_or(0.0);
                 self.candidates.clear();
                 if manifold.clearance <= standing.speed && self.find_between(body, other) {
-                    burials.with_pieces.push(other.id);
+                    self.burials.push(Burial { body: number, other: Some(other_number) });
                 }
                 self.renew(manifold, body, Some(other), &standing);
             }
@@ -116,7 +128,6 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         if !body.is_pinned {
             manifolds.truncate(place);
         }
-        burials
     }
 
     /// Whether two bodies touch, or will in this tick.

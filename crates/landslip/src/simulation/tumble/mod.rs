@@ -29,16 +29,21 @@ use super::flight::Flight;
 use super::piece::Manifold;
 use crate::base::threads;
 use crate::base::union_find::UnionFind;
+use crate::base::vector::{X, Y};
 use crate::data::grid::Grid;
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Materials};
-use manifolds::{Burials, Touch};
+pub(crate) use manifolds::Burial;
+use manifolds::Touch;
 
 /// With fewer cells than this in the bodies that move, another thread takes longer to wake than it saves.
 const CELLS_WORTH_SHARING: u64 = 8000;
 
 /// Bodies that meet at less than the speed of a fall from this height only lean on each other.
 const LEAST_DROP: f64 = 0.5;
+
+/// A surface whose normal points up by less than this is a wall.
+pub(crate) const LEAST_BEARING: f64 = 0.3;
 
 /// What the bodies move in.
 #[derive(Clone, Copy)]
@@ -105,7 +110,7 @@ impl<const N: usize> Scene<N> {
         world: &World<N>,
         ground: &mut GroundSkin<N>,
         manifolds: &mut [Vec<Manifold<N>>],
-    ) -> Vec<Island<N>> {
+    ) -> (Vec<Island<N>>, Vec<Burial>) {
         let dynamic = || self.bodies.iter().filter(|body| body.role == Role::Dynamic && !body.is_pinned);
         ground.prepare(world, dynamic().map(|body| body.reach));
         let cells: u64 = dynamic().map(|body| body.cells.count).sum();
@@ -113,42 +118,45 @@ impl<const N: usize> Scene<N> {
         threads::enter(shared, || {
             let (touches, burials) = self.find_manifolds(world, ground, manifolds, shared);
             let (groups, places) = self.groups(world, &touches, manifolds);
-            threads::map(shared, groups.into_iter(), |group| island::step(self, world, group, &places, &burials))
+            (threads::map(shared, groups.into_iter(), |group| island::step(self, world, group, &places)), burials)
         })
     }
 
-    /// The place of a body among [`Self::bodies`].
-    pub fn number(&self, id: DebrisId) -> Option<usize> {
-        self.bodies.binary_search_by_key(&id, |body| body.id).ok()
-    }
-
-    /// Returns the manifolds that have points, in order, and what each body is buried in.
+    /// Returns the manifolds that have points, and the burials, both in order.
     fn find_manifolds(
         &self,
         world: &World<N>,
         ground: &GroundSkin<N>,
         manifolds: &mut [Vec<Manifold<N>>],
         shared: bool,
-    ) -> (Vec<Touch>, Vec<Burials>) {
+    ) -> (Vec<Touch>, Vec<Burial>) {
         const BATCH: usize = 32;
-        let batches = threads::map(shared, manifolds.chunks_mut(BATCH).enumerate(), |(batch, manifolds)| {
+        const COLUMN_SHIFT: i32 = 4;
+        let (mut tasks, mut pairs) = (Vec::with_capacity(self.bodies.len()), &self.pairs[..]);
+        for (number, (body, manifolds)) in self.bodies.iter().zip(manifolds).enumerate() {
+            let own;
+            (own, pairs) = pairs.split_at(pairs.iter().take_while(|pair| pair.0 as usize == number).count());
+            if body.role == Role::Dynamic {
+                let column = [X, N - 1].map(|axis| if axis == Y { 0 } else { body.reach.min[axis] >> COLUMN_SHIFT });
+                tasks.push((column, number, own, manifolds));
+            }
+        }
+        // Column by column, a body's neighbors are still in the cache.
+        tasks.sort_unstable_by_key(|task| (task.0, task.1));
+        let batches = threads::map(shared, tasks.chunks_mut(BATCH), |tasks| {
             let mut finder = manifolds::Finder::new(world);
-            let mut pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < batch * BATCH)..];
-            let burials = Vec::from_iter((batch * BATCH..).zip(manifolds).map(|(number, manifolds)| {
-                let own;
-                (own, pairs) = pairs.split_at(pairs.iter().take_while(|pair| pair.0 as usize == number).count());
-                if self.bodies[number].role != Role::Dynamic {
-                    return Burials::default();
-                }
-                finder.update(&self.bodies, number, own.iter().map(|pair| pair.1 as usize), ground, manifolds)
-            }));
-            (finder.touches, burials)
+            for (_, number, pairs, manifolds) in tasks {
+                finder.update(&self.bodies, *number, pairs.iter().map(|pair| pair.1 as usize), ground, manifolds);
+            }
+            (finder.touches, finder.burials)
         });
-        let (mut touches, mut burials) = (Vec::new(), Vec::with_capacity(self.bodies.len()));
+        let (mut touches, mut burials) = (Vec::new(), Vec::new());
         for mut batch in batches {
             touches.append(&mut batch.0);
             burials.append(&mut batch.1);
         }
+        touches.sort_by_key(|touch| touch.body);
+        burials.sort_unstable();
         (touches, burials)
     }
 

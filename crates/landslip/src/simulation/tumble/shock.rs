@@ -2,12 +2,10 @@
 //!
 //! A few iterations stop only the lowest layers of a pile that lands, and the rest would sink into those.
 
+use super::LEAST_BEARING;
 use super::solver::{SUBSTEPS, Solver, UNEVEN};
 use crate::base::math;
 use crate::base::vector::Y;
-
-/// A contact whose normal points up by less than this bears no weight.
-const LEAST_BEARING: f64 = 0.3;
 
 impl<const N: usize, const A: usize> Solver<N, A> {
     /// From the ground up, stops each body from sinking into those that it lies on, without pushing those down.
@@ -36,7 +34,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             let upward = if side == 0 { 1.0 } else { -1.0 };
             for contact in &self.contacts[batch.points.start as usize..batch.points.end as usize] {
                 if contact.normal.direction[Y] * upward > LEAST_BEARING {
-                    contact.hold_off(&mut pair, side, SUBSTEPS.into());
+                    contact.hold_off(self.friction_rows_of(contact), &mut pair, side, SUBSTEPS.into());
                     is_grounded[upper] |= contact.total_impulse > 0.0;
                 }
             }

@@ -189,9 +189,13 @@ impl<const N: usize, const A: usize> Solver<N, A> {
 
     /// The friction that a contact gave in the last substep.
     pub fn friction_impulse(&self, contact: usize) -> Vector<N> {
-        let Some(first) = self.contacts[contact].friction_rows else { return Vector::ZERO };
-        let rows = &self.friction_rows[first as usize..][..N - 1];
+        let rows = self.friction_rows_of(&self.contacts[contact]);
         rows.iter().fold(Vector::ZERO, |sum, row| sum + row.direction * row.impulse)
+    }
+
+    #[inline]
+    pub fn friction_rows_of(&self, contact: &Contact<N, A>) -> &[Row<N, A>] {
+        contact.friction_rows.map_or(&[], |first| &self.friction_rows[first as usize..][..N - 1])
     }
 
     #[inline(always)]
