@@ -59,30 +59,33 @@ struct Profile {
 }
 
 impl<const N: usize> Patch<N> {
-    /// See [`Feeler::facets`](super::Feeler::facets). The point is in `cell`.
+    /// See [`Feeler::facets`](super::Feeler::facets).
     #[inline(always)]
     pub(super) fn facets(
         &self,
-        cell: IVector<N>,
         point: Vector<N>,
         highest: f64,
+        ahead: Vector<N>,
         is_smooth: bool,
         suits: impl Fn(Vector<N>) -> bool,
         mut visit: impl FnMut(Facet<N>),
     ) -> bool {
+        let cell = point.floor();
         let index = self.index(cell);
         if self.has(index) {
             return self.way_out(cell, point, is_smooth, suits).map(visit).is_some();
         }
         let in_cell = point - cell.center();
-        let height =
-            |side: usize, depth: i32| in_cell[side / 2] * f64::from(2 * (side % 2) as i32 - 1) + f64::from(depth) - 0.5;
+        let is_beyond_near = |side: usize| {
+            let way = f64::from(2 * (side % 2) as i32 - 1);
+            in_cell[side / 2] * way + (ahead[side / 2] * way).min(0.0) + f64::from(SIGHT) - 0.5 < highest
+        };
         // A bit for each side that has a cell next to the point's, and for each that has one near enough beyond that.
         let (mut next, mut beyond) = (0, 0);
         for side in 0..2 * N {
             let down = self.strides[side / 2] * (1 - 2 * (side % 2) as isize);
             next |= u64::from(self.has(index + down)) << side;
-            beyond |= u64::from(self.has(index + SIGHT as isize * down) & (height(side, SIGHT) < highest)) << side;
+            beyond |= u64::from(self.has(index + SIGHT as isize * down) & is_beyond_near(side)) << side;
         }
         for side in kernels::ones(next | beyond) {
             let (axis, way, depth) = (side / 2, 2 * (side % 2) as i32 - 1, SIGHT - (next >> side & 1) as i32);

@@ -21,6 +21,8 @@ const SHIFT_STEPS: f64 = 200.0;
 const MOST_LEAN: f64 = 0.75;
 /// Going through this many features costs less than looking for contacts does.
 const FEW_FEATURES: usize = 512;
+/// Up to this many features are not worth keeping in layers.
+const MOST_UNLAYERED: usize = 128;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Feature<const N: usize> {
@@ -42,7 +44,7 @@ impl<const N: usize> Feature<N> {
     }
 }
 
-/// A patch with its features, lowest first.
+/// A patch with its features.
 #[derive(Debug)]
 pub(super) struct Features<const N: usize> {
     pub patch: Patch<N>,
@@ -50,7 +52,7 @@ pub(super) struct Features<const N: usize> {
     all: Vec<Entry>,
     /// Their offsets again, four at a time. The last four are filled up with repeats.
     quads: Vec<Quad<N>>,
-    /// Where each layer of the core starts in `all`, and where the last one ends.
+    /// Where each layer of the core starts in `all`, and where the last one ends. Few features are clustered instead.
     layers: Vec<u32>,
 }
 
@@ -84,11 +86,31 @@ impl<const N: usize> Features<N> {
             }
         }
         layers.push(all.len() as u32);
+        if all.len() <= MOST_UNLAYERED {
+            layers.clear();
+            cluster(&mut all);
+        }
         let quad_of = |entries: &[Entry]| {
             math::each(|axis| f32x4::from_array(math::each(|lane| entries[lane % entries.len()].offset[axis].into())))
         };
         Self { patch, halo: OnceLock::new(), quads: all.chunks(4).map(quad_of).collect(), all, layers }
     }
+}
+
+/// Puts features in an order in which each four lie close together, so that most fours can be passed over as one.
+fn cluster(entries: &mut [Entry]) {
+    if entries.len() <= 4 {
+        return;
+    }
+    let spread = |axis: usize| {
+        let along = || entries.iter().map(|entry| entry.offset[axis]);
+        along().fold(0, u8::max) - along().fold(u8::MAX, u8::min)
+    };
+    let widest = (0..3).max_by_key(|&axis| spread(axis)).unwrap_or(X);
+    entries.sort_by_key(|entry| entry.offset[widest]);
+    let (first, second) = entries.split_at_mut(4 * entries.len().div_ceil(8));
+    cluster(first);
+    cluster(second);
 }
 
 /// The features of a patch, as rows like its own.
@@ -168,6 +190,7 @@ impl<const N: usize> Features<N> {
     pub(super) fn each(
         &self,
         region: &Region<N>,
+        (middle, radius): (Vector<N>, f64),
         toward: Option<(&Passage<N>, &Halo<N>)>,
         is_smooth: bool,
         visit: &mut impl FnMut(Feature<N>),
@@ -177,19 +200,22 @@ impl<const N: usize> Features<N> {
             return;
         }
         let [min, max] = [region.min, region.max].map(|corner| sieve::splat((Vector(corner) - first).as_f64()));
+        let (middle, radius) = (sieve::splat(middle - first.center()), f32x4::splat((radius + FEATURE_RADIUS) as f32));
         let sieve = toward.map(|(passage, halo)| sieve::sieve(first, passage, halo));
         let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
-        // Looking up the layers of a small piece costs more than it saves.
-        let (start, end) = match self.quads.len() {
-            few @ ..=32 => (0, few),
-            _ => (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4)),
+        let (start, end) = if self.layers.is_empty() {
+            (0, self.quads.len())
+        } else {
+            (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4))
         };
         for (quads, entries) in self.quads[start..end].chunks(16).zip(self.all[4 * start..].chunks(64)) {
             // They are all tested first, as a branch for each could not be predicted.
             let mut wanted = 0;
             for (number, offsets) in quads.iter().enumerate() {
                 let along = |axis: usize| offsets[axis].simd_ge(min[axis]) & offsets[axis].simd_lt(max[axis]);
-                let mut lanes = (1..N).fold(along(X), |inside, axis| inside & along(axis)).to_bitmask();
+                let square = |axis: usize| (offsets[axis] - middle[axis]) * (offsets[axis] - middle[axis]);
+                let in_ball = (1..N).fold(square(X), |sum, axis| sum + square(axis)).simd_le(radius * radius);
+                let mut lanes = (0..N).fold(in_ball, |inside, axis| inside & along(axis)).to_bitmask();
                 if lanes != 0
                     && let Some(sieve) = &sieve
                 {

@@ -109,26 +109,29 @@ impl<'a, const N: usize> Surface<'a, N> {
     /// Calls `visit` with the features in a region, in an order that depends only on the cells.
     #[inline]
     pub fn each_feature(&self, region: &Region<N>, visit: impl FnMut(Feature<N>)) {
-        self.each_sieved(region, None, visit);
+        self.each_sieved(region, (Vector::ZERO, f64::INFINITY), None, visit);
     }
 
-    /// The same, but it may leave out those that see no facet of `other` in their passage.
+    /// The same, but it may leave out those that touch no facet of `other` in their passage, and those whose centers are
+    /// not in a ball, given by its center and radius.
     #[inline(always)]
     pub fn each_feature_toward(
         &self,
         other: &Surface<N>,
         region: &Region<N>,
+        ball: (Vector<N>, f64),
         passage: &Passage<N>,
         visit: impl FnMut(Feature<N>),
     ) {
         let passed = || passage.frame.outer_region(&region.intersection(&self.within)).grown(passage.strides + 1);
-        self.each_sieved(region, other.halo_around(passed).map(|halo| (passage, halo)), visit);
+        self.each_sieved(region, ball, other.halo_around(passed).map(|halo| (passage, halo)), visit);
     }
 
     #[inline(always)]
     fn each_sieved(
         &self,
         region: &Region<N>,
+        ball: (Vector<N>, f64),
         toward: Option<(&Passage<N>, &Halo<N>)>,
         mut visit: impl FnMut(Feature<N>),
     ) {
@@ -139,7 +142,7 @@ impl<'a, const N: usize> Surface<'a, N> {
         let is_whole = matches!(self.skin.0, Patches::Whole(_));
         for tile in tiles(&if is_whole { Region::of_cell([0; N]) } else { region }) {
             if let Some(features) = self.tile(tile) {
-                features.each(&region, toward, self.is_smooth, &mut visit);
+                features.each(&region, ball, toward, self.is_smooth, &mut visit);
             }
         }
     }
@@ -194,13 +197,15 @@ pub(crate) struct Feeler<'s, 'a, const N: usize> {
 }
 
 impl<const N: usize> Feeler<'_, '_, N> {
-    /// Calls `visit` with each facet whose normal `suits`, and whose face a point is over by less than `highest` and two
-    /// cells. A point in a cell gets the nearest way out. It returns false if there is none, as the point is buried.
+    /// Calls `visit` with each facet whose normal `suits`, and whose face is in sight of a point and less than
+    /// `highest` under it, here or a step `ahead`. A point in a cell gets the nearest way out. It returns false if there
+    /// is none, as the point is buried.
     #[inline(always)]
     pub fn facets(
         &mut self,
         point: Vector<N>,
         highest: f64,
+        ahead: Vector<N>,
         suits: impl Fn(Vector<N>) -> bool,
         visit: impl FnMut(Facet<N>),
     ) -> bool {
@@ -214,6 +219,6 @@ impl<const N: usize> Feeler<'_, '_, N> {
                 if let Patches::Whole(_) = self.surface.skin.0 { self.surface.within } else { tile_cells(tile) };
             self.patch = self.surface.tile(tile).map(|features| &features.patch);
         }
-        self.patch.is_none_or(|patch| patch.facets(cell, point, highest, self.surface.is_smooth, suits, visit))
+        self.patch.is_none_or(|patch| patch.facets(point, highest, ahead, self.surface.is_smooth, suits, visit))
     }
 }

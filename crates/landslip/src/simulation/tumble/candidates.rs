@@ -96,12 +96,13 @@ fn features_on_facets<const N: usize>(
         Vector::from_fn(|axis| (min[axis] - onto.swing).max(middle[axis] - onto.radius) + way[axis].min(0.0) - margin),
         Vector::from_fn(|axis| (max[axis] + onto.swing).min(middle[axis] + onto.radius) + way[axis].max(0.0) + margin),
     ]);
+    let ball = (middle + way / 2.0, onto.radius + way.length() / 2.0 + margin);
     let radius = FEATURE_RADIUS - slack;
     let passage = from.passage(onto, into_other);
 
     let mut feeler = onto.surface.feeler();
     let mut is_buried = false;
-    from.surface.each_feature_toward(&onto.surface, &near, &passage, |feature: Feature<N>| {
+    from.surface.each_feature_toward(&onto.surface, &near, ball, &passage, |feature: Feature<N>| {
         let start = into_other.outer(feature.center);
         let suits = |normal: Vector<N>| feature.faces(-into_other.inner_vector(normal));
         let way = passage.way_at(start);
@@ -123,7 +124,7 @@ fn features_on_facets<const N: usize>(
             });
         };
         if way.length_squared() <= MARGIN * MARGIN {
-            is_buried |= !feeler.facets(start, HIGHEST, suits, |facet| {
+            is_buried |= !feeler.facets(start, HIGHEST, Vector::ZERO, suits, |facet| {
                 if facet.distance - radius < MARGIN {
                     add(&facet, start);
                 }
@@ -135,17 +136,18 @@ fn features_on_facets<const N: usize>(
         let (mut point, mut stride, mut glances) = (start, way / f64::from(strides), 0);
         for number in 0..=strides {
             let ahead = stride;
-            let is_clear = feeler.facets(point, HIGHEST + ahead.max_abs(), suits, |facet| {
-                let (gap, closing) = (facet.distance - radius, -facet.normal.dot(ahead));
-                let hits = closing > 0.02 && gap < closing;
-                if hits || (number == 0 && gap < MARGIN) {
-                    add(&facet, point);
-                }
-                if hits {
-                    stride -= facet.normal * facet.normal.dot(stride).min(0.0);
-                    glances += 1;
-                }
-            });
+            let is_clear =
+                feeler.facets(point, HIGHEST, if number < strides { ahead } else { Vector::ZERO }, suits, |facet| {
+                    let (gap, closing) = (facet.distance - radius, -facet.normal.dot(ahead));
+                    let hits = closing > 0.02 && gap < closing;
+                    if hits || (number == 0 && gap < MARGIN) {
+                        add(&facet, point);
+                    }
+                    if hits {
+                        stride -= facet.normal * facet.normal.dot(stride).min(0.0);
+                        glances += 1;
+                    }
+                });
             is_buried |= number == 0 && !is_clear;
             if !is_clear || glances >= MOST_GLANCES || (glances > 0 && stride.max_abs() < 0.1) {
                 break;

@@ -19,6 +19,8 @@ const ROUGHNESS: f64 = 0.3;
 const OPPOSED: f64 = -0.2;
 /// A manifold is kept while its two bodies stay within this of where it was found.
 const MOST_DRIFT: f64 = 0.2;
+/// In a pile, where a slight overlap does not show, it is kept for this much further.
+const PILE_DRIFT: f64 = 0.1;
 /// A body that comes this near to a sleeping one wakes it.
 const TOUCH: f64 = 0.05;
 /// A body with a greater radius than this gets more points.
@@ -56,6 +58,7 @@ struct Standing<const N: usize> {
     transform: Transform<N>,
     radius: f64,
     speed: f64,
+    is_in_pile: bool,
     digest: u64,
 }
 
@@ -89,6 +92,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
                 transform: body.transform,
                 radius: body.radius,
                 speed: body.speed,
+                is_in_pile: false,
 
                 digest: Random::new(body.cells.count).with(digest.unwrap_or(0)).next() | 1,
             };
@@ -145,7 +149,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     fn holds(&self, manifold: &Manifold<N>, standing: &Standing<N>) -> bool {
         let allowed = if manifold.points.is_empty() { 2.0 * MOST_DRIFT } else { MOST_DRIFT };
         let allowed = allowed.min(MARGIN - self.world.flight.gravity);
-        let allowed = allowed.max(manifold.clearance);
+        let allowed = (allowed + if standing.is_in_pile { PILE_DRIFT } else { 0.0 }).max(manifold.clearance);
         manifold.found_from == standing.digest
             && standing.speed < allowed
             && standing.transform.distance(&manifold.found_at, standing.radius) + standing.speed < allowed
@@ -262,6 +266,7 @@ impl<const N: usize> Standing<N> {
                 rotation: large.transform.rotation.inverse() * rotation,
             },
             radius: small.radius,
+            is_in_pile: body.is_in_pile && other.is_in_pile,
             speed: (small.velocity - large.velocity_at(position)).length() + small.radius * turn.length(),
             // A piece only ever loses cells, so their number tells its shapes apart.
             digest: body.cells.count.rotate_left(33) ^ other.cells.count << 1 | 1,
