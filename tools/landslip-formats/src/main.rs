@@ -54,6 +54,7 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_unclosed_world::<N>(&path("islands"))?;
 
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;
+    write_replay(&path("steering"), replays::of_steering::<N>()?)?;
     write_replay(&path("streaming"), replays::of_streaming::<N>()?)?;
     write_replay(&path("corrections"), replays::of_corrections::<N>()?)?;
     write_replay(&path("catching-up"), replays::of_catching_up(&edits)?)?;

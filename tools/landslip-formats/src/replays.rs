@@ -113,6 +113,31 @@ fn make_and_remove_pieces<const N: usize>(take: &mut Take<N>) -> Result<()> {
     Ok(())
 }
 
+/// The commands for a piece that tumbles. It is gone before the tick.
+pub fn of_steering<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let mut yard = worlds::yard::<N>()?;
+    yard.configure(|settings| settings.motion = Motion::Tumble)?;
+    let area = yard.region();
+    let mut take = Take::new(yard, area, 1)?;
+    let (shape, contents) = (Shape::cuboid(at(20, 30, 6), at(26, 33, 10)), Cell::colored(MaterialId::WOOD, [9, 80, 7]));
+    let debris = take.apply(Command::SpawnProp { shape, contents, velocity: at(1.0, -2.0, 0.5) })?.debris[0];
+    let pose = take.terrain.debris(debris).ok_or("there is no prop")?.pose();
+    let path = landslip::Path::new().move_by(at(0, 5, 0), 1).turn_about(at(25, 35, 8), [0, 0, 1], 0.25, 2).repeat();
+    for command in [
+        Command::PushDebrisAt { debris, point: at(21.0, 31.0, 7.0), impulse: at(0.0, 12.5, -1.0) },
+        Command::SetDebrisVelocity { debris, velocity: at(3.0, 0.0, 1.0), spin: [0.0, 0.0, -0.75] },
+        Command::SetDebrisPose { debris, pose },
+        Command::DriveDebris { debris, path: Some(path) },
+        Command::DriveDebris { debris, path: None },
+        Command::RemoveDebris(debris),
+        // What breaks depends on the release, so this blow is in the open air.
+        Command::Strike(landslip::Blow::new(at(43, 42, 8), at(30.0, -4.0, 1.0), 2.5).with_radius(1.5)),
+    ] {
+        take.apply(command)?;
+    }
+    take.finish(Command::MarkStart)
+}
+
 /// The commands of an infinite world.
 pub fn of_streaming<const N: usize>() -> Result<(Vec<u8>, Value)> {
     let mut take = Take::new(worlds::beams::<N>()?, worlds::frontier_area(), 1)?;

@@ -16,7 +16,7 @@ use crate::{listing, write_set};
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
 const WORLDS: [&str; 6] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling"];
-const REPLAYS: [&str; 5] = ["commands", "streaming", "corrections", "catching-up", "restores"];
+const REPLAYS: [&str; 6] = ["commands", "streaming", "corrections", "catching-up", "restores", "steering"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
@@ -25,6 +25,10 @@ fn stored(format: &str) -> PathBuf {
 /// Format 1 has no tumbling.
 fn worlds_in(set: &Path) -> &'static [&'static str] {
     if set.ends_with(FORMATS[0]) { &WORLDS[..5] } else { &WORLDS }
+}
+
+fn replays_in(set: &Path) -> &'static [&'static str] {
+    if set.ends_with(FORMATS[0]) { &REPLAYS[..5] } else { &REPLAYS }
 }
 
 fn opener<const N: usize>() -> Opener<N> {
@@ -101,7 +105,7 @@ fn check_worlds<const N: usize>(set: &Path) {
 }
 
 fn check_replays<const N: usize>(set: &Path) {
-    for name in REPLAYS {
+    for name in replays_in(set) {
         let sample = Sample::<N>::new(set, name);
         let (replay, area) = (Replay::from_bytes(&sample.read("replay")).unwrap(), sample.area());
         let (mut terrain, mut playback) = replay.open(&opener::<N>()).unwrap();

@@ -24,6 +24,7 @@ mod mechanics;
 mod meshes;
 mod mobs;
 mod outlines;
+mod piles;
 mod plain;
 mod presets;
 mod queues;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::transform::{Transform, is_within_reach};
+use crate::base::math;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Frame;
 use crate::data::id::DebrisId;
@@ -24,6 +25,8 @@ pub(crate) struct Manifold<const N: usize> {
     /// How far apart the two were then at least, or zero if that is not known.
     pub clearance: f64,
     pub points: Vec<ContactPoint<N>>,
+    /// The moment against rolling that it gave the piece in the last substep. Only those in a pile give any.
+    pub rolling_impulse: Vector<3>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -64,6 +67,7 @@ impl<const N: usize> Manifold<N> {
     pub(super) fn is_possible(&self) -> bool {
         self.points.len() <= MOST_POINTS
             && (0.0..=1e100).contains(&self.clearance)
+            && math::are_moderate(&self.rolling_impulse[..])
             && self.found_at.rotation.is_normalized()
             && self.points.iter().all(|point| {
                 is_within_reach(point.in_piece)

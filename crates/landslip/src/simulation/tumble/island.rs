@@ -103,6 +103,7 @@ struct Link {
     other: Option<usize>,
     other_member: Option<usize>,
     contacts: Range<usize>,
+    batch: Option<usize>,
 }
 
 /// What a body's contacts add up to.
@@ -157,12 +158,12 @@ fn solve<const N: usize, const A: usize>(
     let most_squeeze = MOST_INERTIA * heaviest * MOST_LOAD * world.flight.weighing_gravity;
     let mut attempts = 1..MOST_ATTEMPTS;
     let loads = loop {
-        solver.reset(world.flight.gravity, least_speed);
+        solver.reset(world.flight.gravity, least_speed, is_pile);
         solver.reserve_friction(bearing_points);
         for (place, body) in bodies.iter().enumerate() {
             add_body(solver, body, squeezes[place].min(most_squeeze), world);
         }
-        run(solver, scene, world, &members, &mut links, is_pile);
+        run(solver, scene, world, &members, &mut links);
         let loads = loads(solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
         let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze().min(most_squeeze) > 2.0 * squeeze;
@@ -185,6 +186,8 @@ fn solve<const N: usize, const A: usize>(
     };
     for link in links {
         let Member { number, manifolds } = &mut members[link.member];
+        manifolds[link.manifold].rolling_impulse =
+            link.batch.map_or(Vector::ZERO, |batch| solver.rolling_impulse(batch));
         let mut hard_points = Vec::new();
         for index in link.contacts {
             let point = &mut manifolds[link.manifold].points[solver.sources[index].number];
@@ -256,6 +259,7 @@ fn add_body<const N: usize, const A: usize>(
             Matrix::ZERO
         },
         gravity: if body.is_pinned { 0.0 } else { world.flight.tumbling_gravity() * share },
+        radius: body.radius,
         is_pinned: body.is_pinned,
     };
     let velocity = Twist { linear: body.velocity, angular: narrow(body.angular_velocity) };
@@ -268,7 +272,7 @@ fn links(touches: &[Touch], places: &[Option<u32>]) -> Vec<Link> {
     let member_of = |number: usize| places[number].map(|place| place as usize);
     for &Touch { body, manifold, other } in touches {
         let (Some(member), other_member) = (member_of(body), other.and_then(member_of)) else { continue };
-        let link = Link { member, manifold, other, other_member, contacts: 0..0 };
+        let link = Link { member, manifold, other, other_member, contacts: 0..0, batch: None };
         if other_member.is_some() { &mut links } else { &mut with_fixed }.push(link);
     }
     links.append(&mut with_fixed);
@@ -282,13 +286,13 @@ fn run<const N: usize, const A: usize>(
     world: &World<N>,
     members: &[Member<N>],
     links: &mut [Link],
-    is_pile: bool,
 ) {
     let fixed = Placement {
         frame: Frame::IDENTITY,
         center: Vector::ZERO,
         inverse_inertia: Matrix::ZERO,
         gravity: 0.0,
+        radius: f64::INFINITY,
         is_pinned: false,
     };
     let terrain = solver.add_body(fixed, Twist::default(), 0.0);
@@ -298,10 +302,10 @@ fn run<const N: usize, const A: usize>(
             (None, Some(number)) => add_body(solver, &scene.bodies[number], 0.0, world),
             (None, None) => terrain,
         };
-        link.contacts =
-            solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold].points);
+        (link.contacts, link.batch) =
+            solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold]);
     }
-    solver.run(is_pile);
+    solver.run();
 }
 
 fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], members: usize) -> Vec<Load<N>> {

@@ -19,8 +19,6 @@ const ROUGHNESS: f64 = 0.3;
 const OPPOSED: f64 = -0.2;
 /// A manifold is kept while its two bodies stay within this of where it was found.
 const MOST_DRIFT: f64 = 0.2;
-/// In a pile, where a slight overlap does not show, it is kept for this much further.
-const PILE_DRIFT: f64 = 0.1;
 /// A body that comes this near to a sleeping one wakes it.
 const TOUCH: f64 = 0.05;
 /// A body with a greater radius than this gets more points.
@@ -58,7 +56,6 @@ struct Standing<const N: usize> {
     transform: Transform<N>,
     radius: f64,
     speed: f64,
-    is_in_pile: bool,
     digest: u64,
 }
 
@@ -92,7 +89,6 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
                 transform: body.transform,
                 radius: body.radius,
                 speed: body.speed,
-                is_in_pile: false,
 
                 digest: Random::new(body.cells.count).with(digest.unwrap_or(0)).next() | 1,
             };
@@ -149,7 +145,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     fn holds(&self, manifold: &Manifold<N>, standing: &Standing<N>) -> bool {
         let allowed = if manifold.points.is_empty() { 2.0 * MOST_DRIFT } else { MOST_DRIFT };
         let allowed = allowed.min(MARGIN - self.world.flight.gravity);
-        let allowed = (allowed + if standing.is_in_pile { PILE_DRIFT } else { 0.0 }).max(manifold.clearance);
+        let allowed = allowed.max(manifold.clearance);
         manifold.found_from == standing.digest
             && standing.speed < allowed
             && standing.transform.distance(&manifold.found_at, standing.radius) + standing.speed < allowed
@@ -163,6 +159,9 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
             self.choose_points(body, other, standing.radius);
             let frame = other.map_or(&Frame::IDENTITY, |other| &other.frame);
             inherit_impulses(&manifold.points, &mut self.points, body, frame);
+        }
+        if self.points.is_empty() {
+            manifold.rolling_impulse = Vector::ZERO;
         }
         manifold.points.clone_from(&self.points);
         manifold.found_at = standing.transform;
@@ -266,7 +265,6 @@ impl<const N: usize> Standing<N> {
                 rotation: large.transform.rotation.inverse() * rotation,
             },
             radius: small.radius,
-            is_in_pile: body.is_in_pile && other.is_in_pile,
             speed: (small.velocity - large.velocity_at(position)).length() + small.radius * turn.length(),
             // A piece only ever loses cells, so their number tells its shapes apart.
             digest: body.cells.count.rotate_left(33) ^ other.cells.count << 1 | 1,
@@ -292,7 +290,14 @@ fn seek<'m, const N: usize>(
     if manifolds.get(*place).is_none_or(|manifold| manifold.other != other) {
         manifolds.insert(
             *place,
-            Manifold { other, found_at: body.transform, found_from: 0, clearance: 0.0, points: Vec::new() },
+            Manifold {
+                other,
+                found_at: body.transform,
+                found_from: 0,
+                clearance: 0.0,
+                rolling_impulse: Vector::ZERO,
+                points: Vec::new(),
+            },
         );
     }
     &mut manifolds[*place]

@@ -13,6 +13,7 @@ mod ground;
 mod island;
 mod manifolds;
 mod reduce;
+mod rolling;
 mod shock;
 mod solver;
 mod spares;

@@ -4,10 +4,11 @@
 use std::ops::Range;
 
 use super::constraint::{self, Contact, Lever, Mover, Row, Softness, Spring, Twist};
+use super::rolling::Rolling;
 use crate::base::rotation::Matrix;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
-use crate::simulation::piece::ContactPoint;
+use crate::simulation::piece::Manifold;
 
 pub(super) const SUBSTEPS: u32 = 4;
 const SUBSTEP: f64 = 1.0 / SUBSTEPS as f64;
@@ -36,11 +37,13 @@ pub(super) struct Placement<const N: usize> {
     pub inverse_inertia: Matrix<3>,
     /// Its speed of fall grows by this in a tick.
     pub gravity: f64,
+    pub radius: f64,
     pub is_pinned: bool,
 }
 
 /// The points of one manifold.
 pub(super) struct Batch {
+    number: u32,
     pub movers: [u32; 2],
     pub points: Range<u32>,
     is_against_fixed: bool,
@@ -69,6 +72,9 @@ pub(super) struct Solver<const N: usize, const A: usize> {
     pub sources: Vec<Source<N>>,
     /// `N - 1` for each contact that has borne anything, which most never do.
     friction_rows: Vec<Row<N, A>>,
+    /// One for each batch in a pile, and else none.
+    rollings: Vec<Rolling<A>>,
+    is_pile: bool,
     may_bounce: bool,
     furthest_gap: f64,
     /// Bodies that meet more slowly than this only lean on each other.
@@ -77,7 +83,9 @@ pub(super) struct Solver<const N: usize, const A: usize> {
 
 impl<const N: usize, const A: usize> Solver<N, A> {
     /// Empties it.
-    pub fn reset(&mut self, gravity: f64, least_impact: f64) {
+    pub fn reset(&mut self, gravity: f64, least_impact: f64, is_pile: bool) {
+        self.is_pile = is_pile;
+        self.rollings.clear();
         self.movers.clear();
         self.placements.clear();
         self.batches.clear();
@@ -99,15 +107,15 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         self.movers.len() - 1
     }
 
-    /// Adds those of the points between two bodies that may touch, and returns their numbers. They are solved in this
-    /// order.
+    /// Adds those of the points between two bodies that may touch, and returns their numbers and that of their batch.
+    /// They are solved in this order.
     #[inline(always)]
-    pub fn add_manifold(&mut self, bodies: [usize; 2], points: &[ContactPoint<N>]) -> Range<usize> {
+    pub fn add_manifold(&mut self, bodies: [usize; 2], manifold: &Manifold<N>) -> (Range<usize>, Option<usize>) {
         let first = self.contacts.len();
         let placements = [&self.placements[bodies[0]], &self.placements[bodies[1]]];
         let movers = [&self.movers[bodies[0]], &self.movers[bodies[1]]];
         let is_against_fixed = movers[1].inverse_mass == 0.0;
-        for (number, point) in points.iter().enumerate() {
+        for (number, point) in manifold.points.iter().enumerate() {
             let (ends, direction) = point.placed(&placements[0].frame, &placements[1].frame);
             let lever = |side: usize| Lever {
                 arm: ends[side] - placements[side].center,
@@ -141,7 +149,13 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         if self.contacts.len() > first {
             let movers = [bodies[0] as u32, bodies[1] as u32];
             let impacts = self.contacts[first..].iter().filter(|contact| contact.closing_speed > self.least_impact);
+            if self.is_pile {
+                let radius = placements[0].radius.min(placements[1].radius);
+                let inverse_inertias = [&placements[0].inverse_inertia, &placements[1].inverse_inertia];
+                self.rollings.push(Rolling::new(manifold.rolling_impulse, radius, inverse_inertias));
+            }
             self.batches.push(Batch {
+                number: self.batches.len() as u32,
                 movers,
                 points: first as u32..self.contacts.len() as u32,
                 is_against_fixed,
@@ -149,24 +163,24 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                 iterations: if impacts.count() > 1 { ITERATIONS_OF_IMPACT } else { 1 },
             });
         }
-        first..self.contacts.len()
+        (first..self.contacts.len(), (self.contacts.len() > first).then(|| self.batches.len() - 1))
     }
 
     #[inline(always)]
-    pub fn run(&mut self, is_pile: bool) {
+    pub fn run(&mut self) {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
             }
             self.warm_start();
-            self.push_apart(if is_pile { PILE_SLOP } else { 0.0 });
+            self.push_apart(if self.is_pile { PILE_SLOP } else { 0.0 });
             for mover in &mut self.movers {
                 mover.moved.linear += mover.velocity.linear * SUBSTEP;
                 mover.moved.angular += mover.velocity.angular * SUBSTEP;
             }
             self.relax();
         }
-        if is_pile {
+        if self.is_pile {
             self.propagate_shock();
         }
         if self.may_bounce {
@@ -187,6 +201,11 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         })
     }
 
+    /// The moment against rolling that a batch gave in the last substep.
+    pub fn rolling_impulse(&self, batch: usize) -> Vector<3> {
+        self.rollings.get(batch).map_or(Vector::ZERO, |rolling| constraint::widen(rolling.impulse))
+    }
+
     /// The friction that a contact gave in the last substep.
     pub fn friction_impulse(&self, contact: usize) -> Vector<N> {
         let rows = self.friction_rows_of(&self.contacts[contact]);
@@ -204,7 +223,10 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             &self.batches,
             &mut self.movers,
             #[inline(always)]
-            |_, points, pair| {
+            |batch, points, pair| {
+                if let Some(rolling) = self.rollings.get(batch.number as usize) {
+                    rolling.apply(rolling.impulse, pair);
+                }
                 for contact in &self.contacts[points] {
                     // A contact that bears nothing has no friction either.
                     if contact.normal.impulse > 0.0
@@ -254,9 +276,11 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                         contact.solve(pair, SUBSTEPS.into(), None);
                     }
                 }
+                let mut load = 0.0;
                 for (contact, source) in self.contacts[points.clone()].iter_mut().zip(&self.sources[points]) {
                     let Row { direction, impulse, .. } = contact.normal;
                     contact.total_impulse += impulse;
+                    load += impulse;
                     if impulse > 0.0 && contact.friction_rows.is_none() {
                         let levers = [0, 1].map(|side| Lever {
                             arm: source.arms[side],
@@ -271,6 +295,9 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                     if impulse > 0.0 || rows.iter().any(|row| row.impulse != 0.0) {
                         constraint::solve_friction(rows, contact.friction * impulse, pair);
                     }
+                }
+                if let Some(rolling) = self.rollings.get_mut(batch.number as usize) {
+                    rolling.solve(load, pair);
                 }
             },
         );
