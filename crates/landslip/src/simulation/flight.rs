@@ -123,6 +123,12 @@ impl<const N: usize> Flight<N> {
         self.gravity.min(limits::TUMBLING_CELLS_PER_TICK)
     }
 
+    /// Whether a cell is behind one of the walls of the room. The top has none.
+    #[inline]
+    pub fn is_in_wall(&self, cell: IVector<N>) -> bool {
+        !self.room.contains(cell.with(Y, cell[Y].min(self.room.max[Y] - 1)))
+    }
+
     /// The first side of the terrain that `cells` reach past.
     pub fn side_passed(&self, cells: &Region<N>) -> Option<Side> {
         for axis in 0..N {

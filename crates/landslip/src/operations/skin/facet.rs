@@ -65,7 +65,6 @@ impl<const N: usize> Patch<N> {
         &self,
         point: Vector<N>,
         highest: f64,
-        ahead: Vector<N>,
         is_smooth: bool,
         suits: impl Fn(Vector<N>) -> bool,
         mut visit: impl FnMut(Facet<N>),
@@ -78,7 +77,7 @@ impl<const N: usize> Patch<N> {
         let in_cell = point - cell.center();
         let is_beyond_near = |side: usize| {
             let way = f64::from(2 * (side % 2) as i32 - 1);
-            in_cell[side / 2] * way + (ahead[side / 2] * way).min(0.0) + f64::from(SIGHT) - 0.5 < highest
+            in_cell[side / 2] * way + f64::from(SIGHT) - 0.5 < highest
         };
         // A bit for each side that has a cell next to the point's, and for each that has one near enough beyond that.
         let (mut next, mut beyond) = (0, 0);

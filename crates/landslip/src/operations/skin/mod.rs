@@ -198,14 +198,13 @@ pub(crate) struct Feeler<'s, 'a, const N: usize> {
 
 impl<const N: usize> Feeler<'_, '_, N> {
     /// Calls `visit` with each facet whose normal `suits`, and whose face is in sight of a point and less than
-    /// `highest` under it, here or a step `ahead`. A point in a cell gets the nearest way out. It returns false if there
+    /// `highest` under it. A point in a cell gets the nearest way out. It returns false if there
     /// is none, as the point is buried.
     #[inline(always)]
     pub fn facets(
         &mut self,
         point: Vector<N>,
         highest: f64,
-        ahead: Vector<N>,
         suits: impl Fn(Vector<N>) -> bool,
         visit: impl FnMut(Facet<N>),
     ) -> bool {
@@ -219,6 +218,6 @@ impl<const N: usize> Feeler<'_, '_, N> {
                 if let Patches::Whole(_) = self.surface.skin.0 { self.surface.within } else { tile_cells(tile) };
             self.patch = self.surface.tile(tile).map(|features| &features.patch);
         }
-        self.patch.is_none_or(|patch| patch.facets(point, highest, ahead, self.surface.is_smooth, suits, visit))
+        self.patch.is_none_or(|patch| patch.facets(point, highest, self.surface.is_smooth, suits, visit))
     }
 }

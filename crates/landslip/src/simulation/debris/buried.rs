@@ -27,15 +27,16 @@ impl<const N: usize> Context<'_, N> {
         }
     }
 
-    /// Turns the cells of a piece that are in the terrain's to dust, which digs its way out. An indestructible piece
+    /// Turns the cells of a piece that are in the terrain's or its walls to dust, which digs its way out. An indestructible piece
     /// rises by a cell instead. Returns whether there were any such cells.
     pub(super) fn free_from_terrain(&mut self, id: DebrisId) -> bool {
         let Some(index) = self.debris.find(id) else { return false };
         let piece = &self.debris.pieces[index];
         let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
         let (frame, mut terrain) = (piece.movement.frame(), Probe::new(&self.store.grid, &solids));
+        let mut is_solid = |cell| terrain.has(cell) || self.flight.is_in_wall(cell);
         let buried: Vec<_> =
-            piece.cells.grid.iter_packed().filter(|&(home, _)| terrain.has(frame.outer_cell(home))).collect();
+            piece.cells.grid.iter_packed().filter(|&(home, _)| is_solid(frame.outer_cell(home))).collect();
         drop(terrain);
         if buried.is_empty() {
             return false;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::laying::Bed;
 use super::{Context, occupancy};
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Probe};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase};
@@ -78,12 +78,15 @@ impl<const N: usize> Context<'_, N> {
         self.debris.sleepers.insert(piece);
     }
 
-    /// Returns whether any of the pieces had cells in the terrain's.
+    /// Returns whether any of the pieces had cells in the terrain's, or in its walls.
     fn free_those_sunk_in(&mut self, ids: &[DebrisId]) -> bool {
         let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
         let mut terrain = Probe::new(&self.store.grid, &solids);
         let pieces = ids.iter().filter_map(|&id| self.debris.get(id));
-        let sunk: Vec<_> = pieces.filter(|piece| is_sunk_in(piece, &mut terrain)).map(|piece| piece.id).collect();
+        let sunk: Vec<_> = pieces
+            .filter(|piece| is_sunk_in(piece, |cell| terrain.has(cell) || self.flight.is_in_wall(cell)))
+            .map(|piece| piece.id)
+            .collect();
         drop(terrain);
         sunk.into_iter().fold(false, |was_any_freed, id| self.free_from_terrain(id) | was_any_freed)
     }
@@ -146,14 +149,14 @@ impl<const N: usize> Context<'_, N> {
 }
 
 /// Asks the cells, since contacts leave out the overlap of a piece that is wedged.
-fn is_sunk_in<const N: usize>(piece: &Piece<N>, terrain: &mut Probe<N>) -> bool {
+fn is_sunk_in<const N: usize>(piece: &Piece<N>, mut is_solid: impl FnMut(IVector<N>) -> bool) -> bool {
     let frame = piece.movement.frame();
     let is_deep = |center: Vector<N>| {
         let around = (0..N).flat_map(|axis| [-DEEPEST_REST, DEEPEST_REST].map(|step| (axis, step)));
         std::iter::once((0, 0.0)).chain(around).all(|(axis, step)| {
             let mut point = center;
             point[axis] += step;
-            terrain.has(point.floor())
+            is_solid(point.floor())
         })
     };
     !piece.movement.is_driven()

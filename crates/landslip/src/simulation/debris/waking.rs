@@ -2,7 +2,8 @@
 
 use super::{Context, Debris};
 use crate::base::error::{Error, Result};
-use crate::base::math;
+use crate::base::vector::Y;
+use crate::base::{limits, math};
 use crate::data::grid::{Bookmark, ChunkPos, Grid, Probe, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
@@ -65,7 +66,7 @@ impl<const N: usize> Context<'_, N> {
         let is_steered = piece.movement.is_driven() || piece.movement.as_rigid().is_some();
         if is_steered || piece.movement.as_tumbling().is_some_and(|tumbling| tumbling.stillness.is_in_pile) {
             let region = piece.region();
-            self.end_dozing_near(&region);
+            self.end_dozing_over(&region);
             if is_steered {
                 self.disturb_near(&region);
             }
@@ -74,14 +75,17 @@ impl<const N: usize> Context<'_, N> {
         self.debris.find(id).ok_or_else(stale)
     }
 
-    /// Has the next tick solve the pieces of a pile that may touch something in a region.
-    fn end_dozing_near(&mut self, region: &Region<N>) {
+    /// Has the next tick solve the pieces of a pile that may lie on something in a region, or on those in turn.
+    fn end_dozing_over(&mut self, region: &Region<N>) {
         for Piece { cells, movement, .. } in &mut self.debris.pieces {
             if let Some(tumbling) = movement.as_tumbling_mut()
                 && tumbling.stillness.is_in_pile
             {
-                let around = region.grown(math::ceil(cells.radius_about(tumbling.origin)) + 1);
-                tumbling.stillness.is_in_pile = !around.contains(tumbling.transform.position.floor());
+                let (center, radius) =
+                    (tumbling.transform.position.floor(), math::ceil(cells.radius_about(tumbling.origin)));
+                let height = center[Y].saturating_sub(region.min[Y]).max(0);
+                let cone = region.grown(radius.saturating_add(height).min(limits::COORDINATE / 8) + 1);
+                tumbling.stillness.is_in_pile = !cone.contains(center);
             }
         }
     }

@@ -115,8 +115,13 @@ impl<const N: usize> Body<N> {
     /// Whether the balls around two bodies come near each other in this tick.
     #[inline]
     pub fn may_meet(&self, other: &Self, gravity: f64) -> bool {
-        let (offset, way) = (self.transform.position - other.transform.position, self.velocity - other.velocity);
-        let near = self.radius + other.radius + gravity + LEEWAY / 2.0;
+        self.comes_near(other, self.velocity - other.velocity, gravity + LEEWAY / 2.0)
+    }
+
+    /// Whether those balls come within `margin` of each other, if it goes this way against the other.
+    #[inline]
+    pub fn comes_near(&self, other: &Self, way: Vector<N>, margin: f64) -> bool {
+        let (offset, near) = (self.transform.position - other.transform.position, self.radius + other.radius + margin);
         let share = (-offset.dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0);
         (offset + way * share).length_squared() < near * near
     }

@@ -1,5 +1,6 @@
 //! Every place where two surfaces touch, or are about to.
 
+use super::{Body, World};
 use crate::base::math;
 use crate::base::rotation;
 use crate::base::vector::{IVector, Vector, Y};
@@ -45,7 +46,23 @@ pub(super) struct Side<'a, const N: usize> {
     pub swing: f64,
 }
 
-impl<const N: usize> Side<'_, N> {
+impl<'a, const N: usize> Side<'a, N> {
+    /// That of a body which goes this way, and turns by this much.
+    #[inline]
+    pub fn of(body: &'a Body<N>, way: Vector<N>, turn: Vector<3>, world: &World<N>) -> Self {
+        let Body { cells, frame, transform, radius, .. } = body;
+        Self {
+            surface: cells.surface(world.is_smooth),
+            frame: *frame,
+            cells: cells.grid.region(),
+            center: transform.position,
+            radius: *radius,
+            way,
+            turn,
+            swing: radius * turn.length(),
+        }
+    }
+
     #[inline]
     fn way_at(&self, point: Vector<N>) -> Vector<N> {
         self.way + rotation::tangential_velocity(self.turn, point - self.center)
@@ -124,7 +141,7 @@ fn features_on_facets<const N: usize>(
             });
         };
         if way.length_squared() <= MARGIN * MARGIN {
-            is_buried |= !feeler.facets(start, HIGHEST, Vector::ZERO, suits, |facet| {
+            is_buried |= !feeler.facets(start, HIGHEST, suits, |facet| {
                 if facet.distance - radius < MARGIN {
                     add(&facet, start);
                 }
@@ -136,18 +153,17 @@ fn features_on_facets<const N: usize>(
         let (mut point, mut stride, mut glances) = (start, way / f64::from(strides), 0);
         for number in 0..=strides {
             let ahead = stride;
-            let is_clear =
-                feeler.facets(point, HIGHEST, if number < strides { ahead } else { Vector::ZERO }, suits, |facet| {
-                    let (gap, closing) = (facet.distance - radius, -facet.normal.dot(ahead));
-                    let hits = closing > 0.02 && gap < closing;
-                    if hits || (number == 0 && gap < MARGIN) {
-                        add(&facet, point);
-                    }
-                    if hits {
-                        stride -= facet.normal * facet.normal.dot(stride).min(0.0);
-                        glances += 1;
-                    }
-                });
+            let is_clear = feeler.facets(point, HIGHEST + ahead.max_abs(), suits, |facet| {
+                let (gap, closing) = (facet.distance - radius, -facet.normal.dot(ahead));
+                let hits = closing > 0.02 && gap < closing;
+                if hits || (number == 0 && gap < MARGIN) {
+                    add(&facet, point);
+                }
+                if hits {
+                    stride -= facet.normal * facet.normal.dot(stride).min(0.0);
+                    glances += 1;
+                }
+            });
             is_buried |= number == 0 && !is_clear;
             if !is_clear || glances >= MOST_GLANCES || (glances > 0 && stride.max_abs() < 0.1) {
                 break;

@@ -9,8 +9,9 @@ use super::body::LEEWAY;
 use super::{Body, Role, World};
 use crate::base::vector::Vector;
 use crate::data::grid::{Probe, Region};
+use crate::data::id::DebrisId;
 use crate::simulation::broad_phase::BroadPhase;
-use crate::simulation::piece::Piece;
+use crate::simulation::piece::{Piece, Tumbling};
 
 /// A piece is calm once it has been still for this many ticks, and is slower than this share of a tick of falling.
 const CALM_TICKS: u32 = 6;
@@ -24,15 +25,19 @@ const CHECK_INTERVAL: u64 = 30;
 pub(crate) fn bodies_and_dozers<const N: usize>(pieces: &[Piece<N>], world: &World<N>) -> (Vec<Body<N>>, Vec<usize>) {
     let (mut bodies, mut calm) = (Vec::with_capacity(pieces.len()), Vec::new());
     let may_doze = !world.tick.is_multiple_of(CHECK_INTERVAL);
-    let mut ground = Probe::new(world.grid, world.blockers);
+    let (mut ground, mut undermined) = (Probe::new(world.grid, world.blockers), Vec::new());
     for (place, piece) in pieces.iter().enumerate() {
-        match may_doze.then(|| Calm::of(place, piece, &mut ground, world)).flatten() {
-            Some(piece) => calm.push(piece),
-            None => bodies.extend(Body::of(piece, world)),
+        let tumbling = piece.movement.as_tumbling().filter(|tumbling| may_doze && tumbling.stillness.is_in_pile);
+        if tumbling.is_some_and(|tumbling| !tumbling.ground_cells().all(|cell| ground.has(cell))) {
+            undermined.push(piece.id);
+        } else if let Some(piece) = tumbling.and_then(|tumbling| Calm::of(place, piece, tumbling, world)) {
+            calm.push(piece);
+            continue;
         }
+        bodies.extend(Body::of(piece, world));
     }
     if !calm.is_empty() {
-        add_neighbors(&mut bodies, &mut calm, pieces, world);
+        add_neighbors(&mut bodies, &mut calm, &undermined, pieces, world);
     }
     (bodies, calm.iter().filter(|piece| piece.part != Part::Solved).map(|piece| piece.place).collect())
 }
@@ -55,23 +60,24 @@ enum Part {
 
 impl<const N: usize> Calm<N> {
     #[inline]
-    fn of(place: usize, piece: &Piece<N>, ground: &mut Probe<N>, world: &World<N>) -> Option<Self> {
-        let tumbling = piece.movement.as_tumbling()?;
-        if !tumbling.stillness.is_in_pile || tumbling.stillness.ticks() < CALM_TICKS || tumbling.drive.is_some() {
+    fn of(place: usize, piece: &Piece<N>, tumbling: &Tumbling<N>, world: &World<N>) -> Option<Self> {
+        if tumbling.stillness.ticks() < CALM_TICKS || tumbling.drive.is_some() {
             return None;
         }
         let radius = piece.cells.radius_about(tumbling.origin);
         let speed = tumbling.velocity.length() + radius * tumbling.angular_velocity.length();
-        let is_calm = speed < CALM_SPEED * world.flight.gravity && tumbling.ground_cells().all(|cell| ground.has(cell));
+        let is_calm = speed < CALM_SPEED * world.flight.gravity;
         let radius = radius + speed + world.flight.gravity + LEEWAY / 2.0;
         is_calm.then_some(Self { place, center: tumbling.transform.position, radius, part: Part::Absent })
     }
 }
 
-/// Adds the calm pieces that are solved or pinned to the bodies, which are those that stir.
+/// Adds the calm pieces that are solved or pinned to the bodies, which are those that stir. All of a pile is solved
+/// if one of its pieces is `undermined`.
 fn add_neighbors<const N: usize>(
     bodies: &mut Vec<Body<N>>,
     calm: &mut [Calm<N>],
+    undermined: &[DebrisId],
     pieces: &[Piece<N>],
     world: &World<N>,
 ) {
@@ -99,7 +105,9 @@ fn add_neighbors<const N: usize>(
     let stirring = bodies.iter().enumerate().filter(|(_, body)| body.role <= Role::Kinematic);
     let (mut queue, mut outermost) = (BinaryHeap::new(), Vec::new());
     for (number, body) in stirring {
-        if body.role == Role::Dynamic && body.is_in_pile && body.speed < GENTLE * world.least_impact() {
+        if undermined.binary_search(&body.id).is_ok() {
+            queue.push((f64::INFINITY.to_bits(), number));
+        } else if body.role == Role::Dynamic && body.is_in_pile && body.speed < GENTLE * world.least_impact() {
             outermost.push(number);
         } else {
             queue.push(((body.mass.mass * body.speed).to_bits(), number));

@@ -202,16 +202,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     }
 
     fn side<'b>(&self, body: &'b Body<N>) -> Side<'b, N> {
-        Side {
-            surface: body.cells.surface(self.world.is_smooth),
-            frame: body.frame,
-            cells: body.cells.grid.region(),
-            center: body.transform.position,
-            radius: body.radius,
-            way: body.way(self.world),
-            turn: body.angular_velocity,
-            swing: body.radius * body.angular_velocity.length(),
-        }
+        Side::of(body, body.way(self.world), body.angular_velocity, self.world)
     }
 
     /// `radius` is that of the smaller of the two.

@@ -12,6 +12,7 @@ mod dozing;
 mod ground;
 mod island;
 mod manifolds;
+mod pile_up;
 mod reduce;
 mod rolling;
 mod shock;
@@ -119,7 +120,10 @@ impl<const N: usize> Scene<N> {
         threads::enter(shared, || {
             let (touches, burials) = self.find_manifolds(world, ground, manifolds, shared);
             let (groups, places) = self.groups(world, &touches, manifolds);
-            (threads::map(shared, groups.into_iter(), |group| island::step(self, world, group, &places)), burials)
+            let mut islands =
+                threads::map(shared, groups.into_iter(), |group| island::step(self, world, group, &places));
+            pile_up::prevent(self, world, &mut islands);
+            (islands, burials)
         })
     }
 

@@ -15,6 +15,9 @@ const SUBSTEP: f64 = 1.0 / SUBSTEPS as f64;
 const BETWEEN_BODIES: Softness = Softness::new(0.75, 10.0, SUBSTEP);
 /// What cannot move is stiffer, so that a pile does not press its lowest pieces into the ground.
 const AGAINST_FIXED: Softness = Softness::new(1.25, 10.0, SUBSTEP);
+/// A spring can bear only so much, as the speed of its push is limited. These mend an overlap as fast, and bear hundreds of
+/// layers.
+const IN_PILE: Softness = Softness::new(2.0, 27.0, SUBSTEP);
 /// The greatest speed at which overlapping bodies are pushed apart.
 const FASTEST_PUSH: f64 = 0.1;
 
@@ -173,7 +176,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
             }
             self.warm_start();
-            self.push_apart(if self.is_pile { PILE_SLOP } else { 0.0 });
+            self.push_apart();
             for mover in &mut self.movers {
                 mover.moved.linear += mover.velocity.linear * SUBSTEP;
                 mover.moved.angular += mover.velocity.angular * SUBSTEP;
@@ -243,14 +246,18 @@ impl<const N: usize, const A: usize> Solver<N, A> {
     }
 
     #[inline(always)]
-    fn push_apart(&mut self, slop: f64) {
+    fn push_apart(&mut self) {
         each_batch(
             &self.batches,
             &mut self.movers,
             #[inline(always)]
             |batch, points, pair| {
-                let (softness, slop) =
-                    if batch.is_against_fixed { (&AGAINST_FIXED, 0.0) } else { (&BETWEEN_BODIES, slop) };
+                let (softness, slop) = match (self.is_pile, batch.is_against_fixed) {
+                    (true, true) => (&IN_PILE, 0.0),
+                    (true, false) => (&IN_PILE, PILE_SLOP),
+                    (false, true) => (&AGAINST_FIXED, 0.0),
+                    (false, false) => (&BETWEEN_BODIES, 0.0),
+                };
                 let spring = Spring { softness, slop, fastest: FASTEST_PUSH };
                 for _ in 0..batch.iterations {
                     for contact in &mut self.contacts[points.clone()] {
