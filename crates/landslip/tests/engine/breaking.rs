@@ -9,6 +9,8 @@ in_both_dimensions!(
     a_soft_landing_breaks_nothing,
     a_tree_that_is_cut_through_falls_over_and_stays_whole,
     a_chimney_breaks_into_a_few_long_parts,
+    a_beam_that_catches_a_ledge_by_its_tip_ends_on_the_ground,
+    a_block_that_lands_flat_breaks_at_both_ends,
     a_heavy_ball_goes_through_a_wall_slower_and_leaves_a_hole,
     glass_goes_before_wood_and_wood_before_steel,
     a_greater_blow_makes_a_greater_crater_whatever_the_gravity,
@@ -86,6 +88,35 @@ fn a_chimney_breaks_into_a_few_long_parts<const N: usize>() {
         assert!((2..=5).contains(&long.len()), "{long:?} of {cells}");
         assert!((cells / 2..cells * 99 / 100).contains(&long.iter().sum()), "{long:?} of {cells}");
     }
+}
+
+fn a_beam_that_catches_a_ledge_by_its_tip_ends_on_the_ground<const N: usize>() {
+    for (seed, height) in (0..6).zip([70, 90, 106].into_iter().cycle()) {
+        let mut terrain = stone_yard::<N>([260, 140]);
+        terrain.configure(|settings| settings.seed = seed).unwrap();
+        terrain.fill(block([20, 6], [40, 56], DEPTH), MaterialId::STONE).unwrap();
+        terrain.fill(block([39, height], [225, height + 10], 4), MaterialId::WOOD).unwrap();
+        terrain.extract_unanchored();
+        run_until_quiet(&mut terrain, 900);
+        let beam = terrain.all_debris().max_by_key(|piece| piece.tally().total()).unwrap();
+        assert!(beam.bounds().max[1] < 20.0, "seed {seed} leans at {:?}", beam.bounds());
+    }
+}
+
+fn a_block_that_lands_flat_breaks_at_both_ends<const N: usize>() {
+    let mut terrain = yard::<N>([140, 140]);
+    terrain.fill(block([0, 0], [140, 2], DEPTH), MaterialId::STONE).unwrap();
+    let id = prop(&mut terrain, block([35, 32], [105, 102], 40), MaterialId::STONE);
+    let (cells, paving) = (piece(&terrain, id).tally().total(), terrain.grid().clone());
+    run_until_quiet(&mut terrain, 1200);
+    let rest = terrain.all_debris().max_by_key(|piece| piece.tally().total()).unwrap();
+    assert!((cells * 3 / 4..cells * 99 / 100).contains(&rest.tally().total()), "{:?} of {cells}", rest.tally());
+    for (x, z) in [(35, 4), (104, 4), (35, 43), (104, 43)] {
+        assert!(rest.grid().get(with_z::<N, _>([x, 32], z)).is_air(), "the corner at {x}, {z} is whole");
+    }
+    // The floor holds the paving, which is only dented.
+    let lost = paving.iter().filter(|&(cell, _)| terrain.cell(cell).is_air()).count() as u64;
+    assert!(lost < paving.cell_count() / 10, "{lost}");
 }
 
 /// Throws a ball of steel as fast as a fall from `height` at a wall that is held at both ends. Returns the terrain as

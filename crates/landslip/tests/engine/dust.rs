@@ -20,6 +20,7 @@ in_both_dimensions!(
     dust_past_the_cap_waits_where_nothing_is_loaded,
     dust_that_is_built_over_comes_out_on_the_nearest_side,
     dust_in_a_parked_body_comes_to_rest_beside_it,
+    dust_builds_no_needle_in_a_crack_between_pieces,
     what_has_nowhere_to_go_is_an_event_with_its_reason,
     under_a_barrage_only_an_event_explains_a_loss,
     particles_past_an_open_side_are_removed,
@@ -159,6 +160,27 @@ fn dust_in_a_parked_body_comes_to_rest_beside_it<const N: usize>() {
     settle(&mut terrain);
     assert!(flying > 300 && terrain.grid().cell_count() == flying && terrain.survey().floating_cells == 0);
     assert_eq!(terrain.tally_cells(Region::new(at(25, 0, 0), at(75, 40, 4))).unwrap().total(), 0);
+}
+
+fn dust_builds_no_needle_in_a_crack_between_pieces<const N: usize>() {
+    for crack in [1, 2, 3] {
+        let mut terrain = shattered::<N>(|_| {});
+        terrain.carve(block([0, 0], [100, 200])).unwrap();
+        let flying = terrain.particles().len() as u64;
+        let slab = Stamp::new(landslip::Grid::from_fn(Region::of_size(at(20, 40, 4)), |_| MaterialId::WOOD).unwrap());
+        for left in [30, 50 + crack] {
+            terrain.spawn_persistent(Shape::stamp(slab.clone(), at(left, 0, 0))).unwrap();
+        }
+        settle(&mut terrain);
+        assert_eq!(terrain.grid().cell_count(), flying);
+        for (cell, _) in terrain.grid().iter().filter(|(cell, _)| cell[1] >= 3) {
+            for step in [-1, 1] {
+                let mut foot = cell;
+                (foot[0], foot[1]) = (cell[0] + step, cell[1] - 3);
+                assert!(!terrain.grid().get(foot).is_air(), "{cell:?} is on a needle in a crack of {crack}");
+            }
+        }
+    }
 }
 
 fn crushed<const N: usize>(events: &[TerrainEvent<N>]) -> Vec<(Crush, u64)> {

@@ -3,7 +3,7 @@
 use super::{Damage, into_chunks, roughness, usual_chunk};
 use crate::base::math;
 use crate::base::random::Random;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Probe, Region};
 use crate::data::material::{MaterialDef, MaterialFilter, Materials, Phase};
 
@@ -42,6 +42,8 @@ pub(crate) struct Spot<'a, const N: usize> {
     pub byte: u8,
     /// How far the cells go on that way, if they end soon and have nothing behind them.
     thickness: Option<f64>,
+    /// What is outside this is a wall.
+    open: Region<N>,
 }
 
 /// The part of a blow that falls to one of its two sides.
@@ -98,6 +100,7 @@ impl<'a, const N: usize> Spot<'a, N> {
             direction,
             byte: grid.packed(entry).byte,
             thickness: thickness.map(f64::from),
+            open: *open,
         })
     }
 
@@ -180,9 +183,7 @@ impl<'a, const N: usize> Spot<'a, N> {
                 Some((offset.length(), offset.at_most(radius / 2.0)))
             });
             near.truncate(near.partition_point(|near| near.distance <= radius));
-            let ball =
-                cross_section::<N>(radius) * radius * if N == 2 { std::f64::consts::FRAC_PI_2 } else { 4.0 / 3.0 };
-            let cracks = is_brittle && (hit.is_loose || (near.len() as f64) < LOOSELY_HELD * ball);
+            let cracks = is_brittle && (hit.is_loose || self.solid_share(radius) < LOOSELY_HELD);
             let (crushed, on_crushing) =
                 self.affordable(&near, if cracks { hit.energy / 2.0 } else { hit.energy }, crushing);
             let (cracked, on_cracking) =
@@ -191,6 +192,10 @@ impl<'a, const N: usize> Spot<'a, N> {
             if gave_way && radius < Self::REACH {
                 radius *= 2.0;
                 continue;
+            }
+            // A dent of a cell or two would look like nothing, and yet catch a corner.
+            if !gave_way && crushed + cracked < least_chip / 2 {
+                return Damage::default();
             }
             let cells: Vec<_> = near[..crushed + cracked].iter().map(|near| near.cell).collect();
             return Damage {
@@ -201,6 +206,17 @@ impl<'a, const N: usize> Spot<'a, N> {
                 is_through: false,
             };
         }
+    }
+
+    /// The share of the cells within `radius` of it that are solid, or in a wall. Paving on bedrock is well held.
+    fn solid_share(&self, radius: f64) -> f64 {
+        let (mut solid, mut counts) = (Probe::new(self.grid, &MaterialFilter::SOLID), [0, 0]);
+        let around = Region::of_cell(self.point.floor()).grown(math::ceil(radius));
+        for cell in around.iter().filter(|cell| (cell.center() - self.point).length_squared() <= radius * radius) {
+            let is_in_wall = !self.open.contains(cell.with(Y, cell[Y].min(self.open.max[Y] - 1)));
+            counts[usize::from(is_in_wall || solid.has(cell))] += 1;
+        }
+        f64::from(counts[1]) / f64::from(counts[0] + counts[1])
     }
 
     /// The destructible solid cells within `reach` of a center that `distance` admits, by their offsets, nearest first.

@@ -21,6 +21,8 @@ use crate::simulation::tumble::{Body, Collision, CollisionPoint, Island, Role, S
 const LEAST_DROP: f64 = 1.5;
 /// Points of one collision that are nearer than this make one blow.
 const ONE_BLOW: f64 = 6.0;
+/// Points whose normals have a product above this are of one face.
+const ONE_FACE: f64 = 0.9;
 /// The shares of the energy of its collisions that a piece which snaps has left to be crushed with, and that its parts
 /// spring apart with.
 const LEFT_BY_SNAPPING: f64 = 0.5;
@@ -299,13 +301,23 @@ fn accounts<const N: usize>(scene: &Scene<N>, collisions: &[&Collision<N>]) -> B
 
 /// The points of a collision that took most energy, hardest first, each with that of the points near it.
 fn blows<const N: usize>(points: &[CollisionPoint<N>]) -> Vec<(CollisionPoint<N>, f64)> {
-    let mut points = points.to_vec();
-    points.sort_by(|a, b| b.energy().total_cmp(&a.energy()));
-    let mut blows: Vec<(CollisionPoint<N>, f64)> = Vec::new();
+    // The solver stops a flat landing at any three corners, but all that touch share it.
+    let mut shares: Vec<_> = points.iter().map(|&point| (point, 0.0)).collect();
     for point in points {
+        let weight = |other: &CollisionPoint<N>| {
+            if other.normal.dot(point.normal) > ONE_FACE { other.closing_speed * other.closing_speed } else { 0.0 }
+        };
+        let sum: f64 = points.iter().map(weight).sum();
+        for (other, energy) in &mut shares {
+            *energy += point.energy() * weight(other) / sum;
+        }
+    }
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut blows: Vec<(CollisionPoint<N>, f64)> = Vec::new();
+    for (point, share) in shares.into_iter().filter(|&(_, share)| share > 0.0) {
         match blows.iter_mut().find(|(first, _)| first.on[0].distance(point.on[0]) < ONE_BLOW) {
-            Some((_, energy)) => *energy += point.energy(),
-            None => blows.push((point, point.energy())),
+            Some((_, energy)) => *energy += share,
+            None => blows.push((point, share)),
         }
     }
     blows

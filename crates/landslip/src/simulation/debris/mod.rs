@@ -33,6 +33,7 @@ mod waking;
 mod watch;
 mod wreckage;
 
+use std::cell::LazyCell;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -171,15 +172,19 @@ impl<const N: usize> Debris<N> {
 
 /// A test of whether any of some pieces fills a cell of the terrain.
 fn occupancy<'a, const N: usize>(pieces: impl IntoIterator<Item = &'a Piece<N>>) -> impl Fn(IVector<N>) -> bool {
-    let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<_>> = FxHashMap::default();
-    for piece in pieces {
-        let frame = piece.movement.filled_frame();
-        for region in piece.cells.footprint.regions().map(|region| frame.outer_region(&region)) {
-            for chunk in region.chunks() {
-                by_chunk.entry(chunk).or_default().push((region, frame, &piece.cells.grid));
+    // In most ticks no dust comes down, and nothing is asked.
+    let by_chunk = LazyCell::new(move || {
+        let mut by_chunk: FxHashMap<ChunkPos<N>, Vec<_>> = FxHashMap::default();
+        for piece in pieces {
+            let frame = piece.movement.filled_frame();
+            for region in piece.cells.footprint.regions().map(|region| frame.outer_region(&region)) {
+                for chunk in region.chunks() {
+                    by_chunk.entry(chunk).or_default().push((region, frame, &piece.cells.grid));
+                }
             }
         }
-    }
+        by_chunk
+    });
     move |cell| {
         let mut near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
         near.any(|(region, frame, grid)| region.contains(cell) && reaches_into(grid, frame, cell))

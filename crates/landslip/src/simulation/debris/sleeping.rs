@@ -17,6 +17,8 @@ use crate::simulation::tumble::{Island, LEAST_BEARING, Scene};
 
 /// A piece of up to this many cells is rubble.
 const RUBBLE_CELLS: u64 = 24;
+/// One piece in this many may sleep with its island when it has only nearly rested.
+const ONE_EARLY_IN: usize = 32;
 /// A piece with the center of a cell deeper than this in the terrain, in cells, does not sleep so.
 const DEEPEST_REST: f64 = 0.4;
 
@@ -29,11 +31,7 @@ impl<const N: usize> Context<'_, N> {
             |island: &&Island<N>| !island.is_carried && !island.is_partial && (island.is_borne || is_weightless);
         for island in islands.iter().filter(may_sleep) {
             let ids = || island.bodies.iter().map(|moved| scene.bodies[moved.number].id);
-            let has_rested = |id| {
-                let tumbling = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling());
-                tumbling.is_some_and(|tumbling| tumbling.stillness.has_rested(self.flight.rest_ticks))
-            };
-            if !ids().all(has_rested) {
+            if !self.have_rested(ids()) {
                 continue;
             }
             let ids: Vec<_> = ids().collect();
@@ -63,6 +61,24 @@ impl<const N: usize> Context<'_, N> {
             }
         }
         laid
+    }
+
+    /// A large pile does not wait out the last ticks of a few pieces. All of it would be solved for those, which often
+    /// stirs another.
+    fn have_rested(&self, ids: impl ExactSizeIterator<Item = DebrisId>) -> bool {
+        let (rest_ticks, mut may_be_early) = (self.flight.rest_ticks, ids.len() / ONE_EARLY_IN);
+        for id in ids {
+            let Some(tumbling) = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling()) else {
+                return false;
+            };
+            if !tumbling.stillness.has_rested(rest_ticks) {
+                if may_be_early == 0 || !tumbling.stillness.has_nearly_rested(rest_ticks) {
+                    return false;
+                }
+                may_be_early -= 1;
+            }
+        }
+        true
     }
 
     fn put_to_sleep(&mut self, mut piece: Piece<N>, island: DebrisId) {

@@ -11,6 +11,10 @@ use crate::operations::edit::Store;
 
 /// The most cells that one search for a way out visits.
 const MOST_CELLS: usize = 4096;
+/// Dust that is put beside a piece may stand this many cells over the ground next to it.
+const HIGHEST_STEP: i32 = 2;
+/// It slides off no more steps than this.
+const MOST_SLIDES: usize = 16;
 
 fn is_solid<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
     grid.phase_at(cell) == Some(Phase::Solid)
@@ -91,12 +95,12 @@ fn nearest_in_line<const N: usize>(
     found
 }
 
-/// The nearest place on the ground that is not `taken`, going along the ground from `start`. Straight lines are tried
-/// first, as they cost less.
+/// The nearest place on the ground that is not `taken` and where dust can lie, going along the ground from `start`.
+/// Straight lines are tried first, as they cost less.
 pub(super) fn out_of_bodies<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
-    taken: impl Fn(IVector<N>) -> bool,
+    taken: &mut impl FnMut(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
     let mut found: Option<(usize, IVector<N>)> = None;
     for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != Y) {
@@ -107,8 +111,8 @@ pub(super) fn out_of_bodies<const N: usize>(
             let ahead = cell + Vector::along(axis, way);
             if !is_climbing && is_free(grid, below) {
                 cell = below;
-            } else if !is_climbing && !taken(cell) {
-                found = Some((steps, cell));
+            } else if !is_climbing && let Some(place) = place_to_lie(grid, cell, taken) {
+                found = Some((steps, place));
                 break;
             } else if is_free(grid, ahead) {
                 cell = ahead;
@@ -124,11 +128,37 @@ pub(super) fn out_of_bodies<const N: usize>(
     found.map(|(_, cell)| cell).or_else(|| nearest_ledge(grid, start, taken))
 }
 
-/// The nearest cell on top of a solid one that is not `taken`, by any way along the terrain's surface.
+/// Where dust that is put on the ground at `cell` slides to, if no piece is in its way.
+///
+/// It must not lean on a piece. A crack between two would fill to a needle, which stays when they have gone.
+fn place_to_lie<const N: usize>(
+    grid: &Grid<N>,
+    mut cell: IVector<N>,
+    taken: &mut impl FnMut(IVector<N>) -> bool,
+) -> Option<IVector<N>> {
+    if taken(cell) {
+        return None;
+    }
+    let shaft = |top: IVector<N>| {
+        let cells = (0..MOST_CELLS as i32).map(move |depth| top - Vector::vertical(depth));
+        cells.take_while(|&cell| is_free(grid, cell))
+    };
+    for _ in 0..MOST_SLIDES {
+        let around = beside(cell).filter(move |next| next[Y] == cell[Y]);
+        let mut drops = around.filter(|&next| shaft(next).nth(HIGHEST_STEP as usize).is_some()).peekable();
+        if drops.peek().is_none() {
+            return Some(cell);
+        }
+        cell = drops.filter_map(|next| shaft(next).last()).find(|&foot| !taken(foot))?;
+    }
+    None
+}
+
+/// The nearest place on top of a solid cell where dust can lie, by any way along the terrain's surface.
 fn nearest_ledge<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
-    taken: impl Fn(IVector<N>) -> bool,
+    taken: &mut impl FnMut(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
     let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
     let mut seen = FxHashSet::from_iter([start]);
@@ -137,8 +167,10 @@ fn nearest_ledge<const N: usize>(
         && let Some(cell) = pending.pop_front()
     {
         let below = cell - IVector::UP;
-        if (solid.has(below) || below[Y] < grid.region().min[Y]) && !taken(cell) {
-            return Some(cell);
+        if (solid.has(below) || below[Y] < grid.region().min[Y])
+            && let Some(place) = place_to_lie(grid, cell, taken)
+        {
+            return Some(place);
         }
         for next in beside(cell).filter(|&next| is_free(grid, next)) {
             let around = Region::of_cell(next).grown(1);

@@ -4,7 +4,7 @@ mod escape;
 mod particle;
 mod way;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use particle::ParticleState;
@@ -104,15 +104,18 @@ impl<const N: usize> Dust<N> {
         resting: impl Fn(IVector<N>) -> bool,
         taken: impl Fn(IVector<N>) -> bool,
     ) {
+        // The particles under one pile all go the same few ways out.
+        let mut known = FxHashMap::default();
+        let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
-            let is_down = || store.grid.phase_at(below).is_some() || !flight.room.contains(below);
-            if !resting(particle.cell()) || !is_down() || particle.waits(&store.grid) {
+            let is_down = store.grid.phase_at(below).is_some() || !flight.room.contains(below);
+            if !is_down || !resting(particle.cell()) || particle.waits(&store.grid) {
                 return true;
             }
             // Where there is no such place, it is better to have a cell inside a body than to lose it.
             particle.position =
-                escape::out_of_bodies(&store.grid, particle.cell(), &taken).unwrap_or(particle.cell()).center();
+                escape::out_of_bodies(&store.grid, particle.cell(), &mut taken).unwrap_or(particle.cell()).center();
             let fate = if dig_out(particle, store, |_| false) { Fate::Resting } else { Fate::Crushed };
             flies_on(particle, fate, particle.rubble(&store.materials), store, |_| false)
         });

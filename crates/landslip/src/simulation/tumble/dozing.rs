@@ -36,7 +36,7 @@ pub(crate) fn bodies_and_dozers<const N: usize>(pieces: &[Piece<N>], world: &Wor
         }
         bodies.extend(Body::of(piece, world));
     }
-    if !calm.is_empty() {
+    if !calm.is_empty() && !bodies.is_empty() {
         add_neighbors(&mut bodies, &mut calm, &undermined, pieces, world);
     }
     (bodies, calm.iter().filter(|piece| piece.part != Part::Solved).map(|piece| piece.place).collect())

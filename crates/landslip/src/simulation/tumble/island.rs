@@ -24,6 +24,8 @@ const MOST_INERTIA: f64 = 2.0;
 const LEAST_PILE: usize = 48;
 /// A contact that bears less than this share of a body's weight is not missed.
 const LEAST_SUPPORT: f64 = 0.25;
+/// A point that a blow leaves less than this far from touching shares in it.
+const CRUMPLING: f64 = 1.0;
 /// How often an island is solved in one tick, at most.
 const MOST_ATTEMPTS: u32 = 3;
 /// The lever of rolling resistance, as a share of a body's least radius.
@@ -204,8 +206,8 @@ fn solve<const N: usize, const A: usize>(
                 let upper = if normal[Y] > 0.0 { Some(*number) } else { link.other };
                 island.let_down.extend(upper.filter(|&upper| has_lost_support(&scene.bodies[upper])));
             }
-            if impulse > 0.0 && closing_speed > least_speed {
-                // A blow is over, so the next tick must not start by giving it again.
+            let is_hard = closing_speed > least_speed;
+            if is_hard && (impulse > 0.0 || contact.current_gap < CRUMPLING) {
                 let rim = scene.bodies[*number].frame.inner_vector(normal) * FEATURE_RADIUS;
                 hard_points.push(CollisionPoint {
                     on: [point.in_piece - rim, point.in_other + point.normal * FEATURE_RADIUS],
@@ -213,6 +215,9 @@ fn solve<const N: usize, const A: usize>(
                     closing_speed,
                     impulse,
                 });
+            }
+            if is_hard && impulse > 0.0 {
+                // A blow is over, so the next tick must not start by giving it again.
                 point.normal_impulse = point.normal_impulse.min(contact.normal.impulse);
                 point.friction_impulse = Vector::ZERO;
             } else {
@@ -221,7 +226,7 @@ fn solve<const N: usize, const A: usize>(
             }
         }
         island.is_carried |= link.other.is_some_and(|other| scene.bodies[other].role == Role::Kinematic);
-        if !hard_points.is_empty() {
+        if hard_points.iter().any(|point| point.impulse > 0.0) {
             island.collisions.push(Collision { body: *number, other: link.other, points: hard_points });
         }
     }
