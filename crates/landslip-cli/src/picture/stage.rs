@@ -23,6 +23,7 @@ impl Stage {
         let filled = local(grid.filled_region());
         if filled.is_empty()
             || !scene.walkers.is_empty()
+            || scene.terrain.all_debris().len() > 0
             || grid.cell_count() > scene.terrain.survey().solid_cells * 2
             || scene.cues.iter().any(|cue| matches!(cue.command, Command::Edit(Edit::Deposit(..))))
         {

@@ -8,6 +8,7 @@ use crate::yard::*;
 in_both_dimensions!(
     a_soft_landing_breaks_nothing,
     a_tree_that_is_cut_through_falls_over_and_stays_whole,
+    a_thin_cut_fells_a_pole_or_a_sleeping_one_but_not_a_squat_block,
     a_chimney_breaks_into_a_few_long_parts,
     a_beam_that_catches_a_ledge_by_its_tip_ends_on_the_ground,
     a_block_that_lands_flat_breaks_at_both_ends,
@@ -73,6 +74,23 @@ fn a_tree_that_is_cut_through_falls_over_and_stays_whole<const N: usize>() {
         let tree = terrain.all_debris().max_by_key(|piece| piece.tally().total()).unwrap();
         assert_eq!(tree.tally().count(MaterialId::WOOD), wood, "seed {seed}");
         assert!(tree.pose().position[1] < 20.0, "seed {seed} stands at {:?}", tree.pose());
+    }
+}
+
+fn a_thin_cut_fells_a_pole_or_a_sleeping_one_but_not_a_squat_block<const N: usize>() {
+    for (width, is_prop, falls) in [(8, false, true), (8, true, true), (34, false, false), (34, true, false)] {
+        let mut terrain = stone_yard::<N>([300, 140]);
+        let shape = block([140, 6], [140 + width, 126], 44);
+        if is_prop {
+            prop(&mut terrain, shape, MaterialId::WOOD);
+        } else {
+            terrain.fill(shape, MaterialId::WOOD).unwrap();
+        }
+        run_until_quiet(&mut terrain, 100);
+        terrain.carve(block([130, 16], [190, 17], DEPTH)).unwrap();
+        run_until_quiet(&mut terrain, 900);
+        let top = terrain.all_debris().map(|piece| piece.bounds().max[1]).fold(0.0, f64::max);
+        assert_eq!(top < 60.0, falls, "one {width} wide reaches {top}, as a prop {is_prop}");
     }
 }
 

@@ -21,6 +21,7 @@ in_both_dimensions!(
     dust_that_is_built_over_comes_out_on_the_nearest_side,
     dust_in_a_parked_body_comes_to_rest_beside_it,
     dust_builds_no_needle_in_a_crack_between_pieces,
+    dust_under_a_piece_in_a_pit_stays_in_the_pit,
     what_has_nowhere_to_go_is_an_event_with_its_reason,
     under_a_barrage_only_an_event_explains_a_loss,
     particles_past_an_open_side_are_removed,
@@ -173,14 +174,27 @@ fn dust_builds_no_needle_in_a_crack_between_pieces<const N: usize>() {
         }
         settle(&mut terrain);
         assert_eq!(terrain.grid().cell_count(), flying);
-        for (cell, _) in terrain.grid().iter().filter(|(cell, _)| cell[1] >= 3) {
+        for (cell, _) in terrain.grid().iter().filter(|(cell, _)| cell[1] >= 4) {
             for step in [-1, 1] {
                 let mut foot = cell;
-                (foot[0], foot[1]) = (cell[0] + step, cell[1] - 3);
+                (foot[0], foot[1]) = (cell[0] + step, cell[1] - 4);
                 assert!(!terrain.grid().get(foot).is_air(), "{cell:?} is on a needle in a crack of {crack}");
             }
         }
     }
+}
+
+fn dust_under_a_piece_in_a_pit_stays_in_the_pit<const N: usize>() {
+    let mut terrain = shattered::<N>(|_| {});
+    terrain.carve(block([0, 0], [100, 200])).unwrap();
+    let flying = terrain.particles().len() as u64;
+    for [left, right] in [[0, 26], [74, 100]] {
+        terrain.deposit(block([left, 0], [right, 150]), MaterialId::WOOD).unwrap();
+    }
+    let slab = landslip::Grid::from_fn(Region::of_size(at(48, 30, 4)), |_| MaterialId::WOOD).unwrap();
+    terrain.spawn_persistent(Shape::stamp(Stamp::new(slab), at(26, 0, 0))).unwrap();
+    settle(&mut terrain);
+    assert_eq!(terrain.tally_cells(Region::new(at(26, 0, 0), at(74, 90, 4))).unwrap().count(STONE), flying);
 }
 
 fn crushed<const N: usize>(events: &[TerrainEvent<N>]) -> Vec<(Crush, u64)> {

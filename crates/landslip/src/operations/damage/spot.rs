@@ -24,6 +24,10 @@ const GREATEST_DISCOUNT: f64 = 0.25;
 const THICKEST_WALL: i32 = 24;
 /// What is solid in less than this share of the cells around a blow cracks, even if it is terrain.
 const LOOSELY_HELD: f64 = 0.3;
+/// The share of a blow that crushes, where the rest cracks.
+const ON_CRUSHING: f64 = 0.3;
+/// A brittle piece yields as if it were this share as strong.
+const BRITTLE_RESISTANCE: f64 = 0.5;
 /// The share of what is punched out that is dust.
 const PUNCHED_DUST: f64 = 0.2;
 /// A blow spares what is this many times stronger than what it lands on: the trunk in a crown, the frame of a pane.
@@ -117,10 +121,11 @@ impl<'a, const N: usize> Spot<'a, N> {
     }
 
     /// The price of a cell, by which to tell which of two things yields. Only the larger can be a wall.
-    pub fn resistance(&self, may_be_a_wall: bool) -> f64 {
+    pub fn resistance(&self, may_be_a_wall: bool, is_loose: bool) -> f64 {
         let material = self.materials.of(self.byte);
         match self.thickness.filter(|_| may_be_a_wall) {
             Some(thickness) => self.punching_price(material, thickness),
+            None if is_loose && is_brittle(material) => BRITTLE_RESISTANCE * self.crushing_price(material),
             None => self.crushing_price(material),
         }
     }
@@ -176,16 +181,16 @@ impl<'a, const N: usize> Spot<'a, N> {
             return Damage::default();
         }
 
-        let is_brittle = cracking(material) < crushing(material);
+        let can_crack = cracking(material) < crushing(material);
         let mut radius = Self::REACH / 4.0;
         loop {
             let mut near = self.cells_near(self.point, radius * (1.0 + RAGGEDNESS), hit.random, |offset| {
                 Some((offset.length(), offset.at_most(radius / 2.0)))
             });
             near.truncate(near.partition_point(|near| near.distance <= radius));
-            let cracks = is_brittle && (hit.is_loose || self.solid_share(radius) < LOOSELY_HELD);
+            let cracks = can_crack && (hit.is_loose || self.solid_share(radius) < LOOSELY_HELD);
             let (crushed, on_crushing) =
-                self.affordable(&near, if cracks { hit.energy / 2.0 } else { hit.energy }, crushing);
+                self.affordable(&near, if cracks { ON_CRUSHING * hit.energy } else { hit.energy }, crushing);
             let (cracked, on_cracking) =
                 self.affordable(&near[crushed..], if cracks { hit.energy - on_crushing } else { 0.0 }, cracking);
             let gave_way = crushed + cracked == near.len();
@@ -272,6 +277,11 @@ impl<'a, const N: usize> Spot<'a, N> {
     fn punching_price(&self, material: &MaterialDef, thickness: f64) -> f64 {
         (self.weight(material) * PUNCHING * material.strength.tension * thickness).min(self.crushing_price(material))
     }
+}
+
+/// Whether it cracks far more readily than it is crushed, as masonry does and wood does not.
+fn is_brittle(material: &MaterialDef) -> bool {
+    CRACKING * material.strength.tension < BRITTLE_RESISTANCE * CRUSHING * material.strength.compression
 }
 
 /// The width of a hole in 2D, and its area in 3D.

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use wide::f32x4;
 
 use super::facet::End;
-use super::halo::Halo;
+use super::halo::{Halo, Quad, splat};
 use super::patch::{LONGEST_TREAD, Patch};
-use super::sieve::{self, Passage, Quad};
+use super::sieve::{self, Passage};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Region, kernels, sides};
@@ -199,8 +199,8 @@ impl<const N: usize> Features<N> {
         if region.is_empty() {
             return;
         }
-        let [min, max] = [region.min, region.max].map(|corner| sieve::splat((Vector(corner) - first).as_f64()));
-        let (middle, radius) = (sieve::splat(middle - first.center()), f32x4::splat((radius + FEATURE_RADIUS) as f32));
+        let [min, max] = [region.min, region.max].map(|corner| splat((Vector(corner) - first).as_f64()));
+        let (middle, radius) = (splat(middle - first.center()), f32x4::splat((radius + FEATURE_RADIUS) as f32));
         let sieve = toward.map(|(passage, halo)| sieve::sieve(first, passage, halo));
         let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
         let (start, end) = if self.layers.is_empty() {
@@ -237,7 +237,7 @@ impl<const N: usize> Features<N> {
         if self.all.len() > FEW_FEATURES {
             return None;
         }
-        let lanes = sieve::splat(direction);
+        let lanes = splat(direction);
         let along =
             |offsets: &Quad<N>| (1..N).fold(offsets[X] * lanes[X], |sum, axis| sum + offsets[axis] * lanes[axis]);
         let furthest = self.quads.iter().map(along).reduce(f32x4::fast_max)?.to_array().into_iter().reduce(f32::max)?;

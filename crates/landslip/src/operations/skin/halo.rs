@@ -3,9 +3,17 @@
 use wide::f32x4;
 
 use super::patch::{Patch, SIGHT};
-use super::sieve::{Quad, splat};
+use crate::base::math;
 use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::{Region, kernels};
+
+/// Four points, by axis.
+pub(super) type Quad<const N: usize> = [f32x4; N];
+
+#[inline(always)]
+pub(super) fn splat<const N: usize>(vector: Vector<N>) -> Quad<N> {
+    math::each(|axis| f32x4::splat(vector[axis] as f32))
+}
 
 /// The cells that are near one of a patch's along an axis. A feature anywhere else touches nothing.
 #[derive(Debug)]

@@ -2,13 +2,10 @@
 
 use wide::f32x4;
 
-use super::halo::Halo;
+use super::halo::{Halo, Quad, splat};
 use crate::base::vector::{IVector, Vector};
 use crate::base::{math, rotation};
 use crate::data::grid::Frame;
-
-/// The offsets of four features from a cell, by axis.
-pub(super) type Quad<const N: usize> = [f32x4; N];
 
 /// Where one surface is in the grid of another, and how it moves there in a tick.
 pub(crate) struct Passage<const N: usize> {
@@ -78,9 +75,4 @@ impl<const N: usize> Affine<N> {
     fn apply(&self, offsets: &Quad<N>) -> Quad<N> {
         math::each(|row| (0..N).fold(self.origin[row], |sum, axis| sum + self.columns[axis][row] * offsets[axis]))
     }
-}
-
-#[inline(always)]
-pub(super) fn splat<const N: usize>(vector: Vector<N>) -> Quad<N> {
-    math::each(|axis| f32x4::splat(vector[axis] as f32))
 }

@@ -212,7 +212,7 @@ impl<const N: usize> Context<'_, N> {
         let [gives, resistances] = [false, true].map(|wants_resistance| {
             [0, 1].map(|side| match &spots[side] {
                 None => f64::INFINITY,
-                Some(spot) if wants_resistance => spot.resistance(side == larger),
+                Some(spot) if wants_resistance => spot.resistance(side == larger, sides[side].id.is_some()),
                 Some(spot) => share * spot.give(cells, (side == larger).then_some(sides[1 - side].clearance)),
             })
         });

@@ -35,7 +35,7 @@ impl<const N: usize> Context<'_, N> {
                 self.events.push(TerrainEvent::Detached(Island::new(cells, &grid, &self.setup.space)));
                 self.crumble(&Piece::new(grid), |_| Vector::ZERO);
             } else if let [whole] = self.set_loose(cells, grid).debris[..] {
-                self.topple_if_upright(whole);
+                self.topple_if_upright(whole, None);
             }
         }
         self.limit_dust();

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Context;
+use super::{AtRest, Context};
 use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Region};
 use crate::data::id::DebrisId;
@@ -41,7 +41,13 @@ impl<const N: usize> Context<'_, N> {
                 continue;
             }
             if let Ok(index) = self.take_hold_of(piece.id) {
+                let first_new = self.debris.next_id;
                 self.replace_by_remains(&self.debris.pieces[index].clone(), &rest);
+                if self.debris.next_id > first_new && AtRest::new(self.debris, self.setup).is_still(&piece) {
+                    for id in (first_new..self.debris.next_id).map(DebrisId::from_bits).chain([piece.id]) {
+                        self.topple_if_upright(id, Some(&rest));
+                    }
+                }
             }
             let frame = piece.movement.filled_frame();
             for (cell, _) in &mut taken.removed_cells {

@@ -6,25 +6,29 @@
 use super::Context;
 use crate::base::rotation;
 use crate::base::vector::{Vector, X, Y, horizontal_axes};
-use crate::data::grid::{Probe, Region};
+use crate::data::grid::{Grid, Probe, Region};
 use crate::data::id::DebrisId;
-use crate::simulation::piece::PieceCells;
+use crate::simulation::piece::{Piece, PieceCells};
 use crate::simulation::setup::Purpose;
 
 /// A piece is tall if its center of mass is this many times higher over its foot than it is from the foot's edge.
 const TALL: f64 = 3.0;
+/// Unless it is this slender, that center may rise only by as much as the cut is wide. A squat block must not rear up.
+const SLENDER: f64 = 6.0;
 /// It gets this many times the energy that just takes it over that edge.
 const MARGIN: f64 = 2.0;
+/// A piece stands upright if its own up has at least this much of the world's.
+const UPRIGHT: f64 = 0.99;
 
 impl<const N: usize> Context<'_, N> {
-    /// For a piece that has just come loose.
-    pub(super) fn topple_if_upright(&mut self, id: DebrisId) {
-        let Some(index) =
-            self.debris.find(id).filter(|&index| self.debris.pieces[index].movement.as_tumbling().is_some())
-        else {
+    /// For a piece that has just come off the terrain, or off a `stump` in the same grid as its own.
+    pub(super) fn topple_if_upright(&mut self, id: DebrisId, stump: Option<&Grid<N>>) {
+        let Some(index) = self.debris.find(id) else { return };
+        let Piece { cells, movement, .. } = &self.debris.pieces[index];
+        let frame = movement.frame();
+        if movement.as_tumbling().is_none() || movement.is_driven() || frame.outer_vector(Vector::UP)[Y] < UPRIGHT {
             return;
-        };
-        let cells = &self.debris.pieces[index].cells;
+        }
         let (foot, mass) = (foot_of(cells), cells.mass(&self.store.materials));
         let height = mass.center[Y] - f64::from(foot.min[Y]);
 
@@ -42,25 +46,31 @@ impl<const N: usize> Context<'_, N> {
         if inset <= 0.0 || height < TALL * inset || height < f64::from(narrowest) {
             return;
         }
-        let mut ground = Probe::new(&self.store.grid, &self.setup.settings.debris_blockers);
-        let meets_ground = |&cells: &i32| {
-            foot.min[Y] - cells < self.flight.room.min[Y] || ground.has_any(&foot.shifted(Vector::vertical(-cells)))
-        };
-        let Some(gap) = (1..=height as i32).find(meets_ground) else { return };
+        let Some(gap) = self.gap_under(&foot, height as i32, stump) else { return };
+        let rise = (height * height + inset * inset).sqrt() - height;
+        if rise > f64::from(gap) && height < SLENDER * inset {
+            return;
+        }
 
         let gravity = self.flight.gravity;
         let turn = rotation::moment(Vector::<N>::UP, Vector::along(axis, way));
         let inertia = turn.dot(mass.inertia * turn) / mass.mass + height * height + inset * inset;
-        let rise = (height * height + inset * inset).sqrt() - height;
         // Landing on the edge turns it back, by the moment of its fall.
         let rate = (2.0 * MARGIN * gravity * rise / inertia).sqrt()
             + (2.0 * gravity * f64::from(gap - 1)).sqrt() * inset / inertia;
-        let spin = turn * rate.min(self.setup.settings.max_spin * self.flight.tick_length);
-        drop(ground);
+        let rate = rate.min(self.setup.settings.max_spin * self.flight.tick_length);
+        let spin = rotation::moment(Vector::<N>::UP, frame.outer_vector(Vector::along(axis, way))) * rate;
         let tumbling = self.debris.pieces[index].make_tumbling();
         tumbling.move_origin(mass.center);
         tumbling.angular_velocity = spin;
         tumbling.velocity = rotation::tangential_velocity(spin, Vector::vertical(height));
+    }
+
+    /// How many cells down a foot would be in the stump or the ground, if that is no more than `most`.
+    fn gap_under(&self, foot: &Region<N>, most: i32, stump: Option<&Grid<N>>) -> Option<i32> {
+        let mut ground = Probe::new(stump.unwrap_or(&self.store.grid), &self.setup.settings.debris_blockers);
+        let floor = if stump.is_some() { i32::MIN } else { self.flight.room.min[Y] };
+        (1..=most).find(|&cells| foot.min[Y] - cells < floor || ground.has_any(&foot.shifted(Vector::vertical(-cells))))
     }
 }
 

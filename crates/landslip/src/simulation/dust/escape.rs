@@ -11,8 +11,8 @@ use crate::operations::edit::Store;
 
 /// The most cells that one search for a way out visits.
 const MOST_CELLS: usize = 4096;
-/// Dust that is put beside a piece may stand this many cells over the ground next to it.
-const HIGHEST_STEP: i32 = 2;
+/// Dust may lean on a piece by this many cells, where it has somewhere else to go. It climbs no higher step to get there.
+const HIGHEST_LEAN: usize = 4;
 /// It slides off no more steps than this.
 const MOST_SLIDES: usize = 16;
 
@@ -96,7 +96,7 @@ fn nearest_in_line<const N: usize>(
 }
 
 /// The nearest place on the ground that is not `taken` and where dust can lie, going along the ground from `start`.
-/// Straight lines are tried first, as they cost less.
+/// Straight lines are tried first, as they cost less. Where those end at walls, it fills the cracks between pieces.
 pub(super) fn out_of_bodies<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
@@ -105,21 +105,23 @@ pub(super) fn out_of_bodies<const N: usize>(
     let mut found: Option<(usize, IVector<N>)> = None;
     for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != Y) {
         let mut cell = start;
-        let mut is_climbing = false;
+        let mut climbed = 0;
         for steps in 0..found.map_or(MOST_CELLS, |(steps, _)| steps) {
             let below = cell - IVector::UP;
             let ahead = cell + Vector::along(axis, way);
-            if !is_climbing && is_free(grid, below) {
+            if climbed == 0 && is_free(grid, below) {
                 cell = below;
-            } else if !is_climbing && let Some(place) = place_to_lie(grid, cell, taken) {
+            } else if climbed == 0
+                && let Some(place) = place_to_lie(grid, cell, false, taken)
+            {
                 found = Some((steps, place));
                 break;
             } else if is_free(grid, ahead) {
                 cell = ahead;
-                is_climbing = false;
-            } else if is_free(grid, cell + IVector::UP) {
+                climbed = 0;
+            } else if climbed < HIGHEST_LEAN && is_free(grid, cell + IVector::UP) {
                 cell += IVector::UP;
-                is_climbing = true;
+                climbed += 1;
             } else {
                 break;
             }
@@ -128,33 +130,38 @@ pub(super) fn out_of_bodies<const N: usize>(
     found.map(|(_, cell)| cell).or_else(|| nearest_ledge(grid, start, taken))
 }
 
-/// Where dust that is put on the ground at `cell` slides to, if no piece is in its way.
+/// Where dust that is put on the ground at `cell` slides to, if it can lie there.
 ///
-/// It must not lean on a piece. A crack between two would fill to a needle, which stays when they have gone.
+/// Unless it `fills_cracks`, it leans only a little on a piece. A crack that is full stays as a needle when they go.
 fn place_to_lie<const N: usize>(
     grid: &Grid<N>,
     mut cell: IVector<N>,
+    fills_cracks: bool,
     taken: &mut impl FnMut(IVector<N>) -> bool,
 ) -> Option<IVector<N>> {
     if taken(cell) {
         return None;
     }
-    let shaft = |top: IVector<N>| {
-        let cells = (0..MOST_CELLS as i32).map(move |depth| top - Vector::vertical(depth));
-        cells.take_while(|&cell| is_free(grid, cell))
-    };
-    for _ in 0..MOST_SLIDES {
-        let around = beside(cell).filter(move |next| next[Y] == cell[Y]);
-        let mut drops = around.filter(|&next| shaft(next).nth(HIGHEST_STEP as usize).is_some()).peekable();
-        if drops.peek().is_none() {
-            return Some(cell);
+    'sliding: for _ in 0..MOST_SLIDES {
+        let (level, mut can_lie) = (cell[Y], true);
+        for next in beside(cell).filter(|next| next[Y] == level) {
+            let below = |depth: usize| next - Vector::vertical(depth as i32);
+            let depth = (0..MOST_CELLS).take_while(|&depth| is_free(grid, below(depth))).count();
+            if depth <= 1 {
+                continue;
+            }
+            let Some(piece_depth) = (0..depth).find(|&depth| taken(below(depth))) else {
+                cell = below(depth - 1);
+                continue 'sliding;
+            };
+            can_lie &= depth <= HIGHEST_LEAN || (fills_cracks && piece_depth <= 1);
         }
-        cell = drops.filter_map(|next| shaft(next).last()).find(|&foot| !taken(foot))?;
+        return can_lie.then_some(cell);
     }
     None
 }
 
-/// The nearest place on top of a solid cell where dust can lie, by any way along the terrain's surface.
+/// The nearest place where dust can lie, by any way along the terrain's surface.
 fn nearest_ledge<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
@@ -167,8 +174,10 @@ fn nearest_ledge<const N: usize>(
         && let Some(cell) = pending.pop_front()
     {
         let below = cell - IVector::UP;
-        if (solid.has(below) || below[Y] < grid.region().min[Y])
-            && let Some(place) = place_to_lie(grid, cell, taken)
+        // A pit's whole floor may be covered. Then it lies on the pieces, and is held by the wall.
+        let is_on_a_piece = beside(cell).any(|next| next[Y] == cell[Y] && solid.has(next)) && taken(below);
+        if (is_on_a_piece || solid.has(below) || below[Y] < grid.region().min[Y])
+            && let Some(place) = place_to_lie(grid, cell, true, taken)
         {
             return Some(place);
         }

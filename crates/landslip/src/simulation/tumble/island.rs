@@ -22,6 +22,8 @@ const SQUEEZE_DEPTH: f64 = 0.03;
 const MOST_INERTIA: f64 = 2.0;
 /// An island of this many bodies that lies on something is a pile. It is solved more firmly, and its bodies may doze.
 const LEAST_PILE: usize = 48;
+/// One of this many is a stack, whose top the iterations would not stop in time.
+const LEAST_STACK: usize = 4;
 /// A contact that bears less than this share of a body's weight is not missed.
 const LEAST_SUPPORT: f64 = 0.25;
 /// A point that a blow leaves less than this far from touching shares in it.
@@ -165,7 +167,7 @@ fn solve<const N: usize, const A: usize>(
         for (place, body) in bodies.iter().enumerate() {
             add_body(solver, body, squeezes[place].min(most_squeeze), world);
         }
-        run(solver, scene, world, &members, &mut links);
+        run(solver, scene, world, &members, &mut links, is_pile || (is_held && bodies.len() >= LEAST_STACK));
         let loads = loads(solver, &links, members.len());
         // The attempt has shown what is squeezed, and the next gives that more inertia.
         let is_more = |(load, &squeeze): (&Load<N>, &f64)| load.squeeze().min(most_squeeze) > 2.0 * squeeze;
@@ -291,6 +293,7 @@ fn run<const N: usize, const A: usize>(
     world: &World<N>,
     members: &[Member<N>],
     links: &mut [Link],
+    is_stack: bool,
 ) {
     let fixed = Placement {
         frame: Frame::IDENTITY,
@@ -310,7 +313,7 @@ fn run<const N: usize, const A: usize>(
         (link.contacts, link.batch) =
             solver.add_manifold([link.member, other], &members[link.member].manifolds[link.manifold]);
     }
-    solver.run();
+    solver.run(is_stack);
 }
 
 fn loads<const N: usize, const A: usize>(solver: &Solver<N, A>, links: &[Link], members: usize) -> Vec<Load<N>> {

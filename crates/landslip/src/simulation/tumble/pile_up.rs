@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 
 use super::candidates::{self, Candidate, Side};
 use super::solver::UNEVEN;
-use super::sweep::HARMLESS;
 use super::{Body, Island, Moved, Role, Scene, World};
 use crate::base::math;
 use crate::base::vector::{Vector, Y};
@@ -30,7 +29,7 @@ struct Course<'m, const N: usize> {
 pub(super) fn prevent<const N: usize>(scene: &Scene<N>, world: &World<N>, islands: &mut [Island<N>]) {
     let has_strayed = |moved: &&Moved<N>| {
         let body = &scene.bodies[moved.number];
-        (moved.transform.position - body.transform.position).distance(body.way(world)) > HARMLESS && !body.is_pinned
+        (moved.transform.position - body.transform.position).distance(body.way(world)) > MENDABLE && !body.is_pinned
     };
     let mut strays = Vec::from_iter(islands.iter().flat_map(|it| &it.bodies).filter(has_strayed).map(|it| it.number));
     if strays.is_empty() || scene.bodies.len() == 1 {
@@ -48,7 +47,7 @@ pub(super) fn prevent<const N: usize>(scene: &Scene<N>, world: &World<N>, island
         near.dedup();
         for &other in &near {
             let pair = [stray, other];
-            if courses[stray].stray.distance(courses[other].stray) > HARMLESS
+            if courses[stray].stray.distance(courses[other].stray) > MENDABLE
                 && let Some((number, share)) = setback(scene, world, pair, &courses, &mut found)
             {
                 courses[number].shorten(&scene.bodies[number], share, world);

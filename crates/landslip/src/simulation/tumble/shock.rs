@@ -1,4 +1,4 @@
-//! Shock propagation (Guendelman and others 2003), which carries the ground's firmness to the top of a pile in one tick.
+//! Shock propagation (Guendelman and others 2003), which carries the ground's firmness to the top of a stack in one tick.
 //!
 //! A few iterations stop only the lowest layers of a pile that lands, and the rest would sink into those.
 

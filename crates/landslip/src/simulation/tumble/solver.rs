@@ -169,8 +169,9 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         (first..self.contacts.len(), (self.contacts.len() > first).then(|| self.batches.len() - 1))
     }
 
+    /// A stack gets [shock propagation](super::shock) too.
     #[inline(always)]
-    pub fn run(&mut self) {
+    pub fn run(&mut self, is_stack: bool) {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
@@ -183,7 +184,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
             }
             self.relax();
         }
-        if self.is_pile {
+        if is_stack {
             self.propagate_shock();
         }
         if self.may_bounce {

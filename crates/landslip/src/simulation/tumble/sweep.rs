@@ -9,7 +9,7 @@ use crate::data::grid::{Frame, Probe};
 use crate::simulation::piece::Transform;
 
 /// No cell of a body that goes less far than this, or strays less from its expected way, gets through anything.
-pub(super) const HARMLESS: f64 = 0.7;
+const HARMLESS: f64 = 0.7;
 /// A feature whose center is less deep than this in a cell still finds its way out by the side that it came in by.
 const GRAZE: f64 = 0.3;
 
