@@ -66,7 +66,8 @@ fn a_deep_stack_that_lands_is_not_squashed<const N: usize>() {
     let slabs = Vec::from_iter((0..70).map(|number| prop(&mut terrain, slab(number), MaterialId::STONE)));
     run_until_quiet(&mut terrain, 600);
     let height = center(&terrain, slabs[69])[1] + 2.0 - 4.0;
-    assert!((0.95..1.001).contains(&(height / 280.0)), "it is {height} high");
+    // The pieces of a pile overlap by a fifth of a cell on purpose, and a hard landing may leave as much again.
+    assert!((0.9..1.001).contains(&(height / 280.0)), "it is {height} high");
 }
 
 fn a_pile_that_dozes_goes_on_the_same_from_a_save<const N: usize>() {

@@ -182,7 +182,7 @@ impl<'a, const N: usize> AtRest<'a, N> {
 }
 
 /// The speed of a piece's fastest part, or infinity unless it tumbles and something holds it.
-fn unrest<const N: usize>(piece: &Piece<N>) -> f64 {
+pub(super) fn unrest<const N: usize>(piece: &Piece<N>) -> f64 {
     match piece.movement.as_tumbling() {
         Some(tumbling) if tumbling.airborne_ticks <= SETTLING_TICKS || tumbling.drive.is_some() => {
             tumbling.velocity.length() + tumbling.angular_velocity.length() * piece.cells.radius_about(tumbling.origin)

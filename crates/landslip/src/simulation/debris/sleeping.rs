@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::at_rest::unrest;
 use super::laying::Bed;
 use super::{Context, occupancy};
 use crate::base::vector::{IVector, Vector, Y};
@@ -17,8 +18,9 @@ use crate::simulation::tumble::{Island, LEAST_BEARING, Scene};
 
 /// A piece of up to this many cells is rubble.
 const RUBBLE_CELLS: u64 = 24;
-/// One piece in this many may sleep with its island when it has only nearly rested.
+/// One piece in this many may sleep with its island before it has rested, and one in this many before it nearly has.
 const ONE_EARLY_IN: usize = 32;
+const ONE_TWITCHING_IN: usize = 256;
 /// A piece with the center of a cell deeper than this in the terrain, in cells, does not sleep so.
 const DEEPEST_REST: f64 = 0.4;
 
@@ -63,19 +65,24 @@ impl<const N: usize> Context<'_, N> {
         laid
     }
 
-    /// A large pile does not wait out the last ticks of a few pieces. All of it would be solved for those, which often
-    /// stirs another.
+    /// A large pile does not wait for a few stragglers that only twitch. All of it would be solved for those, which
+    /// often stirs another.
     fn have_rested(&self, ids: impl ExactSizeIterator<Item = DebrisId>) -> bool {
-        let (rest_ticks, mut may_be_early) = (self.flight.rest_ticks, ids.len() / ONE_EARLY_IN);
+        let (count, rest_ticks) = (ids.len(), self.flight.rest_ticks);
+        let (mut early, mut twitching) = (0, 0);
         for id in ids {
-            let Some(tumbling) = self.debris.get(id).and_then(|piece| piece.movement.as_tumbling()) else {
+            let Some(piece) = self.debris.get(id) else { return false };
+            let Some(tumbling) = piece.movement.as_tumbling() else { return false };
+            if tumbling.stillness.has_rested(rest_ticks) {
+                continue;
+            }
+            early += 1;
+            twitching += usize::from(!tumbling.stillness.has_nearly_rested(rest_ticks));
+            if early > count / ONE_EARLY_IN
+                || twitching > count / ONE_TWITCHING_IN
+                || unrest(piece) >= self.flight.gravity
+            {
                 return false;
-            };
-            if !tumbling.stillness.has_rested(rest_ticks) {
-                if may_be_early == 0 || !tumbling.stillness.has_nearly_rested(rest_ticks) {
-                    return false;
-                }
-                may_be_early -= 1;
             }
         }
         true
