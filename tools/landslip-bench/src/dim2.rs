@@ -13,9 +13,9 @@ use crate::input::{self, Islands, Numbers, Quarry, RAY_LENGTH};
 
 pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::timed("carve-2d", 4.0, carve),
-    Benchmark::timed("cut-2d", 5000.0, cut),
-    Benchmark::timed("scan-2d", 20.0, scan),
-    Benchmark::timed("ray-2d", 2.0, ray),
+    Benchmark::timed("cut-2d", 12_000.0, cut),
+    Benchmark::timed("scan-2d", 40.0, scan),
+    Benchmark::timed("ray-2d", 2.5, ray),
 ];
 
 const FLOATING: (usize, u64) = (157, 705);

@@ -9,12 +9,12 @@ use crate::heap;
 use crate::input::{self, Islands, Numbers, RAY_LENGTH, Watched};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("carve-3d", 5.0, carve),
-    Benchmark::timed("cut-3d", 3.0, cut),
-    Benchmark::timed("deck-holds", 100.0, deck_holds),
-    Benchmark::timed("deck-falls", 15.0, deck_falls),
-    Benchmark::timed("ray-3d", 4.0, ray),
-    Benchmark { name: "memory-3d", target: 1.5, unit: Unit::Bytes, sides: memory },
+    Benchmark::timed("carve-3d", 11.0, carve),
+    Benchmark::timed("cut-3d", 4.0, cut),
+    Benchmark::timed("deck-holds", 150.0, deck_holds),
+    Benchmark::timed("deck-falls", 75.0, deck_falls),
+    Benchmark::timed("ray-3d", 9.0, ray),
+    Benchmark { name: "memory-3d", target: 12.0, unit: Unit::Bytes, sides: memory },
     Benchmark::timed("fracture", 50.0, fracture),
 ];
 

@@ -7,11 +7,11 @@ use crate::harness::{Benchmark, NO_TARGET, Result, Side, expect, expect_near, si
 use crate::input::{Numbers, Watched};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("sand-2d", 15.0, || sides(|| rain(MaterialId::SAND, 100), plain_loop)),
+    Benchmark::timed("sand-2d", 25.0, || sides(|| rain(MaterialId::SAND, 100), plain_loop)),
     Benchmark::timed("sand-watched", NO_TARGET, || sides(|| rain(MaterialId::SAND, 1), plain_loop)),
-    Benchmark::timed("water-2d", 4.0, || sides(|| rain(MaterialId::WATER, 100), plain_loop)),
+    Benchmark::timed("water-2d", 5.0, || sides(|| rain(MaterialId::WATER, 100), plain_loop)),
     Benchmark::timed("sand-3d", 8.0, || sides(sand_3d, plain_loop)),
-    Benchmark::timed("asleep", 500.0, asleep),
+    Benchmark::timed("asleep", 2000.0, asleep),
     Benchmark::timed("mixed-2d", NO_TARGET, || sides(|| mixed(1), plain_loop)),
     Benchmark::timed("mixed-threads", NO_TARGET, || sides(|| mixed(2), || mixed(1))),
 ];

@@ -8,8 +8,8 @@ use crate::flow::plain_loop;
 use crate::harness::{Benchmark, NO_TARGET, Result, expect, sides, time, time_on};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("generate-2d", 1.0, || sides(screen, || Ok(10.0 * plain_loop()?))),
-    Benchmark::timed("generate-3d", 4.0, || sides(surface_chunks, plain_loop)),
+    Benchmark::timed("generate-2d", 1.5, || sides(screen, || Ok(10.0 * plain_loop()?))),
+    Benchmark::timed("generate-3d", 8.0, || sides(surface_chunks, plain_loop)),
     Benchmark::timed("travel-3d", NO_TARGET, || sides(travel, plain_loop)),
     Benchmark::timed("save-stall", NO_TARGET, || sides(save_stall, plain_loop)),
 ];

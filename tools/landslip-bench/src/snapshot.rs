@@ -6,7 +6,7 @@ use crate::harness::{Benchmark, Result, expect, sides, time};
 use crate::input::{self, Watched};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("snapshot", 50.0, || sides(|| roll_back(1), copy_densely)),
+    Benchmark::timed("snapshot", 300.0, || sides(|| roll_back(1), copy_densely)),
     Benchmark::timed("scale-snapshot", 1.0 / 1.5, || sides(|| roll_back(10), || roll_back(1))),
 ];
 

@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x44b5_4c31_3d41_9924, 0x227a_29a8_7015_0c62];
+const PINNED: [u64; 2] = [0x0ea0_b320_35d9_fa51, 0x8fa2_4b40_8334_ebc9];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

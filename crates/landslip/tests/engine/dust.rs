@@ -24,6 +24,7 @@ in_both_dimensions!(
     dust_under_a_piece_in_a_pit_stays_in_the_pit,
     what_has_nowhere_to_go_is_an_event_with_its_reason,
     under_a_barrage_only_an_event_explains_a_loss,
+    a_piece_that_is_blown_up_over_a_closed_top_loses_no_cell,
     particles_past_an_open_side_are_removed,
     an_explosion_carves_by_power_scorches_and_throws,
     an_explosion_pushes_loose_pieces_and_what_it_cuts_loose,
@@ -246,6 +247,15 @@ fn under_a_barrage_only_an_event_explains_a_loss<const N: usize>() {
         assert!(crushed.iter().all(|(reason, _)| *reason != Crush::Buried), "seed {seed}: {crushed:?}");
         assert!(lost <= crushed.iter().map(|(_, cells)| cells).sum(), "seed {seed}: {removed:?} {crushed:?}");
     }
+}
+
+fn a_piece_that_is_blown_up_over_a_closed_top_loses_no_cell<const N: usize>() {
+    let mut terrain = stage::<N>(60, 40);
+    let id = terrain.spawn_prop(block([20, 30], [26, 36]), MaterialId::WOOD, at(0, 0, 0)).unwrap()[0];
+    terrain.set_debris_pose(id, landslip::Pose::at(at(23, 41, 2))).unwrap();
+    let blasted = terrain.explode(Explosion::new(at::<N, _>(23, 39, 2), 10).with_dust(1)).unwrap();
+    settle(&mut terrain);
+    assert_eq!([blasted.removed.total(), terrain.grid().cell_count()], [36 * depth::<N>(); 2]);
 }
 
 fn particles_past_an_open_side_are_removed<const N: usize>() {

@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x7e71_51b5_cbce_1aeb, 0x6f2c_ef8d_35cc_dfbd]);
+    assert_eq!([run::<2>(), run::<3>()], [0x3c53_c545_a779_25cb, 0xb9ef_fdae_fda9_3658]);
 }

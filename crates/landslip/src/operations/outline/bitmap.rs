@@ -54,11 +54,13 @@ impl Bitmap {
     /// The number of set bits in a row from `from` to `to`, both included.
     #[inline]
     pub fn count(&self, y: i32, from: i32, to: i32) -> u32 {
-        let row = &self.words[(y + 1) as usize * self.across..];
-        let words = (from + 1) / 64..=(to + 1) / 64;
-        words
-            .map(|word| (row[word as usize] & kernels::span(from + 1 - 64 * word, to + 2 - 64 * word)).count_ones())
-            .sum()
+        let [(first, low), (last, high)] = [from, to].map(|x| self.place(Vector([x, y])));
+        let (mut bits, mut count) = (self.words[first] >> low << low, 0);
+        for word in first + 1..last + 1 {
+            count += bits.count_ones();
+            bits = self.words[word];
+        }
+        count + (bits << (63 - high)).count_ones()
     }
 
     /// The first cell of each run that has nothing under it, lowest first.

@@ -48,38 +48,44 @@ impl Simplifier {
             let pinned = (from, end);
             while let Some(&to) = pending.last() {
                 let run = &ring.corners[from..=to];
-                let (split, distance) = furthest(run);
-                if run.len() == 2
-                    || ((from, to) != pinned && distance <= self.tolerance && self.is_alone(run, distance))
-                {
-                    keep(run[0]);
-                    pending.pop();
-                    from = to;
-                } else {
-                    pending.push(from + split);
+                if run.len() > 2 {
+                    let (split, distance) = furthest(run);
+                    if (from, to) == pinned || distance > self.tolerance || !self.is_alone(run, distance) {
+                        pending.push(from + split);
+                        continue;
+                    }
                 }
+                keep(run[0]);
+                pending.pop();
+                from = to;
             }
         }
     }
 
     /// Whether a run's own corners are the only ones in its box within `distance` of the line through its ends.
+    #[inline]
     fn is_alone(&self, run: &[IVector<2>], distance: f64) -> bool {
         let from = run[0].as_f64();
         let way = from_to(run[0], run[run.len() - 1]);
-        let bound = |pick: fn(i32, i32) -> i32| {
-            run.iter().fold(run[0], |all, corner| Vector::from_fn(|axis| pick(all[axis], corner[axis])))
-        };
-        let (min, max) = (bound(i32::min), bound(i32::max));
+        let (mut min, mut max) = (run[0], run[0]);
+        for corner in run {
+            for axis in [X, Y] {
+                (min[axis], max[axis]) = (min[axis].min(corner[axis]), max[axis].max(corner[axis]));
+            }
+        }
         let (lean, reach) = match way[Y] {
             0.0 => (0.0, f64::from(max[X] - min[X])),
             rise => (way[X] / rise, distance * way.length() / rise.abs() + 1e-6),
         };
-        let rows = (min[Y]..=max[Y]).map(|y| {
+        let mut count = 0;
+        for y in min[Y]..max[Y] + 1 {
             let middle = from[X] + lean * (f64::from(y) - from[Y]);
             let [left, right] = [math::ceil(middle - reach).max(min[X]), math::floor(middle + reach).min(max[X])];
-            if left <= right { self.corners.count(y, left, right) } else { 0 }
-        });
-        rows.sum::<u32>() as usize == run.len()
+            if left <= right {
+                count += self.corners.count(y, left, right);
+            }
+        }
+        count as usize == run.len()
     }
 }
 

@@ -105,7 +105,10 @@ impl<const N: usize> Context<'_, N> {
             let (cell, contents) = (Vector(cell), contents.pack()?);
             let splashes = matches!(self.store.materials.of(contents.byte).phase, Phase::Powder | Phase::Liquid);
             if splashes || random.signed() < 2.0 * explosion.dust - 1.0 {
-                particles.push(ParticleState::new(cell, blast.particle_velocity(cell, &mut random), cell, contents));
+                // A piece may be over the top, which dust cannot be.
+                let (start, velocity) =
+                    (self.flight.nearest_with_room(cell), blast.particle_velocity(cell, &mut random));
+                particles.push(ParticleState::new(start, velocity, cell, contents));
             } else {
                 destroyed.add(contents.byte, 1u32);
             }
