@@ -95,12 +95,14 @@ fn debris_is_an_entity_that_falls_smoothly_and_each_event_is_one_message() {
         app.update();
         assert!((before - transform(&mut app, piece).translation.y - 0.5).abs() < 0.01);
     }
-    run(&mut app, 80);
+    // It is rubble, which rejoins the terrain after its rest time.
+    run(&mut app, 240);
     assert!(
         all::<Debris>(&mut app).is_empty() && terrain(&mut app, entity).cell([11, 21]).material == MaterialId::WOOD
     );
     let heard: Vec<_> = app.world().resource::<Heard>().0.iter().map(|it| (it.terrain == entity, &it.event)).collect();
-    assert!(matches!(heard[..], [(true, TerrainEvent::Detached(_)), (true, TerrainEvent::Impact(_))]));
+    use TerrainEvent::{Detached, Impact, Rejoined};
+    assert!(matches!(heard[..], [(true, Detached(_)), (true, Impact(_)), (true, Rejoined { .. })]), "{heard:?}");
 }
 
 #[test]

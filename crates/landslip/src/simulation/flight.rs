@@ -120,7 +120,7 @@ impl<const N: usize> Flight<N> {
 
     #[inline]
     pub fn tumbling_gravity(&self) -> f64 {
-        self.gravity.min(limits::TUMBLING_CELLS_PER_TICK)
+        self.gravity.min(self.terminal_speed).min(limits::TUMBLING_CELLS_PER_TICK)
     }
 
     /// Whether a cell is behind one of the walls of the room. The top has none.

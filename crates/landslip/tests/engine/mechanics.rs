@@ -19,6 +19,7 @@ in_both_dimensions!(
     a_house_rests_on_pebbles_without_jitter,
     a_beam_tips_off_a_ledge_unless_its_middle_is_over_it,
     a_push_off_the_center_turns_a_piece,
+    gravity_far_past_the_terminal_speed_presses_nothing_into_the_ground,
     a_lift_carries_what_lies_on_it_up_and_down,
     a_door_swings_on_its_hinge_and_pushes_a_crate,
 );
@@ -229,6 +230,14 @@ fn a_beam_tips_off_a_ledge_unless_its_middle_is_over_it<const N: usize>() {
         run_until_quiet(&mut terrain, 900);
         assert_eq!(center(&terrain, id)[1] > 60.0, stays, "{overlap}");
     }
+}
+
+fn gravity_far_past_the_terminal_speed_presses_nothing_into_the_ground<const N: usize>() {
+    let mut terrain = unbreakable_ground::<N>([60, 60], |_| 20.0);
+    terrain.configure(|settings| (settings.gravity, settings.terminal_speed) = (1e6, 72.0)).unwrap();
+    let id = prop(&mut terrain, block([20, 40], [26, 46], 6), MaterialId::WOOD);
+    run_until_quiet(&mut terrain, 300);
+    assert!((center(&terrain, id)[1] - 23.0).abs() < 0.2, "{:?}", center(&terrain, id));
 }
 
 fn a_push_off_the_center_turns_a_piece<const N: usize>() {
