@@ -160,7 +160,7 @@ fn shell_and_travel<const N: usize>(app: &mut App, look: impl Bundle, radius: f3
     world.configure(|settings| settings.flow = false).unwrap();
     let (entity, viewer) =
         (app.world_mut().spawn((world, look)).id(), app.world_mut().spawn(TerrainViewer::new(radius)).id());
-    let (mut peaks, mut pieces_before) = ([[0; 3]; 5], 0);
+    let (mut peaks, mut most_pieces) = ([[0; 3]; 5], [0; 5]);
     for tick in 0..5000 {
         // To and fro over the same ground, and far enough to unload it.
         let x = radius * 8.0 * ((tick % 1000) as f32 / 500.0 - 1.0).abs();
@@ -171,14 +171,15 @@ fn shell_and_travel<const N: usize>(app: &mut App, look: impl Bundle, radius: f3
             world.explode(Explosion::new(hit.point, 2)).unwrap();
         }
         app.update();
-        // Sleeping pieces do add up. Each has its entity, its view and that one's part, with a mesh or an image.
-        let pieces = all::<Debris>(app).len();
+        let (now, pieces) = (counts(app), all::<Debris>(app).len());
         assert_eq!(pieces, terrain::<N>(app, entity).all_debris().len());
-        // A view goes a frame after its piece.
-        let pieces = pieces.max(std::mem::replace(&mut pieces_before, pieces));
-        let (counts, own) = (counts(app), [3, usize::from(N == 3), usize::from(N == 2)]);
-        let now = [0, 1, 2].map(|kind| counts[kind].saturating_sub(pieces * own[kind]));
         peaks[tick / 1000] = [0, 1, 2].map(|kind| peaks[tick / 1000][kind].max(now[kind]));
+        most_pieces[tick / 1000] = pieces.max(most_pieces[tick / 1000]);
+    }
+    // Sleeping pieces do add up. Each has its entity, its view and that one's part, with a mesh or an image.
+    let own = [3, usize::from(N == 3), usize::from(N == 2)];
+    for (peak, pieces) in peaks.iter_mut().zip(most_pieces) {
+        *peak = [0, 1, 2].map(|kind| peak[kind].saturating_sub(pieces * own[kind]));
     }
     assert!(peaks[0][0] > before[0] + 10 && (0..3).all(|kind| peaks[4][kind] <= peaks[0][kind] * 3 / 2), "{peaks:?}");
 
