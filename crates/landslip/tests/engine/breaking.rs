@@ -15,6 +15,7 @@ in_both_dimensions!(
     a_heavy_ball_goes_through_a_wall_slower_and_leaves_a_hole,
     glass_goes_before_wood_and_wood_before_steel,
     a_greater_blow_makes_a_greater_crater_whatever_the_gravity,
+    a_hammer_chips_out_a_few_cells_where_a_broad_blow_leaves_no_dent,
     a_blow_breaks_and_pushes_a_sleeping_piece,
     a_collapse_does_not_grind_all_to_dust,
     crumbs_fly_as_dust,
@@ -203,6 +204,16 @@ fn a_greater_blow_makes_a_greater_crater_whatever_the_gravity<const N: usize>() 
     for twice in [crater(200.0, 100.0, 20_000.0, 1.0), crater(100.0, 100.0, 10_000.0, 1.0)] {
         assert!(twice.abs_diff(2 * usual) <= 3, "{twice} against {usual}");
     }
+}
+
+fn a_hammer_chips_out_a_few_cells_where_a_broad_blow_leaves_no_dent<const N: usize>() {
+    let chipped = |radius: f64| {
+        let mut terrain = yard::<N>([60, 60]);
+        terrain.fill(block([0, 0], [60, 40], DEPTH), MaterialId::STONE).unwrap();
+        let blow = Blow::new(point::<N>(30, 40), vector::<N>(0, -speed_from(&terrain, 100.0)), 170).with_radius(radius);
+        terrain.strike(blow).unwrap().unwrap().broken.total()
+    };
+    assert_eq!([chipped(1.0), chipped(2.5)], [2, 0]);
 }
 
 fn a_blow_breaks_and_pushes_a_sleeping_piece<const N: usize>() {

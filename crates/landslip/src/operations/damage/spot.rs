@@ -60,6 +60,8 @@ pub(crate) struct Hit {
     pub cracked_energy: f64,
     /// Whether the grid is a piece, which nothing holds together from outside.
     pub is_loose: bool,
+    /// Whether it is a game's hammer or bullet, whose dent may be of any size.
+    pub is_pointed: bool,
     pub random: Random,
 }
 
@@ -199,7 +201,7 @@ impl<'a, const N: usize> Spot<'a, N> {
                 continue;
             }
             // A dent of a cell or two would look like nothing, and yet catch a corner.
-            if !gave_way && crushed + cracked < least_chip / 2 {
+            if !gave_way && !hit.is_pointed && crushed + cracked < least_chip / 2 {
                 return Damage::default();
             }
             let cells: Vec<_> = near[..crushed + cracked].iter().map(|near| near.cell).collect();

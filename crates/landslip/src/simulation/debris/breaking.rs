@@ -28,6 +28,8 @@ const ONE_FACE: f64 = 0.9;
 const LEFT_BY_SNAPPING: f64 = 0.5;
 const SPRINGING: f64 = 0.12;
 
+/// A game's blow is pointed if it fits through a hole of this radius.
+const POINTED: f64 = 3.0;
 /// The share of the speed of a blow at which what breaks off the smaller side leaves sideways.
 const SQUEEZED_OUT: f64 = 0.5;
 
@@ -232,6 +234,7 @@ impl<const N: usize> Context<'_, N> {
                 punched_energy: if side == larger { 0.4 * speed * speed } else { cracked_energy },
                 cracked_energy,
                 is_loose: sides[side].id.is_some(),
+                is_pointed: sides[0].id.is_none() && sides[0].clearance <= POINTED,
                 random: self.random(Purpose::Breaking).at(sides[side].point.floor()),
             })
         };
