@@ -25,6 +25,7 @@ in_both_dimensions!(
     what_has_nowhere_to_go_is_an_event_with_its_reason,
     under_a_barrage_only_an_event_explains_a_loss,
     a_piece_that_is_blown_up_over_a_closed_top_loses_no_cell,
+    dust_that_starts_over_a_closed_top_comes_down,
     particles_past_an_open_side_are_removed,
     an_explosion_carves_by_power_scorches_and_throws,
     an_explosion_pushes_loose_pieces_and_what_it_cuts_loose,
@@ -256,6 +257,26 @@ fn a_piece_that_is_blown_up_over_a_closed_top_loses_no_cell<const N: usize>() {
     let blasted = terrain.explode(Explosion::new(at::<N, _>(23, 39, 2), 10).with_dust(1)).unwrap();
     settle(&mut terrain);
     assert_eq!([blasted.removed.total(), terrain.grid().cell_count()], [36 * depth::<N>(); 2]);
+}
+
+fn dust_that_starts_over_a_closed_top_comes_down<const N: usize>() {
+    for max_particles in [1000, 0] {
+        let mut terrain = stage::<N>(60, 40);
+        terrain.configure(|it| it.max_particles = max_particles).unwrap();
+        let mut clay = MaterialDef::new("clay", [90; 3]);
+        let solid = terrain.define_material(clay.clone()).unwrap();
+        let id = terrain.spawn_prop(block([20, 30], [26, 36]), solid, at(0, 0, 0)).unwrap()[0];
+        terrain.set_debris_pose(id, landslip::Pose::at(at(23, 41, 2))).unwrap();
+
+        // The piece's cells are dust in a game whose clay is a powder.
+        let mut materials = landslip::Materials::default();
+        clay.phase = Phase::Powder;
+        materials.define(clay).unwrap();
+        let opener = landslip::save::Opener::<N>::new().with_materials(materials);
+        let mut opened = opener.open(&terrain.to_bytes()).unwrap().terrain;
+        settle(&mut opened);
+        assert_eq!(opened.grid().cell_count(), 36 * depth::<N>());
+    }
 }
 
 fn particles_past_an_open_side_are_removed<const N: usize>() {
