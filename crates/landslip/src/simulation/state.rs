@@ -158,10 +158,11 @@ impl<const N: usize> State<N> {
         let frontier = if setup.settings.detach { frontier.restore()? } else { Frontier::default() };
         let queue = queue.restore(ids)?;
         let viewers = viewers.restore()?;
-        let mut dust = dust.restore(&materials, ids)?;
-        let debris = Debris::restore(debris, &materials, ids, &mut dust)?;
-
         let grid = if generator.is_some() { Grid::infinite() } else { Grid::for_terrain(saved_store.region)? };
+        let flight = Flight::new(&setup.settings, &setup.space, grid.region());
+        let mut dust = dust.restore(&materials, ids)?;
+        let debris = Debris::restore(debris, &materials, ids, &flight, &mut dust)?;
+
         let mut store = Store::new(grid, Arc::new(materials));
         store.keep_cuts(setup.settings.detach);
         let mut extent = Extent::restore(extent, generator, &mut store)?;

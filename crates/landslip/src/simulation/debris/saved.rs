@@ -12,6 +12,7 @@ use crate::data::grid::{Band, CellSet, Grid};
 use crate::data::material::{Materials, Phase, Renumbering};
 use crate::operations::support;
 use crate::simulation::dust::{Dust, ParticleState};
+use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Movement, Piece, PieceCells, SavedPiece};
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +73,7 @@ impl<const N: usize> Debris<N> {
         saved: SavedDebris<N>,
         materials: &Materials,
         ids: &Renumbering,
+        flight: &Flight<N>,
         dust: &mut Dust<N>,
     ) -> Result<Self, BadState> {
         let SavedDebris { pieces, next_id, blasts, shelved } = saved;
@@ -88,7 +90,7 @@ impl<const N: usize> Debris<N> {
         let mut split_off = Vec::new();
         let mut restore = |piece: SavedPiece<N>| {
             let mut cells = piece.restore_cells(materials, ids).ok_or(BadState::Impossible("debris"))?;
-            shed_what_is_not_solid(&mut cells, &piece.movement, dust);
+            shed_what_is_not_solid(&mut cells, &piece.movement, flight, dust);
             let mut parts = support::pieces(&cells, materials).into_iter().map(|part| Piece {
                 id: piece.id,
                 cells: Arc::new(PieceCells::new(cells.part(&part))),
@@ -119,14 +121,20 @@ impl<const N: usize> Debris<N> {
     }
 }
 
-fn shed_what_is_not_solid<const N: usize>(cells: &mut Grid<N>, movement: &Movement<N>, dust: &mut Dust<N>) {
+fn shed_what_is_not_solid<const N: usize>(
+    cells: &mut Grid<N>,
+    movement: &Movement<N>,
+    flight: &Flight<N>,
+    dust: &mut Dust<N>,
+) {
     let mut loose = CellSet::default();
     for (position, chunk) in cells.chunks_in(&cells.reach()) {
         loose.add_any(position, chunk.select(Band::full::<N>(), |phase, _| phase != Phase::Solid));
     }
     let frame = movement.filled_frame();
     for home in loose.cells() {
-        dust.particles.push(ParticleState::new(frame.outer_cell(home), movement.velocity(), home, cells.packed(home)));
+        let cell = flight.nearest_with_room(frame.outer_cell(home));
+        dust.particles.push(ParticleState::new(cell, movement.velocity(), home, cells.packed(home)));
     }
     cells.clear(&loose);
 }

@@ -82,7 +82,6 @@ impl<const N: usize> Dust<N> {
         surplus.sort_by_key(|particle| particle.cell()[Y]);
         for in_flight in surplus {
             let mut particle = in_flight;
-            particle.come_under_top(flight);
             let rubble = particle.rubble(&store.materials);
             let fate = match rubble.map(|byte| store.materials.of(byte).phase) {
                 None => Fate::Resting,
@@ -145,7 +144,6 @@ impl<const N: usize> Dust<N> {
                 return true;
             }
             particle.before = particle.position;
-            particle.come_under_top(flight);
             if !store.grid.has_loaded_cell(particle.cell()) {
                 return true;
             }

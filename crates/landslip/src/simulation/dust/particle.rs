@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::limits;
-use crate::base::vector::{IVector, Vector, Y};
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Packed, Region};
 use crate::data::material::{MaterialId, Materials, Phase, Renumbering, Rubble};
 use crate::simulation::flight::Flight;
@@ -48,14 +48,6 @@ impl<const N: usize> ParticleState<N> {
     /// Whether it is in, or lies on, a chunk that is not loaded.
     pub fn waits(&self, grid: &Grid<N>) -> bool {
         !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(self.cell() - IVector::UP))
-    }
-
-    /// A piece may be over a closed top, and comes down again. So does the dust that it sheds there.
-    #[inline]
-    pub(super) fn come_under_top(&mut self, flight: &Flight<N>) {
-        if self.cell()[Y] >= flight.room.max[Y] {
-            self.position[Y] = f64::from(flight.room.max[Y]) - 0.5;
-        }
     }
 
     /// The material that it comes to rest as, if any.
