@@ -24,6 +24,15 @@ pub struct Settings {
     pub open_sides: Vec<Side>,
     /// Whether each tick moves powders, liquids and gases, and lets materials react. The default is true.
     pub flow: bool,
+    /// Whether powders and liquids have momentum: they speed up as they fall, spurt from holes and run as waves. Without
+    /// it they move a cell a tick, and a liquid only finds its level. The default is true.
+    pub momentum: bool,
+    /// The velocity of the air along x and z, which carries gases and dust. The default is none.
+    pub wind: [f64; 2],
+    /// The height in the world of a sea that has no end. It lies past the open sides, and is any water at about that
+    /// height which reaches a chunk that is not loaded. It needs [`momentum`](Self::momentum). The default is the
+    /// [generator's](crate::generate::Generator::sea_level), or none.
+    pub sea_level: Option<f64>,
     /// Whether pieces come loose by themselves when they are cut off. The default is true.
     pub detach: bool,
     /// What becomes of something that had no anchor when it loses a cell.
@@ -41,7 +50,7 @@ pub struct Settings {
     /// The materials that stop a piece. It sinks through other powders, liquids and gases, and
     /// crushes other solids where it comes to rest. The default is every solid.
     pub debris_blockers: MaterialFilter,
-    /// Pulls pieces and particles down. The default is 400.
+    /// Pulls pieces, particles and what flows down. The default is 400.
     pub gravity: f64,
     /// The greatest speed of a piece or a particle. The default is 900.
     pub terminal_speed: f64,
@@ -68,7 +77,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         // A setting in which a new terrain differs from an older save is overridden here.
-        Self { motion: Motion::Tumble, landing: Landing::Rest, breaking: true, ..Self::for_older_saves() }
+        Self {
+            motion: Motion::Tumble,
+            landing: Landing::Rest,
+            breaking: true,
+            momentum: true,
+            ..Self::for_older_saves()
+        }
     }
 }
 
@@ -82,6 +97,9 @@ impl Settings {
             seed: 0,
             open_sides: Vec::new(),
             flow: true,
+            momentum: false,
+            wind: [0.0; 2],
+            sea_level: None,
             detach: true,
             floating: Floating::Stay,
             motion: Motion::Fall,
@@ -113,6 +131,12 @@ impl Settings {
             == (other.gravity, &other.open_sides, other.debris_blockers, other.smooth_steps, other.landing)
     }
 
+    /// Whether powders and liquids that lie still under other settings do so under these.
+    pub(crate) fn flows_as(&self, other: &Self) -> bool {
+        let rules = |it: &Self| (it.flow, it.tick_length, it.momentum, it.sea_level, it.gravity, it.terminal_speed);
+        rules(self) == rules(other) && self.open_sides == other.open_sides
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let tick = self.tick_length;
         error::require((1e-6..=3600.0).contains(&tick), "tick_length", tick, "from a microsecond to an hour")?;
@@ -120,6 +144,8 @@ impl Settings {
         error::not_negative("outline_tolerance", self.outline_tolerance)?;
         error::not_negative("rest_time", self.rest_time)?;
         error::not_negative("gravity", self.gravity)?;
+        error::all_finite("wind", &self.wind)?;
+        error::all_finite("sea_level", self.sea_level.as_slice())?;
         error::positive("terminal_speed", self.terminal_speed)?;
         error::not_negative("shatter_speed", self.shatter_speed)?;
         error::not_negative("fracture_speed", self.fracture_speed)?;
@@ -128,6 +154,7 @@ impl Settings {
 
     pub(crate) fn scale_lengths(&mut self, factor: f64) {
         self.outline_tolerance *= factor;
+        self.wind = self.wind.map(|speed| speed * factor);
         for speed in [&mut self.gravity, &mut self.terminal_speed, &mut self.shatter_speed, &mut self.fracture_speed] {
             *speed *= factor;
         }

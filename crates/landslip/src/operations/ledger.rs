@@ -121,6 +121,8 @@ pub(crate) enum Removal {
     Reaction,
     /// It was a particle, and its material comes to rest as another or as nothing.
     Rubble,
+    /// The sea took it, to keep its level.
+    Sea,
     /// It was lost, which the game has to be told by an event.
     Lost(Loss),
 }

@@ -1,4 +1,4 @@
-//! What pieces and particles have in common: gravity, and the walls of the terrain.
+//! What pieces, particles and flow have in common: gravity, and the walls of the terrain.
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -28,6 +28,11 @@ pub(crate) struct Flight<const N: usize> {
     pub hard_knock: f64,
     /// The ticks for which a piece that turns has to be still before it sleeps or lands.
     pub rest_ticks: u32,
+    /// Whether powders and liquids have momentum.
+    pub has_momentum: bool,
+    pub wind: Vector<N>,
+    /// The height of the first cell above the sea.
+    pub sea_level: Option<i32>,
     pub terrain: Region<N>,
     /// The cells that are not behind a wall.
     pub room: Region<N>,
@@ -58,8 +63,14 @@ impl<const N: usize> Flight<N> {
         let is_weightless = settings.gravity < space.cell_size;
         let weighing_gravity =
             if is_weightless { Preset::for_dimensions(N).gravity() * tick_length * tick_length } else { gravity };
+        let wind = Vector::from_fn(|axis| if axis == Y { 0.0 } else { settings.wind[axis / 2] * per_tick });
+        let in_cells = |level: f64| ((level - space.origin[Y]) / space.cell_size).min(limits::COORDINATE.into());
+        let sea_level = settings.sea_level.filter(|_| settings.momentum);
         Self {
             per_tick,
+            has_momentum: settings.momentum,
+            wind: wind.map(|part| part.clamp(-terminal_speed, terminal_speed)),
+            sea_level: sea_level.map(|level| math::floor(in_cells(level).max((-limits::COORDINATE).into()) + 0.5)),
             tick_length,
             weighing_gravity,
             gravity,
@@ -70,6 +81,12 @@ impl<const N: usize> Flight<N> {
             terrain,
             room,
         }
+    }
+
+    /// Whether powders and liquids stay where they are, for want of gravity.
+    #[inline]
+    pub fn is_flow_weightless(&self) -> bool {
+        self.has_momentum && self.gravity.min(self.terminal_speed) < 1e-9
     }
 
     /// Whether a cell is loaded, and not behind a wall.

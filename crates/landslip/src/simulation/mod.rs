@@ -10,6 +10,7 @@ pub(crate) mod flight;
 pub(crate) mod flow;
 pub mod generate;
 pub mod growth;
+pub(crate) mod momentum;
 pub(crate) mod piece;
 pub(crate) mod queue;
 pub(crate) mod scope;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{BadState, Result};
 use crate::base::random::Random;
+use crate::base::vector::Y;
 use crate::data::grid::Space;
 use crate::data::material::Renumbering;
 use crate::data::preset::Preset;
@@ -53,6 +54,9 @@ impl<const N: usize> Setup<N> {
         space.validate()?;
         let mut settings = self.settings.clone();
         settings.scale_lengths(space.cell_size / self.space.cell_size);
+        settings.sea_level = settings
+            .sea_level
+            .map(|level| space.origin[Y] + (level - self.space.origin[Y]) / self.space.cell_size * space.cell_size);
         settings.validate()?;
         self.settings = settings;
         self.space = space;

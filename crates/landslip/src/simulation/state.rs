@@ -12,9 +12,10 @@ use super::debris::{AtRest, Context, Debris, SavedDebris};
 use super::dust::Dust;
 use super::event::Events;
 use super::flight::Flight;
-use super::flow::{Flow, SavedFlow};
+use super::flow::{Flow, SavedFlow, Surroundings};
 use super::generate::Generator;
 use super::growth::Growth;
+use super::momentum::{Momentum, SavedMomentum};
 use super::queue::Queue;
 use super::setup::Setup;
 use super::stream::{Extent, SavedExtent, Viewers};
@@ -37,6 +38,7 @@ pub(crate) struct State<const N: usize> {
     pub frontier: Frontier<N>,
     pub queue: Queue<N>,
     pub flow: Flow<N>,
+    pub momentum: Momentum<N>,
     pub debris: Debris<N>,
     pub dust: Dust<N>,
     pub viewers: Viewers<N>,
@@ -54,6 +56,8 @@ pub(crate) struct SavedState<const N: usize> {
     frontier: Frontier<N>,
     queue: Queue<N>,
     flow: SavedFlow<N>,
+    #[serde(default)]
+    momentum: SavedMomentum<N>,
     debris: SavedDebris<N>,
     dust: Dust<N>,
     viewers: Viewers<N>,
@@ -91,6 +95,7 @@ impl<const N: usize> State<N> {
             store,
             frontier: Frontier::default(),
             queue: Queue::default(),
+            momentum: Momentum::default(),
             debris: Debris::default(),
             dust: Dust::default(),
             viewers: Viewers::default(),
@@ -99,11 +104,24 @@ impl<const N: usize> State<N> {
     }
 
     pub fn hash(&self) -> u64 {
-        let Self { ticks: _, setup: _, growth: _, store, frontier, queue, flow: _, debris, dust, viewers, extent } =
-            self;
+        let Self {
+            ticks: _,
+            setup: _,
+            growth: _,
+            store,
+            frontier,
+            queue,
+            flow: _,
+            momentum,
+            debris,
+            dust,
+            viewers,
+            extent,
+        } = self;
         let mut hasher = Hasher::default();
         hasher.add(&(self.rules_hash(), frontier, queue, dust, viewers));
         store.hash_cells(&mut hasher);
+        momentum.hash(&mut hasher);
         debris.hash(&mut hasher);
         extent.hash(&mut hasher);
         hasher.finish()
@@ -120,7 +138,7 @@ impl<const N: usize> State<N> {
     }
 
     pub fn save(&self) -> SavedState<N> {
-        let Self { ticks, setup, growth, store, frontier, queue, flow, debris, dust, viewers, extent } = self;
+        let Self { ticks, setup, growth, store, frontier, queue, flow, momentum, debris, dust, viewers, extent } = self;
         SavedState {
             ticks: *ticks,
             setup: setup.clone(),
@@ -128,7 +146,8 @@ impl<const N: usize> State<N> {
             store: store.save(),
             frontier: frontier.clone(),
             queue: queue.clone(),
-            flow: flow.save(&store.grid, &setup.settings),
+            flow: flow.save(&self.surroundings(), &setup.settings),
+            momentum: momentum.save(),
             debris: debris.save(),
             dust: dust.clone(),
             viewers: viewers.clone(),
@@ -146,6 +165,7 @@ impl<const N: usize> State<N> {
             frontier,
             queue,
             flow: saved_flow,
+            momentum,
             debris,
             dust,
             viewers,
@@ -179,9 +199,12 @@ impl<const N: usize> State<N> {
         let as_saved = damaged.is_empty() && is_same_generator && has_same_materials;
         let mut flow = Flow::new(&store.materials, &setup.settings);
         flow.restore(saved_flow, &mut store.grid, as_saved)?;
+        error::possible(setup.settings.momentum || momentum.is_empty(), "momentum")?;
+        let momentum = Momentum::restore(momentum, &store.grid, ids)?;
         store.restore(saved_store, ids)?;
 
-        let mut state = Self { ticks, setup, growth, store, frontier, queue, flow, debris, dust, viewers, extent };
+        let mut state =
+            Self { ticks, setup, growth, store, frontier, queue, flow, momentum, debris, dust, viewers, extent };
         if !state.ledger().is_balanced() {
             state.restart_ledger();
         }
@@ -204,6 +227,11 @@ impl<const N: usize> State<N> {
         Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region())
     }
 
+    pub fn surroundings(&self) -> Surroundings<'_, N> {
+        let generated_sea_level = self.extent.source().and_then(|source| source.generator.sea_level());
+        Surroundings { grid: &self.store.grid, momentum: &self.momentum, flight: self.flight(), generated_sea_level }
+    }
+
     /// The terrain's cells, as held by some anchors.
     pub fn structure<'a>(&'a self, anchors: &'a Anchors<N>) -> Structure<'a, N> {
         Structure { grid: &self.store.grid, materials: &self.store.materials, anchors }
@@ -222,8 +250,8 @@ impl<const N: usize> State<N> {
     /// What a step of debris or dust works on. Support's frontier comes beside it, for the step that needs both.
     pub fn debris_context<'a>(&'a mut self, events: &'a mut Events<N>) -> (Context<'a, N>, &'a mut Frontier<N>) {
         let flight = self.flight();
-        let Self { ticks, setup, store, frontier, debris, dust, .. } = self;
+        let Self { ticks, setup, store, frontier, momentum, debris, dust, .. } = self;
         debris.drop_caches();
-        (Context { store, debris, dust, events, setup, flight, tick: *ticks }, frontier)
+        (Context { store, momentum, debris, dust, events, setup, flight, tick: *ticks }, frontier)
     }
 }

@@ -198,7 +198,10 @@ impl<const N: usize> Terrain<N> {
             Command::SetPersistent { debris, persistent } => {
                 self.debris_context().set_persistent(*debris, *persistent)?
             }
-            Command::StepFlow => self.run_flow(),
+            Command::StepFlow => {
+                let thrown = self.run_flow();
+                self.debris_context().throw(&thrown);
+            }
 
             Command::Configure(settings) => self.run_configure(settings)?,
             Command::DefineMaterial(material) => outcome.material = Some(self.run_define_material(material)?),

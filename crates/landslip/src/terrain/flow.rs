@@ -6,7 +6,8 @@ use crate::base::vector::{Vector, Y};
 use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::shape::Shape;
-use crate::simulation::flow;
+use crate::simulation::dust::ParticleState;
+use crate::simulation::flow::{self, Surroundings, Work};
 
 impl<const N: usize> Terrain<N> {
     /// Runs one step of flow and nothing else, whether or not [ticks do](crate::Settings::flow).
@@ -21,7 +22,7 @@ impl<const N: usize> Terrain<N> {
 
     /// The cells that the next step of flow looks at: for a debug view.
     pub fn awake_regions(&self) -> Vec<Region<N>> {
-        self.state.flow.awake_regions(self.grid())
+        self.state.flow.awake_regions(&self.state.surroundings())
     }
 
     /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy. What is not loaded counts as air.
@@ -44,9 +45,21 @@ impl<const N: usize> Terrain<N> {
         Ok(below.filter(|hit| is_liquid(hit.cell)).map(|hit| hit.point[Y]))
     }
 
-    pub(super) fn run_flow(&mut self) {
-        let (flight, state) = (self.state.flight(), &mut self.state);
-        state.flow.step(&mut state.store, &flight, state.setup.settings.seed);
+    /// The velocity of what is at a point: the current in a liquid, the speed of what is falling, and the
+    /// [wind](crate::Settings::wind) in air and gas.
+    pub fn flow_velocity<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> Result<[f64; N]> {
+        let (cell, flight) = (Vector(self.world_to_cell(Vector::of(point))?), self.state.flight());
+        let velocity = flow::velocity_in(self.grid(), &self.state.momentum, &flight, cell);
+        Ok(velocity.map(|part| flight.world_speed(part)).into())
+    }
+
+    /// Returns the cells that flow has thrown, which have to become dust.
+    pub(super) fn run_flow(&mut self) -> Vec<ParticleState<N>> {
+        let Surroundings { flight, generated_sea_level, .. } = self.state.surroundings();
+        let state = &mut self.state;
+        let (store, momentum, seed) = (&mut state.store, &mut state.momentum, state.setup.settings.seed);
+        let aftermath = state.flow.step(Work { store, momentum, flight: &flight, seed, generated_sea_level });
         self.events.report_left(&mut state.store.accounts);
+        aftermath.thrown
     }
 }

@@ -12,6 +12,7 @@ use crate::data::preset::Preset;
 use crate::data::settings::Settings;
 use crate::operations::support::{Anchors, Frontier};
 use crate::simulation::growth::Growth;
+use crate::simulation::momentum::Momentum;
 
 impl<const N: usize> Terrain<N> {
     /// How the terrain behaves.
@@ -137,6 +138,9 @@ impl<const N: usize> Terrain<N> {
         }
         let state = &mut self.state;
         state.flow.configure(&state.store.materials, &state.setup.settings, settings);
+        if !settings.momentum {
+            state.momentum = Momentum::default();
+        }
         state.setup.settings = settings.clone();
         state.store.keep_cuts(settings.detach);
         if !settings.detach {

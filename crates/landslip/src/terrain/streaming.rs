@@ -39,6 +39,8 @@ impl<const N: usize> Terrain<N> {
         state.setup.settings.seed = seed;
         let mut terrain = Self::with_state(state);
         terrain.set_preset(terrain.default_preset())?;
+        let sea_level = terrain.state.surroundings().generated_sea_level;
+        terrain.configure(|settings| settings.sea_level = sea_level.map(f64::from))?;
         terrain.set_growth(growth)?;
         Ok(terrain)
     }
@@ -147,7 +149,7 @@ impl<const N: usize> Terrain<N> {
 
     /// The streaming step of a tick.
     pub(super) fn stream_chunks(&mut self, budget: usize) {
-        let State { extent, store, frontier, flow, viewers, setup, ticks, .. } = &mut self.state;
+        let State { extent, store, frontier, flow, momentum, viewers, setup, ticks, .. } = &mut self.state;
         match extent {
             Extent::Bounded => {}
             Extent::Streamed(loader) => {
@@ -155,6 +157,7 @@ impl<const N: usize> Terrain<N> {
                 let [loaded, unloaded] = loader.step(viewers.sights(&setup.space), budget, into);
                 for &chunk in &unloaded {
                     flow.forget(chunk);
+                    momentum.forget(chunk);
                 }
                 self.debris_context().stream(&loaded, &unloaded);
             }

@@ -82,7 +82,7 @@ impl<const N: usize> Terrain<N> {
             && state.dust.particles.iter().all(|particle| particle.waits(grid))
             && state.queue.len() == 0
             && !state.frontier.is_support_due(&state.store)
-            && !(self.settings().flow && state.flow.is_awake(grid))
+            && !(self.settings().flow && state.flow.is_awake(&state.surroundings()))
     }
 
     /// Whether [growth](Self::set_growth) changed a cell in the last tick, which [`is_quiet`](Self::is_quiet) leaves
@@ -100,9 +100,7 @@ impl<const N: usize> Terrain<N> {
     pub(crate) fn run_tick(&mut self) {
         self.stream_chunks(self.settings().loads_per_tick as usize);
         self.make_queued_edits();
-        if self.settings().flow {
-            self.run_flow();
-        }
+        let thrown = if self.settings().flow { self.run_flow() } else { Vec::new() };
         self.grow();
 
         let (mut context, frontier) = self.state.debris_context(&mut self.events);
@@ -110,6 +108,7 @@ impl<const N: usize> Terrain<N> {
         context.detach_unsupported(frontier);
         context.spend_blasts(first_new_piece);
         context.step();
+        context.throw(&thrown);
 
         self.state.ticks += 1;
         self.flush_events();

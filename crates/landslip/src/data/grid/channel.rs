@@ -115,10 +115,15 @@ impl Channels {
         }
     }
 
-    /// Whether every cell of both chunks is known to have the same values, so that a swap between them changes nothing.
+    /// Swaps `cells` of the word `at` with the same cells of a word of another chunk, and says so. It changes nothing if
+    /// one of the two would first need a value for each cell.
     #[inline]
-    pub fn are_uniform_with(&self, other: &Self) -> bool {
-        Channel::ALL.into_iter().all(|channel| self[channel].is_same_as(&other[channel]))
+    pub fn trade_word(&mut self, at: usize, other: &mut Self, other_at: usize, cells: u64) -> bool {
+        let can_trade = Channel::ALL.into_iter().all(|channel| self[channel].is_stored_as(&other[channel]));
+        for channel in Channel::ALL.into_iter().filter(|_| can_trade) {
+            self[channel].trade_word(at, &mut other[channel], other_at, cells);
+        }
+        can_trade
     }
 
     /// Each channel in which any of `cells` has something, with the values of all of them. Hashes and records take these.

@@ -192,7 +192,7 @@ impl<const N: usize> Grid<N> {
     }
 
     /// The chunks with cells, in an order that nothing may depend on.
-    pub(crate) fn unordered_chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
+    pub(crate) fn unordered_chunks(&self) -> impl ExactSizeIterator<Item = ChunkPos<N>> {
         self.chunks.keys().copied()
     }
 

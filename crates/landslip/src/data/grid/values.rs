@@ -109,10 +109,27 @@ impl<T: Copy + PartialEq> Values<T> {
         }
     }
 
-    /// Whether both have the same single value for all cells.
+    /// Whether both have the same single value for all cells, or both have a value for each.
     #[inline]
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Same(a), Self::Same(b)) if a == b)
+    pub fn is_stored_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Same(a), Self::Same(b)) => a == b,
+            (Self::Each(_), Self::Each(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// Swaps `cells` of the word `at` with the same cells of a word of values that are [stored alike](Self::is_stored_as).
+    #[inline]
+    pub fn trade_word(&mut self, at: usize, other: &mut Self, other_at: usize, cells: u64) {
+        if let (Self::Each(own), Self::Each(others)) = (self, other)
+            && ones(cells).any(|bit| own[at * 64 + bit] != others[other_at * 64 + bit])
+        {
+            let (own, others) = (Arc::make_mut(own), Arc::make_mut(others));
+            for bit in ones(cells) {
+                std::mem::swap(&mut own[at * 64 + bit], &mut others[other_at * 64 + bit]);
+            }
+        }
     }
 
     /// The cells among `bits`, in word `at`, whose values differ.

@@ -87,8 +87,13 @@ impl Tally {
     /// One cell of the material with this byte, or none for air.
     #[inline]
     pub(crate) fn of_cell(byte: u8) -> Self {
+        Self::of_cells(byte, (byte != 0).into())
+    }
+
+    #[inline]
+    pub(crate) fn of_cells(byte: u8, count: u32) -> Self {
         let mut tally = Self::default();
-        tally.add(byte, byte != 0);
+        tally.add(byte, count);
         tally
     }
 

@@ -13,6 +13,7 @@ use crate::operations::support;
 use crate::simulation::debris::Debris;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::{Events, TerrainEvent};
+use crate::simulation::momentum::SavedMomentum;
 use crate::simulation::piece::{Piece, PieceCells, SavedPiece};
 use crate::simulation::queue::Queue;
 use crate::simulation::state::State;
@@ -24,6 +25,7 @@ struct Checked<const N: usize> {
     loads: Vec<(ChunkPos<N>, Resident<N>)>,
     chunks: Vec<(ChunkPos<N>, Contents<N>)>,
     next_debris: Option<u64>,
+    momentum: SavedMomentum<N>,
     queue: Option<Queue<N>>,
     retired: Vec<DebrisId>,
     pieces: Vec<Piece<N>>,
@@ -40,14 +42,15 @@ pub(crate) fn apply<const N: usize>(
         return Ok(());
     }
     let checked = check(correction, follower).ok_or(Error::BadCorrection)?;
-    let Checked { unloads, loads, chunks, next_debris, queue, retired, pieces, particles } = checked;
-    let State { store, flow, debris, dust, extent: Extent::Replicated(residents), .. } = follower else {
+    let Checked { unloads, loads, chunks, next_debris, momentum: moving, queue, retired, pieces, particles } = checked;
+    let State { store, flow, momentum, debris, dust, extent: Extent::Replicated(residents), .. } = follower else {
         return Err(Error::BadCorrection);
     };
 
     for chunk in unloads {
         residents.evict(chunk, store);
         flow.forget(chunk);
+        momentum.forget(chunk);
         events.push(TerrainEvent::ChunkUnloaded { chunk });
     }
     for (chunk, resident) in loads {
@@ -56,6 +59,11 @@ pub(crate) fn apply<const N: usize>(
     }
     for (chunk, contents) in chunks {
         store.replace_chunk(chunk, contents);
+    }
+    for (chunk, new) in moving {
+        momentum.change(chunk, |old| *old = new);
+        // Flow looks again at what the journal names.
+        store.grid.change(chunk, |_| {});
     }
 
     for id in retired.into_iter().chain(pieces.iter().map(|piece| piece.id)) {
@@ -86,7 +94,7 @@ pub(crate) fn apply<const N: usize>(
 fn check<const N: usize>(correction: &Correction, follower: &State<N>) -> Option<Checked<N>> {
     let Extent::Replicated(residents) = &follower.extent else { return None };
     let found: Differences<N> = Document::of_correction::<N>(&correction.0)?.read().ok()?;
-    let Differences { unloads, loads, chunks, next_debris, queue, retired, pieces, dust } = found;
+    let Differences { unloads, loads, chunks, next_debris, momentum, queue, retired, pieces, dust } = found;
     let (store, materials) = (&follower.store, &*follower.store.materials);
 
     let arriving: Vec<_> = loads.iter().map(|&(chunk, _)| chunk).collect();
@@ -98,6 +106,10 @@ fn check<const N: usize>(correction: &Correction, follower: &State<N>) -> Option
         && chunks.is_sorted_by(|a, b| a.0 < b.0)
         && pieces.is_sorted_by(|a, b| a.id < b.id)
         && arriving.iter().all(|chunk| chunk.region().validate().is_ok() && !stays(chunk))
+        && (momentum.is_empty() || follower.setup.settings.momentum)
+        && momentum.iter().all(|(chunk, momentum)| {
+            (stays(chunk) || arriving.binary_search(chunk).is_ok()) && momentum.is_possible(*chunk)
+        })
         && next_debris.is_none_or(|id| id < limits::COUNT);
     if !is_possible {
         return None;
@@ -122,7 +134,7 @@ fn check<const N: usize>(correction: &Correction, follower: &State<N>) -> Option
     };
     let loads = loads.into_iter().zip(generated);
     let loads = loads.map(|((chunk, loaded_at), (generated, _))| (chunk, Resident { generated, loaded_at })).collect();
-    Some(Checked { unloads, loads, chunks: patched, next_debris, queue, retired, pieces, particles })
+    Some(Checked { unloads, loads, chunks: patched, next_debris, momentum, queue, retired, pieces, particles })
 }
 
 fn patched_contents<const N: usize>(

@@ -11,6 +11,7 @@ use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
 use crate::simulation::debris::Debris;
 use crate::simulation::dust::{Dust, ParticleState};
+use crate::simulation::momentum::Momentum;
 use crate::simulation::piece::Piece;
 use crate::simulation::state::State;
 use crate::simulation::stream::{Extent, Residents, Sight};
@@ -20,7 +21,8 @@ const MOST_CELLS: u32 = 256;
 
 /// All of an infinite world that belongs to no place, with nothing loaded. It is `None` for a bounded terrain.
 pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>> {
-    let State { ticks, setup, growth, store, frontier: _, queue, flow, debris, dust: _, viewers, extent } = leader;
+    let State { ticks, setup, growth, store, frontier: _, queue, flow, momentum: _, debris, dust: _, viewers, extent } =
+        leader;
     let extent = Extent::Replicated(Residents::new(extent.source()?.clone()));
     let mut flow = flow.clone();
     flow.change_rules(&store.materials, &setup.settings);
@@ -32,6 +34,7 @@ pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>>
         frontier: Frontier::default(),
         queue: queue.clone(),
         flow,
+        momentum: Momentum::default(),
         debris: debris.without_pieces(),
         dust: Dust::default(),
         viewers: viewers.clone(),
@@ -50,8 +53,20 @@ pub(crate) fn between<const N: usize>(
 ) -> Option<Correction> {
     // The ticks, the setup, growth and flow are compared by the hash of the rules. A follower has no use for viewers or a
     // frontier, as it loads nothing.
-    let State { ticks: _, setup: _, growth: _, flow: _, viewers: _, frontier: _, store, queue, debris, dust, extent } =
-        leader;
+    let State {
+        ticks: _,
+        setup: _,
+        growth: _,
+        flow: _,
+        viewers: _,
+        frontier: _,
+        store,
+        queue,
+        momentum,
+        debris,
+        dust,
+        extent,
+    } = leader;
     let (Some(own), Extent::Replicated(theirs)) = (extent.residents(), &follower.extent) else { return None };
     if leader.rules_hash() != follower.rules_hash() {
         return None;
@@ -66,6 +81,7 @@ pub(crate) fn between<const N: usize>(
         found.queue = Some(queue.clone());
     }
     found.add_chunks((store, own), (&follower.store, theirs), is_held);
+    found.add_momentum(momentum, &follower.momentum, is_held);
     found.add_debris(debris, &follower.debris, is_held);
     found.add_dust(dust, &follower.dust, is_held);
     Some(if found.is_empty() { Correction::default() } else { Correction(format::write_correction(&found).into()) })
@@ -94,6 +110,19 @@ impl<const N: usize> Differences<N> {
             };
             if let Some(patch) = patch(chunk, &old, &store.contents(chunk)) {
                 self.chunks.push((chunk, patch));
+            }
+        }
+    }
+
+    /// The chunks that are unloaded have to be known first, as each loses its momentum.
+    fn add_momentum(&mut self, own: &Momentum<N>, theirs: &Momentum<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
+        let mut chunks = [own.positions(), theirs.positions()].concat();
+        chunks.sort_unstable();
+        chunks.dedup();
+        for chunk in chunks.into_iter().filter(|&chunk| is_held(chunk)) {
+            let old = theirs.get(chunk).filter(|_| self.unloads.binary_search(&chunk).is_err());
+            if own.get(chunk) != old {
+                self.momentum.push((chunk, own.get(chunk).cloned().unwrap_or_default()));
             }
         }
     }

@@ -15,6 +15,7 @@ pub(crate) use apply::apply;
 pub(crate) use make::{between, follower_of};
 
 use super::dust::ParticleState;
+use super::momentum::SavedMomentum;
 use super::piece::SavedPiece;
 use super::queue::Queue;
 use crate::data::grid::{ChunkPos, Packed};
@@ -43,6 +44,9 @@ struct Differences<const N: usize> {
     chunks: Vec<(ChunkPos<N>, ChunkPatch)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     next_debris: Option<u64>,
+    /// All the momentum of each chunk that differs in it, which may be none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    momentum: SavedMomentum<N>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     queue: Option<Queue<N>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -56,8 +60,8 @@ struct Differences<const N: usize> {
 
 impl<const N: usize> Differences<N> {
     fn is_empty(&self) -> bool {
-        let Self { unloads, loads, chunks, next_debris, queue, retired, pieces, dust } = self;
-        [unloads.len(), loads.len(), chunks.len(), retired.len(), pieces.len()] == [0; 5]
+        let Self { unloads, loads, chunks, next_debris, momentum, queue, retired, pieces, dust } = self;
+        [unloads.len(), loads.len(), chunks.len(), momentum.len(), retired.len(), pieces.len()] == [0; 6]
             && next_debris.is_none()
             && queue.is_none()
             && dust.is_none()

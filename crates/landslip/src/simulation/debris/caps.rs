@@ -25,7 +25,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     /// Sets particles flying. Those that the cap has no room for come to rest at once.
-    pub(super) fn throw(&mut self, particles: &[ParticleState<N>]) {
+    pub fn throw(&mut self, particles: &[ParticleState<N>]) {
         self.dust.throw(particles.iter().copied(), particles.len() as u64, self.setup.settings.max_particles);
         self.limit_dust();
     }

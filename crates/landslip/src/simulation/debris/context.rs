@@ -6,6 +6,7 @@ use crate::operations::edit::Store;
 use crate::simulation::dust::Dust;
 use crate::simulation::event::Events;
 use crate::simulation::flight::Flight;
+use crate::simulation::momentum::Momentum;
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::{Purpose, Setup};
 
@@ -15,6 +16,7 @@ const STILL_TICKS: u32 = 4;
 /// All that a step of debris may read or change. Cells pass between the three owners here, and nowhere else.
 pub(crate) struct Context<'a, const N: usize> {
     pub store: &'a mut Store<N>,
+    pub momentum: &'a mut Momentum<N>,
     pub debris: &'a mut Debris<N>,
     pub dust: &'a mut Dust<N>,
     pub events: &'a mut Events<N>,
@@ -52,7 +54,10 @@ impl<const N: usize> Context<'_, N> {
         let random = self.random(Purpose::Rolling);
         // A cell of rubble inside a piece would bring the piece down in mid-air.
         let taken = self.debris.occupancy();
-        self.dust.fly(self.store, &self.flight, random, &taken, occupancy(landed));
+        let drops = self.dust.fly(self.store, self.momentum, &self.flight, random, &taken, occupancy(landed));
+        for (cell, velocity) in drops.into_iter().filter(|_| self.setup.settings.flow) {
+            self.momentum.land(cell, velocity);
+        }
 
         // A particle inside a body that rests and does not land would wait there for ever.
         let resting = self.debris.pieces.iter().filter(|piece| {

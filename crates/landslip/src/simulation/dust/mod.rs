@@ -1,5 +1,6 @@
 //! Dust: all the particles, which are single cells in flight.
 
+mod drift;
 mod escape;
 mod particle;
 mod way;
@@ -7,14 +8,16 @@ mod way;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use drift::{is_fast_enough_to_spray, spray_velocity};
 pub(crate) use particle::ParticleState;
 use way::{Fate, Way};
 
 use super::flight::Flight;
+use super::momentum::Momentum;
 use crate::base::error::BadState;
 use crate::base::random::Random;
 use crate::base::threads;
-use crate::base::vector::{IVector, Y};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Packed;
 use crate::data::material::{Materials, Phase, Renumbering, Tally};
 use crate::operations::edit::Store;
@@ -121,18 +124,20 @@ impl<const N: usize> Dust<N> {
         });
     }
 
-    /// Moves every particle for a tick.
+    /// Moves every particle for a tick. With momentum, it returns where each drop of liquid has come down, and how fast.
     ///
     /// None comes to rest in a cell that is `taken`. A particle that is buried digs its way out, through rubble and
     /// cells that have just `landed` if it can.
     pub fn fly(
         &mut self,
         store: &mut Store<N>,
+        momentum: &Momentum<N>,
         flight: &Flight<N>,
         random: Random,
         taken: impl Fn(IVector<N>) -> bool,
         landed: impl Fn(IVector<N>) -> bool,
-    ) {
+    ) -> Vec<(IVector<N>, Vector<N>)> {
+        let mut drops = Vec::new();
         let shared = self.particles.len() > 2 * BATCH && threads::are_several();
         let coasted = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
             batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
@@ -149,13 +154,18 @@ impl<const N: usize> Dust<N> {
             }
             let rubble = particle.rubble(&store.materials);
             let fate = if dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell)) {
+                drift::in_liquid(particle, store, momentum, flight);
                 Way::new(store, flight, particle, rubble).travel(particle, rubble.is_some(), random)
             } else {
                 Fate::Crushed
             };
             let is_flying = flies_on(particle, fate, rubble, store, &taken);
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
-                new_rubble.insert(particle.cell());
+                if flight.has_momentum && rubble.is_some_and(|byte| store.materials.of(byte).phase == Phase::Liquid) {
+                    drops.push((particle.cell(), particle.velocity));
+                } else {
+                    new_rubble.insert(particle.cell());
+                }
             }
             is_flying
         });
@@ -163,6 +173,7 @@ impl<const N: usize> Dust<N> {
         for particle in self.particles.iter_mut().filter(|particle| new_rubble.contains(&particle.cell())) {
             dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell));
         }
+        drops
     }
 }
 

@@ -1,5 +1,6 @@
 //! How one particle flies, lands and rolls.
 
+use super::drift;
 use super::particle::ParticleState;
 use crate::base::math;
 use crate::base::random::Random;
@@ -32,6 +33,8 @@ pub(super) struct Way<'a, const N: usize> {
     flight: &'a Flight<N>,
     /// Whether it passes through powder and liquid.
     sinks: bool,
+    /// Whether it is a drop of a liquid that has momentum.
+    is_drop: bool,
 }
 
 impl<'a, const N: usize> Way<'a, N> {
@@ -41,7 +44,8 @@ impl<'a, const N: usize> Way<'a, N> {
     pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, particle: &ParticleState<N>, rubble: Option<u8>) -> Self {
         let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
             || matches!(store.grid.phase_at(particle.cell()), Some(Phase::Powder | Phase::Liquid));
-        Self { store, flight, sinks }
+        let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
+        Self { store, flight, sinks, is_drop }
     }
 
     #[inline]
@@ -55,7 +59,14 @@ impl<'a, const N: usize> Way<'a, N> {
     /// Moves a particle a cell at a time for one tick. A particle that `piles` rolls off steep ground.
     pub fn travel(&self, particle: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
         let mut cell = particle.cell();
+        // A drop that its own liquid has closed over is part of it.
+        if self.is_drop && self.sinks && self.store.grid.packed(cell).byte == particle.contents.byte {
+            return Fate::Resting;
+        }
         particle.velocity = self.flight.accelerate(particle.velocity);
+        if !self.sinks || self.store.grid.phase_at(cell) != Some(Phase::Liquid) {
+            particle.velocity = drift::in_wind(particle.velocity, self.flight);
+        }
         let moments = math::ceil(particle.velocity.max_abs()).max(1);
         let share = 1.0 / f64::from(moments);
         let mut landed = false;
@@ -78,7 +89,11 @@ impl<'a, const N: usize> Way<'a, N> {
                 }
             }
         }
-        let goes_on = !landed || (piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)));
+        let goes_on = if landed && self.is_drop {
+            drift::rebounds(particle, self.flight, random)
+        } else {
+            !landed || (piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)))
+        };
         match self.flight.side_passed(&Region::of_cell(particle.cell())) {
             Some(side) => Fate::Left(side),
             None if goes_on => Fate::Flying,

@@ -15,6 +15,13 @@ pub(super) enum Roll {
     /// The number of the conversion, and the side that its partner is on.
     Converting(usize, usize),
     Levelling,
+    /// How much a jet throws, and from where.
+    Pouring,
+    Spraying,
+    Eroding,
+    Slumping,
+    /// Which cells of a stream wait a step before they fall.
+    Starting,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +46,11 @@ impl Dice {
             Roll::Order => 1,
             Roll::Levelling => 2,
             Roll::Drifting(pass) => 3 + pass as u64,
+            Roll::Pouring => 8,
+            Roll::Spraying => 9,
+            Roll::Eroding => 10,
+            Roll::Slumping => 11,
+            Roll::Starting => 12,
             Roll::Converting(conversion, side) => 16 + 8 * conversion as u64 + side as u64,
         })
     }
@@ -73,6 +85,19 @@ impl Coins {
     #[inline(always)]
     pub fn drifting<const N: usize>(self, word: usize) -> u64 {
         (0..N).fold(u64::MAX, |all, turn| all & self.word(N * word + turn))
+    }
+
+    /// The cells of a word that a wind of this many cells a tick blows along. A gas that is blown does not rise in the
+    /// same step, so no wind blows more than seven in eight.
+    #[inline(always)]
+    pub fn blown(self, word: usize, wind: f64) -> u64 {
+        const BITS: usize = 6;
+        let share = (wind.abs().min(0.875) * f64::from(1 << BITS) + 0.5) as u32;
+        // Each coin halves the share so far, and adds a half if the next bit of the share is set.
+        (0..BITS).fold(0, |blown, bit| {
+            let coin = self.word(!(BITS * word + bit) & 0xffff_ffff);
+            if share >> bit & 1 == 1 { blown | coin } else { blown & coin }
+        })
     }
 
     /// Whether the cell with this index wins a chance, given out of 2^32.

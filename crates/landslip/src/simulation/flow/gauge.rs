@@ -1,10 +1,13 @@
-//! How deep a liquid is.
+//! How deep a liquid is, and how fast things flow.
 
-use crate::base::vector::{IVector, Y};
+use super::fall::Pace;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Grid;
 use crate::data::material::{Materials, Phase};
 use crate::data::shape::Placed;
 use crate::operations::query;
+use crate::simulation::flight::Flight;
+use crate::simulation::momentum::Momentum;
 
 /// The share of the cells under a shape that are liquid.
 pub(crate) fn submerged_share<const N: usize>(grid: &Grid<N>, materials: &Materials, shape: &Placed<N>) -> f64 {
@@ -20,4 +23,19 @@ pub(crate) fn above_liquid<const N: usize>(grid: &Grid<N>, mut cell: IVector<N>)
         cell[Y] += 1;
     }
     cell
+}
+
+/// The velocity of what is in a cell, in cells a tick.
+pub(crate) fn velocity_in<const N: usize>(
+    grid: &Grid<N>,
+    momentum: &Momentum<N>,
+    flight: &Flight<N>,
+    cell: IVector<N>,
+) -> Vector<N> {
+    match (grid.phase_at(cell), momentum.age_of(cell)) {
+        (None | Some(Phase::Gas), _) => flight.wind,
+        (Some(Phase::Powder | Phase::Liquid), Some(age)) => Vector::vertical(0.0 - Pace::new(flight).speed(age)),
+        (Some(Phase::Liquid), None) => momentum.current_at(grid, cell),
+        (Some(Phase::Solid | Phase::Powder), _) => Vector::ZERO,
+    }
 }

@@ -12,7 +12,7 @@ use crate::operations::edit::Store;
 use crate::operations::ledger::Removal;
 
 /// How many cells a liquid runs along the ground in one step.
-const RUN: i32 = 6;
+pub(super) const RUN: i32 = 6;
 
 /// The two signs by which [`first`] orders cells.
 const LOWEST_AND_NEAREST: i64 = 1;
@@ -165,7 +165,7 @@ mod tests {
         let settings = Settings::default();
         let rules = Rules::new(&Materials::default(), &settings);
         let flight = Flight::new(&settings, &Space::CELLS, Region::of_size([8, 8]));
-        let step = Step { rules: &rules, dice: Dice::new(0, 0), flight: &flight, shared: false };
+        let step = Step::new(&rules, Dice::new(0, 0), &flight, None);
         let repeated = cells.iter().flat_map(|&cell| [Vector(cell); 100]);
         first(repeated, count, Vector::ZERO, LOWEST_AND_NEAREST, &step).into_iter().map(Into::into).collect()
     }

@@ -1,18 +1,29 @@
 //! Powders, liquids and gases.
 //!
-//! A step finds the chunks where something may happen ([`wake`]), lets materials react and fade
-//! ([`chemistry`]), moves cells by one ([`tiles`], [`fall`], [`pairs`]), and levels each body of liquid
-//! ([`survey`], [`pools`], [`level`]). Every rule is a function of the cells, the seed and the number of
-//! steps, so a chunk where no rule can apply is skipped without changing any result.
+//! A step finds the chunks where something may happen ([`wake`]), and lets materials react and fade ([`chemistry`]). It
+//! spreads those chunks into [`tiles`], in which cells [`fall`], [`sink`] and slide ([`pairs`]). Then each [`liquid`]
+//! moves as waves. With no momentum, a body of liquid is only levelled ([`survey`], [`pools`], [`level`]).
+//!
+//! Every rule is a function of the cells, their momentum, the seed and the number of steps, so a chunk where no rule
+//! can apply is skipped without changing any result.
 
+mod avalanche;
 mod chemistry;
+mod columns;
 mod dice;
 mod fall;
+mod friction;
 mod gauge;
+mod legend;
 mod level;
+mod liquid;
+mod pair_search;
 mod pairs;
 mod pools;
 mod rules;
+mod sea;
+mod sink;
+mod spray;
 mod survey;
 mod tiles;
 #[cfg(test)]
@@ -23,6 +34,7 @@ mod words;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::base::dimension::PerDimension;
@@ -33,19 +45,25 @@ use crate::data::grid::{ChunkPos, Grid, Layout, Region};
 use crate::data::material::Materials;
 use crate::data::settings::Settings;
 use crate::operations::edit::Store;
+use crate::simulation::dust::ParticleState;
 use crate::simulation::flight::Flight;
+use crate::simulation::momentum::Momentum;
+use columns::cache::SheetCache;
 use dice::Dice;
-pub(crate) use gauge::{above_liquid, submerged_share};
+use fall::Pace;
+pub(crate) use gauge::{above_liquid, submerged_share, velocity_in};
+use liquid::LiquidStep;
 use pools::Pools;
 use rules::Rules;
+use sea::Sea;
+use tiles::Tiles;
 use wake::AwakeSet;
 pub(crate) use wake::SavedAwakeSet;
 
 /// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
 const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
 
-/// All of flow that affects any cell, apart from the cells. A follower that differs in it is replaced, so what belongs to a
-/// place goes in a channel instead.
+/// All of flow that affects any cell, apart from the cells and their momentum. A follower that differs in it is replaced.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct FlowState {
     /// How many steps have run.
@@ -75,6 +93,7 @@ pub(crate) struct SavedFlow<const N: usize> {
 struct FlowCache<const N: usize> {
     rules: Arc<Rules>,
     pools: Pools<N>,
+    sheets: SheetCache<N>,
     arena: Arena,
 }
 
@@ -89,18 +108,52 @@ impl Clone for Arena {
 }
 
 /// What each part of one step works by.
-struct Step<'a, const N: usize> {
+pub(crate) struct Step<'a, const N: usize> {
     rules: &'a Rules,
     dice: Dice,
     flight: &'a Flight<N>,
+    pace: Pace,
+    sea: Option<Sea<N>>,
     /// Whether there is enough work to share among threads.
     shared: bool,
+}
+
+impl<'a, const N: usize> Step<'a, N> {
+    fn new(rules: &'a Rules, dice: Dice, flight: &'a Flight<N>, generated_sea_level: Option<i32>) -> Self {
+        let sea = Sea::new(flight, generated_sea_level);
+        Self { rules, dice, flight, pace: Pace::new(flight), sea, shared: false }
+    }
+}
+
+/// What decides whether flow is awake.
+pub(crate) struct Surroundings<'a, const N: usize> {
+    pub grid: &'a Grid<N>,
+    pub momentum: &'a Momentum<N>,
+    pub flight: Flight<N>,
+    pub generated_sea_level: Option<i32>,
+}
+
+/// What a step works on.
+pub(crate) struct Work<'a, const N: usize> {
+    pub store: &'a mut Store<N>,
+    pub momentum: &'a mut Momentum<N>,
+    pub flight: &'a Flight<N>,
+    pub seed: u64,
+    pub generated_sea_level: Option<i32>,
+}
+
+/// What a step leaves for the rest of the tick.
+#[derive(Default)]
+pub(crate) struct Aftermath<const N: usize> {
+    /// Cells that have left the grid, where they are when the tick ends.
+    pub thrown: Vec<ParticleState<N>>,
 }
 
 impl<const N: usize> Flow<N> {
     pub fn new(materials: &Materials, settings: &Settings) -> Self {
         let rules = Arc::new(Rules::new(materials, settings));
-        let cache = FlowCache { rules, pools: Pools::default(), arena: Arena::default() };
+        let cache =
+            FlowCache { rules, pools: Pools::default(), sheets: SheetCache::default(), arena: Arena::default() };
         Self { state: FlowState::default(), is_flowing: false, awake: AwakeSet::default(), cache }
     }
 
@@ -109,11 +162,14 @@ impl<const N: usize> Flow<N> {
         hasher.add(state);
     }
 
-    pub fn save(&self, grid: &Grid<N>, settings: &Settings) -> SavedFlow<N> {
+    pub fn save(&self, world: &Surroundings<N>, settings: &Settings) -> SavedFlow<N> {
         let Self { state, is_flowing, awake, cache: _ } = self;
         // With flow off, the chunks that have been touched would pile up in every save.
-        let awake =
-            if settings.flow { Some(awake.save(grid)) } else { (!self.is_awake(grid)).then(SavedAwakeSet::asleep) };
+        let awake = if settings.flow {
+            Some(awake.save(world.grid))
+        } else {
+            (!self.is_awake(world)).then(SavedAwakeSet::asleep)
+        };
         SavedFlow { state: state.clone(), is_flowing: *is_flowing, awake }
     }
 
@@ -150,7 +206,7 @@ impl<const N: usize> Flow<N> {
 
     /// Takes up the settings that replace `old`.
     pub fn configure(&mut self, materials: &Materials, old: &Settings, new: &Settings) {
-        if (new.flow, new.tick_length, &new.open_sides) != (old.flow, old.tick_length, &old.open_sides) {
+        if !new.flows_as(old) {
             self.change_rules(materials, new);
         }
         self.is_flowing &= new.flow;
@@ -162,43 +218,79 @@ impl<const N: usize> Flow<N> {
     }
 
     /// Whether the next step has anything to look at.
-    pub fn is_awake(&self, grid: &Grid<N>) -> bool {
-        self.is_flowing || !self.awake_regions(grid).is_empty()
+    pub fn is_awake(&self, world: &Surroundings<N>) -> bool {
+        self.is_flowing || world.momentum.is_stirred() || !self.awake_regions(world).is_empty()
     }
 
     /// The cells that the next step looks at.
-    pub fn awake_regions(&self, grid: &Grid<N>) -> Vec<Region<N>> {
-        self.awake.zones(grid, &grid.region(), &self.cache.rules).into_iter().map(|(_, cells)| cells).collect()
+    pub fn awake_regions(&self, world: &Surroundings<N>) -> Vec<Region<N>> {
+        let step = Step::new(&self.cache.rules, Dice::new(0, 0), &world.flight, world.generated_sea_level);
+        let zones = self.awake.zones(world.grid, world.momentum, &step).into_iter();
+        zones.map(|(_, cells)| cells.intersection(&world.flight.terrain)).filter(|cells| !cells.is_empty()).collect()
     }
 
-    pub fn step(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) {
-        RunStep::run::<N>((self, store, flight, seed));
+    pub fn step(&mut self, work: Work<N>) -> Aftermath<N> {
+        RunStep::run::<N>((self, work))
     }
 
     /// `W` is the number of words in a chunk.
-    fn run<const W: usize>(&mut self, store: &mut Store<N>, flight: &Flight<N>, seed: u64) {
-        let Self { awake, cache: FlowCache { rules, pools, arena }, .. } = self;
-        let zones = awake.zones(&store.grid, &flight.room, rules);
-        let shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
-        let step = Step { rules, dice: Dice::new(seed, self.state.steps), flight, shared };
+    fn run<const W: usize>(
+        &mut self,
+        Work { store, momentum, flight, seed, generated_sea_level }: Work<N>,
+    ) -> Aftermath<N> {
+        let Self { awake, cache: FlowCache { rules, pools, sheets, arena }, .. } = self;
+        let mut step = Step::new(rules, Dice::new(seed, self.state.steps), flight, generated_sea_level);
+        let zones = awake.zones(&store.grid, momentum, &step);
+        step.shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
+        let mut aftermath = Aftermath::default();
         awake.clear();
-        if zones.is_empty() {
+        if zones.is_empty() && !momentum.is_stirred() {
             *arena = Arena::default();
         } else {
-            threads::enter(shared, || {
+            threads::enter(step.shared, || {
                 let held = chemistry::run::<N, W>(store, &zones, &step, awake);
-                let mut tiles = tiles::Tiles::<N, W>::gather(&store.grid, &zones, &held, &step, &mut arena.0);
-                fall::run(&mut tiles, &step);
-                pairs::run(&mut tiles, &step);
-                tiles.scatter(store, &step, awake);
-                let transfers = pools.plan(&store.grid, &zones, &tiles, &step, awake);
-                level::carry_out(store, transfers, &step, |cell| awake.add(Region::of_cell(cell)));
+                let mut tiles = Tiles::<N, W>::gather(&store.grid, &zones, &held, &step, &mut arena.0);
+                if flight.has_momentum {
+                    let thrown = &mut aftermath.thrown;
+                    let churned = move_with_momentum(&mut tiles, store, momentum, &step, awake, thrown);
+                    let steep = avalanche::steep_chunks(&tiles, momentum, step.pace.rolling_age());
+                    LiquidStep { store, momentum, cache: sheets, awake, thrown, churned: &churned, step: &step }
+                        .run(&zones, &steep);
+                } else {
+                    sink::run(&mut tiles, &step);
+                    pairs::run(&mut tiles, &step);
+                    tiles.scatter(store, &step, awake);
+                    let transfers = pools.plan(&store.grid, &zones, &tiles, &step, awake);
+                    level::carry_out(store, transfers, &step, |cell| awake.add(Region::of_cell(cell)));
+                }
             });
         }
         awake.catch_up(&mut store.grid);
-        self.is_flowing = awake.has_active_cells();
+        self.is_flowing = awake.has_active_cells() || momentum.is_stirred();
         self.state.steps += 1;
+        aftermath
     }
+}
+
+/// Lets the cells of the tiles fall, sink and slide, and returns the chunks whose liquids have moved as grains do.
+fn move_with_momentum<const N: usize, const W: usize>(
+    tiles: &mut Tiles<N, W>,
+    store: &mut Store<N>,
+    momentum: &mut Momentum<N>,
+    step: &Step<N>,
+    awake: &mut AwakeSet<N>,
+    thrown: &mut Vec<ParticleState<N>>,
+) -> FxHashSet<ChunkPos<N>> {
+    friction::find_braked(tiles, momentum);
+    let mut fallen = fall::run(tiles, &store.grid, momentum, step);
+    sink::run(tiles, step);
+    pairs::run(tiles, step);
+    fall::finish(tiles, &mut fallen, momentum, step);
+    tiles.scatter(store, step, awake);
+    for splash in fallen.iter().filter_map(|fallen| fallen.splash.as_ref()) {
+        spray::throw(splash, &mut store.grid, step, awake, thrown);
+    }
+    tiles.all.iter().filter(|tile| tile.has_loose_liquid).map(|tile| tile.position).collect()
 }
 
 /// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic
@@ -206,14 +298,14 @@ impl<const N: usize> Flow<N> {
 struct RunStep<'a>(PhantomData<&'a ()>);
 
 impl<'a> PerDimension for RunStep<'a> {
-    type Input<const N: usize> = (&'a mut Flow<N>, &'a mut Store<N>, &'a Flight<N>, u64);
-    type Output<const N: usize> = ();
+    type Input<const N: usize> = (&'a mut Flow<N>, Work<'a, N>);
+    type Output<const N: usize> = Aftermath<N>;
 
-    fn in_2d((flow, store, flight, seed): Self::Input<2>) {
-        flow.run::<{ Layout::<2>::WORDS }>(store, flight, seed);
+    fn in_2d((flow, work): Self::Input<2>) -> Aftermath<2> {
+        flow.run::<{ Layout::<2>::WORDS }>(work)
     }
 
-    fn in_3d((flow, store, flight, seed): Self::Input<3>) {
-        flow.run::<{ Layout::<3>::WORDS }>(store, flight, seed);
+    fn in_3d((flow, work): Self::Input<3>) -> Aftermath<3> {
+        flow.run::<{ Layout::<3>::WORDS }>(work)
     }
 }

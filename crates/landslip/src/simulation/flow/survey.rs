@@ -59,40 +59,33 @@ impl<const N: usize, const W: usize> Surveyor<'_, N, W> {
         liquids.iter().filter_map(|liquid| pool_of(self, position, liquid)).map(Arc::new).collect()
     }
 
-    /// The cells of a chunk whose material passes. A chunk that is awake has them sorted in its tile already.
-    #[inline(always)]
-    fn matching(self, position: ChunkPos<N>, passes: impl Fn(u8) -> bool) -> Words<W> {
-        let Some(tile) = self.tiles.at(position) else {
-            return words::matching(self.grid, position, &self.step.flight.room, passes);
-        };
-        let mut cells = [0; W];
-        for (kind, plane) in self.tiles.kinds.iter().zip(&*tile.planes) {
-            if passes(kind.byte) {
-                words::add(&mut cells, |at| plane[at]);
-            }
-        }
-        cells
-    }
-
+    /// A chunk that is awake has its cells sorted in its tile already.
     #[inline(always)]
     fn cells_of(self, position: ChunkPos<N>, liquid: u8) -> Words<W> {
-        self.matching(position, |byte| byte == liquid)
+        match self.tiles.at(position) {
+            Some(tile) => tile.cells_of(liquid, &self.tiles.legend),
+            None => words::matching(self.grid, position, &self.step.flight.room, |byte| byte == liquid),
+        }
     }
 
     #[inline(always)]
     fn open_to(self, position: ChunkPos<N>, liquid: u8) -> Words<W> {
-        self.matching(position, |byte| self.step.rules.gives_way(byte, liquid))
+        let Step { rules, flight, .. } = self.step;
+        let legend = &self.tiles.legend;
+        match self.tiles.at(position) {
+            Some(tile) => {
+                tile.open_to(legend.kinds.partition_point(|kind| rules.rank(kind.byte) < rules.rank(liquid)), legend)
+            }
+            None => words::matching(self.grid, position, &flight.room, |byte| rules.gives_way(byte, liquid)),
+        }
     }
 
     /// Adds a chunk's cells of a liquid that have moved in this step.
     #[inline(always)]
     fn add_running(self, position: ChunkPos<N>, liquid: u8, out: &mut Words<W>) {
         let Some(tile) = self.tiles.at(position) else { return };
-        for (kind, plane) in self.tiles.kinds.iter().zip(&*tile.planes) {
-            if kind.byte == liquid {
-                words::add(out, |at| plane[at] & tile.moved[at]);
-            }
-        }
+        let cells = tile.cells_of(liquid, &self.tiles.legend);
+        words::add(out, |at| cells[at] & tile.moved[at]);
     }
 }
 

@@ -3,10 +3,11 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
-use super::rules::Rules;
+use super::Step;
 use crate::base::vector::{X, Y, horizontal_axes};
 use crate::data::grid::{ChunkPos, Grid, Layout, Region, sorted_keys};
 use crate::data::material::Phase;
+use crate::simulation::momentum::Momentum;
 
 /// How far from a change a reaction, or the first move, may be.
 const NEAR: i32 = 2;
@@ -17,7 +18,7 @@ const REACH: i32 = 14;
 pub(super) type Zone<const N: usize> = (ChunkPos<N>, Region<N>);
 
 #[derive(Clone, Default)]
-pub(super) struct AwakeSet<const N: usize> {
+pub(crate) struct AwakeSet<const N: usize> {
     /// For each chunk, a box around the cells that the last step changed, or might have.
     active: FxHashMap<ChunkPos<N>, Region<N>>,
     /// The chunks that others touched between the last step and `read`. `None` means that any chunk may have been.
@@ -42,7 +43,7 @@ impl<const N: usize> SavedAwakeSet<N> {
     /// Whether a real set could have been saved like this, which a damaged file may not be.
     pub fn is_possible(&self) -> bool {
         // What flows gets a little way past an open side.
-        let cells = Region::<N>::ALL.grown(REACH);
+        let cells = Region::<N>::ALL.grown(ChunkPos::<N>::EDGE);
         let is_in_a_chunk =
             |active: &Region<N>| cells.contains(active.min) && ChunkPos::of_cell(active.min).region().encloses(active);
         self.active.iter().all(is_in_a_chunk)
@@ -98,9 +99,16 @@ impl<const N: usize> AwakeSet<N> {
     }
 
     /// What the last step left active, and what others have touched since.
-    fn changed(&self, grid: &Grid<N>, rules: &Rules) -> FxHashMap<ChunkPos<N>, Region<N>> {
-        let touched = self.all_touched(grid).unwrap_or_else(|| grid.filled_chunks());
-        let is_lively = |chunk: ChunkPos<N>| grid.chunk(chunk).is_some_and(|chunk| rules.is_lively(chunk));
+    fn changed(&self, grid: &Grid<N>, momentum: &Momentum<N>, step: &Step<N>) -> FxHashMap<ChunkPos<N>, Region<N>> {
+        let touched = self.all_touched(grid).unwrap_or_else(|| {
+            let shores = step.sea.map(|sea| sea.shores(step.flight)).unwrap_or_default();
+            [grid.filled_chunks(), momentum.positions(), shores].concat()
+        });
+        let is_lively = |chunk: ChunkPos<N>| {
+            grid.chunk(chunk).is_some_and(|chunk| step.rules.is_lively(chunk))
+                || momentum.get(chunk).is_some()
+                || step.sea.is_some_and(|sea| sea.is_beside(chunk, step.flight))
+        };
         let mut changed = self.active.clone();
         for chunk in touched {
             if is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively) {
@@ -111,9 +119,11 @@ impl<const N: usize> AwakeSet<N> {
     }
 
     /// Every chunk in which something may happen, by column and then from the bottom.
-    pub fn zones(&self, grid: &Grid<N>, room: &Region<N>, rules: &Rules) -> Vec<Zone<N>> {
-        let changed = self.changed(grid, rules);
-        let reachable = grid.region().grown(NEAR).intersection(room);
+    pub fn zones(&self, grid: &Grid<N>, momentum: &Momentum<N>, step: &Step<N>) -> Vec<Zone<N>> {
+        let changed = self.changed(grid, momentum, step);
+        let reachable = grid.region().grown(NEAR).intersection(&step.flight.room);
+        // What falls may slide where it lands.
+        let falls_further = if step.flight.has_momentum { (step.pace.longest() + NEAR - REACH).max(0) } else { 0 };
         let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
         let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
         // Boxes that stand on each other become one, which spares most of the work where much moves.
@@ -127,7 +137,9 @@ impl<const N: usize> AwakeSet<N> {
             }
             joins
         });
-        for cells in boxes.iter().map(|cells| cells.grown(REACH).intersection(&reachable)) {
+        for mut cells in boxes.iter().map(|cells| cells.grown(REACH)) {
+            cells.min[Y] -= falls_further;
+            let cells = cells.intersection(&reachable);
             for chunk in cells.chunks() {
                 widen(&mut zones, chunk, &cells.intersection(&chunk.region()));
             }

@@ -77,7 +77,13 @@ pub trait Generator<const N: usize>: Send + Sync + 'static {
         Preset::for_dimensions(N)
     }
 
-    /// This generator, with its biomes, growth and preset, and then a pass of the game's own over each chunk: for ores or ruins.
+    /// The height of the first cell above the generator's ocean, which a new world takes for its
+    /// [sea level](crate::Settings::sea_level). By default there is none.
+    fn sea_level(&self) -> Option<i32> {
+        None
+    }
+
+    /// This generator, with its biomes, growth, preset and sea, and then a pass of the game's own over each chunk: for ores or ruins.
     /// A save knows the whole by this name and version, and the pass has to keep to a generator's rules.
     fn with_pass(
         self,

@@ -48,6 +48,10 @@ impl<const N: usize> Generator<N> for WithPass<N> {
     fn preset(&self) -> Preset {
         self.base.preset()
     }
+
+    fn sea_level(&self) -> Option<i32> {
+        self.base.sea_level()
+    }
 }
 
 impl<const N: usize> std::fmt::Debug for WithPass<N> {

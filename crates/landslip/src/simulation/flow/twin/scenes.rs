@@ -13,8 +13,9 @@ use crate::data::material::{MaterialDef, MaterialId, Materials, Phase, Reaction,
 use crate::data::settings::{Settings, Side};
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
-use crate::simulation::flow::Flow;
 use crate::simulation::flow::dice::Dice;
+use crate::simulation::flow::{Flow, Work};
+use crate::simulation::momentum::Momentum;
 
 /// What a scene pours, by the number of its seed, besides air, stone and wood.
 type Mixes = &'static [&'static [&'static str]];
@@ -77,13 +78,14 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
     poured.extend([MaterialId::AIR, MaterialId::STONE, MaterialId::WOOD]);
     let mut open_sides = vec![Side::Left, Side::Right, Side::Bottom, Side::Top, Side::Back, Side::Front];
     open_sides.retain(|_| rng.u8(..8) == 0);
-    let settings = Settings { open_sides: open_sides.into_iter().collect(), ..Settings::default() };
+    let settings = Settings { open_sides: open_sides.into_iter().collect(), momentum: false, ..Settings::default() };
     let region = Region::new(-half, half.map(|part| part - rng.i32(0..2)));
     let flight = Flight::new(&settings, &Space::CELLS, region);
     let cells: Vec<_> = region.grown(2).iter().collect();
 
     let rules = PlainRules::new(&materials, &settings);
     let mut flow = Flow::new(&materials, &settings);
+    let mut momentum = Momentum::default();
     let mut fast = Store::new(Grid::empty(region), materials.clone().into());
     let mut plain = Store::new(Grid::empty(region), materials.clone().into());
     for step in 0..steps {
@@ -98,7 +100,7 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
                 plain.convert(cell, contents);
             }
         }
-        flow.step(&mut fast, &flight, seed);
+        flow.step(Work { store: &mut fast, momentum: &mut momentum, flight: &flight, seed, generated_sea_level: None });
         let dice = Dice::new(seed, step);
         Twin { store: &mut plain, rules: &rules, dice, flight: &flight, cells: &cells, moved: BTreeSet::new() }.run();
         if fast.grid.digest() != plain.grid.digest() {

@@ -139,4 +139,8 @@ impl<const N: usize> Generator<N> for Archipelago {
     fn preset(&self) -> Preset {
         if self.scale <= 2 { Preset::Blocks } else { Preset::for_dimensions(N) }
     }
+
+    fn sea_level(&self) -> Option<i32> {
+        (self.relief == Relief::Varied).then_some(0)
+    }
 }

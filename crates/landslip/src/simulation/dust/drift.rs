@@ -1,0 +1,64 @@
+//! What wind and currents do to a particle, and how drops make spray.
+
+use super::particle::ParticleState;
+use crate::base::random::Random;
+use crate::base::vector::{Vector, Y};
+use crate::data::material::Phase;
+use crate::operations::edit::Store;
+use crate::simulation::flight::Flight;
+use crate::simulation::momentum::Momentum;
+
+/// The share of what it lacks of the wind's speed that a particle gains in a second.
+const WIND_DRAG: f64 = 1.5;
+/// A particle sinks through liquid at the speed of a fall of this many cells.
+const SINKING: f64 = 2.0;
+/// Liquid throws spray after a fall of this many cells.
+const SPRAYING: f64 = 12.0;
+/// One drop in this many is thrown up again.
+const REBOUNDING: i32 = 5;
+
+/// A velocity after a tick in the wind. Still air has no drag, so a wind only ever pushes along itself.
+#[inline]
+pub(super) fn in_wind<const N: usize>(velocity: Vector<N>, flight: &Flight<N>) -> Vector<N> {
+    let strength = flight.wind.length_squared();
+    if strength == 0.0 {
+        return velocity;
+    }
+    let lacking = (1.0 - velocity.dot(flight.wind) / strength).max(0.0);
+    velocity + flight.wind * (lacking * (WIND_DRAG * flight.tick_length).min(1.0))
+}
+
+/// Drags a particle that is in liquid toward the liquid's velocity.
+#[inline]
+pub(super) fn in_liquid<const N: usize>(
+    particle: &mut ParticleState<N>,
+    store: &Store<N>,
+    momentum: &Momentum<N>,
+    flight: &Flight<N>,
+) {
+    if flight.has_momentum && store.grid.phase_at(particle.cell()) == Some(Phase::Liquid) {
+        let drag = (flight.gravity / (2.0 * SINKING)).sqrt().min(1.0);
+        particle.velocity = particle.velocity.lerp(momentum.current_at(&store.grid, particle.cell()), drag);
+    }
+}
+
+pub(crate) fn is_fast_enough_to_spray<const N: usize>(speed: f64, flight: &Flight<N>) -> bool {
+    speed * speed > 2.0 * flight.gravity * SPRAYING
+}
+
+/// The velocity of spray from liquid that has landed at some speed: up, and out to any side.
+pub(crate) fn spray_velocity<const N: usize>(speed: f64, random: &mut Random) -> Vector<N> {
+    let outward = Vector::from_fn(|_| 0.3 * random.signed());
+    outward.with(Y, 0.3 + 0.15 * random.signed()) * speed
+}
+
+/// Throws a drop that has landed up again, by chance, and says whether it did.
+pub(super) fn rebounds<const N: usize>(particle: &mut ParticleState<N>, flight: &Flight<N>, random: Random) -> bool {
+    let speed = -particle.velocity[Y];
+    let mut random = random.at(particle.cell()).with(speed.to_bits());
+    let rebounds = is_fast_enough_to_spray(speed, flight) && random.below(REBOUNDING) == 0;
+    if rebounds {
+        particle.velocity = particle.velocity.horizontal() * 0.5 + spray_velocity(speed, &mut random);
+    }
+    rebounds
+}

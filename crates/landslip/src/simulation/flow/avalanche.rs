@@ -1,0 +1,180 @@
+//! Steep slopes of powder slump to their angle of rest.
+//!
+//! Sliding takes a grain one cell in a step, which is right for a trickle, but a tower of sand would stand for seconds.
+//! Where many grains are on ledges, whole columns pass cells to the next, several times in a step.
+
+use rustc_hash::FxHashMap;
+
+use super::columns::GRAINS;
+use super::columns::cache::SheetCache;
+use super::columns::cells::Reader;
+use super::columns::network::{Network, SpanId};
+use super::columns::pouring::Pouring;
+use super::dice::Roll;
+use super::legend::{AIR, Legend};
+use super::tiles::{Tile, Tiles};
+use super::words::{self, Words};
+use crate::base::vector::{Y, horizontal_axes};
+use crate::data::grid::{ChunkPos, Layout, kernels};
+use crate::simulation::momentum::Momentum;
+
+/// A chunk slumps if it has this many grains on ledges, for each dimension past the first.
+const LEDGES: u32 = 5;
+/// The rounds in a step, and the most that a column's top drops in it, over the square root of gravity.
+const ROUNDS: f64 = 24.0;
+const SINKING: f64 = 9.0;
+
+/// The chunks that have enough grains on ledges. Columns under a fall are still being built, and do not count.
+pub(super) fn steep_chunks<const N: usize, const W: usize>(
+    tiles: &Tiles<N, W>,
+    momentum: &Momentum<N>,
+    rolling_age: u16,
+) -> Vec<ChunkPos<N>> {
+    let is_steep = |tile: &&Tile<N, W>| {
+        tile.has_resting_grains && count_ledges(tile, &tiles.legend, momentum, rolling_age) >= LEDGES.pow(N as u32 - 1)
+    };
+    tiles.all.iter().filter(is_steep).map(|tile| tile.position).collect()
+}
+
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn count_ledges<const N: usize, const W: usize>(
+    tile: &Tile<N, W>,
+    legend: &Legend,
+    momentum: &Momentum<N>,
+    rolling_age: u16,
+) -> u32 {
+    let layer = Layout::<N>::LAYER_WORDS;
+    let mut rained_on = [0; Layout::<3>::LAYER_WORDS];
+    for chunk in [tile.position, tile.position.step(Y, 1)] {
+        for fallers in momentum.fallers(chunk).iter().filter(|it| it.age > rolling_age.saturating_add(1)) {
+            rained_on[usize::from(fallers.word) % layer] |= fallers.cells;
+        }
+    }
+    let (air, powder) = (&tile.planes[AIR], tile.plane(legend.powder));
+    let drops: Words<W> = words::each(|at| air[at] & air[at.saturating_sub(layer)] & !rained_on[at % layer]);
+    let mut ledges = [0; W];
+    for (axis, toward) in horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]) {
+        let beside = words::beside::<N, W>(&drops, &[0; W], axis, toward);
+        words::add(&mut ledges, |at| beside[at] & powder[at] & !rained_on[at % layer]);
+    }
+    kernels::count(&ledges[layer..])
+}
+
+/// A column of grains while it slumps.
+struct Heap {
+    id: SpanId,
+    top: i32,
+    /// Its top stays within these in this step.
+    lowest: i32,
+    highest: i32,
+}
+
+/// Two heaps, and the height of the sill between them.
+struct Slope {
+    ends: [usize; 2],
+    sill: i32,
+}
+
+/// Works out what the powder in some chunks does in this step.
+pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>, chunks: &[ChunkPos<N>]) -> Pouring<N> {
+    let step = reader.step;
+    let mut network = Network::new(reader, GRAINS, cache);
+    for &chunk in chunks {
+        network.open(chunk);
+    }
+    let pace = step.flight.gravity.sqrt();
+    let (mut heaps, mut slopes) = find_slopes(&mut network, (SINKING * pace).min(1e3) as i32 + 1);
+    // Neither direction may come first every time.
+    let turn = step.dice.stream(Roll::Slumping).next();
+    slopes.rotate_left(turn as usize % 2 * 2);
+    for _ in 0..(ROUNDS * pace).min(ROUNDS) as u32 + 1 {
+        let mut has_moved = false;
+        for class in 0..slopes.len() {
+            for slope in &slopes[class ^ (turn >> 1 & 1) as usize] {
+                has_moved |= slope.slump(&mut heaps);
+            }
+        }
+        if !has_moved {
+            break;
+        }
+    }
+
+    let mut pouring = Pouring::new(GRAINS);
+    let changes = || heaps.iter().map(|heap| (heap.id, network.span(heap.id).top, heap.top));
+    for (id, old, new) in changes().filter(|(_, old, new)| new < old) {
+        pouring.take(&network, id, old - new);
+    }
+    for (id, old, new) in changes().filter(|(_, old, new)| new > old) {
+        pouring.give(&network, id, old..new);
+    }
+    pouring
+}
+
+/// The heaps of the open sheets and of the columns around them, and the slopes between those. The slopes come in
+/// classes, by their axis and then even or odd, so that a grain goes no more than a column in each.
+fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<Heap>, [Vec<Slope>; 4]) {
+    let steep = network.opened.len() as u32;
+    let (mut heaps, mut slopes) = (Vec::new(), [const { Vec::new() }; 4]);
+    let mut firsts = Vec::new();
+    for sheet in 0..steep {
+        firsts.push(heaps.len());
+        heaps.extend(
+            (0..network.sheet(sheet).spans.len() as u32).map(|span| Heap::of(network, SpanId { sheet, span }, sinking)),
+        );
+    }
+    let mut outside = FxHashMap::default();
+    for sheet in 0..steep {
+        let crossings =
+            network.crossings(sheet, |_, _| true).into_iter().filter(|it| it.toward > 0 || it.to.sheet >= steep);
+        let crossings = crossings.map(|it| (if it.toward > 0 { [it.from, it.to] } else { [it.to, it.from] }, it.axis));
+        let edges = network
+            .sheet(sheet)
+            .edges
+            .iter()
+            .map(|it| ([it.a, it.b].map(|span| SpanId { sheet, span }), it.axis.into()));
+        for (ids, axis) in edges.chain(crossings) {
+            let [a, b] = ids.map(|id| network.span(id));
+            // Grains go over an edge by sliding, and fall.
+            if a.is_far_below(b.bed) || b.is_far_below(a.bed) {
+                continue;
+            }
+            let ends = ids.map(|id| match firsts.get(id.sheet as usize) {
+                Some(first) => first + id.span as usize,
+                None => *outside.entry(id).or_insert_with(|| {
+                    heaps.push(Heap::of(network, id, sinking));
+                    heaps.len() - 1
+                }),
+            });
+            let is_odd = usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
+            slopes[2 * axis + is_odd].push(Slope { ends, sill: a.bed.max(b.bed) });
+        }
+    }
+    (heaps, slopes)
+}
+
+impl Heap {
+    /// Under a liquid, or outside the terrain, a heap does not change.
+    fn of<const N: usize>(network: &Network<N>, id: SpanId, sinking: i32) -> Self {
+        let span = network.span(id);
+        let is_free = span.cover == 0 && network.reader.step.flight.terrain.contains(network.cell(id, span.top));
+        let (lowest, highest) = (span.bed.max(span.top - sinking), network.sheet(id.sheet).highest_top(span));
+        let [lowest, highest] = if is_free { [lowest, highest] } else { [span.top; 2] };
+        Self { id, top: span.top, lowest, highest }
+    }
+}
+
+impl Slope {
+    /// Moves half of the difference to the lower heap, and says whether there was any to move.
+    #[inline]
+    fn slump(&self, heaps: &mut [Heap]) -> bool {
+        let [a, b] = self.ends;
+        let (high, low) = if heaps[a].top > heaps[b].top { (a, b) } else { (b, a) };
+        let (from, to) = (&heaps[high], &heaps[low]);
+        let count = ((from.top - to.top) / 2).min(from.top - from.lowest.max(self.sill)).min(to.highest - to.top);
+        if count > 0 {
+            heaps[high].top -= count;
+            heaps[low].top += count;
+        }
+        count > 0
+    }
+}

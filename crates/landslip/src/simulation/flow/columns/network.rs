@@ -1,0 +1,215 @@
+//! The sheets of one liquid that a step has looked at, with what it has found out about each span.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cache::SheetCache;
+use super::cells::Reader;
+use super::sheet::{NONE, Sheet, Span, column_sides, way};
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::ChunkPos;
+use crate::simulation::flow::wake::column_order;
+use crate::simulation::momentum::Flat;
+
+/// A span among those of a network. Its numbers depend on the order in which sheets were opened, so nothing else may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct SpanId {
+    pub sheet: u32,
+    pub span: u32,
+}
+
+/// What a span does in this step, where its cells alone do not say.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Role {
+    #[default]
+    Usual,
+    /// It hangs, and starts to fall.
+    Released,
+    /// It is capped, and has been put in a pipe.
+    Piped,
+    /// It is capped, but air can get to it. So it runs out as if its surface were free.
+    Vented,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    /// How far its level is above its top cell.
+    pub surplus: f32,
+    pub velocity: Flat,
+    /// Its place among the columns that waves move, once those are numbered.
+    pub column: u32,
+    pub calm_ticks: u16,
+    pub role: Role,
+    /// Whether waves move it in this step.
+    pub is_stirred: bool,
+}
+
+impl Mark {
+    const CALM: Self =
+        Self { surplus: 0.0, velocity: [0.0; 2], column: NONE, calm_ticks: 0, role: Role::Usual, is_stirred: false };
+
+    /// Whether waves can move a span that has this mark.
+    #[inline]
+    pub fn is_free(&self, span: &Span) -> bool {
+        self.role == if span.is_capped() { Role::Vented } else { Role::Usual }
+    }
+}
+
+pub(crate) struct Opened<const N: usize> {
+    pub sheet: Arc<Sheet<N>>,
+    /// One for each span, or none if all are calm.
+    pub marks: Vec<Mark>,
+    /// For each part of the sheet that could be sea, whether it is, once that is known.
+    pub seas: Vec<Option<bool>>,
+}
+
+impl<const N: usize> Opened<N> {
+    #[inline]
+    pub fn mark(&self, span: u32) -> &Mark {
+        self.marks.get(span as usize).unwrap_or(&Mark::CALM)
+    }
+}
+
+pub(crate) struct Network<'a, const N: usize> {
+    pub reader: Reader<'a, N>,
+    pub liquid: u8,
+    pub opened: Vec<Opened<N>>,
+    cache: &'a mut SheetCache<N>,
+    by_chunk: FxHashMap<ChunkPos<N>, Option<u32>>,
+}
+
+impl<'a, const N: usize> Network<'a, N> {
+    pub fn new(reader: Reader<'a, N>, liquid: u8, cache: &'a mut SheetCache<N>) -> Self {
+        Self { reader, liquid, opened: Vec::new(), cache, by_chunk: FxHashMap::default() }
+    }
+
+    /// The number of the sheet that has a chunk, if the liquid is near that chunk.
+    #[inline]
+    pub fn open(&mut self, chunk: ChunkPos<N>) -> Option<u32> {
+        self.by_chunk.get(&chunk).copied().unwrap_or_else(|| self.open_new(chunk))
+    }
+
+    /// The same, if that sheet has been opened.
+    pub fn opened_at(&self, chunk: ChunkPos<N>) -> Option<u32> {
+        self.by_chunk.get(&chunk).copied().flatten()
+    }
+
+    fn open_new(&mut self, chunk: ChunkPos<N>) -> Option<u32> {
+        let Some(sheet) = self.cache.sheet(&self.reader, self.liquid, chunk) else {
+            self.by_chunk.insert(chunk, None);
+            return None;
+        };
+        let number = Some(self.opened.len() as u32);
+        self.by_chunk.extend(sheet.chunks().map(|chunk| (chunk, number)));
+        self.opened.push(Opened { sheet, marks: Vec::new(), seas: Vec::new() });
+        number
+    }
+
+    #[inline]
+    pub fn sheet(&self, number: u32) -> &Arc<Sheet<N>> {
+        &self.opened[number as usize].sheet
+    }
+
+    #[inline]
+    pub fn span(&self, id: SpanId) -> &Span {
+        &self.sheet(id.sheet).spans[id.span as usize]
+    }
+
+    #[inline]
+    pub fn mark(&self, id: SpanId) -> &Mark {
+        self.opened[id.sheet as usize].mark(id.span)
+    }
+
+    #[inline]
+    pub fn mark_mut(&mut self, id: SpanId) -> &mut Mark {
+        let Opened { sheet, marks, .. } = &mut self.opened[id.sheet as usize];
+        if marks.is_empty() {
+            marks.resize(sheet.spans.len(), Mark::CALM);
+        }
+        &mut marks[id.span as usize]
+    }
+
+    #[inline]
+    pub fn is_free(&self, id: SpanId) -> bool {
+        self.mark(id).is_free(self.span(id))
+    }
+
+    /// The cell of a span's column at some height.
+    #[inline]
+    pub fn cell(&self, id: SpanId, y: i32) -> IVector<N> {
+        self.sheet(id.sheet).cell(self.span(id).column, y)
+    }
+
+    /// An order of spans that depends only on where they are.
+    #[inline]
+    pub fn order(&self, id: SpanId) -> (u128, u32) {
+        (column_order(self.sheet(id.sheet).lowest_chunk), id.span)
+    }
+
+    /// The spans in the next column that a span has an opening to, from the lowest.
+    #[inline]
+    pub fn beside(&mut self, id: SpanId, axis: usize, toward: i32) -> SmallVec<[SpanId; 2]> {
+        let span = *self.span(id);
+        let (column, crosses) = Sheet::<N>::next_column(span.column, axis, toward);
+        let sheet = if crosses {
+            self.open(ChunkPos::of_cell(self.cell(id, span.bed) + way(axis, toward)))
+        } else {
+            Some(id.sheet)
+        };
+        let Some(sheet) = sheet else { return SmallVec::new() };
+        let others = self.sheet(sheet).in_column(column).filter(|(_, other)| !span.opening(other).is_empty());
+        others.map(|(span, _)| SpanId { sheet, span }).collect()
+    }
+
+    /// The same on every side, each with its side.
+    pub fn around(&mut self, id: SpanId) -> SmallVec<[(SpanId, usize, i32); 4]> {
+        let mut around = SmallVec::new();
+        for (axis, toward) in column_sides::<N>() {
+            around.extend(self.beside(id, axis, toward).into_iter().map(|other| (other, axis, toward)));
+        }
+        around
+    }
+
+    /// Each opening from a sheet into another that starts at a `wanted` span, with its side.
+    pub fn crossings(&mut self, sheet: u32, wanted: impl Fn(&Span, &Mark) -> bool) -> Vec<Crossing> {
+        let own = self.sheet(sheet).clone();
+        let mut crossings = Vec::new();
+        for (axis, toward) in column_sides::<N>() {
+            for (span, found) in Sheet::<N>::border(axis, toward).flat_map(|column| own.in_column(column)) {
+                let from = SpanId { sheet, span };
+                if wanted(found, self.mark(from)) {
+                    crossings.extend(self.beside(from, axis, toward).iter().map(|&to| Crossing {
+                        from,
+                        to,
+                        axis,
+                        toward,
+                    }));
+                }
+            }
+        }
+        crossings
+    }
+
+    /// The span that has a cell, or the lowest one a little above it. A liquid rides up on the one under it.
+    #[inline]
+    pub fn find(&self, sheet: u32, column: usize, y: i32) -> Option<SpanId> {
+        let (span, found) = self.sheet(sheet).in_column(column as u16).find(|(_, span)| span.ceiling > y)?;
+        (found.bed - y < ChunkPos::<N>::EDGE).then_some(SpanId { sheet, span })
+    }
+
+    /// Whether the chunk beside a span's surface is one that is not loaded.
+    pub fn is_at_the_edge(&self, id: SpanId) -> bool {
+        let surface = self.cell(id, self.span(id).top) - IVector::along(Y, 1);
+        column_sides::<N>().any(|(axis, toward)| !self.reader.grid.has_loaded_cell(surface + way(axis, toward)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing {
+    pub from: SpanId,
+    pub to: SpanId,
+    pub axis: usize,
+    pub toward: i32,
+}

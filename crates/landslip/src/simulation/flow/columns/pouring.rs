@@ -1,0 +1,209 @@
+//! Takes cells off the tops of spans, and puts them on others.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::GRAINS;
+use super::network::{Network, SpanId};
+use super::sheet::Sheet;
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::{Band, Grid, Layout, Packed, Region};
+use crate::data::material::{Phase, Tally};
+use crate::operations::edit::Store;
+use crate::operations::ledger::Removal;
+use crate::simulation::flow::Step;
+use crate::simulation::flow::wake::AwakeSet;
+
+/// The changes to one liquid's cells. They are planned while the sheets are read, and made all at once.
+pub(crate) struct Pouring<const N: usize> {
+    /// The material that is written as bits. For grains it is the first that is given.
+    liquid: u8,
+    /// For each sheet of the network.
+    sheets: Vec<Option<SheetChanges<N>>>,
+    /// The cells that have been taken. Those from `next` on have not been given a place yet.
+    in_hand: Vec<Packed>,
+    next: usize,
+    /// The lowest cell that each span has given up, and how many.
+    vacated: Vec<(IVector<N>, i32)>,
+    /// The same for the spans that have a cover, with its thickness.
+    uncovered: Vec<(IVector<N>, i32, i32)>,
+    /// What cannot be written as a bit, because it carries something or its place is not air.
+    singly: Vec<(IVector<N>, Packed)>,
+    from_the_sea: u32,
+    to_the_sea: Tally,
+}
+
+struct SheetChanges<const N: usize> {
+    sheet: Arc<Sheet<N>>,
+    taken: Vec<u64>,
+    given: Vec<u64>,
+}
+
+impl<const N: usize> Pouring<N> {
+    pub fn new(liquid: u8) -> Self {
+        Self {
+            liquid,
+            sheets: Vec::new(),
+            in_hand: Vec::new(),
+            next: 0,
+            vacated: Vec::new(),
+            uncovered: Vec::new(),
+            singly: Vec::new(),
+            from_the_sea: 0,
+            to_the_sea: Tally::default(),
+        }
+    }
+
+    #[inline]
+    fn changes(&mut self, network: &Network<N>, sheet: u32) -> &mut SheetChanges<N> {
+        if self.sheets.len() <= sheet as usize {
+            self.sheets.resize_with(network.opened.len(), || None);
+        }
+        self.sheets[sheet as usize].get_or_insert_with(|| {
+            let sheet = network.sheet(sheet).clone();
+            let blank = vec![0; sheet.chunk_count as usize * Layout::<N>::WORDS];
+            SheetChanges { sheet, taken: blank.clone(), given: blank }
+        })
+    }
+
+    /// Takes the top `count` cells of a span in hand.
+    #[inline]
+    pub fn take(&mut self, network: &Network<N>, id: SpanId, count: i32) {
+        let (sheet, span) = (network.sheet(id.sheet), network.span(id));
+        let heights = span.top - count..span.top;
+        let taken = &mut self.changes(network, id.sheet).taken;
+        for index in heights.clone().map(|y| sheet.index(span.column, y)) {
+            taken[index / 64] |= 1 << (index % 64);
+        }
+        let plain = Packed::plain(self.liquid);
+        let contents = |y| if sheet.is_mixed { network.reader.grid.packed(sheet.cell(span.column, y)) } else { plain };
+        self.in_hand.extend(heights.clone().map(contents));
+        let lowest = sheet.cell(span.column, heights.start);
+        self.vacated.push((lowest, count));
+        if span.cover > 0 {
+            self.uncovered.push((lowest, count, span.cover));
+        }
+    }
+
+    /// The next cell in hand. If there is none, the sea gives one.
+    #[inline]
+    pub fn draw(&mut self) -> Packed {
+        let Some(&contents) = self.in_hand.get(self.next) else {
+            self.from_the_sea += 1;
+            return Packed::plain(self.liquid);
+        };
+        self.next += 1;
+        contents
+    }
+
+    /// Puts cells at some heights in a span's room.
+    #[inline]
+    pub fn give(&mut self, network: &Network<N>, id: SpanId, heights: Range<i32>) {
+        let (sheet, column) = (network.sheet(id.sheet), network.span(id).column);
+        for y in heights {
+            let (contents, index) = (self.draw(), sheet.index(column, y));
+            if self.liquid == GRAINS {
+                self.liquid = contents.byte;
+            }
+            if contents == Packed::plain(self.liquid) && sheet.is_air(column, y) {
+                self.changes(network, id.sheet).given[index / 64] |= 1 << (index % 64);
+            } else {
+                self.singly.push((sheet.cell(column, y), contents));
+            }
+        }
+    }
+
+    /// Ends the changes of one body. The sea takes what is still in hand.
+    pub fn settle_up(&mut self) {
+        for contents in &self.in_hand[self.next..] {
+            self.to_the_sea.add(contents.byte, 1u32);
+        }
+        self.in_hand.clear();
+        self.next = 0;
+    }
+
+    pub fn carry_out(mut self, store: &mut Store<N>, step: &Step<N>, awake: &mut AwakeSet<N>) {
+        let phase = step.rules.phase(self.liquid).unwrap_or(Phase::Gas);
+        for SheetChanges { sheet, taken, given } in self.sheets.iter().flatten() {
+            let words = taken.chunks(Layout::<N>::WORDS).zip(given.chunks(Layout::<N>::WORDS));
+            for (position, (taken, given)) in sheet.chunks().zip(words) {
+                let [taken, given] = [taken, given].map(|words| Band { first: 0, words }.trimmed());
+                if taken.is_empty() && given.is_empty() {
+                    continue;
+                }
+                store.grid.change(position, |chunk| {
+                    chunk.insert(given, phase, self.liquid, Packed::default().channels.sources());
+                    chunk.clear(taken);
+                });
+                awake.add(taken.bounds().union(&given.bounds()).shifted(position.origin()));
+            }
+        }
+        let mut writer = Writer { grid: &mut store.grid, step, awake };
+        for &(lowest, count, cover) in &self.uncovered {
+            writer.lower_cover(lowest, count, cover);
+        }
+        for &(cell, contents) in &self.singly {
+            // What has no room above goes where the liquid came from. If that is the sea, the sea takes the liquid back.
+            let spare = std::iter::from_fn(|| take_one(&mut self.vacated));
+            if !writer.insert(cell, contents, spare) {
+                self.to_the_sea.add(contents.byte, 1u32);
+            }
+        }
+        store.accounts.add(&Tally::of_cells(self.liquid, self.from_the_sea));
+        store.accounts.remove(Removal::Sea, &self.to_the_sea);
+    }
+}
+
+/// The lowest cell that some span has given up, once for each cell that it has.
+fn take_one<const N: usize>(vacated: &mut Vec<(IVector<N>, i32)>) -> Option<IVector<N>> {
+    let (cell, count) = vacated.pop()?;
+    vacated.extend((count > 1).then_some((cell, count - 1)));
+    Some(cell)
+}
+
+/// Changes single cells.
+struct Writer<'a, const N: usize> {
+    grid: &'a mut Grid<N>,
+    step: &'a Step<'a, N>,
+    awake: &'a mut AwakeSet<N>,
+}
+
+impl<const N: usize> Writer<'_, N> {
+    fn put(&mut self, cell: IVector<N>, contents: Packed) {
+        self.grid.put(cell, self.step.rules.phase(contents.byte).unwrap_or(Phase::Gas), contents);
+        self.awake.add(Region::of_cell(cell));
+    }
+
+    /// Fills a gap of `count` cells under a cover with the cover's top cells.
+    fn lower_cover(&mut self, lowest: IVector<N>, count: i32, cover: i32) {
+        let moving = count.min(cover);
+        for up in 0..moving {
+            let from = lowest + IVector::along(Y, count + cover - moving + up);
+            let contents = self.grid.packed(from);
+            self.put(from, Packed::default());
+            self.put(lowest + IVector::along(Y, up), contents);
+        }
+    }
+
+    /// Puts liquid in a cell, and lifts what was there to the first air above it, or else above one of the `spare`
+    /// cells. It says whether there was any.
+    fn insert(&mut self, cell: IVector<N>, contents: Packed, mut spare: impl Iterator<Item = IVector<N>>) -> bool {
+        let Some(air) = self.air_above(cell).or_else(|| spare.find_map(|cell| self.air_above(cell))) else {
+            return false;
+        };
+        let displaced = self.grid.packed(cell);
+        if air != cell {
+            self.put(air, displaced);
+        }
+        self.put(cell, contents);
+        true
+    }
+
+    /// The first air at or above a cell, through anything but a solid.
+    fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
+        let column = (start[Y]..).map(|y| start.with(Y, y)).take_while(|&cell| self.grid.can_hold(cell));
+        let mut phases = column.map(|cell| (cell, self.grid.phase_at(cell)));
+        let (cell, phase) = phases.find(|(_, phase)| matches!(phase, None | Some(Phase::Solid)))?;
+        phase.is_none().then_some(cell)
+    }
+}

@@ -1,0 +1,290 @@
+//! One liquid as columns: where it stands, and where it could.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::GRAINS;
+use super::cells::{Cells, Reader};
+use super::parts::Parts;
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::kernels::ones;
+use crate::data::grid::{ChunkPos, Layout};
+use crate::data::material::Phase;
+
+/// Stands for no span.
+pub(crate) const NONE: u32 = u32::MAX;
+/// How much room a span has whose ceiling is above all the chunks of its sheet.
+const SKY: i32 = 1 << 28;
+/// Gas that is under more liquid within this many cells is a bubble, and no free surface.
+const TALLEST_BUBBLE: i32 = 16;
+
+/// In one column, a run of the liquid and the room above it. A dry span has only the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Span {
+    /// The height of its lowest cell.
+    pub bed: i32,
+    /// The height of the first cell that is not the liquid.
+    pub top: i32,
+    /// The height of the first cell that the liquid cannot rise into.
+    pub ceiling: i32,
+    /// How many cells of lighter liquids lie on it.
+    pub cover: i32,
+    /// What those weigh, in cells of the liquid.
+    pub load: f32,
+    /// The index of the column's cell in a layer of a chunk.
+    pub column: u16,
+    /// Whether there is only air under it.
+    pub hangs: bool,
+    pub lies_on_powder: bool,
+    /// Whether it stands for the sea past an open side, and has no cells.
+    pub is_beyond: bool,
+    /// The next span up in its column.
+    pub above: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn depth(&self) -> i32 {
+        self.top - self.bed
+    }
+
+    #[inline]
+    pub fn is_wet(&self) -> bool {
+        self.top > self.bed
+    }
+
+    /// Whether it has no free surface, as in a full pipe.
+    #[inline]
+    pub fn is_capped(&self) -> bool {
+        self.top == self.ceiling
+    }
+
+    /// The heights at which liquid could pass to a span in the next column.
+    #[inline]
+    pub fn opening(&self, other: &Self) -> Range<i32> {
+        self.bed.max(other.bed)..self.ceiling.min(other.ceiling)
+    }
+
+    /// Whether its liquid shares a face with that of a span in the next column.
+    #[inline]
+    pub fn touches(&self, other: &Self) -> bool {
+        self.bed.max(other.bed) < self.top.min(other.top)
+    }
+
+    /// Whether what comes into this span at a height has far enough to drop that it flies.
+    #[inline]
+    pub fn is_far_below(&self, height: i32) -> bool {
+        self.top + self.cover < height - 2
+    }
+}
+
+/// Two spans of a sheet with an opening between them. `b` is the next along the horizontal axis with this number.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub a: u32,
+    pub b: u32,
+    pub axis: u8,
+}
+
+/// The spans of one liquid in some chunks that stand on each other.
+pub(crate) struct Sheet<const N: usize> {
+    pub lowest_chunk: ChunkPos<N>,
+    pub chunk_count: i32,
+    /// By bed, and then by column.
+    pub spans: Vec<Span>,
+    /// The lowest span of each column.
+    lowest: Vec<u32>,
+    pub edges: Vec<Edge>,
+    /// The words of all its chunks, from the lowest.
+    air: Vec<u64>,
+    /// Whether a cell of a span may be of another material, or carry something such as a color.
+    pub is_mixed: bool,
+    pub basins: OnceLock<Parts>,
+    pub seas: OnceLock<Parts>,
+}
+
+impl<const N: usize> Sheet<N> {
+    pub const COLUMNS: usize = 64 * Layout::<N>::LAYER_WORDS;
+
+    pub fn read(reader: &Reader<N>, liquid: u8, lowest_chunk: ChunkPos<N>, chunk_count: i32) -> Self {
+        let cells = reader.cells(liquid, lowest_chunk, chunk_count);
+        let mut sheet = Self {
+            lowest_chunk,
+            chunk_count,
+            spans: Vec::with_capacity(Self::COLUMNS),
+            lowest: vec![NONE; Self::COLUMNS],
+            edges: Vec::new(),
+            air: Vec::new(),
+            is_mixed: cells.is_mixed,
+            basins: OnceLock::new(),
+            seas: OnceLock::new(),
+        };
+        sheet.find_spans(&cells);
+        sheet.air = cells.air;
+        sheet.weigh_covers(reader, liquid);
+        sheet.find_edges();
+        sheet
+    }
+
+    /// Goes up through the layers, and looks only at the cells that differ from the cell below.
+    fn find_spans(&mut self, Cells { own, open, air, falling, powder, .. }: &Cells) {
+        let layer = Layout::<N>::LAYER_WORDS;
+        let bottom = self.lowest_chunk.origin()[Y];
+        let mut latest = vec![NONE; Self::COLUMNS];
+        for at in 0..own.len() {
+            let (on_own, on_open) = at.checked_sub(layer).map_or((0, 0), |below| (own[below], open[below]));
+            if (own[at], open[at]) == (on_own, on_open) {
+                continue;
+            }
+            let (y, first_column) = (bottom + (at / layer) as i32, 64 * (at % layer));
+            let (is_room, on_room, over_a_gap) = (own[at] | open[at], on_own | on_open, own[at] & on_open);
+            for bit in ones(on_own & !own[at]) {
+                self.spans[latest[first_column + bit] as usize].top = y;
+            }
+            for bit in ones((on_room & !is_room) | over_a_gap) {
+                self.spans[latest[first_column + bit] as usize].ceiling = y;
+            }
+            let hanging = if over_a_gap == 0 { 0 } else { over_a_gap & (air[at - layer] | falling[at - layer]) };
+            let on_powder = at.checked_sub(layer).map_or(0, |below| powder[below]);
+            for bit in ones((is_room & !on_room) | over_a_gap) {
+                let (column, number) = (first_column + bit, self.spans.len() as u32);
+                match std::mem::replace(&mut latest[column], number) {
+                    NONE => self.lowest[column] = number,
+                    below => self.spans[below as usize].above = number,
+                }
+                self.spans.push(Span {
+                    bed: y,
+                    top: y,
+                    ceiling: y + SKY,
+                    cover: 0,
+                    load: 0.0,
+                    column: column as u16,
+                    hangs: hanging >> bit & 1 == 1,
+                    lies_on_powder: on_powder >> bit & 1 == 1,
+                    is_beyond: false,
+                    above: NONE,
+                });
+            }
+        }
+    }
+
+    /// Finds what lies on each span. One that cannot lift its cover, or has only a bubble above it, is capped.
+    fn weigh_covers(&mut self, reader: &Reader<N>, liquid: u8) {
+        let Reader { grid, materials, step, .. } = reader;
+        let has_sea = step.sea.is_some_and(|sea| sea.liquid == liquid);
+        for number in 0..self.spans.len() {
+            let mut span = self.spans[number];
+            if has_sea && !step.flight.terrain.contains(self.cell(span.column, step.flight.terrain.min[Y])) {
+                self.spans[number].is_beyond = true;
+                continue;
+            }
+            if span.is_capped() || self.is_air(span.column, span.top) {
+                continue;
+            }
+            let byte_at = |y: i32| grid.packed(self.cell(span.column, y)).byte;
+            let is_lighter_liquid = |&byte: &u8| {
+                step.rules.phase(byte) == Some(Phase::Liquid)
+                    && (liquid == GRAINS || step.rules.gives_way(byte, liquid))
+            };
+            for byte in (span.top..).map(byte_at).take_while(is_lighter_liquid) {
+                span.cover += 1;
+                span.load += (materials.of(byte).density / materials.of(liquid).density) as f32;
+            }
+            let is_gas = |y: i32| step.rules.phase(byte_at(y)) == Some(Phase::Gas);
+            let above_cover = span.top + span.cover;
+            let is_under_liquid = || step.rules.phase(byte_at(span.ceiling)) == Some(Phase::Liquid);
+            let is_capped = match span.ceiling - above_cover {
+                0 => !is_under_liquid(),
+                1..=TALLEST_BUBBLE => is_under_liquid() && (above_cover..span.ceiling).all(is_gas),
+                _ => false,
+            };
+            if is_capped {
+                span.ceiling = span.top;
+            }
+            self.spans[number] = span;
+        }
+    }
+
+    fn find_edges(&mut self) {
+        let mut edges = Vec::with_capacity((N - 1) * self.spans.len());
+        for (a, span) in (0..).zip(&self.spans) {
+            for axis in 0..N - 1 {
+                let (column, crosses) = Self::next_column(span.column, axis, 1);
+                let mut b = if crosses { NONE } else { self.lowest[usize::from(column)] };
+                while let Some(other) = self.spans.get(b as usize).filter(|other| other.bed < span.ceiling) {
+                    if !span.opening(other).is_empty() {
+                        edges.push(Edge { a, b, axis: axis as u8 });
+                    }
+                    b = other.above;
+                }
+            }
+        }
+        self.edges = edges;
+    }
+
+    /// The column on one side of another, and whether it is in the next sheet. `axis` is 0 for x, and 1 for z.
+    #[inline]
+    pub fn next_column(column: u16, axis: usize, toward: i32) -> (u16, bool) {
+        let (shift, last) = (Layout::<N>::SHIFT * axis as u32, Layout::<N>::EDGE - 1);
+        let along = (i32::from(column) >> shift & last) + toward;
+        ((i32::from(column) & !(last << shift) | (along & last) << shift) as u16, along & last != along)
+    }
+
+    /// The spans of a column, from the lowest, with their numbers.
+    #[inline]
+    pub fn in_column(&self, column: u16) -> impl Iterator<Item = (u32, &Span)> {
+        let entry = |number: u32| Some((number, self.spans.get(number as usize)?));
+        std::iter::successors(entry(self.lowest[usize::from(column)]), move |(_, span)| entry(span.above))
+    }
+
+    /// The columns along one of its sides.
+    pub fn border(axis: usize, toward: i32) -> impl Iterator<Item = u16> {
+        let along = if toward > 0 { Layout::<N>::EDGE as u16 - 1 } else { 0 };
+        let [shift, across] = [axis, 1 - axis].map(|axis| Layout::<N>::SHIFT * axis as u32);
+        (0..Layout::<N>::DEPTH as u16).map(move |step| along << shift | step << across)
+    }
+
+    #[inline]
+    pub fn cell(&self, column: u16, y: i32) -> IVector<N> {
+        self.lowest_chunk.cell(column.into()).with(Y, y)
+    }
+
+    /// A cell's index among all those of its chunks.
+    #[inline]
+    pub fn index(&self, column: u16, y: i32) -> usize {
+        (y - self.lowest_chunk.origin()[Y]) as usize * Self::COLUMNS + usize::from(column)
+    }
+
+    #[inline]
+    pub fn is_air(&self, column: u16, y: i32) -> bool {
+        let index = self.index(column, y);
+        self.air.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+
+    /// The highest that a span's top can get in a step.
+    #[inline]
+    pub fn highest_top(&self, span: &Span) -> i32 {
+        span.ceiling.min(self.lowest_chunk.step(Y, self.chunk_count).origin()[Y])
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos<N>> + use<N> {
+        let lowest = self.lowest_chunk;
+        (0..self.chunk_count).map(move |up| lowest.step(Y, up))
+    }
+
+    pub fn has_chunk_at(&self, y: i32) -> bool {
+        (0..self.chunk_count).contains(&(y - self.lowest_chunk.0[Y]))
+    }
+}
+
+/// The number of the horizontal axis and the direction of each side of a column.
+#[inline]
+pub(crate) fn column_sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
+    (0..2 * (N - 1)).map(|side| (side / 2, [-1, 1][side % 2]))
+}
+
+/// One cell toward a side of a column.
+#[inline]
+pub(crate) fn way<const N: usize>(axis: usize, toward: i32) -> IVector<N> {
+    IVector::along(2 * axis, toward)
+}

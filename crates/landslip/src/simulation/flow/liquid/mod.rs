@@ -1,0 +1,246 @@
+//! Liquids with momentum.
+//!
+//! Each liquid is read as [`columns`](super::columns). A step lets go of what nothing holds
+//! ([`hanging`]), finds the full pipes ([`pipes`]) and the columns that move ([`stirring`]), solves those as waves
+//! ([`bodies`], [`waves`], [`mouths`]), and turns the result into whole cells ([`outcome`]). What is calm is then
+//! levelled ([`level`]).
+
+mod bodies;
+mod erosion;
+mod hanging;
+mod jets;
+mod level;
+mod mouths;
+mod outcome;
+mod pipes;
+mod rounding;
+mod stirring;
+mod tides;
+mod waves;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use outcome::Outcome;
+use waves::Physics;
+
+use super::columns::cache::SheetCache;
+use super::columns::cells::Reader;
+use super::columns::network::{Network, Role, SpanId};
+use super::wake::{AwakeSet, Zone};
+use super::{Step, avalanche, fall};
+use crate::base::vector::Y;
+use crate::data::grid::{Bits, ChunkPos, Layout, sorted_keys};
+use crate::data::material::{ByteSet, MaterialId, Phase};
+use crate::operations::edit::Store;
+use crate::simulation::dust::ParticleState;
+use crate::simulation::momentum::{ChunkMomentum, Fallers, Momentum};
+
+/// The part of a step that comes after the cells have fallen and slid.
+pub(super) struct LiquidStep<'a, const N: usize> {
+    pub store: &'a mut Store<N>,
+    pub momentum: &'a mut Momentum<N>,
+    pub cache: &'a mut SheetCache<N>,
+    pub awake: &'a mut AwakeSet<N>,
+    pub thrown: &'a mut Vec<ParticleState<N>>,
+    pub churned: &'a FxHashSet<ChunkPos<N>>,
+    pub step: &'a Step<'a, N>,
+}
+
+/// The share of a drop's horizontal velocity that goes on as a current. The rest is lost in the splash.
+const KEPT_ON_LANDING: f32 = 0.5;
+
+/// What moved in the last step, by chunk and in order.
+type Stirred<const N: usize> = [(ChunkPos<N>, ChunkMomentum)];
+
+impl<const N: usize> LiquidStep<'_, N> {
+    pub fn run(mut self, zones: &[Zone<N>], steep: &[ChunkPos<N>]) {
+        let stirred = self.momentum.take_stirred();
+        if self.step.flight.is_flow_weightless() {
+            return;
+        }
+        let (reader, cache) = self.reader();
+        cache.refresh(&reader, zones.iter().map(|zone| zone.0));
+        if !steep.is_empty() {
+            avalanche::plan(reader, cache, steep).carry_out(self.store, self.step, self.awake);
+            let (reader, cache) = self.reader();
+            cache.refresh(&reader, [].into_iter());
+        }
+        let (reader, cache) = self.reader();
+        let wet = wet_chunks(&reader, cache, zones);
+        let moving = stirred.iter().flat_map(|(_, momentum)| &momentum.currents).filter_map(|it| it.liquid.byte());
+        let present: ByteSet = wet.iter().flat_map(|(_, liquids)| liquids.iter()).chain(moving).collect();
+        let rules = self.step.rules;
+        let mut liquids: Vec<_> = present.iter().filter(|&byte| rules.phase(byte) == Some(Phase::Liquid)).collect();
+        // Each liquid rides on the heavier ones, so those move first.
+        liquids.sort_unstable_by_key(|&liquid| std::cmp::Reverse(rules.rank(liquid)));
+        for liquid in liquids {
+            let chunks = wet.iter().filter(|(_, liquids)| liquids.contains(liquid)).map(|&(chunk, _)| chunk);
+            self.move_liquid(liquid, chunks, &stirred);
+        }
+    }
+
+    fn reader(&mut self) -> (Reader<'_, N>, &mut SheetCache<N>) {
+        let Self { store, momentum, churned, step, cache, .. } = self;
+        (Reader { grid: &store.grid, materials: &store.materials, momentum, churned, step }, cache)
+    }
+
+    fn move_liquid(&mut self, liquid: u8, chunks: impl Iterator<Item = ChunkPos<N>>, stirred: &Stirred<N>) {
+        let Self { store, momentum, churned, step, cache, awake, .. } = self;
+        let reader = Reader { grid: &store.grid, materials: &store.materials, momentum, churned, step };
+        let mut network = Network::new(reader, liquid, cache);
+        for chunk in chunks {
+            network.open(chunk);
+        }
+        resume(&mut network, stirred);
+        let sheets: Vec<_> = (0..network.opened.len() as u32).collect();
+        let (outcome, released) = plan(&mut network, &sheets, stirred, awake);
+        let released = cells_of(&network, &released);
+        drop(network);
+
+        let Outcome { pouring, thrown, scours, momentum: kept } = outcome;
+        pouring.carry_out(store, step, awake);
+        for scour in scours {
+            scour.carry_out(&mut store.grid, liquid, awake);
+        }
+        self.thrown.extend(thrown);
+        for (chunk, kept) in kept.into_values() {
+            momentum.change(chunk, |momentum| momentum.merge_stirred(kept));
+        }
+        let released_chunks = sorted_keys(&released);
+        for (chunk, cells) in released {
+            let started =
+                cells.band().nonzero().map(|(at, cells)| Fallers { word: at as u16, age: 0, wait: false, cells });
+            fall::keep(momentum.fallers(chunk).iter().copied().chain(started).collect(), chunk, momentum);
+            awake.add(cells.band().bounds().shifted(chunk.origin()));
+        }
+        let (reader, cache) = self.reader();
+        cache.refresh(&reader, released_chunks.into_iter());
+    }
+}
+
+/// The chunks whose liquids may have been disturbed, with those liquids. A change presses on all that is under it.
+fn wet_chunks<const N: usize>(
+    reader: &Reader<N>,
+    cache: &mut SheetCache<N>,
+    zones: &[Zone<N>],
+) -> Vec<(ChunkPos<N>, ByteSet)> {
+    let has_liquid = |chunk| {
+        reader.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(Phase::Liquid).is_some())
+            || reader.step.sea.is_some_and(|sea| sea.is_beside(chunk, reader.step.flight))
+    };
+    let mut wet = Vec::new();
+    for (number, &(mut chunk, _)) in zones.iter().enumerate() {
+        let before = number.checked_sub(1).map(|before| zones[before].0);
+        while Some(chunk) != before && has_liquid(chunk) {
+            wet.push((chunk, cache.liquids_in(reader, chunk)));
+            chunk = chunk.step(Y, -1);
+        }
+    }
+    wet
+}
+
+/// Gives the spans of a liquid the currents that the last step left them, and what has landed on them since.
+fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
+    let liquid = MaterialId::from_byte(network.liquid);
+    for (chunk, momentum) in stirred {
+        let mut currents = momentum.currents.iter().filter(|current| current.liquid == liquid).peekable();
+        let Some(sheet) = currents.peek().and_then(|_| network.open(*chunk)) else { continue };
+        for current in currents {
+            let Some(id) = network.find(sheet, current.place.column::<N>(), current.place.y(*chunk)) else { continue };
+            let (span, mark) = (*network.span(id), network.mark_mut(id));
+            // What has been added since had no velocity, unless it has brought its own.
+            let share = ((current.depth + 1) as f32 / (span.depth() + 1) as f32).min(1.0);
+            mark.velocity = current.velocity.map(|part| part * share);
+            mark.surplus = if span.is_capped() { 0.0 } else { current.surplus };
+            mark.calm_ticks = current.calm_ticks;
+            mark.is_stirred = !span.is_capped();
+        }
+    }
+}
+
+/// Adds the momentum of the drops that have landed on stirred spans.
+fn add_landed<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
+    for (chunk, momentum) in stirred.iter().filter(|(_, momentum)| !momentum.landed.is_empty()) {
+        let Some(sheet) = network.opened_at(*chunk) else { continue };
+        for drop in &momentum.landed {
+            let (column, y) = (drop.place.column::<N>(), drop.place.y(*chunk));
+            let id = network.find(sheet, column, y).filter(|&id| network.mark(id).is_stirred);
+            let Some(id) = id.filter(|&id| (network.span(id).bed..network.span(id).top).contains(&y)) else { continue };
+            let (depth, mark) = (network.span(id).depth() as f32, network.mark_mut(id));
+            mark.velocity = [0, 1].map(|axis| mark.velocity[axis] + KEPT_ON_LANDING * drop.velocity[axis] / depth);
+        }
+    }
+}
+
+/// Works out all that a liquid does in this step, and which of its spans start to fall. Only the `sheets` can have
+/// changed since the last.
+fn plan<const N: usize>(
+    network: &mut Network<N>,
+    sheets: &[u32],
+    stirred: &Stirred<N>,
+    awake: &mut AwakeSet<N>,
+) -> (Outcome<N>, Vec<SpanId>) {
+    let [released, held] = hanging::sort_out(network, sheets);
+    for &id in &released {
+        network.mark_mut(id).is_stirred = false;
+    }
+    let restored = tides::restore_level(network, sheets);
+    let pipes::Found { pipes, vented } = pipes::find(network, sheets);
+
+    let ends = pipes.iter().flat_map(|pipe| &pipe.mouths).filter_map(|mouth| mouth.outside);
+    let pouring = held.into_iter().filter(|&id| network.mark(id).role == Role::Usual);
+    let starting = ends.chain(pouring).chain(vented).filter(|&id| !network.mark(id).is_stirred);
+    let mut seeds = starting.map(|id| stirring::seed(network, id)).collect();
+    stirring::find_steps(network, sheets, &mut seeds);
+    stirring::spread(network, seeds);
+    add_landed(network, stirred);
+
+    let inflow = |network: &Network<N>, mouth: &pipes::Mouth| {
+        let (y, wanted) = outcome::inflow_of(network, mouth, 0.0);
+        let chunk = ChunkPos::of_cell(network.cell(mouth.inside, y));
+        let inflows = stirred.binary_search_by_key(&chunk, |it| it.0).map_or(&[][..], |at| &stirred[at].1.inflows);
+        let found = inflows.binary_search_by_key(&(wanted.place, wanted.side), |inflow| (inflow.place, inflow.side));
+        found.map_or(0.0, |at| inflows[at].speed)
+    };
+    let physics = physics_of(network);
+    let mut outcome = Outcome::new(network.liquid);
+    let mut readings = Vec::new();
+    for mut body in bodies::assemble(network, pipes, inflow) {
+        body.waves.advance::<N>(&physics, &mut readings);
+        outcome.add_body(network, &body, &physics, awake);
+    }
+
+    for id in restored.into_iter().filter(|&id| !network.mark(id).is_stirred) {
+        let (top, lacking) = (network.span(id).top, network.mark(id).surplus as i32);
+        if lacking < 0 {
+            outcome.pouring.take(network, id, -lacking);
+        } else {
+            outcome.pouring.give(network, id, top..top + lacking);
+        }
+        outcome.pouring.settle_up();
+    }
+    level::run(network, sheets, &mut outcome.pouring, awake);
+    (outcome, released)
+}
+
+fn physics_of<const N: usize>(network: &Network<N>) -> Physics {
+    let Reader { materials, step, .. } = network.reader;
+    Physics {
+        gravity: step.flight.gravity.min(step.pace.fastest()) as f32,
+        fastest: step.pace.fastest() as f32,
+        viscosity: materials.of(network.liquid).viscosity.min(1e6) as f32,
+        tick_length: step.flight.tick_length as f32,
+        most_substeps: if N == 2 { 96 } else { 6 },
+    }
+}
+
+/// All the cells of some spans, by chunk.
+fn cells_of<const N: usize>(network: &Network<N>, spans: &[SpanId]) -> FxHashMap<ChunkPos<N>, Bits> {
+    let mut cells: FxHashMap<_, Bits> = FxHashMap::default();
+    for &id in spans {
+        for cell in (network.span(id).bed..network.span(id).top).map(|y| network.cell(id, y)) {
+            cells.entry(ChunkPos::of_cell(cell)).or_default().add_cell(Layout::index(cell));
+        }
+    }
+    cells
+}

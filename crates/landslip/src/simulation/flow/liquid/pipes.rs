@@ -1,0 +1,209 @@
+//! Liquid with no free surface: in a hole through a wall, a U-tube, a siphon or a flooded cave.
+//!
+//! Capped spans that are joined make one pipe. It stays full, so only its mouths matter.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::stirring::STEP_THAT_SPREADS;
+use crate::base::math;
+use crate::simulation::flow::columns::network::{Network, Role, SpanId};
+use crate::simulation::flow::columns::sheet::Span;
+
+/// Air gets into a pipe whose open mouths are this many times as large as those that feed it.
+const FLARE: i32 = 3;
+
+/// A face of a pipe, one column wide, that is not a wall.
+#[derive(Clone)]
+pub(super) struct Mouth {
+    pub inside: SpanId,
+    /// The side of that span, or `None` for its underside.
+    pub side: Option<(usize, i32)>,
+    pub heights: Range<i32>,
+    /// The span that it leads to. With none, it throws a jet.
+    pub outside: Option<SpanId>,
+    /// Whether it is wholly under the liquid outside, and so can feed the pipe.
+    pub is_submerged: bool,
+    /// The head that the liquid outside has, or that the pipe needs in order to flow out here.
+    pub head: f64,
+}
+
+impl Mouth {
+    pub fn area(&self) -> i32 {
+        self.heights.len().max(1) as i32
+    }
+}
+
+pub(super) struct Pipe {
+    pub spans: Vec<SpanId>,
+    pub mouths: Vec<Mouth>,
+}
+
+/// The pipes that liquid may move through, and the spans that have been vented.
+#[derive(Default)]
+pub(super) struct Found {
+    pub pipes: Vec<Pipe>,
+    pub vented: Vec<SpanId>,
+}
+
+/// Looks at every pipe that is in some sheets, or has a mouth to one of them.
+pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> Found {
+    let mut found = Found::default();
+    for &sheet in sheets {
+        let spans = (0..).zip(&network.sheet(sheet).spans);
+        let mut starts: Vec<_> =
+            spans.filter(|(_, span)| is_full(span)).map(|(span, _)| SpanId { sheet, span }).collect();
+        let crossings = network.crossings(sheet, |span, _| !span.is_capped());
+        starts.extend(crossings.iter().map(|crossing| crossing.to).filter(|&id| is_full(network.span(id))));
+        for start in starts {
+            let Some(pipe) = Pipe::explore(network, start) else { continue };
+            let Some(level) = pipe.vent_level(network) else {
+                found.pipes.push(pipe);
+                continue;
+            };
+            for &id in &pipe.spans {
+                let is_vented = network.span(id).top >= level;
+                network.mark_mut(id).role = if is_vented { Role::Vented } else { Role::Usual };
+                found.vented.extend(is_vented.then_some(id));
+            }
+            found.pipes.extend(pipe.spans.iter().filter_map(|&id| Pipe::explore(network, id)));
+        }
+    }
+    found.pipes.retain(|pipe| pipe.is_live(network));
+    for pipe in &mut found.pipes {
+        pipe.spans.sort_by_key(|&id| network.order(id));
+        pipe.mouths.sort_by_key(|mouth| (network.order(mouth.inside), mouth.side, mouth.heights.start));
+    }
+    found.pipes.sort_by_key(|pipe| network.order(pipe.spans[0]));
+    found
+}
+
+fn is_full(span: &Span) -> bool {
+    span.is_capped() && span.is_wet()
+}
+
+impl Pipe {
+    /// The pipe that a full span is in, unless it has been found already.
+    fn explore<const N: usize>(network: &mut Network<N>, start: SpanId) -> Option<Self> {
+        if network.mark(start).role != Role::Usual {
+            return None;
+        }
+        network.mark_mut(start).role = Role::Piped;
+        let mut pipe = Self { spans: vec![start], mouths: Vec::new() };
+        let mut explored = 0;
+        while let Some(&inside) = pipe.spans.get(explored) {
+            explored += 1;
+            let span = *network.span(inside);
+            if span.hangs {
+                let (heights, head) = (span.bed..span.bed, span.bed.into());
+                pipe.mouths.push(Mouth { inside, side: None, heights, outside: None, is_submerged: false, head });
+            }
+            for (other, axis, toward) in network.around(inside) {
+                if network.is_free(other) {
+                    pipe.mouths.push(mouth(network, inside, other, (axis, toward)));
+                } else if network.mark(other).role == Role::Usual {
+                    network.mark_mut(other).role = Role::Piped;
+                    pipe.spans.push(other);
+                }
+            }
+        }
+        Some(pipe)
+    }
+
+    /// If air can get in, the height from which the pipe's spans are no longer held up.
+    fn vent_level<const N: usize>(&self, network: &Network<N>) -> Option<i32> {
+        let (fed, open): (Vec<_>, Vec<_>) = self.mouths.iter().partition(|mouth| mouth.is_submerged);
+        let air_level = open.iter().map(|mouth| mouth.heights.end).max()?;
+        let supply = fed.iter().filter_map(|mouth| Some(network.span(mouth.outside?).top)).max();
+        let area = |mouths: &[&Mouth]| mouths.iter().map(|mouth| i64::from(mouth.area())).sum::<i64>();
+        let is_starved = supply.is_none_or(|supply| supply <= air_level) || area(&open) > i64::from(FLARE) * area(&fed);
+        let highest = self.spans.iter().map(|&id| network.span(id).top).max()?;
+        let can_run_out = |mouth: &&Mouth| {
+            let outside = mouth.outside.map(|id| network.span(id));
+            outside.is_none_or(|span| (highest - span.top) as f32 - span.load >= 2.0)
+        };
+        (is_starved && open.iter().any(can_run_out)).then(|| supply.map_or(air_level, |supply| supply.min(air_level)))
+    }
+
+    /// Whether its heads differ enough to drive a flow, or there are waves at one of its mouths.
+    fn is_live<const N: usize>(&self, network: &Network<N>) -> bool {
+        let Some([lowest, highest]) = self.heads() else { return false };
+        let has_waves = |mouth: &Mouth| mouth.outside.is_some_and(|id| network.mark(id).is_stirred);
+        self.mouths.len() > 1 && (highest - lowest > f64::from(STEP_THAT_SPREADS) || self.mouths.iter().any(has_waves))
+    }
+
+    /// The least head at any mouth, and the greatest at one that can feed it. `None` if none can.
+    pub fn heads(&self) -> Option<[f64; 2]> {
+        let heads =
+            |only_fed: bool| self.mouths.iter().filter(move |it| it.is_submerged || !only_fed).map(|it| it.head);
+        Some([heads(false).min_by(|a, b| math::order(*a, *b))?, heads(true).max_by(|a, b| math::order(*a, *b))?])
+    }
+
+    /// The least cross-section on the way from the mouths whose head is above `middle` to the first of the others. It
+    /// is `None` if the two meet in one span.
+    pub fn throat<const N: usize>(&self, network: &mut Network<N>, middle: f64) -> Option<f32> {
+        // Each span that has been reached, with how many steps that took.
+        let mut steps: FxHashMap<SpanId, u32> = FxHashMap::default();
+        let inlets = self.mouths.iter().filter(|mouth| mouth.is_submerged && mouth.head > middle);
+        let mut front: Vec<_> = inlets.map(|mouth| mouth.inside).filter(|&id| steps.insert(id, 0).is_none()).collect();
+        let mut outlets: Vec<_> = self.mouths.iter().filter(|it| it.head <= middle).map(|it| it.inside).collect();
+        outlets.sort_unstable();
+        let mut least = None;
+        for step in 1.. {
+            if front.is_empty() || front.iter().any(|id| outlets.binary_search(id).is_ok()) {
+                break;
+            }
+            let mut section = 0;
+            for id in std::mem::take(&mut front) {
+                for (other, ..) in network.around(id) {
+                    if network.mark(other).role != Role::Piped {
+                        continue;
+                    }
+                    let reached_at = *steps.entry(other).or_insert_with(|| {
+                        front.push(other);
+                        step
+                    });
+                    if reached_at == step {
+                        section += network.span(id).opening(network.span(other)).len();
+                    }
+                }
+            }
+            least = Some(section.min(least.unwrap_or(section)));
+        }
+        least.map(|section| section as f32)
+    }
+}
+
+fn mouth<const N: usize>(network: &Network<N>, inside: SpanId, outside: SpanId, side: (usize, i32)) -> Mouth {
+    let span = network.span(outside);
+    let heights = network.span(inside).opening(span);
+    let is_submerged = span.top >= heights.end;
+    let level = f64::from(span.top) + f64::from(span.load + network.mark(outside).surplus);
+    let middle = (f64::from(heights.start) + f64::from(heights.end)) / 2.0;
+    let cover_above = (f64::from(span.top + span.cover) - middle).clamp(0.0, span.cover.into());
+    let head = level.max(middle + cover_above * f64::from(span.load) / f64::from(span.cover.max(1)));
+    let outside = (!span.is_far_below(heights.start)).then_some(outside);
+    Mouth { inside, side: Some(side), heights, outside, is_submerged, head }
+}
+
+/// The area through which liquid can come down to a submerged mouth, or go up from it, where that is less than the
+/// mouth's own. A narrow shaft that opens into a full cave has tall mouths all round, but passes only its own section.
+pub(super) fn shaft_area<const N: usize>(network: &mut Network<N>, mouth: &Mouth) -> Option<f32> {
+    let ((axis, toward), outside) = mouth.side.zip(mouth.outside).filter(|_| mouth.is_submerged)?;
+    let (height, limit) = (mouth.heights.end, 4 * mouth.area());
+    let mut width_along = |axis: usize, toward: i32| {
+        let next = |network: &mut Network<N>, id| {
+            let others = network.beside(id, axis, toward);
+            others.into_iter().find(|&other| (network.span(other).bed..network.span(other).ceiling).contains(&height))
+        };
+        let row = std::iter::successors(Some(outside), |&id| next(network, id));
+        Some(row.take(limit as usize).count() as i32).filter(|&width| width < limit)
+    };
+    let across = width_along(axis, toward)? as f32;
+    let along =
+        if N == 2 { None } else { width_along(1 - axis, 1).and_then(|up| Some(up + width_along(1 - axis, -1)? - 1)) };
+    // The section is shared among the columns of its rim.
+    let share = along.map_or(across / 2.0, |along| across * along as f32 / (2.0 * (across + along as f32)));
+    (share < mouth.area() as f32).then_some(share)
+}

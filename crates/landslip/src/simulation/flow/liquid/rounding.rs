@@ -1,0 +1,57 @@
+//! From the depths that waves give to whole cells, of which there have to be exactly as many as before.
+
+/// A column keeps its cells until its depth is this much past the half, so that a level at the half does not flicker.
+const STICKING: f32 = 0.15;
+
+#[derive(Clone, Copy)]
+pub(super) struct Count {
+    /// The cells that a column had, and then the cells that it is to have.
+    pub cells: i32,
+    /// The most that it can have.
+    pub room: i32,
+    pub depth: f32,
+}
+
+impl Count {
+    /// Gives it the nearest number of cells, and returns how far short of its depth that leaves it.
+    #[inline]
+    pub fn round(&mut self) -> f32 {
+        let wanted = self.depth + (self.cells as f32 - self.depth).clamp(-STICKING, STICKING);
+        self.cells = ((wanted + 0.5) as i32).clamp(0, self.room);
+        wanted - self.cells as f32
+    }
+}
+
+/// Shares out `total` cells by the method of largest remainders. They have to fit.
+///
+/// The depths are first moved to add up to the total. They stray from it by the rounding of jets to whole cells, and as
+/// bodies part and join.
+pub(super) fn share_out(counts: &mut [Count], total: i64) {
+    let (volume, wet) = counts.iter().fold((0.0, 0.0), |(volume, wet), count| {
+        (volume + f64::from(count.depth), wet + f64::from(count.depth.min(1.0)))
+    });
+    let rise = if wet > 0.0 { ((total as f64 - volume) / wet) as f32 } else { 0.0 };
+    let mut missing = total;
+    let mut remainders = Vec::with_capacity(counts.len());
+    for count in counts.iter_mut() {
+        count.depth = (count.depth + rise * count.depth.min(1.0)).max(0.0) + 0.0;
+        remainders.push(count.round());
+        missing -= i64::from(count.cells);
+    }
+    while missing != 0 {
+        let change = missing.signum() as i32;
+        let can_change = |count: &Count| (0..=count.room).contains(&(count.cells + change));
+        // The bits of positive numbers sort as the numbers do.
+        let key = |number: usize| u64::from((1e3 - remainders[number] * change as f32).max(0.0).to_bits()) << 32;
+        let mut order: Vec<_> =
+            (0..counts.len()).filter(|&it| can_change(&counts[it])).map(|it| key(it) | it as u64).collect();
+        assert!(!order.is_empty(), "the cells came out of these columns, so they fit");
+        let wanted = (missing.unsigned_abs() as usize).min(order.len());
+        order.select_nth_unstable(wanted - 1);
+        for &chosen in &order[..wanted] {
+            counts[chosen as u32 as usize].cells += change;
+            remainders[chosen as u32 as usize] -= change as f32;
+            missing -= i64::from(change);
+        }
+    }
+}
