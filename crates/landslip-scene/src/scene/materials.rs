@@ -36,13 +36,15 @@ pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
         define_all(all.table()?, &mut materials)?;
     }
     top.each("reaction", |reaction| {
-        let reaction = reaction.with_keys(&["between", "into", "chance"])?;
+        let reaction = reaction.with_keys(&["between", "into", "chance", "needs_air", "blast"])?;
         let pair = |key| {
             let names = reaction.need(key)?;
             names.list(|name| name.material(&materials))?.try_into().map_err(|_| names.expected("two materials"))
         };
         let chance = reaction.optional("chance", Value::number)?.unwrap_or(1.0);
-        let defined = Reaction::new(pair("between")?, pair("into")?, chance);
+        let mut defined = Reaction::new(pair("between")?, pair("into")?, chance);
+        defined.needs_air = reaction.optional("needs_air", Value::flag)?.unwrap_or(false);
+        defined.blast = reaction.optional("blast", Value::number)?.unwrap_or(0.0);
         materials.define_reaction(defined).map_err(|cause| reaction.error(cause))
     })?;
     Ok(materials)

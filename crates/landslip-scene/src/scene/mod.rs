@@ -92,8 +92,23 @@ impl AnyScene {
         let source = Source::new(text, path);
         let document = source.parse()?;
         let keys = [
-            "ticks", "seed", "preset", "growth", "terrain", "support", "debris", "flow", "material", "reaction",
-            "fill", "prop", "event", "walker",
+            "ticks",
+            "seed",
+            "preset",
+            "growth",
+            "terrain",
+            "support",
+            "debris",
+            "flow",
+            "momentum",
+            "wind",
+            "sea_level",
+            "material",
+            "reaction",
+            "fill",
+            "prop",
+            "event",
+            "walker",
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {

@@ -1,4 +1,4 @@
-//! `preset`, `seed`, `flow`, `growth`, `[support]`, `[debris]`, and the open sides.
+//! `preset`, `seed`, `flow`, `momentum`, `wind`, `sea_level`, `growth`, `[support]`, `[debris]`, and the open sides.
 
 use landslip::growth::Growth;
 use landslip::{Command, Floating, Landing, Motion, Preset, Region, Settings, Side, Terrain, limits};
@@ -60,6 +60,9 @@ pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Res
         top.need("terrain")?.table()?.get("open"),
         support.and_then(|it| it.get("floating")),
         top.get("flow"),
+        top.get("momentum"),
+        top.get("wind"),
+        top.get("sea_level"),
     ];
     for value in scattered.into_iter().flatten().chain(debris.iter().flat_map(Table::values)) {
         let mut settings = terrain.settings().clone();
@@ -103,11 +106,20 @@ fn growth<const N: usize>(value: Value, terrain: &mut Terrain<N>) -> Result<()> 
     value.blame(terrain.set_growth(growth))
 }
 
+fn sea_level(value: Value) -> Result<Option<f64>> {
+    let level = value.number().map(Some).or_else(|_| value.choice(&[("none", None)]));
+    level.map_err(|_| value.expected("a height, or \"none\""))
+}
+
 fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
     match value.key {
         "seed" => settings.seed = seed(value)?,
         "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
         "flow" => settings.flow = value.flag()?,
+        "momentum" => settings.momentum = value.flag()?,
+        "wind" if N == 2 => settings.wind = [value.number()?, 0.0],
+        "wind" => settings.wind = value.point()?,
+        "sea_level" => settings.sea_level = sea_level(value)?,
         "floating" => settings.floating = value.choice(&[("stay", Floating::Stay), ("fall", Floating::Fall)])?,
         "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
         "landing" => settings.landing = value.choice(LANDINGS)?,

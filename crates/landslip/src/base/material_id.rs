@@ -23,9 +23,34 @@ pub(crate) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
 const FIRST_GAME_ID: u16 = 256;
 
 /// In the order of the ids.
-const STANDARD_NAMES: [&str; 20] = [
-    "air", "bedrock", "stone", "dirt", "grass", "wood", "leaves", "cactus", "crystal", "sand", "water", "oil", "lava",
-    "steam", "smoke", "fire", "sapling", "brick", "glass", "steel",
+const STANDARD_NAMES: [&str; 27] = [
+    "air",
+    "bedrock",
+    "stone",
+    "dirt",
+    "grass",
+    "wood",
+    "leaves",
+    "cactus",
+    "crystal",
+    "sand",
+    "water",
+    "oil",
+    "lava",
+    "steam",
+    "smoke",
+    "fire",
+    "sapling",
+    "brick",
+    "glass",
+    "steel",
+    "ember",
+    "char",
+    "ash",
+    "burning_oil",
+    "gunpowder",
+    "acid",
+    "ice",
 ];
 
 impl MaterialId {
@@ -69,6 +94,20 @@ impl MaterialId {
     pub const GLASS: Self = Self(18);
     /// The heaviest, strongest and hardest destructible solid.
     pub const STEEL: Self = Self(19);
+    /// Wood that is burning: a solid that glows, and gives off flames.
+    pub const EMBER: Self = Self(20);
+    /// Wood that has been blackened, or put out. It can burn again.
+    pub const CHAR: Self = Self(21);
+    /// A powder, which is what is left of some embers.
+    pub const ASH: Self = Self(22);
+    /// Oil that is burning. It floats on oil.
+    pub const BURNING_OIL: Self = Self(23);
+    /// A powder that explodes when it is lit.
+    pub const GUNPOWDER: Self = Self(24);
+    /// A liquid that eats most solids, and is used up by that.
+    pub const ACID: Self = Self(25);
+    /// A slippery solid that melts by fire. It is translucent.
+    pub const ICE: Self = Self(26);
 
     /// The id as a number, to store or send. It is the same in every release.
     pub const fn to_bits(self) -> u16 {

@@ -8,5 +8,6 @@ pub(crate) mod mesh;
 pub(crate) mod outline;
 pub(crate) mod paint;
 pub(crate) mod query;
+pub(crate) mod shield;
 pub(crate) mod skin;
 pub(crate) mod support;

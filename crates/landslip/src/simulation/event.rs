@@ -8,9 +8,9 @@ use crate::base::error::Error;
 use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Cell, CellSet, ChunkPos, Frame, Grid, Region, Space};
 use crate::data::id::{DebrisId, EditId};
-use crate::data::material::Tally;
+use crate::data::material::{Reaction, Tally};
 use crate::data::settings::Side;
-use crate::operations::edit::Edited;
+use crate::operations::edit::{Edited, Explosion};
 use crate::operations::ledger::{Accounts, Crush, Loss};
 
 /// Something that happened to a terrain. Read them from [`Terrain::events`](crate::Terrain::events).
@@ -90,6 +90,24 @@ pub enum TerrainEvent<const N: usize> {
         reason: Crush,
         /// The cells.
         tally: Tally,
+    },
+    /// Two materials reacted. There is one event for each reaction in each chunk in a tick.
+    #[non_exhaustive]
+    Reacted {
+        /// The reaction.
+        reaction: Reaction,
+        /// How many pairs of cells did.
+        count: u32,
+        /// The middle of those, in the world.
+        center: [f64; N],
+    },
+    /// A reaction set off its [blast](Reaction::blast).
+    #[non_exhaustive]
+    Exploded {
+        /// The explosion, in the world.
+        explosion: Explosion<N>,
+        /// The cells that it took.
+        removed: Tally,
     },
     /// A chunk is being loaded for the first time in its world's life. `ChunkLoaded` follows.
     #[non_exhaustive]

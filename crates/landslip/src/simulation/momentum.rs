@@ -19,9 +19,24 @@ pub(crate) struct Fallers {
     pub word: u16,
     /// In ticks. Their speed is gravity times this.
     pub age: u16,
-    /// Whether they are held up by a chunk that is not loaded.
-    pub wait: bool,
+    pub hindrance: Hindrance,
     pub cells: u64,
+}
+
+/// What keeps falling cells from speeding up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Hindrance {
+    None,
+    /// Grains at rest beside them.
+    Braked,
+    /// A chunk that is not loaded under them.
+    Waiting,
+}
+
+impl Fallers {
+    pub fn new(word: usize, age: u16, cells: u64) -> Self {
+        Self { word: word as u16, age, hindrance: Hindrance::None, cells }
+    }
 }
 
 /// The motion of a column of liquid.
@@ -234,7 +249,9 @@ impl<const N: usize> Momentum<N> {
         let fallers = self.fallers(ChunkPos::of_cell(cell));
         let first = fallers.partition_point(|fallers| usize::from(fallers.word) < index / 64);
         let mut in_word = fallers[first..].iter().take_while(|fallers| usize::from(fallers.word) == index / 64);
-        in_word.find(|fallers| !fallers.wait && fallers.cells >> (index % 64) & 1 == 1).map(|fallers| fallers.age)
+        in_word
+            .find(|fallers| fallers.hindrance != Hindrance::Waiting && fallers.cells >> (index % 64) & 1 == 1)
+            .map(|fallers| fallers.age)
     }
 
     /// The velocity of the column of liquid that a cell is in, in cells a tick.

@@ -7,7 +7,11 @@ use crate::data::grid::{Bounds, Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, 
 use crate::data::id::{DebrisId, EditId};
 use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{Brush, Edit, Edited, Editor, Explosion, Rule, Tint};
+use crate::operations::shield::Shield;
 use crate::simulation::debris::{Displacement, Intrusion};
+
+/// A point that is no further than this into a shield, in cells, is on it and not behind it, as a character's feet are.
+const FOOTING: f64 = 0.01;
 
 impl<const N: usize> Terrain<N> {
     /// Removes the destructible cells under a shape or a [`Brush`], from the terrain and from
@@ -90,6 +94,20 @@ impl<const N: usize> Terrain<N> {
     /// whether they were thrown or not. What it cuts loose gets its push in the next tick.
     pub fn explode(&mut self, explosion: Explosion<N>) -> Result<Edited<N>> {
         self.apply_edit(Edit::Explode(explosion))
+    }
+
+    /// The velocity that an explosion adds to something small at a point: for knock-back. It is that of
+    /// [`Explosion::push_at`], or none where the terrain shields the point. It is the same before and after the explosion.
+    pub fn blast_push<T: Into<f64>>(&self, explosion: &Explosion<N>, point: impl Into<[T; N]>) -> Result<[f64; N]> {
+        let (point, crater) = (Vector::of(point), explosion.place(self.space(), &self.region())?);
+        let target = self.space().point("the point", point)?;
+        let shield =
+            || Shield::of(self.grid(), self.materials(), crater.center, explosion.power, &crater.pushed_region());
+        let push = explosion.push_at(point);
+        let is_hidden = explosion.shielding
+            && push != [0.0; N]
+            && shield().is_some_and(|it| it.hides(self.grid(), target, FOOTING));
+        Ok(if is_hidden { [0.0; N] } else { push })
     }
 
     /// Has a later tick make an edit. Each tick makes [some](crate::Settings::edits_per_tick): the

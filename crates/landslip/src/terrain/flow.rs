@@ -6,7 +6,9 @@ use crate::base::vector::{Vector, Y};
 use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::shape::Shape;
+use crate::operations::edit::{Edit, Edited, Explosion};
 use crate::simulation::dust::ParticleState;
+use crate::simulation::event::TerrainEvent;
 use crate::simulation::flow::{self, Surroundings, Work};
 
 impl<const N: usize> Terrain<N> {
@@ -60,6 +62,18 @@ impl<const N: usize> Terrain<N> {
         let (store, momentum, seed) = (&mut state.store, &mut state.momentum, state.setup.settings.seed);
         let aftermath = state.flow.step(Work { store, momentum, flight: &flight, seed, generated_sea_level });
         self.events.report_left(&mut state.store.accounts);
+        let space = *self.space();
+        for sum in aftermath.reactions.sums {
+            let center = space.world(sum.center()).into();
+            self.events.push(TerrainEvent::Reacted { reaction: sum.reaction, count: sum.count, center });
+        }
+        for (center, radius) in aftermath.reactions.blasts {
+            let explosion = Explosion::new(space.world(center), radius * space.cell_size);
+            // Only a blast at the very end of the coordinates can be refused.
+            if let Ok(Edited { removed, .. }) = self.run_edit(&Edit::Explode(explosion)) {
+                self.events.push(TerrainEvent::Exploded { explosion, removed });
+            }
+        }
         aftermath.thrown
     }
 }

@@ -56,7 +56,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
-    /// cannot change its phase while there are cells of it. A game [may have](Materials::define) its own brick, glass or steel.
+    /// cannot change its phase while there are cells of it. A game [may have](Materials::define) its own steel or acid.
     pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
         self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material.unwrap_or_default())
     }

@@ -114,7 +114,7 @@ pub struct MaterialDef {
     pub fracture: Fracture,
     /// What the material's dust comes to rest as.
     pub rubble: Rubble,
-    /// How thick a liquid is. It spreads in one of every `1 + viscosity` ticks. Water has 0.
+    /// How thick a liquid is. Water has 0, oil 1, and lava, which creeps, 7.
     pub viscosity: f64,
     /// What the material turns into by itself, as smoke fades and steam condenses.
     pub decay: Option<Transition>,
@@ -126,7 +126,7 @@ pub struct MaterialDef {
     pub(crate) standard: Option<MaterialId>,
 }
 
-fn usual_friction() -> f64 {
+pub(super) fn usual_friction() -> f64 {
     0.6
 }
 

@@ -10,7 +10,7 @@ impl Materials {
     /// that is free, or else some other letter. The choice depends on the other materials, so a file that is written
     /// says what each such letter stands for.
     ///
-    /// If a game's material is given the letter of brick, glass or steel, the standard one gets a capital likewise.
+    /// If a game's material is given the letter of a standard one from brick on, that one gets a capital likewise.
     pub fn letters(&self) -> Vec<(MaterialId, char)> {
         let chosen: Vec<char> = self.iter().filter_map(|(_, material)| material.letter).collect();
         let (mut letters, mut borrowers) = (Vec::new(), Vec::new());

@@ -9,10 +9,9 @@ use super::MaterialId;
 /// ```
 /// # use landslip::prelude::*;
 /// # let mut terrain = Terrain2::bounded([64, 64])?;
-/// let mut acid = MaterialDef::new("acid", [120, 255, 60]);
-/// acid.phase = Phase::Liquid;
-/// let acid = terrain.define_material(acid)?;
-/// terrain.define_reaction(Reaction::new([acid, MaterialId::STONE], [MaterialId::SMOKE, MaterialId::AIR], 0.05))?;
+/// let sodium = terrain.define_material(MaterialDef::new("sodium", [220, 220, 200]))?;
+/// let fizz = Reaction::new([MaterialId::WATER, sodium], [MaterialId::STEAM, MaterialId::FIRE], 0.05);
+/// terrain.define_reaction(fizz.with_blast(3))?;
 /// # Ok::<(), landslip::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,12 +24,31 @@ pub struct Reaction {
     pub into: [MaterialId; 2],
     /// The chance for each shared face in each tick, from 0 to 1.
     pub chance: f64,
+    /// Whether the second material has to touch air or a gas too, so that it reacts only at its surface.
+    #[serde(default)]
+    pub needs_air: bool,
+    /// The radius in cells of the [explosion](crate::Explosion) that it sets off, up to 64. The material that is used up
+    /// reacts all at once out to there. Zero is none.
+    #[serde(default)]
+    pub blast: f64,
 }
 
 impl Reaction {
     /// A reaction. Its numbers are checked when it is defined.
     pub const fn new(between: [MaterialId; 2], into: [MaterialId; 2], chance: f64) -> Self {
-        Self { between, into, chance }
+        Self { between, into, chance, needs_air: false, blast: 0.0 }
+    }
+
+    /// The same, but it [needs air](Self::needs_air).
+    #[must_use]
+    pub const fn needing_air(self) -> Self {
+        Self { needs_air: true, ..self }
+    }
+
+    /// The same with a [`blast`](Self::blast).
+    #[must_use]
+    pub fn with_blast(self, radius: impl Into<f64>) -> Self {
+        Self { blast: radius.into(), ..self }
     }
 
     pub(super) fn is_between(&self, [a, b]: [MaterialId; 2]) -> bool {

@@ -24,7 +24,7 @@ impl Materials {
     /// Adds a material, or changes the one that has its name, and returns its id. Ids are given
     /// out in order, so the same calls give the same ids.
     ///
-    /// A [new](MaterialDef::new) material named as brick, glass or steel is the game's own, with an id of its own. The
+    /// A [new](MaterialDef::new) material named as a standard one from brick on, such as steel or acid, is the game's own, with an id of its own. The
     /// standard one keeps its id, and is then named `standard steel`, for example. To change the standard one, define a
     /// clone of it.
     pub fn define(&mut self, material: MaterialDef) -> Result<MaterialId> {
@@ -81,6 +81,7 @@ impl Materials {
     /// takes the old reaction away.
     pub fn define_reaction(&mut self, reaction: Reaction) -> Result<()> {
         error::fraction("a reaction's chance", reaction.chance)?;
+        error::require((0.0..=64.0).contains(&reaction.blast), "a reaction's blast", reaction.blast, "from 0 to 64")?;
         for &id in reaction.between.iter().chain(&reaction.into) {
             self.get(id)?;
         }

@@ -31,12 +31,13 @@ impl SavedMaterials {
 }
 
 impl From<AsWritten> for SavedMaterials {
-    fn from(AsWritten { mut definitions, reactions, has_strengths }: AsWritten) -> Self {
+    fn from(AsWritten { mut definitions, mut reactions, has_strengths }: AsWritten) -> Self {
         if !has_strengths {
             for (id, material) in &mut definitions {
                 material.strength = standard::strength(*id);
             }
         }
+        let mut added = Vec::new();
         for material in standard::definitions() {
             if let Some(id) = material.standard
                 && definitions.iter().all(|(saved, _)| *saved != id)
@@ -44,8 +45,12 @@ impl From<AsWritten> for SavedMaterials {
                 let is_taken = |name: &str| definitions.iter().any(|(_, saved)| saved.name == name);
                 let name = standard::free_name(&material.name, is_taken);
                 definitions.push((id, MaterialDef { name, ..material }));
+                added.push(id);
             }
         }
+        // The save has no cell of these, so their reactions change nothing until the game brings some.
+        let involves_added = |reaction: &Reaction| reaction.between.iter().any(|id| added.contains(id));
+        reactions.extend(standard::reactions().into_iter().filter(involves_added));
         definitions.sort_by_key(|&(id, _)| id);
         Self::new(definitions, reactions)
     }

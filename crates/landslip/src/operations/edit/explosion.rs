@@ -42,6 +42,9 @@ pub struct Explosion<const N: usize> {
     /// for a piece heavier than the ball full of water, and fades out at twice the radius. The pushes of
     /// several explosions add up. The default is ten radii a second.
     pub speed: f64,
+    /// Whether terrain that it cannot break shields what is behind, from carving and from the push. The default is true.
+    #[serde(default)]
+    pub shielding: bool,
 }
 
 impl<const N: usize> Explosion<N> {
@@ -55,6 +58,7 @@ impl<const N: usize> Explosion<N> {
             scorch: radius / 5.0,
             dust: 0.25,
             speed: 10.0 * radius,
+            shielding: true,
         }
     }
 
@@ -83,7 +87,7 @@ impl<const N: usize> Explosion<N> {
     }
 
     /// The velocity that it adds to something small at a point, as it does to a loose piece: for knock-back. At the very
-    /// center it is straight up.
+    /// center it is straight up. It knows of no shields, as [`Terrain::blast_push`](crate::Terrain::blast_push) does.
     pub fn push_at<T: Into<f64>>(&self, point: impl Into<[T; N]>) -> [f64; N] {
         let away = Vector::of(point) - Vector(self.center);
         let speed = self.speed * falloff(away.length(), self.radius);

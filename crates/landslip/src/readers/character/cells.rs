@@ -269,6 +269,16 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         Some((depth / (head - feet), self.terrain.cell(lowest).material))
     }
 
+    /// The current at the middle of a box's part that is in liquid, which is this share of it.
+    pub fn current(&self, body: &Bounds<N>, share: f64) -> Vector<N> {
+        let height = math::lerp(body.min[Y], body.max[Y], share / 2.0);
+        let cell =
+            Vector::from_fn(|axis| math::floor(self.place(axis, if axis == Y { height } else { body.center()[axis] })));
+        let state = self.terrain.state();
+        let current = state.momentum.current_at(self.terrain.grid(), cell);
+        if current == Vector::ZERO { current } else { current * state.flight().world_speed(1.0) }
+    }
+
     pub fn touches(&self, body: &Bounds<N>, filter: &MaterialFilter) -> bool {
         let cells = self.under(body);
         Probe::new(self.terrain.grid(), filter).has_any(&cells)

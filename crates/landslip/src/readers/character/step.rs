@@ -86,13 +86,18 @@ impl<const N: usize> Character<N> {
         seconds: f64,
         stepped: &mut Stepped<N>,
     ) {
-        let liquid = body.terrains.iter().find_map(|cells| cells.liquid(&body.bounds()));
-        let submerged = liquid.map_or(0.0, |(share, _)| share);
-        stepped.liquid = liquid.map(|(_, material)| material);
+        let liquid = body.terrains.iter().find_map(|cells| Some((cells, cells.liquid(&body.bounds())?)));
+        let submerged = liquid.map_or(0.0, |(_, (share, _))| share);
+        let current = liquid.map_or(Vector::ZERO, |(cells, _)| cells.current(&body.bounds(), submerged));
+        stepped.liquid = liquid.map(|(_, (_, material))| material);
         stepped.jumped = self.try_to_jump(intent, submerged, seconds);
         let swims = submerged > SWIMMING && !self.is_jumping;
         let walks = self.is_grounded() && self.velocity[Y] <= 0.0;
-        let rise = if swims { self.swim(intent, seconds) } else { self.run(intent, walks, seconds) };
+        let rise = if swims {
+            self.swim(intent, current, seconds)
+        } else {
+            self.run(intent, current * submerged, walks, seconds)
+        };
 
         let gait = if swims {
             Gait::Swimming
@@ -202,12 +207,13 @@ impl<const N: usize> Character<N> {
         jumps
     }
 
-    /// Changes the velocity of a character that is out of liquid, and returns how far it rises.
-    fn run(&mut self, intent: Intent<N>, walks: bool, seconds: f64) -> f64 {
+    /// Changes the velocity of a character that is out of liquid, and returns how far it rises. One that wades has a
+    /// `drift`.
+    fn run(&mut self, intent: Intent<N>, drift: Vector<N>, walks: bool, seconds: f64) -> f64 {
         let rate = if walks { self.settings.acceleration } else { self.settings.air_acceleration };
         let upward = self.velocity[Y];
         let level = self.velocity.horizontal();
-        let mut wanted = intent.wanted().horizontal();
+        let mut wanted = intent.wanted().horizontal() + drift;
         if self.is_thrown && !walks {
             // Steering only adds what the throw lacks of the wanted speed in that direction.
             let heading = wanted.normalized().unwrap_or(Vector::ZERO);
@@ -220,7 +226,7 @@ impl<const N: usize> Character<N> {
     }
 
     /// Changes the velocity of a character in liquid, which also brakes a dive, and returns how far it rises.
-    fn swim(&mut self, intent: Intent<N>, seconds: f64) -> f64 {
+    fn swim(&mut self, intent: Intent<N>, current: Vector<N>, seconds: f64) -> f64 {
         let fastest = self.settings.swim_speed;
         let mut wanted = intent.wanted();
         if intent.jump {
@@ -228,8 +234,8 @@ impl<const N: usize> Character<N> {
         } else if wanted[Y] == 0.0 {
             wanted[Y] = -SINKING * fastest;
         }
-        let wanted = toward(Vector::ZERO, wanted, fastest);
-        let braking = if self.velocity.length() > fastest { 2.0 * self.settings.gravity } else { 0.0 };
+        let wanted = current + toward(Vector::ZERO, wanted, fastest);
+        let braking = if (self.velocity - current).length() > fastest { 2.0 * self.settings.gravity } else { 0.0 };
         self.velocity = toward(self.velocity, wanted, (self.settings.air_acceleration + braking) * seconds);
         self.velocity[Y] * seconds
     }

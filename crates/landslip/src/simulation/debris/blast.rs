@@ -5,15 +5,17 @@ use std::f64::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, X, Y};
+use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Phase, Tally};
-use crate::data::shape::{Placed, Shape};
-use crate::operations::edit::{self, Brush, Crater, Edited, Explosion};
+use crate::data::shape::{Placed, Shape, Stamp};
+use crate::operations::edit::{self, Brush, Crater, Edited, Explosion, Store};
 use crate::operations::ledger::Removal;
 use crate::operations::paint::Painter;
+use crate::operations::shield::Shield;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::Purpose;
@@ -30,6 +32,9 @@ pub(crate) struct Blast<const N: usize> {
     center: Vector<N>,
     radius: f64,
     speed: f64,
+    /// What withstands this shields what is behind. With none, nothing does.
+    #[serde(default)]
+    power: Option<f64>,
 }
 
 impl<const N: usize> Blast<N> {
@@ -40,11 +45,16 @@ impl<const N: usize> Blast<N> {
             && self.radius.is_sign_positive()
     }
 
-    fn push(&self, piece: &mut Piece<N>, weight: f64) {
+    fn shield(&self, store: &Store<N>) -> Option<Shield<N>> {
+        let reach = Placed::ball(self.center, 2.0 * self.radius + 1.0, &Region::ALL).region;
+        Shield::of(&store.grid, &store.materials, self.center, self.power?, &reach)
+    }
+
+    fn push(&self, piece: &mut Piece<N>, weight: f64, is_hidden: impl Fn(Vector<N>) -> bool) {
         let region = piece.region();
         let nearest = Vector::from_fn(|axis| self.center[axis].clamp(region.min[axis].into(), region.max[axis].into()));
         let strength = edit::falloff(nearest.distance(self.center), self.radius);
-        if strength > 0.0 {
+        if strength > 0.0 && !is_hidden(nearest.lerp(piece.center(), 0.5)) {
             piece.movement.push(edit::outward(piece.center() - self.center) * self.speed_of(weight, strength));
         }
     }
@@ -55,8 +65,8 @@ impl<const N: usize> Blast<N> {
         self.speed * strength * (ball / weight).min(1.0)
     }
 
-    /// The middle of the pressure on a piece, and its strength at the nearest cell. It is `None` out of reach.
-    fn pressure_on(&self, piece: &Piece<N>) -> Option<(Vector<N>, f64)> {
+    /// The middle of the pressure on a piece, and its strength at the nearest cell. It is `None` out of reach, or in shelter.
+    fn pressure_on(&self, piece: &Piece<N>, is_hidden: impl Fn(Vector<N>) -> bool) -> Option<(Vector<N>, f64)> {
         let frame = piece.movement.frame();
         let center = frame.inner(self.center);
         let reached = Placed::ball(center, 2.0 * self.radius, &piece.cells.grid.region()).region;
@@ -64,6 +74,9 @@ impl<const N: usize> Blast<N> {
         piece.cells.grid.each_run(&reached, &MaterialFilter::SOLID, |first, length| {
             for away in (0..length).map(|x| (first + Vector::along(X, x)).center() - center) {
                 let strength = edit::falloff(away.length(), self.radius).max(0.0);
+                if strength == 0.0 || is_hidden(frame.outer(center + away)) {
+                    continue;
+                }
                 sum += away * strength;
                 total += strength;
                 strongest = strongest.max(strength);
@@ -87,18 +100,38 @@ impl<const N: usize> Context<'_, N> {
         let brush =
             Brush::new(Shape::ball(explosion.center, explosion.radius)).with_power(explosion.power).list_cells();
         let rule = brush.rule()?;
-        let ball = brush.shape.place(&self.setup.space, &self.flight.terrain)?;
+        let mut ball = brush.shape.place(&self.setup.space, &self.flight.terrain)?;
         ball.region.validate_edit()?;
 
+        let (speed, power) = (self.flight.speed(explosion.speed), explosion.shielding.then_some(explosion.power));
+        let blast = Blast { center: crater.center, radius: crater.radius, speed, power };
+        let mut shape = brush.shape.clone();
+        // The shield's cells do not change, so a copy of the grid answers for them while the grid itself is edited.
+        let shelter = blast
+            .shield(self.store)
+            .map(|shield| {
+                Ok::<_, Error>((shield, self.store.grid.copy(crater.pushed_region().intersection(&Region::ALL))?))
+            })
+            .transpose()?;
+        if let Some((shield, grid)) = &shelter {
+            let exposed = shield.exposed(grid, &Placed::ball(crater.center, crater.radius, &Region::ALL));
+            let corner = self.setup.space.world(Vector(exposed.region().min).as_f64());
+            shape = Shape::stamp(Stamp::new(exposed), corner);
+            ball = shape.place(&self.setup.space, &self.flight.terrain)?;
+        }
+        let is_hidden = |point| shelter.as_ref().is_some_and(|(shield, grid)| shield.hides(grid, point, 0.0));
+
         let mut edited = self.store.transfer(rule, |editor| editor.carve(&ball));
-        edited.merge(self.take_from_pieces(&brush.shape, &ball.region, rule));
+        edited.merge(self.take_from_pieces(&shape, &ball.region, rule));
         if crater.rim > 0.0 {
             let painter = Painter { materials: &self.store.materials, seed: self.setup.settings.seed };
-            edit::scorch(&mut self.store.grid, painter.materials, crater, |cell, old| painter.color(cell, old));
-            self.scorch_pieces(crater);
+            let is_shaded = |cell| shelter.as_ref().is_some_and(|(shield, grid)| shield.shades(grid, cell, crater.rim));
+            edit::scorch(&mut self.store.grid, painter.materials, crater, |cell, old| {
+                (!is_shaded(cell)).then(|| painter.color(cell, old))
+            });
+            self.scorch_pieces(crater, is_hidden);
         }
 
-        let blast = Blast { center: crater.center, radius: crater.radius, speed: self.flight.speed(explosion.speed) };
         let mut random = self.random(Purpose::Explosion).at(crater.center.floor());
         let (mut particles, mut destroyed) = (Vec::new(), Tally::default());
         for (cell, contents) in std::mem::take(&mut edited.removed_cells) {
@@ -116,7 +149,8 @@ impl<const N: usize> Context<'_, N> {
         self.store.accounts.remove(Removal::Edit, &destroyed);
         self.throw(&particles);
         let sleepers = self.debris.sleepers.near(&crater.pushed_region()).into_iter().map(|sleeper| &sleeper.piece);
-        let reached = sleepers.filter(|piece| !piece.movement.is_driven() && blast.pressure_on(piece).is_some());
+        let reached =
+            sleepers.filter(|piece| !piece.movement.is_driven() && blast.pressure_on(piece, is_hidden).is_some());
         self.wake(reached.map(|piece| piece.id).collect::<Vec<_>>());
         self.push_pieces(&[blast], 0);
         self.debris.blasts.push(blast);
@@ -131,22 +165,26 @@ impl<const N: usize> Context<'_, N> {
 
     fn push_pieces(&mut self, blasts: &[Blast<N>], first_id: u64) {
         let first = self.debris.pieces.partition_point(|piece| piece.id.to_bits() < first_id);
-        for blast in blasts {
+        let count = self.debris.pieces.len();
+        for blast in blasts.iter().filter(|_| first < count) {
+            let shield = blast.shield(self.store);
             for index in first..self.debris.pieces.len() {
                 let piece = &mut self.debris.pieces[index];
                 if piece.movement.as_tumbling().is_none() {
-                    blast.push(piece, piece.cells.weight(&self.store.materials));
+                    let is_hidden = |point| shield.as_ref().is_some_and(|it| it.hides(&self.store.grid, point, 0.0));
+                    blast.push(piece, piece.cells.weight(&self.store.materials), is_hidden);
                 } else if !piece.movement.is_driven() {
-                    self.push_and_turn(index, blast);
+                    self.push_and_turn(index, blast, shield.as_ref());
                 }
             }
         }
     }
 
     /// Pushes a tumbling piece off its center, toward where the pressure is, so that a plank flips.
-    fn push_and_turn(&mut self, index: usize, blast: &Blast<N>) {
+    fn push_and_turn(&mut self, index: usize, blast: &Blast<N>, shield: Option<&Shield<N>>) {
         let piece = &self.debris.pieces[index];
-        let Some((pressed, strength)) = blast.pressure_on(piece) else { return };
+        let is_hidden = |point| shield.is_some_and(|shield| shield.hides(&self.store.grid, point, 0.0));
+        let Some((pressed, strength)) = blast.pressure_on(piece, is_hidden) else { return };
         let mass = piece.cells.mass(&self.store.materials);
         let mut random = self.random(Purpose::Explosion).at(blast.center.floor()).with(piece.id.to_bits());
         let unevenness = UNEVENNESS * piece.cells.radius_about(mass.center).min(blast.radius);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Context;
+use crate::base::vector::Vector;
 use crate::data::grid::Grid;
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
@@ -32,7 +33,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     /// Darkens the tumbling pieces around a crater, awake or asleep.
-    pub(super) fn scorch_pieces(&mut self, crater: &Crater<N>) {
+    pub(super) fn scorch_pieces(&mut self, crater: &Crater<N>, is_hidden: impl Fn(Vector<N>) -> bool) {
         let region = crater.reach.region.grown(1);
         let tumbling = self.debris.pieces.iter().filter(|piece| piece.movement.as_tumbling().is_some());
         let mut ids: Vec<_> = tumbling.filter(|piece| piece.region().meets(&region)).map(|piece| piece.id).collect();
@@ -42,9 +43,12 @@ impl<const N: usize> Context<'_, N> {
         let painter = Painter { materials: &materials, seed: self.setup.settings.seed };
         for id in ids {
             self.change_look(id, |piece, cells| {
-                let (center, radius, rim) = (piece.movement.frame().inner(crater.center), crater.radius, crater.rim);
+                let frame = piece.movement.frame();
+                let (center, radius, rim) = (frame.inner(crater.center), crater.radius, crater.rim);
                 let own = Crater { center, radius, rim, reach: Placed::ball(center, radius + rim, &cells.region()) };
-                edit::scorch(cells, &materials, &own, |cell, old| painter.color(cell, old));
+                edit::scorch(cells, &materials, &own, |cell, old| {
+                    (!is_hidden(frame.outer(cell.center()))).then(|| painter.color(cell, old))
+                });
             });
         }
     }

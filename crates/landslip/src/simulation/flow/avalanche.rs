@@ -11,6 +11,7 @@ use super::columns::cells::Reader;
 use super::columns::network::{Network, SpanId};
 use super::columns::pouring::Pouring;
 use super::dice::Roll;
+use super::fall::Pace;
 use super::legend::{AIR, Legend};
 use super::tiles::{Tile, Tiles};
 use super::words::{self, Words};
@@ -28,10 +29,10 @@ const SINKING: f64 = 9.0;
 pub(super) fn steep_chunks<const N: usize, const W: usize>(
     tiles: &Tiles<N, W>,
     momentum: &Momentum<N>,
-    rolling_age: u16,
+    pace: Pace,
 ) -> Vec<ChunkPos<N>> {
     let is_steep = |tile: &&Tile<N, W>| {
-        tile.has_resting_grains && count_ledges(tile, &tiles.legend, momentum, rolling_age) >= LEDGES.pow(N as u32 - 1)
+        tile.has_resting_grains && count_ledges(tile, &tiles.legend, momentum, pace) >= LEDGES.pow(N as u32 - 1)
     };
     tiles.all.iter().filter(is_steep).map(|tile| tile.position).collect()
 }
@@ -41,12 +42,12 @@ fn count_ledges<const N: usize, const W: usize>(
     tile: &Tile<N, W>,
     legend: &Legend,
     momentum: &Momentum<N>,
-    rolling_age: u16,
+    pace: Pace,
 ) -> u32 {
     let layer = Layout::<N>::LAYER_WORDS;
     let mut rained_on = [0; Layout::<3>::LAYER_WORDS];
     for chunk in [tile.position, tile.position.step(Y, 1)] {
-        for fallers in momentum.fallers(chunk).iter().filter(|it| it.age > rolling_age.saturating_add(1)) {
+        for fallers in momentum.fallers(chunk).iter().filter(|it| !pace.is_slow(it)) {
             rained_on[usize::from(fallers.word) % layer] |= fallers.cells;
         }
     }

@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::Step;
 use super::dice::Roll;
+use super::reacting::{self, Reactions};
 use super::rules::{Conversion, Trigger};
 use super::wake::{AwakeSet, Zone};
 use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, Share, sides};
+use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Plane, Region, Share, beside, kernels, sides};
 use crate::data::material::{ByteSet, Phase};
 use crate::operations::edit::Store;
 
@@ -39,8 +40,9 @@ pub(super) fn run<const N: usize, const W: usize>(
     zones: &[Zone<N>],
     step: &Step<N>,
     awake: &mut AwakeSet<N>,
+    reactions: &mut Reactions<N>,
 ) -> HeldCells<N> {
-    let starters: ByteSet = step.rules.conversions.iter().map(|conversion| conversion.from).collect();
+    let starters = step.rules.starters;
     let has_starter = |position: &ChunkPos<N>| {
         store.grid.planes(*position).iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
     };
@@ -51,11 +53,9 @@ pub(super) fn run<const N: usize, const W: usize>(
     for (position, Found { winners, restless, clinging }) in found {
         awake.add(restless.band().bounds().shifted(position.origin()));
         held.entry(position).or_default().add(clinging.band());
+        let mut converter = Converter { store, step, awake, held: &mut held, reactions, last_counted: None };
         for Winner { conversion, side, index } in winners {
-            apply(store, &step.rules.conversions[conversion], position.cell(index), side, step, |cell| {
-                awake.add(Region::of_cell(cell));
-                held.entry(ChunkPos::of_cell(cell)).or_default().add_cell(Layout::index(cell));
-            });
+            converter.apply(conversion, position.cell(index), side);
         }
     }
     held
@@ -67,8 +67,14 @@ fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, s
     let mut found = Found { winners: Vec::new(), restless: [0; W], clinging: [0; W] };
     // Conversions of one material often follow each other, so its cells are kept from one to the next.
     let (mut own_byte, mut own) = (0, [0; W]);
+    let present_in = |position| grid.planes(position).iter().flat_map(|plane| plane.materials().iter());
+    let present: ByteSet = present_in(position).collect();
+    let next_chunks = sides::<N>().map(|(axis, toward)| position.step(axis, toward));
+    let near: ByteSet = next_chunks.flat_map(present_in).chain(present.iter()).chain([0]).collect();
+    let mut aired = None;
     for (number, conversion) in step.rules.conversions.iter().enumerate() {
-        if !may_have(grid, position, conversion.from) {
+        let has_partner = !matches!(conversion.trigger, Trigger::Touch { partner, .. } if !near.contains(partner));
+        if !(present.contains(conversion.from) && has_partner) {
             continue;
         }
         if own_byte != conversion.from {
@@ -87,14 +93,24 @@ fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, s
                 let on_firm_ground = words::beside::<N, W>(&here, &under, Y, -1);
                 found.roll(&words::each(|at| own[at] & on_firm_ground[at]), number, 0, position, step);
             }
-            Trigger::Touch { partner, .. } => {
-                let here = cells_of(grid, position, partner);
+            Trigger::Touch { partner, needs_air, .. } => {
+                let [own_aired, partner_aired] =
+                    needs_air.map(|it| it.then(|| *aired.get_or_insert_with(|| aired_cells(grid, position))));
+                let own = own_aired.map_or(own, |aired: Words<W>| words::each(|at| own[at] & aired[at]));
+                let mut here = cells_of(grid, position, partner);
+                if let (Some(here), Some(aired)) = (&mut here, partner_aired) {
+                    *here = words::each(|at| here[at] & aired[at]);
+                }
                 for (side, (axis, toward)) in sides::<N>().enumerate() {
                     let there = cells_of(grid, position.step(axis, toward), partner);
                     if here.is_some() || there.is_some() {
                         let [here, there] = [&here, &there].map(|cells| cells.as_ref().unwrap_or(&[0; W]));
                         let touching = words::beside::<N, W>(here, there, axis, toward);
-                        found.roll(&words::each(|at| own[at] & touching[at]), number, side, position, step);
+                        let mut touching = words::each(|at| own[at] & touching[at]);
+                        if partner_aired.is_some() {
+                            keep_aired_across::<N, W>(&mut touching, grid, position, axis, toward);
+                        }
+                        found.roll(&touching, number, side, position, step);
                     }
                 }
             }
@@ -153,39 +169,109 @@ fn firm_cells<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos
     words::each(|at| solid[at] | !room[at])
 }
 
-/// Converts a cell, unless an earlier winner has taken the cell or its partner. `changed` is told of each new cell.
-fn apply<const N: usize>(
-    store: &mut Store<N>,
-    conversion: &Conversion,
-    mut cell: IVector<N>,
-    side: usize,
-    step: &Step<N>,
-    mut changed: impl FnMut(IVector<N>),
-) {
-    let holds = |store: &Store<N>, cell, byte| store.grid.packed(cell).byte == byte;
-    let mut convert = |store: &mut Store<N>, cell, contents: Packed| {
-        if !holds(store, cell, contents.byte) {
-            store.convert(cell, contents);
-            changed(cell);
+/// The cells of a chunk that share a face with air or a gas.
+#[inline(always)]
+fn aired_cells<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>) -> Words<W> {
+    let airy = |position: ChunkPos<N>| {
+        let mut cells: Words<W> =
+            if grid.is_loaded(position) { words::within(position, &grid.region()) } else { [0; W] };
+        for filled in grid.planes(position).iter().filter(|plane| plane.phase != Phase::Gas).map(Plane::band) {
+            kernels::subtract(&mut cells[filled.range()], filled.words);
         }
+        cells
     };
-    if !holds(store, cell, conversion.from) {
-        return;
+    let (here, mut aired) = (airy(position), [0; W]);
+    for (axis, toward) in sides::<N>() {
+        let beside = words::beside::<N, W>(&here, &airy(position.step(axis, toward)), axis, toward);
+        words::add(&mut aired, |at| beside[at]);
     }
-    match conversion.trigger {
-        Trigger::Time => convert(store, cell, Packed::plain(conversion.into)),
-        Trigger::Touch { partner, into } => {
-            let other = cell + Vector::along(side / 2, [-1, 1][side % 2]);
-            if holds(store, other, partner) {
-                convert(store, cell, Packed::plain(conversion.into));
-                convert(store, other, Packed::plain(into));
+    aired
+}
+
+/// Drops those of `cells` whose partner is in the next chunk and touches no air or gas.
+#[inline(always)]
+fn keep_aired_across<const N: usize, const W: usize>(
+    cells: &mut Words<W>,
+    grid: &Grid<N>,
+    position: ChunkPos<N>,
+    axis: usize,
+    toward: i32,
+) {
+    let face = words::beside::<N, W>(&[0; W], &[u64::MAX; W], axis, toward);
+    let is_airy = |cell| grid.can_hold(cell) && matches!(grid.phase_at(cell), None | Some(Phase::Gas));
+    for index in band(&words::each::<W>(|at| cells[at] & face[at])).indices() {
+        if !beside(position.cell(index) + Vector::along(axis, toward)).any(is_airy) {
+            cells[index / 64] &= !(1 << (index % 64));
+        }
+    }
+}
+
+/// Converts the winners of one chunk.
+struct Converter<'a, const N: usize> {
+    store: &'a mut Store<N>,
+    step: &'a Step<'a, N>,
+    awake: &'a mut AwakeSet<N>,
+    held: &'a mut HeldCells<N>,
+    reactions: &'a mut Reactions<N>,
+    /// The number of the last conversion that was counted as a reaction.
+    last_counted: Option<usize>,
+}
+
+impl<const N: usize> Converter<'_, N> {
+    fn holds(&self, cell: IVector<N>, byte: u8) -> bool {
+        self.store.grid.packed(cell).byte == byte
+    }
+
+    fn convert(&mut self, cell: IVector<N>, contents: Packed) {
+        if !self.holds(cell, contents.byte) {
+            self.store.convert(cell, contents);
+            self.awake.add(Region::of_cell(cell));
+            self.held.entry(ChunkPos::of_cell(cell)).or_default().add_cell(Layout::index(cell));
+        }
+    }
+
+    /// Converts a cell, unless an earlier winner has taken the cell or its partner.
+    fn apply(&mut self, number: usize, mut cell: IVector<N>, side: usize) {
+        let conversion = &self.step.rules.conversions[number];
+        if !self.holds(cell, conversion.from) {
+            return;
+        }
+        match conversion.trigger {
+            Trigger::Time => self.convert(cell, Packed::plain(conversion.into)),
+            Trigger::Touch { partner, into, .. } => {
+                let other = cell + Vector::along(side / 2, [-1, 1][side % 2]);
+                if self.holds(other, partner) {
+                    self.convert(cell, Packed::plain(conversion.into));
+                    self.convert(other, Packed::plain(into));
+                    self.follow_up(number, [cell, other]);
+                }
+            }
+            // A column sets from firm ground upward, so the solid that it becomes is held, however deep the column is.
+            Trigger::Rest => {
+                while self.holds(cell, conversion.from)
+                    && !can_slide(&self.store.grid, cell, conversion.from, self.step)
+                {
+                    self.convert(cell, Packed { byte: conversion.into, ..self.store.grid.packed(cell) });
+                    cell += IVector::UP;
+                }
             }
         }
-        // A column sets from firm ground upward, so the solid that it becomes is held, however deep the column is.
-        Trigger::Rest => {
-            while holds(store, cell, conversion.from) && !can_slide(&store.grid, cell, conversion.from, step) {
-                convert(store, cell, Packed { byte: conversion.into, ..store.grid.packed(cell) });
-                cell += IVector::UP;
+    }
+
+    /// Counts a reaction between two cells, and sets off its blast.
+    fn follow_up(&mut self, number: usize, cells: [IVector<N>; 2]) {
+        let conversion = &self.step.rules.conversions[number];
+        let Some(reaction) = &conversion.reaction else { return };
+        self.reactions.count(reaction, cells[0], self.last_counted.replace(number) != Some(number));
+        if reaction.blast == 0.0 {
+            return;
+        }
+        let charge = reacting::charge_of(conversion, cells, &self.store.materials);
+        if self.reactions.detonate(charge.map_or(cells[0], |(cell, ..)| cell), reaction.blast)
+            && let Some((start, byte, into)) = charge
+        {
+            for cell in reacting::cells_of_charge(&self.store.grid, start, byte, reaction.blast) {
+                self.convert(cell, Packed::plain(into));
             }
         }
     }

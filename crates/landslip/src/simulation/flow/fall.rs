@@ -12,7 +12,7 @@ use crate::base::threads;
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{Band, ChunkPos, Grid, Layout};
 use crate::simulation::flight::Flight;
-use crate::simulation::momentum::{Fallers, Momentum};
+use crate::simulation::momentum::{Fallers, Hindrance, Momentum};
 
 /// A chunk is churned while more than one of this many cells lies on something lighter.
 const CHURNED: usize = 16;
@@ -22,6 +22,9 @@ const CHURNED: usize = 16;
 pub(super) struct Pace {
     gravity: f64,
     fastest: f64,
+    /// The age that a grain starts with when it slides off a ledge: that of a fall of four or five cells. If each
+    /// started from rest, a slope would creep where it should run.
+    pub rolling_age: u16,
 }
 
 impl Pace {
@@ -29,7 +32,9 @@ impl Pace {
     const MOST: f64 = Layout::<3>::EDGE as f64;
 
     pub fn new<const N: usize>(flight: &Flight<N>) -> Self {
-        Self { gravity: flight.gravity, fastest: flight.terminal_speed.min(Self::MOST) }
+        let gravity = flight.gravity;
+        let rolling_age = ((3.0 * gravity.sqrt()).min(1.0) / gravity + 0.5) as u16;
+        Self { gravity, fastest: flight.terminal_speed.min(Self::MOST), rolling_age }
     }
 
     pub fn fastest(self) -> f64 {
@@ -61,10 +66,10 @@ impl Pace {
         whole_cells(self.speed(age) * (step % 65_536) as f64, self.speed(age))
     }
 
-    /// The age that a grain starts with when it slides off a ledge: that of a fall of four or five cells. If each
-    /// started from rest, a slope would creep where it should run.
-    pub fn rolling_age(self) -> u16 {
-        ((3.0 * self.gravity.sqrt()).min(1.0) / self.gravity + 0.5) as u16
+    /// Whether some cells go no faster than grains roll.
+    #[inline]
+    pub fn is_slow(self, fallers: &Fallers) -> bool {
+        fallers.age <= self.rolling_age.saturating_add(1) && fallers.hindrance != Hindrance::Waiting
     }
 }
 
@@ -217,7 +222,7 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
         let heavy = [self.legend.powder, self.legend.liquid];
         let mut known = (0, self.step.pace.distance(0, self.step.dice.step));
         let at_first = known.1;
-        let rolling = self.step.pace.rolling_age();
+        let rolling = self.step.pace.rolling_age;
         let at_rolling = self.step.pace.steady_distance(rolling, self.step.dice.step);
         let coins = (!old.is_empty()).then(|| self.step.dice.coins(Roll::Starting, self.tile.position));
         for at in 0..W {
@@ -232,11 +237,18 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
                 if known.0 != fallers.age {
                     known = (fallers.age, self.step.pace.distance(fallers.age, self.step.dice.step));
                 }
-                let held = if fallers.age < rolling { 0 } else { cells & braked[at] };
-                if held != 0 {
-                    self.drop(Fallers { cells: held, age: rolling, ..*fallers }, at_rolling);
+                let may_brake = fallers.age >= rolling && fallers.hindrance != Hindrance::Waiting;
+                let mut held = if may_brake { cells & braked[at] } else { 0 };
+                if let (Hindrance::Braked, Some(coins)) = (fallers.hindrance, coins) {
+                    // Grains that come out of a hole break free one by one.
+                    held |= cells & coins.word(W + at);
                 }
-                self.drop(Fallers { cells: cells & !held, ..*fallers }, known.1);
+                if held != 0 {
+                    self.drop(Fallers { hindrance: Hindrance::Braked, ..Fallers::new(at, rolling, held) }, at_rolling);
+                }
+                let hindrance =
+                    if fallers.hindrance == Hindrance::Braked { Hindrance::None } else { fallers.hindrance };
+                self.drop(Fallers { cells: cells & !held, hindrance, ..*fallers }, known.1);
             }
             let below = W + at - Self::LAYER;
             let [open, falling] = [&self.shaft.open, &self.shaft.falling].map(|planes| planes.as_flattened());
@@ -248,7 +260,7 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
                 starting &= !(following & coins.word(at));
             }
             if starting != 0 {
-                self.drop(Fallers { word: at as u16, age: 0, wait: false, cells: starting }, at_first);
+                self.drop(Fallers::new(at, 0, starting), at_first);
             }
         }
     }
@@ -292,7 +304,8 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
         waiting[to] |= wait;
 
         let stays = to == W + from;
-        self.tile.restless[from] |= if stays && fallers.wait { cells & !wait } else { cells };
+        self.tile.restless[from] |=
+            if stays && fallers.hindrance == Hindrance::Waiting { cells & !wait } else { cells };
         let (tile, fallen) = match &mut self.under {
             Some((under, fallen)) if to < W => {
                 self.tile.swap_down(from, under, to, cells);
@@ -310,15 +323,14 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
             tile.restless[at] |= cells;
         }
         if free != 0 {
-            fallen.fallers.push(Fallers {
-                word: at as u16,
-                age: fallers.age.saturating_add(1),
-                wait: false,
-                cells: free,
-            });
+            let is_braked = fallers.hindrance == Hindrance::Braked;
+            let hindrance = if is_braked { Hindrance::Braked } else { Hindrance::None };
+            fallen
+                .fallers
+                .push(Fallers { hindrance, ..Fallers::new(at, fallers.age.saturating_add((!is_braked).into()), free) });
         }
         if wait != 0 {
-            fallen.fallers.push(Fallers { word: at as u16, age: fallers.age, wait: true, cells: wait });
+            fallen.fallers.push(Fallers { hindrance: Hindrance::Waiting, ..Fallers::new(at, fallers.age, wait) });
         }
         let splashing = cells & !(free | wait) & tile.plane(self.legend.liquid)[at];
         if splashing != 0 {
@@ -345,10 +357,10 @@ pub(super) fn finish<const N: usize, const W: usize>(
     momentum: &mut Momentum<N>,
     step: &Step<N>,
 ) {
-    let age = step.pace.rolling_age();
+    let age = step.pace.rolling_age;
     for (tile, Fallen { fallers, .. }) in tiles.all.iter().zip(fallen) {
         let slid = tile.slid.band().nonzero();
-        fallers.extend(slid.map(|(at, cells)| Fallers { word: at as u16, age, wait: false, cells }));
+        fallers.extend(slid.map(|(at, cells)| Fallers::new(at, age, cells)));
         if !step.flight.terrain.encloses(&tile.position.region()) {
             let inside: Words<W> = words::within(tile.position, &step.flight.terrain);
             fallers.retain_mut(|fallers| {
@@ -365,7 +377,8 @@ pub(super) fn keep<const N: usize>(mut fallers: Vec<Fallers>, chunk: ChunkPos<N>
     if fallers.is_empty() && momentum.fallers(chunk).is_empty() {
         return;
     }
-    let key = |fallers: &Fallers| u64::from(fallers.word) << 32 | u64::from(fallers.age) << 1 | u64::from(fallers.wait);
+    let key =
+        |fallers: &Fallers| u64::from(fallers.word) << 32 | u64::from(fallers.age) << 2 | fallers.hindrance as u64;
     fallers.sort_unstable_by_key(key);
     fallers.dedup_by(|later, first| {
         let is_same = key(later) == key(first);

@@ -20,6 +20,7 @@ mod liquid;
 mod pair_search;
 mod pairs;
 mod pools;
+mod reacting;
 mod rules;
 mod sea;
 mod sink;
@@ -54,6 +55,7 @@ use fall::Pace;
 pub(crate) use gauge::{above_liquid, submerged_share, velocity_in};
 use liquid::LiquidStep;
 use pools::Pools;
+use reacting::Reactions;
 use rules::Rules;
 use sea::Sea;
 use tiles::Tiles;
@@ -147,6 +149,7 @@ pub(crate) struct Work<'a, const N: usize> {
 pub(crate) struct Aftermath<const N: usize> {
     /// Cells that have left the grid, where they are when the tick ends.
     pub thrown: Vec<ParticleState<N>>,
+    pub reactions: Reactions<N>,
 }
 
 impl<const N: usize> Flow<N> {
@@ -248,12 +251,12 @@ impl<const N: usize> Flow<N> {
             *arena = Arena::default();
         } else {
             threads::enter(step.shared, || {
-                let held = chemistry::run::<N, W>(store, &zones, &step, awake);
+                let held = chemistry::run::<N, W>(store, &zones, &step, awake, &mut aftermath.reactions);
                 let mut tiles = Tiles::<N, W>::gather(&store.grid, &zones, &held, &step, &mut arena.0);
                 if flight.has_momentum {
                     let thrown = &mut aftermath.thrown;
                     let churned = move_with_momentum(&mut tiles, store, momentum, &step, awake, thrown);
-                    let steep = avalanche::steep_chunks(&tiles, momentum, step.pace.rolling_age());
+                    let steep = avalanche::steep_chunks(&tiles, momentum, step.pace);
                     LiquidStep { store, momentum, cache: sheets, awake, thrown, churned: &churned, step: &step }
                         .run(&zones, &steep);
                 } else {

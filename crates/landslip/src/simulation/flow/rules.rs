@@ -13,6 +13,8 @@ pub(super) enum Trigger {
     Touch {
         partner: u8,
         into: u8,
+        /// Which of the two has to touch air or a gas as well: the cell itself, and its partner.
+        needs_air: [bool; 2],
     },
 }
 
@@ -27,23 +29,27 @@ pub(super) struct Conversion {
     /// A gas that turns its partner into more of itself stays on it and does not decay, as a
     /// flame does on wood.
     pub clings: bool,
+    /// The reaction that it is, if it is one.
+    pub reaction: Option<Reaction>,
 }
 
 impl Conversion {
     fn of_reaction(reaction: &Reaction, phases: &[Option<Phase>; 256]) -> Self {
-        let mut sides = [0, 1].map(|side| (byte_of(reaction.between[side]), byte_of(reaction.into[side])));
+        let mut sides = [0, 1].map(|side| {
+            (byte_of(reaction.between[side]), byte_of(reaction.into[side]), side == 1 && reaction.needs_air)
+        });
         // A step looks for the rarer of the two materials: a gas before a liquid, and never air.
-        sides.sort_by_key(|&(from, _)| std::cmp::Reverse(phases[usize::from(from)]));
-        let [(from, into), (partner, partner_into)] = sides;
+        sides.sort_by_key(|&(from, ..)| std::cmp::Reverse(phases[usize::from(from)]));
+        let [(from, into, needs_air), (partner, partner_into, partner_needs_air)] = sides;
         let clings = phases[usize::from(from)] == Some(Phase::Gas) && partner_into == from && partner != from;
-        let trigger = Trigger::Touch { partner, into: partner_into };
-        Self { from, into, trigger, chance: out_of_certain(reaction.chance), clings }
+        let trigger = Trigger::Touch { partner, into: partner_into, needs_air: [needs_air, partner_needs_air] };
+        Self { from, into, trigger, chance: out_of_certain(reaction.chance), clings, reaction: Some(*reaction) }
     }
 
     /// Whether it changes some material, and no indestructible one.
     fn has_effect(&self, materials: &Materials) -> bool {
         let (partner, partner_into) = match self.trigger {
-            Trigger::Touch { partner, into } => (partner, into),
+            Trigger::Touch { partner, into, .. } => (partner, into),
             Trigger::Time | Trigger::Rest => (0, 0),
         };
         let is_allowed = |from: u8, into: u8| from == into || materials.of(from).destructible;
@@ -61,6 +67,8 @@ pub(super) struct Rules {
     fluidity: [u64; 256],
     /// The reactions come first, so that a flame has found its fuel before it has a chance to decay.
     pub conversions: Vec<Conversion>,
+    /// The materials that any of those starts from.
+    pub starters: ByteSet,
     /// The solids that can change with no powder, liquid or gas near.
     lively_solids: ByteSet,
 }
@@ -81,7 +89,8 @@ impl Rules {
         let is_still = |byte: u8| matches!(phases[usize::from(byte)], None | Some(Phase::Solid));
         let lively_solids =
             conversions.iter().map(|conversion| conversion.from).filter(|&from| is_still(from)).collect();
-        Self { phases, ranks: ranks(materials), fluidity, conversions, lively_solids }
+        let starters = conversions.iter().map(|conversion| conversion.from).collect();
+        Self { phases, ranks: ranks(materials), fluidity, conversions, starters, lively_solids }
     }
 
     #[inline]
@@ -98,6 +107,12 @@ impl Rules {
     #[inline]
     pub fn gives_way(&self, other: u8, liquid: u8) -> bool {
         self.rank(other) < self.rank(liquid) && self.phase(other) != Some(Phase::Powder)
+    }
+
+    /// Whether a liquid lifts the material `other`, which then floats on it.
+    #[inline]
+    pub fn floats_on(&self, other: u8, liquid: u8) -> bool {
+        self.rank(other) < self.rank(liquid)
     }
 
     /// Whether a material may move sideways in a step. A viscous liquid waits for evenly spaced steps.
@@ -145,7 +160,14 @@ fn conversions(materials: &Materials, settings: &Settings, phases: &[Option<Phas
         for (trigger, transition) in [(Trigger::Time, material.decay), (Trigger::Rest, material.hardening)] {
             if let Some(Transition { into, seconds }) = transition {
                 let chance = out_of_certain(settings.tick_length / seconds);
-                conversions.push(Conversion { from, into: byte_of(into), trigger, chance, clings: false });
+                conversions.push(Conversion {
+                    from,
+                    into: byte_of(into),
+                    trigger,
+                    chance,
+                    clings: false,
+                    reaction: None,
+                });
             }
         }
     }

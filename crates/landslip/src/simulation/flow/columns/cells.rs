@@ -7,7 +7,7 @@ use crate::base::vector::Y;
 use crate::data::grid::{Bits, Channel, Chunk, ChunkPos, Grid, Layout, Plane, Region, Share, Values, kernels};
 use crate::data::material::{ByteSet, Materials, Phase};
 use crate::simulation::flow::Step;
-use crate::simulation::momentum::Momentum;
+use crate::simulation::momentum::{Fallers, Momentum};
 
 /// A run of other fluids within a liquid is part of its column if it has no more cells than this.
 const THICKEST_INCLUSION: usize = 6;
@@ -16,7 +16,7 @@ const THICKEST_INCLUSION: usize = 6;
 pub(crate) struct Cells {
     /// The liquid's cells that are not falling, with the bubbles and the like that are within it.
     pub own: Vec<u64>,
-    /// What it can take the place of: air, gas, lighter liquids, and whatever is falling.
+    /// What it can take the place of: air, gas, what floats on it, and whatever is falling.
     pub open: Vec<u64>,
     pub air: Vec<u64>,
     pub falling: Vec<u64>,
@@ -101,8 +101,8 @@ impl<const N: usize> Reader<'_, N> {
                 cells.is_mixed |= chunk.may_have(liquid) && has_channels(chunk);
             }
             // Grains that are held back are part of their column, which may be filled from above as it goes down.
-            let least_age = if liquid == GRAINS { self.step.pace.rolling_age().saturating_add(2) } else { 0 };
-            for fallers in self.momentum.fallers(position).iter().filter(|it| it.age >= least_age || it.wait) {
+            let is_apart = |fallers: &&Fallers| liquid != GRAINS || !self.step.pace.is_slow(fallers);
+            for fallers in self.momentum.fallers(position).iter().filter(is_apart) {
                 falling[usize::from(fallers.word)] |= fallers.cells;
             }
             for at in 0..words {
@@ -133,11 +133,14 @@ impl<const N: usize> Reader<'_, N> {
                 Phase::Solid => {}
                 Phase::Powder if liquid == GRAINS => kernels::unite(&mut own[cells.range()], cells.words),
                 Phase::Liquid if liquid == GRAINS => kernels::unite(&mut open[cells.range()], cells.words),
-                Phase::Powder => kernels::unite(&mut powder[cells.range()], cells.words),
+                Phase::Powder => {
+                    kernels::unite(&mut powder[cells.range()], cells.words);
+                    add_passing(plane, |byte| self.step.rules.floats_on(byte, liquid), open);
+                }
                 Phase::Gas => kernels::unite(&mut open[cells.range()], cells.words),
                 Phase::Liquid => {
                     plane.add_material(liquid, own);
-                    add_passing(plane, |byte| self.step.rules.gives_way(byte, liquid), open);
+                    add_passing(plane, |byte| self.step.rules.floats_on(byte, liquid), open);
                 }
             }
         }

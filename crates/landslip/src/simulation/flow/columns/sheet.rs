@@ -27,7 +27,7 @@ pub(crate) struct Span {
     pub top: i32,
     /// The height of the first cell that the liquid cannot rise into.
     pub ceiling: i32,
-    /// How many cells of lighter liquids lie on it.
+    /// How many cells of lighter liquids and powders lie on it.
     pub cover: i32,
     /// What those weigh, in cells of the liquid.
     pub load: f32,
@@ -182,11 +182,12 @@ impl<const N: usize> Sheet<N> {
                 continue;
             }
             let byte_at = |y: i32| grid.packed(self.cell(span.column, y)).byte;
-            let is_lighter_liquid = |&byte: &u8| {
-                step.rules.phase(byte) == Some(Phase::Liquid)
-                    && (liquid == GRAINS || step.rules.gives_way(byte, liquid))
+            let is_cover = |&byte: &u8| match step.rules.phase(byte) {
+                Some(Phase::Liquid) => liquid == GRAINS || step.rules.floats_on(byte, liquid),
+                Some(Phase::Powder) => step.rules.floats_on(byte, liquid),
+                _ => false,
             };
-            for byte in (span.top..).map(byte_at).take_while(is_lighter_liquid) {
+            for byte in (span.top..).map(byte_at).take_while(is_cover) {
                 span.cover += 1;
                 span.load += (materials.of(byte).density / materials.of(liquid).density) as f32;
             }

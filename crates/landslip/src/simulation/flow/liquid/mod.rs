@@ -108,8 +108,7 @@ impl<const N: usize> LiquidStep<'_, N> {
         }
         let released_chunks = sorted_keys(&released);
         for (chunk, cells) in released {
-            let started =
-                cells.band().nonzero().map(|(at, cells)| Fallers { word: at as u16, age: 0, wait: false, cells });
+            let started = cells.band().nonzero().map(|(at, cells)| Fallers::new(at, 0, cells));
             fall::keep(momentum.fallers(chunk).iter().copied().chain(started).collect(), chunk, momentum);
             awake.add(cells.band().bounds().shifted(chunk.origin()));
         }

@@ -5,6 +5,10 @@
 
 use super::waves::{Column, DISCHARGE, Face, Outflow, Physics, Reading, least, most};
 
+/// A siphon draws no faster than this, over the square root of gravity, for each cell by which its inlet is covered. It
+/// would otherwise pull the surface down to the inlet, and break while the tank is still well above that.
+const SUCTION: f32 = 0.3;
+
 pub(super) struct MouthFlow {
     /// The column outside, and its side toward the pipe. With none the mouth throws a jet.
     pub face: Option<Face>,
@@ -54,7 +58,10 @@ impl PipeFlow {
         for mouth in &mut self.mouths {
             let head = mouth.head(readings);
             let fastest_in = mouth.runs_dry_at.map_or(0.0, |dry| {
-                least(DISCHARGE * physics.jet_speed(head - lowest), most(head - dry, 0.0) / (2.0 * dt * mouth.area))
+                let is_sucked = lowest < dry - 2.0 * mouth.area;
+                let supply =
+                    least(if is_sucked { SUCTION * physics.gravity.sqrt() } else { f32::MAX }, 0.5 / (dt * mouth.area));
+                least(DISCHARGE * physics.jet_speed(head - lowest), supply * most(head - dry, 0.0))
             });
             let fastest_out = DISCHARGE * physics.jet_speed(highest - head);
             mouth.speed = least(most(mouth.speed - inflow / area, -fastest_out), fastest_in);
