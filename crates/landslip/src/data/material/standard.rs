@@ -115,7 +115,7 @@ pub(super) fn reactions() -> Vec<Reaction> {
 }
 
 /// What lights things, each with how readily it does.
-const HEAT: [(MaterialId, f64); 4] = [(M::FIRE, 1.0), (M::LAVA, 0.5), (M::EMBER, 0.25), (M::BURNING_OIL, 0.5)];
+const HEAT: [(MaterialId, f64); 4] = [(M::FIRE, 1.0), (M::LAVA, 0.5), (M::EMBER, 0.75), (M::BURNING_OIL, 0.5)];
 
 fn quenching() -> Vec<Reaction> {
     vec![
@@ -132,14 +132,14 @@ fn lighting() -> Vec<Reaction> {
     let mut reactions = vec![
         Reaction::new([M::FIRE, M::GRASS], [M::FIRE, M::DIRT], 0.1),
         // An ember chars the wood under it, and that catches in turn once the ember has burnt away.
-        Reaction::new([M::EMBER, M::WOOD], [M::EMBER, M::CHAR], 0.02),
+        Reaction::new([M::EMBER, M::WOOD], [M::EMBER, M::CHAR], 0.3),
     ];
     for (source, heat) in HEAT {
         let lights = |fuel, into, chance: f64| Reaction::new([source, fuel], [source, into], heat * chance);
         let thin = [(M::LEAVES, 0.1), (M::CACTUS, 0.02), (M::SAPLING, 0.1)];
         reactions.extend(thin.map(|(fuel, chance)| lights(fuel, M::FIRE, chance)));
         reactions.push(lights(M::GUNPOWDER, M::FIRE, 1.0).with_blast(5.0));
-        let thick = [(M::WOOD, M::EMBER, 0.03), (M::CHAR, M::EMBER, 0.04), (M::OIL, M::BURNING_OIL, 0.4)];
+        let thick = [(M::WOOD, M::EMBER, 0.1), (M::CHAR, M::EMBER, 0.3), (M::OIL, M::BURNING_OIL, 0.4)];
         for (fuel, into, chance) in thick.into_iter().filter(|&(fuel, ..)| (source, fuel) != (M::EMBER, M::WOOD)) {
             // Lava has heat enough of its own, and a flame is air already.
             let needs_air = source != M::LAVA && source != M::FIRE;
@@ -152,8 +152,10 @@ fn lighting() -> Vec<Reaction> {
 /// What burns gives off flames. Those consume most embers, and the rest decay to ash.
 fn burning() -> Vec<Reaction> {
     vec![
-        Reaction::new([M::EMBER, M::AIR], [M::EMBER, M::FIRE], 0.12),
-        Reaction::new([M::FIRE, M::EMBER], [M::FIRE, M::AIR], 0.014),
+        Reaction::new([M::EMBER, M::AIR], [M::EMBER, M::FIRE], 0.2),
+        Reaction::new([M::FIRE, M::EMBER], [M::FIRE, M::AIR], 0.003),
+        // Without a draught to carry it off, a little ash would smother any fire.
+        Reaction::new([M::EMBER, M::ASH], [M::EMBER, M::AIR], 0.1),
         Reaction::new([M::EMBER, M::LAVA], [M::FIRE, M::LAVA], 0.02),
         Reaction::new([M::BURNING_OIL, M::AIR], [M::BURNING_OIL, M::FIRE], 0.4),
     ]

@@ -159,9 +159,11 @@ impl<const N: usize> Dust<N> {
             } else {
                 Fate::Crushed
             };
-            let is_flying = flies_on(particle, fate, rubble, store, &taken);
+            // Liquid flows through a piece, so a drop need not keep out of one.
+            let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
+            let is_flying = flies_on(particle, fate, rubble, store, |cell| !is_drop && taken(cell));
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
-                if flight.has_momentum && rubble.is_some_and(|byte| store.materials.of(byte).phase == Phase::Liquid) {
+                if is_drop {
                     drops.push((particle.cell(), particle.velocity));
                 } else {
                     new_rubble.insert(particle.cell());

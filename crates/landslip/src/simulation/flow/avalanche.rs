@@ -154,12 +154,11 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
 }
 
 impl Heap {
-    /// Under a liquid, or outside the terrain, a heap does not change.
+    /// Under a liquid, a heap does not change.
     fn of<const N: usize>(network: &Network<N>, id: SpanId, sinking: i32) -> Self {
         let span = network.span(id);
-        let is_free = span.cover == 0 && network.reader.step.flight.terrain.contains(network.cell(id, span.top));
         let (lowest, highest) = (span.bed.max(span.top - sinking), network.sheet(id.sheet).highest_top(span));
-        let [lowest, highest] = if is_free { [lowest, highest] } else { [span.top; 2] };
+        let [lowest, highest] = if span.cover == 0 { [lowest, highest] } else { [span.top; 2] };
         Self { id, top: span.top, lowest, highest }
     }
 }

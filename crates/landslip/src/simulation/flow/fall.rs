@@ -359,7 +359,14 @@ pub(super) fn finish<const N: usize, const W: usize>(
 ) {
     let age = step.pace.rolling_age;
     for (tile, Fallen { fallers, .. }) in tiles.all.iter().zip(fallen) {
-        let slid = tile.slid.band().nonzero();
+        let is_open_under = |at: usize| {
+            let (under, at) = match at.checked_sub(Layout::<N>::LAYER_WORDS) {
+                Some(below) => (Some(tile), below),
+                None => (tile.below.map(|below| &tiles.all[below]), W - Layout::<N>::LAYER_WORDS + at),
+            };
+            under.map_or(0, |it| it.planes[AIR][at] | it.plane(tiles.legend.gas)[at] | it.falling()[at])
+        };
+        let slid = tile.slid.band().nonzero().map(|(at, cells)| (at, cells & is_open_under(at))).filter(|it| it.1 != 0);
         fallers.extend(slid.map(|(at, cells)| Fallers::new(at, age, cells)));
         if !step.flight.terrain.encloses(&tile.position.region()) {
             let inside: Words<W> = words::within(tile.position, &step.flight.terrain);

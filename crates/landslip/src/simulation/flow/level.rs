@@ -14,9 +14,16 @@ use crate::operations::ledger::Removal;
 /// How many cells a liquid runs along the ground in one step.
 pub(super) const RUN: i32 = 6;
 
-/// The two signs by which [`first`] orders cells.
-const LOWEST_AND_NEAREST: i64 = 1;
-const HIGHEST_AND_FURTHEST: i64 = -1;
+/// The signs by which [`first`] orders cells, by height and by distance.
+const LOWEST_AND_NEAREST: [i64; 2] = [1, 1];
+
+/// Which of the top cells go first.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Nearest = 1,
+    /// So that a thin sheet drains whole.
+    Furthest = -1,
+}
 
 /// A cell of liquid, and where it goes.
 pub(super) type Transfer<const N: usize> = (IVector<N>, IVector<N>);
@@ -63,17 +70,17 @@ pub(super) fn run_out<const N: usize>(
 /// Pairs a body's top cells with lower places. Each top has to be above some place, and each place below
 /// some top.
 ///
-/// Half of the top cells go in a step, the furthest first, so that a thin sheet drains whole. The
-/// nearest places are filled first.
+/// Half of the top cells go in a step. The nearest places are filled first.
 pub(super) fn plan<const N: usize>(
     tops: impl Iterator<Item = IVector<N>> + Clone,
     places: impl Iterator<Item = IVector<N>>,
+    source: Source,
     step: &Step<N>,
 ) -> Vec<Transfer<N>> {
     let (count, middle) = count_and_middle(tops.clone());
     let to = first(places, count.div_ceil(2), middle, LOWEST_AND_NEAREST, step);
     let (count, middle) = count_and_middle(to.iter().copied());
-    let from = first(tops, count, middle, HIGHEST_AND_FURTHEST, step);
+    let from = first(tops, count, middle, [-1, source as i64], step);
     from.into_iter().zip(to).take_while(|(from, to)| from[Y] > to[Y]).collect()
 }
 
@@ -85,15 +92,15 @@ fn count_and_middle<const N: usize>(cells: impl Iterator<Item = IVector<N>>) -> 
     (count, Vector::from_fn(|axis| sum[axis] as f64 / count as f64))
 }
 
-/// The first `count` distinct cells by height and then by distance from `middle`, both times
-/// `sign`. Ties go by chance, so that neither side is favored.
+/// The first `count` distinct cells by height and then by distance from `middle`, each times its
+/// sign. Ties go by chance, so that neither side is favored.
 ///
 /// A splash in a lake wants a few cells of a whole surface, so most are dropped at a glance.
 fn first<const N: usize>(
     cells: impl Iterator<Item = IVector<N>>,
     count: usize,
     middle: Vector<N>,
-    sign: i64,
+    signs: [i64; 2],
     step: &Step<N>,
 ) -> Vec<IVector<N>> {
     let random = step.dice.stream(Roll::Levelling);
@@ -107,7 +114,7 @@ fn first<const N: usize>(
     // The cells come from a `flat_map`, which `for_each` drives faster than `for` does.
     cells.for_each(|cell| {
         let gap = (cell.as_f64() - middle).horizontal();
-        let rank = (sign * i64::from(cell[Y]), sign * gap.length_squared().to_bits() as i64);
+        let rank = (signs[0] * i64::from(cell[Y]), signs[1] * gap.length_squared().to_bits() as i64);
         if rank <= worst {
             best.push((rank, random.at(cell).next(), cell));
             if best.len() > 2 * count + 32 {

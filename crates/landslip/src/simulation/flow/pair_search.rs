@@ -130,8 +130,7 @@ impl<'t, const N: usize, const W: usize> PairSearch<'t, '_, N, W> {
     }
 
     /// Finds the cells that slide into a lighter powder or liquid, and adds to `gives_below` where one of those is under
-    /// the other end. A liquid takes the place of a lighter powder, but a powder does not. One liquid slides into
-    /// another only if it is loose.
+    /// the other end. A liquid takes the place of a lighter powder, but a powder does not.
     #[inline(always)]
     fn find_displacing(&self, gives_below: &mut Both<W>, sliding: &mut Both<W>) {
         // For each end, whether it is lighter than the other end, and whether the cell under it is.
@@ -150,12 +149,11 @@ impl<'t, const N: usize, const W: usize> PairSearch<'t, '_, N, W> {
         let is_powder = |it: &Planes<W>, at: usize| it.powder[at] & !it.falling[at];
         let is_liquid = |it: &Planes<W>, at: usize| it.liquid[at] & !it.falling[at];
         let (powder, liquid, moved) = (self.both(is_powder), self.both(is_liquid), self.both(|it, at| it.moved[at]));
-        let loose = self.both(|it, at| it.loose_liquid[at]);
         let (on_powder, on_liquid) = (self.under_both(&powder, is_powder), self.under_both(&liquid, is_liquid));
         for (from, to) in [(0, 1), (1, 0)] {
             for at in 0..W {
                 let may_displace = |powder_there: u64, liquid_there: u64| {
-                    ((powder[from][at] | loose[from][at]) & liquid_there) | (liquid[from][at] & powder_there)
+                    (powder[from][at] & liquid_there) | (liquid[from][at] & (liquid_there | powder_there))
                 };
                 gives_below[to][at] |= lighter_below[to][at] & may_displace(on_powder[to][at], on_liquid[to][at]);
                 let displaces = lighter[to][at] & may_displace(powder[to][at], liquid[to][at]);

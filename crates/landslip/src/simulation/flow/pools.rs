@@ -139,5 +139,5 @@ fn plan_body<const N: usize>(body: &[PoolPart<N>], step: &Step<N>, awake: &mut A
     }
     let tops = shores().flat_map(|shore| shore.tops.iter().rev().take_while(|cell| cell[Y] > lowest[Y]));
     let places = shores().flat_map(|shore| shore.places.iter().take_while(|cell| cell[Y] < highest[Y]));
-    level::plan(tops.copied(), places.copied(), step)
+    level::plan(tops.copied(), places.copied(), level::Source::Furthest, step)
 }

@@ -68,6 +68,11 @@ impl<const N: usize> AwakeSet<N> {
         }
     }
 
+    /// The chunks that are within some cells of what has been added, in no order.
+    pub fn chunks_within(&self, reach: i32) -> impl Iterator<Item = ChunkPos<N>> {
+        self.active.values().flat_map(move |cells| cells.grown(reach).chunks())
+    }
+
     /// Passes over the step's own changes in the journal, as the active boxes have them more exactly.
     pub fn catch_up(&mut self, grid: &mut Grid<N>) {
         self.touched = Some(Vec::new());

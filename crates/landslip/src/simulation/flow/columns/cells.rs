@@ -21,6 +21,8 @@ pub(crate) struct Cells {
     pub air: Vec<u64>,
     pub falling: Vec<u64>,
     pub powder: Vec<u64>,
+    /// The other fluids that are not falling. It has no words if there are none.
+    pub foreign: Vec<u64>,
     /// Whether a cell of `own` may be anything but the plain liquid.
     pub is_mixed: bool,
 }
@@ -74,11 +76,12 @@ impl<const N: usize> Reader<'_, N> {
             air: blank(),
             falling: blank(),
             powder: blank(),
+            foreign: Vec::new(),
             is_mixed: liquid == GRAINS,
         };
         let sea = self.step.sea.filter(|sea| sea.liquid == liquid);
         let room = sea.map_or(self.step.flight.room, |sea| sea.room);
-        let (mut mask, mut foreign) = (Bits::default(), Vec::new());
+        let mut mask = Bits::default();
         for (up, position) in (0..count).map(|up| (up as usize, lowest.step(Y, up))) {
             if !self.grid.is_loaded(position) || self.churned.contains(&position) {
                 continue;
@@ -111,8 +114,8 @@ impl<const N: usize> Reader<'_, N> {
             }
             let fluids = || self.grid.planes(position).iter().filter(|plane| plane.phase != Phase::Solid);
             if liquid != GRAINS && fluids().any(|plane| plane.share(|byte| byte != liquid) != Share::None) {
-                foreign.resize(words * count as usize, 0);
-                let foreign = &mut foreign[up * words..][..words];
+                cells.foreign.resize(words * count as usize, 0);
+                let foreign = &mut cells.foreign[up * words..][..words];
                 for cells in fluids().map(Plane::band) {
                     kernels::unite(&mut foreign[cells.range()], cells.words);
                 }
@@ -120,7 +123,7 @@ impl<const N: usize> Reader<'_, N> {
                 kernels::subtract(foreign, falling);
             }
         }
-        cells.take_in::<N>(&foreign);
+        cells.take_in::<N>();
         cells
     }
 
@@ -149,9 +152,10 @@ impl<const N: usize> Reader<'_, N> {
 
 impl Cells {
     /// Makes the thin runs of `foreign` cells that have the liquid under and over them its own. A bubble or a sinking
-    /// grain would otherwise cut its column in two, and stop a wave.
-    fn take_in<const N: usize>(&mut self, foreign: &[u64]) {
-        let layer = Layout::<N>::LAYER_WORDS;
+    /// grain would otherwise cut its column in two, and stop a wave. Any other run that lies on the liquid is its cover,
+    /// even if that is about to sink.
+    fn take_in<const N: usize>(&mut self) {
+        let (layer, foreign) = (Layout::<N>::LAYER_WORDS, &self.foreign);
         for first in layer..foreign.len() {
             let mut rising = foreign[first] & self.own[first - layer];
             for above in (first + layer..foreign.len()).step_by(layer).take(THICKEST_INCLUSION) {
@@ -166,6 +170,12 @@ impl Cells {
                 }
                 rising &= foreign[above];
             }
+        }
+        let mut carried = [0; Layout::<3>::LAYER_WORDS];
+        for at in layer..foreign.len() {
+            let carried = &mut carried[at % layer];
+            *carried = (*carried | self.own[at - layer]) & foreign[at] & !self.own[at];
+            self.open[at] |= *carried;
         }
     }
 }

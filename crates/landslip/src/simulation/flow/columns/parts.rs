@@ -18,6 +18,7 @@ pub(crate) struct Part {
     /// Those at a side of the sheet, or beside a lower span that is not in the part.
     pub rim: Vec<u32>,
     pub highest: Extreme,
+    /// Of those that are not capped.
     pub lowest: Extreme,
     /// Whether any has a cover, or stands for the sea past an open side.
     pub has_cover: bool,
@@ -68,7 +69,9 @@ impl Parts {
                 part.rim.push(number as u32);
             }
             part.highest.add(span.top, span.top > part.highest.top);
-            part.lowest.add(span.top, span.top < part.lowest.top);
+            if !span.is_capped() {
+                part.lowest.add(span.top, span.top < part.lowest.top);
+            }
             part.has_cover |= span.cover > 0;
             part.is_beyond |= span.is_beyond;
         }

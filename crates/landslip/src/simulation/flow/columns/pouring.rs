@@ -29,6 +29,8 @@ pub(crate) struct Pouring<const N: usize> {
     uncovered: Vec<(IVector<N>, i32, i32)>,
     /// What cannot be written as a bit, because it carries something or its place is not air.
     singly: Vec<(IVector<N>, Packed)>,
+    put_back: Vec<(IVector<N>, Packed)>,
+    swaps: Vec<[IVector<N>; 2]>,
     from_the_sea: u32,
     to_the_sea: Tally,
 }
@@ -49,6 +51,8 @@ impl<const N: usize> Pouring<N> {
             vacated: Vec::new(),
             uncovered: Vec::new(),
             singly: Vec::new(),
+            put_back: Vec::new(),
+            swaps: Vec::new(),
             from_the_sea: 0,
             to_the_sea: Tally::default(),
         }
@@ -66,23 +70,52 @@ impl<const N: usize> Pouring<N> {
         })
     }
 
-    /// Takes the top `count` cells of a span in hand.
+    /// Takes the top `count` cells of a span in hand. Grains and bubbles that are within a liquid stay behind.
     #[inline]
     pub fn take(&mut self, network: &Network<N>, id: SpanId, count: i32) {
         let (sheet, span) = (network.sheet(id.sheet), network.span(id));
-        let heights = span.top - count..span.top;
+        let mut lowest = span.top - count;
+        if sheet.is_mixed {
+            lowest = self.pick(network, id, count);
+        } else {
+            self.in_hand.extend((0..count).map(|_| Packed::plain(network.liquid)));
+        }
         let taken = &mut self.changes(network, id.sheet).taken;
-        for index in heights.clone().map(|y| sheet.index(span.column, y)) {
+        for index in (lowest..span.top).map(|y| sheet.index(span.column, y)) {
             taken[index / 64] |= 1 << (index % 64);
         }
-        let plain = Packed::plain(self.liquid);
-        let contents = |y| if sheet.is_mixed { network.reader.grid.packed(sheet.cell(span.column, y)) } else { plain };
-        self.in_hand.extend(heights.clone().map(contents));
-        let lowest = sheet.cell(span.column, heights.start);
-        self.vacated.push((lowest, count));
+        let new_top = sheet.cell(span.column, span.top - count);
+        self.vacated.push((new_top, count));
         if span.cover > 0 {
-            self.uncovered.push((lowest, count, span.cover));
+            self.uncovered.push((new_top, count, span.cover));
         }
+    }
+
+    /// Takes `count` cells in hand from the top down, and returns the height of the last. Those that are passed over are
+    /// put back there.
+    fn pick(&mut self, network: &Network<N>, id: SpanId, count: i32) -> i32 {
+        let (span, first_passed) = (network.span(id), self.put_back.len());
+        let (mut y, mut wanted) = (span.top, count);
+        while wanted > 0 {
+            y -= 1;
+            let (cell, can_spare) = (network.cell(id, y), y - span.bed >= wanted);
+            let contents = network.reader.grid.packed(cell);
+            if contents.byte != network.liquid && network.liquid != GRAINS && can_spare {
+                self.put_back.push((cell, contents));
+            } else {
+                self.in_hand.push(contents);
+                wanted -= 1;
+            }
+        }
+        for (height, (cell, _)) in (y..).zip(self.put_back[first_passed..].iter_mut().rev()) {
+            cell[Y] = height;
+        }
+        y
+    }
+
+    /// Has two cells change places.
+    pub fn swap(&mut self, cells: [IVector<N>; 2]) {
+        self.swaps.push(cells);
     }
 
     /// The next cell in hand. If there is none, the sea gives one.
@@ -139,6 +172,14 @@ impl<const N: usize> Pouring<N> {
             }
         }
         let mut writer = Writer { grid: &mut store.grid, step, awake };
+        for &(cell, contents) in &self.put_back {
+            writer.put(cell, contents);
+        }
+        for &[a, b] in &self.swaps {
+            let contents = [b, a].map(|cell| writer.grid.packed(cell));
+            writer.put(a, contents[0]);
+            writer.put(b, contents[1]);
+        }
         for &(lowest, count, cover) in &self.uncovered {
             writer.lower_cover(lowest, count, cover);
         }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::GRAINS;
 use super::cells::{Cells, Reader};
 use super::parts::Parts;
 use crate::base::vector::{IVector, Y};
@@ -27,7 +26,7 @@ pub(crate) struct Span {
     pub top: i32,
     /// The height of the first cell that the liquid cannot rise into.
     pub ceiling: i32,
-    /// How many cells of lighter liquids and powders lie on it.
+    /// How many cells of other liquids and powders lie on it.
     pub cover: i32,
     /// What those weigh, in cells of the liquid.
     pub load: f32,
@@ -36,8 +35,11 @@ pub(crate) struct Span {
     /// Whether there is only air under it.
     pub hangs: bool,
     pub lies_on_powder: bool,
-    /// Whether it stands for the sea past an open side, and has no cells.
+    pub lies_on_liquid: bool,
+    /// Whether it is past an open side and stands for the sea there. It has no cells.
     pub is_beyond: bool,
+    /// Whether it is past an open side where there is no sea, so that all that gets to it is gone.
+    pub is_void: bool,
     /// The next span up in its column.
     pub above: u32,
 }
@@ -74,7 +76,7 @@ impl Span {
     /// Whether what comes into this span at a height has far enough to drop that it flies.
     #[inline]
     pub fn is_far_below(&self, height: i32) -> bool {
-        self.top + self.cover < height - 2
+        self.top + self.cover < height - 2 || self.is_void
     }
 }
 
@@ -90,6 +92,8 @@ pub(crate) struct Edge {
 pub(crate) struct Sheet<const N: usize> {
     pub lowest_chunk: ChunkPos<N>,
     pub chunk_count: i32,
+    /// The height of the first cell above its chunks, or above the terrain.
+    end: i32,
     /// By bed, and then by column.
     pub spans: Vec<Span>,
     /// The lowest span of each column.
@@ -99,6 +103,8 @@ pub(crate) struct Sheet<const N: usize> {
     air: Vec<u64>,
     /// Whether a cell of a span may be of another material, or carry something such as a color.
     pub is_mixed: bool,
+    /// Its parts, for each of the ways to join spans.
+    pub bodies: OnceLock<Parts>,
     pub basins: OnceLock<Parts>,
     pub seas: OnceLock<Parts>,
 }
@@ -111,11 +117,13 @@ impl<const N: usize> Sheet<N> {
         let mut sheet = Self {
             lowest_chunk,
             chunk_count,
+            end: lowest_chunk.step(Y, chunk_count).origin()[Y].min(reader.step.flight.terrain.max[Y]),
             spans: Vec::with_capacity(Self::COLUMNS),
             lowest: vec![NONE; Self::COLUMNS],
             edges: Vec::new(),
             air: Vec::new(),
             is_mixed: cells.is_mixed,
+            bodies: OnceLock::new(),
             basins: OnceLock::new(),
             seas: OnceLock::new(),
         };
@@ -127,7 +135,7 @@ impl<const N: usize> Sheet<N> {
     }
 
     /// Goes up through the layers, and looks only at the cells that differ from the cell below.
-    fn find_spans(&mut self, Cells { own, open, air, falling, powder, .. }: &Cells) {
+    fn find_spans(&mut self, Cells { own, open, air, falling, powder, foreign, .. }: &Cells) {
         let layer = Layout::<N>::LAYER_WORDS;
         let bottom = self.lowest_chunk.origin()[Y];
         let mut latest = vec![NONE; Self::COLUMNS];
@@ -146,6 +154,7 @@ impl<const N: usize> Sheet<N> {
             }
             let hanging = if over_a_gap == 0 { 0 } else { over_a_gap & (air[at - layer] | falling[at - layer]) };
             let on_powder = at.checked_sub(layer).map_or(0, |below| powder[below]);
+            let on_liquid = foreign.get(at.wrapping_sub(layer)).map_or(0, |word| word & !on_powder);
             for bit in ones((is_room & !on_room) | over_a_gap) {
                 let (column, number) = (first_column + bit, self.spans.len() as u32);
                 match std::mem::replace(&mut latest[column], number) {
@@ -161,7 +170,9 @@ impl<const N: usize> Sheet<N> {
                     column: column as u16,
                     hangs: hanging >> bit & 1 == 1,
                     lies_on_powder: on_powder >> bit & 1 == 1,
+                    lies_on_liquid: on_liquid >> bit & 1 == 1,
                     is_beyond: false,
+                    is_void: false,
                     above: NONE,
                 });
             }
@@ -172,22 +183,24 @@ impl<const N: usize> Sheet<N> {
     fn weigh_covers(&mut self, reader: &Reader<N>, liquid: u8) {
         let Reader { grid, materials, step, .. } = reader;
         let has_sea = step.sea.is_some_and(|sea| sea.liquid == liquid);
+        let may_be_outside = step.flight.room != step.flight.terrain;
         for number in 0..self.spans.len() {
             let mut span = self.spans[number];
-            if has_sea && !step.flight.terrain.contains(self.cell(span.column, step.flight.terrain.min[Y])) {
-                self.spans[number].is_beyond = true;
+            if may_be_outside && !step.flight.terrain.contains(self.cell(span.column, step.flight.terrain.min[Y])) {
+                self.spans[number] =
+                    Span { is_beyond: has_sea && span.is_wet(), is_void: !(has_sea && span.is_wet()), ..span };
+                continue;
+            }
+            if span.bed < step.flight.terrain.min[Y] {
+                self.spans[number].is_void = true;
                 continue;
             }
             if span.is_capped() || self.is_air(span.column, span.top) {
                 continue;
             }
             let byte_at = |y: i32| grid.packed(self.cell(span.column, y)).byte;
-            let is_cover = |&byte: &u8| match step.rules.phase(byte) {
-                Some(Phase::Liquid) => liquid == GRAINS || step.rules.floats_on(byte, liquid),
-                Some(Phase::Powder) => step.rules.floats_on(byte, liquid),
-                _ => false,
-            };
-            for byte in (span.top..).map(byte_at).take_while(is_cover) {
+            let is_cover = |&byte: &u8| matches!(step.rules.phase(byte), Some(Phase::Liquid | Phase::Powder));
+            for byte in (span.top..span.ceiling).map(byte_at).take_while(is_cover) {
                 span.cover += 1;
                 span.load += (materials.of(byte).density / materials.of(liquid).density) as f32;
             }
@@ -195,7 +208,7 @@ impl<const N: usize> Sheet<N> {
             let above_cover = span.top + span.cover;
             let is_under_liquid = || step.rules.phase(byte_at(span.ceiling)) == Some(Phase::Liquid);
             let is_capped = match span.ceiling - above_cover {
-                0 => !is_under_liquid(),
+                0 => true,
                 1..=TALLEST_BUBBLE => is_under_liquid() && (above_cover..span.ceiling).all(is_gas),
                 _ => false,
             };
@@ -265,7 +278,7 @@ impl<const N: usize> Sheet<N> {
     /// The highest that a span's top can get in a step.
     #[inline]
     pub fn highest_top(&self, span: &Span) -> i32 {
-        span.ceiling.min(self.lowest_chunk.step(Y, self.chunk_count).origin()[Y])
+        span.ceiling.min(self.end).max(span.top)
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = ChunkPos<N>> + use<N> {

@@ -23,7 +23,9 @@ pub(super) struct Body {
     pub waves: Waves,
     /// The height that its floors and levels are measured from.
     datum: i32,
-    /// The least of its spans' calm ticks.
+    /// Whether it lies on another liquid, or under one, anywhere.
+    pub is_layered: bool,
+    /// The least of its wet spans' calm ticks.
     pub calm_ticks: u16,
 }
 
@@ -84,7 +86,7 @@ pub(super) fn assemble<const N: usize>(
         bodies[body as usize].add_outfall(column, kind, opening);
     }
     for (pipe, ends) in pipes.into_iter().zip(ends) {
-        bodies[homes[ends[0]][0] as usize].add_pipe(network, pipe, &homes, &inflow);
+        bodies[homes[ends[0]][0] as usize].add_pipe(network, pipe, &homes, &graph.open_sides, &inflow);
     }
     bodies
 }
@@ -156,7 +158,8 @@ impl Body {
         let depth = most(span.depth() as f32 + mark.surplus, 0.0);
         let floor = (span.bed - self.datum) as f32 + span.load;
         self.spans.push(id);
-        self.calm_ticks = self.calm_ticks.min(mark.calm_ticks);
+        self.calm_ticks = self.calm_ticks.min(if span.is_wet() { mark.calm_ticks } else { u16::MAX });
+        self.is_layered |= span.cover > 0 || span.lies_on_liquid;
         self.waves.columns.push(Column { floor, depth, momentum: mark.velocity.map(|part| part * depth) });
         for (side, (axis, toward)) in column_sides::<N>().enumerate() {
             if open_sides >> side & 1 == 0 {
@@ -179,6 +182,7 @@ impl Body {
         network: &mut Network<N>,
         pipe: Pipe,
         homes: &[[u32; 2]],
+        open_sides: &[u8],
         inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
     ) {
         let middle = pipe.heads().map_or(0.0, |[lowest, highest]| (lowest + highest) / 2.0);
@@ -193,11 +197,15 @@ impl Body {
             let runs_dry_at = mouth.is_submerged.then(|| (mouth.heights.end - 1 - self.datum) as f32 + load);
             mouths.push(MouthFlow {
                 face,
+                is_in_a_wall: mouth.outside.zip(mouth.side).is_some_and(|(id, (axis, toward))| {
+                    open_sides[network.mark(id).column as usize] >> (2 * axis + usize::from(toward < 0)) & 1 == 0
+                }),
                 area: pipes::shaft_area(network, mouth).unwrap_or(mouth.area() as f32),
                 least_head: runs_dry_at.unwrap_or((mouth.head - f64::from(self.datum)) as f32),
                 runs_dry_at,
                 is_past_throat: mouth.head <= middle,
                 speed: inflow(network, mouth),
+                limits: [0.0; 2],
                 out: Outflow::default(),
             });
         }

@@ -1,32 +1,45 @@
-//! The last of levelling. In a basin where no wave runs, the highest cells go to the lowest places.
+//! The last of levelling. In a body where no wave runs, the highest cells go to the lowest places.
 //!
-//! Every such move is downward, so a basin always comes to rest, and is then level to one cell.
+//! Every such move is downward, so a body always comes to rest, and is then level to one cell.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::vector::IVector;
+use super::outcome::Outcome;
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Region;
+use crate::simulation::dust::ParticleState;
 use crate::simulation::flow::columns::network::{Network, SpanId};
 use crate::simulation::flow::columns::parts::{self, Part, PartId, Parts};
-use crate::simulation::flow::columns::pouring::Pouring;
 use crate::simulation::flow::columns::sheet::{Sheet, Span, column_sides};
-use crate::simulation::flow::level::{RUN, plan};
+use crate::simulation::flow::level::{RUN, Source, plan};
 use crate::simulation::flow::wake::AwakeSet;
 
 /// A height in a span's room.
 type Place = (i32, SpanId);
 
-/// A basin is joined spans with a free surface.
-fn basins<const N: usize>(sheet: &Sheet<N>) -> &Parts {
-    sheet.basins.get_or_init(|| Parts::of(sheet, is_in_a_basin))
+/// The spans that are levelled together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Extent {
+    /// All that are joined, through pipes too.
+    Body,
+    /// Those that are joined under a free surface. Where another liquid lies on a body, its basins may stand at
+    /// different levels.
+    Basin,
 }
 
-fn is_in_a_basin(span: &Span) -> bool {
-    span.is_wet() && !span.is_capped() && !span.hangs && !span.is_beyond
-}
+impl Extent {
+    fn has(self, span: &Span) -> bool {
+        span.is_wet() && !span.hangs && !span.is_beyond && (self == Self::Body || !span.is_capped())
+    }
 
-fn part<'n, const N: usize>(network: &'n Network<N>, id: PartId) -> &'n Part {
-    &basins(network.sheet(id.sheet)).all[id.part as usize]
+    fn parts<const N: usize>(self, sheet: &Sheet<N>) -> &Parts {
+        let known = if self == Self::Body { &sheet.bodies } else { &sheet.basins };
+        known.get_or_init(|| Parts::of(sheet, |span| self.has(span)))
+    }
+
+    fn part<'n, const N: usize>(self, network: &'n Network<N>, id: PartId) -> &'n Part {
+        &self.parts(network.sheet(id.sheet)).all[id.part as usize]
+    }
 }
 
 /// Whether waves or the sea change a span in this step.
@@ -34,79 +47,116 @@ fn is_busy<const N: usize>(network: &Network<N>, id: SpanId) -> bool {
     network.mark(id).is_stirred || network.mark(id).surplus != 0.0
 }
 
-/// Levels the calm basins that reach into some sheets.
+/// Levels the calm bodies that reach into some sheets.
 pub(super) fn run<const N: usize>(
     network: &mut Network<N>,
     sheets: &[u32],
-    pouring: &mut Pouring<N>,
+    Outcome { pouring, thrown, .. }: &mut Outcome<N>,
     awake: &mut AwakeSet<N>,
 ) {
-    // Each part that has been seen, with whether waves run in its basin.
-    let mut seen: FxHashMap<PartId, bool> = FxHashMap::default();
-    let mut moves = Vec::new();
+    let mut survey = Survey { seen: FxHashMap::default(), moves: Vec::new(), awake };
     for &sheet in sheets {
         let mut spans = (0..).zip(&network.sheet(sheet).spans);
-        if !spans.any(|(span, found)| is_in_a_basin(found) && !is_busy(network, SpanId { sheet, span })) {
-            continue;
-        }
-        for start in (0..basins(network.sheet(sheet)).all.len() as u32).map(|part| PartId { sheet, part }) {
-            if seen.contains_key(&start) {
-                continue;
-            }
-            let has_waves = |network: &Network<N>, id: PartId| {
-                let is_marked = !network.opened[id.sheet as usize].marks.is_empty();
-                let mut spans = part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
-                seen.get(&id) == Some(&true) || (is_marked && spans.any(|id| is_busy(network, id)))
-            };
-            match parts::explore(network, start, basins, has_waves) {
-                Err(parts) => seen.extend(parts.into_iter().map(|id| (id, true))),
-                Ok(parts) => {
-                    seen.extend(parts.iter().map(|&id| (id, false)));
-                    moves.extend(plan_basin(network, parts, awake));
-                }
+        if spans.any(|(span, found)| Extent::Body.has(found) && !is_busy(network, SpanId { sheet, span })) {
+            for part in 0..Extent::Body.parts(network.sheet(sheet)).all.len() as u32 {
+                survey.visit(network, Extent::Body, PartId { sheet, part });
             }
         }
     }
+    let mut moves = survey.moves;
     // Two basins may reach the same place, and one may pour into another that is giving up cells.
     moves.sort_by_key(|&(from, _)| network.order(from));
     let mut changed = FxHashSet::default();
     for (from, (y, to)) in moves {
         if !changed.contains(&from) && changed.insert(to) {
             changed.insert(from);
-            pouring.take(network, from, 1);
-            pouring.give(network, to, y..y + 1);
+            let (top, place) = (network.cell(from, network.span(from).top - 1), network.cell(to, y));
+            if network.span(to).is_void {
+                pouring.take(network, from, 1);
+                thrown.push(ParticleState::new(place.with(Y, y + 1), Vector::ZERO, top, pouring.draw()));
+            } else if network.span(to).cover > 0 && y == network.span(to).top {
+                // To lift the cover could cost more than the move gains, and waves would undo it.
+                pouring.swap([top, place]);
+            } else {
+                pouring.take(network, from, 1);
+                pouring.give(network, to, y..y + 1);
+            }
         }
     }
     pouring.settle_up();
 }
 
-/// The moves of one basin. One that is not level stays awake, even in a step in which its liquid does not spread.
-fn plan_basin<const N: usize>(
+struct Survey<'a, const N: usize> {
+    /// Each part that has been seen, with whether waves run in what it is part of.
+    seen: FxHashMap<(Extent, PartId), bool>,
+    moves: Vec<(SpanId, Place)>,
+    awake: &'a mut AwakeSet<N>,
+}
+
+impl<const N: usize> Survey<'_, N> {
+    /// Plans the moves of all that is joined to a part, unless that has been seen, or has waves.
+    fn visit(&mut self, network: &mut Network<N>, extent: Extent, start: PartId) {
+        if self.seen.contains_key(&(extent, start)) {
+            return;
+        }
+        let has_waves = |network: &Network<N>, id: PartId| {
+            let is_marked = !network.opened[id.sheet as usize].marks.is_empty();
+            let mut spans = extent.part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
+            self.seen.get(&(extent, id)) == Some(&true) || (is_marked && spans.any(|id| is_busy(network, id)))
+        };
+        let explored = parts::explore(network, start, |sheet| extent.parts(sheet), has_waves);
+        let (Ok(parts) | Err(parts)) = &explored;
+        self.seen.extend(parts.iter().map(|&id| ((extent, id), explored.is_err())));
+        let Ok(parts) = explored else { return };
+        if extent == Extent::Basin || parts.iter().all(|&id| !extent.part(network, id).has_cover) {
+            self.moves.extend(plan_moves(network, extent, parts, self.awake));
+            return;
+        }
+        for id in parts {
+            let sheet = network.sheet(id.sheet).clone();
+            let spans = &extent.parts(&sheet).all[id.part as usize].spans;
+            for part in spans.iter().filter_map(|&span| Extent::Basin.parts(&sheet).of_span(span)) {
+                self.visit(network, Extent::Basin, PartId { sheet: id.sheet, part });
+            }
+        }
+    }
+}
+
+/// The moves of one body or basin. One that is not level stays awake, even in a step in which its liquid does not spread.
+fn plan_moves<const N: usize>(
     network: &mut Network<N>,
+    extent: Extent,
     mut parts: Vec<PartId>,
     awake: &mut AwakeSet<N>,
 ) -> Vec<(SpanId, Place)> {
-    let highest = parts.iter().map(|&id| part(network, id).highest.top).max().unwrap_or(0);
+    let highest = parts.iter().map(|&id| extent.part(network, id).highest.top).max().unwrap_or(0);
     let mut outlets = Vec::new();
     for &id in &parts {
         let sheet = network.sheet(id.sheet).clone();
-        for &span in &basins(&sheet).all[id.part as usize].rim {
-            run_out(network, SpanId { sheet: id.sheet, span }, &mut outlets);
+        for &span in &extent.parts(&sheet).all[id.part as usize].rim {
+            run_out(network, SpanId { sheet: id.sheet, span }, &mut outlets, awake);
         }
     }
-    let lowest = parts.iter().map(|&id| part(network, id).lowest.top).chain(outlets.iter().map(|&(y, _)| y)).min();
+    let lowest_of = |&id: &PartId| Some(extent.part(network, id).lowest).filter(|it| it.count > 0).map(|it| it.top);
+    let lowest = parts.iter().filter_map(lowest_of).chain(outlets.iter().map(|&(y, _)| y)).min();
     let Some(lowest) = lowest.filter(|&lowest| lowest < highest - 1) else { return Vec::new() };
     outlets.retain(|&(y, _)| y == lowest);
 
     parts.sort_by_key(|id| network.order(SpanId { sheet: id.sheet, span: id.part }));
-    let high: Vec<_> = parts.iter().copied().filter(|&id| part(network, id).highest.top == highest).collect();
-    let low: Vec<_> = parts.into_iter().filter(|&id| part(network, id).lowest.top == lowest).collect();
-    let tops = high.iter().map(|&id| part(network, id).highest.count).sum::<usize>();
-    let places = low.iter().map(|&id| part(network, id).lowest.count).sum::<usize>() + outlets.len();
+    let high: Vec<_> = parts.iter().copied().filter(|&id| extent.part(network, id).highest.top == highest).collect();
+    let low: Vec<_> = parts.into_iter().filter(|id| lowest_of(id) == Some(lowest)).collect();
+    let tops = high.iter().map(|&id| extent.part(network, id).highest.count).sum::<usize>();
+    let places = low.iter().map(|&id| extent.part(network, id).lowest.count).sum::<usize>() + outlets.len();
     // A splash in a lake wants a few cells of a whole surface, so only as many parts are read as it needs.
     let anchor = network.sheet(high[0].sheet).lowest_chunk.origin();
-    let from = spans_at(network, high, highest, tops.min(places), anchor, -1);
-    let to = spans_at(network, low, lowest, tops.min(places), anchor, 1);
+    let to = gather(network, extent, low, |span| span.top == lowest && !span.is_capped(), tops.min(places), anchor, 1);
+    // A cover changes places with the liquid, and should not turn up across the lake.
+    let is_covered = to.iter().chain(outlets.iter().map(|(_, id)| id)).any(|&id| network.span(id).cover > 0);
+    let (anchor, source) = match to.first().filter(|_| is_covered) {
+        Some(&id) => (network.cell(id, lowest), Source::Nearest),
+        None => (anchor, Source::Furthest),
+    };
+    let from = gather(network, extent, high, |span| span.top == highest, tops.min(places), anchor, source as i64);
 
     let step = network.reader.step;
     awake.add(Region::of_cell(network.cell(from[0], highest - 1)));
@@ -116,16 +166,17 @@ fn plan_basin<const N: usize>(
     let from: FxHashMap<_, _> = from.into_iter().map(|id| (network.cell(id, highest - 1), id)).collect();
     let to = to.into_iter().chain(outlets.into_iter().map(|(_, id)| id));
     let to: FxHashMap<_, _> = to.map(|id| (network.cell(id, lowest), id)).collect();
-    let pairs = plan(from.keys().copied(), to.keys().copied(), step);
+    let pairs = plan(from.keys().copied(), to.keys().copied(), source, step);
     pairs.into_iter().map(|(top, place)| (from[&top], (lowest, to[&place]))).collect()
 }
 
-/// At least `count` spans whose top is at a height, if there are that many. They are from the parts that are nearest to
+/// At least `count` of the `wanted` spans, if there are that many. They are from the parts that are nearest to
 /// `anchor`, or furthest from it if `sign` is negative.
-fn spans_at<const N: usize>(
+fn gather<const N: usize>(
     network: &Network<N>,
+    extent: Extent,
     mut parts: Vec<PartId>,
-    top: i32,
+    wanted: impl Fn(&Span) -> bool,
     count: usize,
     anchor: IVector<N>,
     sign: i64,
@@ -138,15 +189,15 @@ fn spans_at<const N: usize>(
         if found.len() >= count {
             break;
         }
-        let spans = part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
-        found.extend(spans.filter(|&id| network.span(id).top == top));
+        let spans = extent.part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
+        found.extend(spans.filter(|&id| wanted(network.span(id))));
     }
     found
 }
 
 /// Adds the places that liquid can run to from a span at a basin's rim: along the ground and down its steps, and over a
 /// brink.
-fn run_out<const N: usize>(network: &mut Network<N>, start: SpanId, places: &mut Vec<Place>) {
+fn run_out<const N: usize>(network: &mut Network<N>, start: SpanId, places: &mut Vec<Place>, awake: &mut AwakeSet<N>) {
     let own = *network.span(start);
     for (axis, toward) in column_sides::<N>() {
         let mut last = start;
@@ -156,14 +207,17 @@ fn run_out<const N: usize>(network: &mut Network<N>, start: SpanId, places: &mut
             let others = network.beside(last, axis, toward);
             let Some(next) = others.into_iter().find(|&id| is_lower(network.span(id))) else { break };
             let span = *network.span(next);
-            let is_outside = !network.reader.step.flight.terrain.contains(network.cell(next, span.top.max(from.bed)));
-            if span.is_far_below(from.bed) || is_outside {
-                // What goes over the side of the terrain is left to waves, which throw it.
-                let is_clear = !is_outside && network.sheet(next.sheet).is_air(span.column, from.bed - 1);
-                places.extend(is_clear.then_some((from.bed - 1, next)));
+            if span.touches(&own) || span.is_beyond {
                 break;
             }
-            if is_busy(network, next) || span.touches(&own) {
+            if is_busy(network, next) {
+                // Nothing else would tell this basin when the way is free.
+                awake.add(Region::of_cell(network.cell(start, own.bed)));
+                break;
+            }
+            if span.is_far_below(from.bed) {
+                let is_clear = span.is_void || network.sheet(next.sheet).is_air(span.column, from.bed - 1);
+                places.extend(is_clear.then_some((from.bed - 1, next)));
                 break;
             }
             places.push((span.top, next));

@@ -26,7 +26,8 @@ use waves::Physics;
 use super::columns::cache::SheetCache;
 use super::columns::cells::Reader;
 use super::columns::network::{Network, Role, SpanId};
-use super::wake::{AwakeSet, Zone};
+use super::level::RUN;
+use super::wake::{AwakeSet, Zone, column_order};
 use super::{Step, avalanche, fall};
 use crate::base::vector::Y;
 use crate::data::grid::{Bits, ChunkPos, Layout, sorted_keys};
@@ -65,17 +66,25 @@ impl<const N: usize> LiquidStep<'_, N> {
             let (reader, cache) = self.reader();
             cache.refresh(&reader, [].into_iter());
         }
-        let (reader, cache) = self.reader();
-        let wet = wet_chunks(&reader, cache, zones);
         let moving = stirred.iter().flat_map(|(_, momentum)| &momentum.currents).filter_map(|it| it.liquid.byte());
-        let present: ByteSet = wet.iter().flat_map(|(_, liquids)| liquids.iter()).chain(moving).collect();
-        let rules = self.step.rules;
-        let mut liquids: Vec<_> = present.iter().filter(|&byte| rules.phase(byte) == Some(Phase::Liquid)).collect();
+        let moving: ByteSet = moving.collect();
+        let mut chunks: Vec<_> = zones.iter().map(|zone| zone.0).collect();
+        let (rules, mut last_rank, mut has_changed) = (self.step.rules, u8::MAX, !steep.is_empty());
         // Each liquid rides on the heavier ones, so those move first.
-        liquids.sort_unstable_by_key(|&liquid| std::cmp::Reverse(rules.rank(liquid)));
-        for liquid in liquids {
-            let chunks = wet.iter().filter(|(_, liquids)| liquids.contains(liquid)).map(|&(chunk, _)| chunk);
-            self.move_liquid(liquid, chunks, &stirred);
+        loop {
+            if has_changed {
+                chunks.extend(self.awake.chunks_within(RUN + 2));
+                chunks.sort_unstable_by_key(|&chunk| column_order(chunk));
+                chunks.dedup();
+            }
+            let (reader, cache) = self.reader();
+            let wet = wet_chunks(&reader, cache, &chunks);
+            let present = wet.iter().flat_map(|(_, liquids)| liquids.iter()).chain(moving.iter());
+            let waiting = present.filter(|&it| rules.phase(it) == Some(Phase::Liquid) && rules.rank(it) < last_rank);
+            let Some(liquid) = waiting.max_by_key(|&liquid| rules.rank(liquid)) else { return };
+            let own = wet.iter().filter(|(_, liquids)| liquids.contains(liquid)).map(|&(chunk, _)| chunk);
+            self.move_liquid(liquid, own, &stirred);
+            (last_rank, has_changed) = (rules.rank(liquid), true);
         }
     }
 
@@ -117,19 +126,19 @@ impl<const N: usize> LiquidStep<'_, N> {
     }
 }
 
-/// The chunks whose liquids may have been disturbed, with those liquids. A change presses on all that is under it.
+/// Of some chunks in column order and those under them, the ones that have liquids, with those. A change presses on all that is under it.
 fn wet_chunks<const N: usize>(
     reader: &Reader<N>,
     cache: &mut SheetCache<N>,
-    zones: &[Zone<N>],
+    chunks: &[ChunkPos<N>],
 ) -> Vec<(ChunkPos<N>, ByteSet)> {
     let has_liquid = |chunk| {
         reader.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(Phase::Liquid).is_some())
             || reader.step.sea.is_some_and(|sea| sea.is_beside(chunk, reader.step.flight))
     };
     let mut wet = Vec::new();
-    for (number, &(mut chunk, _)) in zones.iter().enumerate() {
-        let before = number.checked_sub(1).map(|before| zones[before].0);
+    for (number, mut chunk) in chunks.iter().copied().enumerate() {
+        let before = number.checked_sub(1).map(|before| chunks[before]);
         while Some(chunk) != before && has_liquid(chunk) {
             wet.push((chunk, cache.liquids_in(reader, chunk)));
             chunk = chunk.step(Y, -1);
@@ -150,7 +159,7 @@ fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
             // What has been added since had no velocity, unless it has brought its own.
             let share = ((current.depth + 1) as f32 / (span.depth() + 1) as f32).min(1.0);
             mark.velocity = current.velocity.map(|part| part * share);
-            mark.surplus = if span.is_capped() { 0.0 } else { current.surplus };
+            mark.surplus = current.surplus;
             mark.calm_ticks = current.calm_ticks;
             mark.is_stirred = !span.is_capped();
         }
@@ -218,7 +227,7 @@ fn plan<const N: usize>(
         }
         outcome.pouring.settle_up();
     }
-    level::run(network, sheets, &mut outcome.pouring, awake);
+    level::run(network, sheets, &mut outcome, awake);
     (outcome, released)
 }
 

@@ -12,6 +12,8 @@ const SUCTION: f32 = 0.3;
 pub(super) struct MouthFlow {
     /// The column outside, and its side toward the pipe. With none the mouth throws a jet.
     pub face: Option<Face>,
+    /// Whether that side counts as a wall, whose push has to be given back for what goes through.
+    pub is_in_a_wall: bool,
     pub area: f32,
     /// The head there is never less than this.
     pub least_head: f32,
@@ -21,10 +23,16 @@ pub(super) struct MouthFlow {
     pub is_past_throat: bool,
     /// Into the pipe.
     pub speed: f32,
+    /// The least and the greatest speed that it may have in this substep.
+    pub limits: [f32; 2],
     pub out: Outflow,
 }
 
 impl MouthFlow {
+    fn limited(&self, held_back: f32) -> f32 {
+        least(most(self.speed - held_back, self.limits[0]), self.limits[1])
+    }
+
     fn head(&self, readings: &[Reading]) -> f32 {
         self.face.map_or(self.least_head, |face| most(readings[face.column as usize].level, self.least_head))
     }
@@ -41,30 +49,27 @@ pub(super) struct PipeFlow {
 
 impl PipeFlow {
     pub fn advance(&mut self, columns: &mut [Column], readings: &[Reading], physics: &Physics, dt: f32) {
-        let gain = physics.gravity * dt / self.length;
-        let (mut area, mut inflow, mut lowest, mut highest) = (0.0, 0.0, f32::MAX, f32::MIN);
-        let datum = self.mouths[0].head(readings);
-        for mouth in &mut self.mouths {
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        for mouth in &self.mouths {
             let head = mouth.head(readings);
             lowest = least(lowest, head);
             highest = if mouth.runs_dry_at.is_some() { most(highest, head) } else { highest };
-            mouth.speed += gain * (head - datum);
-            area += mouth.area;
-            inflow += mouth.area * mouth.speed;
         }
         self.fall = highest - lowest;
-
+        for mouth in &mut self.mouths {
+            let head = least(mouth.head(readings), highest);
+            let fastest_in = mouth.runs_dry_at.map_or(0.0, |dry| {
+                let suction = if lowest < dry - 2.0 * mouth.area { SUCTION * physics.gravity.sqrt() } else { f32::MAX };
+                let supply = least(suction, 0.5 / (dt * mouth.area)) * most(head - dry, 0.0);
+                least(DISCHARGE * physics.jet_speed(head - lowest), supply)
+            });
+            mouth.limits = [-DISCHARGE * physics.jet_speed(highest - head), fastest_in];
+            mouth.speed += physics.gravity * dt / self.length * (head - lowest);
+        }
+        let held_back = self.back_pressure();
         let mut past_throat = 0.0;
         for mouth in &mut self.mouths {
-            let head = mouth.head(readings);
-            let fastest_in = mouth.runs_dry_at.map_or(0.0, |dry| {
-                let is_sucked = lowest < dry - 2.0 * mouth.area;
-                let supply =
-                    least(if is_sucked { SUCTION * physics.gravity.sqrt() } else { f32::MAX }, 0.5 / (dt * mouth.area));
-                least(DISCHARGE * physics.jet_speed(head - lowest), supply * most(head - dry, 0.0))
-            });
-            let fastest_out = DISCHARGE * physics.jet_speed(highest - head);
-            mouth.speed = least(most(mouth.speed - inflow / area, -fastest_out), fastest_in);
+            mouth.speed = mouth.limited(held_back);
             past_throat += if mouth.is_past_throat { mouth.area * most(-mouth.speed, 0.0) } else { 0.0 };
         }
         let allowed = self.throat.map_or(f32::MAX, |throat| throat * DISCHARGE * physics.jet_speed(self.fall));
@@ -78,6 +83,22 @@ impl PipeFlow {
             mouth.out.speed = least(most(-mouth.speed, 0.0) / DISCHARGE, physics.fastest);
             mouth.exchange(columns, readings, dt);
         }
+    }
+
+    /// The speed that the pressure within takes from each mouth, so that about as much goes out as comes in.
+    fn back_pressure(&self) -> f32 {
+        let area: f32 = self.mouths.iter().map(|mouth| mouth.area).sum();
+        let mut held_back = self.mouths.iter().map(|mouth| mouth.area * mouth.speed).sum::<f32>() / area;
+        // A mouth that is at a limit does not answer to the pressure, so the others have to make up for it.
+        for _ in 0..2 {
+            let (mut inflow, mut free_area) = (0.0, 0.0);
+            for mouth in &self.mouths {
+                inflow += mouth.area * mouth.limited(held_back);
+                free_area += if mouth.limited(held_back) == mouth.speed - held_back { mouth.area } else { 0.0 };
+            }
+            held_back += inflow / if free_area > 0.0 { free_area } else { area };
+        }
+        held_back
     }
 
     /// Slows the mouths that take in, or those that give out, until the two agree.
@@ -95,20 +116,24 @@ impl PipeFlow {
 }
 
 impl MouthFlow {
-    /// The column's side toward the pipe counts as a wall, whose push is given back for what goes through.
     fn exchange(&mut self, columns: &mut [Column], readings: &[Reading], dt: f32) {
         let volume = dt * self.area * self.speed;
         let Some(Face { column, axis, toward }) = self.face else {
             self.out.volume -= volume;
             return;
         };
-        let (Reading { velocity, celerity, .. }, column) = (readings[column as usize], &mut columns[column as usize]);
+        let (Reading { floor, level, velocity, celerity }, column) =
+            (readings[column as usize], &mut columns[column as usize]);
         column.depth -= volume;
+        let wall = if self.is_in_a_wall { celerity } else { 0.0 };
         if volume > 0.0 {
-            column.momentum[axis] += volume * toward * (celerity + most(velocity[axis] * toward, 0.0));
+            let carried = if self.is_in_a_wall { most(velocity[axis] * toward, 0.0) } else { -velocity[axis] * toward };
+            column.momentum[axis] += volume * toward * (wall + carried);
             column.momentum[1 - axis] -= volume * velocity[1 - axis];
         } else {
-            column.momentum[axis] += volume * toward * (celerity + self.out.speed);
+            // A jet that fills the column's whole depth is no narrower than the mouth, and so no faster.
+            let filled = least(self.area / most(level - floor, 1.0), 1.0);
+            column.momentum[axis] += volume * toward * (wall + self.out.speed * (1.0 - (1.0 - DISCHARGE) * filled));
         }
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::bodies::Body;
 use super::erosion::{self, Scour};
 use super::jets;
-use super::pipes::Mouth;
-use super::rounding::{self, Count};
+use super::pipes::{FALL_THAT_STARTS, Mouth};
+use super::rounding::{self, Count, TRACE};
 use super::waves::{Column, OutfallKind, Physics};
 use crate::base::vector::Y;
 use crate::data::grid::{ChunkPos, Layout, Region};
@@ -20,12 +20,13 @@ use crate::simulation::momentum::{ChunkMomentum, Current, Flat, Inflow, Place};
 
 /// A body comes to rest once its waves have been lower than this, in cells, for a while.
 const LOWEST_WAVE: f32 = 0.5;
+/// The same where no cell moves, and for liquids in layers. Those see each other in whole cells, and keep jolting each
+/// other by as much.
+const LOWEST_HIDDEN_WAVE: f32 = 1.5;
 /// That while, in the time that a fall of half a cell takes. A slosh is still for a moment at each turn.
 const CALM_TIME: f32 = 10.0;
-/// A column with less than this, in cells, is dry.
-const TRACE: f32 = 0.01;
 /// The most by which a column's level may differ from its cells when a step ends.
-const MOST_SURPLUS: f32 = 2.0;
+const MOST_SURPLUS: f32 = 64.0;
 
 /// All that a step does with one liquid.
 pub(super) struct Outcome<const N: usize> {
@@ -49,6 +50,7 @@ impl<const N: usize> Outcome<N> {
                 cells: span.depth(),
                 room: network.sheet(id.sheet).highest_top(span) - span.bed,
                 depth: column.depth,
+                floor: column.floor,
             }
         };
         let mut counts: Vec<_> = body.spans.iter().zip(&body.waves.columns).map(count_of).collect();
@@ -65,13 +67,13 @@ impl<const N: usize> Outcome<N> {
             }
         }
 
-        self.move_cells(network, body, &counts);
+        let has_moved = self.move_cells(network, body, &counts) || jets.iter().any(|jet| jet.count > 0);
         for jet in jets {
             jet.throw(network, || self.pouring.draw(), &mut self.thrown);
         }
         self.pouring.settle_up();
 
-        let calm_ticks = if is_calm(body, physics) { body.calm_ticks.saturating_add(1) } else { 0 };
+        let calm_ticks = if is_calm(body, has_moved, physics) { body.calm_ticks.saturating_add(1) } else { 0 };
         if f32::from(calm_ticks) < (CALM_TIME / physics.gravity.sqrt()).min(f32::from(u16::MAX)) {
             self.keep_currents(network, body, &counts, calm_ticks, physics);
             self.keep_inflows(network, body, calm_ticks);
@@ -83,7 +85,8 @@ impl<const N: usize> Outcome<N> {
         }
     }
 
-    fn move_cells(&mut self, network: &Network<N>, body: &Body, counts: &[Count]) {
+    /// Says whether there were any to move.
+    fn move_cells(&mut self, network: &Network<N>, body: &Body, counts: &[Count]) -> bool {
         let changes = body.spans.iter().zip(counts).map(|(&id, count)| (id, count.cells - network.span(id).depth()));
         let changes: Vec<_> = changes.filter(|&(id, change)| change != 0 && !network.span(id).is_beyond).collect();
         for &(id, change) in changes.iter().filter(|(_, change)| *change < 0) {
@@ -93,6 +96,7 @@ impl<const N: usize> Outcome<N> {
             let top = network.span(id).top;
             self.pouring.give(network, id, top..top + change);
         }
+        !changes.is_empty()
     }
 
     /// The momentum of the chunk that has a span's cell at some height.
@@ -152,7 +156,7 @@ impl<const N: usize> Outcome<N> {
             }
             for &id in &pipe.spans {
                 let cells = network.span(id).depth();
-                let count = Count { cells, room: cells, depth: cells as f32 };
+                let count = Count { cells, room: cells, depth: cells as f32, floor: 0.0 };
                 self.keep_current(network, id, count, flux.map(|part| part / area), calm_ticks);
             }
         }
@@ -167,11 +171,12 @@ pub(super) fn inflow_of<const N: usize>(network: &Network<N>, mouth: &Mouth, spe
 }
 
 /// A wave of height a on a depth h moves the liquid at a·√(g/h).
-fn is_calm(body: &Body, physics: &Physics) -> bool {
-    let limit = LOWEST_WAVE * LOWEST_WAVE * physics.gravity;
+fn is_calm(body: &Body, has_moved: bool, physics: &Physics) -> bool {
+    let height = if body.is_layered || !has_moved { LOWEST_HIDDEN_WAVE } else { LOWEST_WAVE };
+    let limit = height * height * physics.gravity;
     let is_slow = |Column { depth, momentum: [x, z], .. }: &Column| x * x + z * z <= limit * depth;
     let waves = &body.waves;
     waves.columns.iter().all(is_slow)
-        && waves.pipes.iter().all(|pipe| pipe.fall < 2.0 * LOWEST_WAVE)
+        && waves.pipes.iter().all(|pipe| pipe.fall < (2.0 * height).min(FALL_THAT_STARTS))
         && !waves.outfalls.iter().any(|outfall| matches!(outfall.kind, OutfallKind::Drain { .. }))
 }

@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::stirring::STEP_THAT_SPREADS;
 use crate::base::math;
 use crate::simulation::flow::columns::network::{Network, Role, SpanId};
 use crate::simulation::flow::columns::sheet::Span;
 
+/// The difference in head, in cells, at which a pipe starts to flow. Less is left to [levelling](super::level).
+pub(super) const FALL_THAT_STARTS: f32 = 3.5;
 /// Air gets into a pipe whose open mouths are this many times as large as those that feed it.
 const FLARE: i32 = 3;
 
@@ -119,18 +120,17 @@ impl Pipe {
         let area = |mouths: &[&Mouth]| mouths.iter().map(|mouth| i64::from(mouth.area())).sum::<i64>();
         let is_starved = supply.is_none_or(|supply| supply <= air_level) || area(&open) > i64::from(FLARE) * area(&fed);
         let highest = self.spans.iter().map(|&id| network.span(id).top).max()?;
-        let can_run_out = |mouth: &&Mouth| {
-            let outside = mouth.outside.map(|id| network.span(id));
-            outside.is_none_or(|span| (highest - span.top) as f32 - span.load >= 2.0)
-        };
-        (is_starved && open.iter().any(can_run_out)).then(|| supply.map_or(air_level, |supply| supply.min(air_level)))
+        let level = supply.map_or(air_level, |supply| supply.min(air_level));
+        let can_run_out =
+            |mouth: &&Mouth| mouth.side.is_none() || f64::from(highest) - mouth.head > FALL_THAT_STARTS.into();
+        (is_starved && open.iter().any(can_run_out)).then_some(level)
     }
 
     /// Whether its heads differ enough to drive a flow, or there are waves at one of its mouths.
     fn is_live<const N: usize>(&self, network: &Network<N>) -> bool {
         let Some([lowest, highest]) = self.heads() else { return false };
         let has_waves = |mouth: &Mouth| mouth.outside.is_some_and(|id| network.mark(id).is_stirred);
-        self.mouths.len() > 1 && (highest - lowest > f64::from(STEP_THAT_SPREADS) || self.mouths.iter().any(has_waves))
+        self.mouths.len() > 1 && (highest - lowest > f64::from(FALL_THAT_STARTS) || self.mouths.iter().any(has_waves))
     }
 
     /// The least head at any mouth, and the greatest at one that can feed it. `None` if none can.
@@ -190,7 +190,8 @@ fn mouth<const N: usize>(network: &Network<N>, inside: SpanId, outside: SpanId, 
 /// The area through which liquid can come down to a submerged mouth, or go up from it, where that is less than the
 /// mouth's own. A narrow shaft that opens into a full cave has tall mouths all round, but passes only its own section.
 pub(super) fn shaft_area<const N: usize>(network: &mut Network<N>, mouth: &Mouth) -> Option<f32> {
-    let ((axis, toward), outside) = mouth.side.zip(mouth.outside).filter(|_| mouth.is_submerged)?;
+    let ((axis, toward), outside) =
+        mouth.side.zip(mouth.outside).filter(|&(_, id)| mouth.is_submerged && !network.span(id).is_beyond)?;
     let (height, limit) = (mouth.heights.end, 4 * mouth.area());
     let mut width_along = |axis: usize, toward: i32| {
         let next = |network: &mut Network<N>, id| {

@@ -1,7 +1,14 @@
 //! From the depths that waves give to whole cells, of which there have to be exactly as many as before.
 
+use super::waves::{least, most};
+
 /// A column keeps its cells until its depth is this much past the half, so that a level at the half does not flicker.
 const STICKING: f32 = 0.15;
+
+/// By how much of a cell the lowest column is preferred to the highest, for a cell that is left over.
+const DOWNHILL: f32 = 0.7;
+/// A column with less than this, in cells, is dry.
+pub(super) const TRACE: f32 = 0.01;
 
 #[derive(Clone, Copy)]
 pub(super) struct Count {
@@ -10,13 +17,16 @@ pub(super) struct Count {
     /// The most that it can have.
     pub room: i32,
     pub depth: f32,
+    pub floor: f32,
 }
 
 impl Count {
     /// Gives it the nearest number of cells, and returns how far short of its depth that leaves it.
     #[inline]
     pub fn round(&mut self) -> f32 {
-        let wanted = self.depth + (self.cells as f32 - self.depth).clamp(-STICKING, STICKING);
+        let excess = self.cells as f32 - self.depth;
+        // A cell whose liquid has all run into a lake has to follow it, though it raises no column there by much.
+        let wanted = self.depth + excess.clamp(-STICKING, STICKING) * if excess.abs() < 0.75 { 1.0 } else { -1.0 };
         self.cells = ((wanted + 0.5) as i32).clamp(0, self.room);
         wanted - self.cells as f32
     }
@@ -33,10 +43,20 @@ pub(super) fn share_out(counts: &mut [Count], total: i64) {
     let rise = if wet > 0.0 { ((total as f64 - volume) / wet) as f32 } else { 0.0 };
     let mut missing = total;
     let mut remainders = Vec::with_capacity(counts.len());
+    let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
     for count in counts.iter_mut() {
-        count.depth = (count.depth + rise * count.depth.min(1.0)).max(0.0) + 0.0;
+        count.depth = most(count.depth + rise * least(count.depth, 1.0), 0.0);
         remainders.push(count.round());
+        if count.depth >= TRACE {
+            let top = count.floor + count.cells as f32;
+            (lowest, highest) = (least(lowest, top), most(highest, top));
+        }
         missing -= i64::from(count.cells);
+    }
+    // A film is deepest where it drains last, which is uphill. The cells that it stands for belong at its foot.
+    let lean = DOWNHILL / most(highest - lowest, 2.0);
+    for (remainder, count) in remainders.iter_mut().zip(&*counts).filter(|_| missing != 0) {
+        *remainder -= if count.depth >= TRACE { lean * (count.floor + count.cells as f32 - lowest) } else { 2.0 };
     }
     while missing != 0 {
         let change = missing.signum() as i32;

@@ -88,6 +88,7 @@ fn is_in_reach(from: &Span, (span, mark): (&Span, &Mark)) -> bool {
 #[inline]
 fn runs_into((high, high_mark): (&Span, &Mark), (low, low_mark): (&Span, &Mark)) -> bool {
     let step = (high.top - low.top) as f32 + (high_mark.surplus - low_mark.surplus) + (high.load - low.load);
+    let step = if low.is_void { f32::MAX } else { step };
     if step <= STEP_THAT_SPREADS {
         return false;
     }
