@@ -39,6 +39,9 @@ impl UnionFind {
     /// Joins two sets. If they were apart, returns the root that stays and the root that goes.
     #[inline]
     pub fn join(&mut self, a: usize, b: usize) -> Option<(usize, usize)> {
+        if self.0[a] == self.0[b] {
+            return None;
+        }
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
         (a != b).then_some((a.min(b), a.max(b)))

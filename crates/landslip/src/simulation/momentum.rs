@@ -7,7 +7,7 @@ use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
 use crate::base::limits;
 use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Region, sorted_keys};
+use crate::data::grid::{Bits, Chunk, ChunkPos, Grid, Layout, Region, sorted_keys};
 use crate::data::material::{MaterialId, Phase, Renumbering};
 
 /// A horizontal velocity in cells a tick, along x and z.
@@ -50,8 +50,20 @@ pub(crate) struct Current {
     /// How much more than those the waves have brought it. It may be negative.
     pub surplus: f32,
     pub velocity: Flat,
+    pub spell: Spell,
+}
+
+/// How a body of liquid has fared since it was stirred. Each of its columns has a copy, as bodies part and join.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spell {
+    /// The column's share of what the body may still lift, in cells by a cell.
+    pub energy: f32,
     /// For how many ticks its waves have been too low to see.
     pub calm_ticks: u16,
+    /// For how many ticks its cells have got nowhere.
+    pub idle_ticks: u16,
+    /// Whether they have gone down at all.
+    pub has_fallen: bool,
 }
 
 /// The speed of a liquid through one face at the end of a full pipe, inward.
@@ -106,11 +118,13 @@ pub(crate) struct ChunkMomentum {
     /// By place and side.
     pub inflows: Vec<Inflow>,
     pub landed: Vec<Landed>,
+    /// The digest that the chunk's cells had when waves last found that they could move nothing in it.
+    pub stuck_at: Option<u64>,
 }
 
 impl ChunkMomentum {
     pub fn is_empty(&self) -> bool {
-        self.fallers.is_empty() && !self.is_stirred()
+        self.fallers.is_empty() && !self.is_stirred() && self.stuck_at.is_none()
     }
 
     /// Whether it has liquid that the next step has to move.
@@ -129,7 +143,7 @@ impl ChunkMomentum {
 
     /// Whether what was read is what a step could have left in this chunk.
     pub fn is_possible<const N: usize>(&self, chunk: ChunkPos<N>) -> bool {
-        let Self { fallers, currents, inflows, landed } = self;
+        let Self { fallers, currents, inflows, landed, stuck_at: _ } = self;
         let is_sound = |place: Place, numbers: &[f32]| {
             usize::from(place.0) < Layout::<N>::CELLS
                 && numbers.iter().all(|number| f64::from(number.abs()) <= limits::CELLS_PER_TICK)
@@ -139,7 +153,7 @@ impl ChunkMomentum {
             && fallers.iter().all(|fallers| usize::from(fallers.word) < Layout::<N>::WORDS)
             && currents.is_sorted_by_key(|current| current.place)
             && currents.iter().all(|it| is_sound(it.place, &[it.surplus, it.velocity[0], it.velocity[1]]))
-            && currents.iter().all(|current| current.depth < u32::MAX)
+            && currents.iter().all(|current| current.depth < u32::MAX && (0.0..=1e30).contains(&current.spell.energy))
             && inflows.iter().all(|inflow| is_sound(inflow.place, &[inflow.speed]))
             && landed.iter().all(|drop| is_sound(drop.place, &drop.velocity))
     }
@@ -219,15 +233,36 @@ impl<const N: usize> Momentum<N> {
         self.chunks.remove(&chunk);
     }
 
+    /// Whether waves have found that they can move nothing in a chunk as it is.
+    pub fn is_stuck(&self, grid: &Grid<N>, chunk: ChunkPos<N>) -> bool {
+        self.get(chunk).and_then(|momentum| momentum.stuck_at).is_some_and(|digest| digest == digest_of(grid, chunk))
+    }
+
+    pub fn mark_stuck(&mut self, grid: &Grid<N>, chunk: ChunkPos<N>) {
+        self.change(chunk, |momentum| momentum.stuck_at = Some(digest_of(grid, chunk)));
+    }
+
+    /// Forgets that a chunk was stuck, if it has changed since.
+    #[inline]
+    pub fn review_stuck(&mut self, grid: &Grid<N>, chunk: ChunkPos<N>) {
+        if self.get(chunk).is_some_and(|momentum| momentum.stuck_at.is_some()) && !self.is_stuck(grid, chunk) {
+            self.change(chunk, |momentum| momentum.stuck_at = None);
+        }
+    }
+
     pub fn is_stirred(&self) -> bool {
         self.chunks.values().any(ChunkMomentum::is_stirred)
     }
 
-    /// Takes out all but the fallers, by chunk and in order.
+    /// Takes out what makes chunks [stirred](ChunkMomentum::is_stirred), by chunk and in order.
     pub fn take_stirred(&mut self) -> Vec<(ChunkPos<N>, ChunkMomentum)> {
         let mut taken = Vec::new();
         for (&chunk, momentum) in self.chunks.iter_mut().filter(|(_, momentum)| momentum.is_stirred()) {
-            let left = ChunkMomentum { fallers: std::mem::take(&mut momentum.fallers), ..Default::default() };
+            let left = ChunkMomentum {
+                fallers: std::mem::take(&mut momentum.fallers),
+                stuck_at: momentum.stuck_at,
+                ..Default::default()
+            };
             taken.push((chunk, std::mem::replace(momentum, left)));
         }
         if !taken.is_empty() {
@@ -271,6 +306,10 @@ impl<const N: usize> Momentum<N> {
         }
         Vector::ZERO
     }
+}
+
+fn digest_of<const N: usize>(grid: &Grid<N>, chunk: ChunkPos<N>) -> u64 {
+    grid.chunk(chunk).map_or(0, Chunk::digest)
 }
 
 #[inline]

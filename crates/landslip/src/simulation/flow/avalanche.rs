@@ -134,9 +134,9 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
             .iter()
             .map(|it| ([it.a, it.b].map(|span| SpanId { sheet, span }), it.axis.into()));
         for (ids, axis) in edges.chain(crossings) {
-            let [a, b] = ids.map(|id| network.span(id));
             // Grains go over an edge by sliding, and fall.
-            if a.is_far_below(b.bed) || b.is_far_below(a.bed) {
+            let [a, b] = ids.map(|id| network.span(id));
+            if !a.passage(b).is_level {
                 continue;
             }
             let ends = ids.map(|id| match firsts.get(id.sheet as usize) {
@@ -168,6 +168,9 @@ impl Slope {
     #[inline]
     fn slump(&self, heaps: &mut [Heap]) -> bool {
         let [a, b] = self.ends;
+        if heaps[a].top.abs_diff(heaps[b].top) < 2 {
+            return false;
+        }
         let (high, low) = if heaps[a].top > heaps[b].top { (a, b) } else { (b, a) };
         let (from, to) = (&heaps[high], &heaps[low]);
         let count = ((from.top - to.top) / 2).min(from.top - from.lowest.max(self.sill)).min(to.highest - to.top);

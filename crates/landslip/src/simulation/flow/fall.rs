@@ -184,23 +184,24 @@ fn fall<const N: usize, const W: usize>(
     }
 }
 
-/// Whether a tile's materials are so mixed that its liquids have no surface for waves to run on.
+/// Whether a tile's liquids are so mixed with air or other materials that they have no surface for waves to run on.
 #[inline(always)]
 fn is_churned<const N: usize, const W: usize>(tile: &Tile<N, W>, fallers: &[Fallers], legend: &Legend) -> bool {
-    if legend.kinds.len() < 2 || !words::any::<W>(|at| tile.plane(legend.liquid)[at]) {
+    let (layer, limit) = (Layout::<N>::LAYER_WORDS, (Layout::<N>::CELLS / CHURNED) as u32);
+    let (air, liquid) = (&tile.planes[AIR], tile.plane(legend.liquid));
+    if legend.liquid.is_none() || !words::any::<W>(|at| liquid[at]) {
         return false;
     }
-    let layer = Layout::<N>::LAYER_WORDS;
-    let mut resting = words::each::<W>(|at| !tile.planes[AIR][at]);
+    let mut resting = words::each::<W>(|at| !air[at]);
     for fallers in fallers {
         resting[usize::from(fallers.word)] &= !fallers.cells;
     }
-    let mut count = 0;
-    for at in (layer..W).filter(|&at| resting[at] & resting[at - layer] != 0) {
+    let mut count: u32 = (layer..W).map(|at| (liquid[at] & resting[at] & air[at - layer]).count_ones()).sum();
+    for at in (layer..W).filter(|&at| legend.kinds.len() > 1 && resting[at] & resting[at - layer] != 0) {
         let sinking = legend.sinking(|plane| tile.planes[plane][at], |plane| tile.planes[plane][at - layer]);
-        count += (sinking & resting[at] & resting[at - layer]).count_ones() as usize;
+        count += (sinking & resting[at] & resting[at - layer]).count_ones();
     }
-    count > Layout::<N>::CELLS / CHURNED
+    count > limit
 }
 
 /// The fall of one tile's cells. A word is named by its place in the [`Shaft`], where the tile's own start at `W`.
@@ -237,7 +238,7 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
                 if known.0 != fallers.age {
                     known = (fallers.age, self.step.pace.distance(fallers.age, self.step.dice.step));
                 }
-                let may_brake = fallers.age >= rolling && fallers.hindrance != Hindrance::Waiting;
+                let may_brake = fallers.age >= rolling && self.step.pace.is_slow(fallers);
                 let mut held = if may_brake { cells & braked[at] } else { 0 };
                 if let (Hindrance::Braked, Some(coins)) = (fallers.hindrance, coins) {
                     // Grains that come out of a hole break free one by one.

@@ -1,6 +1,7 @@
-//! Grains that fall between grains at rest are held back. So sand runs through a hole at a steady rate, and the column
+//! Grains that start to fall between grains at rest are held back. So sand runs through a hole at a steady rate, and the column
 //! above the hole does not drop out as a plug.
 
+use super::fall::Pace;
 use super::tiles::Tiles;
 use super::words::{self, Words};
 use crate::base::vector::horizontal_axes;
@@ -10,7 +11,7 @@ use crate::simulation::momentum::Momentum;
 const REACH: usize = 12;
 
 /// Notes which tiles have grains at rest, and leaves in the first plane of each tile's pairs the cells that are held back.
-pub(super) fn find_braked<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, momentum: &Momentum<N>) {
+pub(super) fn find_braked<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, momentum: &Momentum<N>, pace: Pace) {
     let Tiles { legend, all, pairs } = tiles;
     if legend.powder.is_none() {
         return;
@@ -30,7 +31,9 @@ pub(super) fn find_braked<const N: usize, const W: usize>(tiles: &mut Tiles<N, W
         let around =
             [behind[number], all[number].ahead].map(|ends| ends.map(|it| it.filter(|&it| all[it].has_resting_grains)));
         let is_near_rest = horizontal_axes::<N>().any(|axis| around.iter().any(|ends| ends[axis].is_some()));
-        if (all[number].has_resting_grains || is_near_rest) && !momentum.fallers(all[number].position).is_empty() {
+        if (all[number].has_resting_grains || is_near_rest)
+            && momentum.fallers(all[number].position).iter().any(|it| pace.is_slow(it))
+        {
             let beyond = around.map(|ends| ends.map(|it| it.map_or(&[0; W], |it| &pairs[it][1])));
             pairs[number][0] = braked::<N, W>(all[number].plane(legend.powder), &pairs[number][1], beyond);
             all[number].has_braked_grains = true;

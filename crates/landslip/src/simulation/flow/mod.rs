@@ -284,7 +284,7 @@ fn move_with_momentum<const N: usize, const W: usize>(
     awake: &mut AwakeSet<N>,
     thrown: &mut Vec<ParticleState<N>>,
 ) -> FxHashSet<ChunkPos<N>> {
-    friction::find_braked(tiles, momentum);
+    friction::find_braked(tiles, momentum, step.pace);
     let mut fallen = fall::run(tiles, &store.grid, momentum, step);
     sink::run(tiles, step);
     pairs::run(tiles, step);

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::cache::SheetCache;
 use super::cells::Reader;
-use super::sheet::{NONE, Sheet, Span, column_sides, way};
+use super::sheet::{Sheet, Span, column_sides, way};
 use crate::base::vector::{IVector, Y};
-use crate::data::grid::ChunkPos;
+use crate::data::grid::{ChunkPos, Layout};
 use crate::simulation::flow::wake::column_order;
-use crate::simulation::momentum::Flat;
+use crate::simulation::momentum::{Flat, Spell};
 
 /// A span among those of a network. Its numbers depend on the order in which sheets were opened, so nothing else may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,17 +38,21 @@ pub(crate) struct Mark {
     /// How far its level is above its top cell.
     pub surplus: f32,
     pub velocity: Flat,
-    /// Its place among the columns that waves move, once those are numbered.
-    pub column: u32,
-    pub calm_ticks: u16,
+    pub spell: Spell,
     pub role: Role,
     /// Whether waves move it in this step.
     pub is_stirred: bool,
 }
 
 impl Mark {
-    const CALM: Self =
-        Self { surplus: 0.0, velocity: [0.0; 2], column: NONE, calm_ticks: 0, role: Role::Usual, is_stirred: false };
+    const CALM: Self = Self {
+        surplus: 0.0,
+        velocity: [0.0; 2],
+
+        spell: Spell { energy: 0.0, calm_ticks: 0, idle_ticks: 0, has_fallen: false },
+        role: Role::Usual,
+        is_stirred: false,
+    };
 
     /// Whether waves can move a span that has this mark.
     #[inline]
@@ -78,11 +82,13 @@ pub(crate) struct Network<'a, const N: usize> {
     pub opened: Vec<Opened<N>>,
     cache: &'a mut SheetCache<N>,
     by_chunk: FxHashMap<ChunkPos<N>, Option<u32>>,
+    /// The last answer of [`Self::open_beside`], as a whole side of a sheet asks the same.
+    latest: (Option<ChunkPos<N>>, Option<u32>),
 }
 
 impl<'a, const N: usize> Network<'a, N> {
     pub fn new(reader: Reader<'a, N>, liquid: u8, cache: &'a mut SheetCache<N>) -> Self {
-        Self { reader, liquid, opened: Vec::new(), cache, by_chunk: FxHashMap::default() }
+        Self { reader, liquid, opened: Vec::new(), cache, by_chunk: FxHashMap::default(), latest: (None, None) }
     }
 
     /// The number of the sheet that has a chunk, if the liquid is near that chunk.
@@ -91,7 +97,18 @@ impl<'a, const N: usize> Network<'a, N> {
         self.by_chunk.get(&chunk).copied().unwrap_or_else(|| self.open_new(chunk))
     }
 
-    /// The same, if that sheet has been opened.
+    /// The sheet on one side of another, at some height.
+    #[inline]
+    pub fn open_beside(&mut self, sheet: u32, y: i32, axis: usize, toward: i32) -> Option<u32> {
+        let mut chunk = self.sheet(sheet).lowest_chunk.step(2 * axis, toward);
+        chunk.0[Y] = y >> Layout::<N>::SHIFT;
+        if self.latest.0 != Some(chunk) {
+            self.latest = (Some(chunk), self.open(chunk));
+        }
+        self.latest.1
+    }
+
+    /// The number of the sheet that has a chunk, if that has been opened.
     pub fn opened_at(&self, chunk: ChunkPos<N>) -> Option<u32> {
         self.by_chunk.get(&chunk).copied().flatten()
     }
@@ -153,14 +170,18 @@ impl<'a, const N: usize> Network<'a, N> {
     pub fn beside(&mut self, id: SpanId, axis: usize, toward: i32) -> SmallVec<[SpanId; 2]> {
         let span = *self.span(id);
         let (column, crosses) = Sheet::<N>::next_column(span.column, axis, toward);
-        let sheet = if crosses {
-            self.open(ChunkPos::of_cell(self.cell(id, span.bed) + way(axis, toward)))
-        } else {
-            Some(id.sheet)
-        };
+        let sheet = if crosses { self.open_beside(id.sheet, span.bed, axis, toward) } else { Some(id.sheet) };
         let Some(sheet) = sheet else { return SmallVec::new() };
-        let others = self.sheet(sheet).in_column(column).filter(|(_, other)| !span.opening(other).is_empty());
-        others.map(|(span, _)| SpanId { sheet, span }).collect()
+        let mut found = SmallVec::new();
+        for (number, other) in self.sheet(sheet).in_column(column) {
+            if other.bed >= span.ceiling {
+                break;
+            }
+            if !span.opening(other).is_empty() {
+                found.push(SpanId { sheet, span: number });
+            }
+        }
+        found
     }
 
     /// The same on every side, each with its side.
@@ -197,6 +218,21 @@ impl<'a, const N: usize> Network<'a, N> {
     pub fn find(&self, sheet: u32, column: usize, y: i32) -> Option<SpanId> {
         let (span, found) = self.sheet(sheet).in_column(column as u16).find(|(_, span)| span.ceiling > y)?;
         (found.bed - y < ChunkPos::<N>::EDGE).then_some(SpanId { sheet, span })
+    }
+
+    /// The chunks of a span's top cell and of the surface over it.
+    pub fn chunks_at_top(&self, id: SpanId) -> [ChunkPos<N>; 2] {
+        let span = self.span(id);
+        [(span.top - 1).max(span.bed), span.top + (span.cover - 1).max(0)].map(|y| ChunkPos::of_cell(self.cell(id, y)))
+    }
+
+    /// Whether waves have tried to move all of some spans as they are, and could not.
+    pub fn are_stuck(&self, spans: impl IntoIterator<Item = SpanId>) -> bool {
+        let Reader { grid, momentum, .. } = self.reader;
+        let inside = spans.into_iter().filter(|&id| !self.span(id).is_void);
+        inside
+            .flat_map(|id| self.chunks_at_top(id))
+            .all(|chunk| momentum.is_stuck(grid, chunk) || !grid.is_loaded(chunk))
     }
 
     /// Whether the chunk beside a span's surface is one that is not loaded.

@@ -1,10 +1,13 @@
 //! The spans of a sheet whose liquid is joined, summed up so that a search of a lake need only visit each sheet's rim.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::network::{Network, SpanId};
 use super::sheet::{NONE, Sheet, Span, column_sides};
 use crate::base::union_find::UnionFind;
+use crate::data::grid::Layout;
 
 pub(crate) struct Parts {
     /// For each span, the number of its part if it has one.
@@ -15,8 +18,12 @@ pub(crate) struct Parts {
 #[derive(Default)]
 pub(crate) struct Part {
     pub spans: Vec<u32>,
-    /// Those at a side of the sheet, or beside a lower span that is not in the part.
-    pub rim: Vec<u32>,
+    /// Those beside a lower span of the sheet that is not in the part.
+    pub shore: Vec<u32>,
+    /// Those at each side of the sheet.
+    borders: [Vec<u32>; 4],
+    /// Every span has liquid at these heights.
+    shared_heights: Range<i32>,
     pub highest: Extreme,
     /// Of those that are not capped.
     pub lowest: Extreme,
@@ -59,15 +66,18 @@ impl Parts {
             let root = joined.root(number);
             if root == number {
                 parts.of_span[root] = parts.all.len() as u32;
-                parts.all.push(Part::default());
+                parts.all.push(Part { shared_heights: span.bed..span.top, ..Part::default() });
             }
             parts.of_span[number] = parts.of_span[root];
             let part = &mut parts.all[parts.of_span[root] as usize];
             part.spans.push(number as u32);
-            let is_at_a_side = |(axis, toward)| Sheet::<N>::next_column(span.column, axis, toward).1;
-            if is_on_rim[number] || column_sides::<N>().any(is_at_a_side) {
-                part.rim.push(number as u32);
+            part.shore.extend(is_on_rim[number].then_some(number as u32));
+            for (side, (axis, toward)) in column_sides::<N>().enumerate() {
+                if Sheet::<N>::next_column(span.column, axis, toward).1 {
+                    part.borders[side].push(number as u32);
+                }
             }
+            part.shared_heights = part.shared_heights.start.max(span.bed)..part.shared_heights.end.min(span.top);
             part.highest.add(span.top, span.top > part.highest.top);
             if !span.is_capped() {
                 part.lowest.add(span.top, span.top < part.lowest.top);
@@ -76,6 +86,14 @@ impl Parts {
             part.is_beyond |= span.is_beyond;
         }
         parts
+    }
+
+    /// Whether there is only one part, and it touches every span of `other` that is across one of its sides. Then no
+    /// span there need be looked at.
+    fn is_open_water<const N: usize>(&self, side: usize, other: &Part) -> bool {
+        let [only] = &self.all[..] else { return false };
+        let (own, others) = (&only.shared_heights, &other.shared_heights);
+        only.borders[side].len() == Layout::<N>::DEPTH && own.start.max(others.start) < own.end.min(others.end)
     }
 
     #[inline]
@@ -91,43 +109,55 @@ pub(crate) struct PartId {
     pub part: u32,
 }
 
-/// All the parts that are joined to `start`. `parts_of` says how a sheet is divided. The search ends at the first part
-/// that `stops` it, and the error then has the parts so far.
+/// Parts that are joined.
+#[derive(Default)]
+pub(crate) struct Explored {
+    pub parts: Vec<PartId>,
+    /// Their spans at a side of a sheet that have something else there than more of them, or have more besides.
+    pub shore: Vec<SpanId>,
+    /// Whether the search was stopped, and has only some of them.
+    pub is_partial: bool,
+}
+
+/// Finds all the parts that are joined to `start`. `parts_of` says how a sheet is divided. The search ends at the first
+/// part that `stops` it.
 pub(crate) fn explore<const N: usize>(
     network: &mut Network<N>,
     start: PartId,
     parts_of: impl Fn(&Sheet<N>) -> &Parts,
     mut stops: impl FnMut(&Network<N>, PartId) -> bool,
-) -> Result<Vec<PartId>, Vec<PartId>> {
-    let (mut found, mut seen) = (vec![start], FxHashSet::from_iter([start]));
+) -> Explored {
+    let mut found = Explored { parts: vec![start], ..Explored::default() };
+    let mut seen = FxHashSet::default();
     let mut explored = 0;
-    while let Some(&id) = found.get(explored) {
+    while let Some(&id) = found.parts.get(explored) {
         explored += 1;
         if stops(network, id) {
-            return Err(found);
+            return Explored { is_partial: true, ..found };
         }
         let sheet = network.sheet(id.sheet).clone();
-        // Along a side, nearly every span leads to the same part as the one before.
-        let mut latest = [None; 4];
-        for &span in &parts_of(&sheet).all[id.part as usize].rim {
-            let own = &sheet.spans[span as usize];
-            for (side, (axis, toward)) in column_sides::<N>().enumerate() {
-                if !Sheet::<N>::next_column(own.column, axis, toward).1 {
-                    continue;
-                }
-                for other in network.beside(SpanId { sheet: id.sheet, span }, axis, toward) {
-                    let part = parts_of(network.sheet(other.sheet)).of_span(other.span);
-                    let part = part
-                        .filter(|_| own.touches(network.span(other)))
-                        .map(|part| PartId { sheet: other.sheet, part });
-                    if let Some(part) =
-                        part.filter(|&part| latest[side].replace(part) != Some(part) && seen.insert(part))
-                    {
-                        found.push(part);
+        let own = &parts_of(&sheet).all[id.part as usize];
+        let mut reach = |part: PartId| found.parts.extend((part != start && seen.insert(part)).then_some(part));
+        for (side, (axis, toward)) in column_sides::<N>().enumerate().filter(|&(side, _)| !own.borders[side].is_empty())
+        {
+            let next = network.open_beside(id.sheet, own.highest.top - 1, axis, toward);
+            if let Some(sheet) = next.filter(|&next| parts_of(network.sheet(next)).is_open_water::<N>(side ^ 1, own)) {
+                reach(PartId { sheet, part: 0 });
+                continue;
+            }
+            for &span in &own.borders[side] {
+                let (from, own) = (SpanId { sheet: id.sheet, span }, &sheet.spans[span as usize]);
+                let others = network.beside(from, axis, toward);
+                let mut joined = 0;
+                for other in others.iter().filter(|&&other| own.touches(network.span(other))) {
+                    if let Some(part) = parts_of(network.sheet(other.sheet)).of_span(other.span) {
+                        reach(PartId { sheet: other.sheet, part });
+                        joined += 1;
                     }
                 }
+                found.shore.extend((joined < others.len().max(1)).then_some(from));
             }
         }
     }
-    Ok(found)
+    found
 }

@@ -67,6 +67,16 @@ impl Span {
         self.bed.max(other.bed)..self.ceiling.min(other.ceiling)
     }
 
+    #[inline]
+    pub fn passage(&self, other: &Self) -> Passage {
+        let opening = self.opening(other);
+        Passage {
+            height: opening.end - opening.start,
+            is_level: !self.is_far_below(other.bed) && !other.is_far_below(self.bed),
+            is_in_reach: [other.bed <= self.top + 1, self.bed <= other.top + 1],
+        }
+    }
+
     /// Whether its liquid shares a face with that of a span in the next column.
     #[inline]
     pub fn touches(&self, other: &Self) -> bool {
@@ -86,6 +96,17 @@ pub(crate) struct Edge {
     pub a: u32,
     pub b: u32,
     pub axis: u8,
+    pub passage: Passage,
+}
+
+/// What the opening between two spans is like.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage {
+    pub height: i32,
+    /// Whether neither is [far below](Span::is_far_below) the other's bed.
+    pub is_level: bool,
+    /// For each of the two, whether the other's bed is within its liquid's reach. If not, that is a wall to it.
+    pub is_in_reach: [bool; 2],
 }
 
 /// The spans of one liquid in some chunks that stand on each other.
@@ -220,20 +241,23 @@ impl<const N: usize> Sheet<N> {
     }
 
     fn find_edges(&mut self) {
-        let mut edges = Vec::with_capacity((N - 1) * self.spans.len());
-        for (a, span) in (0..).zip(&self.spans) {
-            for axis in 0..N - 1 {
-                let (column, crosses) = Self::next_column(span.column, axis, 1);
-                let mut b = if crosses { NONE } else { self.lowest[usize::from(column)] };
+        self.edges.reserve((N - 1) * self.spans.len());
+        for axis in 0..N - 1 {
+            // Spans come from the lowest, so the search of each column goes on from where the last one ended.
+            let mut lowest = self.lowest.clone();
+            for (a, span) in (0..).zip(&self.spans) {
+                let (column, false) = Self::next_column(span.column, axis, 1) else { continue };
+                let mut b = lowest[usize::from(column)];
                 while let Some(other) = self.spans.get(b as usize).filter(|other| other.bed < span.ceiling) {
-                    if !span.opening(other).is_empty() {
-                        edges.push(Edge { a, b, axis: axis as u8 });
+                    if other.ceiling <= span.bed {
+                        lowest[usize::from(column)] = other.above;
+                    } else if !span.opening(other).is_empty() {
+                        self.edges.push(Edge { a, b, axis: axis as u8, passage: span.passage(other) });
                     }
                     b = other.above;
                 }
             }
         }
-        self.edges = edges;
     }
 
     /// The column on one side of another, and whether it is in the next sheet. `axis` is 0 for x, and 1 for z.
@@ -295,6 +319,12 @@ impl<const N: usize> Sheet<N> {
 #[inline]
 pub(crate) fn column_sides<const N: usize>() -> impl Iterator<Item = (usize, i32)> {
     (0..2 * (N - 1)).map(|side| (side / 2, [-1, 1][side % 2]))
+}
+
+/// The number of a side among the [`column_sides`].
+#[inline]
+pub(crate) fn side_of(axis: usize, toward: i32) -> usize {
+    2 * axis + usize::from(toward > 0)
 }
 
 /// One cell toward a side of a column.

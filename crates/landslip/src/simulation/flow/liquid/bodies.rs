@@ -5,8 +5,9 @@ use super::pipes::{self, Pipe};
 use super::tides;
 use super::waves::{Column, Face, Link, Outfall, OutfallKind, Outflow, Waves, most};
 use crate::base::union_find::UnionFind;
-use crate::simulation::flow::columns::network::{Mark, Network, SpanId};
-use crate::simulation::flow::columns::sheet::{Span, column_sides};
+use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
+use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, Span, column_sides, side_of};
+use crate::simulation::momentum::Spell;
 
 /// A longer pipe responds as one of this length would, so that a flooded cave is not slow to pass on a change.
 const LONGEST_PIPE: f32 = 32.0;
@@ -15,24 +16,42 @@ const LONGEST_PIPE: f32 = 32.0;
 #[derive(Default)]
 pub(super) struct Body {
     /// For each column of the waves.
-    pub spans: Vec<SpanId>,
+    pub members: Vec<Member>,
     /// For each outfall of the waves, the height of its opening.
     pub openings: Vec<i32>,
     /// For each pipe of the waves.
     pub pipes: Vec<Pipe>,
     pub waves: Waves,
     /// The height that its floors and levels are measured from.
-    datum: i32,
+    pub datum: i32,
     /// Whether it lies on another liquid, or under one, anywhere.
     pub is_layered: bool,
-    /// The least of its wet spans' calm ticks.
-    pub calm_ticks: u16,
+    /// With all its energy, and the least of its wet spans' ticks.
+    pub spell: Spell,
+}
+
+/// A span of a body, as the step found it. What is needed of each is copied here, to be read in order.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub id: SpanId,
+    pub bed: i32,
+    pub cells: i32,
+    /// The most cells that it can have.
+    pub room: i32,
+    /// The depth that its waves started from.
+    pub depth: f32,
+    pub column: u16,
+    pub lies_on_powder: bool,
+    pub is_beyond: bool,
 }
 
 /// What joins the stirred spans, which are numbered in order.
 #[derive(Default)]
 struct Graph {
-    spans: Vec<SpanId>,
+    /// The sheets that have any, in order.
+    sheets: Vec<u32>,
+    /// For each sheet of the network, the number of each of its spans, or [`NONE`].
+    numbers: Vec<Vec<u32>>,
     links: [Vec<Link>; 2],
     /// Each with the height of its opening.
     weirs: Vec<(Face, i32)>,
@@ -46,130 +65,182 @@ pub(super) fn assemble<const N: usize>(
     pipes: Vec<Pipe>,
     inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
 ) -> Vec<Body> {
-    let graph = Graph::of(network);
-    let mut joined = UnionFind::new(graph.spans.len());
-    for link in graph.links.iter().flatten() {
-        joined.join(link.a as usize, link.b as usize);
-    }
-    let ends_of = |pipe: &Pipe| -> Vec<_> {
-        pipe.mouths.iter().filter_map(|mouth| Some(network.mark(mouth.outside?).column as usize)).collect()
-    };
-    let ends: Vec<_> = pipes.iter().map(ends_of).collect();
-    for pair in ends.iter().flat_map(|ends| ends.windows(2)) {
-        joined.join(pair[0], pair[1]);
-    }
-
-    // For each span, its body and its number within that body.
-    let mut homes: Vec<[u32; 2]> = Vec::with_capacity(graph.spans.len());
-    let mut bodies: Vec<Body> = Vec::new();
-    for (number, (&id, &root)) in graph.spans.iter().zip(joined.roots()).enumerate() {
-        let body = homes.get(root as usize).map_or(bodies.len(), |home| home[0] as usize);
-        if body == bodies.len() {
-            bodies.push(Body { datum: network.span(id).bed, calm_ticks: u16::MAX, ..Body::default() });
+    let mut graph = Graph::of(network);
+    let ends: Vec<Vec<_>> = pipes
+        .iter()
+        .map(|pipe| pipe.mouths.iter().filter_map(|it| Some(graph.number(it.outside?) as usize)).collect())
+        .collect();
+    let (homes, sizes) = graph.homes(&ends);
+    let mut bodies: Vec<_> = sizes.into_iter().map(Body::with_room_for).collect();
+    for &sheet in &graph.sheets {
+        let opened = &network.opened[sheet as usize];
+        for (span, &number) in (0..).zip(&graph.numbers[sheet as usize]).filter(|(_, number)| **number != NONE) {
+            let body = &mut bodies[homes[number as usize][0] as usize];
+            body.add_span(opened, SpanId { sheet, span }, graph.open_sides[number as usize]);
         }
-        homes.push([body as u32, bodies[body].spans.len() as u32]);
-        bodies[body].add_span(network, id, graph.open_sides[number]);
     }
-    for (axis, links) in graph.links.into_iter().enumerate() {
+    for (axis, links) in std::mem::take(&mut graph.links).into_iter().enumerate() {
         if let [only] = &mut bodies[..] {
             only.waves.links[axis] = links;
             continue;
+        }
+        for body in &mut bodies {
+            body.waves.links[axis].reserve(if axis < N - 1 { body.members.len() } else { 0 });
         }
         for link in links {
             let ([body, a], [_, b]) = (homes[link.a as usize], homes[link.b as usize]);
             bodies[body as usize].waves.links[axis].push(Link { a, b, ..link });
         }
     }
-    for (Face { column, axis, toward }, opening) in graph.weirs {
+    for &(Face { column, axis, toward }, opening) in &graph.weirs {
         let [body, column] = homes[column as usize];
         let kind = OutfallKind::Weir { axis, toward, headroom: Link::headroom_of(opening) };
         bodies[body as usize].add_outfall(column, kind, opening);
     }
     for (pipe, ends) in pipes.into_iter().zip(ends) {
-        bodies[homes[ends[0]][0] as usize].add_pipe(network, pipe, &homes, &graph.open_sides, &inflow);
+        bodies[homes[ends[0]][0] as usize].add_pipe(network, pipe, &graph, &homes, &inflow);
+    }
+    for body in bodies.iter_mut().filter(|_| network.reader.step.sea.is_some()) {
+        body.waves
+            .tides
+            .extend((0..).zip(&body.members).filter_map(|(column, it)| tides::tide(network, it.id, column)));
     }
     bodies
 }
 
 impl Graph {
     fn of<const N: usize>(network: &mut Network<N>) -> Self {
-        let mut sheets: Vec<_> = (0..network.opened.len() as u32).collect();
-        sheets.retain(|&sheet| network.opened[sheet as usize].marks.iter().any(|mark| mark.is_stirred));
-        sheets.sort_by_key(|&sheet| network.order(SpanId { sheet, span: 0 }));
-        let mut graph = Self::default();
-        for &sheet in &sheets {
-            for (span, mark) in (0..).zip(&mut network.opened[sheet as usize].marks).filter(|(_, it)| it.is_stirred) {
-                mark.column = graph.spans.len() as u32;
-                graph.spans.push(SpanId { sheet, span });
-            }
+        let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
+        graph.sheets.extend(0..network.opened.len() as u32);
+        graph.sheets.retain(|&sheet| network.opened[sheet as usize].marks.iter().any(|mark| mark.is_stirred));
+        graph.sheets.sort_by_key(|&sheet| network.order(SpanId { sheet, span: 0 }));
+        let mut count = 0;
+        for &sheet in &graph.sheets {
+            let number = |mark: &Mark| {
+                count += u32::from(mark.is_stirred);
+                if mark.is_stirred { count - 1 } else { NONE }
+            };
+            graph.numbers[sheet as usize] = network.opened[sheet as usize].marks.iter().map(number).collect();
         }
-        graph.open_sides = vec![0; graph.spans.len()];
+        graph.open_sides = vec![0; count as usize];
         for links in &mut graph.links[..N - 1] {
-            links.reserve(graph.spans.len());
+            links.reserve(count as usize);
         }
-        for sheet in sheets {
-            let opened = &network.opened[sheet as usize];
-            for edge in &opened.sheet.edges {
-                let [a, b] = [edge.a, edge.b].map(|it| (&opened.sheet.spans[it as usize], &opened.marks[it as usize]));
-                if !graph.add_link(a, b, edge.axis.into()) {
-                    graph.add_weir(a, b, edge.axis.into(), 1);
-                    graph.add_weir(b, a, edge.axis.into(), -1);
+        for sheet in graph.sheets.clone() {
+            let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
+            let mut drops = Vec::new();
+            for &Edge { a, b, axis, passage } in &network.sheet(sheet).edges {
+                if passage.is_level {
+                    graph.add_link([numbers[a as usize], numbers[b as usize]], passage, axis.into());
+                } else {
+                    let [a, b] = [a, b].map(|span| SpanId { sheet, span });
+                    drops.extend([(a, b, 1), (b, a, -1)].map(|(from, to, toward)| Crossing {
+                        from,
+                        to,
+                        axis: axis.into(),
+                        toward,
+                    }));
                 }
             }
-            for crossing in network.crossings(sheet, |_, mark| mark.is_stirred) {
-                let [from, to] = [crossing.from, crossing.to].map(|id| (network.span(id), network.mark(id)));
-                if crossing.toward < 0 || !graph.add_link(from, to, crossing.axis) {
-                    graph.add_weir(from, to, crossing.axis, crossing.toward);
+            graph.numbers[sheet as usize] = numbers;
+            for crossing @ Crossing { from, to, axis, toward } in network.crossings(sheet, |_, mark| mark.is_stirred) {
+                let passage = network.span(from).passage(network.span(to));
+                if !passage.is_level {
+                    drops.push(crossing);
+                } else if toward > 0 {
+                    graph.add_link([graph.number(from), graph.number(to)], passage, axis);
                 }
+            }
+            for crossing in drops {
+                graph.add_weir(network, crossing);
             }
         }
         graph
     }
 
-    /// Links a span to the next along an axis if liquid can run between them, and says whether it did.
-    #[inline(always)]
-    fn add_link(&mut self, (a, a_mark): (&Span, &Mark), (b, b_mark): (&Span, &Mark), axis: usize) -> bool {
-        if !(a_mark.is_stirred && b_mark.is_stirred) || a.is_far_below(b.bed) || b.is_far_below(a.bed) {
-            return false;
-        }
-        let opening = a.opening(b);
-        let headroom = Link::headroom_of(opening.end - opening.start);
-        self.links[axis].push(Link { a: a_mark.column, b: b_mark.column, headroom });
-        // A step that is higher than the liquid is a wall to it.
-        self.open_sides[a_mark.column as usize] |= u8::from(b.bed <= a.top + 1) << (2 * axis + 1);
-        self.open_sides[b_mark.column as usize] |= u8::from(a.bed <= b.top + 1) << (2 * axis);
-        true
+    #[inline]
+    fn number(&self, id: SpanId) -> u32 {
+        self.numbers.get(id.sheet as usize).and_then(|numbers| numbers.get(id.span as usize)).copied().unwrap_or(NONE)
     }
 
-    fn add_weir(&mut self, (high, mark): (&Span, &Mark), (low, low_mark): (&Span, &Mark), axis: usize, toward: i32) {
-        if mark.is_stirred && low.is_far_below(high.bed) && low_mark.is_free(low) {
-            let face = Face { column: mark.column, axis, toward: toward as f32 };
-            self.weirs.push((face, high.opening(low).len() as i32));
-            self.open_sides[mark.column as usize] |= 1 << (2 * axis + usize::from(toward > 0));
+    /// Links a span to the next along an axis, if both are stirred.
+    #[inline(always)]
+    fn add_link(&mut self, [a, b]: [u32; 2], passage: Passage, axis: usize) {
+        if a != NONE && b != NONE {
+            self.links[axis].push(Link { a, b, headroom: Link::headroom_of(passage.height) });
+            self.open_sides[a as usize] |= u8::from(passage.is_in_reach[0]) << side_of(axis, 1);
+            self.open_sides[b as usize] |= u8::from(passage.is_in_reach[1]) << side_of(axis, -1);
         }
+    }
+
+    fn add_weir<const N: usize>(&mut self, network: &Network<N>, Crossing { from, to, axis, toward }: Crossing) {
+        let (column, high, low) = (self.number(from), network.span(from), network.span(to));
+        if column != NONE && low.is_far_below(high.bed) && network.is_free(to) {
+            self.weirs.push((Face { column, axis, toward: toward as f32 }, high.passage(low).height));
+            self.open_sides[column as usize] |= 1 << side_of(axis, toward);
+        }
+    }
+
+    /// For each span, its body and its number within that; and the size of each body. `pipes` has the ends of each pipe.
+    fn homes(&self, pipes: &[Vec<usize>]) -> (Vec<[u32; 2]>, Vec<usize>) {
+        let mut joined = UnionFind::new(self.open_sides.len());
+        for link in self.links.iter().flatten() {
+            joined.join(link.a as usize, link.b as usize);
+        }
+        for pair in pipes.iter().flat_map(|ends| ends.windows(2)) {
+            joined.join(pair[0], pair[1]);
+        }
+        let (mut homes, mut sizes): (Vec<[u32; 2]>, _) = (Vec::with_capacity(joined.len()), Vec::new());
+        for &root in joined.roots() {
+            let body = homes.get(root as usize).map_or(sizes.len(), |home| home[0] as usize);
+            if body == sizes.len() {
+                sizes.push(0);
+            }
+            homes.push([body as u32, sizes[body] as u32]);
+            sizes[body] += 1;
+        }
+        (homes, sizes)
     }
 }
 
 impl Body {
-    #[inline]
-    fn add_span<const N: usize>(&mut self, network: &mut Network<N>, id: SpanId, open_sides: u8) {
-        let (span, mark) = (network.span(id), network.mark(id));
-        let column = self.spans.len() as u32;
-        let depth = most(span.depth() as f32 + mark.surplus, 0.0);
-        let floor = (span.bed - self.datum) as f32 + span.load;
-        self.spans.push(id);
-        self.calm_ticks = self.calm_ticks.min(if span.is_wet() { mark.calm_ticks } else { u16::MAX });
-        self.is_layered |= span.cover > 0 || span.lies_on_liquid;
+    fn with_room_for(count: usize) -> Self {
+        Self {
+            members: Vec::with_capacity(count),
+            waves: Waves { columns: Vec::with_capacity(count), ..Waves::default() },
+            spell: Spell { calm_ticks: u16::MAX, idle_ticks: u16::MAX, ..Spell::default() },
+            ..Self::default()
+        }
+    }
+
+    #[inline(always)]
+    fn add_span<const N: usize>(&mut self, opened: &Opened<N>, id: SpanId, open_sides: u8) {
+        let (span, mark) = (&opened.sheet.spans[id.span as usize], &opened.marks[id.span as usize]);
+        let column = self.members.len() as u32;
+        if column == 0 {
+            self.datum = span.bed;
+        }
+        let (cells, room) = (span.depth(), opened.sheet.highest_top(span) - span.bed);
+        let depth = most(cells as f32 + mark.surplus, 0.0);
+        let &Span { bed, lies_on_powder, is_beyond, .. } = span;
+        self.members.push(Member { id, bed, cells, room, depth, column: span.column, lies_on_powder, is_beyond });
+        let floor = (bed - self.datum) as f32 + span.load;
         self.waves.columns.push(Column { floor, depth, momentum: mark.velocity.map(|part| part * depth) });
-        for (side, (axis, toward)) in column_sides::<N>().enumerate() {
-            if open_sides >> side & 1 == 0 {
-                self.waves.walls.push(Face { column, axis, toward: toward as f32 });
-            }
+
+        self.spell.energy += mark.spell.energy;
+        self.spell.has_fallen |= mark.spell.has_fallen;
+        if span.is_wet() {
+            self.spell.calm_ticks = self.spell.calm_ticks.min(mark.spell.calm_ticks);
+            self.spell.idle_ticks = self.spell.idle_ticks.min(mark.spell.idle_ticks);
+        }
+        self.is_layered |= span.cover > 0 || span.lies_on_liquid;
+        if open_sides.count_ones() < 2 * (N as u32 - 1) {
+            let walls = column_sides::<N>().filter(|&(axis, toward)| open_sides >> side_of(axis, toward) & 1 == 0);
+            self.waves.walls.extend(walls.map(|(axis, toward)| Face { column, axis, toward: toward as f32 }));
         }
         if span.hangs {
             self.add_outfall(column, OutfallKind::Drain { load: span.load }, 0);
         }
-        self.waves.tides.extend(tides::tide(network, id, column));
     }
 
     fn add_outfall(&mut self, column: u32, kind: OutfallKind, opening: i32) {
@@ -181,15 +252,15 @@ impl Body {
         &mut self,
         network: &mut Network<N>,
         pipe: Pipe,
+        graph: &Graph,
         homes: &[[u32; 2]],
-        open_sides: &[u8],
         inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
     ) {
         let middle = pipe.heads().map_or(0.0, |[lowest, highest]| (lowest + highest) / 2.0);
         let mut mouths = Vec::with_capacity(pipe.mouths.len());
         for mouth in &pipe.mouths {
             let face = mouth.outside.zip(mouth.side).map(|(id, (axis, toward))| Face {
-                column: homes[network.mark(id).column as usize][1],
+                column: homes[graph.number(id) as usize][1],
                 axis,
                 toward: -toward as f32,
             });
@@ -198,7 +269,7 @@ impl Body {
             mouths.push(MouthFlow {
                 face,
                 is_in_a_wall: mouth.outside.zip(mouth.side).is_some_and(|(id, (axis, toward))| {
-                    open_sides[network.mark(id).column as usize] >> (2 * axis + usize::from(toward < 0)) & 1 == 0
+                    graph.open_sides[graph.number(id) as usize] >> side_of(axis, -toward) & 1 == 0
                 }),
                 area: pipes::shaft_area(network, mouth).unwrap_or(mouth.area() as f32),
                 least_head: runs_dry_at.unwrap_or((mouth.head - f64::from(self.datum)) as f32),

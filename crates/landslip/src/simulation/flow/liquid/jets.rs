@@ -47,7 +47,7 @@ pub(super) fn of_body<const N: usize>(network: &Network<N>, body: &Body) -> Vec<
     };
     let mut jets = Vec::new();
     for (outfall, &opening) in body.waves.outfalls.iter().zip(&body.openings).filter(|(it, _)| it.out.volume > 0.0) {
-        let (id, column) = (body.spans[outfall.column as usize], &body.waves.columns[outfall.column as usize]);
+        let (id, column) = (body.members[outfall.column as usize].id, &body.waves.columns[outfall.column as usize]);
         let bed = network.span(id).bed;
         jets.push(match outfall.kind {
             OutfallKind::Drain { .. } => jet(id, None, bed..bed, outfall.out),
@@ -73,27 +73,31 @@ fn crests<'a, const N: usize>(network: &'a Network<N>, body: &'a Body) -> impl I
     let step = network.reader.step;
     let (dice, gravity) = (step.dice.stream(Roll::Spraying), step.flight.gravity as f32);
     let least_rise = (2.0 * gravity * BREAKING_RISE).sqrt().max(1.0);
-    body.spans.iter().zip(&body.waves.columns).filter_map(move |(&id, column)| {
-        let span = network.span(id);
-        let rise = column.depth - span.depth() as f32 - network.mark(id).surplus;
-        if rise < least_rise {
-            return None;
-        }
-        let surface = span.bed + span.cover + (column.depth + 1.5) as i32;
-        let first = network.cell(id, surface);
-        let mut random = dice.at(first);
-        let is_clear = surface < span.ceiling && network.sheet(id.sheet).is_air(span.column, surface);
-        if !is_clear || span.is_beyond || random.below(CREST_ODDS[N - 2]) != 0 {
-            return None;
-        }
-        let upward = f64::from(rise.min((gravity * column.depth).sqrt()));
-        let velocity =
-            unflat(column.velocity(step.pace.fastest() as f32)) + dust::spray_velocity(2.0 * upward, &mut random);
-        Some(Jet { count: 1, first, height: 1.0, way: IVector::UP, velocity, random })
-    })
+    let columns = body.members.iter().zip(&body.waves.columns);
+    columns.filter(move |(member, column)| column.depth - member.depth >= least_rise).filter_map(
+        move |(member, column)| {
+            let (id, span, rise) = (member.id, network.span(member.id), column.depth - member.depth);
+            let surface = span.bed + span.cover + (column.depth + 1.5) as i32;
+            let first = network.cell(id, surface);
+            let mut random = dice.at(first);
+            let is_clear = surface < span.ceiling && network.sheet(id.sheet).is_air(span.column, surface);
+            if !is_clear || span.is_beyond || random.below(CREST_ODDS[N - 2]) != 0 {
+                return None;
+            }
+            let upward = f64::from(rise.min((gravity * column.depth).sqrt()));
+            let velocity =
+                unflat(column.velocity(step.pace.fastest() as f32)) + dust::spray_velocity(2.0 * upward, &mut random);
+            Some(Jet { count: 1, first, height: 1.0, way: IVector::UP, velocity, random })
+        },
+    )
 }
 
 impl<const N: usize> Jet<N> {
+    /// The height from which its drops can only go down.
+    pub fn lands_below(&self) -> i32 {
+        self.first[Y] - i32::from(self.way[Y] == 0)
+    }
+
     /// Its drops, spread over the face and over the way that the jet goes in a tick, so that it has no gaps.
     pub fn throw(
         mut self,

@@ -9,7 +9,7 @@ use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Region;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::flow::columns::network::{Network, SpanId};
-use crate::simulation::flow::columns::parts::{self, Part, PartId, Parts};
+use crate::simulation::flow::columns::parts::{self, Explored, Part, PartId, Parts};
 use crate::simulation::flow::columns::sheet::{Sheet, Span, column_sides};
 use crate::simulation::flow::level::{RUN, Source, plan};
 use crate::simulation::flow::wake::AwakeSet;
@@ -105,14 +105,15 @@ impl<const N: usize> Survey<'_, N> {
             self.seen.get(&(extent, id)) == Some(&true) || (is_marked && spans.any(|id| is_busy(network, id)))
         };
         let explored = parts::explore(network, start, |sheet| extent.parts(sheet), has_waves);
-        let (Ok(parts) | Err(parts)) = &explored;
-        self.seen.extend(parts.iter().map(|&id| ((extent, id), explored.is_err())));
-        let Ok(parts) = explored else { return };
-        if extent == Extent::Basin || parts.iter().all(|&id| !extent.part(network, id).has_cover) {
-            self.moves.extend(plan_moves(network, extent, parts, self.awake));
+        self.seen.extend(explored.parts.iter().map(|&id| ((extent, id), explored.is_partial)));
+        if explored.is_partial {
             return;
         }
-        for id in parts {
+        if extent == Extent::Basin || explored.parts.iter().all(|&id| !extent.part(network, id).has_cover) {
+            self.moves.extend(plan_moves(network, extent, explored, self.awake));
+            return;
+        }
+        for id in explored.parts {
             let sheet = network.sheet(id.sheet).clone();
             let spans = &extent.parts(&sheet).all[id.part as usize].spans;
             for part in spans.iter().filter_map(|&span| Extent::Basin.parts(&sheet).of_span(span)) {
@@ -126,16 +127,16 @@ impl<const N: usize> Survey<'_, N> {
 fn plan_moves<const N: usize>(
     network: &mut Network<N>,
     extent: Extent,
-    mut parts: Vec<PartId>,
+    Explored { mut parts, mut shore, .. }: Explored,
     awake: &mut AwakeSet<N>,
 ) -> Vec<(SpanId, Place)> {
     let highest = parts.iter().map(|&id| extent.part(network, id).highest.top).max().unwrap_or(0);
-    let mut outlets = Vec::new();
     for &id in &parts {
-        let sheet = network.sheet(id.sheet).clone();
-        for &span in &extent.parts(&sheet).all[id.part as usize].rim {
-            run_out(network, SpanId { sheet: id.sheet, span }, &mut outlets, awake);
-        }
+        shore.extend(extent.part(network, id).shore.iter().map(|&span| SpanId { sheet: id.sheet, span }));
+    }
+    let mut outlets = Vec::new();
+    for id in shore {
+        run_out(network, id, &mut outlets, awake);
     }
     let lowest_of = |&id: &PartId| Some(extent.part(network, id).lowest).filter(|it| it.count > 0).map(|it| it.top);
     let lowest = parts.iter().filter_map(lowest_of).chain(outlets.iter().map(|&(y, _)| y)).min();

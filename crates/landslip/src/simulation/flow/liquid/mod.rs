@@ -13,6 +13,7 @@ mod level;
 mod mouths;
 mod outcome;
 mod pipes;
+mod rest;
 mod rounding;
 mod stirring;
 mod tides;
@@ -59,6 +60,9 @@ impl<const N: usize> LiquidStep<'_, N> {
         if self.step.flight.is_flow_weightless() {
             return;
         }
+        for &(chunk, _) in zones {
+            self.momentum.review_stuck(&self.store.grid, chunk);
+        }
         let (reader, cache) = self.reader();
         cache.refresh(&reader, zones.iter().map(|zone| zone.0));
         if !steep.is_empty() {
@@ -104,15 +108,19 @@ impl<const N: usize> LiquidStep<'_, N> {
         let sheets: Vec<_> = (0..network.opened.len() as u32).collect();
         let (outcome, released) = plan(&mut network, &sheets, stirred, awake);
         let released = cells_of(&network, &released);
+        let stuck: FxHashSet<_> = outcome.stuck.iter().flat_map(|&id| network.chunks_at_top(id)).collect();
         drop(network);
 
-        let Outcome { pouring, thrown, scours, momentum: kept } = outcome;
+        let Outcome { pouring, thrown, scours, momentum: kept, .. } = outcome;
         pouring.carry_out(store, step, awake);
         for scour in scours {
             scour.carry_out(&mut store.grid, liquid, awake);
         }
+        for chunk in stuck.into_iter().filter(|&chunk| store.grid.is_loaded(chunk)) {
+            momentum.mark_stuck(&store.grid, chunk);
+        }
         self.thrown.extend(thrown);
-        for (chunk, kept) in kept.into_values() {
+        for (chunk, kept) in kept {
             momentum.change(chunk, |momentum| momentum.merge_stirred(kept));
         }
         let released_chunks = sorted_keys(&released);
@@ -160,7 +168,7 @@ fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
             let share = ((current.depth + 1) as f32 / (span.depth() + 1) as f32).min(1.0);
             mark.velocity = current.velocity.map(|part| part * share);
             mark.surplus = current.surplus;
-            mark.calm_ticks = current.calm_ticks;
+            mark.spell = current.spell;
             mark.is_stirred = !span.is_capped();
         }
     }
@@ -168,6 +176,7 @@ fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
 
 /// Adds the momentum of the drops that have landed on stirred spans.
 fn add_landed<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
+    let gravity = physics_of(network).gravity;
     for (chunk, momentum) in stirred.iter().filter(|(_, momentum)| !momentum.landed.is_empty()) {
         let Some(sheet) = network.opened_at(*chunk) else { continue };
         for drop in &momentum.landed {
@@ -175,6 +184,8 @@ fn add_landed<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
             let id = network.find(sheet, column, y).filter(|&id| network.mark(id).is_stirred);
             let Some(id) = id.filter(|&id| (network.span(id).bed..network.span(id).top).contains(&y)) else { continue };
             let (depth, mark) = (network.span(id).depth() as f32, network.mark_mut(id));
+            mark.spell.energy +=
+                (drop.velocity[0] * drop.velocity[0] + drop.velocity[1] * drop.velocity[1]) / (2.0 * gravity);
             mark.velocity = [0, 1].map(|axis| mark.velocity[axis] + KEPT_ON_LANDING * drop.velocity[axis] / depth);
         }
     }
@@ -193,10 +204,10 @@ fn plan<const N: usize>(
         network.mark_mut(id).is_stirred = false;
     }
     let restored = tides::restore_level(network, sheets);
-    let pipes::Found { pipes, vented } = pipes::find(network, sheets);
+    let pipes::Found { pipes, vented, opened } = pipes::find(network, sheets);
 
     let ends = pipes.iter().flat_map(|pipe| &pipe.mouths).filter_map(|mouth| mouth.outside);
-    let pouring = held.into_iter().filter(|&id| network.mark(id).role == Role::Usual);
+    let pouring = held.into_iter().filter(|&id| network.mark(id).role == Role::Usual && !network.are_stuck([id]));
     let starting = ends.chain(pouring).chain(vented).filter(|&id| !network.mark(id).is_stirred);
     let mut seeds = starting.map(|id| stirring::seed(network, id)).collect();
     stirring::find_steps(network, sheets, &mut seeds);
@@ -218,6 +229,11 @@ fn plan<const N: usize>(
         outcome.add_body(network, &body, &physics, awake);
     }
 
+    for pipe in opened {
+        if pipe.spans.iter().any(|id| outcome.stuck.contains(id)) {
+            outcome.stuck.extend(pipe.with_ends());
+        }
+    }
     for id in restored.into_iter().filter(|&id| !network.mark(id).is_stirred) {
         let (top, lacking) = (network.span(id).top, network.mark(id).surplus as i32);
         if lacking < 0 {

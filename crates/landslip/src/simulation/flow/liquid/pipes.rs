@@ -46,6 +46,8 @@ pub(super) struct Pipe {
 pub(super) struct Found {
     pub pipes: Vec<Pipe>,
     pub vented: Vec<SpanId>,
+    /// The whole pipes that those were part of.
+    pub opened: Vec<Pipe>,
 }
 
 /// Looks at every pipe that is in some sheets, or has a mouth to one of them.
@@ -59,6 +61,9 @@ pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> 
         starts.extend(crossings.iter().map(|crossing| crossing.to).filter(|&id| is_full(network.span(id))));
         for start in starts {
             let Some(pipe) = Pipe::explore(network, start) else { continue };
+            if pipe.is_stuck(network) {
+                continue;
+            }
             let Some(level) = pipe.vent_level(network) else {
                 found.pipes.push(pipe);
                 continue;
@@ -69,6 +74,7 @@ pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> 
                 found.vented.extend(is_vented.then_some(id));
             }
             found.pipes.extend(pipe.spans.iter().filter_map(|&id| Pipe::explore(network, id)));
+            found.opened.push(pipe);
         }
     }
     found.pipes.retain(|pipe| pipe.is_live(network));
@@ -124,6 +130,15 @@ impl Pipe {
         let can_run_out =
             |mouth: &&Mouth| mouth.side.is_none() || f64::from(highest) - mouth.head > FALL_THAT_STARTS.into();
         (is_starved && open.iter().any(can_run_out)).then_some(level)
+    }
+
+    fn is_stuck<const N: usize>(&self, network: &Network<N>) -> bool {
+        network.are_stuck(self.with_ends()) && !self.with_ends().any(|id| network.mark(id).is_stirred)
+    }
+
+    /// Its spans, and those outside its mouths.
+    pub fn with_ends(&self) -> impl Iterator<Item = SpanId> {
+        self.spans.iter().copied().chain(self.mouths.iter().filter_map(|mouth| mouth.outside))
     }
 
     /// Whether its heads differ enough to drive a flow, or there are waves at one of its mouths.

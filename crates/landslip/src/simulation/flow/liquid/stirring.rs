@@ -39,10 +39,17 @@ pub(super) fn find_steps<const N: usize>(network: &mut Network<N>, sheets: &[u32
         });
         for crossing @ Crossing { from, to, axis, toward } in within.chain(crossings) {
             let [first, second] = [from, to].map(|id| (network.span(id), network.mark(id)));
+            // A span that liquid would only be thrown into is in no body, and so is never found to be stuck.
+            let ends = [(from, first.0.is_far_below(second.0.bed)), (to, second.0.is_far_below(first.0.bed))];
+            let is_stuck = || {
+                !first.1.is_stirred
+                    && !second.1.is_stirred
+                    && network.are_stuck(ends.iter().filter(|it| !it.1).map(|it| it.0))
+            };
             if runs_into(first, second) {
-                seeds.push(seed(network, from));
+                seeds.extend((!is_stuck()).then(|| seed(network, from)));
             } else if runs_into(second, first) {
-                seeds.push(seed(network, to));
+                seeds.extend((!is_stuck()).then(|| seed(network, to)));
             } else if first.1.is_stirred && is_in_reach(first.0, second) {
                 fronts.push(crossing);
             } else if second.1.is_stirred && is_in_reach(second.0, first) {

@@ -5,7 +5,7 @@
 
 use super::waves::{Tide, most};
 use crate::simulation::flow::columns::network::{Network, SpanId};
-use crate::simulation::flow::columns::parts::{self, PartId, Parts};
+use crate::simulation::flow::columns::parts::{self, Explored, PartId, Parts};
 use crate::simulation::flow::columns::sheet::{Sheet, Span};
 use crate::simulation::flow::sea::Sea;
 
@@ -56,12 +56,9 @@ fn survey<const N: usize>(network: &mut Network<N>, sea: &Sea<N>, start: PartId)
     if network.opened[start.sheet as usize].seas.get(start.part as usize).is_some_and(Option::is_some) {
         return Vec::new();
     }
-    let (Ok(parts) | Err(parts)) = parts::explore(network, start, |sheet| parts_of(sea, sheet), |_, _| false);
-    let is_sea = parts.iter().any(|id| {
-        let part = &parts_of(sea, network.sheet(id.sheet)).all[id.part as usize];
-        let is_at_the_edge = |&span: &u32| network.is_at_the_edge(SpanId { sheet: id.sheet, span });
-        part.is_beyond || (network.reader.grid.is_infinite() && part.rim.iter().any(is_at_the_edge))
-    });
+    let Explored { parts, shore, .. } = parts::explore(network, start, |sheet| parts_of(sea, sheet), |_, _| false);
+    let is_sea = parts.iter().any(|id| parts_of(sea, network.sheet(id.sheet)).all[id.part as usize].is_beyond)
+        || (network.reader.grid.is_infinite() && shore.iter().any(|&id| network.is_at_the_edge(id)));
     for id in &parts {
         let opened = &mut network.opened[id.sheet as usize];
         opened.seas.resize(parts_of(sea, &opened.sheet).all.len(), None);
