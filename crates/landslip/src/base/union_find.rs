@@ -36,12 +36,24 @@ impl UnionFind {
         &self.0
     }
 
+    /// Joins each of many pairs. It is quick where the pairs are of two rows, as most then have the same two parents.
+    #[inline]
+    pub fn join_all(&mut self, pairs: impl Iterator<Item = [u32; 2]>) {
+        let mut joined = [u32::MAX; 2];
+        // The pairs may come from a `flat_map`, which `for_each` drives faster than `for` does.
+        pairs.for_each(|[a, b]| {
+            let parents = [a, b].map(|member| self.0[member as usize]);
+            if parents[1] == b && parents[0] < b {
+                self.0[b as usize] = parents[0];
+            } else if std::mem::replace(&mut joined, parents) != parents {
+                self.join(a as usize, b as usize);
+            }
+        });
+    }
+
     /// Joins two sets. If they were apart, returns the root that stays and the root that goes.
     #[inline]
     pub fn join(&mut self, a: usize, b: usize) -> Option<(usize, usize)> {
-        if self.0[a] == self.0[b] {
-            return None;
-        }
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
         (a != b).then_some((a.min(b), a.max(b)))

@@ -11,13 +11,11 @@ use super::columns::cells::Reader;
 use super::columns::network::{Network, SpanId};
 use super::columns::pouring::Pouring;
 use super::dice::Roll;
-use super::fall::Pace;
 use super::legend::{AIR, Legend};
 use super::tiles::{Tile, Tiles};
 use super::words::{self, Words};
-use crate::base::vector::{Y, horizontal_axes};
+use crate::base::vector::horizontal_axes;
 use crate::data::grid::{ChunkPos, Layout, kernels};
-use crate::simulation::momentum::Momentum;
 
 /// A chunk slumps if it has this many grains on ledges, for each dimension past the first.
 const LEDGES: u32 = 5;
@@ -25,40 +23,27 @@ const LEDGES: u32 = 5;
 const ROUNDS: f64 = 24.0;
 const SINKING: f64 = 9.0;
 
-/// The chunks that have enough grains on ledges. Columns under a fall are still being built, and do not count.
-pub(super) fn steep_chunks<const N: usize, const W: usize>(
-    tiles: &Tiles<N, W>,
-    momentum: &Momentum<N>,
-    pace: Pace,
-) -> Vec<ChunkPos<N>> {
-    let is_steep = |tile: &&Tile<N, W>| {
-        tile.has_resting_grains && count_ledges(tile, &tiles.legend, momentum, pace) >= LEDGES.pow(N as u32 - 1)
-    };
+/// The chunks that have enough grains on ledges. A ledge that a fall is about to fill does not count.
+pub(super) fn steep_chunks<const N: usize, const W: usize>(tiles: &Tiles<N, W>) -> Vec<ChunkPos<N>> {
+    let is_steep =
+        |tile: &&Tile<N, W>| tile.has_resting_grains && count_ledges(tile, &tiles.legend) >= LEDGES.pow(N as u32 - 1);
     tiles.all.iter().filter(is_steep).map(|tile| tile.position).collect()
 }
 
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
-fn count_ledges<const N: usize, const W: usize>(
-    tile: &Tile<N, W>,
-    legend: &Legend,
-    momentum: &Momentum<N>,
-    pace: Pace,
-) -> u32 {
+fn count_ledges<const N: usize, const W: usize>(tile: &Tile<N, W>, legend: &Legend) -> u32 {
     let layer = Layout::<N>::LAYER_WORDS;
-    let mut rained_on = [0; Layout::<3>::LAYER_WORDS];
-    for chunk in [tile.position, tile.position.step(Y, 1)] {
-        for fallers in momentum.fallers(chunk).iter().filter(|it| !pace.is_slow(it)) {
-            rained_on[usize::from(fallers.word) % layer] |= fallers.cells;
-        }
-    }
     let (air, powder) = (&tile.planes[AIR], tile.plane(legend.powder));
-    let drops: Words<W> = words::each(|at| air[at] & air[at.saturating_sub(layer)] & !rained_on[at % layer]);
+    let mut drops = [0; W];
+    for at in layer..W {
+        drops[at] = air[at] & air[at - layer] & !tile.curtain()[at];
+    }
     let mut ledges = [0; W];
     for (axis, toward) in horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]) {
         let beside = words::beside::<N, W>(&drops, &[0; W], axis, toward);
-        words::add(&mut ledges, |at| beside[at] & powder[at] & !rained_on[at % layer]);
+        words::add(&mut ledges, |at| beside[at] & powder[at] & !tile.falling()[at]);
     }
-    kernels::count(&ledges[layer..])
+    kernels::count(&ledges)
 }
 
 /// A column of grains while it slumps.
@@ -77,6 +62,7 @@ struct Slope {
 }
 
 /// Works out what the powder in some chunks does in this step.
+#[inline(never)]
 pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>, chunks: &[ChunkPos<N>]) -> Pouring<N> {
     let step = reader.step;
     let mut network = Network::new(reader, GRAINS, cache);
@@ -125,8 +111,8 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
     }
     let mut outside = FxHashMap::default();
     for sheet in 0..steep {
-        let crossings =
-            network.crossings(sheet, |_, _| true).into_iter().filter(|it| it.toward > 0 || it.to.sheet >= steep);
+        let crossings = network.crossings(sheet);
+        let crossings = crossings.iter().filter(|it| it.toward > 0 || it.to.sheet >= steep);
         let crossings = crossings.map(|it| (if it.toward > 0 { [it.from, it.to] } else { [it.to, it.from] }, it.axis));
         let edges = network
             .sheet(sheet)

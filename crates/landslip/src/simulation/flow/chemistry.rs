@@ -42,7 +42,10 @@ pub(super) fn run<const N: usize, const W: usize>(
     awake: &mut AwakeSet<N>,
     reactions: &mut Reactions<N>,
 ) -> HeldCells<N> {
-    let starters = step.rules.starters;
+    // Two cells that touch and could react are both awake.
+    let planes = zones.iter().flat_map(|zone| store.grid.planes(zone.0));
+    let present = planes.fold(ByteSet::from_iter([0]), |all, plane| all.union(plane.materials()));
+    let starters = step.rules.starters_among(present);
     let has_starter = |position: &ChunkPos<N>| {
         store.grid.planes(*position).iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
     };

@@ -1,7 +1,7 @@
 //! Grains that start to fall between grains at rest are held back. So sand runs through a hole at a steady rate, and the column
 //! above the hole does not drop out as a plug.
 
-use super::fall::Pace;
+use super::pace::Pace;
 use super::tiles::Tiles;
 use super::words::{self, Words};
 use crate::base::vector::horizontal_axes;

@@ -1,6 +1,6 @@
 //! How deep a liquid is, and how fast things flow.
 
-use super::fall::Pace;
+use super::pace::Pace;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Grid;
 use crate::data::material::{Materials, Phase};

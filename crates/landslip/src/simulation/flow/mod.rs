@@ -9,7 +9,9 @@
 
 mod avalanche;
 mod chemistry;
+mod churn;
 mod columns;
+mod descent;
 mod dice;
 mod fall;
 mod friction;
@@ -17,6 +19,7 @@ mod gauge;
 mod legend;
 mod level;
 mod liquid;
+mod pace;
 mod pair_search;
 mod pairs;
 mod pools;
@@ -51,9 +54,9 @@ use crate::simulation::flight::Flight;
 use crate::simulation::momentum::Momentum;
 use columns::cache::SheetCache;
 use dice::Dice;
-use fall::Pace;
 pub(crate) use gauge::{above_liquid, submerged_share, velocity_in};
 use liquid::LiquidStep;
+use pace::Pace;
 use pools::Pools;
 use reacting::Reactions;
 use rules::Rules;
@@ -256,7 +259,7 @@ impl<const N: usize> Flow<N> {
                 if flight.has_momentum {
                     let thrown = &mut aftermath.thrown;
                     let churned = move_with_momentum(&mut tiles, store, momentum, &step, awake, thrown);
-                    let steep = avalanche::steep_chunks(&tiles, momentum, step.pace);
+                    let steep = avalanche::steep_chunks(&tiles);
                     LiquidStep { store, momentum, cache: sheets, awake, thrown, churned: &churned, step: &step }
                         .run(&zones, &steep);
                 } else {

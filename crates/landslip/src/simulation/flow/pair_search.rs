@@ -37,6 +37,7 @@ struct Planes<'t, const W: usize> {
     stiff: &'t Words<W>,
     moved: &'t Words<W>,
     falling: &'t Words<W>,
+    curtain: &'t Words<W>,
 }
 
 impl<'t, const W: usize> Planes<'t, W> {
@@ -53,6 +54,7 @@ impl<'t, const W: usize> Planes<'t, W> {
             stiff: plane(legend.stiff),
             moved: tile.map_or(&[0; W], |tile| tile.moved),
             falling: tile.map_or(&[0; W], Tile::falling),
+            curtain: tile.map_or(&[0; W], Tile::curtain),
         }
     }
 }
@@ -121,6 +123,12 @@ impl<'t, const N: usize, const W: usize> PairSearch<'t, '_, N, W> {
             words::add(&mut sliding[from], |at| loose[from][at] & open[to][at] & gives_below[to][at]);
         }
         words::add(could, |at| sliding[0][at] | sliding[1][at]);
+        if self.ends.iter().any(|end| end.tile.is_some_and(|tile| tile.curtain.is_some())) {
+            let curtain = self.both(|it, at| it.curtain[at]);
+            for (from, to) in [(0, 1), (1, 0)] {
+                sliding[from] = words::each(|at| sliding[from][at] & !curtain[to][at]);
+            }
+        }
         if self.legend.stiff.is_some() {
             let stiff = self.both(|it, at| it.stiff[at]);
             words::add(swaps, |at| (sliding[0][at] & !stiff[0][at]) | (sliding[1][at] & !stiff[1][at]));

@@ -67,8 +67,8 @@ pub(super) struct Rules {
     fluidity: [u64; 256],
     /// The reactions come first, so that a flame has found its fuel before it has a chance to decay.
     pub conversions: Vec<Conversion>,
-    /// The materials that any of those starts from.
-    pub starters: ByteSet,
+    /// For each material, those that it needs one of beside it to change. That is air if it needs none.
+    partners: Vec<ByteSet>,
     /// The solids that can change with no powder, liquid or gas near.
     lively_solids: ByteSet,
 }
@@ -89,8 +89,18 @@ impl Rules {
         let is_still = |byte: u8| matches!(phases[usize::from(byte)], None | Some(Phase::Solid));
         let lively_solids =
             conversions.iter().map(|conversion| conversion.from).filter(|&from| is_still(from)).collect();
-        let starters = conversions.iter().map(|conversion| conversion.from).collect();
-        Self { phases, ranks: ranks(materials), fluidity, conversions, starters, lively_solids }
+        let mut partners = vec![ByteSet::EMPTY; 256];
+        for conversion in &conversions {
+            let partner = if let Trigger::Touch { partner, .. } = conversion.trigger { partner } else { 0 };
+            partners[usize::from(conversion.from)].set(partner, true);
+        }
+        Self { phases, ranks: ranks(materials), fluidity, conversions, partners, lively_solids }
+    }
+
+    /// Those of some materials, which include air, that can change by themselves or by the others.
+    #[inline]
+    pub fn starters_among(&self, present: ByteSet) -> ByteSet {
+        present.iter().filter(|&byte| self.partners[usize::from(byte)].meets(present)).collect()
     }
 
     #[inline]

@@ -25,6 +25,9 @@ pub(super) struct Tile<'a, const N: usize, const W: usize> {
     pub falling: Option<&'a Words<W>>,
     /// Where those are kept.
     pub room_for_falling: Option<&'a mut Words<W>>,
+    /// The open cells that a fast cell in this tile or the next is coming down through, or `None` if they do not matter.
+    pub curtain: Option<&'a Words<W>>,
+    pub room_for_curtain: Option<&'a mut Words<W>>,
     /// With momentum, the grains that have slid sideways in this step.
     pub slid: Bits,
     pub channels: Channels,
@@ -59,8 +62,8 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
     ) -> Self {
         let chunks: Vec<_> = zones.iter().map(|zone| grid.chunk(zone.0)).collect();
         let legend = Legend::of(&chunks, step);
-        // A tile has planes of moved, of restless and of falling cells too. Its pairs take two more.
-        let per_tile = legend.plane_count() + 3;
+        // A tile has planes of moved, of restless and of falling cells too, and its curtain. Its pairs take two more.
+        let per_tile = legend.plane_count() + 4;
         let count = zones.len();
         arena.resize(arena.len().max((per_tile + 2) * count * W), 0);
         let (planes, pairs) = arena.as_chunks_mut::<W>().0.split_at_mut(per_tile * count);
@@ -68,8 +71,8 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
         let all = threads::map(step.shared, planes.chunks_mut(per_tile).enumerate(), |(number, planes)| {
             let (position, _) = zones[number];
             let chunk = chunks[number];
-            let (planes, [moved, restless, falling]) =
-                planes.split_last_chunk_mut().expect("each tile has three planes more");
+            let (planes, [moved, restless, falling, curtain]) =
+                planes.split_last_chunk_mut().expect("each tile has four planes more");
             fill(planes, &legend, chunk, position, &step.flight.room);
             *moved = [0; W];
             *restless = [0; W];
@@ -92,6 +95,8 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
                 restless,
                 falling: None,
                 room_for_falling: Some(falling),
+                curtain: None,
+                room_for_curtain: Some(curtain),
                 slid: Bits::default(),
                 channels: chunk.map(|chunk| chunk.channels().clone()).unwrap_or_default(),
                 changed: false,
@@ -199,6 +204,11 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
     #[inline(always)]
     pub fn falling(&self) -> &Words<W> {
         self.falling.unwrap_or(&[0; W])
+    }
+
+    #[inline(always)]
+    pub fn curtain(&self) -> &Words<W> {
+        self.curtain.unwrap_or(&[0; W])
     }
 
     /// Splits some of the tile's moving cells by material. The cost follows the materials that they have.

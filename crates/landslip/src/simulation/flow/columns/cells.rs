@@ -48,8 +48,16 @@ impl<const N: usize> Reader<'_, N> {
             return liquids;
         };
         let has_resting = |plane: &&Plane<N>| {
-            let fallers = self.momentum.fallers(position).iter();
-            fallers.map(|it| (it.cells & plane.band().word(it.word.into())).count_ones()).sum::<u32>() < plane.count()
+            let mut fallers = self.momentum.fallers(position);
+            plane.band().nonzero().any(|(at, mut cells)| {
+                while let [first, rest @ ..] = fallers
+                    && usize::from(first.word) <= at
+                {
+                    cells &= if usize::from(first.word) == at { !first.cells } else { u64::MAX };
+                    fallers = rest;
+                }
+                cells != 0
+            })
         };
         liquids.set(GRAINS, chunk.plane(Phase::Powder).filter(has_resting).is_some());
         let Some(plane) = chunk.plane(Phase::Liquid).filter(has_resting) else { return liquids };

@@ -67,6 +67,7 @@ pub(crate) struct Opened<const N: usize> {
     pub marks: Vec<Mark>,
     /// For each part of the sheet that could be sea, whether it is, once that is known.
     pub seas: Vec<Option<bool>>,
+    crossings: Option<Arc<[Crossing]>>,
 }
 
 impl<const N: usize> Opened<N> {
@@ -120,7 +121,7 @@ impl<'a, const N: usize> Network<'a, N> {
         };
         let number = Some(self.opened.len() as u32);
         self.by_chunk.extend(sheet.chunks().map(|chunk| (chunk, number)));
-        self.opened.push(Opened { sheet, marks: Vec::new(), seas: Vec::new() });
+        self.opened.push(Opened { sheet, marks: Vec::new(), seas: Vec::new(), crossings: None });
         number
     }
 
@@ -141,11 +142,17 @@ impl<'a, const N: usize> Network<'a, N> {
 
     #[inline]
     pub fn mark_mut(&mut self, id: SpanId) -> &mut Mark {
-        let Opened { sheet, marks, .. } = &mut self.opened[id.sheet as usize];
+        &mut self.marks_mut(id.sheet).1[id.span as usize]
+    }
+
+    /// A sheet, with a mark for each span.
+    #[inline]
+    pub fn marks_mut(&mut self, sheet: u32) -> (&Sheet<N>, &mut [Mark]) {
+        let Opened { sheet, marks, .. } = &mut self.opened[sheet as usize];
         if marks.is_empty() {
             marks.resize(sheet.spans.len(), Mark::CALM);
         }
-        &mut marks[id.span as usize]
+        (sheet, marks)
     }
 
     #[inline]
@@ -173,14 +180,7 @@ impl<'a, const N: usize> Network<'a, N> {
         let sheet = if crosses { self.open_beside(id.sheet, span.bed, axis, toward) } else { Some(id.sheet) };
         let Some(sheet) = sheet else { return SmallVec::new() };
         let mut found = SmallVec::new();
-        for (number, other) in self.sheet(sheet).in_column(column) {
-            if other.bed >= span.ceiling {
-                break;
-            }
-            if !span.opening(other).is_empty() {
-                found.push(SpanId { sheet, span: number });
-            }
-        }
+        self.sheet(sheet).each_opening(&span, column, |span| found.push(SpanId { sheet, span }));
         found
     }
 
@@ -193,31 +193,26 @@ impl<'a, const N: usize> Network<'a, N> {
         around
     }
 
-    /// Each opening from a sheet into another that starts at a `wanted` span, with its side.
-    pub fn crossings(&mut self, sheet: u32, wanted: impl Fn(&Span, &Mark) -> bool) -> Vec<Crossing> {
+    /// Each opening from a sheet into another.
+    pub fn crossings(&mut self, sheet: u32) -> Arc<[Crossing]> {
+        if let Some(known) = &self.opened[sheet as usize].crossings {
+            return known.clone();
+        }
         let own = self.sheet(sheet).clone();
-        let mut crossings = Vec::new();
+        let mut crossings = Vec::with_capacity(2 * (N - 1) * Layout::<N>::DEPTH);
         for (axis, toward) in column_sides::<N>() {
-            for (span, found) in Sheet::<N>::border(axis, toward).flat_map(|column| own.in_column(column)) {
-                let from = SpanId { sheet, span };
-                if wanted(found, self.mark(from)) {
-                    crossings.extend(self.beside(from, axis, toward).iter().map(|&to| Crossing {
-                        from,
-                        to,
-                        axis,
-                        toward,
-                    }));
+            for column in Sheet::<N>::border(axis, toward) {
+                let (next_column, _) = Sheet::<N>::next_column(column, axis, toward);
+                for (span, found) in own.in_column(column) {
+                    let Some(next) = self.open_beside(sheet, found.bed, axis, toward) else { continue };
+                    let from = SpanId { sheet, span };
+                    self.sheet(next).each_opening(found, next_column, |span| {
+                        crossings.push(Crossing { from, to: SpanId { sheet: next, span }, axis, toward });
+                    });
                 }
             }
         }
-        crossings
-    }
-
-    /// The span that has a cell, or the lowest one a little above it. A liquid rides up on the one under it.
-    #[inline]
-    pub fn find(&self, sheet: u32, column: usize, y: i32) -> Option<SpanId> {
-        let (span, found) = self.sheet(sheet).in_column(column as u16).find(|(_, span)| span.ceiling > y)?;
-        (found.bed - y < ChunkPos::<N>::EDGE).then_some(SpanId { sheet, span })
+        self.opened[sheet as usize].crossings.insert(crossings.into()).clone()
     }
 
     /// The chunks of a span's top cell and of the surface over it.

@@ -61,6 +61,11 @@ impl Span {
         self.top == self.ceiling
     }
 
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.is_capped() && self.is_wet()
+    }
+
     /// The heights at which liquid could pass to a span in the next column.
     #[inline]
     pub fn opening(&self, other: &Self) -> Range<i32> {
@@ -120,6 +125,9 @@ pub(crate) struct Sheet<const N: usize> {
     /// The lowest span of each column.
     lowest: Vec<u32>,
     pub edges: Vec<Edge>,
+    /// The spans that hang, and those that are wet and capped.
+    pub hanging: Vec<u32>,
+    pub full: Vec<u32>,
     /// The words of all its chunks, from the lowest.
     air: Vec<u64>,
     /// Whether a cell of a span may be of another material, or carry something such as a color.
@@ -142,6 +150,8 @@ impl<const N: usize> Sheet<N> {
             spans: Vec::with_capacity(Self::COLUMNS),
             lowest: vec![NONE; Self::COLUMNS],
             edges: Vec::new(),
+            hanging: Vec::new(),
+            full: Vec::new(),
             air: Vec::new(),
             is_mixed: cells.is_mixed,
             bodies: OnceLock::new(),
@@ -152,6 +162,10 @@ impl<const N: usize> Sheet<N> {
         sheet.air = cells.air;
         sheet.weigh_covers(reader, liquid);
         sheet.find_edges();
+        for (number, span) in (0..).zip(&sheet.spans).filter(|(_, span)| span.hangs || span.is_capped()) {
+            sheet.hanging.extend(span.hangs.then_some(number));
+            sheet.full.extend(span.is_full().then_some(number));
+        }
         sheet
     }
 
@@ -273,6 +287,28 @@ impl<const N: usize> Sheet<N> {
     pub fn in_column(&self, column: u16) -> impl Iterator<Item = (u32, &Span)> {
         let entry = |number: u32| Some((number, self.spans.get(number as usize)?));
         std::iter::successors(entry(self.lowest[usize::from(column)]), move |(_, span)| entry(span.above))
+    }
+
+    /// Calls `visit` with each span of a column that has an opening to `span`, from the lowest.
+    #[inline(always)]
+    pub fn each_opening(&self, span: &Span, column: u16, mut visit: impl FnMut(u32)) {
+        let mut number = self.lowest[usize::from(column)];
+        while let Some(other) = self.spans.get(number as usize).filter(|other| other.bed < span.ceiling) {
+            if !span.opening(other).is_empty() {
+                visit(number);
+            }
+            number = other.above;
+        }
+    }
+
+    /// The span that has a cell, or the lowest one a little above it. A liquid rides up on the one under it.
+    #[inline]
+    pub fn find(&self, column: usize, y: i32) -> Option<u32> {
+        let mut number = self.lowest[column];
+        while self.spans.get(number as usize)?.ceiling <= y {
+            number = self.spans[number as usize].above;
+        }
+        (self.spans[number as usize].bed - y < Layout::<N>::EDGE).then_some(number)
     }
 
     /// The columns along one of its sides.

@@ -1,9 +1,10 @@
 //! Sorts the stirred spans into bodies, each of which is solved by itself.
 
+use super::flux::{self, Column, Columns, Links, Run};
 use super::mouths::{MouthFlow, PipeFlow};
 use super::pipes::{self, Pipe};
 use super::tides;
-use super::waves::{Column, Face, Link, Outfall, OutfallKind, Outflow, Waves, most};
+use super::waves::{Face, Outfall, OutfallKind, Outflow, Waves, most};
 use crate::base::union_find::UnionFind;
 use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, Span, column_sides, side_of};
@@ -52,7 +53,7 @@ struct Graph {
     sheets: Vec<u32>,
     /// For each sheet of the network, the number of each of its spans, or [`NONE`].
     numbers: Vec<Vec<u32>>,
-    links: [Vec<Link>; 2],
+    links: [Links; 2],
     /// Each with the height of its opening.
     weirs: Vec<(Face, i32)>,
     /// For each span, a bit for each side that is no wall.
@@ -60,6 +61,7 @@ struct Graph {
 }
 
 /// `inflow` gives the speed that a pipe's mouth had in the last step.
+#[inline(never)]
 pub(super) fn assemble<const N: usize>(
     network: &mut Network<N>,
     pipes: Vec<Pipe>,
@@ -80,21 +82,22 @@ pub(super) fn assemble<const N: usize>(
         }
     }
     for (axis, links) in std::mem::take(&mut graph.links).into_iter().enumerate() {
-        if let [only] = &mut bodies[..] {
-            only.waves.links[axis] = links;
-            continue;
-        }
-        for body in &mut bodies {
-            body.waves.links[axis].reserve(if axis < N - 1 { body.members.len() } else { 0 });
-        }
-        for link in links {
-            let ([body, a], [_, b]) = (homes[link.a as usize], homes[link.b as usize]);
-            bodies[body as usize].waves.links[axis].push(Link { a, b, ..link });
+        for run in links.0 {
+            let home = |number: u32| homes[number as usize];
+            let ([body, a], [_, b], last) = (home(run.a), home(run.b), run.len - 1);
+            if home(run.a + last) == [body, a + last] && home(run.b + last) == [body, b + last] {
+                bodies[body as usize].waves.links[axis].0.push(Run { a, b, ..run });
+                continue;
+            }
+            for (lane, &headroom) in (0..run.len).zip(&run.headrooms) {
+                let ([body, a], [_, b]) = (home(run.a + lane), home(run.b + lane));
+                bodies[body as usize].waves.links[axis].push(a, b, headroom);
+            }
         }
     }
     for &(Face { column, axis, toward }, opening) in &graph.weirs {
         let [body, column] = homes[column as usize];
-        let kind = OutfallKind::Weir { axis, toward, headroom: Link::headroom_of(opening) };
+        let kind = OutfallKind::Weir { axis, toward, headroom: flux::headroom(opening) };
         bodies[body as usize].add_outfall(column, kind, opening);
     }
     for (pipe, ends) in pipes.into_iter().zip(ends) {
@@ -109,6 +112,7 @@ pub(super) fn assemble<const N: usize>(
 }
 
 impl Graph {
+    #[inline(never)]
     fn of<const N: usize>(network: &mut Network<N>) -> Self {
         let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
         graph.sheets.extend(0..network.opened.len() as u32);
@@ -124,7 +128,7 @@ impl Graph {
         }
         graph.open_sides = vec![0; count as usize];
         for links in &mut graph.links[..N - 1] {
-            links.reserve(count as usize);
+            links.0.reserve(count as usize / 6);
         }
         for sheet in graph.sheets.clone() {
             let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
@@ -143,7 +147,7 @@ impl Graph {
                 }
             }
             graph.numbers[sheet as usize] = numbers;
-            for crossing @ Crossing { from, to, axis, toward } in network.crossings(sheet, |_, mark| mark.is_stirred) {
+            for &crossing @ Crossing { from, to, axis, toward } in &*network.crossings(sheet) {
                 let passage = network.span(from).passage(network.span(to));
                 if !passage.is_level {
                     drops.push(crossing);
@@ -167,7 +171,7 @@ impl Graph {
     #[inline(always)]
     fn add_link(&mut self, [a, b]: [u32; 2], passage: Passage, axis: usize) {
         if a != NONE && b != NONE {
-            self.links[axis].push(Link { a, b, headroom: Link::headroom_of(passage.height) });
+            self.links[axis].push(a, b, flux::headroom(passage.height));
             self.open_sides[a as usize] |= u8::from(passage.is_in_reach[0]) << side_of(axis, 1);
             self.open_sides[b as usize] |= u8::from(passage.is_in_reach[1]) << side_of(axis, -1);
         }
@@ -184,8 +188,8 @@ impl Graph {
     /// For each span, its body and its number within that; and the size of each body. `pipes` has the ends of each pipe.
     fn homes(&self, pipes: &[Vec<usize>]) -> (Vec<[u32; 2]>, Vec<usize>) {
         let mut joined = UnionFind::new(self.open_sides.len());
-        for link in self.links.iter().flatten() {
-            joined.join(link.a as usize, link.b as usize);
+        for links in &self.links {
+            joined.join_all(links.0.iter().flat_map(|run| (0..run.len).map(|lane| [run.a + lane, run.b + lane])));
         }
         for pair in pipes.iter().flat_map(|ends| ends.windows(2)) {
             joined.join(pair[0], pair[1]);
@@ -207,7 +211,7 @@ impl Body {
     fn with_room_for(count: usize) -> Self {
         Self {
             members: Vec::with_capacity(count),
-            waves: Waves { columns: Vec::with_capacity(count), ..Waves::default() },
+            waves: Waves { columns: Columns::empty(count), ..Waves::default() },
             spell: Spell { calm_ticks: u16::MAX, idle_ticks: u16::MAX, ..Spell::default() },
             ..Self::default()
         }
@@ -225,7 +229,7 @@ impl Body {
         let &Span { bed, lies_on_powder, is_beyond, .. } = span;
         self.members.push(Member { id, bed, cells, room, depth, column: span.column, lies_on_powder, is_beyond });
         let floor = (bed - self.datum) as f32 + span.load;
-        self.waves.columns.push(Column { floor, depth, momentum: mark.velocity.map(|part| part * depth) });
+        self.waves.columns.set(column, Column { floor, depth, momentum: mark.velocity.map(|part| part * depth) });
 
         self.spell.energy += mark.spell.energy;
         self.spell.has_fallen |= mark.spell.has_fallen;

@@ -16,8 +16,7 @@ const WIDEST_FOOTING: i32 = 32;
 pub(super) fn sort_out<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> [Vec<SpanId>; 2] {
     let mut hanging = Vec::new();
     for &sheet in sheets {
-        let spans = (0..).zip(&network.sheet(sheet).spans);
-        hanging.extend(spans.filter(|(_, span)| span.hangs).map(|(span, _)| SpanId { sheet, span }));
+        hanging.extend(network.sheet(sheet).hanging.iter().map(|&span| SpanId { sheet, span }));
     }
     // Each span that is held, by how many columns further it can hold.
     let mut reaches = FxHashMap::default();

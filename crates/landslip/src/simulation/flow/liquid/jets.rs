@@ -47,7 +47,7 @@ pub(super) fn of_body<const N: usize>(network: &Network<N>, body: &Body) -> Vec<
     };
     let mut jets = Vec::new();
     for (outfall, &opening) in body.waves.outfalls.iter().zip(&body.openings).filter(|(it, _)| it.out.volume > 0.0) {
-        let (id, column) = (body.members[outfall.column as usize].id, &body.waves.columns[outfall.column as usize]);
+        let (id, column) = (body.members[outfall.column as usize].id, body.waves.columns.get(outfall.column));
         let bed = network.span(id).bed;
         jets.push(match outfall.kind {
             OutfallKind::Drain { .. } => jet(id, None, bed..bed, outfall.out),
@@ -73,7 +73,7 @@ fn crests<'a, const N: usize>(network: &'a Network<N>, body: &'a Body) -> impl I
     let step = network.reader.step;
     let (dice, gravity) = (step.dice.stream(Roll::Spraying), step.flight.gravity as f32);
     let least_rise = (2.0 * gravity * BREAKING_RISE).sqrt().max(1.0);
-    let columns = body.members.iter().zip(&body.waves.columns);
+    let columns = body.members.iter().zip(body.waves.columns.iter());
     columns.filter(move |(member, column)| column.depth - member.depth >= least_rise).filter_map(
         move |(member, column)| {
             let (id, span, rise) = (member.id, network.span(member.id), column.depth - member.depth);

@@ -8,7 +8,7 @@ use super::outcome::Outcome;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Region;
 use crate::simulation::dust::ParticleState;
-use crate::simulation::flow::columns::network::{Network, SpanId};
+use crate::simulation::flow::columns::network::{Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::parts::{self, Explored, Part, PartId, Parts};
 use crate::simulation::flow::columns::sheet::{Sheet, Span, column_sides};
 use crate::simulation::flow::level::{RUN, Source, plan};
@@ -56,8 +56,9 @@ pub(super) fn run<const N: usize>(
 ) {
     let mut survey = Survey { seen: FxHashMap::default(), moves: Vec::new(), awake };
     for &sheet in sheets {
-        let mut spans = (0..).zip(&network.sheet(sheet).spans);
-        if spans.any(|(span, found)| Extent::Body.has(found) && !is_busy(network, SpanId { sheet, span })) {
+        let Opened { sheet: own, marks, .. } = &network.opened[sheet as usize];
+        let is_calm = |(span, mark): (&Span, &Mark)| !mark.is_stirred && Extent::Body.has(span);
+        if marks.is_empty() || own.spans.iter().zip(marks).any(is_calm) {
             for part in 0..Extent::Body.parts(network.sheet(sheet)).all.len() as u32 {
                 survey.visit(network, Extent::Body, PartId { sheet, part });
             }

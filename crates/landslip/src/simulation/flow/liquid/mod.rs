@@ -7,6 +7,7 @@
 
 mod bodies;
 mod erosion;
+mod flux;
 mod hanging;
 mod jets;
 mod level;
@@ -161,11 +162,13 @@ fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
     for (chunk, momentum) in stirred {
         let mut currents = momentum.currents.iter().filter(|current| current.liquid == liquid).peekable();
         let Some(sheet) = currents.peek().and_then(|_| network.open(*chunk)) else { continue };
+        let (sheet, marks) = network.marks_mut(sheet);
         for current in currents {
-            let Some(id) = network.find(sheet, current.place.column::<N>(), current.place.y(*chunk)) else { continue };
-            let (span, mark) = (*network.span(id), network.mark_mut(id));
+            let Some(number) = sheet.find(current.place.column::<N>(), current.place.y(*chunk)) else { continue };
+            let (span, mark) = (&sheet.spans[number as usize], &mut marks[number as usize]);
             // What has been added since had no velocity, unless it has brought its own.
-            let share = ((current.depth + 1) as f32 / (span.depth() + 1) as f32).min(1.0);
+            let depth = span.depth() as u32;
+            let share = if depth > current.depth { (current.depth + 1) as f32 / (depth + 1) as f32 } else { 1.0 };
             mark.velocity = current.velocity.map(|part| part * share);
             mark.surplus = current.surplus;
             mark.spell = current.spell;
@@ -181,7 +184,11 @@ fn add_landed<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
         let Some(sheet) = network.opened_at(*chunk) else { continue };
         for drop in &momentum.landed {
             let (column, y) = (drop.place.column::<N>(), drop.place.y(*chunk));
-            let id = network.find(sheet, column, y).filter(|&id| network.mark(id).is_stirred);
+            let id = network
+                .sheet(sheet)
+                .find(column, y)
+                .map(|span| SpanId { sheet, span })
+                .filter(|&id| network.mark(id).is_stirred);
             let Some(id) = id.filter(|&id| (network.span(id).bed..network.span(id).top).contains(&y)) else { continue };
             let (depth, mark) = (network.span(id).depth() as f32, network.mark_mut(id));
             mark.spell.energy +=
@@ -223,7 +230,7 @@ fn plan<const N: usize>(
     };
     let physics = physics_of(network);
     let mut outcome = Outcome::new(network.liquid);
-    let mut readings = Vec::new();
+    let mut readings = flux::Readings::default();
     for mut body in bodies::assemble(network, pipes, inflow) {
         body.waves.advance::<N>(&physics, &mut readings);
         outcome.add_body(network, &body, &physics, awake);

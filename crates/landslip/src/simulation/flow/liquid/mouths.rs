@@ -3,7 +3,8 @@
 //! The liquid in each mouth speeds up by the difference between the head outside and the pressure within, which is
 //! whatever keeps the pipe full. No mouth, and no throat between them, passes more than Torricelli's law allows.
 
-use super::waves::{Column, DISCHARGE, Face, Outflow, Physics, Reading, least, most};
+use super::flux::{Columns, Reading, Readings};
+use super::waves::{DISCHARGE, Face, Outflow, Physics, least, most};
 
 /// A siphon draws no faster than this, over the square root of gravity, for each cell by which its inlet is covered. It
 /// would otherwise pull the surface down to the inlet, and break while the tank is still well above that.
@@ -33,8 +34,8 @@ impl MouthFlow {
         least(most(self.speed - held_back, self.limits[0]), self.limits[1])
     }
 
-    fn head(&self, readings: &[Reading]) -> f32 {
-        self.face.map_or(self.least_head, |face| most(readings[face.column as usize].level, self.least_head))
+    fn head(&self, readings: &Readings) -> f32 {
+        self.face.map_or(self.least_head, |face| most(readings.get(face.column).level, self.least_head))
     }
 }
 
@@ -48,7 +49,7 @@ pub(super) struct PipeFlow {
 }
 
 impl PipeFlow {
-    pub fn advance(&mut self, columns: &mut [Column], readings: &[Reading], physics: &Physics, dt: f32) {
+    pub fn advance(&mut self, columns: &mut Columns, readings: &Readings, physics: &Physics, dt: f32) {
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for mouth in &self.mouths {
             let head = mouth.head(readings);
@@ -116,14 +117,13 @@ impl PipeFlow {
 }
 
 impl MouthFlow {
-    fn exchange(&mut self, columns: &mut [Column], readings: &[Reading], dt: f32) {
+    fn exchange(&mut self, columns: &mut Columns, readings: &Readings, dt: f32) {
         let volume = dt * self.area * self.speed;
-        let Some(Face { column, axis, toward }) = self.face else {
+        let Some(Face { column: number, axis, toward }) = self.face else {
             self.out.volume -= volume;
             return;
         };
-        let (Reading { floor, level, velocity, celerity }, column) =
-            (readings[column as usize], &mut columns[column as usize]);
+        let (Reading { depth, velocity, celerity, .. }, mut column) = (readings.get(number), columns.get(number));
         column.depth -= volume;
         let wall = if self.is_in_a_wall { celerity } else { 0.0 };
         if volume > 0.0 {
@@ -132,8 +132,9 @@ impl MouthFlow {
             column.momentum[1 - axis] -= volume * velocity[1 - axis];
         } else {
             // A jet that fills the column's whole depth is no narrower than the mouth, and so no faster.
-            let filled = least(self.area / most(level - floor, 1.0), 1.0);
+            let filled = least(self.area / most(depth, 1.0), 1.0);
             column.momentum[axis] += volume * toward * (wall + self.out.speed * (1.0 - (1.0 - DISCHARGE) * filled));
         }
+        columns.set(number, column);
     }
 }

@@ -4,11 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::{Body, Member};
 use super::erosion::{self, Scour};
+use super::flux::Column;
 use super::jets::{self, Jet};
 use super::pipes::Mouth;
 use super::rest::{self, Fate};
 use super::rounding::{self, Count, TRACE};
-use super::waves::{Column, Physics};
+use super::waves::Physics;
 use crate::base::vector::Y;
 use crate::data::grid::{ChunkPos, Layout, Region};
 use crate::data::material::MaterialId;
@@ -51,13 +52,13 @@ impl<const N: usize> Outcome<N> {
 
     pub fn add_body(&mut self, network: &Network<N>, body: &Body, physics: &Physics, awake: &mut AwakeSet<N>) {
         let mut jets = jets::of_body(network, body);
-        let count_of = |(&Member { cells, room, .. }, &Column { depth, floor, .. }): (&Member, &Column)| Count {
+        let count_of = |(&Member { cells, room, .. }, Column { depth, floor, .. }): (&Member, Column)| Count {
             cells,
             room,
             depth,
             floor,
         };
-        let mut counts: Vec<_> = body.members.iter().zip(&body.waves.columns).map(count_of).collect();
+        let mut counts: Vec<_> = body.members.iter().zip(body.waves.columns.iter()).map(count_of).collect();
         if body.waves.tides.is_empty() {
             let mut total: i64 = counts.iter().map(|count| i64::from(count.cells)).sum();
             for jet in &mut jets {
@@ -133,7 +134,7 @@ impl<const N: usize> Outcome<N> {
 
     fn keep_currents(&mut self, network: &Network<N>, body: &Body, counts: &[Count], spell: Spell, physics: &Physics) {
         let (liquid, scouring) = (MaterialId::from_byte(network.liquid), erosion::least_speed_squared(physics.gravity));
-        for ((member, column), count) in body.members.iter().zip(&body.waves.columns).zip(counts) {
+        for ((member, column), count) in body.members.iter().zip(body.waves.columns.iter()).zip(counts) {
             if count.cells == 0 && count.depth < TRACE {
                 continue;
             }
@@ -188,7 +189,7 @@ pub(super) fn inflow_of<const N: usize>(network: &Network<N>, mouth: &Mouth, spe
 fn fall_of<const N: usize>(body: &Body, changes: &[(&Member, Count)], jets: &[Jet<N>]) -> f64 {
     let waves = &body.waves;
     let sea =
-        waves.tides.first().map_or(0.0, |tide| f64::from(waves.columns[tide.column as usize].floor + tide.depth) - 0.5);
+        waves.tides.first().map_or(0.0, |tide| f64::from(waves.columns.get(tide.column).floor + tide.depth) - 0.5);
     let lifted_in = |(member, count): &(&Member, Count)| {
         let (old, new) = (member.cells, count.cells);
         f64::from(new - old) * (f64::from(count.floor) + f64::from(old + new - 1) / 2.0 - sea)

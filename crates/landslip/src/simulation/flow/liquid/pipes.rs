@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use crate::base::math;
 use crate::simulation::flow::columns::network::{Network, Role, SpanId};
-use crate::simulation::flow::columns::sheet::Span;
 
 /// The difference in head, in cells, at which a pipe starts to flow. Less is left to [levelling](super::level).
 pub(super) const FALL_THAT_STARTS: f32 = 3.5;
@@ -54,11 +53,10 @@ pub(super) struct Found {
 pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> Found {
     let mut found = Found::default();
     for &sheet in sheets {
-        let spans = (0..).zip(&network.sheet(sheet).spans);
-        let mut starts: Vec<_> =
-            spans.filter(|(_, span)| is_full(span)).map(|(span, _)| SpanId { sheet, span }).collect();
-        let crossings = network.crossings(sheet, |span, _| !span.is_capped());
-        starts.extend(crossings.iter().map(|crossing| crossing.to).filter(|&id| is_full(network.span(id))));
+        let mut starts: Vec<_> = network.sheet(sheet).full.iter().map(|&span| SpanId { sheet, span }).collect();
+        starts.extend(
+            network.crossings(sheet).iter().map(|crossing| crossing.to).filter(|&id| network.span(id).is_full()),
+        );
         for start in starts {
             let Some(pipe) = Pipe::explore(network, start) else { continue };
             if pipe.is_stuck(network) {
@@ -84,10 +82,6 @@ pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> 
     }
     found.pipes.sort_by_key(|pipe| network.order(pipe.spans[0]));
     found
-}
-
-fn is_full(span: &Span) -> bool {
-    span.is_capped() && span.is_wet()
 }
 
 impl Pipe {

@@ -6,8 +6,9 @@
 //! and is left alone until something near it changes.
 
 use super::bodies::Body;
+use super::flux::Column;
 use super::pipes::FALL_THAT_STARTS;
-use super::waves::{Column, OutfallKind, Physics, most};
+use super::waves::{OutfallKind, Physics, most};
 use crate::simulation::momentum::Spell;
 
 /// A body is calm while its waves are lower than this, in cells.
@@ -36,8 +37,8 @@ pub(super) enum Fate {
 
 /// `fallen` is how far its cells have gone down in this step, all together. It is no less than minus its energy.
 pub(super) fn judge(body: &Body, fallen: f64, physics: &Physics) -> Fate {
-    let (columns, old) = (body.waves.columns.len() as f64, body.spell);
-    let motion = |Column { depth, momentum: [x, z], .. }: &Column| (x * x + z * z) / most(*depth, 1.0);
+    let (columns, old) = (body.members.len() as f64, body.spell);
+    let motion = |Column { depth, momentum: [x, z], .. }: Column| (x * x + z * z) / most(depth, 1.0);
     let (total, greatest) = body
         .waves
         .columns

@@ -5,7 +5,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::simulation::flow::columns::network::{Crossing, Mark, Network, SpanId};
+use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::sheet::{Edge, Span};
 
 /// The difference in head, in cells, by which a wave spreads into calm liquid.
@@ -30,15 +30,19 @@ pub(super) fn seed<const N: usize>(network: &Network<N>, id: SpanId) -> Seed {
 pub(super) fn find_steps<const N: usize>(network: &mut Network<N>, sheets: &[u32], seeds: &mut Vec<Seed>) {
     let mut fronts = Vec::new();
     for &sheet in sheets {
-        let crossings = network.crossings(sheet, |span, mark| mark.is_free(span));
+        let crossings = network.crossings(sheet);
         let opened = &network.opened[sheet as usize];
-        let is_within_waves = |edge: &&Edge| opened.mark(edge.a).is_stirred && opened.mark(edge.b).is_stirred;
-        let within = opened.sheet.edges.iter().filter(|edge| !is_within_waves(edge)).map(|edge| {
+        let is_all_stirred = !opened.marks.is_empty() && opened.marks.iter().all(|mark| mark.is_stirred);
+        let edges = if is_all_stirred { &[][..] } else { &opened.sheet.edges };
+        let within = edges.iter().filter(|edge| may_have_a_step(opened, edge)).map(|edge| {
             let [from, to] = [edge.a, edge.b].map(|span| SpanId { sheet, span });
             Crossing { from, to, axis: edge.axis.into(), toward: 1 }
         });
-        for crossing @ Crossing { from, to, axis, toward } in within.chain(crossings) {
+        for crossing @ Crossing { from, to, axis, toward } in within.chain(crossings.iter().copied()) {
             let [first, second] = [from, to].map(|id| (network.span(id), network.mark(id)));
+            if first.1.is_stirred && second.1.is_stirred {
+                continue;
+            }
             // A span that liquid would only be thrown into is in no body, and so is never found to be stuck.
             let ends = [(from, first.0.is_far_below(second.0.bed)), (to, second.0.is_far_below(first.0.bed))];
             let is_stuck = || {
@@ -58,6 +62,16 @@ pub(super) fn find_steps<const N: usize>(network: &mut Network<N>, sheets: &[u32
         }
     }
     seeds.extend(fronts.into_iter().filter_map(|front| coming_wave(network, front)));
+}
+
+/// False for most edges: those within waves, and those in level liquid that is calm.
+#[inline(always)]
+fn may_have_a_step<const N: usize>(opened: &Opened<N>, edge: &Edge) -> bool {
+    let [a, b] = [edge.a, edge.b].map(|it| (&opened.sheet.spans[it as usize], opened.mark(it)));
+    if a.1.is_stirred || b.1.is_stirred {
+        return a.1.is_stirred != b.1.is_stirred;
+    }
+    !edge.passage.is_level || a.0.top.abs_diff(b.0.top) > 1 || (a.0.load, a.1.surplus) != (b.0.load, b.1.surplus)
 }
 
 /// Looks back from the last stirred span for a wave that will get to the calm one within two steps. If it had to pile
