@@ -158,10 +158,11 @@ fn asleep() -> Result<[Side; 2]> {
             let mut landings = 0;
             for _ in 0..TICKS {
                 world.terrain.tick();
-                // It may have sunk by a cell in the tick in which it landed.
-                if !world.terrain.cell([2000, 1274]).is_air() {
-                    world.terrain.set_cell([2000, 1274], MaterialId::AIR)?;
-                    world.terrain.set_cell([2000, 1273], MaterialId::WATER)?;
+                // In the tick in which it lands, it may slide or sink by a cell.
+                let over_the_water = Region::new([1998, 1274], [2003, 1275]);
+                if !world.terrain.tally_cells(over_the_water)?.is_empty() {
+                    world.terrain.carve(Shape::cuboid(over_the_water.min, over_the_water.max))?;
+                    world.terrain.deposit(Shape::cuboid([1998, 1273], [2003, 1274]), MaterialId::WATER)?;
                     world.terrain.set_cell([2000, 2000], MaterialId::SAND)?;
                     landings += 1;
                 }

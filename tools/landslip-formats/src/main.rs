@@ -51,6 +51,7 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_world(&path("follower"), &worlds::follower::<N>()?, worlds::frontier_area())?;
     write_world(&path("stirring"), &worlds::stirring::<N>()?, bounded.region())?;
     write_world(&path("tumbling"), &worlds::tumbling::<N>()?, worlds::tumbling_area())?;
+    write_world(&path("rushing"), &worlds::rushing::<N>()?, worlds::rushing_area())?;
     write_unclosed_world::<N>(&path("islands"))?;
 
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;

@@ -15,14 +15,14 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 6] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling"];
+const WORLDS: [&str; 7] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing"];
 const REPLAYS: [&str; 6] = ["commands", "streaming", "corrections", "catching-up", "restores", "steering"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
 }
 
-/// Format 1 has no tumbling.
+/// Format 1 has no tumbling, and no momentum.
 fn worlds_in(set: &Path) -> &'static [&'static str] {
     if set.ends_with(FORMATS[0]) { &WORLDS[..5] } else { &WORLDS }
 }

@@ -298,3 +298,33 @@ pub fn tumbling<const N: usize>() -> Result<Terrain<N>> {
     run(&mut terrain, 20);
     Ok(terrain)
 }
+
+pub fn rushing_area<const N: usize>() -> Region<N> {
+    Region::of_size(at(96, 64, 16))
+}
+
+/// A tank that spurts, a sea that comes in, sand that falls, and a fire in the wind.
+pub fn rushing<const N: usize>() -> Result<Terrain<N>> {
+    let mut terrain = Terrain::bounded(rushing_area::<N>().max)?.with_preset(Preset::Pixels)?;
+    terrain.configure(|settings| {
+        settings.open_sides = vec![Side::Right];
+        (settings.wind, settings.sea_level) = ([7.5, -2.25], Some(5.0));
+    })?;
+    let charge = Reaction::new([MaterialId::ACID, MaterialId::ICE], [MaterialId::FIRE; 2], 0.125);
+    terrain.define_reaction(charge.needing_air().with_blast(2.5))?;
+    let across = |[left, bottom, right, top]: [i32; 4]| Shape::cuboid(at::<N, _>(left, bottom, 0), at(right, top, 16));
+    for (corners, material) in [
+        ([0, 0, 22, 50], MaterialId::STONE),
+        ([0, 16, 18, 50], MaterialId::WATER),
+        ([18, 20, 22, 22], MaterialId::WATER),
+        ([0, 50, 18, 52], MaterialId::OIL),
+        ([18, 50, 22, 56], MaterialId::EMBER),
+        ([60, 58, 64, 62], MaterialId::SAND),
+    ] {
+        terrain.fill(across(corners), material)?;
+    }
+    for _ in 0..24 {
+        terrain.tick();
+    }
+    Ok(terrain)
+}

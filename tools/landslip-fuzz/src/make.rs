@@ -124,7 +124,9 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
         25 | 26 => Command::DefineMaterial(definition(rng, terrain)),
         27 => {
             let [between, into] = [(); 2].map(|()| [(); 2].map(|()| material(rng, terrain)));
-            Command::DefineReaction(Reaction::new(between, into, rng.pick(&[0.0, 0.3, 1.0])))
+            let mut reaction = Reaction::new(between, into, rng.pick(&[0.0, 0.3, 1.0]));
+            (reaction.needs_air, reaction.blast) = (rng.one_in(3), rng.pick(&[0.0, 0.0, 0.4, 3.0]));
+            Command::DefineReaction(reaction)
         }
         28 => rng.pick(&[Command::StepFlow, Command::MarkStart, Command::LoadInView]),
         29 => Command::SetAnchors(anchors),
@@ -274,6 +276,9 @@ fn settings<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Settings {
     (it.flow, it.detach) = (!rng.one_in(8), !rng.one_in(8));
     (it.gravity, it.rest_time) = (rng.pick(&[400.0, 9000.0]) * terrain.cell_size(), rng.pick(&[0.0, 0.03, 0.5]));
     (it.max_pieces, it.max_particles) = (rng.pick(&[2, 64, 64]), rng.pick(&[9, 500, 500]));
+    (it.momentum, it.wind) =
+        (!rng.one_in(6), [(); 2].map(|()| rng.pick(&[0.0, 0.0, -30.0, 1e9]) * terrain.cell_size()));
+    it.sea_level = rng.one_in(3).then(|| point(rng, terrain)[1]);
     it.edits_per_tick = rng.pick(&[0, 1, 64]);
     it
 }

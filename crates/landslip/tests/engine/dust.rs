@@ -296,7 +296,7 @@ fn an_explosion_carves_by_power_scorches_and_throws<const N: usize>() {
     terrain.deposit(block([0, 0], [100, 50]), Cell::colored(MaterialId::DIRT, [200; 3])).unwrap();
     terrain.deposit(block([48, 0], [50, 50]), STONE).unwrap();
     let mut explosion = Explosion::new(at::<N, _>(50, 50, 2), 20);
-    (explosion.power, explosion.dust) = (20.0, 0.5);
+    (explosion.power, explosion.dust, explosion.shielding) = (20.0, 0.5, false);
     let ball = Solid::Ball(explosion.center, 20.0).cells(terrain.region());
     let dirt = ball.iter().filter(|&&cell| terrain.cell(cell).material == MaterialId::DIRT).count() as u64;
 

@@ -119,15 +119,22 @@ fn the_order_of_loading_does_not_decide_what_falls<const N: usize>() {
 fn sand_and_water_wait_at_the_edge_and_go_on<const N: usize>() {
     for material in [MaterialId::SAND, MaterialId::WATER] {
         let mut terrain = still_world::<N>(&[]);
+        terrain
+            .fill(Shape::cuboid(at::<N, _>(0, -edge::<N>(), 0), at(edge::<N>(), -20, 32)), MaterialId::BEDROCK)
+            .unwrap();
         terrain.load_cells(cells([0, 0, 1, 1])).unwrap();
         let poured = terrain.deposit(shape([0, 2, 20, 30]), material).unwrap().added.total();
+        let lowest =
+            |terrain: &Terrain<N>| terrain.grid().iter().filter(|it| it.1.material == material).map(|it| it.0[1]).min();
+        // It falls onto a ledge, spills over its side, and falls on.
         for next in [[0, -1, 1, 0], [-1, -1, 0, 0], [-1, -100, 0, -1]] {
             settle(&mut terrain);
-            let before = terrain.grid().filled_region();
-            assert!(terrain.grid().cell_count() == poured && terrain.is_loaded(Region::of_cell(before.min)));
+            let before = lowest(&terrain);
+            assert_eq!(terrain.ledger().balance(material).present(), poured);
             terrain.load_cells(cells(next)).unwrap();
             settle(&mut terrain);
-            assert_ne!(terrain.grid().filled_region().min, before.min, "{material:?} at {next:?}");
+            let has_flown = terrain.particles().any(|it| Some(it.position[1] as i32) < before);
+            assert!(lowest(&terrain) < before || has_flown, "{material:?} at {next:?}");
         }
     }
 }

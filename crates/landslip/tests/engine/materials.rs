@@ -98,7 +98,8 @@ fn a_games_own_material_takes_a_later_standard_name_and_letter<const N: usize>()
     assert_eq!((materials.id("steel"), materials.get(steel)), (Ok(steel), Ok(&own)));
     assert_eq!(materials.get(materials.id("standard steel").unwrap()).unwrap().hardness, 99.0);
     let letters = [(MaterialId::BRICK, 'R'), (MaterialId::GLASS, 'a'), (MaterialId::STEEL, 'e')];
-    assert!(materials.letters().ends_with(&[letters, [(steel, 'r'), (glass, 'G'), (basalt, 'B')]].concat()));
+    assert!(materials.letters().windows(3).any(|three| three == letters));
+    assert!(materials.letters().ends_with(&[(steel, 'r'), (glass, 'G'), (basalt, 'B')]));
 
     for opener in [Opener::<N>::new(), Opener::new().with_materials(materials.clone())] {
         let opened = opener.open(&terrain.to_bytes()).unwrap().terrain;

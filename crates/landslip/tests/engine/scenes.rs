@@ -65,8 +65,14 @@ pub fn change_material<const N: usize>(
 /// Ticks until all is quiet, checking the ledger each time, and returns the events.
 #[track_caller]
 pub fn settle<const N: usize>(terrain: &mut Terrain<N>) -> Vec<TerrainEvent<N>> {
+    settle_within(terrain, 2000)
+}
+
+/// The same for what takes longer, such as a fire.
+#[track_caller]
+pub fn settle_within<const N: usize>(terrain: &mut Terrain<N>, ticks: u32) -> Vec<TerrainEvent<N>> {
     let mut events = Vec::new();
-    for _ in 0..2000 {
+    for _ in 0..ticks {
         terrain.tick();
         assert!(terrain.ledger().is_balanced(), "{:?}", terrain.ledger());
         events.extend_from_slice(terrain.events());

@@ -234,8 +234,9 @@ fn recoloring_a_sleeper_does_not_wake_it<const N: usize>() {
 fn an_explosion_scorches_wakes_and_turns_what_it_reaches<const N: usize>() {
     let mut terrain = yard::<N>();
     let (near, far) = (lay(&mut terrain, [40, 10], [70, 14]), lay(&mut terrain, [120, 10], [150, 14]));
-    // It is too weak to carve, and goes off under the plank's left end.
-    let blast = Explosion::new(at(42, 6, 2), 6).with_power(0).with_scorch(3);
+    // It is too weak to carve, and goes off in the ground under the plank's left end.
+    let mut blast = Explosion::new(at(42, 6, 2), 6).with_power(0).with_scorch(3);
+    blast.shielding = false;
 
     let mut unpushed = terrain.clone();
     unpushed.explode(blast.with_speed(0)).unwrap();

@@ -88,7 +88,9 @@ fn carve_then_load_equals_load_then_carve<const N: usize>() {
             assert!(!terrain.is_loaded(Region::of_cell([0; N])));
             look_from(terrain, [0; N], 2 * edge::<N>());
             assert_eq!(terrain.grid().copy(area).unwrap(), expected);
-            settle(terrain);
+            // The sea may take minutes to fill a cave that has been opened.
+            (0..600).for_each(|_| terrain.tick());
+            assert!(terrain.ledger().is_balanced());
         }
         assert_eq!(worlds[0].copy_cells(area).unwrap(), worlds[1].copy_cells(area).unwrap(), "seed {seed}");
     }

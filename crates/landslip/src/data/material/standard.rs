@@ -139,7 +139,9 @@ fn lighting() -> Vec<Reaction> {
         let thin = [(M::LEAVES, 0.1), (M::CACTUS, 0.02), (M::SAPLING, 0.1)];
         reactions.extend(thin.map(|(fuel, chance)| lights(fuel, M::FIRE, chance)));
         reactions.push(lights(M::GUNPOWDER, M::FIRE, 1.0).with_blast(5.0));
-        let thick = [(M::WOOD, M::EMBER, 0.1), (M::CHAR, M::EMBER, 0.3), (M::OIL, M::BURNING_OIL, 0.4)];
+        // A flame clings to its fuel until that has caught, so it needs less of a chance.
+        let char = if source == M::FIRE { 0.06 } else { 0.3 };
+        let thick = [(M::WOOD, M::EMBER, 0.03), (M::CHAR, M::EMBER, char), (M::OIL, M::BURNING_OIL, 0.4)];
         for (fuel, into, chance) in thick.into_iter().filter(|&(fuel, ..)| (source, fuel) != (M::EMBER, M::WOOD)) {
             // Lava has heat enough of its own, and a flame is air already.
             let needs_air = source != M::LAVA && source != M::FIRE;

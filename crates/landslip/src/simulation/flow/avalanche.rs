@@ -10,16 +10,17 @@ use super::columns::cache::SheetCache;
 use super::columns::cells::Reader;
 use super::columns::network::{Network, SpanId};
 use super::columns::pouring::Pouring;
+use super::columns::sheet::Span;
 use super::dice::Roll;
 use super::legend::{AIR, Legend};
 use super::tiles::{Tile, Tiles};
-use super::words::{self, Words};
+use super::words;
 use crate::base::vector::horizontal_axes;
 use crate::data::grid::{ChunkPos, Layout, kernels};
 
 /// A chunk slumps if it has this many grains on ledges, for each dimension past the first.
 const LEDGES: u32 = 5;
-/// The rounds in a step, and the most that a column's top drops in it, over the square root of gravity.
+/// The rounds along all axes in a step, and the most that a column's top drops in it, over the square root of gravity.
 const ROUNDS: f64 = 24.0;
 const SINKING: f64 = 9.0;
 
@@ -57,7 +58,7 @@ struct Heap {
 
 /// Two heaps, and the height of the sill between them.
 struct Slope {
-    ends: [usize; 2],
+    ends: [u32; 2],
     sill: i32,
 }
 
@@ -74,7 +75,7 @@ pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>,
     // Neither direction may come first every time.
     let turn = step.dice.stream(Roll::Slumping).next();
     slopes.rotate_left(turn as usize % 2 * 2);
-    for _ in 0..(ROUNDS * pace).min(ROUNDS) as u32 + 1 {
+    for _ in 0..(ROUNDS * pace).min(ROUNDS) as usize / (N - 1) + 1 {
         let mut has_moved = false;
         for class in 0..slopes.len() {
             for slope in &slopes[class ^ (turn >> 1 & 1) as usize] {
@@ -104,36 +105,39 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
     let (mut heaps, mut slopes) = (Vec::new(), [const { Vec::new() }; 4]);
     let mut firsts = Vec::new();
     for sheet in 0..steep {
-        firsts.push(heaps.len());
+        firsts.push(heaps.len() as u32);
         heaps.extend(
             (0..network.sheet(sheet).spans.len() as u32).map(|span| Heap::of(network, SpanId { sheet, span }, sinking)),
         );
     }
     let mut outside = FxHashMap::default();
+    let mut add = |ends: [u32; 2], [a, b]: [&Span; 2], axis: usize| {
+        let is_odd = usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
+        slopes[2 * axis + is_odd].push(Slope { ends, sill: a.bed.max(b.bed) });
+    };
     for sheet in 0..steep {
-        let crossings = network.crossings(sheet);
-        let crossings = crossings.iter().filter(|it| it.toward > 0 || it.to.sheet >= steep);
-        let crossings = crossings.map(|it| (if it.toward > 0 { [it.from, it.to] } else { [it.to, it.from] }, it.axis));
-        let edges = network
-            .sheet(sheet)
-            .edges
-            .iter()
-            .map(|it| ([it.a, it.b].map(|span| SpanId { sheet, span }), it.axis.into()));
-        for (ids, axis) in edges.chain(crossings) {
-            // Grains go over an edge by sliding, and fall.
+        // Grains go over an edge by sliding, and fall.
+        let (own, first) = (network.sheet(sheet), firsts[sheet as usize]);
+        for edge in own.edges.iter().filter(|edge| edge.passage.is_level) {
+            add(
+                [first + edge.a, first + edge.b],
+                [&own.spans[edge.a as usize], &own.spans[edge.b as usize]],
+                edge.axis.into(),
+            );
+        }
+        for crossing in network.crossings(sheet).iter().filter(|it| it.toward > 0 || it.to.sheet >= steep) {
+            let ids = if crossing.toward > 0 { [crossing.from, crossing.to] } else { [crossing.to, crossing.from] };
             let [a, b] = ids.map(|id| network.span(id));
-            if !a.passage(b).is_level {
-                continue;
-            }
-            let ends = ids.map(|id| match firsts.get(id.sheet as usize) {
-                Some(first) => first + id.span as usize,
+            let number = |id: SpanId| match firsts.get(id.sheet as usize) {
+                Some(first) => first + id.span,
                 None => *outside.entry(id).or_insert_with(|| {
                     heaps.push(Heap::of(network, id, sinking));
-                    heaps.len() - 1
+                    heaps.len() as u32 - 1
                 }),
-            });
-            let is_odd = usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
-            slopes[2 * axis + is_odd].push(Slope { ends, sill: a.bed.max(b.bed) });
+            };
+            if a.passage(b).is_level {
+                add(ids.map(number), [a, b], crossing.axis);
+            }
         }
     }
     (heaps, slopes)
@@ -153,7 +157,7 @@ impl Slope {
     /// Moves half of the difference to the lower heap, and says whether there was any to move.
     #[inline]
     fn slump(&self, heaps: &mut [Heap]) -> bool {
-        let [a, b] = self.ends;
+        let (a, b) = (self.ends[0] as usize, self.ends[1] as usize);
         if heaps[a].top.abs_diff(heaps[b].top) < 2 {
             return false;
         }

@@ -54,16 +54,17 @@ use crate::simulation::flight::Flight;
 use crate::simulation::momentum::Momentum;
 use columns::cache::SheetCache;
 use dice::Dice;
+use fall::Splash;
 pub(crate) use gauge::{above_liquid, submerged_share, velocity_in};
-use liquid::LiquidStep;
+use liquid::ColumnStep;
 use pace::Pace;
 use pools::Pools;
 use reacting::Reactions;
 use rules::Rules;
 use sea::Sea;
 use tiles::Tiles;
-use wake::AwakeSet;
 pub(crate) use wake::SavedAwakeSet;
+use wake::{AwakeSet, Zone};
 
 /// With fewer words than this in the chunks that are awake, handing work over costs more than it saves.
 const LEAST_SHARED_WORDS: usize = if cfg!(test) { 0 } else { 4096 };
@@ -240,63 +241,80 @@ impl<const N: usize> Flow<N> {
     }
 
     /// `W` is the number of words in a chunk.
-    fn run<const W: usize>(
-        &mut self,
-        Work { store, momentum, flight, seed, generated_sea_level }: Work<N>,
-    ) -> Aftermath<N> {
-        let Self { awake, cache: FlowCache { rules, pools, sheets, arena }, .. } = self;
-        let mut step = Step::new(rules, Dice::new(seed, self.state.steps), flight, generated_sea_level);
-        let zones = awake.zones(&store.grid, momentum, &step);
-        step.shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
+    fn run<const W: usize>(&mut self, mut work: Work<N>) -> Aftermath<N> {
+        let rules = self.cache.rules.clone();
+        let (step, zones) = self.prepare::<W>(&rules, &work);
         let mut aftermath = Aftermath::default();
-        awake.clear();
-        if zones.is_empty() && !momentum.is_stirred() {
-            *arena = Arena::default();
+        if zones.is_empty() && !work.momentum.is_stirred() {
+            self.cache.arena = Arena::default();
         } else {
             threads::enter(step.shared, || {
-                let held = chemistry::run::<N, W>(store, &zones, &step, awake, &mut aftermath.reactions);
-                let mut tiles = Tiles::<N, W>::gather(&store.grid, &zones, &held, &step, &mut arena.0);
-                if flight.has_momentum {
-                    let thrown = &mut aftermath.thrown;
-                    let churned = move_with_momentum(&mut tiles, store, momentum, &step, awake, thrown);
-                    let steep = avalanche::steep_chunks(&tiles);
-                    LiquidStep { store, momentum, cache: sheets, awake, thrown, churned: &churned, step: &step }
-                        .run(&zones, &steep);
-                } else {
-                    sink::run(&mut tiles, &step);
-                    pairs::run(&mut tiles, &step);
-                    tiles.scatter(store, &step, awake);
-                    let transfers = pools.plan(&store.grid, &zones, &tiles, &step, awake);
-                    level::carry_out(store, transfers, &step, |cell| awake.add(Region::of_cell(cell)));
+                let Some(moved) = self.move_cells::<W>(&mut work, &zones, &step, &mut aftermath.reactions) else {
+                    return;
+                };
+                let (Work { store, momentum, .. }, awake, thrown) = (&mut work, &mut self.awake, &mut aftermath.thrown);
+                for splash in &moved.splashes {
+                    spray::throw(splash, &mut store.grid, &step, awake, thrown);
                 }
+                let (cache, churned) = (&mut self.cache.sheets, &moved.churned);
+                ColumnStep { store, momentum, cache, awake, thrown, churned, step: &step }.run(&zones, &moved.steep);
             });
         }
-        awake.catch_up(&mut store.grid);
-        self.is_flowing = awake.has_active_cells() || momentum.is_stirred();
+        self.awake.catch_up(&mut work.store.grid);
+        self.is_flowing = self.awake.has_active_cells() || work.momentum.is_stirred();
         self.state.steps += 1;
         aftermath
     }
+
+    /// The next step, and where it has to look.
+    fn prepare<'a, const W: usize>(&mut self, rules: &'a Rules, work: &Work<'a, N>) -> (Step<'a, N>, Vec<Zone<N>>) {
+        let mut step = Step::new(rules, Dice::new(work.seed, self.state.steps), work.flight, work.generated_sea_level);
+        let zones = self.awake.zones(&work.store.grid, work.momentum, &step);
+        step.shared = zones.len() * W > LEAST_SHARED_WORDS && threads::are_several();
+        self.awake.clear();
+        (step, zones)
+    }
+
+    /// The part of a step that changes and moves single cells. With no momentum that is all of it.
+    fn move_cells<const W: usize>(
+        &mut self,
+        Work { store, momentum, .. }: &mut Work<N>,
+        zones: &[Zone<N>],
+        step: &Step<N>,
+        reactions: &mut Reactions<N>,
+    ) -> Option<Moved<N>> {
+        let Self { awake, cache: FlowCache { pools, arena, .. }, .. } = self;
+        let held = chemistry::run::<N, W>(store, zones, step, awake, reactions);
+        let mut tiles = Tiles::<N, W>::gather(&store.grid, zones, &held, step, &mut arena.0);
+        if !step.flight.has_momentum {
+            sink::run(&mut tiles, step);
+            pairs::run(&mut tiles, step);
+            tiles.scatter(store, step, awake);
+            let transfers = pools.plan(&store.grid, zones, &tiles, step, awake);
+            level::carry_out(store, transfers, step, |cell| awake.add(Region::of_cell(cell)));
+            return None;
+        }
+        friction::find_braked(&mut tiles, momentum, step.pace);
+        let mut fallen = fall::run(&mut tiles, &store.grid, momentum, step);
+        sink::run(&mut tiles, step);
+        pairs::run(&mut tiles, step);
+        fall::finish(&tiles, &mut fallen, momentum, step);
+        tiles.scatter(store, step, awake);
+        Some(Moved {
+            splashes: fallen.into_iter().filter_map(|fallen| fallen.splash).collect(),
+            churned: tiles.all.iter().filter(|tile| tile.has_loose_liquid).map(|tile| tile.position).collect(),
+            steep: avalanche::steep_chunks(&tiles),
+        })
+    }
 }
 
-/// Lets the cells of the tiles fall, sink and slide, and returns the chunks whose liquids have moved as grains do.
-fn move_with_momentum<const N: usize, const W: usize>(
-    tiles: &mut Tiles<N, W>,
-    store: &mut Store<N>,
-    momentum: &mut Momentum<N>,
-    step: &Step<N>,
-    awake: &mut AwakeSet<N>,
-    thrown: &mut Vec<ParticleState<N>>,
-) -> FxHashSet<ChunkPos<N>> {
-    friction::find_braked(tiles, momentum, step.pace);
-    let mut fallen = fall::run(tiles, &store.grid, momentum, step);
-    sink::run(tiles, step);
-    pairs::run(tiles, step);
-    fall::finish(tiles, &mut fallen, momentum, step);
-    tiles.scatter(store, step, awake);
-    for splash in fallen.iter().filter_map(|fallen| fallen.splash.as_ref()) {
-        spray::throw(splash, &mut store.grid, step, awake, thrown);
-    }
-    tiles.all.iter().filter(|tile| tile.has_loose_liquid).map(|tile| tile.position).collect()
+/// What the moves of single cells leave for the rest of a step.
+struct Moved<const N: usize> {
+    splashes: Vec<Splash<N>>,
+    /// The chunks whose liquids have moved as grains do.
+    churned: FxHashSet<ChunkPos<N>>,
+    /// The chunks whose powder slumps.
+    steep: Vec<ChunkPos<N>>,
 }
 
 /// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic

@@ -26,22 +26,24 @@ pub(super) struct Conversion {
     pub trigger: Trigger,
     /// For each step, out of 2^32.
     pub chance: u64,
-    /// A gas that turns its partner into more of itself stays on it and does not decay, as a
-    /// flame does on wood.
+    /// A gas that turns its partner into more of itself, or into what gives that off, stays on it and does not decay, as
+    /// a flame does on wood.
     pub clings: bool,
     /// The reaction that it is, if it is one.
     pub reaction: Option<Reaction>,
 }
 
 impl Conversion {
-    fn of_reaction(reaction: &Reaction, phases: &[Option<Phase>; 256]) -> Self {
+    fn of_reaction(reaction: &Reaction, all: &[Reaction], phases: &[Option<Phase>; 256]) -> Self {
         let mut sides = [0, 1].map(|side| {
             (byte_of(reaction.between[side]), byte_of(reaction.into[side]), side == 1 && reaction.needs_air)
         });
         // A step looks for the rarer of the two materials: a gas before a liquid, and never air.
         sides.sort_by_key(|&(from, ..)| std::cmp::Reverse(phases[usize::from(from)]));
         let [(from, into, needs_air), (partner, partner_into, partner_needs_air)] = sides;
-        let clings = phases[usize::from(from)] == Some(Phase::Gas) && partner_into == from && partner != from;
+        let clings = phases[usize::from(from)] == Some(Phase::Gas)
+            && partner != from
+            && (partner_into == from || (partner_into != partner && gives_off(all, partner_into, from)));
         let trigger = Trigger::Touch { partner, into: partner_into, needs_air: [needs_air, partner_needs_air] };
         Self { from, into, trigger, chance: out_of_certain(reaction.chance), clings, reaction: Some(*reaction) }
     }
@@ -139,6 +141,12 @@ impl Rules {
     }
 }
 
+/// Whether a material turns the air beside it into a gas.
+fn gives_off(reactions: &[Reaction], source: u8, gas: u8) -> bool {
+    let sides = |reaction: &Reaction| [0, 1].map(|side| [reaction.between[side], reaction.into[side]].map(byte_of));
+    reactions.iter().map(sides).any(|sides| sides.contains(&[source; 2]) && sides.contains(&[0, gas]))
+}
+
 fn out_of_certain(chance: f64) -> u64 {
     ((chance * CERTAIN as f64) as u64).clamp(1, CERTAIN)
 }
@@ -164,8 +172,11 @@ fn ranks(materials: &Materials) -> [u8; 256] {
 }
 
 fn conversions(materials: &Materials, settings: &Settings, phases: &[Option<Phase>; 256]) -> Vec<Conversion> {
-    let mut conversions: Vec<_> =
-        materials.reactions().iter().map(|reaction| Conversion::of_reaction(reaction, phases)).collect();
+    let mut conversions: Vec<_> = materials
+        .reactions()
+        .iter()
+        .map(|reaction| Conversion::of_reaction(reaction, materials.reactions(), phases))
+        .collect();
     for (from, material) in materials.by_byte() {
         for (trigger, transition) in [(Trigger::Time, material.decay), (Trigger::Rest, material.hardening)] {
             if let Some(Transition { into, seconds }) = transition {

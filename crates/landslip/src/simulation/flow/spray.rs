@@ -34,6 +34,10 @@ pub(super) fn throw<const N: usize>(
         let Some(air) = beside(cell).find(is_air).filter(|_| grid.phase_at(cell) == Some(Phase::Liquid)) else {
             continue;
         };
+        // A drop by itself only wets the ground.
+        if !beside(cell).any(|next| grid.phase_at(next) == Some(Phase::Liquid)) {
+            continue;
+        }
         let mut velocity: Vector<N> = dust::spray_velocity(speed, &mut random);
         if velocity.dot((air - cell).as_f64()) < 0.0 {
             velocity = (-velocity).with(Y, velocity[Y]);

@@ -43,7 +43,7 @@ impl<const N: usize> SavedAwakeSet<N> {
     /// Whether a real set could have been saved like this, which a damaged file may not be.
     pub fn is_possible(&self) -> bool {
         // What flows gets a little way past an open side.
-        let cells = Region::<N>::ALL.grown(ChunkPos::<N>::EDGE);
+        let cells = Region::<N>::ALL.grown(2 * ChunkPos::<N>::EDGE);
         let is_in_a_chunk =
             |active: &Region<N>| cells.contains(active.min) && ChunkPos::of_cell(active.min).region().encloses(active);
         self.active.iter().all(is_in_a_chunk)
@@ -126,7 +126,10 @@ impl<const N: usize> AwakeSet<N> {
     /// Every chunk in which something may happen, by column and then from the bottom.
     pub fn zones(&self, grid: &Grid<N>, momentum: &Momentum<N>, step: &Step<N>) -> Vec<Zone<N>> {
         let changed = self.changed(grid, momentum, step);
-        let reachable = grid.region().grown(NEAR).intersection(&step.flight.room);
+        let mut reachable = grid.region().grown(NEAR);
+        // What falls out of an open bottom must not land on the end of the tiles.
+        reachable.min[Y] -= if step.flight.has_momentum { step.pace.longest() } else { 0 };
+        let reachable = reachable.intersection(&step.flight.room);
         // What falls may slide where it lands.
         let falls_further = if step.flight.has_momentum { (step.pace.longest() + NEAR - REACH).max(0) } else { 0 };
         let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);

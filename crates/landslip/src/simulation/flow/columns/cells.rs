@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::GRAINS;
 use crate::base::vector::Y;
-use crate::data::grid::{Bits, Channel, Chunk, ChunkPos, Grid, Layout, Plane, Region, Share, Values, kernels};
+use crate::data::grid::{Band, Bits, Channel, Chunk, ChunkPos, Grid, Layout, Plane, Region, Share, Values, kernels};
 use crate::data::material::{ByteSet, Materials, Phase};
 use crate::simulation::flow::Step;
 use crate::simulation::momentum::{Fallers, Momentum};
@@ -49,7 +49,8 @@ impl<const N: usize> Reader<'_, N> {
         };
         let has_resting = |plane: &&Plane<N>| {
             let mut fallers = self.momentum.fallers(position);
-            plane.band().nonzero().any(|(at, mut cells)| {
+            let Band { first: first_word, words } = plane.band();
+            (first_word..).zip(words.iter().copied()).any(|(at, mut cells)| {
                 while let [first, rest @ ..] = fallers
                     && usize::from(first.word) <= at
                 {

@@ -215,26 +215,33 @@ impl<const N: usize> Writer<'_, N> {
         self.awake.add(Region::of_cell(cell));
     }
 
-    /// Fills a gap of `count` cells under a cover with the cover's top cells.
-    fn lower_cover(&mut self, lowest: IVector<N>, count: i32, cover: i32) {
-        let moving = count.min(cover);
-        for up in 0..moving {
-            let from = lowest + IVector::along(Y, count + cover - moving + up);
-            let contents = self.grid.packed(from);
-            self.put(from, Packed::default());
-            self.put(lowest + IVector::along(Y, up), contents);
+    fn put_if_other(&mut self, cell: IVector<N>, contents: Packed) {
+        if self.grid.packed(cell) != contents {
+            self.put(cell, contents);
         }
     }
 
-    /// Puts liquid in a cell, and lifts what was there to the first air above it, or else above one of the `spare`
-    /// cells. It says whether there was any.
+    /// Lets a cover down into a gap of `count` cells. Its layers keep their order.
+    fn lower_cover(&mut self, lowest: IVector<N>, count: i32, cover: i32) {
+        for up in 0..cover + count {
+            let cell = lowest + IVector::vertical(up);
+            let contents =
+                if up < cover { self.grid.packed(cell + IVector::vertical(count)) } else { Packed::default() };
+            self.put_if_other(cell, contents);
+        }
+    }
+
+    /// Puts liquid in a cell, and lifts all that is between that and the air above. If there is no air, what was in the
+    /// cell goes above one of the `spare` cells. It says whether there was any room.
     fn insert(&mut self, cell: IVector<N>, contents: Packed, mut spare: impl Iterator<Item = IVector<N>>) -> bool {
-        let Some(air) = self.air_above(cell).or_else(|| spare.find_map(|cell| self.air_above(cell))) else {
+        if let Some(air) = self.air_above(cell) {
+            for y in (cell[Y]..air[Y]).rev() {
+                self.put_if_other(cell.with(Y, y + 1), self.grid.packed(cell.with(Y, y)));
+            }
+        } else if let Some(air) = spare.find_map(|cell| self.air_above(cell)) {
+            self.put(air, self.grid.packed(cell));
+        } else {
             return false;
-        };
-        let displaced = self.grid.packed(cell);
-        if air != cell {
-            self.put(air, displaced);
         }
         self.put(cell, contents);
         true

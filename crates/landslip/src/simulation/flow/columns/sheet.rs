@@ -12,7 +12,7 @@ use crate::data::material::Phase;
 
 /// Stands for no span.
 pub(crate) const NONE: u32 = u32::MAX;
-/// How much room a span has whose ceiling is above all the chunks of its sheet.
+/// How far over a sheet's bottom a ceiling is taken to be, if it is above all the sheet's chunks.
 const SKY: i32 = 1 << 28;
 /// Gas that is under more liquid within this many cells is a bubble, and no free surface.
 const TALLEST_BUBBLE: i32 = 16;
@@ -120,7 +120,8 @@ pub(crate) struct Sheet<const N: usize> {
     pub chunk_count: i32,
     /// The height of the first cell above its chunks, or above the terrain.
     end: i32,
-    /// By bed, and then by column.
+    /// The highest span of each column, then the next of each, and so on. So spans that follow each other in a row of
+    /// a lake do so here too, whatever its bed is like.
     pub spans: Vec<Span>,
     /// The lowest span of each column.
     lowest: Vec<u32>,
@@ -159,6 +160,7 @@ impl<const N: usize> Sheet<N> {
             seas: OnceLock::new(),
         };
         sheet.find_spans(&cells);
+        sheet.put_in_order();
         sheet.air = cells.air;
         sheet.weigh_covers(reader, liquid);
         sheet.find_edges();
@@ -199,7 +201,7 @@ impl<const N: usize> Sheet<N> {
                 self.spans.push(Span {
                     bed: y,
                     top: y,
-                    ceiling: y + SKY,
+                    ceiling: bottom + SKY,
                     cover: 0,
                     load: 0.0,
                     column: column as u16,
@@ -214,13 +216,41 @@ impl<const N: usize> Sheet<N> {
         }
     }
 
+    fn put_in_order(&mut self) {
+        if self.spans.is_sorted_by(|a, b| a.column < b.column) {
+            return;
+        }
+        let mut below = vec![NONE; self.spans.len()];
+        let mut layer = vec![NONE; Self::COLUMNS];
+        for (number, span) in (0..).zip(&self.spans) {
+            below[number as usize] = std::mem::replace(&mut layer[usize::from(span.column)], number);
+        }
+        let mut spans = Vec::with_capacity(self.spans.len());
+        self.lowest.fill(NONE);
+        layer.retain(|&number| number != NONE);
+        while !layer.is_empty() {
+            layer.retain_mut(|number| {
+                let span = self.spans[*number as usize];
+                let above = std::mem::replace(&mut self.lowest[usize::from(span.column)], spans.len() as u32);
+                spans.push(Span { above, ..span });
+                *number = below[*number as usize];
+                *number != NONE
+            });
+        }
+        self.spans = spans;
+    }
+
     /// Finds what lies on each span. One that cannot lift its cover, or has only a bubble above it, is capped.
     fn weigh_covers(&mut self, reader: &Reader<N>, liquid: u8) {
         let Reader { grid, materials, step, .. } = reader;
         let has_sea = step.sea.is_some_and(|sea| sea.liquid == liquid);
         let may_be_outside = step.flight.room != step.flight.terrain;
         for number in 0..self.spans.len() {
-            let mut span = self.spans[number];
+            let span = &self.spans[number];
+            if !may_be_outside && self.is_air(span.column, span.top) {
+                continue;
+            }
+            let mut span = *span;
             if may_be_outside && !step.flight.terrain.contains(self.cell(span.column, step.flight.terrain.min[Y])) {
                 self.spans[number] =
                     Span { is_beyond: has_sea && span.is_wet(), is_void: !(has_sea && span.is_wet()), ..span };
@@ -255,23 +285,21 @@ impl<const N: usize> Sheet<N> {
     }
 
     fn find_edges(&mut self) {
-        self.edges.reserve((N - 1) * self.spans.len());
+        let mut edges = Vec::with_capacity((N - 1) * self.spans.len());
         for axis in 0..N - 1 {
-            // Spans come from the lowest, so the search of each column goes on from where the last one ended.
-            let mut lowest = self.lowest.clone();
-            for (a, span) in (0..).zip(&self.spans) {
-                let (column, false) = Self::next_column(span.column, axis, 1) else { continue };
-                let mut b = lowest[usize::from(column)];
-                while let Some(other) = self.spans.get(b as usize).filter(|other| other.bed < span.ceiling) {
-                    if other.ceiling <= span.bed {
-                        lowest[usize::from(column)] = other.above;
-                    } else if !span.opening(other).is_empty() {
-                        self.edges.push(Edge { a, b, axis: axis as u8, passage: span.passage(other) });
+            for column in 0..Self::COLUMNS as u16 {
+                let (next, false) = Self::next_column(column, axis, 1) else { continue };
+                let (mut a, mut b) = (self.lowest[usize::from(column)], self.lowest[usize::from(next)]);
+                while let (Some(first), Some(second)) = (self.spans.get(a as usize), self.spans.get(b as usize)) {
+                    let passage = first.passage(second);
+                    if passage.height > 0 {
+                        edges.push(Edge { a, b, axis: axis as u8, passage });
                     }
-                    b = other.above;
+                    if first.ceiling < second.ceiling { a = first.above } else { b = second.above }
                 }
             }
         }
+        self.edges = edges;
     }
 
     /// The column on one side of another, and whether it is in the next sheet. `axis` is 0 for x, and 1 for z.

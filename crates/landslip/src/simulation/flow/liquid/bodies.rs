@@ -61,7 +61,6 @@ struct Graph {
 }
 
 /// `inflow` gives the speed that a pipe's mouth had in the last step.
-#[inline(never)]
 pub(super) fn assemble<const N: usize>(
     network: &mut Network<N>,
     pipes: Vec<Pipe>,
@@ -112,7 +111,6 @@ pub(super) fn assemble<const N: usize>(
 }
 
 impl Graph {
-    #[inline(never)]
     fn of<const N: usize>(network: &mut Network<N>) -> Self {
         let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
         graph.sheets.extend(0..network.opened.len() as u32);
@@ -134,9 +132,10 @@ impl Graph {
             let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
             let mut drops = Vec::new();
             for &Edge { a, b, axis, passage } in &network.sheet(sheet).edges {
+                let ends = [numbers[a as usize], numbers[b as usize]];
                 if passage.is_level {
-                    graph.add_link([numbers[a as usize], numbers[b as usize]], passage, axis.into());
-                } else {
+                    graph.add_link(ends, passage, axis.into());
+                } else if ends != [NONE; 2] {
                     let [a, b] = [a, b].map(|span| SpanId { sheet, span });
                     drops.extend([(a, b, 1), (b, a, -1)].map(|(from, to, toward)| Crossing {
                         from,
@@ -229,7 +228,9 @@ impl Body {
         let &Span { bed, lies_on_powder, is_beyond, .. } = span;
         self.members.push(Member { id, bed, cells, room, depth, column: span.column, lies_on_powder, is_beyond });
         let floor = (bed - self.datum) as f32 + span.load;
-        self.waves.columns.set(column, Column { floor, depth, momentum: mark.velocity.map(|part| part * depth) });
+        self.waves
+            .columns
+            .set(column, Column { floor, depth, momentum: [mark.velocity[0] * depth, mark.velocity[1] * depth] });
 
         self.spell.energy += mark.spell.energy;
         self.spell.has_fallen |= mark.spell.has_fallen;

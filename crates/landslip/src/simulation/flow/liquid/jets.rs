@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::bodies::Body;
-use super::waves::{OutfallKind, Outflow};
+use super::bodies::{Body, Member};
+use super::flux::Column;
+use super::waves::{OutfallKind, Outflow, least, most};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Packed;
@@ -64,32 +65,29 @@ pub(super) fn of_body<const N: usize>(network: &Network<N>, body: &Body) -> Vec<
             jets.push(jet(mouth.inside, mouth.side, mouth.heights.clone(), flow.out));
         }
     }
-    jets.extend(crests(network, body));
+    let least_rise = most((2.0 * network.reader.step.flight.gravity as f32 * BREAKING_RISE).sqrt(), 1.0);
+    for (member, column) in body.members.iter().zip(body.waves.columns.iter()) {
+        if column.depth - member.depth >= least_rise {
+            jets.extend(crest(network, member, column));
+        }
+    }
     jets
 }
 
-/// A drop now and then from each column that is shooting up, as at a wall or in a breaking wave.
-fn crests<'a, const N: usize>(network: &'a Network<N>, body: &'a Body) -> impl Iterator<Item = Jet<N>> + 'a {
-    let step = network.reader.step;
-    let (dice, gravity) = (step.dice.stream(Roll::Spraying), step.flight.gravity as f32);
-    let least_rise = (2.0 * gravity * BREAKING_RISE).sqrt().max(1.0);
-    let columns = body.members.iter().zip(body.waves.columns.iter());
-    columns.filter(move |(member, column)| column.depth - member.depth >= least_rise).filter_map(
-        move |(member, column)| {
-            let (id, span, rise) = (member.id, network.span(member.id), column.depth - member.depth);
-            let surface = span.bed + span.cover + (column.depth + 1.5) as i32;
-            let first = network.cell(id, surface);
-            let mut random = dice.at(first);
-            let is_clear = surface < span.ceiling && network.sheet(id.sheet).is_air(span.column, surface);
-            if !is_clear || span.is_beyond || random.below(CREST_ODDS[N - 2]) != 0 {
-                return None;
-            }
-            let upward = f64::from(rise.min((gravity * column.depth).sqrt()));
-            let velocity =
-                unflat(column.velocity(step.pace.fastest() as f32)) + dust::spray_velocity(2.0 * upward, &mut random);
-            Some(Jet { count: 1, first, height: 1.0, way: IVector::UP, velocity, random })
-        },
-    )
+/// Now and then, a drop from a column that is shooting up, as at a wall or in a breaking wave.
+fn crest<const N: usize>(network: &Network<N>, &Member { id, depth, .. }: &Member, column: Column) -> Option<Jet<N>> {
+    let (step, span) = (network.reader.step, network.span(id));
+    let surface = span.bed + (column.depth + 1.5) as i32;
+    let first = network.cell(id, surface);
+    let mut random = step.dice.stream(Roll::Spraying).at(first);
+    let is_clear = surface < span.ceiling && network.sheet(id.sheet).is_air(span.column, surface);
+    if !is_clear || span.cover > 0 || span.is_beyond || random.below(CREST_ODDS[N - 2]) != 0 {
+        return None;
+    }
+    let upward = f64::from(least(column.depth - depth, (step.flight.gravity as f32 * column.depth).sqrt()));
+    let velocity =
+        unflat(column.velocity(step.pace.fastest() as f32)) + dust::spray_velocity(2.0 * upward, &mut random);
+    Some(Jet { count: 1, first, height: 1.0, way: IVector::UP, velocity, random })
 }
 
 impl<const N: usize> Jet<N> {

@@ -38,8 +38,8 @@ use crate::operations::edit::Store;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::momentum::{ChunkMomentum, Fallers, Momentum};
 
-/// The part of a step that comes after the cells have fallen and slid.
-pub(super) struct LiquidStep<'a, const N: usize> {
+/// The part of a step that moves whole columns: first of steep powder, and then of each liquid.
+pub(super) struct ColumnStep<'a, const N: usize> {
     pub store: &'a mut Store<N>,
     pub momentum: &'a mut Momentum<N>,
     pub cache: &'a mut SheetCache<N>,
@@ -55,7 +55,7 @@ const KEPT_ON_LANDING: f32 = 0.5;
 /// What moved in the last step, by chunk and in order.
 type Stirred<const N: usize> = [(ChunkPos<N>, ChunkMomentum)];
 
-impl<const N: usize> LiquidStep<'_, N> {
+impl<const N: usize> ColumnStep<'_, N> {
     pub fn run(mut self, zones: &[Zone<N>], steep: &[ChunkPos<N>]) {
         let stirred = self.momentum.take_stirred();
         if self.step.flight.is_flow_weightless() {
@@ -71,8 +71,14 @@ impl<const N: usize> LiquidStep<'_, N> {
             let (reader, cache) = self.reader();
             cache.refresh(&reader, [].into_iter());
         }
-        let moving = stirred.iter().flat_map(|(_, momentum)| &momentum.currents).filter_map(|it| it.liquid.byte());
-        let moving: ByteSet = moving.collect();
+        let (mut moving, mut latest) = (ByteSet::EMPTY, MaterialId::AIR);
+        for (_, momentum) in &stirred {
+            for current in &momentum.currents {
+                if std::mem::replace(&mut latest, current.liquid) != current.liquid {
+                    moving.set(current.liquid.byte().unwrap_or(0), true);
+                }
+            }
+        }
         let mut chunks: Vec<_> = zones.iter().map(|zone| zone.0).collect();
         let (rules, mut last_rank, mut has_changed) = (self.step.rules, u8::MAX, !steep.is_empty());
         // Each liquid rides on the heavier ones, so those move first.
@@ -169,7 +175,7 @@ fn resume<const N: usize>(network: &mut Network<N>, stirred: &Stirred<N>) {
             // What has been added since had no velocity, unless it has brought its own.
             let depth = span.depth() as u32;
             let share = if depth > current.depth { (current.depth + 1) as f32 / (depth + 1) as f32 } else { 1.0 };
-            mark.velocity = current.velocity.map(|part| part * share);
+            mark.velocity = [current.velocity[0] * share, current.velocity[1] * share];
             mark.surplus = current.surplus;
             mark.spell = current.spell;
             mark.is_stirred = !span.is_capped();

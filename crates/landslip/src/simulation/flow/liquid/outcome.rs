@@ -9,7 +9,7 @@ use super::jets::{self, Jet};
 use super::pipes::Mouth;
 use super::rest::{self, Fate};
 use super::rounding::{self, Count, TRACE};
-use super::waves::Physics;
+use super::waves::{Physics, least, most};
 use crate::base::vector::Y;
 use crate::data::grid::{ChunkPos, Layout, Region};
 use crate::data::material::MaterialId;
@@ -72,9 +72,12 @@ impl<const N: usize> Outcome<N> {
             }
         }
 
-        let changes =
-            body.members.iter().zip(&counts).filter(|(member, count)| member.cells != count.cells && !member.is_beyond);
-        let changes: Vec<_> = changes.map(|(member, count)| (member, *count)).collect();
+        let mut changes = Vec::new();
+        for (member, count) in body.members.iter().zip(&counts) {
+            if member.cells != count.cells && !member.is_beyond {
+                changes.push((member, *count));
+            }
+        }
         let mut fallen = fall_of(body, &changes, &jets);
         if fallen + f64::from(body.spell.energy) < 0.0 {
             fallen = 0.0;
@@ -115,14 +118,15 @@ impl<const N: usize> Outcome<N> {
         }
     }
 
-    /// The momentum of the chunk that has a span's cell at some height.
+    /// The momentum of the chunk that has a span's cell at some height. A new one has room for as many currents as
+    /// are `expected`.
     #[inline(always)]
-    fn momentum_at(&mut self, network: &Network<N>, id: SpanId, y: i32) -> &mut ChunkMomentum {
+    fn momentum_at(&mut self, network: &Network<N>, id: SpanId, y: i32, expected: usize) -> &mut ChunkMomentum {
         let key = (id.sheet, y >> Layout::<N>::SHIFT);
         let place = match self.latest {
             Some((latest, place)) if latest == key => place,
             _ => *self.places.entry(key).or_insert_with(|| {
-                let currents = Vec::with_capacity(network.sheet(id.sheet).spans.len().min(Sheet::<N>::COLUMNS) / 4);
+                let currents = Vec::with_capacity(expected.min(Sheet::<N>::COLUMNS));
                 self.momentum
                     .push((ChunkPos::of_cell(network.cell(id, y)), ChunkMomentum { currents, ..Default::default() }));
                 self.momentum.len() - 1
@@ -140,10 +144,10 @@ impl<const N: usize> Outcome<N> {
             }
             let velocity @ [x, z] = column.velocity(physics.fastest);
             let y = member.bed + (count.cells - 1).max(0);
-            let surplus = (count.depth - count.cells as f32).clamp(-MOST_SURPLUS, MOST_SURPLUS);
+            let surplus = least(most(count.depth - count.cells as f32, -MOST_SURPLUS), MOST_SURPLUS);
             let place = Place::new::<N>(member.column.into(), y);
             let current = Current { place, liquid, depth: count.cells as u32, surplus, velocity, spell };
-            self.momentum_at(network, member.id, y).currents.push(current);
+            self.momentum_at(network, member.id, y, counts.len()).currents.push(current);
             if member.lies_on_powder && count.cells > 0 && x * x + z * z > scouring {
                 self.scours.extend(erosion::scour(
                     network.cell(member.id, member.bed - 1),
@@ -160,7 +164,7 @@ impl<const N: usize> Outcome<N> {
             let (mut flux, mut area) = ([0.0; 2], 0.0);
             for (mouth, flow) in pipe.mouths.iter().zip(&flow.mouths) {
                 let (y, inflow) = inflow_of(network, mouth, flow.speed);
-                self.momentum_at(network, mouth.inside, y).inflows.push(inflow);
+                self.momentum_at(network, mouth.inside, y, 0).inflows.push(inflow);
                 if let Some((axis, toward)) = mouth.side {
                     flux[axis] -= toward as f32 * flow.speed * flow.area;
                 }
@@ -171,7 +175,7 @@ impl<const N: usize> Outcome<N> {
                 let (span, spell) = (network.span(id), Spell { energy: 0.0, ..spell });
                 let (place, depth) = (Place::new::<N>(span.column.into(), span.top - 1), span.depth() as u32);
                 let current = Current { place, liquid, depth, surplus: 0.0, velocity, spell };
-                self.momentum_at(network, id, span.top - 1).currents.push(current);
+                self.momentum_at(network, id, span.top - 1, 0).currents.push(current);
             }
         }
     }

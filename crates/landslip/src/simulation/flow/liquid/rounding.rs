@@ -26,8 +26,9 @@ impl Count {
     pub fn round(&mut self) -> f32 {
         let excess = self.cells as f32 - self.depth;
         // A cell whose liquid has all run into a lake has to follow it, though it raises no column there by much.
-        let wanted = self.depth + excess.clamp(-STICKING, STICKING) * if excess.abs() < 0.75 { 1.0 } else { -1.0 };
-        self.cells = ((wanted + 0.5) as i32).clamp(0, self.room);
+        let wanted =
+            self.depth + least(most(excess, -STICKING), STICKING) * if excess.abs() < 0.75 { 1.0 } else { -1.0 };
+        self.cells = ((wanted + 0.5) as i32).max(0).min(self.room);
         wanted - self.cells as f32
     }
 }
@@ -38,7 +39,7 @@ impl Count {
 /// bodies part and join.
 pub(super) fn share_out(counts: &mut [Count], total: i64) {
     let (volume, wet) = counts.iter().fold((0.0, 0.0), |(volume, wet), count| {
-        (volume + f64::from(count.depth), wet + f64::from(count.depth.min(1.0)))
+        (volume + f64::from(count.depth), wet + f64::from(least(count.depth, 1.0)))
     });
     let rise = if wet > 0.0 { ((total as f64 - volume) / wet) as f32 } else { 0.0 };
     let mut missing = total;
@@ -55,20 +56,25 @@ pub(super) fn share_out(counts: &mut [Count], total: i64) {
     }
     // A film is deepest where it drains last, which is uphill. The cells that it stands for belong at its foot.
     let lean = DOWNHILL / most(highest - lowest, 2.0);
-    for (remainder, count) in remainders.iter_mut().zip(&*counts).filter(|_| missing != 0) {
-        *remainder -= if count.depth >= TRACE { lean * (count.floor + count.cells as f32 - lowest) } else { 2.0 };
-    }
+    // The stronger half of the claims is nearly always enough.
+    let mut least_claim = 0.0;
     while missing != 0 {
-        let change = missing.signum() as i32;
-        let can_change = |count: &Count| (0..=count.room).contains(&(count.cells + change));
-        // The bits of positive numbers sort as the numbers do.
-        let key = |number: usize| u64::from((1e3 - remainders[number] * change as f32).max(0.0).to_bits()) << 32;
-        let mut order: Vec<_> =
-            (0..counts.len()).filter(|&it| can_change(&counts[it])).map(|it| key(it) | it as u64).collect();
-        assert!(!order.is_empty(), "the cells came out of these columns, so they fit");
-        let wanted = (missing.unsigned_abs() as usize).min(order.len());
-        order.select_nth_unstable(wanted - 1);
-        for &chosen in &order[..wanted] {
+        let (change, mut claims) = (missing.signum() as i32, Vec::new());
+        for (number, (count, remainder)) in counts.iter().zip(&remainders).enumerate() {
+            let height = if count.depth >= TRACE { lean * (count.floor + count.cells as f32 - lowest) } else { 2.0 };
+            let claim = (remainder - height + DOWNHILL / 2.0) * change as f32;
+            if claim > least_claim && (0..=count.room).contains(&(count.cells + change)) {
+                // The bits of positive numbers sort as the numbers do.
+                claims.push(u64::from(most(1e3 - claim, 0.0).to_bits()) << 32 | number as u64);
+            }
+        }
+        assert!(!claims.is_empty() || least_claim > f32::MIN, "the cells came out of these columns, so they fit");
+        least_claim = f32::MIN;
+        let wanted = (missing.unsigned_abs() as usize).min(claims.len());
+        if wanted < claims.len() {
+            claims.select_nth_unstable(wanted);
+        }
+        for &chosen in &claims[..wanted] {
             counts[chosen as u32 as usize].cells += change;
             remainders[chosen as u32 as usize] -= change as f32;
             missing -= i64::from(change);

@@ -67,7 +67,8 @@ pub(super) fn find_steps<const N: usize>(network: &mut Network<N>, sheets: &[u32
 /// False for most edges: those within waves, and those in level liquid that is calm.
 #[inline(always)]
 fn may_have_a_step<const N: usize>(opened: &Opened<N>, edge: &Edge) -> bool {
-    let [a, b] = [edge.a, edge.b].map(|it| (&opened.sheet.spans[it as usize], opened.mark(it)));
+    let end = |number: u32| (&opened.sheet.spans[number as usize], opened.mark(number));
+    let (a, b) = (end(edge.a), end(edge.b));
     if a.1.is_stirred || b.1.is_stirred {
         return a.1.is_stirred != b.1.is_stirred;
     }

@@ -1,7 +1,7 @@
 //! Reactions, decay and hardening.
 
 use super::Twin;
-use super::rules::{Cause, PlainConversion};
+use super::rules::{Cause, PlainConversion, Reactant};
 use crate::base::vector::{IVector, X, Y};
 use crate::data::grid::{ChunkPos, Layout, Packed, beside, lowest_first};
 use crate::data::material::Phase;
@@ -48,6 +48,8 @@ impl<const N: usize> Twin<'_, N> {
         let byte = self.byte(cell);
         let mut attempts = Vec::new();
         let mut has_fuel = false;
+        let is_airy = |cell| self.flight.terrain.contains(cell) && self.is_open(cell);
+        let has_air = |cell, reactant: Reactant| !reactant.needs_air || beside(cell).any(is_airy);
         for (number, conversion) in self.rules.conversions.iter().enumerate() {
             if conversion.own.from != byte {
                 continue;
@@ -55,7 +57,11 @@ impl<const N: usize> Twin<'_, N> {
             match conversion.cause {
                 Cause::Touch(partner) => {
                     for (side, neighbor) in beside(cell).enumerate() {
-                        if self.flight.terrain.contains(neighbor) && self.byte(neighbor) == partner.from {
+                        if self.flight.terrain.contains(neighbor)
+                            && self.byte(neighbor) == partner.from
+                            && has_air(cell, conversion.own)
+                            && has_air(neighbor, partner)
+                        {
                             attempts.push(Attempt { cell, number, side });
                             has_fuel |= self.rules.clings(conversion);
                         }

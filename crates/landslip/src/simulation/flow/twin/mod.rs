@@ -1,7 +1,10 @@
 //! The rules of flow a cell at a time, over the whole terrain, with nothing asleep. The fast path has to give the same
 //! cells. The two share only their dice, so a mistake in either shows as a difference.
+//!
+//! With momentum it covers what moves single cells. Waves and avalanches are tested against physics, in `tests/engine`.
 
 mod chemistry;
+mod fall;
 mod level;
 mod moves;
 mod rules;
@@ -11,9 +14,11 @@ use std::collections::BTreeSet;
 
 use super::dice::Dice;
 use crate::base::vector::IVector;
+use crate::data::grid::{ChunkPos, Layout};
 use crate::data::material::Phase;
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
+use fall::Falling;
 use rules::PlainRules;
 
 const AIR: u8 = 0;
@@ -28,15 +33,33 @@ struct Twin<'a, const N: usize> {
     cells: &'a [IVector<N>],
     /// The places whose cell has had its move in this step, or is held where it is.
     moved: BTreeSet<IVector<N>>,
+    falling: Falling<N>,
+    churned: BTreeSet<ChunkPos<N>>,
+    /// The cells that a fall is coming down through.
+    curtain: BTreeSet<IVector<N>>,
+    /// Where grains have slid to.
+    slid: BTreeSet<IVector<N>>,
+    /// Where cells have fallen to, outside the terrain.
+    strays: Vec<IVector<N>>,
 }
 
 impl<const N: usize> Twin<'_, N> {
-    fn run(mut self) {
+    /// Returns what is falling afterward.
+    fn run(mut self) -> Falling<N> {
         self.react();
-        self.fall();
+        if self.flight.has_momentum {
+            self.fall_freely();
+        }
+        self.sink();
         self.swap_pairs();
-        self.spill();
-        self.level();
+        if self.flight.has_momentum {
+            self.roll_off();
+            self.spill();
+        } else {
+            self.spill();
+            self.level();
+        }
+        self.falling
     }
 
     fn byte(&self, cell: IVector<N>) -> u8 {
@@ -61,4 +84,10 @@ impl<const N: usize> Twin<'_, N> {
             self.store.grid.put(cell, self.store.materials.of(contents.byte).phase, contents);
         }
     }
+}
+
+/// A cell's bit among the words of its chunk.
+fn bit_of<const N: usize>(cell: IVector<N>, word: impl Fn(usize) -> u64) -> bool {
+    let index = Layout::index(cell);
+    word(index / 64) >> (index % 64) & 1 == 1
 }

@@ -1,18 +1,24 @@
-//! Moves by one cell: falling, sliding, drifting and rising.
+//! Moves by one cell: sinking, sliding, drifting and rising.
 
-use super::{AIR, Twin};
+use super::{AIR, Twin, bit_of};
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{ChunkPos, Layout, Packed};
 use crate::data::material::Phase;
 use crate::simulation::flow::dice::Roll;
 
 impl<const N: usize> Twin<'_, N> {
-    /// Powders and liquids always fall into air, and sink through anything lighter on the toss of a coin.
-    pub(super) fn fall(&mut self) {
+    /// Powders and liquids sink through anything lighter on the toss of a coin. With no momentum they always enter air.
+    pub(super) fn sink(&mut self) {
         for &cell in self.cells {
             let below = cell - IVector::UP;
             let coins = self.dice.coins(Roll::Sinking, ChunkPos::of_cell(cell));
-            if self.displaces(cell, below) && (self.byte(below) == AIR || bit_of(cell, |at| coins.word(at))) {
+            let goes =
+                if self.byte(below) == AIR { !self.flight.has_momentum } else { bit_of(cell, |at| coins.word(at)) };
+            if goes
+                && self.displaces(cell, below)
+                && !self.falling.contains_key(&cell)
+                && !self.falling.contains_key(&below)
+            {
                 self.swap(cell, below);
                 self.moved.insert(below);
             }
@@ -33,7 +39,7 @@ impl<const N: usize> Twin<'_, N> {
 
     /// Removes what has gone past an open side.
     pub(super) fn spill(&mut self) {
-        for &cell in self.cells {
+        for cell in self.cells.iter().copied().chain(std::mem::take(&mut self.strays)) {
             if !self.flight.terrain.contains(cell) {
                 self.store.convert(cell, Packed::default());
             }
@@ -52,6 +58,8 @@ impl<const N: usize> Twin<'_, N> {
         for (cell, next) in pairs {
             self.swap(cell, next);
             self.moved.extend([cell, next]);
+            let grains: Vec<_> = [cell, next].into_iter().filter(|&it| self.phase(it) == Some(Phase::Powder)).collect();
+            self.slid.extend(grains);
         }
     }
 
@@ -72,7 +80,10 @@ impl<const N: usize> Twin<'_, N> {
             Some(Phase::Gas) if is_sideways => {
                 let first = from.min(to);
                 let coins = self.dice.coins(Roll::Drifting(pass), ChunkPos::of_cell(first));
-                self.phase(to).is_none() && bit_of(first, |at| coins.drifting::<N>(at))
+                let wind = self.flight.wind.dot((to - from).as_f64());
+                let is_blown = bit_of(first, |at| coins.blown(at, wind));
+                self.phase(to).is_none()
+                    && if is_blown { wind > 0.0 } else { bit_of(first, |at| coins.drifting::<N>(at)) }
             }
             Some(Phase::Gas) => {
                 let is_heavier_gas =
@@ -84,23 +95,19 @@ impl<const N: usize> Twin<'_, N> {
                 is_sideways
                     && self.rules.spreads(self.byte(from), self.dice.step)
                     && self.displaces(from, to)
+                    && (self.is_loose(from) || !self.is_open(to))
+                    && !(self.falling.contains_key(&to) || self.curtain.contains(&to))
                     && (self.displaces(from, under) || self.moved.contains(&under))
             }
         }
     }
 
     /// Whether `mover` holds a powder or a liquid that can take the place of what is in `cell`.
-    fn displaces(&self, mover: IVector<N>, cell: IVector<N>) -> bool {
+    pub(super) fn displaces(&self, mover: IVector<N>, cell: IVector<N>) -> bool {
         match (self.phase(mover), self.phase(cell)) {
             (_, Some(Phase::Solid)) | (Some(Phase::Powder), Some(Phase::Powder)) => false,
             (Some(Phase::Powder | Phase::Liquid), _) => self.rules.is_lighter(self.byte(cell), self.byte(mover)),
             _ => false,
         }
     }
-}
-
-/// A cell's bit among the words of its chunk.
-fn bit_of<const N: usize>(cell: IVector<N>, word: impl Fn(usize) -> u64) -> bool {
-    let index = Layout::index(cell);
-    word(index / 64) >> (index % 64) & 1 == 1
 }

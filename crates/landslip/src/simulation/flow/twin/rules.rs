@@ -12,6 +12,7 @@ const CERTAIN: u64 = 1 << 32;
 pub(super) struct Reactant {
     pub from: u8,
     pub into: u8,
+    pub needs_air: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +48,7 @@ impl<'a> PlainRules<'a> {
         for (from, material) in materials.by_byte() {
             for (cause, transition) in [(Cause::Decay, material.decay), (Cause::Hardening, material.hardening)] {
                 if let Some(transition) = transition {
-                    let own = Reactant { from, into: byte_of(transition.into) };
+                    let own = Reactant { from, into: byte_of(transition.into), needs_air: false };
                     rules.add(own, cause, settings.tick_length / transition.seconds);
                 }
             }
@@ -82,17 +83,26 @@ impl<'a> PlainRules<'a> {
         step * share / CERTAIN > (step - 1) * share / CERTAIN
     }
 
-    /// Whether it is a gas that turns another material into more of itself.
+    /// Whether it is a gas that turns another material into more of itself, or into what turns air into that.
     pub fn clings(&self, conversion: &PlainConversion) -> bool {
         let Cause::Touch(partner) = conversion.cause else { return false };
         let own = conversion.own.from;
-        self.phase(own) == Some(Phase::Gas) && partner.from != own && partner.into == own
+        let gives_it_off = |other: &PlainConversion| {
+            let is_emission = matches!(other.cause, Cause::Touch(air) if (air.from, air.into) == (AIR, own));
+            is_emission && other.own.from == partner.into && other.own.into == partner.into
+        };
+        let is_fuel =
+            partner.into == own || (partner.into != partner.from && self.conversions.iter().any(gives_it_off));
+        self.phase(own) == Some(Phase::Gas) && partner.from != own && is_fuel
     }
 
     /// The dice are rolled by a gas before a liquid, a powder, a solid and air, and else by the first that is named.
     fn add_reaction(&mut self, reaction: &Reaction) {
-        let [first, second] =
-            [0, 1].map(|side| Reactant { from: byte_of(reaction.between[side]), into: byte_of(reaction.into[side]) });
+        let [first, second] = [0, 1].map(|side| Reactant {
+            from: byte_of(reaction.between[side]),
+            into: byte_of(reaction.into[side]),
+            needs_air: reaction.needs_air && side == 1,
+        });
         if self.phase(second.from) > self.phase(first.from) {
             self.add(second, Cause::Touch(first), reaction.chance);
         } else {

@@ -1,21 +1,19 @@
 //! Random scenes, in which the fast path and the twin are compared after every step.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use landslip_testing::seeds;
 
-use super::{PlainRules, Twin};
+use super::{Falling, PlainRules, Twin};
 use crate::base::hash;
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::{Cell, Grid, Region, Space};
+use crate::data::grid::{Band, Cell, Grid, Layout, Region, Space};
 use crate::data::material::{MaterialDef, MaterialId, Materials, Phase, Reaction, Transition};
 use crate::data::settings::{Settings, Side};
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
 use crate::simulation::flow::dice::Dice;
 use crate::simulation::flow::{Flow, Work};
-use crate::simulation::momentum::Momentum;
+use crate::simulation::momentum::{Hindrance, Momentum};
 
 /// What a scene pours, by the number of its seed, besides air, stone and wood.
 type Mixes = &'static [&'static [&'static str]];
@@ -69,7 +67,13 @@ fn materials() -> Materials {
 
 /// Pours and digs at random around where chunks meet, with pauses in which things fall asleep. The terrain reaches
 /// about `half` from the origin.
-fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N], steps: u64) {
+fn agrees_with_the_twin<const N: usize, const W: usize>(seed: u64, mixes: Mixes, half: [i32; N], steps: u64) {
+    for has_momentum in [false, true] {
+        compare::<N, W>(seed, mixes, half, steps / (1 + u64::from(has_momentum)), has_momentum);
+    }
+}
+
+fn compare<const N: usize, const W: usize>(seed: u64, mixes: Mixes, half: [i32; N], steps: u64, has_momentum: bool) {
     let mut rng = Rng::with_seed(seed);
     let half = Vector(half);
     let materials = materials();
@@ -78,7 +82,13 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
     poured.extend([MaterialId::AIR, MaterialId::STONE, MaterialId::WOOD]);
     let mut open_sides = vec![Side::Left, Side::Right, Side::Bottom, Side::Top, Side::Back, Side::Front];
     open_sides.retain(|_| rng.u8(..8) == 0);
-    let settings = Settings { open_sides: open_sides.into_iter().collect(), momentum: false, ..Settings::default() };
+    let settings = Settings {
+        open_sides: open_sides.into_iter().collect(),
+        momentum: has_momentum,
+        wind: if seed % 4 == 1 { [25.0, -10.0] } else { [0.0; 2] },
+        gravity: [400.0, 98.1, 2500.0][seed as usize % 3],
+        ..Settings::default()
+    };
     let region = Region::new(-half, half.map(|part| part - rng.i32(0..2)));
     let flight = Flight::new(&settings, &Space::CELLS, region);
     let cells: Vec<_> = region.grown(2).iter().collect();
@@ -87,7 +97,6 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
     let mut flow = Flow::new(&materials, &settings);
     let mut momentum = Momentum::default();
     let mut fast = Store::new(Grid::empty(region), materials.clone().into());
-    let mut plain = Store::new(Grid::empty(region), materials.clone().into());
     for step in 0..steps {
         let blocks = if step == 0 { 25 } else { u8::from(step > steps / 2 && rng.u8(..10) == 0) };
         for _ in 0..blocks {
@@ -97,18 +106,54 @@ fn agrees_with_the_twin<const N: usize>(seed: u64, mixes: Mixes, half: [i32; N],
             for cell in block.iter() {
                 let contents = Cell { material, color: is_colored.then(|| [rng.u8(..), 0, 0]) }.pack().unwrap();
                 fast.convert(cell, contents);
-                plain.convert(cell, contents);
             }
         }
-        flow.step(Work { store: &mut fast, momentum: &mut momentum, flight: &flight, seed, generated_sea_level: None });
-        let dice = Dice::new(seed, step);
-        Twin { store: &mut plain, rules: &rules, dice, flight: &flight, cells: &cells, moved: BTreeSet::new() }.run();
-        if fast.grid.digest() != plain.grid.digest() {
-            let mut both = cells.iter().map(|&cell| (cell, fast.grid.get(cell), plain.grid.get(cell)));
-            panic!("seed {seed}, step {step}: {:?}", both.find(|(_, fast, plain)| fast != plain));
+        let mut plain = fast.clone();
+        let twin = Twin {
+            store: &mut plain,
+            rules: &rules,
+            dice: Dice::new(seed, step),
+            flight: &flight,
+            cells: &cells,
+            moved: Default::default(),
+            falling: falling_in(&momentum),
+            churned: Default::default(),
+            curtain: Default::default(),
+            slid: Default::default(),
+            strays: Vec::new(),
+        };
+        let falling = twin.run();
+
+        // A copy stops where the twin does.
+        let (mut copy, mut moved, mut moving) = (flow.clone(), fast.clone(), momentum.clone());
+        let work = |store, momentum| Work { store, momentum, flight: &flight, seed, generated_sea_level: None };
+        let mut first_half = work(&mut moved, &mut moving);
+        let (rules, zones) = copy.prepare::<W>(&flow.cache.rules, &first_half);
+        copy.move_cells::<W>(&mut first_half, &zones, &rules, &mut Default::default());
+        flow.step(work(&mut fast, &mut momentum));
+
+        let place = format!("seed {seed}, step {step}, momentum {has_momentum}");
+        if moved.grid.digest() != plain.grid.digest() {
+            let mut both = cells.iter().map(|&cell| (cell, moved.grid.get(cell), plain.grid.get(cell)));
+            panic!("{place}: {:?}", both.find(|(_, fast, plain)| fast != plain));
         }
-        assert_eq!(hash::of(&fast.accounts), hash::of(&plain.accounts), "seed {seed}, step {step}");
+        assert_eq!(hash::of(&moved.accounts), hash::of(&plain.accounts), "{place}");
+        let found = falling_in(&moving);
+        let differing = found.keys().chain(falling.keys()).find(|cell| found.get(cell) != falling.get(cell));
+        assert_eq!(differing.map(|cell| (cell, found.get(cell), falling.get(cell))), None, "{place}");
     }
+}
+
+fn falling_in<const N: usize>(momentum: &Momentum<N>) -> Falling<N> {
+    let mut falling = Falling::new();
+    for chunk in momentum.positions() {
+        for fallers in momentum.fallers(chunk) {
+            for index in Band::of_word(fallers.word.into(), &fallers.cells).indices() {
+                falling.entry(chunk.cell(index)).or_insert((fallers.age, fallers.hindrance == Hindrance::Braked));
+            }
+        }
+    }
+    falling
 }
 
 fn random_block<const N: usize>(rng: &mut Rng, half: IVector<N>) -> Region<N> {
@@ -120,27 +165,37 @@ fn random_block<const N: usize>(rng: &mut Rng, half: IVector<N>) -> Region<N> {
 #[test]
 fn flow_in_2d_agrees_with_the_twin() {
     for seed in seeds(16) {
-        agrees_with_the_twin(seed, MOVING, [[64, 16], [12, 70]][seed as usize / 4 % 2], 300);
+        agrees_with_the_twin::<2, { Layout::<2>::WORDS }>(
+            seed,
+            MOVING,
+            [[64, 16], [12, 70]][seed as usize / 4 % 2],
+            300,
+        );
     }
 }
 
 #[test]
 fn flow_in_3d_agrees_with_the_twin() {
     for seed in seeds(12) {
-        agrees_with_the_twin(seed, MOVING, [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4], 160);
+        agrees_with_the_twin::<3, { Layout::<3>::WORDS }>(
+            seed,
+            MOVING,
+            [[8, 10, 8], [3, 34, 3], [3, 6, 32]][seed as usize / 4],
+            160,
+        );
     }
 }
 
 #[test]
 fn chemistry_in_2d_agrees_with_the_twin() {
     for seed in seeds(60) {
-        agrees_with_the_twin(seed, REACTING, [24, 14], 120);
+        agrees_with_the_twin::<2, { Layout::<2>::WORDS }>(seed, REACTING, [24, 14], 120);
     }
 }
 
 #[test]
 fn chemistry_in_3d_agrees_with_the_twin() {
     for seed in seeds(30) {
-        agrees_with_the_twin(seed, REACTING, [7, 7, 7], 60);
+        agrees_with_the_twin::<3, { Layout::<3>::WORDS }>(seed, REACTING, [7, 7, 7], 60);
     }
 }
