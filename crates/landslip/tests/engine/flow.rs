@@ -68,7 +68,7 @@ fn amounts_and_colors_are_exact_on_every_tick<const N: usize>() {
         all
     };
     let before = contents(&terrain);
-    for tick in 0..300 {
+    for tick in 0..if N == 2 { 300 } else { 600 } {
         terrain.tick();
         assert!(contents(&terrain) == before, "tick {tick}");
     }

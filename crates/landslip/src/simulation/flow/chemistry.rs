@@ -270,10 +270,10 @@ impl<const N: usize> Converter<'_, N> {
             return;
         }
         let charge = reacting::charge_of(conversion, cells, &self.store.materials);
-        if self.reactions.detonate(charge.map_or(cells[0], |(cell, ..)| cell), reaction.blast)
+        if let Some(blast) = self.reactions.detonate(charge.map_or(cells[0], |(cell, ..)| cell), reaction.blast)
             && let Some((start, byte, into)) = charge
         {
-            for cell in reacting::cells_of_charge(&self.store.grid, start, byte, reaction.blast) {
+            for cell in reacting::cells_of_charge(&self.store.grid, start, byte, blast) {
                 self.convert(cell, Packed::plain(into));
             }
         }

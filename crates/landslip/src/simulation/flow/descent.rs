@@ -21,10 +21,13 @@ pub(super) struct Shaft<const W: usize> {
 }
 
 impl<const W: usize> Shaft<W> {
-    /// The shaft under the lowest tile of a column.
+    /// The shaft under the lowest tile of a column. `floor` are the fallers of the chunk there, which is asleep.
     #[inline(always)]
-    pub fn new(waits_on_floor: bool) -> Self {
-        let waiting = [[0; W], [u64::from(waits_on_floor).wrapping_neg(); W]];
+    pub fn new(is_floor_missing: bool, floor: &[Fallers]) -> Self {
+        let mut waiting = [[0; W], [u64::from(is_floor_missing).wrapping_neg(); W]];
+        for fallers in floor.iter().filter(|fallers| fallers.hindrance == Hindrance::Waiting) {
+            waiting[1][usize::from(fallers.word)] |= fallers.cells;
+        }
         Self { open: [[0; W]; 2], falling: [[0; W]; 2], waiting, latest: [[0; W]; 2] }
     }
 

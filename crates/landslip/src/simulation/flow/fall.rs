@@ -67,7 +67,7 @@ fn fall<const N: usize, const W: usize>(
     waits_on_floor: bool,
     step: &Step<N>,
 ) {
-    let mut shaft = Shaft::<W>::new(waits_on_floor);
+    let mut shaft = Shaft::<W>::new(waits_on_floor, momentum.fallers(column[0].position.step(Y, -1)));
     for number in 0..column.len() {
         let (lower, [tile, ..]) = column.split_at_mut(number) else { return };
         let (fallen_lower, [own, ..]) = fallen.split_at_mut(number) else { return };

@@ -45,12 +45,14 @@ impl<const N: usize> Reactions<N> {
         }
     }
 
-    /// Sets off an explosion at a cell, unless another in this step covers that, and says whether it did.
-    pub(super) fn detonate(&mut self, cell: IVector<N>, radius: f64) -> bool {
-        let is_covered = |&(center, radius): &(Vector<N>, f64)| center.distance(cell.center()) <= radius;
-        let goes_off = radius > 0.0 && self.blasts.len() < MOST_BLASTS && !self.blasts.iter().any(is_covered);
-        self.blasts.extend(goes_off.then_some((cell.center(), radius)));
-        goes_off
+    /// Sets off an explosion at a cell, unless another in this step covers that, and returns the one that does.
+    pub(super) fn detonate(&mut self, cell: IVector<N>, radius: f64) -> Option<(Vector<N>, f64)> {
+        let covering = self.blasts.iter().copied().find(|&(center, radius)| center.distance(cell.center()) <= radius);
+        if covering.is_some() || self.blasts.len() == MOST_BLASTS {
+            return covering;
+        }
+        self.blasts.push((cell.center(), radius));
+        self.blasts.last().copied()
     }
 }
 
@@ -71,12 +73,12 @@ pub(super) fn cells_of_charge<const N: usize>(
     grid: &Grid<N>,
     start: IVector<N>,
     byte: u8,
-    radius: f64,
+    (center, radius): (Vector<N>, f64),
 ) -> Vec<IVector<N>> {
     let mut seen = rustc_hash::FxHashSet::default();
     let (mut pending, mut cells) = (VecDeque::from([start]), Vec::new());
     while let Some(cell) = pending.pop_front() {
-        for next in beside(cell).filter(|&next| (next - start).as_f64().length() <= radius + FUSE) {
+        for next in beside(cell).filter(|&next| center.distance(next.center()) <= radius + FUSE) {
             if grid.packed(next).byte == byte && seen.insert(next) {
                 pending.push_back(next);
                 cells.push(next);

@@ -222,6 +222,10 @@ fn run_out<const N: usize>(network: &mut Network<N>, start: SpanId, places: &mut
                 places.extend(is_clear.then_some((from.bed - 1, next)));
                 break;
             }
+            // The liquid's own cells may wait there for a chunk, and to change places with those would never end.
+            if span.cover > 0 && network.reader.grid.packed(network.cell(next, span.top)).byte == network.liquid {
+                break;
+            }
             places.push((span.top, next));
             if span.is_wet() {
                 break;
