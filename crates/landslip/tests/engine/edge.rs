@@ -132,8 +132,6 @@ fn sand_and_water_wait_at_the_edge_and_go_on<const N: usize>() {
             let before = lowest(&terrain);
             assert_eq!(terrain.ledger().balance(material).present(), poured);
             terrain.load_cells(cells(next)).unwrap();
-            for _ in 0..3000 {
-                terrain.tick();
             settle(&mut terrain);
             let has_flown = terrain.particles().any(|it| Some(it.position[1] as i32) < before);
             assert!(lowest(&terrain) < before || has_flown, "{material:?} at {next:?}");

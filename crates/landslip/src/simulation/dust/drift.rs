@@ -1,4 +1,4 @@
-//! What wind and currents do to a particle, and how drops make spray.
+//! What currents do to a particle, and how drops make spray.
 
 use super::particle::ParticleState;
 use crate::base::random::Random;
@@ -8,25 +8,12 @@ use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
 use crate::simulation::momentum::Momentum;
 
-/// The share of what it lacks of the wind's speed that a particle gains in a second.
-const WIND_DRAG: f64 = 1.5;
 /// A particle sinks through liquid at the speed of a fall of this many cells.
 const SINKING: f64 = 2.0;
 /// Liquid throws spray after a fall of this many cells.
 const SPRAYING: f64 = 12.0;
 /// One drop in this many is thrown up again.
 const REBOUNDING: i32 = 5;
-
-/// A velocity after a tick in the wind. Still air has no drag, so a wind only ever pushes along itself.
-#[inline]
-pub(super) fn in_wind<const N: usize>(velocity: Vector<N>, flight: &Flight<N>) -> Vector<N> {
-    let strength = flight.wind.length_squared();
-    if strength == 0.0 {
-        return velocity;
-    }
-    let lacking = (1.0 - velocity.dot(flight.wind) / strength).max(0.0);
-    velocity + flight.wind * (lacking * (WIND_DRAG * flight.tick_length).min(1.0))
-}
 
 /// Drags a particle that is in liquid toward the liquid's velocity.
 #[inline]

@@ -4,6 +4,7 @@ mod drift;
 mod escape;
 mod particle;
 mod way;
+mod wind;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};

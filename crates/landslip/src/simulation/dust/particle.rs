@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::drift;
+use super::wind;
 use crate::base::limits;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Packed, Region};
@@ -63,7 +63,7 @@ impl<const N: usize> ParticleState<N> {
     /// Moves the particle for a tick, and says so, if there is only air and gas around its way. That is so for most.
     #[inline]
     pub(super) fn coast(&mut self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
-        let velocity = drift::in_wind(flight.accelerate(self.velocity), flight);
+        let velocity = wind::carry(flight.accelerate(self.velocity), flight);
         let end = self.position + velocity;
         let (from, to) = (self.cell(), end.floor());
         if !(flight.terrain.contains(from) && flight.terrain.contains(to) && is_clear_between(grid, from, to)) {

@@ -1,7 +1,7 @@
 //! How one particle flies, lands and rolls.
 
-use super::drift;
 use super::particle::ParticleState;
+use super::{drift, wind};
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
@@ -65,7 +65,7 @@ impl<'a, const N: usize> Way<'a, N> {
         }
         particle.velocity = self.flight.accelerate(particle.velocity);
         if !self.sinks || self.store.grid.phase_at(cell) != Some(Phase::Liquid) {
-            particle.velocity = drift::in_wind(particle.velocity, self.flight);
+            particle.velocity = wind::carry(particle.velocity, self.flight);
         }
         let moments = math::ceil(particle.velocity.max_abs()).max(1);
         let share = 1.0 / f64::from(moments);

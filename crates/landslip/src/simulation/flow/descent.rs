@@ -2,12 +2,28 @@
 
 use super::Step;
 use super::dice::Roll;
-use super::fall::{Fallen, Splash};
 use super::legend::{AIR, Legend};
 use super::tiles::Tile;
 use super::words::{self, Words};
+use crate::base::vector::IVector;
 use crate::data::grid::{Band, Layout, kernels};
 use crate::simulation::momentum::{Fallers, Hindrance};
+
+/// Cells of liquid that have landed in this step.
+pub(super) struct Splash<const N: usize> {
+    /// The first cell of their word.
+    pub first: IVector<N>,
+    pub cells: u64,
+    pub age: u16,
+}
+
+/// What the fall has left in one tile.
+#[derive(Default)]
+pub(super) struct Fallen<const N: usize> {
+    pub fallers: Vec<Fallers>,
+    /// The last, and so the highest.
+    pub splash: Option<Splash<N>>,
+}
 
 /// Some planes of a tile, each after the same plane of the tile under it, so that a fall need not know which it is in.
 pub(super) struct Shaft<const W: usize> {

@@ -5,31 +5,15 @@
 
 use super::Step;
 use super::churn::is_churned;
-use super::descent::{Descent, Shaft};
+use super::descent::{Descent, Fallen, Shaft};
 use super::legend::{AIR, Legend};
 use super::pace::Pace;
 use super::tiles::{Tile, Tiles};
 use super::words::{self, Words};
 use crate::base::threads;
-use crate::base::vector::{IVector, Y};
+use crate::base::vector::Y;
 use crate::data::grid::{ChunkPos, Grid, Layout};
 use crate::simulation::momentum::{Fallers, Hindrance, Momentum};
-
-/// Cells of liquid that have landed in this step.
-pub(super) struct Splash<const N: usize> {
-    /// The first cell of their word.
-    pub first: IVector<N>,
-    pub cells: u64,
-    pub age: u16,
-}
-
-/// What the fall has left in one tile.
-#[derive(Default)]
-pub(super) struct Fallen<const N: usize> {
-    pub fallers: Vec<Fallers>,
-    /// The last, and so the highest.
-    pub splash: Option<Splash<N>>,
-}
 
 /// Moves what is falling, and starts the grains that nothing holds. The answer is in the order of the tiles.
 pub(super) fn run<const N: usize, const W: usize>(

@@ -1,8 +1,8 @@
 //! The spray that falling liquid throws where it lands.
 
 use super::Step;
+use super::descent::Splash;
 use super::dice::Roll;
-use super::fall::Splash;
 use super::wake::AwakeSet;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::kernels::ones;

@@ -3,6 +3,7 @@
 pub(super) mod cache;
 pub(super) mod cells;
 pub(super) mod network;
+pub(super) mod part;
 pub(super) mod parts;
 pub(super) mod pouring;
 pub(super) mod sheet;

@@ -1,52 +1,12 @@
 //! The spans of a sheet whose liquid is joined, summed up so that a search of a lake need only visit each sheet's rim.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
 
 use super::network::{Network, SpanId};
+use super::part::{Part, Parts};
 use super::sheet::{NONE, Sheet, Span, column_sides};
 use crate::base::union_find::UnionFind;
 use crate::data::grid::Layout;
-
-pub(crate) struct Parts {
-    /// For each span, the number of its part if it has one.
-    of_span: Vec<u32>,
-    pub all: Vec<Part>,
-}
-
-#[derive(Default)]
-pub(crate) struct Part {
-    pub spans: Vec<u32>,
-    /// Those beside a lower span of the sheet that is not in the part.
-    pub shore: Vec<u32>,
-    /// Those at each side of the sheet.
-    borders: [Vec<u32>; 4],
-    /// Every span has liquid at these heights.
-    shared_heights: Range<i32>,
-    pub highest: Extreme,
-    /// Of those that are not capped.
-    pub lowest: Extreme,
-    /// Whether any has a cover, or stands for the sea past an open side.
-    pub has_cover: bool,
-    pub is_beyond: bool,
-}
-
-/// A height, and how many spans have their top there.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Extreme {
-    pub top: i32,
-    pub count: usize,
-}
-
-impl Extreme {
-    fn add(&mut self, top: i32, is_further: bool) {
-        if self.count == 0 || is_further {
-            *self = Self { top, count: 0 };
-        }
-        self.count += usize::from(top == self.top);
-    }
-}
 
 impl Parts {
     pub fn of<const N: usize>(sheet: &Sheet<N>, is_member: impl Fn(&Span) -> bool) -> Self {

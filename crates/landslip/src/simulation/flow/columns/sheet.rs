@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::cells::{Cells, Reader};
-use super::parts::Parts;
+use super::part::Parts;
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::kernels::ones;
 use crate::data::grid::{ChunkPos, Layout};

@@ -2,9 +2,10 @@
 
 use super::flux::{self, Column, Columns, Links, Run};
 use super::mouths::{MouthFlow, PipeFlow};
+use super::physics::{Face, Outflow, most};
 use super::pipes::{self, Pipe};
 use super::tides;
-use super::waves::{Face, Outfall, OutfallKind, Outflow, Waves, most};
+use super::waves::{Outfall, OutfallKind, Waves};
 use crate::base::union_find::UnionFind;
 use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, Span, column_sides, side_of};

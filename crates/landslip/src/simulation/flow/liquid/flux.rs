@@ -3,7 +3,7 @@
 //! Each link passes depth and momentum by Rusanov's flux. Depths are measured from the higher of the two floors (Audusse
 //! and others 2004), so a lake on rough ground stays still.
 
-use super::waves::{DISCHARGE, Physics, least, most};
+use super::physics::{DISCHARGE, Physics, least, most};
 use crate::base::math;
 use crate::simulation::momentum::Flat;
 

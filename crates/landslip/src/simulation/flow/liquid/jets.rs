@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::bodies::{Body, Member};
 use super::flux::Column;
-use super::waves::{OutfallKind, Outflow, least, most};
+use super::physics::{Outflow, least, most};
+use super::waves::OutfallKind;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Packed;

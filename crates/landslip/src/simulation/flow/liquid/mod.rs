@@ -13,6 +13,7 @@ mod jets;
 mod level;
 mod mouths;
 mod outcome;
+mod physics;
 mod pipes;
 mod rest;
 mod rounding;
@@ -23,7 +24,7 @@ mod waves;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use outcome::Outcome;
-use waves::Physics;
+use physics::Physics;
 
 use super::columns::cache::SheetCache;
 use super::columns::cells::Reader;

@@ -4,7 +4,7 @@
 //! whatever keeps the pipe full. No mouth, and no throat between them, passes more than Torricelli's law allows.
 
 use super::flux::{Columns, Reading, Readings};
-use super::waves::{DISCHARGE, Face, Outflow, Physics, least, most};
+use super::physics::{DISCHARGE, Face, Outflow, Physics, least, most};
 
 /// A siphon draws no faster than this, over the square root of gravity, for each cell by which its inlet is covered. It
 /// would otherwise pull the surface down to the inlet, and break while the tank is still well above that.

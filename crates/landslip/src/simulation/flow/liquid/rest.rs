@@ -7,8 +7,9 @@
 
 use super::bodies::Body;
 use super::flux::Column;
+use super::physics::{Physics, most};
 use super::pipes::FALL_THAT_STARTS;
-use super::waves::{OutfallKind, Physics, most};
+use super::waves::OutfallKind;
 use crate::simulation::momentum::Spell;
 
 /// A body is calm while its waves are lower than this, in cells.

@@ -1,6 +1,6 @@
 //! From the depths that waves give to whole cells, of which there have to be exactly as many as before.
 
-use super::waves::{least, most};
+use super::physics::{least, most};
 
 /// A column keeps its cells until its depth is this much past the half, so that a level at the half does not flicker.
 const STICKING: f32 = 0.15;

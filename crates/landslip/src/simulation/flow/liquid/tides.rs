@@ -3,9 +3,11 @@
 //! Water is sea if its surface is near that level, and is joined by more such water to an open side or to a chunk that
 //! is not loaded. Each of its spans keeps its own level, so a hole in the sea bed stirs only the water around it.
 
-use super::waves::{Tide, most};
+use super::physics::most;
+use super::waves::Tide;
 use crate::simulation::flow::columns::network::{Network, SpanId};
-use crate::simulation::flow::columns::parts::{self, Explored, PartId, Parts};
+use crate::simulation::flow::columns::part::Parts;
+use crate::simulation::flow::columns::parts::{self, Explored, PartId};
 use crate::simulation::flow::columns::sheet::{Sheet, Span};
 use crate::simulation::flow::sea::Sea;
 

@@ -5,23 +5,14 @@
 
 use super::flux::{self, Columns, Links, Reading, Readings};
 use super::mouths::PipeFlow;
+use super::physics::{DISCHARGE, Face, Outflow, Physics, least, most};
 
-/// The share of √(2gh) at which liquid passes the whole area of a sharp hole.
-pub(super) const DISCHARGE: f32 = 0.6;
 /// The share of its speed that water loses in a second, which brings a pool to rest in about half a minute.
 const DAMPING: f32 = 0.3;
 /// The drag of the bed, as a share of the speed squared over the depth.
 const BED_DRAG: f32 = 0.012;
 /// What viscosity adds to the damping: by its square, and by itself over the depth.
 const THICK_DAMPING: [f32; 2] = [0.6, 30.0];
-
-/// One side of a column.
-#[derive(Clone, Copy)]
-pub(super) struct Face {
-    pub column: u32,
-    pub axis: usize,
-    pub toward: f32,
-}
 
 /// A place where liquid leaves for the air.
 #[derive(Clone, Copy)]
@@ -39,13 +30,6 @@ pub(super) enum OutfallKind {
     Drain { load: f32 },
 }
 
-/// What has left by some face in this step, and how fast.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Outflow {
-    pub volume: f32,
-    pub speed: f32,
-}
-
 /// A column that the sea draws toward a depth.
 #[derive(Clone, Copy)]
 pub(super) struct Tide {
@@ -53,24 +37,6 @@ pub(super) struct Tide {
     pub depth: f32,
     /// The share of the difference that goes in a tick. At one the column is the sea itself, and never moves.
     pub pull: f32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Physics {
-    pub gravity: f32,
-    pub fastest: f32,
-    pub viscosity: f32,
-    pub tick_length: f32,
-    /// With more to do than this, the waves run in slow motion.
-    pub most_substeps: u32,
-}
-
-impl Physics {
-    /// The speed of a jet under a head.
-    #[inline]
-    pub fn jet_speed(&self, head: f32) -> f32 {
-        least((2.0 * self.gravity * most(head, 0.0) / (1.0 + self.viscosity)).sqrt(), self.fastest)
-    }
 }
 
 /// Joined columns, and all that liquid comes and goes by.
@@ -166,15 +132,4 @@ fn damp(columns: &mut Columns, physics: &Physics) {
         let kept = column.depth / (1.0 + drag);
         column.momentum = [x * kept, z * kept];
     });
-}
-
-/// A comparison is one instruction, and gives the same zero on every platform, which `f32::max` does not.
-#[inline(always)]
-pub(super) fn most(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-pub(super) fn least(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }
