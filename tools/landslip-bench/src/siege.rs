@@ -39,6 +39,8 @@ struct Siege<const N: usize> {
     piece_side: i32,
     /// The width of each of the two streams, and how far they fall.
     stream: [i32; 2],
+    /// The rows at the top of a stream that are kept full. A stream thins as it speeds up, so one would not do.
+    spout: i32,
     walker: fn() -> CharacterSettings<N>,
     /// What each layer watches, and what it draws.
     layers: &'static [[MaterialFilter; 2]],
@@ -56,6 +58,7 @@ const SIEGE_2D: Siege<2> = Siege {
     blast_radius: 16,
     piece_side: 8,
     stream: [128, 200],
+    spout: 33,
     walker: CharacterSettings::platformer,
     layers: &[[MaterialFilter::ALL; 2]],
     draw_chunk: |terrain, chunk, _| Box::new(terrain.paint(chunk)),
@@ -69,6 +72,7 @@ const SIEGE_3D: Siege<3> = Siege {
     blast_radius: 8,
     piece_side: 4,
     stream: [24, 44],
+    spout: 15,
     walker: || CharacterSettings::first_person().scaled(2.0),
     layers: &[[MaterialFilter::SOLID; 2], [MaterialFilter::ALL, MaterialFilter::FLOWING]],
     draw_chunk: |terrain, chunk, materials| Box::new(terrain.mesh(chunk, Meshing::only(materials))),
@@ -235,7 +239,7 @@ impl<'a, const N: usize> Field<'a, N> {
                         .terrain_only(),
                 )?;
             }
-            min[1] = max[1] - 1;
+            min[1] = max[1] - siege.spout;
             self.terrain.deposit(Brush::new(Shape::cuboid(min, max)).air_only(), material)?;
         }
         self.terrain.tick();

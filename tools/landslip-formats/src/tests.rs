@@ -68,9 +68,11 @@ fn first_loss(listed: &Value, found: &Value) -> Option<String> {
     match (listed, found) {
         (Value::Object(listed), Value::Object(found)) => {
             listed.iter().find_map(|(name, listed)| match found.get(name) {
-                // A standard material that a later release adds brings its own reactions, after those that were saved.
+                // A standard material that a later release adds brings its own reactions.
                 Some(Value::Array(found)) if name.trim_matches('"') == "reactions" => {
-                    let saved = found.iter().take(listed.as_array().map_or(0, Vec::len)).cloned().collect();
+                    let pair = |reaction: &Value| reaction.get("between").or(reaction.get("\"between\"")).cloned();
+                    let pairs: Vec<_> = listed.as_array().into_iter().flatten().map(pair).collect();
+                    let saved = found.iter().filter(|it| pairs.contains(&pair(it))).cloned().collect();
                     first_loss(listed, &saved).map(|loss| format!(".{name}{loss}"))
                 }
                 Some(found) => first_loss(listed, found).map(|loss| format!(".{name}{loss}")),

@@ -300,7 +300,7 @@ pub fn tumbling<const N: usize>() -> Result<Terrain<N>> {
 }
 
 pub fn rushing_area<const N: usize>() -> Region<N> {
-    Region::of_size(at(96, 64, 16))
+    Region::of_size(at(96, 64, 3))
 }
 
 /// A tank that spurts, a sea that comes in, sand that falls, and a fire in the wind.
@@ -312,7 +312,7 @@ pub fn rushing<const N: usize>() -> Result<Terrain<N>> {
     })?;
     let charge = Reaction::new([MaterialId::ACID, MaterialId::ICE], [MaterialId::FIRE; 2], 0.125);
     terrain.define_reaction(charge.needing_air().with_blast(2.5))?;
-    let across = |[left, bottom, right, top]: [i32; 4]| Shape::cuboid(at::<N, _>(left, bottom, 0), at(right, top, 16));
+    let across = |[left, bottom, right, top]: [i32; 4]| Shape::cuboid(at::<N, _>(left, bottom, 0), at(right, top, 3));
     for (corners, material) in [
         ([0, 0, 22, 50], MaterialId::STONE),
         ([0, 16, 18, 50], MaterialId::WATER),

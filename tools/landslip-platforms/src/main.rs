@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x0ea0_b320_35d9_fa51, 0x8fa2_4b40_8334_ebc9];
+const PINNED: [u64; 2] = [0x2100_c935_4b17_9c51, 0xef91_792e_bca0_5927];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

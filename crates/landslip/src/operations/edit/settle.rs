@@ -39,15 +39,16 @@ impl<const N: usize> Store<N> {
         self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
-        self.push_aside(rising, |cell| cells.packed(cell).byte != 0);
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut FxHashSet::default());
     }
 
-    /// Takes in one cell that has come to rest where there is no solid cell.
-    pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed) {
+    /// Takes in one cell that has come to rest where there is no solid cell. `sealed` gathers the cells of spaces that are
+    /// found to be full, so that each is searched once. It holds for as long as no cell is removed.
+    pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed, sealed: &mut FxHashSet<IVector<N>>) {
         let displaced = self.grid.packed(cell);
         self.put(cell, contents);
         if displaced.byte != 0 {
-            self.push_aside([(cell, displaced)], |each| each == cell);
+            self.push_aside([(cell, displaced)], |each| each == cell, sealed);
         }
     }
 
@@ -57,11 +58,17 @@ impl<const N: usize> Store<N> {
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
         arrived: impl Fn(IVector<N>) -> bool,
+        sealed: &mut FxHashSet<IVector<N>>,
     ) {
         let passable =
             |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
         let mut trapped = self.push_up(cells, passable);
-        self.push_round(&mut trapped, passable);
+        if !trapped.iter().all(|(cell, _)| sealed.contains(cell)) {
+            let searched = self.push_round(&mut trapped, passable);
+            if !trapped.is_empty() {
+                sealed.extend(searched);
+            }
+        }
         let mut lost = Tally::default();
         for (start, contents) in trapped {
             match self.air_above(start) {
@@ -101,10 +108,15 @@ impl<const N: usize> Store<N> {
     }
 
     /// Puts `trapped` cells in air that any `passable` way leads to, and leaves in the list the cells that find none.
+    /// It returns the cells that it has seen.
     ///
     /// The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
     /// Air is spread through last, or what is pushed out would stand in a needle.
-    fn push_round(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>, passable: impl Fn(&Grid<N>, IVector<N>) -> bool) {
+    fn push_round(
+        &mut self,
+        trapped: &mut Vec<(IVector<N>, Packed)>,
+        passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+    ) -> FxHashSet<IVector<N>> {
         let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
         let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
         let mut pending: BinaryHeap<_> = starts.collect();
@@ -127,6 +139,7 @@ impl<const N: usize> Store<N> {
                 }
             }
         }
+        seen
     }
 
     /// The first air straight above a cell, through anything destructible.

@@ -84,6 +84,7 @@ impl<const N: usize> Dust<N> {
     ) {
         let mut surplus = self.particles.split_off(self.particles.len().min(limit as usize));
         surplus.sort_by_key(|particle| particle.cell()[Y]);
+        let mut sealed = FxHashSet::default();
         for in_flight in surplus {
             let mut particle = in_flight;
             let rubble = particle.rubble(&store.materials);
@@ -94,7 +95,7 @@ impl<const N: usize> Dust<N> {
                 Some(phase) if phase != Phase::Solid && store.grid.can_hold(particle.cell()) => Fate::Resting,
                 Some(_) => Way::new(store, flight, &particle, rubble).drop(&mut particle, random),
             };
-            if flies_on(&particle, fate, rubble, store, &taken) {
+            if flies_on(&particle, fate, rubble, store, &mut sealed, &taken) {
                 self.particles.push(in_flight);
             }
         }
@@ -109,7 +110,7 @@ impl<const N: usize> Dust<N> {
         taken: impl Fn(IVector<N>) -> bool,
     ) {
         // The particles under one pile all go the same few ways out.
-        let mut known = FxHashMap::default();
+        let (mut known, mut sealed) = (FxHashMap::default(), FxHashSet::default());
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
@@ -121,7 +122,7 @@ impl<const N: usize> Dust<N> {
             particle.position =
                 escape::out_of_bodies(&store.grid, particle.cell(), &mut taken).unwrap_or(particle.cell()).center();
             let fate = if dig_out(particle, store, |_| false) { Fate::Resting } else { Fate::Crushed };
-            flies_on(particle, fate, particle.rubble(&store.materials), store, |_| false)
+            flies_on(particle, fate, particle.rubble(&store.materials), store, &mut sealed, |_| false)
         });
     }
 
@@ -144,6 +145,7 @@ impl<const N: usize> Dust<N> {
             batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
         });
         let mut coasted = coasted.into_iter().flatten();
+        let mut sealed = FxHashSet::default();
         let mut new_rubble = FxHashSet::default();
         self.particles.retain_mut(|particle| {
             if coasted.next() == Some(true) {
@@ -162,7 +164,7 @@ impl<const N: usize> Dust<N> {
             };
             // Liquid flows through a piece, so a drop need not keep out of one.
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-            let is_flying = flies_on(particle, fate, rubble, store, |cell| !is_drop && taken(cell));
+            let is_flying = flies_on(particle, fate, rubble, store, &mut sealed, |cell| !is_drop && taken(cell));
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
                 if is_drop {
                     drops.push((particle.cell(), particle.velocity));
@@ -202,6 +204,7 @@ fn flies_on<const N: usize>(
     fate: Fate,
     rubble: Option<u8>,
     store: &mut Store<N>,
+    sealed: &mut FxHashSet<IVector<N>>,
     taken: impl Fn(IVector<N>) -> bool,
 ) -> bool {
     let own = particle.contents.byte;
@@ -214,7 +217,7 @@ fn flies_on<const N: usize>(
                 store.accounts.add(&Tally::of_cell(rubble.unwrap_or(0)));
             }
             if let Some(byte) = rubble {
-                store.settle_cell(particle.cell(), Packed { byte, ..particle.contents });
+                store.settle_cell(particle.cell(), Packed { byte, ..particle.contents }, sealed);
             }
         }
         Fate::Crushed => store.accounts.remove(Removal::crushed(Crush::Buried), &Tally::of_cell(own)),

@@ -7,7 +7,7 @@ use super::GRAINS;
 use super::network::{Network, SpanId};
 use super::sheet::Sheet;
 use crate::base::vector::{IVector, Y};
-use crate::data::grid::{Band, Grid, Layout, Packed, Region};
+use crate::data::grid::{Band, ChunkPos, Grid, Layout, Packed, Region};
 use crate::data::material::{Phase, Tally};
 use crate::operations::edit::Store;
 use crate::operations::ledger::Removal;
@@ -235,23 +235,49 @@ impl<const N: usize> Writer<'_, N> {
     /// cell goes above one of the `spare` cells. It says whether there was any room.
     fn insert(&mut self, cell: IVector<N>, contents: Packed, mut spare: impl Iterator<Item = IVector<N>>) -> bool {
         if let Some(air) = self.air_above(cell) {
-            for y in (cell[Y]..air[Y]).rev() {
-                self.put_if_other(cell.with(Y, y + 1), self.grid.packed(cell.with(Y, y)));
-            }
+            self.lift(cell, air[Y], contents);
         } else if let Some(air) = spare.find_map(|cell| self.air_above(cell)) {
             self.put(air, self.grid.packed(cell));
+            self.put(cell, contents);
         } else {
             return false;
         }
-        self.put(cell, contents);
         true
+    }
+
+    /// Moves the cells from `lowest` up by one, as far as the air at some height, and puts `contents` under them.
+    fn lift(&mut self, lowest: IVector<N>, air: i32, mut contents: Packed) {
+        self.awake.add(Region::of_cell(lowest));
+        let mut y = lowest[Y];
+        while y <= air {
+            let position = ChunkPos::of_cell(lowest.with(Y, y));
+            let (chunk, end) = (self.grid.chunk(position), position.region().max[Y].min(air + 1));
+            // Most of the column is like what comes up from below, and need not be written.
+            let read = |y| (y, chunk.map_or(Packed::default(), |chunk| chunk.get(Layout::index(lowest.with(Y, y)))));
+            if let Some((height, lifted)) = (y..end).map(read).find(|&(_, own)| own != contents) {
+                self.put(lowest.with(Y, height), contents);
+                (y, contents) = (height + 1, lifted);
+            } else {
+                y = end;
+            }
+        }
     }
 
     /// The first air at or above a cell, through anything but a solid.
     fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
-        let column = (start[Y]..).map(|y| start.with(Y, y)).take_while(|&cell| self.grid.can_hold(cell));
-        let mut phases = column.map(|cell| (cell, self.grid.phase_at(cell)));
-        let (cell, phase) = phases.find(|(_, phase)| matches!(phase, None | Some(Phase::Solid)))?;
-        phase.is_none().then_some(cell)
+        let mut cell = start;
+        while self.grid.can_hold(cell) {
+            let position = ChunkPos::of_cell(cell);
+            let planes = self.grid.chunk(position).map_or(&[][..], |chunk| chunk.planes());
+            let end = position.region().max[Y].min(self.grid.region().max[Y]);
+            while cell[Y] < end {
+                match planes.iter().find(|plane| plane.band().contains(Layout::index(cell))) {
+                    None => return Some(cell),
+                    Some(plane) if plane.phase == Phase::Solid => return None,
+                    Some(_) => cell[Y] += 1,
+                }
+            }
+        }
+        None
     }
 }
