@@ -22,7 +22,8 @@ impl<const N: usize> Sea<N> {
     pub fn new(flight: &Flight<N>, generated_level: Option<i32>) -> Option<Self> {
         let level = flight.sea_level?.min(flight.terrain.max[Y] - 1);
         let mut room = flight.terrain;
-        for axis in horizontal_axes::<N>() {
+        // An infinite world has no shore, whichever sides are open.
+        for axis in horizontal_axes::<N>().filter(|_| flight.terrain != Region::ALL) {
             room.min[axis] -= i32::from(flight.room.min[axis] < room.min[axis]);
             room.max[axis] += i32::from(flight.room.max[axis] > room.max[axis]);
         }
