@@ -146,6 +146,8 @@ fn sand_3d() -> Result<f64> {
 /// Sand under water across Flat, and a grain that falls toward them. It is dropped again whenever it lands.
 fn asleep() -> Result<[Side; 2]> {
     const TICKS: u32 = 700;
+    /// The ticks of a fall of 726 cells.
+    const FALL: u32 = 114;
     let ours = || {
         let mut world = Watched::with_stone([4096, 2048], &[([0, 0], [4096, 1024]), ([4000, 1024], [4096, 1300])])?;
         world.terrain.deposit(Shape::cuboid([0, 1024], [4000, 1149]), MaterialId::SAND)?;
@@ -156,23 +158,20 @@ fn asleep() -> Result<[Side; 2]> {
         world.read_changes();
         let (landings, micros) = time_on(1, || {
             let mut landings = 0;
-            for _ in 0..TICKS {
+            for tick in 1..=TICKS {
                 world.terrain.tick();
-                // In the tick in which it lands, it may slide or sink by a cell.
-                let over_the_water = Region::new([1998, 1274], [2003, 1275]);
-                if !world.terrain.tally_cells(over_the_water)?.is_empty() {
-                    world.terrain.carve(Shape::cuboid(over_the_water.min, over_the_water.max))?;
+                if tick.is_multiple_of(FALL) {
+                    // In the tick in which it lands, it may slide or sink by a cell.
+                    landings += world.terrain.carve(Shape::cuboid([1998, 1274], [2003, 1275]))?.removed.total();
                     world.terrain.deposit(Shape::cuboid([1998, 1273], [2003, 1274]), MaterialId::WATER)?;
                     world.terrain.set_cell([2000, 2000], MaterialId::SAND)?;
-                    landings += 1;
                 }
             }
             world.read_changes();
             Ok(landings)
         })?;
         world.expect_cells(4096 * 1024 + 96 * 276 + 1_000_001)?;
-        // A fall of 726 cells takes 114 ticks.
-        expect("the landings", landings, TICKS / 114).map(|()| micros / f64::from(TICKS))
+        expect("the landings", landings, (TICKS / FALL).into()).map(|()| micros / f64::from(TICKS))
     };
     sides(ours, plain_loop)
 }

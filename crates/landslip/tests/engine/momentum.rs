@@ -280,15 +280,14 @@ fn steepest<const N: usize>(terrain: &Terrain<N>, xs: std::ops::Range<i32>, floo
 }
 
 fn sand_runs_through_a_hole_at_a_steady_rate_and_leaves_a_funnel<const N: usize>() {
-    for width in [3, 16] {
+    for width in [3, 16, 30] {
         let mut terrain = built::<N>(140, 200, &[[0, 96, 140, 100]]);
         terrain.configure(|settings| (settings.open_sides, settings.detach) = (vec![Side::Bottom], false)).unwrap();
         terrain.deposit(block([0, 100], [140, 190]), SAND).unwrap();
         terrain.carve(block([62, 96], [62 + width, 100])).unwrap();
         let left = [(); 3].map(|()| {
             run(&mut terrain, 60);
-            // Over a wide hole, the middle runs ahead of the sides while it pours.
-            assert!(width > 3 || steepest(&terrain, 0..140, 100) < 12.0);
+            assert!(steepest(&terrain, 0..140, 100) < 12.0, "{width} wide");
             amount(&terrain, SAND, [0, 100, 140, 200])
         });
         assert!(left[0] - left[1] > 10.0 * f64::from(width));

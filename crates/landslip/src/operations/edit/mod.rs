@@ -16,4 +16,5 @@ pub use explosion::Explosion;
 pub(crate) use explosion::{Crater, falloff, outward};
 pub use request::Edit;
 pub(crate) use scorch::scorch;
+pub(crate) use settle::RoomSearch;
 pub(crate) use store::{SavedStore, Store};

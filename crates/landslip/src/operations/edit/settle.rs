@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +14,23 @@ use crate::operations::ledger::{Crush, Removal};
 
 /// How far a trapped cell may seep upward, in cells.
 const FURTHEST_SEEP: i32 = 4096;
+
+/// The search for room for the cells that are pushed aside. What it has found out holds until a cell is removed.
+#[derive(Default)]
+pub(crate) struct RoomSearch<const N: usize> {
+    /// Whether air beside the way up will do. Many drops that come into one column would otherwise stand on it as a needle.
+    spills: bool,
+    /// For each column, the stretch that was last found to have no air.
+    full: FxHashMap<IVector<N>, Range<i32>>,
+    /// The cells of the spaces that have no air.
+    sealed: FxHashSet<IVector<N>>,
+}
+
+impl<const N: usize> RoomSearch<N> {
+    pub fn new(spills: bool) -> Self {
+        Self { spills, ..Self::default() }
+    }
+}
 
 impl<const N: usize> Store<N> {
     /// Takes in solid cells that have come to rest. They crush the destructible solids that are
@@ -39,16 +57,15 @@ impl<const N: usize> Store<N> {
         self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
-        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut FxHashSet::default());
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut RoomSearch::default());
     }
 
-    /// Takes in one cell that has come to rest where there is no solid cell. `sealed` gathers the cells of spaces that are
-    /// found to be full, so that each is searched once. It holds for as long as no cell is removed.
-    pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed, sealed: &mut FxHashSet<IVector<N>>) {
+    /// Takes in one cell that has come to rest where there is no solid cell.
+    pub fn settle_cell(&mut self, cell: IVector<N>, contents: Packed, search: &mut RoomSearch<N>) {
         let displaced = self.grid.packed(cell);
         self.put(cell, contents);
         if displaced.byte != 0 {
-            self.push_aside([(cell, displaced)], |each| each == cell, sealed);
+            self.push_aside([(cell, displaced)], |each| each == cell, search);
         }
     }
 
@@ -58,15 +75,15 @@ impl<const N: usize> Store<N> {
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
         arrived: impl Fn(IVector<N>) -> bool,
-        sealed: &mut FxHashSet<IVector<N>>,
+        search: &mut RoomSearch<N>,
     ) {
         let passable =
             |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
-        let mut trapped = self.push_up(cells, passable);
-        if !trapped.iter().all(|(cell, _)| sealed.contains(cell)) {
+        let mut trapped = self.push_up(cells, passable, search);
+        if !trapped.iter().all(|(cell, _)| search.sealed.contains(cell)) {
             let searched = self.push_round(&mut trapped, passable);
             if !trapped.is_empty() {
-                sealed.extend(searched);
+                search.sealed.extend(searched);
             }
         }
         let mut lost = Tally::default();
@@ -84,24 +101,26 @@ impl<const N: usize> Store<N> {
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
         passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+        search: &mut RoomSearch<N>,
     ) -> Vec<(IVector<N>, Packed)> {
-        // For each column, the stretch that was last found to have no air.
-        let mut full: FxHashMap<IVector<N>, std::ops::Range<i32>> = FxHashMap::default();
         let mut trapped = Vec::new();
         for (start, contents) in cells {
-            let known = full.entry(start.horizontal()).or_default();
+            let known = search.full.entry(start.horizontal()).or_default();
             if !known.contains(&start[Y]) {
                 *known = start[Y]..start[Y];
             }
             let mut cell = start.with(Y, known.end);
-            while passable(&self.grid, cell) && self.grid.phase_at(cell).is_some() {
-                cell[Y] += 1;
+            let is_air = |cell| self.grid.phase_at(cell).is_none() && self.grid.can_hold(cell);
+            let mut room = None;
+            while room.is_none() && passable(&self.grid, cell) {
+                let sides = beside(cell).filter(|side| search.spills && side[Y] == cell[Y]);
+                room = std::iter::once(cell).chain(sides).find(|&cell| is_air(cell));
+                cell[Y] += i32::from(room.is_none());
             }
             known.end = cell[Y];
-            if passable(&self.grid, cell) {
-                self.put(cell, contents);
-            } else {
-                trapped.push((start, contents));
+            match room {
+                Some(cell) => self.put(cell, contents),
+                None => trapped.push((start, contents)),
             }
         }
         trapped

@@ -21,7 +21,7 @@ use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Packed;
 use crate::data::material::{Materials, Phase, Renumbering, Tally};
-use crate::operations::edit::Store;
+use crate::operations::edit::{RoomSearch, Store};
 use crate::operations::ledger::{Crush, Removal};
 
 /// The particles that one thread takes at a time.
@@ -84,7 +84,7 @@ impl<const N: usize> Dust<N> {
     ) {
         let mut surplus = self.particles.split_off(self.particles.len().min(limit as usize));
         surplus.sort_by_key(|particle| particle.cell()[Y]);
-        let mut sealed = FxHashSet::default();
+        let mut search = RoomSearch::new(flight.has_momentum);
         for in_flight in surplus {
             let mut particle = in_flight;
             let rubble = particle.rubble(&store.materials);
@@ -95,7 +95,7 @@ impl<const N: usize> Dust<N> {
                 Some(phase) if phase != Phase::Solid && store.grid.can_hold(particle.cell()) => Fate::Resting,
                 Some(_) => Way::new(store, flight, &particle, rubble).drop(&mut particle, random),
             };
-            if flies_on(&particle, fate, rubble, store, &mut sealed, &taken) {
+            if flies_on(&particle, fate, rubble, store, &mut search, &taken) {
                 self.particles.push(in_flight);
             }
         }
@@ -110,7 +110,7 @@ impl<const N: usize> Dust<N> {
         taken: impl Fn(IVector<N>) -> bool,
     ) {
         // The particles under one pile all go the same few ways out.
-        let (mut known, mut sealed) = (FxHashMap::default(), FxHashSet::default());
+        let (mut known, mut search) = (FxHashMap::default(), RoomSearch::new(flight.has_momentum));
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
@@ -122,7 +122,7 @@ impl<const N: usize> Dust<N> {
             particle.position =
                 escape::out_of_bodies(&store.grid, particle.cell(), &mut taken).unwrap_or(particle.cell()).center();
             let fate = if dig_out(particle, store, |_| false) { Fate::Resting } else { Fate::Crushed };
-            flies_on(particle, fate, particle.rubble(&store.materials), store, &mut sealed, |_| false)
+            flies_on(particle, fate, particle.rubble(&store.materials), store, &mut search, |_| false)
         });
     }
 
@@ -145,7 +145,7 @@ impl<const N: usize> Dust<N> {
             batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
         });
         let mut coasted = coasted.into_iter().flatten();
-        let mut sealed = FxHashSet::default();
+        let mut search = RoomSearch::new(flight.has_momentum);
         let mut new_rubble = FxHashSet::default();
         self.particles.retain_mut(|particle| {
             if coasted.next() == Some(true) {
@@ -164,7 +164,7 @@ impl<const N: usize> Dust<N> {
             };
             // Liquid flows through a piece, so a drop need not keep out of one.
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-            let is_flying = flies_on(particle, fate, rubble, store, &mut sealed, |cell| !is_drop && taken(cell));
+            let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| !is_drop && taken(cell));
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
                 if is_drop {
                     drops.push((particle.cell(), particle.velocity));
@@ -204,7 +204,7 @@ fn flies_on<const N: usize>(
     fate: Fate,
     rubble: Option<u8>,
     store: &mut Store<N>,
-    sealed: &mut FxHashSet<IVector<N>>,
+    search: &mut RoomSearch<N>,
     taken: impl Fn(IVector<N>) -> bool,
 ) -> bool {
     let own = particle.contents.byte;
@@ -217,7 +217,7 @@ fn flies_on<const N: usize>(
                 store.accounts.add(&Tally::of_cell(rubble.unwrap_or(0)));
             }
             if let Some(byte) = rubble {
-                store.settle_cell(particle.cell(), Packed { byte, ..particle.contents }, sealed);
+                store.settle_cell(particle.cell(), Packed { byte, ..particle.contents }, search);
             }
         }
         Fate::Crushed => store.accounts.remove(Removal::crushed(Crush::Buried), &Tally::of_cell(own)),

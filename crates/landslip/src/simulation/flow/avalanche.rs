@@ -75,12 +75,11 @@ pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>,
     // Neither direction may come first every time.
     let turn = step.dice.stream(Roll::Slumping).next();
     slopes.rotate_left(turn as usize % 2 * 2);
+    let mut steep = vec![0; slopes.iter().map(Vec::len).max().unwrap_or(0)];
     for _ in 0..(ROUNDS * pace).min(ROUNDS) as usize / (N - 1) + 1 {
         let mut has_moved = false;
         for class in 0..slopes.len() {
-            for slope in &slopes[class ^ (turn >> 1 & 1) as usize] {
-                has_moved |= slope.slump(&mut heaps);
-            }
+            has_moved |= slump(&slopes[class ^ (turn >> 1 & 1) as usize], &mut heaps, &mut steep);
         }
         if !has_moved {
             break;
@@ -98,11 +97,26 @@ pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>,
     pouring
 }
 
+/// Lets the steep ones of some slopes slump, and says whether any did. `steep` is room for their numbers.
+///
+/// On rough ground no branch could be foreseen, so those are picked out first, without one.
+#[inline(never)]
+fn slump(slopes: &[Slope], heaps: &mut [Heap], steep: &mut [u32]) -> bool {
+    let mut count = 0;
+    for (number, Slope { ends: [a, b], .. }) in (0..).zip(slopes) {
+        steep[count] = number;
+        count += usize::from(heaps[*a as usize].top.abs_diff(heaps[*b as usize].top) > 1);
+    }
+    steep[..count].iter().fold(false, |has_moved, &number| slopes[number as usize].slump(heaps) | has_moved)
+}
+
 /// The heaps of the open sheets and of the columns around them, and the slopes between those. The slopes come in
 /// classes, by their axis and then even or odd, so that a grain goes no more than a column in each.
 fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<Heap>, [Vec<Slope>; 4]) {
     let steep = network.opened.len() as u32;
-    let (mut heaps, mut slopes) = (Vec::new(), [const { Vec::new() }; 4]);
+    let spans: usize = network.opened.iter().map(|opened| opened.sheet.spans.len()).sum();
+    let mut heaps = Vec::with_capacity(spans + spans / 4);
+    let mut slopes = std::array::from_fn(|class| Vec::with_capacity(if class < 2 * (N - 1) { spans * 3 / 4 } else { 0 }));
     let mut firsts = Vec::new();
     for sheet in 0..steep {
         firsts.push(heaps.len() as u32);
@@ -113,7 +127,8 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
     let mut outside = FxHashMap::default();
     let mut add = |ends: [u32; 2], [a, b]: [&Span; 2], axis: usize| {
         let is_odd = usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
-        slopes[2 * axis + is_odd].push(Slope { ends, sill: a.bed.max(b.bed) });
+        let class: &mut Vec<_> = &mut slopes[2 * axis + is_odd];
+        class.push(Slope { ends, sill: a.bed.max(b.bed) });
     };
     for sheet in 0..steep {
         // Grains go over an edge by sliding, and fall.
@@ -158,16 +173,11 @@ impl Slope {
     #[inline]
     fn slump(&self, heaps: &mut [Heap]) -> bool {
         let (a, b) = (self.ends[0] as usize, self.ends[1] as usize);
-        if heaps[a].top.abs_diff(heaps[b].top) < 2 {
-            return false;
-        }
-        let (high, low) = if heaps[a].top > heaps[b].top { (a, b) } else { (b, a) };
-        let (from, to) = (&heaps[high], &heaps[low]);
-        let count = ((from.top - to.top) / 2).min(from.top - from.lowest.max(self.sill)).min(to.highest - to.top);
-        if count > 0 {
-            heaps[high].top -= count;
-            heaps[low].top += count;
-        }
-        count > 0
+        let most = |from: &Heap, to: &Heap| (from.top - from.lowest.max(self.sill)).min(to.highest - to.top).max(0);
+        let (first, second) = (&heaps[a], &heaps[b]);
+        let count = ((first.top - second.top) / 2).min(most(first, second)).max(-most(second, first));
+        heaps[a].top -= count;
+        heaps[b].top += count;
+        count != 0
     }
 }

@@ -32,29 +32,38 @@ pub(super) struct Shaft<const W: usize> {
     falling: [Words<W>; 2],
     /// Those of them that wait for a chunk.
     waiting: [Words<W>; 2],
+    /// Those of them that go no faster than grains roll.
+    slow: [Words<W>; 2],
     /// For each word, where in its tile's list the last cells to arrive there may be.
     latest: [[u16; W]; 2],
 }
 
 impl<const W: usize> Shaft<W> {
-    /// The shaft under the lowest tile of a column. `floor` are the fallers of the chunk there, which is asleep.
+    pub const EMPTY: Self =
+        Self { open: [[0; W]; 2], falling: [[0; W]; 2], waiting: [[0; W]; 2], slow: [[0; W]; 2], latest: [[0; W]; 2] };
+
+    /// Says what is under the lowest tile of a column. `floor` are the fallers of the chunk there, which is asleep.
     #[inline(always)]
-    pub fn new(is_floor_missing: bool, floor: &[Fallers]) -> Self {
-        let mut waiting = [[0; W], [u64::from(is_floor_missing).wrapping_neg(); W]];
-        for fallers in floor.iter().filter(|fallers| fallers.hindrance == Hindrance::Waiting) {
-            waiting[1][usize::from(fallers.word)] |= fallers.cells;
+    pub fn stand_on(&mut self, is_floor_missing: bool, floor: &[Fallers]) {
+        if is_floor_missing {
+            self.waiting[0] = [u64::MAX; W];
         }
-        Self { open: [[0; W]; 2], falling: [[0; W]; 2], waiting, latest: [[0; W]; 2] }
+        for fallers in floor.iter().filter(|fallers| fallers.hindrance == Hindrance::Waiting) {
+            self.waiting[0][usize::from(fallers.word)] |= fallers.cells;
+        }
     }
 
     /// Goes up to the next tile.
     #[inline(always)]
     pub fn enter<const N: usize>(&mut self, tile: &Tile<N, W>, legend: &Legend) {
-        for planes in [&mut self.open, &mut self.falling, &mut self.waiting] {
-            planes[0] = planes[1];
-            planes[1] = [0; W];
+        if tile.below.is_some() {
+            self.open[0] = self.open[1];
+            self.latest[0] = self.latest[1];
+            for planes in [&mut self.falling, &mut self.waiting, &mut self.slow] {
+                planes[0] = planes[1];
+                planes[1] = [0; W];
+            }
         }
-        self.latest[0] = self.latest[1];
         let gas = tile.plane(legend.gas);
         words::set(&mut self.open[1], |at| tile.planes[AIR][at] | gas[at]);
     }
@@ -66,6 +75,12 @@ impl<const W: usize> Shaft<W> {
             [&self.open, &self.falling].map(|it| &it.as_flattened()[W - Layout::<N>::LAYER_WORDS..][..W]);
         words::any::<W>(|at| cells(at) & (open[at] | falling[at]))
     }
+}
+
+/// The top of a tile, from the word `first`, where there is nothing but cells that have fallen freely for equally long.
+struct Cloud {
+    first: usize,
+    age: u16,
 }
 
 /// A word is named by its place in the [`Shaft`], where the tile's own start at `W`.
@@ -81,21 +96,27 @@ pub(super) struct Descent<'d, 'a, const N: usize, const W: usize> {
 impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
     const LAYER: usize = Layout::<N>::LAYER_WORDS;
 
-    /// `loose` are the planes whose cells start to fall by themselves.
     #[inline(always)]
-    pub fn run(mut self, mut old: &[Fallers], loose: [Option<usize>; 2], braked: &Words<W>) {
-        if !self.tile.has_braked_grains && self.drop_as_one(old) {
-            return;
-        }
-        let heavy = [self.legend.powder, self.legend.liquid];
+    pub fn run(mut self, mut old: &[Fallers], braked: &Words<W>) {
+        let [powder, liquid] = [self.legend.powder, self.legend.liquid].map(|plane| self.tile.plane(plane));
+        let moving: Words<W> = words::each(|at| powder[at] | liquid[at]);
+        let liquid_is_loose = u64::from(self.tile.has_loose_liquid).wrapping_neg();
+        let loose: Words<W> = words::each(|at| powder[at] | (liquid[at] & liquid_is_loose));
+        let cloud = self.cloud(old, &moving, braked);
         let mut known = (0, self.step.pace.distance(0, self.step.dice.step));
         let at_first = known.1;
         let rolling = self.step.pace.rolling_age;
         let at_rolling = self.step.pace.steady_distance(rolling, self.step.dice.step);
         let coins = (!old.is_empty()).then(|| self.step.dice.coins(Roll::Starting, self.tile.position));
-        for at in 0..W {
-            let word_of = |planes: [Option<usize>; 2]| self.tile.plane(planes[0])[at] | self.tile.plane(planes[1])[at];
-            let (mut unclaimed, loose) = (word_of(heavy), word_of(loose));
+        // Cells go down into words that have had their turn, so a word that is empty at the start has nothing to do.
+        let filled = kernels::used(&moving);
+        let filled = filled.start / Self::LAYER * Self::LAYER..filled.end;
+        old = &old[old.partition_point(|it| usize::from(it.word) < filled.start)..];
+        for at in filled {
+            if at >= cloud.first && at % Self::LAYER == 0 && self.drop_as_one(at, cloud.age, &moving) {
+                return;
+            }
+            let (mut unclaimed, loose) = (moving[at], loose[at]);
             while let [fallers, rest @ ..] = old
                 && usize::from(fallers.word) == at
             {
@@ -133,52 +154,72 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
         }
     }
 
-    /// Moves all of the tile's cells at once, and says so, if they are of one age and nothing is in their way. That is so
+    #[inline(always)]
+    fn cloud(&self, old: &[Fallers], moving: &Words<W>, braked: &Words<W>) -> Cloud {
+        // A few words go sooner one by one.
+        let Some(&Fallers { age, .. }) = old.last().filter(|_| old.len() >= W / 8) else {
+            return Cloud { first: W, age: 0 };
+        };
+        let (mut cells, mut first) = ([0; W], 0);
+        for fallers in old.iter().rev() {
+            if (fallers.age, fallers.hindrance) != (age, Hindrance::None) {
+                first = usize::from(fallers.word) + 1;
+                break;
+            }
+            cells[usize::from(fallers.word)] = fallers.cells;
+        }
+        let open = &self.shaft.open[1];
+        let others: Words<W> = words::each(|at| (cells[at] ^ !open[at]) | (cells[at] ^ moving[at]) | braked[at]);
+        Cloud { first: first.max(kernels::used(&others).end), age }
+    }
+
+    /// Moves the `cells` of a cloud from the word `first` up all at once, and says so, if nothing is in their way. That is so
     /// for most of a large fall.
     #[inline(always)]
-    fn drop_as_one(&mut self, old: &[Fallers]) -> bool {
-        let (Some(&Fallers { age, .. }), Some((under, fallen_under))) = (old.first(), &mut self.under) else {
+    fn drop_as_one(&mut self, first: usize, age: u16, cells: &Words<W>) -> bool {
+        let shift = self.step.pace.distance(age, self.step.dice.step) * Self::LAYER;
+        let (Some(floor), lowest) = ((W + first).checked_sub(shift + Self::LAYER), W + first - shift) else {
             return false;
         };
-        let shift = self.step.pace.distance(age, self.step.dice.step) * Self::LAYER;
-        let Some(floor) = W.checked_sub(shift + Self::LAYER) else { return false };
-        let (Shaft { open, falling, waiting, .. }, mut cells) = (&mut *self.shaft, [0; W]);
-        for fallers in old {
-            cells[usize::from(fallers.word)] =
-                if (fallers.age, fallers.hindrance) == (age, Hindrance::None) { fallers.cells } else { 0 };
-        }
-        let [powder, liquid] = [self.legend.powder, self.legend.liquid].map(|plane| self.tile.plane(plane));
-        let is_clear = !words::any::<W>(|at| (cells[at] ^ !open[1][at]) | (cells[at] ^ (powder[at] | liquid[at])))
-            && open[0][W - shift..].iter().all(|&word| word == u64::MAX)
-            && (floor..W - shift).all(|at| (open[0][at] | falling[0][at]) & !waiting[0][at] == u64::MAX);
+        let Shaft { open, falling, waiting, slow, .. } = &mut *self.shaft;
+        let [open, falling, waiting, slow] = [open, falling, waiting, slow].map(|it| it.as_flattened_mut());
+        let age = age.saturating_add(1);
+        let is_slow = age <= self.step.pace.oldest_slow_age();
+        let holding_up = |at: usize| waiting[at] | if is_slow { 0 } else { slow[at] };
+        let is_clear = open[lowest..W + first].iter().all(|&word| word == u64::MAX)
+            && (floor..lowest).all(|at| (open[at] | falling[at]) & !holding_up(at) == u64::MAX);
         if !is_clear {
             return false;
         }
-        let age = age.saturating_add(1);
-        for at in (0..shift).filter(|&at| cells[at] != 0) {
-            self.tile.swap_down(at, under, W + at - shift, cells[at]);
-            under.restless[W + at - shift] |= cells[at];
-            fallen_under.fallers.push(Fallers::new(W + at - shift, age, cells[at]));
+        if let Some((under, fallen_under)) = &mut self.under {
+            for at in (first..shift).filter(|&at| cells[at] != 0) {
+                self.tile.swap_down(at, under, W + at - shift, cells[at]);
+                under.restless[W + at - shift] |= cells[at];
+                fallen_under.fallers.push(Fallers::new(W + at - shift, age, cells[at]));
+            }
         }
-        let landed = &cells[shift..];
+        let landed = Band { first: first.saturating_sub(shift), words: &cells[first.max(shift)..] };
         if shift > 0 {
             for plane in &mut *self.tile.planes {
-                for (to, &cells) in landed.iter().enumerate() {
+                for (to, &cells) in (landed.first..).zip(landed.words) {
                     let differ = (plane[to] ^ plane[to + shift]) & cells;
                     plane[to] ^= differ;
                     plane[to + shift] ^= differ;
                 }
             }
-            self.tile.channels.swap(Band { first: 0, words: landed }, 64 * shift);
+            self.tile.channels.swap(landed, 64 * shift);
             self.tile.changed = true;
         }
-        let arrived = landed.iter().enumerate().filter(|(_, cells)| **cells != 0);
-        self.own.fallers.extend(arrived.map(|(to, &cells)| Fallers::new(to, age, cells)));
-        words::add(self.tile.restless, |at| cells[at]);
-        kernels::unite(&mut self.tile.restless[..], landed);
-        open[1] = [u64::MAX; W];
-        kernels::subtract(&mut open.as_flattened_mut()[W - shift..], &cells);
-        kernels::unite(&mut falling.as_flattened_mut()[W - shift..], &cells);
+        self.own.fallers.extend(landed.nonzero().map(|(to, cells)| Fallers::new(to, age, cells)));
+        let cells = &cells[first..];
+        kernels::unite(&mut self.tile.restless[first..], cells);
+        kernels::unite(&mut self.tile.restless[landed.first..], landed.words);
+        open[W + first..].fill(u64::MAX);
+        kernels::subtract(&mut open[lowest..], cells);
+        kernels::unite(&mut falling[lowest..], cells);
+        if is_slow {
+            kernels::unite(&mut slow[lowest..], cells);
+        }
         true
     }
 
@@ -239,14 +280,21 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
         if !stays {
             tile.restless[at] |= cells;
         }
-        if free != 0 {
-            let is_braked = fallers.hindrance == Hindrance::Braked;
-            let hindrance = if is_braked { Hindrance::Braked } else { Hindrance::None };
-            let arrived =
-                Fallers { hindrance, ..Fallers::new(at, fallers.age.saturating_add((!is_braked).into()), free) };
+        let is_braked = fallers.hindrance == Hindrance::Braked;
+        let hindrance = if is_braked { Hindrance::Braked } else { Hindrance::None };
+        let (age, slow_age) = (fallers.age.saturating_add((!is_braked).into()), self.step.pace.oldest_slow_age());
+        // What has caught up with slow cells goes on at their pace, or it would shoot off once they were out of its way.
+        let slow = self.shaft.slow.as_flattened_mut();
+        let held_up = if age > slow_age { to.checked_sub(Self::LAYER).map_or(0, |below| free & slow[below]) } else { 0 };
+        slow[to] |= if age > slow_age { held_up } else { free };
+        if held_up != 0 {
+            fallen.fallers.push(Fallers::new(at, slow_age, held_up));
+        }
+        if free != held_up {
+            let arrived = Fallers { hindrance, ..Fallers::new(at, age, free & !held_up) };
             let latest = &mut self.shaft.latest.as_flattened_mut()[to];
             match fallen.fallers.get_mut(usize::from(*latest)) {
-                Some(known) if Fallers { cells: free, ..*known } == arrived => known.cells |= free,
+                Some(known) if Fallers { cells: arrived.cells, ..*known } == arrived => known.cells |= arrived.cells,
                 _ => {
                     *latest = fallen.fallers.len() as u16;
                     fallen.fallers.push(arrived);

@@ -51,7 +51,8 @@ fn fall<const N: usize, const W: usize>(
     waits_on_floor: bool,
     step: &Step<N>,
 ) {
-    let mut shaft = Shaft::<W>::new(waits_on_floor, momentum.fallers(column[0].position.step(Y, -1)));
+    let mut shaft = Shaft::<W>::EMPTY;
+    shaft.stand_on(waits_on_floor, momentum.fallers(column[0].position.step(Y, -1)));
     for number in 0..column.len() {
         let (lower, [tile, ..]) = column.split_at_mut(number) else { return };
         let (fallen_lower, [own, ..]) = fallen.split_at_mut(number) else { return };
@@ -69,7 +70,7 @@ fn fall<const N: usize, const W: usize>(
         own.fallers.reserve(old.len() + W / 4);
         let under = lower.last_mut().zip(fallen_lower.last_mut());
         let braked = if tile.has_braked_grains { &braked[number][0] } else { &[0; W] };
-        Descent { shaft: &mut shaft, tile, own, under, legend, step }.run(old, loose, braked);
+        Descent { shaft: &mut shaft, tile, own, under, legend, step }.run(old, braked);
     }
     for (tile, fallen) in column.iter_mut().zip(&*fallen).filter(|(_, fallen)| !fallen.fallers.is_empty()) {
         let falling = tile.room_for_falling.take().expect("a tile falls once");
@@ -120,14 +121,15 @@ fn curtain<const N: usize, const W: usize>(
     cells
 }
 
-/// Adds the grains that have slid off a ledge to what falls, and keeps it all for the next step.
+/// Adds the grains that have slid off a ledge to what falls, and keeps it all for the next step. It returns the chunks
+/// that have falling cells, or had them.
 pub(super) fn finish<const N: usize, const W: usize>(
     tiles: &Tiles<N, W>,
     fallen: &mut [Fallen<N>],
     momentum: &mut Momentum<N>,
     step: &Step<N>,
-) {
-    let age = step.pace.rolling_age;
+) -> Vec<ChunkPos<N>> {
+    let (age, mut with_fallers) = (step.pace.rolling_age, Vec::new());
     for (tile, Fallen { fallers, .. }) in tiles.all.iter().zip(fallen) {
         let is_open_under = |at: usize| {
             let (under, at) = match at.checked_sub(Layout::<N>::LAYER_WORDS) {
@@ -145,15 +147,16 @@ pub(super) fn finish<const N: usize, const W: usize>(
                 fallers.cells != 0
             });
         }
-        keep(std::mem::take(fallers), tile.position, momentum);
+        if !fallers.is_empty() || !momentum.fallers(tile.position).is_empty() {
+            keep(std::mem::take(fallers), tile.position, momentum);
+            with_fallers.push(tile.position);
+        }
     }
+    with_fallers
 }
 
 /// Replaces what falls in a chunk. The same cells and ages always give the same list.
 pub(super) fn keep<const N: usize>(mut fallers: Vec<Fallers>, chunk: ChunkPos<N>, momentum: &mut Momentum<N>) {
-    if fallers.is_empty() && momentum.fallers(chunk).is_empty() {
-        return;
-    }
     let key =
         |fallers: &Fallers| u64::from(fallers.word) << 32 | u64::from(fallers.age) << 2 | fallers.hindrance as u64;
     if !fallers.is_sorted_by(|a, b| key(a) < key(b)) {

@@ -257,7 +257,7 @@ impl<const N: usize> Flow<N> {
                     spray::throw(splash, &mut store.grid, &step, awake, thrown);
                 }
                 let (cache, churned) = (&mut self.cache.sheets, &moved.churned);
-                ColumnStep { store, momentum, cache, awake, thrown, churned, step: &step }.run(&zones, &moved.steep);
+                ColumnStep { store, momentum, cache, awake, thrown, churned, step: &step }.run(&zones, &moved.steep, &moved.with_fallers);
             });
         }
         self.awake.catch_up(&mut work.store.grid);
@@ -298,12 +298,13 @@ impl<const N: usize> Flow<N> {
         let mut fallen = fall::run(&mut tiles, &store.grid, momentum, step);
         sink::run(&mut tiles, step);
         pairs::run(&mut tiles, step);
-        fall::finish(&tiles, &mut fallen, momentum, step);
+        let with_fallers = fall::finish(&tiles, &mut fallen, momentum, step);
         tiles.scatter(store, step, awake);
         Some(Moved {
             splashes: fallen.into_iter().filter_map(|fallen| fallen.splash).collect(),
             churned: tiles.all.iter().filter(|tile| tile.has_loose_liquid).map(|tile| tile.position).collect(),
             steep: avalanche::steep_chunks(&tiles),
+            with_fallers,
         })
     }
 }
@@ -315,6 +316,8 @@ struct Moved<const N: usize> {
     churned: FxHashSet<ChunkPos<N>>,
     /// The chunks whose powder slumps.
     steep: Vec<ChunkPos<N>>,
+    /// The chunks that have falling cells, or had them.
+    with_fallers: Vec<ChunkPos<N>>,
 }
 
 /// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic

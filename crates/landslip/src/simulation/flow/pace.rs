@@ -55,7 +55,12 @@ impl Pace {
     /// Whether some cells go no faster than grains roll.
     #[inline]
     pub fn is_slow(self, fallers: &Fallers) -> bool {
-        fallers.age <= self.rolling_age.saturating_add(1) && fallers.hindrance != Hindrance::Waiting
+        fallers.age <= self.oldest_slow_age() && fallers.hindrance != Hindrance::Waiting
+    }
+
+    #[inline]
+    pub fn oldest_slow_age(self) -> u16 {
+        self.rolling_age.saturating_add(1)
     }
 }
 

@@ -23,6 +23,9 @@ struct Pass {
 }
 
 pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step: &Step<N>) {
+    if !tiles.all.iter().any(|tile| tile.has_movers) {
+        return;
+    }
     let sideways = step.dice.axes::<N>().iter().flat_map(|&axis| [(axis, false), (axis, true)]);
     let upward = tiles.legend.gas.map(|_| (Y, step.dice.step % 2 == 1));
     for (number, (axis, second)) in sideways.chain(upward).enumerate() {
@@ -70,19 +73,20 @@ fn find_pairs<const N: usize, const W: usize>(
 ) {
     let [swaps, could] = out;
     let position = all[number].position;
-    let ends = [Some(number), all[number].ahead[pass.axis]].map(|number| End::new(all, number));
-    let search = PairSearch { ends, legend, axis: pass.axis };
-    swaps.fill(0);
-    could.fill(0);
-    if pass.axis == Y {
-        search.add_rising(swaps);
-        *could = *swaps;
-    } else {
-        if !step.flight.is_flow_weightless() {
-            search.add_sliding(swaps, could);
+    let coins = step.dice.coins(Roll::Drifting(pass.number), position);
+    for (slab, (swaps, could)) in swaps.as_chunks_mut().0.iter_mut().zip(could.as_chunks_mut().0).enumerate() {
+        let search = PairSearch::new(all, End { tile: Some(&all[number]), slab }, legend, pass.axis);
+        swaps.fill(0);
+        could.fill(0);
+        if pass.axis == Y {
+            search.add_rising(swaps);
+            *could = *swaps;
+        } else {
+            if !step.flight.is_flow_weightless() {
+                search.add_sliding(swaps, could);
+            }
+            search.add_drifting(coins, step.flight.wind[pass.axis], swaps, could);
         }
-        let coins = step.dice.coins(Roll::Drifting(pass.number), position);
-        search.add_drifting(coins, step.flight.wind[pass.axis], swaps, could);
     }
     keep_pairs_in_turn::<N, W>(swaps, pass, position.0[Y], step);
 }

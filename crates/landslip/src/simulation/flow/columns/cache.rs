@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Reader;
 use super::sheet::Sheet;
@@ -16,6 +16,7 @@ pub(crate) struct SheetCache<const N: usize> {
     liquids: FxHashMap<ChunkPos<N>, ByteSet>,
     /// The sheets of each stack of chunks, with their liquids. A stack is named by its chunk at a height of zero.
     sheets: FxHashMap<ChunkPos<N>, Vec<(u8, Arc<Sheet<N>>)>>,
+    churned: FxHashSet<ChunkPos<N>>,
     read: Bookmark,
 }
 
@@ -27,9 +28,10 @@ impl<const N: usize> Clone for SheetCache<N> {
 }
 
 impl<const N: usize> SheetCache<N> {
-    /// Drops what may have changed: by the grid's journal, and in the chunks that are `awake`, whose cells may have
-    /// started or stopped falling.
-    pub(crate) fn refresh(&mut self, reader: &Reader<N>, awake: impl Iterator<Item = ChunkPos<N>>) {
+    /// Drops what may have changed: by the grid's journal, in the chunks that are or were churned, and in those `with_fallers`,
+    /// whose cells may have started or stopped falling.
+    pub(crate) fn refresh(&mut self, reader: &Reader<N>, with_fallers: impl Iterator<Item = ChunkPos<N>>) {
+        let was_churned = std::mem::replace(&mut self.churned, reader.churned.clone());
         let journal = reader.grid.journal();
         let touched = journal.since(std::mem::replace(&mut self.read, journal.bookmark()));
         // What is known of chunks that have been left behind must not pile up.
@@ -39,7 +41,8 @@ impl<const N: usize> SheetCache<N> {
             self.sheets.clear();
             return;
         };
-        let mut changed: Vec<_> = touched.iter().copied().chain(awake).collect();
+        let mut changed: Vec<_> = touched.iter().copied().chain(with_fallers).collect();
+        changed.extend(was_churned.symmetric_difference(reader.churned));
         changed.sort_unstable();
         changed.dedup();
         for chunk in changed {
@@ -51,6 +54,10 @@ impl<const N: usize> SheetCache<N> {
                 self.sheets.remove(&stack);
             }
         }
+    }
+
+    pub(super) fn stack_count(&self) -> usize {
+        self.sheets.len()
     }
 
     pub(crate) fn liquids_in(&mut self, reader: &Reader<N>, chunk: ChunkPos<N>) -> ByteSet {
@@ -81,7 +88,7 @@ impl<const N: usize> SheetCache<N> {
     }
 }
 
-fn stack_of<const N: usize>(mut chunk: ChunkPos<N>) -> ChunkPos<N> {
+pub(super) fn stack_of<const N: usize>(mut chunk: ChunkPos<N>) -> ChunkPos<N> {
     chunk.0[Y] = 0;
     chunk
 }

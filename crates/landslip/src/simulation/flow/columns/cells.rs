@@ -23,8 +23,8 @@ pub(crate) struct Cells {
     pub powder: Vec<u64>,
     /// The other fluids that are not falling. It has no words if there are none.
     pub foreign: Vec<u64>,
-    /// Whether a cell of `own` may be anything but the plain liquid.
-    pub is_mixed: bool,
+    /// The material of every cell of `own`, if they have only one and carry nothing, such as a color.
+    pub plain: Option<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ impl<const N: usize> Reader<'_, N> {
             falling: blank(),
             powder: blank(),
             foreign: Vec::new(),
-            is_mixed: liquid == GRAINS,
+            plain: self.plain_material(liquid, (0..count).map(|up| lowest.step(Y, up))),
         };
         let sea = self.step.sea.filter(|sea| sea.liquid == liquid);
         let room = sea.map_or(self.step.flight.room, |sea| sea.room);
@@ -110,7 +110,6 @@ impl<const N: usize> Reader<'_, N> {
             }
             if let Some(chunk) = self.grid.chunk(position) {
                 self.sort_cells(chunk, liquid, [own, open, powder, air]);
-                cells.is_mixed |= chunk.may_have(liquid) && has_channels(chunk);
             }
             // Grains that are held back are part of their column, which may be filled from above as it goes down.
             let is_apart = |fallers: &&Fallers| liquid != GRAINS || !self.step.pace.is_slow(fallers);
@@ -134,6 +133,18 @@ impl<const N: usize> Reader<'_, N> {
         }
         cells.take_in::<N>();
         cells
+    }
+
+    fn plain_material(&self, liquid: u8, chunks: impl Iterator<Item = ChunkPos<N>>) -> Option<u8> {
+        let mut chunks = chunks.filter_map(|position| self.grid.chunk(position));
+        if liquid != GRAINS {
+            return chunks.all(|chunk| !(chunk.may_have(liquid) && has_channels(chunk))).then_some(liquid);
+        }
+        let plain_powders = chunks.filter_map(|chunk| match chunk.plane(Phase::Powder)?.bytes {
+            Values::Same(byte) if !has_channels(chunk) => Some(Some(byte)),
+            _ => Some(None),
+        });
+        plain_powders.reduce(|a, b| a.filter(|_| a == b))?
     }
 
     /// Takes a chunk's cells out of `air`, and adds to the others those that belong there.
@@ -175,7 +186,7 @@ impl Cells {
                 for at in (first..above).step_by(layer).filter(|_| closed != 0) {
                     self.own[at] |= closed;
                     self.open[at] &= !closed;
-                    self.is_mixed = true;
+                    self.plain = None;
                 }
                 rising &= foreign[above];
             }

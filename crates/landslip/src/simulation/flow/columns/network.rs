@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::cache::SheetCache;
+use super::cache::{SheetCache, stack_of};
 use super::cells::Reader;
 use super::sheet::{Sheet, Span, column_sides, way};
 use crate::base::vector::{IVector, Y};
@@ -82,20 +82,23 @@ pub(crate) struct Network<'a, const N: usize> {
     pub liquid: u8,
     pub opened: Vec<Opened<N>>,
     cache: &'a mut SheetCache<N>,
-    by_chunk: FxHashMap<ChunkPos<N>, Option<u32>>,
+    /// The numbers of the sheets in each stack of chunks, and the chunks that have been found to be in none.
+    by_stack: FxHashMap<ChunkPos<N>, SmallVec<[u32; 4]>>,
+    dry: FxHashSet<ChunkPos<N>>,
     /// The last answer of [`Self::open_beside`], as a whole side of a sheet asks the same.
     latest: (Option<ChunkPos<N>>, Option<u32>),
 }
 
 impl<'a, const N: usize> Network<'a, N> {
     pub fn new(reader: Reader<'a, N>, liquid: u8, cache: &'a mut SheetCache<N>) -> Self {
-        Self { reader, liquid, opened: Vec::new(), cache, by_chunk: FxHashMap::default(), latest: (None, None) }
+        let (by_stack, dry) = (FxHashMap::with_capacity_and_hasher(cache.stack_count(), FxBuildHasher), FxHashSet::default());
+        Self { reader, liquid, opened: Vec::new(), cache, by_stack, dry, latest: (None, None) }
     }
 
     /// The number of the sheet that has a chunk, if the liquid is near that chunk.
     #[inline]
     pub fn open(&mut self, chunk: ChunkPos<N>) -> Option<u32> {
-        self.by_chunk.get(&chunk).copied().unwrap_or_else(|| self.open_new(chunk))
+        self.opened_at(chunk).or_else(|| self.open_new(chunk))
     }
 
     /// The sheet on one side of another, at some height.
@@ -111,18 +114,22 @@ impl<'a, const N: usize> Network<'a, N> {
 
     /// The number of the sheet that has a chunk, if that has been opened.
     pub fn opened_at(&self, chunk: ChunkPos<N>) -> Option<u32> {
-        self.by_chunk.get(&chunk).copied().flatten()
+        let mut numbers = self.by_stack.get(&stack_of(chunk))?.iter().copied();
+        numbers.find(|&number| self.sheet(number).has_chunk_at(chunk.0[Y]))
     }
 
     fn open_new(&mut self, chunk: ChunkPos<N>) -> Option<u32> {
+        if self.dry.contains(&chunk) {
+            return None;
+        }
         let Some(sheet) = self.cache.sheet(&self.reader, self.liquid, chunk) else {
-            self.by_chunk.insert(chunk, None);
+            self.dry.insert(chunk);
             return None;
         };
-        let number = Some(self.opened.len() as u32);
-        self.by_chunk.extend(sheet.chunks().map(|chunk| (chunk, number)));
+        let number = self.opened.len() as u32;
+        self.by_stack.entry(stack_of(chunk)).or_default().push(number);
         self.opened.push(Opened { sheet, marks: Vec::new(), seas: Vec::new(), crossings: None });
-        number
+        Some(number)
     }
 
     #[inline]

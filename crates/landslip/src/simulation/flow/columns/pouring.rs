@@ -75,10 +75,9 @@ impl<const N: usize> Pouring<N> {
     pub fn take(&mut self, network: &Network<N>, id: SpanId, count: i32) {
         let (sheet, span) = (network.sheet(id.sheet), network.span(id));
         let mut lowest = span.top - count;
-        if sheet.is_mixed {
-            lowest = self.pick(network, id, count);
-        } else {
-            self.in_hand.extend((0..count).map(|_| Packed::plain(network.liquid)));
+        match sheet.plain {
+            Some(byte) => self.in_hand.extend((0..count).map(|_| Packed::plain(byte))),
+            None => lowest = self.pick(network, id, count),
         }
         let taken = &mut self.changes(network, id.sheet).taken;
         for index in (lowest..span.top).map(|y| sheet.index(span.column, y)) {

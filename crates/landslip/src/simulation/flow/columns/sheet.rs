@@ -131,8 +131,8 @@ pub(crate) struct Sheet<const N: usize> {
     pub full: Vec<u32>,
     /// The words of all its chunks, from the lowest.
     air: Vec<u64>,
-    /// Whether a cell of a span may be of another material, or carry something such as a color.
-    pub is_mixed: bool,
+    /// The material of every cell of its spans, if they have only one and carry nothing, such as a color.
+    pub plain: Option<u8>,
     /// Its parts, for each of the ways to join spans.
     pub bodies: OnceLock<Parts>,
     pub basins: OnceLock<Parts>,
@@ -154,7 +154,7 @@ impl<const N: usize> Sheet<N> {
             hanging: Vec::new(),
             full: Vec::new(),
             air: Vec::new(),
-            is_mixed: cells.is_mixed,
+            plain: cells.plain,
             bodies: OnceLock::new(),
             basins: OnceLock::new(),
             seas: OnceLock::new(),

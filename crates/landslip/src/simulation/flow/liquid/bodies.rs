@@ -1,11 +1,12 @@
 //! Sorts the stirred spans into bodies, each of which is solved by itself.
 
-use super::flux::{self, Column, Columns, Links, Run};
+use super::flux::{self, Column, Columns, LANES, Links, Run};
 use super::mouths::{MouthFlow, PipeFlow};
 use super::physics::{Face, Outflow, most};
 use super::pipes::{self, Pipe};
 use super::tides;
 use super::waves::{Outfall, OutfallKind, Waves};
+use crate::base::math;
 use crate::base::union_find::UnionFind;
 use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, Span, column_sides, side_of};
@@ -76,12 +77,20 @@ pub(super) fn assemble<const N: usize>(
     let mut bodies: Vec<_> = sizes.into_iter().map(Body::with_room_for).collect();
     for &sheet in &graph.sheets {
         let opened = &network.opened[sheet as usize];
-        for (span, &number) in (0..).zip(&graph.numbers[sheet as usize]).filter(|(_, number)| **number != NONE) {
-            let body = &mut bodies[homes[number as usize][0] as usize];
-            body.add_span(opened, SpanId { sheet, span }, graph.open_sides[number as usize]);
+        let (body_of, mut first) = (|number: u32| homes.get(number as usize).map(|home| home[0]), 0);
+        for numbers in graph.numbers[sheet as usize].chunk_by(|&a, &b| body_of(a) == body_of(b)) {
+            if let Some(body) = body_of(numbers[0]) {
+                let open_sides = &graph.open_sides[numbers[0] as usize..][..numbers.len()];
+                bodies[body as usize].add_spans(opened, SpanId { sheet, span: first }, open_sides);
+            }
+            first += numbers.len() as u32;
         }
     }
     for (axis, links) in std::mem::take(&mut graph.links).into_iter().enumerate() {
+        if let [only] = &mut bodies[..] {
+            only.waves.links[axis] = links;
+            continue;
+        }
         for run in links.0 {
             let home = |number: u32| homes[number as usize];
             let ([body, a], [_, b], last) = (home(run.a), home(run.b), run.len - 1);
@@ -132,7 +141,16 @@ impl Graph {
         for sheet in graph.sheets.clone() {
             let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
             let mut drops = Vec::new();
-            for &Edge { a, b, axis, passage } in &network.sheet(sheet).edges {
+            let mut edges = &network.sheet(sheet).edges[..];
+            while let [Edge { a, b, axis, passage }, rest @ ..] = edges {
+                let (a, b, axis, passage) = (*a, *b, *axis, *passage);
+                if let Some((row, rest)) = edges.split_first_chunk()
+                    && graph.add_row(row, &numbers)
+                {
+                    edges = rest;
+                    continue;
+                }
+                edges = rest;
                 let ends = [numbers[a as usize], numbers[b as usize]];
                 if passage.is_level {
                     graph.add_link(ends, passage, axis.into());
@@ -165,6 +183,28 @@ impl Graph {
     #[inline]
     fn number(&self, id: SpanId) -> u32 {
         self.numbers.get(id.sheet as usize).and_then(|numbers| numbers.get(id.span as usize)).copied().unwrap_or(NONE)
+    }
+
+    /// Adds some edges as a whole run, and says so, if they are level and side by side, as in open water.
+    #[inline(always)]
+    fn add_row(&mut self, row: &[Edge; LANES], numbers: &[u32]) -> bool {
+        let (first, last) = (&row[0], LANES as u32 - 1);
+        let [a, b] = [first.a, first.b].map(|span| numbers[span as usize]);
+        let follows = |(lane, edge): (u32, &Edge)| {
+            (edge.a, edge.b, edge.axis) == (first.a + lane, first.b + lane, first.axis) && edge.passage.is_level
+        };
+        let is_stirred = |span: u32, number| number != NONE && numbers[(span + last) as usize] == number + last;
+        if !((0..LANES as u32).zip(row).rev().all(follows) && is_stirred(first.a, a) && is_stirred(first.b, b)) {
+            return false;
+        }
+        let (axis, headrooms) = (usize::from(first.axis), math::each(|lane| flux::headroom(row[lane].passage.height)));
+        self.links[axis].0.push(Run { a, b, len: LANES as u32, headrooms });
+        for (end, (number, toward)) in [(a, 1), (b, -1)].into_iter().enumerate() {
+            for (sides, edge) in self.open_sides[number as usize..][..LANES].iter_mut().zip(row) {
+                *sides |= u8::from(edge.passage.is_in_reach[end]) << side_of(axis, toward);
+            }
+        }
+        true
     }
 
     /// Links a span to the next along an axis, if both are stirred.
@@ -217,35 +257,47 @@ impl Body {
         }
     }
 
-    #[inline(always)]
-    fn add_span<const N: usize>(&mut self, opened: &Opened<N>, id: SpanId, open_sides: u8) {
-        let (span, mark) = (&opened.sheet.spans[id.span as usize], &opened.marks[id.span as usize]);
-        let column = self.members.len() as u32;
-        if column == 0 {
-            self.datum = span.bed;
+    /// Adds the spans from `first` on that have these `open_sides`.
+    fn add_spans<const N: usize>(&mut self, opened: &Opened<N>, first: SpanId, open_sides: &[u8]) {
+        let range = first.span as usize..first.span as usize + open_sides.len();
+        let (spans, marks, known) = (&opened.sheet.spans[range.clone()], &opened.marks[range], self.members.len());
+        if known == 0 {
+            self.datum = spans[0].bed;
         }
-        let (cells, room) = (span.depth(), opened.sheet.highest_top(span) - span.bed);
-        let depth = most(cells as f32 + mark.surplus, 0.0);
-        let &Span { bed, lies_on_powder, is_beyond, .. } = span;
-        self.members.push(Member { id, bed, cells, room, depth, column: span.column, lies_on_powder, is_beyond });
-        let floor = (bed - self.datum) as f32 + span.load;
-        self.waves
-            .columns
-            .set(column, Column { floor, depth, momentum: [mark.velocity[0] * depth, mark.velocity[1] * depth] });
+        self.members.extend((first.span..u32::MAX).zip(spans.iter().zip(marks)).map(|(number, (span, mark))| {
+            let (cells, room) = (span.depth(), opened.sheet.highest_top(span) - span.bed);
+            let (id, depth) = (SpanId { span: number, ..first }, most(cells as f32 + mark.surplus, 0.0));
+            let &Span { bed, column, lies_on_powder, is_beyond, .. } = span;
+            Member { id, bed, cells, room, depth, column, lies_on_powder, is_beyond }
+        }));
+        let datum = self.datum;
+        let columns = spans.iter().zip(marks).zip(&self.members[known..]).map(|((span, mark), &Member { depth, .. })| {
+            let momentum = [mark.velocity[0] * depth, mark.velocity[1] * depth];
+            Column { floor: (span.bed - datum) as f32 + span.load, depth, momentum }
+        });
+        self.waves.columns.set_from(known, columns);
 
-        self.spell.energy += mark.spell.energy;
-        self.spell.has_fallen |= mark.spell.has_fallen;
-        if span.is_wet() {
-            self.spell.calm_ticks = self.spell.calm_ticks.min(mark.spell.calm_ticks);
-            self.spell.idle_ticks = self.spell.idle_ticks.min(mark.spell.idle_ticks);
+        let (mut spell, mut is_layered) = (self.spell, self.is_layered);
+        for (span, mark) in spans.iter().zip(marks) {
+            spell.energy += mark.spell.energy;
+            spell.has_fallen |= mark.spell.has_fallen;
+            if span.is_wet() {
+                spell.calm_ticks = spell.calm_ticks.min(mark.spell.calm_ticks);
+                spell.idle_ticks = spell.idle_ticks.min(mark.spell.idle_ticks);
+            }
+            is_layered |= span.cover > 0 || span.lies_on_liquid;
         }
-        self.is_layered |= span.cover > 0 || span.lies_on_liquid;
-        if open_sides.count_ones() < 2 * (N as u32 - 1) {
-            let walls = column_sides::<N>().filter(|&(axis, toward)| open_sides >> side_of(axis, toward) & 1 == 0);
-            self.waves.walls.extend(walls.map(|(axis, toward)| Face { column, axis, toward: toward as f32 }));
-        }
-        if span.hangs {
-            self.add_outfall(column, OutfallKind::Drain { load: span.load }, 0);
+        (self.spell, self.is_layered) = (spell, is_layered);
+
+        let all_sides = (1 << (2 * (N - 1))) - 1;
+        for (column, (span, &open_sides)) in (known as u32..).zip(spans.iter().zip(open_sides)) {
+            if open_sides != all_sides {
+                let walls = column_sides::<N>().filter(|&(axis, toward)| open_sides >> side_of(axis, toward) & 1 == 0);
+                self.waves.walls.extend(walls.map(|(axis, toward)| Face { column, axis, toward: toward as f32 }));
+            }
+            if span.hangs {
+                self.add_outfall(column, OutfallKind::Drain { load: span.load }, 0);
+            }
         }
     }
 

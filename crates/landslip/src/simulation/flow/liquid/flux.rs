@@ -7,7 +7,7 @@ use super::physics::{DISCHARGE, Physics, least, most};
 use crate::base::math;
 use crate::simulation::momentum::Flat;
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
 type Lanes = [f32; LANES];
 
 /// A column that is shallower has less than its momentum's worth of speed, or a film would go at any speed at all.
@@ -63,6 +63,16 @@ impl Columns {
     pub fn set(&mut self, number: u32, Column { floor, depth, momentum: [x, z] }: Column) {
         let at = number as usize;
         (self.floor[at], self.depth[at], self.momentum[0][at], self.momentum[1][at]) = (floor, depth, x, z);
+    }
+
+    /// Sets the columns from the one with the number `first` on.
+    #[inline(always)]
+    pub fn set_from(&mut self, first: usize, columns: impl Iterator<Item = Column>) {
+        let [x, z] = self.momentum.each_mut().map(|part| &mut part[first..]);
+        let all = self.floor[first..].iter_mut().zip(&mut self.depth[first..]).zip(x).zip(z);
+        for ((((floor, depth), x), z), column) in all.zip(columns) {
+            (*floor, *depth, *x, *z) = (column.floor, column.depth, column.momentum[0], column.momentum[1]);
+        }
     }
 
     #[inline(always)]

@@ -57,7 +57,7 @@ const KEPT_ON_LANDING: f32 = 0.5;
 type Stirred<const N: usize> = [(ChunkPos<N>, ChunkMomentum)];
 
 impl<const N: usize> ColumnStep<'_, N> {
-    pub fn run(mut self, zones: &[Zone<N>], steep: &[ChunkPos<N>]) {
+    pub fn run(mut self, zones: &[Zone<N>], steep: &[ChunkPos<N>], with_fallers: &[ChunkPos<N>]) {
         let stirred = self.momentum.take_stirred();
         if self.step.flight.is_flow_weightless() {
             return;
@@ -66,7 +66,7 @@ impl<const N: usize> ColumnStep<'_, N> {
             self.momentum.review_stuck(&self.store.grid, chunk);
         }
         let (reader, cache) = self.reader();
-        cache.refresh(&reader, zones.iter().map(|zone| zone.0));
+        cache.refresh(&reader, with_fallers.iter().copied());
         if !steep.is_empty() {
             avalanche::plan(reader, cache, steep).carry_out(self.store, self.step, self.awake);
             let (reader, cache) = self.reader();

@@ -1,5 +1,7 @@
 //! Turns bodies that have been solved into cells to move, drops to throw, and the currents of the next step.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::{Body, Member};
@@ -138,22 +140,31 @@ impl<const N: usize> Outcome<N> {
 
     fn keep_currents(&mut self, network: &Network<N>, body: &Body, counts: &[Count], spell: Spell, physics: &Physics) {
         let (liquid, scouring) = (MaterialId::from_byte(network.liquid), erosion::least_speed_squared(physics.gravity));
-        for ((member, column), count) in body.members.iter().zip(body.waves.columns.iter()).zip(counts) {
-            if count.cells == 0 && count.depth < TRACE {
-                continue;
+        let top_of = |member: &Member, count: &Count| member.bed + (count.cells - 1).max(0);
+        let chunk_of = |(member, count): (&Member, &Count)| {
+            let is_wet = count.cells > 0 || count.depth >= TRACE;
+            is_wet.then(|| (member.id.sheet, top_of(member, count) >> Layout::<N>::SHIFT))
+        };
+        let velocities: Vec<_> = body.waves.columns.iter().map(|column| column.velocity(physics.fastest)).collect();
+        let columns = |range: Range<usize>| body.members[range.clone()].iter().zip(&counts[range]);
+        let mut end = 0;
+        while let Some(first) = columns(end..counts.len()).next() {
+            // The columns whose tops are in one chunk follow each other, for the most part.
+            let (start, chunk) = (end, chunk_of(first));
+            end += columns(start..counts.len()).take_while(|&column| chunk_of(column) == chunk).count();
+            if chunk.is_some() {
+                let currents = columns(start..end).zip(&velocities[start..end]).map(|((member, count), &velocity)| {
+                    let surplus = least(most(count.depth - count.cells as f32, -MOST_SURPLUS), MOST_SURPLUS);
+                    let place = Place::new::<N>(member.column.into(), top_of(member, count));
+                    Current { place, liquid, depth: count.cells as u32, surplus, velocity, spell }
+                });
+                self.momentum_at(network, first.0.id, top_of(first.0, first.1), counts.len()).currents.extend(currents);
             }
-            let velocity @ [x, z] = column.velocity(physics.fastest);
-            let y = member.bed + (count.cells - 1).max(0);
-            let surplus = least(most(count.depth - count.cells as f32, -MOST_SURPLUS), MOST_SURPLUS);
-            let place = Place::new::<N>(member.column.into(), y);
-            let current = Current { place, liquid, depth: count.cells as u32, surplus, velocity, spell };
-            self.momentum_at(network, member.id, y, counts.len()).currents.push(current);
+        }
+        for ((member, count), &velocity @ [x, z]) in columns(0..counts.len()).zip(&velocities) {
             if member.lies_on_powder && count.cells > 0 && x * x + z * z > scouring {
-                self.scours.extend(erosion::scour(
-                    network.cell(member.id, member.bed - 1),
-                    velocity,
-                    network.reader.step,
-                ));
+                let bed = network.cell(member.id, member.bed - 1);
+                self.scours.extend(erosion::scour(bed, velocity, network.reader.step));
             }
         }
     }

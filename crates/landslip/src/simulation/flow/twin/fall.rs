@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Twin, bit_of};
-use crate::base::vector::{IVector, Y};
-use crate::data::grid::{ChunkPos, Layout, beside};
+use crate::base::vector::{IVector, Y, horizontal_axes};
+use crate::data::grid::{ChunkPos, Layout};
 use crate::data::material::Phase;
 use crate::simulation::flow::dice::Roll;
 
 /// For how many ticks a cell has fallen, and whether grains at rest hold it back.
 pub(super) type Falling<const N: usize> = BTreeMap<IVector<N>, (u16, bool)>;
-
-const BRAKING_REACH: usize = 12;
 
 impl<const N: usize> Twin<'_, N> {
     /// The age at which a grain goes as fast as it rolls.
@@ -92,22 +90,23 @@ impl<const N: usize> Twin<'_, N> {
         self.swap(cell, to);
         self.strays.extend((!self.flight.terrain.contains(to)).then_some(to));
         if self.is_open(below) || self.falling.contains_key(&below) {
-            self.falling.insert(to, state);
+            let slow = self.rolling_age() + 1;
+            let is_held_up = self.falling.get(&below).is_some_and(|&(age, _)| age <= slow);
+            self.falling.insert(to, if is_held_up { (state.0.min(slow), state.1) } else { state });
         }
     }
 
-    /// Whether a grain at rest is within reach, through the grains of the same layer and chunk.
+    /// Whether a grain is in a row of slow ones with a grain at rest at one end, and another or a solid at the other.
     fn is_braked(&self, start: IVector<N>, old: &Falling<N>) -> bool {
-        let is_grain = |cell: &IVector<N>| cell[Y] == start[Y] && self.phase(*cell) == Some(Phase::Powder);
-        let mut reached = BTreeSet::from_iter([start].into_iter().filter(is_grain));
-        for _ in 0..BRAKING_REACH {
-            let next: Vec<_> = reached.iter().flat_map(|&cell| beside(cell)).filter(is_grain).collect();
-            if next.iter().any(|cell| !old.contains_key(cell)) {
-                return true;
-            }
-            reached.extend(next.into_iter().filter(|&cell| ChunkPos::of_cell(cell) == ChunkPos::of_cell(start)));
-        }
-        false
+        let is_grain = |cell| self.phase(cell) == Some(Phase::Powder);
+        let is_slow = |cell| is_grain(cell) && old.get(&cell).is_some_and(|it| it.0 <= self.rolling_age() + 1);
+        let rests = |cell| is_grain(cell) && !old.contains_key(&cell);
+        is_grain(start)
+            && horizontal_axes::<N>().any(|axis| {
+                let row = |toward: i32| (1..).map(move |far| start + IVector::along(axis, toward * far));
+                let ends = [-1, 1].map(|toward| row(toward).find(|&cell| !is_slow(cell)).unwrap());
+                ends.into_iter().any(rests) && ends.iter().all(|&it| rests(it) || self.phase(it) == Some(Phase::Solid))
+            })
     }
 
     fn churned_chunks(&self, old: &Falling<N>) -> BTreeSet<ChunkPos<N>> {
