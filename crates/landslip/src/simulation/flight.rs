@@ -39,6 +39,7 @@ pub(crate) struct Flight<const N: usize> {
 }
 
 impl<const N: usize> Flight<N> {
+    #[inline]
     pub fn new(settings: &Settings, space: &Space<N>, terrain: Region<N>) -> Self {
         let mut room = terrain;
         for axis in 0..N {

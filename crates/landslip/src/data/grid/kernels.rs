@@ -72,6 +72,7 @@ pub(crate) fn intersect(out: &mut Vec<u64>, a: &[u64], b: &[u64]) -> u32 {
 }
 
 /// The words from the first that is not zero to the last.
+#[inline]
 pub(crate) fn used(words: &[u64]) -> std::ops::Range<usize> {
     let blank = |eight: &[u64]| eight.iter().fold(0, |any, word| any | word) == 0;
     let (mut start, mut end) = (0, words.len());

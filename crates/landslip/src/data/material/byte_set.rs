@@ -40,6 +40,7 @@ impl ByteSet {
 }
 
 impl FromIterator<u8> for ByteSet {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
         let mut set = Self::EMPTY;
         for byte in bytes {

@@ -116,7 +116,8 @@ fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<H
     let steep = network.opened.len() as u32;
     let spans: usize = network.opened.iter().map(|opened| opened.sheet.spans.len()).sum();
     let mut heaps = Vec::with_capacity(spans + spans / 4);
-    let mut slopes = std::array::from_fn(|class| Vec::with_capacity(if class < 2 * (N - 1) { spans * 3 / 4 } else { 0 }));
+    let mut slopes =
+        std::array::from_fn(|class| Vec::with_capacity(if class < 2 * (N - 1) { spans * 3 / 4 } else { 0 }));
     let mut firsts = Vec::new();
     for sheet in 0..steep {
         firsts.push(heaps.len() as u32);

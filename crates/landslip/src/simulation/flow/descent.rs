@@ -285,7 +285,8 @@ impl<const N: usize, const W: usize> Descent<'_, '_, N, W> {
         let (age, slow_age) = (fallers.age.saturating_add((!is_braked).into()), self.step.pace.oldest_slow_age());
         // What has caught up with slow cells goes on at their pace, or it would shoot off once they were out of its way.
         let slow = self.shaft.slow.as_flattened_mut();
-        let held_up = if age > slow_age { to.checked_sub(Self::LAYER).map_or(0, |below| free & slow[below]) } else { 0 };
+        let held_up =
+            if age > slow_age { to.checked_sub(Self::LAYER).map_or(0, |below| free & slow[below]) } else { 0 };
         slow[to] |= if age > slow_age { held_up } else { free };
         if held_up != 0 {
             fallen.fallers.push(Fallers::new(at, slow_age, held_up));

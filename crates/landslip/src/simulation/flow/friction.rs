@@ -86,7 +86,8 @@ impl<const W: usize> Rows<W> {
         for &((number, at), cells) in &*slow {
             let before = back.next_word((number, at), behind[number]);
             let (own, others) = (ends(Some((number, at))), ends(before));
-            let rows = [0, 1].map(|it| forward.fill(forward.shift(own[it], others[it] | known(reached, before, it)), cells));
+            let rows =
+                [0, 1].map(|it| forward.fill(forward.shift(own[it], others[it] | known(reached, before, it)), cells));
             if let Some(planes) = planes[number] {
                 [reached[planes][0][at], reached[planes][1][at]] = rows;
             }

@@ -40,8 +40,8 @@ pub(super) struct Legend {
 impl Legend {
     pub fn of<const N: usize>(chunks: &[Option<&Chunk<N>>], step: &Step<N>) -> Self {
         let planes = chunks.iter().flatten().flat_map(|chunk| chunk.planes());
-        let present: ByteSet =
-            planes.filter(|plane| plane.phase != Phase::Solid).flat_map(|plane| plane.materials().iter()).collect();
+        let fluids = planes.filter(|plane| plane.phase != Phase::Solid);
+        let present = fluids.fold(ByteSet::EMPTY, |all, plane| all.union(plane.materials()));
         let kind = |byte| {
             let phase = step.rules.phase(byte).filter(|&phase| phase != Phase::Solid)?;
             Some(Kind { byte, phase, spreads: step.rules.spreads(byte, step.dice.step) })

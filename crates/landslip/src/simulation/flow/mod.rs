@@ -257,7 +257,11 @@ impl<const N: usize> Flow<N> {
                     spray::throw(splash, &mut store.grid, &step, awake, thrown);
                 }
                 let (cache, churned) = (&mut self.cache.sheets, &moved.churned);
-                ColumnStep { store, momentum, cache, awake, thrown, churned, step: &step }.run(&zones, &moved.steep, &moved.with_fallers);
+                ColumnStep { store, momentum, cache, awake, thrown, churned, step: &step }.run(
+                    &zones,
+                    &moved.steep,
+                    &moved.with_fallers,
+                );
             });
         }
         self.awake.catch_up(&mut work.store.grid);

@@ -165,14 +165,14 @@ impl<'t, const N: usize, const W: usize> PairSearch<'t, N, W> {
     #[inline(always)]
     pub fn add_sliding(&self, swaps: &mut Slab, could: &mut Slab) {
         // For each end, the cells that can slide to the other.
-        let mut sliding = if self.legend.has_layers && self.has_any(|it, at| (it.powder[at] | it.liquid[at]) & !it.moved[at])
-        {
-            self.sliding_in_layers()
-        } else if self.has_any(Planes::is_loose) && self.has_any(Planes::is_open) {
-            self.sliding_in_air()
-        } else {
-            return;
-        };
+        let mut sliding =
+            if self.legend.has_layers && self.has_any(|it, at| (it.powder[at] | it.liquid[at]) & !it.moved[at]) {
+                self.sliding_in_layers()
+            } else if self.has_any(Planes::is_loose) && self.has_any(Planes::is_open) {
+                self.sliding_in_air()
+            } else {
+                return;
+            };
         words::add(could, |at| sliding[0][at] | sliding[1][at]);
         if self.has_curtain {
             let curtain = self.both(|it, at| it.curtain[at]);
@@ -237,7 +237,8 @@ impl<'t, const N: usize, const W: usize> PairSearch<'t, N, W> {
                 let may_displace = |powder_there: u64, liquid_there: u64| {
                     (powder[from][at] & liquid_there) | (liquid[from][at] & (liquid_there | powder_there))
                 };
-                let gives_below = soft_below[to][at] | (lighter_below[to][at] & may_displace(on_powder[to][at], on_liquid[to][at]));
+                let gives_below =
+                    soft_below[to][at] | (lighter_below[to][at] & may_displace(on_powder[to][at], on_liquid[to][at]));
                 let displaces = lighter[to][at] & may_displace(powder[to][at], liquid[to][at]);
                 sliding[from][at] = ((sliding[from][at] & open[to][at]) | (displaces & !moved[from][at])) & gives_below;
             }

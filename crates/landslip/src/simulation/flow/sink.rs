@@ -32,7 +32,7 @@ fn sink<const N: usize, const W: usize>(column: &mut [Tile<N, W>], legend: &Lege
         }
         rule.within(tile);
     }
-    for tile in column {
+    for tile in column.iter_mut().filter(|tile| tile.has_movers || tile.changed) {
         let may_slide = tile.has_loose_liquid || legend.has_layers;
         let mut planes = [legend.powder, legend.liquid.filter(|_| may_slide), legend.gas].into_iter().flatten();
         tile.has_movers = planes.any(|plane| words::any::<W>(|at| tile.planes[plane][at] & !tile.moved[at]));

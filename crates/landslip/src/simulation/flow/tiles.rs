@@ -60,14 +60,14 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
         step: &Step<N>,
         arena: &'a mut Vec<u64>,
     ) -> Self {
-        let chunks: Vec<_> = zones.iter().map(|zone| grid.chunk(zone.0)).collect();
+        let chunks: SmallVec<[_; 4]> = zones.iter().map(|zone| grid.chunk(zone.0)).collect();
         let legend = Legend::of(&chunks, step);
         // A tile has planes of moved, of restless and of falling cells too, and its curtain. Its pairs take two more.
         let per_tile = legend.plane_count() + 4;
         let count = zones.len();
         arena.resize(arena.len().max((per_tile + 2) * count * W), 0);
         let (planes, pairs) = arena.as_chunks_mut::<W>().0.split_at_mut(per_tile * count);
-        let order: Vec<_> = zones.iter().map(|zone| column_order(zone.0)).collect();
+        let order: SmallVec<[_; 4]> = zones.iter().map(|zone| column_order(zone.0)).collect();
         let all = threads::map(step.shared, planes.chunks_mut(per_tile).enumerate(), |(number, planes)| {
             let (position, _) = zones[number];
             let chunk = chunks[number];

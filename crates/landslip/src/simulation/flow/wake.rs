@@ -1,7 +1,10 @@
 //! Where the next step has to look.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Step;
 use crate::base::vector::{X, Y, horizontal_axes};
@@ -104,7 +107,12 @@ impl<const N: usize> AwakeSet<N> {
     }
 
     /// What the last step left active, and what others have touched since.
-    fn changed(&self, grid: &Grid<N>, momentum: &Momentum<N>, step: &Step<N>) -> FxHashMap<ChunkPos<N>, Region<N>> {
+    fn changed(
+        &self,
+        grid: &Grid<N>,
+        momentum: &Momentum<N>,
+        step: &Step<N>,
+    ) -> Cow<'_, FxHashMap<ChunkPos<N>, Region<N>>> {
         let touched = self.all_touched(grid).unwrap_or_else(|| {
             let shores = step.sea.map(|sea| sea.shores(step.flight)).unwrap_or_default();
             [grid.filled_chunks(), momentum.positions(), shores].concat()
@@ -114,10 +122,10 @@ impl<const N: usize> AwakeSet<N> {
                 || momentum.get(chunk).is_some()
                 || step.sea.is_some_and(|sea| sea.is_beside(chunk, step.flight))
         };
-        let mut changed = self.active.clone();
+        let mut changed = Cow::Borrowed(&self.active);
         for chunk in touched {
             if is_lively(chunk) || chunk.region().grown(1 + REACH).chunks().any(is_lively) {
-                changed.insert(chunk, chunk.region());
+                changed.to_mut().insert(chunk, chunk.region());
             }
         }
         changed
@@ -132,8 +140,7 @@ impl<const N: usize> AwakeSet<N> {
         let reachable = reachable.intersection(&step.flight.room);
         // What falls may slide where it lands.
         let falls_further = if step.flight.has_momentum { (step.pace.longest() + NEAR - REACH).max(0) } else { 0 };
-        let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
-        let mut boxes: Vec<_> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
+        let mut boxes: SmallVec<[_; 4]> = changed.values().map(|first| with_its_load(grid, first, &changed)).collect();
         // Boxes that stand on each other become one, which spares most of the work where much moves.
         boxes.sort_unstable_by_key(|cells| (cells.min[X], cells.min[2 % N], cells.min[Y]));
         boxes.dedup_by(|upper, lower| {
@@ -145,6 +152,7 @@ impl<const N: usize> AwakeSet<N> {
             }
             joins
         });
+        let mut zones = FxHashMap::with_capacity_and_hasher(changed.len(), FxBuildHasher);
         for mut cells in boxes.iter().map(|cells| cells.grown(REACH)) {
             cells.min[Y] -= falls_further;
             let cells = cells.intersection(&reachable);
@@ -153,7 +161,7 @@ impl<const N: usize> AwakeSet<N> {
             }
         }
         let mut zones: Vec<_> = zones.into_iter().filter(|(chunk, _)| grid.is_loaded(*chunk)).collect();
-        zones.sort_by_cached_key(|(chunk, _)| column_order(*chunk));
+        zones.sort_unstable_by_key(|(chunk, _)| column_order(*chunk));
         zones
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::cells::Reader;
 use super::sheet::Sheet;
@@ -41,8 +42,8 @@ impl<const N: usize> SheetCache<N> {
             self.sheets.clear();
             return;
         };
-        let mut changed: Vec<_> = touched.iter().copied().chain(with_fallers).collect();
-        changed.extend(was_churned.symmetric_difference(reader.churned));
+        let mut changed: SmallVec<[_; 8]> = touched.iter().copied().chain(with_fallers).collect();
+        changed.extend(was_churned.symmetric_difference(reader.churned).copied());
         changed.sort_unstable();
         changed.dedup();
         for chunk in changed {

@@ -91,8 +91,17 @@ pub(crate) struct Network<'a, const N: usize> {
 
 impl<'a, const N: usize> Network<'a, N> {
     pub fn new(reader: Reader<'a, N>, liquid: u8, cache: &'a mut SheetCache<N>) -> Self {
-        let (by_stack, dry) = (FxHashMap::with_capacity_and_hasher(cache.stack_count(), FxBuildHasher), FxHashSet::default());
-        Self { reader, liquid, opened: Vec::new(), cache, by_stack, dry, latest: (None, None) }
+        let (by_stack, dry) =
+            (FxHashMap::with_capacity_and_hasher(cache.stack_count(), FxBuildHasher), FxHashSet::default());
+        Self {
+            reader,
+            liquid,
+            opened: Vec::with_capacity(cache.stack_count()),
+            cache,
+            by_stack,
+            dry,
+            latest: (None, None),
+        }
     }
 
     /// The number of the sheet that has a chunk, if the liquid is near that chunk.

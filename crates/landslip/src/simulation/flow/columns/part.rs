@@ -20,7 +20,8 @@ pub(crate) struct Part {
     pub highest: Extreme,
     /// Of those that are not capped.
     pub lowest: Extreme,
-    /// Whether any has a cover, or stands for the sea past an open side.
+    /// Whether any is capped, has a cover, or stands for the sea past an open side.
+    pub has_cap: bool,
     pub has_cover: bool,
     pub is_beyond: bool,
 }

@@ -1,6 +1,6 @@
 //! The spans of a sheet whose liquid is joined, summed up so that a search of a lake need only visit each sheet's rim.
 
-use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::network::{Network, SpanId};
 use super::part::{Part, Parts};
@@ -42,6 +42,7 @@ impl Parts {
             if !span.is_capped() {
                 part.lowest.add(span.top, span.top < part.lowest.top);
             }
+            part.has_cap |= span.is_capped();
             part.has_cover |= span.cover > 0;
             part.is_beyond |= span.is_beyond;
         }
@@ -88,7 +89,14 @@ pub(crate) fn explore<const N: usize>(
     mut stops: impl FnMut(&Network<N>, PartId) -> bool,
 ) -> Explored {
     let mut found = Explored { parts: vec![start], ..Explored::default() };
-    let mut seen = FxHashSet::default();
+    // For each sheet, whether each of its parts has been reached.
+    let mut seen: Vec<SmallVec<[bool; 8]>> = Vec::new();
+    let mut is_new = |PartId { sheet, part }| {
+        seen.resize_with(seen.len().max(sheet as usize + 1), SmallVec::new);
+        let parts = &mut seen[sheet as usize];
+        parts.resize(parts.len().max(part as usize + 1), false);
+        !std::mem::replace(&mut parts[part as usize], true)
+    };
     let mut explored = 0;
     while let Some(&id) = found.parts.get(explored) {
         explored += 1;
@@ -97,7 +105,7 @@ pub(crate) fn explore<const N: usize>(
         }
         let sheet = network.sheet(id.sheet).clone();
         let own = &parts_of(&sheet).all[id.part as usize];
-        let mut reach = |part: PartId| found.parts.extend((part != start && seen.insert(part)).then_some(part));
+        let mut reach = |part: PartId| found.parts.extend((part != start && is_new(part)).then_some(part));
         for (side, (axis, toward)) in column_sides::<N>().enumerate().filter(|&(side, _)| !own.borders[side].is_empty())
         {
             let next = network.open_beside(id.sheet, own.highest.top - 1, axis, toward);

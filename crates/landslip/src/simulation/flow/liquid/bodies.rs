@@ -271,10 +271,11 @@ impl Body {
             Member { id, bed, cells, room, depth, column, lies_on_powder, is_beyond }
         }));
         let datum = self.datum;
-        let columns = spans.iter().zip(marks).zip(&self.members[known..]).map(|((span, mark), &Member { depth, .. })| {
-            let momentum = [mark.velocity[0] * depth, mark.velocity[1] * depth];
-            Column { floor: (span.bed - datum) as f32 + span.load, depth, momentum }
-        });
+        let columns =
+            spans.iter().zip(marks).zip(&self.members[known..]).map(|((span, mark), &Member { depth, .. })| {
+                let momentum = [mark.velocity[0] * depth, mark.velocity[1] * depth];
+                Column { floor: (span.bed - datum) as f32 + span.load, depth, momentum }
+            });
         self.waves.columns.set_from(known, columns);
 
         let (mut spell, mut is_layered) = (self.spell, self.is_layered);

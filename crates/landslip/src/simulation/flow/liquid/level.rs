@@ -55,7 +55,8 @@ pub(super) fn run<const N: usize>(
     Outcome { pouring, thrown, .. }: &mut Outcome<N>,
     awake: &mut AwakeSet<N>,
 ) {
-    let mut survey = Survey { seen: FxHashMap::default(), moves: Vec::new(), awake };
+    let mut survey =
+        Survey { seen: FxHashMap::default(), changed_sheets: sheets.len() as u32, moves: Vec::new(), awake };
     for &sheet in sheets {
         let Opened { sheet: own, marks, .. } = &network.opened[sheet as usize];
         let is_calm = |(span, mark): (&Span, &Mark)| !mark.is_stirred && Extent::Body.has(span);
@@ -91,6 +92,8 @@ pub(super) fn run<const N: usize>(
 struct Survey<'a, const N: usize> {
     /// Each part that has been seen, with whether waves run in what it is part of.
     seen: FxHashMap<(Extent, PartId), bool>,
+    /// They are the first of the network.
+    changed_sheets: u32,
     moves: Vec<(SpanId, Place)>,
     awake: &'a mut AwakeSet<N>,
 }
@@ -107,11 +110,16 @@ impl<const N: usize> Survey<'_, N> {
             self.seen.get(&(extent, id)) == Some(&true) || (is_marked && spans.any(|id| is_busy(network, id)))
         };
         let explored = parts::explore(network, start, |sheet| extent.parts(sheet), has_waves);
-        self.seen.extend(explored.parts.iter().map(|&id| ((extent, id), explored.is_partial)));
+        // No search of a body starts in a sheet that has not changed, and none gets there from another body.
+        let may_be_met =
+            |id: &&PartId| explored.is_partial || extent == Extent::Basin || id.sheet < self.changed_sheets;
+        self.seen.extend(explored.parts.iter().filter(may_be_met).map(|&id| ((extent, id), explored.is_partial)));
         if explored.is_partial {
             return;
         }
-        if extent == Extent::Basin || explored.parts.iter().all(|&id| !extent.part(network, id).has_cover) {
+        // A body with no pipe is one basin.
+        let any = |has: fn(&Part) -> bool| explored.parts.iter().any(|&id| has(extent.part(network, id)));
+        if extent == Extent::Basin || !(any(|part| part.has_cover) && any(|part| part.has_cap)) {
             self.moves.extend(plan_moves(network, extent, explored, self.awake));
             return;
         }
