@@ -11,6 +11,7 @@ in_both_dimensions!(
     a_trail_of_gunpowder_explodes_along_its_length,
     acid_eats_a_cell_for_each_of_its_own_and_spares_glass,
     fire_melts_ice,
+    a_reaction_of_the_same_pair_replaces_the_standard_one,
     reactions_are_summed_by_place,
     what_a_blast_cannot_break_shields_what_is_behind_it,
     a_shielded_piece_is_neither_cut_nor_pushed,
@@ -92,6 +93,18 @@ fn acid_eats_a_cell_for_each_of_its_own_and_spares_glass<const N: usize>() {
         settle_within(&mut terrain, 3600);
         assert_eq!([floor, M::ACID].map(|material| terrain.ledger().removed.count(material)), [eaten; 2]);
     }
+}
+
+/// The changelog gives this as the way to have fuel vanish in flame.
+fn a_reaction_of_the_same_pair_replaces_the_standard_one<const N: usize>() {
+    let mut terrain = stage::<N>(80, 70);
+    terrain.define_reaction(Reaction::new([M::FIRE, M::WOOD], [M::FIRE, M::FIRE], 0.08)).unwrap();
+    terrain.configure(|settings| settings.detach = false).unwrap();
+    terrain.deposit(block([30, 0], [50, 24]), M::WOOD).unwrap();
+    terrain.deposit(block([26, 0], [30, 12]), M::FIRE).unwrap();
+    settle_within(&mut terrain, 900);
+    assert!(count(&terrain, M::WOOD) < 100 * depth::<N>());
+    assert_eq!([M::EMBER, M::CHAR, M::ASH].map(|it| terrain.ledger().added.count(it)), [0; 3]);
 }
 
 fn fire_melts_ice<const N: usize>() {

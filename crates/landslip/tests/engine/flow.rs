@@ -170,7 +170,8 @@ fn a_thicker_liquid_spreads_more_slowly<const N: usize>() {
         let mut terrain = stage::<N>(300, 64).with_preset(Preset::Pixels).unwrap();
         terrain.deposit(block([0, 0], [40, 50]), liquid).unwrap();
         (0..40).for_each(|_| terrain.tick());
-        let reach = terrain.grid().filled_region().max[0];
+        // Spray may have landed further on.
+        let reach = (0..300).find(|&x| terrain.cell(at(x, 0, 1)).is_air()).unwrap();
         settle_within(&mut terrain, 3600);
         assert_eq!(levels(&terrain, liquid, 0..300), (6, 7));
         reach - 40

@@ -15,11 +15,13 @@ in_both_dimensions!(
     a_slosh_has_the_period_of_its_tank,
     a_splash_spreads_as_a_wave_and_stirs_only_what_it_reaches,
     a_waterfall_throws_spray,
+    a_burst_of_drops_under_water_raises_no_needle,
     oil_in_one_arm_lifts_the_water_in_the_other,
     a_full_siphon_runs,
     a_current_carries_swimmers_and_dust_and_washes_sand_away,
     a_wind_carries_smoke_and_dust,
     sand_runs_through_a_hole_at_a_steady_rate_and_leaves_a_funnel,
+    a_bank_of_sand_pours_over_a_brink,
     a_tower_of_sand_slumps_at_once,
     without_gravity_nothing_flows,
     without_momentum_a_cell_falls_a_cell_a_tick,
@@ -206,6 +208,21 @@ fn a_waterfall_throws_spray<const N: usize>() {
     assert!(terrain.particles().filter(is_spray).count() > 10);
 }
 
+fn a_burst_of_drops_under_water_raises_no_needle<const N: usize>() {
+    let mut terrain = stage::<N>(60, 200);
+    terrain.deposit(block([0, 0], [60, 100]), WATER).unwrap();
+    // A post that shatters at once into water, all in a few columns.
+    let mut melting = MaterialDef::new("slush", [0; 3]);
+    melting.rubble = landslip::Rubble::Other(WATER);
+    let slush = terrain.define_material(melting).unwrap();
+    terrain.configure(|settings| (settings.max_pieces, settings.max_particles) = (0, 0)).unwrap();
+    let post = Stamp::new(Grid::from_fn(Region::of_size(at::<N, _>(1, 85, 4)), |_| slush).unwrap());
+    terrain.spawn_debris(Shape::stamp(post, at(30, 10, 0)), [0; N]).unwrap();
+    terrain.tick();
+    assert_eq!(amount(&terrain, WATER, [0, 0, 60, 200]), 6085.0);
+    assert!(terrain.grid().filled_region().max[1] < 150, "{:?}", terrain.grid().filled_region());
+}
+
 fn oil_in_one_arm_lifts_the_water_in_the_other<const N: usize>() {
     let mut terrain = built::<N>(60, 130, &[[10, 6, 50, 130]]);
     terrain.deposit(Brush::new(block([0, 0], [60, 50])).air_only(), WATER).unwrap();
@@ -275,7 +292,7 @@ fn a_wind_carries_smoke_and_dust<const N: usize>() {
 /// which opens for a moment between columns that are falling, does not count.
 fn steepest<const N: usize>(terrain: &Terrain<N>, xs: std::ops::Range<i32>, floor: i32) -> f64 {
     let surface = |x| (floor..200).rfind(|&y| amount(terrain, SAND, [x, y, x + 1, y + 1]) > 0.0).unwrap_or(floor);
-    let heights: Vec<_> = xs.map(|x| f64::from(surface(x).max(surface(x + 1)))).collect();
+    let heights: Vec<_> = xs.map(|x| f64::from(surface(x))).collect();
     heights.windows(5).map(|five| (five[4] - five[0]).abs()).fold(0.0, f64::max)
 }
 
@@ -296,6 +313,19 @@ fn sand_runs_through_a_hole_at_a_steady_rate_and_leaves_a_funnel<const N: usize>
         settle(&mut terrain);
         assert!(steepest(&terrain, 0..140, 100) <= 4.0, "{width} wide");
     }
+}
+
+fn a_bank_of_sand_pours_over_a_brink<const N: usize>() {
+    let mut terrain = built::<N>(160, 200, &[[0, 0, 80, 100]]);
+    terrain.deposit(block([0, 100], [80, 150]), SAND).unwrap();
+    // That is eight times the time in which its top would fall to its foot.
+    let ticks = 8.0 * (2.0 * 50.0 / gravity(&terrain)).sqrt();
+    run(&mut terrain, ticks as u32);
+    let face = amount(&terrain, SAND, [79, 100, 80, 150]);
+    assert!(face < 15.0, "{face}");
+    settle_within(&mut terrain, 3600);
+    assert_eq!(amount(&terrain, SAND, [0, 0, 160, 200]), 4000.0);
+    assert_near(amount(&terrain, SAND, [80, 0, 160, 100]), 50.0 * 50.0 / 2.0, 0.1);
 }
 
 fn a_tower_of_sand_slumps_at_once<const N: usize>() {

@@ -11,7 +11,9 @@ in_both_dimensions!(
     a_sea_comes_in_by_an_open_side_and_follows_its_level,
     a_hole_in_an_ocean_fills_a_cave_and_changes_little_else,
     an_ocean_can_be_raised_but_not_within_a_wall,
+    an_infinite_world_has_no_shore_whichever_sides_are_open,
     a_stream_waits_over_what_is_not_loaded,
+    a_tall_stream_waits_whole_and_a_pool_beside_it_sleeps,
 );
 
 const WATER: MaterialId = MaterialId::WATER;
@@ -104,6 +106,33 @@ fn an_ocean_can_be_raised_but_not_within_a_wall<const N: usize>() {
     look_from(&mut terrain, at(5 * edge::<N>() + 600, -16, 0), 72);
     settle(&mut terrain);
     assert_eq!(surface(&terrain, 5 * edge::<N>() + 600), Some(9.0));
+}
+
+fn an_infinite_world_has_no_shore_whichever_sides_are_open<const N: usize>() {
+    let mut terrain = ocean::<N>();
+    terrain.configure(|settings| settings.open_sides = vec![Side::Left, Side::Right, Side::Bottom]).unwrap();
+    terrain.configure(|settings| settings.sea_level = Some(3.0)).unwrap();
+    settle(&mut terrain);
+    assert_eq!([-40, 40].map(|x| surface(&terrain, x)), [Some(3.0); 2]);
+}
+
+fn a_tall_stream_waits_whole_and_a_pool_beside_it_sleeps<const N: usize>() {
+    let mut terrain = Terrain::<N>::infinite(Boxes(Vec::new(), 1), 0).unwrap();
+    look_from(&mut terrain, [0; N], 2 * edge::<N>());
+    let top = edge::<N>() + 10;
+    terrain.deposit(block([10, -top], [14, top]), WATER).unwrap();
+    settle(&mut terrain);
+    let waiting = terrain.grid().filled_region();
+    assert_eq!(waiting.size(), at(4, 2 * top, 4));
+
+    // What runs off a ledge beside it joins it, or waits next to it.
+    terrain.configure(|settings| settings.detach = false).unwrap();
+    let ledge = waiting.max[1] - 3;
+    terrain.deposit(block([14, ledge - 2], [26, ledge]), STONE).unwrap();
+    terrain.deposit(block([16, ledge], [24, ledge + 6]), WATER).unwrap();
+    settle_within(&mut terrain, 3600);
+    let all = terrain.grid().tally().count(WATER) + terrain.particles().count() as u64;
+    assert_eq!(all, (8 * top as u64 + 48) * depth::<N>());
 }
 
 fn a_stream_waits_over_what_is_not_loaded<const N: usize>() {

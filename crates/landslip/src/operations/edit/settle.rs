@@ -14,14 +14,16 @@ use crate::operations::ledger::{Crush, Removal};
 
 /// How far a trapped cell may seep upward, in cells.
 const FURTHEST_SEEP: i32 = 4096;
+/// How many cells a column takes on its top, in a search that spills.
+const MOST_ON_TOP: u32 = 3;
 
 /// The search for room for the cells that are pushed aside. What it has found out holds until a cell is removed.
 #[derive(Default)]
 pub(crate) struct RoomSearch<const N: usize> {
-    /// Whether air beside the way up will do. Many drops that come into one column would otherwise stand on it as a needle.
+    /// Whether the cells that are too many for a column go to air beside it. They would otherwise stand on it as a needle.
     spills: bool,
-    /// For each column, the stretch that was last found to have no air.
-    full: FxHashMap<IVector<N>, Range<i32>>,
+    /// For each column, the stretch that was last found to have no air, and how many cells have gone up it.
+    columns: FxHashMap<IVector<N>, (Range<i32>, u32)>,
     /// The cells of the spaces that have no air.
     sealed: FxHashSet<IVector<N>>,
 }
@@ -105,15 +107,17 @@ impl<const N: usize> Store<N> {
     ) -> Vec<(IVector<N>, Packed)> {
         let mut trapped = Vec::new();
         for (start, contents) in cells {
-            let known = search.full.entry(start.horizontal()).or_default();
-            if !known.contains(&start[Y]) {
+            let (known, count) = search.columns.entry(start.horizontal()).or_default();
+            let spills = search.spills && *count >= MOST_ON_TOP;
+            if !known.contains(&start[Y]) || (spills && *count == MOST_ON_TOP) {
                 *known = start[Y]..start[Y];
             }
+            *count += 1;
             let mut cell = start.with(Y, known.end);
             let is_air = |cell| self.grid.phase_at(cell).is_none() && self.grid.can_hold(cell);
             let mut room = None;
             while room.is_none() && passable(&self.grid, cell) {
-                let sides = beside(cell).filter(|side| search.spills && side[Y] == cell[Y]);
+                let sides = beside(cell).filter(|side| spills && side[Y] == cell[Y]);
                 room = std::iter::once(cell).chain(sides).find(|&cell| is_air(cell));
                 cell[Y] += i32::from(room.is_none());
             }

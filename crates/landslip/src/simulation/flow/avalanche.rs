@@ -5,39 +5,55 @@
 
 use rustc_hash::FxHashMap;
 
+use super::brink::{self, Brink};
 use super::columns::GRAINS;
 use super::columns::cache::SheetCache;
 use super::columns::cells::Reader;
 use super::columns::network::{Network, SpanId};
 use super::columns::pouring::Pouring;
-use super::columns::sheet::Span;
+use super::columns::sheet::{Span, way};
 use super::dice::Roll;
 use super::legend::{AIR, Legend};
 use super::tiles::{Tile, Tiles};
-use super::words;
-use crate::base::vector::horizontal_axes;
+use super::words::{self, Words};
+use crate::base::vector::{IVector, horizontal_axes};
 use crate::data::grid::{ChunkPos, Layout, kernels};
+use crate::simulation::dust::ParticleState;
+use crate::simulation::momentum::{Hindrance, Momentum};
 
 /// A chunk slumps if it has this many grains on ledges, for each dimension past the first.
 const LEDGES: u32 = 5;
 /// The rounds along all axes in a step, and the most that a column's top drops in it, over the square root of gravity.
 const ROUNDS: f64 = 24.0;
 const SINKING: f64 = 9.0;
+/// Two columns of slow grains with air under them are one surface, as in a funnel, up to this difference in height.
+const HIGHEST_STEP_IN_AIR: u32 = 16;
 
-/// The chunks that have enough grains on ledges. A ledge that a fall is about to fill does not count.
-pub(super) fn steep_chunks<const N: usize, const W: usize>(tiles: &Tiles<N, W>) -> Vec<ChunkPos<N>> {
-    let is_steep =
-        |tile: &&Tile<N, W>| tile.has_resting_grains && count_ledges(tile, &tiles.legend) >= LEDGES.pow(N as u32 - 1);
+/// The chunks that have enough grains on ledges. Under a downpour none counts, as it is about to be buried.
+pub(super) fn steep_chunks<const N: usize, const W: usize>(
+    tiles: &Tiles<N, W>,
+    momentum: &Momentum<N>,
+) -> Vec<ChunkPos<N>> {
+    let is_steep = |tile: &&Tile<N, W>| {
+        // Cells that wait for a chunk sleep, so they must not start anything.
+        let waits = || momentum.fallers(tile.position).iter().any(|it| it.hindrance == Hindrance::Waiting);
+        let has_ledges = |falling| count_ledges(tile, falling, &tiles.legend) >= LEDGES.pow(N as u32 - 1);
+        tile.has_resting_grains && has_ledges(tile.falling()) && (!waits() || has_ledges(&[0; W]))
+    };
     tiles.all.iter().filter(is_steep).map(|tile| tile.position).collect()
 }
 
+/// The grains beside a drop, which may have some of the `falling` cells in it.
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
-fn count_ledges<const N: usize, const W: usize>(tile: &Tile<N, W>, legend: &Legend) -> u32 {
+fn count_ledges<const N: usize, const W: usize>(tile: &Tile<N, W>, falling: &Words<W>, legend: &Legend) -> u32 {
     let layer = Layout::<N>::LAYER_WORDS;
     let (air, powder) = (&tile.planes[AIR], tile.plane(legend.powder));
+    if tile.curtain.is_some_and(|curtain| kernels::count(curtain) > kernels::count(air)) {
+        return 0;
+    }
     let mut drops = [0; W];
     for at in layer..W {
-        drops[at] = air[at] & air[at - layer] & !tile.curtain()[at];
+        drops[at] = (air[at] | falling[at]) & (air[at - layer] | falling[at - layer]);
     }
     let mut ledges = [0; W];
     for (axis, toward) in horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]) {
@@ -47,9 +63,9 @@ fn count_ledges<const N: usize, const W: usize>(tile: &Tile<N, W>, legend: &Lege
     kernels::count(&ledges)
 }
 
-/// A column of grains while it slumps.
+/// A column of grains while it slumps, or what goes over a brink.
 struct Heap {
-    id: SpanId,
+    id: Option<SpanId>,
     top: i32,
     /// Its top stays within these in this step.
     lowest: i32,
@@ -62,16 +78,29 @@ struct Slope {
     sill: i32,
 }
 
+/// What powder does in a step.
+pub(super) struct Avalanche<const N: usize> {
+    pub pouring: Pouring<N>,
+    pub thrown: Vec<ParticleState<N>>,
+    /// The cells that come to lie on grains which are going down. They have to keep up, or would leave a crack.
+    pub rolling: Vec<IVector<N>>,
+}
+
 /// Works out what the powder in some chunks does in this step.
 #[inline(never)]
-pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>, chunks: &[ChunkPos<N>]) -> Pouring<N> {
+pub(super) fn plan<const N: usize>(
+    reader: Reader<N>,
+    cache: &mut SheetCache<N>,
+    chunks: &[ChunkPos<N>],
+) -> Avalanche<N> {
     let step = reader.step;
     let mut network = Network::new(reader, GRAINS, cache);
     for &chunk in chunks {
         network.open(chunk);
     }
     let pace = step.flight.gravity.sqrt();
-    let (mut heaps, mut slopes) = find_slopes(&mut network, (SINKING * pace).min(1e3) as i32 + 1);
+    let Slopes { mut heaps, classes: mut slopes, brinks } =
+        Slopes::find(&mut network, (SINKING * pace).min(1e3) as i32 + 1);
     // Neither direction may come first every time.
     let turn = step.dice.stream(Roll::Slumping).next();
     slopes.rotate_left(turn as usize % 2 * 2);
@@ -86,15 +115,23 @@ pub(super) fn plan<const N: usize>(reader: Reader<N>, cache: &mut SheetCache<N>,
         }
     }
 
-    let mut pouring = Pouring::new(GRAINS);
-    let changes = || heaps.iter().map(|heap| (heap.id, network.span(heap.id).top, heap.top));
+    let (mut pouring, mut rolling) = (Pouring::new(GRAINS), Vec::new());
+    let changes = || heaps.iter().filter_map(|heap| Some((heap.id?, network.span(heap.id?).top, heap.top)));
     for (id, old, new) in changes().filter(|(_, old, new)| new < old) {
         pouring.take(&network, id, old - new);
     }
     for (id, old, new) in changes().filter(|(_, old, new)| new > old) {
         pouring.give(&network, id, old..new);
+        if network.span(id).hangs {
+            rolling.extend((old..new).map(|y| network.cell(id, y)));
+        }
     }
-    pouring
+    let mut thrown = Vec::new();
+    for (brink, heap) in brinks {
+        let Heap { top, lowest, .. } = heaps[heap as usize];
+        brink.throw((lowest..top).map(|_| pouring.draw()), step, &mut thrown);
+    }
+    Avalanche { pouring, thrown, rolling }
 }
 
 /// Lets the steep ones of some slopes slump, and says whether any did. `steep` is room for their numbers.
@@ -110,53 +147,77 @@ fn slump(slopes: &[Slope], heaps: &mut [Heap], steep: &mut [u32]) -> bool {
     steep[..count].iter().fold(false, |has_moved, &number| slopes[number as usize].slump(heaps) | has_moved)
 }
 
-/// The heaps of the open sheets and of the columns around them, and the slopes between those. The slopes come in
-/// classes, by their axis and then even or odd, so that a grain goes no more than a column in each.
-fn find_slopes<const N: usize>(network: &mut Network<N>, sinking: i32) -> (Vec<Heap>, [Vec<Slope>; 4]) {
-    let steep = network.opened.len() as u32;
-    let spans: usize = network.opened.iter().map(|opened| opened.sheet.spans.len()).sum();
-    let mut heaps = Vec::with_capacity(spans + spans / 4);
-    let mut slopes =
-        std::array::from_fn(|class| Vec::with_capacity(if class < 2 * (N - 1) { spans * 3 / 4 } else { 0 }));
-    let mut firsts = Vec::new();
-    for sheet in 0..steep {
-        firsts.push(heaps.len() as u32);
-        heaps.extend(
-            (0..network.sheet(sheet).spans.len() as u32).map(|span| Heap::of(network, SpanId { sheet, span }, sinking)),
-        );
-    }
-    let mut outside = FxHashMap::default();
-    let mut add = |ends: [u32; 2], [a, b]: [&Span; 2], axis: usize| {
-        let is_odd = usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
-        let class: &mut Vec<_> = &mut slopes[2 * axis + is_odd];
-        class.push(Slope { ends, sill: a.bed.max(b.bed) });
-    };
-    for sheet in 0..steep {
-        // Grains go over an edge by sliding, and fall.
-        let (own, first) = (network.sheet(sheet), firsts[sheet as usize]);
-        for edge in own.edges.iter().filter(|edge| edge.passage.is_level) {
-            add(
-                [first + edge.a, first + edge.b],
-                [&own.spans[edge.a as usize], &own.spans[edge.b as usize]],
-                edge.axis.into(),
-            );
+/// The heaps of the open sheets and of the columns around them, and the slopes between those.
+struct Slopes<const N: usize> {
+    heaps: Vec<Heap>,
+    /// By their axis and then even or odd, so that a grain goes no more than a column in each class.
+    classes: [Vec<Slope>; 4],
+    /// Each with the heap that takes what goes over it.
+    brinks: Vec<(Brink<N>, u32)>,
+}
+
+impl<const N: usize> Slopes<N> {
+    fn find(network: &mut Network<N>, sinking: i32) -> Self {
+        let steep = network.opened.len() as u32;
+        let spans: usize = network.opened.iter().map(|opened| opened.sheet.spans.len()).sum();
+        let classes =
+            std::array::from_fn(|class| Vec::with_capacity(if class < 2 * (N - 1) { spans * 3 / 4 } else { 0 }));
+        let mut all = Self { heaps: Vec::with_capacity(spans + spans / 4), classes, brinks: Vec::new() };
+        let mut firsts = Vec::new();
+        for sheet in 0..steep {
+            firsts.push(all.heaps.len() as u32);
+            let spans = 0..network.sheet(sheet).spans.len() as u32;
+            all.heaps.extend(spans.map(|span| Heap::of(network, SpanId { sheet, span }, sinking)));
         }
-        for crossing in network.crossings(sheet).iter().filter(|it| it.toward > 0 || it.to.sheet >= steep) {
-            let ids = if crossing.toward > 0 { [crossing.from, crossing.to] } else { [crossing.to, crossing.from] };
-            let [a, b] = ids.map(|id| network.span(id));
-            let number = |id: SpanId| match firsts.get(id.sheet as usize) {
-                Some(first) => first + id.span,
-                None => *outside.entry(id).or_insert_with(|| {
-                    heaps.push(Heap::of(network, id, sinking));
-                    heaps.len() as u32 - 1
-                }),
-            };
-            if a.passage(b).is_level {
-                add(ids.map(number), [a, b], crossing.axis);
+        let mut outside = FxHashMap::default();
+        for sheet in 0..steep {
+            let (own, first) = (network.sheet(sheet), firsts[sheet as usize]);
+            for edge in &own.edges {
+                let spans = [&own.spans[edge.a as usize], &own.spans[edge.b as usize]];
+                all.add(network, [first + edge.a, first + edge.b], spans, edge.axis.into(), edge.passage.is_level);
+            }
+            for crossing in network.crossings(sheet).iter().filter(|it| it.toward > 0 || it.to.sheet >= steep) {
+                let ids = if crossing.toward > 0 { [crossing.from, crossing.to] } else { [crossing.to, crossing.from] };
+                let ends = ids.map(|id| match firsts.get(id.sheet as usize) {
+                    Some(first) => first + id.span,
+                    None => *outside.entry(id).or_insert_with(|| {
+                        all.heaps.push(Heap::of(network, id, sinking));
+                        all.heaps.len() as u32 - 1
+                    }),
+                });
+                let spans @ [a, b] = ids.map(|id| network.span(id));
+                all.add(network, ends, spans, crossing.axis, a.passage(b).is_level);
             }
         }
+        all
     }
-    (heaps, slopes)
+
+    /// Joins two heaps. The second is the next along a horizontal axis.
+    #[inline(always)]
+    fn add(&mut self, network: &Network<N>, ends: [u32; 2], [a, b]: [&Span; 2], axis: usize, is_level: bool) {
+        let class = 2 * axis + usize::from(a.column >> (Layout::<N>::SHIFT * axis as u32) & 1);
+        if is_level {
+            // A stream that is in the air does not spread under its own weight.
+            if !(a.hangs && b.hangs && a.top.abs_diff(b.top) > HIGHEST_STEP_IN_AIR) {
+                self.classes[class].push(Slope { ends, sill: a.bed.max(b.bed) });
+            }
+        } else if brink::pours(a, b) {
+            self.add_brink(network, ends, class, way(axis, 1));
+        } else if brink::pours(b, a) {
+            self.add_brink(network, [ends[1], ends[0]], class, way(axis, -1));
+        }
+    }
+
+    #[cold]
+    fn add_brink(&mut self, network: &Network<N>, ends @ [bank, _]: [u32; 2], class: usize, way: IVector<N>) {
+        let [Some(id), Some(beside)] = ends.map(|end| self.heaps[end as usize].id) else { return };
+        let Some(brink) = Brink::between(network, id, beside, way) else { return };
+        let (sill, beyond) = (network.span(id).bed, self.heaps.len() as u32);
+        let lowest = sill - brink.capacity(network.reader.step);
+        self.heaps.push(Heap { id: None, top: lowest, lowest, highest: sill });
+        self.classes[class].push(Slope { ends: [bank, beyond], sill });
+        self.brinks.push((brink, beyond));
+    }
 }
 
 impl Heap {
@@ -165,7 +226,7 @@ impl Heap {
         let span = network.span(id);
         let (lowest, highest) = (span.bed.max(span.top - sinking), network.sheet(id.sheet).highest_top(span));
         let [lowest, highest] = if span.cover == 0 { [lowest, highest] } else { [span.top; 2] };
-        Self { id, top: span.top, lowest, highest }
+        Self { id: Some(id), top: span.top, lowest, highest }
     }
 }
 

@@ -8,6 +8,7 @@
 //! can apply is skipped without changing any result.
 
 mod avalanche;
+mod brink;
 mod chemistry;
 mod churn;
 mod columns;
@@ -307,7 +308,7 @@ impl<const N: usize> Flow<N> {
         Some(Moved {
             splashes: fallen.into_iter().filter_map(|fallen| fallen.splash).collect(),
             churned: tiles.all.iter().filter(|tile| tile.has_loose_liquid).map(|tile| tile.position).collect(),
-            steep: avalanche::steep_chunks(&tiles),
+            steep: avalanche::steep_chunks(&tiles, momentum),
             with_fallers,
         })
     }

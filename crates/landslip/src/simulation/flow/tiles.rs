@@ -206,11 +206,6 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
         self.falling.unwrap_or(&[0; W])
     }
 
-    #[inline(always)]
-    pub fn curtain(&self) -> &Words<W> {
-        self.curtain.unwrap_or(&[0; W])
-    }
-
     /// Splits some of the tile's moving cells by material. The cost follows the materials that they have.
     #[inline(always)]
     fn by_material(&self, cells: &Words<W>, legend: &Legend) -> Vec<(u8, Words<W>)> {

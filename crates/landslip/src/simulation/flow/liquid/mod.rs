@@ -26,14 +26,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use outcome::Outcome;
 use physics::Physics;
 
+use super::avalanche::Avalanche;
 use super::columns::cache::SheetCache;
 use super::columns::cells::Reader;
 use super::columns::network::{Network, Role, SpanId};
 use super::level::RUN;
 use super::wake::{AwakeSet, Zone, column_order};
 use super::{Step, avalanche, fall};
-use crate::base::vector::Y;
-use crate::data::grid::{Bits, ChunkPos, Layout, sorted_keys};
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::{Bits, ChunkPos, Layout};
 use crate::data::material::{ByteSet, MaterialId, Phase};
 use crate::operations::edit::Store;
 use crate::simulation::dust::ParticleState;
@@ -68,9 +69,10 @@ impl<const N: usize> ColumnStep<'_, N> {
         let (reader, cache) = self.reader();
         cache.refresh(&reader, with_fallers.iter().copied());
         if !steep.is_empty() {
-            avalanche::plan(reader, cache, steep).carry_out(self.store, self.step, self.awake);
-            let (reader, cache) = self.reader();
-            cache.refresh(&reader, [].into_iter());
+            let Avalanche { pouring, mut thrown, rolling } = avalanche::plan(reader, cache, steep);
+            pouring.carry_out(self.store, self.step, self.awake);
+            self.thrown.append(&mut thrown);
+            self.start_falling(rolling, self.step.pace.rolling_age);
         }
         let (mut moving, mut latest) = (ByteSet::EMPTY, MaterialId::AIR);
         for (_, momentum) in &stirred {
@@ -115,7 +117,11 @@ impl<const N: usize> ColumnStep<'_, N> {
         resume(&mut network, stirred);
         let sheets: Vec<_> = (0..network.opened.len() as u32).collect();
         let (outcome, released) = plan(&mut network, &sheets, stirred, awake);
-        let released = cells_of(&network, &released);
+        let cells_of = |&id: &SpanId| {
+            let network = &network;
+            (network.span(id).bed..network.span(id).top).map(move |y| network.cell(id, y))
+        };
+        let released = released.iter().flat_map(cells_of).collect();
         let stuck: FxHashSet<_> = outcome.stuck.iter().flat_map(|&id| network.chunks_at_top(id)).collect();
         drop(network);
 
@@ -131,14 +137,22 @@ impl<const N: usize> ColumnStep<'_, N> {
         for (chunk, kept) in kept {
             momentum.change(chunk, |momentum| momentum.merge_stirred(kept));
         }
-        let released_chunks = sorted_keys(&released);
-        for (chunk, cells) in released {
-            let started = cells.band().nonzero().map(|(at, cells)| Fallers::new(at, 0, cells));
-            fall::keep(momentum.fallers(chunk).iter().copied().chain(started).collect(), chunk, momentum);
-            awake.add(cells.band().bounds().shifted(chunk.origin()));
+        self.start_falling(released, 0);
+    }
+
+    /// Makes some cells fall, and drops the sheets that have changed.
+    fn start_falling(&mut self, cells: Vec<IVector<N>>, age: u16) {
+        let mut by_chunk: FxHashMap<_, Bits> = FxHashMap::default();
+        for cell in cells {
+            by_chunk.entry(ChunkPos::of_cell(cell)).or_default().add_cell(Layout::index(cell));
+        }
+        for (&chunk, cells) in &by_chunk {
+            let started = cells.band().nonzero().map(|(at, cells)| Fallers::new(at, age, cells));
+            fall::keep(self.momentum.fallers(chunk).iter().copied().chain(started).collect(), chunk, self.momentum);
+            self.awake.add(cells.band().bounds().shifted(chunk.origin()));
         }
         let (reader, cache) = self.reader();
-        cache.refresh(&reader, released_chunks.into_iter());
+        cache.refresh(&reader, by_chunk.into_keys());
     }
 }
 
@@ -270,15 +284,4 @@ fn physics_of<const N: usize>(network: &Network<N>) -> Physics {
         tick_length: step.flight.tick_length as f32,
         most_substeps: if N == 2 { 96 } else { 6 },
     }
-}
-
-/// All the cells of some spans, by chunk.
-fn cells_of<const N: usize>(network: &Network<N>, spans: &[SpanId]) -> FxHashMap<ChunkPos<N>, Bits> {
-    let mut cells: FxHashMap<_, Bits> = FxHashMap::default();
-    for &id in spans {
-        for cell in (network.span(id).bed..network.span(id).top).map(|y| network.cell(id, y)) {
-            cells.entry(ChunkPos::of_cell(cell)).or_default().add_cell(Layout::index(cell));
-        }
-    }
-    cells
 }
