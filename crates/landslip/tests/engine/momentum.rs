@@ -9,6 +9,7 @@ in_both_dimensions!(
     a_fall_takes_the_time_that_gravity_gives,
     a_hole_passes_what_its_size_and_depth_allow,
     a_pipe_passes_what_its_throat_allows,
+    a_shaft_that_ends_under_water_passes_what_its_section_allows,
     a_jet_reaches_further_from_deeper_down,
     a_dam_break_runs_out_as_ritter_found,
     a_flood_climbs_the_far_wall_and_sleeps_level_within_a_minute,
@@ -119,6 +120,16 @@ fn a_pipe_passes_what_its_throat_allows<const N: usize>() {
     assert_near(drain_time_ratio(terrain, 2.0, 46.0), 1.0, 0.33);
 }
 
+fn a_shaft_that_ends_under_water_passes_what_its_section_allows<const N: usize>() {
+    let mut terrain = built::<N>(400, 140, &[[0, 36, 44, 40], [40, 40, 44, 135]]);
+    terrain.configure(|settings| settings.detach = false).unwrap();
+    // Water stands all the way from the tank to the pool under it.
+    for water in [block([0, 40], [40, 130]), block([20, 0], [22, 40]), block([0, 0], [400, 10])] {
+        terrain.fill(water, WATER).unwrap();
+    }
+    assert_near(drain_time_ratio(terrain, 2.0, 25.0), 1.0, 0.33);
+}
+
 fn a_jet_reaches_further_from_deeper_down<const N: usize>() {
     for height in [50, 110] {
         let mut terrain = tank::<N>();
@@ -203,9 +214,13 @@ fn a_waterfall_throws_spray<const N: usize>() {
     let mut terrain = built::<N>(200, 120, &[[0, 0, 80, 80]]);
     terrain.deposit(block([0, 80], [80, 100]), WATER).unwrap();
     terrain.deposit(block([80, 0], [200, 10]), WATER).unwrap();
-    run(&mut terrain, 120);
+    run(&mut terrain, 60);
     let is_spray = |it: &landslip::Particle<N>| it.velocity[1] > 0.0 && it.position[1] < 60.0;
-    assert!(terrain.particles().filter(is_spray).count() > 10);
+    let counts = [(); 60].map(|()| {
+        terrain.tick();
+        terrain.particles().filter(is_spray).count()
+    });
+    assert!(counts.iter().sum::<usize>() > 10 * counts.len(), "{counts:?}");
 }
 
 fn a_burst_of_drops_under_water_raises_no_needle<const N: usize>() {

@@ -78,6 +78,7 @@ impl Span {
         Passage {
             height: opening.end - opening.start,
             is_level: !self.is_far_below(other.bed) && !other.is_far_below(self.bed),
+            is_drowned: self.top > other.ceiling || other.top > self.ceiling,
             is_in_reach: [other.bed <= self.top + 1, self.bed <= other.top + 1],
         }
     }
@@ -110,6 +111,8 @@ pub(crate) struct Passage {
     pub height: i32,
     /// Whether neither is [far below](Span::is_far_below) the other's bed.
     pub is_level: bool,
+    /// Whether the liquid of either stands above it.
+    pub is_drowned: bool,
     /// For each of the two, whether the other's bed is within its liquid's reach. If not, that is a wall to it.
     pub is_in_reach: [bool; 2],
 }

@@ -4,6 +4,7 @@ use super::flux::{self, Column, Columns, LANES, Links, Run};
 use super::mouths::{MouthFlow, PipeFlow};
 use super::physics::{Face, Outflow, most};
 use super::pipes::{self, Pipe};
+use super::shafts::{Gate, Shafts};
 use super::tides;
 use super::waves::{Outfall, OutfallKind, Waves};
 use crate::base::math;
@@ -57,7 +58,10 @@ struct Graph {
     numbers: Vec<Vec<u32>>,
     links: [Links; 2],
     /// Each with the height of its opening.
-    weirs: Vec<(Face, i32)>,
+    weirs: Vec<(Face, i32, Option<Gate>)>,
+    /// The links that are gates, each with its axis, until the shafts are known.
+    gates: Vec<([u32; 2], usize, Gate)>,
+    shafts: Shafts,
     /// For each span, a bit for each side that is no wall.
     open_sides: Vec<u8>,
 }
@@ -68,7 +72,7 @@ pub(super) fn assemble<const N: usize>(
     pipes: Vec<Pipe>,
     inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
 ) -> Vec<Body> {
-    let mut graph = Graph::of(network);
+    let mut graph = Graph::of(network, &pipes);
     let ends: Vec<Vec<_>> = pipes
         .iter()
         .map(|pipe| pipe.mouths.iter().filter_map(|it| Some(graph.number(it.outside?) as usize)).collect())
@@ -104,9 +108,10 @@ pub(super) fn assemble<const N: usize>(
             }
         }
     }
-    for &(Face { column, axis, toward }, opening) in &graph.weirs {
+    for &(Face { column, axis, toward }, opening, gate) in &graph.weirs {
         let [body, column] = homes[column as usize];
-        let kind = OutfallKind::Weir { axis, toward, headroom: flux::headroom(opening) };
+        let headroom = flux::headroom(gate.map_or(opening as f32, |gate| graph.shafts.area_of(gate)));
+        let kind = OutfallKind::Weir { axis, toward, headroom };
         bodies[body as usize].add_outfall(column, kind, opening);
     }
     for (pipe, ends) in pipes.into_iter().zip(ends) {
@@ -121,7 +126,7 @@ pub(super) fn assemble<const N: usize>(
 }
 
 impl Graph {
-    fn of<const N: usize>(network: &mut Network<N>) -> Self {
+    fn of<const N: usize>(network: &mut Network<N>, pipes: &[Pipe]) -> Self {
         let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
         graph.sheets.extend(0..network.opened.len() as u32);
         graph.sheets.retain(|&sheet| network.opened[sheet as usize].marks.iter().any(|mark| mark.is_stirred));
@@ -152,10 +157,10 @@ impl Graph {
                 }
                 edges = rest;
                 let ends = [numbers[a as usize], numbers[b as usize]];
+                let [a, b] = [a, b].map(|span| SpanId { sheet, span });
                 if passage.is_level {
-                    graph.add_link(ends, passage, axis.into());
+                    graph.add_link(network, [a, b], ends, passage, axis.into());
                 } else if ends != [NONE; 2] {
-                    let [a, b] = [a, b].map(|span| SpanId { sheet, span });
                     drops.extend([(a, b, 1), (b, a, -1)].map(|(from, to, toward)| Crossing {
                         from,
                         to,
@@ -170,12 +175,18 @@ impl Graph {
                 if !passage.is_level {
                     drops.push(crossing);
                 } else if toward > 0 {
-                    graph.add_link([graph.number(from), graph.number(to)], passage, axis);
+                    graph.add_link(network, [from, to], [graph.number(from), graph.number(to)], passage, axis);
                 }
             }
             for crossing in drops {
                 graph.add_weir(network, crossing);
             }
+        }
+        let of_pipes = pipes.iter().flat_map(|pipe| &pipe.mouths).filter_map(pipes::Mouth::as_gate);
+        let gates = graph.gates.iter().map(|it| it.2).chain(graph.weirs.iter().filter_map(|it| it.2)).chain(of_pipes);
+        graph.shafts = Shafts::find(network, gates.collect());
+        for &([a, b], axis, gate) in &graph.gates {
+            graph.links[axis].push(a, b, flux::headroom(graph.shafts.area_of(gate)));
         }
         graph
     }
@@ -191,13 +202,16 @@ impl Graph {
         let (first, last) = (&row[0], LANES as u32 - 1);
         let [a, b] = [first.a, first.b].map(|span| numbers[span as usize]);
         let follows = |(lane, edge): (u32, &Edge)| {
-            (edge.a, edge.b, edge.axis) == (first.a + lane, first.b + lane, first.axis) && edge.passage.is_level
+            (edge.a, edge.b, edge.axis) == (first.a + lane, first.b + lane, first.axis)
+                && edge.passage.is_level
+                && !edge.passage.is_drowned
         };
         let is_stirred = |span: u32, number| number != NONE && numbers[(span + last) as usize] == number + last;
         if !((0..LANES as u32).zip(row).rev().all(follows) && is_stirred(first.a, a) && is_stirred(first.b, b)) {
             return false;
         }
-        let (axis, headrooms) = (usize::from(first.axis), math::each(|lane| flux::headroom(row[lane].passage.height)));
+        let (axis, headrooms) =
+            (usize::from(first.axis), math::each(|lane| flux::headroom(row[lane].passage.height as f32)));
         self.links[axis].0.push(Run { a, b, len: LANES as u32, headrooms });
         for (end, (number, toward)) in [(a, 1), (b, -1)].into_iter().enumerate() {
             for (sides, edge) in self.open_sides[number as usize..][..LANES].iter_mut().zip(row) {
@@ -209,9 +223,20 @@ impl Graph {
 
     /// Links a span to the next along an axis, if both are stirred.
     #[inline(always)]
-    fn add_link(&mut self, [a, b]: [u32; 2], passage: Passage, axis: usize) {
+    fn add_link<const N: usize>(
+        &mut self,
+        network: &Network<N>,
+        [first, second]: [SpanId; 2],
+        [a, b]: [u32; 2],
+        passage: Passage,
+        axis: usize,
+    ) {
         if a != NONE && b != NONE {
-            self.links[axis].push(a, b, flux::headroom(passage.height));
+            let gate = || Gate::between(network, first, second).or_else(|| Gate::between(network, second, first));
+            match passage.is_drowned.then(gate).flatten() {
+                Some(gate) => self.gates.push(([a, b], axis, gate)),
+                None => self.links[axis].push(a, b, flux::headroom(passage.height as f32)),
+            }
             self.open_sides[a as usize] |= u8::from(passage.is_in_reach[0]) << side_of(axis, 1);
             self.open_sides[b as usize] |= u8::from(passage.is_in_reach[1]) << side_of(axis, -1);
         }
@@ -220,7 +245,11 @@ impl Graph {
     fn add_weir<const N: usize>(&mut self, network: &Network<N>, Crossing { from, to, axis, toward }: Crossing) {
         let (column, high, low) = (self.number(from), network.span(from), network.span(to));
         if column != NONE && low.is_far_below(high.bed) && network.is_free(to) {
-            self.weirs.push((Face { column, axis, toward: toward as f32 }, high.passage(low).height));
+            self.weirs.push((
+                Face { column, axis, toward: toward as f32 },
+                high.passage(low).height,
+                Gate::between(network, from, to),
+            ));
             self.open_sides[column as usize] |= 1 << side_of(axis, toward);
         }
     }
@@ -330,7 +359,7 @@ impl Body {
                 is_in_a_wall: mouth.outside.zip(mouth.side).is_some_and(|(id, (axis, toward))| {
                     graph.open_sides[graph.number(id) as usize] >> side_of(axis, -toward) & 1 == 0
                 }),
-                area: pipes::shaft_area(network, mouth).unwrap_or(mouth.area() as f32),
+                area: mouth.as_gate().map_or(mouth.area() as f32, |gate| graph.shafts.area_of(gate)),
                 least_head: runs_dry_at.unwrap_or((mouth.head - f64::from(self.datum)) as f32),
                 runs_dry_at,
                 is_past_throat: mouth.head <= middle,

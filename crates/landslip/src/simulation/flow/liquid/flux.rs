@@ -158,8 +158,8 @@ impl Links {
 
 /// The headroom of an opening this high. Under deeper liquid it passes what a hole would.
 #[inline(always)]
-pub(super) fn headroom(opening: i32) -> f32 {
-    opening as f32 * (2.0 * DISCHARGE * std::f32::consts::SQRT_2)
+pub(super) fn headroom(opening: f32) -> f32 {
+    opening * (2.0 * DISCHARGE * std::f32::consts::SQRT_2)
 }
 
 #[inline(always)]

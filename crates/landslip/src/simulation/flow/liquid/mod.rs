@@ -17,6 +17,7 @@ mod physics;
 mod pipes;
 mod rest;
 mod rounding;
+mod shafts;
 mod stirring;
 mod tides;
 mod waves;

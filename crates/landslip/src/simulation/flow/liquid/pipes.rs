@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::shafts::Gate;
 use crate::base::math;
 use crate::simulation::flow::columns::network::{Network, Role, SpanId};
 
@@ -30,6 +31,11 @@ pub(super) struct Mouth {
 }
 
 impl Mouth {
+    pub fn as_gate(&self) -> Option<Gate> {
+        let span = self.outside.filter(|_| self.is_submerged && self.side.is_some())?;
+        Some(Gate { span, lintel: self.heights.end, area: self.area() })
+    }
+
     pub fn area(&self) -> i32 {
         self.heights.len().max(1) as i32
     }
@@ -194,26 +200,4 @@ fn mouth<const N: usize>(network: &Network<N>, inside: SpanId, outside: SpanId, 
     let head = level.max(middle + cover_above * f64::from(span.load) / f64::from(span.cover.max(1)));
     let outside = (!span.is_far_below(heights.start)).then_some(outside);
     Mouth { inside, side: Some(side), heights, outside, is_submerged, head }
-}
-
-/// The area through which liquid can come down to a submerged mouth, or go up from it, where that is less than the
-/// mouth's own. A narrow shaft that opens into a full cave has tall mouths all round, but passes only its own section.
-pub(super) fn shaft_area<const N: usize>(network: &mut Network<N>, mouth: &Mouth) -> Option<f32> {
-    let ((axis, toward), outside) =
-        mouth.side.zip(mouth.outside).filter(|&(_, id)| mouth.is_submerged && !network.span(id).is_beyond)?;
-    let (height, limit) = (mouth.heights.end, 4 * mouth.area());
-    let mut width_along = |axis: usize, toward: i32| {
-        let next = |network: &mut Network<N>, id| {
-            let others = network.beside(id, axis, toward);
-            others.into_iter().find(|&other| (network.span(other).bed..network.span(other).ceiling).contains(&height))
-        };
-        let row = std::iter::successors(Some(outside), |&id| next(network, id));
-        Some(row.take(limit as usize).count() as i32).filter(|&width| width < limit)
-    };
-    let across = width_along(axis, toward)? as f32;
-    let along =
-        if N == 2 { None } else { width_along(1 - axis, 1).and_then(|up| Some(up + width_along(1 - axis, -1)? - 1)) };
-    // The section is shared among the columns of its rim.
-    let share = along.map_or(across / 2.0, |along| across * along as f32 / (2.0 * (across + along as f32)));
-    (share < mouth.area() as f32).then_some(share)
 }

@@ -1,0 +1,89 @@
+//! A narrow shaft that opens into a cave has tall openings all round its foot, but passes no more than its own section.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::simulation::flow::columns::network::{Network, SpanId};
+use crate::simulation::flow::columns::sheet::Span;
+
+/// A section of more columns than this is taken to be open water.
+const WIDEST: usize = 256;
+
+/// An opening in the side of a span, with the span's liquid standing above it.
+#[derive(Clone, Copy)]
+pub(super) struct Gate {
+    pub span: SpanId,
+    /// The height of the first cell above the opening.
+    pub lintel: i32,
+    pub area: i32,
+}
+
+impl Gate {
+    /// The gate from one span to a span in the next column, if their opening is one.
+    pub fn between<const N: usize>(network: &Network<N>, from: SpanId, to: SpanId) -> Option<Self> {
+        let (high, low) = (network.span(from), network.span(to));
+        let is_under_liquid =
+            network.sheet(to.sheet).spans.get(low.above as usize).is_some_and(|it| it.bed == low.ceiling);
+        let gate = Self { span: from, lintel: low.ceiling, area: high.opening(low).len() as i32 };
+        (high.top > low.ceiling && !is_under_liquid).then_some(gate)
+    }
+}
+
+/// For the spans that have gates, the share of those that can be used.
+#[derive(Default)]
+pub(super) struct Shafts {
+    /// The number of each span's section.
+    of_span: FxHashMap<SpanId, usize>,
+    /// The area of each section, unless it is open water, and that of all its gates.
+    sections: Vec<(Option<usize>, i32)>,
+}
+
+impl Shafts {
+    pub fn find<const N: usize>(network: &mut Network<N>, mut gates: Vec<Gate>) -> Self {
+        // Under its highest gate a shaft may be open to the cave.
+        gates.sort_unstable_by_key(|gate| (Reverse(gate.lintel), network.order(gate.span)));
+        let mut shafts = Self::default();
+        for gate in gates {
+            if !shafts.of_span.contains_key(&gate.span) {
+                let area = shafts.explore(network, gate);
+                shafts.sections.push((area, 0));
+            }
+            shafts.sections[shafts.of_span[&gate.span]].1 += gate.area;
+        }
+        shafts
+    }
+
+    /// Gives the next number to the spans that are joined to a gate's at its lintel, and counts those that reach its surface.
+    fn explore<const N: usize>(&mut self, network: &mut Network<N>, gate: Gate) -> Option<usize> {
+        let (number, mut section) = (self.sections.len(), vec![gate.span]);
+        let is_there = |span: &Span| (span.bed..span.ceiling).contains(&gate.lintel);
+        self.of_span.insert(gate.span, number);
+        for next in 0..WIDEST {
+            let Some(&id) = section.get(next) else {
+                let surface = network.span(gate.span).top;
+                return Some(section.iter().filter(|&&id| network.span(id).ceiling >= surface).count());
+            };
+            if network.span(id).is_beyond {
+                return None;
+            }
+            for (other, ..) in network.around(id).into_iter().filter(|it| is_there(network.span(it.0))) {
+                match self.of_span.get(&other) {
+                    Some(&known) if known != number => return None,
+                    Some(_) => {}
+                    None => {
+                        self.of_span.insert(other, number);
+                        section.push(other);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// The area of a gate that can be used.
+    pub fn area_of(&self, gate: Gate) -> f32 {
+        let (section, gates) = self.sections[self.of_span[&gate.span]];
+        gate.area as f32 * section.map_or(1.0, |section| section.min(gates as usize) as f32 / gates as f32)
+    }
+}
