@@ -2,7 +2,8 @@
 
 use super::particle::ParticleState;
 use crate::base::random::Random;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::{IVector, Vector, Y};
+use crate::data::grid::Grid;
 use crate::data::material::Phase;
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
@@ -14,6 +15,8 @@ const SINKING: f64 = 2.0;
 const SPRAYING: f64 = 12.0;
 /// One drop in this many is thrown up again.
 const REBOUNDING: i32 = 5;
+/// The most ticks of its flight that a drop goes on within its own liquid.
+const PLUNGING: f64 = 8.0;
 
 /// Drags a particle that is in liquid toward the liquid's velocity.
 #[inline]
@@ -26,6 +29,18 @@ pub(super) fn in_liquid<const N: usize>(
     if flight.has_momentum && store.grid.phase_at(particle.cell()) == Some(Phase::Liquid) {
         let drag = (flight.gravity / (2.0 * SINKING)).sqrt().min(1.0);
         particle.velocity = particle.velocity.lerp(momentum.current_at(&store.grid, particle.cell()), drag);
+    }
+}
+
+/// Takes a drop that has met its own liquid at `entry` some way on into it. If all of a jet stopped where it lands, it
+/// would heap up there, and the heap would climb back along it.
+pub(super) fn plunge<const N: usize>(particle: &mut ParticleState<N>, entry: IVector<N>, grid: &Grid<N>, random: Random) {
+    let way = particle.velocity.horizontal();
+    let cells = way.max_abs() * PLUNGING * (1.0 + random.at(entry).with(way.max_abs().to_bits()).signed()) / 2.0;
+    let step = way / way.max_abs().max(1.0);
+    let path = (0..=cells as i32).map(|far| (entry.center() + step * f64::from(far)).floor());
+    if let Some(last) = path.take_while(|&cell| grid.packed(cell).byte == particle.contents.byte).last() {
+        particle.position = last.center();
     }
 }
 

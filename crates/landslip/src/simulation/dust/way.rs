@@ -61,6 +61,7 @@ impl<'a, const N: usize> Way<'a, N> {
         let mut cell = particle.cell();
         // A drop that its own liquid has closed over is part of it.
         if self.is_drop && self.sinks && self.store.grid.packed(cell).byte == particle.contents.byte {
+            drift::plunge(particle, cell, &self.store.grid, random);
             return Fate::Resting;
         }
         particle.velocity = self.flight.accelerate(particle.velocity);
@@ -74,7 +75,8 @@ impl<'a, const N: usize> Way<'a, N> {
             for axis in 0..N {
                 let wanted = particle.position[axis] + particle.velocity[axis] * share;
                 let step = (math::floor(wanted) - cell[axis]).signum();
-                if step == 0 || !self.is_blocked(cell + Vector::along(axis, step)) {
+                let next = cell + Vector::along(axis, step);
+                if step == 0 || !self.is_blocked(next) {
                     cell[axis] += step;
                     // Rounding must not carry the particle past the cell that was checked.
                     particle.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
@@ -84,13 +86,20 @@ impl<'a, const N: usize> Way<'a, N> {
                 } else if (axis, step) == (Y, -1) {
                     landed = true;
                     break 'moving;
+                } else if self.is_drop && self.store.grid.packed(next).byte == particle.contents.byte {
+                    drift::plunge(particle, next, &self.store.grid, random);
+                    return Fate::Resting;
                 } else {
                     particle.velocity[axis] *= -BOUNCE;
                 }
             }
         }
         let goes_on = if landed && self.is_drop {
-            drift::rebounds(particle, self.flight, random)
+            let rebounds = drift::rebounds(particle, self.flight, random);
+            if !rebounds && particle.velocity.horizontal().max_abs() > 1.0 {
+                drift::plunge(particle, cell - IVector::UP, &self.store.grid, random);
+            }
+            rebounds
         } else {
             !landed || (piles && (self.roll(particle, cell, random) || particle.waits(&self.store.grid)))
         };

@@ -12,9 +12,9 @@ use crate::simulation::dust::ParticleState;
 /// A lower face is left to sliding.
 const LOWEST_FACE: i32 = 3;
 /// How fast grains leave the foot of a face, as a share of the speed of a fall from its top.
-const SPEED: f64 = 0.35;
+const SPEED: f64 = 0.5;
 /// The share of a face that grains come through.
-const FILLING: f64 = 0.4;
+const FILLING: f64 = 0.6;
 
 /// The side of a column of grains that has a drop beside it.
 pub(super) struct Brink<const N: usize> {

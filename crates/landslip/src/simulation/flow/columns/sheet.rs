@@ -17,6 +17,9 @@ const SKY: i32 = 1 << 28;
 /// Gas that is under more liquid within this many cells is a bubble, and no free surface.
 const TALLEST_BUBBLE: i32 = 16;
 
+/// Liquid slips under a thinner cover at once. Through a thicker one it has to sink.
+const THINNEST_DEEP_COVER: i32 = 8;
+
 /// In one column, a run of the liquid and the room above it. A dry span has only the room.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Span {
@@ -92,7 +95,7 @@ impl Span {
     /// Whether what comes into this span at a height has far enough to drop that it flies.
     #[inline]
     pub fn is_far_below(&self, height: i32) -> bool {
-        self.top + self.cover < height - 2 || self.is_void
+        self.top + self.cover.min(THINNEST_DEEP_COVER) < height - 2 || self.is_void
     }
 }
 

@@ -30,8 +30,11 @@ pub(super) struct Body {
     pub datum: i32,
     /// Whether it lies on another liquid, or under one, anywhere.
     pub is_layered: bool,
-    /// With all its energy, and the least of its wet spans' ticks.
+    /// With all its energy, the least of its wet spans' calm ticks, and the mean of their idle ticks. By the least of
+    /// those, a puddle that kept joining it afresh would keep it awake.
     pub spell: Spell,
+    /// The sum of those idle ticks, and how many spans are wet.
+    idle: [u64; 2],
 }
 
 /// A span of a body, as the step found it. What is needed of each is copied here, to be read in order.
@@ -281,7 +284,7 @@ impl Body {
         Self {
             members: Vec::with_capacity(count),
             waves: Waves { columns: Columns::empty(count), ..Waves::default() },
-            spell: Spell { calm_ticks: u16::MAX, idle_ticks: u16::MAX, ..Spell::default() },
+            spell: Spell { calm_ticks: u16::MAX, ..Spell::default() },
             ..Self::default()
         }
     }
@@ -307,17 +310,18 @@ impl Body {
             });
         self.waves.columns.set_from(known, columns);
 
-        let (mut spell, mut is_layered) = (self.spell, self.is_layered);
+        let (mut spell, mut is_layered, [mut idle, mut wet]) = (self.spell, self.is_layered, self.idle);
         for (span, mark) in spans.iter().zip(marks) {
             spell.energy += mark.spell.energy;
             spell.has_fallen |= mark.spell.has_fallen;
             if span.is_wet() {
                 spell.calm_ticks = spell.calm_ticks.min(mark.spell.calm_ticks);
-                spell.idle_ticks = spell.idle_ticks.min(mark.spell.idle_ticks);
+                (idle, wet) = (idle + u64::from(mark.spell.idle_ticks), wet + 1);
             }
             is_layered |= span.cover > 0 || span.lies_on_liquid;
         }
-        (self.spell, self.is_layered) = (spell, is_layered);
+        spell.idle_ticks = if wet == 0 { u16::MAX } else { idle.div_ceil(wet) as u16 };
+        (self.spell, self.is_layered, self.idle) = (spell, is_layered, [idle, wet]);
 
         let all_sides = (1 << (2 * (N - 1))) - 1;
         for (column, (span, &open_sides)) in (known as u32..).zip(spans.iter().zip(open_sides)) {

@@ -53,7 +53,7 @@ pub(super) struct ColumnStep<'a, const N: usize> {
 }
 
 /// The share of a drop's horizontal velocity that goes on as a current. The rest is lost in the splash.
-const KEPT_ON_LANDING: f32 = 0.5;
+const KEPT_ON_LANDING: f32 = 0.95;
 
 /// What moved in the last step, by chunk and in order.
 type Stirred<const N: usize> = [(ChunkPos<N>, ChunkMomentum)];
