@@ -62,7 +62,7 @@ pub(crate) struct Spell {
     pub calm_ticks: u16,
     /// For how many ticks its cells have got nowhere.
     pub idle_ticks: u16,
-    /// Whether they have gone down at all.
+    /// Whether they have gone down lately.
     pub has_fallen: bool,
 }
 

@@ -34,7 +34,12 @@ pub(super) fn in_liquid<const N: usize>(
 
 /// Takes a drop that has met its own liquid at `entry` some way on into it. If all of a jet stopped where it lands, it
 /// would heap up there, and the heap would climb back along it.
-pub(super) fn plunge<const N: usize>(particle: &mut ParticleState<N>, entry: IVector<N>, grid: &Grid<N>, random: Random) {
+pub(super) fn plunge<const N: usize>(
+    particle: &mut ParticleState<N>,
+    entry: IVector<N>,
+    grid: &Grid<N>,
+    random: Random,
+) {
     let way = particle.velocity.horizontal();
     let cells = way.max_abs() * PLUNGING * (1.0 + random.at(entry).with(way.max_abs().to_bits()).signed()) / 2.0;
     let step = way / way.max_abs().max(1.0);

@@ -30,11 +30,11 @@ pub(super) struct Body {
     pub datum: i32,
     /// Whether it lies on another liquid, or under one, anywhere.
     pub is_layered: bool,
-    /// With all its energy, the least of its wet spans' calm ticks, and the mean of their idle ticks. By the least of
-    /// those, a puddle that kept joining it afresh would keep it awake.
+    /// With all its energy, and the least of its wet spans' calm ticks. It has their most idle ticks if most of them are
+    /// idle, as a puddle that keeps joining it afresh must not keep it awake.
     pub spell: Spell,
-    /// The sum of those idle ticks, and how many spans are wet.
-    idle: [u64; 2],
+    /// How many more of its wet spans are idle than are not.
+    idle_lead: i32,
 }
 
 /// A span of a body, as the step found it. What is needed of each is copied here, to be read in order.
@@ -92,6 +92,9 @@ pub(super) fn assemble<const N: usize>(
             }
             first += numbers.len() as u32;
         }
+    }
+    for body in bodies.iter_mut().filter(|body| body.idle_lead < 0) {
+        body.spell.idle_ticks = 0;
     }
     for (axis, links) in std::mem::take(&mut graph.links).into_iter().enumerate() {
         if let [only] = &mut bodies[..] {
@@ -310,18 +313,18 @@ impl Body {
             });
         self.waves.columns.set_from(known, columns);
 
-        let (mut spell, mut is_layered, [mut idle, mut wet]) = (self.spell, self.is_layered, self.idle);
+        let (mut spell, mut is_layered, mut idle_lead) = (self.spell, self.is_layered, self.idle_lead);
         for (span, mark) in spans.iter().zip(marks) {
             spell.energy += mark.spell.energy;
             spell.has_fallen |= mark.spell.has_fallen;
             if span.is_wet() {
                 spell.calm_ticks = spell.calm_ticks.min(mark.spell.calm_ticks);
-                (idle, wet) = (idle + u64::from(mark.spell.idle_ticks), wet + 1);
+                spell.idle_ticks = spell.idle_ticks.max(mark.spell.idle_ticks);
+                idle_lead += if mark.spell.idle_ticks > 0 { 1 } else { -1 };
             }
             is_layered |= span.cover > 0 || span.lies_on_liquid;
         }
-        spell.idle_ticks = if wet == 0 { u16::MAX } else { idle.div_ceil(wet) as u16 };
-        (self.spell, self.is_layered, self.idle) = (spell, is_layered, [idle, wet]);
+        (self.spell, self.is_layered, self.idle_lead) = (spell, is_layered, idle_lead);
 
         let all_sides = (1 << (2 * (N - 1))) - 1;
         for (column, (span, &open_sides)) in (known as u32..).zip(spans.iter().zip(open_sides)) {

@@ -51,13 +51,15 @@ pub(super) fn judge(body: &Body, fallen: f64, physics: &Physics) -> Fate {
     let energy = kept.min(MOST_ENERGY[0] * kinetic + MOST_ENERGY[1] * columns);
 
     let count = |ticks: u16, goes_on: bool| if goes_on { ticks.saturating_add(1) } else { 0 };
+    let calm_time = (CALM_TIME / physics.gravity.sqrt()) as u16;
+    // A fall is forgotten, or bodies that part and join would hand it on for ever, and never be found stuck.
+    let has_fallen_lately = old.has_fallen && old.idle_ticks < calm_time.saturating_mul(PATIENCE / 2);
     let spell = Spell {
         energy: (energy / columns) as f32,
         calm_ticks: count(old.calm_ticks, is_calm(body, greatest, physics)),
         idle_ticks: count(old.idle_ticks, fallen == 0.0 || energy < LEAST_ENERGY[0] + LEAST_ENERGY[1] * columns),
-        has_fallen: old.has_fallen || fallen > 0.0,
+        has_fallen: has_fallen_lately || fallen > 0.0,
     };
-    let calm_time = (CALM_TIME / physics.gravity.sqrt()) as u16;
     if spell.calm_ticks < calm_time && spell.idle_ticks < calm_time.saturating_mul(PATIENCE) {
         Fate::Stirs(spell)
     } else if spell.has_fallen {
