@@ -17,6 +17,8 @@ in_both_dimensions!(
     a_splash_spreads_as_a_wave_and_stirs_only_what_it_reaches,
     a_waterfall_throws_spray,
     a_burst_of_drops_under_water_raises_no_needle,
+    a_thick_jet_runs_away_from_where_it_lands,
+    water_sinks_through_deep_oil_and_does_not_jump_it,
     oil_in_one_arm_lifts_the_water_in_the_other,
     a_full_siphon_runs,
     a_current_carries_swimmers_and_dust_and_washes_sand_away,
@@ -236,6 +238,26 @@ fn a_burst_of_drops_under_water_raises_no_needle<const N: usize>() {
     terrain.tick();
     assert_eq!(amount(&terrain, WATER, [0, 0, 60, 200]), 6085.0);
     assert!(terrain.grid().filled_region().max[1] < 150, "{:?}", terrain.grid().filled_region());
+}
+
+fn a_thick_jet_runs_away_from_where_it_lands<const N: usize>() {
+    let mut terrain = built::<N>(400, 130, &[[0, 0, 70, 24], [66, 60, 70, 125]]);
+    terrain.deposit(block([0, 24], [66, 120]), WATER).unwrap();
+    for _ in 0..(18.0 / gravity(&terrain).sqrt()) as u32 {
+        terrain.tick();
+        assert!(amount(&terrain, WATER, [74, 56, 400, 130]) < 20.0, "at tick {}", terrain.tick_count());
+    }
+    assert!(water_between(&terrain, 150, 160) > 3.0);
+}
+
+fn water_sinks_through_deep_oil_and_does_not_jump_it<const N: usize>() {
+    let mut terrain = stage::<N>(80, 90);
+    terrain.deposit(block([0, 0], [80, 50]), OIL).unwrap();
+    terrain.deposit(block([30, 50], [50, 70]), WATER).unwrap();
+    run(&mut terrain, 15);
+    assert_eq!(amount(&terrain, WATER, [0, 0, 80, 20]), 0.0);
+    settle_within(&mut terrain, 3600);
+    assert_eq!(amount(&terrain, WATER, [0, 0, 80, 7]), 400.0);
 }
 
 fn oil_in_one_arm_lifts_the_water_in_the_other<const N: usize>() {

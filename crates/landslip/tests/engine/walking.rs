@@ -361,6 +361,13 @@ fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N:
                 terrain.explode(Explosion::new(random_point(&mut rng, terrain.region()), 5)).unwrap();
             }
             terrain.tick();
+            // Once it has fallen out of an open side, it would test nothing.
+            if !terrain.region().contains(it.position().map(|part| part.floor() as i32))
+                && let Ok(Some(ground)) =
+                    terrain.surface_below(random_point(&mut rng, terrain.region()), MaterialFilter::SOLID)
+            {
+                it.set_position(ground.point).unwrap();
+            }
             let mut saved: Character<N> = postcard::from_bytes(&postcard::to_allocvec(&it).unwrap()).unwrap();
             assert_eq!((it.step(&terrain, intent, TICK), &it), (saved.step(&terrain, intent, TICK), &saved));
             let cells = Region::new(

@@ -145,7 +145,9 @@ fn lighting() -> Vec<Reaction> {
         for (fuel, into, chance) in thick.into_iter().filter(|&(fuel, ..)| (source, fuel) != (M::EMBER, M::WOOD)) {
             // Lava has heat enough of its own, and a flame is air already.
             let needs_air = source != M::LAVA && source != M::FIRE;
-            reactions.push(Reaction { needs_air, ..lights(fuel, into, chance) });
+            // Char uses up a flame, or one in a pocket under water would light it again each time that it was put out.
+            let left = if (source, fuel) == (M::FIRE, M::CHAR) { M::SMOKE } else { source };
+            reactions.push(Reaction { needs_air, ..Reaction::new([source, fuel], [left, into], heat * chance) });
         }
     }
     reactions

@@ -46,6 +46,9 @@ pub(super) fn run<const N: usize, const W: usize>(
     let planes = zones.iter().flat_map(|zone| store.grid.planes(zone.0));
     let present = planes.fold(ByteSet::from_iter([0]), |all, plane| all.union(plane.materials()));
     let starters = step.rules.starters_among(present);
+    if starters == ByteSet::EMPTY {
+        return HeldCells::default();
+    }
     let has_starter = |position: &ChunkPos<N>| {
         store.grid.planes(*position).iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
     };

@@ -3,6 +3,8 @@
 //! The cells of one word that have fallen for equally long move as one, so a cloud of grains costs a few operations for
 //! each 64 of them. The lowest go first, and make way for the next.
 
+use smallvec::SmallVec;
+
 use super::Step;
 use super::churn::is_churned;
 use super::descent::{Descent, Fallen, Shaft};
@@ -32,6 +34,7 @@ pub(super) fn run<const N: usize, const W: usize>(
         let own = rest.split_off_mut(..column.len()).zip(braked.split_off(..column.len()));
         (column, own.expect("there is one for each tile"))
     });
+    let columns = columns.filter(|(column, _)| column.iter().any(|tile| tile.has_movers));
     threads::for_each(step.shared, columns, |(column, (fallen, braked))| {
         let floor = column[0].position.step(Y, -1);
         let waits_on_floor = !grid.is_loaded(floor) && step.flight.room.meets(&floor.region());
@@ -67,7 +70,7 @@ fn fall<const N: usize, const W: usize>(
         if old.is_empty() && !shaft.lets_go::<N>(|at| powder[at] | liquid[at]) {
             continue;
         }
-        own.fallers.reserve(old.len() + W / 4);
+        own.fallers.reserve(old.len() + old.len() / 2 + 4);
         let under = lower.last_mut().zip(fallen_lower.last_mut());
         let braked = if tile.has_braked_grains { &braked[number][0] } else { &[0; W] };
         Descent { shaft: &mut shaft, tile, own, under, legend, step }.run(old, braked);
@@ -128,8 +131,8 @@ pub(super) fn finish<const N: usize, const W: usize>(
     fallen: &mut [Fallen<N>],
     momentum: &mut Momentum<N>,
     step: &Step<N>,
-) -> Vec<ChunkPos<N>> {
-    let (age, mut with_fallers) = (step.pace.rolling_age, Vec::new());
+) -> SmallVec<[ChunkPos<N>; 4]> {
+    let (age, mut with_fallers) = (step.pace.rolling_age, SmallVec::new());
     for (tile, Fallen { fallers, .. }) in tiles.all.iter().zip(fallen) {
         let is_open_under = |at: usize| {
             let (under, at) = match at.checked_sub(Layout::<N>::LAYER_WORDS) {

@@ -41,6 +41,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::base::dimension::PerDimension;
 use crate::base::error::{self, BadState};
@@ -322,7 +323,7 @@ struct Moved<const N: usize> {
     /// The chunks whose powder slumps.
     steep: Vec<ChunkPos<N>>,
     /// The chunks that have falling cells, or had them.
-    with_fallers: Vec<ChunkPos<N>>,
+    with_fallers: SmallVec<[ChunkPos<N>; 4]>,
 }
 
 /// A step has its own body in each dimension, as the number of words in a chunk cannot be worked out from a generic

@@ -21,9 +21,9 @@ pub(super) fn run<const N: usize, const W: usize>(tiles: &mut Tiles<N, W>, step:
 fn sink<const N: usize, const W: usize>(column: &mut [Tile<N, W>], legend: &Legend, step: &Step<N>) {
     let enters_air = !step.flight.has_momentum;
     let may_sink = enters_air || (legend.kinds.len() > 1 && !step.flight.is_flow_weightless());
-    for number in 0..column.len() {
+    for number in (0..column.len()).filter(|_| may_sink) {
         let (lower, [tile, ..]) = column.split_at_mut(number) else { return };
-        if !(may_sink && tile.has_movers) {
+        if !tile.has_movers {
             continue;
         }
         let rule = Sinking { legend, coins: step.dice.coins(Roll::Sinking, tile.position), enters_air };

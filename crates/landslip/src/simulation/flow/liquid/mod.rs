@@ -83,6 +83,9 @@ impl<const N: usize> ColumnStep<'_, N> {
                 }
             }
         }
+        if stirred.is_empty() && steep.is_empty() && !zones.iter().any(|zone| has_liquid(&self.reader().0, zone.0)) {
+            return;
+        }
         let mut chunks: Vec<_> = zones.iter().map(|zone| zone.0).collect();
         let (rules, mut last_rank, mut has_changed) = (self.step.rules, u8::MAX, !steep.is_empty());
         // Each liquid rides on the heavier ones, so those move first.
@@ -157,20 +160,22 @@ impl<const N: usize> ColumnStep<'_, N> {
     }
 }
 
+#[inline]
+fn has_liquid<const N: usize>(reader: &Reader<N>, chunk: ChunkPos<N>) -> bool {
+    reader.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(Phase::Liquid).is_some())
+        || reader.step.sea.is_some_and(|sea| sea.is_beside(chunk, reader.step.flight))
+}
+
 /// Of some chunks in column order and those under them, the ones that have liquids, with those. A change presses on all that is under it.
 fn wet_chunks<const N: usize>(
     reader: &Reader<N>,
     cache: &mut SheetCache<N>,
     chunks: &[ChunkPos<N>],
 ) -> Vec<(ChunkPos<N>, ByteSet)> {
-    let has_liquid = |chunk| {
-        reader.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(Phase::Liquid).is_some())
-            || reader.step.sea.is_some_and(|sea| sea.is_beside(chunk, reader.step.flight))
-    };
     let mut wet = Vec::new();
     for (number, mut chunk) in chunks.iter().copied().enumerate() {
         let before = number.checked_sub(1).map(|before| chunks[before]);
-        while Some(chunk) != before && has_liquid(chunk) {
+        while Some(chunk) != before && has_liquid(reader, chunk) {
             wet.push((chunk, cache.liquids_in(reader, chunk)));
             chunk = chunk.step(Y, -1);
         }
