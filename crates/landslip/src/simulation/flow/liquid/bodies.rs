@@ -1,16 +1,14 @@
 //! Sorts the stirred spans into bodies, each of which is solved by itself.
 
-use super::flux::{self, Column, Columns, LANES, Links, Run};
+use super::flux::{self, Column, Columns, Run};
+use super::graph::Graph;
 use super::mouths::{MouthFlow, PipeFlow};
 use super::physics::{Face, Outflow, most};
 use super::pipes::{self, Pipe};
-use super::shafts::{Gate, Shafts};
 use super::tides;
 use super::waves::{Outfall, OutfallKind, Waves};
-use crate::base::math;
-use crate::base::union_find::UnionFind;
-use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
-use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, Span, column_sides, side_of};
+use crate::simulation::flow::columns::network::{Network, Opened, SpanId};
+use crate::simulation::flow::columns::sheet::{Span, column_sides, side_of};
 use crate::simulation::momentum::Spell;
 
 /// A longer pipe responds as one of this length would, so that a flooded cave is not slow to pass on a change.
@@ -50,23 +48,6 @@ pub(super) struct Member {
     pub column: u16,
     pub lies_on_powder: bool,
     pub is_beyond: bool,
-}
-
-/// What joins the stirred spans, which are numbered in order.
-#[derive(Default)]
-struct Graph {
-    /// The sheets that have any, in order.
-    sheets: Vec<u32>,
-    /// For each sheet of the network, the number of each of its spans, or [`NONE`].
-    numbers: Vec<Vec<u32>>,
-    links: [Links; 2],
-    /// Each with the height of its opening.
-    weirs: Vec<(Face, i32, Option<Gate>)>,
-    /// The links that are gates, each with its axis, until the shafts are known.
-    gates: Vec<([u32; 2], usize, Gate)>,
-    shafts: Shafts,
-    /// For each span, a bit for each side that is no wall.
-    open_sides: Vec<u8>,
 }
 
 /// `inflow` gives the speed that a pipe's mouth had in the last step.
@@ -129,157 +110,6 @@ pub(super) fn assemble<const N: usize>(
             .extend((0..).zip(&body.members).filter_map(|(column, it)| tides::tide(network, it.id, column)));
     }
     bodies
-}
-
-impl Graph {
-    fn of<const N: usize>(network: &mut Network<N>, pipes: &[Pipe]) -> Self {
-        let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
-        graph.sheets.extend(0..network.opened.len() as u32);
-        graph.sheets.retain(|&sheet| network.opened[sheet as usize].marks.iter().any(|mark| mark.is_stirred));
-        graph.sheets.sort_by_key(|&sheet| network.order(SpanId { sheet, span: 0 }));
-        let mut count = 0;
-        for &sheet in &graph.sheets {
-            let number = |mark: &Mark| {
-                count += u32::from(mark.is_stirred);
-                if mark.is_stirred { count - 1 } else { NONE }
-            };
-            graph.numbers[sheet as usize] = network.opened[sheet as usize].marks.iter().map(number).collect();
-        }
-        graph.open_sides = vec![0; count as usize];
-        for links in &mut graph.links[..N - 1] {
-            links.0.reserve(count as usize / 6);
-        }
-        for sheet in graph.sheets.clone() {
-            let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
-            let mut drops = Vec::new();
-            let mut edges = &network.sheet(sheet).edges[..];
-            while let [Edge { a, b, axis, passage }, rest @ ..] = edges {
-                let (a, b, axis, passage) = (*a, *b, *axis, *passage);
-                if let Some((row, rest)) = edges.split_first_chunk()
-                    && graph.add_row(row, &numbers)
-                {
-                    edges = rest;
-                    continue;
-                }
-                edges = rest;
-                let ends = [numbers[a as usize], numbers[b as usize]];
-                let [a, b] = [a, b].map(|span| SpanId { sheet, span });
-                if passage.is_level {
-                    graph.add_link(network, [a, b], ends, passage, axis.into());
-                } else if ends != [NONE; 2] {
-                    drops.extend([(a, b, 1), (b, a, -1)].map(|(from, to, toward)| Crossing {
-                        from,
-                        to,
-                        axis: axis.into(),
-                        toward,
-                    }));
-                }
-            }
-            graph.numbers[sheet as usize] = numbers;
-            for &crossing @ Crossing { from, to, axis, toward } in &*network.crossings(sheet) {
-                let passage = network.span(from).passage(network.span(to));
-                if !passage.is_level {
-                    drops.push(crossing);
-                } else if toward > 0 {
-                    graph.add_link(network, [from, to], [graph.number(from), graph.number(to)], passage, axis);
-                }
-            }
-            for crossing in drops {
-                graph.add_weir(network, crossing);
-            }
-        }
-        let of_pipes = pipes.iter().flat_map(|pipe| &pipe.mouths).filter_map(pipes::Mouth::as_gate);
-        let gates = graph.gates.iter().map(|it| it.2).chain(graph.weirs.iter().filter_map(|it| it.2)).chain(of_pipes);
-        graph.shafts = Shafts::find(network, gates.collect());
-        for &([a, b], axis, gate) in &graph.gates {
-            graph.links[axis].push(a, b, flux::headroom(graph.shafts.area_of(gate)));
-        }
-        graph
-    }
-
-    #[inline]
-    fn number(&self, id: SpanId) -> u32 {
-        self.numbers.get(id.sheet as usize).and_then(|numbers| numbers.get(id.span as usize)).copied().unwrap_or(NONE)
-    }
-
-    /// Adds some edges as a whole run, and says so, if they are level and side by side, as in open water.
-    #[inline(always)]
-    fn add_row(&mut self, row: &[Edge; LANES], numbers: &[u32]) -> bool {
-        let (first, last) = (&row[0], LANES as u32 - 1);
-        let [a, b] = [first.a, first.b].map(|span| numbers[span as usize]);
-        let follows = |(lane, edge): (u32, &Edge)| {
-            (edge.a, edge.b, edge.axis) == (first.a + lane, first.b + lane, first.axis)
-                && edge.passage.is_level
-                && !edge.passage.is_drowned
-        };
-        let is_stirred = |span: u32, number| number != NONE && numbers[(span + last) as usize] == number + last;
-        if !((0..LANES as u32).zip(row).rev().all(follows) && is_stirred(first.a, a) && is_stirred(first.b, b)) {
-            return false;
-        }
-        let (axis, headrooms) =
-            (usize::from(first.axis), math::each(|lane| flux::headroom(row[lane].passage.height as f32)));
-        self.links[axis].0.push(Run { a, b, len: LANES as u32, headrooms });
-        for (end, (number, toward)) in [(a, 1), (b, -1)].into_iter().enumerate() {
-            for (sides, edge) in self.open_sides[number as usize..][..LANES].iter_mut().zip(row) {
-                *sides |= u8::from(edge.passage.is_in_reach[end]) << side_of(axis, toward);
-            }
-        }
-        true
-    }
-
-    /// Links a span to the next along an axis, if both are stirred.
-    #[inline(always)]
-    fn add_link<const N: usize>(
-        &mut self,
-        network: &Network<N>,
-        [first, second]: [SpanId; 2],
-        [a, b]: [u32; 2],
-        passage: Passage,
-        axis: usize,
-    ) {
-        if a != NONE && b != NONE {
-            let gate = || Gate::between(network, first, second).or_else(|| Gate::between(network, second, first));
-            match passage.is_drowned.then(gate).flatten() {
-                Some(gate) => self.gates.push(([a, b], axis, gate)),
-                None => self.links[axis].push(a, b, flux::headroom(passage.height as f32)),
-            }
-            self.open_sides[a as usize] |= u8::from(passage.is_in_reach[0]) << side_of(axis, 1);
-            self.open_sides[b as usize] |= u8::from(passage.is_in_reach[1]) << side_of(axis, -1);
-        }
-    }
-
-    fn add_weir<const N: usize>(&mut self, network: &Network<N>, Crossing { from, to, axis, toward }: Crossing) {
-        let (column, high, low) = (self.number(from), network.span(from), network.span(to));
-        if column != NONE && low.is_far_below(high.bed) && network.is_free(to) {
-            self.weirs.push((
-                Face { column, axis, toward: toward as f32 },
-                high.passage(low).height,
-                Gate::between(network, from, to),
-            ));
-            self.open_sides[column as usize] |= 1 << side_of(axis, toward);
-        }
-    }
-
-    /// For each span, its body and its number within that; and the size of each body. `pipes` has the ends of each pipe.
-    fn homes(&self, pipes: &[Vec<usize>]) -> (Vec<[u32; 2]>, Vec<usize>) {
-        let mut joined = UnionFind::new(self.open_sides.len());
-        for links in &self.links {
-            joined.join_all(links.0.iter().flat_map(|run| (0..run.len).map(|lane| [run.a + lane, run.b + lane])));
-        }
-        for pair in pipes.iter().flat_map(|ends| ends.windows(2)) {
-            joined.join(pair[0], pair[1]);
-        }
-        let (mut homes, mut sizes): (Vec<[u32; 2]>, _) = (Vec::with_capacity(joined.len()), Vec::new());
-        for &root in joined.roots() {
-            let body = homes.get(root as usize).map_or(sizes.len(), |home| home[0] as usize);
-            if body == sizes.len() {
-                sizes.push(0);
-            }
-            homes.push([body as u32, sizes[body] as u32]);
-            sizes[body] += 1;
-        }
-        (homes, sizes)
-    }
 }
 
 impl Body {

@@ -8,6 +8,7 @@
 mod bodies;
 mod erosion;
 mod flux;
+mod graph;
 mod hanging;
 mod jets;
 mod level;
