@@ -167,7 +167,8 @@ fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
         for id in terrain.extract_unanchored().iter().flat_map(|island| &island.debris) {
             terrain.push_debris(*id, [(); N].map(|()| rng.i32(-200..200))).unwrap();
         }
-        let events = settle(&mut terrain);
+        // The liquids have a minute in which to sleep.
+        let events = settle_within(&mut terrain, 3600);
         let landed: Vec<_> = impacts(&events).iter().flat_map(|impact| impact.cells().map(|(cell, _)| cell)).collect();
         assert_eq!(Cells::from_iter(landed.iter().copied()).len(), landed.len(), "{seed}");
         assert_eq!((terrain.survey().solid_cells, terrain.survey().floating_cells), (solid, 0), "{seed}");
