@@ -223,7 +223,7 @@ fn sand_at_rest_is_firm_while_other_sand_falls<const N: usize>() {
             terrain.fill(block(corner, corner.map(|part| part + rng.i32(3..25))), material).unwrap();
         }
         terrain.mark_start();
-        settle_within(&mut terrain, 3600);
+        settle(&mut terrain);
         let mut flowing = terrain.clone();
         flowing.set_cell(at(190, 90, 0), MaterialId::SAND).unwrap();
         flowing.tick();

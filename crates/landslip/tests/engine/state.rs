@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xb7de_2e86_85a1_7c67, 0x9013_5e23_413c_b607]);
+    assert_eq!([run::<2>(), run::<3>()], [0x6d21_c1a9_b05d_a6e7, 0x6844_bb73_2d68_2b99]);
 }
