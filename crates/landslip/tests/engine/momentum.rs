@@ -18,6 +18,7 @@ in_both_dimensions!(
     a_waterfall_throws_spray,
     a_burst_of_drops_under_water_raises_no_needle,
     a_thick_jet_runs_away_from_where_it_lands,
+    a_jet_passes_through_water_that_is_in_the_air,
     water_sinks_through_deep_oil_and_does_not_jump_it,
     oil_in_one_arm_lifts_the_water_in_the_other,
     a_full_siphon_runs,
@@ -248,6 +249,17 @@ fn a_thick_jet_runs_away_from_where_it_lands<const N: usize>() {
         assert!(amount(&terrain, WATER, [74, 56, 400, 130]) < 20.0, "at tick {}", terrain.tick_count());
     }
     assert!(water_between(&terrain, 150, 160) > 3.0);
+}
+
+fn a_jet_passes_through_water_that_is_in_the_air<const N: usize>() {
+    let mut terrain = tank::<N>();
+    terrain.carve(block([40, 60], [44, 68])).unwrap();
+    run(&mut terrain, 40);
+    terrain.deposit(block([54, 56], [56, 68]), WATER).unwrap();
+    for _ in 0..60 {
+        terrain.tick();
+        assert_eq!(amount(&terrain, WATER, [50, 70, 260, 140]), 0.0, "at tick {}", terrain.tick_count());
+    }
 }
 
 fn water_sinks_through_deep_oil_and_does_not_jump_it<const N: usize>() {

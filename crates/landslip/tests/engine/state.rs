@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x6d21_c1a9_b05d_a6e7, 0x6844_bb73_2d68_2b99]);
+    assert_eq!([run::<2>(), run::<3>()], [0x9720_e082_37e6_1bab, 0x53c5_8999_9495_93a3]);
 }

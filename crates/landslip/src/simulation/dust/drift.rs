@@ -26,7 +26,10 @@ pub(super) fn in_liquid<const N: usize>(
     momentum: &Momentum<N>,
     flight: &Flight<N>,
 ) {
-    if flight.has_momentum && store.grid.phase_at(particle.cell()) == Some(Phase::Liquid) {
+    if flight.has_momentum
+        && store.grid.phase_at(particle.cell()) == Some(Phase::Liquid)
+        && momentum.age_of(particle.cell()).is_none()
+    {
         let drag = (flight.gravity / (2.0 * SINKING)).sqrt().min(1.0);
         particle.velocity = particle.velocity.lerp(momentum.current_at(&store.grid, particle.cell()), drag);
     }
@@ -45,7 +48,10 @@ pub(super) fn plunge<const N: usize>(
     let step = way / way.max_abs().max(1.0);
     let path = (0..=cells as i32).map(|far| (entry.center() + step * f64::from(far)).floor());
     if let Some(last) = path.take_while(|&cell| grid.packed(cell).byte == particle.contents.byte).last() {
-        particle.position = last.center();
+        // Just under a lighter liquid it takes a place of that one's, as what it pushes aside goes up to the air.
+        let above =
+            (1..=4).map(|up| last + IVector::vertical(up)).find(|&it| grid.packed(it).byte != particle.contents.byte);
+        particle.position = above.filter(|&it| grid.phase_at(it) == Some(Phase::Liquid)).unwrap_or(last).center();
     }
 }
 

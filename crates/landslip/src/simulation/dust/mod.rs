@@ -158,7 +158,11 @@ impl<const N: usize> Dust<N> {
             let rubble = particle.rubble(&store.materials);
             let fate = if dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell)) {
                 drift::in_liquid(particle, store, momentum, flight);
-                Way::new(store, flight, particle, rubble).travel(particle, rubble.is_some(), random)
+                Way::new(store, flight, particle, rubble).among(momentum, particle.cell()).travel(
+                    particle,
+                    rubble.is_some(),
+                    random,
+                )
             } else {
                 Fate::Crushed
             };

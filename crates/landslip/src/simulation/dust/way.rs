@@ -10,6 +10,7 @@ use crate::data::material::Phase;
 use crate::data::settings::Side;
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
+use crate::simulation::momentum::Momentum;
 
 /// The share of its speed that a particle keeps when it bounces off a wall or a ceiling.
 const BOUNCE: f64 = 0.2;
@@ -35,6 +36,8 @@ pub(super) struct Way<'a, const N: usize> {
     sinks: bool,
     /// Whether it is a drop of a liquid that has momentum.
     is_drop: bool,
+    /// For a drop in flight, what tells it the liquid that is in the air too. It passes through that.
+    momentum: Option<&'a Momentum<N>>,
 }
 
 impl<'a, const N: usize> Way<'a, N> {
@@ -45,14 +48,34 @@ impl<'a, const N: usize> Way<'a, N> {
         let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
             || matches!(store.grid.phase_at(particle.cell()), Some(Phase::Powder | Phase::Liquid));
         let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-        Self { store, flight, sinks, is_drop }
+        Self { store, flight, sinks, is_drop, momentum: None }
+    }
+
+    #[inline]
+    pub fn among(self, momentum: &'a Momentum<N>, cell: IVector<N>) -> Self {
+        let way = Self { momentum: self.is_drop.then_some(momentum), ..self };
+        let is_passing = || way.store.grid.phase_at(cell) == Some(Phase::Liquid) && way.is_in_the_air(cell);
+        Self { sinks: way.sinks && !is_passing(), ..way }
+    }
+
+    /// Whether a cell of liquid falls, or is about to. Drops that joined such would grow into a spike in mid-air.
+    fn is_in_the_air(&self, cell: IVector<N>) -> bool {
+        let mut under = (1..=4).map(|down| cell - IVector::vertical(down));
+        self.momentum.is_some_and(|momentum| {
+            let grid = &self.store.grid;
+            momentum.age_of(cell).is_some()
+                || under
+                    .find(|&it| grid.phase_at(it) != Some(Phase::Liquid) || momentum.age_of(it).is_some())
+                    .is_some_and(|it| grid.can_hold(it) && matches!(grid.phase_at(it), None | Some(Phase::Liquid)))
+        })
     }
 
     #[inline]
     fn is_blocked(&self, cell: IVector<N>) -> bool {
         let phase = self.store.grid.phase_at(cell);
         phase == Some(Phase::Solid)
-            || (matches!(phase, Some(Phase::Powder | Phase::Liquid)) && !self.sinks)
+            || (phase == Some(Phase::Powder) && !self.sinks)
+            || (phase == Some(Phase::Liquid) && !self.sinks && !self.is_in_the_air(cell))
             || !self.flight.has_room(&self.store.grid, cell)
     }
 

@@ -23,6 +23,8 @@ const CALM_TIME: f32 = 10.0;
 const PATIENCE: u16 = 8;
 /// That is less than the first figure, and the second for each column, in cells lifted by a cell.
 const LEAST_ENERGY: [f64; 2] = [1.0, 0.01];
+/// A trickle has no slosh to wait for, and holds up the puddle that feeds it, so it rests this many times sooner.
+const TRICKLE_HASTE: u16 = 6;
 /// The share of its energy that a body loses in a second. It is less than waves lose, so the account never holds them back.
 const LOSS: f64 = 0.2;
 /// A body has no more energy than this many times that of its motion, and so much for each column.
@@ -60,13 +62,21 @@ pub(super) fn judge(body: &Body, fallen: f64, physics: &Physics) -> Fate {
         idle_ticks: count(old.idle_ticks, fallen == 0.0 || energy < LEAST_ENERGY[0] + LEAST_ENERGY[1] * columns),
         has_fallen: has_fallen_lately || fallen > 0.0,
     };
-    if spell.calm_ticks < calm_time && spell.idle_ticks < calm_time.saturating_mul(PATIENCE) {
+    let is_spent = spell.calm_ticks >= calm_time || spell.idle_ticks >= calm_time.saturating_mul(PATIENCE);
+    let is_a_spent_trickle = spell.idle_ticks.max(spell.calm_ticks) > calm_time / TRICKLE_HASTE && is_trickle(body);
+    if !is_spent && !is_a_spent_trickle {
         Fate::Stirs(spell)
     } else if spell.has_fallen {
         Fate::Rests
     } else {
         Fate::IsStuck
     }
+}
+
+/// Whether a body has too few cells to wet all its columns, and is nowhere deep.
+fn is_trickle(body: &Body) -> bool {
+    let cells = || body.members.iter().map(|member| member.cells as usize);
+    body.pipes.is_empty() && cells().all(|cells| cells <= 2) && cells().sum::<usize>() < body.members.len()
 }
 
 /// A wave of height a on a depth h moves the liquid at a·√(g/h). `motion` is the greatest depth times speed squared.
