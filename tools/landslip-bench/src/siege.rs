@@ -58,7 +58,7 @@ const SIEGE_2D: Siege<2> = Siege {
     blast_radius: 16,
     piece_side: 8,
     stream: [128, 200],
-    spout: 33,
+    spout: 56,
     walker: CharacterSettings::platformer,
     layers: &[[MaterialFilter::ALL; 2]],
     draw_chunk: |terrain, chunk, _| Box::new(terrain.paint(chunk)),
