@@ -115,9 +115,10 @@ impl Graph {
             (usize::from(first.axis), math::each(|lane| flux::headroom(row[lane].passage.height as f32)));
         self.links[axis].0.push(Run { a, b, len: LANES as u32, headrooms });
         for (end, (number, toward)) in [(a, 1), (b, -1)].into_iter().enumerate() {
-            for (sides, edge) in self.open_sides[number as usize..][..LANES].iter_mut().zip(row) {
-                *sides |= u8::from(edge.passage.is_in_reach[end]) << side_of(axis, toward);
-            }
+            // As one word, since eight stores of a byte would each wait for the last row's.
+            let open = u64::from_le_bytes(math::each(|lane| row[lane].passage.is_in_reach[end].into()));
+            let sides = self.open_sides[number as usize..].first_chunk_mut().expect("a row's spans are stirred");
+            *sides = (u64::from_le_bytes(*sides) | open << side_of(axis, toward)).to_le_bytes();
         }
         true
     }
@@ -157,22 +158,41 @@ impl Graph {
 
     /// For each span, its body and its number within that; and the size of each body. `pipes` has the ends of each pipe.
     pub fn homes(&self, pipes: &[Vec<usize>]) -> (Vec<[u32; 2]>, Vec<usize>) {
-        let mut joined = UnionFind::new(self.open_sides.len());
-        for links in &self.links {
-            joined.join_all(links.0.iter().flat_map(|run| (0..run.len).map(|lane| [run.a + lane, run.b + lane])));
+        let (rows, count) = self.rows();
+        let mut joined = UnionFind::new(count);
+        for &Run { a, b, len, .. } in self.links.iter().flat_map(|links| &links.0) {
+            let ends = |lane: u32| [rows[(a + lane) as usize], rows[(b + lane) as usize]];
+            let lanes = if ends(0) == ends(len - 1) { 1 } else { len };
+            joined.join_all((0..lanes).map(ends).filter(|[a, b]| a != b));
         }
         for pair in pipes.iter().flat_map(|ends| ends.windows(2)) {
-            joined.join(pair[0], pair[1]);
+            joined.join(rows[pair[0]] as usize, rows[pair[1]] as usize);
         }
-        let (mut homes, mut sizes): (Vec<[u32; 2]>, _) = (Vec::with_capacity(joined.len()), Vec::new());
-        for &root in joined.roots() {
-            let body = homes.get(root as usize).map_or(sizes.len(), |home| home[0] as usize);
+        let (mut homes, mut sizes) = (Vec::with_capacity(rows.len()), Vec::new());
+        let mut bodies = Vec::with_capacity(count);
+        for (row, &root) in rows.chunk_by(u32::eq).zip(joined.roots()) {
+            let body = bodies.get(root as usize).copied().unwrap_or(sizes.len());
             if body == sizes.len() {
                 sizes.push(0);
             }
-            homes.push([body as u32, sizes[body] as u32]);
-            sizes[body] += 1;
+            bodies.push(body);
+            homes.extend((sizes[body]..sizes[body] + row.len()).map(|number| [body as u32, number as u32]));
+            sizes[body] += row.len();
         }
         (homes, sizes)
+    }
+
+    /// The row of each span, and how many rows there are. A row is spans that are each linked to the next in order.
+    fn rows(&self) -> (Vec<u32>, usize) {
+        let mut rows = vec![1; self.open_sides.len()];
+        for run in self.links[0].0.iter().filter(|run| run.b == run.a + 1) {
+            rows[run.b as usize..][..run.len as usize].fill(0);
+        }
+        let mut count = 0;
+        for row in &mut rows {
+            count += *row;
+            *row = count - 1;
+        }
+        (rows, count as usize)
     }
 }

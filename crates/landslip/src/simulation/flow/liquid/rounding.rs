@@ -37,37 +37,34 @@ impl Count {
 ///
 /// The depths are first moved to add up to the total. They stray from it by the rounding of jets to whole cells, and as
 /// bodies part and join.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 pub(super) fn share_out(counts: &mut [Count], total: i64) {
     let (volume, wet) = counts.iter().fold((0.0, 0.0), |(volume, wet), count| {
         (volume + f64::from(count.depth), wet + f64::from(least(count.depth, 1.0)))
     });
     let rise = if wet > 0.0 { ((total as f64 - volume) / wet) as f32 } else { 0.0 };
-    let mut missing = total;
-    let mut remainders = Vec::with_capacity(counts.len());
-    let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
-    for count in counts.iter_mut() {
+    let round = |count: &mut Count| {
         count.depth = most(count.depth + rise * least(count.depth, 1.0), 0.0);
-        remainders.push(count.round());
-        if count.depth >= TRACE {
-            let top = count.floor + count.cells as f32;
-            (lowest, highest) = (least(lowest, top), most(highest, top));
-        }
-        missing -= i64::from(count.cells);
-    }
+        count.round()
+    };
+    let mut remainders: Vec<_> = counts.iter_mut().map(round).collect();
+    let mut missing = total - counts.iter().map(|count| i64::from(count.cells)).sum::<i64>();
+    let [lowest, highest] = range_of_tops(counts);
     // A film is deepest where it drains last, which is uphill. The cells that it stands for belong at its foot.
     let lean = DOWNHILL / most(highest - lowest, 2.0);
     // The stronger half of the claims is nearly always enough.
     let mut least_claim = 0.0;
     while missing != 0 {
-        let (change, mut claims) = (missing.signum() as i32, Vec::new());
+        let (change, mut claims, mut kept) = (missing.signum() as i32, vec![0; counts.len()], 0);
         for (number, (count, remainder)) in counts.iter().zip(&remainders).enumerate() {
             let height = if count.depth >= TRACE { lean * (count.floor + count.cells as f32 - lowest) } else { 2.0 };
             let claim = (remainder - height + DOWNHILL / 2.0) * change as f32;
-            if claim > least_claim && (0..=count.room).contains(&(count.cells + change)) {
-                // The bits of positive numbers sort as the numbers do.
-                claims.push(u64::from(most(1e3 - claim, 0.0).to_bits()) << 32 | number as u64);
-            }
+            // The bits of positive numbers sort as the numbers do.
+            claims[kept] = u64::from(most(1e3 - claim, 0.0).to_bits()) << 32 | number as u64;
+            // Half of them are kept, in no pattern, so a branch would be slow.
+            kept += usize::from((claim > least_claim) & ((count.cells + change) as u32 <= count.room as u32));
         }
+        claims.truncate(kept);
         assert!(!claims.is_empty() || least_claim > f32::MIN, "the cells came out of these columns, so they fit");
         least_claim = f32::MIN;
         let wanted = (missing.unsigned_abs() as usize).min(claims.len());
@@ -80,4 +77,24 @@ pub(super) fn share_out(counts: &mut [Count], total: i64) {
             missing -= i64::from(change);
         }
     }
+}
+
+/// The lowest and the highest top of a wet column.
+#[inline(always)]
+fn range_of_tops(counts: &[Count]) -> [f32; 2] {
+    // Several are kept side by side, or each comparison would wait for the last.
+    let (mut lowest, mut highest) = ([f32::MAX; 8], [f32::MIN; 8]);
+    let mut take_in = |row: &[Count]| {
+        for ((count, lowest), highest) in row.iter().zip(&mut lowest).zip(&mut highest) {
+            let (top, is_wet) = (count.floor + count.cells as f32, count.depth >= TRACE);
+            *lowest = least(*lowest, if is_wet { top } else { f32::MAX });
+            *highest = most(*highest, if is_wet { top } else { f32::MIN });
+        }
+    };
+    let (rows, rest) = counts.as_chunks::<8>();
+    for row in rows {
+        take_in(row);
+    }
+    take_in(rest);
+    [lowest.into_iter().fold(f32::MAX, least), highest.into_iter().fold(f32::MIN, most)]
 }
