@@ -117,7 +117,7 @@ impl Mul for Rotation {
 }
 
 /// A square matrix. That of a rotation turns many vectors for less than its quaternion would.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Matrix<const N: usize> {
     /// Where each axis goes.
     columns: [Vector<N>; N],

@@ -44,11 +44,14 @@ pub struct Settings {
     /// Whether a [tumbling](Motion::Tumble) piece, and what it hits, break by their [strength](crate::Strength). The
     /// default is true.
     pub breaking: bool,
+    /// Whether a piece is as real as the terrain: it keeps out and carries what flows, floats, reacts, and stops dust and
+    /// characters. Without this, all of those pass through it. The default is true.
+    pub tangible: bool,
     /// Whether a tumbling piece takes steps of one cell for a slope, so that a ball of pixels is round. A world of blocks
     /// wants false. The default is true.
     pub smooth_steps: bool,
     /// The materials that stop a piece. It sinks through other powders, liquids and gases, and
-    /// crushes other solids where it comes to rest. The default is every solid.
+    /// crushes other solids where it comes to rest. The default is every solid and every powder.
     pub debris_blockers: MaterialFilter,
     /// Pulls pieces, particles and what flows down. The default is 400.
     pub gravity: f64,
@@ -82,6 +85,8 @@ impl Default for Settings {
             landing: Landing::Rest,
             breaking: true,
             momentum: true,
+            tangible: true,
+            debris_blockers: MaterialFilter::FIRM,
             ..Self::for_older_saves()
         }
     }
@@ -105,6 +110,7 @@ impl Settings {
             motion: Motion::Fall,
             landing: Landing::Settle,
             breaking: false,
+            tangible: false,
             smooth_steps: true,
             debris_blockers: MaterialFilter::SOLID,
             gravity: 400.0,
@@ -127,14 +133,14 @@ impl Settings {
 
     /// Whether a piece that lies still under other settings does so under these.
     pub(crate) fn holds_pieces_as(&self, other: &Self) -> bool {
-        (self.gravity, &self.open_sides, self.debris_blockers, self.smooth_steps, self.landing)
-            == (other.gravity, &other.open_sides, other.debris_blockers, other.smooth_steps, other.landing)
+        let rules = |it: &Self| (it.gravity, it.debris_blockers, it.smooth_steps, it.landing, it.tangible);
+        rules(self) == rules(other) && self.open_sides == other.open_sides
     }
 
     /// Whether powders and liquids that lie still under other settings do so under these.
     pub(crate) fn flows_as(&self, other: &Self) -> bool {
         let rules = |it: &Self| (it.flow, it.tick_length, it.momentum, it.sea_level, it.gravity, it.terminal_speed);
-        rules(self) == rules(other) && self.open_sides == other.open_sides
+        rules(self) == rules(other) && (&self.open_sides, self.tangible) == (&other.open_sides, other.tangible)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -7,6 +7,7 @@ use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Region, Space};
+use crate::data::material::Phase;
 use crate::data::preset::Preset;
 use crate::data::settings::{Landing, Settings, Side};
 
@@ -30,6 +31,10 @@ pub(crate) struct Flight<const N: usize> {
     pub rest_ticks: u32,
     /// Whether powders and liquids have momentum.
     pub has_momentum: bool,
+    /// Whether pieces meet what flows.
+    pub is_tangible: bool,
+    /// Whether what is solid stands on powder, and comes loose when that is gone.
+    pub powder_bears: bool,
     pub wind: Vector<N>,
     /// The height of the first cell above the sea.
     pub sea_level: Option<i32>,
@@ -70,6 +75,8 @@ impl<const N: usize> Flight<N> {
         Self {
             per_tick,
             has_momentum: settings.momentum,
+            is_tangible: settings.tangible,
+            powder_bears: settings.tangible && settings.detach && settings.debris_blockers.has_phase(Phase::Powder),
             wind: wind.map(|part| part.clamp(-terminal_speed, terminal_speed)),
             sea_level: sea_level.map(|level| math::floor(in_cells(level).max((-limits::COORDINATE).into()) + 0.5)),
             tick_length,
@@ -90,10 +97,10 @@ impl<const N: usize> Flight<N> {
         self.has_momentum && self.gravity.min(self.terminal_speed) < 1e-9
     }
 
-    /// Whether a cell is loaded, and not behind a wall.
+    /// Whether a cell is loaded, and neither behind a wall nor in a piece.
     #[inline]
     pub fn has_room(&self, grid: &Grid<N>, cell: IVector<N>) -> bool {
-        self.room.contains(cell) && grid.has_loaded_cell(cell)
+        self.room.contains(cell) && grid.has_loaded_cell(cell) && !grid.is_imprinted(cell)
     }
 
     /// The nearest cell that is not behind a wall. A piece that turns may reach over the top, but dust cannot be there.

@@ -2,10 +2,13 @@
 
 pub(crate) mod blow;
 pub(crate) mod broad_phase;
+pub(crate) mod buoyancy;
 pub(crate) mod correction;
 pub(crate) mod debris;
 pub(crate) mod dust;
 pub(crate) mod event;
+pub(crate) mod eviction;
+pub(crate) mod filling;
 pub(crate) mod flight;
 pub(crate) mod flow;
 pub mod generate;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
 use crate::base::limits;
+use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Bits, Chunk, ChunkPos, Grid, Layout, Region, sorted_keys};
 use crate::data::material::{MaterialId, Phase, Renumbering};
@@ -118,7 +119,7 @@ pub(crate) struct ChunkMomentum {
     /// By place and side.
     pub inflows: Vec<Inflow>,
     pub landed: Vec<Landed>,
-    /// The digest that the chunk's cells had when waves last found that they could move nothing in it.
+    /// The digest that the chunk's cells and imprint had when waves last found that they could move nothing in it.
     pub stuck_at: Option<u64>,
 }
 
@@ -309,7 +310,8 @@ impl<const N: usize> Momentum<N> {
 }
 
 fn digest_of<const N: usize>(grid: &Grid<N>, chunk: ChunkPos<N>) -> u64 {
-    grid.chunk(chunk).map_or(0, Chunk::digest)
+    let cells = grid.chunk(chunk).map_or(0, Chunk::digest);
+    grid.imprint(chunk).nonzero().fold(cells, |digest, (at, word)| Random::new(digest ^ word).with(at as u64).next())
 }
 
 #[inline]

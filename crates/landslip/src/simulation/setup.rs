@@ -29,6 +29,7 @@ pub(crate) enum Purpose {
     Growth,
     Breaking,
     Toppling,
+    Splashing,
 }
 
 impl<const N: usize> Default for Setup<N> {

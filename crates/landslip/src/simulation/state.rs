@@ -12,7 +12,7 @@ use super::debris::{AtRest, Context, Debris, SavedDebris};
 use super::dust::Dust;
 use super::event::Events;
 use super::flight::Flight;
-use super::flow::{Flow, SavedFlow, Surroundings};
+use super::flow::{Flow, Prelude, SavedFlow, Surroundings};
 use super::generate::Generator;
 use super::growth::Growth;
 use super::momentum::{Momentum, SavedMomentum};
@@ -181,7 +181,7 @@ impl<const N: usize> State<N> {
         let grid = if generator.is_some() { Grid::infinite() } else { Grid::for_terrain(saved_store.region)? };
         let flight = Flight::new(&setup.settings, &setup.space, grid.region());
         let mut dust = dust.restore(&materials, ids)?;
-        let debris = Debris::restore(debris, &materials, ids, &flight, &mut dust)?;
+        let mut debris = Debris::restore(debris, &materials, ids, &flight, &mut dust)?;
 
         let mut store = Store::new(grid, Arc::new(materials));
         store.keep_cuts(setup.settings.detach);
@@ -197,6 +197,7 @@ impl<const N: usize> State<N> {
 
         let has_same_materials = ids.changes_nothing() && store.materials.save() == saved_store.materials;
         let as_saved = damaged.is_empty() && is_same_generator && has_same_materials;
+        debris.refresh_imprint(&mut store, &dust, &flight);
         let mut flow = Flow::new(&store.materials, &setup.settings);
         flow.restore(saved_flow, &mut store.grid, as_saved)?;
         error::possible(setup.settings.momentum || momentum.is_empty(), "momentum")?;
@@ -213,6 +214,15 @@ impl<const N: usize> State<N> {
 
     pub fn ledger(&self) -> Ledger {
         self.store.accounts.ledger(self.census())
+    }
+
+    /// Takes out of the imprint what a command has changed or removed, so that what lay against that wakes.
+    #[inline]
+    pub fn mend_imprint(&mut self) {
+        if self.debris.is_imprint_stale() {
+            let flight = self.flight();
+            self.debris.refresh_imprint(&mut self.store, &self.dust, &flight);
+        }
     }
 
     pub fn restart_ledger(&mut self) {
@@ -245,6 +255,18 @@ impl<const N: usize> State<N> {
     #[inline]
     pub fn at_rest(&self) -> AtRest<'_, N> {
         AtRest::new(&self.debris, &self.setup)
+    }
+
+    /// The first part of a step of flow.
+    #[inline]
+    pub fn react_on_pieces(&mut self, events: &mut Events<N>) -> Prelude<N> {
+        if !self.setup.settings.tangible || self.debris.is_empty() {
+            return Prelude::default();
+        }
+        let flight = self.flight();
+        let Self { ticks, setup, store, flow, momentum, debris, dust, .. } = self;
+        debris.drop_caches();
+        flow.react_on_pieces(&mut Context { store, momentum, debris, dust, events, setup, flight, tick: *ticks })
     }
 
     /// What a step of debris or dust works on. Support's frontier comes beside it, for the step that needs both.

@@ -160,7 +160,9 @@ impl<const N: usize> Terrain<N> {
     /// Carries out a command. One that fails changes nothing.
     #[inline(never)]
     pub fn apply(&mut self, command: &Command<N>) -> Result<Outcome<N>> {
-        let outcome = self.run(command)?;
+        let outcome = self.run(command);
+        self.state.mend_imprint();
+        let outcome = outcome?;
         if let Some(log) = &mut self.log {
             log.push((self.state.ticks, Logged::Command(command.clone())));
         }
@@ -199,6 +201,7 @@ impl<const N: usize> Terrain<N> {
                 self.debris_context().set_persistent(*debris, *persistent)?
             }
             Command::StepFlow => {
+                self.debris_context().make_way();
                 let thrown = self.run_flow();
                 self.debris_context().throw(&thrown);
             }
@@ -226,7 +229,9 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn apply_edit(&mut self, edit: Edit<N>) -> Result<Edited<N>> {
         // Edits come by the thousand, and with no log to keep they need no command or outcome around them.
         if self.log.is_none() {
-            return self.run_edit(&edit);
+            let edited = self.run_edit(&edit);
+            self.state.mend_imprint();
+            return edited;
         }
         self.apply(&Command::Edit(edit)).map(|outcome| outcome.edited)
     }

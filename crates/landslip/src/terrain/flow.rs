@@ -57,10 +57,11 @@ impl<const N: usize> Terrain<N> {
 
     /// Returns the cells that flow has thrown, which have to become dust.
     pub(super) fn run_flow(&mut self) -> Vec<ParticleState<N>> {
+        let prelude = self.state.react_on_pieces(&mut self.events);
         let Surroundings { flight, generated_sea_level, .. } = self.state.surroundings();
         let state = &mut self.state;
         let (store, momentum, seed) = (&mut state.store, &mut state.momentum, state.setup.settings.seed);
-        let aftermath = state.flow.step(Work { store, momentum, flight: &flight, seed, generated_sea_level });
+        let aftermath = state.flow.step(Work { store, momentum, flight: &flight, seed, prelude, generated_sea_level });
         self.events.report_left(&mut state.store.accounts);
         let space = *self.space();
         for sum in aftermath.reactions.sums {

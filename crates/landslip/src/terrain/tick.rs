@@ -78,11 +78,12 @@ impl<const N: usize> Terrain<N> {
     #[inline(never)]
     pub fn is_quiet(&self) -> bool {
         let (state, grid) = (&self.state, self.grid());
-        state.debris.is_at_rest(grid, &state.flight(), &self.settings().debris_blockers)
-            && state.dust.particles.iter().all(|particle| particle.waits(grid))
+        state.debris.is_at_rest(&state.store, &state.flight(), &self.settings().debris_blockers)
+            && state.dust.particles.iter().all(|particle| particle.is_still(grid))
             && state.queue.len() == 0
             && !state.frontier.is_support_due(&state.store)
             && !(self.settings().flow && state.flow.is_awake(&state.surroundings()))
+            && !(self.settings().flow && self.settings().tangible && state.flow.do_pieces_react(&state.debris, grid))
     }
 
     /// Whether [growth](Self::set_growth) changed a cell in the last tick, which [`is_quiet`](Self::is_quiet) leaves
@@ -100,6 +101,7 @@ impl<const N: usize> Terrain<N> {
     pub(crate) fn run_tick(&mut self) {
         self.stream_chunks(self.settings().loads_per_tick as usize);
         self.make_queued_edits();
+        self.debris_context().make_way();
         let thrown = if self.settings().flow { self.run_flow() } else { Vec::new() };
         self.grow();
 
@@ -107,8 +109,7 @@ impl<const N: usize> Terrain<N> {
         let first_new_piece = context.debris.next_id;
         context.detach_unsupported(frontier);
         context.spend_blasts(first_new_piece);
-        context.step();
-        context.throw(&thrown);
+        context.step(thrown);
 
         self.state.ticks += 1;
         self.flush_events();

@@ -62,7 +62,8 @@ impl<'a> Band<'a> {
     }
 
     pub fn meets(self, other: Band) -> bool {
-        self.within(other.range()).nonzero().any(|(at, word)| word & other.word(at) != 0)
+        let (own, other) = (self.within(other.range()), other.within(self.range()));
+        kernels::meet(own.words, other.words)
     }
 
     /// Whether it has a cell in a box within the chunk.
@@ -145,6 +146,25 @@ impl<'a> Band<'a> {
         }
     }
 
+    /// Its cells that have one of `cover` just above them. `cover_above` is that of the next chunk up.
+    #[inline]
+    pub fn under<const N: usize>(self, cover: Band, cover_above: Band) -> Bits {
+        let (layer, mut cells) = (Layout::<N>::LAYER_WORDS, Bits::default());
+        let within = cover.within(layer..Layout::<N>::WORDS);
+        let above = cover_above.within(0..layer);
+        for (first, words) in
+            [(within.first.wrapping_sub(layer), within.words), (above.first + Layout::<N>::WORDS - layer, above.words)]
+        {
+            let cover = Band { first, words };
+            if !words.is_empty() && self.meets(cover) {
+                for (at, word) in self.within(cover.range()).nonzero() {
+                    cells.add_word(at, word & cover.word(at));
+                }
+            }
+        }
+        cells
+    }
+
     pub fn to_bits(self) -> Bits {
         Bits { first: self.first, words: self.words.to_vec() }
     }
@@ -166,6 +186,11 @@ impl Bits {
     #[inline]
     pub fn band(&self) -> Band<'_> {
         Band { first: self.first, words: &self.words }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.band().is_empty()
     }
 
     #[inline]

@@ -48,6 +48,36 @@ impl<const N: usize> CellSet<N> {
         }
     }
 
+    /// Puts the chunks in order, and joins the parts of each that has come to stand twice.
+    pub fn tidy(&mut self) {
+        self.parts.sort_by_key(|&(chunk, _)| chunk);
+        self.parts.dedup_by(|later, first| {
+            if later.0 == first.0 {
+                first.1.add(later.1.band());
+            }
+            later.0 == first.0
+        });
+    }
+
+    /// Its cells in one chunk, if it is tidy.
+    #[inline]
+    pub fn band_in(&self, chunk: ChunkPos<N>) -> Band<'_> {
+        let place = self.parts.binary_search_by_key(&chunk, |&(chunk, _)| chunk);
+        place.map_or(Band::default(), |place| self.parts[place].1.band())
+    }
+
+    /// Whether it has a cell, if it is tidy.
+    #[inline]
+    pub fn has(&self, cell: IVector<N>) -> bool {
+        self.band_in(ChunkPos::of_cell(cell)).contains(Layout::index(cell))
+    }
+
+    /// Whether two sets that are tidy have the same cells.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let is_same = |((a, own), (b, other)): ((_, Band), (_, Band))| a == b && own.nonzero().eq(other.nonzero());
+        self.parts.len() == other.parts.len() && self.bands().zip(other.bands()).all(is_same)
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = IVector<N>> {
         self.bands().flat_map(|(chunk, cells)| cells.indices().map(move |index| chunk.cell(index)))
     }

@@ -9,7 +9,7 @@ use super::components::Components;
 use super::plane::Plane;
 use super::values::Source;
 use super::{Band, Bits, Layout, Packed, kernels};
-use crate::data::material::{Materials, Phase, Tally};
+use crate::data::material::{ByteSet, Materials, Phase, Tally};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chunk<const N: usize> {
@@ -80,6 +80,11 @@ impl<const N: usize> Chunk<N> {
     #[inline]
     pub fn may_have(&self, byte: u8) -> bool {
         self.planes.iter().any(|plane| plane.materials().contains(byte))
+    }
+
+    /// Every material that it has, and perhaps some that it has lost.
+    pub fn materials(&self) -> ByteSet {
+        self.planes.iter().fold(ByteSet::EMPTY, |all, plane| all.union(plane.materials()))
     }
 
     /// Every cell that is not air.

@@ -7,12 +7,18 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Bits, ChunkPos, Layout, sorted_keys};
 
-/// The solid cells that one chunk has lost.
+/// The solid cells that one chunk has lost, and what else may have left something unheld.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cut {
     pub cells: Bits,
     /// Those of the cells that were of an anchor material.
     pub anchors: Bits,
+    /// The grains that it has lost from under a solid cell.
+    #[serde(default, skip_serializing_if = "Bits::is_empty")]
+    pub footings: Bits,
+    /// The solid cells that reactions have made of cells that were not solid.
+    #[serde(default, skip_serializing_if = "Bits::is_empty")]
+    pub made: Bits,
 }
 
 impl Cut {
@@ -31,7 +37,8 @@ impl<const N: usize> Cuts<N> {
     pub fn are_valid(&self) -> bool {
         self.iter().all(|(chunk, cut)| {
             let fits = |bits: &Bits| bits.band().range().end <= Layout::<N>::WORDS;
-            chunk.region().validate().is_ok() && fits(&cut.cells) && fits(&cut.anchors)
+            chunk.region().validate().is_ok()
+                && [&cut.cells, &cut.anchors, &cut.footings, &cut.made].into_iter().all(fits)
         })
     }
 }

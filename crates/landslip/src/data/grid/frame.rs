@@ -5,7 +5,7 @@ use crate::base::rotation::{Matrix, Rotation};
 use crate::base::vector::{IVector, Vector};
 
 /// Takes the inner grid's `origin` to the outer grid's `position`. Both are in cell space.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Frame<const N: usize> {
     origin: Vector<N>,
     position: Vector<N>,

@@ -87,6 +87,11 @@ pub(crate) fn used(words: &[u64]) -> std::ops::Range<usize> {
     if start == end { 0..0 } else { start..end }
 }
 
+/// Whether the two have a bit in common.
+pub(crate) fn meet(a: &[u64], b: &[u64]) -> bool {
+    a.chunks(32).zip(b.chunks(32)).any(|(a, b)| a.iter().zip(b).fold(0, |any, (a, b)| any | (a & b)) != 0)
+}
+
 pub(crate) fn unite(words: &mut [u64], other: &[u64]) {
     for (word, other) in words.iter_mut().zip(other) {
         *word |= other;

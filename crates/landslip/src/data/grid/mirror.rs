@@ -84,7 +84,7 @@ fn differences<const N: usize>(old: &Link<N>, new: &Link<N>, visit: &mut impl Fn
 }
 
 impl<const N: usize> Grid<N> {
-    /// A grid with no cells, but the same bounds and the same chunks loaded.
+    /// A grid with no cells, but the same bounds, the same imprint and the same chunks loaded.
     pub(crate) fn hollow(&self) -> Self {
         let mut hollow = Self::empty(self.region);
         hollow.take_bounds_of(self);
@@ -93,9 +93,10 @@ impl<const N: usize> Grid<N> {
 
     /// Takes all that a [hollow](Self::hollow) copy has. This grid has to have the cells that the original had.
     pub(crate) fn take_bounds_of(&mut self, hollow: &Self) {
-        let Self { region, reach, loaded, chunks: _, journal: _, digests: _ } = hollow;
+        let Self { region, reach, loaded, imprint, chunks: _, journal: _, digests: _ } = hollow;
         self.region = *region;
         self.reach = *reach;
         self.loaded = loaded.clone();
+        self.imprint = imprint.clone();
     }
 }

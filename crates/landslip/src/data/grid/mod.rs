@@ -13,6 +13,7 @@ mod contents;
 mod cuts;
 mod digest;
 mod frame;
+mod imprint;
 mod journal;
 pub(crate) mod kernels;
 mod labels;
@@ -21,6 +22,7 @@ mod loading;
 mod mirror;
 mod plane;
 mod probe;
+mod raster;
 mod record;
 mod region;
 mod runs;
@@ -53,6 +55,7 @@ pub(crate) use layout::{Layout, beside, lowest_first, sides, sorted_keys};
 pub(crate) use mirror::Mirror;
 pub(crate) use plane::{Plane, Share};
 pub(crate) use probe::Probe;
+pub(crate) use raster::{Raster, Spread};
 pub use region::Region;
 pub use space::Bounds;
 pub(crate) use space::Space;
@@ -86,6 +89,7 @@ pub struct Grid<const N: usize> {
     journal: Journal<N>,
     /// `None` unless it is the grid of an infinite terrain.
     loaded: Option<Shared<FxHashSet<ChunkPos<N>>>>,
+    imprint: imprint::Imprint<N>,
     digests: digest::Digests<N>,
 }
 
@@ -166,6 +170,7 @@ impl<const N: usize> Grid<N> {
             reach: Region::EMPTY,
             journal: Journal::default(),
             loaded: None,
+            imprint: None,
             digests: Default::default(),
         }
     }
@@ -183,6 +188,11 @@ impl<const N: usize> Grid<N> {
         region.validate()?;
         self.region = region;
         Ok(())
+    }
+
+    /// Widens the grid's region to have a cell.
+    pub(crate) fn extend_to(&mut self, cell: IVector<N>) {
+        self.region = self.region.union(&Region::of_cell(cell));
     }
 
     /// A box that holds every cell that is not air.

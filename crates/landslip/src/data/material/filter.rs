@@ -84,6 +84,10 @@ impl MaterialFilter {
         }
     }
 
+    pub(crate) fn has_phase(&self, phase: Phase) -> bool {
+        self.phases >> phase as u8 & 1 == 1
+    }
+
     /// At least these materials and every solid.
     pub(crate) fn with_every_solid(self) -> Self {
         Self { excepted: ByteSet::EMPTY, ..self.with_phase(Phase::Solid) }
@@ -91,10 +95,24 @@ impl MaterialFilter {
 
     /// The solid materials that the filter admits.
     pub(crate) fn solids_among(&self, materials: &Materials) -> Self {
-        let solids = materials
-            .by_byte()
-            .filter(|(byte, material)| material.phase == Phase::Solid && self.admits(Phase::Solid, *byte));
-        Self { added: solids.map(|(byte, _)| byte).collect(), ..Self::NONE }
+        self.among(materials, |phase| phase == Phase::Solid)
+    }
+
+    /// The solids and powders that it admits.
+    pub(crate) fn firm_among(&self, materials: &Materials) -> Self {
+        self.among(materials, |phase| phase <= Phase::Powder)
+    }
+
+    fn among(&self, materials: &Materials, counts: impl Fn(Phase) -> bool) -> Self {
+        let admitted = materials.by_byte().filter(|(byte, it)| counts(it.phase) && self.admits(it.phase, *byte));
+        Self { added: admitted.map(|(byte, _)| byte).collect(), ..Self::NONE }
+    }
+
+    /// The powders, liquids and gases that the filter admits.
+    pub(crate) fn without_solids(self, materials: &Materials) -> Self {
+        let is_solid = |byte| materials.get(MaterialId::from_byte(byte)).is_ok_and(|it| it.phase == Phase::Solid);
+        let added = self.added.iter().filter(|&byte| !is_solid(byte)).collect();
+        Self { phases: self.phases & !Self::SOLID.phases, added, ..self }
     }
 
     /// The filter with another id in place of each that it names.

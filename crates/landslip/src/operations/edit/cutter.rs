@@ -34,6 +34,15 @@ impl<const N: usize> Cutter<'_, N> {
             {
                 note_loss(cuts, self.materials, position, plane, cells, refilled);
             }
+            if plane.phase == Phase::Powder
+                && let Some(cuts) = self.cuts.as_mut().filter(|_| !refilled)
+            {
+                // What is in the next chunk up is for support to find out.
+                let footings = cells.under::<N>(chunk.solid(), Band::full::<N>());
+                if !footings.is_empty() {
+                    cuts.entry(position).or_default().footings.add(footings.band());
+                }
+            }
             chunk.remove(place, cells, count);
         }
     }

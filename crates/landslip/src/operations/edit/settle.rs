@@ -13,7 +13,9 @@ use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
 use crate::operations::ledger::{Crush, Removal};
 
 /// How far a trapped cell may seep upward, in cells.
-const FURTHEST_SEEP: i32 = 4096;
+pub(crate) const FURTHEST_SEEP: i32 = 4096;
+/// How many cells are searched for air that is near.
+const NEAR: usize = 4096;
 /// How many cells a column takes on its top, in a search that spills.
 const MOST_ON_TOP: u32 = 3;
 
@@ -26,6 +28,8 @@ pub(crate) struct RoomSearch<const N: usize> {
     columns: FxHashMap<IVector<N>, (Range<i32>, u32)>,
     /// The cells of the spaces that have no air.
     sealed: FxHashSet<IVector<N>>,
+    /// The cells that a piece shuts in, which have found no room. They are the caller's to account for.
+    pub shut_in: Vec<(IVector<N>, Packed)>,
 }
 
 impl<const N: usize> RoomSearch<N> {
@@ -34,10 +38,17 @@ impl<const N: usize> RoomSearch<N> {
     }
 }
 
+/// Whether a cell is neither a wall nor a piece.
+pub(crate) fn is_passable<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
+    grid.phase_at(cell) != Some(Phase::Solid) && grid.is_open(cell)
+}
+
 impl<const N: usize> Store<N> {
     /// Takes in solid cells that have come to rest. They crush the destructible solids that are
-    /// not `blockers`, are themselves crushed by other solids, and push everything else aside.
-    pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter) {
+    /// not `blockers`, are themselves crushed by other solids, and push everything else aside. Returns the
+    /// cells that are [shut in](RoomSearch::shut_in).
+    #[must_use]
+    pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter) -> Vec<(IVector<N>, Packed)> {
         let (mut crushed, mut displaced) = (CellSet::default(), CellSet::default());
         for (position, arriving) in cells.chunks_in(&cells.region()) {
             let Some(chunk) = self.grid.chunk(position) else { continue };
@@ -59,7 +70,9 @@ impl<const N: usize> Store<N> {
         self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
-        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut RoomSearch::default());
+        let mut search = RoomSearch::default();
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut search);
+        search.shut_in
     }
 
     /// Takes in one cell that has come to rest where there is no solid cell.
@@ -71,6 +84,11 @@ impl<const N: usize> Store<N> {
         }
     }
 
+    /// Puts cells in the air that is nearest by any way from their places, and leaves in the list those that find none near.
+    pub fn find_room_near(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>) {
+        self.push_round(trapped, is_passable, NEAR + 8 * trapped.len());
+    }
+
     /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
     /// no other solid is in the way, or else round that solid. Out of a full, sealed space they seep upward.
     fn push_aside(
@@ -79,11 +97,10 @@ impl<const N: usize> Store<N> {
         arrived: impl Fn(IVector<N>) -> bool,
         search: &mut RoomSearch<N>,
     ) {
-        let passable =
-            |grid: &Grid<N>, cell| grid.can_hold(cell) && (grid.phase_at(cell) != Some(Phase::Solid) || arrived(cell));
+        let passable = |grid: &Grid<N>, cell| is_passable(grid, cell) || (grid.can_hold(cell) && arrived(cell));
         let mut trapped = self.push_up(cells, passable, search);
         if !trapped.iter().all(|(cell, _)| search.sealed.contains(cell)) {
-            let searched = self.push_round(&mut trapped, passable);
+            let searched = self.push_round(&mut trapped, passable, usize::MAX);
             if !trapped.is_empty() {
                 search.sealed.extend(searched);
             }
@@ -91,6 +108,7 @@ impl<const N: usize> Store<N> {
         let mut lost = Tally::default();
         for (start, contents) in trapped {
             match self.air_above(start) {
+                Some(cell) if self.grid.is_imprinted(cell) => search.shut_in.push((start, contents)),
                 Some(cell) => self.put(cell, contents),
                 None => lost.add(contents.byte, 1u32),
             }
@@ -114,7 +132,7 @@ impl<const N: usize> Store<N> {
             }
             *count += 1;
             let mut cell = start.with(Y, known.end);
-            let is_air = |cell| self.grid.phase_at(cell).is_none() && self.grid.can_hold(cell);
+            let is_air = |cell| self.grid.phase_at(cell).is_none() && self.grid.is_open(cell);
             let mut room = None;
             while room.is_none() && passable(&self.grid, cell) {
                 let sides = beside(cell).filter(|side| spills && side[Y] == cell[Y]);
@@ -139,13 +157,14 @@ impl<const N: usize> Store<N> {
         &mut self,
         trapped: &mut Vec<(IVector<N>, Packed)>,
         passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+        most_seen: usize,
     ) -> FxHashSet<IVector<N>> {
         let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
         let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
         let mut pending: BinaryHeap<_> = starts.collect();
         let mut found = trapped.len();
         let mut beyond = VecDeque::new();
-        while let Some(&(_, contents)) = trapped.last() {
+        while let Some(&(_, contents)) = trapped.last().filter(|_| seen.len() < most_seen) {
             let further = || std::iter::from_fn(|| beyond.pop_front()).find(|&cell| seen.insert(cell));
             let Some(cell) = pending.pop().map(|(.., cell)| cell).or_else(further) else { break };
             let is_air = self.grid.phase_at(cell).is_none();
@@ -165,7 +184,7 @@ impl<const N: usize> Store<N> {
         seen
     }
 
-    /// The first air straight above a cell, through anything destructible.
+    /// The first air or piece straight above a cell, through anything destructible.
     fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
         let column = (1..=FURTHEST_SEEP).map(|up| start + Vector::vertical(up));
         let is_open = |&cell: &IVector<N>| {

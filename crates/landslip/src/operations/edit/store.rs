@@ -175,6 +175,13 @@ impl<const N: usize> Store<N> {
                 cut.anchors.add_cell(index);
             }
         }
+        if contents.byte != 0
+            && is.phase == Phase::Solid
+            && (old == 0 || was.phase != Phase::Solid)
+            && let Some(cuts) = &mut self.cuts
+        {
+            cuts.entry(ChunkPos::of_cell(cell)).or_default().made.add_cell(Layout::index(cell));
+        }
         self.accounts.remove(Removal::Reaction, &Tally::of_cell(old));
         self.accounts.add(&Tally::of_cell(contents.byte));
         self.put(cell, contents);

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Structure;
 use crate::base::error::Result;
-use crate::base::vector::Y;
-use crate::data::grid::{Bits, ChunkPos, Cut, Labelled, Region};
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::{Bits, ChunkPos, Cut, Labelled, Layout, Region};
 use crate::data::material::Phase;
 
 /// Which solid cells hold up everything that is joined to them.
@@ -57,6 +57,11 @@ impl<const N: usize> Structure<'_, N> {
             places.add_box(&position.clip(region));
         }
         places
+    }
+
+    pub(super) fn is_anchor(&self, cell: IVector<N>) -> bool {
+        self.anchored_places(ChunkPos::of_cell(cell)).band().contains(Layout::index(cell))
+            || (self.anchors.materials && self.materials.of(self.grid.packed(cell).byte).anchor)
     }
 
     /// The cells of a cut that were anchors.

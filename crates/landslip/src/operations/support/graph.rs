@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Structure;
 use super::frontier::Contact;
+use crate::base::vector::IVector;
 use crate::data::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
 
 /// A chunk with solid cells. Its components are the nodes from `first` on.
@@ -12,6 +13,12 @@ pub(super) struct SolidChunk<'a, const N: usize> {
     pub position: ChunkPos<N>,
     pub solid: Labelled<'a, N>,
     pub first: usize,
+}
+
+impl<const N: usize> SolidChunk<'_, N> {
+    pub fn lowest_cell(&self, component: u16) -> IVector<N> {
+        self.position.cell(self.solid.components.list()[usize::from(component)].lowest.into())
+    }
 }
 
 pub(super) struct Graph<'a, const N: usize> {

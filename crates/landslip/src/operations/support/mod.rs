@@ -2,9 +2,11 @@
 //!
 //! [`local`] first drops the removals that plainly split nothing. For the rest, [`seeds`] finds the
 //! components around each cut, and [`search`] follows them until it knows which are held.
+//! [`footing`] finds what stood only on powder, or never had a hold.
 //! In an infinite world, [`frontier`] keeps what has to be judged again when more is loaded.
 
 mod anchors;
+mod footing;
 mod frontier;
 mod graph;
 mod local;
@@ -13,6 +15,7 @@ mod seeds;
 mod survey;
 
 pub use anchors::Anchors;
+pub(crate) use footing::Upsets;
 pub(crate) use frontier::Frontier;
 pub use survey::Survey;
 pub(crate) use survey::{pieces, survey, unanchored};
@@ -35,6 +38,7 @@ pub(crate) fn cut_loose<const N: usize>(
     cuts: &mut Cuts<N>,
     frontier: &mut Frontier<N>,
     floating: Floating,
+    powder_bears: bool,
 ) -> Vec<CellSet<N>> {
     if structure.grid.is_infinite() {
         frontier.defer(structure.grid, cuts);
@@ -47,7 +51,7 @@ pub(crate) fn cut_loose<const N: usize>(
     if cuts.is_empty() && due.is_empty() {
         return Vec::new();
     }
-    let (loose, pending) = search::run(structure, seeds::around(structure, cuts, &due), floating);
+    let (loose, pending) = search::run(structure, seeds::around(structure, cuts, &due), floating, powder_bears);
     frontier.add_pending(pending);
     // A fresh map, because walking one that was once large costs as much as when it was.
     *cuts = Cuts::default();

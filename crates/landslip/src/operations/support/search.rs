@@ -9,13 +9,13 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::Structure;
 use super::frontier::{Contact, PendingGroup};
 use super::graph::Graph;
 use super::seeds::Seeds;
+use super::{Structure, footing};
 use crate::base::union_find::UnionFind;
 use crate::base::vector::Y;
-use crate::data::grid::{CellSet, sides};
+use crate::data::grid::{CellSet, Grid, sides};
 use crate::data::settings::Floating;
 
 #[derive(Default)]
@@ -24,6 +24,8 @@ struct Front<const N: usize> {
     anchored: bool,
     contact: Option<Contact<N>>,
     cells: u64,
+    /// The height of its lowest cell so far, and whether powder bears that.
+    foot: Option<(i32, bool)>,
     /// The nodes whose neighbors have not been looked at, each as a chunk's number and a component.
     unexplored: VecDeque<(usize, u16)>,
 }
@@ -41,6 +43,15 @@ impl<const N: usize> Front<N> {
         if !self.anchored && self.unexplored.is_empty() { self.contact } else { None }
     }
 
+    fn reach_down_to(&mut self, foot: Option<(i32, bool)>) {
+        self.foot = self.foot.into_iter().chain(foot).min_by_key(|&(height, is_borne)| (height, !is_borne));
+    }
+
+    /// The height at which it stands on powder, if it does.
+    fn footing(&self) -> Option<i32> {
+        self.foot.filter(|&(_, is_borne)| is_borne).map(|(height, _)| height)
+    }
+
     fn touch(&mut self, contact: Option<Contact<N>>) {
         self.contact = self.contact.into_iter().chain(contact).min();
     }
@@ -52,10 +63,18 @@ struct Group<const N: usize> {
     had_anchor: bool,
     open_fronts: usize,
     largest_closed: u64,
+    /// The lowest footing of a closed front, and the lowest foot of any.
+    footing: Option<i32>,
+    foot: Option<i32>,
     waiting: Vec<Contact<N>>,
 }
 
 impl<const N: usize> Group<N> {
+    /// Whether a closed part stands on powder, and holds up all the others, as none is lower.
+    fn stands_on_powder(&self) -> bool {
+        self.footing.is_some() && self.footing == self.foot
+    }
+
     /// What has to be judged again when a chunk loads, if anything. Where floating parts stay, the only part that is
     /// left of a group with no anchor stays whatever is found later.
     fn into_pending(mut self, floating: Floating) -> Option<PendingGroup<N>> {
@@ -69,6 +88,8 @@ impl<const N: usize> Group<N> {
 
 struct Search<'a, const N: usize> {
     graph: Graph<'a, N>,
+    /// The grid, if powder bears anything.
+    powder: Option<&'a Grid<N>>,
     /// For each node, the front that reached it.
     owners: Vec<Option<u32>>,
     fronts: Vec<Front<N>>,
@@ -83,9 +104,11 @@ pub(super) fn run<const N: usize>(
     structure: Structure<N>,
     start: Seeds<N>,
     floating: Floating,
+    powder_bears: bool,
 ) -> (Vec<CellSet<N>>, Vec<PendingGroup<N>>) {
     let mut search = Search {
         graph: Graph::new(structure),
+        powder: powder_bears.then_some(structure.grid),
         owners: Vec::new(),
         fronts: Vec::new(),
         merged: UnionFind::default(),
@@ -111,7 +134,7 @@ pub(super) fn run<const N: usize>(
                 && !group.had_anchor
                 && group.open_fronts == 1
                 && group.waiting.is_empty()
-                && (front.cells > group.largest_closed || front.contact.is_some());
+                && ((front.cells > group.largest_closed && !group.stands_on_powder()) || front.contact.is_some());
             front.is_open() && !stays
         });
         if undecided.is_empty() {
@@ -144,11 +167,13 @@ impl<const N: usize> Search<'_, N> {
             let group = &mut groups[self.groups.root(front.group)];
             group.had_anchor |= front.anchored;
             group.open_fronts += usize::from(front.is_open());
+            group.foot = group.foot.into_iter().chain(front.foot.map(|(height, _)| height)).min();
             if let Some(contact) = front.waits_at() {
                 group.waiting.push(contact);
             }
             if front.is_closed() {
                 group.largest_closed = group.largest_closed.max(front.cells);
+                group.footing = group.footing.into_iter().chain(front.footing()).min();
             }
         }
         groups
@@ -187,6 +212,12 @@ impl<const N: usize> Search<'_, N> {
         front.anchored |= self.graph.anchored[node];
         front.touch(self.graph.contacts.get(&node).copied());
         front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
+        if let Some(grid) = self.powder {
+            let lowest = place.lowest_cell(component);
+            if front.foot.is_none_or(|(height, _)| lowest[Y] <= height) {
+                front.reach_down_to(Some((lowest[Y], footing::is_on_powder(grid, lowest))));
+            }
+        }
         if below {
             front.unexplored.push_front((chunk, component));
         } else {
@@ -202,6 +233,7 @@ impl<const N: usize> Search<'_, N> {
         kept.anchored |= gone.anchored;
         kept.touch(gone.contact);
         kept.cells += gone.cells;
+        kept.reach_down_to(gone.foot);
         if gone.unexplored.len() > kept.unexplored.len() {
             std::mem::swap(&mut gone.unexplored, &mut kept.unexplored);
         }
@@ -213,14 +245,17 @@ impl<const N: usize> Search<'_, N> {
         let closed: Vec<Option<usize>> = (self.owners.iter())
             .map(|owner| Some(self.merged.root((*owner)? as usize)).filter(|&front| self.fronts[front].is_closed()))
             .collect();
-        // Of each group that floats and has been seen whole, the part that stays: the largest, and then the lowest.
+        // Of each group that floats and has been seen whole, the part that stays: what it stands on, or else the largest,
+        // and then the lowest.
         let mut best = vec![None; groups.len()];
         if floating == Floating::Stay {
             for (node, _, lowest) in self.graph.nodes() {
                 let Some(front) = closed[node] else { continue };
                 let group = self.groups.root(self.fronts[front].group);
                 if !groups[group].had_anchor && groups[group].open_fronts == 0 && groups[group].waiting.is_empty() {
-                    best[group] = best[group].max(Some((self.fronts[front].cells, Reverse(lowest), front)));
+                    let is_base =
+                        groups[group].stands_on_powder() && self.fronts[front].footing() == groups[group].footing;
+                    best[group] = best[group].max(Some((is_base, self.fronts[front].cells, Reverse(lowest), front)));
                 }
             }
         }

@@ -169,7 +169,7 @@ impl<const N: usize> Differences<N> {
     }
 
     fn add_dust(&mut self, own: &Dust<N>, theirs: &Dust<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
-        let Dust { particles } = own;
+        let Dust { particles, arriving: _ } = own;
         let held = particles.iter().filter(|particle| is_held(ChunkPos::of_cell(particle.cell())));
         let splices = splices(&theirs.particles, held);
         let is_same = match &splices[..] {

@@ -80,7 +80,7 @@ impl<'a, const N: usize> AtRest<'a, N> {
     /// Whether there is no piece at all, which is the usual reason for none being at rest.
     #[inline]
     pub fn has_no_pieces(&self) -> bool {
-        self.debris.pieces.is_empty() && self.debris.sleepers.is_empty()
+        self.debris.is_empty()
     }
 
     /// Whether a piece that is awake counts as at rest.

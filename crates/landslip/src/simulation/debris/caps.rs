@@ -47,6 +47,7 @@ impl<const N: usize> Context<'_, N> {
         if self.dust.particles.len() <= limit as usize {
             return;
         }
+        self.debris.refresh_imprint(self.store, self.dust, &self.flight);
         let random = self.random(Purpose::Rolling);
         self.dust.limit_to(limit, self.store, &self.flight, random, self.debris.occupancy());
         self.events.report_left(&mut self.store.accounts);

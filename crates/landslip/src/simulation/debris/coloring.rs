@@ -61,11 +61,6 @@ impl<const N: usize> Context<'_, N> {
         if cells.digest() == piece.cells.grid.digest() {
             return;
         }
-        let cells = Arc::new(PieceCells::new(cells));
-        if let Some(index) = self.debris.find(id) {
-            self.debris.pieces[index].cells = cells;
-        } else if let Some(piece) = self.debris.sleepers.remove(id) {
-            self.debris.sleepers.insert(Piece { cells, ..piece });
-        }
+        self.debris.replace_cells(id, Arc::new(PieceCells::new(cells)));
     }
 }

@@ -3,7 +3,7 @@
 use super::{Debris, occupancy};
 use crate::base::random::Random;
 use crate::operations::edit::Store;
-use crate::simulation::dust::Dust;
+use crate::simulation::dust::{Dust, Landings, ParticleState};
 use crate::simulation::event::Events;
 use crate::simulation::flight::Flight;
 use crate::simulation::momentum::Momentum;
@@ -27,9 +27,16 @@ pub(crate) struct Context<'a, const N: usize> {
 
 impl<const N: usize> Context<'_, N> {
     /// Moves the pieces for a tick, and then the particles.
-    pub fn step(&mut self) {
+    /// Those that flow has `thrown` are where the tick leaves them already.
+    pub fn step(&mut self, thrown: Vec<ParticleState<N>>) {
+        self.dust.arriving = thrown;
         let landed = self.move_pieces();
+        self.make_way_for_changes();
         self.move_dust(&landed);
+        let arriving = std::mem::take(&mut self.dust.arriving);
+        self.throw(&arriving);
+        self.make_way_for_changes();
+        self.evict_intruders();
     }
 
     /// Returns the pieces that have landed, as they lie.
@@ -37,6 +44,7 @@ impl<const N: usize> Context<'_, N> {
         let particles_before = self.dust.particles.len();
         let mut landed = self.move_tumbling_pieces();
         if self.debris.pieces.iter().any(|piece| piece.movement.as_tumbling().is_none()) {
+            self.make_way_for_changes();
             landed.extend(self.move_falling_pieces());
             landed.extend(self.judge_rigid_pieces());
         }
@@ -54,11 +62,14 @@ impl<const N: usize> Context<'_, N> {
         let random = self.random(Purpose::Rolling);
         // A cell of rubble inside a piece would bring the piece down in mid-air.
         let taken = self.debris.occupancy();
-        let drops = self.dust.fly(self.store, self.momentum, &self.flight, random, &taken, occupancy(landed));
+        let Landings { drops, perched } =
+            self.dust.fly(self.store, self.momentum, &self.flight, random, &taken, occupancy(landed));
         for (cell, velocity) in drops.into_iter().filter(|_| self.setup.settings.flow) {
             self.momentum.land(cell, velocity);
         }
 
+        drop(taken);
+        self.perch(&perched);
         // A particle inside a body that rests and does not land would wait there for ever.
         let resting = self.debris.pieces.iter().filter(|piece| {
             piece.movement.still_ticks() > self.flight.rest_ticks
@@ -67,7 +78,7 @@ impl<const N: usize> Context<'_, N> {
         if resting.clone().next().is_some() || !self.debris.sleepers.is_empty() {
             let in_body = occupancy(resting);
             let is_covered = |cell| in_body(cell) || self.debris.is_under_sleeper(cell);
-            self.dust.clear_out_of(self.store, &self.flight, is_covered, &taken);
+            self.dust.clear_out_of(self.store, &self.flight, is_covered, self.debris.occupancy());
         }
         self.events.report_left(&mut self.store.accounts);
     }

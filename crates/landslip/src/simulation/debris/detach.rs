@@ -8,11 +8,11 @@ use crate::base::vector::Vector;
 use crate::data::grid::{CellSet, Grid};
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
-use crate::data::settings::Motion;
+use crate::data::settings::{Motion, Settings};
 use crate::data::shape::Placed;
 use crate::operations::edit::Rule;
 use crate::operations::ledger::Removal;
-use crate::operations::support::{self, Frontier, Structure};
+use crate::operations::support::{self, Frontier, Structure, Upsets};
 use crate::operations::{fracture, query};
 use crate::simulation::event::{Island, TerrainEvent};
 use crate::simulation::piece::{Falling, Piece, PieceCells};
@@ -25,10 +25,28 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         let Some(cuts) = &mut self.store.cuts else { return };
-        let anchors = &self.setup.anchors;
-        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors };
-        for cells in support::cut_loose(structure, cuts, frontier, self.setup.settings.floating) {
-            // A whole piece held nothing else, so taking it leaves no cut.
+        let (upsets, Settings { floating, tangible, .. }) = (Upsets::take_from(cuts), &self.setup.settings);
+        let structure =
+            Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors };
+        let loose = support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears);
+        self.detach(loose);
+        if self.flight.powder_bears {
+            self.detach(upsets.undermined(self.structure()));
+        }
+        if *tangible {
+            self.detach(upsets.unheld(self.structure()));
+        }
+        self.limit_dust();
+        self.limit_pieces();
+    }
+
+    fn structure(&self) -> Structure<'_, N> {
+        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors }
+    }
+
+    /// Sets loose whole groups of joined cells. They held nothing else, so taking them leaves no cut.
+    fn detach(&mut self, groups: Vec<CellSet<N>>) {
+        for cells in groups {
             let grid = self.store.grid.part(&cells);
             self.store.grid.clear(&cells);
             if self.setup.settings.motion == Motion::Tumble && self.is_crumb(&grid) {
@@ -38,8 +56,6 @@ impl<const N: usize> Context<'_, N> {
                 self.topple_if_upright(whole, None);
             }
         }
-        self.limit_dust();
-        self.limit_pieces();
     }
 
     /// Sets loose the solid cells under a shape that a rule allows, as if they had been cut all round.

@@ -97,6 +97,8 @@ struct Fall<'a, const N: usize> {
     flight: &'a Flight<N>,
     blockers: &'a MaterialFilter,
     solid_blockers: MaterialFilter,
+    /// Those and the powders.
+    firm_blockers: MaterialFilter,
 }
 
 impl<const N: usize> Context<'_, N> {
@@ -104,6 +106,7 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn move_falling_pieces(&mut self) -> Vec<Piece<N>> {
         let Fallen { stops, tall_stacks } =
             fall(&mut self.debris.pieces, self.store, &self.flight, &self.setup.settings.debris_blockers);
+        self.follow_moves();
         let tall_stacks: Vec<_> = tall_stacks.into_iter().map(|index| self.debris.pieces[index].id).collect();
         let stopped: Vec<_> =
             stops.into_iter().map(|(index, at, stop)| (self.debris.pieces[index].clone(), at, stop)).collect();
@@ -207,6 +210,7 @@ fn fall<const N: usize>(
         flight,
         blockers,
         solid_blockers,
+        firm_blockers: blockers.firm_among(&store.materials),
     };
     for _ in 0..substeps {
         for axis in 0..N {
@@ -420,7 +424,8 @@ impl<const N: usize> Fall<'_, N> {
 
     /// Lands a faller that can go no lower, or returns the velocity with which it slides on.
     fn come_down(&mut self, number: usize, on_floor: bool) -> Option<Vector<N>> {
-        let surroundings = Surroundings { grid: self.grid, blockers: &self.solid_blockers, flight: self.flight };
+        let blockers = if self.flight.powder_bears { &self.firm_blockers } else { &self.solid_blockers };
+        let surroundings = Surroundings { grid: self.grid, blockers, flight: self.flight };
         let Faller { cells, motion, stop, .. } = &mut self.fallers[number];
         match surroundings.come_down(cells, motion, on_floor)? {
             Arrival::Slides(velocity) => Some(velocity),

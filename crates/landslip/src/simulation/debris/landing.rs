@@ -62,7 +62,7 @@ impl<const N: usize> Context<'_, N> {
                     self.shatter(&piece, touchdown);
                 } else {
                     let cells = piece.cells.grid.moved(at, &self.flight.terrain);
-                    self.store.settle(&cells, &self.setup.settings.debris_blockers);
+                    self.settle(&cells);
                     self.report_impact(&piece, touchdown, false);
                 }
                 Some(piece)
@@ -86,6 +86,12 @@ impl<const N: usize> Context<'_, N> {
                 self.end_flight(lying, Ending::Landed { at: IVector::ZERO, touchdown })
             }
         }
+    }
+
+    /// Makes some solid cells the terrain's.
+    pub(super) fn settle(&mut self, cells: &Grid<N>) {
+        let trapped = self.store.settle(cells, &self.setup.settings.debris_blockers);
+        self.dust.pen(trapped);
     }
 
     /// A piece that is larger than the cap on dust stays whole while there is little room under the cap, as it would

@@ -14,8 +14,11 @@ mod detach;
 mod displacing;
 mod fall;
 mod flatten;
+mod imprinting;
 mod landing;
 mod laying;
+mod perching;
+mod ploughing;
 mod probe;
 mod resting;
 mod rigid;
@@ -23,18 +26,20 @@ mod saved;
 mod shelf;
 mod sleepers;
 mod sleeping;
+mod soaking;
 mod split;
 mod steering;
 mod streaming;
 mod strike;
 mod toppling;
 mod tumbling;
+mod wading;
 mod waking;
 mod watch;
 mod wreckage;
 
 use std::cell::LazyCell;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -45,6 +50,7 @@ pub(crate) use commands::Spawn;
 pub(crate) use context::Context;
 pub(crate) use displacing::{Displacement, Intrusion};
 pub(crate) use flatten::flatten;
+use imprinting::Print;
 pub(crate) use probe::PieceProbe;
 pub(crate) use saved::SavedDebris;
 use shelf::Shelf;
@@ -52,13 +58,14 @@ pub(crate) use sleepers::Sleepers;
 pub(crate) use watch::SleeperWatch;
 
 use super::flight::Flight;
-use super::piece::Piece;
+use super::piece::{Piece, PieceCells};
 use super::tumble::{GroundSkin, SpareSolvers};
 use crate::base::shared::Shared;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Bookmark, ChunkPos, Frame, Grid, Probe, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Tally};
+use crate::operations::edit::Store;
 
 #[derive(Clone, Default)]
 pub(crate) struct Debris<const N: usize> {
@@ -73,6 +80,13 @@ pub(crate) struct Debris<const N: usize> {
     pub blasts: Vec<Blast<N>>,
     /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
     ground_checked: Bookmark,
+    /// The same for what has got into the imprint, and for the liquid and powder around the sleepers of each turn.
+    intruders_checked: Bookmark,
+    soaking_checked: [Bookmark; soaking::TURNS],
+    /// What the pieces that are awake have in the terrain's imprint, in the order of their ids.
+    prints: Vec<Print<N>>,
+    /// The next id when those were made.
+    first_unprinted: u64,
     ground_skin: GroundSkin<N>,
     solvers: SpareSolvers<N>,
     /// The pieces that are awake and may count as at rest. It is a cache, which is dropped before any piece changes.
@@ -93,6 +107,11 @@ impl<const N: usize> Debris<N> {
             let next = awake.next_if(|piece| first_asleep.is_none_or(|id| piece.id < id));
             next.or_else(|| asleep.next()).expect("the two lists have been counted")
         })
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty() && self.sleepers.is_empty()
     }
 
     /// Makes ready for a change to the pieces that are awake.
@@ -122,6 +141,15 @@ impl<const N: usize> Debris<N> {
         }
     }
 
+    /// Gives a piece other cells, and wakes none.
+    pub fn replace_cells(&mut self, id: DebrisId, cells: Arc<PieceCells<N>>) {
+        if let Some(index) = self.find(id) {
+            self.pieces[index].cells = cells;
+        } else if let Some(piece) = self.sleepers.remove(id) {
+            self.sleepers.insert(Piece { cells, ..piece });
+        }
+    }
+
     /// Where a piece is in [`Self::pieces`].
     pub fn find(&self, id: DebrisId) -> Option<usize> {
         self.pieces.binary_search_by_key(&id, |piece| piece.id).ok()
@@ -141,13 +169,17 @@ impl<const N: usize> Debris<N> {
 
     /// Whether every piece sleeps on ground that is still there, lies still, waits for a chunk to load, or is a
     /// persistent one that has left the terrain.
-    pub fn is_at_rest(&self, grid: &Grid<N>, flight: &Flight<N>, blockers: &MaterialFilter) -> bool {
+    pub fn is_at_rest(&self, store: &Store<N>, flight: &Flight<N>, blockers: &MaterialFilter) -> bool {
+        let grid = &store.grid;
         let is_at_rest = |piece: &Piece<N>| {
             piece.movement.still_ticks() >= flight.rest_ticks
                 || (piece.movement.is_persistent() && flight.side_left(&piece.region()).is_some())
                 || piece.waits(grid)
         };
-        self.pieces.iter().all(is_at_rest) && self.undermined(grid, blockers, &mut { self.ground_checked }).is_empty()
+        self.pieces.iter().all(is_at_rest)
+            && self.undermined(grid, blockers, &mut { self.ground_checked }).is_empty()
+            && !(flight.is_tangible && self.has_soaked_sleepers(store))
+            && wading::intruded_chunks(grid, &mut { self.intruders_checked }).is_empty()
     }
 
     /// A test of whether any piece fills a cell of the terrain.
@@ -158,7 +190,7 @@ impl<const N: usize> Debris<N> {
 
     fn is_under_sleeper(&self, cell: IVector<N>) -> bool {
         let mut sleepers = self.sleepers.in_chunk(ChunkPos::of_cell(cell)).iter();
-        sleepers.any(|it| it.region.contains(cell) && reaches_into(&it.piece.cells.grid, &it.frame, cell))
+        sleepers.any(|it| it.region.contains(cell) && reaches_into(&it.piece.cells.grid, &it.frame, cell.center()))
     }
 
     /// Gives a piece the next id.
@@ -187,12 +219,12 @@ fn occupancy<'a, const N: usize>(pieces: impl IntoIterator<Item = &'a Piece<N>>)
     });
     move |cell| {
         let mut near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
-        near.any(|(region, frame, grid)| region.contains(cell) && reaches_into(grid, frame, cell))
+        near.any(|(region, frame, grid)| region.contains(cell) && reaches_into(grid, frame, cell.center()))
     }
 }
 
-/// Whether a piece's grid fills enough of one of the terrain's cells that a solid cell there would push it away.
-fn reaches_into<const N: usize>(grid: &Grid<N>, frame: &Frame<N>, cell: IVector<N>) -> bool {
-    let (center, reach) = (frame.inner(cell.center()), Vector::splat(0.45));
+/// Whether a piece's grid comes so near a point of the terrain that a solid cell with its center there would push it away.
+fn reaches_into<const N: usize>(grid: &Grid<N>, frame: &Frame<N>, point: Vector<N>) -> bool {
+    let (center, reach) = (frame.inner(point), Vector::splat(0.45));
     Probe::new(grid, &MaterialFilter::SOLID).has_any(&Region::around([center - reach, center + reach]))
 }

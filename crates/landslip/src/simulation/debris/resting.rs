@@ -31,7 +31,7 @@ pub(super) enum Arrival<const N: usize> {
 }
 
 impl<const N: usize> Surroundings<'_, N> {
-    /// Gives a piece the knock of meeting the ground, and says what it does then. It is `None` if nothing solid is under it.
+    /// Gives a piece the knock of meeting the ground, and says what it does then. It is `None` if no blocker is under it.
     pub fn come_down(&self, cells: &PieceCells<N>, motion: &mut Falling<N>, on_floor: bool) -> Option<Arrival<N>> {
         let point = self.footing(cells, motion, on_floor)?;
         let speed = motion.velocity.length();

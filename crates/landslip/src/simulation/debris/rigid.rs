@@ -19,6 +19,7 @@ impl<const N: usize> Context<'_, N> {
             checked.push((*id, state.in_cells(&self.setup.space, &self.flight)?, state));
         }
         self.wake(states.iter().map(|&(id, _)| id));
+        self.make_way();
         for (id, (transform, velocity), state) in checked {
             let Some(index) = self.debris.find(id) else { continue };
             let mut angular_velocity = Vector(state.spin) * self.setup.settings.tick_length;
@@ -32,6 +33,9 @@ impl<const N: usize> Context<'_, N> {
             rigid.hardest_knock = rigid.hardest_knock.max(self.flight.speed(state.knock));
             rigid.is_grounded = state.is_grounded;
         }
+        self.follow_moves();
+        let thrown = std::mem::take(&mut self.dust.arriving);
+        self.throw(&thrown);
         Ok(())
     }
 

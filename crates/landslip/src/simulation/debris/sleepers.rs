@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::vector::IVector;
-use crate::data::grid::{ChunkPos, Frame, Region};
+use crate::data::grid::{CellSet, ChunkPos, Frame, Region};
 use crate::data::id::DebrisId;
 use crate::simulation::piece::Piece;
 
@@ -18,6 +18,8 @@ pub(crate) struct Sleepers<const N: usize> {
     /// The pieces of each island, by the island's name.
     islands: BTreeMap<DebrisId, Vec<DebrisId>>,
     reach: OnceLock<Region<N>>,
+    /// The chunks in which one has come or gone since the terrain's imprint was brought up to date.
+    changed_chunks: FxHashSet<ChunkPos<N>>,
 }
 
 /// A sleeping piece, with what follows from its lying still.
@@ -27,6 +29,7 @@ pub(crate) struct Sleeper<const N: usize> {
     pub frame: Frame<N>,
     pub piece: Piece<N>,
     digest: OnceLock<u64>,
+    imprint: OnceLock<CellSet<N>>,
 }
 
 impl<const N: usize> Sleeper<N> {
@@ -42,6 +45,10 @@ impl<const N: usize> Sleeper<N> {
 
     pub fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| self.piece.digest())
+    }
+
+    pub fn imprint(&self) -> &CellSet<N> {
+        self.imprint.get_or_init(|| self.piece.imprint())
     }
 
     pub fn chunks(&self) -> Vec<ChunkPos<N>> {
@@ -128,13 +135,26 @@ impl<const N: usize> Sleepers<N> {
         self.entries().map(|sleeper| sleeper.digest()).fold(0, u64::wrapping_add)
     }
 
+    #[inline]
+    pub fn has_changed_chunks(&self) -> bool {
+        !self.changed_chunks.is_empty()
+    }
+
+    /// In order.
+    pub fn take_changed_chunks(&mut self) -> Vec<ChunkPos<N>> {
+        let mut chunks = Vec::from_iter(std::mem::take(&mut self.changed_chunks));
+        chunks.sort_unstable();
+        chunks
+    }
+
     /// Takes in a piece that has its island, and whose id no other has.
     pub fn insert(&mut self, piece: Piece<N>) {
         let (id, region, frame) = (piece.id, piece.region(), piece.movement.frame());
-        let sleeper = Arc::new(Sleeper { region, frame, piece, digest: OnceLock::new() });
+        let sleeper = Arc::new(Sleeper { region, frame, piece, digest: OnceLock::new(), imprint: OnceLock::new() });
         for chunk in sleeper.chunks() {
             let all = self.by_chunk.entry(chunk).or_default();
             all.insert(all.partition_point(|other| other.piece.id < id), sleeper.clone());
+            self.changed_chunks.insert(chunk);
         }
         let island = self.islands.entry(sleeper.island()).or_default();
         island.insert(island.partition_point(|&other| other < id), id);
@@ -151,6 +171,7 @@ impl<const N: usize> Sleepers<N> {
             if let Ok(place) = all.binary_search_by_key(&id, |other| other.piece.id) {
                 all.remove(place);
             }
+            self.changed_chunks.insert(chunk);
             if all.is_empty() {
                 self.by_chunk.remove(&chunk);
             }

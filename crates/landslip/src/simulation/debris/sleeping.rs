@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::at_rest::unrest;
 use super::laying::Bed;
+use super::soaking::still_buoyancy;
 use super::{Context, occupancy};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Probe};
@@ -90,7 +91,10 @@ impl<const N: usize> Context<'_, N> {
 
     fn put_to_sleep(&mut self, mut piece: Piece<N>, island: DebrisId) {
         self.crush_what_does_not_block(&piece);
+        let print = self.debris.print_of(piece.id).filter(|print| print.is_in_flow);
+        let lift = print.map_or(0.0, |print| still_buoyancy(&piece, &print.cells, self.store).lift());
         let tumbling = piece.make_tumbling();
+        tumbling.lift = lift;
         tumbling.island = Some(island);
         tumbling.has_slept = true;
         tumbling.velocity = Vector::ZERO;
@@ -137,7 +141,7 @@ impl<const N: usize> Context<'_, N> {
                 continue;
             }
             self.debris.pieces.remove(index);
-            self.store.settle(&cells, &self.setup.settings.debris_blockers);
+            self.settle(&cells);
             self.events.push(TerrainEvent::Rejoined { debris: id });
             laid.push(Piece { id, ..Piece::new(cells) });
         }
@@ -152,7 +156,7 @@ impl<const N: usize> Context<'_, N> {
     /// Removes the solid cells that a piece has passed into because they are not blockers.
     fn crush_what_does_not_block(&mut self, piece: &Piece<N>) {
         let (blockers, frame) = (&self.setup.settings.debris_blockers, piece.movement.frame());
-        if *blockers == MaterialFilter::SOLID || piece.movement.is_driven() {
+        if [MaterialFilter::SOLID, MaterialFilter::FIRM].contains(blockers) || piece.movement.is_driven() {
             return;
         }
         let mut under = Vec::new();

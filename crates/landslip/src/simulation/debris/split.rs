@@ -1,6 +1,7 @@
 //! Carving pieces, which may fall apart.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::{AtRest, Context};
 use crate::base::vector::Vector;
@@ -12,7 +13,7 @@ use crate::operations::edit::{Edited, Editor, Rule, Scratch};
 use crate::operations::ledger::Removal;
 use crate::operations::query;
 use crate::simulation::event::TerrainEvent;
-use crate::simulation::piece::Piece;
+use crate::simulation::piece::{Piece, PieceCells};
 
 impl<const N: usize> Context<'_, N> {
     /// Removes what a rule allows of the pieces' cells under a shape, which covers `region` of the terrain.
@@ -57,6 +58,18 @@ impl<const N: usize> Context<'_, N> {
         }
         self.limit_pieces();
         all
+    }
+
+    /// Gives some pieces the grids that reactions have left them. One that has lost no cell sleeps on.
+    pub fn reshape(&mut self, grids: impl IntoIterator<Item = (DebrisId, Grid<N>)>) {
+        for (id, grid) in grids {
+            if self.debris.get(id).is_some_and(|piece| piece.cells.count == grid.cell_count()) {
+                self.debris.replace_cells(id, Arc::new(PieceCells::new(grid)));
+            } else if let Ok(index) = self.take_hold_of(id) {
+                self.replace_by_remains(&self.debris.pieces[index].clone(), &grid);
+            }
+        }
+        self.limit_pieces();
     }
 
     /// Leaves only `rest` of a piece's grid in flight, as one piece or several.

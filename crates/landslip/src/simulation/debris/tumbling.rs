@@ -4,19 +4,27 @@ use super::Context;
 use super::landing::{Ending, Touchdown};
 use crate::base::vector::Vector;
 use crate::data::id::DebrisId;
+use crate::data::material::MaterialFilter;
 use crate::data::settings::Landing;
 use crate::simulation::piece::{Manifold, Piece};
-use crate::simulation::tumble::{self, Body, Burial, GroundSkin, Island, Moved, Role, Scene, SpareSolvers, World};
+use crate::simulation::tumble::{
+    self, Body, Burial, GroundSkin, Immersion, Island, Moved, Role, Scene, SpareSolvers, World,
+};
 
 /// A piece lands again after this many ticks in the air.
 const TICKS_OF_FLIGHT: u8 = 12;
-/// A piece gains speed if it is faster by this share of what it would gain in free fall.
-const LEAST_GAIN: f64 = 1e-4;
+/// A piece gains speed if it is faster by this share of what it would gain in free fall. The second is for what
+/// floats, which every ripple speeds up a little.
+const LEAST_GAIN: [f64; 2] = [1e-4, 4e-3];
 
 impl<const N: usize> Context<'_, N> {
     /// The tumbling pieces' part of a tick. Returns those that have rejoined the terrain, as they lie.
     pub(super) fn move_tumbling_pieces(&mut self) -> Vec<Piece<N>> {
         self.wake_undermined();
+        self.wake_soaked();
+        self.make_way_for_changes();
+        let mut immersions = Vec::new();
+        self.immerse(&mut immersions);
         let may_matter = |piece: &Piece<N>| {
             piece.movement.as_tumbling().is_some()
                 || (piece.movement.as_rigid().is_some() && !self.debris.sleepers.is_empty())
@@ -26,21 +34,24 @@ impl<const N: usize> Context<'_, N> {
             self.debris.solvers = SpareSolvers::default();
             return Vec::new();
         }
-        let (mut scene, mut dozers) = self.set_scene();
-        let touched = scene.touched_sleepers(&self.world(), |body| {
+        let walls = self.walls();
+        let (mut scene, mut dozers) = self.set_scene(&walls, &immersions);
+        let touched = scene.touched_sleepers(&self.world(&walls), |body| {
             let tumbling = self.debris.get(body.id).and_then(|piece| piece.movement.as_tumbling());
             tumbling.map_or(&[], |tumbling| &tumbling.manifolds)
         });
         if !touched.is_empty() {
             self.wake(touched);
-            (scene, dozers) = self.set_scene();
+            self.make_way_for_changes();
+            self.immerse(&mut immersions);
+            (scene, dozers) = self.set_scene(&walls, &immersions);
         }
         for place in dozers {
             let tumbling = self.debris.pieces[place].make_tumbling();
             tumbling.stillness.doze(tumbling.transform, self.flight.rest_ticks);
         }
 
-        let (islands, burials, places) = self.solve(&scene);
+        let (islands, burials, places) = self.solve(&scene, &walls);
         let mut landings = Vec::new();
         for island in &islands {
             for &number in &island.let_down {
@@ -54,6 +65,7 @@ impl<const N: usize> Context<'_, N> {
             }
         }
         self.advance_drives();
+        self.follow_moves();
         self.land_tumbling_pieces(landings);
         self.break_what_collided(&scene, &islands);
         self.free_buried(&scene, &burials);
@@ -61,22 +73,30 @@ impl<const N: usize> Context<'_, N> {
         self.bring_to_rest(&scene, &islands)
     }
 
-    pub(super) fn world(&self) -> World<'_, N> {
+    /// The blockers that are walls to the solver. Those that flow bear a tangible piece only where they lie firm.
+    fn walls(&self) -> MaterialFilter {
+        let blockers = &self.setup.settings.debris_blockers;
+        if self.flight.is_tangible { blockers.solids_among(&self.store.materials) } else { *blockers }
+    }
+
+    fn world<'w>(&'w self, walls: &'w MaterialFilter) -> World<'w, N> {
         let settings = &self.setup.settings;
         World {
             grid: &self.store.grid,
             materials: &self.store.materials,
+            walls,
             blockers: &settings.debris_blockers,
             flight: &self.flight,
             solvers: &self.debris.solvers,
             is_smooth: settings.smooth_steps,
             tick: self.tick,
+            immersions: &[],
         }
     }
 
     /// The scene has the pieces that are awake, and the sleeping ones that those may touch. With it come the places of
     /// the pieces that doze.
-    fn set_scene(&mut self) -> (Scene<N>, Vec<usize>) {
+    fn set_scene(&mut self, walls: &MaterialFilter, immersions: &[Immersion<N>]) -> (Scene<N>, Vec<usize>) {
         for Piece { cells, movement, .. } in &mut self.debris.pieces {
             let Some(tumbling) = movement.as_tumbling_mut() else { continue };
             tumbling.move_origin(cells.center_of_mass(&self.store.materials));
@@ -88,7 +108,7 @@ impl<const N: usize> Context<'_, N> {
                     if to.rotation == from.rotation { Vector::ZERO } else { to.rotation.turn_from(from.rotation) };
             }
         }
-        let world = self.world();
+        let world = World { immersions, ..self.world(walls) };
         let (mut bodies, dozers) = tumble::bodies_and_dozers(&self.debris.pieces, &world);
         if !self.debris.sleepers.is_empty() {
             let moving = bodies.iter().filter(|body| body.role <= Role::Kinematic && !body.is_pinned);
@@ -101,7 +121,7 @@ impl<const N: usize> Context<'_, N> {
     }
 
     /// Also returns where each dynamic body is among the pieces.
-    fn solve(&mut self, scene: &Scene<N>) -> (Vec<Island<N>>, Vec<Burial>, Vec<usize>) {
+    fn solve(&mut self, scene: &Scene<N>, walls: &MaterialFilter) -> (Vec<Island<N>>, Vec<Burial>, Vec<usize>) {
         let mut place = 0;
         let mut places = Vec::with_capacity(scene.bodies.len());
         let mut manifolds: Vec<Vec<Manifold<N>>> = vec![Vec::new(); scene.bodies.len()];
@@ -113,7 +133,7 @@ impl<const N: usize> Context<'_, N> {
             places.push(place);
         }
         let mut ground = std::mem::take(&mut self.debris.ground_skin);
-        let (islands, burials) = scene.step(&self.world(), &mut ground, &mut manifolds);
+        let (islands, burials) = scene.step(&self.world(walls), &mut ground, &mut manifolds);
         self.debris.ground_skin = ground;
         for ((body, manifolds), &place) in scene.bodies.iter().zip(manifolds).zip(&places) {
             if body.role == Role::Dynamic {
@@ -145,14 +165,14 @@ impl<const N: usize> Context<'_, N> {
             tumbling.transform,
             body.radius,
             speed,
-            gain > LEAST_GAIN * self.flight.gravity && gain > 0.0,
+            gain > LEAST_GAIN[usize::from(island.is_afloat)] * self.flight.gravity && gain > 0.0,
             self.flight.rest_ticks,
         );
         tumbling.stillness.is_in_pile = island.may_doze;
 
         let flown = tumbling.airborne_ticks;
         let touch = moved.hardest_touch.filter(|_| island.is_borne);
-        tumbling.airborne_ticks = if touch.is_some() { 0 } else { flown.saturating_add(1) };
+        tumbling.airborne_ticks = if touch.is_some() || body.is_afloat { 0 } else { flown.saturating_add(1) };
         let (point, speed) = touch?;
         (flown >= TICKS_OF_FLIGHT || speed >= self.flight.shatter_speed).then_some(Touchdown {
             point,

@@ -3,6 +3,7 @@
 mod drift;
 mod escape;
 mod particle;
+mod pent;
 mod way;
 mod wind;
 
@@ -11,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use drift::{is_fast_enough_to_spray, spray_velocity};
 pub(crate) use particle::ParticleState;
+use pent::Vent;
+pub(crate) use pent::open_cell_at;
 use way::{Fate, Way};
 
 use super::flight::Flight;
@@ -19,7 +22,7 @@ use crate::base::error::BadState;
 use crate::base::random::Random;
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::Packed;
+use crate::data::grid::{Grid, Packed};
 use crate::data::material::{Materials, Phase, Renumbering, Tally};
 use crate::operations::edit::{RoomSearch, Store};
 use crate::operations::ledger::{Crush, Removal};
@@ -31,6 +34,18 @@ const BATCH: usize = 1024;
 pub(crate) struct Dust<const N: usize> {
     /// Oldest first.
     pub particles: Vec<ParticleState<N>>,
+    /// Those that have been thrown in this tick, and fly from the next. There are none between ticks.
+    #[serde(skip)]
+    pub arriving: Vec<ParticleState<N>>,
+}
+
+/// What has come down in a tick.
+#[derive(Default)]
+pub(crate) struct Landings<const N: usize> {
+    /// With momentum, where each drop of liquid has come down, and how fast.
+    pub drops: Vec<(IVector<N>, Vector<N>)>,
+    /// The places of the solid particles that lie on a piece, in order.
+    pub perched: Vec<usize>,
 }
 
 impl<const N: usize> Dust<N> {
@@ -49,6 +64,12 @@ impl<const N: usize> Dust<N> {
             tally.add(particle.contents.byte, 1u32);
         }
         tally
+    }
+
+    /// Takes in cells that have no room.
+    pub fn pen(&mut self, cells: Vec<(IVector<N>, Packed)>) {
+        self.particles
+            .extend(cells.into_iter().map(|(cell, contents)| ParticleState::pent(cell.center(), cell, contents)));
     }
 
     /// How many more particles fit under `limit`.
@@ -89,16 +110,19 @@ impl<const N: usize> Dust<N> {
             let mut particle = in_flight;
             let rubble = particle.rubble(&store.materials);
             let fate = match rubble.map(|byte| store.materials.of(byte).phase) {
+                _ if particle.is_pent => Fate::Flying,
                 None => Fate::Resting,
                 // It may be inside the heap of the particles before it.
                 _ if !dig_out(&mut particle, store, |_| false) => Fate::Crushed,
                 Some(phase) if phase != Phase::Solid && store.grid.can_hold(particle.cell()) => Fate::Resting,
-                Some(_) => Way::new(store, flight, &particle, rubble).drop(&mut particle, random),
+                Some(_) => Way::new(store, flight, &particle, rubble).through_pieces().drop(&mut particle, random),
             };
-            if flies_on(&particle, fate, rubble, store, &mut search, &taken) {
+            let keeps_out = !(flight.is_tangible && finds_its_own_way(rubble, store, flight));
+            if flies_on(&particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell)) {
                 self.particles.push(in_flight);
             }
         }
+        self.pen(search.shut_in);
     }
 
     /// Brings the particles that have come down inside `resting` bodies to rest beside those, where no cell is `taken`.
@@ -114,7 +138,13 @@ impl<const N: usize> Dust<N> {
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
-            let is_down = store.grid.phase_at(below).is_some() || !flight.room.contains(below);
+            let is_ground = |phase| phase == Phase::Solid || !flight.is_tangible;
+            let is_down = store.grid.phase_at(below).is_some_and(is_ground) || !flight.room.contains(below);
+            if particle.is_pent
+                || (flight.is_tangible && finds_its_own_way(particle.rubble(&store.materials), store, flight))
+            {
+                return true;
+            }
             if !is_down || !resting(particle.cell()) || particle.waits(&store.grid) {
                 return true;
             }
@@ -124,9 +154,10 @@ impl<const N: usize> Dust<N> {
             let fate = if dig_out(particle, store, |_| false) { Fate::Resting } else { Fate::Crushed };
             flies_on(particle, fate, particle.rubble(&store.materials), store, &mut search, |_| false)
         });
+        self.pen(search.shut_in);
     }
 
-    /// Moves every particle for a tick. With momentum, it returns where each drop of liquid has come down, and how fast.
+    /// Moves every particle for a tick.
     ///
     /// None comes to rest in a cell that is `taken`. A particle that is buried digs its way out, through rubble and
     /// cells that have just `landed` if it can.
@@ -138,8 +169,8 @@ impl<const N: usize> Dust<N> {
         random: Random,
         taken: impl Fn(IVector<N>) -> bool,
         landed: impl Fn(IVector<N>) -> bool,
-    ) -> Vec<(IVector<N>, Vector<N>)> {
-        let mut drops = Vec::new();
+    ) -> Landings<N> {
+        let (mut landings, mut flying) = (Landings::default(), 0);
         let shared = self.particles.len() > 2 * BATCH && threads::are_several();
         let coasted = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
             batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
@@ -147,7 +178,7 @@ impl<const N: usize> Dust<N> {
         let mut coasted = coasted.into_iter().flatten();
         let mut search = RoomSearch::new(flight.has_momentum);
         let mut new_rubble = FxHashSet::default();
-        self.particles.retain_mut(|particle| {
+        let mut flies = |particle: &mut ParticleState<N>, place: usize| {
             if coasted.next() == Some(true) {
                 return true;
             }
@@ -155,8 +186,13 @@ impl<const N: usize> Dust<N> {
             if !store.grid.has_loaded_cell(particle.cell()) {
                 return true;
             }
+            if particle.is_pent {
+                // One that has been built over gets out as any other does.
+                particle.is_pent = store.grid.phase_at(particle.cell()) != Some(Phase::Solid);
+                return stays_pent(particle, store);
+            }
             let rubble = particle.rubble(&store.materials);
-            let fate = if dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell)) {
+            let mut fate = if dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell)) {
                 drift::in_liquid(particle, store, momentum, flight);
                 Way::new(store, flight, particle, rubble).among(momentum, particle.cell()).travel(
                     particle,
@@ -166,24 +202,65 @@ impl<const N: usize> Dust<N> {
             } else {
                 Fate::Crushed
             };
-            // Liquid flows through a piece, so a drop need not keep out of one.
+            let keeps_out = !finds_its_own_way(rubble, store, flight);
+            if fate == Fate::Resting && rubble.is_some() && keeps_out && lies_on_a_piece(particle, &store.grid) {
+                fate = Fate::Perched;
+                landings.perched.push(place);
+            }
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-            let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| !is_drop && taken(cell));
+            let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell));
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
                 if is_drop {
-                    drops.push((particle.cell(), particle.velocity));
+                    landings.drops.push((particle.cell(), particle.velocity));
                 } else {
                     new_rubble.insert(particle.cell());
                 }
             }
             is_flying
+        };
+        self.particles.retain_mut(|particle| {
+            let is_flying = flies(particle, flying);
+            flying += usize::from(is_flying);
+            is_flying
         });
+        self.pen(search.shut_in);
         // By the next tick this rubble could not be told from a wall.
         for particle in self.particles.iter_mut().filter(|particle| new_rubble.contains(&particle.cell())) {
             dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell));
         }
-        drops
+        landings
     }
+}
+
+/// Whether rubble of a material may come to rest in a piece. A tangible piece evicts what flows, and a liquid with
+/// momentum flows through any other.
+#[inline]
+fn finds_its_own_way<const N: usize>(rubble: Option<u8>, store: &Store<N>, flight: &Flight<N>) -> bool {
+    match rubble.map(|byte| store.materials.of(byte).phase) {
+        None | Some(Phase::Solid) => false,
+        Some(phase) => flight.is_tangible || (phase == Phase::Liquid && flight.has_momentum),
+    }
+}
+
+fn lies_on_a_piece<const N: usize>(particle: &ParticleState<N>, grid: &Grid<N>) -> bool {
+    let (cell, below) = (particle.cell(), particle.cell() - IVector::UP);
+    grid.is_imprinted(below) && !grid.is_imprinted(cell) && grid.phase_at(below) != Some(Phase::Solid)
+}
+
+/// Moves a pent particle for a tick, and says whether it is still a particle.
+fn stays_pent<const N: usize>(particle: &mut ParticleState<N>, store: &mut Store<N>) -> bool {
+    match pent::vent(particle, &store.grid) {
+        Vent::Waits => {}
+        Vent::Moves(cell) => particle.position = cell.center(),
+        Vent::Escapes(cell) if store.materials.of(particle.contents.byte).phase == Phase::Solid => {
+            (particle.position, particle.is_pent) = (cell.center(), false);
+        }
+        Vent::Escapes(cell) => {
+            store.settle_cell(cell, particle.contents, &mut RoomSearch::default());
+            return false;
+        }
+    }
+    true
 }
 
 /// Says whether a particle is clear of solid cells, after digging its way out if it has to.
@@ -213,7 +290,7 @@ fn flies_on<const N: usize>(
 ) -> bool {
     let own = particle.contents.byte;
     match fate {
-        Fate::Flying => return true,
+        Fate::Flying | Fate::Perched => return true,
         Fate::Resting if rubble.is_some() && taken(particle.cell()) => return true,
         Fate::Resting => {
             if rubble != Some(own) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::wind;
+use super::{pent, wind};
 use crate::base::limits;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Packed, Region};
@@ -18,6 +18,9 @@ pub(crate) struct ParticleState<const N: usize> {
     /// The cell that it came from, which decides its texture and noise.
     pub home: IVector<N>,
     pub contents: Packed,
+    /// Whether it is [pent up](super::pent) for want of room, and does not fly.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pent: bool,
     /// Its position before the last tick. It is only drawn.
     #[serde(skip)]
     pub before: Vector<N>,
@@ -27,7 +30,11 @@ impl<const N: usize> ParticleState<N> {
     /// A particle at the center of `cell`.
     pub fn new(cell: IVector<N>, velocity: Vector<N>, home: IVector<N>, contents: Packed) -> Self {
         let position = cell.center();
-        Self { position, velocity, home, contents, before: position }
+        Self { position, velocity, home, contents, is_pent: false, before: position }
+    }
+
+    pub fn pent(position: Vector<N>, home: IVector<N>, contents: Packed) -> Self {
+        Self { position, velocity: Vector::ZERO, home, contents, is_pent: true, before: position }
     }
 
     /// A particle that was read, with the id that its material has been given, which may be air. It is `None` if the
@@ -51,8 +58,16 @@ impl<const N: usize> ParticleState<N> {
         !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(self.cell() - IVector::UP))
     }
 
+    /// Whether the next tick leaves it as it is, unless something else moves.
+    pub fn is_still(&self, grid: &Grid<N>) -> bool {
+        self.waits(grid)
+            || (self.is_pent
+                && grid.phase_at(self.cell()) != Some(Phase::Solid)
+                && matches!(pent::vent(self, grid), pent::Vent::Waits))
+    }
+
     /// The material that it comes to rest as, if any.
-    pub(super) fn rubble(&self, materials: &Materials) -> Option<u8> {
+    pub fn rubble(&self, materials: &Materials) -> Option<u8> {
         match materials.of(self.contents.byte).rubble {
             Rubble::Same => Some(self.contents.byte),
             Rubble::Other(id) => id.byte().filter(|&byte| byte != 0),
@@ -66,7 +81,9 @@ impl<const N: usize> ParticleState<N> {
         let velocity = wind::carry(flight.accelerate(self.velocity), flight);
         let end = self.position + velocity;
         let (from, to) = (self.cell(), end.floor());
-        if !(flight.terrain.contains(from) && flight.terrain.contains(to) && is_clear_between(grid, from, to)) {
+        if self.is_pent
+            || !(flight.terrain.contains(from) && flight.terrain.contains(to) && is_clear_between(grid, from, to))
+        {
             return false;
         }
         self.before = self.position;
@@ -76,12 +93,13 @@ impl<const N: usize> ParticleState<N> {
     }
 }
 
-/// True only if the box around two cells is loaded, and has nothing but air and gas.
+/// True only if the box around two cells is loaded, and has nothing but air and gas, and no piece.
 #[inline]
 fn is_clear_between<const N: usize>(grid: &Grid<N>, from: IVector<N>, to: IVector<N>) -> bool {
     let min = IVector::<N>::from_fn(|axis| from[axis].min(to[axis]));
     let max = IVector::<N>::from_fn(|axis| from[axis].max(to[axis]) + 1);
     let is_clear = |chunk, local: Region<N>| match grid.planes(chunk) {
+        _ if grid.has_imprint() && grid.imprint(chunk).meets_box(&local) => false,
         [] => grid.is_loaded(chunk),
         planes => planes.iter().all(|plane| plane.phase == Phase::Gas || !plane.band().meets_box(&local)),
     };

@@ -24,6 +24,8 @@ const MAX_DROP: u32 = 4096;
 pub(super) enum Fate {
     Flying,
     Resting,
+    /// It is solid, and has come down on a piece.
+    Perched,
     Crushed,
     Left(Side),
 }
@@ -32,8 +34,11 @@ pub(super) enum Fate {
 pub(super) struct Way<'a, const N: usize> {
     store: &'a Store<N>,
     flight: &'a Flight<N>,
-    /// Whether it passes through powder and liquid.
+    /// Whether it passes through liquid, and through powder.
     sinks: bool,
+    sinks_in_powder: bool,
+    /// Whether it passes through pieces, as one does that starts inside a piece.
+    is_ghost: bool,
     /// Whether it is a drop of a liquid that has momentum.
     is_drop: bool,
     /// For a drop in flight, what tells it the liquid that is in the air too. It passes through that.
@@ -41,14 +46,28 @@ pub(super) struct Way<'a, const N: usize> {
 }
 
 impl<'a, const N: usize> Way<'a, N> {
-    /// Solid rubble sinks to solid ground, or it would hang there when what it lay on moved.
-    /// Anything else lands on powder and liquid, unless it is in them already.
+    /// Solid rubble sinks through liquid, or it would hang there when what it lay on moved. So it does through powder,
+    /// unless that bears weight. Anything else lands on powder and liquid, unless it is in them already.
     #[inline]
     pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, particle: &ParticleState<N>, rubble: Option<u8>) -> Self {
         let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
             || matches!(store.grid.phase_at(particle.cell()), Some(Phase::Powder | Phase::Liquid));
         let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-        Self { store, flight, sinks, is_drop, momentum: None }
+        let sinks_in_powder =
+            sinks && (!flight.powder_bears || store.grid.phase_at(particle.cell()) == Some(Phase::Powder));
+        Self {
+            store,
+            flight,
+            sinks,
+            sinks_in_powder,
+            is_ghost: store.grid.is_imprinted(particle.cell()),
+            is_drop,
+            momentum: None,
+        }
+    }
+
+    pub fn through_pieces(self) -> Self {
+        Self { is_ghost: true, ..self }
     }
 
     #[inline]
@@ -66,7 +85,7 @@ impl<'a, const N: usize> Way<'a, N> {
             momentum.age_of(cell).is_some()
                 || under
                     .find(|&it| grid.phase_at(it) != Some(Phase::Liquid) || momentum.age_of(it).is_some())
-                    .is_some_and(|it| grid.can_hold(it) && matches!(grid.phase_at(it), None | Some(Phase::Liquid)))
+                    .is_some_and(|it| grid.is_open(it) && matches!(grid.phase_at(it), None | Some(Phase::Liquid)))
         })
     }
 
@@ -74,9 +93,13 @@ impl<'a, const N: usize> Way<'a, N> {
     fn is_blocked(&self, cell: IVector<N>) -> bool {
         let phase = self.store.grid.phase_at(cell);
         phase == Some(Phase::Solid)
-            || (phase == Some(Phase::Powder) && !self.sinks)
+            || (phase == Some(Phase::Powder) && !(self.sinks && self.sinks_in_powder))
             || (phase == Some(Phase::Liquid) && !self.sinks && !self.is_in_the_air(cell))
-            || !self.flight.has_room(&self.store.grid, cell)
+            || !(self.flight.has_room(&self.store.grid, cell) || (self.is_ghost && self.is_room_in_a_piece(cell)))
+    }
+
+    fn is_room_in_a_piece(&self, cell: IVector<N>) -> bool {
+        self.store.grid.is_imprinted(cell) && self.store.grid.can_hold(cell)
     }
 
     /// Moves a particle a cell at a time for one tick. A particle that `piles` rolls off steep ground.

@@ -35,27 +35,33 @@ struct Found<Cells> {
     clinging: Cells,
 }
 
+/// `held` are the cells that pieces have just made, or that cling to them.
 pub(super) fn run<const N: usize, const W: usize>(
     store: &mut Store<N>,
     zones: &[Zone<N>],
     step: &Step<N>,
     awake: &mut AwakeSet<N>,
     reactions: &mut Reactions<N>,
+    mut held: HeldCells<N>,
 ) -> HeldCells<N> {
+    for (position, cells) in &held {
+        awake.add(cells.band().bounds().shifted(position.origin()));
+    }
     // Two cells that touch and could react are both awake.
     let planes = zones.iter().flat_map(|zone| store.grid.planes(zone.0));
     let present = planes.fold(ByteSet::from_iter([0]), |all, plane| all.union(plane.materials()));
     let starters = step.rules.starters_among(present);
     if starters == ByteSet::EMPTY {
-        return HeldCells::default();
+        return held;
     }
     let has_starter = |position: &ChunkPos<N>| {
         store.grid.planes(*position).iter().any(|plane| plane.share(|byte| starters.contains(byte)) != Share::None)
     };
     let chunks = zones.iter().map(|&(position, _)| position).filter(has_starter);
-    let found = threads::map(step.shared, chunks, |position| (position, find::<N, W>(&store.grid, position, step)));
+    let found = threads::map(step.shared, chunks, |position| {
+        (position, find::<N, W>(&store.grid, position, held.get(&position), step))
+    });
 
-    let mut held = HeldCells::default();
     for (position, Found { winners, restless, clinging }) in found {
         awake.add(restless.band().bounds().shifted(position.origin()));
         held.entry(position).or_default().add(clinging.band());
@@ -69,8 +75,16 @@ pub(super) fn run<const N: usize, const W: usize>(
 
 /// Rolls the dice for each cell of a chunk that has what one of its conversions needs.
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
-fn find<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPos<N>, step: &Step<N>) -> Found<Bits> {
+fn find<const N: usize, const W: usize>(
+    grid: &Grid<N>,
+    position: ChunkPos<N>,
+    held: Option<&Bits>,
+    step: &Step<N>,
+) -> Found<Bits> {
     let mut found = Found { winners: Vec::new(), restless: [0; W], clinging: [0; W] };
+    if let Some(held) = held.map(Bits::band) {
+        found.clinging[held.range()].copy_from_slice(held.words);
+    }
     // Conversions of one material often follow each other, so its cells are kept from one to the next.
     let (mut own_byte, mut own) = (0, [0; W]);
     let present_in = |position| grid.planes(position).iter().flat_map(|plane| plane.materials().iter());
@@ -181,7 +195,13 @@ fn aired_cells<const N: usize, const W: usize>(grid: &Grid<N>, position: ChunkPo
     let airy = |position: ChunkPos<N>| {
         let mut cells: Words<W> =
             if grid.is_loaded(position) { words::within(position, &grid.region()) } else { [0; W] };
-        for filled in grid.planes(position).iter().filter(|plane| plane.phase != Phase::Gas).map(Plane::band) {
+        for filled in grid
+            .planes(position)
+            .iter()
+            .filter(|plane| plane.phase != Phase::Gas)
+            .map(Plane::band)
+            .chain([grid.imprint(position)])
+        {
             kernels::subtract(&mut cells[filled.range()], filled.words);
         }
         cells
@@ -204,7 +224,7 @@ fn keep_aired_across<const N: usize, const W: usize>(
     toward: i32,
 ) {
     let face = words::beside::<N, W>(&[0; W], &[u64::MAX; W], axis, toward);
-    let is_airy = |cell| grid.can_hold(cell) && matches!(grid.phase_at(cell), None | Some(Phase::Gas));
+    let is_airy = |cell| grid.is_open(cell) && matches!(grid.phase_at(cell), None | Some(Phase::Gas));
     for index in band(&words::each::<W>(|at| cells[at] & face[at])).indices() {
         if !beside(position.cell(index) + Vector::along(axis, toward)).any(is_airy) {
             cells[index / 64] &= !(1 << (index % 64));

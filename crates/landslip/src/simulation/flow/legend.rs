@@ -10,7 +10,7 @@ use super::Step;
 use crate::data::grid::Chunk;
 use crate::data::material::{ByteSet, Phase};
 
-/// The plane of the cells that are air. A solid cell, or a cell behind a wall, is in no plane.
+/// The plane of the cells that are air. A solid cell, or a cell in a piece or behind a wall, is in no plane.
 pub(super) const AIR: usize = 0;
 
 /// A material that moves.

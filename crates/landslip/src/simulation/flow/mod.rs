@@ -20,6 +20,7 @@ mod gauge;
 mod legend;
 mod level;
 mod liquid;
+mod on_pieces;
 mod pace;
 mod pair_search;
 mod pairs;
@@ -50,7 +51,8 @@ use crate::base::threads;
 use crate::data::grid::{ChunkPos, Grid, Layout, Region};
 use crate::data::material::Materials;
 use crate::data::settings::Settings;
-use crate::operations::edit::Store;
+use crate::operations::edit::{Footings, Store};
+use crate::simulation::debris::{Context, Debris};
 use crate::simulation::dust::ParticleState;
 use crate::simulation::flight::Flight;
 use crate::simulation::momentum::Momentum;
@@ -59,6 +61,7 @@ use descent::Splash;
 use dice::Dice;
 pub(crate) use gauge::{above_liquid, submerged_share, velocity_in};
 use liquid::ColumnStep;
+pub(crate) use on_pieces::Prelude;
 use pace::Pace;
 use pools::Pools;
 use reacting::Reactions;
@@ -102,6 +105,7 @@ struct FlowCache<const N: usize> {
     rules: Arc<Rules>,
     pools: Pools<N>,
     sheets: SheetCache<N>,
+    pieces: on_pieces::Watch,
     arena: Arena,
 }
 
@@ -147,6 +151,7 @@ pub(crate) struct Work<'a, const N: usize> {
     pub momentum: &'a mut Momentum<N>,
     pub flight: &'a Flight<N>,
     pub seed: u64,
+    pub prelude: Prelude<N>,
     pub generated_sea_level: Option<i32>,
 }
 
@@ -161,8 +166,13 @@ pub(crate) struct Aftermath<const N: usize> {
 impl<const N: usize> Flow<N> {
     pub fn new(materials: &Materials, settings: &Settings) -> Self {
         let rules = Arc::new(Rules::new(materials, settings));
-        let cache =
-            FlowCache { rules, pools: Pools::default(), sheets: SheetCache::default(), arena: Arena::default() };
+        let cache = FlowCache {
+            rules,
+            pools: Pools::default(),
+            sheets: SheetCache::default(),
+            pieces: on_pieces::Watch::default(),
+            arena: Arena::default(),
+        };
         Self { state: FlowState::default(), is_flowing: false, awake: AwakeSet::default(), cache }
     }
 
@@ -238,6 +248,20 @@ impl<const N: usize> Flow<N> {
         zones.map(|(_, cells)| cells.intersection(&world.flight.terrain)).filter(|cells| !cells.is_empty()).collect()
     }
 
+    /// Whether any cell of a piece has a chance to change in the next step.
+    pub fn do_pieces_react(&self, debris: &Debris<N>, grid: &Grid<N>) -> bool {
+        self.cache.pieces.is_awake(debris, grid, &self.cache.rules)
+    }
+
+    /// The first part of a step, in which the cells of pieces react.
+    pub fn react_on_pieces(&mut self, context: &mut Context<N>) -> Prelude<N> {
+        let dice = Dice::new(context.setup.settings.seed, self.state.steps);
+        let prelude = self.cache.pieces.run(context, &self.cache.rules, dice);
+        context.make_way_for_changes();
+        context.evict_intruders();
+        prelude
+    }
+
     pub fn step(&mut self, work: Work<N>) -> Aftermath<N> {
         RunStep::run::<N>((self, work))
     }
@@ -246,7 +270,12 @@ impl<const N: usize> Flow<N> {
     fn run<const W: usize>(&mut self, mut work: Work<N>) -> Aftermath<N> {
         let rules = self.cache.rules.clone();
         let (step, zones) = self.prepare::<W>(&rules, &work);
-        let mut aftermath = Aftermath::default();
+        let mut aftermath = Aftermath { thrown: Vec::new(), reactions: std::mem::take(&mut work.prelude.reactions) };
+        let footings = if step.flight.powder_bears {
+            Footings::among(&work.store.grid, zones.iter().map(|zone| zone.0))
+        } else {
+            Footings::default()
+        };
         if zones.is_empty() && !work.momentum.is_stirred() {
             self.cache.arena = Arena::default();
         } else {
@@ -266,6 +295,7 @@ impl<const N: usize> Flow<N> {
                 );
             });
         }
+        footings.note_lost(work.store);
         self.awake.catch_up(&mut work.store.grid);
         self.is_flowing = self.awake.has_active_cells() || work.momentum.is_stirred();
         self.state.steps += 1;
@@ -284,13 +314,13 @@ impl<const N: usize> Flow<N> {
     /// The part of a step that changes and moves single cells. With no momentum that is all of it.
     fn move_cells<const W: usize>(
         &mut self,
-        Work { store, momentum, .. }: &mut Work<N>,
+        Work { store, momentum, prelude, .. }: &mut Work<N>,
         zones: &[Zone<N>],
         step: &Step<N>,
         reactions: &mut Reactions<N>,
     ) -> Option<Moved<N>> {
         let Self { awake, cache: FlowCache { pools, arena, .. }, .. } = self;
-        let held = chemistry::run::<N, W>(store, zones, step, awake, reactions);
+        let held = chemistry::run::<N, W>(store, zones, step, awake, reactions, std::mem::take(&mut prelude.held));
         let mut tiles = Tiles::<N, W>::gather(&store.grid, zones, &held, step, &mut arena.0);
         if !step.flight.has_momentum {
             sink::run(&mut tiles, step);

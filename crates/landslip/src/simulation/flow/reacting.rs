@@ -58,11 +58,11 @@ impl<const N: usize> Reactions<N> {
 
 /// Of the two cells of a reaction, the one that is its charge, with its material and what that becomes. It is one that
 /// changes, and is no gas.
-pub(super) fn charge_of<const N: usize>(
+pub(super) fn charge_of<Cell: Copy>(
     conversion: &Conversion,
-    [own, other]: [IVector<N>; 2],
+    [own, other]: [Cell; 2],
     materials: &Materials,
-) -> Option<(IVector<N>, u8, u8)> {
+) -> Option<(Cell, u8, u8)> {
     let Trigger::Touch { partner, into, .. } = conversion.trigger else { return None };
     let is_charge = |&(_, from, into): &(_, u8, u8)| from != into && materials.of(from).phase != Phase::Gas;
     [(other, partner, into), (own, conversion.from, conversion.into)].into_iter().find(is_charge)

@@ -72,7 +72,9 @@ pub(super) struct Rules {
     /// For each material, those that it needs one of beside it to change. That is air if it needs none.
     partners: Vec<ByteSet>,
     /// The solids that can change with no powder, liquid or gas near.
-    lively_solids: ByteSet,
+    pub lively_solids: ByteSet,
+    /// For each material, those that it reacts with.
+    reactants: Vec<ByteSet>,
 }
 
 const CERTAIN: u64 = 1 << 32;
@@ -96,13 +98,38 @@ impl Rules {
             let partner = if let Trigger::Touch { partner, .. } = conversion.trigger { partner } else { 0 };
             partners[usize::from(conversion.from)].set(partner, true);
         }
-        Self { phases, ranks: ranks(materials), fluidity, conversions, partners, lively_solids }
+        let mut reactants = vec![ByteSet::EMPTY; 256];
+        for conversion in &conversions {
+            if let Trigger::Touch { partner, .. } = conversion.trigger {
+                reactants[usize::from(conversion.from)].set(partner, true);
+                reactants[usize::from(partner)].set(conversion.from, true);
+            }
+        }
+        Self { reactants, phases, ranks: ranks(materials), fluidity, conversions, partners, lively_solids }
     }
 
     /// Those of some materials, which include air, that can change by themselves or by the others.
     #[inline]
     pub fn starters_among(&self, present: ByteSet) -> ByteSet {
         present.iter().filter(|&byte| self.partners[usize::from(byte)].meets(present)).collect()
+    }
+
+    /// The materials that react with any of some.
+    pub fn reactants_of(&self, materials: ByteSet) -> ByteSet {
+        materials.iter().fold(ByteSet::EMPTY, |all, byte| all.union(self.reactants[usize::from(byte)]))
+    }
+
+    /// The number of the conversion in which two materials react, in either order.
+    #[inline]
+    pub fn reaction_between(&self, a: u8, b: u8) -> Option<usize> {
+        let is_between = |it: &Conversion| matches!(it.trigger, Trigger::Touch { partner, .. } if [(a, b), (b, a)].contains(&(it.from, partner)));
+        self.reactants[usize::from(a)].contains(b).then(|| self.conversions.iter().position(is_between))?
+    }
+
+    /// The number of the conversion in which a solid decays.
+    pub fn decay_of(&self, byte: u8) -> Option<usize> {
+        let is_decay = |it: &Conversion| it.from == byte && it.trigger == Trigger::Time;
+        self.lively_solids.contains(byte).then(|| self.conversions.iter().rposition(is_decay))?
     }
 
     #[inline]

@@ -30,7 +30,7 @@ pub(super) fn throw<const N: usize>(
     let mut count = 0;
     for bit in ones(splash.cells.rotate_right(turn)) {
         let cell = splash.first + Layout::local((bit + turn as usize) % 64);
-        let is_air = |next: &IVector<N>| next[Y] == cell[Y] && grid.can_hold(*next) && grid.phase_at(*next).is_none();
+        let is_air = |next: &IVector<N>| next[Y] == cell[Y] && grid.is_open(*next) && grid.phase_at(*next).is_none();
         let Some(air) = beside(cell).find(is_air).filter(|_| grid.phase_at(cell) == Some(Phase::Liquid)) else {
             continue;
         };

@@ -74,6 +74,8 @@ impl<'a, const N: usize, const W: usize> Tiles<'a, N, W> {
             let (planes, [moved, restless, falling, curtain]) =
                 planes.split_last_chunk_mut().expect("each tile has four planes more");
             fill(planes, &legend, chunk, position, &step.flight.room);
+            let imprint = grid.imprint(position);
+            kernels::subtract(&mut planes[AIR][imprint.range()], imprint.words);
             *moved = [0; W];
             *restless = [0; W];
             if let Some(held) = held.get(&position) {

@@ -2,7 +2,7 @@
 
 use crate::base::math;
 use crate::base::vector::{X, Y};
-use crate::data::grid::{Band, Bits, ChunkPos, Grid, Layout, Region, Share};
+use crate::data::grid::{Band, Bits, ChunkPos, Grid, Layout, Region, Share, kernels};
 
 pub(super) type Words<const W: usize> = [u64; W];
 
@@ -131,7 +131,7 @@ pub(super) fn within<const N: usize, const W: usize>(position: ChunkPos<N>, regi
 }
 
 /// The cells of a chunk whose material passes. Air is the byte zero, and counts only where it is
-/// loaded and within `region`.
+/// loaded, within `region`, and in no piece.
 #[inline(always)]
 pub(super) fn matching<const N: usize, const W: usize>(
     grid: &Grid<N>,
@@ -141,6 +141,10 @@ pub(super) fn matching<const N: usize, const W: usize>(
 ) -> Words<W> {
     let with_air = passes(0) && grid.is_loaded(position);
     let mut out = if with_air { within(position, region) } else { [0; W] };
+    if with_air {
+        let imprint = grid.imprint(position);
+        kernels::subtract(&mut out[imprint.range()], imprint.words);
+    }
     for plane in grid.planes(position) {
         let cells = plane.band();
         let words = out[cells.range()].iter_mut().zip(cells.words);

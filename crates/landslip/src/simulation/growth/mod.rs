@@ -97,7 +97,7 @@ impl<const N: usize> GrowthStep<'_, N> {
 
     /// Whether something can grow into a cell.
     fn is_free(&self, cell: IVector<N>) -> bool {
-        matches!(self.store.grid.phase_at(cell), None | Some(Phase::Gas)) && self.store.grid.can_hold(cell)
+        matches!(self.store.grid.phase_at(cell), None | Some(Phase::Gas)) && self.store.grid.is_open(cell)
     }
 
     /// Whether all that is loaded above a cell lets the light through.

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use super::footprint::Footprint;
+use super::hull::Hull;
 use super::mass::{Mass, Moments};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Grid;
-use crate::data::material::{MaterialFilter, Materials, Tally};
+use crate::data::material::{ByteSet, MaterialFilter, Materials, Tally};
 use crate::operations::skin::{Skin, Surface};
 
 /// Only the grid is state. The rest is worked out from that, so what a cell has to remember goes in a channel.
@@ -17,6 +18,7 @@ pub(crate) struct PieceCells<const N: usize> {
     pub footprint: Footprint<N>,
     pub tally: Tally,
     pub count: u64,
+    pub materials: ByteSet,
     /// The byte of its material, if it has only one.
     pub only_material: Option<u8>,
     /// The mean of the cells' centers.
@@ -24,6 +26,7 @@ pub(crate) struct PieceCells<const N: usize> {
     moments: OnceLock<Moments<N>>,
     skin: OnceLock<Skin<N>>,
     radius: OnceLock<f64>,
+    hull: OnceLock<Hull<N>>,
 }
 
 impl<const N: usize> PieceCells<N> {
@@ -35,12 +38,14 @@ impl<const N: usize> PieceCells<N> {
             only_material,
             center: footprint.center(),
             count: tally.total(),
+            materials: tally.iter().filter_map(|(id, _)| id.byte()).collect(),
             grid,
             footprint,
             tally,
             moments: OnceLock::new(),
             skin: OnceLock::new(),
             radius: OnceLock::new(),
+            hull: OnceLock::new(),
         }
     }
 
@@ -57,6 +62,10 @@ impl<const N: usize> PieceCells<N> {
         let skin = self.skin.get_or_init(|| Skin::of(&self.grid, self.footprint.regions()));
         let within = Surface::around(&self.grid.region());
         Surface { grid: &self.grid, skin, filter: &MaterialFilter::SOLID, within, is_smooth }
+    }
+
+    pub fn hull(&self) -> &Hull<N> {
+        self.hull.get_or_init(|| Hull::of(&self.grid))
     }
 
     /// How far its cells can be from a point of its grid.

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::sampling;
 use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{Grid, Layout, Region, Window, kernels};
+use crate::data::grid::{CellSet, Frame, Grid, Layout, Region, Window, kernels};
 use crate::data::material::MaterialFilter;
 
 #[derive(Debug)]
@@ -34,6 +35,17 @@ impl<const N: usize> Footprint<N> {
     /// Boxes that between them hold every cell.
     pub fn regions(&self) -> impl Iterator<Item = Region<N>> {
         self.windows.iter().map(|window| window.region)
+    }
+
+    /// The terrain's cells whose centers are in the piece, where it stands by `frame`.
+    pub fn imprint(&self, frame: &Frame<N>) -> CellSet<N> {
+        let mut cells = CellSet::default();
+        for Window { region, rows } in &self.windows {
+            let has = |home: IVector<N>| rows[region.row_number(home)] >> (home[X] - region.min[X]) & 1 == 1;
+            sampling::sample(region, frame, has, &mut cells);
+        }
+        cells.tidy();
+        cells
     }
 
     /// Whether the piece, moved by `offset`, is clear of the chunks that are not loaded.

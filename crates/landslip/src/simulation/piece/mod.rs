@@ -4,12 +4,14 @@ mod body_state;
 mod cells;
 mod falling;
 mod footprint;
+mod hull;
 mod manifold;
 mod mass;
 mod movement;
 mod path;
 mod pose;
 mod rigid;
+mod sampling;
 mod saved;
 mod stillness;
 mod transform;
@@ -34,7 +36,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::rotation::{self, Rotation};
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::{Grid, Region, Space};
+use crate::data::grid::{CellSet, Grid, Region, Space};
 use crate::data::id::DebrisId;
 use crate::data::material::Materials;
 use crate::data::shape::{Placed, Shape};
@@ -90,6 +92,16 @@ impl<const N: usize> Piece<N> {
             Movement::Tumbling(tumbling) => tumbling.transform.rotation,
         };
         Transform { position: self.center(), rotation }
+    }
+
+    /// The same, but on whole cells if the piece keeps to the grid.
+    pub fn filled_transform(&self) -> Transform<N> {
+        Transform { position: self.movement.filled_frame().outer(self.cells.center), ..self.transform() }
+    }
+
+    /// The terrain's cells whose centers are in it.
+    pub fn imprint(&self) -> CellSet<N> {
+        self.cells.footprint.imprint(&self.movement.filled_frame())
     }
 
     /// A piece of some of these cells, which go on as they did. It has the same id and origin.

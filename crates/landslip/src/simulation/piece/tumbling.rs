@@ -33,9 +33,16 @@ pub(crate) struct Tumbling<const N: usize> {
     pub is_prop: bool,
     /// The path that it follows, whatever is in its way.
     pub drive: Option<Box<Drive<N>>>,
+    /// By how much liquid and powder made it lighter when it last went to sleep, as a mass.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub lift: f64,
     /// Where it was before the last tick. It is only drawn.
     #[serde(skip)]
     pub before: Option<Transform<N>>,
+}
+
+fn is_zero(lift: &f64) -> bool {
+    *lift == 0.0
 }
 
 impl<const N: usize> Tumbling<N> {
@@ -53,6 +60,7 @@ impl<const N: usize> Tumbling<N> {
             has_slept: false,
             is_prop: false,
             drive: None,
+            lift: 0.0,
             before: None,
         }
     }
@@ -115,6 +123,7 @@ impl<const N: usize> Tumbling<N> {
             && math::are_moderate(&self.velocity[..])
             && math::are_moderate(&self.angular_velocity[..])
             && (0.0..=1e100).contains(&self.squeeze)
+            && self.lift.abs() <= 1e100
             && self.manifolds.is_sorted_by(|a, b| a.other < b.other)
             && self.manifolds.iter().all(Manifold::is_possible)
             && self.stillness.is_possible()

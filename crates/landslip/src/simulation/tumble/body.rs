@@ -7,6 +7,7 @@ use crate::base::rotation::{self, Rotation};
 use crate::base::vector::Vector;
 use crate::data::grid::{Frame, Region};
 use crate::data::id::DebrisId;
+use crate::simulation::buoyancy::Buoyancy;
 use crate::simulation::piece::{Mass, Movement, Piece, PieceCells, Transform};
 
 /// A reach is this much wider than the way that its body is expected to go, in cells.
@@ -25,11 +26,25 @@ pub(crate) enum Role {
     Fixed,
 }
 
+/// What the liquid and the powder around a piece do to it in a tick.
+pub(crate) struct Immersion<const N: usize> {
+    pub id: DebrisId,
+    pub buoyancy: Buoyancy<N>,
+    /// Whether there is powder near that does not give way to it.
+    pub meets_powder: bool,
+}
+
 pub(crate) struct Body<const N: usize> {
     pub id: DebrisId,
     pub role: Role,
     pub cells: Arc<PieceCells<N>>,
+    /// With that of the liquid and powder which move with it.
     pub mass: Mass<N>,
+    /// By how much its speed of fall grows in a tick, and the moment that liquid and powder give it.
+    pub gravity: f64,
+    pub torque: Vector<3>,
+    pub is_afloat: bool,
+    pub meets_powder: bool,
     pub frame: Frame<N>,
     /// Of its center of mass.
     pub transform: Transform<N>,
@@ -90,6 +105,10 @@ impl<const N: usize> Body<N> {
             role,
             cells: piece.cells.clone(),
             mass,
+            gravity: world.flight.tumbling_gravity(),
+            torque: Vector::ZERO,
+            is_afloat: false,
+            meets_powder: false,
             frame,
             transform: Transform { position: frame.outer(mass.center), rotation },
             velocity,
@@ -103,13 +122,26 @@ impl<const N: usize> Body<N> {
             is_pinned: false,
             reach: Region::EMPTY,
         };
-        let (center, way) = (body.transform.position, body.way(world));
+        if let Ok(place) = world.immersions.binary_search_by_key(&piece.id, |it| it.id) {
+            body.immerse(&world.immersions[place]);
+        }
+        let (center, way) = (body.transform.position, body.way());
         let [min, max] = frame.outer_box(&piece.cells.grid.region());
         body.reach = Region::around([
             Vector::from_fn(|axis| (min[axis] - swing).max(center[axis] - radius) + way[axis].min(0.0) - LEEWAY),
             Vector::from_fn(|axis| (max[axis] + swing).min(center[axis] + radius) + way[axis].max(0.0) + LEEWAY),
         ]);
         body
+    }
+
+    fn immerse(&mut self, Immersion { buoyancy, meets_powder, .. }: &Immersion<N>) {
+        let (own, inertia) = (self.mass.mass, buoyancy.inertia(self.mass.mass, self.gravity));
+        self.mass.mass = inertia;
+        self.mass.inertia = self.mass.inertia * (inertia / own);
+        self.torque = buoyancy.moment * self.gravity;
+        self.gravity *= (own - buoyancy.lift()) / inertia;
+        self.is_afloat = buoyancy.floats(own);
+        self.meets_powder = *meets_powder;
     }
 
     /// Whether the balls around two bodies come near each other in this tick.
@@ -128,12 +160,8 @@ impl<const N: usize> Body<N> {
 
     /// How far its center goes in this tick, at most, if nothing is in the way.
     #[inline]
-    pub fn way(&self, world: &World<N>) -> Vector<N> {
-        if self.role == Role::Dynamic {
-            self.velocity - Vector::vertical(world.flight.tumbling_gravity())
-        } else {
-            self.velocity
-        }
+    pub fn way(&self) -> Vector<N> {
+        if self.role == Role::Dynamic { self.velocity - Vector::vertical(self.gravity) } else { self.velocity }
     }
 
     /// Its velocity at a point of the terrain's cell space, as the tick starts.

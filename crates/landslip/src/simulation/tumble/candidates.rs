@@ -63,6 +63,20 @@ impl<'a, const N: usize> Side<'a, N> {
         }
     }
 
+    pub fn of_terrain(surface: Surface<'a, N>) -> Self {
+        let (center, way, turn) = (Vector::ZERO, Vector::ZERO, Vector::ZERO);
+        Self {
+            surface,
+            frame: Frame::IDENTITY,
+            cells: surface.within,
+            center,
+            way,
+            turn,
+            radius: f64::INFINITY,
+            swing: 0.0,
+        }
+    }
+
     #[inline]
     fn way_at(&self, point: Vector<N>) -> Vector<N> {
         self.way + rotation::tangential_velocity(self.turn, point - self.center)

@@ -39,14 +39,21 @@ pub(super) fn keep_energy_from_rising<const N: usize>(
             / island.iter().map(mass_of).sum()
     };
     let (drift_before, drift) = (mean(&|moved| scene.bodies[moved.number].velocity), mean(&|moved| moved.velocity));
-    let (mut before, mut after, mut fall) = (0.0, 0.0, 0.0);
+    let (mut before, mut after, mut fall, gravity) = (0.0, 0.0, 0.0, world.flight.tumbling_gravity());
     for moved in island.iter() {
-        let Body { mass, transform, velocity, angular_velocity, .. } = &scene.bodies[moved.number];
+        let body @ Body { mass, transform, velocity, angular_velocity, .. } = &scene.bodies[moved.number];
         before += mass.kinetic_energy(transform.rotation, *velocity - drift_before, *angular_velocity);
         after += mass.kinetic_energy(moved.transform.rotation, moved.velocity - drift, moved.angular_velocity);
-        fall += mass.mass * (transform.position[Y] - moved.transform.position[Y]);
+        let drop = mass.mass * (transform.position[Y] - moved.transform.position[Y]);
+        fall += drop;
+        if body.gravity != gravity || body.torque != Vector::ZERO {
+            // The work that liquid and powder have done on it.
+            let lifting = drop * (body.gravity - gravity);
+            before += if is_borne { lifting } else { lifting.abs() }
+                + body.torque.length() * transform.rotation.distance(moved.transform.rotation);
+        }
     }
-    let allowed = (before + if is_borne { world.flight.tumbling_gravity() * fall } else { 0.0 }).max(0.0);
+    let allowed = (before + if is_borne { gravity * fall } else { 0.0 }).max(0.0);
     if after > allowed * (1.0 + 1e-9) {
         let share = (allowed / after).sqrt();
         for moved in island {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::World;
+use super::{Body, World};
 use crate::data::grid::{Bookmark, Chunk, ChunkPos, Region, difference};
 use crate::data::material::MaterialFilter;
 use crate::operations::skin::{Skin, Surface};
@@ -11,17 +11,35 @@ use crate::operations::skin::{Skin, Surface};
 const MOST_GROWTH: usize = 4;
 
 /// A cache. A clone is empty.
+#[derive(Clone, Default)]
 pub(crate) struct GroundSkin<const N: usize> {
+    pub(super) walls: LayerSkin<N>,
+    /// That of all blockers, for the bodies that powder bears.
+    pub(super) blockers: LayerSkin<N>,
+}
+
+impl<const N: usize> GroundSkin<N> {
+    pub(super) fn prepare<'b>(&mut self, world: &World<N>, bodies: impl Iterator<Item = &'b Body<N>> + Clone) {
+        self.walls.prepare(world, world.walls, bodies.clone().map(|body| body.reach));
+        let mut in_powder = bodies.filter(|body| body.meets_powder).map(|body| body.reach).peekable();
+        if in_powder.peek().is_some() {
+            self.blockers.prepare(world, world.blockers, in_powder);
+        }
+    }
+}
+
+/// The skin of the cells that one filter admits.
+pub(super) struct LayerSkin<const N: usize> {
     skin: Skin<N>,
     /// The chunks that the skin is of, as they were.
     chunks: FxHashMap<ChunkPos<N>, Chunk<N>>,
     most_chunks: Option<usize>,
     bookmark: Bookmark,
-    /// The terrain's region and the blockers that it is for.
+    /// The terrain's region and the filter that it is for.
     rules: Option<(Region<N>, MaterialFilter)>,
 }
 
-impl<const N: usize> Default for GroundSkin<N> {
+impl<const N: usize> Default for LayerSkin<N> {
     fn default() -> Self {
         Self {
             skin: Skin::default(),
@@ -33,16 +51,16 @@ impl<const N: usize> Default for GroundSkin<N> {
     }
 }
 
-impl<const N: usize> Clone for GroundSkin<N> {
+impl<const N: usize> Clone for LayerSkin<N> {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-impl<const N: usize> GroundSkin<N> {
+impl<const N: usize> LayerSkin<N> {
     /// Makes the skin right within some regions.
-    pub(super) fn prepare(&mut self, world: &World<N>, regions: impl Iterator<Item = Region<N>>) {
-        let rules = Some((world.grid.region(), *world.blockers));
+    fn prepare(&mut self, world: &World<N>, filter: &MaterialFilter, regions: impl Iterator<Item = Region<N>>) {
+        let rules = Some((world.grid.region(), *filter));
         if self.rules != rules || self.most_chunks.is_some_and(|most| self.chunks.len() > most) {
             *self = Self { rules, bookmark: world.grid.journal().bookmark(), ..Self::default() };
         }
@@ -50,7 +68,7 @@ impl<const N: usize> GroundSkin<N> {
         for chunk in world.grid.suspects(&mut self.bookmark, || self.chunks.keys().copied().collect()) {
             let Some(old) = self.chunks.get_mut(&chunk) else { continue };
             let new = current(chunk);
-            let changed = difference(old, &new, world.blockers);
+            let changed = difference(old, &new, filter);
             if !changed.band().is_empty() {
                 self.skin.outdate(&changed.band().bounds().shifted(chunk.origin()));
             }
@@ -67,9 +85,14 @@ impl<const N: usize> GroundSkin<N> {
     }
 
     /// The terrain's surface in one of the regions that the skin has been prepared for.
-    pub(super) fn surface<'a>(&'a self, world: &World<'a, N>, region: &Region<N>) -> Surface<'a, N> {
-        let World { grid, blockers, is_smooth, .. } = *world;
-        Surface { grid, skin: &self.skin, filter: blockers, within: within(world, region), is_smooth }
+    pub(super) fn surface<'a>(
+        &'a self,
+        world: &World<'a, N>,
+        filter: &'a MaterialFilter,
+        region: &Region<N>,
+    ) -> Surface<'a, N> {
+        let World { grid, is_smooth, .. } = *world;
+        Surface { grid, skin: &self.skin, filter, within: within(world, region), is_smooth }
     }
 }
 

@@ -9,6 +9,7 @@ use super::{Body, LEAST_BEARING, Role, Scene, World, damping, sweep};
 use crate::base::rotation::Matrix;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Frame;
+use crate::data::material::Phase;
 use crate::operations::skin::FEATURE_RADIUS;
 use crate::simulation::piece::{Manifold, Transform};
 
@@ -56,6 +57,8 @@ pub(crate) struct Island<const N: usize> {
     /// Whether it bears on something that the solver does not move, and whether any such thing that it is near moves.
     pub is_borne: bool,
     pub is_carried: bool,
+    /// Whether any of it floats, which bears it too.
+    pub is_afloat: bool,
     /// Whether it is only a part of a pile, whose rest dozes.
     pub is_partial: bool,
     pub may_doze: bool,
@@ -179,10 +182,12 @@ fn solve<const N: usize, const A: usize>(
         }
     };
 
+    let is_afloat = bodies.iter().any(|body| body.is_afloat);
     let mut island = Island {
         bodies: Vec::new(),
         collisions: Vec::new(),
-        is_borne: is_partial,
+        is_borne: is_partial || is_afloat,
+        is_afloat,
         is_carried: false,
         is_partial,
         let_down: Vec::new(),
@@ -192,7 +197,7 @@ fn solve<const N: usize, const A: usize>(
         let Member { number, manifolds } = &mut members[link.member];
         manifolds[link.manifold].rolling_impulse =
             link.batch.map_or(Vector::ZERO, |batch| solver.rolling_impulse(batch));
-        let mut hard_points = Vec::new();
+        let (mut hard_points, body_meets_powder) = (Vec::new(), scene.bodies[*number].meets_powder);
         for index in link.contacts {
             let point = &mut manifolds[link.manifold].points[solver.sources[index].number];
             let contact = &solver.contacts[index];
@@ -209,7 +214,10 @@ fn solve<const N: usize, const A: usize>(
                 island.let_down.extend(upper.filter(|&upper| has_lost_support(&scene.bodies[upper])));
             }
             let is_hard = closing_speed > least_speed;
-            if is_hard && (impulse > 0.0 || contact.current_gap < CRUMPLING) {
+            // Powder cushions a blow.
+            let is_on_powder =
+                || body_meets_powder && point.ground.is_some_and(|it| world.grid.phase_at(it) != Some(Phase::Solid));
+            if is_hard && !is_on_powder() && (impulse > 0.0 || contact.current_gap < CRUMPLING) {
                 let rim = scene.bodies[*number].frame.inner_vector(normal) * FEATURE_RADIUS;
                 hard_points.push(CollisionPoint {
                     on: [point.in_piece - rim, point.in_other + point.normal * FEATURE_RADIUS],
@@ -257,15 +265,18 @@ fn add_body<const N: usize, const A: usize>(
         let allowed = body.mass.mass + squeeze * SQUEEZE_DEPTH / (speed * speed).max(1e-12);
         share = body.mass.mass / wanted.min(allowed).max(body.mass.mass);
     }
+    let inverse_inertia =
+        if share > 0.0 { body.mass.inverse_inertia(body.transform.rotation) * share } else { Matrix::ZERO };
     let placement = Placement {
         frame: body.frame,
         center: body.transform.position,
-        inverse_inertia: if share > 0.0 {
-            body.mass.inverse_inertia(body.transform.rotation) * share
+        inverse_inertia,
+        gravity: if body.is_pinned { 0.0 } else { body.gravity * share },
+        angular_acceleration: if body.is_pinned || body.torque == Vector::ZERO {
+            Vector::ZERO
         } else {
-            Matrix::ZERO
+            inverse_inertia * body.torque
         },
-        gravity: if body.is_pinned { 0.0 } else { world.flight.tumbling_gravity() * share },
         radius: body.radius,
         is_pinned: body.is_pinned,
     };
@@ -300,6 +311,7 @@ fn run<const N: usize, const A: usize>(
         center: Vector::ZERO,
         inverse_inertia: Matrix::ZERO,
         gravity: 0.0,
+        angular_acceleration: Vector::ZERO,
         radius: f64::INFINITY,
         is_pinned: false,
     };

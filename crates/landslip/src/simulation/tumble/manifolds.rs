@@ -2,7 +2,7 @@
 
 use super::candidates::{self, Candidate, MARGIN, Side};
 use super::reduce::{self, Claim, Quota};
-use super::{Body, GroundSkin, World};
+use super::{Body, GroundSkin, World, powder};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Frame, Grid};
@@ -82,20 +82,28 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         manifolds: &mut Vec<Manifold<N>>,
     ) {
         let (body, mut place) = (&bodies[number], 0);
-        let surface = ground.surface(self.world, &body.reach);
+        let surface = ground.walls.surface(self.world, self.world.walls, &body.reach);
         let digest = if body.is_pinned { None } else { surface.digest() };
-        if !body.is_pinned && (digest.is_some() || !self.world.flight.room.encloses(&body.reach)) {
+        let powder = (body.meets_powder && !body.is_pinned)
+            .then(|| ground.blockers.surface(self.world, self.world.blockers, &body.reach));
+        if !body.is_pinned && (digest.is_some() || powder.is_some() || !self.world.flight.room.encloses(&body.reach)) {
             let standing = Standing {
                 transform: body.transform,
                 radius: body.radius,
                 speed: body.speed,
 
-                digest: Random::new(body.cells.count).with(digest.unwrap_or(0)).next() | 1,
+                digest: Random::new(body.cells.count)
+                    .with(digest.unwrap_or(0) ^ powder.and_then(|it| it.digest()).unwrap_or(0).rotate_left(1))
+                    .next()
+                    | 1,
             };
             let manifold = seek(manifolds, &mut place, None, body);
             if !self.holds(manifold, &standing) {
                 if self.find_on_terrain(body, digest.and(Some(surface))) {
                     self.burials.push(Burial { body: number, other: None });
+                }
+                if let Some(powder) = powder {
+                    self.find_on_powder(body, powder);
                 }
                 self.renew(manifold, body, None, &standing);
             }
@@ -138,7 +146,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
         }
         self.find_between(body, other);
         // Gravity would take a body that lies on something else into this one.
-        let fall = body.way(self.world) - body.velocity;
+        let fall = body.way() - body.velocity;
         self.candidates.iter().any(|it| it.least_gap - it.normal.dot(fall).min(0.0) < TOUCH)
     }
 
@@ -185,14 +193,24 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     fn find_on_terrain(&mut self, body: &Body<N>, surface: Option<Surface<N>>) -> bool {
         self.candidates.clear();
         let own = self.side(body);
-        let is_buried = surface.is_some_and(|surface| {
-            let (frame, cells) = (Frame::IDENTITY, surface.within);
-            let (center, way, turn) = (Vector::ZERO, Vector::ZERO, Vector::ZERO);
-            let terrain = Side { surface, frame, cells, center, way, turn, radius: f64::INFINITY, swing: 0.0 };
-            candidates::between([&own, &terrain], 0.0, &mut self.candidates)
-        });
+        let is_buried =
+            surface.is_some_and(|it| candidates::between([&own, &Side::of_terrain(it)], 0.0, &mut self.candidates));
         candidates::on_walls(&own, &body.reach, &self.world.flight.room, &mut self.candidates);
         is_buried
+    }
+
+    /// Adds the candidates with grains that can bear the body.
+    fn find_on_powder(&mut self, body: &Body<N>, surface: Surface<N>) {
+        let mut found = Vec::new();
+        candidates::between([&self.side(body), &Side::of_terrain(surface)], 0.0, &mut found);
+        for mut candidate in found {
+            if candidate.cells[1].is_some_and(|cell| powder::bears(cell, body, self.world)) {
+                // A grain may lie in a cell that the body half fills. To push the body out of that would let in the next.
+                let depth = candidate.normal.dot(candidate.points[1] - candidate.points[0]).max(0.0);
+                candidate.points[1] -= candidate.normal * depth;
+                self.candidates.push(candidate);
+            }
+        }
     }
 
     /// Finds the candidates between two bodies. Returns whether either is buried in the other.
@@ -202,7 +220,7 @@ impl<'w, 'a, const N: usize> Finder<'w, 'a, N> {
     }
 
     fn side<'b>(&self, body: &'b Body<N>) -> Side<'b, N> {
-        Side::of(body, body.way(self.world), body.angular_velocity, self.world)
+        Side::of(body, body.way(), body.angular_velocity, self.world)
     }
 
     /// `radius` is that of the smaller of the two.
@@ -257,7 +275,7 @@ impl<const N: usize> Standing<N> {
             },
             radius: small.radius,
             speed: (small.velocity - large.velocity_at(position)).length() + small.radius * turn.length(),
-            // A piece only ever loses cells, so their number tells its shapes apart.
+            // A piece seldom gains as many cells as it loses, so their number tells its shapes apart.
             digest: body.cells.count.rotate_left(33) ^ other.cells.count << 1 | 1,
         }
     }

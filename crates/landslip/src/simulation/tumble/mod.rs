@@ -13,6 +13,7 @@ mod ground;
 mod island;
 mod manifolds;
 mod pile_up;
+mod powder;
 mod reduce;
 mod rolling;
 mod shock;
@@ -20,7 +21,7 @@ mod solver;
 mod spares;
 mod sweep;
 
-pub(crate) use body::{Body, Role};
+pub(crate) use body::{Body, Immersion, Role};
 pub(crate) use dozing::bodies_and_dozers;
 pub(crate) use ground::GroundSkin;
 pub(crate) use island::{Collision, CollisionPoint, Island, Moved};
@@ -52,7 +53,11 @@ pub(crate) const LEAST_BEARING: f64 = 0.3;
 pub(crate) struct World<'a, const N: usize> {
     pub grid: &'a Grid<N>,
     pub materials: &'a Materials,
+    /// What stops a body wherever it is, and all that may bear one.
+    pub walls: &'a MaterialFilter,
     pub blockers: &'a MaterialFilter,
+    /// In the order of their ids.
+    pub immersions: &'a [Immersion<N>],
     pub flight: &'a Flight<N>,
     pub solvers: &'a SpareSolvers<N>,
     pub is_smooth: bool,
@@ -114,7 +119,7 @@ impl<const N: usize> Scene<N> {
         manifolds: &mut [Vec<Manifold<N>>],
     ) -> (Vec<Island<N>>, Vec<Burial>) {
         let dynamic = || self.bodies.iter().filter(|body| body.role == Role::Dynamic && !body.is_pinned);
-        ground.prepare(world, dynamic().map(|body| body.reach));
+        ground.prepare(world, dynamic());
         let cells: u64 = dynamic().map(|body| body.cells.count).sum();
         let shared = cells > CELLS_WORTH_SHARING && threads::are_several();
         threads::enter(shared, || {
@@ -186,7 +191,7 @@ impl<const N: usize> Scene<N> {
         for (number, manifolds) in manifolds.iter_mut().enumerate().filter(|(number, _)| is_dynamic(number)) {
             let root = joined.root(number);
             // Bodies in free fall neither affect each other nor sleep, so one group does for them all.
-            let falls = !is_touched[number] && world.flight.gravity > 0.0;
+            let falls = !is_touched[number] && !self.bodies[number].is_afloat && world.flight.gravity > 0.0;
             group_of[number] = match root == number {
                 true if falls => *falling.get_or_insert(groups.len()),
                 true => groups.len(),

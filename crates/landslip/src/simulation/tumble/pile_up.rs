@@ -29,14 +29,14 @@ struct Course<'m, const N: usize> {
 pub(super) fn prevent<const N: usize>(scene: &Scene<N>, world: &World<N>, islands: &mut [Island<N>]) {
     let has_strayed = |moved: &&Moved<N>| {
         let body = &scene.bodies[moved.number];
-        (moved.transform.position - body.transform.position).distance(body.way(world)) > MENDABLE && !body.is_pinned
+        (moved.transform.position - body.transform.position).distance(body.way()) > MENDABLE && !body.is_pinned
     };
     let mut strays = Vec::from_iter(islands.iter().flat_map(|it| &it.bodies).filter(has_strayed).map(|it| it.number));
     if strays.is_empty() || scene.bodies.len() == 1 {
         return;
     }
     strays.sort_unstable();
-    let mut courses = courses(scene, world, islands);
+    let mut courses = courses(scene, islands);
     let reaches: Vec<_> = scene.bodies.iter().map(|body| body.reach).collect();
     let broad_phase = BroadPhase::new(&reaches);
     let (mut queue, mut near, mut found) = (VecDeque::from(strays), Vec::new(), Vec::new());
@@ -57,8 +57,8 @@ pub(super) fn prevent<const N: usize>(scene: &Scene<N>, world: &World<N>, island
     }
 }
 
-fn courses<'m, const N: usize>(scene: &Scene<N>, world: &World<N>, islands: &'m mut [Island<N>]) -> Vec<Course<'m, N>> {
-    let as_expected = |body: &Body<N>| Course { moved: None, way: body.way(world), stray: Vector::ZERO, setbacks: 0 };
+fn courses<'m, const N: usize>(scene: &Scene<N>, islands: &'m mut [Island<N>]) -> Vec<Course<'m, N>> {
+    let as_expected = |body: &Body<N>| Course { moved: None, way: body.way(), stray: Vector::ZERO, setbacks: 0 };
     let mut courses: Vec<_> = scene.bodies.iter().map(as_expected).collect();
     for moved in islands.iter_mut().flat_map(|island| &mut island.bodies) {
         let course = &mut courses[moved.number];

@@ -40,6 +40,8 @@ pub(super) struct Placement<const N: usize> {
     pub inverse_inertia: Matrix<3>,
     /// Its speed of fall grows by this in a tick.
     pub gravity: f64,
+    /// And its angular velocity by this.
+    pub angular_acceleration: Vector<3>,
     pub radius: f64,
     pub is_pinned: bool,
 }
@@ -175,6 +177,9 @@ impl<const N: usize, const A: usize> Solver<N, A> {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
                 mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
+                if placement.angular_acceleration != Vector::ZERO {
+                    mover.velocity.angular += constraint::narrow(placement.angular_acceleration) * SUBSTEP;
+                }
             }
             self.warm_start();
             self.push_apart();

@@ -22,14 +22,12 @@ pub(super) fn stop_at_terrain<const N: usize>(body: &Body<N>, world: &World<N>, 
         return;
     }
     let turn = body.angular_velocity.length();
-    let expected = Transform {
-        position: start.position + body.way(world),
-        rotation: start.rotation.turned_by(body.angular_velocity),
-    };
+    let expected =
+        Transform { position: start.position + body.way(), rotation: start.rotation.turned_by(body.angular_velocity) };
     if expected.distance(end, body.radius) + body.radius * turn * turn / 2.0 < HARMLESS {
         return;
     }
-    let mut terrain = Probe::new(world.grid, world.blockers);
+    let mut terrain = Probe::new(world.grid, world.walls);
     let cells = body.cells.grid.region();
     if !terrain.has_any(&body.frame.outer_region(&cells).grown(math::ceil(distance)).intersection(&world.grid.reach()))
     {

@@ -108,6 +108,8 @@ impl<const N: usize> Reader<'_, N> {
                 add_box(own, &self.step.flight.terrain, kernels::subtract);
                 kernels::subtract(air, own);
             }
+            let imprint = self.grid.imprint(position);
+            kernels::subtract(&mut air[imprint.range()], imprint.words);
             if let Some(chunk) = self.grid.chunk(position) {
                 self.sort_cells(chunk, liquid, [own, open, powder, air]);
             }

@@ -262,7 +262,7 @@ impl<const N: usize> Writer<'_, N> {
         }
     }
 
-    /// The first air at or above a cell, through anything but a solid.
+    /// The first air at or above a cell, through anything but a solid or a piece.
     fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
         let mut cell = start;
         while self.grid.can_hold(cell) {
@@ -271,7 +271,7 @@ impl<const N: usize> Writer<'_, N> {
             let end = position.region().max[Y].min(self.grid.region().max[Y]);
             while cell[Y] < end {
                 match planes.iter().find(|plane| plane.band().contains(Layout::index(cell))) {
-                    None => return Some(cell),
+                    None => return (!self.grid.is_imprinted(cell)).then_some(cell),
                     Some(plane) if plane.phase == Phase::Solid => return None,
                     Some(_) => cell[Y] += 1,
                 }

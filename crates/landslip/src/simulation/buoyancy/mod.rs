@@ -1,0 +1,168 @@
+//! What liquids and powders do to a piece: they lift it, weigh on it, and hold it back.
+//!
+//! A piece is lifted by the weight that its hull displaces, less that of the liquid
+//! in its hollows. So a dry boat floats, a flooded one does not, and a barrel weighs what it holds.
+
+mod gauge;
+
+pub(crate) use gauge::{Gauge, Waters};
+
+use super::filling::{Filling, Fillings};
+use super::piece::{Mass, Piece};
+use crate::base::rotation;
+use crate::base::vector::{IVector, Vector, Y};
+use crate::data::grid::{Bits, CellSet, Frame, Grid, Layout, kernels};
+use crate::data::material::Phase;
+
+/// The share of the displaced liquid that has to be set moving with a piece.
+const ADDED_MASS: f64 = 0.5;
+/// Twice the damping ratio of a floating piece. It bobs about twice.
+const BOBBING: f64 = 0.6;
+/// The drag coefficient of something blunt.
+const DRAG: f64 = 1.0;
+/// A piece floats if this share of its weight is lifted.
+const AFLOAT: f64 = 0.9;
+
+/// In cells, as if a cell had an area or a volume of 1. A mass times gravity is its force.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Buoyancy<const N: usize> {
+    /// The mass of the liquid whose place the piece takes, and of the liquid and powder that it carries.
+    pub displaced: f64,
+    pub carried: f64,
+    /// The moment of both about the center of mass, over gravity.
+    pub moment: Vector<3>,
+    /// By how much the displaced mass grows as the piece sinks by a cell.
+    pub stiffness: f64,
+    pub current: Vector<N>,
+    /// The mass of the liquid that is in its way for each cell that it goes along one of its own axes.
+    in_the_way: Vector<N>,
+    viscosity: f64,
+}
+
+impl<const N: usize> Buoyancy<N> {
+    /// `imprint` has the terrain's cells that the piece fills.
+    pub fn of(piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>) -> Self {
+        let mut all = Self::default();
+        let has = |phase| {
+            let mut chunks = piece.region().grown(1).chunks();
+            chunks.any(|chunk| gauge.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(phase).is_some()))
+        };
+        let (frame, is_wet, is_sandy) = (piece.movement.filled_frame(), has(Phase::Liquid), has(Phase::Powder));
+        let center_of_mass = frame.outer(piece.cells.center_of_mass(gauge.materials));
+        if is_wet {
+            let hull = piece.cells.hull();
+            let (center, top) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region())[1][Y]);
+            if let Some(waters) = gauge.read(hull.feelers.iter().map(|&it| frame.outer(it)), center, top) {
+                all.float(piece, &frame, &waters, center - center_of_mass);
+            }
+            all.carry_liquid(&hull.hollows_in_terrain(&frame), gauge, center_of_mass);
+        }
+        if is_sandy {
+            all.carry_powder(imprint, gauge, center_of_mass);
+        }
+        all
+    }
+
+    /// `arm` is from the center of mass to the hull's center.
+    fn float(&mut self, piece: &Piece<N>, frame: &Frame<N>, waters: &Waters<N>, arm: Vector<N>) {
+        let hull = piece.cells.hull();
+        for (number, level) in waters.levels.iter().enumerate() {
+            let lighter = waters.levels.get(number + 1).map_or(0.0, |level| level.density);
+            let density = (level.density - lighter).min(1e9) * waters.wet_share;
+            let draft = hull.draft(frame.inner_vector(Vector::UP - level.slope), level.depth);
+            self.displaced += density * draft.volume;
+            self.stiffness += density * draft.waterplane;
+            self.moment +=
+                rotation::moment(arm * draft.volume + frame.outer_vector(draft.moment), Vector::UP) * density;
+            // What has only just met the surface slaps it with much of its face.
+            self.in_the_way += hull.sections * (density * (draft.volume / hull.volume).sqrt());
+            self.viscosity = self.viscosity.max(level.viscosity.min(1e6));
+        }
+        self.current = waters.current;
+    }
+
+    fn carry(&mut self, mass: f64, arm: Vector<N>) {
+        self.carried += mass.min(1e12);
+        self.moment -= rotation::moment(arm, Vector::UP) * mass.min(1e12);
+    }
+
+    fn carry_liquid(&mut self, hollows: &CellSet<N>, gauge: &Gauge<N>, center_of_mass: Vector<N>) {
+        let mut held = Bits::default();
+        for (position, cells) in hollows.bands() {
+            let Some(plane) = gauge.grid.chunk(position).and_then(|chunk| chunk.plane(Phase::Liquid)) else { continue };
+            held.set_intersection(cells, plane.band());
+            for index in held.band().indices() {
+                let density = gauge.materials.of(plane.bytes.get(index)).density;
+                self.carry(density, position.cell(index).center() - center_of_mass);
+            }
+        }
+    }
+
+    /// Each column of grains on the piece counts up to a chunk's height. A deeper heap bears on its own sides.
+    fn carry_powder(&mut self, imprint: &CellSet<N>, gauge: &Gauge<N>, center_of_mass: Vector<N>) {
+        let mut cells = Fillings::of(gauge.grid);
+        each_loaded_cell(imprint, gauge.grid, |bed| {
+            let column = (1..Layout::<N>::EDGE).map_while(|up| match cells.at(bed + IVector::vertical(up)) {
+                Filling::Powder(byte) => Some(gauge.materials.of(byte).density),
+                _ => None,
+            });
+            self.carry(column.sum(), bed.center() - center_of_mass);
+        });
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        self.displaced == 0.0 && self.carried == 0.0
+    }
+
+    /// By how much it makes a piece lighter.
+    pub fn lift(&self) -> f64 {
+        self.displaced - self.carried
+    }
+
+    pub fn floats(&self, mass: f64) -> bool {
+        self.displaced > AFLOAT * (mass + self.carried)
+    }
+
+    /// The mass that moves with a piece of this mass, and its own. With the stiffness in it, a tick cannot overshoot,
+    /// however light the piece is.
+    pub fn inertia(&self, mass: f64, gravity: f64) -> f64 {
+        mass + self.carried + ADDED_MASS * self.displaced + gravity * self.stiffness
+    }
+
+    /// A piece's velocity and angular velocity after a tick of drag.
+    pub fn drag(&self, piece: &Piece<N>, mass: &Mass<N>, gravity: f64) -> (Vector<N>, Vector<3>) {
+        let (frame, inertia) = (piece.movement.frame(), self.inertia(mass.mass, gravity));
+        let (own, spin) =
+            (frame.inner_vector(piece.movement.velocity() - self.current), piece.movement.angular_velocity());
+        let kept =
+            |in_the_way: f64, speed| 1.0 / (1.0 + drag_rate(in_the_way / inertia, speed, self.viscosity, gravity));
+        let slowed = Vector::from_fn(|axis| own[axis] * kept(self.in_the_way[axis], own.length()));
+        let swing = spin.length() * piece.cells.radius_about(mass.center) / 2.0;
+        (self.current + frame.outer_vector(slowed), spin * kept(self.in_the_way.max_abs(), swing))
+    }
+}
+
+/// The share of its speed through a liquid that a body loses in a tick. `in_the_way` is the mass of liquid that it meets
+/// in a cell of its way, over its own. Slow bodies lose theirs to the waves that they make, and fast ones to their wake.
+pub(crate) fn drag_rate(in_the_way: f64, speed: f64, viscosity: f64, gravity: f64) -> f64 {
+    BOBBING * (1.0 + viscosity) * (gravity * in_the_way).sqrt() + DRAG / 2.0 * in_the_way * speed
+}
+
+/// Calls `visit` with each cell of an imprint that has a grain on it.
+pub(crate) fn each_loaded_cell<const N: usize>(
+    imprint: &CellSet<N>,
+    grid: &Grid<N>,
+    mut visit: impl FnMut(IVector<N>),
+) {
+    let powder = |position| grid.chunk(position).and_then(|chunk| chunk.plane(Phase::Powder)).map(|plane| plane.band());
+    for (position, cells) in imprint.bands() {
+        let [here, above] = [position, position.step(Y, 1)].map(|position| powder(position).unwrap_or_default());
+        for (at, word) in cells.nonzero() {
+            let next = at + Layout::<N>::LAYER_WORDS;
+            let grains = next.checked_sub(Layout::<N>::WORDS).map_or(here.word(next), |at| above.word(at));
+            for bit in kernels::ones(word & grains) {
+                visit(position.cell(64 * at + bit));
+            }
+        }
+    }
+}

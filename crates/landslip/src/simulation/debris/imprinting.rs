@@ -1,0 +1,198 @@
+//! Keeps the terrain's imprint in step with the pieces.
+//!
+//! Every sleeper has its cells in it. A piece that is awake has them there only while something flows or flies near it,
+//! so a dry heap costs nothing. That depends on the state alone, and so a copy that was loaded has the same imprint.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Debris;
+use crate::base::math;
+use crate::base::vector::Vector;
+use crate::data::grid::{Bits, CellSet, Chunk, ChunkPos, Frame, Grid, Layout, Region};
+use crate::data::id::DebrisId;
+use crate::data::material::Phase;
+use crate::operations::edit::Store;
+use crate::simulation::dust::Dust;
+use crate::simulation::flight::Flight;
+use crate::simulation::piece::{Piece, PieceCells, Transform};
+
+/// The cells of the terrain that a piece which is awake fills.
+#[derive(Clone)]
+pub(super) struct Print<const N: usize> {
+    pub id: DebrisId,
+    /// What it was made from.
+    of: Arc<PieceCells<N>>,
+    frame: Frame<N>,
+    pub at: Transform<N>,
+    pub cells: Arc<CellSet<N>>,
+    /// Whether anything near it flows. If not, there is only solid dust.
+    pub is_in_flow: bool,
+}
+
+impl<const N: usize> Print<N> {
+    pub fn is_of(&self, piece: &Piece<N>) -> bool {
+        Arc::ptr_eq(&self.of, &piece.cells) && self.frame == piece.movement.filled_frame()
+    }
+}
+
+/// What is in a chunk that a piece has to stop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Company {
+    None,
+    Dust,
+    Flow,
+}
+
+impl<const N: usize> Debris<N> {
+    /// Whether the imprint has cells of a piece that has since changed or gone, or lacks those of a sleeper.
+    pub fn is_imprint_stale(&self) -> bool {
+        let is_stale = |print: &Print<N>| self.find(print.id).is_none_or(|index| !print.is_of(&self.pieces[index]));
+        self.sleepers.has_changed_chunks() || self.prints.iter().any(is_stale)
+    }
+
+    /// Calls `visit` with at least the chunks that have cells within a margin of a piece that is awake, some many times.
+    pub fn each_chunk_near_awake(&self, grid: &Grid<N>, margin: i32, mut visit: impl FnMut(ChunkPos<N>, &Chunk<N>)) {
+        let mut look_in = |region: Region<N>| {
+            for (position, chunk) in grid.chunks_in(&region.grown(margin)) {
+                visit(position, chunk);
+            }
+        };
+        let around = self.pieces.iter().fold(Region::EMPTY, |all, piece| all.union(&rough_region(piece)));
+        if around.in_chunks().cell_count() < 8 * self.pieces.len() as u64 {
+            look_in(around);
+        } else {
+            for piece in &self.pieces {
+                look_in(piece.region());
+            }
+        }
+    }
+
+    pub(super) fn print_of(&self, id: DebrisId) -> Option<&Print<N>> {
+        self.prints.binary_search_by_key(&id, |print| print.id).ok().map(|index| &self.prints[index])
+    }
+
+    /// Brings the imprint up to date.
+    pub fn refresh_imprint(&mut self, store: &mut Store<N>, dust: &Dust<N>, flight: &Flight<N>) {
+        self.replace_prints(store, dust, flight);
+    }
+
+    /// The same, and returns the prints that it had.
+    pub(super) fn replace_prints(&mut self, store: &mut Store<N>, dust: &Dust<N>, flight: &Flight<N>) -> Vec<Print<N>> {
+        let mut changed =
+            if self.sleepers.has_changed_chunks() { self.sleepers.take_changed_chunks() } else { Vec::new() };
+        for &chunk in changed.iter().filter(|_| flight.is_tangible) {
+            store.grid.touch(chunk);
+        }
+        let new = if flight.is_tangible { self.make_prints(store, dust, flight) } else { Vec::new() };
+        let old = std::mem::replace(&mut self.prints, new);
+        self.first_unprinted = self.next_id;
+        for (prints, others) in [(&old, &self.prints), (&self.prints, &old)] {
+            let mut others = others.iter().peekable();
+            for print in prints {
+                while others.next_if(|other| other.id < print.id).is_some() {}
+                if others.peek().is_none_or(|other| !Arc::ptr_eq(&other.cells, &print.cells)) {
+                    changed.extend(print.cells.bands().map(|(chunk, _)| chunk));
+                }
+            }
+        }
+        if flight.is_tangible || store.grid.has_imprint() {
+            self.reprint(changed, &mut store.grid, flight.is_tangible);
+        }
+        old
+    }
+
+    fn reprint(&self, mut chunks: Vec<ChunkPos<N>>, grid: &mut Grid<N>, is_tangible: bool) {
+        if chunks.is_empty() {
+            return;
+        }
+        chunks.sort_unstable();
+        chunks.dedup();
+        let mut imprints = vec![Bits::default(); chunks.len()];
+        for (chunk, cells) in self.prints.iter().flat_map(|print| print.cells.bands()) {
+            if let Ok(place) = chunks.binary_search(&chunk) {
+                imprints[place].add(cells);
+            }
+        }
+        for (chunk, mut imprint) in chunks.into_iter().zip(imprints) {
+            for sleeper in self.sleepers.in_chunk(chunk).iter().filter(|_| is_tangible) {
+                imprint.add(sleeper.imprint().band_in(chunk));
+            }
+            grid.set_imprint(chunk, imprint.band());
+        }
+    }
+
+    fn make_prints(&self, store: &Store<N>, dust: &Dust<N>, flight: &Flight<N>) -> Vec<Print<N>> {
+        // Nothing gets to a piece from further off in a tick, and no piece gets to it.
+        let margin = math::ceil(flight.terminal_speed).clamp(4, Layout::<N>::EDGE) + 1;
+        let company = company_of(self, margin, store, dust);
+        if company.is_empty() {
+            return Vec::new();
+        }
+        let print = |piece: &Piece<N>| {
+            let near = piece.region().grown(margin).in_chunks();
+            let most = if near.cell_count() > company.len() as u64 {
+                company.iter().filter(|(chunk, _)| near.contains(chunk.0)).map(|(_, company)| company).max()
+            } else {
+                near.cells().filter_map(|chunk| company.get(&ChunkPos(chunk))).max()
+            };
+            let is_in_flow = *most? == Company::Flow;
+            let cells = match self.print_of(piece.id) {
+                Some(old) if old.is_of(piece) => old.cells.clone(),
+                old => {
+                    let cells = piece.imprint();
+                    old.map(|old| old.cells.clone())
+                        .filter(|old| old.is_same(&cells))
+                        .unwrap_or_else(|| Arc::new(cells))
+                }
+            };
+            Some(Print {
+                id: piece.id,
+                of: piece.cells.clone(),
+                frame: piece.movement.filled_frame(),
+                at: piece.filled_transform(),
+                cells,
+                is_in_flow,
+            })
+        };
+        self.pieces.iter().filter_map(print).collect()
+    }
+}
+
+/// The company in at least those chunks that are within a margin of the pieces that are awake, and have any.
+fn company_of<const N: usize>(
+    debris: &Debris<N>,
+    margin: i32,
+    Store { grid, materials, .. }: &Store<N>,
+    dust: &Dust<N>,
+) -> FxHashMap<ChunkPos<N>, Company> {
+    let mut all = FxHashMap::default();
+    if debris.pieces.is_empty() {
+        return all;
+    }
+    let mut last = (ChunkPos([i32::MIN; N]), Company::None);
+    for particle in &dust.particles {
+        let is_solid = materials.of(particle.contents.byte).phase == Phase::Solid;
+        let own = (ChunkPos::of_cell(particle.cell()), if is_solid { Company::Dust } else { Company::Flow });
+        if std::mem::replace(&mut last, own) != own {
+            all.entry(own.0).and_modify(|known| *known = own.1.max(*known)).or_insert(own.1);
+        }
+    }
+    debris.each_chunk_near_awake(grid, margin, |position, chunk| {
+        if chunk.planes().last().is_some_and(|plane| plane.phase != Phase::Solid) {
+            all.insert(position, Company::Flow);
+        }
+    });
+    all
+}
+
+/// A box around a piece's [region](Piece::region), for less than that costs.
+#[inline]
+fn rough_region<const N: usize>(piece: &Piece<N>) -> Region<N> {
+    let Some(tumbling) = piece.movement.as_tumbling() else { return piece.region() };
+    let cells = piece.cells.grid.region();
+    let side = |axis: usize, end: [i32; N]| (f64::from(end[axis]) - tumbling.origin[axis]).abs();
+    let extent = Vector::splat((0..N).map(|axis| side(axis, cells.min).max(side(axis, cells.max))).sum::<f64>() + 1.0);
+    Region::around([tumbling.transform.position - extent, tumbling.transform.position + extent])
+}

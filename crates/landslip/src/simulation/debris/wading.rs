@@ -1,0 +1,124 @@
+//! Pieces among what flows: they push it out of their way, and it lifts them and holds them back.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::imprinting::Print;
+use crate::base::vector::Vector;
+use crate::data::grid::{Band, Bookmark, ChunkPos, Grid};
+use crate::data::material::Phase;
+use crate::simulation::buoyancy::{Buoyancy, Gauge};
+use crate::simulation::eviction::{Eviction, Stroke};
+use crate::simulation::piece::Movement;
+use crate::simulation::setup::Purpose;
+use crate::simulation::tumble::Immersion;
+
+impl<const N: usize> Context<'_, N> {
+    /// Brings the imprint up to date, and gets all that flows out of it.
+    pub fn make_way(&mut self) {
+        self.debris.refresh_imprint(self.store, self.dust, &self.flight);
+        self.evict_intruders();
+    }
+
+    /// The same, if a piece has come, gone, changed, slept or woken since that was last done.
+    pub fn make_way_for_changes(&mut self) {
+        if self.debris.first_unprinted != self.debris.next_id || self.debris.is_imprint_stale() {
+            self.make_way();
+        }
+    }
+
+    /// Carries out the moves that the pieces have made since the imprint was last brought up to date.
+    pub(super) fn follow_moves(&mut self) {
+        let old = self.debris.replace_prints(self.store, self.dust, &self.flight);
+        let (debris, has_pent_dust) = (&*self.debris, self.dust.particles.iter().any(|particle| particle.is_pent));
+        let stroke = |start: &Print<N>| {
+            let (end, piece) = (debris.print_of(start.id)?, debris.get(start.id)?);
+            let has_moved = !Arc::ptr_eq(&start.cells, &end.cells) || (has_pent_dust && start.at != end.at);
+            has_moved.then(|| Stroke::moving(piece, start.at, [&start.cells, &end.cells], start.is_in_flow))
+        };
+        let strokes: Vec<_> = old.iter().filter_map(stroke).collect();
+        if strokes.is_empty() {
+            return;
+        }
+        let random = self.setup.random(Purpose::Splashing, self.tick);
+        let particles = self.dust.particles.iter_mut().chain(&mut self.dust.arriving);
+        let thrown = Eviction { store: self.store, flight: &self.flight, random }.run(&strokes, particles);
+        self.dust.arriving.extend(thrown);
+    }
+
+    /// Evicts what a piece has been put in, or what has been put in a piece.
+    pub fn evict_intruders(&mut self) {
+        let chunks = intruded_chunks(&self.store.grid, &mut self.debris.intruders_checked);
+        if chunks.is_empty() {
+            return;
+        }
+        let (debris, grid) = (&*self.debris, &self.store.grid);
+        let mut sleepers: Vec<_> = chunks.iter().flat_map(|&chunk| debris.sleepers.in_chunk(chunk)).collect();
+        sleepers.sort_unstable_by_key(|sleeper| sleeper.piece.id);
+        sleepers.dedup_by_key(|sleeper| sleeper.piece.id);
+        let asleep = sleepers.into_iter().map(|sleeper| (&sleeper.piece, sleeper.imprint()));
+        let awake = debris.prints.iter().filter_map(|print| Some((debris.get(print.id)?, &*print.cells)));
+        let intruded =
+            asleep.chain(awake).filter(|(_, cells)| cells.bands().any(|(chunk, it)| has_fluid(grid, chunk, it)));
+        let strokes: Vec<_> = intruded.map(|(piece, cells)| Stroke::standing(piece, cells)).collect();
+        let random = self.setup.random(Purpose::Splashing, self.tick);
+        let pent = Eviction { store: self.store, flight: &self.flight, random }.run(&strokes, std::iter::empty());
+        self.dust.particles.extend(pent);
+    }
+
+    /// Slows the pieces that are in liquid or that plough through powder, and adds what the solver has to know. It
+    /// leaves out those that it has.
+    pub(super) fn immerse(&mut self, all: &mut Vec<Immersion<N>>) {
+        let known = all.len();
+        for place in 0..self.debris.prints.len() {
+            let print = &self.debris.prints[place];
+            let Some(index) = self.debris.find(print.id).filter(|_| print.is_in_flow) else { continue };
+            if all[..known].binary_search_by_key(&print.id, |it| it.id).is_ok() {
+                continue;
+            }
+            let piece = &self.debris.pieces[index];
+            if piece.movement.as_rigid().is_some() || piece.movement.is_driven() || piece.waits(&self.store.grid) {
+                continue;
+            }
+            let (materials, gravity) = (&*self.store.materials, self.flight.tumbling_gravity());
+            let gauge = Gauge { grid: &self.store.grid, materials, momentum: Some(self.momentum) };
+            let (buoyancy, mass) = (Buoyancy::of(piece, &print.cells, &gauge), piece.cells.mass(materials));
+            let (velocity, angular_velocity) = buoyancy.drag(piece, &mass, self.flight.weighing_gravity);
+            let piece = &mut self.debris.pieces[index];
+            // What keeps to the grid comes to rest only by landing, so what floats has to tumble.
+            if buoyancy.floats(mass.mass) {
+                piece.make_tumbling();
+            }
+            match &mut piece.movement {
+                _ if buoyancy.is_nothing() => {}
+                Movement::Falling(falling) => {
+                    let weight = (mass.mass - buoyancy.lift()) / buoyancy.inertia(mass.mass, gravity);
+                    falling.velocity = velocity + Vector::vertical(self.flight.gravity * (1.0 - weight));
+                }
+                Movement::Tumbling(tumbling) => {
+                    (tumbling.velocity, tumbling.angular_velocity) = (velocity, angular_velocity)
+                }
+                Movement::Rigid(_) => {}
+            }
+            let meets_powder = self.plough(index, buoyancy.inertia(mass.mass, gravity));
+            all.push(Immersion { id: self.debris.pieces[index].id, buoyancy, meets_powder });
+        }
+        all.sort_by_key(|it| it.id);
+    }
+}
+
+/// The chunks that have something that flows in a piece. The bookmark only spares looking where nothing has changed.
+pub(super) fn intruded_chunks<const N: usize>(grid: &Grid<N>, checked: &mut Bookmark) -> Vec<ChunkPos<N>> {
+    if !grid.has_imprint() {
+        *checked = grid.journal().bookmark();
+        return Vec::new();
+    }
+    let mut chunks = grid.suspects(checked, Vec::new);
+    chunks.retain(|&chunk| has_fluid(grid, chunk, grid.imprint(chunk)));
+    chunks
+}
+
+fn has_fluid<const N: usize>(grid: &Grid<N>, chunk: ChunkPos<N>, cells: Band) -> bool {
+    let mut planes = grid.planes(chunk).iter().filter(|plane| plane.phase != Phase::Solid);
+    !cells.words.is_empty() && planes.any(|plane| cells.meets(plane.band()))
+}

@@ -1,0 +1,111 @@
+//! One move of a piece, and where that takes a point which is in its way.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Swept;
+use crate::base::vector::Vector;
+use crate::base::{limits, math};
+use crate::data::grid::{CellSet, ChunkPos, Frame, Grid, Probe};
+use crate::data::material::MaterialFilter;
+use crate::simulation::dust::{self, ParticleState};
+use crate::simulation::piece::{Piece, Transform};
+
+/// A wall that goes no further than this passes over no cell's center.
+const LONGEST_STEP: f64 = 0.95;
+/// A point is followed toward a piece in steps this long.
+const FINE_STEP: f64 = 0.25;
+/// A piece that goes further than this in one move has been put somewhere else, and has passed nothing on the way.
+const LONGEST_MOVE: f64 = 2.0 * limits::TUMBLING_CELLS_PER_TICK;
+
+pub(crate) struct Stroke<'a, const N: usize> {
+    /// As it is at the end.
+    pub piece: &'a Piece<N>,
+    from: Option<Frame<N>>,
+    pub to: Frame<N>,
+    /// The terrain's cells that it has filled at any moment.
+    pub cells: CellSet<N>,
+}
+
+impl<'a, const N: usize> Stroke<'a, N> {
+    /// That of a piece which is where it is, with this imprint.
+    pub fn standing(piece: &'a Piece<N>, imprint: &CellSet<N>) -> Self {
+        Self { piece, from: None, to: piece.movement.filled_frame(), cells: imprint.clone() }
+    }
+
+    /// That of a piece whose center has come from `start`. `imprints` are those at the start and at the end. The cells
+    /// between the two matter only where something `flows`.
+    pub fn moving(piece: &'a Piece<N>, start: Transform<N>, imprints: [&CellSet<N>; 2], flows: bool) -> Self {
+        let mut stroke = Self::standing(piece, imprints[1]);
+        let end = piece.filled_transform();
+        let distance = start.distance(&end, piece.cells.radius_about(piece.cells.center));
+        if distance > LONGEST_MOVE {
+            return stroke;
+        }
+        let frame_at = |at: Transform<N>| Frame::turned(piece.cells.center, at.position, at.rotation);
+        stroke.from = Some(frame_at(start));
+        stroke.cells.parts.extend_from_slice(&imprints[0].parts);
+        let steps = if flows { math::ceil(distance / LONGEST_STEP) } else { 1 };
+        for step in 1..steps {
+            let between =
+                piece.cells.footprint.imprint(&frame_at(start.lerp(&end, f64::from(step) / f64::from(steps))));
+            stroke.cells.parts.extend(between.parts);
+            stroke.cells.tidy();
+        }
+        stroke.cells.tidy();
+        stroke
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.from.is_some()
+    }
+
+    /// Where the piece has pushed a point: up against its face. It is `None` if the piece has not met the point, or
+    /// had it inside from the start.
+    pub fn pushed(&self, point: Vector<N>) -> Option<Vector<N>> {
+        let (start, end) = (self.from?.inner(point), self.to.inner(point));
+        let mut solid = Probe::new(&self.piece.cells.grid, &MaterialFilter::SOLID);
+        let steps = math::ceil(start.distance(end) / FINE_STEP).max(1);
+        let at = |step: i32| start.lerp(end, f64::from(step) / f64::from(steps));
+        let last_clear = (0..=steps).find(|&step| solid.has(at(step).floor()))? - 1;
+        (last_clear >= 0).then(|| self.to.outer(at(last_clear)))
+    }
+}
+
+/// Has each particle that a piece has run into go on ahead of that.
+pub(super) fn carry_particles<'p, const N: usize>(
+    strokes: &[Stroke<N>],
+    swept: &Swept<N>,
+    grid: &Grid<N>,
+    particles: impl Iterator<Item = &'p mut ParticleState<N>>,
+) {
+    let mut by_chunk: Option<FxHashMap<ChunkPos<N>, SmallVec<[_; 4]>>> = None;
+    for particle in particles.filter(|particle| particle.is_pent || swept.has(particle.cell())) {
+        let by_chunk = by_chunk.get_or_insert_with(|| {
+            let mut all: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+            for stroke in strokes.iter().filter(|stroke| stroke.has_moved()) {
+                let reach = stroke.cells.bounds().grown(1);
+                for chunk in reach.chunks() {
+                    all.entry(chunk).or_default().push((reach, stroke));
+                }
+            }
+            all
+        });
+        let cell = particle.cell();
+        // To all else a particle is at the center of its cell, but a pent one may be in a cell that is mostly wall.
+        let point = if particle.is_pent { particle.position } else { cell.center() };
+        let near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
+        let mut near =
+            near.filter(|(reach, stroke)| reach.contains(cell) && (particle.is_pent || stroke.cells.has(cell)));
+        let Some((stroke, pushed)) = near.find_map(|(_, stroke)| Some((stroke, stroke.pushed(point)?))) else {
+            continue;
+        };
+        if let Some(cell) = dust::open_cell_at(grid, pushed) {
+            particle.position = cell.center();
+        } else if grid.can_hold(pushed.floor()) {
+            particle.position = pushed;
+            particle.is_pent |= stroke.piece.cells.hull().is_hollow(stroke.to.inner(pushed).floor());
+        }
+        particle.velocity = stroke.piece.velocity_at(pushed);
+    }
+}

@@ -1,0 +1,26 @@
+//! Which grains bear a body.
+
+use super::{Body, World};
+use crate::base::vector::IVector;
+use crate::data::material::Phase;
+use crate::simulation::filling::{Filling, Fillings};
+
+/// A column of this many grains bears, whatever is under it.
+const DEEP: i32 = 24;
+
+/// Whether a cell is a blocker that flows, and stands on something other than the body itself. The grains that ride on
+/// a body, or fall on it, would otherwise pin it in the air.
+pub(super) fn bears<const N: usize>(cell: IVector<N>, body: &Body<N>, world: &World<N>) -> bool {
+    let mut cells = Fillings::of(world.grid);
+    for down in 0..DEEP {
+        let under = cell - IVector::vertical(down);
+        match cells.at(under) {
+            Filling::Powder(_) => {}
+            Filling::Liquid(byte) if world.blockers.admits(Phase::Liquid, byte) => {}
+            Filling::Liquid(_) | Filling::Air => return false,
+            Filling::Piece => return down > 0 && body.cells.grid.phase_at(body.frame.inner_cell(under)).is_none(),
+            Filling::Wall => return down > 0,
+        }
+    }
+    true
+}
