@@ -175,7 +175,8 @@ fn dust_builds_no_needle_in_a_crack_between_pieces<const N: usize>() {
             terrain.spawn_persistent(Shape::stamp(slab.clone(), at(left, 0, 0))).unwrap();
         }
         settle(&mut terrain);
-        assert_eq!(terrain.grid().cell_count(), flying);
+        let on_slabs: u64 = terrain.all_debris().map(|slab| slab.tally().count(STONE)).sum();
+        assert_eq!(terrain.grid().cell_count() + on_slabs, flying);
         for (cell, _) in terrain.grid().iter().filter(|(cell, _)| cell[1] >= 4) {
             for step in [-1, 1] {
                 let mut foot = cell;
@@ -220,6 +221,8 @@ fn what_has_nowhere_to_go_is_an_event_with_its_reason<const N: usize>() {
     ] {
         let mut terrain = falling(stage::<N>(20, 20));
         terrain.configure(|it| it.debris_blockers = MaterialFilter::SOLID.without(MaterialId::DIRT)).unwrap();
+        // A tangible piece pens what it has no room for.
+        terrain.configure(|it| it.tangible = reason != Crush::NoRoom).unwrap();
         terrain.fill(block([0, 0], [20, 20]), material).unwrap();
         throw(&mut terrain, [5, 5, 8, 8], [0.0; 2]);
         assert_eq!(crushed(&settle(&mut terrain)), [(reason, 9 * depth::<N>())]);

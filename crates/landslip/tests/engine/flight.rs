@@ -20,7 +20,7 @@ in_both_dimensions!(
     a_fast_piece_never_overtakes_a_slow_one,
     a_ring_inside_a_ring_falls_with_it,
     random_pieces_never_overlap_or_lose_a_cell,
-    a_piece_sinks_through_water_and_loses_none_of_it,
+    a_piece_sinks_through_water_onto_sand_and_loses_none_of_it,
     sand_that_is_pushed_round_a_ledge_lies_side_by_side,
     the_filter_decides_what_stops_a_piece,
     a_piece_inside_solid_cells_lands_at_once,
@@ -163,6 +163,8 @@ fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
         let mut terrain = falling(jumble::<N>(&mut rng));
         change_material(&mut terrain, STONE, |stone| stone.fracture = Fracture::Chunks(6));
         terrain.configure(|settings| settings.fracture_speed = 60.0).unwrap();
+        // Every piece has to end on solid cells, so nothing floats, reacts or stands on sand.
+        terrain.configure(|it| (it.tangible, it.debris_blockers) = (false, MaterialFilter::SOLID)).unwrap();
         let solid = terrain.survey().solid_cells;
         for id in terrain.extract_unanchored().iter().flat_map(|island| &island.debris) {
             terrain.push_debris(*id, [(); N].map(|()| rng.i32(-200..200))).unwrap();
@@ -175,13 +177,13 @@ fn random_pieces_never_overlap_or_lose_a_cell<const N: usize>() {
     }
 }
 
-fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
+fn a_piece_sinks_through_water_onto_sand_and_loses_none_of_it<const N: usize>() {
     let mut terrain = falling(stage::<N>(16, 100));
     terrain.deposit(block([0, 0], [16, 3]), MaterialId::SAND).unwrap();
     terrain.deposit(block([0, 3], [16, 20]), Cell::colored(MaterialId::WATER, RED)).unwrap();
     throw(&mut terrain, [4, 60, 8, 65], [0.0; 2]);
     settle(&mut terrain);
-    assert_eq!(terrain.tally(block([4, 0], [8, 5])).unwrap().count(STONE), 20 * depth::<N>());
+    assert_eq!(terrain.tally(block([4, 3], [8, 8])).unwrap().count(STONE), 20 * depth::<N>());
     assert!(terrain.ledger().removed.is_empty());
     assert_eq!(terrain.cell(at(5, 20, 1)), Cell::colored(MaterialId::WATER, RED));
 }
@@ -189,7 +191,7 @@ fn a_piece_sinks_through_water_and_loses_none_of_it<const N: usize>() {
 fn sand_that_is_pushed_round_a_ledge_lies_side_by_side<const N: usize>() {
     let mut terrain = falling(built::<N>(64, 40, &[[0, 10, 20, 12]]));
     terrain.deposit(block([0, 0], [64, 10]), MaterialId::SAND).unwrap();
-    terrain.configure(|settings| settings.flow = false).unwrap();
+    terrain.configure(|it| (it.flow, it.tangible, it.debris_blockers) = (false, false, MaterialFilter::SOLID)).unwrap();
     throw(&mut terrain, [4, 1, 8, 4], [0.0; 2]);
     (0..30).for_each(|_| terrain.tick());
     let sand = |from, to| terrain.tally(block(from, to)).unwrap().count(MaterialId::SAND) / depth::<N>();

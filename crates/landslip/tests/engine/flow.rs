@@ -264,7 +264,7 @@ fn debris_in_a_covered_tank_loses_none_of_it<const N: usize>() {
     terrain.mark_start();
     terrain.loosen(block([20, 20], [30, 30])).unwrap();
     settle(&mut terrain);
-    assert!(terrain.ledger().removed.is_empty() && terrain.cell(at(25, 0, 1)).material == STONE);
+    assert!(terrain.ledger().removed.is_empty() && terrain.cell(at(25, 4, 1)).material == STONE);
 }
 
 fn an_explosion_throws_water_that_lands_again<const N: usize>() {

@@ -27,7 +27,8 @@ fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
         assert!(islands(&events).iter().any(|island| island.tally.count(STONE) == 96 * depth::<N>()), "{seed}");
         let ledger = terrain.ledger();
         assert!(ledger.removed.count(WOOD) > 180 * depth::<N>() && ledger.added.count(MaterialId::SMOKE) > 0, "{seed}");
-        assert_eq!(terrain.survey().floating_cells, 0);
+        // It may have come to lie on ash.
+        assert_eq!(terrain.tally(block([0, 0], [64, 7])).unwrap().count(STONE), 96 * depth::<N>(), "{seed}");
     }
 }
 
@@ -39,8 +40,9 @@ fn lava_and_water_make_stone_and_steam_that_condenses<const N: usize>() {
     terrain.mark_start();
     settle(&mut terrain);
     let ledger = terrain.ledger();
-    let crust = ledger.terrain.count(STONE);
-    assert!(crust >= 40 * depth::<N>() && ledger.terrain.count(WATER) == ledger.start.count(WATER));
+    let crust = ledger.balance(STONE).present();
+    let water = ledger.balance(WATER).present() + ledger.particles.count(MaterialId::STEAM);
+    assert!(crust >= 40 * depth::<N>() && water == ledger.start.count(WATER));
     assert_eq!([ledger.removed.count(MaterialId::LAVA), ledger.added.count(MaterialId::STEAM)], [crust; 2]);
 }
 

@@ -26,6 +26,11 @@ pub fn block<const N: usize>(min: [i32; 2], max: [i32; 2], depth: i32) -> Shape<
     Shape::cuboid(with_z::<N, _>(min, back), with_z::<N, _>(max, back + depth))
 }
 
+/// The same through the whole depth.
+pub fn across<const N: usize>(min: [i32; 2], max: [i32; 2]) -> Shape<N> {
+    block(min, max, DEPTH)
+}
+
 /// An empty terrain with the default settings.
 pub fn yard<const N: usize>(size: [i32; 2]) -> Terrain<N> {
     Terrain::bounded(with_z::<N, _>(size, DEPTH)).unwrap()

@@ -28,13 +28,15 @@ pub(crate) struct RoomSearch<const N: usize> {
     columns: FxHashMap<IVector<N>, (Range<i32>, u32)>,
     /// The cells of the spaces that have no air.
     sealed: FxHashSet<IVector<N>>,
-    /// The cells that a piece shuts in, which have found no room. They are the caller's to account for.
+    /// Whether cells that find no room are left shut in. If not, they seep upward.
+    shuts_in: bool,
+    /// Those cells, which are the caller's to account for.
     pub shut_in: Vec<(IVector<N>, Packed)>,
 }
 
 impl<const N: usize> RoomSearch<N> {
-    pub fn new(spills: bool) -> Self {
-        Self { spills, ..Self::default() }
+    pub fn new(spills: bool, shuts_in: bool) -> Self {
+        Self { spills, shuts_in, ..Self::default() }
     }
 }
 
@@ -45,10 +47,8 @@ pub(crate) fn is_passable<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> b
 
 impl<const N: usize> Store<N> {
     /// Takes in solid cells that have come to rest. They crush the destructible solids that are
-    /// not `blockers`, are themselves crushed by other solids, and push everything else aside. Returns the
-    /// cells that are [shut in](RoomSearch::shut_in).
-    #[must_use]
-    pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter) -> Vec<(IVector<N>, Packed)> {
+    /// not `blockers`, are themselves crushed by other solids, and push everything else aside.
+    pub fn settle(&mut self, cells: &Grid<N>, blockers: &MaterialFilter, search: &mut RoomSearch<N>) {
         let (mut crushed, mut displaced) = (CellSet::default(), CellSet::default());
         for (position, arriving) in cells.chunks_in(&cells.region()) {
             let Some(chunk) = self.grid.chunk(position) else { continue };
@@ -70,9 +70,8 @@ impl<const N: usize> Store<N> {
         self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
-        let mut search = RoomSearch::default();
-        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, &mut search);
-        search.shut_in
+
+        self.push_aside(rising, |cell| cells.packed(cell).byte != 0, search);
     }
 
     /// Takes in one cell that has come to rest where there is no solid cell.
@@ -90,7 +89,8 @@ impl<const N: usize> Store<N> {
     }
 
     /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
-    /// no other solid is in the way, or else round that solid. Out of a full, sealed space they seep upward.
+    /// no other solid is in the way, or else round that solid. Out of a full, sealed space they seep upward,
+    /// or are left shut in.
     fn push_aside(
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
@@ -105,10 +105,12 @@ impl<const N: usize> Store<N> {
                 search.sealed.extend(searched);
             }
         }
+        if search.shuts_in {
+            return search.shut_in.append(&mut trapped);
+        }
         let mut lost = Tally::default();
         for (start, contents) in trapped {
             match self.air_above(start) {
-                Some(cell) if self.grid.is_imprinted(cell) => search.shut_in.push((start, contents)),
                 Some(cell) => self.put(cell, contents),
                 None => lost.add(contents.byte, 1u32),
             }
@@ -184,7 +186,7 @@ impl<const N: usize> Store<N> {
         seen
     }
 
-    /// The first air or piece straight above a cell, through anything destructible.
+    /// The first air straight above a cell, through anything destructible.
     fn air_above(&self, start: IVector<N>) -> Option<IVector<N>> {
         let column = (1..=FURTHEST_SEEP).map(|up| start + Vector::vertical(up));
         let is_open = |&cell: &IVector<N>| {

@@ -14,6 +14,11 @@ use crate::data::material::Phase;
 /// not stand on that, so a heap that grows up to a floating ledge does not bring it down.
 const QUARTERS: usize = 4;
 
+/// Whether something stands, if so many of the cells of its lowest layer are on powder.
+pub(crate) fn is_enough_powder(borne: usize, sole: usize) -> bool {
+    QUARTERS * borne >= sole
+}
+
 /// The cells of the cuts that are not solids which were removed.
 pub(crate) struct Upsets<const N: usize> {
     footings: CellSet<N>,

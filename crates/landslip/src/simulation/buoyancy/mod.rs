@@ -17,9 +17,11 @@ use crate::data::material::Phase;
 /// The share of the displaced liquid that has to be set moving with a piece.
 const ADDED_MASS: f64 = 0.5;
 /// Twice the damping ratio of a floating piece. It bobs about twice.
-const BOBBING: f64 = 0.6;
+const BOBBING: f64 = 0.8;
 /// The drag coefficient of something blunt.
 const DRAG: f64 = 1.0;
+/// Nothing is quite even, so a post that is put in upright falls over. In cells.
+const LOPSIDED: f64 = 0.04;
 /// A piece floats if this share of its weight is lifted.
 const AFLOAT: f64 = 0.9;
 
@@ -53,7 +55,12 @@ impl<const N: usize> Buoyancy<N> {
             let hull = piece.cells.hull();
             let (center, top) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region())[1][Y]);
             if let Some(waters) = gauge.read(hull.feelers.iter().map(|&it| frame.outer(it)), center, top) {
-                all.float(piece, &frame, &waters, center - center_of_mass);
+                all.float(
+                    piece,
+                    &frame,
+                    &waters,
+                    center + frame.outer_vector(Vector::splat(LOPSIDED)).horizontal() - center_of_mass,
+                );
             }
             all.carry_liquid(&hull.hollows_in_terrain(&frame), gauge, center_of_mass);
         }

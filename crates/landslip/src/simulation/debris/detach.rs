@@ -18,6 +18,8 @@ use crate::simulation::event::{Island, TerrainEvent};
 use crate::simulation::piece::{Falling, Piece, PieceCells};
 use crate::simulation::setup::Purpose;
 
+const LONGEST_CRUMB: i32 = 4;
+
 impl<const N: usize> Context<'_, N> {
     /// The support step of a tick: sets loose what the cuts since the last one have left with no anchor.
     pub fn detach_unsupported(&mut self, frontier: &mut Frontier<N>) {
@@ -49,7 +51,9 @@ impl<const N: usize> Context<'_, N> {
         for cells in groups {
             let grid = self.store.grid.part(&cells);
             self.store.grid.clear(&cells);
-            if self.setup.settings.motion == Motion::Tumble && self.is_crumb(&grid) {
+            // A post that is one cell thick falls as a post.
+            let is_short = grid.region().size().iter().all(|&side| side <= LONGEST_CRUMB);
+            if self.setup.settings.motion == Motion::Tumble && is_short && self.is_crumb(&grid) {
                 self.events.push(TerrainEvent::Detached(Island::new(cells, &grid, &self.setup.space)));
                 self.crumble(&Piece::new(grid), |_| Vector::ZERO);
             } else if let [whole] = self.set_loose(cells, grid).debris[..] {

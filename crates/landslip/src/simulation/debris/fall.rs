@@ -8,11 +8,12 @@ use super::landing::{Ending, Touchdown};
 use super::resting::{Arrival, Surroundings};
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{Grid, Region};
+use crate::data::grid::{Grid, Probe, Region, kernels};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::data::settings::Side;
 use crate::operations::edit::Store;
+use crate::operations::support;
 use crate::simulation::broad_phase::overlapping_pairs;
 use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Falling, Movement, Piece, PieceCells};
@@ -408,6 +409,10 @@ impl<const N: usize> Fall<'_, N> {
         let meets = |offset, filter| faller.cells.footprint.meets_grid(offset, self.grid, filter);
         let is_clear =
             !meets(next, self.blockers) || (meets(here, self.blockers) && !meets(next, &self.solid_blockers));
+        let is_clear = is_clear
+            || (self.flight.powder_bears
+                && !meets(next, &self.solid_blockers)
+                && !self.is_borne(faller, axis, direction));
         if is_clear && !at_wall && faller.cells.footprint.is_loaded(next, self.grid) {
             self.fallers[number].clear_of_terrain |= way(axis, direction);
             return false;
@@ -420,6 +425,21 @@ impl<const N: usize> Fall<'_, N> {
         motion.lag[axis] = 0.0;
         motion.velocity = velocity;
         true
+    }
+
+    /// Whether enough powder is under a faller that is going down for it to stand on. It pushes less aside.
+    fn is_borne(&self, faller: &Faller<N>, axis: usize, direction: i32) -> bool {
+        let (mut sole, mut borne, mut blockers) = (0, 0, Probe::new(self.grid, self.blockers));
+        faller.cells.footprint.each_lowest(|first, row| {
+            for under in kernels::ones(row).map(|x| first + faller.motion.at + Vector::along(X, x as i32) - IVector::UP)
+            {
+                let is_falling = self.grid.phase_at(under - IVector::UP).is_none()
+                    && self.flight.has_room(self.grid, under - IVector::UP);
+                sole += 1;
+                borne += usize::from(blockers.has(under) && !is_falling);
+            }
+        });
+        (axis, direction) == (Y, -1) && support::is_enough_powder(borne, sole)
     }
 
     /// Lands a faller that can go no lower, or returns the velocity with which it slides on.

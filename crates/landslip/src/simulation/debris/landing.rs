@@ -9,6 +9,7 @@ use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Packed, lowest_first};
 use crate::data::material::{Phase, Tally};
 use crate::data::settings::Side;
+use crate::operations::edit::RoomSearch;
 use crate::operations::ledger::{Crush, Loss, Removal};
 use crate::simulation::event::{Impact, TerrainEvent};
 use crate::simulation::piece::Piece;
@@ -90,8 +91,9 @@ impl<const N: usize> Context<'_, N> {
 
     /// Makes some solid cells the terrain's.
     pub(super) fn settle(&mut self, cells: &Grid<N>) {
-        let trapped = self.store.settle(cells, &self.setup.settings.debris_blockers);
-        self.dust.pen(trapped);
+        let mut search = RoomSearch::new(false, self.flight.is_tangible);
+        self.store.settle(cells, &self.setup.settings.debris_blockers, &mut search);
+        self.dust.pen(search.shut_in);
     }
 
     /// A piece that is larger than the cap on dust stays whole while there is little room under the cap, as it would

@@ -11,6 +11,7 @@ use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Frame, Grid, Layout, Packed, Probe, Region, beside};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase, Tally};
+use crate::operations::edit;
 use crate::operations::ledger::Removal;
 use crate::simulation::piece::{Piece, PieceCells};
 
@@ -59,10 +60,23 @@ impl<const N: usize> Context<'_, N> {
         drop(owners);
         let mut places = 0..;
         self.dust.particles.retain(|_| places.next().is_some_and(|place| joined.binary_search(&place).is_err()));
+        if joined.is_empty() {
+            return;
+        }
+        let was_outside: Vec<_> =
+            self.dust.particles.iter().map(|it| !self.store.grid.is_imprinted(it.cell())).collect();
         for (id, cells) in grown {
             if self.debris.get(id).is_some_and(|piece| piece.cells.count != cells.cell_count()) {
                 self.debris.replace_cells(id, Arc::new(PieceCells::new(cells)));
             }
+        }
+        // A particle that the new cells have closed over would fall through the piece.
+        self.debris.refresh_imprint(self.store, self.dust, &self.flight);
+        let grid = &self.store.grid;
+        for (particle, _) in
+            self.dust.particles.iter_mut().zip(was_outside).filter(|(it, was)| *was && grid.is_imprinted(it.cell()))
+        {
+            particle.position = come_to_rest(particle.cell(), |cell| !edit::is_passable(grid, cell)).center();
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::data::material::{MaterialFilter, Phase};
 use crate::simulation::piece::Piece;
 
 /// To push a grain aside takes as much as to lift it by this many cells, and to give it the piece's speed.
-const BEARING: f64 = 120.0;
+const BEARING: f64 = 300.0;
 /// A piece that is slower than after a fall of this many cells makes no dent.
 const LEAST_DROP: f64 = 2.0;
 

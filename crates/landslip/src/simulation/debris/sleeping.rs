@@ -34,7 +34,8 @@ impl<const N: usize> Context<'_, N> {
             |island: &&Island<N>| !island.is_carried && !island.is_partial && (island.is_borne || is_weightless);
         for island in islands.iter().filter(may_sleep) {
             let ids = || island.bodies.iter().map(|moved| scene.bodies[moved.number].id);
-            if !self.have_rested(ids()) {
+            let is_bobbing = matches!(&island.bodies[..], [only] if only.hardest_touch.is_none() && scene.bodies[only.number].is_bobbing);
+            if is_bobbing || !self.have_rested(ids()) {
                 continue;
             }
             let ids: Vec<_> = ids().collect();

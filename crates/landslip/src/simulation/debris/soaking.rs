@@ -12,7 +12,7 @@ use crate::simulation::piece::Piece;
 /// Each sleeper is looked at in one tick of this many.
 pub(super) const TURNS: usize = 8;
 /// A piece that floats wakes when the level has changed by this many cells.
-const RISE: f64 = 0.75;
+const RISE: f64 = 0.6;
 /// No piece wakes for less than the first share of its weight, and one on the ground needs the second.
 const LEAST_CHANGE: [f64; 2] = [0.02, 0.3];
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Context;
-use super::imprinting::Print;
 use crate::base::vector::Vector;
 use crate::data::grid::{Band, Bookmark, ChunkPos, Grid};
 use crate::data::material::Phase;
@@ -31,12 +30,12 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn follow_moves(&mut self) {
         let old = self.debris.replace_prints(self.store, self.dust, &self.flight);
         let (debris, has_pent_dust) = (&*self.debris, self.dust.particles.iter().any(|particle| particle.is_pent));
-        let stroke = |start: &Print<N>| {
+        let strokes = old.iter().filter_map(|start| {
             let (end, piece) = (debris.print_of(start.id)?, debris.get(start.id)?);
             let has_moved = !Arc::ptr_eq(&start.cells, &end.cells) || (has_pent_dust && start.at != end.at);
             has_moved.then(|| Stroke::moving(piece, start.at, [&start.cells, &end.cells], start.is_in_flow))
-        };
-        let strokes: Vec<_> = old.iter().filter_map(stroke).collect();
+        });
+        let strokes = Vec::from_iter(strokes);
         if strokes.is_empty() {
             return;
         }

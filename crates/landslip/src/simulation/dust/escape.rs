@@ -130,6 +130,15 @@ pub(super) fn out_of_bodies<const N: usize>(
     found.map(|(_, cell)| cell).or_else(|| nearest_ledge(grid, start, taken))
 }
 
+/// The cell of a piece that dust in `cell` would lean on too high up. It would stay as a needle when the piece goes, so
+/// it has to find a way [out of bodies](out_of_bodies) from there.
+pub(super) fn leans_on_a_piece<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> Option<IVector<N>> {
+    let is_a_drop =
+        |next: IVector<N>| (0..=HIGHEST_LEAN as i32).all(|down| is_free(grid, next - Vector::vertical(down)));
+    let mut sides = beside(cell).filter(|next| next[Y] == cell[Y]);
+    sides.find(|&next| grid.is_imprinted(next) && !grid.is_imprinted(cell) && is_a_drop(next))
+}
+
 /// Where dust that is put on the ground at `cell` slides to, if it can lie there.
 ///
 /// Unless it `fills_cracks`, it leans only a little on a piece. A crack that is full stays as a needle when they go.

@@ -105,7 +105,7 @@ impl<const N: usize> Dust<N> {
     ) {
         let mut surplus = self.particles.split_off(self.particles.len().min(limit as usize));
         surplus.sort_by_key(|particle| particle.cell()[Y]);
-        let mut search = RoomSearch::new(flight.has_momentum);
+        let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
         for in_flight in surplus {
             let mut particle = in_flight;
             let rubble = particle.rubble(&store.materials);
@@ -134,7 +134,7 @@ impl<const N: usize> Dust<N> {
         taken: impl Fn(IVector<N>) -> bool,
     ) {
         // The particles under one pile all go the same few ways out.
-        let (mut known, mut search) = (FxHashMap::default(), RoomSearch::new(flight.has_momentum));
+        let (mut known, mut search) = (FxHashMap::default(), RoomSearch::new(flight.has_momentum, flight.is_tangible));
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
@@ -176,7 +176,7 @@ impl<const N: usize> Dust<N> {
             batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
         });
         let mut coasted = coasted.into_iter().flatten();
-        let mut search = RoomSearch::new(flight.has_momentum);
+        let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
         let mut new_rubble = FxHashSet::default();
         let mut flies = |particle: &mut ParticleState<N>, place: usize| {
             if coasted.next() == Some(true) {
@@ -206,6 +206,12 @@ impl<const N: usize> Dust<N> {
             if fate == Fate::Resting && rubble.is_some() && keeps_out && lies_on_a_piece(particle, &store.grid) {
                 fate = Fate::Perched;
                 landings.perched.push(place);
+            } else if fate == Fate::Resting
+                && rubble.is_some()
+                && keeps_out
+                && let Some(inside) = escape::leans_on_a_piece(&store.grid, particle.cell())
+            {
+                (particle.position, fate) = (inside.center(), Fate::Flying);
             }
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
             let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell));

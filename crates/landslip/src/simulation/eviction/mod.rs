@@ -7,6 +7,7 @@
 
 mod outlet;
 mod pouring;
+mod riding;
 mod site;
 mod stroke;
 
@@ -22,6 +23,7 @@ use crate::data::grid::{Bits, ChunkPos, Grid, Layout, Packed, Region, kernels};
 use crate::data::material::Phase;
 use crate::operations::edit::{Footings, Store};
 use pouring::Pouring;
+use riding::Riders;
 use site::Site;
 
 /// A cell that has been taken out of the terrain.
@@ -30,6 +32,13 @@ struct Evicted<const N: usize> {
     cell: IVector<N>,
     phase: Phase,
     contents: Packed,
+}
+
+impl<const N: usize> Evicted<N> {
+    /// What a cell holds, unless that is air.
+    fn at(cell: IVector<N>, grid: &Grid<N>) -> Option<Self> {
+        grid.phase_at(cell).map(|phase| Self { cell, phase, contents: grid.packed(cell) })
+    }
 }
 
 /// The cells of all the strokes.
@@ -63,7 +72,12 @@ impl<const N: usize> Eviction<'_, N> {
         stroke::carry_particles(strokes, &swept, &self.store.grid, particles);
         let footings = Footings::among(&self.store.grid, swept.0.keys().copied());
         // All is taken before any is put back, or one piece would take what another has left in its wake.
-        let evicted: Vec<_> = strokes.iter().map(|stroke| take(&mut self.store.grid, stroke)).collect();
+        let grid = &mut self.store.grid;
+        let riders: Vec<_> = strokes.iter().map(|stroke| Riders::pick_up(grid, stroke)).collect();
+        let mut evicted: Vec<_> = strokes.iter().map(|stroke| take(grid, stroke)).collect();
+        for ((stroke, riders), evicted) in strokes.iter().zip(riders).zip(&mut evicted) {
+            riders.set_down(grid, stroke, evicted);
+        }
         let mut thrown = Vec::new();
         for (stroke, evicted) in strokes.iter().zip(evicted) {
             let evicted = outlet::push_along(self.store, stroke, evicted);

@@ -60,7 +60,7 @@ impl<const N: usize> Pouring<'_, N> {
         let vacant = self.site.vacant_for(Phase::Liquid);
         let mut holes = vacant.clone().and(&self.site.swept);
         // Air follows a fast piece down, and it is for the waves to close that.
-        if self.stroke.piece.movement.velocity()[Y] < -self.splashing_speed() {
+        if self.is_plunging() {
             let from_above = vacant.without(&self.site.swept).stepped(Y, -1);
             holes = holes.clone().without(&holes.flooded_from(&from_above, Spread::NotUp));
         }
@@ -109,12 +109,15 @@ impl<const N: usize> Pouring<'_, N> {
         if group.is_empty() {
             return;
         }
+        if self.is_plunging() && !self.is_in_hollow(group[0].cell) {
+            vacant = vacant.without(&self.site.own);
+        }
         let cost = |cell: IVector<N>| {
             let offset = cell.center() - middle;
             let cost = match phase {
                 Phase::Liquid => 24.0 * offset[Y] + offset.horizontal().length(),
                 Phase::Gas => offset.length(),
-                _ => 2.0 * offset[Y] + offset.horizontal().length(),
+                _ => 4.0 * offset[Y] + offset.horizontal().length(),
             };
             Reverse(((16.0 * cost) as i64, lowest_first(cell), cell))
         };
@@ -145,7 +148,7 @@ impl<const N: usize> Pouring<'_, N> {
     /// Returns what was in the cell.
     fn put(&mut self, cell: IVector<N>, phase: Phase, contents: Packed) -> Option<Evicted<N>> {
         let grid = &mut self.store.grid;
-        let displaced = grid.phase_at(cell).map(|phase| Evicted { cell, phase, contents: grid.packed(cell) });
+        let displaced = Evicted::at(cell, grid);
         grid.put(cell, phase, contents);
         self.site.note(cell, Some(phase));
         displaced
@@ -154,6 +157,10 @@ impl<const N: usize> Pouring<'_, N> {
     fn is_in_hollow(&self, cell: IVector<N>) -> bool {
         let home = self.stroke.pushed(cell.center()).map(|point| self.stroke.to.inner(point).floor());
         home.is_some_and(|home| self.stroke.piece.cells.hull().is_hollow(home))
+    }
+
+    fn is_plunging(&self) -> bool {
+        self.stroke.has_moved() && self.stroke.piece.movement.velocity()[Y] < -self.splashing_speed()
     }
 
     fn splashing_speed(&self) -> f64 {

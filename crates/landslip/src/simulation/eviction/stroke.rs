@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Swept;
-use crate::base::vector::Vector;
+use crate::base::vector::{IVector, Vector};
 use crate::base::{limits, math};
 use crate::data::grid::{CellSet, ChunkPos, Frame, Grid, Probe};
 use crate::data::material::MaterialFilter;
@@ -23,6 +23,8 @@ pub(crate) struct Stroke<'a, const N: usize> {
     pub piece: &'a Piece<N>,
     from: Option<Frame<N>>,
     pub to: Frame<N>,
+    /// Its imprint at the start, if it has moved.
+    pub first_imprint: Option<&'a CellSet<N>>,
     /// The terrain's cells that it has filled at any moment.
     pub cells: CellSet<N>,
 }
@@ -30,12 +32,12 @@ pub(crate) struct Stroke<'a, const N: usize> {
 impl<'a, const N: usize> Stroke<'a, N> {
     /// That of a piece which is where it is, with this imprint.
     pub fn standing(piece: &'a Piece<N>, imprint: &CellSet<N>) -> Self {
-        Self { piece, from: None, to: piece.movement.filled_frame(), cells: imprint.clone() }
+        Self { piece, from: None, first_imprint: None, to: piece.movement.filled_frame(), cells: imprint.clone() }
     }
 
     /// That of a piece whose center has come from `start`. `imprints` are those at the start and at the end. The cells
     /// between the two matter only where something `flows`.
-    pub fn moving(piece: &'a Piece<N>, start: Transform<N>, imprints: [&CellSet<N>; 2], flows: bool) -> Self {
+    pub fn moving(piece: &'a Piece<N>, start: Transform<N>, imprints: [&'a CellSet<N>; 2], flows: bool) -> Self {
         let mut stroke = Self::standing(piece, imprints[1]);
         let end = piece.filled_transform();
         let distance = start.distance(&end, piece.cells.radius_about(piece.cells.center));
@@ -43,7 +45,7 @@ impl<'a, const N: usize> Stroke<'a, N> {
             return stroke;
         }
         let frame_at = |at: Transform<N>| Frame::turned(piece.cells.center, at.position, at.rotation);
-        stroke.from = Some(frame_at(start));
+        (stroke.from, stroke.first_imprint) = (Some(frame_at(start)), Some(imprints[0]));
         stroke.cells.parts.extend_from_slice(&imprints[0].parts);
         let steps = if flows { math::ceil(distance / LONGEST_STEP) } else { 1 };
         for step in 1..steps {
@@ -63,12 +65,28 @@ impl<'a, const N: usize> Stroke<'a, N> {
     /// Where the piece has pushed a point: up against its face. It is `None` if the piece has not met the point, or
     /// had it inside from the start.
     pub fn pushed(&self, point: Vector<N>) -> Option<Vector<N>> {
-        let (start, end) = (self.from?.inner(point), self.to.inner(point));
+        let clear = self.stop_between(self.from?.inner(point), self.to.inner(point))?;
+        clear.map(|point| self.to.outer(point))
+    }
+
+    /// Whether the piece has no wall between a point before its move and another after it.
+    pub fn keeps_its_side(&self, before: Vector<N>, after: Vector<N>) -> bool {
+        self.stop_between(self.from.unwrap_or(self.to).inner(before), self.to.inner(after)).is_none()
+    }
+
+    /// `None` if there is no cell of the piece between two points of its grid, or else the last point before that.
+    fn stop_between(&self, start: Vector<N>, end: Vector<N>) -> Option<Option<Vector<N>>> {
         let mut solid = Probe::new(&self.piece.cells.grid, &MaterialFilter::SOLID);
         let steps = math::ceil(start.distance(end) / FINE_STEP).max(1);
         let at = |step: i32| start.lerp(end, f64::from(step) / f64::from(steps));
-        let last_clear = (0..=steps).find(|&step| solid.has(at(step).floor()))? - 1;
-        (last_clear >= 0).then(|| self.to.outer(at(last_clear)))
+        let first_solid = (0..=steps).find(|&step| solid.has(at(step).floor()))?;
+        Some((first_solid > 0).then(|| at(first_solid - 1)))
+    }
+
+    /// By how many cells the piece's imprint has moved as a whole.
+    pub fn step(&self) -> IVector<N> {
+        let middle = self.piece.cells.center.floor();
+        self.from.map_or(IVector::ZERO, |from| self.to.outer_cell(middle) - from.outer_cell(middle))
     }
 }
 

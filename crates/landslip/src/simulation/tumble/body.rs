@@ -13,6 +13,9 @@ use crate::simulation::piece::{Mass, Movement, Piece, PieceCells, Transform};
 /// A reach is this much wider than the way that its body is expected to go, in cells.
 pub(super) const LEEWAY: f64 = 1.0;
 
+/// A floating body is in balance within this many cells of where it would be.
+const BALANCE: f64 = 0.3;
+
 /// Of two bodies, the one whose role comes first keeps their manifold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
@@ -44,6 +47,8 @@ pub(crate) struct Body<const N: usize> {
     pub gravity: f64,
     pub torque: Vector<3>,
     pub is_afloat: bool,
+    /// Whether it floats, and is too high or too low to stay so unless something holds it.
+    pub is_bobbing: bool,
     pub meets_powder: bool,
     pub frame: Frame<N>,
     /// Of its center of mass.
@@ -108,6 +113,7 @@ impl<const N: usize> Body<N> {
             gravity: world.flight.tumbling_gravity(),
             torque: Vector::ZERO,
             is_afloat: false,
+            is_bobbing: false,
             meets_powder: false,
             frame,
             transform: Transform { position: frame.outer(mass.center), rotation },
@@ -140,7 +146,9 @@ impl<const N: usize> Body<N> {
         self.mass.inertia = self.mass.inertia * (inertia / own);
         self.torque = buoyancy.moment * self.gravity;
         self.gravity *= (own - buoyancy.lift()) / inertia;
-        self.is_afloat = buoyancy.floats(own);
+        let is_near_balance = (own - buoyancy.lift()).abs() <= (BALANCE * buoyancy.stiffness).max(0.01 * own);
+        self.is_afloat = buoyancy.floats(own) || (is_near_balance && buoyancy.displaced > 0.0);
+        self.is_bobbing = self.is_afloat && !is_near_balance;
         self.meets_powder = *meets_powder;
     }
 

@@ -126,7 +126,14 @@ fn compare<const N: usize, const W: usize>(seed: u64, mixes: Mixes, half: [i32; 
 
         // A copy stops where the twin does.
         let (mut copy, mut moved, mut moving) = (flow.clone(), fast.clone(), momentum.clone());
-        let work = |store, momentum| Work { store, momentum, flight: &flight, seed, generated_sea_level: None };
+        let work = |store, momentum| Work {
+            store,
+            momentum,
+            flight: &flight,
+            seed,
+            prelude: Default::default(),
+            generated_sea_level: None,
+        };
         let mut first_half = work(&mut moved, &mut moving);
         let (rules, zones) = copy.prepare::<W>(&flow.cache.rules, &first_half);
         copy.move_cells::<W>(&mut first_half, &zones, &rules, &mut Default::default());
