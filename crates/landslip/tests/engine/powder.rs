@@ -12,6 +12,8 @@ in_both_dimensions!(
     sand_rides_on_a_plank_and_slides_off_when_it_tips,
     sand_weighs_a_raft_down,
     a_post_on_sand_keeps_its_stump,
+    a_post_on_sand_falls_when_its_foot_is_cut_away,
+    two_heaps_that_slump_at_once_keep_their_own_grains,
     what_is_built_on_sand_stands_until_that_is_dug_away,
     sand_that_runs_out_of_a_floating_island_or_up_to_it_leaves_it_there,
     a_piece_sinks_through_powder_that_is_no_blocker,
@@ -97,6 +99,26 @@ fn a_post_on_sand_keeps_its_stump<const N: usize>() {
     run_until_quiet(&mut terrain, 1000);
     assert_eq!(terrain.cell(with_z::<N, _>([60, 31], DEPTH / 2)).material, WOOD);
     assert!(terrain.grid().iter().all(|(cell, _)| cell[1] < 50) && terrain.all_debris().len() > 0);
+}
+
+fn a_post_on_sand_falls_when_its_foot_is_cut_away<const N: usize>() {
+    for bottom in [30, 26] {
+        let mut terrain = beach::<N>();
+        terrain.fill(block([58, 30], [62, 70], 4), WOOD).unwrap();
+        terrain.mark_start();
+        terrain.carve(across([50, bottom], [70, 40])).unwrap();
+        run_until_quiet(&mut terrain, 1000);
+        assert!(terrain.flatten().iter().all(|(cell, _)| cell[1] < 62), "{bottom}");
+    }
+}
+
+fn two_heaps_that_slump_at_once_keep_their_own_grains<const N: usize>() {
+    let mut terrain = unbreakable_ground::<N>([120, 140], |_| 2.0);
+    terrain.fill(across([0, 50], [120, 52]), STONE).unwrap();
+    terrain.fill(block([30, 2], [50, 40], 12), SAND).unwrap();
+    terrain.fill(block([40, 52], [70, 80], 20), MaterialId::GUNPOWDER).unwrap();
+    run_until_quiet(&mut terrain, 2000);
+    assert_eq!(terrain.tally(across([0, 50], [120, 140])).unwrap().count(SAND), 0);
 }
 
 fn what_is_built_on_sand_stands_until_that_is_dug_away<const N: usize>() {

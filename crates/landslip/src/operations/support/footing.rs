@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Structure;
 use super::graph::Graph;
 use crate::base::vector::{IVector, Y};
-use crate::data::grid::{CellSet, ChunkPos, Cuts, Grid, Layout, beside, sides, sorted_keys};
+use crate::data::grid::{Band, CellSet, ChunkPos, Cuts, Grid, Layout, Plane, beside, lowest_first, sides, sorted_keys};
 use crate::data::material::Phase;
 
 /// Something comes loose when the quarters of its lowest layer that are on powder become fewer. Below one quarter it did
@@ -19,45 +19,76 @@ pub(crate) fn is_enough_powder(borne: usize, sole: usize) -> bool {
     QUARTERS * borne >= sole
 }
 
-/// The cells of the cuts that are not solids which were removed.
+/// A cell that stood on powder, and has lost that or has been cut away.
+struct Foot<const N: usize> {
+    height: i32,
+    /// It, or the first solid cell over it.
+    solid: IVector<N>,
+}
+
+/// What the cuts say of things that may have lost their hold without being cut off.
 pub(crate) struct Upsets<const N: usize> {
-    footings: CellSet<N>,
+    /// From the lowest.
+    feet: Vec<Foot<N>>,
     made: CellSet<N>,
 }
 
 impl<const N: usize> Upsets<N> {
-    pub fn take_from(cuts: &mut Cuts<N>) -> Self {
-        let mut upsets = Self { footings: CellSet::default(), made: CellSet::default() };
-        if cuts.values().all(|cut| cut.footings.is_empty() && cut.made.is_empty()) {
+    /// Leaves in the cuts only the solid cells that were removed.
+    pub fn take_from(cuts: &mut Cuts<N>, grid: &Grid<N>) -> Self {
+        let mut upsets = Self { feet: Vec::new(), made: CellSet::default() };
+        let powder_in =
+            |chunk| grid.chunk(chunk).and_then(|it| it.plane(Phase::Powder)).map_or(Band::default(), Plane::band);
+        let has_powder =
+            |chunk: ChunkPos<N>| [chunk, chunk.step(Y, -1)].iter().any(|&it| !powder_in(it).words.is_empty());
+        if cuts.iter().all(|(&chunk, cut)| cut.footings.is_empty() && cut.made.is_empty() && !has_powder(chunk)) {
             return upsets;
+        }
+        let is_cut =
+            |cell| cuts.get(&ChunkPos::of_cell(cell)).is_some_and(|it| it.cells.band().contains(Layout::index(cell)));
+        let is_solid = |cell| grid.phase_at(cell) == Some(Phase::Solid);
+        let mut grains = Vec::new();
+        for (&chunk, cut) in cuts.iter() {
+            let lost = cut.footings.band().indices().map(|index| chunk.cell(index));
+            grains.extend(lost.filter(|&cell| !is_solid(cell) && grid.phase_at(cell) != Some(Phase::Powder)));
+            let (below, none) = (chunk.step(Y, -1), Band::default());
+            for (chunk, cells) in [
+                (chunk, powder_in(chunk).under::<N>(cut.cells.band(), none)),
+                (below, powder_in(below).under::<N>(none, cut.cells.band())),
+            ] {
+                grains.extend(
+                    cells.band().indices().map(|index| chunk.cell(index)).filter(|&it| !is_solid(it + IVector::UP)),
+                );
+            }
+        }
+        grains.sort_unstable_by_key(|&cell| lowest_first(cell));
+        for grain in grains {
+            let over = (1..).map(|up| grain + IVector::vertical(up)).find(|&cell| is_solid(cell) || !is_cut(cell));
+            upsets.feet.extend(over.filter(|&cell| is_solid(cell)).map(|solid| Foot { height: grain[Y] + 1, solid }));
         }
         for chunk in sorted_keys(cuts) {
             let Some(cut) = cuts.get_mut(&chunk) else { continue };
-            upsets.footings.add_any(chunk, std::mem::take(&mut cut.footings));
+            cut.footings.clear();
             upsets.made.add_any(chunk, std::mem::take(&mut cut.made));
         }
         cuts.retain(|_, cut| !cut.cells.is_empty());
         upsets
     }
 
-    /// The things that have lost enough of the powder under them.
+    /// The things that have lost enough of their hold on the powder under them.
     pub fn undermined(&self, structure: Structure<N>) -> Vec<CellSet<N>> {
         let grid = structure.grid;
-        let is_lost = |&cell: &IVector<N>| !matches!(grid.phase_at(cell), Some(Phase::Solid | Phase::Powder));
-        let mut feet: Vec<_> = self.footings.cells().filter(is_lost).map(|cell| cell + IVector::UP).collect();
-        feet.retain(|&foot| grid.phase_at(foot) == Some(Phase::Solid));
         // What has been seen from one foot need not be looked at from another that is no lower.
-        feet.sort_by_key(|foot| foot[Y]);
         let (mut graph, mut seen, mut loose) = (Graph::new(structure), FxHashSet::default(), Vec::new());
-        for &foot in &feet {
-            let Some(cells) = standing_on(foot, &mut graph, &mut seen) else { continue };
-            let sole: Vec<_> = cells.cells().filter(|cell| cell[Y] == foot[Y]).collect();
+        for foot in self.feet.iter().filter(|foot| grid.phase_at(foot.solid) == Some(Phase::Solid)) {
+            let Some(mut cells) = standing_on(foot, &mut graph, &mut seen) else { continue };
+            cells.tidy();
+            let sole: Vec<_> = cells.cells().filter(|cell| cell[Y] == foot.height).collect();
+            let lost = self.feet.iter().filter(|it| it.height == foot.height && cells.has(it.solid));
+            let was_sole = sole.len() + lost.clone().filter(|it| it.solid[Y] > it.height).count();
             let borne = sole.iter().filter(|&&cell| is_on_powder(grid, cell)).count();
-            let was_borne =
-                |cell: &&IVector<N>| is_lost(&(**cell - IVector::UP)) && self.footings.has(**cell - IVector::UP);
-            let lost = sole.iter().filter(was_borne).count();
-            let quarters = |cells: usize| (QUARTERS * cells / sole.len()).min(QUARTERS - 1);
-            if quarters(borne) < quarters(borne + lost) {
+            let quarters = |cells: usize| (QUARTERS * cells / was_sole).min(QUARTERS - 1);
+            if quarters(borne) < quarters(borne + lost.count()) {
                 loose.push(cells);
             }
         }
@@ -88,15 +119,15 @@ pub(super) fn is_on_powder<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> 
     grid.phase_at(cell - IVector::UP) == Some(Phase::Powder)
 }
 
-/// All that is joined to a solid cell, if none of that is lower, is an anchor, may go on where nothing is loaded, or
+/// All that is joined to a foot, if none of that is lower, is an anchor, may go on where nothing is loaded, or
 /// has been `seen` before.
 fn standing_on<const N: usize>(
-    foot: IVector<N>,
+    foot: &Foot<N>,
     graph: &mut Graph<N>,
     seen: &mut FxHashSet<usize>,
 ) -> Option<CellSet<N>> {
-    let chunk = graph.visit(ChunkPos::of_cell(foot))?;
-    let mut pending = VecDeque::from([(chunk, graph.chunks[chunk].solid.at(Layout::index(foot)))]);
+    let chunk = graph.visit(ChunkPos::of_cell(foot.solid))?;
+    let mut pending = VecDeque::from([(chunk, graph.chunks[chunk].solid.at(Layout::index(foot.solid)))]);
     let mut own = FxHashSet::default();
     while let Some((chunk, component)) = pending.pop_front() {
         let here = graph.chunks[chunk];
@@ -105,7 +136,7 @@ fn standing_on<const N: usize>(
             continue;
         }
         let is_held = graph.anchored[node] || graph.contacts.contains_key(&node);
-        if !seen.insert(node) || is_held || here.lowest_cell(component)[Y] < foot[Y] {
+        if !seen.insert(node) || is_held || here.lowest_cell(component)[Y] < foot.height {
             return None;
         }
         for (axis, step) in sides::<N>() {

@@ -27,7 +27,8 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         let Some(cuts) = &mut self.store.cuts else { return };
-        let (upsets, Settings { floating, tangible, .. }) = (Upsets::take_from(cuts), &self.setup.settings);
+        let (upsets, Settings { floating, tangible, .. }) =
+            (Upsets::take_from(cuts, &self.store.grid), &self.setup.settings);
         let structure =
             Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors };
         let loose = support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears);

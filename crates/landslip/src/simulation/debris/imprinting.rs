@@ -24,7 +24,7 @@ pub(super) struct Print<const N: usize> {
     pub id: DebrisId,
     /// What it was made from.
     of: Arc<PieceCells<N>>,
-    frame: Frame<N>,
+    pub frame: Frame<N>,
     pub at: Transform<N>,
     pub cells: Arc<CellSet<N>>,
     /// Whether anything near it flows. If not, there is only solid dust.

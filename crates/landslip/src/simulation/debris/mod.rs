@@ -33,6 +33,7 @@ mod streaming;
 mod strike;
 mod toppling;
 mod tumbling;
+mod vessels;
 mod wading;
 mod waking;
 mod watch;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Context;
+use super::vessels::SealedPieces;
 use crate::base::vector::Vector;
 use crate::data::grid::{Band, Bookmark, ChunkPos, Grid};
 use crate::data::material::Phase;
@@ -40,8 +41,9 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         let random = self.setup.random(Purpose::Splashing, self.tick);
+        let vessels = &SealedPieces::new(debris, &old);
         let particles = self.dust.particles.iter_mut().chain(&mut self.dust.arriving);
-        let thrown = Eviction { store: self.store, flight: &self.flight, random }.run(&strokes, particles);
+        let thrown = Eviction { store: self.store, flight: &self.flight, vessels, random }.run(&strokes, particles);
         self.dust.arriving.extend(thrown);
     }
 
@@ -61,7 +63,9 @@ impl<const N: usize> Context<'_, N> {
             asleep.chain(awake).filter(|(_, cells)| cells.bands().any(|(chunk, it)| has_fluid(grid, chunk, it)));
         let strokes: Vec<_> = intruded.map(|(piece, cells)| Stroke::standing(piece, cells)).collect();
         let random = self.setup.random(Purpose::Splashing, self.tick);
-        let pent = Eviction { store: self.store, flight: &self.flight, random }.run(&strokes, std::iter::empty());
+        let vessels = &SealedPieces::new(debris, &debris.prints);
+        let pent =
+            Eviction { store: self.store, flight: &self.flight, vessels, random }.run(&strokes, std::iter::empty());
         self.dust.particles.extend(pent);
     }
 

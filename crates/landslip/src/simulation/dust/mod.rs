@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 pub(crate) use drift::{is_fast_enough_to_spray, spray_velocity};
 pub(crate) use particle::ParticleState;
 use pent::Vent;
-pub(crate) use pent::open_cell_at;
 use way::{Fate, Way};
 
 use super::flight::Flight;
@@ -188,7 +187,7 @@ impl<const N: usize> Dust<N> {
             }
             if particle.is_pent {
                 // One that has been built over gets out as any other does.
-                particle.is_pent = store.grid.phase_at(particle.cell()) != Some(Phase::Solid);
+                particle.is_pent = dig_out(particle, store, |_| false);
                 return stays_pent(particle, store);
             }
             let rubble = particle.rubble(&store.materials);

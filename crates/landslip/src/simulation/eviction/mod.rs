@@ -13,6 +13,8 @@ mod stroke;
 
 use rustc_hash::FxHashMap;
 
+use outlet::Outlets;
+pub(crate) use outlet::Vessels;
 pub(crate) use stroke::Stroke;
 
 use super::dust::ParticleState;
@@ -55,6 +57,7 @@ impl<const N: usize> Swept<N> {
 pub(crate) struct Eviction<'a, const N: usize> {
     pub store: &'a mut Store<N>,
     pub flight: &'a Flight<N>,
+    pub vessels: &'a dyn Vessels<N>,
     pub random: Random,
 }
 
@@ -69,22 +72,24 @@ impl<const N: usize> Eviction<'_, N> {
         for (position, cells) in strokes.iter().flat_map(|stroke| stroke.cells.bands()) {
             swept.0.entry(position).or_default().add(cells);
         }
-        stroke::carry_particles(strokes, &swept, &self.store.grid, particles);
+        outlet::carry_particles((strokes, &swept), self.vessels, &self.store.grid, particles);
         let footings = Footings::among(&self.store.grid, swept.0.keys().copied());
         // All is taken before any is put back, or one piece would take what another has left in its wake.
         let grid = &mut self.store.grid;
         let riders: Vec<_> = strokes.iter().map(|stroke| Riders::pick_up(grid, stroke)).collect();
         let mut evicted: Vec<_> = strokes.iter().map(|stroke| take(grid, stroke)).collect();
         for ((stroke, riders), evicted) in strokes.iter().zip(riders).zip(&mut evicted) {
-            riders.set_down(grid, stroke, evicted);
+            riders.set_down(grid, Outlets { stroke, vessels: self.vessels }, evicted);
         }
         let mut thrown = Vec::new();
         for (stroke, evicted) in strokes.iter().zip(evicted) {
-            let evicted = outlet::push_along(self.store, stroke, evicted);
+            let outlets = Outlets { stroke, vessels: self.vessels };
+            let evicted = outlets.push_along(&mut self.store.grid, evicted);
             let Some(region) = site_of(stroke, &evicted, &self.store.grid) else { continue };
             let site = Site::read(&self.store.grid, region, stroke, &swept);
             let random = self.random.with(stroke.piece.id.to_bits());
-            Pouring { store: self.store, flight: self.flight, stroke, site, random, thrown: &mut thrown }.run(evicted);
+            Pouring { store: self.store, flight: self.flight, stroke, outlets, site, random, thrown: &mut thrown }
+                .run(evicted);
         }
         footings.note_lost(self.store);
         thrown

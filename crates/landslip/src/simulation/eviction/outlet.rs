@@ -1,64 +1,141 @@
-//! Where single cells go that a piece has run into.
+//! Where single cells and particles go that a piece has run into.
 
-use super::{Evicted, Stroke};
-use crate::base::vector::{IVector, Y};
-use crate::data::grid::{Grid, Layout};
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{Evicted, Stroke, Swept};
+use crate::base::vector::{IVector, Vector, Y};
+use crate::data::grid::{ChunkPos, Grid, Layout, beside};
+use crate::data::id::DebrisId;
 use crate::data::material::Phase;
-use crate::operations::edit::{FURTHEST_SEEP, Store};
-use crate::simulation::dust;
+use crate::operations::edit::{FURTHEST_SEEP, is_passable};
+use crate::simulation::dust::ParticleState;
 
-/// Pushes grains and gas ahead of the piece where there is air, and returns the rest. A grain that is pushed upward lifts
-/// its column, so a heap keeps its shape on a lift.
-pub(super) fn push_along<const N: usize>(
-    store: &mut Store<N>,
-    stroke: &Stroke<N>,
-    mut evicted: Vec<Evicted<N>>,
-) -> Vec<Evicted<N>> {
-    evicted.retain(|&Evicted { cell, phase, contents }| {
-        let ahead = (phase != Phase::Liquid).then(|| cell_ahead(&store.grid, stroke, cell)).flatten();
-        let Some(mut place) = ahead else { return true };
-        if phase == Phase::Powder && place[Y] > cell[Y] {
-            let highest = place[Y] + 4 * Layout::<N>::EDGE;
-            while place[Y] < highest && store.grid.phase_at(place) == Some(Phase::Powder) {
-                place[Y] += 1;
-            }
-        }
-        let is_free = store.grid.phase_at(place).is_none() && store.grid.is_open(place);
-        if is_free {
-            store.grid.put(place, phase, contents);
-        }
-        !is_free
-    });
-    evicted
+/// The most cells that are searched for one that is open.
+const MOST_SEARCHED: usize = 200;
+
+/// Tells which piece has a point sealed in. Whatever else happens to a cell, that stays the same.
+pub(crate) trait Vessels<const N: usize> {
+    /// Before the strokes, and after them.
+    fn before(&self, point: Vector<N>) -> Option<DebrisId>;
+    fn after(&self, point: Vector<N>) -> Option<DebrisId>;
 }
 
-/// The cell against the piece's face that it has pushed a cell's contents to.
-pub(super) fn cell_ahead<const N: usize>(grid: &Grid<N>, stroke: &Stroke<N>, cell: IVector<N>) -> Option<IVector<N>> {
-    dust::open_cell_at(grid, stroke.pushed(cell.center())?)
+#[derive(Clone, Copy)]
+pub(super) struct Outlets<'a, const N: usize> {
+    pub stroke: &'a Stroke<'a, N>,
+    pub vessels: &'a dyn Vessels<N>,
 }
 
-/// The first air over a cell that is under a piece, if only that piece and what flows are in the way. No piece fits its
-/// pit so well that nothing gets past it.
-pub(super) fn past_the_piece<const N: usize>(
-    grid: &Grid<N>,
-    stroke: &Stroke<N>,
-    mut cell: IVector<N>,
-) -> Option<IVector<N>> {
-    let cells = &stroke.piece.cells;
-    for _ in 0..FURTHEST_SEEP {
-        let home = stroke.to.inner_cell(cell);
-        if grid.phase_at(cell) == Some(Phase::Solid) {
-            return None;
-        }
-        if cells.grid.phase_at(home).is_none() && !cells.hull().is_hollow(home) {
-            if !grid.is_open(cell) {
-                return None;
+impl<const N: usize> Outlets<'_, N> {
+    /// Pushes grains and gas ahead of the piece where there is air, and returns the rest. A grain that is pushed upward
+    /// lifts its column, so a heap keeps its shape on a plank that tips.
+    pub fn push_along(self, grid: &mut Grid<N>, mut evicted: Vec<Evicted<N>>) -> Vec<Evicted<N>> {
+        evicted.retain(|&Evicted { cell, phase, contents }| {
+            let pushed = (phase != Phase::Liquid).then(|| self.stroke.pushed(cell.center())).flatten();
+            let Some(mut place) = pushed.and_then(|pushed| self.nearest(grid, cell.center(), pushed, 2 * N)) else {
+                return true;
+            };
+            if phase == Phase::Powder && place[Y] > cell[Y] {
+                let highest = place[Y] + 4 * Layout::<N>::EDGE;
+                while place[Y] < highest && grid.phase_at(place) == Some(Phase::Powder) {
+                    place[Y] += 1;
+                }
             }
-            if grid.phase_at(cell).is_none() {
-                return Some(cell);
+            let is_free = grid.phase_at(place).is_none() && grid.is_open(place);
+            if is_free {
+                grid.put(place, phase, contents);
             }
-        }
-        cell[Y] += 1;
+            !is_free
+        });
+        evicted
     }
-    None
+
+    /// The cell that is no wall, and is nearest to where the piece has pushed a point.
+    pub fn ahead(self, grid: &Grid<N>, point: Vector<N>) -> Option<IVector<N>> {
+        self.nearest(grid, point, self.stroke.pushed(point).unwrap_or(point), MOST_SEARCHED)
+    }
+
+    /// Searches through pieces, but through no wall of the terrain. A cell behind the piece is taken only if there is
+    /// no other, and never one on the other side of a sealed wall.
+    fn nearest(self, grid: &Grid<N>, origin: Vector<N>, pushed: Vector<N>, most: usize) -> Option<IVector<N>> {
+        let is_wall = |cell| grid.phase_at(cell) == Some(Phase::Solid) || !grid.can_hold(cell);
+        let start = [pushed, origin].into_iter().map(Vector::floor).find(|&cell| !is_wall(cell))?;
+        let (vessel, mut behind) = (self.vessels.before(origin), None);
+        let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([start]));
+        for _ in 0..=most {
+            let Some(cell) = pending.pop_front() else { break };
+            if grid.is_imprinted(cell) {
+                pending.extend(beside(cell).filter(|&next| next != start && !is_wall(next) && seen.insert(next)));
+            } else if self.vessels.after(cell.center()) == vessel {
+                if self.stroke.keeps_its_side(origin, cell.center()) {
+                    return Some(cell);
+                }
+                behind.get_or_insert(cell);
+            }
+        }
+        behind.filter(|_| most == MOST_SEARCHED)
+    }
+
+    /// The first air over a cell, if only pieces and what flows are in the way. No piece fits its pit so well that
+    /// nothing gets past it.
+    pub fn past_the_piece(self, grid: &Grid<N>, cell: IVector<N>) -> Option<IVector<N>> {
+        let (hull, frame) = (self.stroke.piece.cells.hull(), &self.stroke.to);
+        let column = (0..FURTHEST_SEEP).map(|up| cell + Vector::vertical(up));
+        let mut column = column.take_while(|&cell| grid.phase_at(cell) != Some(Phase::Solid) && grid.can_hold(cell));
+        column.find(|&cell| {
+            grid.phase_at(cell).is_none()
+                && is_passable(grid, cell)
+                && !hull.is_hollow(frame.inner_cell(cell))
+                && self.vessels.after(cell.center()).is_none()
+        })
+    }
+
+    /// A particle for a cell that has no room, in the nearest cell that it could be in.
+    pub fn pen(self, grid: &Grid<N>, Evicted { cell, contents, .. }: Evicted<N>) -> ParticleState<N> {
+        let place = self.ahead(grid, cell.center()).map_or_else(|| self.carried(grid, cell.center()), IVector::center);
+        ParticleState::pent(place, cell, contents)
+    }
+
+    /// Where a point is that has gone along with the piece, unless that is outside the terrain.
+    fn carried(self, grid: &Grid<N>, point: Vector<N>) -> Vector<N> {
+        Some(self.stroke.carried(point)).filter(|point| grid.can_hold(point.floor())).unwrap_or(point)
+    }
+}
+
+/// Has each particle that a piece has run into go on ahead of that.
+pub(super) fn carry_particles<'p, const N: usize>(
+    (strokes, swept): (&[Stroke<N>], &Swept<N>),
+    vessels: &dyn Vessels<N>,
+    grid: &Grid<N>,
+    particles: impl Iterator<Item = &'p mut ParticleState<N>>,
+) {
+    let by_chunk = std::cell::LazyCell::new(|| {
+        let mut all: FxHashMap<_, SmallVec<[_; 4]>> = FxHashMap::default();
+        for stroke in strokes.iter().filter(|stroke| stroke.has_moved()) {
+            for (chunk, cells) in stroke.cells.bands() {
+                all.entry(chunk).or_default().push((cells, stroke));
+            }
+        }
+        all
+    });
+    for particle in particles.filter(|particle| swept.has(particle.cell())) {
+        // To walls a particle is at the center of its cell, unless it is pent in a corner that has no cell's center.
+        let (cell, point) =
+            (particle.cell(), if particle.is_pent { particle.position } else { particle.cell().center() });
+        let near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
+        let mut near = near.filter(|(cells, _)| cells.contains(Layout::index(cell)));
+        let Some((_, stroke)) = near.find(|(_, stroke)| stroke.pushed(point).is_some()) else { continue };
+        let outlets = Outlets { stroke, vessels };
+        particle.velocity = stroke.piece.velocity_at(point);
+        match outlets.ahead(grid, point) {
+            Some(cell) => particle.position = cell.center(),
+            None if vessels.before(point).is_some() => {
+                (particle.position, particle.is_pent) = (outlets.carried(grid, point), true)
+            }
+            None => {}
+        }
+    }
 }

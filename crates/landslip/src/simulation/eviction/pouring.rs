@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::site::Site;
-use super::{Evicted, Stroke, outlet};
+use super::{Evicted, Outlets, Stroke};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Packed, Raster, Spread, beside, lowest_first};
@@ -24,6 +24,7 @@ pub(super) struct Pouring<'a, const N: usize> {
     pub store: &'a mut Store<N>,
     pub flight: &'a Flight<N>,
     pub stroke: &'a Stroke<'a, N>,
+    pub outlets: Outlets<'a, N>,
     pub site: Site<N>,
     pub random: Random,
     pub thrown: &'a mut Vec<ParticleState<N>>,
@@ -82,11 +83,10 @@ impl<const N: usize> Pouring<'_, N> {
         let calm = site.open.clone().without(&site.swept);
         let mut group = taken.joined_to(first.cell);
         let mut outlets = group.grown(Spread::AllWays).and(&calm);
-        if outlets.is_empty() {
-            let ahead = group.cells().filter_map(|cell| outlet::cell_ahead(&self.store.grid, self.stroke, cell));
-            for cell in ahead {
-                outlets.set(cell, site.open.has(cell));
-            }
+        if outlets.is_empty()
+            && let Some(cell) = self.outlets.ahead(&self.store.grid, first.cell.center())
+        {
+            outlets.set(cell, site.open.has(cell));
         }
         let cells = medium.flooded_from(&outlets, Spread::AllWays);
         let touching = cells.clone().and(&calm).grown(Spread::AllWays);
@@ -155,8 +155,8 @@ impl<const N: usize> Pouring<'_, N> {
     }
 
     fn is_in_hollow(&self, cell: IVector<N>) -> bool {
-        let home = self.stroke.pushed(cell.center()).map(|point| self.stroke.to.inner(point).floor());
-        home.is_some_and(|home| self.stroke.piece.cells.hull().is_hollow(home))
+        let home = self.stroke.to.inner(self.stroke.carried(cell.center())).floor();
+        self.stroke.piece.cells.hull().is_hollow(home) || self.outlets.vessels.before(cell.center()).is_some()
     }
 
     fn is_plunging(&self) -> bool {
@@ -224,14 +224,11 @@ impl<const N: usize> Pouring<'_, N> {
     }
 
     /// Lets a cell that has no room past the piece, or else keeps it where it was pushed.
-    fn pen(&mut self, Evicted { cell, phase, contents }: Evicted<N>) {
-        let is_kept_in = self.is_in_hollow(cell) || !self.site.own.has(cell);
-        match outlet::past_the_piece(&self.store.grid, self.stroke, cell).filter(|_| !is_kept_in) {
-            Some(place) => _ = self.put(place, phase, contents),
-            None => {
-                let pushed = self.stroke.pushed(cell.center()).filter(|it| self.store.grid.can_hold(it.floor()));
-                self.thrown.push(ParticleState::pent(pushed.unwrap_or(cell.center()), cell, contents));
-            }
+    fn pen(&mut self, evicted: Evicted<N>) {
+        let may_pass = self.site.own.has(evicted.cell) && !self.is_in_hollow(evicted.cell);
+        match may_pass.then(|| self.outlets.past_the_piece(&self.store.grid, evicted.cell)).flatten() {
+            Some(place) => _ = self.put(place, evicted.phase, evicted.contents),
+            None => self.thrown.push(self.outlets.pen(&self.store.grid, evicted)),
         }
     }
 

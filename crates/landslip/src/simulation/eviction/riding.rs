@@ -1,6 +1,6 @@
 //! The grains that lie on a piece go where it goes.
 
-use super::{Evicted, Stroke};
+use super::{Evicted, Outlets, Stroke};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Grid, Layout, Packed};
 use crate::data::material::Phase;
@@ -32,7 +32,7 @@ impl<const N: usize> Riders<N> {
     }
 
     /// A grain evicts the liquid or gas that is in its way. One that cannot go stays behind, or is evicted itself.
-    pub fn set_down(self, grid: &mut Grid<N>, stroke: &Stroke<N>, evicted: &mut Vec<Evicted<N>>) {
+    pub fn set_down(self, grid: &mut Grid<N>, Outlets { stroke, vessels }: Outlets<N>, evicted: &mut Vec<Evicted<N>>) {
         let is_free =
             |grid: &Grid<N>, cell| grid.is_open(cell) && grid.phase_at(cell).is_none_or(|it| it > Phase::Powder);
         let strides = self.step.iter().map(|part| part.abs()).max().unwrap_or(0);
@@ -42,7 +42,11 @@ impl<const N: usize> Riders<N> {
             });
             let ahead = Some(cell + self.step).filter(|_| !way.any(|cell| grid.phase_at(cell) == Some(Phase::Solid)));
             let mut places = ahead.into_iter().chain([cell]);
-            match places.find(|&place| is_free(grid, place) && stroke.keeps_its_side(cell.center(), place.center())) {
+            match places.find(|&place| {
+                is_free(grid, place)
+                    && stroke.keeps_its_side(cell.center(), place.center())
+                    && vessels.before(cell.center()) == vessels.after(place.center())
+            }) {
                 Some(place) => {
                     evicted.extend(Evicted::at(place, grid));
                     grid.put(place, Phase::Powder, contents);

@@ -1,14 +1,9 @@
 //! One move of a piece, and where that takes a point which is in its way.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
-use super::Swept;
 use crate::base::vector::{IVector, Vector};
 use crate::base::{limits, math};
-use crate::data::grid::{CellSet, ChunkPos, Frame, Grid, Probe};
+use crate::data::grid::{CellSet, Frame, Probe};
 use crate::data::material::MaterialFilter;
-use crate::simulation::dust::{self, ParticleState};
 use crate::simulation::piece::{Piece, Transform};
 
 /// A wall that goes no further than this passes over no cell's center.
@@ -69,6 +64,11 @@ impl<'a, const N: usize> Stroke<'a, N> {
         clear.map(|point| self.to.outer(point))
     }
 
+    /// Where a point is that has gone along with the piece.
+    pub fn carried(&self, point: Vector<N>) -> Vector<N> {
+        self.from.map_or(point, |from| self.to.outer(from.inner(point)))
+    }
+
     /// Whether the piece has no wall between a point before its move and another after it.
     pub fn keeps_its_side(&self, before: Vector<N>, after: Vector<N>) -> bool {
         self.stop_between(self.from.unwrap_or(self.to).inner(before), self.to.inner(after)).is_none()
@@ -87,43 +87,5 @@ impl<'a, const N: usize> Stroke<'a, N> {
     pub fn step(&self) -> IVector<N> {
         let middle = self.piece.cells.center.floor();
         self.from.map_or(IVector::ZERO, |from| self.to.outer_cell(middle) - from.outer_cell(middle))
-    }
-}
-
-/// Has each particle that a piece has run into go on ahead of that.
-pub(super) fn carry_particles<'p, const N: usize>(
-    strokes: &[Stroke<N>],
-    swept: &Swept<N>,
-    grid: &Grid<N>,
-    particles: impl Iterator<Item = &'p mut ParticleState<N>>,
-) {
-    let mut by_chunk: Option<FxHashMap<ChunkPos<N>, SmallVec<[_; 4]>>> = None;
-    for particle in particles.filter(|particle| particle.is_pent || swept.has(particle.cell())) {
-        let by_chunk = by_chunk.get_or_insert_with(|| {
-            let mut all: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
-            for stroke in strokes.iter().filter(|stroke| stroke.has_moved()) {
-                let reach = stroke.cells.bounds().grown(1);
-                for chunk in reach.chunks() {
-                    all.entry(chunk).or_default().push((reach, stroke));
-                }
-            }
-            all
-        });
-        let cell = particle.cell();
-        // To all else a particle is at the center of its cell, but a pent one may be in a cell that is mostly wall.
-        let point = if particle.is_pent { particle.position } else { cell.center() };
-        let near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
-        let mut near =
-            near.filter(|(reach, stroke)| reach.contains(cell) && (particle.is_pent || stroke.cells.has(cell)));
-        let Some((stroke, pushed)) = near.find_map(|(_, stroke)| Some((stroke, stroke.pushed(point)?))) else {
-            continue;
-        };
-        if let Some(cell) = dust::open_cell_at(grid, pushed) {
-            particle.position = cell.center();
-        } else if grid.can_hold(pushed.floor()) {
-            particle.position = pushed;
-            particle.is_pent |= stroke.piece.cells.hull().is_hollow(stroke.to.inner(pushed).floor());
-        }
-        particle.velocity = stroke.piece.velocity_at(pushed);
     }
 }

@@ -16,6 +16,7 @@ use super::dice::Roll;
 use super::legend::{AIR, Legend};
 use super::tiles::{Tile, Tiles};
 use super::words::{self, Words};
+use crate::base::union_find::UnionFind;
 use crate::base::vector::{IVector, horizontal_axes};
 use crate::data::grid::{ChunkPos, Layout, kernels};
 use crate::simulation::dust::ParticleState;
@@ -105,46 +106,84 @@ pub(super) fn plan<const N: usize>(
     let turn = step.dice.stream(Roll::Slumping).next();
     slopes.rotate_left(turn as usize % 2 * 2);
     let mut steep = vec![0; slopes.iter().map(Vec::len).max().unwrap_or(0)];
+    // Unless all grains are alike, those of one slide must not come out of another. Nor may what they push aside
+    // get into a piece.
+    let plain = network.opened.iter().find_map(|opened| opened.sheet.plain);
+    let are_alike = plain.is_some()
+        && network.opened.iter().all(|it| it.sheet.plain == plain || !it.sheet.spans.iter().any(Span::is_wet));
+    let mut slides = (!are_alike || reader.grid.has_imprint()).then(|| UnionFind::new(heaps.len()));
     for _ in 0..(ROUNDS * pace).min(ROUNDS) as usize / (N - 1) + 1 {
         let mut has_moved = false;
         for class in 0..slopes.len() {
-            has_moved |= slump(&slopes[class ^ (turn >> 1 & 1) as usize], &mut heaps, &mut steep);
+            has_moved |= slump(&slopes[class ^ (turn >> 1 & 1) as usize], &mut heaps, &mut steep, slides.as_mut());
         }
         if !has_moved {
             break;
         }
     }
 
-    let (mut pouring, mut rolling) = (Pouring::new(GRAINS), Vec::new());
-    let changes = || heaps.iter().filter_map(|heap| Some((heap.id?, network.span(heap.id?).top, heap.top)));
-    for (id, old, new) in changes().filter(|(_, old, new)| new < old) {
-        pouring.take(&network, id, old - new);
+    let mut avalanche = Avalanche { pouring: Pouring::new(GRAINS), thrown: Vec::new(), rolling: Vec::new() };
+    let Some(mut slides) = slides else {
+        avalanche.pour(&network, heaps.iter(), brinks.iter().map(|(brink, heap)| (brink, &heaps[*heap as usize])));
+        return avalanche;
+    };
+    let changed = (0..heaps.len())
+        .filter(|&it| heaps[it].top != heaps[it].id.map_or(heaps[it].lowest, |id| network.span(id).top));
+    let mut changed: Vec<_> = changed.map(|heap| (slides.root(heap), heap)).collect();
+    changed.sort_unstable();
+    for slide in changed.chunk_by(|a, b| a.0 == b.0) {
+        let brink_of =
+            |heap: usize| brinks.binary_search_by_key(&heap, |it| it.1 as usize).ok().map(|at| &brinks[at].0);
+        let own_brinks = slide.iter().filter_map(|&(_, heap)| Some((brink_of(heap)?, &heaps[heap])));
+        avalanche.pour(&network, slide.iter().map(|&(_, heap)| &heaps[heap]), own_brinks);
     }
-    for (id, old, new) in changes().filter(|(_, old, new)| new > old) {
-        pouring.give(&network, id, old..new);
-        if network.span(id).hangs {
-            rolling.extend((old..new).map(|y| network.cell(id, y)));
-        }
-    }
-    let mut thrown = Vec::new();
-    for (brink, heap) in brinks {
-        let Heap { top, lowest, .. } = heaps[heap as usize];
-        brink.throw((lowest..top).map(|_| pouring.draw()), step, &mut thrown);
-    }
-    Avalanche { pouring, thrown, rolling }
+    avalanche
 }
 
-/// Lets the steep ones of some slopes slump, and says whether any did. `steep` is room for their numbers.
+impl<const N: usize> Avalanche<N> {
+    /// Passes grains from those of some heaps that have sunk to those that have risen, and over their brinks.
+    #[inline]
+    fn pour<'h>(
+        &mut self,
+        network: &Network<N>,
+        heaps: impl Iterator<Item = &'h Heap> + Clone,
+        brinks: impl Iterator<Item = (&'h Brink<N>, &'h Heap)>,
+    ) {
+        let changes = heaps.filter_map(|heap| Some((heap.id?, network.span(heap.id?).top, heap.top)));
+        for (id, old, new) in changes.clone().filter(|(_, old, new)| new < old) {
+            self.pouring.take(network, id, old - new);
+        }
+        for (id, old, new) in changes.filter(|(_, old, new)| new > old) {
+            self.pouring.give(network, id, old..new);
+            if network.span(id).hangs {
+                self.rolling.extend((old..new).map(|y| network.cell(id, y)));
+            }
+        }
+        for (brink, &Heap { top, lowest, .. }) in brinks {
+            brink.throw((lowest..top).map(|_| self.pouring.draw()), network.reader.step, &mut self.thrown);
+        }
+    }
+}
+
+/// Lets the steep ones of some slopes slump, and says whether any did. `steep` is room for their numbers, and
+/// `slides` joins the heaps that have passed grains.
 ///
 /// On rough ground no branch could be foreseen, so those are picked out first, without one.
 #[inline(never)]
-fn slump(slopes: &[Slope], heaps: &mut [Heap], steep: &mut [u32]) -> bool {
+fn slump(slopes: &[Slope], heaps: &mut [Heap], steep: &mut [u32], slides: Option<&mut UnionFind>) -> bool {
     let mut count = 0;
     for (number, Slope { ends: [a, b], .. }) in (0..).zip(slopes) {
         steep[count] = number;
         count += usize::from(heaps[*a as usize].top.abs_diff(heaps[*b as usize].top) > 1);
     }
-    steep[..count].iter().fold(false, |has_moved, &number| slopes[number as usize].slump(heaps) | has_moved)
+    let steep = steep[..count].iter().map(|&number| &slopes[number as usize]);
+    let Some(slides) = slides else { return steep.fold(false, |has_moved, slope| slope.slump(heaps) | has_moved) };
+    let mut has_moved = false;
+    for Slope { ends: [a, b], .. } in steep.filter(|slope| slope.slump(heaps)) {
+        slides.join(*a as usize, *b as usize);
+        has_moved = true;
+    }
+    has_moved
 }
 
 /// The heaps of the open sheets and of the columns around them, and the slopes between those.

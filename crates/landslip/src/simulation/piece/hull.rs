@@ -2,7 +2,7 @@
 
 use super::sampling;
 use crate::base::vector::{IVector, Vector, X};
-use crate::data::grid::{CellSet, Frame, Grid, Raster, kernels, sides};
+use crate::data::grid::{CellSet, Frame, Grid, Raster, Spread, kernels, sides};
 use crate::data::material::MaterialFilter;
 
 /// No hollows are looked for in a box of more cells than this, whose bits would take too much memory.
@@ -15,6 +15,8 @@ const FEELERS: [usize; 2] = [3, 64];
 pub(crate) struct Hull<const N: usize> {
     /// The cells of air that have the piece on every side but one, as in a cup, or on every side.
     hollows: Option<Raster<N>>,
+    /// Those of them that no way leads out of.
+    cavities: Option<Raster<N>>,
     /// Its cells and its hollows, each run by its first cell and its length.
     runs: Vec<(IVector<N>, i32)>,
     /// The number of those, and the mean of their centers.
@@ -38,7 +40,7 @@ pub(crate) struct Draft<const N: usize> {
 
 impl<const N: usize> Hull<N> {
     pub fn of(grid: &Grid<N>) -> Self {
-        let hollows = hollows_of(grid);
+        let [hollows, cavities] = hollows_and_cavities(grid).map(|cells| cells.filter(|it| !it.is_empty()));
         let mut runs = Vec::new();
         grid.each_run(&grid.region(), &MaterialFilter::SOLID, |first, length| runs.push((first, length)));
         for (first, bits) in hollows.iter().flat_map(Raster::rows) {
@@ -53,7 +55,7 @@ impl<const N: usize> Hull<N> {
         }
         let sections = Vector(grid.region().size()).map(|side| volume / f64::from(side));
         let center = corner.as_f64() + sum / volume;
-        let mut hull = Self { hollows, runs, volume, center, sections, feelers: Vec::new() };
+        let mut hull = Self { hollows, cavities, runs, volume, center, sections, feelers: Vec::new() };
         hull.feelers = hull.find_feelers(grid);
         hull
     }
@@ -85,6 +87,15 @@ impl<const N: usize> Hull<N> {
     #[inline]
     pub fn is_hollow(&self, home: IVector<N>) -> bool {
         self.hollows.as_ref().is_some_and(|hollows| hollows.has(home))
+    }
+
+    pub fn has_cavities(&self) -> bool {
+        self.cavities.is_some()
+    }
+
+    #[inline]
+    pub fn is_cavity(&self, home: IVector<N>) -> bool {
+        self.cavities.as_ref().is_some_and(|cavities| cavities.has(home))
     }
 
     /// The terrain's cells whose centers are in its hollows.
@@ -127,10 +138,10 @@ impl<const N: usize> Hull<N> {
     }
 }
 
-fn hollows_of<const N: usize>(grid: &Grid<N>) -> Option<Raster<N>> {
+fn hollows_and_cavities<const N: usize>(grid: &Grid<N>) -> [Option<Raster<N>>; 2] {
     let region = grid.region();
     if region.cell_count() > LARGEST_BOX || region.cell_count() == grid.cell_count() {
-        return None;
+        return [None, None];
     }
     let mut solid = Raster::new(region);
     for (position, chunk) in grid.chunks_in(&region) {
@@ -138,11 +149,12 @@ fn hollows_of<const N: usize>(grid: &Grid<N>) -> Option<Raster<N>> {
     }
     let mut shut = solid.blank();
     shut.add_box(&region);
-    let mut nearly_shut = shut.clone();
+    let (air, mut nearly_shut) = (shut.clone().without(&solid), shut.clone());
     for (axis, toward) in sides::<N>() {
         let shadow = solid.shadow(axis, toward);
         nearly_shut = nearly_shut.and(&shadow).or(&shut);
         shut = shut.and(&shadow);
     }
-    Some(nearly_shut.without(&solid)).filter(|hollows| !hollows.is_empty())
+    let outside = air.flooded_from(&air.clone().without(&shut), Spread::AllWays);
+    [Some(nearly_shut.and(&air)), Some(air.without(&outside))]
 }

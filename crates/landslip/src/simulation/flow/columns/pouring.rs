@@ -27,8 +27,9 @@ pub(crate) struct Pouring<const N: usize> {
     vacated: Vec<(IVector<N>, i32)>,
     /// The same for the spans that have a cover, with its thickness.
     uncovered: Vec<(IVector<N>, i32, i32)>,
-    /// What cannot be written as a bit, because it carries something or its place is not air.
-    singly: Vec<(IVector<N>, Packed)>,
+    /// What cannot be written as a bit, because it carries something or its place is not air. Each has the number
+    /// of spans that had given up cells by then, of which the last are of its own body.
+    singly: Vec<(IVector<N>, Packed, usize)>,
     put_back: Vec<(IVector<N>, Packed)>,
     swaps: Vec<[IVector<N>; 2]>,
     from_the_sea: u32,
@@ -140,7 +141,7 @@ impl<const N: usize> Pouring<N> {
             if contents == Packed::plain(self.liquid) && sheet.is_air(column, y) {
                 self.changes(network, id.sheet).given[index / 64] |= 1 << (index % 64);
             } else {
-                self.singly.push((sheet.cell(column, y), contents));
+                self.singly.push((sheet.cell(column, y), contents, self.vacated.len()));
             }
         }
     }
@@ -182,9 +183,9 @@ impl<const N: usize> Pouring<N> {
         for &(lowest, count, cover) in &self.uncovered {
             writer.lower_cover(lowest, count, cover);
         }
-        for &(cell, contents) in &self.singly {
+        for &(cell, contents, givers) in &self.singly {
             // What has no room above goes where the liquid came from. If that is the sea, the sea takes the liquid back.
-            let spare = std::iter::from_fn(|| take_one(&mut self.vacated));
+            let spare = std::iter::from_fn(|| take_one(&mut self.vacated[..givers]));
             if !writer.insert(cell, contents, spare) {
                 self.to_the_sea.add(contents.byte, 1u32);
             }
@@ -194,11 +195,11 @@ impl<const N: usize> Pouring<N> {
     }
 }
 
-/// The lowest cell that some span has given up, once for each cell that it has.
-fn take_one<const N: usize>(vacated: &mut Vec<(IVector<N>, i32)>) -> Option<IVector<N>> {
-    let (cell, count) = vacated.pop()?;
-    vacated.extend((count > 1).then_some((cell, count - 1)));
-    Some(cell)
+/// The lowest cell that the last of some spans has given up, once for each cell that it has.
+fn take_one<const N: usize>(vacated: &mut [(IVector<N>, i32)]) -> Option<IVector<N>> {
+    let (cell, count) = vacated.iter_mut().rfind(|(_, count)| *count > 0)?;
+    *count -= 1;
+    Some(*cell)
 }
 
 /// Changes single cells.
