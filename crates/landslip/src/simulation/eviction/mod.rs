@@ -34,12 +34,14 @@ struct Evicted<const N: usize> {
     cell: IVector<N>,
     phase: Phase,
     contents: Packed,
+    /// Whether it was another evicted cell that took its place, after the pieces had moved.
+    is_displaced: bool,
 }
 
 impl<const N: usize> Evicted<N> {
-    /// What a cell holds, unless that is air.
+    /// What has to make way in a cell, unless that is air.
     fn at(cell: IVector<N>, grid: &Grid<N>) -> Option<Self> {
-        grid.phase_at(cell).map(|phase| Self { cell, phase, contents: grid.packed(cell) })
+        grid.phase_at(cell).map(|phase| Self { cell, phase, contents: grid.packed(cell), is_displaced: true })
     }
 }
 
@@ -105,7 +107,7 @@ fn take<const N: usize>(grid: &mut Grid<N>, stroke: &Stroke<N>) -> Vec<Evicted<N
             for (at, word) in cells.nonzero().map(|(at, word)| (at, word & plane.band().word(at))) {
                 taken.add_word(at, word);
                 let indices = kernels::ones(word).map(|bit| 64 * at + bit);
-                let of = |index| Evicted { cell: position.cell(index), phase: plane.phase, contents: chunk.get(index) };
+                let of = |index| Evicted { cell: position.cell(index), phase: plane.phase, contents: chunk.get(index), is_displaced: false };
                 evicted.extend(indices.map(of));
             }
         }

@@ -33,8 +33,8 @@ impl<const N: usize> Outlets<'_, N> {
     /// Pushes grains and gas ahead of the piece where there is air, and returns the rest. A grain that is pushed upward
     /// lifts its column, so a heap keeps its shape on a plank that tips.
     pub fn push_along(self, grid: &mut Grid<N>, mut evicted: Vec<Evicted<N>>) -> Vec<Evicted<N>> {
-        evicted.retain(|&Evicted { cell, phase, contents }| {
-            let pushed = (phase != Phase::Liquid).then(|| self.stroke.pushed(cell.center())).flatten();
+        evicted.retain(|&Evicted { cell, phase, contents, is_displaced }| {
+            let pushed = (phase != Phase::Liquid && !is_displaced).then(|| self.stroke.pushed(cell.center())).flatten();
             let Some(mut place) = pushed.and_then(|pushed| self.nearest(grid, cell.center(), pushed, 2 * N)) else {
                 return true;
             };
@@ -94,14 +94,16 @@ impl<const N: usize> Outlets<'_, N> {
     }
 
     /// A particle for a cell that has no room, in the nearest cell that it could be in.
-    pub fn pen(self, grid: &Grid<N>, Evicted { cell, contents, .. }: Evicted<N>) -> ParticleState<N> {
-        let place = self.ahead(grid, cell.center()).map_or_else(|| self.carried(grid, cell.center()), IVector::center);
+    pub fn pen(self, grid: &Grid<N>, Evicted { cell, contents, is_displaced, .. }: Evicted<N>) -> ParticleState<N> {
+ let place = if is_displaced { Some(cell) } else { self.ahead(grid, cell.center()) };
+        let place = place.map_or_else(|| self.carried(grid, cell.center()), IVector::center);
         ParticleState::pent(place, cell, contents)
     }
 
-    /// Where a point is that has gone along with the piece, unless that is outside the terrain.
+    /// Where a point is that has gone along with the piece, unless that is beside or under the terrain. A barrel
+    /// that is thrown over the top comes down again.
     fn carried(self, grid: &Grid<N>, point: Vector<N>) -> Vector<N> {
-        Some(self.stroke.carried(point)).filter(|point| grid.can_hold(point.floor())).unwrap_or(point)
+        Some(self.stroke.carried(point)).filter(|point| grid.can_hold(point.floor().with(Y, point.floor()[Y].min(grid.region().max[Y] - 1)))).unwrap_or(point)
     }
 }
 

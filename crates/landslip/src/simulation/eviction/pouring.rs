@@ -72,7 +72,8 @@ impl<const N: usize> Pouring<'_, N> {
     fn next_group(&self, waiting: &mut Vec<Evicted<N>>) -> (Body<N>, Vec<Evicted<N>>) {
         let (site, first) = (&self.site, waiting[0]);
         let mut taken = site.open.blank();
-        for it in waiting.iter() {
+        // A displaced cell may be across a wall from its neighbor that was taken, as the wall has moved between the two.
+        for it in waiting.iter().filter(|it| it.is_displaced == first.is_displaced) {
             taken.set(it.cell, true);
         }
         let medium = match first.phase {
@@ -80,7 +81,7 @@ impl<const N: usize> Pouring<'_, N> {
             Phase::Gas => site.vacant_for(Phase::Liquid),
             _ => site.powder.clone(),
         };
-        let calm = site.open.clone().without(&site.swept);
+        let calm = if first.is_displaced { site.open.clone() } else { site.open.clone().without(&site.swept) };
         let mut group = taken.joined_to(first.cell);
         let mut outlets = group.grown(Spread::AllWays).and(&calm);
         if outlets.is_empty()
@@ -91,7 +92,7 @@ impl<const N: usize> Pouring<'_, N> {
         let cells = medium.flooded_from(&outlets, Spread::AllWays);
         let touching = cells.clone().and(&calm).grown(Spread::AllWays);
         group = taken.flooded_from(&touching, Spread::AllWays).or(&group);
-        (Body { cells, outlets }, waiting.extract_if(.., |it| group.has(it.cell)).collect())
+        (Body { cells, outlets }, waiting.extract_if(.., |it| it.is_displaced == first.is_displaced && group.has(it.cell)).collect())
     }
 
     /// Puts a group's cells in their body's holes, and then on its surface: the lower and the nearer, the sooner.
@@ -125,7 +126,7 @@ impl<const N: usize> Pouring<'_, N> {
         let mut places: BinaryHeap<_> = surface.cells().map(cost).collect();
         vacant = vacant.without(&surface);
         let is_shut_in = !body.cells.reaches_border();
-        if phase != Phase::Gas && !self.is_in_hollow(group[0].cell) {
+        if phase != Phase::Gas && !group[0].is_displaced && !self.is_in_hollow(group[0].cell) {
             self.splash(&mut group, &surface, middle);
         }
         while !group.is_empty()
@@ -225,7 +226,7 @@ impl<const N: usize> Pouring<'_, N> {
 
     /// Lets a cell that has no room past the piece, or else keeps it where it was pushed.
     fn pen(&mut self, evicted: Evicted<N>) {
-        let may_pass = self.site.own.has(evicted.cell) && !self.is_in_hollow(evicted.cell);
+        let may_pass = !evicted.is_displaced && !self.is_in_hollow(evicted.cell);
         match may_pass.then(|| self.outlets.past_the_piece(&self.store.grid, evicted.cell)).flatten() {
             Some(place) => _ = self.put(place, evicted.phase, evicted.contents),
             None => self.thrown.push(self.outlets.pen(&self.store.grid, evicted)),

@@ -51,7 +51,7 @@ impl<const N: usize> Riders<N> {
                     evicted.extend(Evicted::at(place, grid));
                     grid.put(place, Phase::Powder, contents);
                 }
-                None => evicted.push(Evicted { cell, phase: Phase::Powder, contents }),
+                None => evicted.push(Evicted { cell, phase: Phase::Powder, contents, is_displaced: false }),
             }
         }
     }
