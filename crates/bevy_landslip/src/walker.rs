@@ -3,7 +3,7 @@
 use bevy::ecs::lifecycle::Discard;
 use bevy::prelude::*;
 use landslip::character::{Behavior, Character, CharacterSettings, Intent, Mob, Stepped};
-use landslip::{Error, Terrain};
+use landslip::{CharacterId, Error, Terrain};
 
 use crate::error::report;
 use crate::sets::LandslipSystems;
@@ -12,6 +12,7 @@ use crate::terrain::{Backdrop, Landslip};
 use crate::vectors::{point, vec3};
 
 /// A [`Character`] that the game steers. It walks on every terrain but a [`Backdrop`], and waits while there is none.
+/// It rides and pushes their pieces, which are [shown](Terrain::show_character) its box by its entity's index.
 ///
 /// Its entity, which has no parent, is at the center of its box. Setting the `Transform`'s translation
 /// puts it somewhere else. Rotation, scale and, in 2D, z are left to the game.
@@ -103,8 +104,9 @@ fn walk<const N: usize>(
     mut commands: Commands,
 ) {
     let ground: Vec<&Terrain<N>> = terrains.iter().map(|it| &it.0).collect();
+    let has_pieces = ground.iter().any(|terrain| terrain.all_debris().next().is_some());
     let seconds = time.delta_secs_f64();
-    let mut holes = Vec::new();
+    let (mut holes, mut acts) = (Vec::new(), Vec::new());
     for (entity, kind, transform, mut smoothed) in &mut walkers {
         if ground.is_empty() {
             smoothed.places = None;
@@ -116,6 +118,9 @@ fn walk<const N: usize>(
                 take_place(character, transform, &mut smoothed)?;
                 let stepped = character.step(&ground, *intent, seconds)?;
                 give_place(character, &mut smoothed);
+                if has_pieces {
+                    acts.push((entity, character.clone(), stepped.clone()));
+                }
                 Ok::<_, Error>(stepped)
             }
             (_, Some(mut roamer)) => {
@@ -123,6 +128,9 @@ fn walk<const N: usize>(
                 take_place(&mut mob.character, transform, &mut smoothed)?;
                 let step = mob.step(&ground, *behavior, seconds)?;
                 give_place(&mob.character, &mut smoothed);
+                if has_pieces {
+                    acts.push((entity, mob.character.clone(), step.stepped.clone()));
+                }
                 if let Some(hole) = step.dig {
                     holes.push(hole);
                 }
@@ -136,6 +144,14 @@ fn walk<const N: usize>(
                 messages.write(WalkerMessage { walker: entity, stepped });
             }
             Err(error) => report(&mut commands, entity, error),
+        }
+    }
+    for (entity, character, stepped) in acts {
+        for (surface, mut terrain) in (0..).zip(&mut terrains) {
+            let id = CharacterId(entity.index_u32().into());
+            if let Err(error) = character.act_on(&mut terrain, surface, id, &stepped) {
+                report(&mut commands, entity, error);
+            }
         }
     }
     for hole in holes {

@@ -47,16 +47,19 @@ impl<const N: usize> Scene<N> {
                 if !playback.tick(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
                     return Err(Error::in_file(&self.path, format!("the replay ends after {tick} ticks")));
                 }
-                busy |= playback
-                    .commands()
-                    .iter()
-                    .any(|it| !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_)));
+                busy |= playback.commands().iter().any(|it| {
+                    !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_) | Command::ShowCharacter { .. })
+                });
             } else {
                 terrain.tick();
             }
-            for Walker { character, intent } in &mut self.walkers {
+            for (number, Walker { character, intent }) in (0..).zip(&mut self.walkers) {
                 let before = character.position();
-                character.step(terrain, *intent, terrain.settings().tick_length)?;
+                let stepped = character.step(terrain, *intent, terrain.settings().tick_length)?;
+                // A replay has what its characters did recorded.
+                if self.playback.is_none() {
+                    character.act_on(terrain, 0, landslip::CharacterId(number), &stepped)?;
+                }
                 busy |= character.position() != before;
             }
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);

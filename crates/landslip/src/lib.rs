@@ -52,7 +52,7 @@ mod readers;
 pub use base::error::{Error, Result};
 pub use base::limits;
 pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
-pub use data::id::{DebrisId, EditId};
+pub use data::id::{CharacterId, DebrisId, EditId};
 pub use data::material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
     Texture, Transition,
@@ -121,8 +121,8 @@ pub mod prelude {
     pub use crate::generate::Archipelago;
     pub use crate::ground::{Column, GroundSurface};
     pub use crate::{
-        Anchors, Blow, Brush, Cell, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef, MaterialFilter,
-        MaterialId, Motion, Phase, Preset, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2, Terrain3,
-        TerrainEvent, ViewerId,
+        Anchors, Blow, Brush, Cell, CharacterId, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef,
+        MaterialFilter, MaterialId, Motion, Phase, Preset, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2,
+        Terrain3, TerrainEvent, ViewerId,
     };
 }

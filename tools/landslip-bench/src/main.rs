@@ -2,6 +2,7 @@
 
 mod dim2;
 mod dim3;
+mod floating;
 mod flow;
 mod generate;
 mod geometry;
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
     let all: Vec<Benchmark> = [
         dim2::BENCHMARKS,
         dim3::BENCHMARKS,
-        flow::BENCHMARKS,
+        flow::BENCHMARKS, floating::BENCHMARKS,
         generate::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,

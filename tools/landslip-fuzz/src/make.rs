@@ -145,6 +145,14 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
         34 if rng.one_in(3) => Command::AddMargin(rng.u32(..9)),
         34 => Command::SetPlacement { origin: from_fn(|_| rng.f64() * 9.0), cell_size: rng.pick(&[0.7, 1.0, 3.0]) },
         35 | 36 => Command::SpawnProp { shape: shape(rng, terrain), contents: contents(rng, terrain), velocity },
+        37 if rng.one_in(2) => {
+            let corner = point(rng, terrain).map(|part| part as i32);
+            let cells = Region::new(corner, corner.map(|part| part.saturating_add(rng.i32(0..15))));
+            Command::ShowCharacter {
+                id: landslip::CharacterId(rng.u64(..3)),
+                cells: rng.pick(&[None, Some(cells), Some(cells)]),
+            }
+        }
         37 => {
             Command::PushDebrisAt { debris: id, point: point(rng, terrain), impulse: velocity.map(|part| part * 99.0) }
         }

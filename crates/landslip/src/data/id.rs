@@ -19,6 +19,11 @@ impl DebrisId {
     }
 }
 
+/// Names a character that a terrain is [shown](crate::Terrain::show_character). The game chooses the number, below 2⁶³:
+/// a player's, or an entity's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CharacterId(pub u64);
+
 /// Names a queued edit. Later ones are greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EditId(pub(crate) u64);

@@ -7,7 +7,7 @@ use super::{Logged, Terrain};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
 use crate::data::grid::{Cell, ChunkPos, Region, Space};
-use crate::data::id::{DebrisId, EditId};
+use crate::data::id::{CharacterId, DebrisId, EditId};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
 use crate::data::shape::Shape;
@@ -130,6 +130,8 @@ pub enum Command<const N: usize> {
     DriveDebris { debris: DebrisId, path: Option<Path<N>> },
     /// [`Terrain::strike`].
     Strike(Blow<N>),
+    /// [`Terrain::show_character`] with the cells that the box is in, or with none [`Terrain::hide_character`].
+    ShowCharacter { id: CharacterId, cells: Option<Region<N>> },
 }
 
 impl<const N: usize> From<Edit<N>> for Command<N> {
@@ -195,6 +197,7 @@ impl<const N: usize> Terrain<N> {
             Command::SetDebrisPose { debris, pose } => self.debris_context().set_pose(*debris, pose)?,
             Command::DriveDebris { debris, path } => self.debris_context().drive(*debris, path.as_ref())?,
             Command::Strike(blow) => outcome.struck = self.debris_context().strike(blow)?,
+            Command::ShowCharacter { id, cells } => self.debris_context().show_character(*id, *cells)?,
             Command::RemoveDebris(debris) => outcome.edited = self.debris_context().remove(*debris)?,
             Command::MoveBodies(states) => self.debris_context().move_bodies(states)?,
             Command::SetPersistent { debris, persistent } => {

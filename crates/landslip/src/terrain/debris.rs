@@ -4,8 +4,8 @@ use super::{Command, Terrain};
 use crate::base::error::Result;
 use crate::base::math;
 use crate::base::vector::Vector;
-use crate::data::grid::Cell;
-use crate::data::id::DebrisId;
+use crate::data::grid::{Bounds, Cell};
+use crate::data::id::{CharacterId, DebrisId};
 use crate::data::shape::Shape;
 use crate::operations::edit::Edited;
 use crate::simulation::blow::{Blow, Struck};
@@ -87,6 +87,22 @@ impl<const N: usize> Terrain<N> {
     ) -> Result<()> {
         let (point, impulse) = (math::point(point), math::point(impulse));
         self.apply(&Command::PushDebrisAt { debris: id, point, impulse }).map(drop)
+    }
+
+    /// Shows the next ticks a character's box. A tumbling piece that is smaller than the box bounces off it, and one that
+    /// would squeeze it against something is stopped by it. A box that is not shown again is forgotten after 20 ticks.
+    /// [`Character::act_on`](crate::character::Character::act_on) calls this for a character of the engine's.
+    pub fn show_character(&mut self, id: CharacterId, bounds: Bounds<N>) -> Result<()> {
+        let cells = self.space().cells_under(&bounds)?;
+        if self.state.debris.bystanders.is_current(id, &cells, self.state.ticks) {
+            return Ok(());
+        }
+        self.apply(&Command::ShowCharacter { id, cells: Some(cells) }).map(drop)
+    }
+
+    /// Forgets a character's box at once.
+    pub fn hide_character(&mut self, id: CharacterId) {
+        self.apply_infallible(&Command::ShowCharacter { id, cells: None });
     }
 
     /// Sets the velocity of a piece's center of mass, and its angular velocity in radians a second. In 2D only the z of

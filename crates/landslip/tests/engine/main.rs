@@ -36,6 +36,7 @@ mod presets;
 mod queues;
 mod rays;
 mod reactions;
+mod riders;
 mod rigid;
 mod saves;
 mod scenes;

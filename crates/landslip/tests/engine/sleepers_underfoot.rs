@@ -11,7 +11,7 @@ in_both_dimensions!(
     a_character_is_stopped_by_a_sleeper_and_not_hit_by_it,
     a_character_walks_up_a_tilted_plank,
     a_character_stays_on_a_pile_that_wakes,
-    a_character_gets_out_of_a_piece_that_comes_to_rest_on_it,
+    a_character_gets_out_of_an_intangible_piece_that_comes_to_rest_on_it,
     a_door_stops_a_character_until_it_is_opened,
     a_mob_digs_through_a_sleeper,
 );
@@ -72,8 +72,9 @@ fn a_character_stays_on_a_pile_that_wakes<const N: usize>() {
     }
 }
 
-fn a_character_gets_out_of_a_piece_that_comes_to_rest_on_it<const N: usize>() {
+fn a_character_gets_out_of_an_intangible_piece_that_comes_to_rest_on_it<const N: usize>() {
     let mut terrain = yard::<N>();
+    terrain.configure(|settings| settings.tangible = false).unwrap();
     let mut who = figure(75.0, 10.0);
     let id = terrain.spawn_prop(block([50, 30], [100, 38]), WOOD, [0; N]).unwrap()[0];
     let steps = walk(&mut terrain, &mut who, 0, 120);

@@ -104,6 +104,18 @@ impl<const N: usize> Region<N> {
         }
     }
 
+    /// The layer of this thickness that lies against one side of the region.
+    #[inline]
+    pub(crate) fn beside(&self, axis: usize, way: i32, thickness: i32) -> Self {
+        let mut layer = *self;
+        (layer.min[axis], layer.max[axis]) = if way > 0 {
+            (self.max[axis], self.max[axis].saturating_add(thickness))
+        } else {
+            (self.min[axis].saturating_sub(thickness), self.min[axis])
+        };
+        layer
+    }
+
     /// Every cell: x runs fastest, then z, then y. Bulk reads and writes use this order.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = [i32; N]> + use<N> {

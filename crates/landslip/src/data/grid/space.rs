@@ -100,6 +100,16 @@ impl<const N: usize> Space<N> {
         self.origin + cells * self.cell_size
     }
 
+    /// The cells that a box of the world is in.
+    pub fn cells_under(&self, bounds: &Bounds<N>) -> Result<Region<N>> {
+        // An overlap thinner than this is only a touch.
+        const SKIN: f64 = 1e-5;
+        let (min, max) = (self.point("a box", Vector(bounds.min))?, self.point("a box", Vector(bounds.max))?);
+        let cells =
+            Region { min: min.map(|part| math::floor(part + SKIN)).0, max: max.map(|part| math::ceil(part - SKIN)).0 };
+        cells.validate().map(|()| cells)
+    }
+
     pub fn bounds(&self, region: &Region<N>) -> Bounds<N> {
         let world = |corner| self.world(Vector(corner).as_f64()).0;
         Bounds { min: world(region.min), max: world(region.max) }

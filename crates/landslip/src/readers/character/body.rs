@@ -44,7 +44,7 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
         let mut body = Self { position, terrains: SmallVec::new(), settings, floors: None };
         for number in 0..surface.surface_count() {
             match surface.surface_terrain(number) {
-                Some(terrain) => body.terrains.push(TerrainCells::new(terrain, settings, position)?),
+                Some(terrain) => body.terrains.push(TerrainCells::new(terrain, number, settings, position)?),
                 None => body.floors = Some(surface),
             }
         }
@@ -73,9 +73,9 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
     }
 
     /// Moves the box out of whatever it overlaps by the shortest way, and says whether it could. The box goes no
-    /// further than its own length, and through no wall or roof.
+    /// further than its own length, and through no wall or roof. One that is pinned under something is not lifted through it.
     #[inline]
-    pub fn get_clear(&mut self) -> bool {
+    pub fn get_clear(&mut self, is_pinned: bool) -> bool {
         let feet = self.position[Y];
         let hair = self.hair();
         if let Some(floor) = self.floor(self.position, feet + hair..feet + self.settings.size[Y])
@@ -87,10 +87,11 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
         let bounds = self.bounds();
         // A twig at the ankles does not stop a character, so it must not bury one.
         let step = self.settings.step_height + hair;
+        let may_lift = |lift| !is_pinned || lift <= step;
         self.is_clear(&bounds)
-            || self.push_out(&bounds, |obstruction, _| obstruction == Obstruction::Nothing)
+            || self.push_out(&bounds, |obstruction, lift| obstruction == Obstruction::Nothing && may_lift(lift))
             || self.push_out(&bounds, |obstruction, lift| {
-                obstruction == Obstruction::Specks || (lift > 0.0 && lift <= step)
+                (obstruction == Obstruction::Specks && may_lift(lift)) || (lift > 0.0 && lift <= step && !is_pinned)
             })
     }
 
@@ -152,6 +153,22 @@ impl<'a, const N: usize, S: GroundSurface<N> + ?Sized> KinematicBody<'a, N, S> {
         let Some(height) = floor.map(|floor| floor.height).or(on_cells) else { return false };
         self.position[Y] = height;
         true
+    }
+
+    /// Moves the box by an offset, sliding along what is in the way.
+    pub fn slide_by(&mut self, offset: Vector<N>) {
+        let parts = (0..N).map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
+        let parts = math::ceil(parts.min(256.0));
+        let part = offset * (1.0 / f64::from(parts));
+        for _ in 0..parts {
+            let start = self.position;
+            self.walk(part, part, Gait::Airborne);
+            if part[Y] > 0.0 {
+                self.rise(part[Y], start, part);
+            } else if part[Y] < 0.0 && !self.land_within(-part[Y]) {
+                self.shift(Y, part[Y]);
+            }
+        }
     }
 
     /// Moves the box sideways by `offset` while it is driven toward `push`. Says which axes it was stopped along.

@@ -1,20 +1,27 @@
-//! A character's box against the cells of one terrain, and its pieces that are at rest.
+//! A character's box against the cells of one terrain, and its pieces.
 
 use super::CharacterSettings;
-use super::grains::FallingGrains;
+use super::grains::LooseGrains;
 use crate::base::error::{self, Result};
 use crate::base::limits;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
 use crate::data::grid::{Bounds, ChunkPos, Probe, Region};
+use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, MaterialId};
-use crate::simulation::debris::PieceProbe;
+use crate::simulation::debris::{Lying, Moving, PieceProbe};
+use crate::simulation::piece::Piece;
 use crate::terrain::Terrain;
 
 /// An overlap thinner than this, in cells, is only a touch.
 const SKIN: f64 = 1e-5;
 /// A slope is read over the width of the body, and no more cells than this.
 const LONGEST_RUN: i32 = 6;
+
+/// A box wades through powder that is no deeper than this share of its height, and a cell less than it steps up.
+const WADING: f64 = 0.15;
+/// A moving piece stops a box that has no more than this many times its cells. A smaller one only hits it.
+const CRUMB: f64 = 4.0;
 
 /// What a push takes a box through.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +36,11 @@ pub(super) enum Obstruction {
 /// The cells of one terrain, as obstacles to a box. Boxes and lengths go in and come out in world units.
 pub(super) struct TerrainCells<'a, const N: usize> {
     pub terrain: &'a Terrain<N>,
+    /// The terrain's number among the surfaces.
+    pub surface: u32,
+    blockers: &'a MaterialFilter,
+    /// The fewest cells of a moving piece that stops the box.
+    least_cells: u64,
     probe: Probe<'a, N>,
     pieces: PieceProbe<'a, N>,
     /// The cells that the box started in, above those that it can step out of.
@@ -39,13 +51,18 @@ pub(super) struct TerrainCells<'a, const N: usize> {
     loaded: std::cell::Cell<Region<N>>,
     /// Cells per world unit.
     per_unit: f64,
-    /// `None` if nothing flows, so that no powder is falling.
-    grains: Option<FallingGrains<'a, N>>,
+    /// `None` if no powder can be loose.
+    grains: Option<LooseGrains<'a, N>>,
 }
 
 impl<'a, const N: usize> TerrainCells<'a, N> {
     #[inline]
-    pub fn new(terrain: &'a Terrain<N>, settings: &'a CharacterSettings<N>, feet: Vector<N>) -> Result<Self> {
+    pub fn new(
+        terrain: &'a Terrain<N>,
+        surface: u32,
+        settings: &'a CharacterSettings<N>,
+        feet: Vector<N>,
+    ) -> Result<Self> {
         let (blockers, size) = (&settings.blockers, Vector(settings.size));
         let per_unit = 1.0 / terrain.cell_size();
         for side in size {
@@ -62,17 +79,94 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
                 room.max[axis] = Region::<N>::ALL.max[axis];
             }
         }
-        let grains = terrain.is_flowing().then(|| FallingGrains::of(terrain, room));
+        let step_cells = settings.highest_step(terrain.cell_size()) * per_unit;
+        let wades = math::floor((size[Y] * per_unit * WADING).min(step_cells - 1.0) + SKIN).max(0);
+        let wades = if terrain.settings().tangible { wades } else { 0 };
+        let grains = (terrain.is_flowing() || wades > 0).then(|| LooseGrains::of(terrain, room, wades));
         let probe = Probe::new(terrain.grid(), blockers);
         let pieces = PieceProbe::new(terrain.state().at_rest(), blockers);
         let (above_knees, loaded) = (Region::EMPTY, Region::EMPTY.into());
-        let mut cells = Self { terrain, probe, pieces, above_knees, room, loaded, per_unit, grains };
+        let own_cells: f64 = size.iter().map(|side| side * per_unit).product();
+        let least_cells = if terrain.settings().tangible { (own_cells / CRUMB) as u64 } else { u64::MAX };
+        let mut cells = Self {
+            terrain,
+            surface,
+            blockers,
+            least_cells,
+            probe,
+            pieces,
+            above_knees,
+            room,
+            loaded,
+            per_unit,
+            grains,
+        };
         let mut upper_body = Bounds::standing(feet, size);
         upper_body.min[Y] += settings.highest_step(terrain.cell_size()).min(size[Y] / 2.0);
         cells.above_knees = cells.under(&upper_body);
-        // A pile that is jolted still carries whoever stands on it. A piece that comes at a character passes through.
-        cells.pieces.meet_jolted_outside(cells.above_knees);
+        // A pile of crumbs that is jolted still carries whoever stands on it.
+        cells.pieces.meet(Moving { least_cells, excepted: cells.above_knees });
         Ok(cells)
+    }
+
+    /// A point of the world, in the terrain's cell space.
+    pub fn point(&self, world: Vector<N>) -> Vector<N> {
+        Vector::from_fn(|axis| self.place(axis, world[axis]))
+    }
+
+    /// Has a piece stop the box no longer, or with `None` again.
+    pub fn ignore(&mut self, piece: Option<DebrisId>) {
+        self.pieces.ignore(piece);
+    }
+
+    #[inline]
+    fn has_tangible_pieces(&self) -> bool {
+        self.least_cells < u64::MAX && !self.terrain.state().debris.is_empty()
+    }
+
+    /// The piece that a box stands on, unless it has a foot on the terrain's own cells. Of several it is `preferred`.
+    #[inline]
+    pub fn piece_under(&mut self, body: &Bounds<N>, preferred: Option<DebrisId>) -> Option<&'a Piece<N>> {
+        if !self.has_tangible_pieces() {
+            return None;
+        }
+        let footing = self.under(body).beside(Y, -1, 1);
+        let piece = self.pieces.pieces_in(footing).min_by_key(|piece| Some(piece.id) != preferred)?;
+        (!Probe::new(self.terrain.grid(), &MaterialFilter::SOLID).has_any(&footing)).then_some(piece)
+    }
+
+    /// A piece that is just ahead of a box, and too high to step onto.
+    #[inline]
+    pub fn piece_ahead(&mut self, body: &Bounds<N>, axis: usize, way: i32) -> Option<&'a Piece<N>> {
+        if !self.has_tangible_pieces() {
+            return None;
+        }
+        let mut ahead = self.under(body).beside(axis, way, 2);
+        ahead.min[Y] = ahead.max[Y] - self.above_knees.size()[Y];
+        self.pieces.pieces_in(ahead).next()
+    }
+
+    /// The moving pieces that stop a box, and may have met it in the last tick.
+    #[inline]
+    pub fn pieces_passing(&self, body: &Bounds<N>) -> Vec<&'a Piece<N>> {
+        if !self.has_tangible_pieces() {
+            return Vec::new();
+        }
+        let (state, cells) = (self.terrain.state(), self.under(body));
+        let near = cells.grown(math::ceil(state.flight().terminal_speed) + 2);
+        let passing = state.at_rest().awake().filter(|lying| lying.region.meets(&near));
+        passing.map(|lying| lying.piece).filter(|piece| piece.cells.count >= self.least_cells).collect()
+    }
+
+    /// Whether a piece that is awake is within a few cells of a box.
+    pub fn is_beside(&self, id: DebrisId, body: &Bounds<N>) -> bool {
+        let mut awake = self.terrain.state().at_rest().awake().filter(|_| self.has_tangible_pieces());
+        awake.any(|lying| lying.piece.id == id && lying.covers_any(&self.under(body).grown(3), self.blockers))
+    }
+
+    pub fn is_in(&self, piece: &Piece<N>, body: &Bounds<N>) -> bool {
+        let (frame, region) = (&piece.movement.filled_frame(), &piece.region());
+        Lying { piece, frame, region }.covers_any(&self.under(body), self.blockers)
     }
 
     #[inline]
@@ -89,7 +183,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         }
     }
 
-    /// Whether a region stops a box. Walls do, and so do chunks that are not loaded. Falling grains do not.
+    /// Whether a region stops a box. Walls do, and so do chunks that are not loaded. Loose grains do not.
     #[inline]
     fn blocks(&mut self, cells: &Region<N>) -> bool {
         !self.room.encloses(cells)
@@ -116,7 +210,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = u8> {
         let Self { terrain, probe, pieces, grains, .. } = self;
         cells.iter().filter_map(|cell| {
-            let is_firm = probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_falling(cell));
+            let is_firm = probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_loose(cell));
             if is_firm { Some(terrain.grid().packed(cell).byte) } else { pieces.byte_at(cell) }
         })
     }

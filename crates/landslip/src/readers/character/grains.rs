@@ -1,10 +1,11 @@
-//! Telling powder that is on its way down from powder that can be stood on.
+//! Telling powder that is on its way down, or thinly strewn, from powder that can be stood on.
 
 use rustc_hash::FxHashMap;
 
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Plane, Region, sides};
-use crate::data::material::Phase;
+use crate::data::material::{MaterialFilter, Phase};
+use crate::simulation::debris::{Moving, PieceProbe};
 use crate::terrain::Terrain;
 
 /// How far below a grain a gap is looked for. A mass of powder that is thicker than this carries what stands on it.
@@ -12,11 +13,15 @@ const DEEPEST_GAP: i32 = 32;
 /// How far down each slope from a grain a gap is looked for. A stream of up to twice this width is no wall.
 const WIDEST_GAP: i32 = 8;
 
-/// Finds which of a terrain's grains are falling, and remembers that for the length of one step.
-pub(super) struct FallingGrains<'a, const N: usize> {
+/// Finds which of a terrain's grains are loose, and remembers that for the length of one step.
+pub(super) struct LooseGrains<'a, const N: usize> {
     terrain: &'a Terrain<N>,
     /// The cells that are not behind a wall.
     room: Region<N>,
+    /// The greatest depth of powder that is waded through.
+    wades: i32,
+    is_flowing: bool,
+    pieces: PieceProbe<'a, N>,
     /// The last chunk that was read.
     chunk: (ChunkPos<N>, &'a [Plane<N>]),
     /// The answers so far. A step asks about the same few cells many times.
@@ -31,14 +36,27 @@ enum Support {
     Gap,
 }
 
-impl<'a, const N: usize> FallingGrains<'a, N> {
+impl<'a, const N: usize> LooseGrains<'a, N> {
     #[inline]
-    pub fn of(terrain: &'a Terrain<N>, room: Region<N>) -> Self {
-        Self { terrain, room, chunk: (ChunkPos([i32::MIN; N]), &[]), known: FxHashMap::default() }
+    pub fn of(terrain: &'a Terrain<N>, room: Region<N>, wades: i32) -> Self {
+        let mut pieces = PieceProbe::new(terrain.state().at_rest(), &MaterialFilter::SOLID);
+        if terrain.settings().tangible {
+            pieces.meet(Moving { least_cells: 0, excepted: Region::EMPTY });
+        }
+        Self {
+            terrain,
+            room,
+            wades,
+            is_flowing: terrain.is_flowing(),
+            pieces,
+            chunk: (ChunkPos([i32::MIN; N]), &[]),
+            known: FxHashMap::default(),
+        }
     }
 
-    /// Whether a cell is powder that has a gap under it, or under the slope that it would need to lie still.
-    pub fn is_falling(&mut self, grain: IVector<N>) -> bool {
+    /// Whether a cell is powder that is thinly strewn, or has a gap under it or under the slope that it would need to
+    /// lie still.
+    pub fn is_loose(&mut self, grain: IVector<N>) -> bool {
         if self.phase_at(grain) != Some(Phase::Powder) {
             return false;
         }
@@ -46,10 +64,24 @@ impl<'a, const N: usize> FallingGrains<'a, N> {
             return known;
         }
         let mut slopes = sides::<N>().filter(|&(axis, _)| axis != Y).map(|(axis, way)| Vector::along(axis, way));
-        let falls = self.leads_to_a_gap(grain, IVector::ZERO, DEEPEST_GAP)
-            || slopes.any(|aside| self.leads_to_a_gap(grain, aside, WIDEST_GAP));
-        self.known.insert(grain, falls);
-        falls
+        let is_loose = self.is_thinly_strewn(grain)
+            || (self.is_flowing
+                && (self.leads_to_a_gap(grain, IVector::ZERO, DEEPEST_GAP)
+                    || slopes.any(|aside| self.leads_to_a_gap(grain, aside, WIDEST_GAP))));
+        self.known.insert(grain, is_loose);
+        is_loose
+    }
+
+    /// Whether a grain is in a layer that can be waded through, with something firm under it.
+    fn is_thinly_strewn(&mut self, grain: IVector<N>) -> bool {
+        let wades = self.wades;
+        let mut end =
+            |way| (1..=wades).find(|&by| self.phase_at(grain + Vector::along(Y, way * by)) != Some(Phase::Powder));
+        let (Some(up), Some(down)) = (end(1), end(-1)) else { return false };
+        let under = grain - Vector::along(Y, down);
+        up + down - 1 <= wades
+            && self.phase_at(under) != Some(Phase::Liquid)
+            && self.support(under, grain) == Support::Firm
     }
 
     /// Whether a way down through powder from a grain, going `aside` with each step, ends at a gap.
@@ -79,6 +111,7 @@ impl<'a, const N: usize> FallingGrains<'a, N> {
             Some(Phase::Solid) => Support::Firm,
             Some(Phase::Liquid) if density(cell) >= density(grain) => Support::Firm,
             _ if !self.room.contains(cell) || !grid.has_loaded_cell(cell) => Support::Firm,
+            _ if self.terrain.settings().tangible && self.pieces.byte_at(cell).is_some() => Support::Firm,
             _ => Support::Gap,
         }
     }

@@ -7,6 +7,8 @@ mod glancing;
 mod grains;
 mod hits;
 mod mob;
+mod pushes;
+mod riding;
 mod settings;
 mod spawn;
 mod step;
@@ -16,6 +18,7 @@ use serde_big_array::BigArray;
 
 pub use hits::DebrisHit;
 pub use mob::{Behavior, Mob, MobSettings, MobStep};
+pub use pushes::Push;
 pub use settings::CharacterSettings;
 pub use spawn::Habitat;
 
@@ -26,7 +29,8 @@ use crate::data::grid::Bounds;
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialId;
 use crate::readers::ground::GroundSurface;
-use body::{Gait, KinematicBody};
+use body::KinematicBody;
+use riding::Floor;
 
 /// No length or speed may be greater, so that none of their products overflows.
 const GREATEST: f64 = 1e15;
@@ -66,7 +70,7 @@ pub struct Character<const N: usize> {
     is_jumping: bool,
     /// For a slide that gets no lower: the height at which it began, and the seconds since.
     stall: Option<(f64, f64)>,
-    /// The pieces that the character overlapped at the last step.
+    /// The pieces that have met the character, and were still near it at the last step.
     touching: Vec<DebrisId>,
     /// Whether the character has been given a velocity, and has yet to get its own back on the ground.
     #[serde(default)]
@@ -77,6 +81,20 @@ pub struct Character<const N: usize> {
     /// The character's size at the last step.
     #[serde(default)]
     last_size: Option<Size<N>>,
+    #[serde(default)]
+    floor: Option<Floor<N>>,
+    /// The horizontal velocity of the floor that the character has left, which it keeps in the air.
+    #[serde(default)]
+    drift: Vector<N>,
+    /// Whether a piece has come down on the character, which is still in it.
+    #[serde(default)]
+    is_pinned: bool,
+    /// The sum of its terrains' ticks at the last step, if a piece was awake then. A piece's move shoves it only once.
+    #[serde(default)]
+    last_ticks: Option<u64>,
+    /// Whether the character has been put somewhere since its last step, so that no piece has come at it there.
+    #[serde(default)]
+    was_placed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +148,8 @@ pub struct Stepped<const N: usize> {
     pub liquid: Option<MaterialId>,
     /// The pieces that have met the character since the last step. A piece is given once for as long as it stays.
     pub hits: Vec<DebrisHit<N>>,
+    /// What the character does to pieces, which [`Character::act_on`] passes on.
+    pub pushes: Vec<Push<N>>,
 }
 
 impl<const N: usize> Default for Intent<N> {
@@ -183,6 +203,11 @@ impl<const N: usize> Character<N> {
             is_thrown: false,
             fallen: 0.0,
             last_size: None,
+            floor: None,
+            drift: Vector::ZERO,
+            is_pinned: false,
+            last_ticks: None,
+            was_placed: true,
         })
     }
 
@@ -191,7 +216,7 @@ impl<const N: usize> Character<N> {
         self.position.0
     }
 
-    /// The character's velocity.
+    /// The character's velocity. While it stands on a piece, that is its velocity against the piece.
     pub fn velocity(&self) -> [f64; N] {
         self.velocity.0
     }
@@ -218,6 +243,11 @@ impl<const N: usize> Character<N> {
         self.footing
     }
 
+    /// The piece that the character stands on, which carries it.
+    pub fn floor(&self) -> Option<DebrisId> {
+        self.floor.map(|floor| floor.debris)
+    }
+
     /// Whether the character is on the ground.
     pub fn is_grounded(&self) -> bool {
         self.footing == Footing::Grounded
@@ -239,6 +269,7 @@ impl<const N: usize> Character<N> {
     pub fn set_position<T: Into<f64>>(&mut self, position: impl Into<[T; N]>) -> Result<()> {
         self.position = checked("a character's position", Vector::of(position))?;
         self.fallen = 0.0;
+        (self.floor, self.drift, self.is_pinned, self.was_placed) = (None, Vector::ZERO, false, true);
         self.leave_the_ground();
         Ok(())
     }
@@ -257,19 +288,11 @@ impl<const N: usize> Character<N> {
         if !body.is_ready() || !body.is_clear(&self.bounds()) {
             return Ok([0.0; N]);
         }
-        let parts = (0..N).map(|axis| offset[axis].abs() * 2.0 / self.settings.size[axis]).fold(1.0, f64::max);
-        let parts = math::ceil(parts.min(256.0));
-        let part = offset * (1.0 / f64::from(parts));
-        for _ in 0..parts {
-            let start = body.position;
-            body.walk(part, part, Gait::Airborne);
-            if part[Y] > 0.0 {
-                body.rise(part[Y], start, part);
-            } else if part[Y] < 0.0 && !body.land_within(-part[Y]) {
-                body.shift(Y, part[Y]);
-            }
-        }
+        body.slide_by(offset);
         let end = body.position;
+        if self.floor.is_some() {
+            self.note_floor(&mut body);
+        }
         drop(body);
         if end[Y] > self.position[Y] {
             self.leave_the_ground();
@@ -289,7 +312,7 @@ impl<const N: usize> Character<N> {
     /// Checks the state and the settings, which a game may have changed or read from a file.
     #[inline]
     fn validate(&self) -> Result<()> {
-        for &part in self.position.iter().chain(self.velocity.iter()).chain([&self.fallen]) {
+        for &part in self.position.iter().chain(self.velocity.iter()).chain(self.drift.iter()).chain([&self.fallen]) {
             error::finite("a character's state", part)?;
         }
         self.settings.validate()

@@ -48,6 +48,14 @@ pub struct CharacterSettings<const N: usize> {
     pub swim_speed: f64,
     /// The materials that the character stands on and collides with. The default is [`MaterialFilter::FIRM`].
     pub blockers: MaterialFilter,
+    /// The character's mass for each unit of its box, as a material's density is. It pushes a piece with the force of
+    /// its own weight. The default is water's.
+    #[serde(default = "water_density")]
+    pub density: f64,
+}
+
+const fn water_density() -> f64 {
+    1.0
 }
 
 impl<const N: usize> CharacterSettings<N> {
@@ -80,6 +88,7 @@ impl<const N: usize> CharacterSettings<N> {
             jump_buffer: 0.12,
             swim_speed: 45.0,
             blockers: MaterialFilter::FIRM,
+            density: water_density(),
         }
     }
 
@@ -140,6 +149,7 @@ impl<const N: usize> CharacterSettings<N> {
             ("coyote_time", self.coyote_time),
             ("jump_buffer", self.jump_buffer),
             ("swim_speed", self.swim_speed),
+            ("density", self.density),
         ];
         for (name, value) in others {
             error::require((0.0..=super::GREATEST).contains(&value), name, value, "from 0 to 1e15")?;

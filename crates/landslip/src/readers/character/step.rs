@@ -1,7 +1,7 @@
 //! One step of a character.
 
 use super::body::{Gait, KinematicBody};
-use super::{Character, Footing, Intent, Size, Stepped, checked, hits};
+use super::{Character, Footing, Intent, Size, Stepped, checked};
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::vector::{Vector, X, Y, horizontal_axes};
@@ -52,31 +52,26 @@ impl<const N: usize> Character<N> {
 
         let mut stepped = Stepped { cramped: settings.size != self.settings.size, ..Stepped::default() };
         self.last_size = Some(Size(Vector(settings.size)));
-        self.find_hits(&body, &mut stepped);
+        self.ride(&mut body, seconds);
+        let ridden_to = body.position;
+        self.meet_pieces(&mut body, &mut stepped);
         if !body.is_ready() {
             self.footing = Footing::Waiting;
-        } else if !body.get_clear() {
+        } else if !body.get_clear(self.is_pinned) {
             self.footing = Footing::Buried;
             self.velocity = Vector::ZERO;
             self.jump_chance = None;
             self.fallen = 0.0;
         } else {
-            stepped.pushed = body.position != self.position;
+            self.is_pinned = false;
+            stepped.pushed = body.position != ridden_to;
             self.travel(&mut body, intent, seconds, &mut stepped);
+            self.press(&mut body, intent, seconds, &mut stepped);
         }
+        self.note_floor(&mut body);
         self.position = body.position;
         self.holds_jump = intent.jump;
         Ok(stepped)
-    }
-
-    fn find_hits<S: GroundSurface<N> + ?Sized>(&mut self, body: &KinematicBody<N, S>, stepped: &mut Stepped<N>) {
-        for cells in &body.terrains {
-            hits::find(cells, &body.bounds(), &mut stepped.hits);
-        }
-        if !(stepped.hits.is_empty() && self.touching.is_empty()) {
-            let known = std::mem::replace(&mut self.touching, stepped.hits.iter().map(|hit| hit.debris).collect());
-            stepped.hits.retain(|hit| !known.contains(&hit.debris));
-        }
     }
 
     fn travel<S: GroundSurface<N> + ?Sized>(
@@ -96,7 +91,7 @@ impl<const N: usize> Character<N> {
         let rise = if swims {
             self.swim(intent, current, seconds)
         } else {
-            self.run(intent, current * submerged, walks, seconds)
+            self.run(intent, current * submerged + self.drift, walks, seconds)
         };
 
         let gait = if swims {

@@ -29,7 +29,7 @@ pub(crate) struct Lying<'a, const N: usize> {
     pub region: &'a Region<N>,
 }
 
-/// A piece that is awake, and has slept or lies on something.
+/// A piece that is awake.
 #[derive(Clone)]
 pub(super) struct Stirring<const N: usize> {
     /// Its place in [`Debris::pieces`].
@@ -93,11 +93,15 @@ impl<'a, const N: usize> AtRest<'a, N> {
         self.debris.pieces.iter().filter(move |piece| !self.is_still(piece))
     }
 
-    /// The pieces that have slept, and move again.
-    pub fn jolted(self) -> impl Iterator<Item = Lying<'a, N>> {
+    /// The pieces that are not at rest, each with where it is.
+    pub fn passing(self) -> impl Iterator<Item = Lying<'a, N>> {
         let still_speed = self.still_speed();
-        let fast = self.stirring().iter().filter(move |it| it.unrest > still_speed).map(move |it| self.lying(it));
-        fast.filter(|lying| lying.piece.movement.has_slept())
+        self.stirring().iter().filter(move |it| it.unrest > still_speed).map(move |it| self.lying(it))
+    }
+
+    /// Every piece that is awake, with where it is.
+    pub fn awake(self) -> impl Iterator<Item = Lying<'a, N>> {
+        self.stirring().iter().map(move |it| self.lying(it))
     }
 
     /// A box around all that are at rest.
@@ -163,13 +167,11 @@ impl<'a, const N: usize> AtRest<'a, N> {
 
     fn stirring(&self) -> &'a [Stirring<N>] {
         self.debris.stirring.get_or_init(|| {
-            let pieces = self.debris.pieces.iter().enumerate().map(|(index, piece)| (index, piece, unrest(piece)));
-            let stirring = pieces.filter(|&(_, piece, unrest)| unrest.is_finite() || piece.movement.has_slept());
-            Vec::from_iter(stirring.map(|(index, piece, unrest)| Stirring {
+            Vec::from_iter(self.debris.pieces.iter().enumerate().map(|(index, piece)| Stirring {
                 index,
-                frame: piece.movement.frame(),
+                frame: piece.movement.filled_frame(),
                 region: piece.region(),
-                unrest,
+                unrest: unrest(piece),
             }))
         })
     }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Context;
+use super::bystanders::is_box;
 use super::wreckage::{SPRAY, Spray, Wreckage};
 use crate::base::vector::Vector;
 use crate::data::grid::{Frame, Region};
@@ -80,8 +81,10 @@ struct Account<const N: usize> {
 impl<const N: usize> Context<'_, N> {
     pub(super) fn break_what_collided(&mut self, scene: &Scene<N>, islands: &[Island<N>]) {
         let least_speed = (2.0 * self.flight.weighing_gravity * LEAST_DROP).sqrt();
-        let is_hard =
-            |collision: &&Collision<N>| collision.points.iter().any(|point| point.closing_speed > least_speed);
+        let is_hard = |collision: &&Collision<N>| {
+            collision.points.iter().any(|point| point.closing_speed > least_speed)
+                && !collision.other.is_some_and(|other| is_box(scene.bodies[other].id))
+        };
         let collisions: Vec<_> = islands.iter().flat_map(|island| &island.collisions).filter(is_hard).collect();
         let mut accounts = accounts(scene, &collisions);
         let mut wreckage = Wreckage::default();

@@ -105,9 +105,14 @@ struct Fall<'a, const N: usize> {
 impl<const N: usize> Context<'_, N> {
     /// The falling pieces' part of a tick. Returns those that have landed.
     pub(super) fn move_falling_pieces(&mut self) -> Vec<Piece<N>> {
-        let Fallen { stops, tall_stacks } =
+        let Fallen { mut stops, tall_stacks } =
             fall(&mut self.debris.pieces, self.store, &self.flight, &self.setup.settings.debris_blockers);
+        let on_powder = |&(index, at, _): &(usize, IVector<N>, Stop<N>)| self.is_only_on_powder(index, at);
+        let were_on_powder = Vec::from_iter(stops.iter().map(on_powder));
         self.follow_moves();
+        // Grains that ride on another piece may have just gone from under one that came down on them.
+        let mut were_on_powder = were_on_powder.into_iter();
+        stops.retain(|&(index, at, _)| were_on_powder.next() != Some(true) || self.is_only_on_powder(index, at));
         let tall_stacks: Vec<_> = tall_stacks.into_iter().map(|index| self.debris.pieces[index].id).collect();
         let stopped: Vec<_> =
             stops.into_iter().map(|(index, at, stop)| (self.debris.pieces[index].clone(), at, stop)).collect();
@@ -137,6 +142,12 @@ impl<const N: usize> Context<'_, N> {
         gone.sort_unstable();
         self.debris.pieces.retain(|piece| gone.binary_search(&piece.id).is_err());
         landed
+    }
+
+    fn is_only_on_powder(&self, index: usize, at: IVector<N>) -> bool {
+        let footprint = &self.debris.pieces[index].cells.footprint;
+        let is_on = |filter| footprint.find_overlap(at - IVector::UP, &self.store.grid, filter, |_, _| true);
+        self.flight.powder_bears && is_on(&MaterialFilter::FIRM) && !is_on(&MaterialFilter::SOLID)
     }
 
     /// The landing that a piece of a stack would have in the next tick, now that those under it have had theirs.

@@ -6,6 +6,7 @@ mod at_rest;
 mod blast;
 mod breaking;
 mod buried;
+mod bystanders;
 mod caps;
 mod coloring;
 mod commands;
@@ -47,12 +48,13 @@ use rustc_hash::FxHashMap;
 use at_rest::Stirring;
 pub(crate) use at_rest::{AtRest, Lying};
 use blast::Blast;
+use bystanders::Bystanders;
 pub(crate) use commands::Spawn;
 pub(crate) use context::Context;
 pub(crate) use displacing::{Displacement, Intrusion};
 pub(crate) use flatten::flatten;
 use imprinting::Print;
-pub(crate) use probe::PieceProbe;
+pub(crate) use probe::{Moving, PieceProbe};
 pub(crate) use saved::SavedDebris;
 use shelf::Shelf;
 pub(crate) use sleepers::Sleepers;
@@ -79,6 +81,7 @@ pub(crate) struct Debris<const N: usize> {
     pub next_id: u64,
     /// The explosions since the last tick, which have yet to push what they cut loose.
     pub blasts: Vec<Blast<N>>,
+    pub bystanders: Bystanders<N>,
     /// How far through the terrain's journal the sleepers' ground has been checked. It is a cache.
     ground_checked: Bookmark,
     /// The same for what has got into the imprint, and for the liquid and powder around the sleepers of each turn.
@@ -90,14 +93,19 @@ pub(crate) struct Debris<const N: usize> {
     first_unprinted: u64,
     ground_skin: GroundSkin<N>,
     solvers: SpareSolvers<N>,
-    /// The pieces that are awake and may count as at rest. It is a cache, which is dropped before any piece changes.
+    /// Where the pieces that are awake are. It is a cache, which is dropped before any piece changes.
     stirring: OnceLock<Vec<Stirring<N>>>,
 }
 
 impl<const N: usize> Debris<N> {
     /// What a follower starts with. It gets its pieces from corrections.
     pub fn without_pieces(&self) -> Self {
-        Self { next_id: self.next_id, blasts: self.blasts.clone(), ..Self::default() }
+        Self {
+            next_id: self.next_id,
+            blasts: self.blasts.clone(),
+            bystanders: self.bystanders.clone(),
+            ..Self::default()
+        }
     }
 
     /// Every piece, awake or asleep, in the order of their ids.

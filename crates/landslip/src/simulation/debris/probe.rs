@@ -1,19 +1,31 @@
-//! Reading the pieces that are at rest as if they were cells of the terrain.
+//! Reading pieces as if they were cells of the terrain.
 
 use smallvec::SmallVec;
 
 use super::at_rest::{AtRest, Lying};
 use crate::base::vector::IVector;
 use crate::data::grid::Region;
+use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase};
+use crate::simulation::piece::Piece;
 
 /// Many small questions about the pieces in one neighborhood, by the terrain's cells whose centers they cover.
 pub(crate) struct PieceProbe<'a, const N: usize> {
     at_rest: AtRest<'a, N>,
     filter: &'a MaterialFilter,
-    jolted_outside: Option<Region<N>>,
+    moving: Option<Moving<N>>,
+    ignored: Option<DebrisId>,
     searched: Region<N>,
     near: SmallVec<[Lying<'a, N>; 8]>,
+}
+
+/// Which of the pieces that are not at rest count.
+#[derive(Clone, Copy)]
+pub(crate) struct Moving<const N: usize> {
+    /// Every one that has at least this many cells does.
+    pub least_cells: u64,
+    /// So does a smaller one that has slept, unless it is in this region.
+    pub excepted: Region<N>,
 }
 
 impl<'a, const N: usize> PieceProbe<'a, N> {
@@ -22,13 +34,25 @@ impl<'a, const N: usize> PieceProbe<'a, N> {
 
     #[inline]
     pub fn new(at_rest: AtRest<'a, N>, filter: &'a MaterialFilter) -> Self {
-        Self { at_rest, filter, jolted_outside: None, searched: Region::EMPTY, near: SmallVec::new() }
+        Self { at_rest, filter, moving: None, ignored: None, searched: Region::EMPTY, near: SmallVec::new() }
     }
 
-    /// Has [jolted](AtRest::jolted) pieces count too, but for those that are in a region.
+    /// Has pieces that are not at rest count too.
     #[inline]
-    pub fn meet_jolted_outside(&mut self, region: Region<N>) {
-        (self.jolted_outside, self.searched) = (Some(region), Region::EMPTY);
+    pub fn meet(&mut self, moving: Moving<N>) {
+        (self.moving, self.searched) = (Some(moving), Region::EMPTY);
+    }
+
+    pub fn ignore(&mut self, piece: Option<DebrisId>) {
+        (self.ignored, self.searched) = (piece, Region::EMPTY);
+    }
+
+    /// The pieces that have an admitted cell in a region.
+    #[inline]
+    pub fn pieces_in(&mut self, region: Region<N>) -> impl Iterator<Item = &'a Piece<N>> {
+        self.search(&region);
+        let filter = self.filter;
+        self.near.iter().filter(move |lying| lying.covers_any(&region, filter)).map(|lying| lying.piece)
     }
 
     /// Whether the box of any piece reaches into a region.
@@ -63,9 +87,15 @@ impl<'a, const N: usize> PieceProbe<'a, N> {
     fn search_again(&mut self, region: Region<N>) {
         self.searched = region;
         self.near = self.at_rest.near(&region);
-        if let Some(excepted) = &self.jolted_outside {
-            let jolted = self.at_rest.jolted().filter(|lying| lying.region.meets(&region));
-            self.near.extend(jolted.filter(|lying| !lying.covers_any(excepted, self.filter)));
+        if let Some(Moving { least_cells, excepted }) = self.moving {
+            let passing = self.at_rest.passing().filter(|lying| lying.region.meets(&region));
+            self.near.extend(passing.filter(|lying| {
+                lying.piece.cells.count >= least_cells
+                    || (lying.piece.movement.has_slept() && !lying.covers_any(&excepted, self.filter))
+            }));
+        }
+        if let Some(ignored) = self.ignored {
+            self.near.retain(|lying| lying.piece.id != ignored);
         }
     }
 }

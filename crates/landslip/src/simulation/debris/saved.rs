@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::blast::Blast;
-use super::{Debris, Shelf, Sleepers};
+use super::{Bystanders, Debris, Shelf, Sleepers};
 use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
 use crate::data::grid::{Band, CellSet, Grid};
@@ -23,6 +23,8 @@ pub(crate) struct SavedDebris<const N: usize> {
     /// The pieces of each bundle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     shelved: Vec<Vec<SavedPiece<N>>>,
+    #[serde(default, skip_serializing_if = "Bystanders::is_empty")]
+    bystanders: Bystanders<N>,
 }
 
 impl<const N: usize> Debris<N> {
@@ -33,6 +35,7 @@ impl<const N: usize> Debris<N> {
             shelf,
             next_id,
             blasts,
+            bystanders,
             ground_checked: _,
             intruders_checked: _,
             soaking_checked: _,
@@ -46,6 +49,9 @@ impl<const N: usize> Debris<N> {
         if !sleepers.is_empty() {
             hasher.add(&sleepers.hash_with(Sleepers::digest));
         }
+        if !bystanders.is_empty() {
+            hasher.add(&("bystanders", bystanders));
+        }
         if !shelf.is_empty() {
             hasher.add(&("shelf", shelf.hash_with(Shelf::digest)));
         }
@@ -58,6 +64,7 @@ impl<const N: usize> Debris<N> {
             shelf,
             next_id,
             blasts,
+            bystanders,
             ground_checked: _,
             intruders_checked: _,
             soaking_checked: _,
@@ -71,6 +78,7 @@ impl<const N: usize> Debris<N> {
             pieces: self.iter().map(Piece::save).collect(),
             next_id: *next_id,
             blasts: blasts.clone(),
+            bystanders: bystanders.clone(),
             shelved: shelf.bundles().map(|bundle| bundle.pieces.clone()).collect(),
         }
     }
@@ -84,7 +92,8 @@ impl<const N: usize> Debris<N> {
         flight: &Flight<N>,
         dust: &mut Dust<N>,
     ) -> Result<Self, BadState> {
-        let SavedDebris { pieces, next_id, blasts, shelved } = saved;
+        let SavedDebris { pieces, next_id, blasts, shelved, bystanders } = saved;
+        error::possible(bystanders.is_possible(), "a character's box")?;
         error::countable(next_id)?;
         error::possible(blasts.iter().all(Blast::is_possible), "an explosion")?;
         let lists = || shelved.iter().chain([&pieces]);
@@ -108,7 +117,7 @@ impl<const N: usize> Debris<N> {
             split_off.extend(parts);
             Ok::<_, BadState>(first)
         };
-        let mut debris = Self { next_id, blasts, ..Self::default() };
+        let mut debris = Self { next_id, blasts, bystanders, ..Self::default() };
         for piece in pieces {
             if let Some(piece) = restore(piece)? {
                 debris.insert(piece);

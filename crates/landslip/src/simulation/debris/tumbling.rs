@@ -1,6 +1,7 @@
 //! One tick of the pieces that tumble: they go to the solver, and what it did to them is carried out.
 
 use super::Context;
+use super::bystanders::is_box;
 use super::landing::{Ending, Touchdown};
 use crate::base::vector::Vector;
 use crate::data::id::DebrisId;
@@ -20,6 +21,7 @@ const LEAST_GAIN: [f64; 2] = [1e-4, 4e-3];
 impl<const N: usize> Context<'_, N> {
     /// The tumbling pieces' part of a tick. Returns those that have rejoined the terrain, as they lie.
     pub(super) fn move_tumbling_pieces(&mut self) -> Vec<Piece<N>> {
+        self.forget_characters_not_shown();
         self.wake_undermined();
         self.wake_soaked();
         self.make_way_for_changes();
@@ -117,7 +119,12 @@ impl<const N: usize> Context<'_, N> {
             near.dedup_by_key(|sleeper| sleeper.piece.id);
             bodies.extend(near.iter().filter_map(|sleeper| Body::of(&sleeper.piece, &world)));
         }
-        (Scene::new(bodies, &world), dozers)
+        let stops = self.add_bystanders(&mut bodies, &world);
+        let mut scene = Scene::new(bodies, &world);
+        if !stops.is_empty() {
+            scene.keep_pairs(|body, other| !is_box(other) || stops.binary_search(&[body, other]).is_ok());
+        }
+        (scene, dozers)
     }
 
     /// Also returns where each dynamic body is among the pieces.

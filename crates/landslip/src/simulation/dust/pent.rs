@@ -19,8 +19,8 @@ pub(super) enum Vent<const N: usize> {
 pub(super) fn vent<const N: usize>(particle: &ParticleState<N>, grid: &Grid<N>) -> Vent<N> {
     let cell = particle.cell();
     if cell[Y] >= grid.region().max[Y] && !grid.is_imprinted(cell) && !grid.is_imprinted(cell - IVector::UP) {
- return Vent::Moves(cell - IVector::UP);
-}
+        return Vent::Moves(cell - IVector::UP);
+    }
     if !is_passable(grid, cell) {
         return Vent::Waits;
     }

@@ -107,7 +107,12 @@ fn take<const N: usize>(grid: &mut Grid<N>, stroke: &Stroke<N>) -> Vec<Evicted<N
             for (at, word) in cells.nonzero().map(|(at, word)| (at, word & plane.band().word(at))) {
                 taken.add_word(at, word);
                 let indices = kernels::ones(word).map(|bit| 64 * at + bit);
-                let of = |index| Evicted { cell: position.cell(index), phase: plane.phase, contents: chunk.get(index), is_displaced: false };
+                let of = |index| Evicted {
+                    cell: position.cell(index),
+                    phase: plane.phase,
+                    contents: chunk.get(index),
+                    is_displaced: false,
+                };
                 evicted.extend(indices.map(of));
             }
         }

@@ -95,7 +95,7 @@ impl<const N: usize> Outlets<'_, N> {
 
     /// A particle for a cell that has no room, in the nearest cell that it could be in.
     pub fn pen(self, grid: &Grid<N>, Evicted { cell, contents, is_displaced, .. }: Evicted<N>) -> ParticleState<N> {
- let place = if is_displaced { Some(cell) } else { self.ahead(grid, cell.center()) };
+        let place = if is_displaced { Some(cell) } else { self.ahead(grid, cell.center()) };
         let place = place.map_or_else(|| self.carried(grid, cell.center()), IVector::center);
         ParticleState::pent(place, cell, contents)
     }
@@ -103,7 +103,9 @@ impl<const N: usize> Outlets<'_, N> {
     /// Where a point is that has gone along with the piece, unless that is beside or under the terrain. A barrel
     /// that is thrown over the top comes down again.
     fn carried(self, grid: &Grid<N>, point: Vector<N>) -> Vector<N> {
-        Some(self.stroke.carried(point)).filter(|point| grid.can_hold(point.floor().with(Y, point.floor()[Y].min(grid.region().max[Y] - 1)))).unwrap_or(point)
+        Some(self.stroke.carried(point))
+            .filter(|point| grid.can_hold(point.floor().with(Y, point.floor()[Y].min(grid.region().max[Y] - 1))))
+            .unwrap_or(point)
     }
 }
 

@@ -92,7 +92,10 @@ impl<const N: usize> Pouring<'_, N> {
         let cells = medium.flooded_from(&outlets, Spread::AllWays);
         let touching = cells.clone().and(&calm).grown(Spread::AllWays);
         group = taken.flooded_from(&touching, Spread::AllWays).or(&group);
-        (Body { cells, outlets }, waiting.extract_if(.., |it| it.is_displaced == first.is_displaced && group.has(it.cell)).collect())
+        (
+            Body { cells, outlets },
+            waiting.extract_if(.., |it| it.is_displaced == first.is_displaced && group.has(it.cell)).collect(),
+        )
     }
 
     /// Puts a group's cells in their body's holes, and then on its surface: the lower and the nearer, the sooner.

@@ -77,6 +77,11 @@ impl<const N: usize> Stillness<N> {
             || (self.lingering.ticks / PATIENCE >= rest_ticks && self.speeding_ticks < SPEEDING_TICKS)
     }
 
+    /// Whether it has got nowhere for so long that it never will.
+    pub fn has_dithered(&self, rest_ticks: u32) -> bool {
+        self.lingering.ticks / (2 * PATIENCE) >= rest_ticks
+    }
+
     pub fn has_nearly_rested(&self, rest_ticks: u32) -> bool {
         self.still.ticks.saturating_add(LAST_TICKS) >= rest_ticks || self.has_rested(rest_ticks)
     }

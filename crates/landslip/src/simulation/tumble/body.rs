@@ -130,6 +130,8 @@ impl<const N: usize> Body<N> {
         };
         if let Ok(place) = world.immersions.binary_search_by_key(&piece.id, |it| it.id) {
             body.immerse(&world.immersions[place]);
+            // A crumb in a small pool moves the level by a whole cell as it dips, and so has no balance.
+            body.is_bobbing &= !stillness.is_some_and(|it| it.has_dithered(world.flight.rest_ticks));
         }
         let (center, way) = (body.transform.position, body.way());
         let [min, max] = frame.outer_box(&piece.cells.grid.region());

@@ -98,6 +98,11 @@ impl<const N: usize> Scene<N> {
         Self { bodies, pairs }
     }
 
+    /// Lets those pairs pass through each other that `meet` refuses. It gets the one that keeps the manifold first.
+    pub fn keep_pairs(&mut self, meet: impl Fn(DebrisId, DebrisId) -> bool) {
+        self.pairs.retain(|&(body, other)| meet(self.bodies[body as usize].id, self.bodies[other as usize].id));
+    }
+
     /// The sleeping pieces that a body touches in this tick. `manifolds_of` gives those that a body had in the last.
     pub fn touched_sleepers<'m>(
         &self,
