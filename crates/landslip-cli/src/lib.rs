@@ -16,6 +16,7 @@ pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, R
 #[doc = include_str!("../../../docs/debris.md")]
 #[doc = include_str!("../../../docs/breaking.md")]
 #[doc = include_str!("../../../docs/flow.md")]
+#[doc = include_str!("../../../docs/floating.md")]
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/characters.md")]

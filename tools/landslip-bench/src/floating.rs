@@ -20,8 +20,11 @@ fn resting() -> Result<f64> {
         let [x, y] = [24 + 20 * column + 40 * (column / 100), 64 + 6 * row];
         world.terrain.spawn_prop(Shape::cuboid([x, y], [x + 12, y + 6]), MaterialId::STONE, [0, 0])?;
     }
-    world.terrain.deposit(Brush::new(Shape::cuboid([0, 64], [2046, 150])).air_only(), MaterialId::WATER)?;
-    for _ in 0..600 {
+    for tick in 0..600 {
+        // Water goes around pieces once they are at rest.
+        if tick == 200 {
+            world.terrain.deposit(Brush::new(Shape::cuboid([0, 64], [2046, 150])).air_only(), MaterialId::WATER)?;
+        }
         world.terrain.tick();
     }
     expect("whether all is asleep", world.terrain.is_quiet(), true)?;
@@ -44,7 +47,7 @@ fn resting() -> Result<f64> {
 /// Eight rows of 25 pieces of about 100 cells drop into a lake.
 fn afloat() -> Result<f64> {
     const TICKS: u32 = 600;
-    let (mut world, mut numbers) = (Watched::with_stone([1024, 512], &[([0, 0], [1024, 8])])?, Numbers::default());
+    let (mut world, mut numbers) = (Watched::with_stone([1024, 512], &[([0, 0], [1024, 8])])?, Numbers::new());
     world.terrain.deposit(Shape::cuboid([0, 8], [1024, 208]), MaterialId::WATER)?;
     for (column, row) in (0..25).flat_map(|column| (0..8).map(move |row| (column, row))) {
         let [x, y] = [8 + 40 * column + numbers.below(16), 216 + 16 * row];

@@ -41,7 +41,8 @@ fn main() -> ExitCode {
     let all: Vec<Benchmark> = [
         dim2::BENCHMARKS,
         dim3::BENCHMARKS,
-        flow::BENCHMARKS, floating::BENCHMARKS,
+        flow::BENCHMARKS,
+        floating::BENCHMARKS,
         generate::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,

@@ -275,7 +275,7 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
 fn settings<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Settings {
     let mut it = terrain.settings().clone();
     it.motion = if rng.one_in(8) { Motion::Vanish } else { rng.pick(&[Motion::Fall, Motion::Rigid, Motion::Tumble]) };
-    (it.breaking, it.smooth_steps) = (!rng.one_in(4), rng.bool());
+    (it.breaking, it.smooth_steps, it.tangible) = (!rng.one_in(4), rng.bool(), !rng.one_in(6));
     it.landing = rng.pick(&[Landing::Settle, Landing::Shatter, Landing::Auto, Landing::Rest]);
     it.floating = rng.pick(&[Floating::Stay, Floating::Fall]);
     it.debris_blockers = rng.pick(&[MaterialFilter::SOLID, MaterialFilter::FIRM, MaterialFilter::NONE]);

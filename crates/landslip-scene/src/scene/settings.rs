@@ -1,5 +1,6 @@
 //! `preset`, `seed`, `flow`, `momentum`, `wind`, `sea_level`, `growth`, `[support]`, `[debris]`, and the open sides.
 
+use landslip::MaterialFilter;
 use landslip::growth::Growth;
 use landslip::{Command, Floating, Landing, Motion, Preset, Region, Settings, Side, Terrain, limits};
 
@@ -31,6 +32,7 @@ const DEBRIS_KEYS: &[&str] = &[
     "mode",
     "landing",
     "breaking",
+    "tangible",
     "smooth_steps",
     "gravity",
     "terminal_speed",
@@ -124,6 +126,10 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
         "mode" => (settings.detach, settings.motion) = value.choice(MODES)?,
         "landing" => settings.landing = value.choice(LANDINGS)?,
         "breaking" => settings.breaking = value.flag()?,
+        "tangible" => {
+            settings.tangible = value.flag()?;
+            settings.debris_blockers = if settings.tangible { MaterialFilter::FIRM } else { MaterialFilter::SOLID };
+        }
         "smooth_steps" => settings.smooth_steps = value.flag()?,
         "gravity" => settings.gravity = value.number()?,
         "terminal_speed" => settings.terminal_speed = value.number()?,

@@ -101,7 +101,9 @@ impl<const N: usize> Terrain<N> {
     pub(crate) fn run_tick(&mut self) {
         self.stream_chunks(self.settings().loads_per_tick as usize);
         self.make_queued_edits();
-        self.debris_context().make_way();
+        if !self.state.debris.is_empty() || self.grid().has_imprint() {
+            self.debris_context().make_way();
+        }
         let thrown = if self.settings().flow { self.run_flow() } else { Vec::new() };
         self.grow();
 

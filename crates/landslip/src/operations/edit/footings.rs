@@ -17,7 +17,9 @@ impl<const N: usize> Footings<N> {
             let Some(chunk) = grid.chunk(position) else { continue };
             if let Some(powder) = chunk.plane(Phase::Powder) {
                 let above = grid.chunk(position.step(Y, 1)).map_or(Band::default(), Chunk::solid);
-                footings.add_any(position, powder.band().under::<N>(chunk.solid(), above));
+                if !(chunk.solid().words.is_empty() && above.words.is_empty()) {
+                    footings.add_any(position, powder.band().under::<N>(chunk.solid(), above));
+                }
             }
         }
         Self(footings)

@@ -113,7 +113,8 @@ fn find<const N: usize>(
         } else {
             body
         };
-        if !is_known && (was_stopped || !has_slept) && was_met(exposed, &impact.piece.grid, impact.frame, impact.moved) {
+        if !is_known && (was_stopped || !has_slept) && was_met(exposed, &impact.piece.grid, impact.frame, impact.moved)
+        {
             hits.push(DebrisHit {
                 debris: impact.debris,
                 velocity: Vector::vertical(-impact.speed).into(),

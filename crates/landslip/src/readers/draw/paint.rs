@@ -2,8 +2,8 @@
 
 use crate::base::error::Result;
 use crate::base::vector::Vector;
-use crate::data::grid::{Cell, ChunkPos, Region};
-use crate::data::material::MaterialFilter;
+use crate::data::grid::{Cell, ChunkPos, Region, beside};
+use crate::data::material::{MaterialFilter, Phase};
 use crate::operations::paint::{Look, Picture};
 use crate::readers::pieces::DebrisPiece;
 use crate::terrain::Terrain;
@@ -14,6 +14,18 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     pub fn cell_look(&self, cell: impl Into<[i32; N]>, contents: Cell) -> Look {
         self.state().painter().look(Vector(cell.into()), contents.pack().unwrap_or_default())
+    }
+
+    /// What to draw behind a piece, in a cell that it fills: the liquid or powder that touches the cell. A piece is drawn
+    /// between cells, so without this the background shows along its edge. It is `None` for any other cell.
+    pub fn cell_behind_piece(&self, cell: impl Into<[i32; N]>) -> Option<Cell> {
+        let (grid, cell) = (self.grid(), Vector(cell.into()));
+        if !grid.is_imprinted(cell) || grid.phase_at(cell).is_some() {
+            return None;
+        }
+        let mut around = beside(cell).chain(Region::of_cell(cell).grown(1).iter());
+        let touching = around.find(|&near| matches!(grid.phase_at(near), Some(Phase::Liquid | Phase::Powder)))?;
+        Some(grid.packed(touching).unpack())
     }
 }
 

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Debris;
-use crate::base::math;
 use crate::base::vector::Vector;
+use crate::base::{math, threads};
 use crate::data::grid::{Bits, CellSet, Chunk, ChunkPos, Frame, Grid, Layout, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
@@ -17,6 +17,9 @@ use crate::operations::edit::Store;
 use crate::simulation::dust::Dust;
 use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Piece, PieceCells, Transform};
+
+/// With fewer cells than this in the pieces that have moved, another thread takes longer to wake than it saves.
+const CELLS_WORTH_SHARING: u64 = 30_000;
 
 /// The cells of the terrain that a piece which is awake fills.
 #[derive(Clone)]
@@ -80,6 +83,10 @@ impl<const N: usize> Debris<N> {
 
     /// The same, and returns the prints that it had.
     pub(super) fn replace_prints(&mut self, store: &mut Store<N>, dust: &Dust<N>, flight: &Flight<N>) -> Vec<Print<N>> {
+        if self.is_empty() && self.prints.is_empty() && !self.sleepers.has_changed_chunks() {
+            self.first_unprinted = self.next_id;
+            return Vec::new();
+        }
         let mut changed =
             if self.sleepers.has_changed_chunks() { self.sleepers.take_changed_chunks() } else { Vec::new() };
         for &chunk in changed.iter().filter(|_| flight.is_tangible) {
@@ -156,6 +163,10 @@ impl<const N: usize> Debris<N> {
                 is_in_flow,
             })
         };
+        let stale = self.pieces.iter().filter(|piece| !self.print_of(piece.id).is_some_and(|old| old.is_of(piece)));
+        if threads::are_several() && stale.map(|piece| piece.cells.count).sum::<u64>() > CELLS_WORTH_SHARING {
+            return threads::map(true, self.pieces.iter(), print).into_iter().flatten().collect();
+        }
         self.pieces.iter().filter_map(print).collect()
     }
 }

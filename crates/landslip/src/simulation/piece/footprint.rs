@@ -41,8 +41,8 @@ impl<const N: usize> Footprint<N> {
     pub fn imprint(&self, frame: &Frame<N>) -> CellSet<N> {
         let mut cells = CellSet::default();
         for Window { region, rows } in &self.windows {
-            let has = |home: IVector<N>| rows[region.row_number(home)] >> (home[X] - region.min[X]) & 1 == 1;
-            sampling::sample(region, frame, has, &mut cells);
+            let own = Region::of_size(region.size());
+            sampling::sample(region, frame, |cell, _| rows[own.row_number(cell)] >> cell[X], &mut cells);
         }
         cells.tidy();
         cells

@@ -102,7 +102,12 @@ impl<const N: usize> Hull<N> {
     pub fn hollows_in_terrain(&self, frame: &Frame<N>) -> CellSet<N> {
         let mut cells = CellSet::default();
         if let Some(hollows) = &self.hollows {
-            sampling::sample(&hollows.region(), frame, |home| hollows.has(home), &mut cells);
+            let region = hollows.region();
+            let bits = |cell: IVector<N>, count| {
+                let has = |x| hollows.has(Vector(region.min) + cell + Vector::along(0, x));
+                (0..count).fold(0, |bits, x| bits | u64::from(has(x)) << x)
+            };
+            sampling::sample(&region, frame, bits, &mut cells);
         }
         cells
     }
