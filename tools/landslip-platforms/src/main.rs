@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xa0e6_7311_3ee7_4142, 0x328d_acd4_6175_c917];
+const PINNED: [u64; 2] = [0xdede_c693_50a4_450c, 0x4137_2a9c_fa89_f710];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

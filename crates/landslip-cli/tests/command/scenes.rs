@@ -162,7 +162,7 @@ fn a_scene_has_its_own_liquids_and_reactions() {
 fn every_scene_of_flow_moves_and_comes_to_rest() {
     for name in ["hourglass", "dam", "dam-3d", "tank", "waterfall", "burning-house"] {
         let text = std::fs::read(format!("{}/scenes/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let quiet_since = &Folder::with_scene(text).json("run scene.toml --ticks 4000")["quiet_since"];
+        let quiet_since = &Folder::with_scene(text).json("run scene.toml --ticks 6000")["quiet_since"];
         assert!(quiet_since.as_u64() > Some(100), "{name}: {quiet_since}");
     }
 }

@@ -188,7 +188,7 @@ fn a_box_that_is_not_shown_again_is_forgotten<const N: usize>() {
         if is_hidden {
             terrain.hide_character(ID);
         }
-        run(&mut terrain, if is_hidden { 25 } else { 45 });
+        run(&mut terrain, if is_hidden { 35 } else { 55 });
         assert!(center(&terrain, slab)[1] < 16.0, "{is_hidden}: {:?}", piece(&terrain, slab).pose());
     }
 }

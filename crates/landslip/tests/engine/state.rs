@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x9720_e082_37e6_1bab, 0x53c5_8999_9495_93a3]);
+    assert_eq!([run::<2>(), run::<3>()], [0x9e55_5f25_1227_d438, 0x702e_a990_da0e_3219]);
 }

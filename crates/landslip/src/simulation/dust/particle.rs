@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{pent, wind};
+use super::wind;
 use crate::base::limits;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid, Packed, Region};
@@ -18,7 +18,7 @@ pub(crate) struct ParticleState<const N: usize> {
     /// The cell that it came from, which decides its texture and noise.
     pub home: IVector<N>,
     pub contents: Packed,
-    /// Whether it is [pent up](super::pent) for want of room, and does not fly.
+    /// Whether it is pent up for want of room, and does not fly.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_pent: bool,
     /// Its position before the last tick. It is only drawn.
@@ -56,14 +56,6 @@ impl<const N: usize> ParticleState<N> {
     /// Whether it is in, or lies on, a chunk that is not loaded.
     pub fn waits(&self, grid: &Grid<N>) -> bool {
         !(grid.has_loaded_cell(self.cell()) && grid.has_loaded_cell(self.cell() - IVector::UP))
-    }
-
-    /// Whether the next tick leaves it as it is, unless something else moves.
-    pub fn is_still(&self, grid: &Grid<N>) -> bool {
-        self.waits(grid)
-            || (self.is_pent
-                && grid.phase_at(self.cell()) != Some(Phase::Solid)
-                && matches!(pent::vent(self, grid), pent::Vent::Waits))
     }
 
     /// The material that it comes to rest as, if any.

@@ -6,6 +6,7 @@
 use super::particle::ParticleState;
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{Grid, beside};
+use crate::data::material::Phase;
 use crate::operations::edit::is_passable;
 
 /// What a pent particle does in a tick.
@@ -14,6 +15,16 @@ pub(super) enum Vent<const N: usize> {
     Moves(IVector<N>),
     /// It has found this cell of air, and is free.
     Escapes(IVector<N>),
+}
+
+impl<const N: usize> ParticleState<N> {
+    /// Whether the next tick leaves it as it is, unless something else moves.
+    pub fn is_still(&self, grid: &Grid<N>) -> bool {
+        self.waits(grid)
+            || (self.is_pent
+                && grid.phase_at(self.cell()) != Some(Phase::Solid)
+                && matches!(vent(self, grid), Vent::Waits))
+    }
 }
 
 pub(super) fn vent<const N: usize>(particle: &ParticleState<N>, grid: &Grid<N>) -> Vent<N> {
