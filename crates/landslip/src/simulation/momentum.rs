@@ -275,6 +275,7 @@ impl<const N: usize> Momentum<N> {
 
     /// Notes that a drop of liquid has come down in a cell.
     pub fn land(&mut self, cell: IVector<N>, velocity: Vector<N>) {
+        let velocity = velocity.map(|part| part.clamp(-limits::CELLS_PER_TICK, limits::CELLS_PER_TICK));
         let landed = Landed { place: Place::of(cell), velocity: flat(velocity) };
         self.change(ChunkPos::of_cell(cell), |momentum| momentum.landed.push(landed));
     }

@@ -22,7 +22,7 @@ pub(crate) fn is_enough_powder(borne: usize, sole: usize) -> bool {
 /// A cell that stood on powder, and has lost that or has been cut away.
 struct Foot<const N: usize> {
     height: i32,
-    /// It, or the first solid cell over it.
+    /// It, or a solid cell over it or beside it.
     solid: IVector<N>,
 }
 
@@ -64,7 +64,12 @@ impl<const N: usize> Upsets<N> {
         grains.sort_unstable_by_key(|&cell| lowest_first(cell));
         for grain in grains {
             let over = (1..).map(|up| grain + IVector::vertical(up)).find(|&cell| is_solid(cell) || !is_cut(cell));
-            upsets.feet.extend(over.filter(|&cell| is_solid(cell)).map(|solid| Foot { height: grain[Y] + 1, solid }));
+            // A foot that has been cut away may have held something by its side.
+            let foot = grain + IVector::UP;
+            let held = || beside(foot).find(|&cell| is_cut(foot) && cell[Y] == foot[Y] && is_solid(cell));
+            upsets
+                .feet
+                .extend(over.filter(|&cell| is_solid(cell)).or_else(held).map(|solid| Foot { height: foot[Y], solid }));
         }
         for chunk in sorted_keys(cuts) {
             let Some(cut) = cuts.get_mut(&chunk) else { continue };

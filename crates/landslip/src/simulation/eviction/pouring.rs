@@ -173,7 +173,8 @@ impl<const N: usize> Pouring<'_, N> {
 
     /// Throws some of a group from the surface beside a fast piece.
     fn splash(&mut self, group: &mut Vec<Evicted<N>>, surface: &Raster<N>, middle: Vector<N>) {
-        let speed = self.stroke.piece.velocity_at(middle).length();
+        // A physics engine may give its pieces any speed.
+        let speed = self.stroke.piece.velocity_at(middle).length().min(self.flight.terminal_speed);
         let least = self.splashing_speed();
         if speed <= least || !self.stroke.has_moved() {
             return;
