@@ -120,7 +120,23 @@ impl<const N: usize> Upsets<N> {
     }
 }
 
-pub(super) fn is_on_powder<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
+/// Whether powder is under any of the solid cells that `is_own` picks, in the layer of a chunk that `lowest` is in.
+pub(super) fn has_sole_on_powder<const N: usize>(
+    grid: &Grid<N>,
+    lowest: IVector<N>,
+    is_own: impl Fn(IVector<N>) -> bool,
+) -> bool {
+    let below = lowest - IVector::UP;
+    let Some(powder) = grid.chunk(ChunkPos::of_cell(below)).and_then(|it| it.plane(Phase::Powder)) else {
+        return false;
+    };
+    let mut layer = ChunkPos::of_cell(below).region();
+    (layer.min[Y], layer.max[Y]) = (below[Y], lowest[Y]);
+    let grains = layer.iter().filter(|&grain| powder.band().contains(Layout::index(grain)));
+    grains.map(|grain| grain + IVector::UP).any(|cell| grid.phase_at(cell) == Some(Phase::Solid) && is_own(cell))
+}
+
+fn is_on_powder<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
     grid.phase_at(cell - IVector::UP) == Some(Phase::Powder)
 }
 

@@ -15,7 +15,7 @@ use super::seeds::Seeds;
 use super::{Structure, footing};
 use crate::base::union_find::UnionFind;
 use crate::base::vector::Y;
-use crate::data::grid::{CellSet, Grid, sides};
+use crate::data::grid::{CellSet, Grid, Layout, sides};
 use crate::data::settings::Floating;
 
 #[derive(Default)]
@@ -215,7 +215,8 @@ impl<const N: usize> Search<'_, N> {
         if let Some(grid) = self.powder {
             let lowest = place.lowest_cell(component);
             if front.foot.is_none_or(|(height, _)| lowest[Y] <= height) {
-                front.reach_down_to(Some((lowest[Y], footing::is_on_powder(grid, lowest))));
+                let is_own = |cell| place.solid.at(Layout::index(cell)) == component;
+                front.reach_down_to(Some((lowest[Y], footing::has_sole_on_powder(grid, lowest, is_own))));
             }
         }
         if below {
