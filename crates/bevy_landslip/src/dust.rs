@@ -1,4 +1,4 @@
-//! All of a terrain's dust as one mesh.
+//! All of a terrain's dust as one mesh, or other cells that are drawn singly.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::visibility::NoFrustumCulling;
@@ -27,13 +27,30 @@ impl Dust {
         (meshes, commands): (&mut Assets<Mesh>, &mut Commands),
         look: impl FnOnce(Handle<Mesh>) -> Look,
     ) {
-        if terrain.particles().len().min(most) == 0 {
+        let step = terrain.particles().len().div_ceil(most.max(1)).max(1);
+        let specks = terrain.particles().step_by(step).take(most).map(|particle| {
+            let way = vec3(particle.velocity) * (ahead / terrain.cell_size() as f32);
+            (in_cells(terrain, particle.position) + way, particle.look.rgba)
+        });
+        self.show::<N, _>(entity, specks, (meshes, commands), look);
+    }
+
+    /// Draws single cells, each by its center in the terrain's grid, and its color.
+    pub fn show<const N: usize, Look: Bundle>(
+        &mut self,
+        entity: Entity,
+        specks: impl Iterator<Item = (Vec3, [u8; 4])>,
+        (meshes, commands): (&mut Assets<Mesh>, &mut Commands),
+        look: impl FnOnce(Handle<Mesh>) -> Look,
+    ) {
+        let mut specks = specks.peekable();
+        if specks.peek().is_none() {
             if let Some((dust, _)) = self.0.take() {
                 retire(commands, dust);
             }
             return;
         }
-        let mesh = mesh(terrain, most, ahead);
+        let mesh = mesh::<N>(specks);
         match &self.0 {
             Some((_, handle)) => {
                 // Inserting fails only for a handle whose asset has been dropped, and this handle keeps its asset.
@@ -48,7 +65,7 @@ impl Dust {
     }
 }
 
-fn mesh<const N: usize>(terrain: &Terrain<N>, most: usize, ahead: f32) -> Mesh {
+fn mesh<const N: usize>(specks: impl Iterator<Item = (Vec3, [u8; 4])>) -> Mesh {
     // Seen from outside, a cube's first face has its corners the other way round.
     let front = if N == 2 { 0.0 } else { 1.0 };
     let corner = |bits: u32| {
@@ -58,12 +75,10 @@ fn mesh<const N: usize>(terrain: &Terrain<N>, most: usize, ahead: f32) -> Mesh {
     let mut positions = Vec::new();
     let mut colors = Vec::new();
     let mut indices = Vec::new();
-    for particle in terrain.particles().step_by(terrain.particles().len().div_ceil(most)) {
-        let center =
-            in_cells(terrain, particle.position) + vec3(particle.velocity) * (ahead / terrain.cell_size() as f32);
+    for (center, rgba) in specks {
         indices.extend(TRIANGLES[..if N == 2 { 6 } else { 36 }].iter().map(|corner| positions.len() as u32 + corner));
         positions.extend(corners.iter().map(|&corner| center + corner));
-        colors.resize(positions.len(), linear(particle.look.rgba));
+        colors.resize(positions.len(), linear(rgba));
     }
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default());
     if N == 3 {

@@ -20,6 +20,11 @@ pub const DEMOS: &[Demo] = &[
     Demo { name: "3d", caption: "A lighthouse comes down, in 3D", text: include_str!("../scenes/lighthouse.toml") },
     Demo { name: "tower-2d", caption: "A tower topples, in 2D", text: include_str!("../scenes/tower.toml") },
     Demo { name: "tower-3d", caption: "A chimney topples, in 3D", text: include_str!("../scenes/tower-3d.toml") },
+    Demo {
+        name: "bridge-2d",
+        caption: "A burning bridge falls into a river",
+        text: include_str!("../scenes/burning-bridge.toml"),
+    },
     Demo { name: "islands-2d", caption: "A flight over 2D islands", text: include_str!("../scenes/islands.toml") },
     Demo { name: "islands-3d", caption: "A flight over 3D islands", text: include_str!("../scenes/islands-3d.toml") },
 ];

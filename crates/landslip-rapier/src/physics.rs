@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use landslip::physics::{
-    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, ColliderId, GroundCollider, GroundShape, Layers, Mover,
-    PhysicsLink, PhysicsOrder, PhysicsSettings, Surface, Touched,
+    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, ColliderId, Floater, GroundCollider, GroundShape, Layers,
+    Mover, PhysicsLink, PhysicsOrder, PhysicsSettings, Surface, Touched,
 };
 use landslip::{Bounds, DebrisId, Error, Terrain};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,6 +45,8 @@ pub struct WorldParts<'a> {
     pub multibody_joints: &'a mut MultibodyJointSet,
     pub soft_bodies: &'a mut SoftBodySet,
     pub narrow_phase: &'a NarrowPhase,
+    /// The seconds of the next step, and its gravity.
+    step: Option<(Real, Vector)>,
 }
 
 /// A [rigid](landslip::Motion::Rigid) piece has got a body, or lost it.
@@ -71,7 +73,13 @@ impl<'a> WorldParts<'a> {
         soft_bodies: &'a mut SoftBodySet,
         narrow_phase: &'a NarrowPhase,
     ) -> Self {
-        Self { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase }
+        Self { bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase, step: None }
+    }
+
+    /// These parts, with what the next step is given. Bodies float only if that is known.
+    #[must_use]
+    pub fn with_step(self, gravity: Vector, parameters: &IntegrationParameters) -> Self {
+        Self { step: Some((parameters.dt, gravity)), ..self }
     }
 }
 
@@ -85,9 +93,12 @@ impl<'a> From<&'a mut PhysicsWorld> for WorldParts<'a> {
             multibody_joints,
             soft_bodies,
             narrow_phase,
+            gravity,
+            integration_parameters,
             ..
         } = world;
         Self::new(bodies, colliders, islands, impulse_joints, multibody_joints, soft_bodies, narrow_phase)
+            .with_step(*gravity, integration_parameters)
     }
 }
 
@@ -124,6 +135,9 @@ impl TerrainPhysics {
         }
         self.waiting.retain(|&body| sets.bodies.contains(body));
         self.report_contacts(&sets);
+        if let Some((seconds, gravity)) = sets.step {
+            self.link.report_step(seconds.into(), (-gravity.y).into());
+        }
         let pieces = self.bodies.iter().filter_map(|(&id, &handle)| {
             let body = sets.bodies.get(handle).filter(|body| body.is_enabled() && !body.is_sleeping())?;
             let mut state = state_of(body);
@@ -278,6 +292,13 @@ impl TerrainPhysics {
                 body.set_linvel(vector(velocity), true);
                 body.set_angvel(spin(angular_velocity), true);
             }
+            // Rapier keeps a force until the game resets it, so this is an impulse.
+            PhysicsOrder::Push { body: key, force, torque, .. } => {
+                let (seconds, body) =
+                    (sets.step?.0, sets.bodies.get_mut(self.handle(key)?).filter(|it| it.is_enabled())?);
+                body.apply_impulse(vector(force) * seconds, false);
+                body.apply_torque_impulse(spin(torque) * seconds, false);
+            }
             PhysicsOrder::Wait(key) => {
                 let handle = self.handle(key)?;
                 sets.bodies.get_mut(handle).filter(|body| body.is_enabled())?.set_enabled(false);
@@ -424,10 +445,25 @@ fn mover(handle: RigidBodyHandle, body: &RigidBody, colliders: &ColliderSet) -> 
     mover.is_dynamic = body.is_dynamic();
     mover.mass = body.mass().into();
     mover.spin = state_of(body).spin;
+    mover.is_asleep = body.is_sleeping();
+    mover.gravity_scale = body.gravity_scale().into();
+    mover.floater = floater(body, placed.clone());
     if let Some((convex, pose)) = placed.find(|(it, _)| it.shape().is_convex()) {
         mover.core = Some(wide(body.position() * (pose * convex.shape().compute_local_aabb().center())));
         let groups = convex.collision_groups();
         mover.layers = Layers { member_of: groups.memberships.bits(), meets: groups.filter.bits() };
     }
     Some(mover)
+}
+
+/// The box that fits a body's colliders, each of which comes with its pose on the body.
+fn floater<'a>(body: &RigidBody, colliders: impl Iterator<Item = (&'a Collider, Pose)> + Clone) -> Option<Floater<N>> {
+    let boxes = colliders.clone().map(|(it, pose)| it.shape().compute_aabb(&pose));
+    let (own, state) = (boxes.reduce(|all, next| all.merged(&next))?, state_of(body));
+    let mut floater = Floater::cuboid(wide(body.position() * own.center()), wide(own.extents()), body.mass().into());
+    floater.volume = colliders.clone().map(|(it, _)| f64::from(it.volume())).sum();
+    floater.is_round = colliders.map(|(it, _)| it.shape().as_ball().is_some()).eq([true]);
+    floater.center_of_mass = wide(body.position() * body.local_center_of_mass());
+    (floater.rotation, floater.velocity, floater.spin) = (state.rotation, state.velocity, state.spin);
+    Some(floater)
 }

@@ -53,11 +53,9 @@ async fn main() -> Result<(), Error> {
         }
         let way = f64::from(is_key_down(KeyCode::D)) - f64::from(is_key_down(KeyCode::A));
         for _ in 0..terrain.advance(get_frame_time())? {
-            player.step(
-                &terrain,
-                Intent::walk([70.0 * way, 0.0]).with_jump(is_key_down(KeyCode::Space)),
-                1.0 / 60.0,
-            )?;
+            let intent = Intent::walk([70.0 * way, 0.0]).with_jump(is_key_down(KeyCode::Space));
+            let stepped = player.step(&terrain, intent, 1.0 / 60.0)?;
+            player.act_on(&mut terrain, 0, CharacterId(0), &stepped)?;
         }
 
         // Only what has changed is painted again.

@@ -20,6 +20,8 @@ pub struct TerrainColliders<const N: usize> {
     /// Every collider that was made for the terrain, with the piece that the collider is part of.
     pub(super) colliders: EntityHashMap<Option<DebrisId>>,
     pub(super) waiting: EntityHashSet,
+    /// The force and the torque of the liquids on some bodies, for the next step.
+    pub(super) pushes: Vec<(Entity, [f64; N], [f64; 3])>,
 }
 
 /// For `avian2d`.

@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::DQuat;
 use bevy::prelude::*;
 use landslip::physics::{
-    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, GroundShape, Layers, Mover, PhysicsOrder, Surface,
+    BodyBox, BodyContact, BodyKey, BodyPart, BodyState, Floater, GroundShape, Layers, Mover, PhysicsOrder, Surface,
 };
 use landslip::{Bounds, DebrisId};
 
@@ -41,13 +41,14 @@ struct Bodies<'w, 's> {
     colliders:
         Query<'w, 's, (&'static Collider, &'static ColliderTransform, &'static CollisionLayers), Without<Sensor>>,
     masses: Query<'w, 's, &'static ComputedMass>,
+    weights: Query<'w, 's, (&'static ComputedCenterOfMass, Option<&'static GravityScale>)>,
     contacts: Res<'w, ContactGraph>,
 }
 
 pub(super) fn plugin(app: &mut App) {
     keep_state::<N, TerrainColliders<N>>(app);
     app.add_observer(clear);
-    let systems = (sync, hold).chain().run_if(resource_exists::<ContactGraph>).in_set(LandslipSystems::Physics);
+    let systems = (sync, hold, push).chain().run_if(resource_exists::<ContactGraph>).in_set(LandslipSystems::Physics);
     app.add_systems(FixedPostUpdate, systems.before(PhysicsSystems::First));
 }
 
@@ -62,7 +63,7 @@ fn clear(old: On<Discard, TerrainColliders<N>>, terrains: Query<&TerrainCollider
 fn sync(
     mut terrains: Query<(Entity, &mut Landslip<N>, &mut TerrainColliders<N>, Has<Backdrop>)>,
     bodies: Bodies,
-    time: Res<Time>,
+    (time, gravity): (Res<Time>, Res<Gravity>),
     mut commands: Commands,
 ) {
     for (entity, mut terrain, own, is_backdrop) in &mut terrains {
@@ -79,6 +80,7 @@ fn sync(
         }
         own.waiting.retain(|&body| bodies.motions.contains(body));
         bodies.report_contacts(own);
+        own.link.report_step(time.delta_secs_f64(), (-gravity.0.y).into());
         let pieces = own.bodies.iter().filter_map(|(&id, (body, parts))| {
             let mut state = bodies.state(*body)?;
             let mass = bodies.masses.get(*body).ok()?;
@@ -125,6 +127,17 @@ fn hold(
     for (body, &Waiting(locks, velocity, spin)) in held.iter().filter(|(body, _)| !waiting.contains(body)) {
         commands.entity(body).try_remove::<Waiting>().try_insert((locks.unwrap_or_default(), velocity, spin));
         commands.queue_silenced(WakeBody(body));
+    }
+}
+
+/// Applies the forces of liquids. They last for one step, and keep no body awake.
+fn push(mut terrains: Query<&mut TerrainColliders<N>>, mut bodies: Query<Forces>) {
+    for mut own in &mut terrains {
+        for (body, force, torque) in own.pushes.drain(..) {
+            let Ok(mut forces) = bodies.get_mut(body) else { continue };
+            forces.non_waking().apply_force(vector(force));
+            forces.non_waking().apply_torque(angular(torque).0);
+        }
     }
 }
 
@@ -187,7 +200,28 @@ impl Bodies<'_, '_> {
             mover.core = Some(wide(aabb.center()));
             mover.layers = Layers { member_of: layers.memberships.0, meets: layers.filters.0 };
         }
+        mover.is_asleep = !self.awake.contains(body);
+        mover.gravity_scale = self.weights.get(body).ok().and_then(|(_, scale)| scale).map_or(1.0, |it| it.0.into());
+        mover.floater = self.floater(body, colliders, mover.mass);
         Some(mover)
+    }
+
+    /// The box that fits a body's colliders.
+    fn floater(&self, body: Entity, colliders: &RigidBodyColliders, mass: f64) -> Option<Floater<N>> {
+        let ((position, rotation, velocity, spin), (center, _)) =
+            (self.motions.get(body).ok()?, self.weights.get(body).ok()?);
+        let colliders = || self.colliders.iter_many(colliders);
+        let own = colliders()
+            .map(|(it, offset, _)| it.aabb(offset.translation, offset.rotation))
+            .reduce(ColliderAabb::merged)?;
+        let mut floater = Floater::cuboid(wide(position.0 + *rotation * own.center()), wide(own.size()), mass);
+        floater.volume = colliders().map(|(it, ..)| f64::from(it.mass(1.0))).sum();
+        floater.is_round = colliders().map(|(it, ..)| it.shape_scaled().as_ball().is_some()).eq([true]);
+        floater.center_of_mass = wide(position.0 + *rotation * center.0);
+        let mut state = BodyState::at(position.0);
+        read_turning(rotation, spin, &mut state);
+        (floater.rotation, floater.velocity, floater.spin) = (state.rotation, wide(velocity.0), state.spin);
+        Some(floater)
     }
 }
 
@@ -257,10 +291,9 @@ fn carry_out(
             retire(commands, body);
         }
         PhysicsOrder::SetVelocity { body: key, velocity, spin, .. } => {
-            let mut state = BodyState::at([0.0; N]);
-            state.spin = spin;
-            commands.get_entity(entity(key)?).ok()?.try_insert((LinearVelocity(vector(velocity)), turning(&state).1));
+            commands.get_entity(entity(key)?).ok()?.try_insert((LinearVelocity(vector(velocity)), angular(spin)));
         }
+        PhysicsOrder::Push { body: key, force, torque, .. } => own.pushes.push((entity(key)?, force, torque)),
         PhysicsOrder::Wait(key) => {
             own.waiting.insert(entity(key)?);
         }
@@ -313,6 +346,12 @@ fn bound_for(mut from: BodyState<N>, to: &BodyState<N>, seconds: f32) -> BodySta
     from.spin = (short_way.to_scaled_axis() * per_second).to_array();
     from.velocity = std::array::from_fn(|axis| (to.position[axis] - from.position[axis]) * per_second);
     from
+}
+
+fn angular(wide: [f64; 3]) -> AngularVelocity {
+    let mut state = BodyState::at([0.0; N]);
+    state.spin = wide;
+    turning(&state).1
 }
 
 fn vector(wide: [f64; N]) -> Vector {

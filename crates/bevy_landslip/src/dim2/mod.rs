@@ -21,7 +21,7 @@ use crate::view::{Focus, PieceView, Redraw};
 
 /// A piece is cut into sprites of up to this many cells a side, which any GPU takes.
 const LARGEST_SPRITE: usize = 1024;
-/// How far in front of the first layer dust is.
+/// How far in front of the first layer dust is, and how far behind it the cells behind the pieces are.
 const NUDGE: f32 = 0.01;
 
 #[derive(Component, Default)]
@@ -34,6 +34,9 @@ struct Drawing {
     debris: DebrisCursor<2>,
     layers: Vec<Layer>,
     dust: Dust,
+    /// The cells behind the pieces, and whether they may have changed.
+    backing: Dust,
+    is_backing_stale: bool,
 }
 
 struct Layer {
@@ -81,8 +84,9 @@ fn restart(mut terrains: Query<(Entity, &TerrainLook2, &mut Drawing)>, mut easel
         let tileset = atlas.and_then(|atlas| tileset(atlas, &mut easel.images));
         let redraws = if tileset.is_some() { RedrawQueue::default().with_neighbors() } else { default() };
         let recipe = Some((filters.collect(), atlas.cloned()));
-        let dust = std::mem::take(&mut drawing.dust);
-        *drawing = Drawing { recipe, tileset, redraws, debris: default(), layers, dust };
+        let [dust, backing] = [std::mem::take(&mut drawing.dust), std::mem::take(&mut drawing.backing)];
+        *drawing =
+            Drawing { recipe, tileset, redraws, debris: default(), layers, dust, backing, is_backing_stale: true };
     }
 }
 
@@ -98,7 +102,7 @@ fn draw(
     mut easel: Easel,
 ) {
     for (entity, terrain, look, drawing) in &mut terrains {
-        let Drawing { redraws, debris, layers, tileset, .. } = drawing.into_inner();
+        let Drawing { redraws, debris, layers, tileset, is_backing_stale, .. } = drawing.into_inner();
         let terrain: &Terrain2 = terrain;
         let tileset = tileset.as_ref();
         let rules = match &look.atlas {
@@ -113,6 +117,7 @@ fn draw(
             )
         };
         for redraw in redraws.draw(terrain, focus.0.truncate(), look.budget, paint) {
+            *is_backing_stale = true;
             let corner = IVec2::from(redraw.chunk.region().min).as_vec2();
             let mut sheets = redraw.drawn.into_iter().flatten();
             for layer in &mut *layers {
@@ -129,6 +134,7 @@ fn draw(
         }
 
         for change in debris.changes(terrain) {
+            *is_backing_stale = true;
             let (DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } | DebrisChange::Retired { id, .. }) =
                 change
             else {
@@ -197,8 +203,19 @@ fn draw_dust(
 ) {
     for (entity, terrain, look, mut drawing, transform) in &mut terrains {
         let z = (look.layers.first().map_or(0.0, |layer| layer.offset.z) + NUDGE) / transform.scale.z;
-        let bundle = |mesh| (Mesh2d(mesh), MeshMaterial2d(material.0.clone()), Transform::from_xyz(0.0, 0.0, z));
+        let bundle = |mesh, z| (Mesh2d(mesh), MeshMaterial2d(material.0.clone()), Transform::from_xyz(0.0, 0.0, z));
         let share = (look.max_particles, time.overstep().as_secs_f32());
-        drawing.dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);
+        drawing.dust.draw((entity, terrain), share, (&mut meshes, &mut commands), |mesh| bundle(mesh, z));
+        if std::mem::take(&mut drawing.is_backing_stale) {
+            let specks = terrain.cells_behind_pieces().into_iter().filter_map(|(cell, contents)| {
+                let layer =
+                    look.layers.iter().find(|it| it.materials.includes(contents.material, terrain.materials()))?;
+                let (own, tint) = (terrain.cell_look(cell, contents).rgba, layer.tint.to_srgba().to_f32_array());
+                let rgba = std::array::from_fn(|channel| (f32::from(own[channel]) * tint[channel]) as u8);
+                Some(((IVec2::from(cell).as_vec2() + 0.5).extend(0.0), rgba))
+            });
+            let z = z - 2.0 * NUDGE / transform.scale.z;
+            drawing.backing.show::<2, _>(entity, specks, (&mut meshes, &mut commands), |mesh| bundle(mesh, z));
+        }
     }
 }

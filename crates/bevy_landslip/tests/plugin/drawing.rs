@@ -200,3 +200,17 @@ fn nothing_piles_up_in_5000_ticks_of_shelling_and_travel_in_2d() {
 fn nothing_piles_up_in_5000_ticks_of_shelling_and_travel_in_3d() {
     shell_and_travel::<3>(&mut drawing_app(), (), 24.0);
 }
+
+#[test]
+fn water_is_drawn_behind_a_floating_piece_for_as_long_as_that_is_there() {
+    let mut app = drawing_app();
+    let entity = app.world_mut().spawn(floor()).id();
+    terrain(&mut app, entity).deposit(Shape::cuboid([0, 20], [128, 40]), MaterialId::WATER).unwrap();
+    let plank = Shape::cuboid([40, 40], [70, 46]);
+    let plank = terrain::<2>(&mut app, entity).spawn_prop(plank, MaterialId::WOOD, [0, 0]).unwrap()[0];
+    run(&mut app, 900);
+    assert_eq!(all::<Mesh2d>(&mut app).len(), 1);
+    terrain::<2>(&mut app, entity).remove_debris(plank).unwrap();
+    run(&mut app, 300);
+    assert_eq!(all::<Mesh2d>(&mut app).len(), 0);
+}

@@ -17,6 +17,8 @@ mod in_avian2d {
     const N: usize = 2;
 
     mod bodies;
+    #[path = "../../../landslip-rapier/tests/physics/floating.rs"]
+    mod floating;
     #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
     mod pitfalls;
     mod stage;
@@ -32,6 +34,8 @@ mod in_avian3d {
     const N: usize = 3;
 
     mod bodies;
+    #[path = "../../../landslip-rapier/tests/physics/floating.rs"]
+    mod floating;
     #[path = "../../../landslip-rapier/tests/physics/pitfalls.rs"]
     mod pitfalls;
     mod stage;

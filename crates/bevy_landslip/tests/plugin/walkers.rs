@@ -57,3 +57,15 @@ fn a_walker_that_is_replaced_or_removed_stays_where_it_is() {
     run(&mut app, 3);
     assert!(left_at.x > 55.0 && transform(&mut app, entity).translation == left_at);
 }
+
+#[test]
+fn a_walker_pushes_a_light_piece_along() {
+    let (mut app, mut walker) = (app(|_| {}), Walker2::new(CharacterSettings::platformer()).unwrap());
+    let ground = app.world_mut().spawn(floor()).id();
+    let chest = Shape::cuboid([40, 20], [48, 28]);
+    let chest = terrain::<2>(&mut app, ground).spawn_prop(chest, MaterialId::WOOD, [0, 0]).unwrap()[0];
+    walker.intent = Intent::walk([30, 0]);
+    app.world_mut().spawn((walker, Transform::from_xyz(20.0, 27.0, 0.0)));
+    run(&mut app, 150);
+    assert!(terrain::<2>(&mut app, ground).debris(chest).unwrap().bounds().min[0] > 55.0);
+}

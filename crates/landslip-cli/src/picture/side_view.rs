@@ -28,8 +28,6 @@ pub(crate) struct SideView {
     /// Bottom row first.
     inks: Vec<Ink>,
     cursor: ChangeCursor<2>,
-    /// Where the pieces were in the last picture. What is drawn behind them changes with no change to a cell.
-    behind_pieces: Vec<Region<2>>,
 }
 
 impl SideView {
@@ -50,7 +48,6 @@ impl SideView {
             follows: view.is_some(),
             inks: vec![Ink::default(); squares[0] * squares[1]],
             cursor: scene.terrain.watch(),
-            behind_pieces: Vec::new(),
         }
     }
 
@@ -114,16 +111,9 @@ impl SideView {
     }
 }
 
-fn cells_around(terrain: &Terrain2, piece: DebrisPiece<2>) -> Region<2> {
-    let (bounds, origin) = (piece.bounds(), DVec2::from(terrain.origin()));
-    let [min, max] = [bounds.min, bounds.max].map(|it| ((DVec2::from(it) - origin) / terrain.cell_size()).as_ivec2());
-    Region::new(min, max).grown(2)
-}
-
 fn ink_at(terrain: &Terrain2, cell: IVec2, ground_level: i32) -> Ink {
     let unlit = |color| Pixel { color, glow: Vec3::ZERO };
-    let contents = terrain.cell_behind_piece(cell).or_else(|| terrain.loaded_cell(cell));
-    match contents.map(|contents| Ink::of(terrain.cell_look(cell, contents))) {
+    match terrain.loaded_cell(cell).map(|contents| Ink::of(terrain.cell_look(cell, contents))) {
         Some(ink) if cell.y >= ground_level => ink,
         Some(ink) => Ink { pixel: ink.over(unlit(CAVE)), coverage: 1.0 },
         None => Ink { pixel: unlit(NOT_LOADED), coverage: 1.0 },
@@ -140,15 +130,16 @@ impl Camera<2> for SideView {
             for change in self.cursor.changes(terrain) {
                 self.repaint(terrain, change.region);
             }
-            let boxes = Vec::from_iter(terrain.all_debris().map(|piece| cells_around(terrain, piece)));
-            for region in std::mem::replace(&mut self.behind_pieces, boxes.clone()).into_iter().chain(boxes) {
-                self.repaint(terrain, region);
-            }
         }
         let [across, up] = self.squares;
         let mut canvas = Canvas::paint(self.squares.map(|side| side * self.grow), |x, y, sky| {
             self.inks[(up - 1 - y / self.grow) * across + x / self.grow].over(sky)
         });
+        for (cell, contents) in terrain.cells_behind_pieces() {
+            let (corner, scale) = self.locate([f64::from(cell[0]), f64::from(cell[1] + 1)]);
+            let ink = Ink::of(terrain.cell_look(cell, contents)).thinned(scale.min(1.0));
+            canvas.lay(corner.floor(), corner.floor() + scale.max(1.0), |_| ink);
+        }
         for (part, look) in walkers.iter().flat_map(figure::parts) {
             let [min, max] =
                 [[part.min[0], part.max[1]], [part.max[0], part.min[1]]].map(|it| self.locate(it).0.round());

@@ -168,8 +168,17 @@ fn every_scene_of_flow_moves_and_comes_to_rest() {
 }
 
 #[test]
-fn every_bounded_demo_brings_something_down_and_comes_to_rest() {
-    for demo in landslip_cli::DEMOS.iter().filter(|demo| !demo.text.contains("generator")) {
+fn the_burning_bridge_drifts_down_the_river_and_comes_to_rest_afloat() {
+    let demo = landslip_cli::DEMOS.iter().find(|demo| demo.name == "bridge-2d").unwrap();
+    let report = Folder::with_scene(demo.text).json("run scene.toml --ticks 8000");
+    let hull = report["pieces"].as_array().unwrap().iter().max_by_key(|piece| piece["cells"].as_u64()).unwrap();
+    let [x, y] = [0, 1].map(|axis| hull["center"][axis].as_f64().unwrap());
+    assert!(x > 300.0 && y > 50.0 && report["quiet_since"].is_u64(), "{hull}");
+}
+
+#[test]
+fn every_other_bounded_demo_brings_something_down_and_comes_to_rest() {
+    for demo in landslip_cli::DEMOS.iter().filter(|demo| !demo.text.contains("generator") && demo.name != "bridge-2d") {
         let report = report(demo.text);
         let fallen: u64 =
             report["islands"].as_array().unwrap().iter().map(|island| island["cells"].as_u64().unwrap()).sum();

@@ -10,6 +10,7 @@ mod in_2d {
     const N: usize = 2;
 
     mod bodies;
+    mod floating;
     mod kinematic;
     mod pitfalls;
     mod stage;
@@ -24,6 +25,7 @@ mod in_3d {
     const N: usize = 3;
 
     mod bodies;
+    mod floating;
     mod kinematic;
     mod pitfalls;
     mod stage;

@@ -27,6 +27,7 @@ fn entry_points<const N: usize>() {
         Terrain::<N>::copy_cells as _,
         Terrain::<N>::flatten as _,
         Terrain::<N>::flatten_cells as _,
+        Terrain::<N>::buoyancy as _,
         Terrain::<N>::survey as _,
         Terrain::<N>::find_unanchored as _,
         Terrain::<N>::state_hash as _,

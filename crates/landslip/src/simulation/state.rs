@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::buoyancy::Gauge;
 use super::debris::{AtRest, Context, Debris, SavedDebris};
 use super::dust::Dust;
 use super::event::Events;
@@ -235,6 +236,10 @@ impl<const N: usize> State<N> {
 
     pub fn flight(&self) -> Flight<N> {
         Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region())
+    }
+
+    pub fn gauge(&self) -> Gauge<'_, N> {
+        Gauge { grid: &self.store.grid, materials: &self.store.materials, momentum: Some(&self.momentum) }
     }
 
     pub fn surroundings(&self) -> Surroundings<'_, N> {

@@ -1,12 +1,13 @@
 //! Powders, liquids and gases, as a game steps and asks about them.
 
 use super::{Command, Terrain};
-use crate::base::error::Result;
+use crate::base::error::{self, Result};
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Region;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::shape::Shape;
 use crate::operations::edit::{Edit, Edited, Explosion};
+use crate::simulation::buoyancy::{EngineStep, Floater, Upthrust};
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::flow::{self, Surroundings, Work};
@@ -27,11 +28,37 @@ impl<const N: usize> Terrain<N> {
         self.state.flow.awake_regions(&self.state.surroundings())
     }
 
-    /// The share of the cells that a shape covers that are liquid, from 0 to 1: for buoyancy. What is not loaded counts as air.
+    /// The share of the cells that a shape covers that are liquid, from 0 to 1. What is not loaded counts as air.
     pub fn submerged_share(&self, shape: Shape<N>) -> Result<f64> {
         let placed = shape.place(self.space(), &Region::ALL)?;
         placed.region.validate_edit()?;
         Ok(flow::submerged_share(self.grid(), self.materials(), &placed))
+    }
+
+    /// What liquids do to a body of the game's in the next step of its physics, which lasts some `seconds` and has a
+    /// downward `gravity`. It is the lift and the drag that a piece gets, or `None` if the body is dry.
+    /// The [adapters](crate::physics) apply it themselves.
+    ///
+    /// ```
+    /// # use landslip::prelude::*;
+    /// use landslip::physics::Floater;
+    ///
+    /// let mut terrain = Terrain2::bounded([64, 64])?;
+    /// terrain.deposit(Shape::cuboid([0, 0], [64, 30]), MaterialId::WATER)?;
+    /// let half_under = Floater::cuboid([32, 30], [10, 4], 20.0);
+    /// let thrust = terrain.buoyancy(&half_under, 9.8, 1.0 / 60.0)?.expect("it is wet");
+    /// assert!((thrust.displaced - 20.0).abs() < 1e-9 && (thrust.force[1] - 20.0 * 9.8).abs() < 1e-6);
+    /// # Ok::<(), landslip::Error>(())
+    /// ```
+    #[inline(never)]
+    pub fn buoyancy(&self, body: &Floater<N>, gravity: f64, seconds: f64) -> Result<Option<Upthrust<N>>> {
+        for (name, value) in [("the gravity of a step", gravity), ("the seconds of a step", seconds)] {
+            error::require((0.0..=1e9).contains(&value), name, value, "from 0 to 1e9")?;
+        }
+        let (step, tick_length) = (EngineStep { seconds, gravity }, self.settings().tick_length);
+        let hulk = body.in_cells(self.space(), tick_length)?;
+        let buoyancy = hulk.buoyancy(&self.state.gauge());
+        Ok((!buoyancy.is_nothing()).then(|| buoyancy.upthrust(&hulk.swimmer, step, self.space(), tick_length)))
     }
 
     /// The height in the world of the surface of the liquid that a point is in, or is above with

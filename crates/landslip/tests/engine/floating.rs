@@ -15,6 +15,7 @@ in_both_dimensions!(
     a_bucket_keeps_its_water_until_it_is_tipped,
     what_floats_sleeps_and_follows_the_level,
     a_current_carries_a_raft,
+    a_long_raft_with_notches_does_not_dam_a_river,
     a_plank_floats_between_oil_and_water,
     a_piece_pushes_no_water_through_a_wall,
     a_piece_that_keeps_to_the_grid_floats_too,
@@ -207,6 +208,31 @@ fn a_current_carries_a_raft<const N: usize>() {
         assert!(terrain.tick_count() < 3000);
     }
     assert!((center(&terrain, raft)[0] - water).abs() < 25.0, "{:?}", center(&terrain, raft));
+}
+
+fn a_long_raft_with_notches_does_not_dam_a_river<const N: usize>() {
+    let mut terrain = unbreakable_ground::<N>([260, 50], |_| 2.0);
+    terrain.configure(|settings| settings.open_sides = vec![Side::Right]).unwrap();
+    terrain.fill(across([0, 2], [260, 22]), WATER).unwrap();
+    terrain.fill(across([254, 2], [260, 12]), MaterialId::STONE).unwrap();
+    let is_notch = |cell: [i32; N]| cell[0] % 9 < 2 && cell[1] < 2;
+    let size = Region::of_size(with_z::<N, _>([70, 6], DEPTH - 2));
+    let raft = Grid::from_fn(size, |cell| if is_notch(cell) { MaterialId::AIR } else { WOOD }).unwrap();
+    let raft = prop(&mut terrain, Shape::stamp(Stamp::new(raft), with_z::<N, _>([40, 23], 1)), WOOD);
+    let (mut water, mut lag) = (center(&terrain, raft)[0], 0.0);
+    while water < 160.0 {
+        terrain.fill(across([0, 2], [20, 28]), WATER).unwrap();
+        terrain.tick();
+        // It has to get under way first.
+        if water < 120.0 {
+            lag = water - center(&terrain, raft)[0];
+        }
+        let [behind, ahead] = [-48.0, 48.0].map(|offset| point::<N>(center(&terrain, raft)[0] + offset, 5.0));
+        water += terrain.flow_velocity(ahead).unwrap()[0] / 60.0;
+        let step = terrain.liquid_surface(behind).unwrap().unwrap() - terrain.liquid_surface(ahead).unwrap().unwrap();
+        assert!(terrain.tick_count() < 1000 && (step < 6.0 || water < 120.0), "{step} at {water}");
+    }
+    assert!((center(&terrain, raft)[0] + lag - water).abs() < 10.0, "{lag}, {:?}", center(&terrain, raft));
 }
 
 fn a_plank_floats_between_oil_and_water<const N: usize>() {

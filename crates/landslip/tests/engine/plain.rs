@@ -151,6 +151,10 @@ impl<const N: usize> Plain<N> {
         self.material(self.get(cell)).phase == Phase::Solid
     }
 
+    fn is_powder(&self, cell: [i32; N]) -> bool {
+        self.material(self.get(cell)).phase == Phase::Powder
+    }
+
     pub fn solid_cells(&self) -> impl Iterator<Item = [i32; N]> {
         self.region.cells().filter(|&cell| self.is_solid(cell))
     }
@@ -161,8 +165,9 @@ impl<const N: usize> Plain<N> {
             || self.anchors.regions.iter().any(|region| region.contains(cell))
     }
 
-    /// The support rule, word for word. Takes out the pieces that fall, and returns them lowest first.
-    pub fn tick(&mut self, floating: Floating) -> Vec<Cells<N>> {
+    /// The support rule, word for word. Takes out the pieces that fall, and returns them lowest first. What stood on
+    /// powder has rules and tests of its own, so of such a piece `has_fallen` is asked.
+    pub fn tick(&mut self, floating: Floating, has_fallen: impl Fn(&Cells<N>) -> bool) -> Vec<Cells<N>> {
         let mut fallen = Vec::new();
         for group in components(self.solid_cells().chain(self.removed.iter().copied())) {
             if !group.iter().any(|cell| self.removed.contains(cell)) {
@@ -171,11 +176,17 @@ impl<const N: usize> Plain<N> {
             let was_anchor =
                 |cell| self.is_anchor(cell) || (self.anchors.materials && self.removed_anchors.contains(&cell));
             let had_anchor = group.iter().any(|&cell| was_anchor(cell));
+            let under = |cell: &[i32; N]| std::array::from_fn(|axis| cell[axis] - i32::from(axis == 1));
+            let was_on_powder = group.iter().map(under).any(|cell| self.is_powder(cell));
             let mut pieces = components(group.into_iter().filter(|&cell| self.is_solid(cell)));
             pieces.retain(|piece| !piece.iter().any(|&cell| self.is_anchor(cell)));
             pieces.sort_by_cached_key(|piece| (std::cmp::Reverse(piece.len()), lowest(piece)));
             let stays = !had_anchor && floating == Floating::Stay;
-            fallen.extend(pieces.into_iter().skip(usize::from(stays)).map(Cells::from_iter));
+            let pieces = pieces.into_iter().map(Cells::from_iter).enumerate();
+            let falls = |(number, piece): &(usize, Cells<N>)| {
+                !stays || if was_on_powder { has_fallen(piece) } else { *number > 0 }
+            };
+            fallen.extend(pieces.filter(falls).map(|(_, piece)| piece));
         }
         fallen.iter().flatten().for_each(|&cell| self.set(cell, Cell::AIR));
         (self.removed, self.removed_anchors) = Default::default();

@@ -13,6 +13,8 @@ in_both_dimensions!(
     sand_weighs_a_raft_down,
     a_post_on_sand_keeps_its_stump,
     a_post_on_sand_falls_when_its_foot_is_cut_away,
+    a_hut_on_sand_falls_when_its_crooked_leg_is_cut_away,
+    a_post_falls_when_it_is_cut_as_its_sand_is_dug_away,
     two_heaps_that_slump_at_once_keep_their_own_grains,
     what_is_built_on_sand_stands_until_that_is_dug_away,
     sand_that_runs_out_of_a_floating_island_or_up_to_it_leaves_it_there,
@@ -110,6 +112,27 @@ fn a_post_on_sand_falls_when_its_foot_is_cut_away<const N: usize>() {
         run_until_quiet(&mut terrain, 1000);
         assert!(terrain.flatten().iter().all(|(cell, _)| cell[1] < 62), "{bottom}");
     }
+}
+
+fn a_hut_on_sand_falls_when_its_crooked_leg_is_cut_away<const N: usize>() {
+    let mut terrain = beach::<N>();
+    for [min, max] in [[[40, 30], [42, 36]], [[40, 36], [60, 38]], [[58, 38], [60, 50]], [[50, 50], [70, 60]]] {
+        terrain.fill(block(min, max, 4), WOOD).unwrap();
+    }
+    terrain.mark_start();
+    terrain.carve(across([30, 30], [70, 50])).unwrap();
+    run_until_quiet(&mut terrain, 1000);
+    assert!(terrain.flatten().iter().all(|(cell, _)| cell[1] < 50));
+}
+
+fn a_post_falls_when_it_is_cut_as_its_sand_is_dug_away<const N: usize>() {
+    let mut terrain = beach::<N>();
+    terrain.fill(block([58, 30], [62, 70], 4), WOOD).unwrap();
+    terrain.mark_start();
+    terrain.carve(across([50, 36], [70, 44])).unwrap();
+    terrain.carve(across([50, 26], [70, 30])).unwrap();
+    run_until_quiet(&mut terrain, 1000);
+    assert!(terrain.flatten().iter().all(|(cell, _)| cell[1] < 66));
 }
 
 fn two_heaps_that_slump_at_once_keep_their_own_grains<const N: usize>() {

@@ -151,7 +151,7 @@ impl Battle {
         Ok(())
     }
 
-    fn drive(&mut self, terrain: &Terrain2, player: u64) -> Result<(), Error> {
+    fn drive(&mut self, terrain: &mut Terrain2, player: u64) -> Result<(), Error> {
         let fresh = self.tanks.get(&player).filter(|tank| tank.health <= 0.0 && tank.wait == 1);
         let fresh = fresh.map(|tank| self.new_body(terrain, tank.number)).transpose()?;
         let Some(tank) = self.tanks.get_mut(&player) else { return Ok(()) };
@@ -163,6 +163,7 @@ impl Battle {
             let intent = Intent::walk([f64::from(tank.orders.drive.signum()) * 60.0 * self.scale, 0.0])
                 .with_jump(tank.orders.jump);
             let stepped = tank.body.step(terrain, intent, terrain.settings().tick_length)?;
+            tank.body.act_on(terrain, 0, CharacterId(player), &stepped)?;
             let is_lost = tank.body.position()[1] < terrain.cell_to_world(terrain.region().min)[1];
             let burn = if stepped.liquid == Some(MaterialId::LAVA) { 1.0 } else { 0.0 };
             hurt(tank, if is_lost { FULL_HEALTH } else { burn + 4.0 * stepped.hits.len() as f64 });

@@ -17,6 +17,8 @@ const POURED: [MaterialId; 4] = [MaterialId::WATER, MaterialId::SAND, MaterialId
 const ROCKET_SPEED: f32 = 45.0;
 const BLAST_RADIUS: f32 = 1.9;
 const FLASH_SECONDS: f32 = 0.22;
+const BULLET_HOLE: f32 = 0.3;
+const PADDLING: f32 = 2.5;
 
 #[derive(Component)]
 pub struct Rocket(Vec3);
@@ -62,7 +64,13 @@ impl Looks {
 }
 
 pub fn slots(terrain: &Terrain3) -> Result<Vec<Slot>> {
-    let tools = [("rocket", Srgba::rgb(1.0, 0.6, 0.2)), ("cutter", Srgba::WHITE), ("ball", Srgba::gray(0.3))];
+    let tools = [
+        ("rocket", Srgba::rgb(1.0, 0.6, 0.2)),
+        ("cutter", Srgba::WHITE),
+        ("ball", Srgba::gray(0.3)),
+        ("rifle", Srgba::gray(0.6)),
+        ("paddle", Srgba::rgb(0.6, 0.42, 0.25)),
+    ];
     let tools = tools.map(|(name, color)| Ok(Slot::of_tool(name, color.into())));
     tools.into_iter().chain(POURED.map(|material| Slot::of_material(terrain, material))).collect()
 }
@@ -70,7 +78,7 @@ pub fn slots(terrain: &Terrain3) -> Result<Vec<Slot>> {
 pub fn wield(
     controls: Controls,
     (palette, metre, looks, pointer): (Res<Palette>, Res<Metre>, Res<Looks>, Res<TerrainPointer3>),
-    mut terrain: Single<&mut Landslip3>,
+    (mut terrain, player): (Single<&mut Landslip3>, Single<&Walker3>),
     mut commands: Commands,
 ) -> Result {
     if !controls.presses(MouseButton::Left) {
@@ -102,11 +110,25 @@ pub fn wield(
                 looks.ball(&looks.iron, hand, 0.45 * metre, 30.0),
             ));
         }
-        (poured @ 3.., Some(hit)) if is_click || POURED[poured - 3] != MaterialId::STONE => {
+        (3, Some(hit)) if is_click => {
+            terrain.carve(Brush::new(Shape::ball(hit.point, BULLET_HOLE * metre)).only(MaterialFilter::FIRM))?;
+        }
+        (4, _) => paddle(&mut terrain, &player, ray.direction.with_y(0.0).normalize_or_zero() * PADDLING * metre)?,
+        (poured @ 5.., Some(hit)) if is_click || POURED[poured - 5] != MaterialId::STONE => {
             let center = hit.point.to_vector() + hit.normal.to_vector() * 0.4 * metre;
-            terrain.deposit(Brush::new(Shape::ball(center, 0.6 * metre)).air_only(), POURED[poured - 3])?;
+            terrain.deposit(Brush::new(Shape::ball(center, 0.6 * metre)).air_only(), POURED[poured - 5])?;
         }
         _ => {}
+    }
+    Ok(())
+}
+
+/// Brings the piece that the player stands on toward a velocity, if it has water under it.
+fn paddle(terrain: &mut Terrain3, player: &Walker3, velocity: Vec3) -> Result {
+    let Some(raft) = player.character.floor().and_then(|id| terrain.debris(id)) else { return Ok(()) };
+    let (id, change) = (raft.id(), (velocity - raft.velocity().to_vector()).with_y(0.0));
+    if terrain.liquid_surface(raft.pose().position)?.is_some() {
+        terrain.push_debris(id, change * 0.1)?;
     }
     Ok(())
 }

@@ -46,6 +46,10 @@ pub fn build() -> Result<Terrain3> {
     for (x, z) in [(76, 180), (158, 186), (196, 190), (24, 100)] {
         town.at(x, z).tree()?;
     }
+    town.at(129, 206).raft()?;
+    for (x, z) in [(102, 186), (114, 178)] {
+        town.at(x, z).barrel()?;
+    }
 
     let mut terrain = town.terrain;
     terrain.configure(|settings| {
@@ -73,8 +77,25 @@ impl Builder {
         self.block([0, -1, 0], [width, 0, depth], MaterialId::GRASS)?;
         self.block([100, -1, 0], [124, 0, depth], MaterialId::STONE)?;
         self.block([0, -1, 112], [width, 0, 124], MaterialId::STONE)?;
-        self.block([150, -4, 198], [184, -1, 216], MaterialId::WATER)?;
-        self.block([150, -1, 198], [184, 0, 216], MaterialId::AIR)
+        self.block([128, -5, 196], [220, -1, 221], MaterialId::WATER)?;
+        self.block([128, -1, 196], [220, 0, 221], MaterialId::AIR)
+    }
+
+    fn raft(&mut self) -> Result {
+        let planks = Shape::cuboid(self.site + ivec3(0, -2, 0), self.site + ivec3(14, 0, 10));
+        self.terrain.spawn_prop(planks, MaterialId::WOOD, [0; 3])?;
+        Ok(())
+    }
+
+    /// A loose barrel that is full of oil.
+    fn barrel(&mut self) -> Result {
+        for (inset, material) in [(0, MaterialId::WOOD), (1, MaterialId::OIL)] {
+            self.block([inset, inset, 1 + inset], [8 - inset, 10 - inset, 7 - inset], material)?;
+            self.block([1 + inset, inset, inset], [7 - inset, 10 - inset, 8 - inset], material)?;
+        }
+        let staves = Brush::new(Shape::cuboid(self.site, self.site + ivec3(8, 10, 8)));
+        self.terrain.loosen(staves.only(MaterialFilter::SOLID))?;
+        Ok(())
     }
 
     /// A house stands on an arcade, so a few blasts bring it down.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Band, Bits, ChunkPos, Grid, Layout};
+use super::{Band, Bits, ChunkPos, Grid, Layout, sorted_keys};
 use crate::base::shared::Shared;
 use crate::base::vector::IVector;
 
@@ -20,6 +20,11 @@ impl<const N: usize> Grid<N> {
     #[inline]
     pub(crate) fn imprint(&self, chunk: ChunkPos<N>) -> Band<'_> {
         self.imprint.as_ref().and_then(|all| all.get(&chunk)).map_or(Band::default(), |cells| cells.band())
+    }
+
+    /// In order.
+    pub(crate) fn imprinted_chunks(&self) -> Vec<ChunkPos<N>> {
+        self.imprint.as_ref().map(|all| sorted_keys(all)).unwrap_or_default()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Structure;
 use super::graph::Graph;
@@ -22,9 +22,11 @@ pub(crate) fn is_enough_powder(borne: usize, sole: usize) -> bool {
 /// A cell that stood on powder, and has lost that or has been cut away.
 struct Foot<const N: usize> {
     height: i32,
-    /// It, or a solid cell over it or beside it.
+    /// It, or a solid cell that it held.
     solid: IVector<N>,
 }
+
+pub(super) type LostFeet<const N: usize> = FxHashMap<ChunkPos<N>, Vec<(i32, IVector<N>)>>;
 
 /// What the cuts say of things that may have lost their hold without being cut off.
 pub(crate) struct Upsets<const N: usize> {
@@ -62,11 +64,11 @@ impl<const N: usize> Upsets<N> {
             }
         }
         grains.sort_unstable_by_key(|&cell| lowest_first(cell));
+        let mut held_by = FxHashMap::default();
         for grain in grains {
             let over = (1..).map(|up| grain + IVector::vertical(up)).find(|&cell| is_solid(cell) || !is_cut(cell));
-            // A foot that has been cut away may have held something by its side.
             let foot = grain + IVector::UP;
-            let held = || beside(foot).find(|&cell| is_cut(foot) && cell[Y] == foot[Y] && is_solid(cell));
+            let held = || held_through(foot, is_cut, is_solid, &mut held_by);
             upsets
                 .feet
                 .extend(over.filter(|&cell| is_solid(cell)).or_else(held).map(|solid| Foot { height: foot[Y], solid }));
@@ -78,6 +80,15 @@ impl<const N: usize> Upsets<N> {
         }
         cuts.retain(|_, cut| !cut.cells.is_empty());
         upsets
+    }
+
+    /// The height of each foot, and the cell that it held, by that cell's chunk.
+    pub(super) fn feet_by_chunk(&self) -> LostFeet<N> {
+        let mut all = LostFeet::default();
+        for &Foot { height, solid } in &self.feet {
+            all.entry(ChunkPos::of_cell(solid)).or_default().push((height, solid));
+        }
+        all
     }
 
     /// The things that have lost enough of their hold on the powder under them.
@@ -118,6 +129,34 @@ impl<const N: usize> Upsets<N> {
         }
         loose
     }
+}
+
+/// The highest solid cell that was joined to a foot by cells that have been cut away, as a crooked leg joins a body.
+/// `known` has the answers for the cut cells that have been seen.
+fn held_through<const N: usize>(
+    foot: IVector<N>,
+    is_cut: impl Fn(IVector<N>) -> bool,
+    is_solid: impl Fn(IVector<N>) -> bool,
+    known: &mut FxHashMap<IVector<N>, Option<IVector<N>>>,
+) -> Option<IVector<N>> {
+    if !is_cut(foot) || known.contains_key(&foot) {
+        return known.get(&foot).copied().flatten();
+    }
+    let (mut cut, mut held) = (vec![foot], None);
+    known.insert(foot, None);
+    for number in 0.. {
+        let Some(&cell) = cut.get(number) else { break };
+        for next in beside(cell) {
+            if is_solid(next) {
+                held = held.into_iter().chain([next]).max_by_key(|&it| lowest_first(it));
+            } else if is_cut(next) && !known.contains_key(&next) {
+                known.insert(next, None);
+                cut.push(next);
+            }
+        }
+    }
+    known.extend(cut.into_iter().map(|cell| (cell, held)));
+    held
 }
 
 /// Whether powder is under any of the solid cells that `is_own` picks, in the layer of a chunk that `lowest` is in.

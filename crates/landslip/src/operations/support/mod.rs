@@ -32,13 +32,14 @@ pub(crate) struct Structure<'a, const N: usize> {
     pub anchors: &'a Anchors<N>,
 }
 
-/// The pieces that fall after these removals, lowest first. It leaves `cuts` empty.
+/// The pieces that fall after these removals, lowest first. It leaves `cuts` empty. With no `upsets`, powder
+/// bears nothing.
 pub(crate) fn cut_loose<const N: usize>(
     structure: Structure<N>,
     cuts: &mut Cuts<N>,
     frontier: &mut Frontier<N>,
     floating: Floating,
-    powder_bears: bool,
+    upsets: Option<&Upsets<N>>,
 ) -> Vec<CellSet<N>> {
     if structure.grid.is_infinite() {
         frontier.defer(structure.grid, cuts);
@@ -51,7 +52,8 @@ pub(crate) fn cut_loose<const N: usize>(
     if cuts.is_empty() && due.is_empty() {
         return Vec::new();
     }
-    let (loose, pending) = search::run(structure, seeds::around(structure, cuts, &due), floating, powder_bears);
+    let (loose, pending) =
+        search::run(structure, seeds::around(structure, cuts, &due), floating, upsets.map(Upsets::feet_by_chunk));
     frontier.add_pending(pending);
     // A fresh map, because walking one that was once large costs as much as when it was.
     *cuts = Cuts::default();

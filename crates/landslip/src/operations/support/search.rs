@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use super::footing::LostFeet;
 use super::frontier::{Contact, PendingGroup};
 use super::graph::Graph;
 use super::seeds::Seeds;
@@ -88,8 +89,8 @@ impl<const N: usize> Group<N> {
 
 struct Search<'a, const N: usize> {
     graph: Graph<'a, N>,
-    /// The grid, if powder bears anything.
-    powder: Option<&'a Grid<N>>,
+    /// If powder bears anything: the grid, and the feet that stood on it until the cuts.
+    powder: Option<(&'a Grid<N>, LostFeet<N>)>,
     /// For each node, the front that reached it.
     owners: Vec<Option<u32>>,
     fronts: Vec<Front<N>>,
@@ -104,11 +105,11 @@ pub(super) fn run<const N: usize>(
     structure: Structure<N>,
     start: Seeds<N>,
     floating: Floating,
-    powder_bears: bool,
+    lost_feet: Option<LostFeet<N>>,
 ) -> (Vec<CellSet<N>>, Vec<PendingGroup<N>>) {
     let mut search = Search {
         graph: Graph::new(structure),
-        powder: powder_bears.then_some(structure.grid),
+        powder: lost_feet.map(|feet| (structure.grid, feet)),
         owners: Vec::new(),
         fronts: Vec::new(),
         merged: UnionFind::default(),
@@ -212,10 +213,13 @@ impl<const N: usize> Search<'_, N> {
         front.anchored |= self.graph.anchored[node];
         front.touch(self.graph.contacts.get(&node).copied());
         front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
-        if let Some(grid) = self.powder {
-            let lowest = place.lowest_cell(component);
+        if let Some((grid, lost_feet)) = &self.powder {
+            let (lowest, is_own) =
+                (place.lowest_cell(component), |cell| place.solid.at(Layout::index(cell)) == component);
+            // What stood on a part falls, though the powder under that has gone at the same moment.
+            let lost = lost_feet.get(&place.position).into_iter().flatten().find(|&&(_, cell)| is_own(cell));
+            front.reach_down_to(lost.map(|&(height, _)| (height, true)));
             if front.foot.is_none_or(|(height, _)| lowest[Y] <= height) {
-                let is_own = |cell| place.solid.at(Layout::index(cell)) == component;
                 front.reach_down_to(Some((lowest[Y], footing::has_sole_on_powder(grid, lowest, is_own))));
             }
         }

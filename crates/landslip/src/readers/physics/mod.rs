@@ -1,13 +1,15 @@
-//! Colliders for the ground and for pieces, and the blows of a game's bodies, for any physics engine.
+//! Colliders for the ground and for pieces, and the blows and the buoyancy of a game's bodies, for any physics engine.
 //!
 //! A game that uses `landslip-rapier` or `bevy_landslip` needs only [`PhysicsSettings`], [`Layers`] and [`Touched`]. The
 //! rest is for writing such an adapter, which starts at [`PhysicsLink`].
 
+mod bearing;
 mod bodies;
 mod contour;
 mod faces;
 mod kinematic;
 mod knocks;
+mod lifting;
 mod orders;
 mod parts;
 mod settings;
@@ -17,6 +19,7 @@ mod tiles;
 
 use rustc_hash::FxHashSet;
 
+pub use crate::simulation::buoyancy::{Floater, Upthrust};
 pub use crate::simulation::piece::BodyState;
 pub use orders::{
     BodyBox, BodyContact, BodyKey, BodyPart, ColliderId, GroundCollider, GroundShape, Mover, PhysicsOrder, Touched,
@@ -30,6 +33,7 @@ use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bounds, Frame, Probe, Region, sides};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
+use crate::simulation::buoyancy::EngineStep;
 use crate::terrain::Terrain;
 
 /// A body needs ground this many cells around it, whatever its speed.
@@ -63,6 +67,7 @@ pub struct PhysicsLink<const N: usize> {
     bodies: bodies::Bodies<N>,
     kinematic: kinematic::KinematicPieces<N>,
     knocks: knocks::Knocks<N>,
+    lifting: lifting::Lifting<N>,
     waiting: FxHashSet<BodyKey>,
 }
 
@@ -78,6 +83,13 @@ impl<const N: usize> PhysicsLink<N> {
         self.knocks.report(mover, contact);
     }
 
+    /// Tells the next [update](Self::update) how many seconds the engine's next step lasts, and its downward gravity.
+    /// An adapter that does not has bodies that do not float. So has one whose gravity is not downward.
+    pub fn report_step(&mut self, seconds: f64, gravity: f64) {
+        let is_usable = [seconds, gravity].iter().all(|number| (f64::MIN_POSITIVE..=1e9).contains(number));
+        self.lifting.step = (is_usable && self.settings.buoyancy).then_some(EngineStep { seconds, gravity });
+    }
+
     /// Moves the terrain's rigid pieces to where their bodies are, strikes and pushes what the movers have run into,
     /// and says what has to change in the engine.
     ///
@@ -91,7 +103,8 @@ impl<const N: usize> PhysicsLink<N> {
         movers: impl IntoIterator<Item = Mover<N>>,
     ) -> Result<Vec<PhysicsOrder<N>>> {
         self.settings.validate()?;
-        self.bodies.report(terrain, pieces)?;
+        let awake = &mut self.lifting.awake;
+        self.bodies.report(terrain, pieces.into_iter().inspect(|&(id, _)| _ = awake.insert(id)))?;
         Ok(self.orders(terrain, movers.into_iter().collect()))
     }
 
@@ -102,6 +115,7 @@ impl<const N: usize> PhysicsLink<N> {
         self.knocks.settle(terrain, &self.settings, &mut movers, &mut orders);
         let terrain = &*terrain;
         self.bodies.follow(terrain, &self.settings, &mut orders);
+        self.lifting.lift(terrain, &movers, &mut orders);
 
         let pieces = terrain.awake_debris().filter(|view| view.body().is_some());
         let pieces = pieces.map(|view| {
@@ -198,7 +212,9 @@ impl<const N: usize> PhysicsLink<N> {
             self.settings.ground(terrain.materials()).filter(|(_, surface)| surface.layers.collide_with(mover.layers));
         let met = MaterialFilter::only(met.map(|(id, _)| id));
         let mut ground = Probe::new(terrain.grid(), &met);
-        if !around.iter().all(|cell| ground.has(cell)) {
+        if !around.iter().all(|cell| ground.has(cell))
+            || bearing::without_loose_grains(terrain, &around, &met).is_some()
+        {
             return None;
         }
         let aside = |by: i32| sides::<N>().map(move |(axis, step)| Vector::along(axis, step * by / 2));

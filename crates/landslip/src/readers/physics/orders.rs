@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Layers, Surface};
+use super::{Floater, Layers, Surface};
 use crate::data::grid::Bounds;
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialId;
@@ -36,6 +36,12 @@ pub struct Mover<const N: usize> {
     pub mass: f64,
     /// The body's angular velocity, in radians a second. In 2D only z counts. The default is zero.
     pub spin: [f64; 3],
+    /// The body as a liquid meets it. With the default, none, it does not float.
+    pub floater: Option<Floater<N>>,
+    /// The share of the engine's gravity that pulls the body. The default is 1.
+    pub gravity_scale: f64,
+    /// Whether the engine has put the body to sleep. The default is false.
+    pub is_asleep: bool,
 }
 
 impl<const N: usize> Mover<N> {
@@ -50,6 +56,9 @@ impl<const N: usize> Mover<N> {
             layers: Layers { member_of: u32::MAX, meets: u32::MAX },
             mass: 0.0,
             spin: [0.0; 3],
+            floater: None,
+            gravity_scale: 1.0,
+            is_asleep: false,
         }
     }
 }
@@ -173,6 +182,10 @@ pub enum PhysicsOrder<const N: usize> {
     /// Set a body's velocity and its spin, and wake it: what stopped it in the last step has given way.
     #[non_exhaustive]
     SetVelocity { body: BodyKey, velocity: [f64; N], spin: [f64; 3] },
+    /// Have a force act on a body's center of mass, and a torque, through the next step alone: it is in a liquid. They must
+    /// not keep the body awake.
+    #[non_exhaustive]
+    Push { body: BodyKey, force: [f64; N], torque: [f64; 3] },
 }
 
 /// The cell that a contact is on.

@@ -7,7 +7,8 @@ use crate::data::material::{MaterialDef, MaterialFilter, MaterialId, Materials};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PhysicsSettings {
-    /// The materials that bodies collide with. The default is every solid.
+    /// The materials that bodies collide with. The default is every solid and powder. A grain that falls, floats or
+    /// rides on a moving piece has no collider.
     pub materials: MaterialFilter,
     /// In 2D, whether steps of one cell become ramps, so that a slope of pixels is smooth. No point
     /// moves by more than half a cell. The default is true; a world of blocks wants false.
@@ -26,6 +27,9 @@ pub struct PhysicsSettings {
     /// Whether a game's dynamic body [strikes](crate::Terrain::strike) the terrain or a piece that it hits hard, while
     /// the terrain has [`breaking`](crate::Settings::breaking) on. The default is true.
     pub strikes: bool,
+    /// Whether liquids [lift bodies and hold them back](crate::Terrain::buoyancy): a game's own, and rigid pieces. The
+    /// default is true.
+    pub buoyancy: bool,
     /// The share of its spin that a new piece's body loses in a second, so that round pieces stop. The default is 0.3.
     pub spin_damping: f64,
     /// The layers of the terrain's colliders.
@@ -39,13 +43,14 @@ pub struct PhysicsSettings {
 impl Default for PhysicsSettings {
     fn default() -> Self {
         Self {
-            materials: MaterialFilter::SOLID,
+            materials: MaterialFilter::FIRM,
             smooth_steps: true,
             walls: true,
             horizon: 1.0 / 30.0,
             budget: 8,
             lift_buried: true,
             strikes: true,
+            buoyancy: true,
             spin_damping: 0.3,
             ground_layers: Layers::default(),
             debris_layers: Layers::default(),

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shapes::{Recipe, walls};
-use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
+use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, bearing, contour};
 use crate::base::threads;
 use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
@@ -65,7 +65,12 @@ impl<const N: usize> GroundTiles<N> {
         let mut budget = settings.budget as usize;
         let grid = terrain.grid();
         let due = self.due(grid, needs);
-        let build = |first| recipe.build(grid, &Self::cells(first));
+        // A grain can come to bear without moving, so a tile that has left any out is not current.
+        let build = |first| {
+            let firm =
+                bearing::without_loose_grains(terrain, &Self::cells(first).grown(Self::MARGIN), &recipe.materials);
+            (recipe.build(firm.as_ref().unwrap_or(grid), &Self::cells(first)), firm.is_none())
+        };
         let needed = due.partition_point(|&(is_optional, _)| !is_optional);
         let shared = needed > FEW && threads::are_several();
         let mut built = threads::map(shared, due[..needed].iter(), |&(_, first)| build(first)).into_iter();
@@ -75,8 +80,9 @@ impl<const N: usize> GroundTiles<N> {
             if is_optional && budget == 0 {
                 break;
             }
-            tile.is_current = true;
-            if replace(&mut tile.colliders, ready.unwrap_or_else(|| build(first)), &mut self.next_id, orders) {
+            let colliders;
+            (colliders, tile.is_current) = ready.unwrap_or_else(|| build(first));
+            if replace(&mut tile.colliders, colliders, &mut self.next_id, orders) {
                 budget = budget.saturating_sub(1);
                 changed.push(Self::cells(first));
             }
@@ -134,7 +140,8 @@ impl<const N: usize> GroundTiles<N> {
         let stale = self.tiles.iter().filter(|(first, tile)| !tile.is_current && is_emptied(**first));
         due.extend(stale.map(|(&first, _)| (false, first)));
         due.sort_unstable_by_key(|&(is_optional, first)| (is_optional, lowest_first(first)));
-        due.dedup();
+        let mut seen = FxHashSet::default();
+        due.retain(|&(_, first)| seen.insert(first));
         due
     }
 }

@@ -3,12 +3,17 @@
 //! A piece is lifted by the weight that its hull displaces, less that of the liquid
 //! in its hollows. So a dry boat floats, a flooded one does not, and a barrel weighs what it holds.
 
+mod floater;
+mod force;
 mod gauge;
 
+pub use floater::Floater;
+pub use force::Upthrust;
+pub(crate) use force::{EngineStep, Swimmer};
 pub(crate) use gauge::{Gauge, Waters};
 
 use super::filling::{Filling, Fillings};
-use super::piece::{Mass, Piece};
+use super::piece::{Draft, Mass, Piece};
 use crate::base::rotation;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bits, CellSet, Frame, Grid, Layout, kernels};
@@ -56,7 +61,8 @@ impl<const N: usize> Buoyancy<N> {
             let (center, top) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region())[1][Y]);
             if let Some(waters) = gauge.read(hull.feelers.iter().map(|&it| frame.outer(it)), center, top) {
                 all.float(
-                    piece,
+                    (hull.volume, hull.sections),
+                    |up, depth| hull.draft(up, depth),
                     &frame,
                     &waters,
                     center + frame.outer_vector(Vector::splat(LOPSIDED)).horizontal() - center_of_mass,
@@ -70,19 +76,25 @@ impl<const N: usize> Buoyancy<N> {
         all
     }
 
-    /// `arm` is from the center of mass to the hull's center.
-    fn float(&mut self, piece: &Piece<N>, frame: &Frame<N>, waters: &Waters<N>, arm: Vector<N>) {
-        let hull = piece.cells.hull();
+    /// For a hull with this volume and these sections. `arm` is from the center of mass to the hull's center.
+    fn float(
+        &mut self,
+        (volume, sections): (f64, Vector<N>),
+        draft: impl Fn(Vector<N>, f64) -> Draft<N>,
+        frame: &Frame<N>,
+        waters: &Waters<N>,
+        arm: Vector<N>,
+    ) {
         for (number, level) in waters.levels.iter().enumerate() {
             let lighter = waters.levels.get(number + 1).map_or(0.0, |level| level.density);
             let density = (level.density - lighter).min(1e9) * waters.wet_share;
-            let draft = hull.draft(frame.inner_vector(Vector::UP - level.slope), level.depth);
+            let draft = draft(frame.inner_vector(Vector::UP - level.slope), level.depth);
             self.displaced += density * draft.volume;
             self.stiffness += density * draft.waterplane;
             self.moment +=
                 rotation::moment(arm * draft.volume + frame.outer_vector(draft.moment), Vector::UP) * density;
             // What has only just met the surface slaps it with much of its face.
-            self.in_the_way += hull.sections * (density * (draft.volume / hull.volume).sqrt());
+            self.in_the_way += sections * (density * (draft.volume / volume).sqrt());
             self.viscosity = self.viscosity.max(level.viscosity.min(1e6));
         }
         self.current = waters.current;

@@ -31,7 +31,8 @@ impl<const N: usize> Context<'_, N> {
             (Upsets::take_from(cuts, &self.store.grid), &self.setup.settings);
         let structure =
             Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors };
-        let loose = support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears);
+        let loose =
+            support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears.then_some(&upsets));
         self.detach(loose);
         if self.flight.powder_bears {
             self.detach(upsets.undermined(self.structure()));

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Context;
 use super::vessels::SealedPieces;
+use super::{Context, Debris};
 use crate::base::vector::Vector;
 use crate::data::grid::{Band, Bookmark, ChunkPos, Grid};
 use crate::data::material::Phase;
 use crate::simulation::buoyancy::{Buoyancy, Gauge};
 use crate::simulation::eviction::{Eviction, Stroke};
-use crate::simulation::piece::Movement;
+use crate::simulation::piece::{Movement, Piece};
 use crate::simulation::setup::Purpose;
 use crate::simulation::tumble::Immersion;
 
@@ -87,9 +87,10 @@ impl<const N: usize> Context<'_, N> {
             let gauge = Gauge { grid: &self.store.grid, materials, momentum: Some(self.momentum) };
             let (buoyancy, mass) = (Buoyancy::of(piece, &print.cells, &gauge), piece.cells.mass(materials));
             let (velocity, angular_velocity) = buoyancy.drag(piece, &mass, self.flight.weighing_gravity);
+            let raft = buoyancy.floats(mass.mass).then(|| print.cells.clone());
             let piece = &mut self.debris.pieces[index];
             // What keeps to the grid comes to rest only by landing, so what floats has to tumble.
-            if buoyancy.floats(mass.mass) {
+            if raft.is_some() {
                 piece.make_tumbling();
             }
             match &mut piece.movement {
@@ -104,9 +105,16 @@ impl<const N: usize> Context<'_, N> {
                 Movement::Rigid(_) => {}
             }
             let meets_powder = self.plough(index, buoyancy.inertia(mass.mass, gravity));
-            all.push(Immersion { id: self.debris.pieces[index].id, buoyancy, meets_powder });
+            all.push(Immersion { id: self.debris.pieces[index].id, buoyancy, meets_powder, raft });
         }
         all.sort_by_key(|it| it.id);
+    }
+}
+
+impl<const N: usize> Debris<N> {
+    /// `None` for a piece that is asleep, or has nothing near it that flows.
+    pub fn buoyancy_of(&self, piece: &Piece<N>, gauge: &Gauge<N>) -> Option<Buoyancy<N>> {
+        self.print_of(piece.id).filter(|print| print.is_in_flow).map(|print| Buoyancy::of(piece, &print.cells, gauge))
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::World;
 use crate::base::rotation::{self, Rotation};
 use crate::base::vector::Vector;
-use crate::data::grid::{Frame, Region};
+use crate::data::grid::{CellSet, Frame, Region};
 use crate::data::id::DebrisId;
+
 use crate::simulation::buoyancy::Buoyancy;
 use crate::simulation::piece::{Mass, Movement, Piece, PieceCells, Transform};
 
@@ -35,6 +36,8 @@ pub(crate) struct Immersion<const N: usize> {
     pub buoyancy: Buoyancy<N>,
     /// Whether there is powder near that does not give way to it.
     pub meets_powder: bool,
+    /// Its imprint, if it floats.
+    pub raft: Option<Arc<CellSet<N>>>,
 }
 
 pub(crate) struct Body<const N: usize> {

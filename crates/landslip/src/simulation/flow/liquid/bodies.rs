@@ -50,13 +50,14 @@ pub(super) struct Member {
     pub is_beyond: bool,
 }
 
-/// `inflow` gives the speed that a pipe's mouth had in the last step.
+/// `inflow` gives the speed that a pipe's mouth had in the last step, if it was there.
 pub(super) fn assemble<const N: usize>(
     network: &mut Network<N>,
     pipes: Vec<Pipe>,
-    inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
+    inflow: impl Fn(&Network<N>, &pipes::Mouth) -> Option<f32>,
 ) -> Vec<Body> {
     let mut graph = Graph::of(network, &pipes);
+    let pipes = pipes::join_across_gaps(pipes, &graph.shafts);
     let ends: Vec<Vec<_>> = pipes
         .iter()
         .map(|pipe| pipe.mouths.iter().filter_map(|it| Some(graph.number(it.outside?) as usize)).collect())
@@ -179,9 +180,13 @@ impl Body {
         pipe: Pipe,
         graph: &Graph,
         homes: &[[u32; 2]],
-        inflow: impl Fn(&Network<N>, &pipes::Mouth) -> f32,
+        inflow: impl Fn(&Network<N>, &pipes::Mouth) -> Option<f32>,
     ) {
         let middle = pipe.heads().map_or(0.0, |[lowest, highest]| (lowest + highest) / 2.0);
+        let depths = || pipe.spans.iter().map(|&id| (id, network.span(id).depth() as f32));
+        let volume: f32 = depths().map(|(_, depth)| depth).sum();
+        let current = [0, 1]
+            .map(|axis| depths().map(|(id, depth)| network.mark(id).velocity[axis] * depth).sum::<f32>() / volume);
         let mut mouths = Vec::with_capacity(pipe.mouths.len());
         for mouth in &pipe.mouths {
             let face = mouth.outside.zip(mouth.side).map(|(id, (axis, toward))| Face {
@@ -190,24 +195,30 @@ impl Body {
                 toward: -toward as f32,
             });
             let load = mouth.outside.map_or(0.0, |id| network.span(id).load);
-            let runs_dry_at = mouth.is_submerged.then(|| (mouth.heights.end - 1 - self.datum) as f32 + load);
+            let runs_dry_at = mouth.is_submerged.then(|| (mouth.brim - 1 - self.datum) as f32 + load);
+            let area = mouth.as_gate().map_or(mouth.area() as f32, |gate| graph.shafts.area_of(gate));
+            // The mouths of a piece that has moved are new, but the liquid under it has kept its speed.
+            let carried_on = face.filter(|_| mouth.is_under_a_piece).map(|face| current[face.axis] * face.toward);
             mouths.push(MouthFlow {
                 face,
                 is_in_a_wall: mouth.outside.zip(mouth.side).is_some_and(|(id, (axis, toward))| {
                     graph.open_sides[graph.number(id) as usize] >> side_of(axis, -toward) & 1 == 0
                 }),
-                area: mouth.as_gate().map_or(mouth.area() as f32, |gate| graph.shafts.area_of(gate)),
+                area,
+                discharge: mouth.discharge(network, area),
                 least_head: runs_dry_at.unwrap_or((mouth.head - f64::from(self.datum)) as f32),
                 runs_dry_at,
                 is_past_throat: mouth.head <= middle,
-                speed: inflow(network, mouth),
+                speed: inflow(network, mouth).or(carried_on).unwrap_or(0.0),
                 limits: [0.0; 2],
                 out: Outflow::default(),
             });
         }
-        let volume: f32 = pipe.spans.iter().map(|&id| network.span(id).depth() as f32).sum();
         let length = (1.0 + volume / mouths.iter().map(|mouth| mouth.area).sum::<f32>()).min(LONGEST_PIPE);
-        self.waves.pipes.push(PipeFlow { mouths, length, throat: pipe.throat(network, middle), fall: 0.0 });
+        let throat = pipe.throat(network, middle, &graph.shafts);
+        let discharge = |section| pipe.mouths.iter().map(|mouth| mouth.discharge(network, section)).fold(0.0, most);
+        let throat = throat.map(|section| section * discharge(section));
+        self.waves.pipes.push(PipeFlow { mouths, length, throat, fall: 0.0 });
         self.pipes.push(pipe);
     }
 }

@@ -254,7 +254,7 @@ fn plan<const N: usize>(
         let chunk = ChunkPos::of_cell(network.cell(mouth.inside, y));
         let inflows = stirred.binary_search_by_key(&chunk, |it| it.0).map_or(&[][..], |at| &stirred[at].1.inflows);
         let found = inflows.binary_search_by_key(&(wanted.place, wanted.side), |inflow| (inflow.place, inflow.side));
-        found.map_or(0.0, |at| inflows[at].speed)
+        found.ok().map(|at| inflows[at].speed)
     };
     let physics = physics_of(network);
     let mut outcome = Outcome::new(network.liquid);

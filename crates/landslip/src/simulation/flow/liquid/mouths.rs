@@ -1,7 +1,8 @@
 //! The flow through a full pipe.
 //!
 //! The liquid in each mouth speeds up by the difference between the head outside and the pressure within, which is
-//! whatever keeps the pipe full. No mouth, and no throat between them, passes more than Torricelli's law allows.
+//! whatever keeps the pipe full. No mouth, and no throat between them, passes more than Torricelli's law allows,
+//! unless it is under a piece and so wide that the liquid runs on through it.
 
 use super::flux::{Columns, Reading, Readings};
 use super::physics::{DISCHARGE, Face, Outflow, Physics, least, most};
@@ -16,6 +17,8 @@ pub(super) struct MouthFlow {
     /// Whether that side counts as a wall, whose push has to be given back for what goes through.
     pub is_in_a_wall: bool,
     pub area: f32,
+    /// The share of √(2gh) that it passes.
+    pub discharge: f32,
     /// The head there is never less than this.
     pub least_head: f32,
     /// If the mouth can feed the pipe, the level outside at which it would draw air.
@@ -34,6 +37,17 @@ impl MouthFlow {
         least(most(self.speed - held_back, self.limits[0]), self.limits[1])
     }
 
+    /// The share of its area that its jet has.
+    fn contraction(&self) -> f32 {
+        least(self.discharge, 1.0)
+    }
+
+    /// The speed that it may keep with no head to drive it. A hole keeps none, and a river under a raft nearly all.
+    fn coasting(&self, time_over_length: f32) -> f32 {
+        let loss = time_over_length * self.speed.abs() / (2.0 * self.discharge * self.discharge);
+        if self.discharge > 1.0 { self.speed / (1.0 + loss) } else { 0.0 }
+    }
+
     fn head(&self, readings: &Readings) -> f32 {
         self.face.map_or(self.least_head, |face| most(readings.get(face.column).level, self.least_head))
     }
@@ -43,6 +57,7 @@ pub(super) struct PipeFlow {
     pub mouths: Vec<MouthFlow>,
     /// The length of liquid that each mouth has to set moving.
     pub length: f32,
+    /// Its least cross-section, times the share of √(2gh) that passes there.
     pub throat: Option<f32>,
     /// The greatest head that feeds it, less the least head, in the last substep.
     pub fall: f32,
@@ -57,14 +72,18 @@ impl PipeFlow {
             highest = if mouth.runs_dry_at.is_some() { most(highest, head) } else { highest };
         }
         self.fall = highest - lowest;
+        let mut coasting_past_throat = 0.0;
         for mouth in &mut self.mouths {
+            let coasting = mouth.coasting(dt / self.length);
+            coasting_past_throat += if mouth.is_past_throat { mouth.area * most(-coasting, 0.0) } else { 0.0 };
             let head = least(mouth.head(readings), highest);
             let fastest_in = mouth.runs_dry_at.map_or(0.0, |dry| {
                 let suction = if lowest < dry - 2.0 * mouth.area { SUCTION * physics.gravity.sqrt() } else { f32::MAX };
-                let supply = least(suction, 0.5 / (dt * mouth.area)) * most(head - dry, 0.0);
-                least(DISCHARGE * physics.jet_speed(head - lowest), supply)
+                let cover = most(head - dry, 0.0) + mouth.area * (1.0 - DISCHARGE / mouth.discharge);
+                let supply = least(suction, 0.5 / (dt * mouth.area)) * cover;
+                least(most(mouth.discharge * physics.jet_speed(head - lowest), coasting), supply)
             });
-            mouth.limits = [-DISCHARGE * physics.jet_speed(highest - head), fastest_in];
+            mouth.limits = [least(-mouth.discharge * physics.jet_speed(highest - head), coasting), fastest_in];
             mouth.speed += physics.gravity * dt / self.length * (head - lowest);
         }
         let held_back = self.back_pressure();
@@ -73,7 +92,8 @@ impl PipeFlow {
             mouth.speed = mouth.limited(held_back);
             past_throat += if mouth.is_past_throat { mouth.area * most(-mouth.speed, 0.0) } else { 0.0 };
         }
-        let allowed = self.throat.map_or(f32::MAX, |throat| throat * DISCHARGE * physics.jet_speed(self.fall));
+        let allowed =
+            self.throat.map_or(f32::MAX, |throat| most(throat * physics.jet_speed(self.fall), coasting_past_throat));
         if past_throat > allowed {
             for mouth in self.mouths.iter_mut().filter(|mouth| mouth.is_past_throat && mouth.speed < 0.0) {
                 mouth.speed *= allowed / past_throat;
@@ -81,7 +101,7 @@ impl PipeFlow {
         }
         self.balance();
         for mouth in &mut self.mouths {
-            mouth.out.speed = least(most(-mouth.speed, 0.0) / DISCHARGE, physics.fastest);
+            mouth.out.speed = least(most(-mouth.speed, 0.0) / mouth.contraction(), physics.fastest);
             mouth.exchange(columns, readings, dt);
         }
     }
@@ -133,7 +153,8 @@ impl MouthFlow {
         } else {
             // A jet that fills the column's whole depth is no narrower than the mouth, and so no faster.
             let filled = least(self.area / most(depth, 1.0), 1.0);
-            column.momentum[axis] += volume * toward * (wall + self.out.speed * (1.0 - (1.0 - DISCHARGE) * filled));
+            column.momentum[axis] +=
+                volume * toward * (wall + self.out.speed * (1.0 - (1.0 - self.contraction()) * filled));
         }
         columns.set(number, column);
     }

@@ -172,16 +172,23 @@ impl<const N: usize> Outcome<N> {
     /// Keeps the speed in each mouth. All of a pipe has the mean velocity of those, for whatever swims in it.
     fn keep_inflows(&mut self, network: &Network<N>, body: &Body, spell: Spell) {
         for (pipe, flow) in body.pipes.iter().zip(&body.waves.pipes) {
-            let (mut flux, mut area) = ([0.0; 2], 0.0);
+            let (mut flux, mut area) = ([0.0; 2], [0.0; 2]);
             for (mouth, flow) in pipe.mouths.iter().zip(&flow.mouths) {
                 let (y, inflow) = inflow_of(network, mouth, flow.speed);
                 self.momentum_at(network, mouth.inside, y, 0).inflows.push(inflow);
+                // Many narrow mouths say little of the current between two wide ones.
+                let weight = flow.area * flow.area;
                 if let Some((axis, toward)) = mouth.side {
-                    flux[axis] -= toward as f32 * flow.speed * flow.area;
+                    flux[axis] -= toward as f32 * flow.speed * weight;
+                    area[axis] += weight;
+                } else {
+                    area = area.map(|area| area + weight);
                 }
-                area += flow.area;
             }
-            let (liquid, velocity) = (MaterialId::from_byte(network.liquid), flux.map(|part| part / area));
+            let (liquid, velocity) = (
+                MaterialId::from_byte(network.liquid),
+                [0, 1].map(|axis| flux[axis] / most(area[axis], f32::MIN_POSITIVE)),
+            );
             for &id in &pipe.spans {
                 let (span, spell) = (network.span(id), Spell { energy: 0.0, ..spell });
                 let (place, depth) = (Place::new::<N>(span.column.into(), span.top - 1), span.depth() as u32);

@@ -6,14 +6,21 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::shafts::Gate;
+use super::physics::{DISCHARGE, most};
+use super::shafts::{Gate, Shafts};
 use crate::base::math;
+use crate::base::union_find::UnionFind;
 use crate::simulation::flow::columns::network::{Network, Role, SpanId};
 
 /// The difference in head, in cells, at which a pipe starts to flow. Less is left to [levelling](super::level).
 pub(super) const FALL_THAT_STARTS: f32 = 3.5;
 /// Air gets into a pipe whose open mouths are this many times as large as those that feed it.
 const FLARE: i32 = 3;
+/// The surface may dip by this many cells at the end of a piece, and by this share of the opening, and let no air under.
+const DIP: i32 = 2;
+const DIP_SHARE: i32 = 4;
+/// A piece is taken to shut at least this share of the liquid's depth.
+const LEAST_BLOCKAGE: f32 = 0.1;
 
 /// A face of a pipe, one column wide, that is not a wall.
 #[derive(Clone)]
@@ -26,6 +33,10 @@ pub(super) struct Mouth {
     pub outside: Option<SpanId>,
     /// Whether it is wholly under the liquid outside, and so can feed the pipe.
     pub is_submerged: bool,
+    /// Whether it has a piece for its lintel, and liquid outside.
+    pub is_under_a_piece: bool,
+    /// The least height of the liquid outside at which it is submerged.
+    pub brim: i32,
     /// The head that the liquid outside has, or that the pipe needs in order to flow out here.
     pub head: f64,
 }
@@ -33,7 +44,15 @@ pub(super) struct Mouth {
 impl Mouth {
     pub fn as_gate(&self) -> Option<Gate> {
         let span = self.outside.filter(|_| self.is_submerged && self.side.is_some())?;
-        Some(Gate { span, lintel: self.heights.end, area: self.area() })
+        Some(Gate { span, lintel: self.heights.end, area: self.area(), is_under_a_piece: self.is_under_a_piece })
+    }
+
+    /// The share of √(2gh) at which liquid can pass it. A hole in a wall has still liquid before it, and loses all of its
+    /// jet's speed behind. A river runs under a raft at the speed that it has, and loses only what the raft adds to that
+    /// (Borda and Carnot).
+    pub fn discharge<const N: usize>(&self, network: &Network<N>, area: f32) -> f32 {
+        let outside = self.outside.filter(|_| self.is_under_a_piece);
+        DISCHARGE / outside.map_or(1.0, |id| most(1.0 - area / network.span(id).depth() as f32, LEAST_BLOCKAGE))
     }
 
     pub fn area(&self) -> i32 {
@@ -90,7 +109,37 @@ pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> 
     found
 }
 
+/// Makes one pipe of those under pieces that lead to the same narrow gap. What passes the gap's foot need not go up it.
+pub(super) fn join_across_gaps(pipes: Vec<Pipe>, shafts: &Shafts) -> Vec<Pipe> {
+    let (mut joined, mut first_at) = (UnionFind::new(pipes.len()), FxHashMap::default());
+    for (number, pipe) in pipes.iter().enumerate() {
+        for gap in pipe.gaps(shafts) {
+            joined.join(*first_at.entry(gap).or_insert(number), number);
+        }
+    }
+    if first_at.is_empty() {
+        return pipes;
+    }
+    let (mut all, mut places) = (Vec::<Pipe>::new(), vec![None; pipes.len()]);
+    for (number, mut pipe) in pipes.into_iter().enumerate() {
+        let place = *places[joined.root(number)].get_or_insert(all.len());
+        match all.get_mut(place) {
+            Some(first) => {
+                first.spans.append(&mut pipe.spans);
+                first.mouths.append(&mut pipe.mouths);
+            }
+            None => all.push(pipe),
+        }
+    }
+    all
+}
+
 impl Pipe {
+    /// The numbers of the narrow gaps that it leads to from under a piece.
+    fn gaps(&self, shafts: &Shafts) -> impl Iterator<Item = usize> {
+        self.mouths.iter().filter(|mouth| mouth.is_under_a_piece).filter_map(|mouth| shafts.gap_at(mouth.outside?))
+    }
+
     /// The pipe that a full span is in, unless it has been found already.
     fn explore<const N: usize>(network: &mut Network<N>, start: SpanId) -> Option<Self> {
         if network.mark(start).role != Role::Usual {
@@ -104,7 +153,16 @@ impl Pipe {
             let span = *network.span(inside);
             if span.hangs {
                 let (heights, head) = (span.bed..span.bed, span.bed.into());
-                pipe.mouths.push(Mouth { inside, side: None, heights, outside: None, is_submerged: false, head });
+                pipe.mouths.push(Mouth {
+                    inside,
+                    side: None,
+                    heights,
+                    outside: None,
+                    is_submerged: false,
+                    is_under_a_piece: false,
+                    brim: span.bed,
+                    head,
+                });
             }
             for (other, axis, toward) in network.around(inside) {
                 if network.is_free(other) {
@@ -157,7 +215,9 @@ impl Pipe {
 
     /// The least cross-section on the way from the mouths whose head is above `middle` to the first of the others. It
     /// is `None` if the two meet in one span.
-    pub fn throat<const N: usize>(&self, network: &mut Network<N>, middle: f64) -> Option<f32> {
+    pub fn throat<const N: usize>(&self, network: &mut Network<N>, middle: f64, shafts: &Shafts) -> Option<f32> {
+        let gaps: Vec<_> = self.gaps(shafts).collect();
+        let is_in_a_gap = |id| !gaps.is_empty() && shafts.gap_at(id).is_some_and(|gap| gaps.contains(&gap));
         // Each span that has been reached, with how many steps that took.
         let mut steps: FxHashMap<SpanId, u32> = FxHashMap::default();
         let inlets = self.mouths.iter().filter(|mouth| mouth.is_submerged && mouth.head > middle);
@@ -172,7 +232,7 @@ impl Pipe {
             let mut section = 0;
             for id in std::mem::take(&mut front) {
                 for (other, ..) in network.around(id) {
-                    if network.mark(other).role != Role::Piped {
+                    if network.mark(other).role != Role::Piped && !is_in_a_gap(other) {
                         continue;
                     }
                     let reached_at = *steps.entry(other).or_insert_with(|| {
@@ -193,11 +253,14 @@ impl Pipe {
 fn mouth<const N: usize>(network: &Network<N>, inside: SpanId, outside: SpanId, side: (usize, i32)) -> Mouth {
     let span = network.span(outside);
     let heights = network.span(inside).opening(span);
-    let is_submerged = span.top >= heights.end;
+    let is_under_a_piece =
+        span.top > heights.start && network.reader.grid.is_imprinted(network.cell(inside, heights.end));
+    let brim = heights.end - if is_under_a_piece { DIP.min(heights.len() as i32 / DIP_SHARE) } else { 0 };
+    let is_submerged = span.top >= brim;
     let level = f64::from(span.top) + f64::from(span.load + network.mark(outside).surplus);
     let middle = (f64::from(heights.start) + f64::from(heights.end)) / 2.0;
     let cover_above = (f64::from(span.top + span.cover) - middle).clamp(0.0, span.cover.into());
     let head = level.max(middle + cover_above * f64::from(span.load) / f64::from(span.cover.max(1)));
     let outside = (!span.is_far_below(heights.start)).then_some(outside);
-    Mouth { inside, side: Some(side), heights, outside, is_submerged, head }
+    Mouth { inside, side: Some(side), heights, outside, is_submerged, is_under_a_piece, brim, head }
 }

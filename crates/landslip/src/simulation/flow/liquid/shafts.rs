@@ -1,4 +1,7 @@
 //! A narrow shaft that opens into a cave has tall openings all round its foot, but passes no more than its own section.
+//!
+//! A river has to get past the gaps between floating pieces, and the notches in their undersides. So under a piece only a
+//! narrow gap is a shaft, and the pipes on all sides of it are [one](super::pipes::join_across_gaps).
 
 use std::cmp::Reverse;
 
@@ -9,6 +12,8 @@ use crate::simulation::flow::columns::sheet::Span;
 
 /// A section of more columns than this is taken to be open water.
 const WIDEST: usize = 256;
+/// The same beside a piece, in 2D and in 3D.
+const WIDEST_GAP: [usize; 2] = [6, 36];
 
 /// An opening in the side of a span, with the span's liquid standing above it.
 #[derive(Clone, Copy)]
@@ -17,6 +22,7 @@ pub(super) struct Gate {
     /// The height of the first cell above the opening.
     pub lintel: i32,
     pub area: i32,
+    pub is_under_a_piece: bool,
 }
 
 impl Gate {
@@ -25,8 +31,12 @@ impl Gate {
         let (high, low) = (network.span(from), network.span(to));
         let is_under_liquid =
             network.sheet(to.sheet).spans.get(low.above as usize).is_some_and(|it| it.bed == low.ceiling);
-        let gate = Self { span: from, lintel: low.ceiling, area: high.opening(low).len() as i32 };
-        (high.top > low.ceiling && !is_under_liquid).then_some(gate)
+        (high.top > low.ceiling && !is_under_liquid).then(|| Self {
+            span: from,
+            lintel: low.ceiling,
+            area: high.opening(low).len() as i32,
+            is_under_a_piece: network.reader.grid.is_imprinted(network.cell(to, low.ceiling)),
+        })
     }
 }
 
@@ -35,8 +45,22 @@ impl Gate {
 pub(super) struct Shafts {
     /// The number of each span's section.
     of_span: FxHashMap<SpanId, usize>,
-    /// The area of each section, unless it is open water, and that of all its gates.
-    sections: Vec<(Option<usize>, i32)>,
+    sections: Vec<Section>,
+}
+
+#[derive(Clone, Copy)]
+struct Section {
+    /// `None` for open water.
+    area: Option<usize>,
+    is_gap: bool,
+    /// The area of all the gates that it holds back.
+    gates: i32,
+}
+
+impl Section {
+    fn holds_back(self, gate: Gate) -> bool {
+        self.is_gap || !gate.is_under_a_piece
+    }
 }
 
 impl Shafts {
@@ -47,9 +71,14 @@ impl Shafts {
         for gate in gates {
             if !shafts.of_span.contains_key(&gate.span) {
                 let area = shafts.explore(network, gate);
-                shafts.sections.push((area, 0));
+                shafts.sections.push(Section {
+                    area,
+                    is_gap: area.is_some_and(|area| area <= WIDEST_GAP[N - 2]),
+                    gates: 0,
+                });
             }
-            shafts.sections[shafts.of_span[&gate.span]].1 += gate.area;
+            let section = &mut shafts.sections[shafts.of_span[&gate.span]];
+            section.gates += if section.holds_back(gate) { gate.area } else { 0 };
         }
         shafts
     }
@@ -83,7 +112,13 @@ impl Shafts {
 
     /// The area of a gate that can be used.
     pub fn area_of(&self, gate: Gate) -> f32 {
-        let (section, gates) = self.sections[self.of_span[&gate.span]];
-        gate.area as f32 * section.map_or(1.0, |section| section.min(gates as usize) as f32 / gates as f32)
+        let section @ Section { area, gates, .. } = self.sections[self.of_span[&gate.span]];
+        let area = area.filter(|_| section.holds_back(gate));
+        gate.area as f32 * area.map_or(1.0, |area| area.min(gates as usize) as f32 / gates as f32)
+    }
+
+    /// The number of the narrow shaft that a span is in.
+    pub fn gap_at(&self, span: SpanId) -> Option<usize> {
+        self.of_span.get(&span).copied().filter(|&number| self.sections[number].is_gap)
     }
 }
