@@ -138,6 +138,16 @@ pub fn of_steering<const N: usize>() -> Result<(Vec<u8>, Value)> {
     take.finish(Command::MarkStart)
 }
 
+/// A character's box is shown, and hidden again.
+pub fn of_showing<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let yard = worlds::yard::<N>()?;
+    let (area, id) = (yard.region(), landslip::CharacterId(7));
+    let mut take = Take::new(yard, area, 1)?;
+    let cells = Some(Region::new(at(20, 30, 6), at(23, 37, 9)));
+    take.apply(Command::ShowCharacter { id, cells })?;
+    take.finish(Command::ShowCharacter { id, cells: None })
+}
+
 /// The commands of an infinite world.
 pub fn of_streaming<const N: usize>() -> Result<(Vec<u8>, Value)> {
     let mut take = Take::new(worlds::beams::<N>()?, worlds::frontier_area(), 1)?;

@@ -15,8 +15,8 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 7] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing"];
-const REPLAYS: [&str; 6] = ["commands", "streaming", "corrections", "catching-up", "restores", "steering"];
+const WORLDS: [&str; 8] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading"];
+const REPLAYS: [&str; 7] = ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)

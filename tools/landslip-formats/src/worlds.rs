@@ -328,3 +328,31 @@ pub fn rushing<const N: usize>() -> Result<Terrain<N>> {
     }
     Ok(terrain)
 }
+
+/// A raft that sleeps afloat, water that a piece has squeezed out of a shut tank, a character's box, and a post whose
+/// sand has just been dug away. It has the area of [`rushing`].
+pub fn wading<const N: usize>() -> Result<Terrain<N>> {
+    let mut terrain = Terrain::bounded(rushing_area::<N>().max)?.with_preset(Preset::Pixels)?;
+    let across = |[left, bottom, right, top]: [i32; 4]| Shape::cuboid(at::<N, _>(left, bottom, 0), at(right, top, 3));
+    for (corners, material) in [
+        ([0, 0, 96, 20], MaterialId::STONE),
+        ([2, 2, 40, 20], MaterialId::AIR),
+        ([2, 2, 40, 14], MaterialId::WATER),
+        ([44, 2, 60, 12], MaterialId::WATER),
+        ([70, 10, 90, 20], MaterialId::SAND),
+        ([78, 20, 82, 30], MaterialId::WOOD),
+    ] {
+        terrain.fill(across(corners), material)?;
+    }
+    terrain.spawn_prop(across([12, 14, 28, 18]), MaterialId::WOOD, [0; N])?;
+    terrain.spawn_prop(across([50, 2, 52, 4]), MaterialId::STEEL, [0; N])?;
+    for _ in 0..600 {
+        terrain.tick();
+    }
+    terrain.show_character(
+        landslip::CharacterId(7),
+        landslip::Bounds { min: at(16.5, 17.0, 0.5), max: at(19.5, 24.0, 2.5) },
+    )?;
+    terrain.carve(across([76, 18, 84, 20]))?;
+    Ok(terrain)
+}

@@ -87,3 +87,16 @@ fn a_saved_worlds_rigid_pieces_go_on_by_tumbling() {
         }
     }
 }
+
+#[test]
+fn a_barrel_that_an_event_has_loosened_falls_with_its_oil() {
+    let scene = "terrain.size = [64, 64]
+        fill = [
+          { material = 'wood', shape = 'box', min = [20, 10], max = [40, 30] },
+          { material = 'oil', shape = 'box', min = [23, 13], max = [37, 27] },
+        ]
+        event = [{ tick = 0, do = 'loosen', shape = 'box', min = [0, 0], max = [64, 64] }]";
+    let report = Folder::with_scene(scene).json("run scene.toml");
+    assert_eq!((&report["pieces"][0]["cells"], &report["materials"]["oil"]["terrain"]), (&204.into(), &196.into()));
+    assert!(report["pieces"][0]["center"][1].as_f64() < Some(11.0));
+}

@@ -18,6 +18,7 @@ enum Action {
     Deposit,
     Recolor,
     Explode,
+    Loosen,
     View,
 }
 
@@ -26,6 +27,7 @@ const ACTIONS: &[(&str, Action)] = &[
     ("deposit", Action::Deposit),
     ("recolor", Action::Recolor),
     ("explode", Action::Explode),
+    ("loosen", Action::Loosen),
     ("view", Action::View),
 ];
 
@@ -72,6 +74,7 @@ impl<const N: usize> Reader<N> {
                 ))
             }
             Action::Explode => Command::Edit(Edit::Explode(self.explosion(&event)?)),
+            Action::Loosen => Command::Loosen(self.brush(&event, &[])?),
             Action::View => {
                 self.view(&event)?;
                 return Ok(None);

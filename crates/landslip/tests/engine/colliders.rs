@@ -138,7 +138,9 @@ fn triangles_close_around_exactly_the_solid_cells() {
     for seed in seeds(10) {
         let mut terrain = jumble::<3>(&mut Rng::with_seed(seed));
         change_material(&mut terrain, MaterialId::DIRT, |dirt| dirt.friction = 0.1);
-        let link = linked(&mut terrain, &PhysicsSettings::default());
+        let mut settings = PhysicsSettings::default();
+        settings.materials = MaterialFilter::SOLID;
+        let link = linked(&mut terrain, &settings);
         let volume = |[a, b, c]: &[[f64; 3]; 3]| glam::DVec3::from(*a).dot(glam::DVec3::from(*b).cross((*c).into()));
         assert_eq!(faces(&link).iter().map(volume).sum::<f64>(), 6.0 * terrain.survey().solid_cells as f64);
 

@@ -47,7 +47,7 @@ pub fn build() -> Result<Terrain3> {
         town.at(x, z).tree()?;
     }
     town.at(129, 206).raft()?;
-    for (x, z) in [(102, 186), (114, 178)] {
+    for (x, z) in [(98, 194), (118, 186)] {
         town.at(x, z).barrel()?;
     }
 
@@ -90,10 +90,14 @@ impl Builder {
     /// A loose barrel that is full of oil.
     fn barrel(&mut self) -> Result {
         for (inset, material) in [(0, MaterialId::WOOD), (1, MaterialId::OIL)] {
-            self.block([inset, inset, 1 + inset], [8 - inset, 10 - inset, 7 - inset], material)?;
-            self.block([1 + inset, inset, inset], [7 - inset, 10 - inset, 8 - inset], material)?;
+            self.block([inset, inset, 1 + inset], [6 - inset, 7 - inset, 5 - inset], material)?;
+            self.block([1 + inset, inset, inset], [5 - inset, 7 - inset, 6 - inset], material)?;
         }
-        let staves = Brush::new(Shape::cuboid(self.site, self.site + ivec3(8, 10, 8)));
+        for y in [1, 5] {
+            let hoop = Brush::new(Shape::cuboid(self.site + ivec3(0, y, 0), self.site + ivec3(6, y + 1, 6)));
+            self.terrain.recolor(hoop.only(MaterialFilter::SOLID), [70, 72, 82])?;
+        }
+        let staves = Brush::new(Shape::cuboid(self.site, self.site + ivec3(6, 7, 6)));
         self.terrain.loosen(staves.only(MaterialFilter::SOLID))?;
         Ok(())
     }
