@@ -1,7 +1,7 @@
 //! What is in a cell, among the terrain and the pieces, for code that reads many cells near each other.
 
-use crate::base::vector::IVector;
-use crate::data::grid::{Band, ChunkPos, Grid, Layout, Plane, Region};
+use crate::base::vector::{IVector, X};
+use crate::data::grid::{Band, ChunkPos, Grid, Layout, Plane, Region, Values};
 use crate::data::material::Phase;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +24,20 @@ pub(crate) struct Fillings<'a, const N: usize> {
     room: Region<N>,
     planes: &'a [Plane<N>],
     imprint: Band<'a>,
+    /// The cells and the material of its liquid, if it has nothing else. That is then not among the planes.
+    plain: (Band<'a>, u8),
 }
 
 impl<'a, const N: usize> Fillings<'a, N> {
     pub fn of(grid: &'a Grid<N>) -> Self {
-        Self { grid, position: ChunkPos([i32::MIN; N]), room: Region::EMPTY, planes: &[], imprint: Band::default() }
+        Self {
+            grid,
+            position: ChunkPos([i32::MIN; N]),
+            room: Region::EMPTY,
+            planes: &[],
+            imprint: Band::default(),
+            plain: Default::default(),
+        }
     }
 
     #[inline(always)]
@@ -37,6 +46,9 @@ impl<'a, const N: usize> Fillings<'a, N> {
             self.enter(ChunkPos::of_cell(cell));
         }
         let index = Layout::index(cell);
+        if self.plain.0.contains(index) {
+            return Filling::Liquid(self.plain.1);
+        }
         match self.planes.iter().find(|plane| plane.band().contains(index)) {
             Some(plane) => match plane.phase {
                 Phase::Liquid => Filling::Liquid(plane.bytes.get(index)),
@@ -50,9 +62,28 @@ impl<'a, const N: usize> Fillings<'a, N> {
         }
     }
 
+    /// How many cells after `cell` along x are pieces or one liquid, for as far as that can be seen at a glance.
+    #[inline]
+    pub fn run_after(&mut self, cell: IVector<N>, toward: i32, liquid: u8) -> i32 {
+        if ChunkPos::of_cell(cell) != self.position || !self.planes.is_empty() || self.plain.1 != liquid {
+            return 0;
+        }
+        let (row, x) = (Layout::row(cell), (cell[X] - self.position.origin()[X]) as u32);
+        let cells = self.plain.0.row::<N>(row) | self.imprint.row::<N>(row);
+        (if toward > 0 {
+            cells.unbounded_shr(x + 1).trailing_ones()
+        } else {
+            cells.unbounded_shl(64 - x).leading_ones()
+        }) as i32
+    }
+
     fn enter(&mut self, position: ChunkPos<N>) {
         let grid = self.grid;
         let room = if grid.is_loaded(position) { grid.region() } else { Region::EMPTY };
-        *self = Self { grid, position, room, planes: grid.planes(position), imprint: grid.imprint(position) };
+        let (planes, plain) = match grid.planes(position) {
+            [only @ Plane { phase: Phase::Liquid, bytes: Values::Same(byte), .. }] => (&[][..], (only.band(), *byte)),
+            planes => (planes, Default::default()),
+        };
+        *self = Self { grid, position, room, planes, imprint: grid.imprint(position), plain };
     }
 }

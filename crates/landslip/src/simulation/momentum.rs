@@ -136,8 +136,14 @@ impl ChunkMomentum {
     /// Adds the currents and inflows of another liquid.
     pub fn merge_stirred(&mut self, mut other: Self) {
         other.currents.append(&mut self.currents);
-        other.currents.sort_by_key(|current| current.place);
         self.currents = other.currents;
+        if !self.currents.is_sorted_by_key(|current| current.place) {
+            // A current is large, so bare numbers are sorted, and each current is moved once.
+            let key = |(number, current): (u64, &Current)| u64::from(current.place.0) << 32 | number;
+            let mut keys: Vec<_> = (0..).zip(&self.currents).map(key).collect();
+            keys.sort_unstable();
+            self.currents = keys.into_iter().map(|key| self.currents[key as u32 as usize]).collect();
+        }
         self.inflows.append(&mut other.inflows);
         self.inflows.sort_by_key(|inflow| (inflow.place, inflow.side));
     }

@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x9e55_5f25_1227_d438, 0x702e_a990_da0e_3219]);
+    assert_eq!([run::<2>(), run::<3>()], [0x7a55_d719_fe7d_7f91, 0xe1f5_14c1_7799_76b6]);
 }

@@ -287,7 +287,10 @@ impl Bits {
             self.first = range.start;
         }
         if range.start < self.first {
-            self.words.splice(..0, std::iter::repeat_n(0, self.first - range.start));
+            let (known, added) = (self.words.len(), self.first - range.start);
+            self.words.resize(known + added, 0);
+            self.words.copy_within(..known, added);
+            self.words[..added].fill(0);
             self.first = range.start;
         }
         if range.end - self.first > self.words.len() {

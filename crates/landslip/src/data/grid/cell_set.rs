@@ -59,6 +59,16 @@ impl<const N: usize> CellSet<N> {
         });
     }
 
+    /// Adds the cells of another set, if it is tidy. It stays so.
+    pub fn unite(&mut self, other: &Self) {
+        for (chunk, cells) in other.bands() {
+            match self.parts.binary_search_by_key(&chunk, |&(chunk, _)| chunk) {
+                Ok(place) => self.parts[place].1.add(cells),
+                Err(place) => self.parts.insert(place, (chunk, cells.to_bits())),
+            }
+        }
+    }
+
     /// Its cells in one chunk, if it is tidy.
     #[inline]
     pub fn band_in(&self, chunk: ChunkPos<N>) -> Band<'_> {

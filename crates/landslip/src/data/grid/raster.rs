@@ -1,16 +1,35 @@
 //! A bit for each cell of a box of any size, with the set operations and the flood fill that work across chunks.
 
+use smallvec::SmallVec;
+
 use super::{Band, ChunkPos, Layout, Region, kernels};
 use crate::base::vector::{IVector, Vector, X, Y};
 
+/// A small piece in water needs dozens of rasters in each tick, and they fit in this.
+type Words = SmallVec<[u64; INLINE_WORDS]>;
+const INLINE_WORDS: usize = 32;
+
+#[inline(always)]
+fn zeros(count: usize) -> Words {
+    if count <= INLINE_WORDS { Words::from_buf_and_len([0; _], count) } else { Words::from_vec(vec![0; count]) }
+}
+
 /// Two rasters that are used together cover the same region.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Raster<const N: usize> {
     region: Region<N>,
     /// The words in a row. Bit 0 of the first is at the region's least x.
     stride: usize,
     /// In the order of [`Region::rows`].
-    words: Vec<u64>,
+    words: Words,
+}
+
+impl<const N: usize> Clone for Raster<N> {
+    /// A `SmallVec` would clone its words one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { words: Words::from_slice(&self.words), ..*self }
+    }
 }
 
 /// The ways that a flood may go.
@@ -21,15 +40,17 @@ pub(crate) enum Spread {
 }
 
 impl<const N: usize> Raster<N> {
+    #[inline(always)]
     pub fn new(region: Region<N>) -> Self {
         let stride = (region.size()[X] as usize).div_ceil(64);
         let rows = if region.is_empty() { 0 } else { region.size()[Y] as usize * region.depth() };
-        Self { region, stride, words: vec![0; stride * rows] }
+        Self { region, stride, words: zeros(stride * rows) }
     }
 
     /// No cells, in the same region.
+    #[inline(always)]
     pub fn blank(&self) -> Self {
-        Self { words: vec![0; self.words.len()], ..*self }
+        Self { words: zeros(self.words.len()), ..*self }
     }
 
     #[inline]
@@ -39,6 +60,9 @@ impl<const N: usize> Raster<N> {
 
     /// Adds a chunk's `cells`, as far as they are inside the region.
     pub fn add(&mut self, chunk: ChunkPos<N>, cells: Band) {
+        if cells.words.is_empty() {
+            return;
+        }
         let mut part = self.region.intersection(&chunk.region());
         let (bottom, layer) = (chunk.origin()[Y], Layout::<N>::LAYER_WORDS);
         part.min[Y] = part.min[Y].max(bottom + (cells.range().start / layer) as i32);
@@ -47,12 +71,16 @@ impl<const N: usize> Raster<N> {
             return;
         }
         let (skipped, clip) = (part.min[X] - chunk.origin()[X], kernels::span(0, part.size()[X]));
-        let mut first = Vector(part.min);
-        for y in part.min[Y]..part.max[Y] {
-            first[Y] = y;
-            let (start, bit) = self.place(first);
-            for (z, row) in (Layout::row(first)..).take(part.depth()).enumerate() {
-                self.add_bits(start + z * self.stride, bit, cells.row::<N>(row) >> skipped & clip);
+        let ((first, bit), first_row) = (self.place(Vector(part.min)), Layout::row(Vector(part.min)));
+        let (stride, layer, words) = (self.stride, self.stride * self.region.depth(), &mut self.words[..]);
+        for y in 0..part.size()[Y] as usize {
+            for z in 0..part.depth() {
+                let bits = cells.row::<N>(first_row + y * Layout::<N>::DEPTH + z) >> skipped & clip;
+                let (at, carried) = (first + y * layer + z * stride, bits.unbounded_shr(64 - bit));
+                words[at] |= bits << bit;
+                if carried != 0 {
+                    words[at + 1] |= carried;
+                }
             }
         }
     }
@@ -61,20 +89,19 @@ impl<const N: usize> Raster<N> {
     pub fn add_box(&mut self, cells: &Region<N>) {
         let cells = cells.intersection(&self.region);
         let [from, to] = [cells.min[X], cells.max[X]].map(|x| x.saturating_sub(self.region.min[X]));
-        for first in cells.rows() {
-            let start = self.region.row_number(first) * self.stride;
-            for column in from / 64..=(to - 1) / 64 {
-                self.words[start + column as usize] |= kernels::span(from - 64 * column, to - 64 * column);
-            }
+        if cells.is_empty() {
+            return;
         }
-    }
-
-    #[inline(always)]
-    fn add_bits(&mut self, at: usize, first_bit: u32, bits: u64) {
-        self.words[at] |= bits << first_bit;
-        let carried = bits.unbounded_shr(64 - first_bit);
-        if carried != 0 {
-            self.words[at + 1] |= carried;
+        let (first, layer) =
+            (self.region.row_number(Vector(cells.min)) * self.stride, self.stride * self.region.depth());
+        let words = &mut self.words[..];
+        for column in from / 64..=(to - 1) / 64 {
+            let bits = kernels::span(from - 64 * column, to - 64 * column);
+            for y in 0..cells.size()[Y] as usize {
+                for z in 0..cells.depth() {
+                    words[first + y * layer + z * self.stride + column as usize] |= bits;
+                }
+            }
         }
     }
 
@@ -103,6 +130,10 @@ impl<const N: usize> Raster<N> {
         }
     }
 
+    pub fn count(&self) -> usize {
+        kernels::count(&self.words) as usize
+    }
+
     pub fn is_empty(&self) -> bool {
         kernels::used(&self.words).is_empty()
     }
@@ -112,7 +143,7 @@ impl<const N: usize> Raster<N> {
     pub fn rows(&self) -> impl Iterator<Item = (IVector<N>, u64)> {
         let depth = self.region.depth();
         Band { first: 0, words: &self.words }.nonzero().map(move |(at, bits)| {
-            let (row, column) = (at / self.stride, at % self.stride);
+            let (row, column) = if self.stride == 1 { (at, 0) } else { (at / self.stride, at % self.stride) };
             let offset = [64 * column, row / depth, row % depth];
             (Vector::from_fn(|axis| self.region.min[axis] + offset[axis] as i32), bits)
         })
@@ -124,22 +155,29 @@ impl<const N: usize> Raster<N> {
         self.rows().flat_map(|(first, bits)| kernels::ones(bits).map(move |x| first + Vector::along(X, x as i32)))
     }
 
-    #[inline]
+    pub fn subtract(&mut self, other: &Self) {
+        kernels::subtract(&mut self.words, &other.words);
+    }
+
+    #[inline(always)]
     fn combined(mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        for (word, &other) in self.words.iter_mut().zip(&other.words) {
+        for (word, &other) in self.words.iter_mut().zip(&other.words[..]) {
             *word = combine(*word, other);
         }
         self
     }
 
+    #[inline(always)]
     pub fn or(self, other: &Self) -> Self {
         self.combined(other, |own, other| own | other)
     }
 
+    #[inline(always)]
     pub fn and(self, other: &Self) -> Self {
         self.combined(other, |own, other| own & other)
     }
 
+    #[inline(always)]
     pub fn without(self, other: &Self) -> Self {
         self.combined(other, |own, other| own & !other)
     }
@@ -158,6 +196,12 @@ impl<const N: usize> Raster<N> {
         }
         if axis == X {
             let last = kernels::low_bits((self.region.size()[X] as u32 - 1) % 64 + 1);
+            if self.stride == 1 {
+                for (out, row) in self.words.iter_mut().zip(&cells.words[..]) {
+                    *out |= if toward > 0 { row << 1 & last } else { row >> 1 };
+                }
+                return;
+            }
             for (out, row) in self.words.chunks_exact_mut(self.stride).zip(cells.words.chunks_exact(self.stride)) {
                 for (column, out) in out.iter_mut().enumerate() {
                     let next = row.get(column.wrapping_add_signed(-toward as isize)).copied().unwrap_or(0);
@@ -212,15 +256,16 @@ impl<const N: usize> Raster<N> {
     pub fn flooded_from(&self, seeds: &Self, spread: Spread) -> Self {
         let (mut flooded, depth) = (self.blank(), self.region.depth());
         let (stride, layer) = (self.stride, self.stride * depth);
-        let mut pending: Vec<_> = Band { first: 0, words: &seeds.words }.nonzero().collect();
-        while let Some((at, arriving)) = pending.pop() {
-            let new = runs_with(self.words[at] & !flooded.words[at], arriving);
+        let (own, reached) = (&self.words[..], &mut flooded.words[..]);
+        let (mut seeds, mut pending) = (Band { first: 0, words: &seeds.words }.nonzero(), SmallVec::<[_; 32]>::new());
+        while let Some((at, arriving)) = pending.pop().or_else(|| seeds.next()) {
+            let new = runs_with(own[at] & !reached[at], arriving);
             if new == 0 {
                 continue;
             }
-            flooded.words[at] |= new;
+            reached[at] |= new;
             let mut pass_on = |is_inside: bool, next: usize, bits: u64| {
-                if is_inside && bits & self.words[next] & !flooded.words[next] != 0 {
+                if is_inside && bits & own[next] & !reached[next] != 0 {
                     pending.push((next, bits));
                 }
             };
@@ -233,7 +278,7 @@ impl<const N: usize> Raster<N> {
                 pass_on(at % layer + stride < layer, at + stride, new);
             }
             pass_on(at >= layer, at.wrapping_sub(layer), new);
-            pass_on(spread == Spread::AllWays && at + layer < self.words.len(), at + layer, new);
+            pass_on(spread == Spread::AllWays && at + layer < own.len(), at + layer, new);
         }
         flooded
     }

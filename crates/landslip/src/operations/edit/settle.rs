@@ -162,6 +162,7 @@ impl<const N: usize> Store<N> {
         most_seen: usize,
     ) -> FxHashSet<IVector<N>> {
         let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
+        seen.reserve(trapped.len().min(4) * 48);
         let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
         let mut pending: BinaryHeap<_> = starts.collect();
         let mut found = trapped.len();
@@ -174,10 +175,14 @@ impl<const N: usize> Store<N> {
                 self.put(cell, contents);
                 trapped.pop();
             }
-            for next in beside(cell).filter(|&next| passable(&self.grid, next)) {
+            for next in beside(cell) {
+                if seen.contains(&next) || !passable(&self.grid, next) {
+                    continue;
+                }
                 if is_air && self.grid.phase_at(next).is_none() {
                     beyond.push_back(next);
-                } else if seen.insert(next) {
+                } else {
+                    seen.insert(next);
                     pending.push((next[Y], Reverse(found), next));
                     found += 1;
                 }

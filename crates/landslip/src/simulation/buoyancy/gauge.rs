@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
-use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
-use crate::data::grid::{Grid, Layout};
+use crate::base::vector::{IVector, Vector, X, Y, horizontal_axes};
+use crate::data::grid::{ChunkPos, Grid, Layout};
 use crate::data::material::Materials;
 use crate::simulation::filling::{Filling, Fillings};
 use crate::simulation::momentum::Momentum;
@@ -60,7 +60,14 @@ impl<const N: usize> Gauge<'_, N> {
     pub fn read(&self, feelers: impl Iterator<Item = Vector<N>>, center: Vector<N>, top: f64) -> Option<Waters<N>> {
         let mut cells = Fillings::of(self.grid);
         let (mut wet, mut dry) = (SmallVec::<[Wet<N>; 32]>::new(), SmallVec::<[f64; 32]>::new());
-        let is_falling = |cell| self.momentum.is_some_and(|momentum| momentum.age_of(cell).is_some());
+        let mut latest = None;
+        let mut is_falling = |cell| {
+            let (chunk, Some(momentum)) = (ChunkPos::of_cell(cell), self.momentum) else { return false };
+            let known = latest.take().filter(|&(known, _)| known == chunk);
+            let (_, has_fallers) =
+                *latest.insert(known.unwrap_or_else(|| (chunk, !momentum.fallers(chunk).is_empty())));
+            has_fallers && momentum.age_of(cell).is_some()
+        };
         for point in feelers {
             match cells.at(point.floor()) {
                 Filling::Liquid(liquid) if !is_falling(point.floor()) => wet.push(Wet { point, liquid }),
@@ -69,8 +76,10 @@ impl<const N: usize> Gauge<'_, N> {
             }
         }
         let mut liquids = SmallVec::<[u8; 4]>::new();
-        for Wet { liquid, .. } in &wet {
-            liquids.extend((!liquids.contains(liquid)).then_some(*liquid));
+        for run in wet.chunk_by(|a, b| a.liquid == b.liquid) {
+            if !liquids.contains(&run[0].liquid) {
+                liquids.push(run[0].liquid);
+            }
         }
         liquids.sort_by(|&a, &b| self.materials.of(b).density.total_cmp(&self.materials.of(a).density));
         let mut waters = Waters { levels: SmallVec::new(), wet_share: 1.0, current: Vector::ZERO };
@@ -160,10 +169,14 @@ impl<const N: usize> Survey<'_, '_, N> {
             while gone < distance
                 && let Some(next) = self.step(cell + way, start[Y])
             {
-                (cell, gone) = (next, gone + 1);
+                let run = if way[X] == 0 { 0 } else { self.cells.run_after(next, way[X], self.liquid) };
+                let run = run.min(distance - gone - 1);
+                (cell, gone) = (next + way * run, gone + 1 + run);
             }
-            if gone > before || gone == 0 {
-                tops.extend(self.climb(cell, start[Y]));
+            if (gone > before || gone == 0)
+                && let Some(top) = self.climb(cell, start[Y])
+            {
+                tops.push(top);
             }
             if gone < distance || tops.len() == ENOUGH[N - 2] || tops.first().is_some_and(|top| top[Y] >= self.top) {
                 break;
@@ -188,7 +201,7 @@ impl<const N: usize> Survey<'_, '_, N> {
 
     /// The first cell over a column, if the liquid has its surface there or stands over all that matters.
     fn climb(&mut self, mut cell: IVector<N>, start: i32) -> Option<IVector<N>> {
-        let mut under = (1..=PUDDLE).map(|down| self.cells.at(cell - Vector::vertical(down)));
+        let mut under = (1..PUDDLE + 1).map(|down| self.cells.at(cell - Vector::vertical(down)));
         // The height from which liquid is no puddle.
         let mut deep = under.position(|it| it == Filling::Piece).map_or(cell[Y], |down| cell[Y] - down as i32 + PUDDLE);
         while cell[Y] < start + Layout::<N>::EDGE - 3 {

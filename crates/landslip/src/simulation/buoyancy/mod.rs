@@ -50,11 +50,11 @@ impl<const N: usize> Buoyancy<N> {
     /// `imprint` has the terrain's cells that the piece fills.
     pub fn of(piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>) -> Self {
         let mut all = Self::default();
-        let has = |phase| {
-            let mut chunks = piece.region().grown(1).chunks();
-            chunks.any(|chunk| gauge.grid.chunk(chunk).is_some_and(|chunk| chunk.plane(phase).is_some()))
-        };
-        let (frame, is_wet, is_sandy) = (piece.movement.filled_frame(), has(Phase::Liquid), has(Phase::Powder));
+        let (frame, mut is_wet, mut is_sandy) = (piece.movement.filled_frame(), false, false);
+        for plane in piece.region().grown(1).chunks().flat_map(|chunk| gauge.grid.planes(chunk)) {
+            is_wet |= plane.phase == Phase::Liquid;
+            is_sandy |= plane.phase == Phase::Powder;
+        }
         let center_of_mass = frame.outer(piece.cells.center_of_mass(gauge.materials));
         if is_wet {
             let hull = piece.cells.hull();

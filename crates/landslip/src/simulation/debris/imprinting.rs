@@ -139,7 +139,10 @@ impl<const N: usize> Debris<N> {
         }
         let print = |piece: &Piece<N>| {
             let near = piece.region().grown(margin).in_chunks();
-            let most = if near.cell_count() > company.len() as u64 {
+            let middle = company.get(&ChunkPos(math::each(|axis| near.min[axis].midpoint(near.max[axis] - 1))));
+            let most = if middle == Some(&Company::Flow) {
+                middle
+            } else if near.cell_count() > company.len() as u64 {
                 company.iter().filter(|(chunk, _)| near.contains(chunk.0)).map(|(_, company)| company).max()
             } else {
                 near.cells().filter_map(|chunk| company.get(&ChunkPos(chunk))).max()

@@ -99,10 +99,10 @@ impl<const N: usize> Eviction<'_, N> {
 }
 
 fn take<const N: usize>(grid: &mut Grid<N>, stroke: &Stroke<N>) -> Vec<Evicted<N>> {
-    let (mut evicted, mut taken) = (Vec::new(), Bits::default());
+    let (mut evicted, mut taken) = (Vec::with_capacity(16), Bits::default());
     for (position, cells) in stroke.cells.bands() {
         let Some(chunk) = grid.chunk(position) else { continue };
-        taken.clear();
+        taken.reset(cells.range());
         for plane in chunk.planes().iter().filter(|plane| plane.phase != Phase::Solid) {
             for (at, word) in cells.nonzero().map(|(at, word)| (at, word & plane.band().word(at))) {
                 taken.add_word(at, word);
@@ -117,7 +117,7 @@ fn take<const N: usize>(grid: &mut Grid<N>, stroke: &Stroke<N>) -> Vec<Evicted<N
             }
         }
         if !taken.band().is_empty() {
-            grid.change(position, |chunk| chunk.clear(taken.band()));
+            grid.change(position, |chunk| chunk.clear(taken.band().trimmed()));
         }
     }
     evicted

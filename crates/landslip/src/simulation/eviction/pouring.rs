@@ -42,7 +42,7 @@ impl<const N: usize> Pouring<'_, N> {
     pub fn run(mut self, mut evicted: Vec<Evicted<N>>) {
         // Each phase may take the place of those after it, which then have to go somewhere in turn.
         for phase in [Phase::Powder, Phase::Liquid, Phase::Gas] {
-            let mut waiting: Vec<_> = evicted.extract_if(.., |it| it.phase == phase).collect();
+            let mut waiting = extracted(&mut evicted, |it| it.phase == phase);
             while !waiting.is_empty() {
                 let (body, group) = self.next_group(&mut waiting);
                 self.pour(&body, group, &mut evicted);
@@ -60,10 +60,13 @@ impl<const N: usize> Pouring<'_, N> {
     fn drowned(&self) -> Raster<N> {
         let vacant = self.site.vacant_for(Phase::Liquid);
         let mut holes = vacant.clone().and(&self.site.swept);
+        if holes.is_empty() {
+            return holes;
+        }
         // Air follows a fast piece down, and it is for the waves to close that.
         if self.is_plunging() {
             let from_above = vacant.without(&self.site.swept).stepped(Y, -1);
-            holes = holes.clone().without(&holes.flooded_from(&from_above, Spread::NotUp));
+            holes.subtract(&holes.flooded_from(&from_above, Spread::NotUp));
         }
         holes.flooded_from(&self.site.liquid.grown(Spread::NotUp), Spread::NotUp)
     }
@@ -90,12 +93,11 @@ impl<const N: usize> Pouring<'_, N> {
             outlets.set(cell, site.open.has(cell));
         }
         let cells = medium.flooded_from(&outlets, Spread::AllWays);
-        let touching = cells.clone().and(&calm).grown(Spread::AllWays);
-        group = taken.flooded_from(&touching, Spread::AllWays).or(&group);
-        (
-            Body { cells, outlets },
-            waiting.extract_if(.., |it| it.is_displaced == first.is_displaced && group.has(it.cell)).collect(),
-        )
+        if !taken.clone().without(&group).is_empty() {
+            let touching = cells.clone().and(&calm).grown(Spread::AllWays);
+            group = taken.flooded_from(&touching, Spread::AllWays).or(&group);
+        }
+        (Body { cells, outlets }, extracted(waiting, |it| it.is_displaced == first.is_displaced && group.has(it.cell)))
     }
 
     /// Puts a group's cells in their body's holes, and then on its surface: the lower and the nearer, the sooner.
@@ -114,7 +116,7 @@ impl<const N: usize> Pouring<'_, N> {
             return;
         }
         if self.is_plunging() && !self.is_in_hollow(group[0].cell) {
-            vacant = vacant.without(&self.site.own);
+            vacant.subtract(&self.site.own);
         }
         let cost = |cell: IVector<N>| {
             let offset = cell.center() - middle;
@@ -126,9 +128,8 @@ impl<const N: usize> Pouring<'_, N> {
             Reverse(((16.0 * cost) as i64, lowest_first(cell), cell))
         };
         let surface = body.cells.grown(Spread::AllWays).or(&body.outlets).and(&vacant);
-        let mut places: BinaryHeap<_> = surface.cells().map(cost).collect();
-        vacant = vacant.without(&surface);
-        let is_shut_in = !body.cells.reaches_border();
+        let mut places = BinaryHeap::from(listed(&surface, cost));
+        vacant.subtract(&surface);
         if phase != Phase::Gas && !group[0].is_displaced && !self.is_in_hollow(group[0].cell) {
             self.splash(&mut group, &surface, middle);
         }
@@ -141,7 +142,7 @@ impl<const N: usize> Pouring<'_, N> {
                 vacant.set(next, false);
             }
         }
-        if !is_shut_in {
+        if !group.is_empty() && body.cells.reaches_border() {
             self.pour_far(body, &mut group);
         }
         for evicted in group {
@@ -209,7 +210,7 @@ impl<const N: usize> Pouring<'_, N> {
 
     /// Puts on a surface that is outside the site as much of a group as finds one.
     fn pour_far(&mut self, body: &Body<N>, group: &mut Vec<Evicted<N>>) {
-        let mut tops = if group.is_empty() { Vec::new() } else { self.far_tops(&body.cells, group.len()) };
+        let mut tops = self.far_tops(&body.cells, group.len());
         while !tops.is_empty() {
             tops.retain_mut(|top| {
                 let is_free = self.store.grid.phase_at(*top).is_none() && self.store.grid.is_open(*top);
@@ -239,12 +240,15 @@ impl<const N: usize> Pouring<'_, N> {
 
     /// Fills the holes that are left with liquid from the top of its body.
     fn close_holes(&mut self, displaced: &mut Vec<Evicted<N>>) {
+        if self.site.vacant_for(Phase::Liquid).and(&self.site.own).is_empty() {
+            return;
+        }
         let drowned = self.drowned();
         let (medium, mut holes) = (drowned.clone().or(&self.site.liquid), drowned.clone().and(&self.site.own));
         while let Some(first) = { holes.cells().next() } {
             let body = medium.joined_to(first);
-            let wanted: Vec<_> = body.clone().and(&holes).cells().collect();
-            holes = holes.without(&body);
+            let wanted = listed(&body.clone().and(&holes), |cell| cell);
+            holes.subtract(&body);
             let air = self.site.vacant_for(Phase::Liquid).without(&drowned);
             let mut liquid = body.clone().and(&self.site.liquid);
             let is_shut_in = !body.reaches_border();
@@ -257,7 +261,7 @@ impl<const N: usize> Pouring<'_, N> {
                 let distance = (cell - first).horizontal().as_f64().length_squared() as i64;
                 (cell[Y], Reverse(distance), lowest_first(cell), cell)
             };
-            let mut sources: BinaryHeap<_> = tops.cells().map(worth).collect();
+            let mut sources = BinaryHeap::from(listed(&tops, worth));
             if sources.peek().is_none_or(|&(height, ..)| height <= first[Y]) && !is_shut_in {
                 sources.extend(self.far_tops(&body, wanted.len()).into_iter().map(|top| worth(top - IVector::UP)));
             }
@@ -279,4 +283,16 @@ impl<const N: usize> Pouring<'_, N> {
             }
         }
     }
+}
+
+/// Takes the `wanted` items out of a list. As a rule that is all of them.
+fn extracted<T>(list: &mut Vec<T>, wanted: impl Fn(&T) -> bool) -> Vec<T> {
+    if list.iter().all(&wanted) { std::mem::take(list) } else { list.extract_if(.., |it| wanted(it)).collect() }
+}
+
+/// Something for each of some cells, in a list that is allocated once.
+fn listed<const N: usize, T>(cells: &Raster<N>, of: impl Fn(IVector<N>) -> T) -> Vec<T> {
+    let mut list = Vec::with_capacity(cells.count());
+    cells.cells().for_each(|cell| list.push(of(cell)));
+    list
 }

@@ -17,20 +17,22 @@ pub(super) struct Site<const N: usize> {
 }
 
 impl<const N: usize> Site<N> {
+    #[inline]
     pub fn read(grid: &Grid<N>, region: Region<N>, stroke: &Stroke<N>, all: &Swept<N>) -> Self {
-        let blank = Raster::new(region);
-        let [mut room, mut walls, mut swept, mut own, mut powder, mut liquid, mut gas] =
-            [(); 7].map(|()| blank.clone());
+        let blank = || Raster::new(region);
+        let mut site =
+            Self { open: blank(), swept: blank(), own: blank(), powder: blank(), liquid: blank(), gas: blank() };
+        let (Self { open, swept, own, powder, liquid, gas }, walls) = (&mut site, &mut blank());
         for position in region.chunks().filter(|&position| grid.is_loaded(position)) {
-            room.add_box(&position.region().intersection(&grid.region()));
+            open.add_box(&position.region().intersection(&grid.region()));
             walls.add(position, grid.imprint(position));
             swept.add(position, all.0.get(&position).map(|cells| cells.band()).unwrap_or_default());
             for plane in grid.planes(position) {
                 match plane.phase {
-                    Phase::Solid => &mut walls,
-                    Phase::Powder => &mut powder,
-                    Phase::Liquid => &mut liquid,
-                    Phase::Gas => &mut gas,
+                    Phase::Solid => &mut *walls,
+                    Phase::Powder => &mut *powder,
+                    Phase::Liquid => &mut *liquid,
+                    Phase::Gas => &mut *gas,
                 }
                 .add(position, plane.band());
             }
@@ -38,7 +40,8 @@ impl<const N: usize> Site<N> {
         for (position, cells) in stroke.cells.bands() {
             own.add(position, cells);
         }
-        Self { open: room.without(&walls), swept, own, powder, liquid, gas }
+        open.subtract(walls);
+        site
     }
 
     pub fn cells_of(&self, phase: Phase) -> &Raster<N> {
@@ -51,8 +54,11 @@ impl<const N: usize> Site<N> {
 
     /// The open cells whose place a cell of a phase can take: air, and the phases after its own.
     pub fn vacant_for(&self, phase: Phase) -> Raster<N> {
-        let firmer = [Phase::Powder, Phase::Liquid, Phase::Gas].into_iter().filter(|&other| other <= phase);
-        firmer.fold(self.open.clone(), |vacant, other| vacant.without(self.cells_of(other)))
+        let mut vacant = self.open.clone();
+        for firmer in [Phase::Powder, Phase::Liquid, Phase::Gas].into_iter().filter(|&other| other <= phase) {
+            vacant.subtract(self.cells_of(firmer));
+        }
+        vacant
     }
 
     /// Notes what a cell holds from here on. `None` is air.

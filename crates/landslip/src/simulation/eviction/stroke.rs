@@ -41,15 +41,13 @@ impl<'a, const N: usize> Stroke<'a, N> {
         }
         let frame_at = |at: Transform<N>| Frame::turned(piece.cells.center, at.position, at.rotation);
         (stroke.from, stroke.first_imprint) = (Some(frame_at(start)), Some(imprints[0]));
-        stroke.cells.parts.extend_from_slice(&imprints[0].parts);
+        stroke.cells.unite(imprints[0]);
         let steps = if flows { math::ceil(distance / LONGEST_STEP) } else { 1 };
         for step in 1..steps {
             let between =
                 piece.cells.footprint.imprint(&frame_at(start.lerp(&end, f64::from(step) / f64::from(steps))));
-            stroke.cells.parts.extend(between.parts);
-            stroke.cells.tidy();
+            stroke.cells.unite(&between);
         }
-        stroke.cells.tidy();
         stroke
     }
 

@@ -123,6 +123,11 @@ impl<const N: usize> Hull<N> {
             if at_start.max(at_start + gain * length) <= 0.0 {
                 continue;
             }
+            if at_start.min(at_start + gain * length) >= 1.0 {
+                draft.volume += length;
+                draft.moment += (start + Vector::along(X, length / 2.0)) * length;
+                continue;
+            }
             let share = |along: f64| (at_start + gain * along).clamp(0.0, 1.0);
             // The share that is under is level up to the first knee, then a ramp, and then level again.
             let knee = |share: f64| ((share - at_start) / gain).clamp(0.0, length);

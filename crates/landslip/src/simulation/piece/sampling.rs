@@ -1,6 +1,5 @@
 //! The terrain's cells whose centers are in a piece.
 
-use crate::base::math;
 use crate::base::vector::{IVector, Vector, X};
 use crate::data::grid::{Bits, CellSet, Frame, Layout, Region};
 
@@ -19,36 +18,43 @@ pub(super) fn sample<const N: usize>(
     let centers = Region::around([min + Vector::splat(0.499), max - Vector::splat(0.499)]);
     let step = frame.inner_vector(Vector::along(X, 1.0));
     let per_step = step.map(|part| if part.abs() < 1e-6 { 0.0 } else { 1.0 / part });
-    let fixed_step = step.map(fixed);
+    let steps: [_; N] = std::array::from_fn(|axis| frame.inner_vector(Vector::along(axis, 1.0)).map(fixed));
+    let size = Vector(inner.size());
     for chunk in centers.chunks() {
         let part = centers.intersection(&chunk.region());
         let mut cells = Bits::empty_over(Layout::words_of(&chunk.clip(&part)));
+        let corner = (frame.inner(Vector(part.min).center()) - Vector(inner.min).as_f64()).map(fixed);
         for first in part.rows() {
+            let start = (1..N).fold(corner, |start, axis| advanced(start, steps[axis], first[axis] - part.min[axis]));
             // Only the stretch of the row that crosses the box is looked at.
-            let (start, mut from, mut to) = (frame.inner(first.center()), 0.0_f64, f64::from(part.size()[X] - 1));
+            let (mut from, mut to) = (0, part.size()[X] - 1);
             for axis in (0..N).filter(|&axis| per_step[axis] != 0.0) {
-                let [a, b] = [inner.min, inner.max].map(|side| (f64::from(side[axis]) - start[axis]) * per_step[axis]);
-                (from, to) = (from.max(a.min(b) - 0.25), to.min(a.max(b) + 0.25));
+                let start = start[axis] as f64 / ONE;
+                let [a, b] = [0, size[axis]].map(|side| (f64::from(side) - start) * per_step[axis]);
+                let [enters, leaves] = if per_step[axis] > 0.0 { [a, b] } else { [b, a] };
+                (from, to) = (from.max((enters + 0.75) as i32), to.min((leaves + 0.25) as i32));
             }
-            let (from, to) = (math::ceil(from), math::floor(to));
-            let row = if from > to {
-                0
-            } else {
-                let start = start - Vector(inner.min).as_f64() + step * f64::from(from);
-                along_row(start.map(fixed), fixed_step, to - from + 1, Vector(inner.size()), &bits) << from
-            };
-            cells.add_row::<N>(Layout::row(first), row << (first[X] - chunk.origin()[X]));
+            if from <= to {
+                let row = along_row(advanced(start, steps[X], from), steps[X], to - from + 1, size, &bits);
+                cells.add_row::<N>(Layout::row(first), row << (from + first[X] - chunk.origin()[X]));
+            }
         }
         out.add_any(chunk, cells);
     }
 }
 
-/// The bits of a fixed-point number that are its fraction. Along a row, the error stays under a millionth of a cell.
+/// The bits of a fixed-point number that are its fraction. Within a chunk, the error stays under a millionth of a cell.
 const FRACTION: u32 = 32;
+const ONE: f64 = (1_u64 << FRACTION) as f64;
 
 #[inline(always)]
 fn fixed(value: f64) -> i64 {
-    (value * (1_u64 << FRACTION) as f64) as i64
+    (value * ONE) as i64
+}
+
+#[inline(always)]
+fn advanced<const N: usize>(point: Vector<N, i64>, step: Vector<N, i64>, count: i32) -> Vector<N, i64> {
+    Vector::from_fn(|axis| point[axis] + step[axis] * i64::from(count))
 }
 
 /// Whether each of `count` points, a step apart, is in a cell of a box of this size.
@@ -63,8 +69,7 @@ fn along_row<const N: usize>(
     let cell_of = |point: Vector<N, i64>| point.map(|part| (part >> FRACTION) as i32);
     let is_inside = |cell: IVector<N>| (0..N).fold(true, |all, axis| all & ((cell[axis] as u32) < size[axis] as u32));
     // A piece that has hardly turned has whole rows along the terrain's.
-    let (first, last) =
-        (cell_of(point), cell_of(Vector::from_fn(|axis| point[axis] + step[axis] * i64::from(count - 1))));
+    let (first, last) = (cell_of(point), cell_of(advanced(point, step, count - 1)));
     if last == first + Vector::along(X, count - 1) && is_inside(first) && is_inside(last) {
         return bits(first, count) & u64::MAX >> (64 - count);
     }
@@ -74,7 +79,7 @@ fn along_row<const N: usize>(
         if is_inside(cell) {
             row |= (bits(cell, 1) & 1) << x;
         }
-        point = Vector::from_fn(|axis| point[axis] + step[axis]);
+        point = advanced(point, step, 1);
     }
     row
 }

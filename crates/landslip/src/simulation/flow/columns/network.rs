@@ -188,23 +188,35 @@ impl<'a, const N: usize> Network<'a, N> {
         (column_order(self.sheet(id.sheet).lowest_chunk), id.span)
     }
 
+    #[inline]
+    pub fn compare(&self, a: SpanId, b: SpanId) -> std::cmp::Ordering {
+        if a.sheet == b.sheet { a.span.cmp(&b.span) } else { self.order(a).cmp(&self.order(b)) }
+    }
+
     /// The spans in the next column that a span has an opening to, from the lowest.
     #[inline]
     pub fn beside(&mut self, id: SpanId, axis: usize, toward: i32) -> SmallVec<[SpanId; 2]> {
-        let span = *self.span(id);
-        let (column, crosses) = Sheet::<N>::next_column(span.column, axis, toward);
-        let sheet = if crosses { self.open_beside(id.sheet, span.bed, axis, toward) } else { Some(id.sheet) };
-        let Some(sheet) = sheet else { return SmallVec::new() };
         let mut found = SmallVec::new();
-        self.sheet(sheet).each_opening(&span, column, |span| found.push(SpanId { sheet, span }));
+        self.each_beside(id, axis, toward, |other| found.push(other));
         found
     }
 
+    #[inline(always)]
+    fn each_beside(&mut self, id: SpanId, axis: usize, toward: i32, mut visit: impl FnMut(SpanId)) {
+        let span = *self.span(id);
+        let (column, crosses) = Sheet::<N>::next_column(span.column, axis, toward);
+        let sheet = if crosses { self.open_beside(id.sheet, span.bed, axis, toward) } else { Some(id.sheet) };
+        if let Some(sheet) = sheet {
+            self.sheet(sheet).each_opening(&span, column, |span| visit(SpanId { sheet, span }));
+        }
+    }
+
     /// The same on every side, each with its side.
+    #[inline(always)]
     pub fn around(&mut self, id: SpanId) -> SmallVec<[(SpanId, usize, i32); 4]> {
         let mut around = SmallVec::new();
         for (axis, toward) in column_sides::<N>() {
-            around.extend(self.beside(id, axis, toward).into_iter().map(|other| (other, axis, toward)));
+            self.each_beside(id, axis, toward, |other| around.push((other, axis, toward)));
         }
         around
     }

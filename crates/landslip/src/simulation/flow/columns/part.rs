@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+/// The numbers of some spans. Most parts of a rough surface are puddles of a few.
+type Numbers = SmallVec<[u32; 4]>;
+
 pub(crate) struct Parts {
     /// For each span, the number of its part if it has one.
     pub(super) of_span: Vec<u32>,
@@ -10,11 +15,11 @@ pub(crate) struct Parts {
 
 #[derive(Default)]
 pub(crate) struct Part {
-    pub spans: Vec<u32>,
+    pub spans: Numbers,
     /// Those beside a lower span of the sheet that is not in the part.
-    pub shore: Vec<u32>,
+    pub shore: Numbers,
     /// Those at each side of the sheet.
-    pub(super) borders: [Vec<u32>; 4],
+    pub(super) borders: [Numbers; 4],
     /// Every span has liquid at these heights.
     pub(super) shared_heights: Range<i32>,
     pub highest: Extreme,

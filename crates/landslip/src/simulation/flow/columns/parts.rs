@@ -31,7 +31,9 @@ impl Parts {
             parts.of_span[number] = parts.of_span[root];
             let part = &mut parts.all[parts.of_span[root] as usize];
             part.spans.push(number as u32);
-            part.shore.extend(is_on_rim[number].then_some(number as u32));
+            if is_on_rim[number] {
+                part.shore.push(number as u32);
+            }
             for (side, (axis, toward)) in column_sides::<N>().enumerate() {
                 if Sheet::<N>::next_column(span.column, axis, toward).1 {
                     part.borders[side].push(number as u32);

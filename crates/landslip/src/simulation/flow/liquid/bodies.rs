@@ -215,7 +215,7 @@ impl Body {
             });
         }
         let length = (1.0 + volume / mouths.iter().map(|mouth| mouth.area).sum::<f32>()).min(LONGEST_PIPE);
-        let throat = pipe.throat(network, middle, &graph.shafts);
+        let throat = if pipe.is_open_water(network) { None } else { pipe.throat(network, middle, &graph.shafts) };
         let discharge = |section| pipe.mouths.iter().map(|mouth| mouth.discharge(network, section)).fold(0.0, most);
         let throat = throat.map(|section| section * discharge(section));
         self.waves.pipes.push(PipeFlow { mouths, length, throat, fall: 0.0 });

@@ -102,7 +102,7 @@ pub(super) fn find<const N: usize>(network: &mut Network<N>, sheets: &[u32]) -> 
     }
     found.pipes.retain(|pipe| pipe.is_live(network));
     for pipe in &mut found.pipes {
-        pipe.spans.sort_by_key(|&id| network.order(id));
+        pipe.spans.sort_unstable_by(|&a, &b| network.compare(a, b));
         pipe.mouths.sort_by_key(|mouth| (network.order(mouth.inside), mouth.side, mouth.heights.start));
     }
     found.pipes.sort_by_key(|pipe| network.order(pipe.spans[0]));
@@ -146,7 +146,8 @@ impl Pipe {
             return None;
         }
         network.mark_mut(start).role = Role::Piped;
-        let mut pipe = Self { spans: vec![start], mouths: Vec::new() };
+        let mut pipe = Self { spans: Vec::with_capacity(16), mouths: Vec::with_capacity(4) };
+        pipe.spans.push(start);
         let mut explored = 0;
         while let Some(&inside) = pipe.spans.get(explored) {
             explored += 1;
@@ -178,6 +179,9 @@ impl Pipe {
 
     /// If air can get in, the height from which the pipe's spans are no longer held up.
     fn vent_level<const N: usize>(&self, network: &Network<N>) -> Option<i32> {
+        if self.mouths.iter().all(|mouth| mouth.is_submerged) {
+            return None;
+        }
         let (fed, open): (Vec<_>, Vec<_>) = self.mouths.iter().partition(|mouth| mouth.is_submerged);
         let air_level = open.iter().map(|mouth| mouth.heights.end).max()?;
         let supply = fed.iter().filter_map(|mouth| Some(network.span(mouth.outside?).top)).max();
@@ -211,6 +215,14 @@ impl Pipe {
         let heads =
             |only_fed: bool| self.mouths.iter().filter(move |it| it.is_submerged || !only_fed).map(|it| it.head);
         Some([heads(false).min_by(|a, b| math::order(*a, *b))?, heads(true).max_by(|a, b| math::order(*a, *b))?])
+    }
+
+    /// Whether it is under pieces alone, and they leave most of the liquid's depth open everywhere. It then has no throat.
+    pub fn is_open_water<const N: usize>(&self, network: &Network<N>) -> bool {
+        let spans = self.spans.iter().map(|&id| network.span(id));
+        let open = spans.fold(i32::MIN..i32::MAX, |all, span| all.start.max(span.bed)..all.end.min(span.top));
+        let is_wide = |id| 2 * open.len() as i32 > network.span(id).depth();
+        self.mouths.iter().all(|mouth| mouth.is_under_a_piece && mouth.outside.is_some_and(is_wide))
     }
 
     /// The least cross-section on the way from the mouths whose head is above `middle` to the first of the others. It

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::simulation::flow::columns::network::{Network, SpanId};
 use crate::simulation::flow::columns::sheet::Span;
@@ -68,6 +69,7 @@ impl Shafts {
         // Under its highest gate a shaft may be open to the cave.
         gates.sort_unstable_by_key(|gate| (Reverse(gate.lintel), network.order(gate.span)));
         let mut shafts = Self::default();
+        shafts.of_span.reserve(4 * gates.len());
         for gate in gates {
             if !shafts.of_span.contains_key(&gate.span) {
                 let area = shafts.explore(network, gate);
@@ -85,7 +87,7 @@ impl Shafts {
 
     /// Gives the next number to the spans that are joined to a gate's at its lintel, and counts those that reach its surface.
     fn explore<const N: usize>(&mut self, network: &mut Network<N>, gate: Gate) -> Option<usize> {
-        let (number, mut section) = (self.sections.len(), vec![gate.span]);
+        let (number, mut section) = (self.sections.len(), SmallVec::<[_; 16]>::from_elem(gate.span, 1));
         let is_there = |span: &Span| (span.bed..span.ceiling).contains(&gate.lintel);
         self.of_span.insert(gate.span, number);
         for next in 0..WIDEST {
