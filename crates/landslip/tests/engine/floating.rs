@@ -19,6 +19,8 @@ in_both_dimensions!(
     a_plank_floats_between_oil_and_water,
     a_piece_pushes_no_water_through_a_wall,
     a_piece_that_keeps_to_the_grid_floats_too,
+    dust_floats_if_it_is_lighter_than_the_water,
+    flotsam_takes_an_eighth_of_the_cap_on_pieces,
 );
 
 const WATER: MaterialId = MaterialId::WATER;
@@ -265,4 +267,41 @@ fn a_piece_that_keeps_to_the_grid_floats_too<const N: usize>() {
     let log = terrain.spawn_debris(Shape::stamp(log, with_z::<N, _>([40, 45], 4)), [0; N]).unwrap()[0];
     run_until_quiet(&mut terrain, 2000);
     assert!((level(&terrain) - center(&terrain, log)[1] - 1.2).abs() < 1.0);
+}
+
+/// Blows a block of 80 cells to dust over a pool, and lets that come to rest. Returns the most pieces that were awake.
+pub fn strew<const N: usize>(terrain: &mut Terrain<N>, material: MaterialId) -> usize {
+    terrain.fill(block([55, 50], [65, if N == 2 { 58 } else { 52 }], 4), material).unwrap();
+    let mut blast = Explosion::new(point::<N>(60, 52), 9);
+    (blast.dust, blast.speed) = (1.0, 30.0);
+    terrain.explode(blast).unwrap();
+    assert_eq!(terrain.ledger().particles.count(material), 80);
+    let mut most = 0;
+    for _ in 0..300 {
+        terrain.tick();
+        most = most.max(terrain.all_debris().filter(|piece| !piece.is_asleep()).count());
+    }
+    run_until_quiet(terrain, 3000);
+    assert!(terrain.ledger().is_balanced());
+    most
+}
+
+fn dust_floats_if_it_is_lighter_than_the_water<const N: usize>() {
+    let mut terrain = pool::<N>();
+    strew(&mut terrain, WOOD);
+    assert_eq!(terrain.ledger().debris.count(WOOD), 80);
+    for chip in terrain.all_debris() {
+        assert!((center(&terrain, chip.id())[1] - 32.0).abs() < 3.0, "{:?}", center(&terrain, chip.id()));
+    }
+    let mut terrain = pool::<N>();
+    assert_eq!(strew(&mut terrain, MaterialId::BRICK), 0);
+    assert_eq!(terrain.ledger().terrain.count(MaterialId::BRICK), 80);
+}
+
+fn flotsam_takes_an_eighth_of_the_cap_on_pieces<const N: usize>() {
+    let mut terrain = pool::<N>();
+    terrain.configure(|it| it.max_pieces = 80).unwrap();
+    assert_eq!(strew(&mut terrain, WOOD), 10);
+    let ledger = terrain.ledger();
+    assert_eq!(ledger.debris.count(WOOD) + ledger.terrain.count(WOOD), 80);
 }

@@ -4,12 +4,14 @@ use landslip::character::Stepped;
 use landslip::prelude::*;
 use landslip::{Motion, Path};
 
+use crate::floating::{pool, strew};
 use crate::yard::*;
 
 in_both_dimensions!(
     a_character_rides_a_falling_rock_and_is_not_hit_by_it,
     a_platform_carries_a_character_that_stands_walks_or_jumps,
     a_character_rides_a_raft,
+    a_character_does_not_stand_on_twigs_or_dust_that_float,
     a_character_pushes_a_light_crate_and_not_a_heavy_one,
     a_slab_rests_on_a_character_that_is_shown_and_buries_one_that_is_not,
     a_slab_that_keeps_to_the_grid_does_not_put_a_character_on_its_top,
@@ -103,6 +105,20 @@ fn a_character_rides_a_raft<const N: usize>() {
     let middle = center(&terrain, raft)[0];
     assert!(middle > 80.0 && (rider.position()[0] - middle).abs() < 4.0, "{middle} {:?}", rider.position());
     assert!(rider.floor() == Some(raft) && piece(&terrain, raft).is_asleep());
+}
+
+fn a_character_does_not_stand_on_twigs_or_dust_that_float<const N: usize>() {
+    let (mut twig, mut dust) = (pool::<N>(), pool::<N>());
+    prop(&mut twig, block([56, 33], [64, 35], 2), WOOD);
+    run_until_quiet(&mut twig, 2000);
+    strew(&mut dust, WOOD);
+    for mut terrain in [twig, dust] {
+        let mut over = center(&terrain, terrain.all_debris().next().unwrap().id());
+        over[1] += 3.0;
+        let mut swimmer = Character::new(over, CharacterSettings::platformer()).unwrap();
+        play(&mut terrain, &mut swimmer, Intent::STILL, 120);
+        assert!(swimmer.position()[1] < 24.0, "{:?}", swimmer.position());
+    }
 }
 
 fn a_character_pushes_a_light_crate_and_not_a_heavy_one<const N: usize>() {

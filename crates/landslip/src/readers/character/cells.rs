@@ -105,7 +105,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         upper_body.min[Y] += settings.highest_step(terrain.cell_size()).min(size[Y] / 2.0);
         cells.above_knees = cells.under(&upper_body);
         // A pile of crumbs that is jolted still carries whoever stands on it.
-        cells.pieces.meet(Moving { least_cells, excepted: cells.above_knees });
+        cells.pieces.meet(Moving { least_cells, excepted: cells.above_knees, materials: terrain.materials() });
         Ok(cells)
     }
 
@@ -155,7 +155,10 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         let (state, cells) = (self.terrain.state(), self.under(body));
         let near = cells.grown(math::ceil(state.flight().terminal_speed) + 2);
         let passing = state.at_rest().awake().filter(|lying| lying.region.meets(&near));
-        passing.map(|lying| lying.piece).filter(|piece| piece.cells.count >= self.least_cells).collect()
+        passing
+            .map(|lying| lying.piece)
+            .filter(|piece| piece.cells.count >= self.least_cells && !piece.is_flotsam())
+            .collect()
     }
 
     /// Whether a piece that is awake is within a few cells of a box.

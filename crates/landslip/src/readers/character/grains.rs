@@ -41,7 +41,7 @@ impl<'a, const N: usize> LooseGrains<'a, N> {
     pub fn of(terrain: &'a Terrain<N>, room: Region<N>, wades: i32) -> Self {
         let mut pieces = PieceProbe::new(terrain.state().at_rest(), &MaterialFilter::SOLID);
         if terrain.settings().tangible {
-            pieces.meet(Moving { least_cells: 0, excepted: Region::EMPTY });
+            pieces.meet(Moving { least_cells: 0, excepted: Region::EMPTY, materials: terrain.materials() });
         }
         Self {
             terrain,

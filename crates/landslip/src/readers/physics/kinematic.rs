@@ -129,6 +129,7 @@ impl<const N: usize> KinematicPieces<N> {
                 wanted.insert(piece.id, piece);
             }
         }
+        wanted.retain(|_, piece| !piece.is_flotsam());
         wanted
     }
 }

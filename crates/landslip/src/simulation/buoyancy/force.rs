@@ -59,10 +59,11 @@ impl<const N: usize> Buoyancy<N> {
         let share = |drag: f64| mass / (laden + (drag + spring) * ticks);
 
         let turn = body.rotation.matrix::<N>();
-        let [through, up] = [body.velocity - self.current, Vector::UP].map(|it| turn.transposed() * it);
+        let push = (self.thrust + Vector::vertical(self.lift() - mass)) * gravity;
+        let [through, push] = [body.velocity - self.current, push].map(|it| turn.transposed() * it);
         let net = Vector::from_fn(|axis| {
             let drag = drag(self.in_the_way[axis], through.length());
-            (up[axis] * (self.lift() - mass) * gravity - (drag + spring) * through[axis]) * share(drag)
+            (push[axis] - (drag + spring) * through[axis]) * share(drag)
         });
         let force = turn * net + Vector::vertical(mass * gravity);
 

@@ -39,6 +39,15 @@ pub(crate) struct Waters<const N: usize> {
     /// The share of what is under the level that has liquid against it, and not air, as a dam has on one side.
     pub wet_share: f64,
     pub current: Vector<N>,
+    /// The height of the lightest liquid on the two sides of each horizontal axis, or minus infinity.
+    pub sides: [[f64; 2]; N],
+}
+
+impl<const N: usize> Waters<N> {
+    /// Without a surface in reach, the level is only known to be at least so high.
+    pub fn has_surface(&self) -> bool {
+        self.sides.as_flattened().iter().any(|height| height.is_finite())
+    }
 }
 
 pub(crate) struct Gauge<'a, const N: usize> {
@@ -82,12 +91,15 @@ impl<const N: usize> Gauge<'_, N> {
             }
         }
         liquids.sort_by(|&a, &b| self.materials.of(b).density.total_cmp(&self.materials.of(a).density));
-        let mut waters = Waters { levels: SmallVec::new(), wet_share: 1.0, current: Vector::ZERO };
+        let sides = [[f64::NEG_INFINITY; 2]; N];
+        let mut waters = Waters { levels: SmallVec::new(), wet_share: 1.0, current: Vector::ZERO, sides };
         for liquid in liquids {
             let top = Vector::<N>::vertical(top + 2.0).floor()[Y];
-            let mut survey = Survey { cells: &mut cells, materials: self.materials, liquid, top, reached: i32::MIN };
+            let mut survey =
+                Survey { cells: &mut cells, materials: self.materials, liquid, top, reached: i32::MIN, sides };
             let Some((level, tops)) = survey.level(&wet, center) else { continue };
             waters.levels.push(level);
+            waters.sides = survey.sides;
             if let Some(momentum) = self.momentum.filter(|momentum| !momentum.is_empty() && !tops.is_empty()) {
                 let currents = tops.iter().map(|&top| momentum.current_at(self.grid, top - IVector::UP));
                 waters.current = currents.fold(Vector::ZERO, |sum, it| sum + it) / tops.len() as f64;
@@ -112,6 +124,8 @@ struct Survey<'s, 'a, const N: usize> {
     top: i32,
     /// The liquid stands at least this high, under roofs and pieces.
     reached: i32,
+    /// As in [`Waters`].
+    sides: [[f64; 2]; N],
 }
 
 impl<const N: usize> Survey<'_, '_, N> {
@@ -128,6 +142,7 @@ impl<const N: usize> Survey<'_, '_, N> {
                 all.extend_from_slice(&tops);
                 mean_of(tops, axis)
             });
+            self.sides[axis] = ends.map(|end| end.map_or(f64::NEG_INFINITY, |(height, _)| height));
             for (height, _) in ends.into_iter().flatten() {
                 (sum, sides) = (sum + height, sides + 1.0);
             }

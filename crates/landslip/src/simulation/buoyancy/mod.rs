@@ -6,6 +6,7 @@
 mod floater;
 mod force;
 mod gauge;
+mod pressure;
 
 pub use floater::Floater;
 pub use force::Upthrust;
@@ -13,7 +14,7 @@ pub(crate) use force::{EngineStep, Swimmer};
 pub(crate) use gauge::{Gauge, Waters};
 
 use super::filling::{Filling, Fillings};
-use super::piece::{Draft, Mass, Piece};
+use super::piece::{AFLOAT, Draft, Feeler, Hull, Mass, Piece};
 use crate::base::rotation;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bits, CellSet, Frame, Grid, Layout, kernels};
@@ -27,8 +28,6 @@ const BOBBING: f64 = 0.8;
 const DRAG: f64 = 1.0;
 /// Nothing is quite even, so a post that is put in upright falls over. In cells.
 const LOPSIDED: f64 = 0.04;
-/// A piece floats if this share of its weight is lifted.
-const AFLOAT: f64 = 0.9;
 
 /// In cells, as if a cell had an area or a volume of 1. A mass times gravity is its force.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +35,9 @@ pub(crate) struct Buoyancy<const N: usize> {
     /// The mass of the liquid whose place the piece takes, and of the liquid and powder that it carries.
     pub displaced: f64,
     pub carried: f64,
-    /// The moment of both about the center of mass, over gravity.
+    /// The sideways push of the liquid that it holds back.
+    pub thrust: Vector<N>,
+    /// The moment of all three about the center of mass, over gravity.
     pub moment: Vector<3>,
     /// By how much the displaced mass grows as the piece sinks by a cell.
     pub stiffness: f64,
@@ -56,10 +57,16 @@ impl<const N: usize> Buoyancy<N> {
             is_sandy |= plane.phase == Phase::Powder;
         }
         let center_of_mass = frame.outer(piece.cells.center_of_mass(gauge.materials));
+        if is_sandy {
+            all.carry_powder(imprint, gauge, center_of_mass);
+        }
         if is_wet {
             let hull = piece.cells.hull();
             let (center, top) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region())[1][Y]);
-            if let Some(waters) = gauge.read(hull.feelers.iter().map(|&it| frame.outer(it)), center, top) {
+            all.carry_liquid(&hull.hollows_in_terrain(&frame), gauge, center_of_mass);
+            let place = |it: &Feeler<N>| Feeler { point: frame.outer(it.point), face: frame.outer_vector(it.face) };
+            let feelers = hull.feelers.iter().map(place);
+            if let Some(waters) = gauge.read(feelers.clone().map(|it| it.point), center, top) {
                 all.float(
                     (hull.volume, hull.sections),
                     |up, depth| hull.draft(up, depth),
@@ -67,11 +74,15 @@ impl<const N: usize> Buoyancy<N> {
                     &waters,
                     center + frame.outer_vector(Vector::splat(LOPSIDED)).horizontal() - center_of_mass,
                 );
+                if waters.has_surface() {
+                    pressure::each_thrust(gauge.grid, &waters, feelers, |thrust, point| {
+                        all.thrust += thrust;
+                        all.moment += rotation::moment(point - center_of_mass, thrust);
+                    });
+                } else if pressure::lies_on_liquid(gauge.grid, feelers) {
+                    all.rest_on(&waters, hull, piece.cells.weight(gauge.materials));
+                }
             }
-            all.carry_liquid(&hull.hollows_in_terrain(&frame), gauge, center_of_mass);
-        }
-        if is_sandy {
-            all.carry_powder(imprint, gauge, center_of_mass);
         }
         all
     }
@@ -98,6 +109,15 @@ impl<const N: usize> Buoyancy<N> {
             self.viscosity = self.viscosity.max(level.viscosity.min(1e6));
         }
         self.current = waters.current;
+    }
+
+    /// Liquid that has no surface to rise to bears whatever could float on it, as in a pool that is covered with crates.
+    fn rest_on(&mut self, waters: &Waters<N>, hull: &Hull<N>, mass: f64) {
+        let (laden, density) = (mass + self.carried, waters.levels[0].density.min(1e9));
+        if (self.displaced..density * hull.volume).contains(&laden) {
+            (self.displaced, self.moment) = (laden, Vector::ZERO);
+            self.in_the_way = hull.sections * density;
+        }
     }
 
     fn carry(&mut self, mass: f64, arm: Vector<N>) {

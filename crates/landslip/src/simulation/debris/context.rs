@@ -62,13 +62,18 @@ impl<const N: usize> Context<'_, N> {
         let random = self.random(Purpose::Rolling);
         // A cell of rubble inside a piece would bring the piece down in mid-air.
         let taken = self.debris.occupancy();
-        let Landings { drops, perched } =
+        let Landings { drops, mut perched, buoyed } =
             self.dust.fly(self.store, self.momentum, &self.flight, random, &taken, occupancy(landed));
         for (cell, velocity) in drops.into_iter().filter(|_| self.setup.settings.flow) {
             self.momentum.land(cell, velocity);
         }
 
         drop(taken);
+        let afloat = self.make_flotsam(&buoyed);
+        self.dust.remove(&afloat);
+        for place in &mut perched {
+            *place -= afloat.partition_point(|gone| gone < place);
+        }
         self.perch(&perched);
         // A particle inside a body that rests and does not land would wait there for ever.
         let resting = self.debris.pieces.iter().filter(|piece| {

@@ -15,6 +15,7 @@ mod detach;
 mod displacing;
 mod fall;
 mod flatten;
+mod flotsam;
 mod imprinting;
 mod landing;
 mod laying;

@@ -58,8 +58,7 @@ impl<const N: usize> Context<'_, N> {
             }
         }
         drop(owners);
-        let mut places = 0..;
-        self.dust.particles.retain(|_| places.next().is_some_and(|place| joined.binary_search(&place).is_err()));
+        self.dust.remove(&joined);
         if joined.is_empty() {
             return;
         }

@@ -6,26 +6,27 @@ use super::at_rest::{AtRest, Lying};
 use crate::base::vector::IVector;
 use crate::data::grid::Region;
 use crate::data::id::DebrisId;
-use crate::data::material::{MaterialFilter, Phase};
+use crate::data::material::{MaterialFilter, Materials, Phase};
 use crate::simulation::piece::Piece;
 
 /// Many small questions about the pieces in one neighborhood, by the terrain's cells whose centers they cover.
 pub(crate) struct PieceProbe<'a, const N: usize> {
     at_rest: AtRest<'a, N>,
     filter: &'a MaterialFilter,
-    moving: Option<Moving<N>>,
+    moving: Option<Moving<'a, N>>,
     ignored: Option<DebrisId>,
     searched: Region<N>,
     near: SmallVec<[Lying<'a, N>; 8]>,
 }
 
-/// Which of the pieces that are not at rest count.
+/// Which pieces count for something that moves among them.
 #[derive(Clone, Copy)]
-pub(crate) struct Moving<const N: usize> {
-    /// Every one that has at least this many cells does.
+pub(crate) struct Moving<'a, const N: usize> {
+    /// Every one that has at least this many cells does, unless it is flotsam.
     pub least_cells: u64,
-    /// So does a smaller one that has slept, unless it is in this region.
+    /// So does a smaller one that is at rest, or has slept and is not in this region, unless it floats.
     pub excepted: Region<N>,
+    pub materials: &'a Materials,
 }
 
 impl<'a, const N: usize> PieceProbe<'a, N> {
@@ -39,7 +40,7 @@ impl<'a, const N: usize> PieceProbe<'a, N> {
 
     /// Has pieces that are not at rest count too.
     #[inline]
-    pub fn meet(&mut self, moving: Moving<N>) {
+    pub fn meet(&mut self, moving: Moving<'a, N>) {
         (self.moving, self.searched) = (Some(moving), Region::EMPTY);
     }
 
@@ -87,12 +88,15 @@ impl<'a, const N: usize> PieceProbe<'a, N> {
     fn search_again(&mut self, region: Region<N>) {
         self.searched = region;
         self.near = self.at_rest.near(&region);
-        if let Some(Moving { least_cells, excepted }) = self.moving {
+        if let Some(Moving { least_cells, excepted, materials }) = self.moving {
             let passing = self.at_rest.passing().filter(|lying| lying.region.meets(&region));
             self.near.extend(passing.filter(|lying| {
                 lying.piece.cells.count >= least_cells
                     || (lying.piece.movement.has_slept() && !lying.covers_any(&excepted, self.filter))
             }));
+            self.near.retain(|Lying { piece, .. }| {
+                !piece.is_flotsam() && (piece.cells.count >= least_cells || !piece.has_slept_afloat(materials))
+            });
         }
         if let Some(ignored) = self.ignored {
             self.near.retain(|lying| lying.piece.id != ignored);

@@ -93,9 +93,9 @@ impl<const N: usize> Context<'_, N> {
     fn put_to_sleep(&mut self, mut piece: Piece<N>, island: DebrisId) {
         self.crush_what_does_not_block(&piece);
         let print = self.debris.print_of(piece.id).filter(|print| print.is_in_flow);
-        let lift = print.map_or(0.0, |print| still_buoyancy(&piece, &print.cells, self.store).lift());
+        let buoyancy = print.map(|print| still_buoyancy(&piece, &print.cells, self.store)).unwrap_or_default();
         let tumbling = piece.make_tumbling();
-        tumbling.lift = lift;
+        (tumbling.lift, tumbling.thrust) = (buoyancy.lift(), buoyancy.thrust.length());
         tumbling.island = Some(island);
         tumbling.has_slept = true;
         tumbling.velocity = Vector::ZERO;

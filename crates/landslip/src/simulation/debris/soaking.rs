@@ -15,6 +15,8 @@ pub(super) const TURNS: usize = 8;
 const RISE: f64 = 0.6;
 /// No piece wakes for less than the first share of its weight, and one on the ground needs the second.
 const LEAST_CHANGE: [f64; 2] = [0.02, 0.3];
+/// A piece wakes when liquid pushes it sideways by this share of its weight more than it did.
+const LEAST_THRUST: f64 = 0.1;
 
 /// The buoyancy that a sleeper is judged by. It leaves out momentum, which can change while no cell does.
 pub(super) fn still_buoyancy<const N: usize>(piece: &Piece<N>, imprint: &CellSet<N>, store: &Store<N>) -> Buoyancy<N> {
@@ -72,7 +74,9 @@ fn is_soaked<const N: usize>(sleeper: &Sleeper<N>, store: &Store<N>) -> bool {
     }
     let (buoyancy, mass) = (still_buoyancy(piece, sleeper.imprint(), store), piece.cells.weight(&store.materials));
     let (change, weight) = ((buoyancy.lift() - tumbling.lift).abs(), mass - tumbling.lift.min(0.0));
-    if buoyancy.floats(mass) || tumbling.ground_cells().next().is_none() && tumbling.lift > 0.0 {
+    if buoyancy.thrust.length() - tumbling.thrust > LEAST_THRUST * weight {
+        true
+    } else if buoyancy.floats(mass) || tumbling.ground_cells().next().is_none() && tumbling.lift > 0.0 {
         change > (RISE * buoyancy.stiffness).max(LEAST_CHANGE[0] * weight)
     } else {
         change > LEAST_CHANGE[1] * weight

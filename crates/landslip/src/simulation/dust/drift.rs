@@ -35,6 +35,17 @@ pub(super) fn in_liquid<const N: usize>(
     }
 }
 
+/// Whether a particle is a solid that keeps its material, in a heavier liquid that does not fall.
+#[inline]
+pub(super) fn is_buoyed<const N: usize>(particle: &ParticleState<N>, store: &Store<N>, momentum: &Momentum<N>) -> bool {
+    let (own, cell) = (store.materials.of(particle.contents.byte), particle.cell());
+    own.phase == Phase::Solid
+        && store.grid.phase_at(cell) == Some(Phase::Liquid)
+        && own.density < store.materials.of(store.grid.packed(cell).byte).density
+        && particle.rubble(&store.materials) == Some(particle.contents.byte)
+        && momentum.age_of(cell).is_none()
+}
+
 /// Takes a drop that has met its own liquid at `entry` some way on into it. If all of a jet stopped where it lands, it
 /// would heap up there, and the heap would climb back along it.
 pub(super) fn plunge<const N: usize>(

@@ -45,6 +45,8 @@ pub(crate) struct Landings<const N: usize> {
     pub drops: Vec<(IVector<N>, Vector<N>)>,
     /// The places of the solid particles that lie on a piece, in order.
     pub perched: Vec<usize>,
+    /// The same for those that are in a liquid which would float them.
+    pub buoyed: Vec<usize>,
 }
 
 impl<const N: usize> Dust<N> {
@@ -69,6 +71,14 @@ impl<const N: usize> Dust<N> {
     pub fn pen(&mut self, cells: Vec<(IVector<N>, Packed)>) {
         self.particles
             .extend(cells.into_iter().map(|(cell, contents)| ParticleState::pent(cell.center(), cell, contents)));
+    }
+
+    /// Takes out the particles at some places, which are in order.
+    pub fn remove(&mut self, gone: &[usize]) {
+        if !gone.is_empty() {
+            let mut places = 0..;
+            self.particles.retain(|_| places.next().is_some_and(|place| gone.binary_search(&place).is_err()));
+        }
     }
 
     /// How many more particles fit under `limit`.
@@ -211,6 +221,8 @@ impl<const N: usize> Dust<N> {
                 && let Some(inside) = escape::leans_on_a_piece(&store.grid, particle.cell())
             {
                 (particle.position, fate) = (inside.center(), Fate::Flying);
+            } else if fate == Fate::Flying && flight.is_tangible && drift::is_buoyed(particle, store, momentum) {
+                landings.buoyed.push(place);
             }
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
             let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell));

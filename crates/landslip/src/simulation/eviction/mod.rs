@@ -8,6 +8,7 @@
 mod outlet;
 mod pouring;
 mod riding;
+mod seepage;
 mod site;
 mod stroke;
 

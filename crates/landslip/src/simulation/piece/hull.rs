@@ -24,8 +24,16 @@ pub(crate) struct Hull<const N: usize> {
     pub center: Vector<N>,
     /// The mean of its cross sections across each axis.
     pub sections: Vector<N>,
-    /// The centers of some cells that lie against it from outside, spread over all its sides.
-    pub feelers: Vec<Vector<N>>,
+    /// They are spread over all its sides.
+    pub feelers: Vec<Feeler<N>>,
+}
+
+/// The center of a cell that lies against a hull from outside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Feeler<const N: usize> {
+    pub point: Vector<N>,
+    /// The outward normal, times the area that it stands for.
+    pub face: Vector<N>,
 }
 
 /// The part of a hull that is under a plane.
@@ -61,7 +69,7 @@ impl<const N: usize> Hull<N> {
     }
 
     /// From cells that are spread evenly through the hull, goes straight out by each side.
-    fn find_feelers(&self, grid: &Grid<N>) -> Vec<Vector<N>> {
+    fn find_feelers(&self, grid: &Grid<N>) -> Vec<Feeler<N>> {
         let mut feelers = Vec::new();
         for (axis, toward) in sides::<N>() {
             let count = ((self.sections[axis] / [5.0, 16.0][N - 2]) as usize).clamp(FEELERS[0], FEELERS[1]);
@@ -78,7 +86,8 @@ impl<const N: usize> Hull<N> {
                 while grid.phase_at(cell).is_some() || self.is_hollow(cell) {
                     cell[axis] += toward;
                 }
-                feelers.push(cell.center());
+                let face = Vector::along(axis, f64::from(toward) * self.sections[axis] / count as f64);
+                feelers.push(Feeler { point: cell.center(), face });
             }
         }
         feelers

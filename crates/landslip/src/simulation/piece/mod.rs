@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub use body_state::BodyState;
 pub(crate) use cells::PieceCells;
 pub(crate) use falling::Falling;
-pub(crate) use hull::Draft;
+pub(crate) use hull::{Draft, Feeler, Hull};
 pub(crate) use manifold::{ContactPoint, MOST_POINTS, Manifold};
 pub(crate) use mass::Mass;
 pub(crate) use movement::Movement;
@@ -42,6 +42,9 @@ use crate::data::id::DebrisId;
 use crate::data::material::Materials;
 use crate::data::shape::{Placed, Shape};
 use crate::operations::support;
+
+/// A piece floats if this share of its weight is lifted.
+pub(crate) const AFLOAT: f64 = 0.9;
 
 #[derive(Clone)]
 pub(crate) struct Piece<const N: usize> {
@@ -98,6 +101,17 @@ impl<const N: usize> Piece<N> {
     /// The same, but on whole cells if the piece keeps to the grid.
     pub fn filled_transform(&self) -> Transform<N> {
         Transform { position: self.movement.filled_frame().outer(self.cells.center), ..self.transform() }
+    }
+
+    /// Whether it is floating dust that has not grown into a body. As dust, it stops no character and no game's body.
+    pub fn is_flotsam(&self) -> bool {
+        self.movement.as_tumbling().is_some_and(|tumbling| tumbling.is_flotsam) && self.cells.count < 1 << N
+    }
+
+    /// Whether liquid bore it when it last went to sleep.
+    pub fn has_slept_afloat(&self, materials: &Materials) -> bool {
+        let is_borne = |lift: f64| lift > 0.0 && lift > AFLOAT * self.cells.weight(materials);
+        self.movement.as_tumbling().is_some_and(|tumbling| is_borne(tumbling.lift))
     }
 
     /// The terrain's cells whose centers are in it.

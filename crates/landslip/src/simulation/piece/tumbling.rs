@@ -31,18 +31,24 @@ pub(crate) struct Tumbling<const N: usize> {
     pub has_slept: bool,
     /// Whether a game put it there, so that it is never taken for rubble or culled.
     pub is_prop: bool,
+    /// Whether it was a particle that came to float.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_flotsam: bool,
     /// The path that it follows, whatever is in its way.
     pub drive: Option<Box<Drive<N>>>,
     /// By how much liquid and powder made it lighter when it last went to sleep, as a mass.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub lift: f64,
+    /// How hard the liquid that it held back pushed it then, as a mass.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub thrust: f64,
     /// Where it was before the last tick. It is only drawn.
     #[serde(skip)]
     pub before: Option<Transform<N>>,
 }
 
-fn is_zero(lift: &f64) -> bool {
-    *lift == 0.0
+fn is_zero(mass: &f64) -> bool {
+    *mass == 0.0
 }
 
 impl<const N: usize> Tumbling<N> {
@@ -59,8 +65,10 @@ impl<const N: usize> Tumbling<N> {
             island: None,
             has_slept: false,
             is_prop: false,
+            is_flotsam: false,
             drive: None,
             lift: 0.0,
+            thrust: 0.0,
             before: None,
         }
     }
@@ -123,7 +131,7 @@ impl<const N: usize> Tumbling<N> {
             && math::are_moderate(&self.velocity[..])
             && math::are_moderate(&self.angular_velocity[..])
             && (0.0..=1e100).contains(&self.squeeze)
-            && self.lift.abs() <= 1e100
+            && math::are_moderate(&[self.lift, self.thrust])
             && self.manifolds.is_sorted_by(|a, b| a.other < b.other)
             && self.manifolds.iter().all(Manifold::is_possible)
             && self.stillness.is_possible()

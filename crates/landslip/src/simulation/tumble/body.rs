@@ -49,6 +49,8 @@ pub(crate) struct Body<const N: usize> {
     /// By how much its speed of fall grows in a tick, and the moment that liquid and powder give it.
     pub gravity: f64,
     pub torque: Vector<3>,
+    /// By how much its velocity grows in a tick from the liquid that it holds back.
+    pub thrust: Vector<N>,
     pub is_afloat: bool,
     /// Whether it floats, and is too high or too low to stay so unless something holds it.
     pub is_bobbing: bool,
@@ -115,6 +117,7 @@ impl<const N: usize> Body<N> {
             mass,
             gravity: world.flight.tumbling_gravity(),
             torque: Vector::ZERO,
+            thrust: Vector::ZERO,
             is_afloat: false,
             is_bobbing: false,
             meets_powder: false,
@@ -150,6 +153,7 @@ impl<const N: usize> Body<N> {
         self.mass.mass = inertia;
         self.mass.inertia = self.mass.inertia * (inertia / own);
         self.torque = buoyancy.moment * self.gravity;
+        self.thrust = buoyancy.thrust * (self.gravity / inertia);
         self.gravity *= (own - buoyancy.lift()) / inertia;
         let is_near_balance = (own - buoyancy.lift()).abs() <= (BALANCE * buoyancy.stiffness).max(0.01 * own);
         self.is_afloat = buoyancy.floats(own) || (is_near_balance && buoyancy.displaced > 0.0);
@@ -171,10 +175,16 @@ impl<const N: usize> Body<N> {
         (offset + way * share).length_squared() < near * near
     }
 
+    /// By how much its velocity grows in a tick, if it touches nothing.
+    #[inline]
+    pub fn acceleration(&self) -> Vector<N> {
+        self.thrust - Vector::vertical(self.gravity)
+    }
+
     /// How far its center goes in this tick, at most, if nothing is in the way.
     #[inline]
     pub fn way(&self) -> Vector<N> {
-        if self.role == Role::Dynamic { self.velocity - Vector::vertical(self.gravity) } else { self.velocity }
+        if self.role == Role::Dynamic { self.velocity + self.acceleration() } else { self.velocity }
     }
 
     /// Its velocity at a point of the terrain's cell space, as the tick starts.

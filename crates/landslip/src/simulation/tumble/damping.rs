@@ -48,7 +48,8 @@ pub(super) fn keep_energy_from_rising<const N: usize>(
         fall += drop;
         if body.gravity != gravity || body.torque != Vector::ZERO {
             // The work that liquid and powder have done on it.
-            let lifting = drop * (body.gravity - gravity);
+            let pushing = mass.mass * body.thrust.dot(moved.transform.position - transform.position);
+            let lifting = drop * (body.gravity - gravity) + pushing;
             before += if is_borne { lifting } else { lifting.abs() }
                 + body.torque.length() * transform.rotation.distance(moved.transform.rotation);
         }

@@ -271,7 +271,7 @@ fn add_body<const N: usize, const A: usize>(
         frame: body.frame,
         center: body.transform.position,
         inverse_inertia,
-        gravity: if body.is_pinned { 0.0 } else { body.gravity * share },
+        acceleration: if body.is_pinned { Vector::ZERO } else { body.acceleration() * share },
         angular_acceleration: if body.is_pinned || body.torque == Vector::ZERO {
             Vector::ZERO
         } else {
@@ -310,7 +310,7 @@ fn run<const N: usize, const A: usize>(
         frame: Frame::IDENTITY,
         center: Vector::ZERO,
         inverse_inertia: Matrix::ZERO,
-        gravity: 0.0,
+        acceleration: Vector::ZERO,
         angular_acceleration: Vector::ZERO,
         radius: f64::INFINITY,
         is_pinned: false,

@@ -1,11 +1,11 @@
 //! Which grains bear a body.
 
 use super::{Body, World};
-use crate::base::vector::IVector;
+use crate::base::vector::{IVector, Y};
 use crate::data::material::Phase;
 use crate::simulation::filling::{Filling, Fillings};
 
-/// A column of this many grains bears, whatever is under it.
+/// A column of this many grains bears if it goes on past the body, whatever is under it.
 const DEEP: i32 = 24;
 /// A thinner layer on a piece bears nothing.
 const THINNEST_BED: i32 = 3;
@@ -15,7 +15,8 @@ const THINNEST_BED: i32 = 3;
 /// moor it.
 pub(super) fn bears<const N: usize>(cell: IVector<N>, body: &Body<N>, world: &World<N>) -> bool {
     let mut cells = Fillings::of(world.grid);
-    for down in 0..DEEP {
+    // The column may stand on the body's own floor, as in a tall keg.
+    for down in 0..DEEP.max(cell[Y] - body.reach.min[Y]) {
         let under = cell - IVector::vertical(down);
         match cells.at(under) {
             Filling::Powder(_) => {}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::constraint::{self, Contact, Lever, Mover, Row, Softness, Spring, Twist};
 use super::rolling::Rolling;
 use crate::base::rotation::Matrix;
-use crate::base::vector::{Vector, Y};
+use crate::base::vector::Vector;
 use crate::data::grid::Frame;
 use crate::simulation::piece::Manifold;
 
@@ -38,8 +38,8 @@ pub(super) struct Placement<const N: usize> {
     pub frame: Frame<N>,
     pub center: Vector<N>,
     pub inverse_inertia: Matrix<3>,
-    /// Its speed of fall grows by this in a tick.
-    pub gravity: f64,
+    /// Its velocity grows by this in a tick.
+    pub acceleration: Vector<N>,
     /// And its angular velocity by this.
     pub angular_acceleration: Vector<3>,
     pub radius: f64,
@@ -176,7 +176,7 @@ impl<const N: usize, const A: usize> Solver<N, A> {
     pub fn run(&mut self, is_stack: bool) {
         for _ in 0..SUBSTEPS {
             for (mover, placement) in self.movers.iter_mut().zip(&self.placements) {
-                mover.velocity.linear[Y] -= placement.gravity * SUBSTEP;
+                mover.velocity.linear += placement.acceleration * SUBSTEP;
                 if placement.angular_acceleration != Vector::ZERO {
                     mover.velocity.angular += constraint::narrow(placement.angular_acceleration) * SUBSTEP;
                 }
