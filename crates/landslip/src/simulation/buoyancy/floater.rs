@@ -1,7 +1,7 @@
 //! A body of the game's in a liquid. The liquid does not know of it, so it is a plain box or ball.
 
 use super::force::Swimmer;
-use super::{Buoyancy, Gauge};
+use super::{Buoyancy, Gauge, Gauged};
 use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::rotation::{Matrix, Rotation};
@@ -119,8 +119,9 @@ impl<const N: usize> Hulk<N> {
         let (mut all, center) = (Buoyancy::default(), self.frame.outer(Vector::ZERO));
         let extent = self.frame.inverse().inner_extent(self.size / 2.0);
         let near = Region::around([center - extent, center + extent]);
+        let (heights, density) = ([center[Y] - extent[Y], center[Y] + extent[Y]], self.swimmer.mass.mass / self.volume);
         if gauge.grid.chunks_in(&near).iter().any(|(_, chunk)| chunk.plane(Phase::Liquid).is_some())
-            && let Some(waters) = gauge.read(self.feelers(), center, center[Y] + extent[Y])
+            && let Some(waters) = gauge.read(self.feelers(), &Gauged { center, heights, density, is_apart: &|| true })
         {
             let sections = self.size.map(|side| self.volume / side);
             let draft = |up, depth| self.draft(up, depth);

@@ -1,10 +1,13 @@
 //! How high the liquid stands around something.
 //!
 //! A floating thing has taken the surface's place, so the level is read beside it. From where the liquid touches it, a
-//! gauge goes outward on each side, and up some columns to their tops.
+//! gauge goes outward on each side, and up some columns to their tops. A column that has a piece in it says nothing, as
+//! the liquid on that may be cut off from the rest. Where there are no others, the [crowd](super::crowd) is weighed.
 
 use smallvec::SmallVec;
 
+use super::crowd::{self, Crowd};
+use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y, horizontal_axes};
 use crate::data::grid::{ChunkPos, Grid, Layout};
 use crate::data::material::Materials;
@@ -15,8 +18,8 @@ use crate::simulation::momentum::Momentum;
 const COLUMNS: [&[i32]; 2] = [&[2, 6, 11, 17, 24, 31, 38, 45, 52, 59], &[1, 4, 8, 12, 17, 22, 27]];
 /// So many tops on one side are enough, in 2D and in 3D.
 const ENOUGH: [usize; 2] = [5, 3];
-/// Liquid that lies on a piece is a puddle up to this depth, and says nothing of the level.
-const PUDDLE: i32 = 2;
+/// A column is searched for a piece as far as the thing's bottom and top, but for no fewer and no more cells than these.
+const SOUNDING: [i32; 2] = [2, 16];
 /// A gauge follows a surface down a step of up to this many cells.
 const DEEPEST_STEP: i32 = 3;
 /// The steepest that a surface is taken to be.
@@ -43,11 +46,15 @@ pub(crate) struct Waters<const N: usize> {
     pub sides: [[f64; 2]; N],
 }
 
-impl<const N: usize> Waters<N> {
-    /// Without a surface in reach, the level is only known to be at least so high.
-    pub fn has_surface(&self) -> bool {
-        self.sides.as_flattened().iter().any(|height| height.is_finite())
-    }
+/// What a gauge is read for.
+pub(crate) struct Gauged<'a, const N: usize> {
+    pub center: Vector<N>,
+    /// Those of its bottom and its top.
+    pub heights: [f64; 2],
+    /// Its mass over the volume of its hull.
+    pub density: f64,
+    /// Whether it is no part of a crowd that it touches, as the cargo of a boat is not.
+    pub is_apart: &'a dyn Fn() -> bool,
 }
 
 pub(crate) struct Gauge<'a, const N: usize> {
@@ -65,8 +72,8 @@ struct Wet<const N: usize> {
 }
 
 impl<const N: usize> Gauge<'_, N> {
-    /// The liquids at some points just outside a thing, whose middle is at `center` and whose top is at `top`.
-    pub fn read(&self, feelers: impl Iterator<Item = Vector<N>>, center: Vector<N>, top: f64) -> Option<Waters<N>> {
+    /// The liquids at some points just outside a thing.
+    pub fn read(&self, feelers: impl Iterator<Item = Vector<N>>, thing: &Gauged<N>) -> Option<Waters<N>> {
         let mut cells = Fillings::of(self.grid);
         let (mut wet, mut dry) = (SmallVec::<[Wet<N>; 32]>::new(), SmallVec::<[f64; 32]>::new());
         let mut latest = None;
@@ -77,11 +84,25 @@ impl<const N: usize> Gauge<'_, N> {
                 *latest.insert(known.unwrap_or_else(|| (chunk, !momentum.fallers(chunk).is_empty())));
             has_fallers && momentum.age_of(cell).is_some()
         };
+        let mut lowest_touch = None::<IVector<N>>;
         for point in feelers {
             match cells.at(point.floor()) {
                 Filling::Liquid(liquid) if !is_falling(point.floor()) => wet.push(Wet { point, liquid }),
                 Filling::Liquid(_) | Filling::Air => dry.push(point[Y]),
+                Filling::Piece if lowest_touch.is_none_or(|lowest| point[Y] < lowest[Y].into()) => {
+                    lowest_touch = Some(point.floor());
+                }
                 Filling::Powder(_) | Filling::Piece | Filling::Wall => {}
+            }
+        }
+        // In a crowd the liquid does not get into every crack. If lift came and went with that, the crowd would churn.
+        let bottom = math::floor(thing.heights[0] + 0.5);
+        let under = lowest_touch.and_then(|cell| crowd::liquid_under(&mut cells, cell, bottom));
+        let under = under.filter(|&(cell, _)| !is_falling(cell) && !(thing.is_apart)());
+        if let Some((cell, liquid)) = under {
+            dry.clear();
+            if wet.is_empty() {
+                wet.push(Wet { point: cell.center(), liquid });
             }
         }
         let mut liquids = SmallVec::<[u8; 4]>::new();
@@ -94,10 +115,10 @@ impl<const N: usize> Gauge<'_, N> {
         let sides = [[f64::NEG_INFINITY; 2]; N];
         let mut waters = Waters { levels: SmallVec::new(), wet_share: 1.0, current: Vector::ZERO, sides };
         for liquid in liquids {
-            let top = Vector::<N>::vertical(top + 2.0).floor()[Y];
+            let top = math::floor(thing.heights[1] + 2.0);
             let mut survey =
-                Survey { cells: &mut cells, materials: self.materials, liquid, top, reached: i32::MIN, sides };
-            let Some((level, tops)) = survey.level(&wet, center) else { continue };
+                Survey { cells: &mut cells, materials: self.materials, liquid, bottom, top, reached: i32::MIN, sides };
+            let Some((level, tops)) = survey.level(&wet, thing) else { continue };
             waters.levels.push(level);
             waters.sides = survey.sides;
             if let Some(momentum) = self.momentum.filter(|momentum| !momentum.is_empty() && !tops.is_empty()) {
@@ -106,7 +127,7 @@ impl<const N: usize> Gauge<'_, N> {
             }
         }
         // At the surface itself a feeler is wet or dry by chance.
-        let deep = center[Y] + waters.levels.last()?.depth - 1.5;
+        let deep = thing.center[Y] + waters.levels.last()?.depth - 1.5;
         let dry = dry.iter().filter(|&&height| height < deep).count();
         waters.wet_share = wet.len() as f64 / (wet.len() + dry) as f64;
         Some(waters)
@@ -120,7 +141,8 @@ struct Survey<'s, 'a, const N: usize> {
     cells: &'s mut Fillings<'a, N>,
     materials: &'a Materials,
     liquid: u8,
-    /// No column is followed above this height.
+    /// No column is followed past these heights.
+    bottom: i32,
     top: i32,
     /// The liquid stands at least this high, under roofs and pieces.
     reached: i32,
@@ -134,7 +156,7 @@ impl<const N: usize> Survey<'_, '_, N> {
     }
 
     /// With the level come the first cells over the columns that it was read from.
-    fn level(&mut self, wet: &[Wet<N>], center: Vector<N>) -> Option<(Level<N>, Tops<N>)> {
+    fn level(&mut self, wet: &[Wet<N>], thing: &Gauged<N>) -> Option<(Level<N>, Tops<N>)> {
         let (mut all, mut slope, mut sum, mut sides) = (Tops::new(), Vector::ZERO, 0.0, 0.0);
         for axis in horizontal_axes::<N>() {
             let ends = [-1, 1].map(|toward| {
@@ -152,11 +174,23 @@ impl<const N: usize> Survey<'_, '_, N> {
                 slope[axis] = (rise / (to - from).max(1.0)).clamp(-STEEPEST, STEEPEST);
             }
         }
-        let height = if sides > 0.0 { sum / sides } else { f64::from(self.reached) };
         let material = self.materials.of(self.liquid);
+        let height = if sides > 0.0 {
+            sum / sides
+        } else {
+            let own = wet.iter().filter(|wet| wet.liquid == self.liquid).map(|wet| wet.point.floor());
+            let crowd = Crowd {
+                liquid: self.liquid,
+                share: (thing.density / material.density).min(1.0),
+                bottom: self.bottom,
+                top: self.top,
+            };
+            let weighed = crowd.level(self.cells, own.min_by_key(|cell| cell[Y])?);
+            weighed.or((self.reached > i32::MIN).then_some(self.reached.into()))?
+        };
         let level =
-            Level { density: material.density, viscosity: material.viscosity, depth: height - center[Y], slope };
-        (sides > 0.0 || self.reached > i32::MIN).then_some((level, all))
+            Level { density: material.density, viscosity: material.viscosity, depth: height - thing.center[Y], slope };
+        Some((level, all))
     }
 
     /// The tops on one side, from the feeler that is furthest out and up. If that is in a puddle, the next is tried.
@@ -216,22 +250,30 @@ impl<const N: usize> Survey<'_, '_, N> {
 
     /// The first cell over a column, if the liquid has its surface there or stands over all that matters.
     fn climb(&mut self, mut cell: IVector<N>, start: i32) -> Option<IVector<N>> {
-        let mut under = (1..PUDDLE + 1).map(|down| self.cells.at(cell - Vector::vertical(down)));
-        // The height from which liquid is no puddle.
-        let mut deep = under.position(|it| it == Filling::Piece).map_or(cell[Y], |down| cell[Y] - down as i32 + PUDDLE);
-        while cell[Y] < start + Layout::<N>::EDGE - 3 {
+        if self.cells.at(cell) == Filling::Piece {
+            return None;
+        }
+        let depth = (cell[Y] - self.bottom).clamp(SOUNDING[0], SOUNDING[1]);
+        let mut under = (1..depth + 1).map(|down| self.cells.at(cell - Vector::vertical(down)));
+        if under.find(|it| !matches!(it, Filling::Liquid(_))) == Some(Filling::Piece) {
+            return None;
+        }
+        let highest = start + Layout::<N>::EDGE - 3;
+        while cell[Y] < highest {
             match self.cells.at(cell) {
-                Filling::Piece => deep = cell[Y] + 1 + PUDDLE,
                 Filling::Liquid(liquid) if self.is_heavy_enough(liquid) => {
-                    if cell[Y] >= deep {
-                        self.reached = self.reached.max(cell[Y] + 1);
-                        if cell[Y] + 1 >= self.top {
-                            return Some(cell + IVector::UP);
-                        }
+                    self.reached = self.reached.max(cell[Y] + 1);
+                    if cell[Y] + 1 >= self.top {
+                        return Some(cell + IVector::UP);
                     }
                 }
-                Filling::Liquid(_) | Filling::Air => return (cell[Y] > deep).then_some(cell),
-                Filling::Powder(_) | Filling::Wall => break,
+                Filling::Liquid(_) | Filling::Air => {
+                    // Air that is caught under a piece is no surface.
+                    let height = (self.top - cell[Y]).clamp(SOUNDING[0], SOUNDING[1]).min(highest - cell[Y]);
+                    let mut over = (1..height + 1).map(|up| self.cells.at(cell + Vector::vertical(up)));
+                    return (!over.any(|it| it == Filling::Piece)).then_some(cell);
+                }
+                Filling::Piece | Filling::Powder(_) | Filling::Wall => break,
             }
             cell[Y] += 1;
         }

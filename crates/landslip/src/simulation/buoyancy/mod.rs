@@ -3,18 +3,19 @@
 //! A piece is lifted by the weight that its hull displaces, less that of the liquid
 //! in its hollows. So a dry boat floats, a flooded one does not, and a barrel weighs what it holds.
 
+mod crowd;
 mod floater;
 mod force;
 mod gauge;
-mod pressure;
+mod thrust;
 
 pub use floater::Floater;
 pub use force::Upthrust;
 pub(crate) use force::{EngineStep, Swimmer};
-pub(crate) use gauge::{Gauge, Waters};
+pub(crate) use gauge::{Gauge, Gauged, Waters};
 
 use super::filling::{Filling, Fillings};
-use super::piece::{AFLOAT, Draft, Feeler, Hull, Mass, Piece};
+use super::piece::{AFLOAT, Draft, Feeler, Mass, Piece};
 use crate::base::rotation;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bits, CellSet, Frame, Grid, Layout, kernels};
@@ -49,7 +50,7 @@ pub(crate) struct Buoyancy<const N: usize> {
 
 impl<const N: usize> Buoyancy<N> {
     /// `imprint` has the terrain's cells that the piece fills.
-    pub fn of(piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>) -> Self {
+    pub fn of(piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>, is_cargo: &dyn Fn() -> bool) -> Self {
         let mut all = Self::default();
         let (frame, mut is_wet, mut is_sandy) = (piece.movement.filled_frame(), false, false);
         for plane in piece.region().grown(1).chunks().flat_map(|chunk| gauge.grid.planes(chunk)) {
@@ -62,11 +63,13 @@ impl<const N: usize> Buoyancy<N> {
         }
         if is_wet {
             let hull = piece.cells.hull();
-            let (center, top) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region())[1][Y]);
+            let (center, corners) = (frame.outer(hull.center), frame.outer_box(&piece.cells.grid.region()));
             all.carry_liquid(&hull.hollows_in_terrain(&frame), gauge, center_of_mass);
+            let density = (piece.cells.weight(gauge.materials) + all.carried) / hull.volume;
+            let thing = Gauged { center, heights: corners.map(|corner| corner[Y]), density, is_apart: is_cargo };
             let place = |it: &Feeler<N>| Feeler { point: frame.outer(it.point), face: frame.outer_vector(it.face) };
             let feelers = hull.feelers.iter().map(place);
-            if let Some(waters) = gauge.read(feelers.clone().map(|it| it.point), center, top) {
+            if let Some(waters) = gauge.read(feelers.clone().map(|it| it.point), &thing) {
                 all.float(
                     (hull.volume, hull.sections),
                     |up, depth| hull.draft(up, depth),
@@ -74,14 +77,10 @@ impl<const N: usize> Buoyancy<N> {
                     &waters,
                     center + frame.outer_vector(Vector::splat(LOPSIDED)).horizontal() - center_of_mass,
                 );
-                if waters.has_surface() {
-                    pressure::each_thrust(gauge.grid, &waters, feelers, |thrust, point| {
-                        all.thrust += thrust;
-                        all.moment += rotation::moment(point - center_of_mass, thrust);
-                    });
-                } else if pressure::lies_on_liquid(gauge.grid, feelers) {
-                    all.rest_on(&waters, hull, piece.cells.weight(gauge.materials));
-                }
+                thrust::each(gauge.grid, &waters, feelers, |thrust, point| {
+                    all.thrust += thrust;
+                    all.moment += rotation::moment(point - center_of_mass, thrust);
+                });
             }
         }
         all
@@ -109,15 +108,6 @@ impl<const N: usize> Buoyancy<N> {
             self.viscosity = self.viscosity.max(level.viscosity.min(1e6));
         }
         self.current = waters.current;
-    }
-
-    /// Liquid that has no surface to rise to bears whatever could float on it, as in a pool that is covered with crates.
-    fn rest_on(&mut self, waters: &Waters<N>, hull: &Hull<N>, mass: f64) {
-        let (laden, density) = (mass + self.carried, waters.levels[0].density.min(1e9));
-        if (self.displaced..density * hull.volume).contains(&laden) {
-            (self.displaced, self.moment) = (laden, Vector::ZERO);
-            self.in_the_way = hull.sections * density;
-        }
     }
 
     fn carry(&mut self, mass: f64, arm: Vector<N>) {

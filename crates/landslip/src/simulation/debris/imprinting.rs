@@ -72,6 +72,16 @@ impl<const N: usize> Debris<N> {
         }
     }
 
+    /// Whether a piece's center is in the hollow of another.
+    pub(super) fn is_cargo(&self, piece: &Piece<N>) -> bool {
+        let center = piece.movement.filled_frame().outer(piece.cells.center);
+        let asleep = self.sleepers.in_chunk(ChunkPos::of_cell(center.floor())).iter();
+        let asleep =
+            asleep.filter(|it| it.region.contains(center.floor())).map(|it| (it.piece.id, &it.piece.cells, &it.frame));
+        let mut all = self.vessels.iter().map(|print| (print.id, &print.of, &print.frame)).chain(asleep);
+        all.any(|(id, cells, frame)| id != piece.id && cells.hull().is_hollow(frame.inner(center).floor()))
+    }
+
     pub(super) fn print_of(&self, id: DebrisId) -> Option<&Print<N>> {
         self.prints.binary_search_by_key(&id, |print| print.id).ok().map(|index| &self.prints[index])
     }
@@ -94,6 +104,8 @@ impl<const N: usize> Debris<N> {
         }
         let new = if flight.is_tangible { self.make_prints(store, dust, flight) } else { Vec::new() };
         let old = std::mem::replace(&mut self.prints, new);
+        let is_vessel = |print: &&Print<N>| print.is_in_flow && print.of.hull().has_hollows();
+        self.vessels = self.prints.iter().filter(is_vessel).cloned().collect();
         self.first_unprinted = self.next_id;
         for (prints, others) in [(&old, &self.prints), (&self.prints, &old)] {
             let mut others = others.iter().peekable();

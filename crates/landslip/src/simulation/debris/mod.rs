@@ -90,6 +90,8 @@ pub(crate) struct Debris<const N: usize> {
     soaking_checked: [Bookmark; soaking::TURNS],
     /// What the pieces that are awake have in the terrain's imprint, in the order of their ids.
     prints: Vec<Print<N>>,
+    /// Those of them that have hollows, and are among what flows.
+    vessels: Vec<Print<N>>,
     /// The next id when those were made.
     first_unprinted: u64,
     ground_skin: GroundSkin<N>,

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::at_rest::unrest;
 use super::laying::Bed;
-use super::soaking::still_buoyancy;
 use super::{Context, occupancy};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Grid, Probe};
@@ -93,7 +92,8 @@ impl<const N: usize> Context<'_, N> {
     fn put_to_sleep(&mut self, mut piece: Piece<N>, island: DebrisId) {
         self.crush_what_does_not_block(&piece);
         let print = self.debris.print_of(piece.id).filter(|print| print.is_in_flow);
-        let buoyancy = print.map(|print| still_buoyancy(&piece, &print.cells, self.store)).unwrap_or_default();
+        let buoyancy =
+            print.map(|print| self.debris.still_buoyancy(&piece, &print.cells, self.store)).unwrap_or_default();
         let tumbling = piece.make_tumbling();
         (tumbling.lift, tumbling.thrust) = (buoyancy.lift(), buoyancy.thrust.length());
         tumbling.island = Some(island);

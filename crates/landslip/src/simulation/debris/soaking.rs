@@ -18,11 +18,6 @@ const LEAST_CHANGE: [f64; 2] = [0.02, 0.3];
 /// A piece wakes when liquid pushes it sideways by this share of its weight more than it did.
 const LEAST_THRUST: f64 = 0.1;
 
-/// The buoyancy that a sleeper is judged by. It leaves out momentum, which can change while no cell does.
-pub(super) fn still_buoyancy<const N: usize>(piece: &Piece<N>, imprint: &CellSet<N>, store: &Store<N>) -> Buoyancy<N> {
-    Buoyancy::of(piece, imprint, &Gauge { grid: &store.grid, materials: &store.materials, momentum: None })
-}
-
 impl<const N: usize> Context<'_, N> {
     pub(super) fn wake_soaked(&mut self) {
         if self.flight.is_tangible {
@@ -36,6 +31,11 @@ impl<const N: usize> Context<'_, N> {
 }
 
 impl<const N: usize> Debris<N> {
+    /// The buoyancy that a sleeper is judged by. It leaves out momentum, which can change while no cell does.
+    pub(super) fn still_buoyancy(&self, piece: &Piece<N>, imprint: &CellSet<N>, store: &Store<N>) -> Buoyancy<N> {
+        self.buoyancy(piece, imprint, &Gauge { grid: &store.grid, materials: &store.materials, momentum: None })
+    }
+
     pub(super) fn has_soaked_sleepers(&self, store: &Store<N>) -> bool {
         (0..TURNS).any(|turn| !self.soaked(store, turn, &mut { self.soaking_checked[turn] }).is_empty())
     }
@@ -57,11 +57,11 @@ impl<const N: usize> Debris<N> {
         }
         suspects.sort_unstable_by_key(|sleeper| sleeper.piece.id);
         suspects.dedup_by_key(|sleeper| sleeper.piece.id);
-        suspects.into_iter().filter(|sleeper| is_soaked(sleeper, store)).map(|sleeper| sleeper.piece.id).collect()
+        suspects.into_iter().filter(|sleeper| is_soaked(sleeper, self, store)).map(|sleeper| sleeper.piece.id).collect()
     }
 }
 
-fn is_soaked<const N: usize>(sleeper: &Sleeper<N>, store: &Store<N>) -> bool {
+fn is_soaked<const N: usize>(sleeper: &Sleeper<N>, debris: &Debris<N>, store: &Store<N>) -> bool {
     let (piece, near) = (&sleeper.piece, sleeper.region.grown(1));
     let Some(tumbling) = piece.movement.as_tumbling().filter(|tumbling| tumbling.drive.is_none()) else { return false };
     let flows =
@@ -72,7 +72,8 @@ fn is_soaked<const N: usize>(sleeper: &Sleeper<N>, store: &Store<N>) -> bool {
     {
         return false;
     }
-    let (buoyancy, mass) = (still_buoyancy(piece, sleeper.imprint(), store), piece.cells.weight(&store.materials));
+    let (buoyancy, mass) =
+        (debris.still_buoyancy(piece, sleeper.imprint(), store), piece.cells.weight(&store.materials));
     let (change, weight) = ((buoyancy.lift() - tumbling.lift).abs(), mass - tumbling.lift.min(0.0));
     if buoyancy.thrust.length() - tumbling.thrust > LEAST_THRUST * weight {
         true

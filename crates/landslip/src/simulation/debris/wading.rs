@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::vessels::SealedPieces;
 use super::{Context, Debris};
 use crate::base::vector::Vector;
-use crate::data::grid::{Band, Bookmark, ChunkPos, Grid};
+use crate::data::grid::{Band, Bookmark, CellSet, ChunkPos, Grid};
 use crate::data::material::Phase;
 use crate::simulation::buoyancy::{Buoyancy, Gauge};
 use crate::simulation::eviction::{Eviction, Stroke};
@@ -85,7 +85,7 @@ impl<const N: usize> Context<'_, N> {
             }
             let (materials, gravity) = (&*self.store.materials, self.flight.tumbling_gravity());
             let gauge = Gauge { grid: &self.store.grid, materials, momentum: Some(self.momentum) };
-            let (buoyancy, mass) = (Buoyancy::of(piece, &print.cells, &gauge), piece.cells.mass(materials));
+            let (buoyancy, mass) = (self.debris.buoyancy(piece, &print.cells, &gauge), piece.cells.mass(materials));
             let (velocity, angular_velocity) = buoyancy.drag(piece, &mass, self.flight.weighing_gravity);
             let raft = buoyancy.floats(mass.mass).then(|| print.cells.clone());
             let piece = &mut self.debris.pieces[index];
@@ -114,7 +114,11 @@ impl<const N: usize> Context<'_, N> {
 impl<const N: usize> Debris<N> {
     /// `None` for a piece that is asleep, or has nothing near it that flows.
     pub fn buoyancy_of(&self, piece: &Piece<N>, gauge: &Gauge<N>) -> Option<Buoyancy<N>> {
-        self.print_of(piece.id).filter(|print| print.is_in_flow).map(|print| Buoyancy::of(piece, &print.cells, gauge))
+        self.print_of(piece.id).filter(|print| print.is_in_flow).map(|print| self.buoyancy(piece, &print.cells, gauge))
+    }
+
+    pub(super) fn buoyancy(&self, piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>) -> Buoyancy<N> {
+        Buoyancy::of(piece, imprint, gauge, &|| self.is_cargo(piece))
     }
 }
 

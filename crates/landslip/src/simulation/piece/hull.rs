@@ -98,6 +98,10 @@ impl<const N: usize> Hull<N> {
         self.hollows.as_ref().is_some_and(|hollows| hollows.has(home))
     }
 
+    pub fn has_hollows(&self) -> bool {
+        self.hollows.is_some()
+    }
+
     pub fn has_cavities(&self) -> bool {
         self.cavities.is_some()
     }

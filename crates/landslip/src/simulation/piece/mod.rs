@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub use body_state::BodyState;
 pub(crate) use cells::PieceCells;
 pub(crate) use falling::Falling;
-pub(crate) use hull::{Draft, Feeler, Hull};
+pub(crate) use hull::{Draft, Feeler};
 pub(crate) use manifold::{ContactPoint, MOST_POINTS, Manifold};
 pub(crate) use mass::Mass;
 pub(crate) use movement::Movement;

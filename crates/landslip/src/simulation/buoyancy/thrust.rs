@@ -1,4 +1,4 @@
-//! What displacement leaves out: liquid that stands on one side of a piece only, and liquid that is shut in under it.
+//! The push of liquid that stands on one side of a piece only.
 
 use super::Waters;
 use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
@@ -12,7 +12,7 @@ const HIGHEST_WAVE: f64 = 3.0;
 /// The sideways forces on a piece that holds liquid back, each as a mass and with the point where it acts.
 ///
 /// Pressure from all sides would cancel out. So the thrust is the pressure that is lacking where the piece is dry.
-pub(super) fn each_thrust<const N: usize>(
+pub(super) fn each<const N: usize>(
     grid: &Grid<N>,
     waters: &Waters<N>,
     feelers: impl Iterator<Item = Feeler<N>> + Clone,
@@ -29,21 +29,19 @@ pub(super) fn each_thrust<const N: usize>(
         let is_in_lee = |it: &Feeler<N>| it.face[axis] * f64::from(toward) > 0.0 && (tail..head).contains(&it.point[Y]);
         for Feeler { point, face } in feelers.clone().filter(is_in_lee) {
             // The first piece of a dam passes the thrust on to the others.
-            let mut beyond = (0..Layout::<N>::EDGE - 3).map(|far| cells.at(point.floor() + way * far));
-            if beyond.find(|&it| it != Filling::Piece) == Some(Filling::Air) {
+            let mut beyond = (0..Layout::<N>::EDGE - 3).map(|far| point.floor() + way * far);
+            let past = beyond.find(|&cell| cells.at(cell) != Filling::Piece);
+            if past.is_some_and(|cell| is_open_air(&mut cells, cell)) {
                 visit(Vector::along(axis, face[axis] * (head - point[Y]) * liquid.density.min(1e9)), point);
             }
         }
     }
 }
 
-/// Whether most of a piece's underside has liquid against it.
-pub(super) fn lies_on_liquid<const N: usize>(grid: &Grid<N>, feelers: impl Iterator<Item = Feeler<N>>) -> bool {
-    let mut cells = Fillings::of(grid);
-    let vote = |Feeler { point, face }: Feeler<N>| match cells.at(point.floor()) {
-        Filling::Liquid(_) => -face[Y],
-        Filling::Piece => 0.0,
-        Filling::Air | Filling::Powder(_) | Filling::Wall => face[Y],
-    };
-    feelers.filter(|it| it.face[Y] < 0.0).map(vote).sum::<f64>() > 0.0
+/// Whether a cell is air, and not just a gap in a crowd that floats.
+fn is_open_air<const N: usize>(cells: &mut Fillings<N>, cell: IVector<N>) -> bool {
+    let mut under = (0..Layout::<N>::EDGE - 3).map(|down| cells.at(cell - IVector::vertical(down)));
+    under.next() == Some(Filling::Air)
+        && (under.find(|&it| it != Filling::Air) != Some(Filling::Piece)
+            || !matches!(under.find(|&it| it != Filling::Air && it != Filling::Piece), Some(Filling::Liquid(_))))
 }
