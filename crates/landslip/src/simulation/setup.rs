@@ -30,6 +30,7 @@ pub(crate) enum Purpose {
     Breaking,
     Toppling,
     Splashing,
+    Percolation,
 }
 
 impl<const N: usize> Default for Setup<N> {

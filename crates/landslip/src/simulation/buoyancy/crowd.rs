@@ -3,6 +3,8 @@
 //! The liquid bears all that is over it. So the level is where the surface would be if the pieces, and the puddles on them,
 //! were turned into their weight of liquid (isostasy). Read so, a mound of pieces spreads and a clump that is deep rises.
 
+use smallvec::SmallVec;
+
 use crate::base::vector::{IVector, Y, horizontal_axes};
 use crate::data::grid::Layout;
 use crate::simulation::filling::{Filling, Fillings};
@@ -11,6 +13,8 @@ use crate::simulation::filling::{Filling, Fillings};
 const COLUMNS: [&[i32]; 2] = [&[7, 19, 37], &[6, 17]];
 /// A column ends at this many cells of air. Fewer are a crack between two pieces.
 const OPEN_AIR: i32 = 4;
+/// Liquid that lies on a crowd is a puddle up to this depth. More means that the crowd is under the level.
+const PUDDLE: i32 = 3;
 /// No column is weighed further than this over the top of what floats.
 const HEADROOM: i32 = 12;
 
@@ -56,18 +60,29 @@ impl Crowd {
                 return None;
             }
         }
-        let (mut level, mut air) = (f64::from(cell[Y]), 0);
+        // The height of the liquid under the pieces, that of each of their cells, and the depth of what lies on them.
+        let (mut surface, mut pieces, mut puddle, mut air) = (cell[Y], SmallVec::<[i32; 64]>::new(), 0, 0);
         while air < OPEN_AIR && cell[Y] < self.top + HEADROOM {
-            (level, air) = match cells.at(cell) {
-                Filling::Liquid(liquid) if liquid == self.liquid => (level + 1.0, 0),
-                Filling::Piece => (level + self.share, 0),
-                Filling::Air | Filling::Liquid(_) | Filling::Powder(_) => (level, air + 1),
+            match cells.at(cell) {
+                Filling::Liquid(liquid) if liquid == self.liquid && pieces.is_empty() => {
+                    (surface, air) = (surface + 1, 0)
+                }
+                Filling::Liquid(liquid) if liquid == self.liquid => (puddle, air) = (puddle + 1, 0),
+                Filling::Piece => {
+                    pieces.push(cell[Y]);
+                    (puddle, air) = (0, 0);
+                }
+                Filling::Air | Filling::Liquid(_) | Filling::Powder(_) => air += 1,
                 Filling::Wall if air > 0 => break,
                 Filling::Wall => return None,
-            };
+            }
             cell[Y] += 1;
         }
-        Some(level)
+        let Some(&lowest) = pieces.first() else { return Some(surface.into()) };
+        let sunk = self.share * pieces.len() as f64;
+        let last = (sunk as usize).min(pieces.len() - 1);
+        let draft = f64::from(pieces[last] - lowest) + sunk - last as f64;
+        Some(f64::from(surface + (puddle - PUDDLE).max(0)) + draft)
     }
 }
 

@@ -130,7 +130,7 @@ impl<const N: usize> Buoyancy<N> {
     /// Each column of grains on the piece counts up to a chunk's height. A deeper heap bears on its own sides.
     fn carry_powder(&mut self, imprint: &CellSet<N>, gauge: &Gauge<N>, center_of_mass: Vector<N>) {
         let mut cells = Fillings::of(gauge.grid);
-        each_loaded_cell(imprint, gauge.grid, |bed| {
+        each_covered_cell(imprint, gauge.grid, Phase::Powder, |bed| {
             let column = (1..Layout::<N>::EDGE).map_while(|up| match cells.at(bed + IVector::vertical(up)) {
                 Filling::Powder(byte) => Some(gauge.materials.of(byte).density),
                 _ => None,
@@ -177,19 +177,20 @@ pub(crate) fn drag_rate(in_the_way: f64, speed: f64, viscosity: f64, gravity: f6
     BOBBING * (1.0 + viscosity) * (gravity * in_the_way).sqrt() + DRAG / 2.0 * in_the_way * speed
 }
 
-/// Calls `visit` with each cell of an imprint that has a grain on it.
-pub(crate) fn each_loaded_cell<const N: usize>(
+/// Calls `visit` with each cell of an imprint that has a cell of a phase on it.
+pub(crate) fn each_covered_cell<const N: usize>(
     imprint: &CellSet<N>,
     grid: &Grid<N>,
+    phase: Phase,
     mut visit: impl FnMut(IVector<N>),
 ) {
-    let powder = |position| grid.chunk(position).and_then(|chunk| chunk.plane(Phase::Powder)).map(|plane| plane.band());
+    let cover = |position| grid.chunk(position).and_then(|chunk| chunk.plane(phase)).map(|plane| plane.band());
     for (position, cells) in imprint.bands() {
-        let [here, above] = [position, position.step(Y, 1)].map(|position| powder(position).unwrap_or_default());
+        let [here, above] = [position, position.step(Y, 1)].map(|position| cover(position).unwrap_or_default());
         for (at, word) in cells.nonzero() {
             let next = at + Layout::<N>::LAYER_WORDS;
-            let grains = next.checked_sub(Layout::<N>::WORDS).map_or(here.word(next), |at| above.word(at));
-            for bit in kernels::ones(word & grains) {
+            let over = next.checked_sub(Layout::<N>::WORDS).map_or(here.word(next), |at| above.word(at));
+            for bit in kernels::ones(word & over) {
                 visit(position.cell(64 * at + bit));
             }
         }

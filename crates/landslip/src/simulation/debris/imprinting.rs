@@ -72,14 +72,13 @@ impl<const N: usize> Debris<N> {
         }
     }
 
-    /// Whether a piece's center is in the hollow of another.
-    pub(super) fn is_cargo(&self, piece: &Piece<N>) -> bool {
-        let center = piece.movement.filled_frame().outer(piece.cells.center);
-        let asleep = self.sleepers.in_chunk(ChunkPos::of_cell(center.floor())).iter();
+    /// Whether a point is in the hollow of a piece that is among what flows, other than the one that is `excepted`.
+    pub(super) fn is_in_a_hollow(&self, point: Vector<N>, excepted: Option<DebrisId>) -> bool {
+        let asleep = self.sleepers.in_chunk(ChunkPos::of_cell(point.floor())).iter();
         let asleep =
-            asleep.filter(|it| it.region.contains(center.floor())).map(|it| (it.piece.id, &it.piece.cells, &it.frame));
+            asleep.filter(|it| it.region.contains(point.floor())).map(|it| (it.piece.id, &it.piece.cells, &it.frame));
         let mut all = self.vessels.iter().map(|print| (print.id, &print.of, &print.frame)).chain(asleep);
-        all.any(|(id, cells, frame)| id != piece.id && cells.hull().is_hollow(frame.inner(center).floor()))
+        all.any(|(id, cells, frame)| Some(id) != excepted && cells.hull().is_hollow(frame.inner(point).floor()))
     }
 
     pub(super) fn print_of(&self, id: DebrisId) -> Option<&Print<N>> {

@@ -20,6 +20,7 @@ mod imprinting;
 mod landing;
 mod laying;
 mod perching;
+mod percolation;
 mod ploughing;
 mod probe;
 mod resting;

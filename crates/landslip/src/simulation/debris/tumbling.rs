@@ -68,6 +68,7 @@ impl<const N: usize> Context<'_, N> {
         }
         self.advance_drives();
         self.follow_moves();
+        self.percolate();
         self.land_tumbling_pieces(landings);
         self.break_what_collided(&scene, &islands);
         self.free_buried(&scene, &burials);

@@ -118,7 +118,8 @@ impl<const N: usize> Debris<N> {
     }
 
     pub(super) fn buoyancy(&self, piece: &Piece<N>, imprint: &CellSet<N>, gauge: &Gauge<N>) -> Buoyancy<N> {
-        Buoyancy::of(piece, imprint, gauge, &|| self.is_cargo(piece))
+        let is_cargo = || self.is_in_a_hollow(piece.filled_transform().position, Some(piece.id));
+        Buoyancy::of(piece, imprint, gauge, &is_cargo)
     }
 }
 

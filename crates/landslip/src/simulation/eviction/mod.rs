@@ -8,7 +8,6 @@
 mod outlet;
 mod pouring;
 mod riding;
-mod seepage;
 mod site;
 mod stroke;
 

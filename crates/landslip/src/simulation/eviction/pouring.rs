@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::site::Site;
-use super::{Evicted, Outlets, Stroke, seepage};
+use super::{Evicted, Outlets, Stroke};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Packed, Raster, Spread, beside, lowest_first};
@@ -49,7 +49,6 @@ impl<const N: usize> Pouring<'_, N> {
             }
             if phase == Phase::Liquid && self.stroke.has_moved() {
                 self.close_holes(&mut evicted);
-                seepage::fill_vacuums(&mut self.store.grid, self.stroke, &mut self.site);
             }
         }
         for left in evicted {
