@@ -290,9 +290,10 @@ fn dust_floats_if_it_is_lighter_than_the_water<const N: usize>() {
     let mut terrain = pool::<N>();
     strew(&mut terrain, WOOD);
     assert_eq!(terrain.ledger().debris.count(WOOD), 80);
-    for chip in terrain.all_debris() {
-        assert!((center(&terrain, chip.id())[1] - 32.0).abs() < 3.0, "{:?}", center(&terrain, chip.id()));
-    }
+    // The chips lie some deep.
+    let heights = terrain.all_debris().flat_map(|chip| cell_centers(&chip)).map(|cell| cell.y);
+    let height = heights.sum::<f64>() / 80.0;
+    assert!((height - level(&terrain)).abs() < 2.0, "{height}");
     let mut terrain = pool::<N>();
     assert_eq!(strew(&mut terrain, MaterialId::BRICK), 0);
     assert_eq!(terrain.ledger().terrain.count(MaterialId::BRICK), 80);

@@ -8,6 +8,7 @@ mod breaking;
 mod burning;
 mod changes;
 mod colliders;
+mod crowds;
 mod debris;
 mod dust;
 mod edge;

@@ -3,7 +3,7 @@
 use landslip::Path;
 use landslip::prelude::*;
 
-use crate::floating::{level, pool};
+use crate::floating::{held, level, pool, vessel};
 use crate::yard::*;
 
 in_both_dimensions!(
@@ -11,6 +11,7 @@ in_both_dimensions!(
     a_boulder_dents_sand_and_stays_whole,
     sand_rides_on_a_plank_and_slides_off_when_it_tips,
     sand_weighs_a_raft_down,
+    a_keg_of_any_height_falls_with_its_powder,
     a_post_on_sand_keeps_its_stump,
     a_post_on_sand_falls_when_its_foot_is_cut_away,
     a_hut_on_sand_falls_when_its_crooked_leg_is_cut_away,
@@ -79,6 +80,17 @@ fn sand_rides_on_a_plank_and_slides_off_when_it_tips<const N: usize>() {
     terrain.drive_debris(plank, Path::new().turn_about(center(&terrain, plank), [0, 0, 1], -1.1, 2.0)).unwrap();
     run_until_quiet(&mut terrain, 2000);
     assert_eq!(terrain.tally(across([122, 2], [200, 30])).unwrap().count(SAND), sand);
+}
+
+fn a_keg_of_any_height_falls_with_its_powder<const N: usize>() {
+    for height in [12, 30, 80] {
+        let mut terrain = unbreakable_ground::<N>([60, 140], |_| 2.0);
+        let keg = vessel(&mut terrain, [[20, 40], [40, 40 + height]], 2, true, [WOOD, MaterialId::GUNPOWDER]);
+        let grains = held(&terrain, keg, MaterialId::GUNPOWDER);
+        run_until_quiet(&mut terrain, 1000);
+        assert!(bottom(&terrain, keg) < 2.5, "{height}: {}", bottom(&terrain, keg));
+        assert_eq!(held(&terrain, keg, MaterialId::GUNPOWDER), grains, "{height}");
+    }
 }
 
 fn sand_weighs_a_raft_down<const N: usize>() {

@@ -10,7 +10,7 @@ use crate::data::grid::Layout;
 use crate::simulation::filling::{Filling, Fillings};
 
 /// How far to each side the columns are that are weighed, in 2D and in 3D. None is more than a chunk away.
-const COLUMNS: [&[i32]; 2] = [&[7, 19, 37], &[6, 17]];
+const COLUMNS: [&[i32]; 2] = [&[11, 31, 58], &[9, 26]];
 /// A column ends at this many cells of air. Fewer are a crack between two pieces.
 const OPEN_AIR: i32 = 4;
 /// Liquid that lies on a crowd is a puddle up to this depth. More means that the crowd is under the level.

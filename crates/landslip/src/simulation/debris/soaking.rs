@@ -11,8 +11,9 @@ use crate::simulation::piece::Piece;
 
 /// Each sleeper is looked at in one tick of this many.
 pub(super) const TURNS: usize = 8;
-/// A piece that floats wakes when the level has changed by this many cells.
-const RISE: f64 = 0.6;
+/// A piece that floats wakes when the level has changed by this many cells, by the number of pieces in its island. The
+/// level wavers in the gaps of a crowd, and any one piece would wake them all.
+const RISE: [f64; 5] = [0.6, 0.9, 1.2, 1.5, 2.0];
 /// No piece wakes for less than the first share of its weight, and one on the ground needs the second.
 const LEAST_CHANGE: [f64; 2] = [0.02, 0.3];
 /// A piece wakes when liquid pushes it sideways by this share of its weight more than it did.
@@ -78,7 +79,8 @@ fn is_soaked<const N: usize>(sleeper: &Sleeper<N>, debris: &Debris<N>, store: &S
     if buoyancy.thrust.length() - tumbling.thrust > LEAST_THRUST * weight {
         true
     } else if buoyancy.floats(mass) || tumbling.ground_cells().next().is_none() && tumbling.lift > 0.0 {
-        change > (RISE * buoyancy.stiffness).max(LEAST_CHANGE[0] * weight)
+        let company = debris.sleepers.island_of(piece.id).len().clamp(1, RISE.len());
+        change > (RISE[company - 1] * buoyancy.stiffness).max(LEAST_CHANGE[0] * weight)
     } else {
         change > LEAST_CHANGE[1] * weight
     }
