@@ -102,6 +102,7 @@ impl<const N: usize> Terrain<N> {
                 self.events.push(TerrainEvent::Exploded { explosion, removed });
             }
         }
-        aftermath.thrown
+        // A jet may have drawn a bubble with its liquid.
+        aftermath.thrown.into_iter().map(|particle| particle.keeping_gas(self.materials())).collect()
     }
 }

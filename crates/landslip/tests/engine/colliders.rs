@@ -163,6 +163,8 @@ fn segments_follow_the_cells_and_leave_no_gap() {
         change_material(&mut terrain, MaterialId::DIRT, |dirt| dirt.friction = 0.1);
         let mut settings = PhysicsSettings::default();
         settings.smooth_steps = seed % 2 == 0;
+        // The outline is of the solid cells alone, and powder would cover some of its corners.
+        settings.materials = MaterialFilter::SOLID;
         let segments: Vec<_> =
             faces(&linked(&mut terrain, &settings)).iter().map(|it| it.map(glam::DVec2::from)).collect();
         let distance = |point: glam::DVec2, &[a, b]: &[glam::DVec2; 2]| {

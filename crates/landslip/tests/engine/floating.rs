@@ -232,7 +232,7 @@ fn a_long_raft_with_notches_does_not_dam_a_river<const N: usize>() {
         let [behind, ahead] = [-48.0, 48.0].map(|offset| point::<N>(center(&terrain, raft)[0] + offset, 5.0));
         water += terrain.flow_velocity(ahead).unwrap()[0] / 60.0;
         let step = terrain.liquid_surface(behind).unwrap().unwrap() - terrain.liquid_surface(ahead).unwrap().unwrap();
-        assert!(terrain.tick_count() < 1000 && (step < 6.0 || water < 120.0), "{step} at {water}");
+        assert!(terrain.tick_count() < 1000 && (step < 4.0 || water < 120.0), "{step} at {water}");
     }
     assert!((center(&terrain, raft)[0] + lag - water).abs() < 10.0, "{lag}, {:?}", center(&terrain, raft));
 }

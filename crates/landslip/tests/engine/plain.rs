@@ -107,6 +107,8 @@ pub struct Plain<const N: usize> {
     /// Solid cells that are gone since the last tick, and those that were of an anchor material.
     removed: Cells<N>,
     removed_anchors: Cells<N>,
+    /// The same for powder.
+    dug: Cells<N>,
 }
 
 impl<const N: usize> Plain<N> {
@@ -118,6 +120,7 @@ impl<const N: usize> Plain<N> {
             anchors: terrain.anchors().clone(),
             removed: Cells::new(),
             removed_anchors: Cells::new(),
+            dug: Cells::new(),
         }
     }
 
@@ -142,6 +145,9 @@ impl<const N: usize> Plain<N> {
         }
         if lost_anchor || (self.material(old).phase == Phase::Solid && self.material(new).phase != Phase::Solid) {
             self.removed.insert(cell);
+        }
+        if self.is_powder(cell) {
+            self.dug.insert(cell);
         }
         let index = self.index(cell);
         self.cells[index] = new;
@@ -170,18 +176,20 @@ impl<const N: usize> Plain<N> {
     pub fn tick(&mut self, floating: Floating, has_fallen: impl Fn(&Cells<N>) -> bool) -> Vec<Cells<N>> {
         let mut fallen = Vec::new();
         for group in components(self.solid_cells().chain(self.removed.iter().copied())) {
-            if !group.iter().any(|cell| self.removed.contains(cell)) {
+            let under = |cell: &[i32; N]| std::array::from_fn(|axis| cell[axis] - i32::from(axis == 1));
+            let is_cut = group.iter().any(|cell| self.removed.contains(cell));
+            let is_undermined = group.iter().any(|cell| self.dug.contains(&under(cell)));
+            if !is_cut && !is_undermined {
                 continue;
             }
             let was_anchor =
                 |cell| self.is_anchor(cell) || (self.anchors.materials && self.removed_anchors.contains(&cell));
             let had_anchor = group.iter().any(|&cell| was_anchor(cell));
-            let under = |cell: &[i32; N]| std::array::from_fn(|axis| cell[axis] - i32::from(axis == 1));
-            let was_on_powder = group.iter().map(under).any(|cell| self.is_powder(cell));
+            let was_on_powder = is_undermined || group.iter().map(under).any(|cell| self.is_powder(cell));
             let mut pieces = components(group.into_iter().filter(|&cell| self.is_solid(cell)));
             pieces.retain(|piece| !piece.iter().any(|&cell| self.is_anchor(cell)));
             pieces.sort_by_cached_key(|piece| (std::cmp::Reverse(piece.len()), lowest(piece)));
-            let stays = !had_anchor && floating == Floating::Stay;
+            let stays = !had_anchor && (floating == Floating::Stay || !is_cut);
             let pieces = pieces.into_iter().map(Cells::from_iter).enumerate();
             let falls = |(number, piece): &(usize, Cells<N>)| {
                 !stays || if was_on_powder { has_fallen(piece) } else { *number > 0 }
@@ -189,7 +197,7 @@ impl<const N: usize> Plain<N> {
             fallen.extend(pieces.filter(falls).map(|(_, piece)| piece));
         }
         fallen.iter().flatten().for_each(|&cell| self.set(cell, Cell::AIR));
-        (self.removed, self.removed_anchors) = Default::default();
+        (self.removed, self.removed_anchors, self.dug) = Default::default();
         fallen.sort_by_cached_key(|piece| lowest(piece));
         fallen
     }

@@ -1,7 +1,7 @@
 //! Powder bears weight, and rides on pieces.
 
-use landslip::Path;
 use landslip::prelude::*;
+use landslip::{Grid, Path};
 
 use crate::floating::{held, level, pool, vessel};
 use crate::yard::*;
@@ -21,6 +21,7 @@ in_both_dimensions!(
     sand_that_runs_out_of_a_floating_island_or_up_to_it_leaves_it_there,
     a_piece_sinks_through_powder_that_is_no_blocker,
     dust_lands_on_a_piece_and_goes_with_it,
+    dust_gets_out_of_a_piece_that_lies_on_sand,
 );
 
 const SAND: MaterialId = MaterialId::SAND;
@@ -206,4 +207,17 @@ fn dust_lands_on_a_piece_and_goes_with_it<const N: usize>() {
         run_until_quiet(&mut terrain, 1000);
         assert_eq!(piece(&terrain, shelf).tally().count(STONE), stone, "{is_moving}");
     }
+}
+
+fn dust_gets_out_of_a_piece_that_lies_on_sand<const N: usize>() {
+    let mut terrain = beach::<N>();
+    let mut grit = terrain.materials().get(SAND).unwrap().clone();
+    (grit.name, grit.rubble) = ("grit".into(), landslip::Rubble::Other(STONE));
+    let grit = terrain.define_material(grit).unwrap();
+    prop(&mut terrain, block([50, 30], [70, 44], 14), WOOD);
+    run_until_quiet(&mut terrain, 200);
+    let grains = Stamp::new(Grid::from_fn(Region::of_size([2; N]), |_| grit).unwrap());
+    terrain.spawn_debris(Shape::stamp(grains, point::<N>(58, 36)), [0.0; N]).unwrap();
+    run_until_quiet(&mut terrain, 400);
+    assert_eq!(terrain.ledger().added.count(STONE), 1 << N);
 }

@@ -66,7 +66,9 @@ fn what_falls_is_what_a_flood_fill_says<const N: usize>() {
                 solid.cells(plain.region).into_iter().for_each(|cell| plain.set(cell, contents));
             }
             terrain.tick();
-            let detached = cells_of(islands(terrain.events()));
+            let mut detached = cells_of(islands(terrain.events()));
+            // What has lost the powder under it is reported after what has been cut off.
+            detached.sort_by_cached_key(|piece| lowest(piece));
             let expected = plain.tick(floating, |piece| detached.contains(piece));
             assert!(detached == expected, "seed {seed}, tick {tick}");
             fallen += expected.len();

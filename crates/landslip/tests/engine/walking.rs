@@ -376,7 +376,10 @@ fn random_input_under_shelling_saves_and_never_ends_in_cells_unreported<const N:
             );
             // Grains that are falling pass through it.
             let firm = if terrain.is_flowing() { MaterialFilter::SOLID } else { MaterialFilter::FIRM };
-            let is_inside = terrain.overlaps(Shape::cuboid(cells.min, cells.max), firm).unwrap();
+            // A character meets a turned piece at the centers of the terrain's cells, and not at those of the piece's.
+            let mut materials =
+                cells.cells().map(|cell| terrain.material_at(cell.map(|part| f64::from(part) + 0.5)).unwrap());
+            let is_inside = materials.any(|material| firm.includes(material, terrain.materials()));
             assert!(!is_inside || it.footing() == Footing::Buried, "seed {seed}, tick {tick}: {it:?}");
             free += usize::from(it.is_grounded());
         }

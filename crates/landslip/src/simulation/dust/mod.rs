@@ -147,7 +147,8 @@ impl<const N: usize> Dust<N> {
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
             let below = particle.cell() - IVector::UP;
-            let is_ground = |phase| phase == Phase::Solid || !flight.is_tangible;
+            let is_ground =
+                |phase| phase == Phase::Solid || (phase == Phase::Powder && flight.powder_bears) || !flight.is_tangible;
             let is_down = store.grid.phase_at(below).is_some_and(is_ground) || !flight.room.contains(below);
             if particle.is_pent
                 || (flight.is_tangible && finds_its_own_way(particle.rubble(&store.materials), store, flight))

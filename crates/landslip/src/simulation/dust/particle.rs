@@ -37,6 +37,11 @@ impl<const N: usize> ParticleState<N> {
         Self { position, velocity: Vector::ZERO, home, contents, is_pent: true, before: position }
     }
 
+    /// The same, but a gas is pent, and so takes the first air. As dust it would leave no rubble.
+    pub fn keeping_gas(self, materials: &Materials) -> Self {
+        Self { is_pent: self.is_pent || materials.of(self.contents.byte).phase == Phase::Gas, ..self }
+    }
+
     /// A particle that was read, with the id that its material has been given, which may be air. It is `None` if the
     /// particle could not have been.
     pub fn restore(mut self, materials: &Materials, ids: &Renumbering) -> Option<Self> {

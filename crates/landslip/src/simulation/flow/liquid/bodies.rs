@@ -185,8 +185,12 @@ impl Body {
         let middle = pipe.heads().map_or(0.0, |[lowest, highest]| (lowest + highest) / 2.0);
         let depths = || pipe.spans.iter().map(|&id| (id, network.span(id).depth() as f32));
         let volume: f32 = depths().map(|(_, depth)| depth).sum();
-        let current = [0, 1]
-            .map(|axis| depths().map(|(id, depth)| network.mark(id).velocity[axis] * depth).sum::<f32>() / volume);
+        // A span that a piece's move has made higher or lower has no velocity yet, and must not brake the others.
+        let moving = || depths().filter(|&(id, _)| network.mark(id).velocity != [0.0; 2]);
+        let moving_volume = most(moving().map(|(_, depth)| depth).sum(), volume / 2.0);
+        let current = [0, 1].map(|axis| {
+            moving().map(|(id, depth)| network.mark(id).velocity[axis] * depth).sum::<f32>() / moving_volume
+        });
         let mut mouths = Vec::with_capacity(pipe.mouths.len());
         for mouth in &pipe.mouths {
             let face = mouth.outside.zip(mouth.side).map(|(id, (axis, toward))| Face {

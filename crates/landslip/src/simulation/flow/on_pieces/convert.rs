@@ -88,7 +88,8 @@ impl<const N: usize> Converter<'_, '_, N> {
         store.accounts.add(&Tally::of_cell(into));
         if into != 0 && !stays {
             let start = flight.nearest_with_room(cell);
-            self.thrown.push(ParticleState::new(start, Vector::ZERO, place.cell, Packed::plain(into)));
+            let particle = ParticleState::new(start, Vector::ZERO, place.cell, Packed::plain(into));
+            self.thrown.push(particle.keeping_gas(&store.materials));
         }
     }
 
