@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xdf7c_1929_3321_06a5, 0xce26_1065_586a_de91];
+const PINNED: [u64; 2] = [0x3149_7bb4_8b7f_824f, 0xa444_7c02_c01c_54e4];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -168,12 +168,20 @@ fn every_scene_of_flow_moves_and_comes_to_rest() {
 }
 
 #[test]
-fn the_burning_bridge_drifts_down_the_river_and_comes_to_rest_afloat() {
+fn the_burning_bridge_drifts_down_the_river_and_does_not_keep_it_awake() {
     let demo = landslip_cli::DEMOS.iter().find(|demo| demo.name == "bridge-2d").unwrap();
-    let report = Folder::with_scene(demo.text).json("run scene.toml --ticks 8000");
+    let report = Folder::with_scene(demo.text).json("run scene.toml");
     let hull = report["pieces"].as_array().unwrap().iter().max_by_key(|piece| piece["cells"].as_u64()).unwrap();
     let [x, y] = [0, 1].map(|axis| hull["center"][axis].as_f64().unwrap());
-    assert!(x > 300.0 && y > 50.0 && report["quiet_since"].is_u64(), "{hull}");
+    assert!(x > 300.0 && y > 50.0 && hull["cells"].as_u64() > Some(200), "{hull}");
+
+    // The lake takes minutes to drain over the weir, with or without a bridge.
+    let no_bridge: Vec<_> = demo.text.lines().filter(|line| !line.contains("wood")).collect();
+    let [with, without] = [demo.text, &no_bridge.join("\n")].map(|text| {
+        let report = Folder::with_scene(text).json("run scene.toml --ticks 12000");
+        report["quiet_since"].as_f64().expect("it comes to rest")
+    });
+    assert!(with < 1.25 * without, "{with} and {without}");
 }
 
 #[test]

@@ -210,6 +210,9 @@ fn a_current_carries_a_raft<const N: usize>() {
         assert!(terrain.tick_count() < 3000);
     }
     assert!((center(&terrain, raft)[0] - water).abs() < 25.0, "{:?}", center(&terrain, raft));
+    // The river is narrower under the raft, and so faster, but it is no jet.
+    let current = |offset| terrain.flow_velocity(point::<N>(center(&terrain, raft)[0] + offset, 5.0)).unwrap()[0];
+    assert!(current(0.0) < 1.75 * current(30.0), "{} and {}", current(0.0), current(30.0));
 }
 
 fn a_long_raft_with_notches_does_not_dam_a_river<const N: usize>() {

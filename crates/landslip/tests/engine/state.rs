@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x7a55_d719_fe7d_7f91, 0xe1f5_14c1_7799_76b6]);
+    assert_eq!([run::<2>(), run::<3>()], [0xe4c7_b92e_4923_e3b5, 0x75fe_1db1_ce63_9505]);
 }

@@ -42,10 +42,15 @@ impl MouthFlow {
         least(self.discharge, 1.0)
     }
 
+    /// Whether it is under a piece, and so wide that the liquid runs on through it.
+    fn is_wide(&self) -> bool {
+        self.discharge > 1.0
+    }
+
     /// The speed that it may keep with no head to drive it. A hole keeps none, and a river under a raft nearly all.
     fn coasting(&self, time_over_length: f32) -> f32 {
         let loss = time_over_length * self.speed.abs() / (2.0 * self.discharge * self.discharge);
-        if self.discharge > 1.0 { self.speed / (1.0 + loss) } else { 0.0 }
+        if self.is_wide() { self.speed / (1.0 + loss) } else { 0.0 }
     }
 
     fn head(&self, readings: &Readings) -> f32 {
@@ -84,6 +89,10 @@ impl PipeFlow {
                 least(most(mouth.discharge * physics.jet_speed(head - lowest), coasting), supply)
             });
             mouth.limits = [least(-mouth.discharge * physics.jet_speed(highest - head), coasting), fastest_in];
+            if mouth.is_wide() {
+                // Without the river's own drag, its slope would drive a jet under a raft.
+                mouth.speed /= 1.0 + dt * physics.drag(mouth.speed.abs(), mouth.area);
+            }
             mouth.speed += physics.gravity * dt / self.length * (head - lowest);
         }
         let held_back = self.back_pressure();

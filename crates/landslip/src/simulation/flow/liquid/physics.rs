@@ -2,6 +2,12 @@
 
 /// The share of √(2gh) at which liquid passes the whole area of a sharp hole.
 pub(super) const DISCHARGE: f32 = 0.6;
+/// The share of its speed that water loses in a second, which brings a pool to rest in about half a minute.
+const DAMPING: f32 = 0.3;
+/// The drag of the bed, as a share of the speed squared over the depth.
+const BED_DRAG: f32 = 0.012;
+/// What viscosity adds to the damping: by its square, and by itself over the depth.
+const THICK_DAMPING: [f32; 2] = [0.6, 30.0];
 
 #[derive(Clone, Copy)]
 pub(super) struct Physics {
@@ -14,6 +20,14 @@ pub(super) struct Physics {
 }
 
 impl Physics {
+    /// The share of its speed that a stream loses in a tick.
+    #[inline]
+    pub fn drag(&self, speed: f32, depth: f32) -> f32 {
+        let steady = self.tick_length * (DAMPING + THICK_DAMPING[0] * self.viscosity * self.viscosity);
+        let by_depth = self.tick_length * THICK_DAMPING[1] * self.viscosity;
+        steady + (by_depth + BED_DRAG * speed) / most(depth, 1.0)
+    }
+
     /// The speed of a jet under a head.
     #[inline]
     pub fn jet_speed(&self, head: f32) -> f32 {

@@ -7,13 +7,6 @@ use super::flux::{self, Columns, Links, Reading, Readings};
 use super::mouths::PipeFlow;
 use super::physics::{DISCHARGE, Face, Outflow, Physics, least, most};
 
-/// The share of its speed that water loses in a second, which brings a pool to rest in about half a minute.
-const DAMPING: f32 = 0.3;
-/// The drag of the bed, as a share of the speed squared over the depth.
-const BED_DRAG: f32 = 0.012;
-/// What viscosity adds to the damping: by its square, and by itself over the depth.
-const THICK_DAMPING: [f32; 2] = [0.6, 30.0];
-
 /// A place where liquid leaves for the air.
 #[derive(Clone, Copy)]
 pub(super) struct Outfall {
@@ -122,14 +115,11 @@ impl Waves {
 
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 fn damp(columns: &mut Columns, physics: &Physics) {
-    let Physics { viscosity, tick_length, fastest, .. } = *physics;
-    let steady = tick_length * (DAMPING + THICK_DAMPING[0] * viscosity * viscosity);
-    let by_depth = tick_length * THICK_DAMPING[1] * viscosity;
+    let physics = *physics;
     columns.change_all(|column| {
         column.depth = most(column.depth, 0.0);
-        let [x, z] = column.velocity(fastest);
-        let drag = steady + (by_depth + BED_DRAG * (x * x + z * z).sqrt()) / most(column.depth, 1.0);
-        let kept = column.depth / (1.0 + drag);
+        let [x, z] = column.velocity(physics.fastest);
+        let kept = column.depth / (1.0 + physics.drag((x * x + z * z).sqrt(), column.depth));
         column.momentum = [x * kept, z * kept];
     });
 }
