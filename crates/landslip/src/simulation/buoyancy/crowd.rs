@@ -41,9 +41,10 @@ impl Crowd {
 
     /// The level of one column, or `None` if it has ground or a roof in the way.
     fn weigh<const N: usize>(&self, cells: &mut Fillings<N>, start: IVector<N>) -> Option<f64> {
-        let (mut cell, mut has_passed_a_piece) = (start, false);
+        let (mut height, mut has_passed_a_piece) = (start[Y], false);
         // Down to the liquid that is under the pieces, and past any that lies on them.
         loop {
+            let cell = start.with(Y, height);
             match cells.at(cell) {
                 Filling::Liquid(liquid) if liquid == self.liquid => {
                     let mut under = (1..=OPEN_AIR).map(|down| cells.at(cell - IVector::vertical(down)));
@@ -55,28 +56,28 @@ impl Crowd {
                 Filling::Air | Filling::Liquid(_) => {}
                 Filling::Powder(_) | Filling::Wall => return None,
             }
-            cell[Y] -= 1;
-            if cell[Y] < deepest::<N>(self.bottom) {
+            height -= 1;
+            if height < deepest::<N>(self.bottom) {
                 return None;
             }
         }
         // The height of the liquid under the pieces, that of each of their cells, and the depth of what lies on them.
-        let (mut surface, mut pieces, mut puddle, mut air) = (cell[Y], SmallVec::<[i32; 64]>::new(), 0, 0);
-        while air < OPEN_AIR && cell[Y] < self.top + HEADROOM {
-            match cells.at(cell) {
+        let (mut surface, mut pieces, mut puddle, mut air) = (height, SmallVec::<[i32; 64]>::new(), 0, 0);
+        while air < OPEN_AIR && height < self.top + HEADROOM {
+            match cells.at(start.with(Y, height)) {
                 Filling::Liquid(liquid) if liquid == self.liquid && pieces.is_empty() => {
                     (surface, air) = (surface + 1, 0)
                 }
                 Filling::Liquid(liquid) if liquid == self.liquid => (puddle, air) = (puddle + 1, 0),
                 Filling::Piece => {
-                    pieces.push(cell[Y]);
+                    pieces.push(height);
                     (puddle, air) = (0, 0);
                 }
                 Filling::Air | Filling::Liquid(_) | Filling::Powder(_) => air += 1,
                 Filling::Wall if air > 0 => break,
                 Filling::Wall => return None,
             }
-            cell[Y] += 1;
+            height += 1;
         }
         let Some(&lowest) = pieces.first() else { return Some(surface.into()) };
         let sunk = self.share * pieces.len() as f64;

@@ -236,12 +236,12 @@ impl<const N: usize> Survey<'_, '_, N> {
 
     /// The cell in or a little under `cell` by which a walk goes on.
     #[inline(always)]
-    fn step(&mut self, mut cell: IVector<N>, start: i32) -> Option<IVector<N>> {
-        while cell[Y] >= start - DEEPEST_STEP {
+    fn step(&mut self, cell: IVector<N>, start: i32) -> Option<IVector<N>> {
+        for cell in (start - DEEPEST_STEP..cell[Y] + 1).rev().map(|height| cell.with(Y, height)) {
             match self.cells.at(cell) {
                 Filling::Piece => return Some(cell),
                 Filling::Liquid(liquid) if self.is_heavy_enough(liquid) => return Some(cell),
-                Filling::Liquid(_) | Filling::Air => cell[Y] -= 1,
+                Filling::Liquid(_) | Filling::Air => {}
                 Filling::Powder(_) | Filling::Wall => break,
             }
         }
@@ -249,7 +249,7 @@ impl<const N: usize> Survey<'_, '_, N> {
     }
 
     /// The first cell over a column, if the liquid has its surface there or stands over all that matters.
-    fn climb(&mut self, mut cell: IVector<N>, start: i32) -> Option<IVector<N>> {
+    fn climb(&mut self, cell: IVector<N>, start: i32) -> Option<IVector<N>> {
         if self.cells.at(cell) == Filling::Piece {
             return None;
         }
@@ -259,7 +259,7 @@ impl<const N: usize> Survey<'_, '_, N> {
             return None;
         }
         let highest = start + Layout::<N>::EDGE - 3;
-        while cell[Y] < highest {
+        for cell in (cell[Y]..highest).map(|height| cell.with(Y, height)) {
             match self.cells.at(cell) {
                 Filling::Liquid(liquid) if self.is_heavy_enough(liquid) => {
                     self.reached = self.reached.max(cell[Y] + 1);
@@ -275,7 +275,6 @@ impl<const N: usize> Survey<'_, '_, N> {
                 }
                 Filling::Piece | Filling::Powder(_) | Filling::Wall => break,
             }
-            cell[Y] += 1;
         }
         None
     }
