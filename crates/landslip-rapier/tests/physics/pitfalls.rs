@@ -80,6 +80,8 @@ fn a_resting_body_stays_still_while_its_ground_is_rebuilt() {
 #[test]
 fn a_body_waits_for_ground_that_is_not_loaded() {
     let mut seen = Terrain::<N>::infinite(Archipelago::default(), 3).unwrap();
+    // The place is under the sea, where a body as dense as water would hover.
+    seen.change_material(MaterialId::WATER, |water| water.density = 0.1).unwrap();
     let mut stage = Stage::new(seen.clone());
     seen.load_cells(Region::new(at(500, -64, 0), at(501, 256, 1))).unwrap();
     let ground = seen.surface_below(at(500.5, 250.0, 0.5), MaterialFilter::SOLID).unwrap().unwrap().point[1];

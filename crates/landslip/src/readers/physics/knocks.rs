@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{BodyContact, BodyKey, Mover, PhysicsOrder, PhysicsSettings};
 use crate::base::rotation;
 use crate::base::vector::{Vector, Y};
-use crate::data::grid::Frame;
+use crate::data::grid::{Frame, sides};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::data::shape::Placed;
@@ -53,6 +53,13 @@ struct Memory<const N: usize> {
     broke_at: Option<u64>,
 }
 
+impl<const N: usize> Memory<N> {
+    fn is_crashing(&self, terrain: &Terrain<N>) -> bool {
+        let seconds_since = |tick: u64| terrain.tick_count().abs_diff(tick) as f64 * terrain.settings().tick_length;
+        self.broke_at.is_some_and(|tick| seconds_since(tick) < CRASH_TIME)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Shove<const N: usize> {
     /// The piece was given this speed along a direction, when the terrain had run this many ticks.
@@ -91,8 +98,7 @@ impl<const N: usize> Knocks<N> {
     /// Whether a body has just broken something, and so is among fragments.
     pub fn is_crashing(&self, body: BodyKey, terrain: &Terrain<N>) -> bool {
         let BodyKey::Other(number) = body else { return false };
-        let seconds_since = |tick: u64| terrain.tick_count().abs_diff(tick) as f64 * terrain.settings().tick_length;
-        self.bodies.get(&number).and_then(|body| body.broke_at).is_some_and(|tick| seconds_since(tick) < CRASH_TIME)
+        self.bodies.get(&number).is_some_and(|body| body.is_crashing(terrain))
     }
 
     /// Strikes and pushes what the movers have run into. One for which anything gave way gets a new velocity.
@@ -243,6 +249,17 @@ impl<const N: usize> Encounter<'_, N> {
         query::overlaps(grid, &Placed::ball(frame.inner(point), SLACK, &grid.reach()), &MaterialFilter::SOLID)
     }
 
+    /// Whether the terrain has lost a face since the step. A contact may be on an edge, so rays go on every side of it.
+    fn is_gone(&self, face: &Face<N>) -> bool {
+        let slack = SLACK * self.terrain.cell_size();
+        let offsets = sides::<N>().map(|(axis, toward)| Vector::along(axis, f64::from(toward) * slack / 3.0));
+        let mut hits = offsets.filter_map(|offset| {
+            let start = face.point + offset + face.normal * slack;
+            self.terrain.cast_ray(start, -face.normal, 2.0 * slack, MaterialFilter::SOLID).ok()?
+        });
+        face.debris.is_none() && !hits.any(|hit| hit.debris.is_none() && hit.distance > 0.0)
+    }
+
     /// How fast the body and a face close on each other.
     fn approach(&self, face: &Face<N>) -> f64 {
         (self.velocity_of(face) - self.after.velocity).dot(face.normal)
@@ -265,9 +282,13 @@ impl<const N: usize> Encounter<'_, N> {
         let radius = across.max_abs().max(0.9 * across.length()) / 2.0;
         // Only the speed into the face strikes, or a body that slides would plough the ground.
         let velocity = self.velocity_of(face) - face.normal * approach;
+        let aim = self.aim(face, approach, size);
+        // A stump that was met may have been broken since, and the floor under it is not to take the blow.
+        if aim.is_none() && self.before.is_crashing(self.terrain) && self.is_gone(face) {
+            return Some(1.0);
+        }
         // Just under the surface, no fragment is nearer than the face itself.
-        let point =
-            self.aim(face, approach, size).unwrap_or(face.point) - face.normal * (self.terrain.cell_size() / 4.0);
+        let point = aim.unwrap_or(face.point) - face.normal * (self.terrain.cell_size() / 4.0);
         let blow = Blow::new(point, velocity, self.mover.mass).with_radius(radius);
         // A blow that is refused is one far outside the terrain.
         let struck = self.terrain.strike(blow).ok()??;
