@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x3149_7bb4_8b7f_824f, 0xa444_7c02_c01c_54e4];
+const PINNED: [u64; 2] = [0xc8ab_7316_8262_d2ca, 0x57a5_f53c_07cd_c3ff];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -9,6 +9,7 @@ use crate::scenes::*;
 in_both_dimensions!(
     a_pillar_that_burns_through_drops_what_it_held,
     lava_and_water_make_stone_and_steam_that_condenses,
+    a_drop_shut_in_over_lava_boils_away,
     a_games_own_reaction_runs_at_its_chance_and_spares_bedrock,
     a_powder_hardens_only_once_it_lies_still,
 );
@@ -35,6 +36,9 @@ fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
 fn lava_and_water_make_stone_and_steam_that_condenses<const N: usize>() {
     let mut terrain = stage::<N>(40, 40);
     change_material(&mut terrain, MaterialId::STEAM, |steam| steam.decay = Some(Transition::new(WATER, 0.5)));
+    // With no steam dried up, all the water has to come back.
+    let drying = [MaterialId::LAVA, MaterialId::STEAM];
+    terrain.define_reaction(Reaction::new(drying, [MaterialId::LAVA, MaterialId::AIR], 0.0)).unwrap();
     terrain.deposit(block([0, 0], [40, 5]), MaterialId::LAVA).unwrap();
     terrain.deposit(block([0, 5], [40, 10]), WATER).unwrap();
     terrain.mark_start();
@@ -44,6 +48,16 @@ fn lava_and_water_make_stone_and_steam_that_condenses<const N: usize>() {
     let water = ledger.balance(WATER).present() + ledger.particles.count(MaterialId::STEAM);
     assert!(crust >= 40 * depth::<N>() && water == ledger.start.count(WATER));
     assert_eq!([ledger.removed.count(MaterialId::LAVA), ledger.added.count(MaterialId::STEAM)], [crust; 2]);
+}
+
+fn a_drop_shut_in_over_lava_boils_away<const N: usize>() {
+    let mut terrain = built::<N>(40, 20, &[[0, 0, 40, 16]]);
+    terrain.fill(block([2, 2], [38, 12]), MaterialId::LAVA).unwrap();
+    terrain.set_cell(at(20, 12, 2), WATER).unwrap();
+    terrain.mark_start();
+    settle_within(&mut terrain, 1200);
+    let ledger = terrain.ledger();
+    assert!((1..=3).contains(&ledger.added.count(STONE)) && ledger.balance(WATER).present() == 0);
 }
 
 fn a_games_own_reaction_runs_at_its_chance_and_spares_bedrock<const N: usize>() {

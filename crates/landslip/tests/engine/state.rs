@@ -163,5 +163,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xe4c7_b92e_4923_e3b5, 0x75fe_1db1_ce63_9505]);
+    assert_eq!([run::<2>(), run::<3>()], [0x6249_c525_fd05_bdc9, 0xe91b_2df0_d5df_12ef]);
 }

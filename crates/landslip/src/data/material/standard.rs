@@ -121,6 +121,8 @@ fn quenching() -> Vec<Reaction> {
     vec![
         Reaction::new([M::FIRE, M::WATER], [M::SMOKE, M::WATER], 1.0),
         Reaction::new([M::LAVA, M::WATER], [M::STONE, M::STEAM], 0.5),
+        // A crust sinks, so one drop under a roof would otherwise boil and condense until a whole lake was stone.
+        Reaction::new([M::LAVA, M::STEAM], [M::LAVA, M::AIR], 0.5),
         Reaction::new([M::EMBER, M::WATER], [M::CHAR, M::WATER], 1.0),
         // Water sinks through burning oil, so it takes a lot, and a slick on a lake burns all the same.
         Reaction::new([M::BURNING_OIL, M::WATER], [M::OIL, M::WATER], 0.02),
