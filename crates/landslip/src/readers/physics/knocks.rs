@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{BodyContact, BodyKey, Mover, PhysicsOrder, PhysicsSettings};
 use crate::base::rotation;
 use crate::base::vector::{Vector, Y};
-use crate::data::grid::{Frame, sides};
+use crate::data::grid::sides;
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::data::shape::Placed;
@@ -28,6 +28,8 @@ const FRICTION: f64 = 0.6;
 const BEARING: f64 = 0.5;
 /// Two contacts are on one face if the dot product of their normals is more than this.
 const SAME_FACE: f64 = 0.7;
+/// A cell's side is part of a face if the dot product of their normals is more than this.
+const FACING: f64 = 0.5;
 /// A piece that has less than this share of a push left after a tick has something behind it.
 const YIELDING: f64 = 0.3;
 /// A crash lasts for this many seconds after the last blow that broke anything.
@@ -225,39 +227,42 @@ impl<const N: usize> Encounter<'_, N> {
             let middle = Vector::from_fn(|axis| {
                 bound(axis, f64::min).zip(bound(axis, f64::max)).map_or(0.0, |(min, max)| min.midpoint(max))
             });
-            // Between two posts, or in the middle of a hole, there is nothing to strike.
-            let is_solid = self.has_cells_at(group[0].debris, middle);
-            let nearest = || points().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
             let normals = group.iter().map(|contact| Vector(contact.normal) * contact.impulse);
+            let normal = normals.fold(Vector::ZERO, |sum, normal| sum + normal).normalized()?;
+            // Between two posts, or in the middle of a hole, there is nothing to strike.
+            let is_solid = match group[0].debris {
+                Some(id) => self.piece_has_cells_at(id, middle),
+                None => self.terrain_has_face(middle, normal),
+            };
+            let nearest = || points().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
             Some(Face {
                 debris: group[0].debris,
                 point: if is_solid { middle } else { nearest()? },
-                normal: normals.fold(Vector::ZERO, |sum, normal| sum + normal).normalized()?,
+                normal,
                 impulse: group.iter().map(|contact| contact.impulse).sum(),
             })
         };
         groups.iter().filter_map(face).collect()
     }
 
-    /// Whether a piece, or else the terrain, has a solid cell near a point.
-    fn has_cells_at(&self, debris: Option<DebrisId>, point: Vector<N>) -> bool {
-        let state = self.terrain.state();
-        let piece = debris.and_then(|id| state.debris.get(id));
-        let (grid, frame) =
-            piece.map_or((self.terrain.grid(), Frame::IDENTITY), |it| (&it.cells.grid, it.movement.frame()));
+    /// Whether a piece has a solid cell near a point.
+    fn piece_has_cells_at(&self, id: DebrisId, point: Vector<N>) -> bool {
+        let Some(piece) = self.terrain.state().debris.get(id) else { return false };
+        let (grid, frame) = (&piece.cells.grid, piece.movement.frame());
         let Ok(point) = self.terrain.space().point("a contact", point) else { return false };
         query::overlaps(grid, &Placed::ball(frame.inner(point), SLACK, &grid.reach()), &MaterialFilter::SOLID)
     }
 
-    /// Whether the terrain has lost a face since the step. A contact may be on an edge, so rays go on every side of it.
-    fn is_gone(&self, face: &Face<N>) -> bool {
+    /// Whether the terrain faces about this way near a point. The floor of a hole in a wall does not.
+    fn terrain_has_face(&self, point: Vector<N>, normal: Vector<N>) -> bool {
         let slack = SLACK * self.terrain.cell_size();
+        // A contact may be on an edge, so rays go on every side of it.
         let offsets = sides::<N>().map(|(axis, toward)| Vector::along(axis, f64::from(toward) * slack / 3.0));
         let mut hits = offsets.filter_map(|offset| {
-            let start = face.point + offset + face.normal * slack;
-            self.terrain.cast_ray(start, -face.normal, 2.0 * slack, MaterialFilter::SOLID).ok()?
+            let start = point + offset + normal * slack;
+            self.terrain.cast_ray(start, -normal, 2.0 * slack, MaterialFilter::SOLID).ok()?
         });
-        face.debris.is_none() && !hits.any(|hit| hit.debris.is_none() && hit.distance > 0.0)
+        hits.any(|hit| hit.debris.is_none() && hit.distance > 0.0 && Vector(hit.normal).dot(normal) > FACING)
     }
 
     /// How fast the body and a face close on each other.
@@ -284,7 +289,8 @@ impl<const N: usize> Encounter<'_, N> {
         let velocity = self.velocity_of(face) - face.normal * approach;
         let aim = self.aim(face, approach, size);
         // A stump that was met may have been broken since, and the floor under it is not to take the blow.
-        if aim.is_none() && self.before.is_crashing(self.terrain) && self.is_gone(face) {
+        let is_gone = || face.debris.is_none() && !self.terrain_has_face(face.point, face.normal);
+        if aim.is_none() && self.before.is_crashing(self.terrain) && is_gone() {
             return Some(1.0);
         }
         // Just under the surface, no fragment is nearer than the face itself.
