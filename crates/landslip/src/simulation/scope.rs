@@ -100,7 +100,7 @@ impl<'a, const N: usize> Targets<'a, N> {
         Self { grid, at_rest, meets_moving: scope.debris, filter: scope.materials, space }
     }
 
-    /// The material at a point of cell space. Powders, liquids and gases pass through a piece, and it hides them.
+    /// The material at a point of cell space. A piece at rest hides any powder, liquid or gas in its place.
     pub fn material_at(&self, point: Vector<N>) -> MaterialId {
         let cell = point.floor();
         let may_be_piece = !self.at_rest.has_no_pieces() && self.grid.phase_at(cell) != Some(Phase::Solid);

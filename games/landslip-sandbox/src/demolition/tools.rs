@@ -19,6 +19,8 @@ const BLAST_RADIUS: f32 = 1.9;
 const FLASH_SECONDS: f32 = 0.22;
 const BULLET_HOLE: f32 = 0.3;
 const PADDLING: f32 = 2.5;
+/// About how long a raft takes to get up to speed.
+const PADDLING_SECONDS: f32 = 0.2;
 
 #[derive(Component)]
 pub struct Rocket(Vec3);
@@ -76,7 +78,7 @@ pub fn slots(terrain: &Terrain3) -> Result<Vec<Slot>> {
 }
 
 pub fn wield(
-    controls: Controls,
+    (controls, time): (Controls, Res<Time>),
     (palette, metre, looks, pointer): (Res<Palette>, Res<Metre>, Res<Looks>, Res<TerrainPointer3>),
     (mut terrain, player): (Single<&mut Landslip3>, Single<&Walker3>),
     mut commands: Commands,
@@ -113,7 +115,11 @@ pub fn wield(
         (3, Some(hit)) if is_click => {
             terrain.carve(Brush::new(Shape::ball(hit.point, BULLET_HOLE * metre)).only(MaterialFilter::FIRM))?;
         }
-        (4, _) => paddle(&mut terrain, &player, ray.direction.with_y(0.0).normalize_or_zero() * PADDLING * metre)?,
+        (4, _) => {
+            if let Some(raft) = player.character.floor() {
+                paddle(&mut terrain, raft, *ray.direction, metre, time.delta_secs())?;
+            }
+        }
         (poured @ 5.., Some(hit)) if is_click || POURED[poured - 5] != MaterialId::STONE => {
             let center = hit.point.to_vector() + hit.normal.to_vector() * 0.4 * metre;
             terrain.deposit(Brush::new(Shape::ball(center, 0.6 * metre)).air_only(), POURED[poured - 5])?;
@@ -123,12 +129,14 @@ pub fn wield(
     Ok(())
 }
 
-/// Brings the piece that the player stands on toward a velocity, if it has water under it.
-fn paddle(terrain: &mut Terrain3, player: &Walker3, velocity: Vec3) -> Result {
-    let Some(raft) = player.character.floor().and_then(|id| terrain.debris(id)) else { return Ok(()) };
-    let (id, change) = (raft.id(), (velocity - raft.velocity().to_vector()).with_y(0.0));
-    if terrain.liquid_surface(raft.pose().position)?.is_some() {
-        terrain.push_debris(id, change * 0.1)?;
+/// Brings a piece toward the speed of paddling along a heading, if it has water under it.
+fn paddle(terrain: &mut Terrain3, raft: DebrisId, heading: Vec3, metre: f32, seconds: f32) -> Result {
+    let Some(piece) = terrain.debris(raft) else { return Ok(()) };
+    let wanted = heading.with_y(0.0).normalize_or_zero() * PADDLING * metre;
+    let change = (wanted - piece.velocity().to_vector()).with_y(0.0) * (seconds / PADDLING_SECONDS).min(1.0);
+    let under = piece.pose().position.to_vector().with_y(piece.bounds().min[1] as f32 - metre / 4.0);
+    if terrain.submerged_share(Shape::ball(under, metre / 4.0))? > 0.0 {
+        terrain.push_debris(raft, change)?;
     }
     Ok(())
 }
@@ -172,5 +180,25 @@ pub fn age(
         } else if is_flash {
             transform.scale *= life.0 / (life.0 + time.delta_secs() / 2.0);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paddling_moves_the_raft_and_no_barrel() {
+        let mut terrain = crate::demolition::town::build().unwrap();
+        (0..300).for_each(|_| terrain.tick());
+        let starts: Vec<_> = terrain.all_debris().map(|piece| (piece.id(), piece.pose().position[0])).collect();
+        for _ in 0..180 {
+            for &(id, _) in &starts {
+                paddle(&mut terrain, id, Vec3::X, 4.0, 1.0 / 60.0).unwrap();
+            }
+            terrain.tick();
+        }
+        let moved: Vec<_> = starts.iter().map(|&(id, x)| terrain.debris(id).unwrap().pose().position[0] - x).collect();
+        assert!(moved[0] > 15.0 && moved[1..] == [0.0; 2], "{moved:?}");
     }
 }
