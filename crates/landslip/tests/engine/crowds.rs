@@ -43,12 +43,17 @@ fn a_crowd_of_crates_floats_and_comes_to_rest<const N: usize>() {
         let is_open =
             |&x: &f64| cells.iter().all(|cell| (cell.x - x).abs() > 1.5 || (N == 3 && (cell.z - MIDDLE).abs() > 1.5));
         // A crowd that covers the pool from wall to wall leaves no level to judge it by.
-        let Some(open) = (0..200).map(|x| f64::from(x) + 0.5).find(is_open) else { continue };
-        let surface = terrain.liquid_surface(point::<N>(open, 3.5)).unwrap().unwrap();
+        let open: Vec<_> = (0..200).map(|x| f64::from(x) + 0.5).filter(is_open).collect();
+        if open.is_empty() {
+            continue;
+        }
+        // The top layer of a pool is only partly filled, so one column may be a cell out.
+        let surfaces = open.iter().map(|&x| terrain.liquid_surface(point::<N>(x, 3.5)).unwrap().unwrap());
+        let surface = surfaces.sum::<f64>() / open.len() as f64;
         judged += 1;
-        let sunk = cells.iter().filter(|cell| cell.y < surface).count() as f64 / cells.len() as f64;
+        let sunk = cells.iter().map(|cell| (surface - cell.y + 0.5).clamp(0.0, 1.0)).sum::<f64>() / cells.len() as f64;
         assert!((sunk - 0.7).abs() < 0.15, "seed {seed}: {sunk} of the wood is under the level");
-        let carried = water_over(&terrain, surface as i32 + 2);
+        let carried = water_over(&terrain, surface.round() as i32 + 2);
         assert!(carried < cells.len() as u64 / 30, "seed {seed}: {carried} cells of water are over the level");
     }
     assert!(judged > 0);

@@ -16,6 +16,7 @@ in_both_dimensions!(
     a_post_on_sand_falls_when_its_foot_is_cut_away,
     a_hut_on_sand_falls_when_its_crooked_leg_is_cut_away,
     a_post_falls_when_it_is_cut_as_its_sand_is_dug_away,
+    a_hook_that_settles_on_a_block_on_sand_is_not_left_hanging,
     two_heaps_that_slump_at_once_keep_their_own_grains,
     what_is_built_on_sand_stands_until_that_is_dug_away,
     sand_that_runs_out_of_a_floating_island_or_up_to_it_leaves_it_there,
@@ -146,6 +147,21 @@ fn a_post_falls_when_it_is_cut_as_its_sand_is_dug_away<const N: usize>() {
     terrain.carve(across([50, 26], [70, 30])).unwrap();
     run_until_quiet(&mut terrain, 1000);
     assert!(terrain.flatten().iter().all(|(cell, _)| cell[1] < 66));
+}
+
+fn a_hook_that_settles_on_a_block_on_sand_is_not_left_hanging<const N: usize>() {
+    let mut terrain = crate::scenes::falling(yard::<N>([120, 140]));
+    terrain.fill(across([0, 0], [62, 30]), STONE).unwrap();
+    terrain.fill(across([50, 20], [61, 30]), SAND).unwrap();
+    terrain.fill(block([54, 30], [58, 36], 4), WOOD).unwrap();
+    terrain.fill(block([54, 38], [70, 40], 4), MaterialId::STEEL).unwrap();
+    terrain.fill(block([66, 20], [70, 40], 4), MaterialId::STEEL).unwrap();
+    let hook = Brush::new(across([0, 0], [120, 50])).only(MaterialFilter::only([MaterialId::STEEL]));
+    terrain.loosen(hook).unwrap();
+    run_until_quiet(&mut terrain, 600);
+    terrain.carve(Brush::new(across([0, 0], [120, 50])).only(MaterialFilter::only([SAND]))).unwrap();
+    run_until_quiet(&mut terrain, 600);
+    assert_eq!(terrain.survey().floating_cells, 0);
 }
 
 fn two_heaps_that_slump_at_once_keep_their_own_grains<const N: usize>() {

@@ -175,16 +175,19 @@ impl<const N: usize> Store<N> {
                 cut.anchors.add_cell(index);
             }
         }
-        if contents.byte != 0
-            && is.phase == Phase::Solid
-            && (old == 0 || was.phase != Phase::Solid)
-            && let Some(cuts) = &mut self.cuts
-        {
-            cuts.entry(ChunkPos::of_cell(cell)).or_default().made.add_cell(Layout::index(cell));
+        if contents.byte != 0 && is.phase == Phase::Solid && (old == 0 || was.phase != Phase::Solid) {
+            self.note_as_made(cell);
         }
         self.accounts.remove(Removal::Reaction, &Tally::of_cell(old));
         self.accounts.add(&Tally::of_cell(contents.byte));
         self.put(cell, contents);
+    }
+
+    /// Has support loosen a solid cell, unless it is joined to an anchor or to one that is not noted so.
+    pub fn note_as_made(&mut self, cell: IVector<N>) {
+        if let Some(cuts) = &mut self.cuts {
+            cuts.entry(ChunkPos::of_cell(cell)).or_default().made.add_cell(Layout::index(cell));
+        }
     }
 
     pub(super) fn put(&mut self, cell: IVector<N>, contents: Packed) {

@@ -1,6 +1,7 @@
 //! What has no anchor, and is held by nothing solid: things that are built on powder, and solids that reactions make.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +14,8 @@ use crate::data::material::Phase;
 /// Something comes loose when the quarters of its lowest layer that are on powder become fewer. Below one quarter it did
 /// not stand on that, so a heap that grows up to a floating ledge does not bring it down.
 const QUARTERS: usize = 4;
+/// The most cells that are read to find what a piece has landed on.
+const LARGEST_PERCH: usize = 4096;
 
 /// Whether something stands, if so many of the cells of its lowest layer are on powder.
 pub(crate) fn is_enough_powder(borne: usize, sole: usize) -> bool {
@@ -173,6 +176,25 @@ pub(super) fn has_sole_on_powder<const N: usize>(
     (layer.min[Y], layer.max[Y]) = (below[Y], lowest[Y]);
     let grains = layer.iter().filter(|&grain| powder.band().contains(Layout::index(grain)));
     grains.map(|grain| grain + IVector::UP).any(|cell| grid.phase_at(cell) == Some(Phase::Solid) && is_own(cell))
+}
+
+/// The solid cells that are joined to one, if all are above a height and some are on powder.
+pub(crate) fn perch_on_powder<const N: usize>(
+    grid: &Grid<N>,
+    first: IVector<N>,
+    above: i32,
+) -> Option<FxHashSet<IVector<N>>> {
+    let (mut pending, mut perch) = (BinaryHeap::from([Reverse((first[Y], first))]), FxHashSet::default());
+    while let Some(Reverse((height, cell))) = pending.pop() {
+        if height <= above || perch.len() > LARGEST_PERCH {
+            return None;
+        }
+        if perch.insert(cell) {
+            let solid = beside(cell).filter(|&next| grid.phase_at(next) == Some(Phase::Solid));
+            pending.extend(solid.map(|next| Reverse((next[Y], next))));
+        }
+    }
+    perch.iter().any(|&cell| is_on_powder(grid, cell)).then_some(perch)
 }
 
 fn is_on_powder<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {

@@ -15,7 +15,7 @@ mod seeds;
 mod survey;
 
 pub use anchors::Anchors;
-pub(crate) use footing::{Upsets, is_enough_powder};
+pub(crate) use footing::{Upsets, is_enough_powder, perch_on_powder};
 pub(crate) use frontier::Frontier;
 pub use survey::Survey;
 pub(crate) use survey::{pieces, survey, unanchored};

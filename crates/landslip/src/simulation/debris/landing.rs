@@ -5,12 +5,13 @@
 
 use super::Context;
 use super::laying::Laid;
-use crate::base::vector::{IVector, Vector, Y};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Grid, Packed, lowest_first};
-use crate::data::material::{Phase, Tally};
+use crate::data::material::{MaterialFilter, Phase, Tally};
 use crate::data::settings::Side;
 use crate::operations::edit::RoomSearch;
 use crate::operations::ledger::{Crush, Loss, Removal};
+use crate::operations::support;
 use crate::simulation::event::{Impact, TerrainEvent};
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::Purpose;
@@ -63,6 +64,7 @@ impl<const N: usize> Context<'_, N> {
                     self.shatter(&piece, touchdown);
                 } else {
                     let cells = piece.cells.grid.moved(at, &self.flight.terrain);
+                    self.unseat_perch(&piece, at, &cells);
                     self.settle(&cells);
                     self.report_impact(&piece, touchdown, false);
                 }
@@ -85,6 +87,25 @@ impl<const N: usize> Context<'_, N> {
                 let touchdown = Touchdown { point: laid.foot.center(), velocity: Vector::ZERO, speed };
                 let lying = Piece { id: piece.id, ..Piece::new(laid.cells) };
                 self.end_flight(lying, Ending::Landed { at: IVector::ZERO, touchdown })
+            }
+        }
+    }
+
+    /// Only the lowest layer of a thing stands on powder. So if a piece hangs down past the foot of what it lands on,
+    /// the two come loose together.
+    fn unseat_perch(&mut self, piece: &Piece<N>, at: IVector<N>, cells: &Grid<N>) {
+        if !self.flight.powder_bears {
+            return;
+        }
+        let (grid, mut under) = (&self.store.grid, None);
+        piece.cells.footprint.find_overlap(at - IVector::UP, grid, &MaterialFilter::SOLID, |first, row| {
+            under = Some(first + IVector::along(X, row.trailing_zeros() as i32));
+            true
+        });
+        let lowest = piece.cells.grid.region().min[Y] + at[Y];
+        if let Some(perch) = under.and_then(|under| support::perch_on_powder(grid, under, lowest)) {
+            for cell in perch.into_iter().chain(cells.iter_packed().map(|(cell, _)| cell)) {
+                self.store.note_as_made(cell);
             }
         }
     }
