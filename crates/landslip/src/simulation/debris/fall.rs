@@ -145,9 +145,10 @@ impl<const N: usize> Context<'_, N> {
     }
 
     fn is_only_on_powder(&self, index: usize, at: IVector<N>) -> bool {
-        let footprint = &self.debris.pieces[index].cells.footprint;
-        let is_on = |filter| footprint.find_overlap(at - IVector::UP, &self.store.grid, filter, |_, _| true);
-        self.flight.powder_bears && is_on(&MaterialFilter::FIRM) && !is_on(&MaterialFilter::SOLID)
+        let (cells, grid) = (&self.debris.pieces[index].cells, &self.store.grid);
+        self.flight.powder_bears
+            && !cells.footprint.find_overlap(at - IVector::UP, grid, &MaterialFilter::SOLID, |_, _| true)
+            && is_borne(cells, at, grid, &self.flight, &self.setup.settings.debris_blockers)
     }
 
     /// The landing that a piece of a stack would have in the next tick, now that those under it have had theirs.
@@ -242,6 +243,25 @@ fn fall<const N: usize>(
         }
     }
     Fallen { stops, tall_stacks }
+}
+
+/// Whether enough powder is under a piece's lowest layer for it to stand on. It pushes less aside.
+fn is_borne<const N: usize>(
+    cells: &PieceCells<N>,
+    at: IVector<N>,
+    grid: &Grid<N>,
+    flight: &Flight<N>,
+    blockers: &MaterialFilter,
+) -> bool {
+    let (mut sole, mut borne, mut blockers) = (0, 0, Probe::new(grid, blockers));
+    cells.footprint.each_lowest(|first, row| {
+        for under in kernels::ones(row).map(|x| first + at + Vector::along(X, x as i32) - IVector::UP) {
+            let is_falling = grid.phase_at(under - IVector::UP).is_none() && flight.has_room(grid, under - IVector::UP);
+            sole += 1;
+            borne += usize::from(blockers.has(under) && !is_falling);
+        }
+    });
+    support::is_enough_powder(borne, sole)
 }
 
 /// The least lag along an axis. The greatest is one more. A piece takes the cells below it before
@@ -423,7 +443,8 @@ impl<const N: usize> Fall<'_, N> {
         let is_clear = is_clear
             || (self.flight.powder_bears
                 && !meets(next, &self.solid_blockers)
-                && !self.is_borne(faller, axis, direction));
+                && !((axis, direction) == (Y, -1)
+                    && is_borne(faller.cells, here, self.grid, self.flight, self.blockers)));
         if is_clear && !at_wall && faller.cells.footprint.is_loaded(next, self.grid) {
             self.fallers[number].clear_of_terrain |= way(axis, direction);
             return false;
@@ -436,21 +457,6 @@ impl<const N: usize> Fall<'_, N> {
         motion.lag[axis] = 0.0;
         motion.velocity = velocity;
         true
-    }
-
-    /// Whether enough powder is under a faller that is going down for it to stand on. It pushes less aside.
-    fn is_borne(&self, faller: &Faller<N>, axis: usize, direction: i32) -> bool {
-        let (mut sole, mut borne, mut blockers) = (0, 0, Probe::new(self.grid, self.blockers));
-        faller.cells.footprint.each_lowest(|first, row| {
-            for under in kernels::ones(row).map(|x| first + faller.motion.at + Vector::along(X, x as i32) - IVector::UP)
-            {
-                let is_falling = self.grid.phase_at(under - IVector::UP).is_none()
-                    && self.flight.has_room(self.grid, under - IVector::UP);
-                sole += 1;
-                borne += usize::from(blockers.has(under) && !is_falling);
-            }
-        });
-        (axis, direction) == (Y, -1) && support::is_enough_powder(borne, sole)
     }
 
     /// Lands a faller that can go no lower, or returns the velocity with which it slides on.
