@@ -19,7 +19,7 @@ const WATER: MaterialId = MaterialId::WATER;
 const WOOD: MaterialId = MaterialId::WOOD;
 
 fn a_pillar_that_burns_through_drops_what_it_held<const N: usize>() {
-    for seed in seeds(10) {
+    for seed in seeds(if N == 2 { 300 } else { 10 }) {
         let mut terrain = falling(built::<N>(64, 100, &[[20, 60, 44, 64]]));
         terrain.configure(|settings| settings.seed = seed).unwrap();
         terrain.deposit(block([29, 0], [35, 60]), WOOD).unwrap();

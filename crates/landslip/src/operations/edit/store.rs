@@ -175,6 +175,13 @@ impl<const N: usize> Store<N> {
                 cut.anchors.add_cell(index);
             }
         }
+        // A piece's reactions come before the flow's own watch on the grains that bear something.
+        if was.phase == Phase::Powder
+            && self.grid.phase_at(cell + IVector::UP) == Some(Phase::Solid)
+            && let Some(cuts) = &mut self.cuts
+        {
+            cuts.entry(ChunkPos::of_cell(cell)).or_default().footings.add_cell(Layout::index(cell));
+        }
         if contents.byte != 0 && is.phase == Phase::Solid && (old == 0 || was.phase != Phase::Solid) {
             self.note_as_made(cell);
         }
