@@ -66,6 +66,7 @@ pub(crate) fn prepare<const N: usize>(terrain: &mut Terrain<N>) -> Result<Vec<Cu
         cues.extend(ball.map(|command| Cue { tick: tick + TICKS_BETWEEN_SALVOS / 2, command }));
         tick += TICKS_BETWEEN_SALVOS;
     }
+    terrain.configure(|settings| settings.load = true)?;
     Ok(cues)
 }
 

@@ -22,5 +22,5 @@ mod scene;
 
 pub use cue::Cue;
 pub use error::{Error, Result};
-pub use report::{Fall, Landed, Loose, Report, Walked};
+pub use report::{Break, Fall, Landed, Loose, Report, Walked};
 pub use scene::{AnyScene, MAX_TICKS, Scene, Walker, game_data_with_walkers};

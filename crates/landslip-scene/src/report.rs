@@ -21,6 +21,8 @@ pub struct Report {
     pub materials: Option<Vec<(String, Balance)>>,
     /// What came loose, before any fracture.
     pub islands: Vec<Fall>,
+    /// Where weight broke the terrain.
+    pub breaks: Vec<Break>,
     /// What landed.
     pub impacts: Vec<Landed>,
     /// The pieces that there are at the end, moving or asleep, oldest first.
@@ -41,6 +43,20 @@ pub struct Fall {
     pub tick: u64,
     /// The number of cells in the piece.
     pub cells: u64,
+}
+
+/// A place that gave way under its load.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Break {
+    /// The tick of the run.
+    pub tick: u64,
+    /// The middle of the section.
+    pub position: Vec<f64>,
+    /// As a share of what it could bear.
+    pub stress: f64,
+    /// Whether it was crushed. Otherwise it was torn or sheared.
+    pub is_crushed: bool,
 }
 
 /// A piece that landed.
@@ -102,6 +118,9 @@ impl Report {
             "quiet_since": self.quiet_since,
             "materials": Map::from_iter(self.materials.iter().flatten().map(|(name, balance)| (name.clone(), line(balance)))),
             "islands": Vec::from_iter(self.islands.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells }))),
+            "breaks": Vec::from_iter(self.breaks.iter().map(|it| {
+                json!({ "tick": it.tick, "position": it.position, "stress": it.stress, "crushed": it.is_crushed })
+            })),
             "impacts": Vec::from_iter(self.impacts.iter().map(|it| json!({ "tick": it.tick, "cells": it.cells, "speed": it.speed }))),
             "pieces": Vec::from_iter(self.pieces.iter().map(|it| json!({ "cells": it.cells, "center": it.center, "asleep": it.is_asleep }))),
             "walkers": Vec::from_iter(self.walkers.iter().map(|it| {
@@ -139,6 +158,9 @@ impl fmt::Display for Report {
             self.islands.len(),
             self.islands.iter().map(|it| it.cells).sum::<u64>()
         )?;
+        if let Some(first) = self.breaks.first() {
+            writeln!(out, "breaks    {}, the first at {:.1?} in tick {}", self.breaks.len(), first.position, first.tick)?;
+        }
         writeln!(out, "impacts   {}", self.impacts.len())?;
         let asleep = self.pieces.iter().filter(|piece| piece.is_asleep).count();
         writeln!(out, "pieces    {}, of which {asleep} asleep", self.pieces.len())?;

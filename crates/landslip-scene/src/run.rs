@@ -6,7 +6,7 @@ use landslip::TerrainEvent::{ChunkGenerated, ChunkLoaded, ChunkUnloaded};
 use landslip::{Command, Edit, Motion, Terrain, TerrainEvent};
 
 use crate::error::{Error, Result};
-use crate::report::{Fall, Landed, Loose, Report, Walked};
+use crate::report::{Break, Fall, Landed, Loose, Report, Walked};
 use crate::scene::{Scene, Walker};
 
 impl<const N: usize> Scene<N> {
@@ -28,6 +28,7 @@ impl<const N: usize> Scene<N> {
         }
         let terrain = &mut self.terrain;
         let mut islands = Vec::new();
+        let mut breaks = Vec::new();
         let mut impacts = Vec::new();
         let mut tick_ms = Vec::new();
         let mut quiet_since = 0;
@@ -72,6 +73,9 @@ impl<const N: usize> Scene<N> {
                 match event {
                     TerrainEvent::Detached(island) => islands.push(Fall { tick, cells: island.cell_count() }),
                     TerrainEvent::Impact(it) => impacts.push(Landed { tick, cells: it.cell_count(), speed: it.speed }),
+                    &TerrainEvent::GaveWay { point, stress, crushed, .. } => {
+                        breaks.push(Break { tick, position: point.into(), stress, is_crushed: crushed });
+                    }
                     _ => {}
                 }
             }
@@ -85,6 +89,7 @@ impl<const N: usize> Scene<N> {
             quiet_since: (quiet_since < self.ticks || quiet_since == 0).then_some(quiet_since),
             materials: is_bounded.then(|| terrain.ledger().balances().into_iter().map(named).collect()).transpose()?,
             islands,
+            breaks,
             impacts,
             pieces: terrain.all_debris().map(Loose::of).collect(),
             walkers: self

@@ -52,7 +52,7 @@ mod readers;
 pub use base::error::{Error, Result};
 pub use base::limits;
 pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
-pub use data::id::{CharacterId, DebrisId, EditId};
+pub use data::id::{CharacterId, DebrisId, EditId, WeightId};
 pub use data::material::{
     Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
     Texture, Transition,
@@ -65,9 +65,11 @@ pub use operations::ledger::{Balance, Crush, Ledger};
 pub use operations::support::{Anchors, Survey};
 pub use readers::changes::{Change, ChangeCursor, DebrisChange, DebrisCursor};
 pub use readers::pieces::{DebrisPiece, Particle};
+pub use readers::stress::StressMap;
 pub use readers::{character, draw, ground, physics, save};
 pub use simulation::blow::{Blow, Struck};
 pub use simulation::event::{Impact, Island, TerrainEvent};
+pub use simulation::load::Weight;
 pub use simulation::piece::{Path, Pose};
 pub use simulation::scope::{Hit, Scope};
 pub use simulation::stream::{Viewer, ViewerId};
@@ -123,6 +125,6 @@ pub mod prelude {
     pub use crate::{
         Anchors, Blow, Brush, Cell, CharacterId, DebrisId, Explosion, Fracture, Grid2, Grid3, Landing, MaterialDef,
         MaterialFilter, MaterialId, Motion, Phase, Preset, Reaction, Region, Shape, Stamp, Tally, Terrain, Terrain2,
-        Terrain3, TerrainEvent, ViewerId,
+        Terrain3, TerrainEvent, ViewerId, WeightId,
     };
 }

@@ -29,6 +29,9 @@ pub(super) struct RunOptions {
     /// Draw the last tick as a .png, or the run as a .gif
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
+    /// Color the picture by how near to breaking each cell is, from blue to red
+    #[arg(long, requires = "picture")]
+    stress: bool,
     /// Write the whole state at the end as a .slip, or the exact cells: a .png or .txt in 2D, a .vox or .glb in 3D
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -145,6 +148,6 @@ impl RunOptions {
         Terrain<N>: Dimension<N>,
     {
         let format = Format::of(path)?;
-        Recorder::new(scene, format, Terrain::<N>::camera)
+        Recorder::new(scene, format, self.stress, Terrain::<N>::camera)
     }
 }

@@ -11,6 +11,7 @@ mod scale;
 mod shells;
 mod side_view;
 mod stage;
+mod stress;
 
 use landslip::Terrain;
 use landslip_scene::{Error, Result, Scene, Walker};
@@ -22,6 +23,7 @@ pub(crate) use model_view::ModelView;
 use scale::Scale;
 use shells::Shells;
 pub(crate) use side_view::SideView;
+use stress::StressColors;
 
 /// A run is drawn at 30 frames a second, or with fewer if it would have more frames than this.
 const MOST_FRAMES: u64 = 240;
@@ -29,6 +31,8 @@ const MOST_FRAMES: u64 = 240;
 pub(crate) struct Recorder<const N: usize> {
     camera: Box<dyn Camera<N>>,
     shells: Shells<N>,
+    /// `None` if cells have their own colors.
+    stress: Option<StressColors<N>>,
     /// `None` for a still.
     animation: Option<Animation>,
     ticks_a_frame: u64,
@@ -38,13 +42,14 @@ pub(crate) struct Recorder<const N: usize> {
 }
 
 impl<const N: usize> Recorder<N> {
-    pub fn new(scene: &Scene<N>, format: Format, camera: fn(&Scene<N>, Format) -> Box<dyn Camera<N>>) -> Result<Self> {
+    pub fn new(scene: &Scene<N>, format: Format, shows_stress: bool, camera: fn(&Scene<N>, Format) -> Box<dyn Camera<N>>) -> Result<Self> {
         let scaled = Scale::of(&scene.terrain).scene(scene)?;
         let camera = camera(&scaled, format);
         let shells = Shells::of(&scaled);
         let ticks_a_frame = scene.ticks.div_ceil(MOST_FRAMES).max(2);
         let animation = (format == Format::Gif).then(|| Animation::new(ticks_a_frame));
-        let mut recorder = Self { camera, shells, animation, ticks_a_frame, tick: 0, failure: None };
+        let stress = shows_stress.then(StressColors::default);
+        let mut recorder = Self { camera, shells, stress, animation, ticks_a_frame, tick: 0, failure: None };
         recorder.add_frame(&scene.terrain, &scene.walkers);
         Ok(recorder)
     }
@@ -61,7 +66,7 @@ impl<const N: usize> Recorder<N> {
         if let Some(failure) = self.failure {
             return Err(failure);
         }
-        let last = draw(&mut *self.camera, terrain, walkers)?.develop();
+        let last = draw(&mut *self.camera, &mut self.stress, terrain, walkers)?.develop();
         match self.animation {
             Some(mut animation) => {
                 animation.push(last);
@@ -76,7 +81,7 @@ impl<const N: usize> Recorder<N> {
             return;
         }
         let Some(animation) = &mut self.animation else { return };
-        match draw(&mut *self.camera, terrain, walkers) {
+        match draw(&mut *self.camera, &mut self.stress, terrain, walkers) {
             Ok(mut canvas) => {
                 self.shells.draw(self.tick, &*self.camera, &mut canvas);
                 animation.push(canvas.develop());
@@ -86,7 +91,11 @@ impl<const N: usize> Recorder<N> {
     }
 }
 
-fn draw<const N: usize>(camera: &mut dyn Camera<N>, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Canvas> {
+fn draw<const N: usize>(camera: &mut dyn Camera<N>, stress: &mut Option<StressColors<N>>, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Canvas> {
     let scale = Scale::of(terrain);
-    camera.draw(&*scale.terrain(terrain)?, &scale.walkers(walkers)?)
+    let mut terrain = scale.terrain(terrain)?;
+    if let Some(stress) = stress {
+        stress.lay_on(terrain.to_mut())?;
+    }
+    camera.draw(&terrain, &scale.walkers(walkers)?)
 }

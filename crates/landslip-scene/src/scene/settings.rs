@@ -55,12 +55,13 @@ pub(super) fn preset<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> R
 
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
-    let support = table("support", &["floating", "floor", "anchors"])?;
+    let support = table("support", &["floating", "floor", "anchors", "load"])?;
     let debris = table("debris", DEBRIS_KEYS)?;
     let scattered = [
         top.get("seed"),
         top.need("terrain")?.table()?.get("open"),
         support.and_then(|it| it.get("floating")),
+        support.and_then(|it| it.get("load")),
         top.get("flow"),
         top.get("momentum"),
         top.get("wind"),
@@ -117,6 +118,7 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
     match value.key {
         "seed" => settings.seed = seed(value)?,
         "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
+        "load" => settings.load = value.flag()?,
         "flow" => settings.flow = value.flag()?,
         "momentum" => settings.momentum = value.flag()?,
         "wind" if N == 2 => settings.wind = [value.number()?, 0.0],

@@ -51,5 +51,8 @@ pub const CHARACTER_CELLS: f64 = 1024.0;
 /// Moves in the path of one piece.
 pub const PATH_MOVES: u64 = 1 << 12;
 
+/// [Weights](crate::Terrain::set_weight) of the game's own on one terrain.
+pub const WEIGHTS: u64 = 1 << 12;
+
 /// A count that is read from outside is below this, so that counting on cannot overflow.
 pub(crate) const COUNT: u64 = 1 << 62;

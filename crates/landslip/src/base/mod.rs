@@ -10,6 +10,7 @@ pub(crate) mod random;
 pub(crate) mod record;
 pub(crate) mod rotation;
 pub(crate) mod shared;
+pub(crate) mod task;
 pub(crate) mod threads;
 pub(crate) mod union_find;
 pub(crate) mod vector;

@@ -37,6 +37,9 @@ pub struct Settings {
     pub detach: bool,
     /// What becomes of something that had no anchor when it loses a cell.
     pub floating: Floating,
+    /// Whether weight breaks what is too weak for it, by its [strength](crate::Strength). The terrain as it is when this is
+    /// turned on is its start, and stands. It needs [`detach`](Self::detach) and some gravity. The default is false.
+    pub load: bool,
     /// How a piece moves once it is loose.
     pub motion: Motion,
     /// What a piece does when it lands.
@@ -107,6 +110,7 @@ impl Settings {
             sea_level: None,
             detach: true,
             floating: Floating::Stay,
+            load: false,
             motion: Motion::Fall,
             landing: Landing::Settle,
             breaking: false,

@@ -10,4 +10,5 @@ pub(crate) mod paint;
 pub(crate) mod query;
 pub(crate) mod shield;
 pub(crate) mod skin;
+pub(crate) mod statics;
 pub(crate) mod support;

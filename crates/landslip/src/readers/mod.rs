@@ -10,3 +10,4 @@ pub(crate) mod pieces;
 #[cfg(not(test))]
 mod precompiled;
 pub mod save;
+pub(crate) mod stress;

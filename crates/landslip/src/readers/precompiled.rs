@@ -11,6 +11,7 @@ use crate::readers::changes::{ChangeCursor, DebrisCursor};
 use crate::readers::character::{Character, Mob};
 use crate::readers::physics::PhysicsLink;
 use crate::readers::save::{Opener, SaveCursor};
+use crate::readers::stress::StressMap;
 use crate::simulation::generate::{Archipelago, Generator};
 use crate::terrain::Terrain;
 
@@ -42,6 +43,8 @@ fn entry_points<const N: usize>() {
         Character::<N>::run_step::<Terrain<N>> as _,
         Mob::<N>::run_step::<Terrain<N>> as _,
         PhysicsLink::<N>::orders as _,
+        StressMap::<N>::update as _,
+        StressMap::<N>::update_gradually as _,
         query::sweep::<N> as _,
         query::overlaps::<N> as _,
         query::count::<N> as _,

@@ -91,6 +91,27 @@ pub enum TerrainEvent<const N: usize> {
         /// The cells.
         tally: Tally,
     },
+    /// [Load](crate::Settings::load) has found a place that is near to breaking. It is told of each time that its
+    /// structure is judged, which is after each change to that.
+    #[non_exhaustive]
+    Strained {
+        /// The middle of the section, in the world.
+        point: [f64; N],
+        /// As a share of what it can bear: 0.8 or more. Above 1 it waits for a worse place that is breaking.
+        stress: f64,
+    },
+    /// [Load](crate::Settings::load) has broken the terrain. If that cuts something off, `Detached` follows.
+    #[non_exhaustive]
+    GaveWay {
+        /// The middle of the section, in the world.
+        point: [f64; N],
+        /// As a share of what it could bear.
+        stress: f64,
+        /// Whether it was crushed. Otherwise it was torn or sheared.
+        crushed: bool,
+        /// The cells that flew off as dust and fragments.
+        tally: Tally,
+    },
     /// Two materials reacted. There is one event for each reaction in each chunk in a tick.
     #[non_exhaustive]
     Reacted {

@@ -13,6 +13,7 @@ pub(crate) mod flight;
 pub(crate) mod flow;
 pub mod generate;
 pub mod growth;
+pub(crate) mod load;
 pub(crate) mod momentum;
 pub(crate) mod piece;
 pub(crate) mod queue;

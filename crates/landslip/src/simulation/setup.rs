@@ -31,6 +31,7 @@ pub(crate) enum Purpose {
     Toppling,
     Splashing,
     Percolation,
+    GivingWay,
 }
 
 impl<const N: usize> Default for Setup<N> {

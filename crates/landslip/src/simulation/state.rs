@@ -16,6 +16,7 @@ use super::flight::Flight;
 use super::flow::{Flow, Prelude, SavedFlow, Surroundings};
 use super::generate::Generator;
 use super::growth::Growth;
+use super::load::{Load, SavedLoad, Site};
 use super::momentum::{Momentum, SavedMomentum};
 use super::queue::Queue;
 use super::setup::Setup;
@@ -37,6 +38,7 @@ pub(crate) struct State<const N: usize> {
     pub growth: Shared<Growth<N>>,
     pub store: Store<N>,
     pub frontier: Frontier<N>,
+    pub load: Load<N>,
     pub queue: Queue<N>,
     pub flow: Flow<N>,
     pub momentum: Momentum<N>,
@@ -55,6 +57,8 @@ pub(crate) struct SavedState<const N: usize> {
     growth: Growth<N>,
     store: SavedStore<N>,
     frontier: Frontier<N>,
+    #[serde(default)]
+    load: SavedLoad<N>,
     queue: Queue<N>,
     flow: SavedFlow<N>,
     #[serde(default)]
@@ -95,6 +99,7 @@ impl<const N: usize> State<N> {
             growth: Shared::default(),
             store,
             frontier: Frontier::default(),
+            load: Load::default(),
             queue: Queue::default(),
             momentum: Momentum::default(),
             debris: Debris::default(),
@@ -111,6 +116,7 @@ impl<const N: usize> State<N> {
             growth: _,
             store,
             frontier,
+            load,
             queue,
             flow: _,
             momentum,
@@ -122,6 +128,7 @@ impl<const N: usize> State<N> {
         let mut hasher = Hasher::default();
         hasher.add(&(self.rules_hash(), frontier, queue, dust, viewers));
         store.hash_cells(&mut hasher);
+        load.hash(&mut hasher);
         momentum.hash(&mut hasher);
         debris.hash(&mut hasher);
         extent.hash(&mut hasher);
@@ -139,13 +146,14 @@ impl<const N: usize> State<N> {
     }
 
     pub fn save(&self) -> SavedState<N> {
-        let Self { ticks, setup, growth, store, frontier, queue, flow, momentum, debris, dust, viewers, extent } = self;
+        let Self { ticks, setup, growth, store, frontier, load, queue, flow, momentum, debris, dust, viewers, extent } = self;
         SavedState {
             ticks: *ticks,
             setup: setup.clone(),
             growth: Growth::clone(growth),
             store: store.save(),
             frontier: frontier.clone(),
+            load: load.save(self.site()),
             queue: queue.clone(),
             flow: flow.save(&self.surroundings(), &setup.settings),
             momentum: momentum.save(),
@@ -164,6 +172,7 @@ impl<const N: usize> State<N> {
             growth,
             store: saved_store,
             frontier,
+            load,
             queue,
             flow: saved_flow,
             momentum,
@@ -205,8 +214,11 @@ impl<const N: usize> State<N> {
         let momentum = Momentum::restore(momentum, &store.grid, ids)?;
         store.restore(saved_store, ids)?;
 
+        let site = Site { store: &store, debris: &debris, setup: &setup, tick: ticks };
+        let load = Load::restore(load, has_load(&setup, &extent), site, ids)?;
+
         let mut state =
-            Self { ticks, setup, growth, store, frontier, queue, flow, momentum, debris, dust, viewers, extent };
+            Self { ticks, setup, growth, store, frontier, load, queue, flow, momentum, debris, dust, viewers, extent };
         if !state.ledger().is_balanced() {
             state.restart_ledger();
         }
@@ -236,6 +248,28 @@ impl<const N: usize> State<N> {
 
     pub fn flight(&self) -> Flight<N> {
         Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region())
+    }
+
+    pub fn site(&self) -> Site<'_, N> {
+        Site { store: &self.store, debris: &self.debris, setup: &self.setup, tick: self.ticks }
+    }
+
+    pub fn load_and_site(&mut self) -> (&mut Load<N>, Site<'_, N>) {
+        (&mut self.load, Site { store: &self.store, debris: &self.debris, setup: &self.setup, tick: self.ticks })
+    }
+
+    /// Turns load on or off, if the settings have changed in that.
+    pub fn switch_load(&mut self) {
+        if has_load(&self.setup, &self.extent) != self.load.is_on() {
+            self.restart_load();
+        }
+    }
+
+    /// Takes the terrain as it stands for the start of load.
+    pub fn restart_load(&mut self) {
+        let is_on = has_load(&self.setup, &self.extent);
+        let (load, site) = self.load_and_site();
+        load.restart(is_on, site);
     }
 
     pub fn gauge(&self) -> Gauge<'_, N> {
@@ -281,4 +315,10 @@ impl<const N: usize> State<N> {
         debris.drop_caches();
         (Context { store, momentum, debris, dust, events, setup, flight, tick: *ticks }, frontier)
     }
+}
+
+/// A follower cannot see all of a structure, so it gets what breaks from its leader.
+fn has_load<const N: usize>(setup: &Setup<N>, extent: &Extent<N>) -> bool {
+    let settings = &setup.settings;
+    settings.load && settings.detach && settings.gravity > 0.0 && !matches!(extent, Extent::Replicated(_))
 }

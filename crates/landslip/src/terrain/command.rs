@@ -7,7 +7,7 @@ use super::{Logged, Terrain};
 use crate::base::error::Result;
 use crate::base::vector::Vector;
 use crate::data::grid::{Cell, ChunkPos, Region, Space};
-use crate::data::id::{CharacterId, DebrisId, EditId};
+use crate::data::id::{CharacterId, DebrisId, EditId, WeightId};
 use crate::data::material::{MaterialDef, MaterialId, Reaction};
 use crate::data::settings::Settings;
 use crate::data::shape::Shape;
@@ -18,6 +18,7 @@ use crate::simulation::correction::{self, Correction};
 use crate::simulation::debris::Spawn;
 use crate::simulation::event::Island;
 use crate::simulation::growth::Growth;
+use crate::simulation::load::Weight;
 use crate::simulation::piece::{BodyState, Path, Pose};
 use crate::simulation::stream::{Viewer, ViewerId};
 
@@ -132,6 +133,8 @@ pub enum Command<const N: usize> {
     Strike(Blow<N>),
     /// [`Terrain::show_character`] with the cells that the box is in, or with none [`Terrain::hide_character`].
     ShowCharacter { id: CharacterId, cells: Option<Region<N>> },
+    /// [`Terrain::set_weight`], or with none [`Terrain::remove_weight`].
+    SetWeight { id: WeightId, weight: Option<Weight<N>> },
 }
 
 impl<const N: usize> From<Edit<N>> for Command<N> {
@@ -218,6 +221,7 @@ impl<const N: usize> Terrain<N> {
                 self.state.setup.place(Space { origin: Vector(*origin), cell_size: *cell_size })?;
             }
             Command::AddMargin(cells) => self.run_add_margin(*cells)?,
+            Command::SetWeight { id, weight } => self.state.load.set_weight(*id, *weight, &self.state.setup.space)?,
             Command::MarkStart => self.run_mark_start(),
 
             Command::SetViewer { id, viewer } => self.state.viewers.set(*id, *viewer, &self.state.setup.space)?,

@@ -6,6 +6,7 @@ mod debris;
 mod edits;
 mod flow;
 mod islands;
+mod load;
 mod queries;
 mod replica;
 mod setup;
@@ -44,6 +45,7 @@ use crate::simulation::stream::Extent;
 /// | run it | [`tick`](Self::tick) or [`advance`](Self::advance), then [`events`](Self::events) |
 /// | ask | [`cell`](Self::cell), [`cast_ray`](Self::cast_ray), [`sweep_cuboid`](Self::sweep_cuboid), [`overlaps`](Self::overlaps), [`tally`](Self::tally), [`ledger`](Self::ledger) |
 /// | draw | [`redraw_queue`](Self::redraw_queue), [`paint`](Terrain::paint), [`mesh`](Terrain::mesh), [`watch_debris`](Self::watch_debris), [`particles`](Self::particles) |
+/// | weigh | [`Settings::load`](crate::Settings::load), [`set_weight`](Self::set_weight), [`stress_at`](Self::stress_at), [`stress_map`](Self::stress_map) |
 /// | stream | [`set_viewer`](Self::set_viewer), [`load_in_view`](Self::load_in_view), [`is_loaded`](Self::is_loaded) |
 /// | keep it | [`to_bytes`](Self::to_bytes), [`snapshot`](Self::snapshot), [`state_hash`](Self::state_hash) |
 ///

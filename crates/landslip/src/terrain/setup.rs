@@ -126,7 +126,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Takes the terrain as it stands for its starting state: the ledger counts from here, and
-    /// nothing falls because of earlier edits. Call it after building a level.
+    /// nothing falls or gives way because of earlier edits. Call it after building a level.
     pub fn mark_start(&mut self) {
         self.apply_infallible(&Command::MarkStart);
     }
@@ -147,6 +147,7 @@ impl<const N: usize> Terrain<N> {
             state.frontier = Frontier::default();
         }
         self.debris_context().apply_caps();
+        self.state.switch_load();
         Ok(())
     }
 
@@ -164,6 +165,12 @@ impl<const N: usize> Terrain<N> {
         if is_felt {
             self.debris_context().disturb_all();
         }
+        // The cells of the start are filed by phase.
+        if rephased.is_some() {
+            self.state.restart_load();
+        } else {
+            self.announce_to_load();
+        }
         Ok(id)
     }
 
@@ -180,9 +187,15 @@ impl<const N: usize> Terrain<N> {
         state.extent.change_materials(&state.store.materials, phase_changed);
     }
 
+    fn announce_to_load(&mut self) {
+        let (load, site) = self.state.load_and_site();
+        load.change_rules(site);
+    }
+
     pub(super) fn run_set_anchors(&mut self, anchors: &Anchors<N>) -> Result<()> {
         anchors.validate()?;
         self.state.setup.anchors = anchors.clone();
+        self.announce_to_load();
         Ok(())
     }
 
@@ -201,6 +214,7 @@ impl<const N: usize> Terrain<N> {
         // What lay against a wall may move.
         state.flow.change_rules(&state.store.materials, &state.setup.settings);
         self.debris_context().disturb_all();
+        self.announce_to_load();
         Ok(())
     }
 
@@ -210,5 +224,6 @@ impl<const N: usize> Terrain<N> {
         state.frontier = Frontier::default();
         state.store.cuts = state.setup.settings.detach.then(Default::default);
         state.debris.blasts.clear();
+        state.restart_load();
     }
 }

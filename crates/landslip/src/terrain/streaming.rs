@@ -142,7 +142,7 @@ impl<const N: usize> Terrain<N> {
         let missing = stream::not_loaded(self.grid(), region.chunks())?;
         if let State { extent: Extent::Streamed(loader), store, frontier, ticks, .. } = &mut self.state {
             loader.load(&missing, Destination { store, frontier, events: &mut self.events, tick: *ticks });
-            self.debris_context().stream(&missing, &[]);
+            self.announce_chunks(&missing, &[]);
         }
         Ok(())
     }
@@ -159,11 +159,17 @@ impl<const N: usize> Terrain<N> {
                     flow.forget(chunk);
                     momentum.forget(chunk);
                 }
-                self.debris_context().stream(&loaded, &unloaded);
+                self.announce_chunks(&loaded, &unloaded);
             }
             // The leader judges whatever reaches past a follower's edge.
             Extent::Replicated(_) => *frontier = Frontier::default(),
         }
+    }
+
+    fn announce_chunks(&mut self, loaded: &[ChunkPos<N>], unloaded: &[ChunkPos<N>]) {
+        let (load, site) = self.state.load_and_site();
+        load.stream(loaded, unloaded, site);
+        self.debris_context().stream(loaded, unloaded);
     }
 
     /// Runs an edit with the chunks that it reaches in the grid, whether or not they are loaded.

@@ -23,7 +23,7 @@ impl Default for Clock {
 
 impl<const N: usize> Terrain<N> {
     /// Runs one tick: chunks load, queued edits are made, powders, liquids and gases flow, plants
-    /// grow, what was cut loose comes off, then debris moves, then dust.
+    /// grow, what was cut loose or is too weak for its load comes off, then debris moves, then dust.
     pub fn tick(&mut self) {
         self.events.published.clear();
         self.run_tick();
@@ -73,7 +73,7 @@ impl<const N: usize> Terrain<N> {
         self.state.ticks
     }
 
-    /// Whether nothing flies or flows, and no edit is waiting for a tick to show what it set off.
+    /// Whether nothing flies or flows, no load is being judged, and no edit is waiting for a tick to show what it set off.
     /// A turn-based game waits for this. Growth does not count, nor what waits for a chunk to load.
     #[inline(never)]
     pub fn is_quiet(&self) -> bool {
@@ -82,6 +82,7 @@ impl<const N: usize> Terrain<N> {
             && state.dust.particles.iter().all(|particle| particle.is_still(grid))
             && state.queue.len() == 0
             && !state.frontier.is_support_due(&state.store)
+            && !state.load.is_busy(state.site())
             && !(self.settings().flow && state.flow.is_awake(&state.surroundings()))
             && !(self.settings().flow && self.settings().tangible && state.flow.do_pieces_react(&state.debris, grid))
     }
@@ -111,7 +112,11 @@ impl<const N: usize> Terrain<N> {
         let first_new_piece = context.debris.next_id;
         context.detach_unsupported(frontier);
         context.spend_blasts(first_new_piece);
-        context.step(thrown);
+        if self.bear_load() {
+            let (mut context, frontier) = self.state.debris_context(&mut self.events);
+            context.detach_unsupported(frontier);
+        }
+        self.debris_context().step(thrown);
 
         self.state.ticks += 1;
         self.flush_events();

@@ -4,6 +4,7 @@
 extern crate landslip_testing;
 
 mod bad_input;
+mod beams;
 mod breaking;
 mod burning;
 mod changes;

@@ -165,6 +165,12 @@ impl<'a> Band<'a> {
         cells
     }
 
+    /// Whether two have the same cells. Words that they share are not read.
+    pub fn is_same(self, other: Band) -> bool {
+        let (a, b) = (self.trimmed(), other.trimmed());
+        (a.words.is_empty() || a.first == b.first) && (std::ptr::eq(a.words, b.words) || a.words == b.words)
+    }
+
     pub fn to_bits(self) -> Bits {
         Bits { first: self.first, words: self.words.to_vec() }
     }

@@ -158,6 +158,11 @@ impl<const N: usize> Chunk<N> {
         Self { planes: parts.collect(), channels: self.channels.clone(), ..Self::default() }
     }
 
+    /// The chunk without what weighs nothing: its gases and its channels.
+    pub fn bare(&self) -> Self {
+        Self { planes: self.planes.iter().filter(|plane| plane.phase != Phase::Gas).cloned().collect(), ..Self::default() }
+    }
+
     /// Fills `cells`, which are air, and counts them.
     #[inline]
     pub fn insert(&mut self, cells: Band, phase: Phase, byte: u8, channels: ChannelSources) -> u32 {

@@ -45,8 +45,8 @@ impl<const N: usize> Grid<N> {
 
     /// A change is noted in the journal, because what lies beside the cells may move.
     pub(crate) fn set_imprint(&mut self, chunk: ChunkPos<N>, cells: Band) {
-        let (old, new) = (self.imprint(chunk), cells.trimmed());
-        if (old.words.is_empty() || old.first == new.first) && old.words == new.words {
+        let new = cells.trimmed();
+        if self.imprint(chunk).is_same(new) {
             return;
         }
         let all = self.imprint.get_or_insert_default();

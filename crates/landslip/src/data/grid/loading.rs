@@ -20,6 +20,11 @@ impl<const N: usize> Grid<N> {
         self.loaded.as_ref().is_none_or(|loaded| loaded.contains(&chunk))
     }
 
+    /// Those of an infinite grid, in no order.
+    pub(crate) fn loaded_chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
+        self.loaded.iter().flat_map(|loaded| loaded.iter().copied())
+    }
+
     #[inline]
     pub(crate) fn has_loaded_cell(&self, cell: IVector<N>) -> bool {
         self.is_loaded(ChunkPos::of_cell(cell))

@@ -3,9 +3,11 @@
 //! A blow [punches](Spot::damage) through what is thin, and crushes and cracks what is not. A long piece may also
 //! [snap](snap) away from where it is hit. Each cell has a price, and a blow takes the nearest that it can pay for.
 
+mod section;
 mod snap;
 mod spot;
 
+pub(crate) use section::part;
 pub(crate) use snap::snap;
 pub(crate) use spot::{Hit, Spot};
 

@@ -39,6 +39,17 @@ impl<const N: usize> Anchors<N> {
         self
     }
 
+    /// The places in a chunk of a terrain where any solid cell is an anchor.
+    pub(crate) fn places(&self, position: ChunkPos<N>, terrain: Region<N>) -> Bits {
+        let mut floor = terrain;
+        floor.max[Y] = floor.min[Y] + i32::from(self.floor);
+        let mut places = Bits::default();
+        for region in self.regions.iter().chain([&floor]) {
+            places.add_box(&position.clip(region));
+        }
+        places
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         for region in &self.regions {
             region.validate()?;
@@ -48,15 +59,8 @@ impl<const N: usize> Anchors<N> {
 }
 
 impl<const N: usize> Structure<'_, N> {
-    /// The places in a chunk where any solid cell is an anchor.
     fn anchored_places(&self, position: ChunkPos<N>) -> Bits {
-        let mut floor = self.grid.region();
-        floor.max[Y] = floor.min[Y] + i32::from(self.anchors.floor);
-        let mut places = Bits::default();
-        for region in self.anchors.regions.iter().chain([&floor]) {
-            places.add_box(&position.clip(region));
-        }
-        places
+        self.anchors.places(position, self.grid.region())
     }
 
     pub(super) fn is_anchor(&self, cell: IVector<N>) -> bool {

@@ -21,7 +21,7 @@ const MOST_CELLS: u32 = 256;
 
 /// All of an infinite world that belongs to no place, with nothing loaded. It is `None` for a bounded terrain.
 pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>> {
-    let State { ticks, setup, growth, store, frontier: _, queue, flow, momentum: _, debris, dust: _, viewers, extent } =
+    let State { ticks, setup, growth, store, frontier: _, load, queue, flow, momentum: _, debris, dust: _, viewers, extent } =
         leader;
     let extent = Extent::Replicated(Residents::new(extent.source()?.clone()));
     let mut flow = flow.clone();
@@ -32,6 +32,7 @@ pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>>
         growth: growth.clone(),
         store: store.without_chunks(),
         frontier: Frontier::default(),
+        load: load.only_weights(),
         queue: queue.clone(),
         flow,
         momentum: Momentum::default(),
@@ -52,7 +53,7 @@ pub(crate) fn between<const N: usize>(
     sight: Option<Sight<N>>,
 ) -> Option<Correction> {
     // The ticks, the setup, growth and flow are compared by the hash of the rules. A follower has no use for viewers or a
-    // frontier, as it loads nothing.
+    // frontier, as it loads nothing, and it judges no load.
     let State {
         ticks: _,
         setup: _,
@@ -60,6 +61,7 @@ pub(crate) fn between<const N: usize>(
         flow: _,
         viewers: _,
         frontier: _,
+        load: _,
         store,
         queue,
         momentum,

@@ -16,6 +16,7 @@ mod displacing;
 mod fall;
 mod flatten;
 mod flotsam;
+mod giving_way;
 mod imprinting;
 mod landing;
 mod laying;

@@ -1,0 +1,198 @@
+//! Finds how near to breaking a structure is at every plane between its cells.
+//!
+//! Each section is judged by beam theory. That cannot see a weak part of a wide section, such as a floor between walls. So
+//! in the planes between bodies, each slice is also judged with only those beside it, as a patch.
+
+use super::area::{Area, Stress};
+use super::block::EDGE;
+use super::model::Model;
+use super::slices::{self, Planes, Slice, Slices};
+use super::solve::Solution;
+use crate::base::task::Meter;
+
+/// A patch may bear this many times its strength. The stress in a corner is about that much above beam theory's.
+const CONCENTRATION: f64 = 1.3;
+/// A crack runs on through the patches beside it that have this share of the stress at which it started.
+const RUNNING: f64 = 0.4;
+
+/// A place that is near to breaking, by its strength alone.
+#[derive(Clone, Default)]
+pub(super) struct Weakness {
+    /// As a share of its strength.
+    pub stress: f64,
+    pub is_crushed: bool,
+    pub axis: usize,
+    pub plane: i32,
+    /// The side of the plane that breaks.
+    pub side: usize,
+    /// The bodies whose faces in the plane part, and those faces.
+    pub bodies: Vec<usize>,
+    pub area: Area,
+    /// The one in which the stress is highest.
+    pub body: usize,
+}
+
+/// Stresses, as shares of strength.
+#[derive(Default)]
+pub(super) struct Stresses {
+    /// For each axis, the stress in each slice.
+    across: Vec<(Planes, Vec<f32>)>,
+    /// The greatest in or at each node.
+    pub peaks: Vec<f32>,
+    pub weaknesses: Vec<Weakness>,
+}
+
+impl Stresses {
+    /// Lists the places whose stress is at least `near`.
+    pub async fn of(model: &Model, solution: &Solution, near: f64, meter: &Meter) -> Self {
+        let mut stresses = Self { peaks: vec![0.0; model.nodes.len()], ..Self::default() };
+        for axis in 0..model.dimensions {
+            let cut = Slices::across(model, solution, axis, meter).await;
+            let found = vec![0.0; cut.slices.len()];
+            let mut judge = Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses };
+            judge.all(solution.bodies.len(), meter).await;
+            stresses.across.push((judge.cut.planes, judge.found));
+        }
+        for &node in &model.free {
+            let all = (0..model.dimensions).flat_map(|axis| stresses.in_planes(model, solution, node, axis));
+            stresses.peaks[node] = all.fold(0.0, |peak, &stress| peak.max(stress));
+            meter.spend(50).await;
+        }
+        for bond in &model.bonds {
+            let (planes, found) = &stresses.across[bond.axis];
+            let stress = found[planes.place(slices::owner(solution, bond), bond.plane)];
+            stresses.peaks[bond.nodes[0]] = stresses.peaks[bond.nodes[0]].max(stress);
+            meter.spend(15).await;
+        }
+        stresses
+    }
+
+    /// The stress of a free node's body at the planes across an axis that the node reaches.
+    pub fn in_planes(&self, model: &Model, solution: &Solution, node: usize, axis: usize) -> &[f32] {
+        let (planes, found) = &self.across[axis];
+        &found[planes.place(solution.body_of[node], model.nodes[node].corner[axis])..][..=EDGE]
+    }
+}
+
+/// A slice of a section.
+#[derive(Clone, Copy)]
+struct Member {
+    place: usize,
+    body: usize,
+}
+
+struct Judge<'a> {
+    cut: Slices<'a>,
+    axis: usize,
+    near: f64,
+    found: Vec<f32>,
+    weaknesses: &'a mut Vec<Weakness>,
+}
+
+impl Judge<'_> {
+    async fn all(&mut self, bodies: usize, meter: &Meter) {
+        const END: u32 = u32::MAX;
+        let mut sections = std::mem::take(&mut self.cut.sections);
+        let roots = sections.roots();
+        // Each slice has its body, and the next of its section. A section's root is its first, and so comes last here.
+        let (mut chain, mut members) = (vec![(0, END); roots.len()], Vec::new());
+        for body in (0..bodies).rev() {
+            let mut work = 0;
+            for place in self.cut.planes.places(body).rev() {
+                chain[place].0 = body as u32;
+                let root = roots[place] as usize;
+                if root != place {
+                    chain[place].1 = std::mem::replace(&mut chain[root].1, place as u32);
+                    continue;
+                }
+                let places = std::iter::successors(Some(place), |&it| (chain[it].1 != END).then_some(chain[it].1 as usize));
+                members.clear();
+                members.extend(places.map(|place| Member { place, body: chain[place].0 as usize }));
+                work += self.section(&members);
+            }
+            meter.spend(work).await;
+        }
+    }
+
+    /// `members` are in order. Returns the work that it took.
+    fn section(&mut self, members: &[Member]) -> usize {
+        let whole = self.sum(members.iter().map(|it| it.place));
+        if whole.area.count == 0.0 {
+            return 20;
+        }
+        let (axis, plane) = (self.axis, self.cut.planes.plane(members[0].body, members[0].place));
+        let stress_in = |slice: &Slice| {
+            slice.weaker_side().map(|(limits, side)| (Stress::new(&slice.area, axis, plane, &slice.wrench, limits), side))
+        };
+        let mut worst = Weakness { axis, plane, area: whole.area, ..Weakness::default() };
+        if let Some((stress, side)) = stress_in(&whole).filter(|_| !whole.is_embedded) {
+            for member in members.iter().filter(|it| self.cut.slices[it.place].area.count > 0.0) {
+                let (own, is_crushed) = stress.within(&self.cut.slices[member.place].area);
+                self.found[member.place] = own as f32;
+                if own > worst.stress {
+                    (worst.stress, worst.is_crushed, worst.side, worst.body) = (own, is_crushed, side, member.body);
+                }
+            }
+        }
+
+        let (of_whole, mut patches, mut tip) = (worst.stress, Vec::new(), None);
+        if members.len() > 2 || whole.is_embedded {
+            for (number, member) in members.iter().enumerate() {
+                let own = &self.cut.slices[member.place];
+                if !own.stands_alone() {
+                    continue;
+                }
+                let patch = self.sum(self.beside(member.place).chain([member.place]));
+                let Some((stress, side)) = stress_in(&patch) else { continue };
+                let (stress, is_crushed) = stress.within(&own.area);
+                let stress = stress / CONCENTRATION;
+                self.found[member.place] = self.found[member.place].max(stress as f32);
+                patches.resize(members.len(), 0.0);
+                patches[number] = stress;
+                if stress > worst.stress {
+                    (worst.stress, worst.is_crushed, worst.side, worst.body) = (stress, is_crushed, side, member.body);
+                    tip = Some(number);
+                }
+            }
+        }
+
+        if worst.stress >= self.near {
+            // A section that is too weak as a whole parts as a whole, wherever that starts.
+            let crack = tip.filter(|_| of_whole < 1.0).map(|tip| self.crack(members, &mut patches, tip));
+            let parting = crack.as_deref().unwrap_or(members);
+            worst.area = self.sum(parting.iter().map(|it| it.place)).area;
+            worst.bodies = parting.iter().map(|it| it.body).collect();
+            self.weaknesses.push(worst);
+        }
+        70 + 45 * members.len() + 200 * patches.len()
+    }
+
+    fn sum(&self, places: impl Iterator<Item = usize>) -> Slice {
+        let mut sum = Slice::default();
+        for place in places {
+            sum.add(&self.cut.slices[place]);
+        }
+        sum
+    }
+
+    /// The slices beside one that stand alone.
+    fn beside(&self, place: usize) -> impl Iterator<Item = usize> {
+        let pairs = &self.cut.pairs[self.cut.pairs.partition_point(|pair| (pair[0] as usize) < place)..];
+        let beside = pairs.iter().take_while(move |pair| pair[0] as usize == place).map(|pair| pair[1] as usize);
+        beside.filter(|&other| self.cut.slices[other].stands_alone())
+    }
+
+    /// The members that a crack runs through from one of them. It uses up the stresses of their `patches`.
+    fn crack(&self, members: &[Member], patches: &mut [f64], tip: usize) -> Vec<Member> {
+        let (least, mut crack) = (RUNNING * std::mem::take(&mut patches[tip]), vec![members[tip]]);
+        for number in 0.. {
+            let Some(&Member { place, .. }) = crack.get(number) else { break };
+            for next in self.beside(place).filter_map(|next| members.binary_search_by_key(&next, |it| it.place).ok()) {
+                if std::mem::take(&mut patches[next]) > least {
+                    crack.push(members[next]);
+                }
+            }
+        }
+        crack
+    }
+}

@@ -1,0 +1,134 @@
+//! Chooses where a structure breaks.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::analysis::{Analysis, Input};
+use super::block::{EDGE, IN_PLANE};
+use super::ground::Ground;
+use super::model::{BED, Bond};
+use super::sections::Weakness;
+use super::slices;
+use crate::base::task::Meter;
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::kernels;
+
+/// A place is near to breaking at this share of what it can bear.
+pub(crate) const NEAR: f64 = 0.8;
+/// Places that are within this share of the worst break with it. The others wait to see what that does.
+const TOGETHER: f64 = 0.75;
+
+/// A place where the stress is higher than all around.
+pub(crate) struct Hotspot<const N: usize> {
+    /// The middle of its section, in cell space.
+    pub center: Vector<N>,
+    /// As a share of what it can bear.
+    pub stress: f64,
+}
+
+pub(crate) struct Failure<const N: usize> {
+    pub spot: Hotspot<N>,
+    pub is_crushed: bool,
+    /// The axis that the section is across, and the way along that to the side that breaks.
+    pub axis: usize,
+    pub way: i32,
+    /// One layer of cells, without which the section is parted.
+    pub cells: Vec<IVector<N>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Verdict<const N: usize> {
+    pub failures: Vec<Failure<N>>,
+    pub strained: Vec<Hotspot<N>>,
+    /// Blocks that bear too much, but may be relieved by the failures.
+    pub waiting: Vec<IVector<N>>,
+    /// The blocks that it answers for.
+    pub covered: Vec<IVector<N>>,
+}
+
+/// Judges what has cells in the blocks that are `seeds`.
+pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>], meter: &Meter) -> Verdict<N> {
+    let mut ground = Ground::new(&input.cells, &input.setting);
+    let mut analysis = Analysis::around(input, &mut ground, seeds, NEAR, meter).await;
+    let mut verdict = Verdict { covered: std::mem::take(&mut analysis.covered), ..Verdict::default() };
+    let mut ranked = Vec::new();
+    for weakness in &analysis.stresses.weaknesses {
+        let stress = weakness.stress / f64::from(analysis.allowed_at(weakness));
+        ranked.extend((stress >= NEAR).then_some((stress, weakness)));
+        meter.spend(60).await;
+    }
+    if ranked.is_empty() {
+        return verdict;
+    }
+    let model = &analysis.gathered.model;
+    meter.spend(100 * (ranked.len() + model.bonds.len())).await;
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let neighbors = analysis.solution.neighbors(model);
+    let mut bonds_by_plane = FxHashMap::<_, Vec<_>>::default();
+    for bond in model.bonds.iter().filter(|bond| bond.nodes[0] != BED && !model.is_guide(bond)) {
+        bonds_by_plane.entry((bond.axis, bond.plane)).or_default().push(bond);
+    }
+
+    // A body is overshadowed once it, or one beside it, is part of a worse place.
+    let (worst, mut is_overshadowed) = (ranked[0].0, vec![false; neighbors.len()]);
+    for (stress, weakness) in ranked {
+        let own = &weakness.bodies;
+        let is_peak = own.iter().all(|&body| !is_overshadowed[body]);
+        for &body in own {
+            is_overshadowed[body] = true;
+            for &next in &neighbors[body] {
+                is_overshadowed[next as usize] = true;
+            }
+        }
+        meter.spend(40 * own.len()).await;
+        if !is_peak {
+            continue;
+        }
+        let center = weakness.area.center(weakness.axis, weakness.plane.into()).resized();
+        let spot = Hotspot { center: (analysis.gathered.origin * EDGE as i32).as_f64() + center, stress };
+        if stress > 1.0 && stress >= TOGETHER * worst {
+            let Weakness { is_crushed, axis, side, plane, .. } = *weakness;
+            let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);
+            let cells = analysis.cells_to_cut(weakness, bonds);
+            // Taking the cells out is paid for here.
+            meter.spend(20 * bonds.len() + 400 * cells.len()).await;
+            verdict.failures.push(Failure { spot, is_crushed, axis, way: [-1, 1][side], cells });
+        } else {
+            if stress > 1.0 {
+                verdict.waiting.push(analysis.gathered.block_of(analysis.solution.bodies[weakness.body].nodes[0]));
+            }
+            verdict.strained.push(spot);
+        }
+    }
+    verdict
+}
+
+impl<const N: usize> Analysis<N> {
+    fn allowed_at(&self, weakness: &Weakness) -> f32 {
+        let Weakness { axis, plane, body, .. } = *weakness;
+        let reaches = |&&node: &&usize| (0..=EDGE as i32).contains(&(plane - self.gathered.model.nodes[node].corner[axis]));
+        self.solution.bodies[body].nodes.iter().filter(reaches).map(|&node| self.allowed[node]).fold(1.0, f32::max)
+    }
+
+    /// `bonds` are all those in the weakness's plane.
+    fn cells_to_cut(&self, weakness: &Weakness, bonds: &[&Bond]) -> Vec<IVector<N>> {
+        let (model, &Weakness { axis, plane, side, .. }) = (&self.gathered.model, weakness);
+        let mut faces = Vec::new();
+        for &node in weakness.bodies.iter().flat_map(|&body| &self.solution.bodies[body].nodes) {
+            let (slices, slice) = (&model.nodes[node].slices[axis], plane - model.nodes[node].corner[axis]);
+            if (1..EDGE as i32).contains(&slice) {
+                faces.push((node, slices[slice as usize] & slices[slice as usize - 1]));
+            }
+        }
+        let bodies: FxHashSet<_> = weakness.bodies.iter().collect();
+        let bonds = bonds.iter().filter(|bond| bodies.contains(&slices::owner(&self.solution, bond)));
+        faces.extend(bonds.map(|bond| (bond.nodes[side], bond.faces)));
+        let ([u, v], origin) = (IN_PLANE[axis], self.gathered.origin * EDGE as i32);
+        let mut cells = Vec::new();
+        for (node, faces) in faces {
+            let first = Vector(model.nodes[node].corner).with(axis, plane + side as i32 - 1);
+            let offset = |bit: usize| Vector::along(u, (bit % EDGE) as i32) + Vector::along(v, (bit / EDGE) as i32);
+            cells.extend(kernels::ones(faces).map(|bit| origin + (first + offset(bit)).resized()));
+        }
+        cells
+    }
+}
