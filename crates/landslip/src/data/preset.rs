@@ -23,7 +23,8 @@ pub enum Preset {
     Pixels,
     /// A voxel of 10 cm. Gravity is 98.1, which is the Earth's.
     Voxels,
-    /// A block of a metre, whose steps are real. Gravity is 26, as brisk as games of blocks have it.
+    /// A block of a metre, whose steps are real. Gravity is 26, as brisk as games of blocks have it, and overhangs
+    /// of the standard materials reach half as many cells.
     Blocks,
 }
 
@@ -55,5 +56,6 @@ impl Preset {
         settings.shatter_speed = shatter_speed * cell_size;
         settings.fracture_speed = fracture_speed * cell_size;
         settings.smooth_steps = self != Self::Blocks;
+        settings.standard_strength = if self == Self::Blocks { 0.25 } else { 1.0 };
     }
 }

@@ -40,6 +40,9 @@ pub struct Settings {
     /// Whether weight breaks what is too weak for it, by its [strength](crate::Strength). The terrain as it is when this is
     /// turned on is its start, and stands. It needs [`detach`](Self::detach) and some gravity. The default is false.
     pub load: bool,
+    /// The share of the standard [strengths](crate::Strength) that load counts on. They suit cells of about 10 cm, so a world of
+    /// blocks wants less. A strength of the game's own is taken as it is. The default is 1.
+    pub standard_strength: f64,
     /// How a piece moves once it is loose.
     pub motion: Motion,
     /// What a piece does when it lands.
@@ -111,6 +114,7 @@ impl Settings {
             detach: true,
             floating: Floating::Stay,
             load: false,
+            standard_strength: 1.0,
             motion: Motion::Fall,
             landing: Landing::Settle,
             breaking: false,
@@ -153,6 +157,8 @@ impl Settings {
         error::positive("max_catch_up", self.max_catch_up.into())?;
         error::not_negative("outline_tolerance", self.outline_tolerance)?;
         error::not_negative("rest_time", self.rest_time)?;
+        let share = self.standard_strength;
+        error::require((1e-6..=1e6).contains(&share), "standard_strength", share, "from a millionth to a million")?;
         error::not_negative("gravity", self.gravity)?;
         error::all_finite("wind", &self.wind)?;
         error::all_finite("sea_level", self.sea_level.as_slice())?;

@@ -37,7 +37,8 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::Configure(settings)).map(drop)
     }
 
-    /// Sets gravity, the speeds of debris and [`smooth_steps`](Settings::smooth_steps) to those of a preset, for the
+    /// Sets gravity, the speeds of debris, [`smooth_steps`](Settings::smooth_steps) and
+    /// [`standard_strength`](Settings::standard_strength) to those of a preset, for the
     /// terrain's cell size. The other settings stay as they are.
     pub fn set_preset(&mut self, preset: Preset) -> Result<()> {
         let cell_size = self.cell_size();
@@ -141,6 +142,7 @@ impl<const N: usize> Terrain<N> {
         if !settings.momentum {
             state.momentum = Momentum::default();
         }
+        let has_new_strengths = settings.standard_strength != state.setup.settings.standard_strength;
         state.setup.settings = settings.clone();
         state.store.keep_cuts(settings.detach);
         if !settings.detach {
@@ -148,6 +150,9 @@ impl<const N: usize> Terrain<N> {
         }
         self.debris_context().apply_caps();
         self.state.switch_load();
+        if has_new_strengths {
+            self.announce_to_load();
+        }
         Ok(())
     }
 

@@ -97,7 +97,7 @@ pub struct MaterialDef {
     pub density: f64,
     /// The least [power](crate::Brush::with_power) that removes the material.
     pub hardness: f64,
-    /// What a blow has to overcome to crack or crush the material.
+    /// What a blow, or [load](crate::Settings::load), has to overcome to crack or crush the material.
     #[serde(default)]
     pub strength: Strength,
     /// The coefficient of friction.

@@ -110,6 +110,13 @@ pub(super) fn strength(id: MaterialId) -> Strength {
     Strength { tension, compression }
 }
 
+impl Strength {
+    /// Whether it is that of a standard material, as it is for any material that has not been given another.
+    pub(crate) fn is_standard(self) -> bool {
+        TABLE.iter().any(|&(id, ..)| strength(id) == self)
+    }
+}
+
 pub(super) fn reactions() -> Vec<Reaction> {
     [quenching(), lighting(), burning(), melting(), eating()].concat()
 }

@@ -32,7 +32,7 @@ impl<const N: usize> Input<N> {
             (a, b) => a.is_some() == b.is_some(),
         };
         Arc::ptr_eq(&a.materials, &b.materials)
-            && (&a.anchors, a.region) == (&b.anchors, b.region)
+            && (&a.anchors, a.region, a.standard_strength) == (&b.anchors, b.region, b.standard_strength)
             && has_same_start
             && self.cells.is_same_as(&other.cells)
     }

@@ -14,7 +14,7 @@ use super::{Setting, burdens};
 use crate::base::task::Meter;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bits, ChunkPos, sides};
-use crate::data::material::{MaterialDef, Phase};
+use crate::data::material::Phase;
 
 /// A crust on the ground is up to this many nodes thick. One that is wide may be deeper, if it lies on the ground.
 const CRUST: usize = 2;
@@ -269,16 +269,17 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
         let parts = super::materials_in(plane, block, rest);
         self.work += NODE_WORK * (parts.len().max(1) - 1);
         while let Some(cells) = rest.take_component::<N>() {
-            let parts = parts.iter().map(|(byte, part)| (matter_of(self.setting.materials.of(*byte)), part.and(&cells)));
+            let parts = parts.iter().map(|(byte, part)| (matter_of(self.setting, *byte), part.and(&cells)));
             nodes.push(node_of(corner, cells, &parts.filter(|part| !part.1.is_empty()).collect::<SmallVec<[_; 2]>>()));
         }
         nodes.extend((!anchors.is_empty()).then(|| held(anchors)));
     }
 }
 
-fn matter_of(material: &MaterialDef) -> Matter {
+fn matter_of<const N: usize>(setting: &Setting<N>, byte: u8) -> Matter {
     const UNBREAKABLE: Limits = Limits { tension: 1e18, compression: 1e18 };
-    let lengths = Limits { tension: material.strength.tension, compression: material.strength.compression };
+    let (material, strength) = (setting.materials.of(byte), setting.strength(byte));
+    let lengths = Limits { tension: strength.tension, compression: strength.compression };
     let limits = if material.destructible { lengths.times(material.density) } else { UNBREAKABLE };
     Matter { density: material.density, limits }
 }

@@ -29,21 +29,30 @@ use block::{Block, EDGE};
 pub(crate) use field::Field;
 pub(crate) use frozen::{Frozen, FrozenChunk, Press, Presses, SavedFrozen};
 pub(crate) use ground::Ground;
-pub(crate) use verdict::{Verdict, judge};
+pub(crate) use verdict::{Failure, Verdict, judge};
 
 use super::support::Anchors;
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{Bits, Chunk, ChunkPos, Layout, Plane, Region, Values, kernels};
-use crate::data::material::{Materials, Phase};
+use crate::data::material::{Materials, Phase, Strength};
 
 /// What an analysis has to know besides the cells.
 pub(crate) struct Setting<const N: usize> {
     pub materials: Arc<Materials>,
     pub anchors: Anchors<N>,
     pub region: Region<N>,
+    /// The share of a standard strength that counts.
+    pub standard_strength: f64,
 }
 
 impl<const N: usize> Setting<N> {
+    /// The strength that load takes a material to have.
+    pub fn strength(&self, byte: u8) -> Strength {
+        let own = self.materials.of(byte).strength;
+        let scale = if own.is_standard() { self.standard_strength } else { 1.0 };
+        Strength { tension: own.tension * scale, compression: own.compression * scale }
+    }
+
     fn anchored_cells(&self, position: ChunkPos<N>, chunk: &Chunk<N>) -> Bits {
         let (mut anchored, mut of_materials) = (Bits::default(), Bits::default());
         anchored.set_intersection(self.anchors.places(position, self.region).band(), chunk.solid());

@@ -12,7 +12,7 @@ use crate::base::task::Meter;
 
 /// A patch may bear this many times its strength. The stress in a corner is about that much above beam theory's.
 const CONCENTRATION: f64 = 1.3;
-/// A crack runs on through the patches beside it that have this share of the stress at which it started.
+/// A crack runs on through the patches beside it that have this share of their strength.
 const RUNNING: f64 = 0.4;
 
 /// A place that is near to breaking, by its strength alone.
@@ -21,6 +21,10 @@ pub(super) struct Weakness {
     /// As a share of its strength.
     pub stress: f64,
     pub is_crushed: bool,
+    /// Whether its two sides are pressed together, on the whole.
+    pub is_pressed: bool,
+    /// Whether it is only a part of its section.
+    pub is_crack: bool,
     pub axis: usize,
     pub plane: i32,
     /// The side of the plane that breaks.
@@ -124,7 +128,7 @@ impl Judge<'_> {
         let stress_in = |slice: &Slice| {
             slice.weaker_side().map(|(limits, side)| (Stress::new(&slice.area, axis, plane, &slice.wrench, limits), side))
         };
-        let mut worst = Weakness { axis, plane, area: whole.area, ..Weakness::default() };
+        let mut worst = Weakness { axis, plane, is_pressed: whole.wrench.force[axis] < 0.0, ..Weakness::default() };
         if let Some((stress, side)) = stress_in(&whole).filter(|_| !whole.is_embedded) {
             for member in members.iter().filter(|it| self.cut.slices[it.place].area.count > 0.0) {
                 let (own, is_crushed) = stress.within(&self.cut.slices[member.place].area);
@@ -161,6 +165,7 @@ impl Judge<'_> {
             let crack = tip.filter(|_| of_whole < 1.0).map(|tip| self.crack(members, &mut patches, tip));
             let parting = crack.as_deref().unwrap_or(members);
             worst.area = self.sum(parting.iter().map(|it| it.place)).area;
+            worst.is_crack = crack.is_some();
             worst.bodies = parting.iter().map(|it| it.body).collect();
             self.weaknesses.push(worst);
         }
@@ -184,11 +189,12 @@ impl Judge<'_> {
 
     /// The members that a crack runs through from one of them. It uses up the stresses of their `patches`.
     fn crack(&self, members: &[Member], patches: &mut [f64], tip: usize) -> Vec<Member> {
-        let (least, mut crack) = (RUNNING * std::mem::take(&mut patches[tip]), vec![members[tip]]);
+        let mut crack = vec![members[tip]];
+        patches[tip] = 0.0;
         for number in 0.. {
             let Some(&Member { place, .. }) = crack.get(number) else { break };
             for next in self.beside(place).filter_map(|next| members.binary_search_by_key(&next, |it| it.place).ok()) {
-                if std::mem::take(&mut patches[next]) > least {
+                if std::mem::take(&mut patches[next]) > RUNNING {
                     crack.push(members[next]);
                 }
             }

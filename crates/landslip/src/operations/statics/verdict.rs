@@ -17,6 +17,11 @@ pub(crate) const NEAR: f64 = 0.8;
 /// Places that are within this share of the worst break with it. The others wait to see what that does.
 const TOGETHER: f64 = 0.75;
 
+/// A strut gives way for as far as it has this share of the stress, up to so many layers and so many cells.
+const ALIKE: f64 = 0.9;
+const LONGEST_STRUT: i32 = 48;
+const MOST_CRUSHED: i32 = 4096;
+
 /// A place where the stress is higher than all around.
 pub(crate) struct Hotspot<const N: usize> {
     /// The middle of its section, in cell space.
@@ -33,6 +38,8 @@ pub(crate) struct Failure<const N: usize> {
     pub way: i32,
     /// One layer of cells, without which the section is parted.
     pub cells: Vec<IVector<N>>,
+    /// For how many more layers it is a strut that is about as badly off, and gives way too.
+    pub length: i32,
 }
 
 #[derive(Default)]
@@ -61,7 +68,11 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     }
     let model = &analysis.gathered.model;
     meter.spend(100 * (ranked.len() + model.bonds.len())).await;
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // A crack would take many rounds to part what a section parts at once, so it waits for any section that is too weak.
+    let is_parting = |(stress, weakness): &(f64, &Weakness)| *stress > 1.0 && !weakness.is_crack;
+    ranked.sort_by(|a, b| is_parting(b).cmp(&is_parting(a)).then(b.0.total_cmp(&a.0)));
+    let is_any_parting = is_parting(&ranked[0]);
+    let struts = ranked.iter().filter(|it| is_parting(it) && it.1.is_pressed).map(|&(stress, it)| (it.place(0), stress)).collect();
     let neighbors = analysis.solution.neighbors(model);
     let mut bonds_by_plane = FxHashMap::<_, Vec<_>>::default();
     for bond in model.bonds.iter().filter(|bond| bond.nodes[0] != BED && !model.is_guide(bond)) {
@@ -85,13 +96,14 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         }
         let center = weakness.area.center(weakness.axis, weakness.plane.into()).resized();
         let spot = Hotspot { center: (analysis.gathered.origin * EDGE as i32).as_f64() + center, stress };
-        if stress > 1.0 && stress >= TOGETHER * worst {
-            let Weakness { is_crushed, axis, side, plane, .. } = *weakness;
+        if stress > 1.0 && stress >= TOGETHER * worst && !(weakness.is_crack && is_any_parting) {
+            let Weakness { is_crushed, axis, plane, .. } = *weakness;
+            let (side, length) = weakness.extent_in_strut(stress, &struts);
             let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);
-            let cells = analysis.cells_to_cut(weakness, bonds);
+            let cells = analysis.cells_to_cut(weakness, side, bonds);
             // Taking the cells out is paid for here.
-            meter.spend(20 * bonds.len() + 400 * cells.len()).await;
-            verdict.failures.push(Failure { spot, is_crushed, axis, way: [-1, 1][side], cells });
+            meter.spend(20 * bonds.len() + 400 * cells.len() * (1 + length as usize)).await;
+            verdict.failures.push(Failure { spot, is_crushed, axis, way: [-1, 1][side], cells, length });
         } else {
             if stress > 1.0 {
                 verdict.waiting.push(analysis.gathered.block_of(analysis.solution.bodies[weakness.body].nodes[0]));
@@ -102,6 +114,24 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     verdict
 }
 
+/// A section's axis, its plane and its corners.
+type Place = (usize, i32, [[i32; 2]; 2]);
+
+impl Weakness {
+    fn place(&self, step: i32) -> Place {
+        (self.axis, self.plane + step, [self.area.min, self.area.max])
+    }
+
+    /// The side that breaks, and how many more layers go with it. A leg under something heavy is as badly off all along,
+    /// and must not be left standing for that to pivot on.
+    fn extent_in_strut(&self, stress: f64, struts: &FxHashMap<Place, f64>) -> (usize, i32) {
+        let most = LONGEST_STRUT.min(MOST_CRUSHED / self.area.count as i32);
+        let is_alike = |step: i32| struts.get(&self.place(step)).is_some_and(|&other| other >= ALIKE * stress);
+        let [below, above] = [-1, 1].map(|way| (1..=most).take_while(|&step| is_alike(way * step)).count() as i32);
+        if below.max(above) == 0 { (self.side, 0) } else { (usize::from(above >= below), below.max(above) - 1) }
+    }
+}
+
 impl<const N: usize> Analysis<N> {
     fn allowed_at(&self, weakness: &Weakness) -> f32 {
         let Weakness { axis, plane, body, .. } = *weakness;
@@ -110,8 +140,8 @@ impl<const N: usize> Analysis<N> {
     }
 
     /// `bonds` are all those in the weakness's plane.
-    fn cells_to_cut(&self, weakness: &Weakness, bonds: &[&Bond]) -> Vec<IVector<N>> {
-        let (model, &Weakness { axis, plane, side, .. }) = (&self.gathered.model, weakness);
+    fn cells_to_cut(&self, weakness: &Weakness, side: usize, bonds: &[&Bond]) -> Vec<IVector<N>> {
+        let (model, &Weakness { axis, plane, .. }) = (&self.gathered.model, weakness);
         let mut faces = Vec::new();
         for &node in weakness.bodies.iter().flat_map(|&body| &self.solution.bodies[body].nodes) {
             let (slices, slice) = (&model.nodes[node].slices[axis], plane - model.nodes[node].corner[axis]);

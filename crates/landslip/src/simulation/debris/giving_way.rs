@@ -22,8 +22,8 @@ impl<const N: usize> Context<'_, N> {
         let (mut wreckage, mut has_broken) = (Wreckage::default(), false);
         for failure in &verdict.failures {
             let (center, crushed) = (failure.spot.center, failure.is_crushed);
-            let (random, side) = (self.random(Purpose::GivingWay).at(center.floor()), (failure.axis, failure.way));
-            let damage = damage::part(&self.store.grid, &self.store.materials, &failure.cells, side, crushed, random);
+            let random = self.random(Purpose::GivingWay).at(center.floor());
+            let damage = damage::part(&self.store.grid, &self.store.materials, failure, random);
             let speed = (2.0 * self.flight.gravity * if crushed { BURST } else { PUFF }).sqrt();
             let tally = self.break_off(&mut wreckage, None, &damage, Spray { center, carried: Vector::ZERO, speed });
             if !damage.is_empty() {

@@ -2,9 +2,9 @@
 
 use super::{Site, Watch};
 use crate::base::vector::{X, Y};
-use crate::data::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Layout, difference, kernels};
-use crate::data::material::{MaterialFilter, Materials, Phase};
-use crate::operations::statics::{FrozenChunk, Ground, Press, block};
+use crate::data::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Grid, Layout, difference, kernels};
+use crate::data::material::{MaterialFilter, Phase};
+use crate::operations::statics::{FrozenChunk, Ground, Press, Setting, block};
 
 /// Weight that comes or goes matters once it is a cell for this many of a block's solid ones.
 const SOLIDS_PER_CHANGE: u16 = 8;
@@ -33,7 +33,7 @@ impl<const N: usize> Watch<N> {
         let mut is_harmless = |chunk: ChunkPos<N>, change: &Change| {
             change.only_dug.clone().is_some_and(|layers| {
                 ground.encloses(kernels::ones(change.blocks).map(|number| block::block_at(chunk, number)))
-                    && !has_long_ceiling(chunk, layers, site)
+                    && !has_long_ceiling(chunk, layers, &site.store.grid, &self.setting)
             })
         };
         let due: Vec<_> = changes.into_iter().filter(|(chunk, change)| !is_harmless(*chunk, change)).collect();
@@ -122,11 +122,11 @@ fn ceiling<const N: usize>(solid: Band, chunk_below: Band, word: usize) -> u64 {
 }
 
 /// Whether what was dug from some layers of a chunk has left a flat ceiling that is longer than a ledge of one cell can be.
-fn has_long_ceiling<const N: usize>(position: ChunkPos<N>, dug: std::ops::Range<usize>, site: Site<N>) -> bool {
+fn has_long_ceiling<const N: usize>(position: ChunkPos<N>, dug: std::ops::Range<usize>, grid: &Grid<N>, setting: &Setting<N>) -> bool {
     let edge = Layout::<N>::EDGE as usize;
-    let solid_in = |up| site.store.grid.chunk(position.step(Y, up)).map_or(Band::default(), Chunk::solid);
+    let solid_in = |up| grid.chunk(position.step(Y, up)).map_or(Band::default(), Chunk::solid);
     let [below, own, above] = [-1, 0, 1].map(solid_in);
-    let longest = site.store.grid.chunk(position).map_or(1, |chunk| longest_ledge(chunk, &site.store.materials));
+    let longest = grid.chunk(position).map_or(1, |chunk| longest_ledge(chunk, setting));
     (dug.start + 1..=dug.end).any(|layer| {
         let (solid, below) = if layer == edge { (above, own) } else { (own, below) };
         let first = layer % edge * Layout::<N>::LAYER_WORDS;
@@ -150,9 +150,9 @@ fn has_long_ceiling<const N: usize>(position: ChunkPos<N>, dug: std::ops::Range<
 }
 
 /// How far a ledge of one cell of the chunk's weakest solid is safe to reach.
-fn longest_ledge<const N: usize>(chunk: &Chunk<N>, materials: &Materials) -> usize {
+fn longest_ledge<const N: usize>(chunk: &Chunk<N>, setting: &Setting<N>) -> usize {
     let Some(plane) = chunk.plane(Phase::Solid) else { return 1 };
     let is_there = |&byte: &u8| plane.select(plane.band(), |other| other == byte, &mut Bits::default()) > 0;
-    let weakest = plane.materials().iter().filter(is_there).map(|byte| materials.of(byte).strength.tension);
+    let weakest = plane.materials().iter().filter(is_there).map(|byte| setting.strength(byte).tension);
     ((weakest.fold(f64::INFINITY, f64::min) / 3.0).sqrt() as usize).clamp(1, Layout::<N>::EDGE as usize / 2)
 }

@@ -44,7 +44,7 @@ pub(crate) struct Site<'a, const N: usize> {
 impl<const N: usize> Site<'_, N> {
     fn setting(&self) -> Arc<Setting<N>> {
         let (materials, anchors) = (self.store.materials.clone(), self.setup.anchors.clone());
-        Arc::new(Setting { materials, anchors, region: self.store.grid.region() })
+        Arc::new(Setting { materials, anchors, region: self.store.grid.region(), standard_strength: self.setup.settings.standard_strength })
     }
 
     fn gravity(&self) -> f64 {
