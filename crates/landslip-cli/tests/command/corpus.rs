@@ -61,6 +61,43 @@ fn every_scene_is_the_sum_of_its_nodes_and_survives_a_save() {
     }
 }
 
+/// Turns load on, and nicks cells that are deep in solid ones.
+fn stands_with_load<const N: usize>(mut terrain: Terrain<N>, name: &str) {
+    terrain.configure(|settings| settings.load = true).unwrap();
+    let (mut rng, region, mut nicks) = (Rng::with_seed(1), terrain.region(), 0);
+    let stands = |terrain: &mut Terrain<N>| {
+        terrain.tick();
+        let is_fall = |event: &&_| matches!(event, TerrainEvent::GaveWay { .. } | TerrainEvent::Detached(_));
+        assert!(terrain.events().iter().find(is_fall).is_none(), "{name}: {:?}", terrain.events());
+    };
+    (0..600).for_each(|_| stands(&mut terrain));
+    for _ in 0..200_000 {
+        let cell: [i32; N] = std::array::from_fn(|axis| rng.i32(region.min[axis]..region.max[axis]));
+        if nicks < 100 && Region::of_cell(cell).grown(2).cells().all(|near| !terrain.cell(near).is_air()) {
+            terrain.set_cell(cell, MaterialId::AIR).unwrap();
+            nicks += 1;
+            stands(&mut terrain);
+        }
+    }
+    let t0 = (std::time::Instant::now(), terrain.tick_count()); //DBG
+    while !terrain.is_quiet() {
+        stands(&mut terrain);
+    }
+    println!("DBG {name} nicks {nicks} ticks {} {:?}", terrain.tick_count() - t0.1, t0.0.elapsed()); //DBG
+}
+
+#[test]
+fn every_map_stands_with_load_on_and_after_a_hundred_nicks() {
+    let Some(corpus) = corpus() else { return };
+    for name in rows(&corpus).iter().map(|row| &row[0]) {
+        if name.starts_with("maps/") {
+            stands_with_load(load_png(corpus.join(name)).unwrap(), name);
+        } else if name.ends_with(".vox") {
+            stands_with_load(load_vox(corpus.join(name)).unwrap(), name);
+        }
+    }
+}
+
 #[test]
 fn a_real_heightmap_keeps_all_16_bits() {
     let Some(corpus) = corpus() else { return };

@@ -110,6 +110,8 @@ pub enum Crush {
     BuiltOver,
     /// They were solid cells that are not [blockers](crate::Settings::debris_blockers), and a piece landed in them.
     UnderDebris,
+    /// They kept settling in a crack that [load](crate::Settings::load) kept tearing open, and were ground to nothing.
+    InCrack,
 }
 
 /// Every reason for which a cell may leave the world.

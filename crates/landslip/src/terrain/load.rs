@@ -37,19 +37,22 @@ impl<const N: usize> Terrain<N> {
         self.state.load.weight(id)
     }
 
-    /// Returns whether anything broke.
-    pub(super) fn bear_load(&mut self) -> bool {
-        if !self.state.load.is_on() {
-            return false;
-        }
+    /// The step of a tick in which things give way.
+    pub(super) fn bear_load(&mut self) {
         let (load, site) = self.state.load_and_site();
-        let mut has_broken = false;
+        let mut hinges = Vec::new();
         for verdict in load.step(site) {
-            if self.debris_context().give_way(&verdict) {
+            let places = verdict.failures.iter().map(|failure| failure.spot.center.floor());
+            let worn: Vec<_> = places.map(|cell| self.state.load.scar(cell, self.state.ticks)).collect();
+            let broken = self.debris_context().give_way(&verdict, &worn);
+            if !broken.is_empty() {
                 self.state.load.mark(verdict.waiting.iter().copied(), self.state.ticks + 1);
-                has_broken = true;
             }
+            hinges.extend(broken);
         }
-        has_broken
+        if !hinges.is_empty() {
+            let (mut context, frontier) = self.state.debris_context(&mut self.events);
+            context.detach_at(&hinges, frontier);
+        }
     }
 }

@@ -112,10 +112,7 @@ impl<const N: usize> Terrain<N> {
         let first_new_piece = context.debris.next_id;
         context.detach_unsupported(frontier);
         context.spend_blasts(first_new_piece);
-        if self.bear_load() {
-            let (mut context, frontier) = self.state.debris_context(&mut self.events);
-            context.detach_unsupported(frontier);
-        }
+        self.bear_load();
         self.debris_context().step(thrown);
 
         self.state.ticks += 1;

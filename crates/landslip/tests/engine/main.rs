@@ -25,6 +25,8 @@ mod generation;
 mod grid;
 mod ground;
 mod growth;
+mod load;
+mod load_state;
 mod materials;
 mod mechanics;
 mod meshes;

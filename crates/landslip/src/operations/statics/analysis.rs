@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Setting;
-use super::block::{self, Block};
+use super::block::{self, Block, EDGE};
 use super::frozen::Frozen;
 use super::gather::{Gathered, Gatherer};
 use super::ground::Ground;
@@ -38,12 +38,21 @@ impl<const N: usize> Input<N> {
     }
 }
 
+/// What a node may bear for having been there at the start.
+#[derive(Clone, Copy, Default)]
+struct Spared {
+    /// As a share of its strength.
+    stress: f32,
+    /// For each axis, a bit for each plane that is beside a slice which is mostly old.
+    planes: [u16; 3],
+}
+
 pub(super) struct Analysis<const N: usize> {
     pub gathered: Gathered<N>,
     pub solution: Solution,
     pub stresses: Stresses,
-    /// For each node, the stress at which it breaks, as a share of its strength. It is at least 1.
-    pub allowed: Vec<f32>,
+    /// For each node.
+    spared: Vec<Spared>,
     /// The blocks that it answers for.
     pub covered: Vec<IVector<N>>,
 }
@@ -60,9 +69,9 @@ impl<const N: usize> Analysis<N> {
 
         // What floats bears no load, but holds what has been built on it.
         let mut floating = gathered.model.adrift();
-        floating.retain(|&node| start.as_ref().is_some_and(|start| is_old(&gathered, node, start)));
+        floating.retain(|&node| start.as_ref().is_none_or(|start| !old_cells(&gathered, node, start).is_empty()));
         hold(&mut gathered, &floating, meter).await;
-        let mut analysis = Self::of(gathered, covered, 0, near, meter).await;
+        let mut analysis = Self::of(gathered, covered, 0, Some(near), meter).await;
         let Some(start) = start.as_ref().filter(|_| !analysis.stresses.weaknesses.is_empty()) else { return analysis };
 
         let mut first = Gatherer::new(start, setting, ground, origin).like(&analysis.gathered, meter).await;
@@ -71,28 +80,41 @@ impl<const N: usize> Analysis<N> {
         let floating: Vec<_> = islands.iter().flat_map(sharing).filter(|&it| analysis.gathered.model.is_free(it)).collect();
         if !floating.is_empty() {
             hold(&mut analysis.gathered, &floating, meter).await;
-            analysis = Self::of(analysis.gathered, analysis.covered, 0, near, meter).await;
+            analysis = Self::of(analysis.gathered, analysis.covered, 0, Some(near), meter).await;
         }
         hold(&mut first, &islands, meter).await;
-        let first = Self::of(first, Vec::new(), analysis.solution.level, f64::INFINITY, meter).await;
+        let first = Self::of(first, Vec::new(), analysis.solution.level, None, meter).await;
         if first.solution.level > analysis.solution.level {
-            analysis = Self::of(analysis.gathered, analysis.covered, first.solution.level, near, meter).await;
+            analysis = Self::of(analysis.gathered, analysis.covered, first.solution.level, Some(near), meter).await;
         }
         for &node in &analysis.gathered.model.free {
-            if is_old(&analysis.gathered, node, start) {
-                let nodes = first.gathered.nodes_in(analysis.gathered.block_of(node));
-                let nodes = nodes.filter(|&it| first.gathered.model.is_free(it));
-                analysis.allowed[node] = nodes.map(|it| MARGIN * first.stresses.peaks[it]).fold(1.0, f32::max);
-            }
-            meter.spend(120).await;
+            let (block, own) = (analysis.gathered.block_of(node), &analysis.gathered.model.nodes[node]);
+            let nodes = first.gathered.nodes_in(block).filter(|&it| first.gathered.model.is_free(it));
+            let stress = nodes.map(|it| MARGIN * first.stresses.peaks[it]).fold(0.0, f32::max);
+            let old = old_cells(&analysis.gathered, node, start).slices();
+            let planes = std::array::from_fn(|axis| {
+                let is_old = |&slice: &usize| 2 * old[axis][slice].count_ones() > own.slices[axis][slice].count_ones();
+                (0..EDGE).filter(is_old).fold(0, |planes, slice| planes | 0b11 << slice)
+            });
+            analysis.spared[node] = Spared { stress, planes };
+            meter.spend(250).await;
         }
         analysis
     }
 
-    async fn of(gathered: Gathered<N>, covered: Vec<IVector<N>>, level: u32, near: f64, meter: &Meter) -> Self {
+    /// The stress at which a body breaks at a plane, as a share of its strength.
+    pub fn allowed(&self, body: usize, axis: usize, plane: i32) -> f32 {
+        let spared = self.solution.bodies[body].nodes.iter().filter_map(|&node| {
+            let (Spared { stress, planes }, own) = (self.spared[node], plane - self.gathered.model.nodes[node].corner[axis]);
+            ((0..=EDGE as i32).contains(&own) && planes[axis] >> own & 1 != 0).then_some(stress)
+        });
+        spared.fold(1.0, f32::max)
+    }
+
+    async fn of(gathered: Gathered<N>, covered: Vec<IVector<N>>, level: u32, near: Option<f64>, meter: &Meter) -> Self {
         let solution = solve::solve(&gathered.model, level, meter).await;
         let stresses = Stresses::of(&gathered.model, &solution, near, meter).await;
-        Self { allowed: vec![1.0; gathered.model.nodes.len()], gathered, solution, stresses, covered }
+        Self { spared: vec![Spared::default(); gathered.model.nodes.len()], gathered, solution, stresses, covered }
     }
 }
 
@@ -104,8 +126,8 @@ async fn hold<const N: usize>(gathered: &mut Gathered<N>, nodes: &[usize], meter
     model.hold(&model.adrift());
 }
 
-/// Whether most of a node was there at the start.
-fn is_old<const N: usize>(gathered: &Gathered<N>, node: usize, start: &Frozen<N>) -> bool {
-    let (block, cells) = (gathered.block_of(node), gathered.model.nodes[node].cells());
-    2 * cells.and(&Block::read(start.solid(block::place_of(block).0), block)).count() > cells.count()
+/// The cells of a node that were there at the start.
+fn old_cells<const N: usize>(gathered: &Gathered<N>, node: usize, start: &Frozen<N>) -> Block {
+    let block = gathered.block_of(node);
+    gathered.model.nodes[node].cells().and(&Block::read(start.solid(block::place_of(block).0), block))
 }

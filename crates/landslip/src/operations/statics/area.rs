@@ -167,6 +167,13 @@ impl Limits {
     }
 }
 
+/// Shares of what breaks something.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Strain {
+    pub worst: f64,
+    pub crushed: f64,
+}
+
 /// The stress in a section, by beam theory, as shares of what breaks it.
 pub(super) struct Stress {
     centroid: [f64; 2],
@@ -210,9 +217,15 @@ impl Stress {
         Self { centroid, mean, slope, limits, shear, cracked }
     }
 
-    /// How near to breaking a part of the section is, and whether that is by being crushed.
+    /// The same as if being pressed shut were no help. That help ends abruptly, so what had it at the start could otherwise
+    /// be brought down by a nick.
+    pub fn unrelieved(self) -> Self {
+        Self { cracked: f64::INFINITY, ..self }
+    }
+
+    /// How near to being torn, and to being crushed, a part of the section is.
     #[inline]
-    pub fn within(&self, part: &Area) -> (f64, bool) {
+    pub fn within(&self, part: &Area) -> Strain {
         let (mut least, mut most) = (self.mean, self.mean);
         for along in 0..2 {
             let [a, b] = [part.min, part.max].map(|end| (f64::from(end[along]) - self.centroid[along]) * self.slope[along]);
@@ -220,6 +233,6 @@ impl Stress {
         }
         let torn = (most / self.limits.tension).min(self.cracked).max(self.shear);
         let crushed = -least / self.limits.compression;
-        (torn.max(crushed).max(0.0), crushed > torn)
+        Strain { worst: torn.max(crushed).max(0.0), crushed }
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn add<const N: usize>(
     let (own, corner) = (model.nodes[node].cells(), model.nodes[node].corner);
     for press in Press::on(&cells.presses, block).iter().filter(|press| own.has(press.cell)) {
         let point = (Vector(corner) + (press.cell - block * EDGE as i32).resized()).center();
-        model.burdens.push(Burden { node, point, force: press.force.resized() });
+        model.burdens.push(Burden { node, point, weight: press.mass });
     }
     let has_fluid = |block| {
         let chunk = cells.cells(block::place_of(block).0);
@@ -53,7 +53,7 @@ pub(super) fn add<const N: usize>(
         if tops != 0 {
             let weight = reader.weight_over(block, y, tops);
             let point = Area::of(tops, Y, corner).center(Y, f64::from(plane) + 0.5);
-            model.burdens.push(Burden { node, point, force: Vector::vertical(-weight) });
+            model.burdens.push(Burden { node, point, weight });
         }
     }
     reader.work
@@ -97,7 +97,7 @@ impl<const N: usize> Reader<'_, N> {
                     felt.0[y] |= columns & cells.0[y] & mask;
                 }
             }
-            weight -= presses.iter().filter(|press| felt.has(press.cell)).map(|press| press.force[Y]).sum::<f64>();
+            weight += presses.iter().filter(|press| felt.has(press.cell)).map(|press| press.mass).sum::<f64>();
             (block, first) = (block + IVector::UP, 0);
         }
         weight

@@ -37,7 +37,7 @@ impl<const N: usize> Field<N> {
             let blocks = chunk.region().intersection(&region).in_boxes_of(EDGE as i32);
             let seeds: Vec<_> = blocks.iter().filter(|block| !covered.contains(block)).collect();
             let analysis = Analysis::around(input, &mut ground, &seeds, SPARED_FROM, meter).await;
-            meter.spend(2000 + 200 * analysis.gathered.model.free.len()).await;
+            meter.spend(2000 + 400 * analysis.gathered.model.free.len()).await;
             field.add(&analysis);
             covered.extend(analysis.covered);
         }
@@ -45,14 +45,17 @@ impl<const N: usize> Field<N> {
     }
 
     fn add(&mut self, analysis: &Analysis<N>) {
-        let Analysis { gathered, solution, stresses, allowed, .. } = analysis;
+        let Analysis { gathered, solution, stresses, .. } = analysis;
         let model = &gathered.model;
-        if std::env::var("WEAK").is_ok() && !model.free.is_empty() { let mut w = stresses.weaknesses.clone(); w.sort_by(|a,b| b.stress.total_cmp(&a.stress)); println!("DBG free {} level {} origin {:?}", model.free.len(), solution.level, gathered.origin * 8); for w in w.iter().take(3) { println!("DBG  {:.2} allowed {:.2} crushed {} bond {} axis {} plane {} {:?} {:?} n {}", w.stress, allowed[solution.bodies[w.body].nodes[0]], w.is_crushed, w.bodies.len(), w.axis, w.plane, w.area.min, w.area.max, w.area.count); } } //DBG
+        if std::env::var("WEAK").is_ok() && !model.free.is_empty() { let mut w = stresses.weaknesses.clone(); w.sort_by(|a,b| b.strain.worst.total_cmp(&a.strain.worst)); println!("DBG free {} level {} origin {:?}", model.free.len(), solution.level, gathered.origin * 8); for w in w.iter().take(3) { println!("DBG  {:.2} allowed {:.2} crushed {} bond {} axis {} plane {} {:?} {:?} n {}", w.strain.worst, analysis.allowed(w.body, w.axis, w.plane), w.strain.crushed, w.bodies.len(), w.axis, w.plane, w.area.min, w.area.max, w.area.count); } } //DBG
         for &node in &model.free {
             let mut own = NodeStress { cells: model.nodes[node].cells(), slices: Default::default() };
             for axis in 0..N {
-                let planes = stresses.in_planes(model, solution, node, axis);
-                own.slices[axis] = std::array::from_fn(|at| planes[at].max(planes[at + 1]) / allowed[node]);
+                let (found, first) = (stresses.in_planes(model, solution, node, axis), model.nodes[node].corner[axis]);
+                let planes: [f32; EDGE + 1] = std::array::from_fn(|at| {
+                    found[at].stress / analysis.allowed(found[at].worst_body as usize, axis, first + at as i32)
+                });
+                own.slices[axis] = std::array::from_fn(|at| planes[at].max(planes[at + 1]));
             }
             let nodes = self.blocks.entry(gathered.block_of(node)).or_default();
             nodes.retain(|other| other.cells != own.cells);

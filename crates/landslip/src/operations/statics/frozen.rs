@@ -11,19 +11,19 @@ use super::tiles::Tiles;
 use crate::base::error::{self, BadState};
 use crate::base::random::Random;
 use crate::base::shared::Shared;
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::IVector;
 use crate::base::{hash, math};
-use crate::data::grid::{Band, Chunk, ChunkPos, Contents, Grid, Region, difference};
+use crate::data::grid::{Band, Bookmark, Chunk, ChunkPos, Contents, Grid, Region, difference};
 use crate::data::material::{MaterialFilter, Materials, Renumbering};
 
 /// The chunks are spread over this many tables, so that changing one of a copy copies few.
 const TABLES: usize = 64;
 
-/// A force on a cell, as the mass that weighs as much. A cell of water has a mass of 1.
+/// A mass that rests on a cell. A cell of water has a mass of 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Press<const N: usize> {
     pub cell: IVector<N>,
-    pub force: Vector<N>,
+    pub mass: f64,
 }
 
 impl<const N: usize> Press<N> {
@@ -32,7 +32,7 @@ impl<const N: usize> Press<N> {
     }
 
     pub fn is_possible(&self) -> bool {
-        Region::ALL.contains(self.cell) && math::are_moderate(&self.force[..])
+        Region::ALL.contains(self.cell) && math::are_moderate(&[self.mass])
     }
 
     /// Those on a block, of some that are in order.
@@ -84,12 +84,15 @@ impl<const N: usize> Frozen<N> {
     pub fn of(grid: &Grid<N>, presses: Presses<N>) -> Self {
         let tables = Shared::new(vec![Table::default(); TABLES]);
         let mut frozen = Self { tables, is_infinite: grid.is_infinite(), presses };
-        for position in grid.unordered_chunks().chain(grid.loaded_chunks()) {
-            if grid.is_loaded(position) && frozen.get(position).is_none() {
-                frozen.set(position, Some(FrozenChunk::of(grid, position)));
-            }
-        }
+        frozen.follow(grid, &mut Bookmark::default());
         frozen
+    }
+
+    /// Makes it like a grid that it was like at a bookmark, which is moved to the end.
+    pub fn follow(&mut self, grid: &Grid<N>, bookmark: &mut Bookmark) {
+        for position in grid.suspects(bookmark, || self.positions().chain(grid.loaded_chunks()).collect()) {
+            self.set(position, grid.is_loaded(position).then(|| FrozenChunk::of(grid, position)));
+        }
     }
 
     #[inline]

@@ -124,11 +124,14 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
                 if bed.is_some_and(|axis| axis != link.axis) && self.bed_axis(link.other).is_some() {
                     continue;
                 }
-                let is_held_later = later.is_some_and(|later| {
-                    let cells = self.found.model.nodes[link.other].cells();
-                    later.sharing(self.found.block_of(link.other), cells).any(|it| later.model.nodes[it].role == Role::Held)
-                });
-                if is_held_later || self.found.model.free.len() >= most_nodes {
+                let has_role_later = |role: Role| {
+                    let (block, cells) = (self.found.block_of(link.other), self.found.model.nodes[link.other].cells());
+                    later.is_some_and(|later| later.sharing(block, cells).any(|it| later.model.nodes[it].role == role))
+                };
+                if has_role_later(Role::Guide) {
+                    continue;
+                }
+                if has_role_later(Role::Held) || self.found.model.free.len() >= most_nodes {
                     held.push(link.other);
                 } else {
                     self.reach(link.other);

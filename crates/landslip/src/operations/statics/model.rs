@@ -2,7 +2,7 @@
 //!
 //! It is the same in both dimensions: a flat model is one cell deep. Places are counted in cells from its own origin.
 
-use super::area::{Area, Limits};
+use super::area::{Area, Limits, Wrench};
 use super::block::{Block, EDGE};
 use crate::base::vector::{Vector, Y};
 
@@ -93,12 +93,18 @@ impl Bond {
     }
 }
 
-/// A force on a node that is not its own weight.
+/// A weight on a node that is not its own.
 #[derive(Clone, Copy)]
 pub(super) struct Burden {
     pub node: usize,
     pub point: Vector<3>,
-    pub force: Vector<3>,
+    pub weight: f64,
+}
+
+impl Burden {
+    pub fn wrench(&self) -> Wrench {
+        Wrench::at(self.point, Vector::vertical(-self.weight))
+    }
 }
 
 pub(super) struct Model {

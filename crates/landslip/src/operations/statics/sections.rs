@@ -3,7 +3,7 @@
 //! Each section is judged by beam theory. That cannot see a weak part of a wide section, such as a floor between walls. So
 //! in the planes between bodies, each slice is also judged with only those beside it, as a patch.
 
-use super::area::{Area, Stress};
+use super::area::{Area, Strain, Stress};
 use super::block::EDGE;
 use super::model::Model;
 use super::slices::{self, Planes, Slice, Slices};
@@ -18,9 +18,7 @@ const RUNNING: f64 = 0.4;
 /// A place that is near to breaking, by its strength alone.
 #[derive(Clone, Default)]
 pub(super) struct Weakness {
-    /// As a share of its strength.
-    pub stress: f64,
-    pub is_crushed: bool,
+    pub strain: Strain,
     /// Whether its two sides are pressed together, on the whole.
     pub is_pressed: bool,
     /// Whether it is only a part of its section.
@@ -36,35 +34,42 @@ pub(super) struct Weakness {
     pub body: usize,
 }
 
+/// The stress in a slice, and the body in which that of its section is highest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    pub stress: f32,
+    pub worst_body: u32,
+}
+
 /// Stresses, as shares of strength.
 #[derive(Default)]
 pub(super) struct Stresses {
-    /// For each axis, the stress in each slice.
-    across: Vec<(Planes, Vec<f32>)>,
+    /// For each axis.
+    across: Vec<(Planes, Vec<Found>)>,
     /// The greatest in or at each node.
     pub peaks: Vec<f32>,
     pub weaknesses: Vec<Weakness>,
 }
 
 impl Stresses {
-    /// Lists the places whose stress is at least `near`.
-    pub async fn of(model: &Model, solution: &Solution, near: f64, meter: &Meter) -> Self {
+    /// Lists the places whose stress is at least `near`. With none, these are the stresses of a start.
+    pub async fn of(model: &Model, solution: &Solution, near: Option<f64>, meter: &Meter) -> Self {
         let mut stresses = Self { peaks: vec![0.0; model.nodes.len()], ..Self::default() };
         for axis in 0..model.dimensions {
             let cut = Slices::across(model, solution, axis, meter).await;
-            let found = vec![0.0; cut.slices.len()];
+            let found = vec![Found::default(); cut.slices.len()];
             let mut judge = Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses };
             judge.all(solution.bodies.len(), meter).await;
             stresses.across.push((judge.cut.planes, judge.found));
         }
         for &node in &model.free {
             let all = (0..model.dimensions).flat_map(|axis| stresses.in_planes(model, solution, node, axis));
-            stresses.peaks[node] = all.fold(0.0, |peak, &stress| peak.max(stress));
+            stresses.peaks[node] = all.fold(0.0, |peak, found| peak.max(found.stress));
             meter.spend(50).await;
         }
         for bond in &model.bonds {
             let (planes, found) = &stresses.across[bond.axis];
-            let stress = found[planes.place(slices::owner(solution, bond), bond.plane)];
+            let stress = found[planes.place(slices::owner(solution, bond), bond.plane)].stress;
             stresses.peaks[bond.nodes[0]] = stresses.peaks[bond.nodes[0]].max(stress);
             meter.spend(15).await;
         }
@@ -72,7 +77,7 @@ impl Stresses {
     }
 
     /// The stress of a free node's body at the planes across an axis that the node reaches.
-    pub fn in_planes(&self, model: &Model, solution: &Solution, node: usize, axis: usize) -> &[f32] {
+    pub fn in_planes(&self, model: &Model, solution: &Solution, node: usize, axis: usize) -> &[Found] {
         let (planes, found) = &self.across[axis];
         &found[planes.place(solution.body_of[node], model.nodes[node].corner[axis])..][..=EDGE]
     }
@@ -88,8 +93,8 @@ struct Member {
 struct Judge<'a> {
     cut: Slices<'a>,
     axis: usize,
-    near: f64,
-    found: Vec<f32>,
+    near: Option<f64>,
+    found: Vec<Found>,
     weaknesses: &'a mut Vec<Weakness>,
 }
 
@@ -125,21 +130,24 @@ impl Judge<'_> {
             return 20;
         }
         let (axis, plane) = (self.axis, self.cut.planes.plane(members[0].body, members[0].place));
+        let is_start = self.near.is_none();
         let stress_in = |slice: &Slice| {
-            slice.weaker_side().map(|(limits, side)| (Stress::new(&slice.area, axis, plane, &slice.wrench, limits), side))
+            let (limits, side) = slice.weaker_side()?;
+            let stress = Stress::new(&slice.area, axis, plane, &slice.wrench, limits);
+            Some((if is_start { stress.unrelieved() } else { stress }, side))
         };
         let mut worst = Weakness { axis, plane, is_pressed: whole.wrench.force[axis] < 0.0, ..Weakness::default() };
         if let Some((stress, side)) = stress_in(&whole).filter(|_| !whole.is_embedded) {
             for member in members.iter().filter(|it| self.cut.slices[it.place].area.count > 0.0) {
-                let (own, is_crushed) = stress.within(&self.cut.slices[member.place].area);
-                self.found[member.place] = own as f32;
-                if own > worst.stress {
-                    (worst.stress, worst.is_crushed, worst.side, worst.body) = (own, is_crushed, side, member.body);
+                let own = stress.within(&self.cut.slices[member.place].area);
+                self.found[member.place].stress = own.worst as f32;
+                if own.worst > worst.strain.worst {
+                    (worst.strain, worst.side, worst.body) = (own, side, member.body);
                 }
             }
         }
 
-        let (of_whole, mut patches, mut tip) = (worst.stress, Vec::new(), None);
+        let (of_whole, mut patches, mut tip) = (worst.strain.worst, Vec::new(), None);
         if members.len() > 2 || whole.is_embedded {
             for (number, member) in members.iter().enumerate() {
                 let own = &self.cut.slices[member.place];
@@ -148,19 +156,23 @@ impl Judge<'_> {
                 }
                 let patch = self.sum(self.beside(member.place).chain([member.place]));
                 let Some((stress, side)) = stress_in(&patch) else { continue };
-                let (stress, is_crushed) = stress.within(&own.area);
-                let stress = stress / CONCENTRATION;
-                self.found[member.place] = self.found[member.place].max(stress as f32);
+                let strain = stress.within(&own.area);
+                let stress = strain.worst / CONCENTRATION;
+                self.found[member.place].stress = self.found[member.place].stress.max(stress as f32);
                 patches.resize(members.len(), 0.0);
                 patches[number] = stress;
-                if stress > worst.stress {
-                    (worst.stress, worst.is_crushed, worst.side, worst.body) = (stress, is_crushed, side, member.body);
+                if stress > worst.strain.worst {
+                    let strain = Strain { worst: stress, crushed: strain.crushed / CONCENTRATION };
+                    (worst.strain, worst.side, worst.body) = (strain, side, member.body);
                     tip = Some(number);
                 }
             }
         }
 
-        if worst.stress >= self.near {
+        for member in members {
+            self.found[member.place].worst_body = worst.body as u32;
+        }
+        if self.near.is_some_and(|near| worst.strain.worst >= near) {
             // A section that is too weak as a whole parts as a whole, wherever that starts.
             let crack = tip.filter(|_| of_whole < 1.0).map(|tip| self.crack(members, &mut patches, tip));
             let parting = crack.as_deref().unwrap_or(members);

@@ -169,7 +169,7 @@ impl<'a> Slices<'a> {
         }
         for burden in &model.burdens {
             let place = self.planes.place(solution.body_of[burden.node], burden.point.floor()[axis]);
-            self.slices[place].wrench += Wrench::at(burden.point, burden.force);
+            self.slices[place].wrench += burden.wrench();
         }
         for (bond, &wrench) in model.bonds.iter().zip(&solution.wrenches) {
             self.add_bond(bond, wrench);

@@ -205,7 +205,7 @@ impl Solution {
             meter.spend(250 * body.nodes.len()).await;
         }
         for burden in &model.burdens {
-            self.bodies[self.body_of[burden.node]].load += Wrench::at(burden.point, burden.force);
+            self.bodies[self.body_of[burden.node]].load += burden.wrench();
         }
     }
 

@@ -59,9 +59,9 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     let mut verdict = Verdict { covered: std::mem::take(&mut analysis.covered), ..Verdict::default() };
     let mut ranked = Vec::new();
     for weakness in &analysis.stresses.weaknesses {
-        let stress = weakness.stress / f64::from(analysis.allowed_at(weakness));
+        let stress = weakness.strain.worst / f64::from(analysis.allowed(weakness.body, weakness.axis, weakness.plane));
         ranked.extend((stress >= NEAR).then_some((stress, weakness)));
-        meter.spend(60).await;
+        meter.spend(60 + 4 * analysis.solution.bodies[weakness.body].nodes.len()).await;
     }
     if ranked.is_empty() {
         return verdict;
@@ -72,7 +72,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     let is_parting = |(stress, weakness): &(f64, &Weakness)| *stress > 1.0 && !weakness.is_crack;
     ranked.sort_by(|a, b| is_parting(b).cmp(&is_parting(a)).then(b.0.total_cmp(&a.0)));
     let is_any_parting = is_parting(&ranked[0]);
-    let struts = ranked.iter().filter(|it| is_parting(it) && it.1.is_pressed).map(|&(stress, it)| (it.place(0), stress)).collect();
+    let struts = ranked.iter().filter(|it| is_parting(it) && it.1.is_pressed && it.1.strain.crushed > 1.0).map(|&(stress, it)| (it.place(0), stress)).collect();
     let neighbors = analysis.solution.neighbors(model);
     let mut bonds_by_plane = FxHashMap::<_, Vec<_>>::default();
     for bond in model.bonds.iter().filter(|bond| bond.nodes[0] != BED && !model.is_guide(bond)) {
@@ -96,8 +96,10 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         }
         let center = weakness.area.center(weakness.axis, weakness.plane.into()).resized();
         let spot = Hotspot { center: (analysis.gathered.origin * EDGE as i32).as_f64() + center, stress };
+        if std::env::var("WEAK").is_ok() && stress > 1.0 { println!("DBG V {stress:.2} raw {:.2} crack {} crushed {} axis {} at {:?} n {} {:?}..{:?} free {} level {}", weakness.strain.worst, weakness.is_crack, weakness.strain.crushed, weakness.axis, spot.center, weakness.area.count, weakness.area.min, weakness.area.max, model.free.len(), analysis.solution.level); } //DBG
         if stress > 1.0 && stress >= TOGETHER * worst && !(weakness.is_crack && is_any_parting) {
-            let Weakness { is_crushed, axis, plane, .. } = *weakness;
+            let Weakness { strain, axis, plane, .. } = *weakness;
+            let is_crushed = strain.crushed >= strain.worst;
             let (side, length) = weakness.extent_in_strut(stress, &struts);
             let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);
             let cells = analysis.cells_to_cut(weakness, side, bonds);
@@ -133,12 +135,6 @@ impl Weakness {
 }
 
 impl<const N: usize> Analysis<N> {
-    fn allowed_at(&self, weakness: &Weakness) -> f32 {
-        let Weakness { axis, plane, body, .. } = *weakness;
-        let reaches = |&&node: &&usize| (0..=EDGE as i32).contains(&(plane - self.gathered.model.nodes[node].corner[axis]));
-        self.solution.bodies[body].nodes.iter().filter(reaches).map(|&node| self.allowed[node]).fold(1.0, f32::max)
-    }
-
     /// `bonds` are all those in the weakness's plane.
     fn cells_to_cut(&self, weakness: &Weakness, side: usize, bonds: &[&Bond]) -> Vec<IVector<N>> {
         let (model, &Weakness { axis, plane, .. }) = (&self.gathered.model, weakness);

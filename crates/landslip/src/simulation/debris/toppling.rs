@@ -19,10 +19,39 @@ const SLENDER: f64 = 6.0;
 const MARGIN: f64 = 2.0;
 /// A piece stands upright if its own up has at least this much of the world's.
 const UPRIGHT: f64 = 0.99;
+/// What gives way has turned through this many radians by the time that it has torn free.
+const SWING: f64 = 0.03;
+/// It leans if its center of mass is further than this from over its hinge, in cells.
+const LEAST_LEAN: f64 = 0.25;
 
 impl<const N: usize> Context<'_, N> {
     /// For a piece that has just come off the terrain, or off a `stump` in the same grid as its own.
     pub(super) fn topple_if_upright(&mut self, id: DebrisId, stump: Option<&Grid<N>>) {
+        self.topple(id, stump, None);
+    }
+
+    /// For a piece that has just come off the terrain by giving way at a hinge. It starts to turn about that.
+    pub(super) fn swing_about(&mut self, id: DebrisId, hinge: Vector<N>) {
+        let Some(piece) = self.debris.find(id).map(|index| &mut self.debris.pieces[index]) else { return };
+        if piece.movement.as_tumbling().is_none() {
+            return;
+        }
+        let mass = piece.cells.mass(&self.store.materials);
+        let arm = mass.center - hinge;
+        let torque = rotation::moment(arm, Vector::vertical(-self.flight.gravity));
+        let Some(turn) = torque.normalized() else { return };
+        let inertia = turn.dot(mass.inertia * turn) / mass.mass + arm.length_squared();
+        let rate = (2.0 * SWING * torque.length() / inertia).sqrt().min(self.setup.settings.max_spin * self.flight.tick_length);
+        let tumbling = piece.make_tumbling();
+        tumbling.move_origin(mass.center);
+        tumbling.angular_velocity = turn * rate;
+        tumbling.velocity = rotation::tangential_velocity(turn * rate, arm);
+        if arm.horizontal().length() > LEAST_LEAN {
+            self.topple(id, None, Some(arm.horizontal()));
+        }
+    }
+
+    fn topple(&mut self, id: DebrisId, stump: Option<&Grid<N>>, lean: Option<Vector<N>>) {
         let Some(index) = self.debris.find(id) else { return };
         let Piece { cells, movement, .. } = &self.debris.pieces[index];
         let frame = movement.frame();
@@ -32,7 +61,7 @@ impl<const N: usize> Context<'_, N> {
         let (foot, mass) = (foot_of(cells), cells.mass(&self.store.materials));
         let height = mass.center[Y] - f64::from(foot.min[Y]);
 
-        // It goes over the nearest edge, and chance decides between those that are about as near.
+        // It goes the way that it leans, or else over the nearest edge, and chance decides between those that are about as near.
         let mut random = self.random(Purpose::Toppling).at(foot.min);
         let edges = horizontal_axes::<N>().flat_map(|axis| {
             [
@@ -40,7 +69,8 @@ impl<const N: usize> Context<'_, N> {
                 (axis, 1.0, f64::from(foot.max[axis]) - mass.center[axis]),
             ]
         });
-        let nearest = edges.map(|edge| (edge.2 + 0.1 * random.signed(), edge)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let mut rank = |(axis, way, inset): (usize, f64, f64)| lean.map_or(inset + 0.1 * random.signed(), |lean| -way * lean[axis]);
+        let nearest = edges.map(|edge| (rank(edge), edge)).min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, (axis, way, inset))) = nearest else { return };
         let narrowest = horizontal_axes::<N>().map(|axis| foot.size()[axis]).fold(i32::MAX, i32::min);
         if inset <= 0.0 || height < TALL * inset || height < f64::from(narrowest) {

@@ -75,7 +75,7 @@ impl<const N: usize> Watch<N> {
             let layers = words.start / Layout::<N>::LAYER_WORDS..words.end.div_ceil(Layout::<N>::LAYER_WORDS);
             return Some(Change { blocks, only_dug: (removed.band().count() == changed.band().count()).then_some(layers) });
         }
-        // A new cell that does not lie on another, or that joins two, changes what holds what.
+        // A new cell that does not lie on another has to be held up. One that does is only weight.
         let below = grid.chunk(position.step(Y, -1)).map_or(Band::default(), Chunk::solid);
         let overhangs = !has_same_solids
             && changed.band().nonzero().any(|(at, word)| word & !old.solid().word(at) & ceiling::<N>(new.solid(), below, at) != 0);

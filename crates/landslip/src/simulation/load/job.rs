@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{WORK_PER_TICK, Watch};
+use super::{Site, WORK_PER_TICK, Watch};
 use crate::base::task::{Meter, Task};
 use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, beside, kernels, sides};
@@ -75,13 +75,13 @@ async fn seeds<const N: usize>(changed: &[(ChunkPos<N>, u64)], cells: &Frozen<N>
 }
 
 impl<const N: usize> Watch<N> {
-    pub(super) fn work(&mut self, tick: u64) -> Vec<Arc<Verdict<N>>> {
+    pub(super) fn work(&mut self, site: Site<N>) -> Vec<Arc<Verdict<N>>> {
         let (mut left, mut verdicts) = (WORK_PER_TICK, Vec::new());
         while left > 0 {
             if self.job.is_none() {
                 left = left.saturating_sub(STARTING_WORK + 4 * self.due.len() as u64).max(1);
             }
-            let Some(mut job) = self.job.take().or_else(|| self.next_job(tick)) else { break };
+            let Some(mut job) = self.job.take().or_else(|| self.next_job(site)) else { break };
             job.allowed += left;
             let Some((verdict, spent)) = job.task.answer_within(job.allowed) else {
                 self.job = Some(job);
@@ -94,7 +94,7 @@ impl<const N: usize> Watch<N> {
         verdicts
     }
 
-    fn next_job(&mut self, tick: u64) -> Option<Job<N>> {
+    fn next_job(&mut self, site: Site<N>) -> Option<Job<N>> {
         let oldest = *self.due.iter().min_by_key(|(_, due)| due.since)?.0;
         let mut changed = vec![(oldest, self.due.remove(&oldest)?.blocks)];
         for number in 0.. {
@@ -105,7 +105,11 @@ impl<const N: usize> Watch<N> {
                 }
             }
         }
-        Some(Job::new(changed, [self.seen.clone(), self.start.clone()], self.setting.clone(), tick))
+        // A crumb that was too little to be seen may be all that still holds something.
+        let (cells, bookmark) = &mut self.present;
+        cells.follow(&site.store.grid, bookmark);
+        cells.presses = self.seen.presses.clone();
+        Some(Job::new(changed, [cells.clone(), self.start.clone()], self.setting.clone(), site.tick))
     }
 
     pub(super) fn put_back(&mut self, job: &Job<N>, tick: u64) {

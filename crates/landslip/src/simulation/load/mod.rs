@@ -6,6 +6,7 @@
 mod changes;
 mod job;
 mod saved;
+mod scars;
 mod weights;
 
 use std::collections::BTreeMap;
@@ -13,12 +14,12 @@ use std::sync::Arc;
 
 use job::Job;
 pub(crate) use saved::SavedLoad;
+use scars::Scars;
 use serde::{Deserialize, Serialize};
 pub use weights::Weight;
 use weights::{Scales, Weights};
 
 use super::debris::Debris;
-use super::flight::Flight;
 use super::setup::Setup;
 use crate::base::error::Result;
 use crate::base::vector::IVector;
@@ -46,10 +47,6 @@ impl<const N: usize> Site<'_, N> {
         let (materials, anchors) = (self.store.materials.clone(), self.setup.anchors.clone());
         Arc::new(Setting { materials, anchors, region: self.store.grid.region(), standard_strength: self.setup.settings.standard_strength })
     }
-
-    fn gravity(&self) -> f64 {
-        Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region()).tumbling_gravity()
-    }
 }
 
 #[derive(Clone, Default)]
@@ -66,9 +63,12 @@ struct Watch<const N: usize> {
     seen: Frozen<N>,
     due: BTreeMap<ChunkPos<N>, Due>,
     job: Option<Job<N>>,
+    scars: Scars<N>,
     // The rest are caches.
     setting: Arc<Setting<N>>,
     scales: Scales<N>,
+    /// The terrain as the last job had it, and how far the journal had got then.
+    present: (Frozen<N>, Bookmark),
     /// How far the journal has been read for solid cells, and for all that weighs.
     solids_checked: Bookmark,
     all_checked: Bookmark,
@@ -98,14 +98,17 @@ impl<const N: usize> Load<N> {
         self.watch = is_on.then(|| {
             let mut scales = Scales::default();
             let start = Frozen::of(&site.store.grid, scales.presses(&self.weights, site));
-            Box::new(Watch::new(start.clone(), start, scales, site))
+            let read = site.store.grid.journal().bookmark();
+            let mut watch = Watch::new(start.clone(), start, scales, site);
+            (watch.present.1, watch.solids_checked, watch.all_checked) = (read, read, read);
+            Box::new(watch)
         });
     }
 
     /// Takes up new materials or anchors, by judging again all that has changed since the start.
     pub fn change_rules(&mut self, site: Site<N>) {
         let Some(watch) = &mut self.watch else { return };
-        watch.setting = site.setting();
+        (watch.setting, watch.scales) = (site.setting(), Scales::default());
         if let Some(job) = watch.job.take() {
             watch.put_back(&job, site.tick);
         }
@@ -154,7 +157,12 @@ impl<const N: usize> Load<N> {
                 watch.mark_presses(&before, site.tick);
             }
         }
-        watch.work(site.tick)
+        watch.work(site)
+    }
+
+    /// Notes a break, and says whether it is at a place that keeps breaking.
+    pub fn scar(&mut self, cell: IVector<N>, tick: u64) -> bool {
+        self.watch.as_mut().is_some_and(|watch| watch.scars.add(block::block_of(cell), tick))
     }
 
     /// Has some blocks judged.
@@ -185,7 +193,8 @@ impl<const N: usize> Load<N> {
 impl<const N: usize> Watch<N> {
     fn new(start: Frozen<N>, seen: Frozen<N>, scales: Scales<N>, site: Site<N>) -> Self {
         let (solids_checked, all_checked) = Default::default();
-        Self { start, seen, due: BTreeMap::new(), job: None, setting: site.setting(), scales, solids_checked, all_checked }
+        let (setting, present) = (site.setting(), (seen.clone(), Bookmark::default()));
+        Self { start, seen, due: BTreeMap::new(), job: None, scars: Scars::default(), setting, scales, present, solids_checked, all_checked }
     }
 
     fn mark(&mut self, chunk: ChunkPos<N>, blocks: u64, tick: u64) {

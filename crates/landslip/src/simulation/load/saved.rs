@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, MOST_CHUNKS};
+use super::scars::Scars;
 use super::weights::{Scales, Weights};
 use super::{Due, Load, Site, Watch};
 use crate::base::error::{self, BadState};
@@ -25,6 +26,7 @@ struct SavedWatch<const N: usize> {
     start: SavedFrozen<N>,
     due: Vec<(ChunkPos<N>, Due)>,
     job: Option<SavedJob<N>>,
+    scars: Scars<N>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,8 +44,8 @@ impl<const N: usize> Load<N> {
         let Self { weights, watch } = self;
         hasher.add(weights);
         let Some(watch) = watch else { return };
-        let Watch { start, seen, due, job, setting: _, scales: _, solids_checked: _, all_checked: _ } = &**watch;
-        hasher.add(&(start.digest(), seen.digest(), due));
+        let Watch { start, seen, due, job, scars, setting: _, scales: _, present: _, solids_checked: _, all_checked: _ } = &**watch;
+        hasher.add(&(start.digest(), seen.digest(), due, scars));
         if let Some(Job { changed, cells, start, started_at, allowed, .. }) = job {
             hasher.add(&(changed, cells.digest(), start.digest(), started_at, allowed));
         }
@@ -52,7 +54,7 @@ impl<const N: usize> Load<N> {
     pub fn save(&self, site: Site<N>) -> SavedLoad<N> {
         let Self { weights, watch } = self;
         let watch = watch.as_deref().map(|watch| {
-            let Watch { start, seen, due, job, setting: _, scales: _, solids_checked: _, all_checked: _ } = watch;
+            let Watch { start, seen, due, job, scars, setting: _, scales: _, present: _, solids_checked: _, all_checked: _ } = watch;
             let job = job.as_ref().map(|job| SavedJob {
                 changed: job.changed.clone(),
                 cells: job.cells.save(seen),
@@ -61,7 +63,7 @@ impl<const N: usize> Load<N> {
                 allowed: job.allowed,
             });
             let due = due.iter().map(|(&chunk, &due)| (chunk, due)).collect();
-            SavedWatch { seen: seen.save(&Frozen::of(&site.store.grid, Default::default())), start: start.save(seen), due, job }
+            SavedWatch { seen: seen.save(&Frozen::of(&site.store.grid, Default::default())), start: start.save(seen), due, job, scars: scars.clone() }
         });
         SavedLoad { weights: weights.clone(), watch }
     }
@@ -71,7 +73,7 @@ impl<const N: usize> Load<N> {
         let SavedLoad { weights, watch } = saved;
         error::possible(weights.is_possible(), "weights")?;
         let mut load = Self { weights, watch: None };
-        let Some(SavedWatch { seen, start, due, job }) = watch.filter(|_| is_on) else {
+        let Some(SavedWatch { seen, start, due, job, scars }) = watch.filter(|_| is_on) else {
             load.restart(is_on, site);
             return Ok(load);
         };
@@ -81,7 +83,7 @@ impl<const N: usize> Load<N> {
         // What flows gets a little way past an open side.
         let is_valid = |chunk: ChunkPos<N>| Region::<N>::ALL.in_chunks().grown(2).contains(chunk.0);
         error::possible(due.iter().all(|&(chunk, _)| is_valid(chunk)), "what waits for load")?;
-        watch.due = due.into_iter().collect();
+        (watch.due, watch.scars) = (due.into_iter().collect(), scars);
         if let Some(SavedJob { changed, cells, start, started_at, allowed }) = job {
             error::countable(allowed)?;
             error::possible(changed.len() <= MOST_CHUNKS && changed.iter().all(|it| is_valid(it.0)), "what load is judging")?;

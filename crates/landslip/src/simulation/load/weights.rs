@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
@@ -12,10 +13,10 @@ use crate::base::shared::{Shared, Version};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Region, Space};
 use crate::data::id::WeightId;
-use crate::data::material::Phase;
+use crate::data::material::{Materials, Phase};
 use crate::operations::statics::{Press, Presses};
 use crate::simulation::debris::Sleepers;
-use crate::simulation::tumble::SUBSTEPS;
+use crate::simulation::piece::Tumbling;
 
 /// A weight rests on the first cell under it that is no further down than this.
 const REACH: i32 = 8;
@@ -48,7 +49,7 @@ impl<const N: usize> Weight<N> {
         let first = space.point("a weight's point", Vector(self.point)).ok()?.floor();
         let mut under = (0..=REACH).map(|down| first - IVector::vertical(down));
         let cell = under.find(|&cell| matches!(grid.phase_at(cell), Some(Phase::Solid | Phase::Powder)))?;
-        Some(Press { cell, force: Vector::vertical(-self.mass / space.cell_measure()) })
+        Some(Press { cell, mass: self.mass / space.cell_measure() })
     }
 }
 
@@ -81,15 +82,14 @@ impl<const N: usize> Weights<N> {
 #[derive(Clone, Default)]
 pub(super) struct Scales<const N: usize> {
     version: Version<Sleepers<N>>,
-    gravity: f64,
     of_sleepers: Presses<N>,
 }
 
 impl<const N: usize> Scales<N> {
     pub fn presses(&mut self, weights: &Weights<N>, site: Site<N>) -> Presses<N> {
-        let (sleepers, gravity) = (&site.debris.sleepers, site.gravity());
-        if !self.version.is_of(sleepers) || self.gravity != gravity {
-            *self = Self { version: sleepers.version(), gravity, of_sleepers: in_order(of_sleepers(sleepers, gravity)) };
+        let sleepers = &site.debris.sleepers;
+        if !self.version.is_of(sleepers) {
+            *self = Self { version: sleepers.version(), of_sleepers: in_order(of_sleepers(sleepers, &site.store.materials)) };
         }
         if weights.0.is_empty() {
             return self.of_sleepers.clone();
@@ -104,23 +104,35 @@ fn in_order<const N: usize>(mut presses: Vec<Press<N>>) -> Presses<N> {
     Shared::new(presses)
 }
 
-/// A sleeping piece keeps the impulses of its contacts, which have the weight of all that lies on it.
-fn of_sleepers<const N: usize>(sleepers: &Sleepers<N>, gravity: f64) -> Vec<Press<N>> {
+/// A sleeping piece keeps the impulses of its contacts, which say how the weight of its island is shared among them. A piece
+/// that is wedged has far greater ones, which cancel, so they are scaled to that weight.
+fn of_sleepers<const N: usize>(sleepers: &Sleepers<N>, materials: &Materials) -> Vec<Press<N>> {
+    let mut totals = FxHashMap::<_, (f64, f64)>::default();
+    let tumbling = || sleepers.entries().filter_map(|sleeper| Some((sleeper, sleeper.piece.movement.as_tumbling()?)));
+    for (sleeper, tumbling) in tumbling().filter(|(_, tumbling)| tumbling.drive.is_none()) {
+        let (weight, borne) = totals.entry(tumbling.island).or_default();
+        *weight += sleeper.piece.cells.weight(materials) - tumbling.lift;
+        *borne += bearings(tumbling).map(|(_, impulse)| impulse).sum::<f64>();
+    }
     let mut presses = Vec::new();
-    for sleeper in sleepers.entries() {
-        let Some(tumbling) = sleeper.piece.movement.as_tumbling() else { continue };
-        for point in tumbling.manifolds.iter().take_while(|it| it.other.is_none()).flat_map(|it| &it.points) {
-            let impulse = point.normal * point.normal_impulse + point.friction_impulse;
-            let force = impulse * (-f64::from(SUBSTEPS) / gravity);
-            presses.extend(point.ground.filter(|_| point.normal_impulse > 0.0).map(|cell| Press { cell, force }));
+    for (sleeper, tumbling) in tumbling() {
+        let Some(&(weight, borne)) = totals.get(&tumbling.island) else { continue };
+        for (cell, impulse) in bearings(tumbling) {
+            presses.extend(cell.map(|cell| Press { cell, mass: weight.max(0.0) * impulse / borne }));
         }
         // What floats weighs as much as the liquid that is missing where it lies.
         if tumbling.lift > 0.0 {
             let Region { min, max } = sleeper.region;
             let middle = sleeper.frame.outer(sleeper.piece.cells.center).floor();
             let keel = (min[Y]..max[Y]).map(|y| middle.with(Y, y)).find(|&cell| sleeper.fills(cell));
-            presses.extend(keel.map(|keel| Press { cell: keel - IVector::UP, force: Vector::vertical(-tumbling.lift) }));
+            presses.extend(keel.map(|keel| Press { cell: keel - IVector::UP, mass: tumbling.lift }));
         }
     }
     presses
+}
+
+/// The contacts with the terrain that hold a piece up, each with its cell, which a wall has none of, and its impulse.
+fn bearings<const N: usize>(tumbling: &Tumbling<N>) -> impl Iterator<Item = (Option<IVector<N>>, f64)> {
+    let points = tumbling.manifolds.iter().take_while(|it| it.other.is_none()).flat_map(|it| &it.points);
+    points.map(|it| (it.ground, it.normal[Y] * it.normal_impulse + it.friction_impulse[Y])).filter(|it| it.1 > 0.0)
 }

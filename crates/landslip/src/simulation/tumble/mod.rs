@@ -21,7 +21,6 @@ mod solver;
 mod spares;
 mod sweep;
 
-pub(crate) use solver::SUBSTEPS;
 pub(crate) use body::{Body, Immersion, Role};
 pub(crate) use dozing::bodies_and_dozers;
 pub(crate) use ground::GroundSkin;

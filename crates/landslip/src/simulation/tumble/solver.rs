@@ -10,7 +10,7 @@ use crate::base::vector::Vector;
 use crate::data::grid::Frame;
 use crate::simulation::piece::Manifold;
 
-pub(crate) const SUBSTEPS: u32 = 4;
+pub(super) const SUBSTEPS: u32 = 4;
 const SUBSTEP: f64 = 1.0 / SUBSTEPS as f64;
 const BETWEEN_BODIES: Softness = Softness::new(0.75, 10.0, SUBSTEP);
 /// What cannot move is stiffer, so that a pile does not press its lowest pieces into the ground.
