@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use landslip::{Region, Terrain};
 
 use crate::sets::LandslipSystems;
+use crate::stress;
 use crate::terrain::Landslip;
 use crate::vectors::vec3;
 
@@ -21,16 +22,18 @@ pub struct TerrainGizmos {
     pub anchors: bool,
     /// The ground's colliders in Avian, in green.
     pub colliders: bool,
+    /// How near to breaking each cell is, from blue to red. It is worked out a little in each frame.
+    pub stress: bool,
 }
 
 impl TerrainGizmos {
     /// Everything.
-    pub const ALL: Self = Self { chunks: true, awake: true, anchors: true, colliders: true };
+    pub const ALL: Self = Self { chunks: true, awake: true, anchors: true, colliders: true, stress: true };
 }
 
 pub(crate) fn plugin(app: &mut App) {
     if app.init_resource::<TerrainGizmos>().world().contains_resource::<GizmoConfigStore>() {
-        app.add_systems(PostUpdate, (outline::<2>, outline::<3>).in_set(LandslipSystems::Draw));
+        app.add_systems(PostUpdate, (outline::<2>, outline::<3>, stress::draw::<2>, stress::draw::<3>).in_set(LandslipSystems::Draw));
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_systems(PostUpdate, (outline_colliders::<2>, outline_colliders::<3>).in_set(LandslipSystems::Draw));
     }

@@ -48,6 +48,8 @@ mod plugin;
 mod pointer;
 mod sets;
 mod smoothing;
+#[cfg(feature = "gizmos")]
+mod stress;
 mod terrain;
 mod vectors;
 #[cfg(any(feature = "2d", feature = "3d"))]

@@ -1,9 +1,16 @@
 //! The figures and the sky, drawn here as text and sums.
 
 use bevy::asset::RenderAssetUsages;
+use bevy::camera::ScalingMode;
 use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy_landslip::prelude::*;
+
+use crate::options::Mode;
+
+/// The share of a map's height that is left under it, for the palette.
+const FOOTER: f32 = 0.1;
 
 /// The tank is gray, so that it can be tinted in its team's color.
 #[rustfmt::skip]
@@ -16,6 +23,19 @@ pub const TANK: &[&str] = &[
     "kkkkkkkkkkkk",
     "kgkgkggkgkgk",
     ".kkkkkkkkkk.",
+];
+
+#[rustfmt::skip]
+pub const LORRY: &[&str] = &[
+    "..gg.ggg.gg.......",
+    ".ggggggggggg.rrr..",
+    "yyyyyyyyyyyy.rwwr.",
+    "yyyyyyyyyyyy.rwwrr",
+    "yyyyyyyyyyyy.rrrrr",
+    "hhhhhhhhhhhhhrrrry",
+    "hhkkhhhhhhhhhhkkhh",
+    ".kggk........kggk.",
+    "..kk..........kk..",
 ];
 
 /// Standing, and in mid-stride.
@@ -63,4 +83,30 @@ pub fn sky(images: &mut Assets<Image>, size: Vec2) -> impl Bundle + use<> {
     let shades = image(uvec2(1, 2), |_, y| [[86, 146, 214, 255], [214, 228, 238, 255]][y as usize]);
     let image = images.add(Image { sampler: ImageSampler::linear(), ..shades });
     (Sprite { image, custom_size: Some(size), ..default() }, Transform::from_xyz(0.0, 0.0, -100.0))
+}
+
+/// Spawns a camera that shows all of a bounded map, and the sky behind that.
+pub fn frame_map(terrain: &Terrain2, mode: Mode, images: &mut Assets<Image>, commands: &mut Commands) {
+    let map = terrain.cells_to_world(terrain.region());
+    let center = map.center().to_vector().extend(0.0);
+    let size = map.max.to_vector() - map.min.to_vector();
+    let scaling_mode = ScalingMode::AutoMin { min_width: size.x, min_height: size.y * (1.0 + FOOTER) };
+    commands.spawn((
+        (Camera2d, Camera { clear_color: Color::srgb(0.08, 0.09, 0.12).into(), ..default() }, Msaa::Off),
+        Projection::Orthographic(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() }),
+        Transform::from_translation(center - Vec3::Y * size.y * FOOTER / 2.0),
+        DespawnOnExit(mode),
+    ));
+    commands.spawn((
+        Transform::from_translation(center),
+        Visibility::default(),
+        children![sky(images, size)],
+        DespawnOnExit(mode),
+    ));
+}
+
+/// Water and fire are drawn over the figures.
+pub fn fluids_in_front() -> TerrainLook2 {
+    let fluids = MaterialFilter::NONE.with_phase(Phase::Liquid).with_phase(Phase::Gas);
+    TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)])
 }

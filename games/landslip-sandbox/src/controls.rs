@@ -82,6 +82,10 @@ fn choose(keys: Res<ButtonInput<KeyCode>>, wheel: Res<AccumulatedMouseScroll>, m
 
 fn toggle_gizmos(keys: Res<ButtonInput<KeyCode>>, mut gizmos: ResMut<TerrainGizmos>) {
     if keys.just_pressed(KeyCode::KeyG) {
+        let stress = gizmos.stress;
         *gizmos = if gizmos.chunks { default() } else { TerrainGizmos::ALL };
+        gizmos.stress = stress;
+    } else if keys.just_pressed(KeyCode::KeyT) {
+        gizmos.stress = !gizmos.stress;
     }
 }

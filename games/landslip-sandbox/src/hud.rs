@@ -11,7 +11,7 @@ use crate::options::Mode;
 
 pub const PANEL: Color = Color::srgba(0.06, 0.07, 0.1, 0.78);
 pub const ACCENT: Color = Color::srgb(1.0, 0.8, 0.3);
-const SHARED_HELP: &str = "1-9 or wheel choose   P pause   N step   G gizmos   Esc menu";
+const SHARED_HELP: &str = "1-9 or wheel choose   P pause   N step   G gizmos   T stress   Esc menu";
 const LAID_OUT_FOR: Vec2 = vec2(1280.0, 720.0);
 /// The frames that the times are over.
 const FRAMES_TIMED: usize = 30;

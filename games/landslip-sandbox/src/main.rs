@@ -1,10 +1,11 @@
-//! Three small games, built on `bevy_landslip` as any other would be.
+//! Four small games, built on `bevy_landslip` as any other would be.
 
 // A system's parameters are its list of inputs, and long ones are usual.
 #![allow(clippy::type_complexity, clippy::too_many_arguments)]
 
 mod art;
 mod artillery;
+mod bridge;
 mod clock;
 mod controls;
 mod demolition;
@@ -67,6 +68,6 @@ fn run(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(opened)
         .insert_resource(options)
         .add_plugins((clock::plugin, controls::plugin, hud::plugin, level::plugin, menu::plugin))
-        .add_plugins((artillery::plugin, survival::plugin, demolition::plugin))
+        .add_plugins((artillery::plugin, survival::plugin, demolition::plugin, bridge::plugin))
         .run())
 }

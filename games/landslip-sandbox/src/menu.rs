@@ -15,10 +15,11 @@ const HERE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
 #[derive(Component, Clone, Copy)]
 struct Starts(Mode, Role, &'static str, &'static str);
 
-const GAMES: [Starts; 5] = [
+const GAMES: [Starts; 6] = [
     Starts(Mode::Artillery, Role::Alone, "Artillery", "Shell a bridge, and pour sand, water and fire"),
     Starts(Mode::Survival, Role::Alone, "Survival", "Dig and build in a world with no edge"),
     Starts(Mode::Demolition, Role::Alone, "Demolition", "Bring down a town, in 3D"),
+    Starts(Mode::Bridge, Role::Alone, "Bridge", "Build one, and drive a lorry over it"),
     Starts(Mode::Artillery, Role::Host(HERE), "Host Artillery", "On this machine; --host takes an address"),
     Starts(Mode::Artillery, Role::Guest(HERE), "Join Artillery", "On this machine; --join takes an address"),
 ];
@@ -31,7 +32,7 @@ fn show(status: Res<Status>, mut commands: Commands) {
     let camera = Camera { clear_color: Color::srgb(0.13, 0.17, 0.24).into(), ..default() };
     commands.spawn((Camera2d, camera, DespawnOnExit(Mode::Menu)));
     let column =
-        Node { flex_direction: FlexDirection::Column, align_items: AlignItems::Center, row_gap: px(14), ..default() };
+        Node { flex_direction: FlexDirection::Column, align_items: AlignItems::Center, row_gap: px(10), ..default() };
     commands.spawn((Node { margin: auto().into(), ..column.clone() }, DespawnOnExit(Mode::Menu))).with_children(
         |menu| {
             menu.spawn((text("LANDSLIP", 72.0), TextColor(ACCENT)));

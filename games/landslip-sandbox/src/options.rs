@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use clap::{Parser, ValueEnum};
 
-/// Three small games to play with Landslip. With nothing more, it opens its menu.
+/// Four small games to play with Landslip. With nothing more, it opens its menu.
 #[derive(Parser, Resource)]
 #[command(version)]
 pub struct Options {
@@ -39,6 +39,7 @@ pub enum Mode {
     Artillery,
     Survival,
     Demolition,
+    Bridge,
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

@@ -93,8 +93,14 @@ impl<const N: usize> Quarry<N> {
     /// Makes the cuts, and returns the terrain and the microseconds that they took. Where islands
     /// vanish, a tick follows each cut.
     pub fn dig(&self, islands: Islands) -> Result<(Watched<N>, f64)> {
+        self.dig_with_load(islands, false)
+    }
+
+    /// With load on, the time includes the ticks until all of it has been judged.
+    pub fn dig_with_load(&self, islands: Islands, load: bool) -> Result<(Watched<N>, f64)> {
         let mut world = Watched::with_stone(self.size, &[([0; N], self.stone().max)])?;
         world.terrain.configure(|it| {
+            it.load = load;
             it.detach = islands == Islands::Vanish;
             it.motion = Motion::Vanish;
         })?;
@@ -104,6 +110,9 @@ impl<const N: usize> Quarry<N> {
                 if islands == Islands::Vanish {
                     world.terrain.tick();
                 }
+            }
+            while load && !world.terrain.is_quiet() {
+                world.terrain.tick();
             }
             world.read_changes();
             Ok(())

@@ -9,6 +9,7 @@ mod geometry;
 mod harness;
 mod heap;
 mod input;
+mod load;
 mod scaling;
 mod siege;
 mod snapshot;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         dim3::BENCHMARKS,
         flow::BENCHMARKS,
         floating::BENCHMARKS,
+        load::BENCHMARKS,
         generate::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,

@@ -149,13 +149,11 @@ impl<const N: usize> Pile<N> {
     }
 }
 
-/// The slowest tick from the cut that drops one house on another until all is quiet.
-fn wreck() -> Result<f64> {
-    const SIZE: [i32; 3] = [64, 54, 64];
-    const FALL: i32 = 40;
-    let mut terrain = Terrain3::bounded([256, 192, 256])?;
-    terrain.fill(Shape::cuboid([0, 0, 0], [256, 4, 256]), MaterialId::STONE)?;
-    let house = Stamp::new(Grid::from_fn(Region::of_size(SIZE), |[x, y, z]| {
+pub const HOUSE_SIZE: [i32; 3] = [64, 54, 64];
+
+/// A hollow house of two storeys, with windows.
+pub fn house() -> Result<Stamp<3>> {
+    Ok(Stamp::new(Grid::from_fn(Region::of_size(HOUSE_SIZE), |[x, y, z]| {
         let is_wall = !(2..62).contains(&x) || !(2..62).contains(&z);
         let is_window = (8..18).contains(&(y % 26)) && [x, z].iter().any(|place| (6..10).contains(&(place % 16)));
         match y % 26 {
@@ -164,8 +162,16 @@ fn wreck() -> Result<f64> {
             _ if is_wall => MaterialId::BRICK,
             _ => MaterialId::AIR,
         }
-    })?);
-    let top = 4 + SIZE[1];
+    })?))
+}
+
+/// The slowest tick from the cut that drops one house on another until all is quiet.
+fn wreck() -> Result<f64> {
+    const FALL: i32 = 40;
+    let mut terrain = Terrain3::bounded([256, 192, 256])?;
+    terrain.fill(Shape::cuboid([0, 0, 0], [256, 4, 256]), MaterialId::STONE)?;
+    let house = house()?;
+    let top = 4 + HOUSE_SIZE[1];
     let cells = terrain.stamp(Shape::stamp(house.clone(), [90, 4, 90]))?.added.total();
     expect_near("cells in a house", cells as f64, 50_000.0, 0.05)?;
     terrain.stamp(Shape::stamp(house, [108, top + FALL, 101]))?;

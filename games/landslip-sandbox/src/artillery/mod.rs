@@ -6,7 +6,6 @@ mod online;
 mod rival;
 
 use battle::{Battle, Orders, POURED, Tool};
-use bevy::camera::ScalingMode;
 use bevy::prelude::*;
 use bevy_landslip::prelude::*;
 use bevy_landslip::{Landslip, TickedByGame};
@@ -22,8 +21,6 @@ use crate::options::Mode;
 
 const HELP: &str = "A D drive   Space jump   Mouse aim: further is harder   Click fire or pour";
 const RIVAL: u64 = 1;
-/// The share of the map's height that is left under it, for the palette.
-const FOOTER: f32 = 0.1;
 
 /// What is shown until the host has answered.
 #[derive(Component)]
@@ -96,7 +93,7 @@ fn start(
             }
             level::match_physics(&terrain, 10.0, &mut commands);
             show(&terrain, Duel::new(battle, 0), &mut images, &mut commands)?;
-            commands.spawn((terrain, script, look(), DespawnOnExit(Mode::Artillery)));
+            commands.spawn((terrain, script, art::fluids_in_front(), DespawnOnExit(Mode::Artillery)));
             return Ok(());
         }
     };
@@ -105,12 +102,6 @@ fn start(
         Err(error) => online::give_up(&error, &mut commands),
     }
     Ok(())
-}
-
-/// Water and fire are drawn over the tanks.
-fn look() -> TerrainLook2 {
-    let fluids = MaterialFilter::NONE.with_phase(Phase::Liquid).with_phase(Phase::Gas);
-    TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)])
 }
 
 /// Spawns all that goes around the terrain: the backdrop, the camera, the sky and the palette.
@@ -128,22 +119,7 @@ fn show(terrain: &Terrain2, duel: Duel, images: &mut Assets<Image>, commands: &m
     let shadow = TerrainLook2::of_layers([DrawLayer::new(earth, -1.0).with_tint(Srgba::gray(0.45))]);
     commands.spawn((Landslip(terrain.clone()), shadow, Backdrop, TickedByGame, DespawnOnExit(Mode::Artillery)));
 
-    let map = terrain.cells_to_world(terrain.region());
-    let center = map.center().to_vector().extend(0.0);
-    let size = map.max.to_vector() - map.min.to_vector();
-    let scaling_mode = ScalingMode::AutoMin { min_width: size.x, min_height: size.y * (1.0 + FOOTER) };
-    commands.spawn((
-        (Camera2d, Camera { clear_color: Color::srgb(0.08, 0.09, 0.12).into(), ..default() }, Msaa::Off),
-        Projection::Orthographic(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() }),
-        Transform::from_translation(center - Vec3::Y * size.y * FOOTER / 2.0),
-        DespawnOnExit(Mode::Artillery),
-    ));
-    commands.spawn((
-        Transform::from_translation(center),
-        Visibility::default(),
-        children![art::sky(images, size)],
-        DespawnOnExit(Mode::Artillery),
-    ));
+    art::frame_map(terrain, Mode::Artillery, images, commands);
     let tools = [("shell", 0.75), ("bomb", 0.4), ("drill", 1.0)]
         .map(|(name, gray)| Ok(Slot::of_tool(name, Srgba::gray(gray).into())));
     let slots = tools.into_iter().chain(POURED.map(|material| Slot::of_material(terrain, material)));

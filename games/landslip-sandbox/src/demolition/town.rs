@@ -55,6 +55,7 @@ pub fn build() -> Result<Terrain3> {
     terrain.configure(|settings| {
         settings.gravity = 48.0;
         settings.terminal_speed = 160.0;
+        settings.load = true;
     })?;
     terrain.mark_start();
     Ok(terrain)

@@ -151,7 +151,7 @@ impl Judge<'_> {
         if members.len() > 2 || whole.is_embedded {
             for (number, member) in members.iter().enumerate() {
                 let own = &self.cut.slices[member.place];
-                if !own.stands_alone() {
+                if !own.stands_alone() || !self.beside(member.place).all(|next| self.cut.slices[next].stands_alone()) {
                     continue;
                 }
                 let patch = self.sum(self.beside(member.place).chain([member.place]));
@@ -192,11 +192,9 @@ impl Judge<'_> {
         sum
     }
 
-    /// The slices beside one that stand alone.
     fn beside(&self, place: usize) -> impl Iterator<Item = usize> {
         let pairs = &self.cut.pairs[self.cut.pairs.partition_point(|pair| (pair[0] as usize) < place)..];
-        let beside = pairs.iter().take_while(move |pair| pair[0] as usize == place).map(|pair| pair[1] as usize);
-        beside.filter(|&other| self.cut.slices[other].stands_alone())
+        pairs.iter().take_while(move |pair| pair[0] as usize == place).map(|pair| pair[1] as usize)
     }
 
     /// The members that a crack runs through from one of them. It uses up the stresses of their `patches`.
