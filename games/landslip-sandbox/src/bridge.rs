@@ -38,7 +38,10 @@ struct Lorry;
 struct Drag(Option<Vec2>);
 
 pub fn plugin(app: &mut App) {
-    let stop = |mut gizmos: ResMut<TerrainGizmos>| gizmos.stress = false;
+    let stop = |mut gizmos: ResMut<TerrainGizmos>, mut status: ResMut<Status>| {
+        gizmos.stress = false;
+        status.0.clear();
+    };
     app.add_systems(OnEnter(Mode::Bridge), start)
         .add_systems(OnExit(Mode::Bridge), stop)
         .add_systems(FixedUpdate, weigh.before(LandslipSystems::Tick).run_if(in_state(Mode::Bridge)))

@@ -105,7 +105,7 @@ pub enum TerrainEvent<const N: usize> {
     GaveWay {
         /// The middle of the section, in the world.
         point: [f64; N],
-        /// As a share of what it could bear.
+        /// As a share of what it could bear. The middle of a span breaks with its ends, and may have less than 1.
         stress: f64,
         /// Whether it was crushed. Otherwise it was torn or sheared.
         crushed: bool,

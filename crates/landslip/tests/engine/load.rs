@@ -18,6 +18,7 @@ in_both_dimensions!(
     load_is_off_unless_a_game_asks,
     an_arch_stands_where_a_lintel_of_the_same_stone_does_not,
     a_bridge_gives_way_where_it_has_lost_a_pier,
+    a_plank_snaps_under_a_weight_and_does_not_drop_whole,
     a_notched_tree_falls_toward_the_notch,
     a_neck_counts_wherever_it_is_in_a_block,
     a_house_does_not_stand_on_a_leaf,
@@ -104,6 +105,17 @@ fn a_bridge_gives_way_where_it_has_lost_a_pier<const N: usize>() {
     let breaks = breaks(&mut terrain);
     assert!(breaks.iter().all(|[x, _]| (110.0..296.0).contains(x)), "{breaks:?}");
     assert_eq!([50, 150, 250, 350].map(|x| terrain.cell(cell(x, 64)).is_air()), [false, true, true, false]);
+}
+
+fn a_plank_snaps_under_a_weight_and_does_not_drop_whole<const N: usize>() {
+    for place in [80, 130, 170] {
+        let mut terrain = site::<N>([260, 80], &[([0, 4, 20, 60], MaterialId::BEDROCK), ([240, 4, 260, 60], MaterialId::BEDROCK)]);
+        build(&mut terrain, [20, 56, 240, 60], WOOD);
+        assert_stands(&mut terrain);
+        terrain.set_weight(WeightId(0), point::<N>(place, 60), if N == 2 { 2500 } else { 20_000 }).unwrap();
+        let breaks = breaks(&mut terrain);
+        assert!(breaks.iter().any(|[x, _]| (x - f64::from(place)).abs() <= 2.0), "{breaks:?}");
+    }
 }
 
 fn a_notched_tree_falls_toward_the_notch<const N: usize>() {

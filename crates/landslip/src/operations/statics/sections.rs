@@ -9,11 +9,15 @@ use super::model::Model;
 use super::slices::{self, Planes, Slice, Slices};
 use super::solve::Solution;
 use crate::base::task::Meter;
+use crate::base::vector::{Vector, Y};
 
 /// A patch may bear this many times its strength. The stress in a corner is about that much above beam theory's.
 const CONCENTRATION: f64 = 1.3;
 /// A crack runs on through the patches beside it that have this share of their strength.
 const RUNNING: f64 = 0.4;
+
+/// The middle of a span has half the stress of its clamped ends, or less if its load is near one of them.
+pub(super) const SAGGING: f64 = 0.35;
 
 /// A place that is near to breaking, by its strength alone.
 #[derive(Clone, Default)]
@@ -21,6 +25,8 @@ pub(super) struct Weakness {
     pub strain: Strain,
     /// Whether its two sides are pressed together, on the whole.
     pub is_pressed: bool,
+    /// The way along the axis to the side that hangs on it, or zero if its underside is stretched, as in the middle of a span.
+    pub span_way: i32,
     /// Whether it is only a part of its section.
     pub is_crack: bool,
     pub axis: usize,
@@ -49,6 +55,8 @@ pub(super) struct Stresses {
     /// The greatest in or at each node.
     pub peaks: Vec<f32>,
     pub weaknesses: Vec<Weakness>,
+    /// The upright sections that sag with a stress of at least [`SAGGING`].
+    pub sags: Vec<Weakness>,
 }
 
 impl Stresses {
@@ -58,7 +66,7 @@ impl Stresses {
         for axis in 0..model.dimensions {
             let cut = Slices::across(model, solution, axis, meter).await;
             let found = vec![Found::default(); cut.slices.len()];
-            let mut judge = Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses };
+            let mut judge = Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses, sags: &mut stresses.sags };
             judge.all(solution.bodies.len(), meter).await;
             stresses.across.push((judge.cut.planes, judge.found));
         }
@@ -96,6 +104,7 @@ struct Judge<'a> {
     near: Option<f64>,
     found: Vec<Found>,
     weaknesses: &'a mut Vec<Weakness>,
+    sags: &'a mut Vec<Weakness>,
 }
 
 impl Judge<'_> {
@@ -144,6 +153,15 @@ impl Judge<'_> {
                 if own.worst > worst.strain.worst {
                     (worst.strain, worst.side, worst.body) = (own, side, member.body);
                 }
+            }
+        }
+
+        if axis != Y && !is_start && worst.strain.worst >= SAGGING {
+            let lever = Vector::along(axis, 1.0).cross(whole.wrench.moment_about(whole.area.center(axis, plane.into())));
+            if lever[Y] < 0.0 {
+                self.sags.push(Weakness { area: whole.area, bodies: members.iter().map(|it| it.body).collect(), ..worst.clone() });
+            } else {
+                worst.span_way = if whole.wrench.force[Y] < 0.0 { 1 } else { -1 };
             }
         }
 

@@ -4,13 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::{Analysis, Input};
 use super::block::{EDGE, IN_PLANE};
+use super::frozen::Frozen;
 use super::ground::Ground;
 use super::model::{BED, Bond};
-use super::sections::Weakness;
+use super::sections::{SAGGING, Weakness};
 use super::slices;
 use crate::base::task::Meter;
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::kernels;
+use crate::data::grid::{ChunkPos, Layout, kernels};
 
 /// A place is near to breaking at this share of what it can bear.
 pub(crate) const NEAR: f64 = 0.8;
@@ -59,7 +60,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     let mut verdict = Verdict { covered: std::mem::take(&mut analysis.covered), ..Verdict::default() };
     let mut ranked = Vec::new();
     for weakness in &analysis.stresses.weaknesses {
-        let stress = weakness.strain.worst / f64::from(analysis.allowed(weakness.body, weakness.axis, weakness.plane));
+        let stress = analysis.overload(weakness);
         ranked.extend((stress >= NEAR).then_some((stress, weakness)));
         meter.spend(60 + 4 * analysis.solution.bodies[weakness.body].nodes.len()).await;
     }
@@ -81,6 +82,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
 
     // A body is overshadowed once it, or one beside it, is part of a worse place.
     let (worst, mut is_overshadowed) = (ranked[0].0, vec![false; neighbors.len()]);
+    let mut failing = Vec::new();
     for (stress, weakness) in ranked {
         let own = &weakness.bodies;
         let is_peak = own.iter().all(|&body| !is_overshadowed[body]);
@@ -94,24 +96,32 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         if !is_peak {
             continue;
         }
-        let center = weakness.area.center(weakness.axis, weakness.plane.into()).resized();
-        let spot = Hotspot { center: (analysis.gathered.origin * EDGE as i32).as_f64() + center, stress };
-        if std::env::var("WEAK").is_ok() && stress > 1.0 { println!("DBG V {stress:.2} raw {:.2} crack {} crushed {} axis {} at {:?} n {} {:?}..{:?} free {} level {}", weakness.strain.worst, weakness.is_crack, weakness.strain.crushed, weakness.axis, spot.center, weakness.area.count, weakness.area.min, weakness.area.max, model.free.len(), analysis.solution.level); } //DBG
         if stress > 1.0 && stress >= TOGETHER * worst && !(weakness.is_crack && is_any_parting) {
-            let Weakness { strain, axis, plane, .. } = *weakness;
-            let is_crushed = strain.crushed >= strain.worst;
-            let (side, length) = weakness.extent_in_strut(stress, &struts);
-            let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);
-            let cells = analysis.cells_to_cut(weakness, side, bonds);
-            // Taking the cells out is paid for here.
-            meter.spend(20 * bonds.len() + 400 * cells.len() * (1 + length as usize)).await;
-            verdict.failures.push(Failure { spot, is_crushed, axis, way: [-1, 1][side], cells, length });
+            failing.push((stress, weakness, weakness.extent_in_strut(stress, &struts)));
         } else {
             if stress > 1.0 {
                 verdict.waiting.push(analysis.gathered.block_of(analysis.solution.bodies[weakness.body].nodes[0]));
             }
-            verdict.strained.push(spot);
+            verdict.strained.push(analysis.hotspot(weakness, stress));
         }
+    }
+
+    for number in 0..failing.len() {
+        let (stress, end, _) = failing[number];
+        meter.spend(2000 + 20 * analysis.stresses.sags.len()).await;
+        let Some((own, middle)) = analysis.middle_of_span(end, &input.cells) else { continue };
+        if own >= SAGGING * stress && !failing.iter().any(|(_, other, _)| other.is_near(middle)) {
+            failing.push((own, middle, (middle.side, 0)));
+        }
+    }
+    for (stress, weakness, (side, length)) in failing {
+        let Weakness { strain, axis, plane, .. } = *weakness;
+        let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);
+        let (spot, cells) = (analysis.hotspot(weakness, stress), analysis.cells_to_cut(weakness, side, bonds));
+        // Taking the cells out is paid for here.
+        meter.spend(20 * bonds.len() + 400 * cells.len() * (1 + length as usize)).await;
+        let is_crushed = strain.crushed >= strain.worst;
+        verdict.failures.push(Failure { spot, is_crushed, axis, way: [-1, 1][side], cells, length });
     }
     verdict
 }
@@ -120,6 +130,10 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
 type Place = (usize, i32, [[i32; 2]; 2]);
 
 impl Weakness {
+    fn is_near(&self, other: &Self) -> bool {
+        self.axis == other.axis && self.plane.abs_diff(other.plane) < 2 * EDGE as u32 && self.area.touches(&other.area)
+    }
+
     fn place(&self, step: i32) -> Place {
         (self.axis, self.plane + step, [self.area.min, self.area.max])
     }
@@ -135,6 +149,32 @@ impl Weakness {
 }
 
 impl<const N: usize> Analysis<N> {
+    fn hotspot(&self, weakness: &Weakness, stress: f64) -> Hotspot<N> {
+        let center = weakness.area.center(weakness.axis, weakness.plane.into()).resized();
+        Hotspot { center: (self.gathered.origin * EDGE as i32).as_f64() + center, stress }
+    }
+
+    fn overload(&self, weakness: &Weakness) -> f64 {
+        weakness.strain.worst / f64::from(self.allowed(weakness.body, weakness.axis, weakness.plane))
+    }
+
+    /// The place where a span sags most, with its stress. An end that cracks still bears for a moment, as a hinge, and the
+    /// middle then takes what it has shed. Without that the span would drop whole, and wedge between its supports.
+    fn middle_of_span(&self, end: &Weakness, cells: &Frozen<N>) -> Option<(f64, &Weakness)> {
+        let distance = |sag: &Weakness| (sag.plane - end.plane) * end.span_way;
+        let is_in_line = |sag: &&Weakness| sag.axis == end.axis && sag.area.touches(&end.area) && distance(sag) > 0;
+        let mut sags: Vec<_> = self.stresses.sags.iter().filter(is_in_line).collect();
+        sags.sort_by_key(|sag| distance(sag));
+        let nearest = sags.chunk_by(|a, b| distance(b) - distance(a) <= EDGE as i32).next().filter(|_| !end.is_crack)?;
+        let (stress, middle) = nearest.iter().map(|&sag| (self.overload(sag), sag)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let [from, to] = [end, middle].map(|weakness| self.hotspot(weakness, 0.0).center);
+        let is_solid = |step: i32| {
+            let cell = from.lerp(to, (f64::from(step) + 0.5) / f64::from(distance(middle))).floor();
+            cells.solid(ChunkPos::of_cell(cell)).contains(Layout::index(cell))
+        };
+        (0..distance(middle)).all(is_solid).then_some((stress, middle))
+    }
+
     /// `bonds` are all those in the weakness's plane.
     fn cells_to_cut(&self, weakness: &Weakness, side: usize, bonds: &[&Bond]) -> Vec<IVector<N>> {
         let (model, &Weakness { axis, plane, .. }) = (&self.gathered.model, weakness);
