@@ -33,7 +33,10 @@ impl TerrainGizmos {
 
 pub(crate) fn plugin(app: &mut App) {
     if app.init_resource::<TerrainGizmos>().world().contains_resource::<GizmoConfigStore>() {
-        app.add_systems(PostUpdate, (outline::<2>, outline::<3>, stress::draw::<2>, stress::draw::<3>).in_set(LandslipSystems::Draw));
+        app.add_systems(
+            PostUpdate,
+            (outline::<2>, outline::<3>, stress::draw::<2>, stress::draw::<3>).in_set(LandslipSystems::Draw),
+        );
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_systems(PostUpdate, (outline_colliders::<2>, outline_colliders::<3>).in_set(LandslipSystems::Draw));
     }

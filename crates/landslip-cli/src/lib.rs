@@ -15,6 +15,7 @@ pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, R
 #[doc = include_str!("../../../docs/files.md")]
 #[doc = include_str!("../../../docs/debris.md")]
 #[doc = include_str!("../../../docs/breaking.md")]
+#[doc = include_str!("../../../docs/load.md")]
 #[doc = include_str!("../../../docs/flow.md")]
 #[doc = include_str!("../../../docs/floating.md")]
 #[doc = include_str!("../../../docs/worlds.md")]

@@ -159,7 +159,13 @@ impl fmt::Display for Report {
             self.islands.iter().map(|it| it.cells).sum::<u64>()
         )?;
         if let Some(first) = self.breaks.first() {
-            writeln!(out, "breaks    {}, the first at {:.1?} in tick {}", self.breaks.len(), first.position, first.tick)?;
+            writeln!(
+                out,
+                "breaks    {}, the first at {:.1?} in tick {}",
+                self.breaks.len(),
+                first.position,
+                first.tick
+            )?;
         }
         writeln!(out, "impacts   {}", self.impacts.len())?;
         let asleep = self.pieces.iter().filter(|piece| piece.is_asleep).count();

@@ -49,7 +49,8 @@ pub fn plugin(app: &mut App) {
 }
 
 fn start(mut images: ResMut<Assets<Image>>, mut gizmos: ResMut<TerrainGizmos>, mut commands: Commands) -> Result {
-    let AnyScene::Flat(scene) = AnyScene::parse(include_str!("../maps/crossing.toml"), "crossing.toml".as_ref())? else {
+    let AnyScene::Flat(scene) = AnyScene::parse(include_str!("../maps/crossing.toml"), "crossing.toml".as_ref())?
+    else {
         return Err("the map is not 2D".into());
     };
     let terrain = scene.terrain;

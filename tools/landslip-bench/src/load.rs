@@ -9,7 +9,9 @@ use crate::input::{self, Islands, Numbers};
 use crate::tumbling::{HOUSE_SIZE, house};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::timed("load-cut", 0.33, || sides(cut, || Ok(input::block().time_digging(Islands::Vanish, LEFT_BY_CUTS)? / 1000.0))),
+    Benchmark::timed("load-cut", 0.33, || {
+        sides(cut, || Ok(input::block().time_digging(Islands::Vanish, LEFT_BY_CUTS)? / 1000.0))
+    }),
     Benchmark::timed("load-town", 1.0, || sides(town, || Ok(3.0 * plain_loop()?))),
 ];
 
@@ -17,7 +19,8 @@ fn cut() -> Result<f64> {
     let (world, micros) = input::block().dig_with_load(Islands::Vanish, true)?;
     expect("a balanced ledger", world.terrain.ledger().is_balanced(), true)?;
     // A few slivers between two holes may give way.
-    expect_near("cells that remain", world.terrain.grid().cell_count() as f64, LEFT_BY_CUTS as f64, 1e-5).map(|()| micros / 1000.0)
+    expect_near("cells that remain", world.terrain.grid().cell_count() as f64, LEFT_BY_CUTS as f64, 1e-5)
+        .map(|()| micros / 1000.0)
 }
 
 /// A hundred houses stand on three pillars each. Three charges in four hole a wall, and the fourth takes a pillar. The
@@ -57,13 +60,11 @@ fn town() -> Result<f64> {
             times.push(micros);
             let is_house = |event: &&_| matches!(event, TerrainEvent::Detached(island) if island.cell_count() > 20_000);
             fallen += terrain.events().iter().filter(is_house).count() as i32;
-            if std::env::var("WEAK").is_ok() { for e in terrain.events() { if let TerrainEvent::GaveWay { point, stress, .. } = e { println!("DBG {tick} {} {point:.0?} {stress:.2}", charge % 4); } } } //DBG
         }
         Ok((times, fallen))
     })?;
     expect("houses that came down", fallen, CHARGES / 4)?;
     expect("the ledger holds", terrain.ledger().is_balanced(), true)?;
     times.sort_by(f64::total_cmp);
-    println!("DBG mean {:.0} median {:.0} p90 {:.0} max {:.0}", times.iter().sum::<f64>() / times.len() as f64, times[times.len() / 2], times[times.len() * 9 / 10], times[times.len() - 1]); //DBG
     Ok(times[times.len() * 99 / 100])
 }

@@ -29,6 +29,7 @@ pub fn of<const N: usize>(terrain: &Terrain<N>, area: Region<N>) -> Result<Value
         "anchors": terrain.anchors(),
         "growth": terrain.growth(),
         "viewers": Vec::from_iter(terrain.viewers()),
+        "weight": terrain.weight(crate::worlds::LORRY),
         "ledger": {
             "start": ledger.start,
             "added": ledger.added,

@@ -148,6 +148,15 @@ pub fn of_showing<const N: usize>() -> Result<(Vec<u8>, Value)> {
     take.finish(Command::ShowCharacter { id, cells: None })
 }
 
+/// A game's own weight comes and goes.
+pub fn of_weighing<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let yard = worlds::yard::<N>()?;
+    let (area, id) = (yard.region(), worlds::LORRY);
+    let mut take = Take::new(yard, area, 1)?;
+    take.apply(Command::SetWeight { id, weight: Some(landslip::Weight::new(at(20.5, 30.0, 6.25), 12.5)) })?;
+    take.finish(Command::SetWeight { id, weight: None })
+}
+
 /// The commands of an infinite world.
 pub fn of_streaming<const N: usize>() -> Result<(Vec<u8>, Value)> {
     let mut take = Take::new(worlds::beams::<N>()?, worlds::frontier_area(), 1)?;

@@ -15,14 +15,16 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 8] = ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading"];
-const REPLAYS: [&str; 7] = ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing"];
+const WORLDS: [&str; 9] =
+    ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading", "straining"];
+const REPLAYS: [&str; 8] =
+    ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing", "weighing"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
 }
 
-/// Format 1 has no tumbling, and no momentum.
+/// Format 1 has no tumbling, momentum or load.
 fn worlds_in(set: &Path) -> &'static [&'static str] {
     if set.ends_with(FORMATS[0]) { &WORLDS[..5] } else { &WORLDS }
 }

@@ -13,6 +13,8 @@ use crate::{Result, at};
 const GLASS: MaterialId = MaterialId::from_bits(257);
 const MUD: MaterialId = MaterialId::from_bits(258);
 
+pub const LORRY: WeightId = WeightId(7);
+
 /// It is 4 world units deep in 3D.
 fn cuboid<const N: usize>([left, bottom, right, top]: [i32; 4]) -> Shape<N> {
     Shape::cuboid(at(left, bottom, 6), at(right, top, 10))
@@ -354,5 +356,36 @@ pub fn wading<const N: usize>() -> Result<Terrain<N>> {
         landslip::Bounds { min: at(16.5, 17.0, 0.5), max: at(19.5, 24.0, 2.5) },
     )?;
     terrain.carve(across([76, 18, 84, 20]))?;
+    Ok(terrain)
+}
+
+pub fn straining_area<const N: usize>() -> Region<N> {
+    Region::of_size(if N == 2 { at(1024, 256, 0) } else { at(128, 64, 96) })
+}
+
+/// Load has broken a ledge, is part of the way through judging a slab with a weight on it, and has yet to look at a cut.
+pub fn straining<const N: usize>() -> Result<Terrain<N>> {
+    let size = straining_area::<N>().max;
+    let mut terrain = Terrain::bounded(size)?;
+    let across = |[left, bottom, right, top]: [i32; 4]| Shape::cuboid(at::<N, _>(left, bottom, 0), at(right, top, 96));
+    terrain.fill(across([0, 0, 4, size[1]]), MaterialId::BEDROCK)?;
+    terrain.fill(across([4, 24, 100, 44]), MaterialId::STEEL)?;
+    terrain.fill(across([100, 24, size[0], size[1]]), MaterialId::LEAVES)?;
+    terrain.configure(|it| {
+        (it.load, it.standard_strength, it.ground_thickness) = (true, 0.75, 36);
+        it.motion = Motion::Vanish;
+    })?;
+    terrain.fill(cuboid([4, 4, 60, 6]), MaterialId::BRICK)?;
+    while !terrain.is_quiet() {
+        terrain.tick();
+    }
+    terrain.set_weight(LORRY, at(40.5, 44.0, 8.0), 12.5)?;
+    while !terrain.tick_count().is_multiple_of(8) {
+        terrain.tick();
+    }
+    for x in [20, 100] {
+        terrain.carve(cuboid([x, 24, x + 2, 26]))?;
+        terrain.tick();
+    }
     Ok(terrain)
 }

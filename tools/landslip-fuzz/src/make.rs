@@ -101,7 +101,7 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
     let region = Region::of_cell(cell(rng, terrain)).grown(rng.i32(0..6));
     let mut anchors = Anchors::default().with_region(region);
     (anchors.floor, anchors.materials) = (rng.bool(), rng.bool());
-    match rng.u8(..44) {
+    match rng.u8(..45) {
         0..=7 => edit(rng, terrain).into(),
         8 | 9 => Command::QueueEdit { priority: rng.i32(-1..2), edit: edit(rng, terrain) },
         10 => Command::ExtractUnanchored((terrain.generator().is_none() && rng.bool()).then_some(anchors)),
@@ -162,6 +162,10 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
             let path =
                 Path::new().move_by(velocity, rng.f64()).turn_about(point(rng, terrain), [0, 0, 1], rng.i8(..), 0.3);
             Command::DriveDebris { debris: id, path: rng.pick(&[None, Some(path.clone().repeat()), Some(path)]) }
+        }
+        43 => {
+            let weight = landslip::Weight::new(point(rng, terrain), rng.pick(&[0.0, 50.0, 1e6]));
+            Command::SetWeight { id: WeightId(rng.u64(..3)), weight: (!rng.one_in(4)).then_some(weight) }
         }
         41 | 42 => {
             let blow = Blow::new(point(rng, terrain), velocity, rng.pick(&[1.0, 1e3, 1e6]));
@@ -260,13 +264,14 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
         it.name = rng.pick(&["steel", "acid"]).into();
     }
     let (other, edge) = (material(rng, terrain), rng.u32(2..7));
-    match rng.u8(..8) {
+    match rng.u8(..9) {
         0 => it.phase = rng.pick(&[Phase::Solid, Phase::Powder, Phase::Liquid, Phase::Gas]),
         1 => it.rubble = rng.pick(&[Rubble::None, Rubble::Other(other)]),
         2 => it.decay = Some(Transition::new(other, 0.1)),
         3 => it.hardening = Some(Transition::new(other, 0.1)),
         4 => (it.anchor, it.destructible, it.letter) = (rng.bool(), rng.bool(), Some(rng.lowercase())),
         5 => it.texture = Texture::new([2, 1], [[0; 3], [255; 3]]).ok(),
+        6 => it.strength.tension = rng.pick(&[0.5, 9.0, 1e9]),
         _ => it.fracture = rng.pick(&[Fracture::Chunks(edge), Fracture::Shards(edge)]),
     }
     it
@@ -274,6 +279,7 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
 
 fn settings<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Settings {
     let mut it = terrain.settings().clone();
+    (it.load, it.standard_strength) = (rng.bool(), rng.pick(&[1.0, 0.01]));
     it.motion = if rng.one_in(8) { Motion::Vanish } else { rng.pick(&[Motion::Fall, Motion::Rigid, Motion::Tumble]) };
     (it.breaking, it.smooth_steps, it.tangible) = (!rng.one_in(4), rng.bool(), !rng.one_in(6));
     it.landing = rng.pick(&[Landing::Settle, Landing::Shatter, Landing::Auto, Landing::Rest]);
@@ -287,6 +293,7 @@ fn settings<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Settings {
     (it.momentum, it.wind) =
         (!rng.one_in(6), [(); 2].map(|()| rng.pick(&[0.0, 0.0, -30.0, 1e9]) * terrain.cell_size()));
     it.sea_level = rng.one_in(3).then(|| point(rng, terrain)[1]);
+    it.ground_thickness = rng.pick(&[12, 24, 48]);
     it.edits_per_tick = rng.pick(&[0, 1, 64]);
     it
 }

@@ -38,7 +38,7 @@ fn world<const N: usize>() -> Result<Terrain<N>, landslip::Error> {
 
 /// A hash of the terrain and the walkers after every tick. It fails if something that it is to check never happened.
 fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
-    let (mut terrain, mut hash, mut seen) = (world::<N>()?, 0, [false; 8]);
+    let (mut terrain, mut hash, mut seen) = (world::<N>()?, 0, [false; 9]);
     let walker = |x: i32| Ok(Mob::new(Character::new(at(9 * x, 40, x), CharacterSettings::first_person())?, x as u64));
     let mut mobs = (-4..4).map(walker).collect::<Result<Vec<_>, landslip::Error>>()?;
     for tick in 0..TICKS {
@@ -51,6 +51,13 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
             terrain.configure(|settings| settings.landing = Landing::Rest)?;
             terrain.spawn_prop(Shape::ball(at(40, 56, 0), 4), MaterialId::STEEL, at(3, -50, 1))?;
             terrain.spawn_prop(Shape::capsule(at(48, 50, 0), at(66, 58, 4), 2), MaterialId::BRICK, at(0, -40, 0))?;
+        }
+        // Load comes on, and a ledge that is built under it is too weak for its weight.
+        if tick == TICKS / 3 + 20 {
+            terrain.configure(|settings| settings.load = true)?;
+            terrain.fill(Shape::cuboid(at(20, -4, 10), at(27, 62, 17)), MaterialId::STEEL)?;
+            terrain.fill(Shape::capsule(at(24, 58, 13), at(60, 62, 20), 2.2), MaterialId::STONE)?;
+            terrain.set_weight(WeightId(0), at(58, 66, 19), 700)?;
         }
         // One piece in a while is laid down turned, as a physics engine would.
         let below = terrain.surface_below(at(f64::from(tick) / 3.0, 50.0, 9.0), MaterialFilter::SOLID)?;
@@ -80,13 +87,15 @@ fn run<const N: usize>() -> Result<u64, Box<dyn Error>> {
         let tumbled = terrain.all_debris().any(|piece| piece.body().is_none() && piece.spin()[2].abs() > 1.0);
         let broke = terrain.events().iter().any(|it| matches!(it, TerrainEvent::Struck(it) if !it.broken.is_empty()));
         let slept = terrain.all_debris().any(|piece| piece.is_asleep());
-        let happened = [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked, tumbled, broke, slept];
+        let gave_way = terrain.events().iter().any(|it| matches!(it, TerrainEvent::GaveWay { .. }));
+        let happened =
+            [terrain.is_flowing(), fractured, terrain.has_grown(), generated, walked, tumbled, broke, slept, gave_way];
         seen = from_fn(|kind| seen[kind] || happened[kind]);
     }
-    if seen == [true; 8] {
+    if seen == [true; 9] {
         Ok(hash)
     } else {
-        Err(format!("flow, fracture, growth, generation, walking, tumbling, breaking and sleep: {seen:?}").into())
+        Err(format!("flow, fracture, growth, generation, walking, tumbling, breaking, sleep and load: {seen:?}").into())
     }
 }
 

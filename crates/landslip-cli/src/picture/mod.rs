@@ -42,7 +42,12 @@ pub(crate) struct Recorder<const N: usize> {
 }
 
 impl<const N: usize> Recorder<N> {
-    pub fn new(scene: &Scene<N>, format: Format, shows_stress: bool, camera: fn(&Scene<N>, Format) -> Box<dyn Camera<N>>) -> Result<Self> {
+    pub fn new(
+        scene: &Scene<N>,
+        format: Format,
+        shows_stress: bool,
+        camera: fn(&Scene<N>, Format) -> Box<dyn Camera<N>>,
+    ) -> Result<Self> {
         let scaled = Scale::of(&scene.terrain).scene(scene)?;
         let camera = camera(&scaled, format);
         let shells = Shells::of(&scaled);
@@ -91,7 +96,12 @@ impl<const N: usize> Recorder<N> {
     }
 }
 
-fn draw<const N: usize>(camera: &mut dyn Camera<N>, stress: &mut Option<StressColors<N>>, terrain: &Terrain<N>, walkers: &[Walker<N>]) -> Result<Canvas> {
+fn draw<const N: usize>(
+    camera: &mut dyn Camera<N>,
+    stress: &mut Option<StressColors<N>>,
+    terrain: &Terrain<N>,
+    walkers: &[Walker<N>],
+) -> Result<Canvas> {
     let scale = Scale::of(terrain);
     let mut terrain = scale.terrain(terrain)?;
     if let Some(stress) = stress {

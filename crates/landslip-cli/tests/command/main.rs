@@ -2,6 +2,7 @@
 
 mod backgrounds;
 mod corpus;
+mod load;
 mod maps;
 mod mistakes;
 mod overwriting;

@@ -55,13 +55,15 @@ pub(super) fn preset<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> R
 
 pub(super) fn read<const N: usize>(top: &Table, terrain: &mut Terrain<N>) -> Result<()> {
     let table = |key, keys| top.optional(key, |value| value.table()?.with_keys(keys));
-    let support = table("support", &["floating", "floor", "anchors", "load"])?;
+    let support = table("support", &["floating", "floor", "anchors", "load", "standard_strength", "ground_thickness"])?;
     let debris = table("debris", DEBRIS_KEYS)?;
     let scattered = [
         top.get("seed"),
         top.need("terrain")?.table()?.get("open"),
         support.and_then(|it| it.get("floating")),
         support.and_then(|it| it.get("load")),
+        support.and_then(|it| it.get("standard_strength")),
+        support.and_then(|it| it.get("ground_thickness")),
         top.get("flow"),
         top.get("momentum"),
         top.get("wind"),
@@ -119,6 +121,8 @@ fn set<const N: usize>(settings: &mut Settings, value: Value) -> Result<()> {
         "seed" => settings.seed = seed(value)?,
         "open" => settings.open_sides = value.list(|side| side.choice(&SIDES[..2 * N]))?,
         "load" => settings.load = value.flag()?,
+        "standard_strength" => settings.standard_strength = value.number()?,
+        "ground_thickness" => settings.ground_thickness = value.whole(0..=u32::MAX)?,
         "flow" => settings.flow = value.flag()?,
         "momentum" => settings.momentum = value.flag()?,
         "wind" if N == 2 => settings.wind = [value.number()?, 0.0],

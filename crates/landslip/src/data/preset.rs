@@ -58,4 +58,13 @@ impl Preset {
         settings.smooth_steps = self != Self::Blocks;
         settings.standard_strength = if self == Self::Blocks { 0.25 } else { 1.0 };
     }
+
+    /// Generated land has caves, which leave little of it as thick as that of a map.
+    pub(crate) fn ground_thickness(self, is_infinite: bool) -> u32 {
+        match self {
+            Self::Blocks => 12,
+            _ if is_infinite => 24,
+            _ => 48,
+        }
+    }
 }

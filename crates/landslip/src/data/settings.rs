@@ -43,6 +43,9 @@ pub struct Settings {
     /// The share of the standard [strengths](crate::Strength) that load counts on. They suit cells of about 10 cm, so a world of
     /// blocks wants less. A strength of the game's own is taken as it is. The default is 1.
     pub standard_strength: f64,
+    /// How many cells thick land that was there at the start has to be for load to take it for ground, which never breaks:
+    /// from 12 to 48, in steps of 12. The default is 48, 24 in an infinite world, and 12 for [blocks](crate::Preset::Blocks).
+    pub ground_thickness: u32,
     /// How a piece moves once it is loose.
     pub motion: Motion,
     /// What a piece does when it lands.
@@ -115,6 +118,7 @@ impl Settings {
             floating: Floating::Stay,
             load: false,
             standard_strength: 1.0,
+            ground_thickness: 48,
             motion: Motion::Fall,
             landing: Landing::Settle,
             breaking: false,
@@ -159,6 +163,8 @@ impl Settings {
         error::not_negative("rest_time", self.rest_time)?;
         let share = self.standard_strength;
         error::require((1e-6..=1e6).contains(&share), "standard_strength", share, "from a millionth to a million")?;
+        let thickness = self.ground_thickness;
+        error::require([12, 24, 36, 48].contains(&thickness), "ground_thickness", thickness, "12, 24, 36 or 48")?;
         error::not_negative("gravity", self.gravity)?;
         error::all_finite("wind", &self.wind)?;
         error::all_finite("sea_level", self.sea_level.as_slice())?;

@@ -146,7 +146,8 @@ impl<const N: usize> State<N> {
     }
 
     pub fn save(&self) -> SavedState<N> {
-        let Self { ticks, setup, growth, store, frontier, load, queue, flow, momentum, debris, dust, viewers, extent } = self;
+        let Self { ticks, setup, growth, store, frontier, load, queue, flow, momentum, debris, dust, viewers, extent } =
+            self;
         SavedState {
             ticks: *ticks,
             setup: setup.clone(),

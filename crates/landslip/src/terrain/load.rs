@@ -23,7 +23,12 @@ impl<const N: usize> Terrain<N> {
     /// assert!(terrain.cell([75, 29]).is_air());
     /// # Ok::<(), landslip::Error>(())
     /// ```
-    pub fn set_weight<T: Into<f64>>(&mut self, id: WeightId, point: impl Into<[T; N]>, mass: impl Into<f64>) -> Result<()> {
+    pub fn set_weight<T: Into<f64>>(
+        &mut self,
+        id: WeightId,
+        point: impl Into<[T; N]>,
+        mass: impl Into<f64>,
+    ) -> Result<()> {
         self.apply(&Command::SetWeight { id, weight: Some(Weight::new(point, mass)) }).map(drop)
     }
 

@@ -37,12 +37,15 @@ impl<const N: usize> Terrain<N> {
         self.apply(&Command::Configure(settings)).map(drop)
     }
 
-    /// Sets gravity, the speeds of debris, [`smooth_steps`](Settings::smooth_steps) and
-    /// [`standard_strength`](Settings::standard_strength) to those of a preset, for the
-    /// terrain's cell size. The other settings stay as they are.
+    /// Sets gravity, the speeds of debris, [`smooth_steps`](Settings::smooth_steps),
+    /// [`standard_strength`](Settings::standard_strength) and [`ground_thickness`](Settings::ground_thickness) to those of a
+    /// preset, for the terrain's cell size. The other settings stay as they are.
     pub fn set_preset(&mut self, preset: Preset) -> Result<()> {
-        let cell_size = self.cell_size();
-        self.configure(|settings| preset.apply(settings, cell_size))
+        let (cell_size, is_infinite) = (self.cell_size(), self.grid().is_infinite());
+        self.configure(|settings| {
+            preset.apply(settings, cell_size);
+            settings.ground_thickness = preset.ground_thickness(is_infinite);
+        })
     }
 
     /// The preset that a new terrain of this kind starts with: its [generator's](crate::generate::Generator::preset),
@@ -142,7 +145,8 @@ impl<const N: usize> Terrain<N> {
         if !settings.momentum {
             state.momentum = Momentum::default();
         }
-        let has_new_strengths = settings.standard_strength != state.setup.settings.standard_strength;
+        let rules_of_load = |it: &Settings| (it.standard_strength, it.ground_thickness);
+        let has_new_rules = rules_of_load(settings) != rules_of_load(&state.setup.settings);
         state.setup.settings = settings.clone();
         state.store.keep_cuts(settings.detach);
         if !settings.detach {
@@ -150,7 +154,7 @@ impl<const N: usize> Terrain<N> {
         }
         self.debris_context().apply_caps();
         self.state.switch_load();
-        if has_new_strengths {
+        if has_new_rules {
             self.announce_to_load();
         }
         Ok(())

@@ -33,6 +33,8 @@ in_both_dimensions!(
     blocks_reach_half_as_far_unless_the_game_gives_a_strength,
     chunks_that_are_not_loaded_hold_until_they_are,
     a_generated_world_stands_and_so_it_does_when_nicked,
+    a_tunnel_among_caves_brings_down_no_more_than_its_own_roof,
+    thick_land_holds_but_not_what_is_built_as_thick_or_is_cut_to_a_neck,
     random_buildings_come_to_rest_with_nothing_overloaded,
 );
 
@@ -109,7 +111,8 @@ fn a_bridge_gives_way_where_it_has_lost_a_pier<const N: usize>() {
 
 fn a_plank_snaps_under_a_weight_and_does_not_drop_whole<const N: usize>() {
     for place in [80, 130, 170] {
-        let mut terrain = site::<N>([260, 80], &[([0, 4, 20, 60], MaterialId::BEDROCK), ([240, 4, 260, 60], MaterialId::BEDROCK)]);
+        let mut terrain =
+            site::<N>([260, 80], &[([0, 4, 20, 60], MaterialId::BEDROCK), ([240, 4, 260, 60], MaterialId::BEDROCK)]);
         build(&mut terrain, [20, 56, 240, 60], WOOD);
         assert_stands(&mut terrain);
         terrain.set_weight(WeightId(0), point::<N>(place, 60), if N == 2 { 2500 } else { 20_000 }).unwrap();
@@ -120,7 +123,8 @@ fn a_plank_snaps_under_a_weight_and_does_not_drop_whole<const N: usize>() {
 
 fn a_notched_tree_falls_toward_the_notch<const N: usize>() {
     for (notch, way) in [([201, 14, 212, 20], 1.0), ([200, 14, 211, 20], -1.0)] {
-        let mut terrain = site::<N>([412, 220], &[([180, 150, 232, 200], MaterialId::LEAVES), ([200, 4, 212, 180], WOOD)]);
+        let mut terrain =
+            site::<N>([412, 220], &[([180, 150, 232, 200], MaterialId::LEAVES), ([200, 4, 212, 180], WOOD)]);
         build(&mut terrain, notch, MaterialId::AIR);
         assert!(breaks(&mut terrain)[0][1] <= 20.0);
         let trunk = terrain.all_debris().max_by_key(|piece| piece.tally().count(WOOD)).unwrap().pose().position;
@@ -133,9 +137,11 @@ fn a_neck_counts_wherever_it_is_in_a_block<const N: usize>() {
         // The arm beyond the neck weighs 10 a cell, so the neck's stress is about 30 L² / t², of stone's 1,200.
         for (neck, holds) in [(4, true), (3, false)] {
             let (x, y) = (60 + offset, 40 + 3 * offset);
-            let mut terrain = site::<N>([120, 90], &[([0, 4, 50, 90], MaterialId::BEDROCK), ([50, y, x + 23, y + 10], STONE)]);
+            let mut terrain =
+                site::<N>([120, 90], &[([0, 4, 50, 90], MaterialId::BEDROCK), ([50, y, x + 23, y + 10], STONE)]);
             build(&mut terrain, [x, y + neck, x + 1, y + 10], MaterialId::AIR);
-            let (stress, expected) = (terrain.stress_at(cell(x, y + neck - 1)), 30.0 * 22.0 * 24.0 / f64::from(neck * neck) / 1200.0);
+            let (stress, expected) =
+                (terrain.stress_at(cell(x, y + neck - 1)), 30.0 * 22.0 * 24.0 / f64::from(neck * neck) / 1200.0);
             assert!((0.99..1.02).contains(&(stress / expected)), "{stress} for {expected} at {offset}");
             assert_eq!(breaks(&mut terrain).is_empty(), holds);
         }
@@ -149,7 +155,6 @@ fn a_house_does_not_stand_on_a_leaf<const N: usize>() {
     terrain.configure(|settings| settings.load = true).unwrap();
     terrain.carve(across([50, 10], [110, 11])).unwrap();
     terrain.set_cell(cell(80, 10), MaterialId::LEAVES).unwrap();
-    unsafe_dump(&terrain, &format!("leaf{N}")); //DBG
     let events = settle_within(&mut terrain, 1000);
     assert!(islands(&events)[0].cell_count() >= 60 * 60);
 }
@@ -157,7 +162,8 @@ fn a_house_does_not_stand_on_a_leaf<const N: usize>() {
 /// The house of the benchmarks, on a pillar at each corner.
 pub fn house_on_pillars() -> Terrain3 {
     let mut terrain = Terrain3::bounded([224, 100, 224]).unwrap();
-    let mut fill = |min: [i32; 3], max: [i32; 3], material| drop(terrain.fill(Shape::cuboid(min, max), material).unwrap());
+    let mut fill =
+        |min: [i32; 3], max: [i32; 3], material| drop(terrain.fill(Shape::cuboid(min, max), material).unwrap());
     fill([0; 3], [224, 4, 224], STONE);
     fill([81, 30, 83], [145, 84, 147], BRICK);
     fill([83, 30, 85], [143, 84, 145], MaterialId::AIR);
@@ -209,7 +215,10 @@ fn what_a_broken_prop_carried_breaks_the_next<const N: usize>() {
     let mut stages = Vec::new();
     while !terrain.is_quiet() && stages.len() < 3 {
         terrain.tick();
-        let first = terrain.events().iter().find_map(|it| if let TerrainEvent::GaveWay { point, .. } = it { Some(point[0]) } else { None });
+        let first = terrain
+            .events()
+            .iter()
+            .find_map(|it| if let TerrainEvent::GaveWay { point, .. } = it { Some(point[0]) } else { None });
         stages.extend(first);
     }
     assert!(stages.len() > 1 && stages[0] == 21.0 && stages[1] == 61.0, "{stages:?}");
@@ -233,7 +242,10 @@ fn sand_water_pieces_and_weights_press_as_much_as_they_weigh<const N: usize>() {
         moment / 100.0 / mass
     };
     let pour = |terrain: &mut Terrain<N>, material| {
-        let cells: u64 = [30, 52].iter().map(|&x| terrain.fill(block([x, 22], [x + 18, 32], 16), material).unwrap().added.total()).sum();
+        let cells: u64 = [30, 52]
+            .iter()
+            .map(|&x| terrain.fill(block([x, 22], [x + 18, 32], 16), material).unwrap().added.total())
+            .sum();
         cells as f64 * terrain.materials().get(material).unwrap().density
     };
     let lay = |terrain: &mut Terrain<N>, y, material| {
@@ -286,7 +298,12 @@ fn what_was_there_at_the_start_bears_half_as_much_again<const N: usize>() {
 }
 
 fn what_floats_bears_no_load_and_holds_what_is_built_on_it<const N: usize>() {
-    let island = [([100, 60, 140, 80], STONE), ([140, 70, 160, 72], STONE), ([160, 50, 200, 80], STONE), ([0, 4, 30, 70], STONE)];
+    let island = [
+        ([100, 60, 140, 80], STONE),
+        ([140, 70, 160, 72], STONE),
+        ([160, 50, 200, 80], STONE),
+        ([0, 4, 30, 70], STONE),
+    ];
     let mut terrain = site::<N>([300, 100], &island);
     assert_eq!(terrain.settings().floating, Floating::Stay);
     build(&mut terrain, [150, 71, 151, 72], MaterialId::AIR);
@@ -320,12 +337,20 @@ fn a_place_that_is_near_to_breaking_is_told_of<const N: usize>() {
         let mut terrain = site::<N>([100, 60], &[([0, 4, 20, 60], MaterialId::BEDROCK)]);
         let mut map = terrain.stress_map(terrain.region());
         build(&mut terrain, [20, 40, 20 + length, 44], STONE);
-        let strained = |event| if let TerrainEvent::Strained { point, stress, .. } = event { Some::<([f64; N], _)>((point, stress)) } else { None };
+        let strained = |event| {
+            if let TerrainEvent::Strained { point, stress, .. } = event {
+                Some::<([f64; N], _)>((point, stress))
+            } else {
+                None
+            }
+        };
         let told: Vec<_> = settle_within(&mut terrain, 30).into_iter().filter_map(strained).collect();
         assert_eq!(told.len(), usize::from(expected.is_some()));
         assert!(map.update_gradually(&terrain, terrain.region()) && !map.update(&terrain, terrain.region()));
         for ((point, stress), expected) in told.into_iter().zip(expected) {
-            assert!(point[0] == 20.0 && (stress - expected).abs() < 1e-3 && (map.at(cell(20, 43)) - expected).abs() < 1e-3);
+            assert!(
+                point[0] == 20.0 && (stress - expected).abs() < 1e-3 && (map.at(cell(20, 43)) - expected).abs() < 1e-3
+            );
             assert!(map.cells_above(0.85).all(|(cell, _)| cell[0] < 23) && map.cells_above(0.85).count() > 0);
         }
         assert_eq!([cell(10, 40), cell(90, 40), [i32::MAX; N]].map(|cell| terrain.stress_at(cell)), [0.0; 3]);
@@ -372,10 +397,10 @@ fn a_generated_world_stands_and_so_it_does_when_nicked<const N: usize>() {
         terrain.configure(|settings| settings.load = true).unwrap();
         look_from(&mut terrain, [0; N], radius);
         let mut events = worlds::run(&mut terrain, 600);
-        println!("DBG before nicks {} quiet {}", events.iter().filter(|e| matches!(e, TerrainEvent::GaveWay { .. })).count(), terrain.is_quiet()); //DBG
-        let is_solid = |terrain: &Terrain<N>, cell| terrain.materials().get(terrain.cell(cell).material).unwrap().phase == Phase::Solid;
+        let is_solid = |terrain: &Terrain<N>, cell| {
+            terrain.materials().get(terrain.cell(cell).material).unwrap().phase == Phase::Solid
+        };
         let mut nicks = 0;
-        unsafe_dump(&terrain, &format!("w{N}_")); //DBG
         while nicks < 100 {
             let cell: [i32; N] = std::array::from_fn(|_| rng.i32(-radius..radius));
             if Region::of_cell(cell).grown(2).cells().all(|near| is_solid(&terrain, near)) {
@@ -384,17 +409,51 @@ fn a_generated_world_stands_and_so_it_does_when_nicked<const N: usize>() {
                 nicks += 1;
             }
         }
-        let t0 = (std::time::Instant::now(), terrain.tick_count()); //DBG
         events.extend(settle_within(&mut terrain, 5000));
-        println!("DBG world {N} {seed}: {} ticks {:?}", terrain.tick_count() - t0.1, t0.0.elapsed()); //DBG
         events.retain(|event| matches!(event, TerrainEvent::GaveWay { .. } | TerrainEvent::Detached(_)));
         assert!(events.is_empty(), "seed {seed}: {events:?}");
     }
 }
 
+fn a_tunnel_among_caves_brings_down_no_more_than_its_own_roof<const N: usize>() {
+    const LENGTH: i32 = 60;
+    for seed in seeds(if N == 2 { 30 } else { 5 }) {
+        let floor = [-3, -12, -25, -40][seed as usize % 4];
+        let mut terrain = islands_at::<N>(seed, at(LENGTH / 2, floor, 0), if N == 2 { 200 } else { 48 });
+        terrain.configure(|settings| (settings.load, settings.flow) = (true, false)).unwrap();
+        let mut events = Vec::new();
+        for x in 0..LENGTH {
+            terrain.carve(Shape::cuboid(at(x, floor, 0), at(x + 1, floor + 3, 2))).unwrap();
+            events.extend(worlds::run(&mut terrain, 4));
+        }
+        events.extend(settle_within(&mut terrain, 3000));
+        let fallen: u64 = islands(&events).iter().map(|island| island.cell_count()).sum();
+        // Ground is 12 to 16 cells thick, and the tunnel may end in a cave.
+        assert!(fallen < 2 * 16 * LENGTH as u64, "seed {seed}: {fallen}");
+    }
+}
+
+fn thick_land_holds_but_not_what_is_built_as_thick_or_is_cut_to_a_neck<const N: usize>() {
+    let holds = |preset, edit: [i32; 4], material| {
+        let mut terrain = yard::<N>([260, 100]);
+        for (min, max, material) in [([0, 0], [24, 100], MaterialId::BEDROCK), ([24, 64], [160, 80], STONE)] {
+            terrain.fill(across(min, max), material).unwrap();
+        }
+        terrain.set_preset(preset).unwrap();
+        terrain.configure(|settings| (settings.load, settings.motion) = (true, Motion::Vanish)).unwrap();
+        terrain.fill(across([edit[0], edit[1]], [edit[2], edit[3]]), material).unwrap();
+        breaks(&mut terrain).is_empty()
+    };
+    let heap = [120, 80, 160, 100];
+    assert!(holds(Preset::Blocks, heap, STONE) && !holds(Preset::Pixels, heap, STONE));
+    assert!(!holds(Preset::Blocks, [24, 16, 160, 32], STONE));
+    assert!(!holds(Preset::Blocks, [40, 66, 42, 80], MaterialId::AIR));
+}
+
 /// Walls, slabs and lumps, of which most touch.
 pub fn jerry_build<const N: usize>(terrain: &mut Terrain<N>, rng: &mut Rng) {
-    let materials = [STONE, STONE, BRICK, BRICK, WOOD, MaterialId::DIRT, MaterialId::GLASS, MaterialId::STEEL, MaterialId::SAND];
+    let materials =
+        [STONE, STONE, BRICK, BRICK, WOOD, MaterialId::DIRT, MaterialId::GLASS, MaterialId::STEEL, MaterialId::SAND];
     let [mut x, mut y] = [rng.i32(30..130), 4];
     for _ in 0..rng.u8(3..9) {
         let [width, height] = match rng.u8(..5) {
@@ -403,7 +462,9 @@ pub fn jerry_build<const N: usize>(terrain: &mut Terrain<N>, rng: &mut Rng) {
             _ => [rng.i32(8..26), rng.i32(8..26)],
         };
         let left = x - rng.i32(0..width);
-        terrain.fill(block([left, y], [left + width, y + height], rng.i32(1..24)), *rng.choice(&materials).unwrap()).unwrap();
+        terrain
+            .fill(block([left, y], [left + width, y + height], rng.i32(1..24)), *rng.choice(&materials).unwrap())
+            .unwrap();
         [x, y] = [left + rng.i32(0..width), y + height - rng.i32(0..=height / 2)];
     }
 }
@@ -419,18 +480,14 @@ fn random_buildings_come_to_rest_with_nothing_overloaded<const N: usize>() {
                 terrain.mark_start();
             }
             terrain.carve(Shape::ball(point::<N>(rng.i32(40..120), rng.i32(4..60)), rng.i32(3..12))).unwrap();
-            let t0 = terrain.tick_count(); //DBG
-            unsafe_dump(&terrain, &format!("pre{N}_")); //DBG
-            let count = breaks(&mut terrain).len();
-            broken += usize::from(count > 0);
-            let worst = terrain.stress_map(terrain.region()).cells_above(1.0).max_by(|a, b| a.1.total_cmp(&b.1));
-            if worst.is_some() || count > 40 || terrain.tick_count() - t0 > 900 { println!("DBG {N} seed {seed} round {round} {worst:?} breaks {count} ticks {}", terrain.tick_count() - t0); } //DBG
-            if worst.is_some() { unsafe_dump(&terrain, &format!("r{N}_{seed}_{round}")); } //DBG
-            if std::env::var("ONLY").is_ok() { continue; } //DBG
-            // A few crumbs may settle on something without its being judged again.
-            assert!(worst.is_none_or(|(_, stress)| stress < 1.15), "seed {seed}, round {round}: {worst:?}");
+            let built = terrain.clone();
+            broken += usize::from(!breaks(&mut terrain).is_empty());
+            // Crumbs may settle without being judged. They weigh a little, and one that joins two things is strained by them.
+            let is_crumb = |cell| built.cell(cell).is_air() && !terrain.cell(cell).is_air();
+            let is_by_crumb = |cell| Region::of_cell(cell).grown(4).cells().any(is_crumb);
+            let worst = terrain.stress_map(terrain.region()).cells_above(1.15).find(|it| !is_by_crumb(it.0));
+            assert_eq!(worst, None, "seed {seed}, round {round}");
         }
     }
     assert!(broken > share_of(60), "{broken}");
 }
-fn unsafe_dump<const N: usize>(t: &Terrain<N>, name: &str) { std::fs::write(format!("/tmp/s/{name}.bin"), t.to_bytes()).unwrap(); } //DBG

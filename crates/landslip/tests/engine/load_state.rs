@@ -40,7 +40,9 @@ fn a_copy_that_is_opened_in_every_tick_has_the_same_future<const N: usize>() {
                 0 | 1 => drop(terrain.explode(Explosion::new(place, 6)).unwrap()),
                 2 | 3 => terrain.set_weight(WeightId(rng.u64(..3)), place, rng.i32(..5000).max(0)).unwrap(),
                 4 => drop(terrain.deposit(Shape::ball(place, 5), MaterialId::WATER).unwrap()),
-                5 => drop(terrain.change_material(STONE, |stone| stone.strength.tension = rng.f64() * 2000.0 + 1.0).unwrap()),
+                5 => drop(
+                    terrain.change_material(STONE, |stone| stone.strength.tension = rng.f64() * 2000.0 + 1.0).unwrap(),
+                ),
                 _ => {}
             }
             for (_, entry) in terrain.take_log() {
@@ -48,7 +50,11 @@ fn a_copy_that_is_opened_in_every_tick_has_the_same_future<const N: usize>() {
                 copy.apply(&command).unwrap();
             }
             copy = reopened(&copy);
-            assert_eq!((copy.state_hash(), copy.is_quiet()), (terrain.state_hash(), terrain.is_quiet()), "seed {seed}, tick {tick}");
+            assert_eq!(
+                (copy.state_hash(), copy.is_quiet()),
+                (terrain.state_hash(), terrain.is_quiet()),
+                "seed {seed}, tick {tick}"
+            );
             terrain.tick();
             copy.tick();
             breaks += usize::from(gives_way(&terrain));

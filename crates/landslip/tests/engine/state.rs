@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use landslip::growth::Growth;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Command, Edit, Grid, Materials, Side, Viewer};
+use landslip::{ChunkPos, Command, Edit, Grid, Materials, Side, Viewer, Weight};
 use landslip_testing::seeds;
 
 use crate::plain::Cells;
@@ -22,7 +22,7 @@ pub fn random_command<const N: usize>(terrain: &Terrain<N>, region: Region<N>, r
     let patch = terrain.grid().copy(Region::of_cell(point.map(|part| part as i32)).grown(4)).unwrap();
     let stamp = Shape::stamp(Stamp::new(patch.clone()), random_point(rng, region));
     let piece = terrain.all_debris().nth(rng.usize(..4)).map_or(DebrisId::from_bits(0), |piece| piece.id());
-    match rng.u8(..17) {
+    match rng.u8(..18) {
         0 => Command::Edit(Edit::Deposit(Brush::new(shape).with_power(30), random_cell(rng))),
         1 => Command::Edit(Edit::Fill(shape, random_cell(rng))),
         2 => Command::Edit(Edit::Recolor(Brush::new(shape).only(MaterialFilter::SOLID.without(STONE)), RED.into())),
@@ -39,6 +39,7 @@ pub fn random_command<const N: usize>(terrain: &Terrain<N>, region: Region<N>, r
             bytes: vec![rng.u8(..); rng.usize(..3)],
         },
         14 => Command::SetViewer { id: ViewerId(rng.u64(..2)), viewer: Some(Viewer::new(point, rng.u8(..40))) },
+        15 => Command::SetWeight { id: WeightId(rng.u64(..2)), weight: rng.bool().then(|| Weight::new(point, 900)) },
         10 | 11 => Command::Edit(Edit::Explode(Explosion::new(point, rng.u8(1..8)))),
         _ => Command::Edit(Edit::Carve(shape.into())),
     }
@@ -55,6 +56,7 @@ pub fn lively<const N: usize>(rng: &mut Rng) -> Terrain<N> {
         (settings.max_pieces, settings.max_particles) = [(20, 300), (4096, 100_000)][rng.usize(..2)];
         let some = MaterialFilter::SOLID.without(MaterialId::DIRT).with(MaterialId::SAND);
         settings.debris_blockers = if rng.u8(..4) == 0 { some } else { MaterialFilter::SOLID };
+        settings.load = rng.bool();
     });
     configured.map(|()| terrain).unwrap()
 }
@@ -118,11 +120,12 @@ fn the_hash_depends_on_cells_and_not_on_how_they_came<const N: usize>() {
 }
 
 fn the_hash_sees_every_part_of_the_state<const N: usize>() {
-    let changes: [fn(&mut Terrain<N>); 15] = [
+    let changes: [fn(&mut Terrain<N>); 16] = [
         |_| {},
         |it| it.tick(),
         |it| drop(it.set_viewer(ViewerId(0), [0; N], 1)),
         |it| drop(it.set_chunk_data(ChunkPos([0; N]), [1])),
+        |it| drop(it.set_weight(WeightId(0), [0; N], 1)),
         |it| drop(it.set_growth(Growth::standard(1).unwrap())),
         |it| drop(it.queue_edit(0, Edit::Carve(Shape::ball([0; N], 1).into()))),
         |it| drop(it.set_cell([1; N], MaterialId::DIRT)),

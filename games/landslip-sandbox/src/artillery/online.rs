@@ -165,7 +165,12 @@ pub fn fight(
         let mut terrain = Terrain2::bounded([1, 1])?;
         terrain.restore(&snapshot);
         super::show(&terrain, Duel::new(battle, session.player.0), &mut images, &mut commands)?;
-        commands.spawn((Landslip(terrain), TickedByGame, crate::art::fluids_in_front(), DespawnOnExit(Mode::Artillery)));
+        commands.spawn((
+            Landslip(terrain),
+            TickedByGame,
+            crate::art::fluids_in_front(),
+            DespawnOnExit(Mode::Artillery),
+        ));
     }
     Ok(())
 }

@@ -160,7 +160,10 @@ impl<const N: usize> Chunk<N> {
 
     /// The chunk without what weighs nothing: its gases and its channels.
     pub fn bare(&self) -> Self {
-        Self { planes: self.planes.iter().filter(|plane| plane.phase != Phase::Gas).cloned().collect(), ..Self::default() }
+        Self {
+            planes: self.planes.iter().filter(|plane| plane.phase != Phase::Gas).cloned().collect(),
+            ..Self::default()
+        }
     }
 
     /// Fills `cells`, which are air, and counts them.

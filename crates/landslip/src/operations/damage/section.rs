@@ -15,7 +15,12 @@ const RAGGED_FROM: i32 = 5;
 const CHUNKS_FROM: i32 = 3;
 
 /// The failure's own layer turns to dust. What is crushed fails along a slant, so that what stood on it slides off.
-pub(crate) fn part<const N: usize>(grid: &Grid<N>, materials: &Materials, failure: &Failure<N>, mut random: Random) -> Damage<N> {
+pub(crate) fn part<const N: usize>(
+    grid: &Grid<N>,
+    materials: &Materials,
+    failure: &Failure<N>,
+    mut random: Random,
+) -> Damage<N> {
     let &Failure { axis, way, length, .. } = failure;
     let is_crushed = failure.is_crushed || length > 0;
     let can_break = |cell: &IVector<N>| {

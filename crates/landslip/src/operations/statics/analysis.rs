@@ -25,6 +25,10 @@ pub(crate) struct Input<const N: usize> {
 }
 
 impl<const N: usize> Input<N> {
+    pub fn ground(&self) -> Ground<'_, N> {
+        Ground::new(&self.cells, self.start.as_ref().unwrap_or(&self.cells), &self.setting)
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
         let [a, b] = [self, other].map(|input| &*input.setting);
         let has_same_start = match (&self.start, &other.start) {
@@ -32,7 +36,8 @@ impl<const N: usize> Input<N> {
             (a, b) => a.is_some() == b.is_some(),
         };
         Arc::ptr_eq(&a.materials, &b.materials)
-            && (&a.anchors, a.region, a.standard_strength) == (&b.anchors, b.region, b.standard_strength)
+            && (&a.anchors, a.region) == (&b.anchors, b.region)
+            && (a.standard_strength, a.ground_thickness) == (b.standard_strength, b.ground_thickness)
             && has_same_start
             && self.cells.is_same_as(&other.cells)
     }
@@ -59,7 +64,13 @@ pub(super) struct Analysis<const N: usize> {
 
 impl<const N: usize> Analysis<N> {
     /// Of what has cells in the blocks that are `seeds`. The start is looked at only if some stress is `near` its strength.
-    pub async fn around(input: &Input<N>, ground: &mut Ground<'_, N>, seeds: &[IVector<N>], near: f64, meter: &Meter) -> Self {
+    pub async fn around(
+        input: &Input<N>,
+        ground: &mut Ground<'_, N>,
+        seeds: &[IVector<N>],
+        near: f64,
+        meter: &Meter,
+    ) -> Self {
         let Input { setting, cells, start } = input;
         // Cubes of blocks then lie alike in every model.
         let origin = seeds.first().map_or(IVector::ZERO, |seed| seed.map(|part| part & !63));
@@ -77,7 +88,8 @@ impl<const N: usize> Analysis<N> {
         let mut first = Gatherer::new(start, setting, ground, origin).like(&analysis.gathered, meter).await;
         let islands = first.model.adrift();
         let sharing = |&node: &usize| analysis.gathered.sharing(first.block_of(node), first.model.nodes[node].cells());
-        let floating: Vec<_> = islands.iter().flat_map(sharing).filter(|&it| analysis.gathered.model.is_free(it)).collect();
+        let floating: Vec<_> =
+            islands.iter().flat_map(sharing).filter(|&it| analysis.gathered.model.is_free(it)).collect();
         if !floating.is_empty() {
             hold(&mut analysis.gathered, &floating, meter).await;
             analysis = Self::of(analysis.gathered, analysis.covered, 0, Some(near), meter).await;
@@ -105,7 +117,8 @@ impl<const N: usize> Analysis<N> {
     /// The stress at which a body breaks at a plane, as a share of its strength.
     pub fn allowed(&self, body: usize, axis: usize, plane: i32) -> f32 {
         let spared = self.solution.bodies[body].nodes.iter().filter_map(|&node| {
-            let (Spared { stress, planes }, own) = (self.spared[node], plane - self.gathered.model.nodes[node].corner[axis]);
+            let (Spared { stress, planes }, own) =
+                (self.spared[node], plane - self.gathered.model.nodes[node].corner[axis]);
             ((0..=EDGE as i32).contains(&own) && planes[axis] >> own & 1 != 0).then_some(stress)
         });
         spared.fold(1.0, f32::max)

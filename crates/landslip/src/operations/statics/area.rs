@@ -212,7 +212,8 @@ impl Stress {
         let friction = ((limits.compression - limits.tension) / (4.0 * cohesion)).max(0.0);
         let torsion_constant = 4.0 * determinant / (uu + vv);
         let thickness = (3.0 * torsion_constant / area.count).sqrt() * 0.75;
-        let sliding = wrench.force.with(axis, 0.0).length() / area.count + moment[axis].abs() * thickness / torsion_constant;
+        let sliding =
+            wrench.force.with(axis, 0.0).length() / area.count + moment[axis].abs() * thickness / torsion_constant;
         let shear = (sliding - friction * (-mean).max(0.0)) / cohesion;
         Self { centroid, mean, slope, limits, shear, cracked }
     }
@@ -228,7 +229,8 @@ impl Stress {
     pub fn within(&self, part: &Area) -> Strain {
         let (mut least, mut most) = (self.mean, self.mean);
         for along in 0..2 {
-            let [a, b] = [part.min, part.max].map(|end| (f64::from(end[along]) - self.centroid[along]) * self.slope[along]);
+            let [a, b] =
+                [part.min, part.max].map(|end| (f64::from(end[along]) - self.centroid[along]) * self.slope[along]);
             (least, most) = (least + a.min(b), most + a.max(b));
         }
         let torn = (most / self.limits.tension).min(self.cracked).max(self.shear);

@@ -77,10 +77,12 @@ impl Block {
         loop {
             let before = found;
             for y in lowest..EDGE {
-                let mut layer = (found.0[y] | found.0[y.saturating_sub(1)] | found.0[(y + 1).min(EDGE - 1)]) & self.0[y];
+                let mut layer =
+                    (found.0[y] | found.0[y.saturating_sub(1)] | found.0[(y + 1).min(EDGE - 1)]) & self.0[y];
                 loop {
                     found.0[y] = layer;
-                    layer |= self.0[y] & (layer << 1 & !FIRST_COLUMN | layer >> 1 & !LAST_COLUMN | layer << 8 | layer >> 8);
+                    layer |=
+                        self.0[y] & (layer << 1 & !FIRST_COLUMN | layer >> 1 & !LAST_COLUMN | layer << 8 | layer >> 8);
                     if layer == found.0[y] {
                         break;
                     }

@@ -41,7 +41,8 @@ pub(super) fn add<const N: usize>(
     let mut reader = Reader { cells, materials, work: READING_WORK };
     let density = model.nodes[node].matter.density;
     let beds = [block - IVector::UP, block].map(|block| reader.bed_for(block, density));
-    let fluids = [block, block + IVector::UP].map(|block| [Phase::Powder, Phase::Liquid].map(|it| reader.read(block, it)));
+    let fluids =
+        [block, block + IVector::UP].map(|block| [Phase::Powder, Phase::Liquid].map(|it| reader.read(block, it)));
     for y in 0..EDGE {
         let plane = corner[Y] + y as i32;
         let faces = own.0[y] & if y == 0 { beds[0].0[EDGE - 1] } else { beds[1].0[y - 1] };

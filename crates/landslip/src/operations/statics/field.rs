@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 
 use super::analysis::{Analysis, Input};
 use super::block::{self, Block, EDGE};
-use super::ground::Ground;
 use crate::base::task::Meter;
 use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Region};
@@ -32,7 +31,7 @@ impl<const N: usize> Field<N> {
         let mut chunks: Vec<ChunkPos<N>> = input.cells.positions().filter(|it| it.region().meets(&region)).collect();
         chunks.sort_unstable();
         let (mut field, mut covered) = (Self::default(), FxHashSet::default());
-        let mut ground = Ground::new(&input.cells, &input.setting);
+        let mut ground = input.ground();
         for chunk in chunks {
             let blocks = chunk.region().intersection(&region).in_boxes_of(EDGE as i32);
             let seeds: Vec<_> = blocks.iter().filter(|block| !covered.contains(block)).collect();
@@ -47,7 +46,6 @@ impl<const N: usize> Field<N> {
     fn add(&mut self, analysis: &Analysis<N>) {
         let Analysis { gathered, solution, stresses, .. } = analysis;
         let model = &gathered.model;
-        if std::env::var("WEAK").is_ok() && !model.free.is_empty() { let mut w = stresses.weaknesses.clone(); w.sort_by(|a,b| b.strain.worst.total_cmp(&a.strain.worst)); println!("DBG free {} level {} origin {:?}", model.free.len(), solution.level, gathered.origin * 8); for w in w.iter().take(3) { println!("DBG  {:.2} allowed {:.2} crushed {} bond {} axis {} plane {} {:?} {:?} n {}", w.strain.worst, analysis.allowed(w.body, w.axis, w.plane), w.strain.crushed, w.bodies.len(), w.axis, w.plane, w.area.min, w.area.max, w.area.count); } } //DBG
         for &node in &model.free {
             let mut own = NodeStress { cells: model.nodes[node].cells(), slices: Default::default() };
             for axis in 0..N {
@@ -71,7 +69,8 @@ impl<const N: usize> Field<N> {
     /// The cells of each block that has at least some stress, in no order.
     pub fn regions_above(&self, least: f32) -> impl Iterator<Item = Region<N>> {
         let is_above = move |node: &NodeStress| node.slices.as_flattened().iter().any(|&stress| stress >= least);
-        let firsts = self.blocks.iter().filter(move |(_, nodes)| nodes.iter().any(is_above)).map(|it| *it.0 * EDGE as i32);
+        let firsts =
+            self.blocks.iter().filter(move |(_, nodes)| nodes.iter().any(is_above)).map(|it| *it.0 * EDGE as i32);
         firsts.map(|first| Region::new(first, first + IVector::splat(EDGE as i32)))
     }
 }

@@ -115,6 +115,10 @@ impl<const N: usize> Frozen<N> {
         self.cells(position).map_or(Band::default(), Chunk::solid)
     }
 
+    pub fn is_infinite(&self) -> bool {
+        self.is_infinite
+    }
+
     #[inline]
     pub fn is_loaded(&self, position: ChunkPos<N>) -> bool {
         !self.is_infinite || self.get(position).is_some()
@@ -185,7 +189,10 @@ impl<const N: usize> Frozen<N> {
             error::possible(position.region().validate().is_ok(), PART)?;
             let decode = |record: ByteBuf| Contents::decode(&record, position, materials, ids);
             let contents = record.map(|record| decode(record).ok_or(BadState::Impossible(PART))).transpose()?;
-            frozen.set(position, contents.map(|it| Arc::new(FrozenChunk { cells: it.cells.bare(), tiles: OnceLock::new() })));
+            frozen.set(
+                position,
+                contents.map(|it| Arc::new(FrozenChunk { cells: it.cells.bare(), tiles: OnceLock::new() })),
+            );
         }
         Ok(frozen)
     }

@@ -80,7 +80,12 @@ pub(super) struct Gatherer<'a, 'g, const N: usize> {
 }
 
 impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
-    pub fn new(cells: &'a Frozen<N>, setting: &'a Setting<N>, ground: &'a mut Ground<'g, N>, origin: IVector<N>) -> Self {
+    pub fn new(
+        cells: &'a Frozen<N>,
+        setting: &'a Setting<N>,
+        ground: &'a mut Ground<'g, N>,
+        origin: IVector<N>,
+    ) -> Self {
         let bed = Node { role: Role::Held, ..Node::default() };
         let model = Model { dimensions: N, nodes: vec![bed], free: Vec::new(), bonds: Vec::new(), burdens: Vec::new() };
         let found = Gathered { model, origin, blocks: FxHashMap::default() };
@@ -155,7 +160,13 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
                     _ => {}
                 }
                 let area = Area::of(faces, axis, model.nodes[node].corner);
-                model.bonds.push(Bond { nodes: if way < 0 { [other, node] } else { [node, other] }, axis, plane, faces, area });
+                model.bonds.push(Bond {
+                    nodes: if way < 0 { [other, node] } else { [node, other] },
+                    axis,
+                    plane,
+                    faces,
+                    area,
+                });
             }
             let work = burdens::add(model, node, block, self.cells, &self.setting.materials);
             meter.spend(work + NODE_WORK).await;
@@ -227,7 +238,9 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
             self.work += BLOCK_WORK / 4;
             let widest = self.found.model.nodes[node].slices[axis].iter().map(|it| it.count_ones()).max().unwrap_or(0);
             let mut stout = None;
-            self.each_link(node, axis, way, |link| stout = stout.or((2 * link.faces.count_ones() > widest).then_some(link)));
+            self.each_link(node, axis, way, |link| {
+                stout = stout.or((2 * link.faces.count_ones() > widest).then_some(link))
+            });
             let Some(link) = stout else { return false };
             if self.found.model.nodes[link.other].role == Role::Held {
                 return true;
@@ -302,10 +315,14 @@ fn node_of(corner: [i32; 3], cells: Block, parts: &[(Matter, Block)]) -> Node {
         mix(&mut node.matter, matter, part.count(), cells.count());
         for (axis, slices) in part.slices().into_iter().enumerate() {
             for slice in 0..EDGE {
-                mix(&mut mixture[axis][slice], matter, slices[slice].count_ones(), node.slices[axis][slice].count_ones());
+                mix(
+                    &mut mixture[axis][slice],
+                    matter,
+                    slices[slice].count_ones(),
+                    node.slices[axis][slice].count_ones(),
+                );
             }
         }
     }
     Node { mixture: Some(mixture), ..node }
 }
-

@@ -1,14 +1,15 @@
 //! Finds the ground: what is so thick, all the way to an anchor, that it is taken to hold anything.
 //!
 //! A core is a tile with nearly all of the tiles around it firm, so it lies in a mass about 48 cells thick. The ground is
-//! the cores that are joined to an anchor by other cores, and the full tiles that cover those.
+//! the cores that are joined to an anchor by other cores, the full tiles that cover those, and any [`Land`].
 
 use rustc_hash::FxHashMap;
 
-use super::Setting;
 use super::frozen::Frozen;
+use super::land::Land;
 use super::tiles::{self, Tiles};
-use crate::base::vector::{IVector, Vector, Y, horizontal_axes};
+use super::{Setting, mass};
+use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Layout, Region, sides};
 
 /// A mass with more cores than this is too large to be weighed, and counts as ground.
@@ -30,17 +31,30 @@ pub(crate) struct Ground<'a, const N: usize> {
     /// Whether each tile that has been looked at is a core of the ground.
     cores: FxHashMap<IVector<N>, bool>,
     last_core: Option<IVector<N>>,
+    land: Option<Land<'a, N>>,
     /// The work done since this was last taken.
     pub work: usize,
 }
 
 impl<'a, const N: usize> Ground<'a, N> {
-    pub fn new(cells: &'a Frozen<N>, setting: &'a Setting<N>) -> Self {
-        Self { cells, setting, chunks: FxHashMap::default(), cores: FxHashMap::default(), last_core: None, work: 0 }
+    pub fn new(cells: &'a Frozen<N>, start: &'a Frozen<N>, setting: &'a Setting<N>) -> Self {
+        let land = Land::new(cells, start, setting);
+        Self {
+            cells,
+            setting,
+            chunks: FxHashMap::default(),
+            cores: FxHashMap::default(),
+            last_core: None,
+            land,
+            work: 0,
+        }
     }
 
     pub fn has_block(&mut self, block: IVector<N>) -> bool {
-        let tile = tile_of(block);
+        self.has_tile(tile_of(block)) || self.land.as_mut().is_some_and(|land| land.has_block(block, &mut self.work))
+    }
+
+    fn has_tile(&mut self, tile: IVector<N>) -> bool {
         let (chunk, bit) = tiles::place_of(tile);
         let Tiles { firm, full, .. } = self.known(chunk).tiles;
         if firm & bit == 0 {
@@ -48,10 +62,12 @@ impl<'a, const N: usize> Ground<'a, N> {
         }
         // The root of a thick beam may fill a tile, but not a row of them.
         self.is_held_core(tile)
-            || full & bit != 0 && sides::<N>().any(|(axis, way)| {
-                let mut along = sides::<N>().filter(|side| side.0 != axis).map(|(axis, way)| tile + Vector::along(axis, way));
-                along.all(|next| self.is_full(next)) && self.is_held_core(tile + Vector::along(axis, way))
-            })
+            || full & bit != 0
+                && sides::<N>().any(|(axis, way)| {
+                    let mut along =
+                        sides::<N>().filter(|side| side.0 != axis).map(|(axis, way)| tile + Vector::along(axis, way));
+                    along.all(|next| self.is_full(next)) && self.is_held_core(tile + Vector::along(axis, way))
+                })
     }
 
     fn is_full(&mut self, tile: IVector<N>) -> bool {
@@ -83,29 +99,10 @@ impl<'a, const N: usize> Ground<'a, N> {
         core.is_some()
     }
 
-    /// Follows the cores that are joined to one, downward first, until it meets an anchor.
-    fn is_held_core(&mut self, first: IVector<N>) -> bool {
-        if let Some(&known) = self.cores.get(&first) {
-            return known;
-        }
-        let (mut pending, mut mass, mut is_held) = (vec![first], Vec::new(), false);
-        while !is_held && let Some(tile) = pending.pop() {
-            if self.cores.contains_key(&tile) {
-                continue;
-            }
-            self.cores.insert(tile, false);
-            let Some(is_anchored) = self.as_core(tile) else { continue };
-            mass.push(tile);
-            let sideways = horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|step| tile + Vector::along(axis, step)));
-            let first_new = pending.len();
-            pending.extend([tile + IVector::UP].into_iter().chain(sideways).chain([tile - IVector::UP]));
-            is_held = is_anchored
-                || mass.len() > MOST_CORES
-                || pending[first_new..].iter().any(|next| self.cores.get(next) == Some(&true));
-        }
-        if is_held {
-            self.cores.extend(mass.into_iter().map(|tile| (tile, true)));
-        }
+    fn is_held_core(&mut self, tile: IVector<N>) -> bool {
+        let mut cores = std::mem::take(&mut self.cores);
+        let is_held = mass::is_held(tile, MOST_CORES, &mut cores, |tile| self.as_core(tile));
+        self.cores = cores;
         is_held
     }
 

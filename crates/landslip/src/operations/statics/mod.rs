@@ -13,6 +13,8 @@ mod field;
 mod frozen;
 mod gather;
 mod ground;
+mod land;
+mod mass;
 mod model;
 mod sections;
 mod slices;
@@ -43,6 +45,7 @@ pub(crate) struct Setting<const N: usize> {
     pub region: Region<N>,
     /// The share of a standard strength that counts.
     pub standard_strength: f64,
+    pub ground_thickness: u32,
 }
 
 impl<const N: usize> Setting<N> {

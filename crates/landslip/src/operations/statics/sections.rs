@@ -66,7 +66,8 @@ impl Stresses {
         for axis in 0..model.dimensions {
             let cut = Slices::across(model, solution, axis, meter).await;
             let found = vec![Found::default(); cut.slices.len()];
-            let mut judge = Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses, sags: &mut stresses.sags };
+            let mut judge =
+                Judge { cut, axis, near, found, weaknesses: &mut stresses.weaknesses, sags: &mut stresses.sags };
             judge.all(solution.bodies.len(), meter).await;
             stresses.across.push((judge.cut.planes, judge.found));
         }
@@ -123,7 +124,8 @@ impl Judge<'_> {
                     chain[place].1 = std::mem::replace(&mut chain[root].1, place as u32);
                     continue;
                 }
-                let places = std::iter::successors(Some(place), |&it| (chain[it].1 != END).then_some(chain[it].1 as usize));
+                let places =
+                    std::iter::successors(Some(place), |&it| (chain[it].1 != END).then_some(chain[it].1 as usize));
                 members.clear();
                 members.extend(places.map(|place| Member { place, body: chain[place].0 as usize }));
                 work += self.section(&members);
@@ -157,9 +159,14 @@ impl Judge<'_> {
         }
 
         if axis != Y && !is_start && worst.strain.worst >= SAGGING {
-            let lever = Vector::along(axis, 1.0).cross(whole.wrench.moment_about(whole.area.center(axis, plane.into())));
+            let lever =
+                Vector::along(axis, 1.0).cross(whole.wrench.moment_about(whole.area.center(axis, plane.into())));
             if lever[Y] < 0.0 {
-                self.sags.push(Weakness { area: whole.area, bodies: members.iter().map(|it| it.body).collect(), ..worst.clone() });
+                self.sags.push(Weakness {
+                    area: whole.area,
+                    bodies: members.iter().map(|it| it.body).collect(),
+                    ..worst.clone()
+                });
             } else {
                 worst.span_way = if whole.wrench.force[Y] < 0.0 { 1 } else { -1 };
             }

@@ -132,7 +132,15 @@ pub(super) struct Slices<'a> {
 impl<'a> Slices<'a> {
     pub async fn across(model: &'a Model, solution: &'a Solution, axis: usize, meter: &Meter) -> Self {
         let planes = Planes::new(model, solution, axis);
-        let mut cut = Self { model, solution, axis, planes, slices: Vec::new(), sections: UnionFind::default(), pairs: Vec::new() };
+        let mut cut = Self {
+            model,
+            solution,
+            axis,
+            planes,
+            slices: Vec::new(),
+            sections: UnionFind::default(),
+            pairs: Vec::new(),
+        };
         cut.slice(meter).await;
         cut.join(meter).await;
         cut

@@ -3,7 +3,7 @@
 //! Where that would take too long, the joined nodes in each larger cube are one body.
 
 use super::area::Wrench;
-use super::block::{IN_PLANE, SHIFT};
+use super::block::{EDGE, IN_PLANE, SHIFT};
 use super::cholesky::{self, Pattern, Square, System};
 use super::model::{BED, Bond, Model};
 use crate::base::task::Meter;
@@ -26,6 +26,34 @@ pub(super) struct Body {
     center: Vector<3>,
     /// Its weight and its burdens.
     load: Wrench,
+    /// Along each axis, if it has several nodes.
+    profiles: Option<Box<[Profile; 3]>>,
+}
+
+/// How many cells a body has in each of its slices across an axis.
+#[derive(Clone)]
+struct Profile {
+    first: i32,
+    widths: Vec<u32>,
+}
+
+impl Profile {
+    fn of(model: &Model, nodes: &[usize], axis: usize) -> Self {
+        let first = nodes.iter().map(|&node| model.nodes[node].corner[axis]).min().unwrap_or(0);
+        let mut widths = Vec::new();
+        for node in nodes.iter().map(|&node| &model.nodes[node]) {
+            let start = (node.corner[axis] - first) as usize;
+            widths.resize(widths.len().max(start + EDGE), 0);
+            for (width, cells) in widths[start..].iter_mut().zip(node.slices[axis]) {
+                *width += cells.count_ones();
+            }
+        }
+        Self { first, widths }
+    }
+
+    fn at(&self, place: i32) -> u32 {
+        self.widths.get((place - self.first) as usize).copied().unwrap_or(0)
+    }
 }
 
 pub(super) struct Solution {
@@ -43,6 +71,15 @@ struct Spring {
     stiffness: f64,
     force: Vector<3>,
     moment: Vector<3>,
+}
+
+/// How supple a body is from a bond to its center, for a unit of the bond's area or second moment.
+#[derive(Clone, Copy, Default)]
+struct Give {
+    stretch: f64,
+    bend: f64,
+    /// The first moment of `bend`, by the distance from the bond.
+    moment: f64,
 }
 
 /// No node may be [adrift](Model::adrift).
@@ -70,10 +107,13 @@ async fn solve_with<const D: usize>(model: &Model, freedoms: [usize; D], least_l
         level += 1;
     };
     solution.weigh(model, meter).await;
+    let give_work = 30 << (level / 2).min(8);
 
-    let pick = |force: Vector<3>, moment: Vector<3>| freedoms.map(|way| if way < 3 { force[way] } else { moment[way - 3] });
+    let pick =
+        |force: Vector<3>, moment: Vector<3>| freedoms.map(|way| if way < 3 { force[way] } else { moment[way - 3] });
     // How far each of a bond's springs is stretched when a body moves in each of its ways.
-    let stretches = |springs: &[Spring; D], arm: Vector<3>| springs.map(|it| pick(it.force, it.moment + arm.cross(it.force)));
+    let stretches =
+        |springs: &[Spring; D], arm: Vector<3>| springs.map(|it| pick(it.force, it.moment + arm.cross(it.force)));
     let mut system = System::<D>::zero(pattern, meter).await;
     for bond in model.bonds.iter().filter(|bond| solution.is_between_bodies(bond)) {
         let ((center, springs), bodies) = (solution.springs(model, bond, freedoms), solution.bodies_of(bond));
@@ -85,10 +125,11 @@ async fn solve_with<const D: usize>(model: &Model, freedoms: [usize; D], least_l
                 add_products(block, row, column, springs.map(|it| if a == b { it.stiffness } else { -it.stiffness }));
             }
         }
-        meter.spend(150 + 10 * D * D).await;
+        meter.spend(150 + 10 * D * D + give_work).await;
     }
 
-    let mut moves: Vec<_> = solution.bodies.iter().map(|it| pick(it.load.force, it.load.moment_about(it.center))).collect();
+    let mut moves: Vec<_> =
+        solution.bodies.iter().map(|it| pick(it.load.force, it.load.moment_about(it.center))).collect();
     system.solve(&mut moves, meter).await;
 
     for bond in &model.bonds {
@@ -101,9 +142,10 @@ async fn solve_with<const D: usize>(model: &Model, freedoms: [usize; D], least_l
             });
             for (number, spring) in springs.iter().enumerate() {
                 let pull = spring.stiffness * (upper[number] - lower[number]);
-                wrench += Wrench { force: spring.force * pull, moment: (spring.moment + center.cross(spring.force)) * pull };
+                wrench +=
+                    Wrench { force: spring.force * pull, moment: (spring.moment + center.cross(spring.force)) * pull };
             }
-            meter.spend(80 + 3 * D * D).await;
+            meter.spend(80 + 3 * D * D + give_work).await;
         }
         solution.wrenches.push(wrench);
     }
@@ -151,7 +193,12 @@ async fn group(model: &Model, level: u32, meter: &Meter) -> Solution {
 }
 
 /// Joins the bonded nodes that are in the same cube of `1 << shift` blocks a side.
-async fn join_within(model: &Model, shift: u32, mut may_join: impl FnMut([usize; 2]) -> bool, meter: &Meter) -> UnionFind {
+async fn join_within(
+    model: &Model,
+    shift: u32,
+    mut may_join: impl FnMut([usize; 2]) -> bool,
+    meter: &Meter,
+) -> UnionFind {
     let cube = |node: usize| model.nodes[node].corner.map(|part| part.unbounded_shr(shift + SHIFT));
     let mut groups = UnionFind::new(model.nodes.len());
     for &Bond { nodes: [a, b], .. } in &model.bonds {
@@ -202,25 +249,22 @@ impl Solution {
                 }
             }
             body.center = body.center / cells;
-            meter.spend(250 * body.nodes.len()).await;
+            if body.nodes.len() > 1 {
+                body.profiles = Some(Box::new([0, 1, 2].map(|axis| Profile::of(model, &body.nodes, axis))));
+            }
+            meter.spend(280 * body.nodes.len()).await;
         }
         for burden in &model.burdens {
             self.bodies[self.body_of[burden.node]].load += burden.wrench();
         }
     }
 
-    /// A bond is as stiff as a bar of its section from the center of one body to that of the other. Its springs are at the
+    /// A bond is as stiff as a bar from the center of one body to that of the other. Its springs are at the
     /// middle of that bar's give, which is returned too.
     fn springs<const D: usize>(&self, model: &Model, bond: &Bond, freedoms: [usize; D]) -> (Vector<3>, [Spring; D]) {
-        let [(lower_length, lower), (upper_length, upper)] = bond.nodes.map(|node| {
-            let Some(body) = self.bodies.get(self.body_of[node]) else {
-                return (0.0, if node == BED { BED_COMPLIANCE } else { 0.0 });
-            };
-            let length = (body.center[bond.axis] - f64::from(bond.plane)).abs().max(0.5);
-            (length, length / model.nodes[node].modulus())
-        });
-        let stiffness = 1.0 / (lower + upper);
-        let shift = (upper * upper_length - lower * lower_length) * stiffness / 2.0;
+        let [lower, upper] = [0, 1].map(|side| self.give(model, bond, side));
+        let (stretching, bending) = (1.0 / (lower.stretch + upper.stretch), 1.0 / (lower.bend + upper.bend));
+        let shift = (upper.moment - lower.moment) * bending;
         let ([u, v], [uu, uv, vv]) = (IN_PLANE[bond.axis], bond.area.inertia());
         let unit = |axis| Vector::<3>::along(axis, 1.0);
         let is_guide = model.is_guide(bond);
@@ -232,8 +276,43 @@ impl Solution {
                 _ if way - 3 == v => (Vector::ZERO, unit(v) - unit(u) * (uv / uu), uu),
                 _ => (Vector::ZERO, unit(u), vv - uv * uv / uu),
             };
+            let stiffness = if way < 3 { stretching } else { bending };
             Spring { stiffness: if is_guide && way != bond.axis { 0.0 } else { stiffness * size }, force, moment }
         });
         (bond.center() + unit(bond.axis) * shift, springs)
+    }
+
+    /// A body that has the end of a beam and some of its wall is supple only as far as the beam goes.
+    fn give(&self, model: &Model, bond: &Bond, side: usize) -> Give {
+        let node = &model.nodes[bond.nodes[side]];
+        let Some(body) = self.bodies.get(self.body_of[bond.nodes[side]]) else {
+            let give = if bond.nodes[side] == BED { BED_COMPLIANCE } else { 0.0 };
+            return Give { stretch: give, bend: give, moment: 0.0 };
+        };
+        let (length, compliance) =
+            ((body.center[bond.axis] - f64::from(bond.plane)).abs().max(0.5), 1.0 / node.modulus());
+        let width_at = |step: i32| {
+            let place = if side == 0 { bond.plane - 1 - step } else { bond.plane + step };
+            let width = match &body.profiles {
+                Some(profiles) => profiles[bond.axis].at(place),
+                None => node.slices[bond.axis]
+                    .get((place - node.corner[bond.axis]) as usize)
+                    .map_or(0, |it| it.count_ones()),
+            };
+            f64::from(width)
+        };
+        let (mut give, first) = (Give::default(), width_at(0));
+        for step in (0..).take_while(|&step| f64::from(step) < length) {
+            let width = width_at(step);
+            let narrowing = if width == 0.0 { 1.0 } else { first / width };
+            let thickness = (length - f64::from(step)).min(1.0);
+            let stretch = thickness * narrowing * compliance;
+            // The second moment goes with the cube of the area in 2D, and with its square in 3D.
+            let bend = stretch * narrowing * if model.dimensions == 2 { narrowing } else { 1.0 };
+            give.stretch += stretch;
+            give.bend += bend;
+            give.moment += bend * (f64::from(step) + thickness / 2.0);
+        }
+        give
     }
 }

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::{Analysis, Input};
 use super::block::{EDGE, IN_PLANE};
 use super::frozen::Frozen;
-use super::ground::Ground;
 use super::model::{BED, Bond};
 use super::sections::{SAGGING, Weakness};
 use super::slices;
@@ -55,7 +54,7 @@ pub(crate) struct Verdict<const N: usize> {
 
 /// Judges what has cells in the blocks that are `seeds`.
 pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>], meter: &Meter) -> Verdict<N> {
-    let mut ground = Ground::new(&input.cells, &input.setting);
+    let mut ground = input.ground();
     let mut analysis = Analysis::around(input, &mut ground, seeds, NEAR, meter).await;
     let mut verdict = Verdict { covered: std::mem::take(&mut analysis.covered), ..Verdict::default() };
     let mut ranked = Vec::new();
@@ -73,7 +72,11 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
     let is_parting = |(stress, weakness): &(f64, &Weakness)| *stress > 1.0 && !weakness.is_crack;
     ranked.sort_by(|a, b| is_parting(b).cmp(&is_parting(a)).then(b.0.total_cmp(&a.0)));
     let is_any_parting = is_parting(&ranked[0]);
-    let struts = ranked.iter().filter(|it| is_parting(it) && it.1.is_pressed && it.1.strain.crushed > 1.0).map(|&(stress, it)| (it.place(0), stress)).collect();
+    let struts = ranked
+        .iter()
+        .filter(|it| is_parting(it) && it.1.is_pressed && it.1.strain.crushed > 1.0)
+        .map(|&(stress, it)| (it.place(0), stress))
+        .collect();
     let neighbors = analysis.solution.neighbors(model);
     let mut bonds_by_plane = FxHashMap::<_, Vec<_>>::default();
     for bond in model.bonds.iter().filter(|bond| bond.nodes[0] != BED && !model.is_guide(bond)) {
@@ -165,8 +168,10 @@ impl<const N: usize> Analysis<N> {
         let is_in_line = |sag: &&Weakness| sag.axis == end.axis && sag.area.touches(&end.area) && distance(sag) > 0;
         let mut sags: Vec<_> = self.stresses.sags.iter().filter(is_in_line).collect();
         sags.sort_by_key(|sag| distance(sag));
-        let nearest = sags.chunk_by(|a, b| distance(b) - distance(a) <= EDGE as i32).next().filter(|_| !end.is_crack)?;
-        let (stress, middle) = nearest.iter().map(|&sag| (self.overload(sag), sag)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let nearest =
+            sags.chunk_by(|a, b| distance(b) - distance(a) <= EDGE as i32).next().filter(|_| !end.is_crack)?;
+        let (stress, middle) =
+            nearest.iter().map(|&sag| (self.overload(sag), sag)).max_by(|a, b| a.0.total_cmp(&b.0))?;
         let [from, to] = [end, middle].map(|weakness| self.hotspot(weakness, 0.0).center);
         let is_solid = |step: i32| {
             let cell = from.lerp(to, (f64::from(step) + 0.5) / f64::from(distance(middle))).floor();

@@ -21,8 +21,21 @@ const MOST_CELLS: u32 = 256;
 
 /// All of an infinite world that belongs to no place, with nothing loaded. It is `None` for a bounded terrain.
 pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>> {
-    let State { ticks, setup, growth, store, frontier: _, load, queue, flow, momentum: _, debris, dust: _, viewers, extent } =
-        leader;
+    let State {
+        ticks,
+        setup,
+        growth,
+        store,
+        frontier: _,
+        load,
+        queue,
+        flow,
+        momentum: _,
+        debris,
+        dust: _,
+        viewers,
+        extent,
+    } = leader;
     let extent = Extent::Replicated(Residents::new(extent.source()?.clone()));
     let mut flow = flow.clone();
     flow.change_rules(&store.materials, &setup.settings);

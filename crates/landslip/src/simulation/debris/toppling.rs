@@ -41,7 +41,9 @@ impl<const N: usize> Context<'_, N> {
         let torque = rotation::moment(arm, Vector::vertical(-self.flight.gravity));
         let Some(turn) = torque.normalized() else { return };
         let inertia = turn.dot(mass.inertia * turn) / mass.mass + arm.length_squared();
-        let rate = (2.0 * SWING * torque.length() / inertia).sqrt().min(self.setup.settings.max_spin * self.flight.tick_length);
+        let rate = (2.0 * SWING * torque.length() / inertia)
+            .sqrt()
+            .min(self.setup.settings.max_spin * self.flight.tick_length);
         let tumbling = piece.make_tumbling();
         tumbling.move_origin(mass.center);
         tumbling.angular_velocity = turn * rate;
@@ -69,7 +71,9 @@ impl<const N: usize> Context<'_, N> {
                 (axis, 1.0, f64::from(foot.max[axis]) - mass.center[axis]),
             ]
         });
-        let mut rank = |(axis, way, inset): (usize, f64, f64)| lean.map_or(inset + 0.1 * random.signed(), |lean| -way * lean[axis]);
+        let mut rank = |(axis, way, inset): (usize, f64, f64)| {
+            lean.map_or(inset + 0.1 * random.signed(), |lean| -way * lean[axis])
+        };
         let nearest = edges.map(|edge| (rank(edge), edge)).min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, (axis, way, inset))) = nearest else { return };
         let narrowest = horizontal_axes::<N>().map(|axis| foot.size()[axis]).fold(i32::MAX, i32::min);

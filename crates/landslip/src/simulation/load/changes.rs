@@ -25,11 +25,12 @@ impl<const N: usize> Watch<N> {
         if is_weighing {
             self.all_checked = bookmark;
         }
-        let changes: Vec<_> = suspects.into_iter().filter_map(|it| Some((it, self.change(it, is_weighing, site)?))).collect();
+        let changes: Vec<_> =
+            suspects.into_iter().filter_map(|it| Some((it, self.change(it, is_weighing, site)?))).collect();
         for &(chunk, _) in &changes {
             self.seen.set(chunk, Some(FrozenChunk::of(&site.store.grid, chunk)));
         }
-        let mut ground = Ground::new(&self.seen, &self.setting);
+        let mut ground = Ground::new(&self.seen, &self.start, &self.setting);
         let mut is_harmless = |chunk: ChunkPos<N>, change: &Change| {
             change.only_dug.clone().is_some_and(|layers| {
                 ground.encloses(kernels::ones(change.blocks).map(|number| block::block_at(chunk, number)))
@@ -73,12 +74,18 @@ impl<const N: usize> Watch<N> {
         if !removed.band().is_empty() {
             let words = removed.band().trimmed().range();
             let layers = words.start / Layout::<N>::LAYER_WORDS..words.end.div_ceil(Layout::<N>::LAYER_WORDS);
-            return Some(Change { blocks, only_dug: (removed.band().count() == changed.band().count()).then_some(layers) });
+            return Some(Change {
+                blocks,
+                only_dug: (removed.band().count() == changed.band().count()).then_some(layers),
+            });
         }
         // A new cell that does not lie on another has to be held up. One that does is only weight.
         let below = grid.chunk(position.step(Y, -1)).map_or(Band::default(), Chunk::solid);
         let overhangs = !has_same_solids
-            && changed.band().nonzero().any(|(at, word)| word & !old.solid().word(at) & ceiling::<N>(new.solid(), below, at) != 0);
+            && changed
+                .band()
+                .nonzero()
+                .any(|(at, word)| word & !old.solid().word(at) & ceiling::<N>(new.solid(), below, at) != 0);
         let is_heavy = |number: usize| {
             let solids = block::Block::read(new.solid(), block::block_at(position, number)).count();
             u32::from(SOLIDS_PER_CHANGE * counts[number]) >= solids
@@ -122,7 +129,12 @@ fn ceiling<const N: usize>(solid: Band, chunk_below: Band, word: usize) -> u64 {
 }
 
 /// Whether what was dug from some layers of a chunk has left a flat ceiling that is longer than a ledge of one cell can be.
-fn has_long_ceiling<const N: usize>(position: ChunkPos<N>, dug: std::ops::Range<usize>, grid: &Grid<N>, setting: &Setting<N>) -> bool {
+fn has_long_ceiling<const N: usize>(
+    position: ChunkPos<N>,
+    dug: std::ops::Range<usize>,
+    grid: &Grid<N>,
+    setting: &Setting<N>,
+) -> bool {
     let edge = Layout::<N>::EDGE as usize;
     let solid_in = |up| grid.chunk(position.step(Y, up)).map_or(Band::default(), Chunk::solid);
     let [below, own, above] = [-1, 0, 1].map(solid_in);
@@ -139,7 +151,8 @@ fn has_long_ceiling<const N: usize>(position: ChunkPos<N>, dug: std::ops::Range<
             let (mut runs, mut length) = (rows, 1);
             while length <= longest && runs != [0; 32] {
                 let step = length.min(longest + 1 - length);
-                let shifted = |row: usize| if axis == X { runs[row] >> step } else { runs.get(row + step).copied().unwrap_or(0) };
+                let shifted =
+                    |row: usize| if axis == X { runs[row] >> step } else { runs.get(row + step).copied().unwrap_or(0) };
                 runs = std::array::from_fn(|row| runs[row] & shifted(row));
                 length += step;
             }

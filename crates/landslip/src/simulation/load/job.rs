@@ -129,7 +129,8 @@ impl<const N: usize> Watch<N> {
         }
         let is_judged = |block| {
             let (chunk, number) = block::place_of(block);
-            masks.get(&chunk).is_some_and(|mask| mask >> number & 1 != 0) || Block::read(job.cells.solid(chunk), block).is_empty()
+            masks.get(&chunk).is_some_and(|mask| mask >> number & 1 != 0)
+                || Block::read(job.cells.solid(chunk), block).is_empty()
         };
         for (&chunk, &mask) in &masks {
             let Some(due) = self.due.get_mut(&chunk).filter(|due| due.latest <= job.started_at) else { continue };

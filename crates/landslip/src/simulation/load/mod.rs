@@ -25,6 +25,7 @@ use crate::base::error::Result;
 use crate::base::vector::IVector;
 use crate::data::grid::{Bookmark, ChunkPos, Space, sides};
 use crate::data::id::WeightId;
+use crate::data::settings::Settings;
 use crate::operations::edit::Store;
 use crate::operations::statics::{Frozen, FrozenChunk, Input, Setting, Verdict, block};
 
@@ -45,7 +46,8 @@ pub(crate) struct Site<'a, const N: usize> {
 impl<const N: usize> Site<'_, N> {
     fn setting(&self) -> Arc<Setting<N>> {
         let (materials, anchors) = (self.store.materials.clone(), self.setup.anchors.clone());
-        Arc::new(Setting { materials, anchors, region: self.store.grid.region(), standard_strength: self.setup.settings.standard_strength })
+        let Settings { standard_strength, ground_thickness, .. } = self.setup.settings;
+        Arc::new(Setting { materials, anchors, region: self.store.grid.region(), standard_strength, ground_thickness })
     }
 }
 
@@ -194,7 +196,18 @@ impl<const N: usize> Watch<N> {
     fn new(start: Frozen<N>, seen: Frozen<N>, scales: Scales<N>, site: Site<N>) -> Self {
         let (solids_checked, all_checked) = Default::default();
         let (setting, present) = (site.setting(), (seen.clone(), Bookmark::default()));
-        Self { start, seen, due: BTreeMap::new(), job: None, scars: Scars::default(), setting, scales, present, solids_checked, all_checked }
+        Self {
+            start,
+            seen,
+            due: BTreeMap::new(),
+            job: None,
+            scars: Scars::default(),
+            setting,
+            scales,
+            present,
+            solids_checked,
+            all_checked,
+        }
     }
 
     fn mark(&mut self, chunk: ChunkPos<N>, blocks: u64, tick: u64) {

@@ -44,7 +44,18 @@ impl<const N: usize> Load<N> {
         let Self { weights, watch } = self;
         hasher.add(weights);
         let Some(watch) = watch else { return };
-        let Watch { start, seen, due, job, scars, setting: _, scales: _, present: _, solids_checked: _, all_checked: _ } = &**watch;
+        let Watch {
+            start,
+            seen,
+            due,
+            job,
+            scars,
+            setting: _,
+            scales: _,
+            present: _,
+            solids_checked: _,
+            all_checked: _,
+        } = &**watch;
         hasher.add(&(start.digest(), seen.digest(), due, scars));
         if let Some(Job { changed, cells, start, started_at, allowed, .. }) = job {
             hasher.add(&(changed, cells.digest(), start.digest(), started_at, allowed));
@@ -54,7 +65,18 @@ impl<const N: usize> Load<N> {
     pub fn save(&self, site: Site<N>) -> SavedLoad<N> {
         let Self { weights, watch } = self;
         let watch = watch.as_deref().map(|watch| {
-            let Watch { start, seen, due, job, scars, setting: _, scales: _, present: _, solids_checked: _, all_checked: _ } = watch;
+            let Watch {
+                start,
+                seen,
+                due,
+                job,
+                scars,
+                setting: _,
+                scales: _,
+                present: _,
+                solids_checked: _,
+                all_checked: _,
+            } = watch;
             let job = job.as_ref().map(|job| SavedJob {
                 changed: job.changed.clone(),
                 cells: job.cells.save(seen),
@@ -63,7 +85,13 @@ impl<const N: usize> Load<N> {
                 allowed: job.allowed,
             });
             let due = due.iter().map(|(&chunk, &due)| (chunk, due)).collect();
-            SavedWatch { seen: seen.save(&Frozen::of(&site.store.grid, Default::default())), start: start.save(seen), due, job, scars: scars.clone() }
+            SavedWatch {
+                seen: seen.save(&Frozen::of(&site.store.grid, Default::default())),
+                start: start.save(seen),
+                due,
+                job,
+                scars: scars.clone(),
+            }
         });
         SavedLoad { weights: weights.clone(), watch }
     }
@@ -86,7 +114,10 @@ impl<const N: usize> Load<N> {
         (watch.due, watch.scars) = (due.into_iter().collect(), scars);
         if let Some(SavedJob { changed, cells, start, started_at, allowed }) = job {
             error::countable(allowed)?;
-            error::possible(changed.len() <= MOST_CHUNKS && changed.iter().all(|it| is_valid(it.0)), "what load is judging")?;
+            error::possible(
+                changed.len() <= MOST_CHUNKS && changed.iter().all(|it| is_valid(it.0)),
+                "what load is judging",
+            )?;
             let cells = [restore(cells, &watch.seen)?, restore(start, &watch.start)?];
             let job = watch.job.insert(Job::new(changed, cells, watch.setting.clone(), started_at));
             job.allowed = allowed;

@@ -89,7 +89,10 @@ impl<const N: usize> Scales<N> {
     pub fn presses(&mut self, weights: &Weights<N>, site: Site<N>) -> Presses<N> {
         let sleepers = &site.debris.sleepers;
         if !self.version.is_of(sleepers) {
-            *self = Self { version: sleepers.version(), of_sleepers: in_order(of_sleepers(sleepers, &site.store.materials)) };
+            *self = Self {
+                version: sleepers.version(),
+                of_sleepers: in_order(of_sleepers(sleepers, &site.store.materials)),
+            };
         }
         if weights.0.is_empty() {
             return self.of_sleepers.clone();
