@@ -33,10 +33,9 @@ impl TerrainGizmos {
 
 pub(crate) fn plugin(app: &mut App) {
     if app.init_resource::<TerrainGizmos>().world().contains_resource::<GizmoConfigStore>() {
-        app.add_systems(
-            PostUpdate,
-            (outline::<2>, outline::<3>, stress::draw::<2>, stress::draw::<3>).in_set(LandslipSystems::Draw),
-        );
+        let shows_stress = |shown: Res<TerrainGizmos>| shown.stress;
+        let stress = (shows_stress.pipe(stress::draw::<2>), shows_stress.pipe(stress::draw::<3>));
+        app.add_systems(PostUpdate, (outline::<2>, outline::<3>, stress).in_set(LandslipSystems::Draw));
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_systems(PostUpdate, (outline_colliders::<2>, outline_colliders::<3>).in_set(LandslipSystems::Draw));
     }

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use landslip::{StressMap, Terrain};
 
-use crate::gizmos::TerrainGizmos;
 use crate::terrain::{Backdrop, Landslip};
 use crate::vectors::vec3;
 
@@ -19,14 +18,15 @@ pub(crate) struct StressMarks<const N: usize> {
     marks: Vec<([i32; N], (usize, i32), f64)>,
 }
 
+/// The input says whether they are shown.
 pub(crate) fn draw<const N: usize>(
+    In(are_shown): In<bool>,
     mut terrains: Query<(Entity, &Landslip<N>, Option<&mut StressMarks<N>>), Without<Backdrop>>,
-    shown: Res<TerrainGizmos>,
     mut gizmos: Gizmos,
     mut commands: Commands,
 ) {
     for (entity, terrain, marks) in &mut terrains {
-        match (marks, shown.stress) {
+        match (marks, are_shown) {
             (Some(mut marks), true) => marks.draw(terrain, &mut gizmos),
             (None, true) => _ = commands.entity(entity).insert(StressMarks::<N>::default()),
             (Some(_), false) => _ = commands.entity(entity).remove::<StressMarks<N>>(),

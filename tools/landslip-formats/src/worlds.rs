@@ -360,10 +360,10 @@ pub fn wading<const N: usize>() -> Result<Terrain<N>> {
 }
 
 pub fn straining_area<const N: usize>() -> Region<N> {
-    Region::of_size(if N == 2 { at(1024, 256, 0) } else { at(128, 64, 96) })
+    Region::of_size(at(128, 64, 96))
 }
 
-/// Load has broken a ledge, is part of the way through judging a slab with a weight on it, and has yet to look at a cut.
+/// Load has broken a ledge, and a slab has a weight on it. In 3D the slab is still being judged, and a cut waits for its turn.
 pub fn straining<const N: usize>() -> Result<Terrain<N>> {
     let size = straining_area::<N>().max;
     let mut terrain = Terrain::bounded(size)?;

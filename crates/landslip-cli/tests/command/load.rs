@@ -57,8 +57,6 @@ fn a_picture_of_stress_has_the_leg_red_and_the_top_blue() {
 #[test]
 fn a_bad_setting_of_load_is_named() {
     for (keys, cause) in [("ground_thickness = 20", "12, 24, 36 or 48"), ("standard_strength = 0", "a millionth")] {
-        let output = Folder::with_scene(format!("{TOWER}{keys}")).output(["run", "scene.toml"]);
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(1) && message.contains(cause), "{message}");
+        Folder::with_scene(format!("{TOWER}{keys}")).assert_fails("run scene.toml", 1, cause);
     }
 }

@@ -33,6 +33,7 @@ in_both_dimensions!(
     blocks_reach_half_as_far_unless_the_game_gives_a_strength,
     chunks_that_are_not_loaded_hold_until_they_are,
     a_generated_world_stands_and_so_it_does_when_nicked,
+    a_wild_branch_stands_when_nicked_at_the_corners_of_blocks,
     a_tunnel_among_caves_brings_down_no_more_than_its_own_roof,
     thick_land_holds_but_not_what_is_built_as_thick_or_is_cut_to_a_neck,
     random_buildings_come_to_rest_with_nothing_overloaded,
@@ -412,6 +413,27 @@ fn a_generated_world_stands_and_so_it_does_when_nicked<const N: usize>() {
         events.extend(settle_within(&mut terrain, 5000));
         events.retain(|event| matches!(event, TerrainEvent::GaveWay { .. } | TerrainEvent::Detached(_)));
         assert!(events.is_empty(), "seed {seed}: {events:?}");
+    }
+}
+
+fn a_wild_branch_stands_when_nicked_at_the_corners_of_blocks<const N: usize>() {
+    for seed in seeds(if N == 2 { 100 } else { 10 }) {
+        let (mut rng, mut terrain) = (Rng::with_seed(seed), yard::<N>([400, 260]));
+        let mut end = [30, 0];
+        for _ in 0..6 {
+            let next = [end[0] + rng.i32(10..60), rng.i32(60..200)];
+            let [from, to] = [end, next].map(|[x, y]| point::<N>(x, y));
+            terrain.fill(Shape::capsule(from, to, rng.i32(6..16)), STONE).unwrap();
+            end = next;
+        }
+        terrain.configure(|settings| settings.load = true).unwrap();
+        for _ in 0..400 {
+            let [x, y] = [50, 32].map(|blocks| 8 * rng.i32(1..blocks) - rng.i32(0..2));
+            if Region::of_cell(cell::<N>(x, y)).grown(4).cells().all(|near| !terrain.cell(near).is_air()) {
+                terrain.set_cell(cell(x, y), MaterialId::AIR).unwrap();
+            }
+        }
+        assert_eq!(breaks(&mut terrain), [[0.0; 2]; 0], "seed {seed}");
     }
 }
 

@@ -113,7 +113,12 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
             }
             meter.spend(self.take_work()).await;
         }
-        self.spread(Some(later), meter).await
+        let mut first = self.spread(Some(later), meter).await;
+        // A footing is judged leniently, and a nick under one can end that. So the start must not count on it.
+        for node in &mut first.model.nodes {
+            node.is_footing = false;
+        }
+        first
     }
 
     async fn spread(mut self, later: Option<&Gathered<N>>, meter: &Meter) -> Gathered<N> {

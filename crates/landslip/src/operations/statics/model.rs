@@ -65,6 +65,11 @@ impl Node {
         (plane - self.corner[axis] + side as i32 - 1) as usize
     }
 
+    /// Whether it has cells on both sides of a plane, or on its own side of one that bounds its block.
+    pub fn is_cut_by(&self, axis: usize, plane: i32) -> bool {
+        (0..2).all(|side| self.slices[axis].get(self.slice_beside(axis, plane, side)) != Some(&0))
+    }
+
     /// Each slice that has cells, with its place and its area.
     pub fn areas(&self, axis: usize) -> impl Iterator<Item = (usize, Area)> {
         let mut last = (0, Area::default());

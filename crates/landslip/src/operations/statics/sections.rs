@@ -12,7 +12,7 @@ use crate::base::task::Meter;
 use crate::base::vector::{Vector, Y};
 
 /// A patch may bear this many times its strength. The stress in a corner is about that much above beam theory's.
-const CONCENTRATION: f64 = 1.3;
+const CONCENTRATION: f64 = 1.45;
 /// A crack runs on through the patches beside it that have this share of their strength.
 const RUNNING: f64 = 0.4;
 

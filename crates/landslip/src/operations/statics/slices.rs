@@ -11,6 +11,9 @@ use crate::base::task::Meter;
 use crate::base::union_find::UnionFind;
 use crate::base::vector::{Vector, Y};
 
+/// A section goes on into what is held across a gap of up to this many cells.
+const WIDEST_HOLE: i32 = 4;
+
 /// The faces of one body in one plane, or of a whole section.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slice {
@@ -228,29 +231,32 @@ impl<'a> Slices<'a> {
             }
             let ((first, last), bodies) = (self.span(bond), self.solution.bodies_of(bond));
             let along = usize::from(IN_PLANE[self.axis][1] == bond.axis);
-            for plane in first..=last {
+            let corner = self.model.nodes[bond.nodes[0]].corner[self.axis];
+            for plane in corner..=corner + EDGE as i32 {
                 let is_through = first < plane && plane < last;
-                // Elsewhere, where a bond ends so do its bodies' cells.
-                let is_between_blocks = plane % EDGE as i32 == 0;
                 let places = bodies.map(|body| (body != HELD).then(|| self.planes.place(body, plane)));
                 for place in places.into_iter().flatten() {
                     self.slices[place].is_partial |= is_through;
                 }
                 match places {
                     [Some(a), Some(b)] if is_through => _ = self.sections.join(a, b),
-                    [Some(a), Some(b)] => {
-                        let [x, y] = [&self.slices[a], &self.slices[b]];
-                        if (is_between_blocks || x.has_bond || y.has_bond) && x.area.touches(&y.area) {
-                            self.sections.join(a, b);
+                    // A hole on the line between two nodes must no more part their section than one inside a node does.
+                    [Some(a), Some(b)] if [a, b].iter().all(|&place| self.slices[place].area.count > 0.0) => {
+                        self.sections.join(a, b);
+                        if plane % EDGE as i32 == 0 || self.slices[a].has_bond || self.slices[b].has_bond {
                             self.pairs.extend([[a as u32, b as u32], [b as u32, a as u32]]);
                         }
                     }
                     [Some(own), None] | [None, Some(own)] => {
+                        let held = &self.model.nodes[bond.nodes[usize::from(places[0].is_some())]];
                         let slice = &mut self.slices[own];
-                        let touches = (slice.area.min[along]..=slice.area.max[along]).contains(&bond.plane);
-                        slice.is_embedded |= is_through || ((is_between_blocks || slice.has_bond) && touches);
+                        let gap = slice.area.min[along]
+                            .saturating_sub(bond.plane)
+                            .max(bond.plane.saturating_sub(slice.area.max[along]));
+                        let goes_on = held.is_cut_by(self.axis, plane);
+                        slice.is_embedded |= is_through || (gap <= WIDEST_HOLE && goes_on);
                     }
-                    [None, None] => {}
+                    _ => {}
                 }
             }
             meter.spend(90).await;
