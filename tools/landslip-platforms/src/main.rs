@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xc8ab_7316_8262_d2ca, 0x57a5_f53c_07cd_c3ff];
+const PINNED: [u64; 2] = [0xc4a3_17ff_a1e1_d5fa, 0x891b_ec77_e8f5_2e3e];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -45,19 +45,20 @@ impl<const N: usize> Terrain<N> {
     /// The step of a tick in which things give way.
     pub(super) fn bear_load(&mut self) {
         let (load, site) = self.state.load_and_site();
-        let mut hinges = Vec::new();
+        let (mut hinges, mut floating) = (Vec::new(), Vec::new());
         for verdict in load.step(site) {
             let places = verdict.failures.iter().map(|failure| failure.spot.center.floor());
             let worn: Vec<_> = places.map(|cell| self.state.load.scar(cell, self.state.ticks)).collect();
             let broken = self.debris_context().give_way(&verdict, &worn);
             if !broken.is_empty() {
                 self.state.load.mark(verdict.waiting.iter().copied(), self.state.ticks + 1);
+                floating.extend(&verdict.floating);
             }
             hinges.extend(broken);
         }
         if !hinges.is_empty() {
             let (mut context, frontier) = self.state.debris_context(&mut self.events);
-            context.detach_at(&hinges, frontier);
+            context.detach_at(&hinges, &floating, frontier);
         }
     }
 }

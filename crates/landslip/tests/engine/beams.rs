@@ -132,7 +132,9 @@ impl Trial {
 fn breaks_as_theory_says<const N: usize>(member: Member) {
     for seed in seeds(160) {
         let trial = Trial::random(member, 1 + (seed % 32) as i32, &mut Rng::with_seed(seed));
-        assert_eq!(trial.first_break::<N>(0.8), None, "{trial:?}");
+        // Two walls that are judged too settle unevenly, which bends the span between them.
+        let least = if member == Member::Span && trial.has_own_supports { 0.75 } else { 0.8 };
+        assert_eq!(trial.first_break::<N>(least), None, "{trial:?}");
         let place = trial.first_break::<N>(1.2);
         // The corners of a thick member are judged only between blocks.
         let root = f64::from(trial.thickness / 3).max(2.0);

@@ -2,15 +2,15 @@
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::{Floating, Strength, StressMap};
+use landslip::{Strength, StressMap};
 use landslip_testing::{seeds, share_of};
 
 use crate::scenes::{STONE, at, islands, settle_within};
-use crate::worlds::{self, islands_at, look_from, still_world};
+use crate::worlds;
 use crate::yard::*;
 
 const BRICK: MaterialId = MaterialId::BRICK;
-const WOOD: MaterialId = MaterialId::WOOD;
+pub const WOOD: MaterialId = MaterialId::WOOD;
 /// How deep things are in 3D.
 const DEEP: i32 = 8;
 
@@ -23,19 +23,13 @@ in_both_dimensions!(
     a_neck_counts_wherever_it_is_in_a_block,
     a_house_does_not_stand_on_a_leaf,
     what_a_broken_prop_carried_breaks_the_next,
+    a_frame_on_its_last_leg_breaks_up_and_does_not_fall_whole,
     sand_water_pieces_and_weights_press_as_much_as_they_weigh,
     what_lies_on_sand_or_under_water_is_borne_by_that,
-    what_was_there_at_the_start_bears_half_as_much_again,
-    what_floats_bears_no_load_and_holds_what_is_built_on_it,
-    a_tunnel_does_not_bring_down_a_mountain_but_a_thin_roof_falls_in,
+    water_bears_no_more_than_a_jetty_displaces,
     a_place_that_is_near_to_breaking_is_told_of,
     fire_brings_down_what_it_has_weakened,
     blocks_reach_half_as_far_unless_the_game_gives_a_strength,
-    chunks_that_are_not_loaded_hold_until_they_are,
-    a_generated_world_stands_and_so_it_does_when_nicked,
-    a_wild_branch_stands_when_nicked_at_the_corners_of_blocks,
-    a_tunnel_among_caves_brings_down_no_more_than_its_own_roof,
-    thick_land_holds_but_not_what_is_built_as_thick_or_is_cut_to_a_neck,
     random_buildings_come_to_rest_with_nothing_overloaded,
 );
 
@@ -55,7 +49,7 @@ pub fn build<const N: usize>(terrain: &mut Terrain<N>, [x0, y0, x1, y1]: [i32; 4
     terrain.fill(block([x0, y0], [x1, y1], DEEP), material).unwrap();
 }
 
-fn cell<const N: usize>(x: i32, y: i32) -> [i32; N] {
+pub fn cell<const N: usize>(x: i32, y: i32) -> [i32; N] {
     at(x, y, DEPTH / 2)
 }
 
@@ -66,7 +60,7 @@ pub fn breaks<const N: usize>(terrain: &mut Terrain<N>) -> Vec<[f64; 2]> {
 }
 
 #[track_caller]
-fn assert_stands<const N: usize>(terrain: &mut Terrain<N>) {
+pub fn assert_stands<const N: usize>(terrain: &mut Terrain<N>) {
     assert_eq!(breaks(terrain), [[0.0; 2]; 0]);
 }
 
@@ -225,6 +219,16 @@ fn what_a_broken_prop_carried_breaks_the_next<const N: usize>() {
     assert!(stages.len() > 1 && stages[0] == 21.0 && stages[1] == 61.0, "{stages:?}");
 }
 
+fn a_frame_on_its_last_leg_breaks_up_and_does_not_fall_whole<const N: usize>() {
+    let legs = [20, 100, 180].map(|x| ([x, 4, x + 5, 124], BRICK));
+    let floors = [60, 120].map(|y| ([20, y, 185, y + 4], BRICK));
+    let mut terrain = site::<N>([220, 130], &[&legs[..], &floors].concat());
+    terrain.configure(|settings| settings.motion = Motion::Vanish).unwrap();
+    build(&mut terrain, [100, 4, 185, 20], MaterialId::AIR);
+    let sizes: Vec<_> = islands(&settle_within(&mut terrain, 300)).iter().map(|island| island.cell_count()).collect();
+    assert!(!sizes.is_empty() && sizes.iter().all(|&size| 3 * size < 2 * sizes.iter().sum::<u64>()), "{sizes:?}");
+}
+
 fn sand_water_pieces_and_weights_press_as_much_as_they_weigh<const N: usize>() {
     // A tray is at the end of an arm, 100 cells from the wall. The stress at the wall is 6 M / (b t²).
     let tray = |put: &dyn Fn(&mut Terrain<N>) -> f64| {
@@ -283,54 +287,16 @@ fn what_lies_on_sand_or_under_water_is_borne_by_that<const N: usize>() {
     assert!(lake(MaterialId::WATER, 120, [20, 20, 40, 22], STONE));
 }
 
-fn what_was_there_at_the_start_bears_half_as_much_again<const N: usize>() {
-    // The ledge starts at 16 times its strength.
-    let ledge = |edit: [i32; 4], material| {
-        let mut terrain = site::<N>([200, 60], &[([0, 4, 20, 60], MaterialId::BEDROCK), ([20, 40, 180, 44], STONE)]);
-        build(&mut terrain, edit, material);
-        breaks(&mut terrain).first().map(|point| point[0])
-    };
-    assert_eq!(ledge([100, 40, 180, 44], MaterialId::AIR), None);
-    assert_eq!(ledge([60, 44, 80, 54], STONE), None);
-    assert!(ledge([60, 44, 100, 60], STONE).is_some());
-    assert!(ledge([40, 42, 42, 44], MaterialId::AIR).is_some_and(|x| (39.0..=43.0).contains(&x)));
-    // A new ledge gets nothing from the old one beside it.
-    assert_eq!(ledge([20, 20, 80, 24], STONE), Some(20.0));
-}
-
-fn what_floats_bears_no_load_and_holds_what_is_built_on_it<const N: usize>() {
-    let island = [
-        ([100, 60, 140, 80], STONE),
-        ([140, 70, 160, 72], STONE),
-        ([160, 50, 200, 80], STONE),
-        ([0, 4, 30, 70], STONE),
-    ];
-    let mut terrain = site::<N>([300, 100], &island);
-    assert_eq!(terrain.settings().floating, Floating::Stay);
-    build(&mut terrain, [150, 71, 151, 72], MaterialId::AIR);
-    build(&mut terrain, [200, 70, 215, 72], STONE);
-    assert_stands(&mut terrain);
-    // A bridge from the land does not have to carry it.
-    build(&mut terrain, [30, 66, 100, 70], WOOD);
-    assert_stands(&mut terrain);
-    build(&mut terrain, [215, 70, 270, 72], STONE);
-    assert_eq!(breaks(&mut terrain)[0], [200.0, 71.0]);
-}
-
-fn a_tunnel_does_not_bring_down_a_mountain_but_a_thin_roof_falls_in<const N: usize>() {
-    let dig = |floor: i32, width: i32| {
-        let mut terrain = Terrain::<N>::bounded(at(400, 220, 160)).unwrap();
-        terrain.fill(Shape::cuboid([0; N], at(400, 200, 160)), MaterialId::DIRT).unwrap();
-        terrain.configure(|settings| (settings.load, settings.motion) = (true, Motion::Vanish)).unwrap();
-        for x in (0..300).step_by(10) {
-            terrain.carve(Shape::cuboid(at(x, floor, 81 - width / 2), at(x + 10, floor + 20, 81 + width / 2))).unwrap();
-            terrain.tick();
-        }
-        !settle_within(&mut terrain, 3000).iter().any(|event| matches!(event, TerrainEvent::GaveWay { .. }))
-            && !terrain.cell(at(40, floor + 21, 81)).is_air()
-    };
-    assert!(dig(3, 16) && dig(45, 16) && dig(100, 30));
-    assert!(!dig(176, 80));
+fn water_bears_no_more_than_a_jetty_displaces<const N: usize>() {
+    for (height, holds) in [(1, true), (50, false)] {
+        let mut terrain = site::<N>([300, 90], &[]);
+        terrain.fill(across([0, 4], [20, 90]), MaterialId::BEDROCK).unwrap();
+        terrain.fill(across([20, 4], [300, 20]), MaterialId::WATER).unwrap();
+        build(&mut terrain, [20, 20, 280, 23], WOOD);
+        build(&mut terrain, [220, 23, 260, 23 + height], STONE);
+        terrain.configure(|settings| settings.motion = Motion::Vanish).unwrap();
+        assert_eq!(breaks(&mut terrain).is_empty(), holds);
+    }
 }
 
 fn a_place_that_is_near_to_breaking_is_told_of<const N: usize>() {
@@ -377,99 +343,6 @@ fn blocks_reach_half_as_far_unless_the_game_gives_a_strength<const N: usize>() {
         terrain.set_preset(Preset::Blocks).unwrap();
         assert_eq!(breaks(terrain).is_empty(), holds);
     }
-}
-
-fn chunks_that_are_not_loaded_hold_until_they_are<const N: usize>() {
-    let edge = worlds::edge::<N>();
-    let mut terrain = still_world::<N>(&[([0, 0, 4, 20], MaterialId::BEDROCK)]);
-    terrain.configure(|settings| settings.load = true).unwrap();
-    terrain.change_material(STONE, |stone| stone.strength.tension = f64::from(edge * edge) / 2.0).unwrap();
-    terrain.load_cells(worlds::cells([0, 0, edge, 20])).unwrap();
-    terrain.fill(worlds::shape([4, 10, edge, 12]), STONE).unwrap();
-    assert_stands(&mut terrain);
-    terrain.load_cells(worlds::cells([edge, 0, edge + 1, 20])).unwrap();
-    assert_eq!(breaks(&mut terrain)[0], [4.0, 11.0]);
-}
-
-fn a_generated_world_stands_and_so_it_does_when_nicked<const N: usize>() {
-    for seed in seeds(5) {
-        let (mut rng, radius) = (Rng::with_seed(seed), if N == 2 { 200 } else { 64 });
-        let mut terrain = islands_at::<N>(seed, [0; N], 8);
-        terrain.configure(|settings| settings.load = true).unwrap();
-        look_from(&mut terrain, [0; N], radius);
-        let mut events = worlds::run(&mut terrain, 600);
-        let is_solid = |terrain: &Terrain<N>, cell| {
-            terrain.materials().get(terrain.cell(cell).material).unwrap().phase == Phase::Solid
-        };
-        let mut nicks = 0;
-        while nicks < 100 {
-            let cell: [i32; N] = std::array::from_fn(|_| rng.i32(-radius..radius));
-            if Region::of_cell(cell).grown(2).cells().all(|near| is_solid(&terrain, near)) {
-                terrain.set_cell(cell, MaterialId::AIR).unwrap();
-                events.extend(worlds::run(&mut terrain, 1));
-                nicks += 1;
-            }
-        }
-        events.extend(settle_within(&mut terrain, 5000));
-        events.retain(|event| matches!(event, TerrainEvent::GaveWay { .. } | TerrainEvent::Detached(_)));
-        assert!(events.is_empty(), "seed {seed}: {events:?}");
-    }
-}
-
-fn a_wild_branch_stands_when_nicked_at_the_corners_of_blocks<const N: usize>() {
-    for seed in seeds(if N == 2 { 100 } else { 10 }) {
-        let (mut rng, mut terrain) = (Rng::with_seed(seed), yard::<N>([400, 260]));
-        let mut end = [30, 0];
-        for _ in 0..6 {
-            let next = [end[0] + rng.i32(10..60), rng.i32(60..200)];
-            let [from, to] = [end, next].map(|[x, y]| point::<N>(x, y));
-            terrain.fill(Shape::capsule(from, to, rng.i32(6..16)), STONE).unwrap();
-            end = next;
-        }
-        terrain.configure(|settings| settings.load = true).unwrap();
-        for _ in 0..400 {
-            let [x, y] = [50, 32].map(|blocks| 8 * rng.i32(1..blocks) - rng.i32(0..2));
-            if Region::of_cell(cell::<N>(x, y)).grown(4).cells().all(|near| !terrain.cell(near).is_air()) {
-                terrain.set_cell(cell(x, y), MaterialId::AIR).unwrap();
-            }
-        }
-        assert_eq!(breaks(&mut terrain), [[0.0; 2]; 0], "seed {seed}");
-    }
-}
-
-fn a_tunnel_among_caves_brings_down_no_more_than_its_own_roof<const N: usize>() {
-    const LENGTH: i32 = 60;
-    for seed in seeds(if N == 2 { 30 } else { 5 }) {
-        let floor = [-3, -12, -25, -40][seed as usize % 4];
-        let mut terrain = islands_at::<N>(seed, at(LENGTH / 2, floor, 0), if N == 2 { 200 } else { 48 });
-        terrain.configure(|settings| (settings.load, settings.flow) = (true, false)).unwrap();
-        let mut events = Vec::new();
-        for x in 0..LENGTH {
-            terrain.carve(Shape::cuboid(at(x, floor, 0), at(x + 1, floor + 3, 2))).unwrap();
-            events.extend(worlds::run(&mut terrain, 4));
-        }
-        events.extend(settle_within(&mut terrain, 3000));
-        let fallen: u64 = islands(&events).iter().map(|island| island.cell_count()).sum();
-        // Ground is 12 to 16 cells thick, and the tunnel may end in a cave.
-        assert!(fallen < 2 * 16 * LENGTH as u64, "seed {seed}: {fallen}");
-    }
-}
-
-fn thick_land_holds_but_not_what_is_built_as_thick_or_is_cut_to_a_neck<const N: usize>() {
-    let holds = |preset, edit: [i32; 4], material| {
-        let mut terrain = yard::<N>([260, 100]);
-        for (min, max, material) in [([0, 0], [24, 100], MaterialId::BEDROCK), ([24, 64], [160, 80], STONE)] {
-            terrain.fill(across(min, max), material).unwrap();
-        }
-        terrain.set_preset(preset).unwrap();
-        terrain.configure(|settings| (settings.load, settings.motion) = (true, Motion::Vanish)).unwrap();
-        terrain.fill(across([edit[0], edit[1]], [edit[2], edit[3]]), material).unwrap();
-        breaks(&mut terrain).is_empty()
-    };
-    let heap = [120, 80, 160, 100];
-    assert!(holds(Preset::Blocks, heap, STONE) && !holds(Preset::Pixels, heap, STONE));
-    assert!(!holds(Preset::Blocks, [24, 16, 160, 32], STONE));
-    assert!(!holds(Preset::Blocks, [40, 66, 42, 80], MaterialId::AIR));
 }
 
 /// Walls, slabs and lumps, of which most touch.

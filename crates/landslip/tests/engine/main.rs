@@ -26,6 +26,7 @@ mod grid;
 mod ground;
 mod growth;
 mod load;
+mod load_start;
 mod load_state;
 mod materials;
 mod mechanics;

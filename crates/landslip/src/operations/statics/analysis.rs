@@ -124,17 +124,30 @@ impl<const N: usize> Analysis<N> {
         spared.fold(1.0, f32::max)
     }
 
-    async fn of(gathered: Gathered<N>, covered: Vec<IVector<N>>, level: u32, near: Option<f64>, meter: &Meter) -> Self {
-        let solution = solve::solve(&gathered.model, level, meter).await;
+    async fn of(
+        mut gathered: Gathered<N>,
+        covered: Vec<IVector<N>>,
+        level: u32,
+        near: Option<f64>,
+        meter: &Meter,
+    ) -> Self {
+        let mut solution = solve::solve(&gathered.model, level, meter).await;
+        if gathered.model.sink(&solution.wrenches) {
+            hold(&mut gathered, &[], meter).await;
+            solution = solve::solve(&gathered.model, level, meter).await;
+        }
         let stresses = Stresses::of(&gathered.model, &solution, near, meter).await;
         Self { spared: vec![Spared::default(); gathered.model.nodes.len()], gathered, solution, stresses, covered }
     }
 }
 
-/// Holds some nodes, and any that are adrift even then.
+/// Holds some nodes that float, and any that are adrift even then.
 async fn hold<const N: usize>(gathered: &mut Gathered<N>, nodes: &[usize], meter: &Meter) {
     let model = &mut gathered.model;
     meter.spend(30 * model.bonds.len() + 80 * nodes.len()).await;
+    for &node in nodes {
+        model.nodes[node].is_floating = true;
+    }
     model.hold(nodes);
     model.hold(&model.adrift());
 }

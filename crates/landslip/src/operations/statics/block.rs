@@ -49,6 +49,13 @@ impl Block {
         self.0.iter().map(|layer| layer.count_ones()).sum()
     }
 
+    /// Its lowest cell, from its corner.
+    pub fn first(&self) -> Option<IVector<3>> {
+        let y = self.0.iter().position(|&layer| layer != 0)?;
+        let bit = self.0[y].trailing_zeros() as usize;
+        Some(Vector([bit % EDGE, y, bit / EDGE].map(|part| part as i32)))
+    }
+
     /// Whether it has a cell of the terrain, which has to be in the block.
     #[inline]
     pub fn has<const N: usize>(&self, cell: IVector<N>) -> bool {

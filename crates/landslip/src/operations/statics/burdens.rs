@@ -1,5 +1,7 @@
 //! What lies on a node, and what it lies on that is not solid.
 
+use smallvec::SmallVec;
+
 use super::area::Area;
 use super::block::{self, Block, EDGE};
 use super::frozen::{Frozen, Press};
@@ -40,14 +42,18 @@ pub(super) fn add<const N: usize>(
 
     let mut reader = Reader { cells, materials, work: READING_WORK };
     let density = model.nodes[node].matter.density;
-    let beds = [block - IVector::UP, block].map(|block| reader.bed_for(block, density));
+    let beds = [block - IVector::UP, block].map(|block| reader.beds_for(block, density));
     let fluids =
         [block, block + IVector::UP].map(|block| [Phase::Powder, Phase::Liquid].map(|it| reader.read(block, it)));
     for y in 0..EDGE {
         let plane = corner[Y] + y as i32;
-        let faces = own.0[y] & if y == 0 { beds[0].0[EDGE - 1] } else { beds[1].0[y - 1] };
-        if faces != 0 {
-            model.bonds.push(Bond { nodes: [BED, node], axis: Y, plane, faces, area: Area::of(faces, Y, corner) });
+        for (liquid_density, bed) in &beds[usize::from(y > 0)] {
+            let faces = own.0[y] & bed.0[(y + EDGE - 1) % EDGE];
+            if faces != 0 {
+                let buoyancy = liquid_density.map_or(0.0, |density| density * reader.solids_over(block, y, faces));
+                let area = Area::of(faces, Y, corner);
+                model.bonds.push(Bond { nodes: [BED, node], axis: Y, plane, faces, area, buoyancy });
+            }
         }
         let [powder, liquid] = fluids[(y + 1) / EDGE].map(|fluid| fluid.0[(y + 1) % EDGE]);
         let tops = own.0[y] & (powder | liquid);
@@ -75,11 +81,24 @@ impl<const N: usize> Reader<'_, N> {
         parts.into_iter().map(|(byte, part)| (self.materials.of(byte).density, part))
     }
 
-    /// The cells that bear a solid of some density: powder, and liquid that it floats on.
-    fn bed_for(&mut self, block: IVector<N>, density: f64) -> Block {
+    /// The cells that bear a solid of some density: powder, and each liquid that it floats on, with its density.
+    fn beds_for(&mut self, block: IVector<N>, density: f64) -> SmallVec<[(Option<f64>, Block); 2]> {
         let powder = self.read(block, Phase::Powder);
         let liquids = self.by_density(block, Phase::Liquid).filter(|liquid| liquid.0 >= density);
-        liquids.fold(powder, |bed, (_, liquid)| Block(std::array::from_fn(|y| bed.0[y] | liquid.0[y])))
+        liquids.map(|(density, cells)| (Some(density), cells)).chain([(None, powder)]).collect()
+    }
+
+    /// The number of solid cells in unbroken columns, from some cells of a layer up.
+    fn solids_over(&mut self, mut block: IVector<N>, mut first: usize, mut columns: u64) -> f64 {
+        let mut count = 0.0;
+        while columns != 0 {
+            for layer in &self.read(block, Phase::Solid).0[first..] {
+                columns &= layer;
+                count += f64::from(columns.count_ones());
+            }
+            (block, first) = (block + IVector::UP, 0);
+        }
+        count
     }
 
     /// The weight of the powder and liquid that stand on some cells of a layer, and of what presses on those.

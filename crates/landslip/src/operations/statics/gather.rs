@@ -50,6 +50,17 @@ impl<const N: usize> Gathered<N> {
         self.nodes_in(block).filter(move |&node| !self.model.nodes[node].cells().and(&cells).is_empty())
     }
 
+    /// A cell in each chunk in which something that floats holds a free node.
+    pub fn floating_cells(&self) -> Vec<IVector<N>> {
+        let holding =
+            self.model.bonds.iter().flat_map(|bond| bond.nodes).filter(|&it| self.model.nodes[it].is_floating);
+        let first_cell =
+            |node| Some(self.block_of(node) * EDGE as i32 + self.model.nodes[node].cells().first()?.resized());
+        let mut cells: Vec<_> = holding.filter_map(first_cell).collect();
+        cells.dedup_by_key(|cell| ChunkPos::of_cell(*cell));
+        cells
+    }
+
     /// The blocks that have a free node, and none that has been left out.
     pub fn covered(&self) -> impl Iterator<Item = IVector<N>> {
         let is_reached = |node: usize| matches!(self.model.nodes[node].role, Role::Free | Role::Held);
@@ -171,6 +182,7 @@ impl<'a, 'g, const N: usize> Gatherer<'a, 'g, N> {
                     plane,
                     faces,
                     area,
+                    buoyancy: 0.0,
                 });
             }
             let work = burdens::add(model, node, block, self.cells, &self.setting.materials);

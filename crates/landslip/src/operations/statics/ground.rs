@@ -26,6 +26,7 @@ struct Known {
 
 pub(crate) struct Ground<'a, const N: usize> {
     cells: &'a Frozen<N>,
+    start: &'a Frozen<N>,
     setting: &'a Setting<N>,
     chunks: FxHashMap<ChunkPos<N>, Known>,
     /// Whether each tile that has been looked at is a core of the ground.
@@ -41,6 +42,7 @@ impl<'a, const N: usize> Ground<'a, N> {
         let land = Land::new(cells, start, setting);
         Self {
             cells,
+            start,
             setting,
             chunks: FxHashMap::default(),
             cores: FxHashMap::default(),
@@ -124,7 +126,27 @@ impl<'a, const N: usize> Ground<'a, N> {
                 return None;
             }
         }
-        Some(is_anchored)
+        self.is_founded(tile).then_some(is_anchored)
+    }
+
+    /// Whether a tile was there at the start, or is heaped straight on what was. A new overhang has to bear its weight.
+    fn is_founded(&mut self, mut tile: IVector<N>) -> bool {
+        loop {
+            self.work += TILE_WORK;
+            let (chunk, bit) = tiles::place_of(tile);
+            let middle = tile * tiles::EDGE as i32 + IVector::splat(tiles::EDGE as i32 / 2);
+            let Known { tiles, anchored } = self.known(chunk);
+            if tiles.firm & bit == 0 {
+                return false;
+            }
+            if anchored & bit != 0
+                || middle[Y] < self.setting.region.min[Y]
+                || self.start.solid(chunk).contains(Layout::index(middle))
+            {
+                return true;
+            }
+            tile -= IVector::UP;
+        }
     }
 
     #[inline]

@@ -38,6 +38,8 @@ pub(super) struct Node {
     pub role: Role,
     /// It lies on the ground, or on other such nodes.
     pub is_footing: bool,
+    /// It is held because it floats on purpose.
+    pub is_floating: bool,
     pub matter: Matter,
     /// The matter of each slice, if it has several materials.
     pub mixture: Option<Box<[[Matter; EDGE]; 3]>>,
@@ -90,6 +92,8 @@ pub(super) struct Bond {
     pub plane: i32,
     pub faces: u64,
     pub area: Area,
+    /// For a bond with liquid, the most weight that it can bear. It is zero for any other.
+    pub buoyancy: f64,
 }
 
 impl Bond {
@@ -141,6 +145,17 @@ impl Model {
             groups.join(a, b);
         }
         self.free.iter().copied().filter(|&node| groups.root(node) != BED).collect()
+    }
+
+    /// If liquid has been found to bear more than it can, it gives only its buoyancy instead. Returns whether that is so.
+    pub fn sink(&mut self, wrenches: &[Wrench]) -> bool {
+        let afloat = self.bonds.iter().zip(wrenches).filter(|(bond, _)| bond.buoyancy > 0.0);
+        let sinks = afloat.map(|(bond, wrench)| -wrench.force[Y] - bond.buoyancy).sum::<f64>() > 0.0;
+        for bond in self.bonds.extract_if(.., |bond| sinks && bond.buoyancy > 0.0) {
+            let point = bond.center() + Vector::vertical(0.5);
+            self.burdens.push(Burden { node: bond.nodes[1], point, weight: -bond.buoyancy });
+        }
+        sinks
     }
 
     /// Holds some free nodes, and forgets what is left that they alone had.

@@ -16,6 +16,11 @@ use crate::data::grid::{ChunkPos, Layout, kernels};
 pub(crate) const NEAR: f64 = 0.8;
 /// Places that are within this share of the worst break with it. The others wait to see what that does.
 const TOGETHER: f64 = 0.75;
+/// What has this many times the stress that it can bear waits for nothing.
+const HOPELESS: f64 = 3.0;
+/// The most places that break in one tick, and those of them that may take the middle of a span along.
+const MOST_FAILURES: usize = 512;
+const MOST_SPANS: usize = 32;
 
 /// A strut gives way for as far as it has this share of the stress, up to so many layers and so many cells.
 const ALIKE: f64 = 0.9;
@@ -48,6 +53,8 @@ pub(crate) struct Verdict<const N: usize> {
     pub strained: Vec<Hotspot<N>>,
     /// Blocks that bear too much, but may be relieved by the failures.
     pub waiting: Vec<IVector<N>>,
+    /// Cells of what floats on purpose, and has to stay whatever breaks off it.
+    pub floating: Vec<IVector<N>>,
     /// The blocks that it answers for.
     pub covered: Vec<IVector<N>>,
 }
@@ -99,7 +106,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         if !is_peak {
             continue;
         }
-        if stress > 1.0 && stress >= TOGETHER * worst && !(weakness.is_crack && is_any_parting) {
+        if stress > 1.0 && stress >= HOPELESS.min(TOGETHER * worst) && !(weakness.is_crack && is_any_parting) {
             failing.push((stress, weakness, weakness.extent_in_strut(stress, &struts)));
         } else {
             if stress > 1.0 {
@@ -109,7 +116,8 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         }
     }
 
-    for number in 0..failing.len() {
+    failing.truncate(MOST_FAILURES);
+    for number in 0..failing.len().min(MOST_SPANS) {
         let (stress, end, _) = failing[number];
         meter.spend(2000 + 20 * analysis.stresses.sags.len()).await;
         let Some((own, middle)) = analysis.middle_of_span(end, &input.cells) else { continue };
@@ -117,6 +125,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
             failing.push((own, middle, (middle.side, 0)));
         }
     }
+    verdict.floating = analysis.gathered.floating_cells();
     for (stress, weakness, (side, length)) in failing {
         let Weakness { strain, axis, plane, .. } = *weakness;
         let bonds = bonds_by_plane.get(&(axis, plane)).map_or(&[][..], Vec::as_slice);

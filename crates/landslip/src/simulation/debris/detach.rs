@@ -12,7 +12,7 @@ use crate::data::settings::{Motion, Settings};
 use crate::data::shape::Placed;
 use crate::operations::edit::Rule;
 use crate::operations::ledger::Removal;
-use crate::operations::support::{self, Frontier, Structure, Upsets};
+use crate::operations::support::{self, Anchors, Frontier, Structure, Upsets};
 use crate::operations::{fracture, query};
 use crate::simulation::event::{Island, TerrainEvent};
 use crate::simulation::piece::{Falling, Piece, PieceCells};
@@ -23,14 +23,17 @@ const LONGEST_CRUMB: i32 = 4;
 impl<const N: usize> Context<'_, N> {
     /// The support step of a tick: sets loose what the cuts since the last one have left with no anchor.
     pub fn detach_unsupported(&mut self, frontier: &mut Frontier<N>) {
+        self.detach_unsupported_by(&self.setup.anchors, frontier);
+    }
+
+    pub(super) fn detach_unsupported_by(&mut self, anchors: &Anchors<N>, frontier: &mut Frontier<N>) {
         if !frontier.is_support_due(self.store) {
             return;
         }
         let Some(cuts) = &mut self.store.cuts else { return };
         let (upsets, Settings { floating, tangible, .. }) =
             (Upsets::take_from(cuts, &self.store.grid), &self.setup.settings);
-        let structure =
-            Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors };
+        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors };
         let loose =
             support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears.then_some(&upsets));
         self.detach(loose);

@@ -7,6 +7,7 @@ use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{CellSet, Probe, Region, sides};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase, Tally};
+use crate::data::settings::Floating;
 use crate::operations::damage;
 use crate::operations::edit::Rule;
 use crate::operations::ledger::{Crush, Removal};
@@ -88,10 +89,12 @@ impl<const N: usize> Context<'_, N> {
         tally
     }
 
-    /// Sets loose what the hinges held, turning about them.
-    pub fn detach_at(&mut self, hinges: &[Hinge<N>], frontier: &mut Frontier<N>) {
+    /// Sets loose what the hinges held, turning about them. What is joined to a `floating` cell stays, though it be the smaller part.
+    pub fn detach_at(&mut self, hinges: &[Hinge<N>], floating: &[IVector<N>], frontier: &mut Frontier<N>) {
         let first = DebrisId::from_bits(self.debris.next_id);
-        self.detach_unsupported(frontier);
+        let floating = floating.iter().filter(|_| self.setup.settings.floating == Floating::Stay);
+        let anchors = floating.fold(self.setup.anchors.clone(), |all, &cell| all.with_region(Region::of_cell(cell)));
+        self.detach_unsupported_by(&anchors, frontier);
         let swings = self.debris.pieces.iter().filter(|piece| piece.id >= first).filter_map(|piece| {
             let mut cells = Probe::new(&piece.cells.grid, &MaterialFilter::SOLID);
             let own = hinges.iter().filter(|hinge| cells.has_any(&hinge.region.grown(1)));
