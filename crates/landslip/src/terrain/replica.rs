@@ -8,6 +8,7 @@ use crate::simulation::stream::{Extent, Sight, Viewer};
 
 /// An entry of a terrain's [log](Terrain::keep_log). A copy that left one out would differ, so there is no other kind.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is a command")]
 pub enum Logged<const N: usize> {
     /// [`Terrain::apply`].
     Command(Command<N>),
