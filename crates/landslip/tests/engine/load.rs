@@ -105,14 +105,15 @@ fn a_bridge_gives_way_where_it_has_lost_a_pier<const N: usize>() {
 }
 
 fn a_plank_snaps_under_a_weight_and_does_not_drop_whole<const N: usize>() {
-    for place in [80, 130, 170] {
+    // With the weight near an end, the plank sags most where its shear is zero, which its own weight moves toward the middle.
+    for (place, sag) in [(45, 90.0..102.0), (80, 78.0..82.0), (130, 128.0..132.0), (170, 168.0..172.0)] {
         let mut terrain =
             site::<N>([260, 80], &[([0, 4, 20, 60], MaterialId::BEDROCK), ([240, 4, 260, 60], MaterialId::BEDROCK)]);
         build(&mut terrain, [20, 56, 240, 60], WOOD);
         assert_stands(&mut terrain);
         terrain.set_weight(WeightId(0), point::<N>(place, 60), if N == 2 { 2500 } else { 20_000 }).unwrap();
         let breaks = breaks(&mut terrain);
-        assert!(breaks.iter().any(|[x, _]| (x - f64::from(place)).abs() <= 2.0), "{breaks:?}");
+        assert!(breaks.iter().any(|[x, _]| sag.contains(x)), "{breaks:?}");
     }
 }
 

@@ -13,6 +13,7 @@ use crate::yard::point;
 
 in_both_dimensions!(
     a_copy_that_is_opened_in_every_tick_has_the_same_future,
+    a_world_that_streams_has_the_same_future_when_it_is_opened,
     the_start_is_hashed_and_saved,
     a_follower_gets_what_breaks_from_its_leader,
     a_bad_weight_is_refused,
@@ -61,6 +62,33 @@ fn a_copy_that_is_opened_in_every_tick_has_the_same_future<const N: usize>() {
         }
     }
     assert!(breaks >= share_of(15), "{breaks}");
+}
+
+fn a_world_that_streams_has_the_same_future_when_it_is_opened<const N: usize>() {
+    let mut breaks = 0;
+    for seed in seeds(10) {
+        let (mut rng, radius) = (Rng::with_seed(seed), if N == 2 { 90 } else { 30 });
+        let mut terrain = worlds::islands_at::<N>(seed, [0; N], radius);
+        terrain.configure(|settings| settings.load = true).unwrap();
+        let mut copy = terrain.clone();
+        for tick in 0..80 {
+            let (x, y) = (3 * tick.min(80 - tick), rng.i32(-20..12));
+            for terrain in [&mut terrain, &mut copy] {
+                terrain.set_viewer(worlds::EYE, at::<N, _>(x, 0, 0), radius).unwrap();
+                if tick % 5 == 0 {
+                    terrain.carve(Shape::cuboid(at(x - 20, y, -9), at(x + 20, y + 4, 9))).unwrap();
+                    terrain.fill(Shape::cuboid(at(x - 22, y + 1, 0), at(x + 12, y + 2, 2)), STONE).unwrap();
+                }
+                terrain.tick();
+            }
+            if rng.u8(..4) == 0 {
+                copy = reopened(&copy);
+            }
+            assert_eq!(copy.state_hash(), terrain.state_hash(), "seed {seed}, tick {tick}");
+            breaks += usize::from(gives_way(&terrain));
+        }
+    }
+    assert!(breaks >= share_of(10), "{breaks}");
 }
 
 #[test]

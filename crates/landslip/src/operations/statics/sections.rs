@@ -16,8 +16,8 @@ const CONCENTRATION: f64 = 1.45;
 /// A crack runs on through the patches beside it that have this share of their strength.
 const RUNNING: f64 = 0.4;
 
-/// The middle of a span has half the stress of its clamped ends, or less if its load is near one of them.
-pub(super) const SAGGING: f64 = 0.35;
+/// A span sags with half the stress of its clamped ends, or with this share if its load is a twentieth of the way along.
+pub(super) const SAGGING: f64 = 0.1;
 
 /// A place that is near to breaking, by its strength alone.
 #[derive(Clone, Default)]

@@ -122,7 +122,7 @@ pub(crate) async fn judge<const N: usize>(input: &Input<N>, seeds: &[IVector<N>]
         meter.spend(2000 + 20 * analysis.stresses.sags.len()).await;
         let Some((own, middle)) = analysis.middle_of_span(end, &input.cells) else { continue };
         if own >= SAGGING * stress && !failing.iter().any(|(_, other, _)| other.is_near(middle)) {
-            failing.push((own, middle, (middle.side, 0)));
+            failing.push((stress, middle, (middle.side, 0)));
         }
     }
     verdict.floating = analysis.gathered.floating_cells();
