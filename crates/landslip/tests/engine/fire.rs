@@ -15,6 +15,7 @@ in_both_dimensions!(
     reactions_are_summed_by_place,
     what_a_blast_cannot_break_shields_what_is_behind_it,
     a_shielded_piece_is_neither_cut_nor_pushed,
+    a_blast_far_larger_than_the_terrain_is_shielded_too,
 );
 
 use MaterialId as M;
@@ -151,6 +152,14 @@ fn what_a_blast_cannot_break_shields_what_is_behind_it<const N: usize>() {
         explosion.shielding = false;
         assert!(unshielded.explode(explosion).unwrap().removed.count(M::DIRT) > removed * 3 / 2);
     }
+}
+
+fn a_blast_far_larger_than_the_terrain_is_shielded_too<const N: usize>() {
+    let mut terrain = stage::<N>(200, 100);
+    terrain.fill(block([0, 0], [200, 10]), M::DIRT).unwrap();
+    terrain.fill(block([100, 0], [104, 100]), M::BEDROCK).unwrap();
+    let removed = terrain.explode(Explosion::new(at::<N, _>(50, 14, 2), 1e8)).unwrap().removed;
+    assert_eq!(removed.count(M::DIRT), 1000 * depth::<N>());
 }
 
 fn a_shielded_piece_is_neither_cut_nor_pushed<const N: usize>() {

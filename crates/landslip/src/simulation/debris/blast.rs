@@ -113,8 +113,11 @@ impl<const N: usize> Context<'_, N> {
                 Ok::<_, Error>((shield, self.store.grid.copy(crater.pushed_region().intersection(&Region::ALL))?))
             })
             .transpose()?;
-        if let Some((shield, grid)) = &shelter {
-            let exposed = shield.exposed(grid, &Placed::ball(crater.center, crater.radius, &Region::ALL));
+        if let Some((shield, grid)) = &shelter
+            && let reach = Placed::ball(crater.center, crater.radius, &self.with_pieces_near(ball.region))
+            && !reach.region.is_empty()
+        {
+            let exposed = shield.exposed(grid, &reach);
             let corner = self.setup.space.world(Vector(exposed.region().min).as_f64());
             shape = Shape::stamp(Stamp::new(exposed), corner);
             ball = shape.place(&self.setup.space, &self.flight.terrain)?;
@@ -155,6 +158,14 @@ impl<const N: usize> Context<'_, N> {
         self.push_pieces(&[blast], 0);
         self.debris.blasts.push(blast);
         Ok(edited)
+    }
+
+    /// A box around a part of the terrain and the pieces that an edit of it can cut, which may stick out of the terrain.
+    fn with_pieces_near(&self, region: Region<N>) -> Region<N> {
+        let near = region.grown(2);
+        let sleepers = self.debris.sleepers.near(&near).into_iter().map(|sleeper| sleeper.region);
+        let pieces = self.debris.pieces.iter().map(|piece| piece.region()).chain(sleepers);
+        pieces.filter(|piece| piece.meets(&near)).fold(region, |all, piece| all.union(&piece.grown(1)))
     }
 
     /// Lets the explosions since the last tick push what they have cut loose: the pieces from `first_id` on.
