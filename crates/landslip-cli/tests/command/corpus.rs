@@ -79,11 +79,9 @@ fn stands_with_load<const N: usize>(mut terrain: Terrain<N>, name: &str) {
             stands(&mut terrain);
         }
     }
-    let t0 = (std::time::Instant::now(), terrain.tick_count()); //DBG
     while !terrain.is_quiet() {
         stands(&mut terrain);
     }
-    println!("DBG {name} nicks {nicks} ticks {} {:?}", terrain.tick_count() - t0.1, t0.0.elapsed()); //DBG
 }
 
 #[test]
