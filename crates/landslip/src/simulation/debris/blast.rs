@@ -165,7 +165,8 @@ impl<const N: usize> Context<'_, N> {
         let near = region.grown(2);
         let sleepers = self.debris.sleepers.near(&near).into_iter().map(|sleeper| sleeper.region);
         let pieces = self.debris.pieces.iter().map(|piece| piece.region()).chain(sleepers);
-        pieces.filter(|piece| piece.meets(&near)).fold(region, |all, piece| all.union(&piece.grown(1)))
+        let all = pieces.filter(|piece| piece.meets(&near)).fold(region, |all, piece| all.union(&piece.grown(1)));
+        all.intersection(&Region::ALL)
     }
 
     /// Lets the explosions since the last tick push what they have cut loose: the pieces from `first_id` on.
