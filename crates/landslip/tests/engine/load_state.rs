@@ -14,6 +14,7 @@ use crate::yard::point;
 in_both_dimensions!(
     a_copy_that_is_opened_in_every_tick_has_the_same_future,
     a_world_that_streams_has_the_same_future_when_it_is_opened,
+    a_crumb_that_is_undercut_from_the_chunk_below_is_seen_by_a_copy_too,
     the_start_is_hashed_and_saved,
     a_follower_gets_what_breaks_from_its_leader,
     a_bad_weight_is_refused,
@@ -114,6 +115,18 @@ fn a_house_is_judged_over_some_ticks_and_breaks_in_the_same_one_after_a_rollback
             assert!(gives_way(copy) && copy.state_hash() == hash);
         }
     }
+}
+
+fn a_crumb_that_is_undercut_from_the_chunk_below_is_seen_by_a_copy_too<const N: usize>() {
+    let mut terrain = site::<N>([40, 90], &[([8, 4, 15, 80], STONE), ([15, 4, 16, 64], STONE)]);
+    let beside_wall = |y| at::<N, _>(15, y, crate::yard::DEPTH / 2);
+    terrain.set_cell(beside_wall(64), STONE).unwrap();
+    worlds::run(&mut terrain, 10);
+    terrain.set_cell(beside_wall(63), MaterialId::AIR).unwrap();
+    let mut copy = reopened(&terrain);
+    terrain.tick();
+    copy.tick();
+    assert_eq!(copy.state_hash(), terrain.state_hash());
 }
 
 fn the_start_is_hashed_and_saved<const N: usize>() {

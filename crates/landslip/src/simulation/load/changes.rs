@@ -50,6 +50,16 @@ impl<const N: usize> Watch<N> {
 
     fn suspects(&self, bookmark: &mut Bookmark, site: Site<N>) -> Vec<ChunkPos<N>> {
         let mut suspects = site.store.grid.suspects(bookmark, || self.seen.positions().collect());
+        // Whether a crumb overhangs depends on the chunk below too. A terrain that has just been opened looks at every chunk.
+        let has_crumbs = |&chunk: &ChunkPos<N>| {
+            !self.seen.solid(chunk).is_same(site.store.grid.chunk(chunk).map_or(Band::default(), Chunk::solid))
+        };
+        let above: Vec<_> = suspects.iter().map(|chunk| chunk.step(Y, 1)).filter(has_crumbs).collect();
+        if !above.is_empty() {
+            suspects.extend(above);
+            suspects.sort_unstable();
+            suspects.dedup();
+        }
         suspects.retain(|&chunk| site.store.grid.is_loaded(chunk));
         suspects
     }
