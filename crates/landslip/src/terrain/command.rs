@@ -218,7 +218,7 @@ impl<const N: usize> Terrain<N> {
             Command::SetAnchors(anchors) => self.run_set_anchors(anchors)?,
             Command::SetGrowth(growth) => self.run_set_growth(growth)?,
             Command::SetPlacement { origin, cell_size } => {
-                self.state.setup.place(Space { origin: Vector(*origin), cell_size: *cell_size })?;
+                self.run_set_placement(Space { origin: Vector(*origin), cell_size: *cell_size })?;
             }
             Command::AddMargin(cells) => self.run_add_margin(*cells)?,
             Command::SetWeight { id, weight } => self.state.load.set_weight(*id, *weight, &self.state.setup.space)?,

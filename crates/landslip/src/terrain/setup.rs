@@ -7,10 +7,12 @@ use crate::base::error::{self, Result};
 use crate::base::math;
 use crate::base::shared::Shared;
 use crate::base::vector::Y;
+use crate::data::grid::Space;
 use crate::data::material::{MaterialDef, MaterialId, Materials, Reaction};
 use crate::data::preset::Preset;
 use crate::data::settings::Settings;
 use crate::operations::support::{Anchors, Frontier};
+use crate::simulation::flight::Flight;
 use crate::simulation::growth::Growth;
 use crate::simulation::momentum::Momentum;
 
@@ -156,6 +158,17 @@ impl<const N: usize> Terrain<N> {
         self.state.switch_load();
         if has_new_rules {
             self.announce_to_load();
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_set_placement(&mut self, space: Space<N>) -> Result<()> {
+        let before = self.state.flight();
+        self.state.setup.place(space)?;
+        // The settings are scaled with the cells, but rounding can move the sea by a cell, or change how flow falls.
+        let (state, rules) = (&mut self.state, |it: Flight<N>| (it.sea_level, it.gravity, it.terminal_speed));
+        if rules(state.flight()) != rules(before) {
+            state.flow.change_rules(&state.store.materials, &state.setup.settings);
         }
         Ok(())
     }

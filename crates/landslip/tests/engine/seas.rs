@@ -9,6 +9,7 @@ use crate::worlds::{Boxes, edge, look_from};
 
 in_both_dimensions!(
     a_sea_comes_in_by_an_open_side_and_follows_its_level,
+    a_sea_that_a_placement_rounds_to_another_level_follows_that,
     a_hole_in_an_ocean_fills_a_cave_and_changes_little_else,
     an_ocean_can_be_raised_but_not_within_a_wall,
     an_infinite_world_has_no_shore_whichever_sides_are_open,
@@ -39,6 +40,21 @@ fn a_sea_comes_in_by_an_open_side_and_follows_its_level<const N: usize>() {
     }
     let ledger = terrain.ledger();
     assert!(ledger.added.count(WATER) > 3000 * depth::<N>() && ledger.removed.count(WATER) > 1000 * depth::<N>());
+}
+
+fn a_sea_that_a_placement_rounds_to_another_level_follows_that<const N: usize>() {
+    let mut terrain = built::<N>(40, 50, &[]);
+    terrain.configure(|settings| (settings.open_sides, settings.sea_level) = (vec![Side::Left], Some(13.0))).unwrap();
+    settle_within(&mut terrain, 3600);
+    let at_thirteen = terrain.grid().cell_count();
+    // So far up, heights are multiples of eight.
+    terrain.set_placement(at::<N, _>(0.0, 2f64.powi(55), 0.0), 1).unwrap();
+    let mut copy = Terrain::<N>::from_bytes(&terrain.to_bytes()).unwrap();
+    for terrain in [&mut terrain, &mut copy] {
+        assert!(!terrain.is_quiet());
+        settle_within(terrain, 3600);
+    }
+    assert_eq!((terrain.grid().cell_count(), terrain.state_hash()), (at_thirteen / 13 * 16, copy.state_hash()));
 }
 
 /// Water twenty deep, over stone.
