@@ -1,22 +1,23 @@
 //! Outlines beside imageproc, and meshes beside binary-greedy-meshing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use binary_greedy_meshing as bgm;
 use image::{GrayImage, Luma};
 use imageproc::contours::find_contours;
 use imageproc::geometry::approximate_polygon_dp;
 use landslip::ChunkPos;
-use landslip::draw::{Meshing, Outlining};
+use landslip::draw::{Meshing, Outlining, PackedMesh, ViewMesher, ViewSettings};
 use landslip::prelude::*;
 
-use crate::harness::{Benchmark, NO_TARGET, Result, Side, expect, expect_near, sides, time};
+use crate::harness::{Benchmark, Result, Side, Unit, expect, expect_near, sides, time};
 use crate::input::flat;
 
 pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::timed("outline-2d", 3.0, outlines),
     Benchmark::timed("mesh-3d", 1.5, || quads(false)),
-    Benchmark::timed("mesh-shaded", NO_TARGET, || quads(true)),
+    Benchmark::timed("mesh-shaded", 2.0, || quads(true)),
+    Benchmark { name: "far-3d", target: 100.0, unit: Unit::Bytes, sides: || sides(far_view, every_chunk_as_triangles) },
 ];
 
 fn area(ring: impl Iterator<Item = [f64; 2]> + Clone) -> f64 {
@@ -86,9 +87,14 @@ fn quads(occlusion: bool) -> Result<[Side; 2]> {
     let mut meshing = Meshing::default();
     meshing.occlusion = occlusion;
     let ours = move || {
-        let (quads, micros) =
-            time(|| Ok((0..REPEATS).fold(Vec::new(), |_, _| std::hint::black_box(terrain.quads(chunk, meshing)))))?;
-        let covered = quads.iter().map(|quad| u64::from(quad.size[0]) * u64::from(quad.size[1])).sum();
+        let mut mesh = PackedMesh::default();
+        let ((), micros) = time(|| {
+            for _ in 0..REPEATS {
+                terrain.pack_mesh(chunk, meshing, std::hint::black_box(&mut mesh));
+            }
+            Ok(())
+        })?;
+        let covered = mesh.quads().map(|quad| u64::from(quad.size[0]) * u64::from(quad.size[1])).sum();
         expect("faces", covered, faces).map(|()| micros / f64::from(REPEATS))
     };
 
@@ -110,4 +116,59 @@ fn quads(occlusion: bool) -> Result<[Side; 2]> {
         expect("the peer's faces", covered, faces).map(|()| micros / f64::from(REPEATS))
     };
     sides(ours, peer)
+}
+
+/// The radius of the far view, and of what is simulated in it.
+const FAR: u32 = 512;
+const SIMULATED: u32 = 112;
+
+/// The world, loaded to a radius around an eye that stands on the ground at its origin.
+fn islands(radius: u32) -> Result<(Terrain3, [i32; 3])> {
+    let mut terrain = Terrain3::infinite(Archipelago::V1, 1)?;
+    let eye = [0, Archipelago::V1.ground_level(1, [0; 3]) + 2, 0];
+    terrain.set_viewer(ViewerId(0), eye, radius)?;
+    terrain.load_in_view();
+    Ok((terrain, eye))
+}
+
+fn far_view() -> Result<f64> {
+    let (terrain, eye) = islands(SIMULATED)?;
+    let mut view = ViewMesher::new(Meshing::default());
+    view.configure(ViewSettings::to_distance(FAR))?;
+    let mut meshes = HashMap::new();
+    loop {
+        view.draw(&terrain, [eye], 256, |remesh| {
+            drop(meshes.insert((remesh.chunk, remesh.layer), remesh.mesh.clone()))
+        })?;
+        if view.is_idle() {
+            break;
+        }
+    }
+    let mut roofed = BTreeSet::new();
+    for ((chunk, _), mesh) in &meshes {
+        for quad in mesh.quads().filter(|quad| quad.side == landslip::Side::Top) {
+            let [x, _, z] = std::array::from_fn(|axis| chunk.region().min[axis] + i32::from(quad.cell[axis]));
+            roofed.extend(Region::new([x, z], [x + i32::from(quad.size[0]), z + i32::from(quad.size[1])]).cells());
+        }
+    }
+    let columns =
+        Region::of_cell([0, 0]).grown(FAR as i32).cells().filter(|[x, z]| (x * x + z * z) as u32 <= FAR * FAR);
+    expect("columns with no ground or water drawn", columns.filter(|column| !roofed.contains(column)).count(), 0)?;
+    let bytes = |mesh: &PackedMesh| {
+        mesh.parts.iter().map(|it| size_of_val(&it[..])).sum::<usize>() + size_of_val(&mesh.looks[..])
+    };
+    Ok(meshes.values().map(bytes).sum::<usize>() as f64)
+}
+
+fn every_chunk_as_triangles() -> Result<f64> {
+    let (terrain, _) = islands(FAR)?;
+    let mut bytes = 0;
+    for mesh in terrain.grid().filled_chunks().into_iter().map(|chunk| terrain.mesh(chunk, Meshing::default())) {
+        for part in mesh.parts() {
+            bytes += size_of_val(&part.positions[..]) + size_of_val(&part.normals[..]) + size_of_val(&part.colors[..]);
+            bytes +=
+                size_of_val(&part.materials[..]) + size_of_val(&part.openness[..]) + size_of_val(&part.indices[..]);
+        }
+    }
+    Ok(bytes as f64)
 }

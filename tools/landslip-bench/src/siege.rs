@@ -5,10 +5,10 @@ use std::array::from_fn;
 use std::collections::HashMap;
 use std::hint::black_box;
 
-use landslip::draw::{Meshing, RedrawQueue};
+use landslip::draw::{Meshing, PackedMesh, RedrawQueue, ViewMesher};
 use landslip::physics::{Mover, PhysicsLink};
 use landslip::prelude::*;
-use landslip::{ChunkPos, DebrisChange, DebrisPiece, Grid};
+use landslip::{DebrisChange, DebrisPiece, Grid};
 
 use crate::flow::plain_loop;
 use crate::harness::{Benchmark, Result, expect, sides, time, time_on};
@@ -16,7 +16,7 @@ use crate::input::Numbers;
 
 pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::timed("siege-2d", 1.0, || sides(|| SIEGE_2D.run(), plain_loop)),
-    Benchmark::timed("siege-3d", 1.0, || sides(|| SIEGE_3D.run(), plain_loop)),
+    Benchmark::timed("siege-3d", 0.33, || sides(|| SIEGE_3D.run(), plain_loop)),
 ];
 
 const FRAMES: usize = 3600;
@@ -42,14 +42,40 @@ struct Siege<const N: usize> {
     /// The rows at the top of a stream that are kept full. A stream thins as it speeds up, so one would not do.
     spout: i32,
     walker: fn() -> CharacterSettings<N>,
-    /// What each layer watches, and what it draws.
-    layers: &'static [[MaterialFilter; 2]],
-    draw_chunk: fn(&Terrain<N>, ChunkPos<N>, MaterialFilter) -> Drawing,
+    renderer: fn() -> Renderer<N>,
     draw_piece: fn(DebrisPiece<N>) -> Drawing,
 }
 
 /// A picture or a mesh.
 type Drawing = Box<dyn Any + Send>;
+
+/// Draws every chunk that has changed, as seen from a point, and returns how many that was. It keeps each drawing until the
+/// next takes its place.
+type Renderer<const N: usize> = Box<dyn FnMut(&Terrain<N>, [f64; N]) -> Result<usize>>;
+
+fn painter() -> Renderer<2> {
+    let (mut queue, mut shown) = (RedrawQueue::default(), HashMap::new());
+    Box::new(move |terrain, eye| {
+        let redraws = queue.paint(terrain, eye, usize::MAX);
+        let count = redraws.len();
+        shown.extend(redraws.into_iter().map(|redraw| (redraw.chunk, redraw.drawn)));
+        expect("chunks left to draw", queue.len(), 0).map(|()| count)
+    })
+}
+
+fn mesher() -> Renderer<3> {
+    let (mut view, mut shown) = (ViewMesher::new(Meshing::default()), HashMap::new());
+    Box::new(move |terrain, eye| {
+        let mut count = 0;
+        view.draw(terrain, [eye], usize::MAX, |remesh| {
+            let kept: &mut PackedMesh = shown.entry((remesh.chunk, remesh.layer)).or_default();
+            kept.parts.clone_from(&remesh.mesh.parts);
+            kept.looks.clone_from(&remesh.mesh.looks);
+            count += 1;
+        })?;
+        Ok(count)
+    })
+}
 
 const SIEGE_2D: Siege<2> = Siege {
     scale: 4,
@@ -60,8 +86,7 @@ const SIEGE_2D: Siege<2> = Siege {
     stream: [128, 200],
     spout: 56,
     walker: CharacterSettings::platformer,
-    layers: &[[MaterialFilter::ALL; 2]],
-    draw_chunk: |terrain, chunk, _| Box::new(terrain.paint(chunk)),
+    renderer: painter,
     draw_piece: |piece| Box::new(piece.paint()),
 };
 
@@ -74,8 +99,7 @@ const SIEGE_3D: Siege<3> = Siege {
     stream: [24, 44],
     spout: 15,
     walker: || CharacterSettings::first_person().scaled(2.0),
-    layers: &[[MaterialFilter::SOLID; 2], [MaterialFilter::ALL, MaterialFilter::FLOWING]],
-    draw_chunk: |terrain, chunk, materials| Box::new(terrain.mesh(chunk, Meshing::only(materials))),
+    renderer: mesher,
     draw_piece: |piece| Box::new(piece.mesh(Meshing::default())),
 };
 
@@ -99,10 +123,7 @@ impl<const N: usize> Siege<N> {
         let mut field = Field::new(self)?;
         let mut debris = field.terrain.watch_debris();
         let mut link = PhysicsLink::<N>::default();
-        let queue = if N == 2 { RedrawQueue::default() } else { RedrawQueue::default().with_neighbors() };
-        let layers = self.layers.iter().map(|&[watched, drawn]| (queue.clone().only(watched), drawn, HashMap::new()));
-        // Each drawing is kept until the next takes its place, as a renderer would keep it.
-        let mut layers = Vec::from_iter(layers);
+        let mut render = (self.renderer)();
         let mut sprites = HashMap::new();
         let mut times = Vec::new();
         let mut flowing = Vec::new();
@@ -111,12 +132,7 @@ impl<const N: usize> Siege<N> {
             let ((), micros) = time(|| {
                 field.play(frame)?;
                 let terrain = &mut field.terrain;
-                for (queue, materials, shown) in &mut layers {
-                    let redraws =
-                        queue.draw(terrain, [0; N], usize::MAX, |it| (self.draw_chunk)(terrain, it, *materials));
-                    drawn += redraws.len();
-                    shown.extend(redraws.into_iter().map(|redraw| (redraw.chunk, redraw.drawn)));
-                }
+                drawn += render(terrain, self.eye(frame))?;
                 for change in debris.changes(terrain) {
                     match change {
                         DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } => {
@@ -154,7 +170,6 @@ impl<const N: usize> Siege<N> {
         )?;
         expect("walkers walk", grounded > 10 * FRAMES, true)?;
         expect("chunks are drawn, and colliders built", drawn.min(orders) > FRAMES, true)?;
-        expect("chunks left to draw", layers.iter().map(|(queue, ..)| queue.len()).sum(), 0)?;
         expect("the ledger holds", field.terrain.ledger().is_balanced(), true).map(|()| times)
     }
 

@@ -36,6 +36,9 @@ pub const UNLOADED_CHUNKS: u64 = 1 << 14;
 /// Chunks in the box around one viewer: a radius of about 8,000 cells in 2D, or 600 in 3D.
 pub const VIEW_CHUNKS: u64 = 1 << 16;
 
+/// Cells from an eye to the furthest land that is drawn without being loaded.
+pub const VIEW_DISTANCE: u64 = 1024;
+
 /// Bytes of the game's own in one chunk.
 pub const CHUNK_DATA: u64 = 1 << 20;
 

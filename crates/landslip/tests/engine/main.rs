@@ -62,6 +62,7 @@ mod streaming;
 mod support;
 mod sweeps;
 mod tangible;
+mod views;
 mod walking;
 mod worlds;
 mod yard;

@@ -14,7 +14,7 @@ use crate::scenes::*;
 /// By cell and side: what it shows, and how open its corners are.
 type Faces = BTreeMap<([i32; 3], usize), (Cell, [u8; 4])>;
 
-const ALONG: [[IVec3; 2]; 3] = [[IVec3::Z, IVec3::Y], [IVec3::X, IVec3::Z], [IVec3::X, IVec3::Y]];
+pub const ALONG: [[IVec3; 2]; 3] = [[IVec3::Z, IVec3::Y], [IVec3::X, IVec3::Z], [IVec3::X, IVec3::Y]];
 
 fn plain_faces(terrain: &Terrain3, meshing: Meshing) -> Faces {
     let is_of = |filter: MaterialFilter, cell: IVec3| filter.includes(terrain.cell(cell).material, terrain.materials());

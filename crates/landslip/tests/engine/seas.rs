@@ -49,7 +49,7 @@ fn a_sea_that_a_placement_rounds_to_another_level_follows_that<const N: usize>()
     let at_thirteen = terrain.grid().cell_count();
     // So far up, heights are multiples of eight.
     terrain.set_placement(at::<N, _>(0.0, 2f64.powi(55), 0.0), 1).unwrap();
-    let mut copy = Terrain::<N>::from_bytes(&terrain.to_bytes()).unwrap();
+    let mut copy = landslip::save::Opener::<N>::new().open(&terrain.to_bytes()).unwrap().terrain;
     for terrain in [&mut terrain, &mut copy] {
         assert!(!terrain.is_quiet());
         settle_within(terrain, 3600);

@@ -48,6 +48,10 @@ pub struct Change<const N: usize> {
 }
 
 impl<const N: usize> Change<N> {
+    pub(crate) fn of(chunk: ChunkPos<N>, cells: Bits) -> Self {
+        Self { chunk, region: cells.band().bounds().shifted(chunk.origin()), cells }
+    }
+
     /// Exactly the cells that changed.
     pub fn cells(&self) -> impl Iterator<Item = [i32; N]> {
         self.cells.band().indices().map(|index| self.chunk.cell(index).into())
@@ -102,8 +106,7 @@ impl<const N: usize> ChangeCursor<N> {
             let mut cells = difference(old.as_ref().unwrap_or(&air), new, &only);
             let is_restyled = |phase, byte| restyled.contains(byte) && only.admits(phase, byte);
             cells.add(new.select(Band::full::<N>(), is_restyled).band());
-            let region = cells.band().bounds().shifted(chunk.origin());
-            (!region.is_empty()).then_some(Change { chunk, region, cells })
+            Some(Change::of(chunk, cells)).filter(|change| !change.region.is_empty())
         });
         changes.into_iter().flatten().collect()
     }

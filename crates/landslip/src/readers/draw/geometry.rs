@@ -2,7 +2,7 @@
 
 use crate::base::error::{self, Result};
 use crate::data::grid::{ChunkPos, Grid, Region, Space};
-use crate::operations::mesh::{CellMesh, Mesher, Meshing, Quad};
+use crate::operations::mesh::{CellMesh, Mesher, Meshing, PackedMesh, Quad, Subject};
 use crate::operations::outline::{Outline, Outlining};
 use crate::operations::paint::Painter;
 use crate::readers::pieces::DebrisPiece;
@@ -66,7 +66,7 @@ impl Terrain<3> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn mesh(&self, chunk: ChunkPos<3>, meshing: Meshing) -> CellMesh {
-        self.mesher(self.grid(), meshing).mesh(&[chunk], self.space(), chunk.region().min.map(f64::from))
+        self.mesher(meshing).mesh(self.grid(), &[chunk], self.space(), chunk.region().min.map(f64::from))
     }
 
     /// The same [mesh](Self::mesh), to be made on another thread. The job shares the cells as they are.
@@ -87,18 +87,25 @@ impl Terrain<3> {
     ) -> impl FnOnce() -> CellMesh + Send + use<> {
         let (materials, seed) = (self.state().store.materials.clone(), self.settings().seed);
         move || {
-            Mesher { grid: &grid, painter: Painter { materials: &materials, seed }, meshing }
-                .mesh(&chunks, &space, origin)
+            Mesher { painter: Painter { materials: &materials, seed }, meshing }.mesh(&grid, &chunks, &space, origin)
         }
     }
 
     /// The faces of a chunk's [mesh](Self::mesh) as quads, in cells.
     pub fn quads(&self, chunk: ChunkPos<3>, meshing: Meshing) -> Vec<Quad> {
-        self.mesher(self.grid(), meshing).quads(chunk)
+        let mut mesh = PackedMesh::default();
+        self.pack_mesh(chunk, meshing, &mut mesh);
+        mesh.quads().collect()
     }
 
-    fn mesher<'a>(&'a self, grid: &'a Grid<3>, meshing: Meshing) -> Mesher<'a> {
-        Mesher { grid, painter: self.state().painter(), meshing }
+    /// Writes a chunk's [quads](Self::quads) into a mesh, in eight bytes each. It is the fastest way to mesh, and
+    /// allocates nothing if the mesh has been as large before.
+    pub fn pack_mesh(&self, chunk: ChunkPos<3>, meshing: Meshing, mesh: &mut PackedMesh) {
+        self.mesher(meshing).pack(&Subject::in_grid(self.grid(), chunk), mesh);
+    }
+
+    pub(super) fn mesher(&self, meshing: Meshing) -> Mesher<'_> {
+        Mesher { painter: self.state().painter(), meshing }
     }
 }
 

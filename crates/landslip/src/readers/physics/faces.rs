@@ -1,12 +1,12 @@
 //! The uncovered faces of a 3D tile, as triangles with no T-junction.
 
+use super::rectangles::{self, EDGE, Rectangle};
 use super::shell::{Shell, SurfaceGroup};
 use crate::base::math;
 use crate::base::vector::Vector;
-use crate::data::grid::{ChunkPos, Grid, Region, Window};
-use crate::operations::mesh::rectangles::{self, ALONG, Merger, Rectangle};
+use crate::data::grid::{Grid, Region, Window};
+use crate::operations::mesh::ALONG;
 
-const EDGE: usize = ChunkPos::<3>::EDGE as usize / 2;
 /// How far apart the numbers of neighboring corners of cells are, along each axis.
 const STRIDES: [usize; 3] = [1, (EDGE + 1) * (EDGE + 1), EDGE + 1];
 
@@ -14,7 +14,7 @@ pub(super) fn shell(grid: &Grid<3>, tile: &Region<3>, group: &SurfaceGroup) -> S
     let covers = Window::of(grid, tile.grown(1), &group.covers);
     let own = (group.own != group.covers).then(|| Window::of(grid, tile.grown(1), &group.own));
     let mut faces = Triangulator { rims: Vec::with_capacity(256), vertices: Vec::with_capacity(512), numbers: [0; _] };
-    rectangles::merge::<EDGE>(&own.as_ref().unwrap_or(&covers).rows, &covers.rows, &mut faces);
+    rectangles::merge(&own.as_ref().unwrap_or(&covers).rows, &covers.rows, |rectangle| faces.add(rectangle));
     faces.triangulate()
 }
 
@@ -27,14 +27,9 @@ struct Triangulator {
     numbers: [u16; (EDGE + 1).pow(3)],
 }
 
-impl Merger for Triangulator {
+impl Triangulator {
     #[inline(always)]
-    fn key<const AXIS: usize>(&self, _: [usize; 3], _: i32) -> u64 {
-        0
-    }
-
-    #[inline(always)]
-    fn add(&mut self, Rectangle { mut cell, size, axis, way, .. }: Rectangle) {
+    fn add(&mut self, Rectangle { mut cell, size, axis, way }: Rectangle) {
         cell[axis] += usize::from(way > 0);
         let [u, v] = ALONG[axis];
         let cell = Vector(cell);
@@ -49,9 +44,7 @@ impl Merger for Triangulator {
         let sides = [[STRIDES[u], size[0]], [STRIDES[v], size[1]]];
         self.rims.push((place(cell), if (way > 0) == (axis == 2) { sides } else { [sides[1], sides[0]] }));
     }
-}
 
-impl Triangulator {
     fn triangulate(&mut self) -> Shell<3> {
         let mut vertices = std::mem::take(&mut self.vertices);
         let mut indices = Vec::with_capacity(3 * self.rims.len());

@@ -12,6 +12,7 @@ mod knocks;
 mod lifting;
 mod orders;
 mod parts;
+mod rectangles;
 mod settings;
 mod shapes;
 mod shell;
@@ -212,9 +213,7 @@ impl<const N: usize> PhysicsLink<N> {
             self.settings.ground(terrain.materials()).filter(|(_, surface)| surface.layers.collide_with(mover.layers));
         let met = MaterialFilter::only(met.map(|(id, _)| id));
         let mut ground = Probe::new(terrain.grid(), &met);
-        if !around.iter().all(|cell| ground.has(cell))
-            || bearing::without_loose_grains(terrain, &around, &met).is_some()
-        {
+        if !around.iter().all(|cell| ground.has(cell)) || bearing::has_loose_grains(terrain, &around, &met) {
             return None;
         }
         let aside = |by: i32| sides::<N>().map(move |(axis, step)| Vector::along(axis, step * by / 2));

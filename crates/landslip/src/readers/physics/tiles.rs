@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bearing::FirmGround;
 use super::shapes::{Recipe, walls};
-use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, bearing, contour};
+use super::{ColliderId, GroundCollider, PhysicsOrder, PhysicsSettings, contour};
 use crate::base::threads;
 use crate::base::vector::IVector;
 use crate::data::grid::{ChunkPos, Grid, Region, lowest_first};
-use crate::readers::changes::ChangeCursor;
+use crate::readers::changes::Change;
 use crate::terrain::Terrain;
 
 /// A tile that no body is near is kept for this many updates.
@@ -21,7 +22,7 @@ type Colliders<const N: usize> = Vec<(ColliderId, Arc<GroundCollider<N>>)>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct GroundTiles<const N: usize> {
-    cursor: ChangeCursor<N>,
+    ground: FirmGround<N>,
     /// The tiles, by their first cells.
     tiles: FxHashMap<IVector<N>, GroundTile<N>>,
     walls: Colliders<N>,
@@ -56,21 +57,17 @@ impl<const N: usize> GroundTiles<N> {
         orders: &mut Vec<PhysicsOrder<N>>,
     ) -> Vec<Region<N>> {
         let recipe = Recipe::of(terrain, settings);
-        self.outdate(terrain, &recipe);
+        let needs: Vec<_> = needs.collect();
+        self.updates += 1;
+        self.outdate(terrain, &recipe, &needs);
         let mut changed = Vec::new();
         if replace(&mut self.walls, walls(terrain, settings), &mut self.next_id, orders) {
             changed.push(Region::ALL);
         }
 
         let mut budget = settings.budget as usize;
-        let grid = terrain.grid();
-        let due = self.due(grid, needs);
-        // A grain can come to bear without moving, so a tile that has left any out is not current.
-        let build = |first| {
-            let firm =
-                bearing::without_loose_grains(terrain, &Self::cells(first).grown(Self::MARGIN), &recipe.materials);
-            (recipe.build(firm.as_ref().unwrap_or(grid), &Self::cells(first)), firm.is_none())
-        };
+        let due = self.due(terrain.grid(), &needs);
+        let build = |first| recipe.build(&self.ground.grid, &Self::cells(first));
         let needed = due.partition_point(|&(is_optional, _)| !is_optional);
         let shared = needed > FEW && threads::are_several();
         let mut built = threads::map(shared, due[..needed].iter(), |&(_, first)| build(first)).into_iter();
@@ -80,8 +77,8 @@ impl<const N: usize> GroundTiles<N> {
             if is_optional && budget == 0 {
                 break;
             }
-            let colliders;
-            (colliders, tile.is_current) = ready.unwrap_or_else(|| build(first));
+            let colliders = ready.unwrap_or_else(|| build(first));
+            tile.is_current = true;
             if replace(&mut tile.colliders, colliders, &mut self.next_id, orders) {
                 budget = budget.saturating_sub(1);
                 changed.push(Self::cells(first));
@@ -91,6 +88,7 @@ impl<const N: usize> GroundTiles<N> {
         let mut unwanted: Vec<_> = unwanted.flat_map(|(_, tile)| tile.colliders).map(|(id, _)| id).collect();
         unwanted.sort_unstable();
         orders.extend(unwanted.into_iter().map(PhysicsOrder::RemoveGround));
+        self.ground.forget_unwanted_since(self.updates.saturating_sub(LINGER));
         self.recipe = Some(recipe);
         changed
     }
@@ -104,14 +102,16 @@ impl<const N: usize> GroundTiles<N> {
         tiles.iter().map(|tile| tile * Self::EDGE)
     }
 
-    fn outdate(&mut self, terrain: &Terrain<N>, recipe: &Recipe<N>) {
+    fn outdate(&mut self, terrain: &Terrain<N>, recipe: &Recipe<N>, needs: &[Region<N>]) {
         if self.recipe.as_ref() != Some(recipe) {
             for tile in self.tiles.values_mut() {
                 tile.is_current = false;
             }
-            self.cursor = terrain.watch().only(recipe.materials);
         }
-        for change in self.cursor.changes(terrain) {
+        // The tiles near a need end less than one and a half beyond it.
+        let read = needs.iter().map(|need| need.grown(Self::EDGE / 2 + Self::EDGE + Self::MARGIN));
+        for (chunk, cells) in self.ground.update(terrain, &recipe.materials, read, self.updates) {
+            let change = Change::of(chunk, cells);
             for first in Self::firsts(&change.region.grown(Self::MARGIN)) {
                 let Some(tile) = self.tiles.get_mut(&first) else { continue };
                 tile.is_current = tile.is_current && !change.meets(&Self::cells(first).grown(Self::MARGIN));
@@ -120,8 +120,7 @@ impl<const N: usize> GroundTiles<N> {
     }
 
     /// The tiles that are wanted and not current, each with whether it can wait. Tiles that cannot wait come first.
-    fn due(&mut self, grid: &Grid<N>, needs: impl Iterator<Item = Region<N>>) -> Vec<(bool, IVector<N>)> {
-        self.updates += 1;
+    fn due(&mut self, grid: &Grid<N>, needs: &[Region<N>]) -> Vec<(bool, IVector<N>)> {
         let mut due = Vec::new();
         for need in needs {
             let near = need.grown(Self::EDGE / 2);

@@ -45,11 +45,11 @@ pub(crate) struct SavedLoader<const N: usize> {
 #[derive(Clone)]
 pub(crate) struct Shelved {
     pub record: Arc<[u8]>,
-    digest: u64,
+    pub(super) digest: u64,
 }
 
 impl Shelved {
-    fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
+    pub(super) fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
         Contents::decode(&self.record, chunk, materials, &Renumbering::default())
     }
 }

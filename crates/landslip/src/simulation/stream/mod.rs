@@ -3,6 +3,7 @@
 mod loader;
 mod residents;
 mod source;
+mod unloaded;
 mod viewers;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub(crate) use loader::{Destination, Loader};
 use residents::SavedResidents;
 pub(crate) use residents::{Resident, Residents};
 pub(crate) use source::ChunkSource;
+pub(crate) use unloaded::{ShelfVersion, Unloaded};
 pub(crate) use viewers::{Sight, Viewers};
 pub use viewers::{Viewer, ViewerId};
 

@@ -1,0 +1,259 @@
+//! Greedy meshing with no comparison of faces. Masks say where two neighbors differ in look or in shading, and a quad
+//! grows until it meets one.
+
+use std::ops::Range;
+
+use wide::{u8x16, u32x8};
+
+use super::packed::{PackedQuad, Packer};
+use super::rows::{EDGE, Rows};
+use crate::base::vector::{X, Y};
+use crate::data::grid::{Values, kernels};
+
+const Z: usize = 2;
+
+/// A bit for each cell of a chunk: by y and then z, with x in the bits.
+type Mask = [[u32; EDGE]; EDGE];
+
+/// For each pattern of the three by three cells in front of a face, how open its corners are, in two bits each.
+const OPENNESS: [u8; 512] = {
+    let mut table = [0; 512];
+    let mut at = 0;
+    while at < 4 * 512 {
+        let (pattern, corner) = (at / 4, at % 4);
+        let (along, up) = (corner % 2 * 2, corner / 2 * 2);
+        let beside = pattern >> (3 + along) & 1;
+        let above = pattern >> (3 * up + 1) & 1;
+        let diagonal = pattern >> (3 * up + along) & 1;
+        table[pattern] |= ((3 - beside - above - (diagonal | beside & above)) << (2 * corner)) as u8;
+        at += 1;
+    }
+    table
+};
+
+/// Some cells whose faces are to be merged.
+pub(super) struct Surface<'a> {
+    pub own: &'a Rows,
+    /// The cells that hide a face.
+    pub covers: &'a Rows,
+    /// The cells that darken a corner, or `None` for no ambient occlusion.
+    pub shade: Option<&'a Rows>,
+    pub layers: Range<usize>,
+    pub bytes: &'a Values<u8>,
+    pub colors: &'a Values<u32>,
+    /// The cells that each have a look of their own.
+    pub unique: Option<&'a Rows>,
+}
+
+/// The faces on one side of the cells, and those that may not merge with the next along each of two axes.
+struct Faces {
+    shown: Mask,
+    /// Along the bits, and from row to row.
+    seams: [Mask; 2],
+}
+
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+pub(super) fn merge(surface: &Surface, packer: &mut Packer) {
+    let mut seams = [[[0; EDGE]; EDGE]; 3];
+    surface.find_seams(&mut seams);
+    let mut faces = Faces { shown: [[0; EDGE]; EDGE], seams: [[[0; EDGE]; EDGE]; 2] };
+    for front in [0, 2] {
+        faces.merge_side::<X>(surface, &seams, front, packer);
+        faces.merge_side::<Y>(surface, &seams, front, packer);
+        faces.merge_side::<Z>(surface, &seams, front, packer);
+    }
+}
+
+impl Surface<'_> {
+    /// For each axis, finds the cells that look unlike the next.
+    #[inline(always)]
+    fn find_seams(&self, seams: &mut [Mask; 3]) {
+        for (axis, stride) in [(X, 1), (Y, EDGE * EDGE), (Z, EDGE)] {
+            for y in self.layers.clone() {
+                let layer = &mut seams[axis][y];
+                if let Values::Each(bytes) = self.bytes {
+                    add_differences(layer, &bytes[y * EDGE * EDGE..], stride, differing_bytes);
+                }
+                if let Values::Each(colors) = self.colors {
+                    add_differences(layer, &colors[y * EDGE * EDGE..], stride, differing_words);
+                }
+                if let Some(unique) = self.unique {
+                    for (z, row) in layer.iter_mut().enumerate() {
+                        let next = [unique.inner(y, z) >> 1, unique.inner(y + 1, z), unique.inner(y, z + 1)][axis];
+                        *row |= unique.inner(y, z) | next;
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_differences<T: Copy + PartialEq>(
+    layer: &mut [u32; EDGE],
+    values: &[T],
+    stride: usize,
+    differing: impl Fn(&[T; EDGE], &[T; EDGE]) -> u32,
+) {
+    for (z, (row, own)) in layer.iter_mut().zip(values.as_chunks::<EDGE>().0).enumerate() {
+        let next = values.get(z * EDGE + stride..).unwrap_or_default();
+        *row |= match next.first_chunk() {
+            Some(next) => differing(own, next),
+            None => (0..).zip(own.iter().zip(next)).fold(0, |bits, (x, (a, b))| bits | u32::from(a != b) << x),
+        };
+    }
+}
+
+#[inline(always)]
+fn differing_bytes(a: &[u8; EDGE], b: &[u8; EDGE]) -> u32 {
+    let halves = a.as_chunks().0.iter().zip(b.as_chunks().0).rev();
+    !halves.fold(0, |bits, (&a, &b)| bits << 16 | u8x16::from_array(a).simd_eq(u8x16::from_array(b)).to_bitmask())
+}
+
+#[inline(always)]
+fn differing_words(a: &[u32; EDGE], b: &[u32; EDGE]) -> u32 {
+    let quarters = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).rev();
+    !quarters.fold(0, |bits, (&a, &b)| bits << 8 | u32x8::from(a).simd_eq(u32x8::from(b)).to_bitmask())
+}
+
+impl Faces {
+    /// `front` is 0 for the side toward the negative end of the axis, and 2 for the other. It leaves no face shown.
+    #[inline(always)]
+    fn merge_side<const AXIS: usize>(
+        &mut self,
+        surface: &Surface,
+        seams: &[Mask; 3],
+        front: usize,
+        packer: &mut Packer,
+    ) {
+        let (mut layers, mut columns) = (0u32, 0);
+        for y in surface.layers.clone() {
+            let found = self.find::<AXIS>(surface, y, front);
+            if found != 0 {
+                self.find_seams::<AXIS>(surface, seams, y, front);
+                layers |= 1 << y;
+                columns |= found;
+            }
+        }
+        // Faces that look along x have to lie along the bits, so there y and x trade places.
+        if AXIS == X && layers != 0 {
+            transpose(&mut self.shown);
+            transpose(&mut self.seams[0]);
+            transpose(&mut self.seams[1]);
+            layers = columns;
+        }
+        for layer in kernels::ones(layers.into()) {
+            for z in kernels::ones(used(&self.shown[layer]).into()) {
+                self.merge_row::<AXIS>(surface, [layer % EDGE, z % EDGE], front, packer);
+            }
+        }
+    }
+
+    /// Finds the faces of a layer, and returns all its rows laid over each other.
+    #[inline(always)]
+    fn find<const AXIS: usize>(&mut self, surface: &Surface, y: usize, front: usize) -> u32 {
+        let ahead = |axis| if axis == AXIS { front } else { 1 };
+        let own = &surface.own.0[y + 1][1..=EDGE];
+        let covers = &surface.covers.0[y + ahead(Y)][ahead(Z)..][..EDGE];
+        let (layer, mut any) = (&mut self.shown[y], 0);
+        for z in 0..EDGE {
+            layer[z] = (own[z] >> 1 & !(covers[z] >> ahead(X))) as u32;
+            any |= layer[z];
+        }
+        any
+    }
+
+    /// Two faces are shaded alike if nothing changes from one to the other in the three lines of cells in front of them.
+    #[inline(always)]
+    fn find_seams<const AXIS: usize>(&mut self, surface: &Surface, looks: &[Mask; 3], y: usize, front: usize) {
+        let [along, across] = &mut self.seams;
+        let (along, across) = (&mut along[y], &mut across[y]);
+        *along = looks[if AXIS == X { Y } else { X }][y];
+        *across = looks[if AXIS == Z { Y } else { Z }][y];
+        let Some(Rows(shade)) = surface.shade else { return };
+        let shade = &shade[y..y + 4];
+        let change = |[a, b, c, d]: [u64; 4]| (a ^ b) | (b ^ c) | (c ^ d);
+        for z in 0..EDGE {
+            let row = |up: usize| [shade[up][z], shade[up][z + 1], shade[up][z + 2], shade[up][z + 3]];
+            let column = |on: usize| [shade[0][z + on], shade[1][z + on], shade[2][z + on], shade[3][z + on]];
+            if AXIS == X {
+                along[z] |= ((change(column(0)) | change(column(1)) | change(column(2))) >> front) as u32;
+                across[z] |= ((change(row(0)) | change(row(1)) | change(row(2))) >> front) as u32;
+            } else {
+                let lines @ [a, b, c, _] = if AXIS == Y { row(front) } else { column(front) };
+                let widened = |bits: u64| (bits | bits >> 1 | bits >> 2) as u32;
+                along[z] |= widened((a ^ a >> 1) | (b ^ b >> 1) | (c ^ c >> 1));
+                across[z] |= widened(change(lines));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn merge_row<const AXIS: usize>(
+        &mut self,
+        surface: &Surface,
+        [layer, z]: [usize; 2],
+        front: usize,
+        packer: &mut Packer,
+    ) {
+        let row_after = |rows: usize| if AXIS == Z { [(layer + rows) % EDGE, z] } else { [layer, (z + rows) % EDGE] };
+        let most_rows = EDGE - if AXIS == Z { layer } else { z };
+        let mut left = std::mem::take(&mut self.shown[layer][z]);
+        let joins = left >> 1 & !self.seams[0][layer][z];
+        while left != 0 {
+            let first = left.trailing_zeros() as usize % EDGE;
+            let width = (joins >> first).trailing_ones() as usize + 1;
+            let span = (kernels::low_bits(width as u32) << first) as u32;
+            left &= !span;
+            let mut rows = 1;
+            while rows < most_rows {
+                let ([last_layer, last_z], [next_layer, next_z]) = (row_after(rows - 1), row_after(rows));
+                let next = &mut self.shown[next_layer][next_z];
+                if (!*next | self.seams[1][last_layer][last_z]) & span != 0 {
+                    break;
+                }
+                *next &= !span;
+                rows += 1;
+            }
+            let (cell, size) =
+                if AXIS == X { ([layer, first, z], [rows, width]) } else { ([first, layer, z], [width, rows]) };
+            let openness = surface.shade.map_or(u8::MAX, |shade| OPENNESS[in_front::<AXIS>(shade, cell, front)]);
+            let index = (cell[Y] * EDGE + z) * EDGE + cell[X];
+            let quad = PackedQuad::new(cell, size, 2 * AXIS + front / 2, openness);
+            packer.add(quad, index, surface.bytes.get(index), surface.colors.get(index));
+        }
+    }
+}
+
+/// The three by three cells in front of a face, as nine bits.
+#[inline(always)]
+fn in_front<const AXIS: usize>(Rows(shade): &Rows, [x, y, z]: [usize; 3], front: usize) -> usize {
+    let three = |up: usize| match AXIS {
+        X => (0..3).fold(0, |bits, on| bits | (shade[y + up][z + on] >> (x + front) & 1) << on),
+        Y => shade[y + front][z + up] >> x & 7,
+        _ => shade[y + up][z + front] >> x & 7,
+    };
+    (three(0) | three(1) << 3 | three(2) << 6) as usize
+}
+
+/// Trades the number of each layer for that of each bit, by swapping ever smaller blocks.
+#[inline(always)]
+fn transpose(mask: &mut Mask) {
+    for (half, low_bits) in [(16, 0x0000_ffff), (8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)]
+    {
+        for block in mask.chunks_exact_mut(2 * half) {
+            let (lower, upper) = block.split_at_mut(half);
+            for (lower, upper) in lower.as_flattened_mut().iter_mut().zip(upper.as_flattened_mut()) {
+                let traded = (*lower >> half ^ *upper) & low_bits;
+                *lower ^= traded << half;
+                *upper ^= traded;
+            }
+        }
+    }
+}
+
+/// A bit for each row that has a face.
+#[inline(always)]
+fn used(rows: &[u32; EDGE]) -> u32 {
+    differing_words(rows, &[0; EDGE])
+}
