@@ -1,6 +1,5 @@
 //! What drawing has in common in 2D and 3D.
 
-use bevy::camera::RenderTarget;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 use landslip::DebrisId;
@@ -8,10 +7,6 @@ use landslip::DebrisId;
 use crate::debris::{Debris, Pieces, TrackDebris};
 use crate::sets::LandslipSystems;
 use crate::vectors::between;
-
-/// Where the main camera is. The chunks nearest to the camera are drawn first.
-#[derive(Resource, Default)]
-pub(crate) struct Focus<const N: usize>(pub Vec3);
 
 /// Holds the picture of a piece, with its origin at `pivot` in the piece's grid. The picture outlasts the
 /// piece until the terrain that the piece has landed in is drawn.
@@ -22,7 +17,7 @@ pub(crate) struct PieceView<const N: usize> {
     pub pivot: [f64; N],
 }
 
-/// The systems that draw. The focus is found before them, and the pieces' pictures are posed after them.
+/// The systems that draw. The pieces' pictures are posed after them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Redraw;
 
@@ -40,20 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn in_dimension<const N: usize, Lens: Component>(app: &mut App) {
     crate::pointer::plugin::<N, Lens>(app);
-    let systems = (focus::<N, Lens>.before(Redraw), follow::<N>.after(Redraw));
-    app.init_resource::<Focus<N>>().add_systems(PostUpdate, systems.in_set(LandslipSystems::Draw));
-}
-
-fn focus<const N: usize, Lens: Component>(
-    cameras: Query<(Entity, &Camera, &RenderTarget), With<Lens>>,
-    transforms: TransformHelper,
-    mut focus: ResMut<Focus<N>>,
-) {
-    let main = cameras.iter().filter(|(_, camera, _)| camera.is_active);
-    let main = main.min_by_key(|(_, camera, target)| (!matches!(target, RenderTarget::Window(_)), camera.order));
-    if let Some(transform) = main.and_then(|(entity, ..)| transforms.compute_global_transform(entity).ok()) {
-        focus.0 = transform.translation();
-    }
+    app.add_systems(PostUpdate, follow::<N>.after(Redraw).in_set(LandslipSystems::Draw));
 }
 
 fn follow<const N: usize>(

@@ -1,5 +1,6 @@
 //! Draws a 2D terrain: a sprite and a tile map for each layer of each chunk and piece.
 
+mod focus;
 mod look;
 mod sheet;
 mod tileset;
@@ -17,7 +18,8 @@ use tileset::Tileset;
 use crate::dust::Dust;
 use crate::terrain::{Landslip2, PartOf, keep_state, retire};
 use crate::vectors::between;
-use crate::view::{Focus, PieceView, Redraw};
+use crate::view::{PieceView, Redraw};
+use focus::Focus;
 
 /// A piece is cut into sprites of up to this many cells a side, which any GPU takes.
 const LARGEST_SPRITE: usize = 1024;
@@ -58,6 +60,8 @@ pub(crate) fn plugin(app: &mut App) {
     keep_state::<2, Drawing>(app);
     // Bevy uploads tiles in `Update`, which would be a frame after the pixels.
     let systems = (restart, draw, arrange, draw_dust, update_tilemap_chunk_indices);
+    app.init_resource::<Focus>()
+        .add_systems(PostUpdate, focus::find.before(Redraw).in_set(crate::sets::LandslipSystems::Draw));
     app.insert_resource(DustMaterial(dust)).add_systems(PostUpdate, systems.chain().in_set(Redraw));
 }
 
@@ -96,11 +100,7 @@ fn tileset(atlas: &TileAtlas, images: &mut Assets<Image>) -> Option<Tileset> {
     tileset.inspect_err(|error| error!("an atlas cannot be cut into {columns} by {rows} tiles: {error}")).ok()
 }
 
-fn draw(
-    mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing)>,
-    focus: Res<Focus<2>>,
-    mut easel: Easel,
-) {
+fn draw(mut terrains: Query<(Entity, &Landslip2, &TerrainLook2, &mut Drawing)>, focus: Res<Focus>, mut easel: Easel) {
     for (entity, terrain, look, drawing) in &mut terrains {
         let Drawing { redraws, debris, layers, tileset, is_backing_stale, .. } = drawing.into_inner();
         let terrain: &Terrain2 = terrain;
@@ -175,7 +175,7 @@ fn boxes(region: Region<2>) -> impl Iterator<Item = Region<2>> {
 fn arrange(
     mut terrains: Query<(&Landslip2, &TerrainLook2, &mut Drawing, &Transform), Without<LayerRoot>>,
     mut roots: Query<&mut Transform, With<LayerRoot>>,
-    focus: Res<Focus<2>>,
+    focus: Res<Focus>,
     mut easel: Easel,
 ) {
     for (terrain, look, mut drawing, transform) in &mut terrains {

@@ -1,7 +1,7 @@
 //! How a 3D terrain is drawn.
 
 use bevy::prelude::*;
-use landslip::draw::Meshing;
+use landslip::draw::{Meshing, ViewSettings};
 
 /// How a [`Landslip3`](crate::Landslip3) is drawn. A terrain without a look gets the default.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -10,9 +10,11 @@ use landslip::draw::Meshing;
 pub struct TerrainLook3 {
     /// How the terrain is meshed.
     pub meshing: Meshing,
+    /// How far it is drawn beyond what is loaded, and what is coarser or left out. While any camera is orthographic, nothing is.
+    pub view: ViewSettings,
     /// The materials to draw the terrain with, in place of the [`CellMaterials`] resource.
     pub materials: Option<CellMaterials>,
-    /// The most chunks whose solids are being meshed at once, and the most for what flows. The default is 64.
+    /// The most loaded chunks that are being meshed at once. The default is 64.
     pub budget: usize,
     /// The most particles that are drawn. The default is 20,000.
     pub max_particles: usize,
@@ -20,7 +22,13 @@ pub struct TerrainLook3 {
 
 impl Default for TerrainLook3 {
     fn default() -> Self {
-        Self { meshing: Meshing::default(), materials: None, budget: 64, max_particles: 20_000 }
+        Self {
+            meshing: Meshing::default(),
+            view: ViewSettings::default(),
+            materials: None,
+            budget: 64,
+            max_particles: 20_000,
+        }
     }
 }
 
@@ -37,6 +45,15 @@ pub struct CellMaterials {
     pub water: Handle<StandardMaterial>,
     /// Blended and smoother.
     pub glass: Handle<StandardMaterial>,
+}
+
+impl CellMaterials {
+    /// For each of the [parts](Self::parts).
+    pub(super) const CASTS_SHADOWS: [bool; 4] = [true, false, false, false];
+
+    pub(super) fn parts(&self) -> [&Handle<StandardMaterial>; 4] {
+        [&self.opaque, &self.glow, &self.water, &self.glass]
+    }
 }
 
 impl FromWorld for CellMaterials {

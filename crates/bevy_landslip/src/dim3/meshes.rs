@@ -1,4 +1,4 @@
-//! The engine's triangles as Bevy's meshes.
+//! A piece's triangles as Bevy's meshes.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{Indices, PrimitiveTopology};
@@ -8,7 +8,7 @@ use landslip::draw::{CellMesh, Triangles};
 
 use crate::view::linear;
 
-/// The share of its color that the deepest corner loses.
+/// The share of its color that the deepest corner loses. Chunks are shaded alike, in `quads.wgsl`.
 const OCCLUSION: f32 = 0.6;
 
 /// The opaque, glowing, water and glass parts that are not empty, with a cell as their unit.

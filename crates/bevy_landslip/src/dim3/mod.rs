@@ -1,158 +1,169 @@
 //! Draws a 3D terrain. Meshes are made on other threads, in batches that are shown all at once, so a
 //! piece is never seen both in the terrain and out of it, or in neither.
 
+mod chunks;
 mod look;
+mod material;
 mod meshes;
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+mod pages;
+mod pieces;
 
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
+use bevy::tasks::futures_lite::future::yield_now;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
-use landslip::draw::{CellMesh, Meshing, RedrawQueue};
-use landslip::{ChunkPos, DebrisChange, DebrisCursor, DebrisId, MaterialFilter, Terrain3};
+use chunks::{Chunks, Stage};
+use landslip::Terrain3;
+use landslip::draw::{MeshJob, Meshing, ViewMesher};
 pub use look::{CellMaterials, TerrainLook3};
+use pages::PageAssets;
+use pieces::Pieces;
 
 use crate::dust::Dust;
-use crate::terrain::{Landslip3, PartOf, keep_state, retire};
-use crate::vectors::in_cells;
-use crate::view::{Focus, PieceView, Redraw};
+use crate::error::report;
+use crate::terrain::{Landslip3, keep_state, retire};
+use crate::view::Redraw;
 
-/// Solids are meshed apart, so that sand and water do not have them meshed again in every tick.
-const LAYERS: [MaterialFilter; 2] = [MaterialFilter::SOLID, MaterialFilter::FLOWING];
+/// Most jobs for what is not loaded find only sky, so they get this many times the budget.
+const FAR_BUDGETS: usize = 4;
 
 #[derive(Component, Default)]
 #[require(TerrainLook3)]
 struct Scenery {
-    /// The meshing and the materials that the terrain was drawn with. If they change, all is drawn again.
-    recipe: Option<(Meshing, CellMaterials)>,
-    /// A queue for each of the [`LAYERS`].
-    redraws: [RedrawQueue<3>; 2],
-    debris: DebrisCursor<3>,
-    shown: BTreeMap<Subject, Entity>,
-    batch: Vec<(Subject, Option<Job>)>,
+    drawing: Option<Drawing>,
     dust: Dust,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Subject {
-    /// One of the [`LAYERS`] of a chunk.
-    Chunk(ChunkPos<3>, usize),
-    Piece(DebrisId),
+/// All that has been drawn with one meshing and one set of materials.
+struct Drawing {
+    meshing: Meshing,
+    materials: CellMaterials,
+    view: ViewMesher,
+    chunks: Chunks,
+    pieces: Pieces,
+    loaded: Batch,
+    far: Batch,
 }
 
-struct Job {
-    meshes: Task<meshes::PartMeshes>,
-    transform: Transform,
-    pivot: [f64; 3],
-}
+/// Jobs on the async pool.
+#[derive(Default)]
+struct Batch(Vec<Task<Vec<MeshJob>>>);
 
 pub(crate) fn plugin(app: &mut App) {
     if app.world().contains_resource::<Assets<StandardMaterial>>() {
         keep_state::<3, Scenery>(app);
+        material::plugin(app);
+        pages::plugin(app);
         app.init_resource::<CellMaterials>().add_systems(PostUpdate, draw.in_set(Redraw));
     }
 }
 
 fn draw(
     mut terrains: Query<(Entity, &Landslip3, &TerrainLook3, &mut Scenery)>,
-    (time, focus, usual): (Res<Time<Fixed>>, Res<Focus<3>>, Res<CellMaterials>),
-    mut meshes: ResMut<Assets<Mesh>>,
+    (cameras, transforms): (Query<(Entity, &Camera, &Projection), With<Camera3d>>, TransformHelper),
+    (time, usual): (Res<Time<Fixed>>, Res<CellMaterials>),
+    (mut meshes, mut pages): (ResMut<Assets<Mesh>>, PageAssets),
+    mut material_events: MessageReader<AssetEvent<StandardMaterial>>,
     mut commands: Commands,
 ) {
-    for (entity, terrain, look, mut scenery) in &mut terrains {
+    let active = || cameras.iter().filter(|(_, camera, _)| camera.is_active);
+    let placed = active().filter_map(|(camera, ..)| transforms.compute_global_transform(camera).ok());
+    let eyes: Vec<_> = placed.map(|place| place.translation()).collect();
+    let are_points = !eyes.is_empty() && active().all(|(.., lens)| matches!(lens, Projection::Perspective(_)));
+    let changed = Vec::from_iter(material_events.read().filter_map(|event| match event {
+        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
+        _ => None,
+    }));
+
+    for (entity, terrain, look, scenery) in &mut terrains {
+        let Scenery { drawing, dust } = scenery.into_inner();
         let materials = look.materials.as_ref().unwrap_or(&usual);
-        if scenery.recipe.as_ref().is_none_or(|(meshing, old)| (*meshing, old) != (look.meshing, materials)) {
-            for &shown in scenery.shown.values() {
+        if let Some(old) = drawing.take_if(|it| (it.meshing, &it.materials) != (look.meshing, materials)) {
+            for shown in old.chunks.entities().chain(old.pieces.shown.into_values()) {
                 retire(&mut commands, shown);
             }
-            let recipe = Some((look.meshing, materials.clone()));
-            let dust = std::mem::take(&mut scenery.dust);
-            let redraws = LAYERS.map(|layer| terrain.mesh_queue(Meshing::only(layer)));
-            *scenery = Scenery { recipe, dust, redraws, ..default() };
         }
-        if scenery.batch.iter().flat_map(|(_, job)| job).all(|job| job.meshes.is_finished()) {
-            scenery.show_batch(entity, materials, &mut meshes, &mut commands);
-            scenery.start_batch(terrain, look, focus.0);
+        let mut settings = look.view;
+        if !are_points {
+            (settings.culling, settings.detail) = (false, u32::MAX);
         }
+        let stage =
+            &mut Stage { terrain: entity, materials, meshes: &mut meshes, pages: &mut pages, commands: &mut commands };
+        let drawing = drawing.get_or_insert_with(|| Drawing::new(look.meshing, materials.clone()));
+        for &material in &changed {
+            drawing.chunks.pages.follow(material, materials, stage.pages);
+        }
+        // Settings that are refused leave the last ones in force.
+        for outcome in [drawing.view.configure(settings), drawing.update(terrain, &eyes, look.budget, stage)] {
+            if let Err(error) = outcome {
+                report(&mut commands, entity, error);
+            }
+        }
+
         let bundle = |mesh| (Mesh3d(mesh), MeshMaterial3d(materials.opaque.clone()), NotShadowCaster);
         let share = (look.max_particles, time.overstep().as_secs_f32());
-        scenery.dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);
+        dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);
     }
 }
 
-impl Scenery {
-    fn start_batch(&mut self, terrain: &Terrain3, look: &TerrainLook3, focus: Vec3) {
-        let glowing = terrain.materials().iter().filter(|(_, material)| material.glow > 0.0);
-        let glows: Arc<[_]> = glowing.map(|(id, it)| (id, it.glow)).collect();
-        let cell_size = terrain.cell_size() as f32;
-        let start = |mesh: Box<dyn FnOnce() -> CellMesh + Send>, transform, pivot| {
-            let glows = glows.clone();
-            let meshes = AsyncComputeTaskPool::get().spawn(async move { meshes::convert(mesh(), cell_size, &glows) });
-            Job { meshes, transform, pivot }
-        };
-
-        for (layer, redraws) in self.redraws.iter_mut().enumerate() {
-            let mut meshing = look.meshing;
-            let all = terrain.materials();
-            let is_drawn = |&id: &_| LAYERS[layer].includes(id, all) && look.meshing.materials.includes(id, all);
-            meshing.materials = MaterialFilter::only(all.iter().map(|(id, _)| id).filter(is_drawn));
-            for redraw in redraws.draw(terrain, focus, look.budget, |chunk| terrain.mesh_later(chunk, meshing)) {
-                let transform = Transform::from_translation(IVec3::from(redraw.chunk.region().min).as_vec3());
-                let job = redraw.drawn.map(|it| start(Box::new(it), transform, [0.0; 3]));
-                self.batch.push((Subject::Chunk(redraw.chunk, layer), job));
-            }
-        }
-        for change in self.debris.changes(terrain) {
-            let (DebrisChange::Born { id, .. } | DebrisChange::Changed { id, .. } | DebrisChange::Retired { id, .. }) =
-                change
-            else {
-                continue;
-            };
-            let job = terrain.debris(id).map(|piece| {
-                let rotation = Quat::from_array(piece.pose().quaternion().map(|part| part as f32));
-                let transform =
-                    Transform::from_translation(in_cells(terrain, piece.pose().position)).with_rotation(rotation);
-                start(Box::new(piece.mesh_later(look.meshing)), transform, piece.pivot_in_cells())
-            });
-            self.batch.push((Subject::Piece(id), job));
-        }
+impl Drawing {
+    fn new(meshing: Meshing, materials: CellMaterials) -> Self {
+        let (chunks, pieces, loaded, far) = Default::default();
+        Self { meshing, materials, view: ViewMesher::new(meshing), chunks, pieces, loaded, far }
     }
 
-    fn show_batch(
+    /// Shows the batches that are ready, and starts the next.
+    fn update(
         &mut self,
-        terrain: Entity,
-        materials: &CellMaterials,
-        meshes: &mut Assets<Mesh>,
-        commands: &mut Commands,
-    ) {
-        let CellMaterials { opaque, glow, water, glass } = materials;
-        for (subject, job) in self.batch.drain(..) {
-            if let Some(old) = self.shown.remove(&subject) {
-                retire(commands, old);
-            }
-            let Some(Job { meshes: mut task, transform, pivot }) = job else { continue };
-            let Some(parts) = check_ready(&mut task).filter(|parts| parts.iter().any(Option::is_some)) else {
-                continue;
-            };
-            let mut shown = commands.spawn((transform, Visibility::default(), ChildOf(terrain), PartOf(terrain)));
-            if let Subject::Piece(id) = subject {
-                shown.insert(PieceView { terrain, id, pivot });
-            }
-            let parent = shown.id();
-            for (part, (material, casts_shadows)) in
-                parts.into_iter().zip([(opaque, true), (glow, false), (water, false), (glass, false)])
-            {
-                let Some(mesh) = part else { continue };
-                let mut part =
-                    commands.spawn((Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone()), ChildOf(parent)));
-                if !casts_shadows {
-                    part.insert(NotShadowCaster);
-                }
-            }
-            self.shown.insert(subject, parent);
+        terrain: &Terrain3,
+        eyes: &[Vec3],
+        budget: usize,
+        stage: &mut Stage,
+    ) -> Result<(), landslip::Error> {
+        if !(self.loaded.is_ready() && self.pieces.is_ready()) {
+            return Ok(());
         }
+        let is_far_ready = self.far.is_ready();
+        let far = if is_far_ready { self.far.take() } else { Vec::new() };
+        self.view.finish(self.loaded.take().into_iter().chain(far), |remesh| self.chunks.show(remesh, stage));
+        self.pieces.show_batch(stage);
+
+        self.view.look(terrain, eyes.iter().copied())?;
+        self.loaded = Batch::start(self.view.loaded_jobs(terrain, budget), false);
+        self.pieces.start_batch(terrain, self.meshing);
+        if is_far_ready {
+            self.far = Batch::start(self.view.far_jobs(terrain, budget.saturating_mul(FAR_BUDGETS)), true);
+        }
+        Ok(())
+    }
+}
+
+impl Batch {
+    /// A batch that `gives_way` lets other tasks run after each job.
+    fn start(mut jobs: Vec<MeshJob>, gives_way: bool) -> Self {
+        let pool = AsyncComputeTaskPool::get();
+        let (share, mut tasks) = (jobs.len().div_ceil(pool.thread_num().max(1)), Vec::new());
+        while !jobs.is_empty() {
+            let mut own = jobs.split_off(jobs.len().saturating_sub(share));
+            tasks.push(pool.spawn(async move {
+                for job in &mut own {
+                    job.run();
+                    if gives_way {
+                        yield_now().await;
+                    }
+                }
+                own
+            }));
+        }
+        Self(tasks)
+    }
+
+    fn is_ready(&self) -> bool {
+        self.0.iter().all(Task::is_finished)
+    }
+
+    fn take(&mut self) -> Vec<MeshJob> {
+        self.0.drain(..).filter_map(|mut task| check_ready(&mut task)).flatten().collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The entities and assets that are made for the renderer.
 
+use bevy::camera::primitives::Aabb;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::sprite_render::{TilemapChunk, TilemapChunkMaterial, TilemapChunkPlugin, TilemapChunkTileData};
@@ -146,7 +147,10 @@ fn a_falling_piece_is_drawn_exactly_once_in_every_frame() {
     run_until(&mut app, |app| {
         let [shown] = all::<Mesh3d>(app)[..] else { panic!("it is drawn twice, or not at all") };
         let mesh = app.world().resource::<Assets<Mesh>>().get(app.world().get::<Mesh3d>(shown).unwrap()).unwrap();
-        let corners = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        // A chunk's mesh is blank, and has only its box to tell where it is.
+        let of_chunk = app.world().get::<Aabb>(shown).map(|bounds| [bounds.center.to_array()]);
+        let of_piece = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        let corners = of_chunk.as_ref().map_or(of_piece, |center| center);
         let place = app.world().get::<GlobalTransform>(shown).unwrap();
         let center = corners.iter().map(|&it| place.transform_point(it.into())).sum::<Vec3>() / corners.len() as f32;
         assert!(center.xz().abs_diff_eq(Vec2::splat(1.5), 0.01));
@@ -213,4 +217,41 @@ fn water_is_drawn_behind_a_floating_piece_for_as_long_as_that_is_there() {
     terrain::<2>(&mut app, entity).remove_debris(plank).unwrap();
     run(&mut app, 300);
     assert_eq!(all::<Mesh2d>(&mut app).len(), 0);
+}
+
+#[test]
+fn far_land_is_drawn_for_a_camera_and_bad_settings_are_reported() {
+    let (mut app, mut look) = (drawing_app(), TerrainLook3::default());
+    look.view.distance = 40;
+    let entity = app.world_mut().spawn((Landslip3::infinite(Archipelago::V1, 1).unwrap(), look)).id();
+    let camera = app.world_mut().spawn((Camera3d::default(), Transform::from_xyz(0.0, 40.0, 0.0))).id();
+    let are_near = |app: &mut App, x: f32| {
+        let shown = all::<Mesh3d>(app);
+        shown.len() >= 25 && shown.iter().all(|&it| (transform(app, it).translation.x - x).abs() < 130.0)
+    };
+    run_until(&mut app, |app| are_near(app, 0.0));
+    transform(&mut app, camera).translation.x = 3200.0;
+    run_until(&mut app, |app| are_near(app, 3200.0));
+    assert_eq!(terrain::<3>(&mut app, entity).loaded_chunks(), []);
+
+    app.world_mut().get_mut::<TerrainLook3>(entity).unwrap().view.distance = 5000;
+    run(&mut app, 5);
+    assert!(matches!(&app.world().resource::<Failures>().0[..], [failure] if failure.contains("5000")));
+    assert!(are_near(&mut app, 3200.0));
+}
+
+#[test]
+fn a_cave_is_drawn_only_for_a_camera_that_may_see_it() {
+    let (mut app, mut block) = (drawing_app(), Landslip3::bounded([160; 3]).unwrap());
+    block.deposit(Shape::cuboid([0; 3], [160; 3]), MaterialId::STONE).unwrap();
+    block.carve(Shape::ball([80; 3], 8)).unwrap();
+    app.world_mut().spawn(block);
+    let camera = app.world_mut().spawn((Camera3d::default(), Transform::from_xyz(80.0, 200.0, 80.0))).id();
+    let has_chunk =
+        |app: &mut App, at: Vec3| all::<Mesh3d>(app).into_iter().any(|it| transform(app, it).translation == at);
+    run_until(&mut app, |app| has_chunk(app, vec3(64.0, 128.0, 64.0)));
+    run(&mut app, 30);
+    assert!(!has_chunk(&mut app, Vec3::splat(64.0)));
+    app.world_mut().entity_mut(camera).insert(Projection::Orthographic(OrthographicProjection::default_3d()));
+    run_until(&mut app, |app| has_chunk(app, Vec3::splat(64.0)));
 }

@@ -17,6 +17,8 @@ use crate::{clock, hud};
 
 const HELP: &str = "W A S D walk   Space jump   Right button or Tab, then the mouse, looks   Click use";
 const SKY: Color = Color::srgb(0.62, 0.76, 0.92);
+/// How many cells of an infinite world are in view.
+const VIEW: u32 = 512;
 /// Radians for each pixel that the mouse moves.
 const SENSITIVITY: f32 = 0.0025;
 
@@ -47,14 +49,14 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
     let metre = terrain.cell_size() as f32 * if terrain.generator().is_some() { 2.0 } else { 4.0 };
     let feet = entrance(&mut terrain)?;
     let range = 90.0 * metre;
+    let sight = if terrain.generator().is_some() { VIEW as f32 * terrain.cell_size() as f32 } else { 1.2 * range };
 
     let mut settings = CharacterSettings::first_person().scaled(metre.into());
     settings.max_slope = 2.0;
     settings.gravity = terrain.settings().gravity;
-    let fog =
-        DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 0.55 * range, end: 1.2 * range }, ..default() };
+    let fog = DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 0.46 * sight, end: sight }, ..default() };
     let lens =
-        Projection::Perspective(PerspectiveProjection { fov: 1.1, near: 0.05 * metre, far: 4.0 * range, ..default() });
+        Projection::Perspective(PerspectiveProjection { fov: 1.1, near: 0.05 * metre, far: 4.0 * sight, ..default() });
     let ambient = AmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 420.0, ..default() };
     let eye = Transform::from_xyz(0.0, 0.7 * metre, 0.0).with_rotation(Quat::from_rotation_x(0.12));
     commands.spawn((
@@ -86,6 +88,7 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
     commands.insert_resource(Metre(metre));
     let mut look = TerrainLook3::default();
     look.meshing.noise = terrain.generator().is_none();
+    look.view.distance = VIEW;
     commands.entity(world).insert((Landslip(terrain), look));
     Ok(())
 }
