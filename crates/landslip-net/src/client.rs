@@ -6,22 +6,22 @@ use landslip::save::{Opener, Snapshot};
 use landslip::{ChunkPos, Materials};
 
 use crate::error::{Error, Result};
-use crate::game::{Game, Request};
+use crate::game::{Game, PlayerId, Request};
 use crate::identity::Identity;
 use crate::limits::Limits;
+use crate::prediction::Prediction;
 use crate::protocol::{Check, Tick, ToClient, ToServer, decode, encode, patched, short_hash};
 use crate::world::SharedWorld;
 
-/// Runs a [`Server`](crate::Server)'s ticks as they arrive. It predicts nothing, so what a player asks for
-/// is seen a round trip later. Like the server, it does no I/O.
+/// Runs a [`Server`](crate::Server)'s ticks as they arrive. Its [world](Self::world) has what a player asks for a
+/// round trip later, and its [prediction](Self::predicted) has it at once. Like the server, it does no I/O.
 pub struct Client<const N: usize, G: Game<N>> {
     /// Opens the server's world. It has to know the generator, if that is the game's own.
     pub opener: Opener<N>,
-    joined: Option<(SharedWorld<N, G>, Limits)>,
+    joined: Option<(SharedWorld<N, G>, Limits, PlayerId)>,
     inbox: VecDeque<ToClient<N, G::Action>>,
     outbox: VecDeque<Vec<u8>>,
-    /// The requests that the server is not known to have taken.
-    waiting: usize,
+    prediction: Prediction<N, G>,
     has_drifted: bool,
     events: Vec<ClientEvent<N>>,
 }
@@ -67,7 +67,7 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
             joined: None,
             inbox: VecDeque::new(),
             outbox: [Identity::of::<N, G>(materials).to_bytes()].into(),
-            waiting: 0,
+            prediction: Prediction::new(),
             has_drifted: false,
             events: Vec::new(),
         }
@@ -75,7 +75,23 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
 
     /// The world, once the client has joined. Of an infinite world it has only what its player's viewer sees.
     pub fn world(&self) -> Option<&SharedWorld<N, G>> {
-        self.joined.as_ref().map(|(world, _)| world)
+        self.joined.as_ref().map(|(world, ..)| world)
+    }
+
+    /// The world with this client's own requests carried out, though the server has yet to answer them. Draw from it to
+    /// show a player's edits at once. One that is refused is gone from it with the tick that says so.
+    ///
+    /// No tick is run ahead, so what an edit sets off starts when the server's tick for it arrives. Take events from the
+    /// [real world](Self::world).
+    pub fn predicted(&mut self) -> Option<&SharedWorld<N, G>> {
+        let (world, _, player) = self.joined.as_mut()?;
+        Some(self.prediction.world(world, *player))
+    }
+
+    /// The terrain of the [prediction](Self::predicted), to draw from.
+    pub fn predicted_snapshot(&mut self) -> Option<Snapshot<N>> {
+        let (world, _, player) = self.joined.as_mut()?;
+        Some(self.prediction.world(world, *player).terrain.snapshot())
     }
 
     /// The terrain as it is, to draw from, once the client has joined.
@@ -86,17 +102,18 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
     /// The world, to change on this machine alone. A change makes the client [drift](ClientEvent::Drifted) until the
     /// server repairs it, so this is for testing how a game takes a repair. To edit the world, [ask](Self::request).
     pub fn world_mut(&mut self) -> Option<&mut SharedWorld<N, G>> {
-        self.joined.as_mut().map(|(world, _)| world)
+        self.prediction.outdate(0);
+        self.joined.as_mut().map(|(world, ..)| world)
     }
 
     /// Asks the server for something. It fails if that would go past the server's limits.
     pub fn request(&mut self, request: Request<N, G::Action>) -> Result<()> {
-        let (world, limits) = self.joined.as_ref().ok_or(Error::NotJoined)?;
+        let (world, limits, _) = self.joined.as_ref().ok_or(Error::NotJoined)?;
         limits.check_edit(&request, &world.terrain).map_err(Error::BadRequest)?;
-        let message = encode(&ToServer::Request(request));
-        limits.check_message(message.len(), self.waiting).map_err(Error::BadRequest)?;
+        let message = encode(&ToServer::Request(request.clone()));
+        limits.check_message(message.len(), self.prediction.waiting()).map_err(Error::BadRequest)?;
         self.outbox.push_back(message);
-        self.waiting += 1;
+        self.prediction.add(request);
         Ok(())
     }
 
@@ -128,13 +145,14 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
                     self.run(tick)?;
                     return Ok(true);
                 }
-                ToClient::State { terrain, game, limits } => {
+                ToClient::State { terrain, game, limits, player } => {
                     let opened = self.opener.open(&terrain)?;
                     if !opened.damaged.is_empty() {
                         return Err(Error::Malformed("the world from the server is damaged".into()));
                     }
                     let world = SharedWorld::new(opened.terrain, decode(&game, "the game's state")?);
-                    let is_new = self.joined.replace((world, limits)).is_none();
+                    let is_new = self.joined.replace((world, limits, player)).is_none();
+                    self.prediction.outdate(0);
                     self.events.push(if is_new { ClientEvent::Joined } else { ClientEvent::Repaired });
                     self.has_drifted = false;
                 }
@@ -152,8 +170,9 @@ impl<const N: usize, G: Game<N>> Client<N, G> {
     }
 
     fn run(&mut self, Tick { inputs, taken, correction, game, check }: Tick<N, G::Action>) -> Result<()> {
-        let (world, _) = self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
-        self.waiting = self.waiting.saturating_sub(taken.into());
+        let (world, ..) =
+            self.joined.as_mut().ok_or_else(|| Error::Malformed("a tick came before the world".into()))?;
+        self.prediction.outdate(taken.into());
         world.tick(&inputs);
         // Corrections fit only the state that the server takes this client to have, so one that fails means drift.
         let mut is_corrected = correction.is_empty() || world.terrain.correct(correction).is_ok();

@@ -80,6 +80,18 @@ pub trait Game<const N: usize>: Clone + Serialize + DeserializeOwned {
 
     /// Runs after the terrain's tick.
     fn tick(&mut self, _turn: Turn<N>) {}
+
+    /// In an infinite world, the part of the game's state that a player's client holds, such as the players near it. The
+    /// client runs that part, which must not panic at an input from a player that it lacks. The default is `None`, for all.
+    fn seen_by(&self, _player: PlayerId) -> Option<Self> {
+        None
+    }
+
+    /// In an infinite world, whether a player's client is sent the actions of another player. What it misses is corrected, so
+    /// this decides only the cost. The default is true. Edits are sent to the clients that they are near.
+    fn hears(&self, _player: PlayerId, _other: PlayerId) -> bool {
+        true
+    }
 }
 
 impl<const N: usize> Game<N> for () {

@@ -43,6 +43,7 @@ mod error;
 mod game;
 mod identity;
 mod limits;
+mod prediction;
 mod protocol;
 mod replay;
 #[cfg(feature = "ggrs")]

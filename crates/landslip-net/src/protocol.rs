@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::error::{Error, Result};
-use crate::game::{Input, Request};
+use crate::game::{Input, PlayerId, Request};
 use crate::limits::Limits;
 
 /// A client's first message is its [`Identity`](crate::Identity), and each later message is a `ToServer`.
@@ -26,6 +26,7 @@ pub(crate) enum ToClient<const N: usize, Action> {
         terrain: ByteBuf,
         game: ByteBuf,
         limits: Limits,
+        player: PlayerId,
     },
     Tick(Tick<N, Action>),
     Refused(String),
@@ -41,6 +42,12 @@ pub(crate) struct Tick<const N: usize, Action> {
     /// The game's state, as a [`difference`] from the state that the client has come to.
     pub game: Option<ByteBuf>,
     pub check: Option<Check>,
+}
+
+impl<const N: usize, Action> Tick<N, Action> {
+    pub fn of_inputs(inputs: Vec<Input<N, Action>>, check: Option<Check>) -> Self {
+        Self { inputs, taken: 0, correction: Correction::default(), game: None, check }
+    }
 }
 
 /// What the client should have after a tick.

@@ -38,21 +38,25 @@ impl<const N: usize, G: Game<N>> SharedWorld<N, G> {
 
     /// Runs one tick, and leaves in `inputs` only the inputs that were not passed over.
     pub(crate) fn tick_with(&mut self, inputs: &mut Vec<Input<N, G::Action>>) {
+        self.terrain.clear_events();
+        inputs.retain(|input| self.take_input(input));
         let Self { terrain, game } = self;
-        terrain.clear_events();
-        inputs.retain(|input| {
-            let outcome = match input {
-                Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(Some),
-                Input::Command(command) => terrain.apply(command).map(Some),
-                _ => Ok(None),
-            };
-            let Ok(outcome) = outcome else { return false };
-            game.on_input(Turn { terrain, outcome: outcome.as_ref() }, input);
-            true
-        });
         terrain.tick();
         game.tick(Turn { terrain, outcome: None });
         terrain.flush_events();
+    }
+
+    /// Carries out an input, and says whether the terrain took it.
+    pub(crate) fn take_input(&mut self, input: &Input<N, G::Action>) -> bool {
+        let Self { terrain, game } = self;
+        let outcome = match input {
+            Input::Request(_, Request::Edit(edit)) => terrain.apply(&edit.clone().into()).map(Some),
+            Input::Command(command) => terrain.apply(command).map(Some),
+            _ => Ok(None),
+        };
+        let Ok(outcome) = outcome else { return false };
+        game.on_input(Turn { terrain, outcome: outcome.as_ref() }, input);
+        true
     }
 
     /// A hash of the terrain's [state](Terrain::state_hash) and the game's.

@@ -80,7 +80,8 @@ pub use terrain::{Command, Outcome, Terrain, Terrain2, Terrain3};
 ///
 /// A [replica](Terrain::replica) stays equal to its leader if it gets the leader's [log](Terrain::keep_log) between the
 /// same ticks. In an infinite world it holds only what one viewer sees, and needs a [`Correction`](replica::Correction)
-/// after each tick too. The leader keeps a copy of each such replica, to find what differs.
+/// after each tick too. The leader keeps a copy of each such replica, to find what differs. A
+/// [`Corrector`](replica::Corrector) does that at the cost of what changed.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -111,7 +112,7 @@ pub use terrain::{Command, Outcome, Terrain, Terrain2, Terrain3};
 /// ```
 pub mod replica {
     pub use crate::simulation::correction::Correction;
-    pub use crate::terrain::Logged;
+    pub use crate::terrain::{Corrector, Logged};
 }
 
 /// This release. Terrains that are to stay equal have to be run by the same one.

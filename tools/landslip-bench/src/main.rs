@@ -11,6 +11,7 @@ mod heap;
 mod input;
 mod load;
 mod scaling;
+mod server;
 mod siege;
 mod snapshot;
 mod tumbling;
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
         tumbling::BENCHMARKS,
+        server::BENCHMARKS,
         siege::BENCHMARKS,
     ]
     .concat();

@@ -1,6 +1,7 @@
 //! The one machine whose word counts.
 
 mod seat;
+mod shadow;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -8,6 +9,7 @@ use std::collections::btree_map::Entry;
 use landslip::Command;
 use landslip::save::Snapshot;
 use seat::{Phase, Seat};
+use shadow::News;
 
 use crate::error::{Error, Result};
 use crate::game::{Game, Input, Petition, PlayerId, Request};
@@ -78,7 +80,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         self.world.terrain.snapshot()
     }
 
-    /// Has the next tick apply a command, here and on every client.
+    /// Has the next tick apply a command, here and on every client that it concerns.
     pub fn command(&mut self, command: Command<N>) {
         self.inputs.push(Input::Command(command));
     }
@@ -172,9 +174,9 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
             None => self.world.tick_with(&mut inputs),
         }
         let is_checked = self.check_every > 0 && self.world.terrain.tick_count().is_multiple_of(self.check_every);
-        let hash = is_checked.then(|| self.world.state_hash());
+        let news = News::new(&self.world, &inputs, is_checked);
         for (&player, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.phase == Phase::Playing) {
-            seat.send_tick(player, &self.world, &inputs, hash);
+            seat.send_tick(player, &news);
         }
     }
 
@@ -229,7 +231,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
             self.seats.iter_mut().find(|(_, seat)| seat.phase == Phase::Joining || seat.is_due_repair(&self.world));
         let Some((&player, seat)) = due else { return };
         let is_new = seat.phase == Phase::Joining;
-        let bytes = seat.serve(&self.world, self.limits);
+        let bytes = seat.serve(player, &self.world, self.limits);
         if is_new {
             self.inputs.push(Input::Joined(player));
             self.events.push(ServerEvent::Joined { player, bytes });

@@ -2,12 +2,10 @@
 
 use std::collections::VecDeque;
 
-use landslip::ViewerId;
-use landslip::replica::Correction;
-
-use crate::game::{Game, Input, PlayerId, Request};
+use super::shadow::{News, Shadow};
+use crate::game::{Game, PlayerId, Request};
 use crate::limits::Limits;
-use crate::protocol::{Check, Tick, ToClient, difference, encode, short_hash};
+use crate::protocol::{Check, Tick, ToClient, encode};
 use crate::world::SharedWorld;
 
 /// The least ticks between two copies of the world for one client, however often it asks.
@@ -36,8 +34,8 @@ pub(super) struct Seat<const N: usize, G: Game<N>> {
     /// Each message, and the bytes that it counts for.
     outbox: VecDeque<(Vec<u8>, usize)>,
     pub unsent_bytes: usize,
-    /// What a client that holds only part of the world has, which is run here as it is there.
-    shadow: Option<SharedWorld<N, G>>,
+    /// `None` if the client holds the whole world.
+    shadow: Option<Shadow<N, G>>,
 }
 
 impl<const N: usize, G: Game<N>> Seat<N, G> {
@@ -60,12 +58,12 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
     }
 
     /// Sends the world, and returns the size of that.
-    pub fn serve(&mut self, world: &SharedWorld<N, G>, limits: Limits) -> usize {
-        self.shadow = world.terrain.generator().map(|_| SharedWorld::new(world.terrain.replica(), world.game.clone()));
-        let SharedWorld { terrain, game } = self.shadow.as_ref().unwrap_or(world);
+    pub fn serve(&mut self, player: PlayerId, world: &SharedWorld<N, G>, limits: Limits) -> usize {
+        self.shadow = world.terrain.generator().map(|_| Shadow::new(world, player));
+        let SharedWorld { terrain, game } = self.shadow.as_ref().map_or(world, |shadow| &shadow.world);
         let (terrain, game) = (terrain.to_bytes(), encode(game));
         let bytes = terrain.len() + game.len();
-        self.send(&ToClient::State { terrain: terrain.into(), game: game.into(), limits });
+        self.send(&ToClient::State { terrain: terrain.into(), game: game.into(), limits, player });
         self.phase = Phase::Playing;
         self.has_drifted = false;
         self.served_at = world.terrain.tick_count();
@@ -78,34 +76,20 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
             && world.terrain.tick_count().abs_diff(self.served_at) >= TICKS_BETWEEN_REPAIRS
     }
 
-    /// Sends the tick that the world has just run. `hash` is the world's, if this is a tick to check.
-    pub fn send_tick(
-        &mut self,
-        player: PlayerId,
-        world: &SharedWorld<N, G>,
-        inputs: &[Input<N, G::Action>],
-        hash: Option<u64>,
-    ) {
-        let check = hash.map(|hash| Check { hash, chunks: Vec::new() });
-        let mut tick =
-            Tick { inputs: inputs.to_vec(), taken: self.taken, correction: Correction::default(), game: None, check };
-        if let Some(shadow) = &mut self.shadow {
-            shadow.tick(inputs);
-            let viewer = world.terrain.viewers().find(|(id, _)| *id == ViewerId(player.0)).map(|(_, viewer)| viewer);
-            let correction = world.terrain.correction_for(&shadow.terrain, viewer).ok().flatten();
-            match correction.filter(|correction| shadow.terrain.correct(correction.clone()).is_ok()) {
-                Some(correction) => tick.correction = correction,
-                None => self.has_drifted = true,
+    /// Sends the tick that the world has just run.
+    pub fn send_tick(&mut self, player: PlayerId, news: &News<N, G>) {
+        let mut tick = match &mut self.shadow {
+            Some(shadow) => {
+                let (tick, is_in_step) = shadow.follow(player, news);
+                self.has_drifted |= !is_in_step;
+                tick
             }
-            let [old, new] = [&shadow.game, &world.game].map(encode);
-            if old != new {
-                tick.game = Some(difference(&old, &new));
-                shadow.game.clone_from(&world.game);
-            }
-            let chunks =
-                || shadow.terrain.loaded_chunks().into_iter().map(|chunk| short_hash(&world.terrain, chunk)).collect();
-            tick.check = tick.check.map(|_| Check { hash: shadow.state_hash(), chunks: chunks() });
-        }
+            None => Tick::of_inputs(
+                news.inputs.to_vec(),
+                news.is_checked.then(|| Check { hash: news.hash(), chunks: Vec::new() }),
+            ),
+        };
+        tick.taken = self.taken;
         self.send(&ToClient::Tick(tick));
     }
 }

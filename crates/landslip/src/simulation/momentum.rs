@@ -207,6 +207,11 @@ impl<const N: usize> Momentum<N> {
         sorted_keys(&self.chunks)
     }
 
+    /// The same, in an order that nothing may depend on.
+    pub fn unordered_chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
+        self.chunks.keys().copied()
+    }
+
     #[inline]
     pub fn get(&self, chunk: ChunkPos<N>) -> Option<&ChunkMomentum> {
         self.chunks.get(&chunk)

@@ -17,7 +17,7 @@ mod tick;
 use std::sync::Arc;
 
 pub use command::{Command, Outcome};
-pub use replica::Logged;
+pub use replica::{Corrector, Logged};
 pub use snapshot::Snapshot;
 
 use crate::base::error::Result;

@@ -3,7 +3,7 @@
 use super::{Command, Snapshot, Terrain};
 use crate::base::error::Result;
 use crate::data::grid::{ChunkPos, Mirror};
-use crate::simulation::correction::{self, Correction};
+use crate::simulation::correction::{self, Agreement, Correction};
 use crate::simulation::stream::{Extent, Sight, Viewer};
 
 /// An entry of a terrain's [log](Terrain::keep_log). A copy that left one out would differ, so there is no other kind.
@@ -14,6 +14,40 @@ pub enum Logged<const N: usize> {
     Command(Command<N>),
     /// [`Terrain::restore`].
     Restore(Snapshot<N>),
+}
+
+/// Makes one follower's corrections, tick after tick, at the cost of what has changed near its viewer.
+///
+/// The leader keeps one for each follower, beside its own copy of that follower.
+#[derive(Clone, Debug, Default)]
+pub struct Corrector<const N: usize>(Agreement<N>);
+
+impl<const N: usize> Corrector<N> {
+    /// The least chunks that a correction may load, whatever the leader's own setting.
+    const LEAST_LOADS: u32 = 32;
+
+    /// Corrects the leader's copy of a follower, and returns the correction for the real one. It is `None` if a new replica is
+    /// needed. Unlike [`Terrain::correction_for`], it loads a new view over several ticks, the nearest chunks first.
+    #[inline(never)]
+    pub fn correct(
+        &mut self,
+        leader: &Terrain<N>,
+        follower: &mut Terrain<N>,
+        viewer: Option<Viewer<N>>,
+    ) -> Result<Option<Correction>> {
+        let sight = viewer.map(|viewer| Sight::of(&viewer, leader.space())).transpose()?;
+        let most_loads = leader.settings().loads_per_tick.max(Self::LEAST_LOADS) as usize;
+        let mut agreement = std::mem::take(&mut self.0);
+        let found = correction::between(&leader.state, &follower.state, sight, (&mut agreement, most_loads));
+        let Some((correction, loads)) = found else { return Ok(None) };
+        if !correction.is_empty() {
+            follower.state.extent.borrow_generated(&leader.state.extent, &loads);
+            follower.correct(correction.clone())?;
+        }
+        agreement.renew([&leader.state.store, &follower.state.store]);
+        self.0 = agreement;
+        Ok(Some(correction))
+    }
 }
 
 impl<const N: usize> Terrain<N> {
@@ -65,7 +99,8 @@ impl<const N: usize> Terrain<N> {
     /// sees. It is `None` if the other is no follower or differs in anything else, and a new replica is needed.
     pub fn correction_for(&self, follower: &Self, viewer: Option<Viewer<N>>) -> Result<Option<Correction>> {
         let sight = viewer.map(|viewer| Sight::of(&viewer, self.space())).transpose()?;
-        Ok(correction::between(&self.state, &follower.state, sight))
+        let found = correction::between(&self.state, &follower.state, sight, (&mut Agreement::default(), usize::MAX));
+        Ok(found.map(|(correction, _)| correction))
     }
 
     /// Applies a correction to the follower that it was made for. Chunks load and unload with their events.

@@ -16,6 +16,8 @@ use crate::operations::ledger::{Crush, Removal};
 pub(crate) const FURTHEST_SEEP: i32 = 4096;
 /// How many cells are searched for air that is near.
 const NEAR: usize = 4096;
+/// A search that has seen this many cells is kept for the rest of the tick.
+const LONG_WAY: usize = 512;
 /// How many cells a column takes on its top, in a search that spills.
 const MOST_ON_TOP: u32 = 3;
 
@@ -28,10 +30,45 @@ pub(crate) struct RoomSearch<const N: usize> {
     columns: FxHashMap<IVector<N>, (Range<i32>, u32)>,
     /// The cells of the spaces that have no air.
     sealed: FxHashSet<IVector<N>>,
+    /// The long searches that have found air, for the next cell that is trapped in the same water to go on with.
+    long_ways: Vec<WayRound<N>>,
     /// Whether cells that find no room are left shut in. If not, they seep upward.
     shuts_in: bool,
     /// Those cells, which are the caller's to account for.
     pub shut_in: Vec<(IVector<N>, Packed)>,
+}
+
+/// A search for air by any way. The highest cell comes first, which finds the way round a ledge without reading all that
+/// is under it. Air is spread through last, or what is pushed out would stand in a needle.
+#[derive(Default)]
+struct WayRound<const N: usize> {
+    seen: FxHashSet<IVector<N>>,
+    /// Each cell with its height, and how many were found before it.
+    pending: BinaryHeap<(i32, Reverse<usize>, IVector<N>)>,
+    beyond: VecDeque<IVector<N>>,
+    found: usize,
+    /// Whether rubble may have come to rest in its pending cells.
+    is_resumed: bool,
+}
+
+impl<const N: usize> WayRound<N> {
+    fn from(trapped: &[(IVector<N>, Packed)]) -> Self {
+        let mut way = Self::default();
+        way.seen.reserve(trapped.len() + trapped.len().min(4) * 48);
+        trapped.iter().for_each(|&(cell, _)| way.add(cell));
+        way
+    }
+
+    fn add(&mut self, cell: IVector<N>) {
+        self.seen.insert(cell);
+        self.pending.push((cell[Y], Reverse(self.found), cell));
+        self.found += 1;
+    }
+
+    fn next(&mut self) -> Option<IVector<N>> {
+        let further = || std::iter::from_fn(|| self.beyond.pop_front()).find(|&cell| self.seen.insert(cell));
+        self.pending.pop().map(|(.., cell)| cell).or_else(further)
+    }
 }
 
 impl<const N: usize> RoomSearch<N> {
@@ -85,7 +122,8 @@ impl<const N: usize> Store<N> {
 
     /// Puts cells in the air that is nearest by any way from their places, and leaves in the list those that find none near.
     pub fn find_room_near(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>) {
-        self.push_round(trapped, is_passable, NEAR + 8 * trapped.len());
+        let (mut way, most_seen) = (WayRound::from(trapped), NEAR + 8 * trapped.len());
+        self.push_round(trapped, &mut way, is_passable, |way, _| way.seen.len() >= most_seen);
     }
 
     /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
@@ -100,9 +138,22 @@ impl<const N: usize> Store<N> {
         let passable = |grid: &Grid<N>, cell| is_passable(grid, cell) || (grid.can_hold(cell) && arrived(cell));
         let mut trapped = self.push_up(cells, passable, search);
         if !trapped.iter().all(|(cell, _)| search.sealed.contains(cell)) {
-            let searched = self.push_round(&mut trapped, passable, usize::MAX);
+            let (mut way, mut joined) = (WayRound::from(&trapped), None);
+            self.push_round(&mut trapped, &mut way, passable, |_, cell| {
+                joined = search.long_ways.iter().position(|known| known.seen.contains(&cell));
+                joined.is_some()
+            });
+            if let Some(number) = joined {
+                let near = std::mem::replace(&mut way, search.long_ways.swap_remove(number));
+                way.is_resumed = true;
+                way.seen.extend(near.seen);
+                way.pending.extend(near.pending);
+                self.push_round(&mut trapped, &mut way, passable, |_, _| false);
+            }
             if !trapped.is_empty() {
-                search.sealed.extend(searched);
+                search.sealed.extend(way.seen);
+            } else if search.shuts_in && way.seen.len() >= LONG_WAY {
+                search.long_ways.push(way);
             }
         }
         if search.shuts_in {
@@ -151,44 +202,36 @@ impl<const N: usize> Store<N> {
     }
 
     /// Puts `trapped` cells in air that any `passable` way leads to, and leaves in the list the cells that find none.
-    /// It returns the cells that it has seen.
-    ///
-    /// The highest cell is searched first, which finds the way round a ledge without reading all that is under it.
-    /// Air is spread through last, or what is pushed out would stand in a needle.
+    /// It ends early at a cell that `stops` it, which is left in the search.
     fn push_round(
         &mut self,
         trapped: &mut Vec<(IVector<N>, Packed)>,
+        way: &mut WayRound<N>,
         passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
-        most_seen: usize,
-    ) -> FxHashSet<IVector<N>> {
-        let mut seen: FxHashSet<_> = trapped.iter().map(|&(cell, _)| cell).collect();
-        seen.reserve(trapped.len().min(4) * 48);
-        let starts = trapped.iter().enumerate().map(|(number, &(cell, _))| (cell[Y], Reverse(number), cell));
-        let mut pending: BinaryHeap<_> = starts.collect();
-        let mut found = trapped.len();
-        let mut beyond = VecDeque::new();
-        while let Some(&(_, contents)) = trapped.last().filter(|_| seen.len() < most_seen) {
-            let further = || std::iter::from_fn(|| beyond.pop_front()).find(|&cell| seen.insert(cell));
-            let Some(cell) = pending.pop().map(|(.., cell)| cell).or_else(further) else { break };
+        mut stops: impl FnMut(&WayRound<N>, IVector<N>) -> bool,
+    ) {
+        while let Some(&(_, contents)) = trapped.last() {
+            let upcoming = way.pending.peek().map(|&(.., cell)| cell).or(way.beyond.front().copied());
+            let Some(cell) = upcoming.filter(|&cell| !stops(way, cell)).and_then(|_| way.next()) else { return };
+            if way.is_resumed && !passable(&self.grid, cell) {
+                continue;
+            }
             let is_air = self.grid.phase_at(cell).is_none();
             if is_air {
                 self.put(cell, contents);
                 trapped.pop();
             }
             for next in beside(cell) {
-                if seen.contains(&next) || !passable(&self.grid, next) {
+                if way.seen.contains(&next) || !passable(&self.grid, next) {
                     continue;
                 }
                 if is_air && self.grid.phase_at(next).is_none() {
-                    beyond.push_back(next);
+                    way.beyond.push_back(next);
                 } else {
-                    seen.insert(next);
-                    pending.push((next[Y], Reverse(found), next));
-                    found += 1;
+                    way.add(next);
                 }
             }
         }
-        seen
     }
 
     /// The first air straight above a cell, through anything destructible.

@@ -3,8 +3,7 @@
 use super::Mesher;
 use super::rows::{EDGE, Neighborhood, Rows};
 use crate::base::vector::{X, Y};
-use crate::data::grid::{Chunk, kernels, label};
-use crate::data::material::Phase;
+use crate::data::grid::{Chunk, kernels};
 
 /// The cells on one side of a chunk, as rows along the first of [`Quad::size`](super::Quad::size)'s axes.
 pub(super) type Face = [u32; EDGE];
@@ -21,11 +20,6 @@ impl Border {
     pub const CLOSED: Self = Self { opaque: [u32::MAX; EDGE], drawn: [u32::MAX; EDGE] };
 }
 
-/// For each side of a chunk, a bit for each side that it is joined to by cells that can be seen through.
-pub(crate) type Openings = [u8; 6];
-
-pub(crate) const ALL_OPEN: Openings = [0b11_1111; 6];
-
 impl Mesher<'_> {
     pub fn borders(self, chunk: &Chunk<3>) -> [Border; 6] {
         let rows_of = |passes: &dyn Fn(u8) -> bool| {
@@ -36,28 +30,6 @@ impl Mesher<'_> {
         };
         let (opaque, drawn) = (rows_of(&|byte| self.is_opaque(byte)), rows_of(&|_| true));
         std::array::from_fn(|side| Border { opaque: opaque.face(side), drawn: drawn.face(side) })
-    }
-
-    /// Only solids stop the view, so that what flows changes nothing.
-    pub fn openings(self, chunk: &Chunk<3>) -> Openings {
-        if chunk.solid().words.is_empty() {
-            return ALL_OPEN;
-        }
-        let mut walls = Rows::BLANK;
-        walls.add(&Neighborhood::alone(Some(chunk)), &(0..EDGE), &|plane, byte| {
-            plane.phase == Phase::Solid && self.draws(plane, byte) && self.is_opaque(byte)
-        });
-        let air: Vec<u64> = (0..EDGE * EDGE).map(|row| (!walls.inner(row / EDGE, row % EDGE)).into()).collect();
-        let labels = label(&air, EDGE);
-        let mut sides_of = vec![0; labels.groups.into()];
-        let ends = |run: std::ops::Range<usize>| u8::from(run.start == 0) | u8::from(run.end == EDGE) << 1;
-        for (row, &bits) in air.iter().enumerate() {
-            let (y, z) = (row / EDGE, row % EDGE);
-            for (run, &group) in kernels::runs(bits).zip(labels.of_row(row)) {
-                sides_of[usize::from(group)] |= ends(run) | ends(y..y + 1) << 2 | ends(z..z + 1) << 4;
-            }
-        }
-        std::array::from_fn(|side| sides_of.iter().filter(|&sides| sides >> side & 1 == 1).fold(0, |all, it| all | it))
     }
 }
 

@@ -89,18 +89,24 @@ impl Surface<'_> {
 }
 
 #[inline(always)]
-fn add_differences<T: Copy + PartialEq>(
+fn add_differences<T: Copy>(
     layer: &mut [u32; EDGE],
     values: &[T],
     stride: usize,
     differing: impl Fn(&[T; EDGE], &[T; EDGE]) -> u32,
 ) {
-    for (z, (row, own)) in layer.iter_mut().zip(values.as_chunks::<EDGE>().0).enumerate() {
-        let next = values.get(z * EDGE + stride..).unwrap_or_default();
-        *row |= match next.first_chunk() {
-            Some(next) => differing(own, next),
-            None => (0..).zip(own.iter().zip(next)).fold(0, |bits, (x, (a, b))| bits | u32::from(a != b) << x),
-        };
+    let (own, next) = (&values.as_chunks::<EDGE>().0[..EDGE], &values[stride..]);
+    // The last layer runs out of next cells.
+    let mut filled_up;
+    let next = if let Some(next) = next.first_chunk::<{ EDGE * EDGE }>() {
+        next
+    } else {
+        filled_up = [values[0]; EDGE * EDGE];
+        filled_up[..next.len()].copy_from_slice(next);
+        &filled_up
+    };
+    for (z, next) in next.as_chunks().0.iter().enumerate() {
+        layer[z] |= differing(&own[z], next);
     }
 }
 

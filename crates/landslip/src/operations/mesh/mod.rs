@@ -5,13 +5,15 @@ mod coarse;
 mod greedy;
 mod mesher;
 mod packed;
+mod pockets;
 mod rows;
 mod triangles;
 
-pub(crate) use border::{ALL_OPEN, Border, Openings};
+pub(crate) use border::Border;
 pub(crate) use coarse::LAST_LEVEL;
 pub(crate) use mesher::{Mesher, Subject};
 pub use packed::{PackedMesh, PackedQuad, QuadLook};
+pub(crate) use pockets::{OPEN_AIR, Pocket, Pockets};
 pub(crate) use rows::Neighborhood;
 pub use triangles::{CellMesh, Triangles};
 

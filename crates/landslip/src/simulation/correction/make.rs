@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::scope::{Agreement, Scope};
 use super::{ChunkPatch, Correction, Differences, Splice};
 use crate::base::hash;
 use crate::data::format;
-use crate::data::grid::{ChunkPos, Contents, difference, sorted_keys};
+use crate::data::grid::{ChunkPos, Contents, Region, difference};
 use crate::data::material::MaterialFilter;
 use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
@@ -59,12 +60,13 @@ pub(crate) fn follower_of<const N: usize>(leader: &State<N>) -> Option<State<N>>
 }
 
 /// What gives a follower the leader's queue, and its cells, pieces and particles in the loaded chunks within `sight`.
-/// It is `None` if the two differ in what belongs to no place.
+/// With it come the chunks that it loads. It is `None` if the two differ in what belongs to no place.
 pub(crate) fn between<const N: usize>(
     leader: &State<N>,
     follower: &State<N>,
     sight: Option<Sight<N>>,
-) -> Option<Correction> {
+    (agreement, most_loads): (&mut Agreement<N>, usize),
+) -> Option<(Correction, Vec<ChunkPos<N>>)> {
     // The ticks, the setup, growth and flow are compared by the hash of the rules. A follower has no use for viewers or a
     // frontier, as it loads nothing, and it judges no load.
     let State {
@@ -86,55 +88,44 @@ pub(crate) fn between<const N: usize>(
     if leader.rules_hash() != follower.rules_hash() {
         return None;
     }
+    let scope = agreement.scope([(store, own), (&follower.store, theirs)], sight, most_loads);
+    let near = sight.map_or(Region::EMPTY, |sight| sight.chunks_around());
     let is_held = |chunk: ChunkPos<N>| {
-        own.loaded.contains_key(&chunk)
-            && sight.is_some_and(|sight| sight.holds(chunk, theirs.loaded.contains_key(&chunk)))
+        let stays = || theirs.loaded.contains_key(&chunk) && scope.unloads.binary_search(&chunk).is_err();
+        near.contains(chunk.0) && (stays() || scope.loads.binary_search(&chunk).is_ok())
     };
 
     let mut found = Differences::default();
     if hash::of(queue) != hash::of(&follower.queue) {
         found.queue = Some(queue.clone());
     }
-    found.add_chunks((store, own), (&follower.store, theirs), is_held);
+    found.add_chunks((store, own), &follower.store, &scope);
     found.add_momentum(momentum, &follower.momentum, is_held);
     found.add_debris(debris, &follower.debris, is_held);
     found.add_dust(dust, &follower.dust, is_held);
-    Some(if found.is_empty() { Correction::default() } else { Correction(format::write_correction(&found).into()) })
+    let correction =
+        if found.is_empty() { Correction::default() } else { Correction(format::write_correction(&found).into()) };
+    Some((correction, scope.loads))
 }
 
 impl<const N: usize> Differences<N> {
-    fn add_chunks(
-        &mut self,
-        (store, own): (&Store<N>, &Residents<N>),
-        (their_store, theirs): (&Store<N>, &Residents<N>),
-        is_held: impl Fn(ChunkPos<N>) -> bool,
-    ) {
-        // A chunk that the leader has unloaded and loaded again has to be loaded again by the follower too.
-        let is_current = |chunk| own.loaded_at(chunk) == theirs.loaded_at(chunk);
-        self.unloads = sorted_keys(&theirs.loaded);
-        self.unloads.retain(|&chunk| !is_held(chunk) || !is_current(chunk));
-        for chunk in sorted_keys(&own.loaded).into_iter().filter(|&chunk| is_held(chunk)) {
-            let old = if !is_current(chunk) {
-                let resident = &own.loaded[&chunk];
-                self.loads.push((chunk, resident.loaded_at));
-                resident.generated.clone()
-            } else if store.chunk_hash(chunk) != their_store.chunk_hash(chunk) {
-                their_store.contents(chunk)
-            } else {
-                continue;
-            };
-            if let Some(patch) = patch(chunk, &old, &store.contents(chunk)) {
-                self.chunks.push((chunk, patch));
-            }
+    fn add_chunks(&mut self, (store, own): (&Store<N>, &Residents<N>), their_store: &Store<N>, scope: &Scope<N>) {
+        self.unloads.clone_from(&scope.unloads);
+        self.loads = scope.loads.iter().map(|chunk| (*chunk, own.loaded[chunk].loaded_at)).collect();
+        let arriving = scope.loads.iter().map(|chunk| (*chunk, own.loaded[chunk].generated.clone()));
+        for (chunk, old) in arriving.chain(scope.suspects.iter().map(|&chunk| (chunk, their_store.contents(chunk)))) {
+            self.chunks.extend(patch(chunk, &old, &store.contents(chunk)).map(|patch| (chunk, patch)));
         }
+        self.chunks.sort_unstable_by_key(|&(chunk, _)| chunk);
     }
 
     /// The chunks that are unloaded have to be known first, as each loses its momentum.
     fn add_momentum(&mut self, own: &Momentum<N>, theirs: &Momentum<N>, is_held: impl Fn(ChunkPos<N>) -> bool) {
-        let mut chunks = [own.positions(), theirs.positions()].concat();
+        let mut chunks: Vec<_> =
+            own.unordered_chunks().chain(theirs.unordered_chunks()).filter(|&it| is_held(it)).collect();
         chunks.sort_unstable();
         chunks.dedup();
-        for chunk in chunks.into_iter().filter(|&chunk| is_held(chunk)) {
+        for chunk in chunks {
             let old = theirs.get(chunk).filter(|_| self.unloads.binary_search(&chunk).is_err());
             if own.get(chunk) != old {
                 self.momentum.push((chunk, own.get(chunk).cloned().unwrap_or_default()));
@@ -156,7 +147,8 @@ impl<const N: usize> Differences<N> {
         let their_chunks = theirs.sleepers.chunks().filter(|&chunk| !is_settled(chunk));
         let asleep = own_chunks.flat_map(|chunk| own.sleepers.in_chunk(chunk));
         let asleep = asleep.chain(their_chunks.flat_map(|chunk| theirs.sleepers.in_chunk(chunk)));
-        let suspects = asleep.map(|sleeper| &sleeper.piece).chain(&own.pieces).chain(&theirs.pieces);
+        let awake = own.pieces.iter().filter(|piece| piece.region().chunks().any(&is_held));
+        let suspects = asleep.map(|sleeper| &sleeper.piece).chain(awake).chain(&theirs.pieces);
         let mut suspects: Vec<_> = suspects.map(|piece| piece.id).collect();
         suspects.sort_unstable();
         suspects.dedup();

@@ -5,6 +5,7 @@
 
 mod apply;
 mod make;
+mod scope;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use serde_bytes::ByteBuf;
 
 pub(crate) use apply::apply;
 pub(crate) use make::{between, follower_of};
+pub(crate) use scope::Agreement;
 
 use super::dust::ParticleState;
 use super::momentum::SavedMomentum;

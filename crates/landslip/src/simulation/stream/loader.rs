@@ -101,13 +101,12 @@ impl<const N: usize> Loader<N> {
     /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many.
     /// Returns the two lists.
     pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> [Vec<ChunkPos<N>>; 2] {
-        let mut plan = match self.plan.take() {
-            Some(plan) if plan.sights == sights => plan,
-            _ => Plan::new(sights, &into.store.grid, self.residents.loaded.keys().copied()),
-        };
-        let take = |chunks: &mut Vec<_>, count| chunks.drain(chunks.len().saturating_sub(count)..).rev().collect();
-        let loads: Vec<_> = take(&mut plan.loads, budget);
-        let unloads: Vec<_> = take(&mut plan.unloads, budget.saturating_mul(2));
+        let mut plan = self.plan.take().unwrap_or_else(|| Plan::new(self.residents.loaded.keys().copied()));
+        plan.follow(sights, &into.store.grid);
+        let loads = plan.loads.drain(plan.loads.len().saturating_sub(budget)..).rev();
+        let loads: Vec<_> = loads.map(|(_, chunk)| chunk).collect();
+        let unloads: Vec<_> =
+            plan.unloads.drain(plan.unloads.len().saturating_sub(budget.saturating_mul(2))..).rev().collect();
 
         self.put_away(&unloads, into.store);
         for &chunk in &unloads {
@@ -117,7 +116,7 @@ impl<const N: usize> Loader<N> {
         let materials = into.store.materials.clone();
         self.load(&loads, into);
 
-        let due_next = plan.loads.iter().rev().copied().take(budget.saturating_mul(TICKS_AHEAD));
+        let due_next = plan.loads.iter().rev().map(|&(_, chunk)| chunk).take(budget.saturating_mul(TICKS_AHEAD));
         self.residents.source.prepare(due_next, &materials);
         self.plan = Some(plan);
         [loads, unloads]

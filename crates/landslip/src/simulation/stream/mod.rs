@@ -114,6 +114,15 @@ impl<const N: usize> Extent<N> {
         self.residents().map(|residents| &residents.source)
     }
 
+    /// Spares a follower the generating of some chunks that its leader has.
+    pub fn borrow_generated(&mut self, leader: &Self, chunks: &[ChunkPos<N>]) {
+        if let (Self::Replicated(own), Some(theirs)) = (self, leader.residents())
+            && (&own.source.id, own.source.seed) == (&theirs.source.id, theirs.source.seed)
+        {
+            own.source.take_as_generated(chunks.iter().map(|chunk| (*chunk, theirs.loaded[chunk].generated.clone())));
+        }
+    }
+
     /// Makes ready for an edit of some chunks, and returns those that are not loaded, to be [given back](Self::give_back).
     /// An infinite world lends their cells to the grid. A follower lets the edit see air.
     #[inline]

@@ -62,6 +62,11 @@ impl<const N: usize> ChunkSource<N> {
         }
     }
 
+    /// Replaces what is ready by some chunks that the same generator has made.
+    pub fn take_as_generated(&mut self, chunks: impl Iterator<Item = (ChunkPos<N>, Contents<N>)>) {
+        self.ahead = chunks.map(|(chunk, contents)| (chunk, Arc::new(OnceLock::from((contents, None))))).collect();
+    }
+
     /// Drops what was generated with other materials.
     pub fn discard(&mut self) {
         self.ahead.clear();

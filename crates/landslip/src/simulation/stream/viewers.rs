@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
@@ -68,7 +69,7 @@ impl<const N: usize> Viewers<N> {
 }
 
 /// A viewer in cells, rounded outward, so that most of its steps change nothing.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sight<const N: usize> {
     eye: Region<N>,
     radius: i32,
@@ -96,39 +97,66 @@ impl<const N: usize> Sight<N> {
         self.eye.grown(self.radius + 1)
     }
 
-    /// The square of the distance to a chunk, if that is within the radius and a margin.
-    fn reaches(&self, chunk: ChunkPos<N>, margin: i32) -> Option<u64> {
+    /// A box of chunks that has all that it may keep loaded.
+    pub fn chunks_around(&self) -> Region<N> {
+        self.around().grown(Self::LINGER).in_chunks()
+    }
+
+    pub fn squared_distance(&self, chunk: ChunkPos<N>) -> u64 {
         let (cells, eye) = (chunk.region(), &self.eye);
         let gap = |from: i32, to: i32| (i64::from(to) - i64::from(from)).max(0) as u64;
         let gaps = (0..N).map(|axis| gap(eye.max[axis], cells.min[axis]) + gap(cells.max[axis], eye.min[axis]));
-        let squared: u64 = gaps.map(|gap| gap * gap).sum();
-        (squared <= ((self.radius + margin) as u64).pow(2)).then_some(squared)
+        gaps.map(|gap| gap * gap).sum()
+    }
+
+    /// The square of the distance to a chunk, if that is within the radius and a margin.
+    fn reaches(&self, chunk: ChunkPos<N>, margin: i32) -> Option<u64> {
+        Some(self.squared_distance(chunk)).filter(|&squared| squared <= ((self.radius + margin) as u64).pow(2))
     }
 }
 
 /// What is left to do for some viewers, last first. It can always be worked out again.
 #[derive(Clone, Default)]
 pub(crate) struct Plan<const N: usize> {
-    pub sights: Vec<Sight<N>>,
-    pub loads: Vec<ChunkPos<N>>,
+    sights: Vec<Sight<N>>,
+    /// Each chunk after the square of its distance from the nearest viewer.
+    pub loads: Vec<(u64, ChunkPos<N>)>,
     pub unloads: Vec<ChunkPos<N>>,
 }
 
 impl<const N: usize> Plan<N> {
-    pub fn new(sights: Vec<Sight<N>>, grid: &Grid<N>, loaded: impl Iterator<Item = ChunkPos<N>>) -> Self {
-        let mut wanted = Vec::new();
-        for sight in &sights {
-            let near = sight.around().intersection(&grid.region()).chunks();
-            let seen = near.filter_map(|chunk| Some((chunk, sight.reaches(chunk, 0)?)));
-            wanted.extend(seen.filter(|(chunk, _)| !grid.is_loaded(*chunk)));
-        }
-        wanted.sort_unstable();
-        wanted.dedup_by_key(|(chunk, _)| *chunk);
-        wanted.sort_unstable_by_key(|&(chunk, distance)| std::cmp::Reverse((distance, chunk)));
-
-        let is_unseen = |chunk: &ChunkPos<N>| sights.iter().all(|sight| !sight.holds(*chunk, true));
-        let mut unloads: Vec<_> = loaded.filter(is_unseen).collect();
+    /// A plan for no viewer.
+    pub fn new(loaded: impl Iterator<Item = ChunkPos<N>>) -> Self {
+        let mut unloads: Vec<_> = loaded.collect();
         unloads.sort_unstable();
-        Self { loads: wanted.into_iter().map(|(chunk, _)| chunk).collect(), unloads, sights }
+        Self { sights: Vec::new(), loads: Vec::new(), unloads }
+    }
+
+    /// Plans again around the viewers that have come, gone or moved. The rest of the world is not looked at.
+    pub fn follow(&mut self, sights: Vec<Sight<N>>, grid: &Grid<N>) {
+        if sights == self.sights {
+            return;
+        }
+        let gone = self.sights.iter().filter(|sight| !sights.contains(sight));
+        let changed = gone.chain(sights.iter().filter(|sight| !self.sights.contains(sight)));
+        let mut judged = FxHashSet::default();
+        let (mut loads, mut unloads) = (Vec::new(), Vec::new());
+        for chunks in changed.map(|sight| sight.chunks_around().intersection(&grid.region().in_chunks())) {
+            let near: Vec<_> = sights.iter().filter(|sight| sight.chunks_around().meets(&chunks)).collect();
+            for chunk in chunks.cells().map(ChunkPos).filter(|&chunk| judged.insert(chunk)) {
+                if !grid.is_loaded(chunk) {
+                    loads.extend(near.iter().filter_map(|sight| Some((sight.reaches(chunk, 0)?, chunk))).min());
+                } else if near.iter().all(|sight| !sight.holds(chunk, true)) {
+                    unloads.push(chunk);
+                }
+            }
+        }
+        self.loads.retain(|(_, chunk)| !judged.contains(chunk));
+        self.loads.append(&mut loads);
+        self.loads.sort_by_key(|&load| std::cmp::Reverse(load));
+        self.unloads.retain(|chunk| !judged.contains(chunk));
+        self.unloads.append(&mut unloads);
+        self.unloads.sort();
+        self.sights = sights;
     }
 }

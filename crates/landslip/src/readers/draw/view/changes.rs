@@ -6,7 +6,7 @@ use super::node::{Node, Origin};
 use super::{ViewMesher, borders_of};
 use crate::data::grid::{Bookmark, ChunkPos};
 use crate::data::material::{ByteSet, MaterialFilter};
-use crate::operations::mesh::ALL_OPEN;
+use crate::operations::mesh::OPEN_AIR;
 use crate::operations::paint::Style;
 use crate::readers::changes::ChangeCursor;
 use crate::simulation::generate::GeneratorId;
@@ -41,43 +41,37 @@ pub(super) fn origin_of(terrain: &Terrain<3>, chunk: ChunkPos<3>) -> Origin {
 impl ViewMesher {
     #[inline(never)]
     pub(super) fn look_with(&mut self, terrain: &Terrain<3>, outlook: Outlook) {
-        let has_other_ways = self.read_origins(terrain) | self.read_cells(terrain);
-        if has_other_ways || outlook != self.outlook {
-            let has_moved = outlook != self.outlook;
+        let has_lost_track = self.read_origins(terrain);
+        self.read_cells(terrain);
+        if has_lost_track || outlook != self.outlook {
             self.outlook = outlook;
             self.sight.restart(&self.outlook);
-            if has_moved {
-                self.suspects.extend(self.nodes.keys());
-            }
+            // The flood comes to all the others that matter.
+            let is_suspect = |chunk, node: &Node| node.is_loaded() || !self.outlook.has_in_distance(chunk);
+            self.suspects
+                .extend(self.nodes.iter().filter(|(chunk, node)| is_suspect(**chunk, node)).map(|(chunk, _)| chunk));
         }
-        self.has_news = false;
 
         let Self { outlook, nodes, suspects, settings, jobs_made, .. } = self;
         let mesher = terrain.mesher(self.meshing);
-        // With nothing to cull and nothing to find, there is no need to follow lines of sight.
-        if !settings.culling && outlook.distance == 0 {
-            return;
-        }
-        self.sight.spread(outlook, outlook.horizon() / 4.0, |chunk| {
+        self.sight.spread(outlook, |chunk| {
             let cells = terrain.grid().chunk(chunk);
             if cells.is_none() && (terrain.grid().is_loaded(chunk) || !outlook.has_in_distance(chunk)) {
-                return Some(ALL_OPEN);
+                return Some(OPEN_AIR.clone());
             }
             let node = nodes.entry(chunk).or_insert_with(|| Node::new(origin_of(terrain, chunk), *jobs_made));
-            if let Some(cells) = cells {
-                node.openings.get_or_insert_with(|| mesher.openings(cells));
+            if cells.is_some() && settings.culling {
+                node.pockets.get_or_insert_with(|| mesher.pockets(cells));
             }
-            if node.outdated != 0
-                || node.openings.is_none()
-                || node.level != Some(outlook.level(chunk, node.level, settings.detail))
-            {
+            let level = outlook.level(chunk, node.level, settings.detail);
+            if node.outdated != 0 || (!node.is_loaded() && node.pockets.is_none()) || node.level != Some(level) {
                 suspects.insert(chunk);
             }
-            node.openings.map(|openings| if settings.culling { openings } else { ALL_OPEN })
+            if settings.culling { node.pockets.clone() } else { Some(OPEN_AIR.clone()) }
         });
     }
 
-    /// Finds the chunks whose cells come from somewhere else than they did, and says whether the flood has to start again.
+    /// Finds the chunks whose cells come from somewhere else than they did, and says whether it may have missed some air.
     fn read_origins(&mut self, terrain: &Terrain<3>) -> bool {
         let (watch, state) = (&mut self.watch, terrain.state());
         let is_restyled = watch.style.update(&state.store.materials, terrain.settings().seed) != ByteSet::EMPTY;
@@ -86,9 +80,9 @@ impl ViewMesher {
         if is_other_world {
             watch.world = world.map(|(id, seed)| (id.clone(), seed));
         }
-        let mut has_other_ways = false;
+        let mut has_lost_track = false;
         let mut suspects = terrain.grid().suspects(&mut watch.loading, || {
-            has_other_ways = true;
+            has_lost_track = true;
             self.nodes.keys().copied().collect()
         });
         if state.extent.has_shelf_changed(&mut watch.shelf) || is_restyled || is_other_world {
@@ -110,13 +104,11 @@ impl ViewMesher {
                 self.refresh_borders(terrain, chunk, true);
             }
         }
-        has_other_ways
+        has_lost_track
     }
 
-    /// Outdates the meshes that changes to loaded cells affect, and says whether the flood has to start again.
-    fn read_cells(&mut self, terrain: &Terrain<3>) -> bool {
-        let (grid, mesher) = (terrain.grid(), terrain.mesher(self.meshing));
-        let mut has_other_ways = false;
+    /// Outdates the meshes that changes to loaded cells affect.
+    fn read_cells(&mut self, terrain: &Terrain<3>) {
         for (layers, changes) in
             [(BOTH, self.watch.solids.changes(terrain)), (FLOWING, self.watch.flowing.changes(terrain))]
         {
@@ -128,10 +120,8 @@ impl ViewMesher {
                 if !node.is_loaded() {
                     self.suspects.insert(change.chunk);
                 } else if layers == BOTH {
-                    let old = node.openings.take();
-                    // Air that was open to the flood and has gained cells can only have closed, so the flood holds.
-                    node.openings = old.map(|_| grid.chunk(change.chunk).map_or(ALL_OPEN, |it| mesher.openings(it)));
-                    has_other_ways |= node.openings != old;
+                    node.pockets = None;
+                    self.sight.resume_at(change.chunk);
                 }
                 self.refresh_borders(terrain, change.chunk, false);
                 for near in change.affected_chunks() {
@@ -143,7 +133,6 @@ impl ViewMesher {
                 }
             }
         }
-        has_other_ways
     }
 
     /// Reads a loaded chunk's borders again, if any neighbor has gone by them.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::grid::{Chunk, ChunkPos};
 use crate::data::material::{MaterialFilter, Materials};
-use crate::operations::mesh::{Border, Mesher, Meshing, Neighborhood, Openings, PackedMesh, Subject};
+use crate::operations::mesh::{Border, Mesher, Meshing, Neighborhood, PackedMesh, Pockets, Subject};
 use crate::operations::paint::Painter;
 use crate::simulation::stream::Unloaded;
 
@@ -45,7 +45,7 @@ pub(super) enum Work {
 /// What has been found out about a chunk that is not loaded.
 pub(super) struct Survey {
     pub cells: Chunk<3>,
-    pub openings: Openings,
+    pub pockets: Pockets,
     pub borders: Borders,
 }
 
@@ -81,8 +81,8 @@ impl MeshJob {
         match &mut self.work {
             Work::Survey(source) => {
                 let cells = source.cells(materials);
-                let (openings, borders) = (mesher.openings(&cells), super::borders_of(mesher, Some(&cells)));
-                self.work = Work::Surveyed(Survey { cells, openings, borders });
+                let (pockets, borders) = (mesher.pockets(Some(&cells)), super::borders_of(mesher, Some(&cells)));
+                self.work = Work::Surveyed(Survey { cells, pockets, borders });
             }
             Work::Mesh(order) => {
                 if let Some(source) = &order.source {

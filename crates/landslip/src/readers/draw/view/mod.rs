@@ -66,8 +66,6 @@ pub struct ViewMesher {
     rounds: u64,
     /// The round in which each loaded chunk that has been passed over began to wait.
     waiting_since: FxHashMap<ChunkPos<3>, u64>,
-    /// Whether a survey has been finished since the last look.
-    has_news: bool,
     spares: Vec<[PackedMesh; 2]>,
 }
 
@@ -98,7 +96,6 @@ impl ViewMesher {
             jobs_out: 0,
             rounds: 0,
             waiting_since: FxHashMap::default(),
-            has_news: false,
             spares: Vec::new(),
         }
     }
@@ -157,17 +154,16 @@ impl ViewMesher {
 
     /// Whether all that the last look found has been drawn.
     pub fn is_idle(&self) -> bool {
-        self.suspects.is_empty() && self.jobs_out == 0 && !self.has_news
+        self.suspects.is_empty() && self.jobs_out == 0 && self.sight.is_done()
     }
 
-    fn take_survey(&mut self, chunk: ChunkPos<3>, number: u64, Survey { cells, openings, borders }: Survey) {
+    fn take_survey(&mut self, chunk: ChunkPos<3>, number: u64, Survey { cells, pockets, borders }: Survey) {
         let Some(node) = self.nodes.get_mut(&chunk).filter(|node| node.survey == Some(number)) else { return };
         node.is_sky = cells.is_empty();
-        (node.survey, node.openings, node.cells) = (None, Some(openings), Some(cells));
+        (node.survey, node.pockets, node.cells) = (None, Some(pockets), Some(cells));
         self.set_borders(chunk, borders, true);
         self.sight.resume_at(chunk);
         self.suspects.insert(chunk);
-        self.has_news = true;
     }
 
     fn take_meshes(

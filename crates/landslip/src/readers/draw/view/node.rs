@@ -2,13 +2,13 @@
 
 use super::job::{BOTH, Borders};
 use crate::data::grid::Chunk;
-use crate::operations::mesh::Openings;
+use crate::operations::mesh::Pockets;
 
 #[derive(Debug, Default)]
 pub(super) struct Node {
     pub origin: Origin,
     /// `None` until it is asked for, and while a chunk that is not loaded waits for its survey.
-    pub openings: Option<Openings>,
+    pub pockets: Option<Pockets>,
     /// `None` until a neighbor has asked. It outlasts a change of origin, to tell whether the neighbors are outdated.
     pub borders: Option<Borders>,
     /// The cells of a chunk that is not loaded, from its survey until it is meshed, so that it is generated once.
@@ -47,7 +47,7 @@ impl Node {
     pub fn renew(&mut self, origin: Origin) {
         let borders = self.borders.take();
         *self =
-            Self { origin, borders, openings: None, cells: None, is_sky: false, survey: None, outdated: BOTH, ..*self };
+            Self { origin, borders, pockets: None, cells: None, is_sky: false, survey: None, outdated: BOTH, ..*self };
     }
 
     pub fn is_loaded(&self) -> bool {

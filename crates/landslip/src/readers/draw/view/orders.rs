@@ -95,13 +95,14 @@ impl ViewMesher {
             }
             return None;
         }
-        // A mesh that is out of sight stays as it is, until it comes into sight again.
-        let is_never_culled = node.is_loaded() && (!self.settings.culling || outlook.range(chunk) > outlook.horizon());
+        // A far mesh that is out of sight stays as it is, until it comes into sight again.
+        let is_never_culled =
+            node.is_loaded() && (!self.settings.culling || node.is_drawn() || outlook.range(chunk) > outlook.horizon());
         if !is_never_culled && !self.sight.reaches(chunk) {
             node.cells = None;
             return None;
         }
-        if !node.is_loaded() && node.openings.is_none() {
+        if !node.is_loaded() && node.pockets.is_none() {
             return node.survey.is_none().then_some(Need::Survey);
         }
         let level = outlook.level(chunk, node.level, self.settings.detail);
@@ -131,7 +132,7 @@ impl ViewMesher {
 
     fn waits_for_a_neighbor(&self, chunk: ChunkPos<3>) -> bool {
         sides::<3>().map(|(axis, step)| chunk.step(axis, step)).any(|next| {
-            let is_unknown = self.nodes.get(&next).is_some_and(|node| !node.is_loaded() && node.openings.is_none());
+            let is_unknown = self.nodes.get(&next).is_some_and(|node| !node.is_loaded() && node.pockets.is_none());
             is_unknown && self.outlook.has_in_distance(next) && self.sight.reaches(next)
         })
     }
