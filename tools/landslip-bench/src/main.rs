@@ -9,6 +9,7 @@ mod geometry;
 mod harness;
 mod heap;
 mod input;
+mod journey;
 mod load;
 mod scaling;
 mod server;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         floating::BENCHMARKS,
         load::BENCHMARKS,
         generate::BENCHMARKS,
+        journey::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,
         snapshot::BENCHMARKS,

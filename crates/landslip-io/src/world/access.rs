@@ -63,36 +63,55 @@ pub(super) fn read<T>(file: &LockedFile, read: impl FnOnce(&ReadTransaction) -> 
 
 pub(super) fn read_bytes<T>(bytes: &[u8], read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
     check_format(bytes)?;
-    read_copy(bytes, Pages::Trusted, read)
+    Reader::of_copy(bytes, Pages::Trusted)?.read(read)
 }
 
 fn read_file<T>(file: &LockedFile, pages: Pages, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
-    check_format(&file.bytes(0, HEADER_BYTES)?)?;
-    match guarded(|| Ok(builder(pages).open_read_only_with_backend(file.clone())))? {
-        // The file's writer was killed. Recovery writes to the file, so a copy is recovered instead.
-        Err(DatabaseError::RepairAborted) => read_copy(&file.bytes(0, u64::MAX)?, pages, read),
-        database => read_from(guarded(|| Ok(database?))?, read, || {}),
+    Reader::of_file(file, pages)?.read(read)
+}
+
+/// A database that is only read.
+pub(super) struct Reader {
+    /// `None` once it is closed.
+    database: Option<Box<dyn ReadableDatabase + Send + Sync>>,
+    /// The bytes that it is in, if they are a copy.
+    copy: Option<Scratch>,
+}
+
+impl Reader {
+    /// It leaves the file as it is.
+    pub fn open(file: &LockedFile) -> Result<Self> {
+        Self::of_file(file, Pages::Trusted)
+    }
+
+    fn of_file(file: &LockedFile, pages: Pages) -> Result<Self> {
+        check_format(&file.bytes(0, HEADER_BYTES)?)?;
+        match guarded(|| Ok(builder(pages).open_read_only_with_backend(file.clone())))? {
+            // The file's writer was killed. Recovery writes to the file, so a copy is recovered instead.
+            Err(DatabaseError::RepairAborted) => Self::of_copy(&file.bytes(0, u64::MAX)?, pages),
+            database => Ok(Self { database: Some(Box::new(guarded(|| Ok(database?))?)), copy: None }),
+        }
+    }
+
+    fn of_copy(bytes: &[u8], pages: Pages) -> Result<Self> {
+        let copy = Scratch::default();
+        let database = guarded(|| {
+            copy.fill(bytes).map_err(redb::StorageError::from)?;
+            Ok(builder(pages).set_cache_size(0).create_with_backend(copy.clone())?)
+        })?;
+        Ok(Self { database: Some(Box::new(database)), copy: Some(copy) })
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+        read(&guarded(|| Ok(self.database.as_ref().ok_or(redb::Error::DatabaseClosed)?.begin_read()?))?)
     }
 }
 
-fn read_copy<T>(bytes: &[u8], pages: Pages, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
-    let copy = Scratch::default();
-    let database = guarded(|| {
-        copy.fill(bytes).map_err(redb::StorageError::from)?;
-        Ok(builder(pages).set_cache_size(0).create_with_backend(copy.clone())?)
-    })?;
-    read_from(database, read, || copy.discard())
-}
-
-fn read_from<T>(
-    database: impl ReadableDatabase,
-    read: impl FnOnce(&ReadTransaction) -> Result<T>,
-    before_closing: impl FnOnce(),
-) -> Result<T> {
-    let found = guarded(|| Ok(database.begin_read()?)).and_then(|transaction| read(&transaction));
-    before_closing();
-    close(database);
-    found
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.copy.as_ref().inspect(|copy| copy.discard());
+        close(self.database.take());
+    }
 }
 
 /// Closing writes, and so may meet damage too.

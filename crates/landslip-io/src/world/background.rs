@@ -8,14 +8,16 @@ use landslip::Terrain;
 use landslip::save::Opener;
 
 use super::writer::Writer;
-use super::{SavedWorld, access, backup, store};
+use super::{SavedWorld, backup};
 use crate::error::{Error, Result};
-use crate::lock::LockedFile;
 
 /// A world file that a game saves to as it plays. Each save writes only what changed, on a thread
 /// of its own, and whatever happens the file holds the last save that was finished.
 ///
-/// No other program can open the file meanwhile. Dropping this waits for the last save.
+/// Changed chunks that are not loaded leave memory when they have been saved, and the terrain reads them from the file.
+///
+/// No other program can open the file meanwhile. Dropping this waits for the last save, and reads back the chunks that
+/// any terrain or snapshot still needs. Drop those first to spare that.
 ///
 /// ```
 /// # use landslip::prelude::*;
@@ -60,14 +62,12 @@ impl<const N: usize> WorldFile<N> {
         Self::start(Writer::replacing(path.as_ref().into())?, false)
     }
 
-    /// Reads a world file, and keeps it to go on saving to. The saving thread first copies it to its
+    /// Reads what is loaded in a world file, and keeps it to go on saving to. The saving thread first copies it to its
     /// [backup](crate::backup_path). If it is damaged, or its last writer was killed, the first save replaces it whole.
     pub fn open(path: impl AsRef<Path>, opener: &Opener<N>) -> Result<(Self, SavedWorld<N>)> {
         let path = path.as_ref();
-        let file = backup::opening(path, || LockedFile::for_writing(path))?;
-        let read = backup::opening(path, || access::read(&file, |from| store::read(from, opener)))?;
-        let (world, cursor) = SavedWorld::of(read);
-        Ok((Self::start(Writer::continuing(path.into(), file, cursor), true)?, world))
+        let (writer, world) = backup::opening(path, || Writer::continuing(path.into(), opener))?;
+        Ok((Self::start(writer, true)?, world))
     }
 
     /// Starts to save a terrain as it is, with bytes of the game's own. It costs a clone of the
@@ -95,7 +95,17 @@ impl<const N: usize> WorldFile<N> {
 
     /// [Waits](Self::wait), and lets go of the file.
     pub fn close(mut self) -> Result<()> {
+        self.stop();
         self.wait()
+    }
+
+    fn stop(&mut self) {
+        self.desk.when(|_| true).closing = true;
+        self.desk.changed.notify_all();
+        if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
+            self.desk.when(|_| true).next = None;
+            self.desk.report(Err(std::io::Error::other("the saving thread has panicked").into()));
+        }
     }
 
     fn start(mut writer: Writer<N>, backs_up: bool) -> Result<Self> {
@@ -107,8 +117,9 @@ impl<const N: usize> WorldFile<N> {
                 theirs.report(writer.back_up());
             }
             while let Some((terrain, game_data)) = theirs.take_next() {
-                theirs.report(writer.save(&terrain, &game_data));
+                theirs.report(writer.save(&terrain, &game_data).map(|()| writer.release()));
             }
+            theirs.report(writer.recall());
         })?;
         Ok(Self { desk, thread: Some(thread) })
     }
@@ -116,12 +127,7 @@ impl<const N: usize> WorldFile<N> {
 
 impl<const N: usize> Drop for WorldFile<N> {
     fn drop(&mut self) {
-        self.desk.when(|_| true).closing = true;
-        self.desk.changed.notify_all();
-        if let Some(thread) = self.thread.take() {
-            // A drop has nobody to report the thread's panic to.
-            let _ = thread.join();
-        }
+        self.stop();
     }
 }
 

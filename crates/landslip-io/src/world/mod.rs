@@ -4,6 +4,7 @@ mod access;
 mod background;
 mod backup;
 mod scratch;
+mod shelf;
 mod store;
 mod writer;
 
@@ -27,7 +28,8 @@ pub struct SavedWorld<const N: usize> {
     pub terrain: Terrain<N>,
     /// The game's own bytes.
     pub game_data: Vec<u8>,
-    /// The chunks that were [damaged](landslip::save::Opened::damaged). Tell the player.
+    /// The chunks that were [damaged](landslip::save::Opened::damaged). Tell the player. [`WorldFile::open`] leaves far chunks
+    /// unread, and a tick [reports](landslip::TerrainEvent::BadChunk) one of those when it loads.
     pub damaged: Vec<ChunkPos<N>>,
     /// How the save's material ids map to the terrain's, for the ids in the game's own bytes.
     pub renumbering: Renumbering,

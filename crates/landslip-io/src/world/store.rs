@@ -18,6 +18,7 @@ const HEAD: &[u8] = b"head";
 const GAME: &[u8] = b"game";
 
 pub(super) fn write<const N: usize>(database: &Database, changes: &SaveChanges<N>, game_data: &[u8]) -> Result<()> {
+    changes.failure.clone().map_or(Ok(()), Err)?;
     guarded(|| {
         let mut transaction = database.begin_write()?;
         // Without quick repair, opening after a crash checks every page, and one damaged chunk fails it.
@@ -47,12 +48,19 @@ pub(super) fn head(from: &ReadTransaction) -> Result<(Vec<u8>, SaveInfo)> {
 
 /// The terrain, and the game's data.
 pub(super) fn read<const N: usize>(from: &ReadTransaction, opener: &Opener<N>) -> Result<(Opened<N>, Vec<u8>)> {
-    let opened = opener.open_parts(&head(from)?.0, |chunk| get(from, CHUNKS, &key(chunk)).ok()?)?;
-    let game_data = first_whole(from, GAME, |record| match record.split_first_chunk() {
+    let opened = opener.open_parts(&head(from)?.0, |at| chunk(from, at).ok()?)?;
+    Ok((opened, game_data(from)?))
+}
+
+pub(super) fn chunk<const N: usize>(from: &ReadTransaction, chunk: ChunkPos<N>) -> Result<Option<Vec<u8>>> {
+    get(from, CHUNKS, &key(chunk))
+}
+
+pub(super) fn game_data(from: &ReadTransaction) -> Result<Vec<u8>> {
+    first_whole(from, GAME, |record| match record.split_first_chunk() {
         Some((&checksum, data)) if checksum == xxh3_64(data).to_le_bytes() => Ok(data.to_vec()),
         _ => Err(Error::Damaged("the game's data does not match its checksum".into())),
-    })?;
-    Ok((opened, game_data))
+    })
 }
 
 fn first_whole<T>(from: &ReadTransaction, key: &[u8], check: impl Fn(Vec<u8>) -> Result<T>) -> Result<T> {
@@ -78,6 +86,7 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> std::result::Result<T, redb::Err
     outcome.map_err(|error| match error {
         redb::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => crate::sniff::cut_short(),
         redb::Error::Io(error) => Error::Io(error),
+        redb::Error::PreviousIo => Error::Io(std::io::Error::other("an earlier read or write has failed")),
         redb::Error::Corrupted(cause) => Error::Damaged(cause),
         other => Error::Damaged(other.to_string()),
     })

@@ -2,12 +2,15 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use landslip::Terrain;
-use landslip::save::SaveCursor;
+use landslip::save::{Opener, SaveCursor};
 use redb::{CompactionMode, Database};
 
-use super::{access, backup, store};
+use super::access::{self, Reader};
+use super::shelf::{Shelf, Source};
+use super::{SavedWorld, backup, store};
 use crate::draft::Draft;
 use crate::error::{Error, Result};
 use crate::file::in_file;
@@ -19,19 +22,54 @@ pub(super) struct Writer<const N: usize> {
     file: Option<LockedFile>,
     /// Whether the file is an earlier writer's work, of which there is no copy yet.
     needs_backup: bool,
-    /// What the file holds. Without a cursor the next save writes a whole new file.
-    cursor: Option<SaveCursor<N>>,
+    /// What the file holds, if it `is_known`. If not, the next save writes a whole new file.
+    cursor: SaveCursor<N>,
+    is_known: bool,
     /// The database is opened by the first save, as opening changes the file.
-    database: Option<Database>,
+    database: Option<Arc<Database>>,
+    shelf: Arc<Shelf>,
+    /// Whether any terrain may be reading its chunks from the shelf.
+    has_released: bool,
 }
 
 impl<const N: usize> Writer<N> {
     pub fn replacing(path: PathBuf) -> Result<Self> {
-        Ok(Self { file: in_file(&path, || claim(&path))?, path, needs_backup: true, cursor: None, database: None })
+        Ok(Self::new(in_file(&path, || claim(&path))?, path))
     }
 
-    pub fn continuing(path: PathBuf, file: LockedFile, cursor: SaveCursor<N>) -> Self {
-        Self { path, file: Some(file), needs_backup: true, cursor: Some(cursor), database: None }
+    /// Opens a world, and leaves its far chunks in the file.
+    pub fn continuing(path: PathBuf, opener: &Opener<N>) -> Result<(Self, SavedWorld<N>)> {
+        let file = LockedFile::for_writing(&path)?;
+        let reader = Reader::open(&file)?;
+        let (head, game_data) = reader.read(|from| Ok((store::head(from)?.0, store::game_data(from))))?;
+        let mut writer = Self::new(Some(file), path);
+        *writer.shelf.source() = Source::Reader(reader);
+        let opened = opener.open_store(&head, &(writer.shelf.clone() as _))?;
+        let world;
+        (world, writer.cursor) = SavedWorld::of((opened, game_data?));
+        writer.is_known = true;
+        writer.release();
+        Ok((writer, world))
+    }
+
+    fn new(file: Option<LockedFile>, path: PathBuf) -> Self {
+        let (cursor, shelf) = Default::default();
+        Self { path, file, needs_backup: true, cursor, is_known: false, database: None, shelf, has_released: false }
+    }
+
+    /// Has the far chunks of the last save leave memory.
+    pub fn release(&mut self) {
+        self.has_released = true;
+        self.cursor.release(&(self.shelf.clone() as _));
+    }
+
+    /// Reads back those that are still needed.
+    pub fn recall(&mut self) -> Result<()> {
+        if self.has_released {
+            self.cursor.recall()?;
+        }
+        self.has_released = false;
+        Ok(())
     }
 
     pub fn back_up(&mut self) -> Result<()> {
@@ -46,21 +84,48 @@ impl<const N: usize> Writer<N> {
 
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
         in_file(&self.path.clone(), || {
-            // The cursor is put back only on success, because after a failure redb takes no more writes.
-            let Some(mut cursor) = self.cursor.take() else { return self.save_whole(terrain, game_data) };
-            if self.database.is_none() {
-                let fit = self.file.as_ref().filter(|file| access::is_fit_to_write(file));
-                self.database = fit.map(access::open_to_write).transpose()?;
+            if self.is_known && self.database.is_none() && self.file.as_ref().is_some_and(access::is_fit_to_write) {
+                self.reopen(true)?;
             }
-            let Some(database) = &self.database else { return self.save_whole(terrain, game_data) };
-            store::write(database, &cursor.changes(terrain), game_data)?;
-            self.cursor = Some(cursor);
-            Ok(())
+            let Some(database) = self.database.as_ref().filter(|_| self.is_known) else {
+                return self.save_whole(terrain, game_data);
+            };
+            store::write(database, &self.cursor.changes(terrain), game_data).inspect_err(|_| {
+                // After a failure redb takes no more writes or reads. If the file cannot be opened again, reads say so.
+                let _ = self.reopen(false);
+            })
         })
     }
 
-    fn save_whole(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
+    /// Closes the database, and opens it to write or else only to read.
+    fn reopen(&mut self, to_write: bool) -> Result<()> {
+        let mut source = self.shelf.source();
+        *source = Source::Closed;
         access::close(self.database.take());
+        self.is_known = false;
+        let Some(file) = &self.file else { return Ok(()) };
+        let opened = to_write.then(|| access::open_to_write(file).map(Arc::new)).transpose();
+        if let Ok(Some(database)) = &opened {
+            (self.database, self.is_known) = (Some(database.clone()), true);
+            *source = Source::Writer(database.clone());
+        } else {
+            *source = Source::Reader(Reader::open(file)?);
+        }
+        opened.map(drop)
+    }
+
+    fn close(&mut self) {
+        *self.shelf.source() = Source::Closed;
+        access::close(self.database.take());
+    }
+
+    fn save_whole(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
+        if self.has_released && matches!(*self.shelf.source(), Source::Closed) {
+            self.reopen(false)?;
+        }
+        self.recall()?;
+        self.close();
+        self.is_known = false;
         let draft = Draft::new(&self.path, &self.path)?;
         let mut cursor = SaveCursor::default();
         let mut database = access::open_to_write(&draft.file)?;
@@ -77,8 +142,9 @@ impl<const N: usize> Writer<N> {
         // Windows does not replace a file that is open.
         self.file = None;
         self.file = Some(draft.publish()?);
-        self.cursor = Some(cursor);
-        self.database = Some(database);
+        let database = Arc::new(database);
+        *self.shelf.source() = Source::Writer(database.clone());
+        (self.cursor, self.is_known, self.database) = (cursor, true, Some(database));
         Ok(())
     }
 }
@@ -94,13 +160,14 @@ fn claim(path: &Path) -> Result<Option<LockedFile>> {
 
 impl<const N: usize> Drop for Writer<N> {
     fn drop(&mut self) {
-        access::close(self.database.take());
+        // A terrain that is left without a chunk says so when it needs that.
+        let _ = self.recall();
+        self.close();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
     use std::sync::atomic::{AtomicI64, Ordering};
 
     use landslip::prelude::*;
@@ -163,13 +230,8 @@ mod tests {
                 (std::fs::File::options().read(true).write(true).open(&path), Arc::new(AtomicI64::new(i64::MAX)));
             let database =
                 Database::builder().create_with_backend(Failing(FileBackend::new(file.unwrap()), room.clone()));
-            let mut writer = Writer {
-                path: path.clone(),
-                file: None,
-                needs_backup: false,
-                cursor: Some(SaveCursor::default()),
-                database: Some(database.unwrap()),
-            };
+            let mut writer = Writer::new(None, path.clone());
+            (writer.needs_backup, writer.is_known, writer.database) = (false, true, Some(Arc::new(database.unwrap())));
             room.store(writes, Ordering::Relaxed);
             let Err(error) = writer.save(&new, b"new") else {
                 assert!(writes > 5 && saved() == after);

@@ -2,6 +2,7 @@
 
 mod backgrounds;
 mod backups;
+mod far_chunks;
 mod glb;
 mod images;
 mod paths;

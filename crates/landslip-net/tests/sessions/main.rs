@@ -8,6 +8,7 @@ mod bad_lines;
 mod guards;
 mod habits;
 #[cfg(feature = "renet")]
+mod nearness;
 mod processes;
 mod quarry;
 mod replays;

@@ -74,7 +74,22 @@ pub enum Error {
         /// Its [position](crate::ChunkPos).
         chunk: Vec<i32>,
     },
-
+    /// A changed chunk is in a [store](crate::save::ChunkStore) that cannot be read for the moment.
+    #[error("the chunk {chunk:?} cannot be read from the save: {cause}")]
+    #[non_exhaustive]
+    UnreadableChunk {
+        /// Its [position](crate::ChunkPos).
+        chunk: Vec<i32>,
+        /// What the store said.
+        cause: String,
+    },
+    /// What was changed in a chunk is lost, as its record in a store is damaged or missing.
+    #[error("the chunk {chunk:?} is damaged in the save")]
+    #[non_exhaustive]
+    DamagedChunk {
+        /// Its [position](crate::ChunkPos).
+        chunk: Vec<i32>,
+    },
     /// An edit takes its cells or colors from a stamp, but was given another shape.
     #[error("this edit copies from a stamp, but its shape is not one")]
     NotAStamp,

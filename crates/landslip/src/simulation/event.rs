@@ -148,12 +148,14 @@ pub enum TerrainEvent<const N: usize> {
         /// The chunk.
         chunk: ChunkPos<N>,
     },
-    /// The generator made a mistake in a chunk, which was loaded without it.
+    /// The generator made a mistake in a chunk, which was loaded without it. Or the chunk's record in a save is
+    /// [damaged](Error::DamagedChunk), and it was loaded as it is generated. Or that is [unreadable](Error::UnreadableChunk),
+    /// and it stays unloaded until a later try.
     #[non_exhaustive]
     BadChunk {
         /// The chunk.
         chunk: ChunkPos<N>,
-        /// The first mistake.
+        /// What went wrong.
         error: Error,
     },
     /// A queued edit had its turn.

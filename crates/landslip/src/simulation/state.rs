@@ -20,7 +20,7 @@ use super::load::{Load, SavedLoad, Site};
 use super::momentum::{Momentum, SavedMomentum};
 use super::queue::Queue;
 use super::setup::Setup;
-use super::stream::{Extent, SavedExtent, Viewers};
+use super::stream::{Extent, SavedExtent, Shelved, Viewers};
 use crate::base::error::{self, BadState};
 use crate::base::hash::{self, Hasher};
 use crate::base::shared::Shared;
@@ -78,8 +78,10 @@ pub(crate) struct Opening<'a, const N: usize> {
     pub materials: Materials,
     /// From the ids in the save to those of `materials`.
     pub ids: &'a Renumbering,
-    /// Each stored chunk, with its record if the store has that.
-    pub records: &'a mut dyn Iterator<Item = (ChunkPos<N>, Option<Vec<u8>>)>,
+    /// Each stored chunk, with what stands for it on the shelf if it may be left unread.
+    pub stored: Vec<(ChunkPos<N>, Option<Shelved<N>>)>,
+    /// Gives a chunk's record, if the store has that.
+    pub record: &'a mut dyn FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
 }
 
 impl<const N: usize> SavedState<N> {
@@ -182,7 +184,7 @@ impl<const N: usize> State<N> {
             viewers,
             extent,
         } = saved;
-        let Opening { generator, is_same_generator, materials, ids, records } = opening;
+        let Opening { generator, is_same_generator, materials, ids, stored, record } = opening;
         error::countable(ticks)?;
         let setup = setup.restore(ids)?;
         let growth = Shared::new(growth.restore(&materials, ids)?);
@@ -198,15 +200,19 @@ impl<const N: usize> State<N> {
         store.keep_cuts(setup.settings.detach);
         let mut extent = Extent::restore(extent, generator, &mut store)?;
         error::possible(debris.shelf.is_empty() || matches!(extent, Extent::Streamed(_)), "debris")?;
+        let has_same_materials = ids.changes_nothing() && store.materials.save() == saved_store.materials;
         let mut damaged = Vec::new();
-        for (chunk, record) in records {
-            let contents = record.and_then(|record| Contents::decode(&record, chunk, &store.materials, ids));
+        for (chunk, unread) in stored {
+            // With other materials its record and its digest may be outdated.
+            if unread.is_some_and(|shelved| has_same_materials && extent.restore_unread(chunk, shelved)) {
+                continue;
+            }
+            let contents = record(chunk).and_then(|record| Contents::decode(&record, chunk, &store.materials, ids));
             if !contents.is_some_and(|contents| extent.restore_chunk(chunk, contents, &mut store)) {
                 damaged.push(chunk);
             }
         }
 
-        let has_same_materials = ids.changes_nothing() && store.materials.save() == saved_store.materials;
         let as_saved = damaged.is_empty() && is_same_generator && has_same_materials;
         debris.refresh_imprint(&mut store, &dust, &flight);
         let mut flow = Flow::new(&store.materials, &setup.settings);

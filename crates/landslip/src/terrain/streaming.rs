@@ -120,7 +120,7 @@ impl<const N: usize> Terrain<N> {
             && !self.grid().is_loaded(chunk)
         {
             self.require_inside(chunk)?;
-            return Ok(loader.peek_at_data(chunk, self.materials()));
+            return loader.peek_at_data(chunk, self.materials());
         }
         self.require_loaded(chunk)?;
         Ok(self.state.store.data.get(&chunk).map_or(&[], |data| &data.bytes))
@@ -139,9 +139,9 @@ impl<const N: usize> Terrain<N> {
 
     pub(super) fn run_load_cells(&mut self, region: &Region<N>) -> Result<()> {
         region.validate()?;
-        let missing = stream::not_loaded(self.grid(), region.chunks())?;
+        let mut missing = stream::not_loaded(self.grid(), region.chunks())?;
         if let State { extent: Extent::Streamed(loader), store, frontier, ticks, .. } = &mut self.state {
-            loader.load(&missing, Destination { store, frontier, events: &mut self.events, tick: *ticks });
+            loader.load(&mut missing, Destination { store, frontier, events: &mut self.events, tick: *ticks });
             self.announce_chunks(&missing, &[]);
         }
         Ok(())

@@ -58,6 +58,7 @@ mod snapshots;
 mod sprites;
 mod stamps;
 mod state;
+mod stores;
 mod streaming;
 mod support;
 mod sweeps;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fastrand::Rng;
 use landslip::prelude::*;
-use landslip::replica::Correction;
+use landslip::replica::{Correction, Corrector};
 use landslip::save::{History, Opener};
 use landslip::{ChunkPos, Command, Edit, Viewer};
 use landslip_testing::seeds;
@@ -165,15 +165,16 @@ fn the_log_replays_to_the_same_state<const N: usize>() {
 /// Runs a leader and a follower that looks at a moving part of it, and shows `watch` each correction first.
 fn follow<const N: usize>(seed: u64, ticks: i32, mut watch: impl FnMut(&mut Terrain<N>, &Correction)) {
     let (mut rng, (mut leader, region)) = (Rng::with_seed(seed), world::<N>(seed));
-    let mut follower = leader.replica();
+    let (mut follower, mut copy, mut corrector) = (leader.replica(), leader.replica(), Corrector::default());
     for tick in 0..ticks {
         let command = random_command(&leader, region, &mut rng);
-        for terrain in [&mut leader, &mut follower] {
+        for terrain in [&mut leader, &mut follower, &mut copy] {
             _ = terrain.apply(&command);
             terrain.tick();
         }
         let viewer = Some(Viewer::new(at(region.min[0] + tick * region.size()[0] / ticks, 10, 0), 12));
         let correction = leader.correction_for(&follower, viewer).unwrap().unwrap();
+        assert_eq!(corrector.correct(&leader, &mut copy, viewer), Ok(Some(correction.clone())), "tick {tick}");
         watch(&mut follower, &correction);
         follower.correct(correction).unwrap();
 

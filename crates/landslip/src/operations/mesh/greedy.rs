@@ -234,6 +234,8 @@ impl Faces {
 /// The three by three cells in front of a face, as nine bits.
 #[inline(always)]
 fn in_front<const AXIS: usize>(Rows(shade): &Rows, [x, y, z]: [usize; 3], front: usize) -> usize {
+    // These spare the checks of bounds.
+    let (y, z, front) = (y % EDGE, z % EDGE, front & 2);
     let three = |up: usize| match AXIS {
         X => (0..3).fold(0, |bits, on| bits | (shade[y + up][z + on] >> (x + front) & 1) << on),
         Y => shade[y + front][z + up] >> x & 7,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::head::Head;
+use crate::base::error::{Error, Result};
 use crate::data::grid::{ChunkPos, Contents, sorted_keys};
 use crate::simulation::state::State;
-use crate::simulation::stream::Extent;
+use crate::simulation::stream::{ChunkStore, Extent, Shelved, WeakShelved};
 use crate::terrain::Terrain;
 
 /// One store's memory of what it holds, for incremental saves. The default holds nothing.
@@ -40,7 +41,7 @@ pub struct SaveCursor<const N: usize> {
 #[derive(Clone, Debug)]
 enum Held<const N: usize> {
     Loaded(Contents<N>),
-    Shelved(Arc<[u8]>),
+    Shelved(WeakShelved<N>),
     /// Whatever the store has for the chunk has to be replaced.
     Stale,
 }
@@ -55,6 +56,9 @@ pub struct SaveChanges<const N: usize> {
     pub written: Vec<(ChunkPos<N>, Vec<u8>)>,
     /// The chunks to remove, in order.
     pub erased: Vec<ChunkPos<N>>,
+    /// Why a chunk could not be read from another store that it was [released](SaveCursor::release) to. Its record here is
+    /// empty, so these changes are not a whole save.
+    pub failure: Option<Error>,
 }
 
 impl<const N: usize> SaveCursor<N> {
@@ -63,19 +67,51 @@ impl<const N: usize> SaveCursor<N> {
     #[inline(never)]
     pub fn changes(&mut self, terrain: &Terrain<N>) -> SaveChanges<N> {
         let old = std::mem::replace(&mut self.stored, worth_storing(terrain));
-        let written =
-            sorted_keys(&self.stored).into_iter().filter_map(|chunk| match (old.get(&chunk), &self.stored[&chunk]) {
-                (Some(Held::Loaded(old)), Held::Loaded(new)) if old.is_same_as(new) => None,
-                (Some(Held::Shelved(old)), Held::Shelved(new)) if old == new => None,
-                (_, Held::Loaded(contents)) => Some((chunk, contents.encode(chunk))),
-                (_, Held::Shelved(record)) => Some((chunk, record.to_vec())),
-                (_, Held::Stale) => None,
-            });
+        for (&chunk, held) in &old {
+            let Held::Shelved(was) = held else { continue };
+            // A snapshot may still need what the store is about to lose.
+            if !matches!(self.stored.get(&chunk), Some(Held::Shelved(is)) if is.is_same_as(was)) {
+                was.upgrade().inspect(|shelved| shelved.recall_or_lose(chunk));
+            }
+        }
+        let (stored, mut failure) = (sorted_keys(&self.stored), None);
+        let written = stored.iter().filter_map(|&chunk| match (old.get(&chunk), &self.stored[&chunk]) {
+            (Some(Held::Loaded(old)), Held::Loaded(new)) if old.is_same_as(new) => None,
+            (Some(Held::Shelved(old)), Held::Shelved(new)) if old.digest == new.digest => None,
+            (_, Held::Loaded(contents)) => Some((chunk, contents.encode(chunk))),
+            (_, Held::Shelved(shelved)) => {
+                let record = shelved.upgrade()?.record(chunk).map_err(|error| failure = Some(error));
+                Some((chunk, record.unwrap_or_default().to_vec()))
+            }
+            (_, Held::Stale) => None,
+        });
         SaveChanges {
-            head: Head::encode(terrain, self.stored.keys().copied().collect()),
+            head: Head::encode(terrain, &stored),
             written: written.collect(),
             erased: sorted_keys(&old).into_iter().filter(|chunk| !self.stored.contains_key(chunk)).collect(),
+            failure,
         }
+    }
+
+    /// Drops from memory the changed chunks that are not loaded, in the terrain and in all its copies and snapshots. Call
+    /// it when a store has taken the last changes. The chunks are read from there when they are needed, and later changes
+    /// first read back what a snapshot would lose.
+    pub fn release(&self, store: &Arc<dyn ChunkStore<N>>) {
+        self.shelved().for_each(|(_, shelved)| shelved.release(store));
+    }
+
+    /// Reads back all that has been [released](Self::release) and that a terrain still has. Call it before the store is
+    /// closed, or this cursor dropped. It goes on past a failure, and returns the first.
+    pub fn recall(&self) -> Result<()> {
+        let outcomes: Vec<_> = self.shelved().map(|(chunk, shelved)| shelved.recall(chunk)).collect();
+        outcomes.into_iter().collect()
+    }
+
+    fn shelved(&self) -> impl Iterator<Item = (ChunkPos<N>, Shelved<N>)> {
+        self.stored.iter().filter_map(|(&chunk, held)| match held {
+            Held::Shelved(shelved) => Some((chunk, shelved.upgrade()?)),
+            Held::Loaded(_) | Held::Stale => None,
+        })
     }
 
     /// For a store that a terrain was opened from. It has these chunks, each with whether it is as the terrain has it.
@@ -101,7 +137,7 @@ fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>,
         }
     }
     if let Extent::Streamed(loader) = extent {
-        changed.extend(loader.shelf.iter().map(|(&chunk, shelved)| (chunk, Held::Shelved(shelved.record.clone()))));
+        changed.extend(loader.shelf.iter().map(|(&chunk, shelved)| (chunk, Held::Shelved(shelved.downgrade()))));
     }
     changed
 }

@@ -15,6 +15,10 @@ pub enum OpenError {
     #[error("the save is damaged: {0}")]
     Damaged(String),
 
+    /// Its [store](crate::save::ChunkStore) cannot be read for the moment.
+    #[error("the save cannot be read: {0}")]
+    Unreadable(String),
+
     /// It is in a format that came after this release.
     #[error("the save is from a newer version of Landslip: its format is {found}, and this one reads up to {newest}")]
     #[non_exhaustive]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bytes;
 use super::error::OpenError;
 use crate::data::format::{self, Document};
-use crate::data::grid::ChunkSet;
+use crate::data::grid::{ChunkPos, ChunkSet};
 use crate::simulation::generate::GeneratorId;
 use crate::simulation::state::SavedState;
 use crate::terrain::Terrain;
@@ -18,6 +18,9 @@ pub(super) struct Head<const N: usize> {
     pub generator: Option<GeneratorId>,
     /// The chunks that have records.
     pub stored: ChunkSet<N>,
+    /// The digest of each of those, in order and eight bytes each, so that the records need not be read. One that is loaded has zero.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "serde_bytes")]
+    pub digests: Vec<u8>,
     pub state: SavedState<N>,
 }
 
@@ -46,13 +49,20 @@ impl SaveInfo {
 }
 
 impl<const N: usize> Head<N> {
-    pub fn encode(terrain: &Terrain<N>, stored: ChunkSet<N>) -> Vec<u8> {
+    pub fn encode(terrain: &Terrain<N>, stored: &[ChunkPos<N>]) -> Vec<u8> {
+        let digests = stored.iter().map(|&chunk| terrain.state().extent.shelved_digest(chunk));
+        let digests = if digests.clone().any(|digest| digest.is_some()) {
+            digests.flat_map(|it| it.unwrap_or(0).to_le_bytes()).collect()
+        } else {
+            Vec::new()
+        };
         let generator = terrain.generator().cloned();
         format::write_head(&Self {
             dimensions: N,
             ticks: terrain.tick_count(),
             generator,
-            stored,
+            stored: stored.iter().copied().collect(),
+            digests,
             state: terrain.state().save(),
         })
     }

@@ -16,11 +16,13 @@ pub use history::History;
 pub use open::{Opened, Opener};
 
 pub use crate::data::material::Renumbering;
+pub use crate::simulation::stream::ChunkStore;
 pub use crate::terrain::Snapshot;
 use crate::terrain::Terrain;
 
 impl<const N: usize> Terrain<N> {
-    /// The whole state, for a game's own save system. An [`Opener`] reads it, in any later release.
+    /// The whole state, for a game's own save system. An [`Opener`] reads it, in any later release. A chunk that
+    /// its [store](ChunkStore) cannot give is named as damaged when the bytes are opened.
     ///
     /// ```
     /// # use landslip::prelude::*;

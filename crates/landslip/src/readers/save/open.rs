@@ -12,6 +12,7 @@ use crate::data::grid::ChunkPos;
 use crate::data::material::{MaterialId, Materials, Renumbering};
 use crate::simulation::generate::{Archipelago, Generator, GeneratorId};
 use crate::simulation::state::{Opening, State};
+use crate::simulation::stream::{ChunkStore, Shelved};
 use crate::terrain::Terrain;
 
 /// Opens saves. The default takes the materials as they were saved, and knows the built-in generators.
@@ -99,7 +100,17 @@ impl<const N: usize> Opener<N> {
         head: &[u8],
         mut record: impl FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
     ) -> Result<Opened<N>, OpenError> {
-        self.open_records(head, &mut record)
+        self.open_records(head, &mut record, None)
+    }
+
+    /// Like [`open_parts`](Self::open_parts), but the changed chunks that are not loaded stay in the store until they are
+    /// needed, as after [`SaveCursor::release`]. So only damage to the others is found at once. A save with other
+    /// materials, or in an older format, is read whole.
+    pub fn open_store(&self, head: &[u8], store: &Arc<dyn ChunkStore<N>>) -> Result<Opened<N>, OpenError> {
+        let mut failure = None;
+        let mut record = |chunk| store.read(chunk).map_err(|cause| failure = Some(cause)).ok().flatten();
+        let opened = self.open_records(head, &mut record, Some(store));
+        failure.map_or(opened, |cause| Err(OpenError::Unreadable(cause)))
     }
 
     #[inline(never)]
@@ -107,6 +118,7 @@ impl<const N: usize> Opener<N> {
         &self,
         head: &[u8],
         record: &mut dyn FnMut(ChunkPos<N>) -> Option<Vec<u8>>,
+        store: Option<&Arc<dyn ChunkStore<N>>>,
     ) -> Result<Opened<N>, OpenError> {
         let (head, format) = Head::<N>::decode(head)?;
         let generator = head.generator.as_ref().map(|id| self.find_generator(id)).transpose()?;
@@ -115,9 +127,13 @@ impl<const N: usize> Opener<N> {
 
         let mut stored: Vec<_> = head.stored.iter().collect();
         stored.sort_unstable();
-        let mut upgraded = |chunk| format::upgrade_chunk(format, chunk, record(chunk)?);
-        let records = &mut stored.iter().map(|&chunk| (chunk, upgraded(chunk)));
-        let opening = Opening { generator, is_same_generator, materials, ids: &ids, records };
+        let record = &mut |chunk| format::upgrade_chunk(format, chunk, record(chunk)?);
+        let digests = head.digests.as_chunks().0;
+        let store = store.filter(|_| format == format::CURRENT && digests.len() == stored.len());
+        let unread =
+            |number: usize| store.map(|store| Shelved::in_store(store.clone(), u64::from_le_bytes(digests[number])));
+        let listed = stored.iter().enumerate().map(|(number, &chunk)| (chunk, unread(number))).collect();
+        let opening = Opening { generator, is_same_generator, materials, ids: &ids, stored: listed, record };
         let (state, damaged) = State::restore(head.state, opening).map_err(OpenError::of_bad_state)?;
         let terrain = Terrain::with_state(state);
 

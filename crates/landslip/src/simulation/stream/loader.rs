@@ -2,12 +2,11 @@
 //!
 //! A chunk that leaves as it was generated is dropped. Any other is put on the shelf, compressed.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::residents::{Resident, Residents, SavedResidents};
+use super::shelved::Shelved;
 use super::source::ChunkSource;
 use super::viewers::{Plan, Sight};
 use crate::base::error::{BadState, Error};
@@ -15,23 +14,27 @@ use crate::base::hash::Hasher;
 use crate::base::random::Random;
 use crate::base::shared::Shared;
 use crate::data::grid::{ChunkPos, ChunkSet, Contents};
-use crate::data::material::{Materials, Renumbering};
+use crate::data::material::Materials;
 use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
 use crate::simulation::event::{Events, TerrainEvent};
 
 /// Workers generate the chunks of this many ticks ahead.
 const TICKS_AHEAD: usize = 8;
+/// A chunk whose store cannot be read is tried again after this many ticks.
+const TICKS_BETWEEN_TRIES: u64 = 60;
 
 #[derive(Clone)]
 pub(crate) struct Loader<const N: usize> {
     pub residents: Residents<N>,
     /// The chunks that have been changed, and are not loaded.
-    pub shelf: Shared<FxHashMap<ChunkPos<N>, Shelved>>,
+    pub shelf: Shared<FxHashMap<ChunkPos<N>, Shelved<N>>>,
     /// Every chunk that has ever been loaded.
     visited: Shared<ChunkSet<N>>,
     /// A cache.
     plan: Option<Plan<N>>,
+    /// When to plan afresh, because the plan has passed over a chunk that could not be read.
+    retry_at: Option<u64>,
     lent: LentData<N>,
 }
 
@@ -40,18 +43,6 @@ pub(crate) struct Loader<const N: usize> {
 pub(crate) struct SavedLoader<const N: usize> {
     pub(super) residents: SavedResidents<N>,
     visited: ChunkSet<N>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Shelved {
-    pub record: Arc<[u8]>,
-    pub(super) digest: u64,
-}
-
-impl Shelved {
-    pub(super) fn open<const N: usize>(&self, chunk: ChunkPos<N>, materials: &Materials) -> Option<Contents<N>> {
-        Contents::decode(&self.record, chunk, materials, &Renumbering::default())
-    }
 }
 
 /// Holds the data of chunks that are not loaded while the game borrows it. It is emptied whenever that may change.
@@ -74,18 +65,25 @@ pub(crate) struct Destination<'a, const N: usize> {
 
 impl<const N: usize> Loader<N> {
     pub fn new(residents: Residents<N>) -> Self {
-        Self { residents, shelf: Shared::default(), visited: Shared::default(), plan: None, lent: LentData::default() }
+        Self {
+            residents,
+            shelf: Shared::default(),
+            visited: Shared::default(),
+            plan: None,
+            retry_at: None,
+            lent: LentData::default(),
+        }
     }
 
     pub(super) fn hash(&self, hasher: &mut Hasher) {
-        let Self { residents, shelf, visited, plan: _, lent: _ } = self;
+        let Self { residents, shelf, visited, plan: _, retry_at: _, lent: _ } = self;
         residents.hash(hasher);
         let shelf = shelf.hash_with(|all| Random::sum(all.iter().map(|(chunk, shelved)| (chunk.0, shelved.digest))));
         hasher.add(&(shelf, visited.hash_with(ChunkSet::digest)));
     }
 
     pub(super) fn save(&self) -> SavedLoader<N> {
-        let Self { residents, shelf: _, visited, plan: _, lent: _ } = self;
+        let Self { residents, shelf: _, visited, plan: _, retry_at: _, lent: _ } = self;
         SavedLoader { residents: residents.save(), visited: ChunkSet::clone(visited) }
     }
 
@@ -101,10 +99,13 @@ impl<const N: usize> Loader<N> {
     /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many.
     /// Returns the two lists.
     pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> [Vec<ChunkPos<N>>; 2] {
+        if self.retry_at.take_if(|tick| *tick <= into.tick).is_some() {
+            self.plan = None;
+        }
         let mut plan = self.plan.take().unwrap_or_else(|| Plan::new(self.residents.loaded.keys().copied()));
         plan.follow(sights, &into.store.grid);
         let loads = plan.loads.drain(plan.loads.len().saturating_sub(budget)..).rev();
-        let loads: Vec<_> = loads.map(|(_, chunk)| chunk).collect();
+        let mut loads: Vec<_> = loads.map(|(_, chunk)| chunk).collect();
         let unloads: Vec<_> =
             plan.unloads.drain(plan.unloads.len().saturating_sub(budget.saturating_mul(2))..).rev().collect();
 
@@ -114,7 +115,7 @@ impl<const N: usize> Loader<N> {
             into.events.push(TerrainEvent::ChunkUnloaded { chunk });
         }
         let materials = into.store.materials.clone();
-        self.load(&loads, into);
+        self.load(&mut loads, into);
 
         let due_next = plan.loads.iter().rev().map(|&(_, chunk)| chunk).take(budget.saturating_mul(TICKS_AHEAD));
         self.residents.source.prepare(due_next, &materials);
@@ -122,11 +123,23 @@ impl<const N: usize> Loader<N> {
         [loads, unloads]
     }
 
-    /// Loads chunks that are not loaded, in or out of their turn.
-    pub fn load(&mut self, chunks: &[ChunkPos<N>], into: Destination<N>) {
+    /// Loads chunks that are not loaded, in or out of their turn. It leaves in the list those that could be read.
+    pub fn load(&mut self, chunks: &mut Vec<ChunkPos<N>>, into: Destination<N>) {
         self.plan = None;
-        let mistakes = self.bring_in(chunks, into.store, into.tick);
-        for &chunk in chunks {
+        let (mut kept, mut failures) = (Vec::new(), Vec::new());
+        chunks.retain(|&chunk| {
+            let found = self.open_shelved(chunk, &into.store.materials);
+            failures.extend(found.as_ref().err().map(|error| (chunk, error.clone())));
+            let is_unreadable = matches!(found, Err(Error::UnreadableChunk { .. }));
+            if is_unreadable {
+                self.retry_at.get_or_insert(into.tick + TICKS_BETWEEN_TRIES);
+            } else {
+                kept.push(found.ok().flatten());
+            }
+            !is_unreadable
+        });
+        failures.extend(self.bring_in(chunks, kept, into.store, into.tick));
+        for &chunk in &*chunks {
             into.frontier.release(into.store, chunk);
             into.store.grid.mark_loaded(chunk, true);
             if self.visited.insert(chunk) {
@@ -134,24 +147,38 @@ impl<const N: usize> Loader<N> {
             }
             into.events.push(TerrainEvent::ChunkLoaded { chunk });
         }
-        for (chunk, error) in mistakes {
+        for (chunk, error) in failures {
             into.events.push(TerrainEvent::BadChunk { chunk, error });
         }
     }
 
-    /// Puts the cells of some chunks in the grid, and returns the generator's mistakes in them.
-    pub(super) fn bring_in(
+    /// Puts the cells of some chunks in the grid for the length of an edit, or else changes nothing.
+    pub(super) fn lend(&mut self, chunks: &[ChunkPos<N>], store: &mut Store<N>, tick: u64) -> Result<(), Error> {
+        let kept = chunks.iter().map(|&chunk| self.open_shelved(chunk, &store.materials)).collect::<Result<_, _>>()?;
+        // The generator's mistakes are told when the chunk is really loaded.
+        self.bring_in(chunks, kept, store, tick);
+        Ok(())
+    }
+
+    fn open_shelved(&self, chunk: ChunkPos<N>, materials: &Materials) -> Result<Option<Contents<N>>, Error> {
+        self.shelf.get(&chunk).map(|shelved| shelved.open(chunk, materials)).transpose()
+    }
+
+    /// Puts some chunks in the grid, each as it was `kept` or else as it is generated. Returns the generator's mistakes.
+    fn bring_in(
         &mut self,
         chunks: &[ChunkPos<N>],
+        kept: Vec<Option<Contents<N>>>,
         store: &mut Store<N>,
         tick: u64,
     ) -> Vec<(ChunkPos<N>, Error)> {
         let mut mistakes = Vec::new();
         let all_generated = self.residents.source.generate_all(chunks, &store.materials);
-        for (&chunk, (generated, mistake)) in chunks.iter().zip(all_generated) {
+        for ((&chunk, kept), (generated, mistake)) in chunks.iter().zip(kept).zip(all_generated) {
             // To borrow the shelf mutably would copy it, if a snapshot shares it.
-            let shelved = if self.shelf.contains_key(&chunk) { self.shelf.remove(&chunk) } else { None };
-            let kept = shelved.and_then(|shelved| shelved.open(chunk, &store.materials));
+            if self.shelf.contains_key(&chunk) {
+                self.shelf.remove(&chunk);
+            }
             store.put_chunk(chunk, kept.unwrap_or_else(|| generated.clone()));
             self.residents.loaded.insert(chunk, Resident { generated, loaded_at: tick });
             if let Some(mistake) = mistake {
@@ -177,21 +204,21 @@ impl<const N: usize> Loader<N> {
     }
 
     pub(super) fn shelve(&mut self, chunk: ChunkPos<N>, contents: &Contents<N>) {
-        self.shelf.insert(chunk, Shelved { record: contents.encode(chunk).into(), digest: contents.digest() });
+        self.shelf.insert(chunk, Shelved::of(chunk, contents));
     }
 
     /// What a chunk that is not loaded holds.
-    pub(super) fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Contents<N> {
-        let kept = self.shelf.get(&chunk).and_then(|shelved| shelved.open(chunk, materials));
-        kept.unwrap_or_else(|| self.residents.source.generate(chunk, materials).0)
+    pub(super) fn peek(&self, chunk: ChunkPos<N>, materials: &Materials) -> Result<Contents<N>, Error> {
+        let generated = || Ok(self.residents.source.generate(chunk, materials).0);
+        self.shelf.get(&chunk).map_or_else(generated, |shelved| shelved.open(chunk, materials))
     }
 
     /// The game's bytes for a chunk that is not loaded.
-    pub fn peek_at_data(&self, chunk: ChunkPos<N>, materials: &Materials) -> &[u8] {
-        self.lent.0.get(&chunk).unwrap_or_else(|| match self.peek(chunk, materials).data {
-            Some(data) => self.lent.0.insert(chunk, data.bytes.to_vec()),
-            None => &[],
-        })
+    pub fn peek_at_data(&self, chunk: ChunkPos<N>, materials: &Materials) -> Result<&[u8], Error> {
+        if let Some(known) = self.lent.0.get(&chunk) {
+            return Ok(known);
+        }
+        Ok(self.peek(chunk, materials)?.data.map_or(&[], |data| self.lent.0.insert(chunk, data.bytes.to_vec())))
     }
 
     /// Takes up new materials. If one has changed its phase, the shelf is hashed again, as chunks are hashed by phase.
@@ -201,7 +228,7 @@ impl<const N: usize> Loader<N> {
             return;
         }
         for (&chunk, shelved) in self.shelf.iter_mut() {
-            if let Some(contents) = shelved.open(chunk, materials) {
+            if let Ok(contents) = shelved.open(chunk, materials) {
                 shelved.digest = contents.digest();
             }
         }

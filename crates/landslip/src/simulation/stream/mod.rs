@@ -2,6 +2,7 @@
 
 mod loader;
 mod residents;
+mod shelved;
 mod source;
 mod unloaded;
 mod viewers;
@@ -14,6 +15,8 @@ use loader::SavedLoader;
 pub(crate) use loader::{Destination, Loader};
 use residents::SavedResidents;
 pub(crate) use residents::{Resident, Residents};
+pub use shelved::ChunkStore;
+pub(crate) use shelved::{Shelved, WeakShelved};
 pub(crate) use source::ChunkSource;
 pub(crate) use unloaded::{ShelfVersion, Unloaded};
 pub(crate) use viewers::{Sight, Viewers};
@@ -101,6 +104,16 @@ impl<const N: usize> Extent<N> {
         true
     }
 
+    /// Puts a chunk on the shelf unread, and says whether that is its place.
+    pub fn restore_unread(&mut self, chunk: ChunkPos<N>, shelved: Shelved<N>) -> bool {
+        let Self::Streamed(loader) = self else { return false };
+        let is_far = chunk.region().validate().is_ok() && !loader.residents.loaded.contains_key(&chunk);
+        if is_far {
+            loader.shelf.insert(chunk, shelved);
+        }
+        is_far
+    }
+
     /// `None` if the terrain is bounded.
     pub fn residents(&self) -> Option<&Residents<N>> {
         match self {
@@ -134,8 +147,7 @@ impl<const N: usize> Extent<N> {
     ) -> Result<Vec<ChunkPos<N>>> {
         let missing = not_loaded(&store.grid, chunks)?;
         if let Self::Streamed(loader) = self {
-            // The generator's mistakes are told when the chunk is really loaded.
-            loader.bring_in(&missing, store, tick);
+            loader.lend(&missing, store, tick)?;
         }
         Ok(missing)
     }
@@ -161,10 +173,10 @@ impl<const N: usize> Extent<N> {
         region.validate_edit()?;
         let peek = |chunk| match self {
             Self::Streamed(loader) => (chunk, loader.peek(chunk, &store.materials)),
-            _ => (chunk, source.generate(chunk, &store.materials).0),
+            _ => (chunk, Ok(source.generate(chunk, &store.materials).0)),
         };
         for (chunk, contents) in threads::map(true, not_loaded(&store.grid, region.chunks())?.into_iter(), peek) {
-            cells.set_chunk(chunk, contents.cells);
+            cells.set_chunk(chunk, contents?.cells);
         }
         cells.copy(region)
     }

@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Extent;
-use super::loader::Shelved;
+use super::{Extent, Shelved};
 use crate::base::shared::Version;
 use crate::data::grid::{Chunk, ChunkPos};
 use crate::data::material::Materials;
 use crate::simulation::generate::{Draft, Generator, Site};
 
-pub(crate) type ShelfVersion<const N: usize> = Version<FxHashMap<ChunkPos<N>, Shelved>>;
+pub(crate) type ShelfVersion<const N: usize> = Version<FxHashMap<ChunkPos<N>, Shelved<N>>>;
 
 /// All that it takes to get at a chunk's cells on another thread.
 pub(crate) struct Unloaded<const N: usize> {
     chunk: ChunkPos<N>,
     generator: Arc<dyn Generator<N>>,
     seed: u64,
-    shelved: Option<Shelved>,
+    shelved: Option<Shelved<N>>,
 }
 
 impl<const N: usize> Unloaded<N> {
+    /// One that cannot be read is drawn as it is generated, and reported when it is loaded.
     pub fn cells(&self, materials: &Materials) -> Chunk<N> {
         let Self { chunk, generator, seed, shelved } = self;
-        let kept = shelved.as_ref().and_then(|shelved| shelved.open(*chunk, materials));
+        let kept = shelved.as_ref().and_then(|shelved| shelved.open(*chunk, materials).ok());
         kept.unwrap_or_else(|| Draft::make(&**generator, &Site { seed: *seed, chunk: *chunk, materials }).0).cells
     }
 }
@@ -52,7 +52,7 @@ impl<const N: usize> Extent<N> {
         !seen.replace(loader.shelf.version()).is_some_and(|seen| seen.is_of(&loader.shelf))
     }
 
-    fn shelved(&self, chunk: ChunkPos<N>) -> Option<&Shelved> {
+    fn shelved(&self, chunk: ChunkPos<N>) -> Option<&Shelved<N>> {
         if let Self::Streamed(loader) = self { loader.shelf.get(&chunk) } else { None }
     }
 }

@@ -11,7 +11,7 @@ pub struct ViewSettings {
     /// The default is 0, and the most is [`limits::VIEW_DISTANCE`].
     pub distance: u32,
     /// How far from an eye every cell is drawn. Beyond that the ground is of cubes of 2 cells, at twice the distance of 4, and at
-    /// four times of 8. The default is 256, where a cube of 2 is eight pixels of a screen that has 1,080 in 60 degrees.
+    /// four times of 8. The default is 192, where a cube of 2 is ten pixels of a screen that has 1,080 in 60 degrees.
     pub detail: u32,
     /// Whether chunks that no line of sight from an eye can reach are left unmeshed. The default is true. An
     /// orthographic camera does not look from a point, so it needs false, and `u32::MAX` for the detail.
@@ -20,7 +20,7 @@ pub struct ViewSettings {
 
 impl Default for ViewSettings {
     fn default() -> Self {
-        Self { distance: 0, detail: 256, culling: true }
+        Self { distance: 0, detail: 192, culling: true }
     }
 }
 
