@@ -14,7 +14,7 @@ const REDB_FORMAT: u8 = 3;
 const REDB_FORMAT_AT: [usize; 2] = [64, 192];
 const HEADER_BYTES: u64 = 320;
 /// Each chunk is read once, so a larger cache would only hold memory.
-const CACHE_BYTES: usize = 8 << 20;
+const CACHE_BYTES: usize = 1 << 20;
 
 /// Whether to compare every page with its checksum. redb does not as it reads.
 #[derive(Clone, Copy, PartialEq)]

@@ -85,7 +85,10 @@ fn damage_anywhere_is_named_or_harmless() {
         assert!(std::fs::read(&path).unwrap() == damaged, "reading changed the file");
         if let Ok((mut file, world)) = WorldFile::<2>::open(&path, &Opener::new()) {
             file.save(&world.terrain, []).and_then(|()| file.close()).unwrap();
-            assert_eq!(load::<2>(&path).unwrap().terrain.state_hash(), world.terrain.state_hash());
+            // A far chunk is not read until it is needed, and its damage is not forgotten meanwhile.
+            let again = load::<2>(&path).unwrap();
+            assert!(again.damaged.iter().all(|chunk| world.terrain.copy_cells(chunk.region()).is_err()));
+            assert_eq!(again.terrain.state_hash() == world.terrain.state_hash(), again.damaged.is_empty());
         }
     }
     assert!(named.len() >= 4, "{named:?}");

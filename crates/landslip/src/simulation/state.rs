@@ -288,6 +288,14 @@ impl<const N: usize> State<N> {
         Surroundings { grid: &self.store.grid, momentum: &self.momentum, flight: self.flight(), generated_sea_level }
     }
 
+    /// Tells flow of chunks that have just been loaded or unloaded.
+    pub fn spare_flow(&mut self, streamed: &[ChunkPos<N>]) {
+        if self.setup.settings.flow && self.setup.settings.momentum && !streamed.is_empty() {
+            let Surroundings { flight, generated_sea_level, .. } = self.surroundings();
+            self.flow.pass_over(streamed, (&mut self.store.grid, &self.momentum), (&flight, generated_sea_level));
+        }
+    }
+
     /// The terrain's cells, as held by some anchors.
     pub fn structure<'a>(&'a self, anchors: &'a Anchors<N>) -> Structure<'a, N> {
         Structure { grid: &self.store.grid, materials: &self.store.materials, anchors }

@@ -170,6 +170,7 @@ impl<const N: usize> Terrain<N> {
         let (load, site) = self.state.load_and_site();
         load.stream(loaded, unloaded, site);
         self.debris_context().stream(loaded, unloaded);
+        self.state.spare_flow(&[loaded, unloaded].concat());
     }
 
     /// Runs an edit with the chunks that it reaches in the grid, whether or not they are loaded.

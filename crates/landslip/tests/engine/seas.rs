@@ -1,8 +1,10 @@
 //! Seas that have no end, and the edge of what is loaded.
 
+use fastrand::Rng;
 use landslip::Side;
 use landslip::generate::{Draft, Generator, Site};
 use landslip::prelude::*;
+use landslip_testing::seeds;
 
 use crate::scenes::*;
 use crate::worlds::{Boxes, edge, look_from};
@@ -14,6 +16,7 @@ in_both_dimensions!(
     an_ocean_can_be_raised_but_not_within_a_wall,
     an_infinite_world_has_no_shore_whichever_sides_are_open,
     a_stream_waits_over_what_is_not_loaded,
+    a_calm_sea_loads_asleep_and_what_sleeps_as_it_streams_would_not_have_moved,
     a_tall_stream_waits_whole_and_a_pool_beside_it_sleeps,
 );
 
@@ -167,5 +170,40 @@ fn a_stream_waits_over_what_is_not_loaded<const N: usize>() {
         settle(&mut terrain);
         let further = terrain.grid().filled_region();
         assert!(further.min[1] < waiting.min[1] && further.size()[0] == 4);
+    }
+}
+
+fn a_calm_sea_loads_asleep_and_what_sleeps_as_it_streams_would_not_have_moved<const N: usize>() {
+    let mut calm = ocean::<N>();
+    calm.tick();
+    calm.load_cells(Region::new(at(5000, -64, -32), at(5200, 64, 32))).unwrap();
+    assert!(calm.awake_regions().is_empty() && calm.cell(at::<N, _>(5100, -1, 0)).material == WATER);
+
+    for seed in seeds(15) {
+        let mut rng = Rng::with_seed(seed);
+        let depth = |x: i32| Archipelago::V1.ground_level(seed, at::<N, _>(x, 0, 0));
+        let shore = (0..).step_by(8).find(|&x| depth(x) < -3).unwrap();
+        let mut both = [(); 2].map(|()| Terrain::<N>::infinite(Archipelago::V1, seed).unwrap());
+        let reach = if N == 2 { 250 } else { 120 };
+        // These are made where nothing is loaded, and may move when it is.
+        for _ in 0..5 {
+            let cell = at::<N, _>(shore + rng.i32(-reach..reach), rng.i32(-12..4), rng.i32(-9..9));
+            let material =
+                [MaterialId::AIR, WATER, MaterialId::SAND, MaterialId::LAVA, MaterialId::OIL, STONE][rng.usize(..6)];
+            let cells = Region::of_cell(cell).grown(rng.i32(0..3));
+            both.iter_mut().for_each(|it| drop(it.fill(Shape::cuboid(cells.min, cells.max), material).unwrap()));
+        }
+        for tick in 0..80 {
+            for terrain in &mut both {
+                terrain.set_viewer(ViewerId(0), at::<N, _>(shore - reach + tick * reach / 40, 4, 0), 24).unwrap();
+                terrain.load_in_view();
+            }
+            // Flow looks at everything again when it is turned on.
+            for is_on in [false, true] {
+                both[1].configure(|settings| settings.flow = is_on).unwrap();
+            }
+            both.iter_mut().for_each(Terrain::tick);
+            assert_eq!(both[0].state_hash(), both[1].state_hash(), "tick {tick} of seed {seed}");
+        }
     }
 }

@@ -44,6 +44,13 @@ impl<'a, const N: usize> View<'a, N> {
         word >> start & Layout::<N>::ROW
     }
 
+    /// The cells of each plane, if the filter takes none in part.
+    #[inline]
+    pub fn whole_planes(&self) -> Option<impl Iterator<Item = Band<'a>>> {
+        let are_whole = self.others.iter().all(|&(_, share)| share == Share::All);
+        are_whole.then(|| self.others.iter().map(|(plane, _)| plane.band()).chain([self.whole]))
+    }
+
     /// Whether the filter admits a cell in a box within the chunk.
     #[inline]
     pub fn meets_box(&self, local: &Region<N>) -> bool {

@@ -23,8 +23,10 @@ impl<const N: usize> Window<N> {
     pub fn of(grid: &Grid<N>, region: Region<N>, filter: &MaterialFilter) -> Self {
         let mut window = Self::new(region);
         for chunk in region.chunks() {
-            if let Some(view) = grid.view(chunk, filter) {
-                window.add_rows(chunk, chunk.region(), |row| view.row(row));
+            let Some(view) = grid.view(chunk, filter) else { continue };
+            match view.whole_planes() {
+                Some(planes) => planes.for_each(|cells| window.add(chunk, cells)),
+                None => window.add_rows(chunk, chunk.region(), |row| view.row(row)),
             }
         }
         window

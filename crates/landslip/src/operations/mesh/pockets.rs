@@ -31,15 +31,18 @@ impl Pocket {
 }
 
 impl Mesher<'_> {
-    /// Only solids stop the view, so that what flows changes nothing.
+    /// Only solids do, so that what flows changes no pocket.
+    pub fn stops_the_view(&self, byte: u8) -> bool {
+        let is_solid = byte != 0 && self.painter.materials.of(byte).phase == Phase::Solid;
+        is_solid && self.meshing.materials.admits(Phase::Solid, byte) && self.is_opaque(byte)
+    }
+
     pub fn pockets(self, chunk: Option<&Chunk<3>>) -> Pockets {
         if chunk.is_none_or(|chunk| chunk.solid().words.is_empty()) {
             return OPEN_AIR.clone();
         }
         let mut walls = Rows::BLANK;
-        walls.add(&Neighborhood::alone(chunk), &(0..EDGE), &|plane, byte| {
-            plane.phase == Phase::Solid && self.draws(plane, byte) && self.is_opaque(byte)
-        });
+        walls.add(&Neighborhood::alone(chunk), &(0..EDGE), &|_, byte| self.stops_the_view(byte));
         let air: Vec<u64> = (0..EDGE * EDGE).map(|row| (!walls.inner(row / EDGE, row % EDGE)).into()).collect();
         let labels = label(&air, EDGE);
         let ends = |run: std::ops::Range<usize>| u8::from(run.start == 0) | u8::from(run.end == EDGE) << 1;

@@ -49,6 +49,12 @@ impl<const N: usize> Feature<N> {
 pub(super) struct Features<const N: usize> {
     pub patch: Patch<N>,
     pub halo: OnceLock<Halo<N>>,
+    /// Most bodies that are near a tile are in the air over it, so these wait until one is among its cells.
+    found: OnceLock<Found<N>>,
+}
+
+#[derive(Debug)]
+struct Found<const N: usize> {
     all: Vec<Entry>,
     /// Their offsets again, four at a time. The last four are filled up with repeats.
     quads: Vec<Quad<N>>,
@@ -67,10 +73,16 @@ struct Entry {
 
 impl<const N: usize> Features<N> {
     pub fn of(patch: Patch<N>) -> Self {
+        Self { patch, halo: OnceLock::new(), found: OnceLock::new() }
+    }
+}
+
+impl<const N: usize> Found<N> {
+    fn in_patch(patch: &Patch<N>) -> Self {
         let core = patch.core;
         let left = core.min[X] - patch.window.region.min[X];
         let in_core = kernels::span(left, left + core.size()[X]);
-        let chosen = choose(&patch);
+        let chosen = choose(patch);
         let (mut all, mut layers) = (Vec::new(), Vec::new());
         for first in core.rows() {
             if N == 2 || first[N - 1] == core.min[N - 1] {
@@ -93,7 +105,7 @@ impl<const N: usize> Features<N> {
         let quad_of = |entries: &[Entry]| {
             math::each(|axis| f32x4::from_array(math::each(|lane| entries[lane % entries.len()].offset[axis].into())))
         };
-        Self { patch, halo: OnceLock::new(), quads: all.chunks(4).map(quad_of).collect(), all, layers }
+        Self { quads: all.chunks(4).map(quad_of).collect(), all, layers }
     }
 }
 
@@ -196,19 +208,20 @@ impl<const N: usize> Features<N> {
         visit: &mut impl FnMut(Feature<N>),
     ) {
         let (region, first) = (region.intersection(&self.patch.core), Vector(self.patch.core.min));
-        if region.is_empty() {
+        if region.is_empty() || (self.found.get().is_none() && !self.patch.has_any(&region)) {
             return;
         }
+        let found = self.found();
         let [min, max] = [region.min, region.max].map(|corner| splat((Vector(corner) - first).as_f64()));
         let (middle, radius) = (splat(middle - first.center()), f32x4::splat((radius + FEATURE_RADIUS) as f32));
         let sieve = toward.map(|(passage, halo)| sieve::sieve(first, passage, halo));
-        let layer = |y: i32| self.layers[(y - first[Y]) as usize] as usize;
-        let (start, end) = if self.layers.is_empty() {
-            (0, self.quads.len())
+        let layer = |y: i32| found.layers[(y - first[Y]) as usize] as usize;
+        let (start, end) = if found.layers.is_empty() {
+            (0, found.quads.len())
         } else {
             (layer(region.min[Y]) / 4, layer(region.max[Y]).div_ceil(4))
         };
-        for (quads, entries) in self.quads[start..end].chunks(16).zip(self.all[4 * start..].chunks(64)) {
+        for (quads, entries) in found.quads[start..end].chunks(16).zip(found.all[4 * start..].chunks(64)) {
             // They are all tested first, as a branch for each could not be predicted.
             let mut wanted = 0;
             for (number, offsets) in quads.iter().enumerate() {
@@ -234,15 +247,22 @@ impl<const N: usize> Features<N> {
     /// How far its cells reach along a unit vector, from the grid's origin. It is `None` if they have many features.
     #[inline]
     pub(super) fn extent(&self, direction: Vector<N>) -> Option<f64> {
-        if self.all.len() > FEW_FEATURES {
+        let found = self.found();
+        if found.all.len() > FEW_FEATURES {
             return None;
         }
         let lanes = splat(direction);
         let along =
             |offsets: &Quad<N>| (1..N).fold(offsets[X] * lanes[X], |sum, axis| sum + offsets[axis] * lanes[axis]);
-        let furthest = self.quads.iter().map(along).reduce(f32x4::fast_max)?.to_array().into_iter().reduce(f32::max)?;
+        let furthest =
+            found.quads.iter().map(along).reduce(f32x4::fast_max)?.to_array().into_iter().reduce(f32::max)?;
         let corner = Vector(self.patch.core.min).as_f64() + direction.map(|part| if part > 0.0 { 1.0 } else { 0.0 });
         Some(corner.dot(direction) + f64::from(furthest))
+    }
+
+    #[inline]
+    fn found(&self) -> &Found<N> {
+        self.found.get_or_init(|| Found::in_patch(&self.patch))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The cells of one tile and around it, as bits that can be stepped through along any axis.
 
 use crate::base::vector::{IVector, X, Y};
-use crate::data::grid::{Grid, Probe, Region, Window};
+use crate::data::grid::{Grid, Probe, Region, Window, kernels};
 use crate::data::material::MaterialFilter;
 
 /// A point sees the faces within this many cells of its own.
@@ -49,6 +49,12 @@ impl<const N: usize> Patch<N> {
     #[inline]
     pub fn has(&self, index: isize) -> bool {
         self.row(index) >> (index & 63) & 1 == 1
+    }
+
+    /// Whether it has a cell in a part of its core.
+    pub fn has_any(&self, region: &Region<N>) -> bool {
+        let width = kernels::low_bits(region.size()[X] as u32);
+        region.rows().map(|first| self.index(first)).any(|index| self.row(index) >> (index & 63) & width != 0)
     }
 
     /// The word that holds the bit with this index.

@@ -40,7 +40,8 @@ pub struct SaveCursor<const N: usize> {
 /// What a store holds for one chunk.
 #[derive(Clone, Debug)]
 enum Held<const N: usize> {
-    Loaded(Contents<N>),
+    /// It is boxed, as most chunks of a long game are shelved.
+    Loaded(Box<Contents<N>>),
     Shelved(WeakShelved<N>),
     /// Whatever the store has for the chunk has to be replaced.
     Stale,
@@ -127,13 +128,13 @@ fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>,
     let State { store, extent, .. } = terrain.state();
     let Some(residents) = extent.residents() else {
         let filled = store.grid.unordered_chunks().chain(store.data.keys().copied());
-        return filled.map(|chunk| (chunk, Held::Loaded(store.contents(chunk)))).collect();
+        return filled.map(|chunk| (chunk, Held::Loaded(store.contents(chunk).into()))).collect();
     };
     let mut changed = FxHashMap::default();
     for (&chunk, resident) in residents.loaded.iter() {
         let contents = store.contents(chunk);
         if !contents.is_same_as(&resident.generated) {
-            changed.insert(chunk, Held::Loaded(contents));
+            changed.insert(chunk, Held::Loaded(contents.into()));
         }
     }
     if let Extent::Streamed(loader) = extent {

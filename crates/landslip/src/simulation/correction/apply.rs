@@ -47,6 +47,7 @@ pub(crate) fn apply<const N: usize>(
         return Err(Error::BadCorrection);
     };
 
+    let streamed: Vec<_> = loads.iter().map(|&(chunk, _)| chunk).chain(unloads.iter().copied()).collect();
     for chunk in unloads {
         residents.evict(chunk, store);
         flow.forget(chunk);
@@ -87,6 +88,7 @@ pub(crate) fn apply<const N: usize>(
     if let Some(queue) = queue {
         follower.queue = queue;
     }
+    follower.spare_flow(&streamed);
     Ok(())
 }
 

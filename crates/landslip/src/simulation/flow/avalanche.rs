@@ -95,6 +95,7 @@ pub(super) fn plan<const N: usize>(
     chunks: &[ChunkPos<N>],
 ) -> Avalanche<N> {
     let step = reader.step;
+    cache.read_ahead(&reader, GRAINS, chunks.iter().copied());
     let mut network = Network::new(reader, GRAINS, cache);
     for &chunk in chunks {
         network.open(chunk);

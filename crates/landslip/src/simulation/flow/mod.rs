@@ -30,6 +30,7 @@ mod rules;
 mod sea;
 mod sink;
 mod spray;
+mod stillness;
 mod survey;
 mod tiles;
 #[cfg(test)]
@@ -234,6 +235,19 @@ impl<const N: usize> Flow<N> {
     /// Drops what it knows of a chunk that has been unloaded.
     pub fn forget(&mut self, chunk: ChunkPos<N>) {
         self.cache.pools.forget(chunk);
+    }
+
+    /// Lets flow sleep on around those of some chunks, which have just come or gone, that disturb nothing.
+    #[inline(never)]
+    pub fn pass_over(
+        &mut self,
+        streamed: &[ChunkPos<N>],
+        (grid, momentum): (&mut Grid<N>, &Momentum<N>),
+        (flight, generated_sea_level): (&Flight<N>, Option<i32>),
+    ) {
+        let step = Step::new(&self.cache.rules, Dice::new(0, 0), flight, generated_sea_level);
+        let harmless = stillness::harmless(streamed.iter().copied(), grid, momentum, &step);
+        self.awake.pass_over(&harmless, grid, momentum);
     }
 
     /// Whether the next step has anything to look at.

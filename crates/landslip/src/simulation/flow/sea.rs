@@ -56,6 +56,12 @@ impl<const N: usize> Sea<N> {
 
     /// Whether a surface at this height may be the sea's.
     pub fn may_be_at(&self, surface: i32) -> bool {
-        (self.level.min(self.first_level) - SWELL..=self.level.max(self.first_level) + SWELL).contains(&surface)
+        self.may_be_within(surface..surface + 1)
+    }
+
+    #[inline]
+    pub fn may_be_within(&self, surfaces: std::ops::Range<i32>) -> bool {
+        self.level.min(self.first_level) - SWELL < surfaces.end
+            && surfaces.start <= self.level.max(self.first_level) + SWELL
     }
 }

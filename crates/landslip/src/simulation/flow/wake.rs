@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -80,6 +80,14 @@ impl<const N: usize> AwakeSet<N> {
     pub fn catch_up(&mut self, grid: &mut Grid<N>) {
         self.touched = Some(Vec::new());
         self.read = grid.hold_journal();
+    }
+
+    /// Forgets that some chunks of an infinite world have been touched.
+    pub fn pass_over(&mut self, chunks: &FxHashSet<ChunkPos<N>>, grid: &mut Grid<N>, momentum: &Momentum<N>) {
+        let mut touched =
+            self.all_touched(grid).unwrap_or_else(|| [grid.filled_chunks(), momentum.positions()].concat());
+        touched.retain(|chunk| !chunks.contains(chunk));
+        (self.touched, self.read) = (Some(touched), grid.hold_journal());
     }
 
     pub fn save(&self, grid: &Grid<N>) -> SavedAwakeSet<N> {

@@ -4,6 +4,7 @@ use super::eyes::Outlook;
 use super::job::{BOTH, FLOWING};
 use super::node::{Node, Origin};
 use super::{ViewMesher, borders_of};
+use crate::base::vector::Vector;
 use crate::data::grid::{Bookmark, ChunkPos};
 use crate::data::material::{ByteSet, MaterialFilter};
 use crate::operations::mesh::OPEN_AIR;
@@ -109,6 +110,8 @@ impl ViewMesher {
 
     /// Outdates the meshes that changes to loaded cells affect.
     fn read_cells(&mut self, terrain: &Terrain<3>) {
+        let mesher = terrain.mesher(self.meshing);
+        let is_wall = |cell: [i32; 3]| mesher.stops_the_view(terrain.grid().packed(Vector(cell)).byte);
         for (layers, changes) in
             [(BOTH, self.watch.solids.changes(terrain)), (FLOWING, self.watch.flowing.changes(terrain))]
         {
@@ -119,7 +122,8 @@ impl ViewMesher {
                     .or_insert_with(|| Node::new(origin_of(terrain, change.chunk), self.jobs_made));
                 if !node.is_loaded() {
                     self.suspects.insert(change.chunk);
-                } else if layers == BOTH {
+                } else if layers == BOTH && (node.pockets.is_none() || !change.cells().all(is_wall)) {
+                    // Dust keeps landing all over, and old pockets that are too large hide nothing.
                     node.pockets = None;
                     self.sight.resume_at(change.chunk);
                 }

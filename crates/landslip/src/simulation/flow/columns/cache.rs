@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::cells::Reader;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, column_sides};
+use crate::base::threads;
 use crate::base::vector::Y;
 use crate::data::grid::{Bookmark, ChunkPos, Region};
 use crate::data::material::ByteSet;
@@ -68,10 +69,42 @@ impl<const N: usize> SheetCache<N> {
     /// The sheet that has a chunk. A sheet is all the chunks in a row, upward, that have the liquid or touch a chunk
     /// that does, so it has every span that the liquid can reach in a step.
     pub(crate) fn sheet(&mut self, reader: &Reader<N>, liquid: u8, chunk: ChunkPos<N>) -> Option<Arc<Sheet<N>>> {
-        let mut known = self.sheets.get(&stack_of(chunk)).into_iter().flatten();
-        if let Some((_, sheet)) = known.find(|(of, sheet)| *of == liquid && sheet.has_chunk_at(chunk.0[Y])) {
+        if let Some(sheet) = self.known(liquid, chunk) {
             return Some(sheet.clone());
         }
+        let (lowest, count) = self.extent(reader, liquid, chunk)?;
+        let sheet = Arc::new(Sheet::read(reader, liquid, lowest, count));
+        self.sheets.entry(stack_of(chunk)).or_default().push((liquid, sheet.clone()));
+        Some(sheet)
+    }
+
+    /// Reads the sheets of some chunks and of those beside them on all threads, as a step is about to need them.
+    pub(crate) fn read_ahead(&mut self, reader: &Reader<N>, liquid: u8, chunks: impl Iterator<Item = ChunkPos<N>>) {
+        if !reader.step.shared {
+            return;
+        }
+        let mut due: Vec<(ChunkPos<N>, i32)> = Vec::new();
+        let beside = |chunk: ChunkPos<N>| column_sides::<N>().map(move |(axis, toward)| chunk.step(2 * axis, toward));
+        for chunk in chunks.flat_map(|chunk| beside(chunk).chain([chunk])) {
+            if self.known(liquid, chunk).is_none() {
+                due.extend(self.extent(reader, liquid, chunk));
+            }
+        }
+        due.sort_unstable();
+        due.dedup();
+        let read = |(lowest, count)| Arc::new(Sheet::read(reader, liquid, lowest, count));
+        for sheet in threads::map(due.len() > 1, due.into_iter(), read) {
+            self.sheets.entry(stack_of(sheet.lowest_chunk)).or_default().push((liquid, sheet));
+        }
+    }
+
+    fn known(&self, liquid: u8, chunk: ChunkPos<N>) -> Option<&Arc<Sheet<N>>> {
+        let mut known = self.sheets.get(&stack_of(chunk))?.iter();
+        known.find(|(of, sheet)| *of == liquid && sheet.has_chunk_at(chunk.0[Y])).map(|(_, sheet)| sheet)
+    }
+
+    /// The lowest chunk of the sheet that has a chunk, and how many it has.
+    fn extent(&mut self, reader: &Reader<N>, liquid: u8, chunk: ChunkPos<N>) -> Option<(ChunkPos<N>, i32)> {
         let mut wet_layers = FxHashMap::default();
         let mut is_wet = |up: i32| {
             let has_liquid = |wet, near| self.liquids_in(reader, near).contains(liquid) || wet;
@@ -83,9 +116,7 @@ impl<const N: usize> SheetCache<N> {
             return None;
         }
         let below = (1..).take_while(|&down| is_near(-down)).count() as i32;
-        let sheet = Arc::new(Sheet::read(reader, liquid, chunk.step(Y, -below), below + above));
-        self.sheets.entry(stack_of(chunk)).or_default().push((liquid, sheet.clone()));
-        Some(sheet)
+        Some((chunk.step(Y, -below), below + above))
     }
 }
 

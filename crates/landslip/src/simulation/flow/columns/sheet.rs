@@ -251,6 +251,8 @@ impl<const N: usize> Sheet<N> {
         let Reader { grid, materials, step, .. } = reader;
         let has_sea = step.sea.is_some_and(|sea| sea.liquid == liquid);
         let may_be_outside = step.flight.room != step.flight.terrain;
+        let chunks: smallvec::SmallVec<[_; 8]> = self.chunks().map(|chunk| grid.chunk(chunk)).collect();
+        let bottom = self.lowest_chunk.origin()[Y];
         for number in 0..self.spans.len() {
             let span = &self.spans[number];
             if !may_be_outside && self.is_air(span.column, span.top) {
@@ -269,7 +271,10 @@ impl<const N: usize> Sheet<N> {
             if span.is_capped() || self.is_air(span.column, span.top) {
                 continue;
             }
-            let byte_at = |y: i32| grid.packed(self.cell(span.column, y)).byte;
+            let byte_at = |y: i32| match chunks.get(((y - bottom) >> Layout::<N>::SHIFT) as usize) {
+                Some(chunk) => chunk.map_or(0, |chunk| chunk.get(self.index(span.column, y) % Layout::<N>::CELLS).byte),
+                None => grid.packed(self.cell(span.column, y)).byte,
+            };
             let is_cover = |&byte: &u8| matches!(step.rules.phase(byte), Some(Phase::Liquid | Phase::Powder));
             for byte in (span.top..span.ceiling).map(byte_at).take_while(is_cover) {
                 span.cover += 1;

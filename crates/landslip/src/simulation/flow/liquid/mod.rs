@@ -112,9 +112,10 @@ impl<const N: usize> ColumnStep<'_, N> {
         (Reader { grid: &store.grid, materials: &store.materials, momentum, churned, step }, cache)
     }
 
-    fn move_liquid(&mut self, liquid: u8, chunks: impl Iterator<Item = ChunkPos<N>>, stirred: &Stirred<N>) {
+    fn move_liquid(&mut self, liquid: u8, chunks: impl Iterator<Item = ChunkPos<N>> + Clone, stirred: &Stirred<N>) {
         let Self { store, momentum, churned, step, cache, awake, .. } = self;
         let reader = Reader { grid: &store.grid, materials: &store.materials, momentum, churned, step };
+        cache.read_ahead(&reader, liquid, chunks.clone());
         let mut network = Network::new(reader, liquid, cache);
         for chunk in chunks {
             network.open(chunk);
