@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use landslip::generate::Generator;
 use landslip::{Error, Terrain, TerrainEvent};
 
+use crate::error::report;
 use crate::sets::LandslipSystems;
 
 /// A terrain, with all of [its calls](Terrain). They take and give the coordinates of the Bevy world.
@@ -105,10 +106,16 @@ fn tick<const N: usize>(
     time: Res<Time>,
     mut terrains: Query<(Entity, &mut Landslip<N>), (Without<TickedByGame>, Without<Misplaced>)>,
     mut messages: MessageWriter<TerrainMessage<N>>,
+    mut commands: Commands,
 ) -> Result {
     for (entity, mut terrain) in &mut terrains {
         terrain.advance(time.delta_secs_f64())?;
         messages.write_batch(terrain.events().iter().map(|it| TerrainMessage { terrain: entity, event: it.clone() }));
+        for event in terrain.events() {
+            if let TerrainEvent::BadChunk { error, .. } = event {
+                report(&mut commands, entity, error.clone());
+            }
+        }
     }
     Ok(())
 }

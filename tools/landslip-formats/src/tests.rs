@@ -15,8 +15,8 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 9] =
-    ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading", "straining"];
+const WORLDS: [&str; 10] =
+    ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading", "straining", "roaming"];
 const REPLAYS: [&str; 8] =
     ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing", "weighing"];
 
@@ -24,7 +24,7 @@ fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)
 }
 
-/// Format 1 has no tumbling, momentum or load.
+/// Format 1 has no tumbling, momentum, load or digests.
 fn worlds_in(set: &Path) -> &'static [&'static str] {
     if set.ends_with(FORMATS[0]) { &WORLDS[..5] } else { &WORLDS }
 }
@@ -103,6 +103,7 @@ fn check_worlds<const N: usize>(set: &Path) {
         std::fs::write(&path, sample.read("slip")).unwrap();
         let loaded = landslip_io::load_world(&path, &opener::<N>()).unwrap();
         let (mut file, continued) = landslip_io::WorldFile::open(&path, &opener::<N>()).unwrap();
+        assert_eq!(continued.terrain.state_hash(), loaded.terrain.state_hash(), "with its far chunks unread");
         file.save(&continued.terrain, continued.game_data).unwrap();
         file.close().unwrap();
         for world in [loaded, landslip_io::load_world(&path, &opener()).unwrap()] {

@@ -1,6 +1,7 @@
 //! What has to hold for any terrain, however it was come by.
 
 use fastrand::Rng;
+use landslip::draw::{ViewMesher, ViewSettings};
 use landslip::prelude::*;
 use landslip::save::Opener;
 use landslip::{Grid, Tally};
@@ -87,6 +88,13 @@ pub fn look_at<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) {
     } else {
         let terrain = cast::<Terrain3>(terrain);
         terrain.mesh(*cast(&chunk), Default::default());
+        let mut view = ViewMesher::new(Default::default());
+        let mut settings = ViewSettings::to_distance(rng.pick(&[0, 40]));
+        settings.detail = rng.pick(&[1, 40]);
+        view.configure(settings).expect("the settings are valid");
+        for _ in 0..2 {
+            _ = view.draw(terrain, [*cast::<[f64; 3]>(&point)], 2, |remesh| remesh.mesh.quads().for_each(drop));
+        }
         _ = rng.choice(terrain.all_debris()).map(|piece| piece.mesh(Default::default()));
     }
 }

@@ -41,7 +41,7 @@ fn vertex(in: Corner) -> VertexOutput {
     }
     let quad = entry(start + 1u + u32(in.numbers.x));
     let look = entry(head.y + (quad.y >> 8u));
-    let cell = vec3<f32>((vec3(quad.x) >> vec3(0u, 5u, 10u)) & vec3(31u));
+    let cell = vec3<f32>((vec3(quad.x) >> vec3(0u, 10u, 5u)) & vec3(31u));
     let size = vec2<f32>((vec2(quad.x) >> vec2(15u, 20u)) & vec2(31u)) + 1.0;
     let axis = (quad.x >> 26u) & 3u;
     let is_positive = ((quad.x >> 25u) & 1u) == 1u;

@@ -54,7 +54,11 @@ pub fn save(
     terrain: Single<&Landslip2, Without<Backdrop>>,
     player: Single<(&Transform, &Bag)>,
     mut status: ResMut<Status>,
+    mut failures: MessageReader<bevy_landslip::TerrainFailed>,
 ) -> Result {
+    if let Some(failure) = failures.read().last() {
+        status.0 = failure.error.to_string();
+    }
     let is_leaving = !exits.is_empty() || !matches!(*next, NextState::Unchanged);
     if saves.due.tick(time.delta()).just_finished() || is_leaving {
         let (transform, bag) = *player;

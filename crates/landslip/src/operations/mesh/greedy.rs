@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use wide::{u8x16, u32x8};
 
-use super::packed::{PackedQuad, Packer};
+use super::packed::{Packer, Rectangle};
 use super::rows::{EDGE, Rows};
 use crate::base::vector::{X, Y};
 use crate::data::grid::{Values, kernels};
@@ -14,6 +14,9 @@ const Z: usize = 2;
 
 /// A bit for each cell of a chunk: by y and then z, with x in the bits.
 type Mask = [[u32; EDGE]; EDGE];
+
+/// Room for the quads that start in one layer.
+type LayerQuads = [Rectangle; EDGE * EDGE];
 
 /// For each pattern of the three by three cells in front of a face, how open its corners are, in two bits each.
 const OPENNESS: [u8; 512] = {
@@ -57,10 +60,11 @@ pub(super) fn merge(surface: &Surface, packer: &mut Packer) {
     let mut seams = [[[0; EDGE]; EDGE]; 3];
     surface.find_seams(&mut seams);
     let mut faces = Faces { shown: [[0; EDGE]; EDGE], seams: [[[0; EDGE]; EDGE]; 2] };
+    let quads = &mut [Rectangle::default(); _];
     for front in [0, 2] {
-        faces.merge_side::<X>(surface, &seams, front, packer);
-        faces.merge_side::<Y>(surface, &seams, front, packer);
-        faces.merge_side::<Z>(surface, &seams, front, packer);
+        faces.merge_side::<X>(surface, &seams, front, (quads, packer));
+        faces.merge_side::<Y>(surface, &seams, front, (quads, packer));
+        faces.merge_side::<Z>(surface, &seams, front, (quads, packer));
     }
 }
 
@@ -130,7 +134,7 @@ impl Faces {
         surface: &Surface,
         seams: &[Mask; 3],
         front: usize,
-        packer: &mut Packer,
+        (quads, packer): (&mut LayerQuads, &mut Packer),
     ) {
         let (mut layers, mut columns) = (0u32, 0);
         for y in surface.layers.clone() {
@@ -148,10 +152,14 @@ impl Faces {
             transpose(&mut self.seams[1]);
             layers = columns;
         }
-        for layer in kernels::ones(layers.into()) {
-            for z in kernels::ones(used(&self.shown[layer]).into()) {
-                self.merge_row::<AXIS>(surface, [layer % EDGE, z % EDGE], front, packer);
-            }
+        // No quad goes on from the last row.
+        if AXIS == Z {
+            self.seams[1][EDGE - 1] = [u32::MAX; EDGE];
+        }
+        for layer in kernels::ones(layers.into()).map(|layer| layer % EDGE) {
+            self.seams[1][layer][EDGE - 1] |= if AXIS == Z { 0 } else { u32::MAX };
+            let count = self.merge_layer::<AXIS>(layer, 2 * AXIS + front / 2, quads);
+            finish::<AXIS>(&quads[..count], surface, front, packer);
         }
     }
 
@@ -194,54 +202,77 @@ impl Faces {
         }
     }
 
+    /// Merges the faces of a layer into `quads`, which have no openness or look yet, and counts those.
     #[inline(always)]
-    fn merge_row<const AXIS: usize>(
-        &mut self,
-        surface: &Surface,
-        [layer, z]: [usize; 2],
-        front: usize,
-        packer: &mut Packer,
-    ) {
-        let row_after = |rows: usize| if AXIS == Z { [(layer + rows) % EDGE, z] } else { [layer, (z + rows) % EDGE] };
-        let most_rows = EDGE - if AXIS == Z { layer } else { z };
-        let mut left = std::mem::take(&mut self.shown[layer][z]);
-        let joins = left >> 1 & !self.seams[0][layer][z];
-        while left != 0 {
-            let first = left.trailing_zeros() as usize % EDGE;
-            let width = (joins >> first).trailing_ones() as usize + 1;
-            let span = (kernels::low_bits(width as u32) << first) as u32;
-            left &= !span;
-            let mut rows = 1;
-            while rows < most_rows {
-                let ([last_layer, last_z], [next_layer, next_z]) = (row_after(rows - 1), row_after(rows));
-                let next = &mut self.shown[next_layer][next_z];
-                if (!*next | self.seams[1][last_layer][last_z]) & span != 0 {
-                    break;
-                }
-                *next &= !span;
-                rows += 1;
+    fn merge_layer<const AXIS: usize>(&mut self, layer: usize, side: usize, quads: &mut LayerQuads) -> usize {
+        const ROWS: usize = EDGE * EDGE;
+        let rows_used = used(&self.shown[layer]);
+        let (shown, [along, across]) =
+            (self.shown.as_flattened_mut(), self.seams.each_ref().map(|it| it.as_flattened()));
+        let stride = if AXIS == Z { EDGE } else { 1 };
+        let mut count = 0;
+        for z in kernels::ones(rows_used.into()) {
+            let first_row = (layer * EDGE + z) % ROWS;
+            let faces = std::mem::take(&mut shown[first_row]);
+            let joins = faces & faces >> 1 & !along[first_row];
+            let (mut firsts, mut lasts) = (faces & !(joins << 1), faces & !joins);
+            // On rough ground most faces can join none, and those take a shorter way.
+            let lone = firsts & lasts & (across[first_row] | !shown[(first_row + stride) % ROWS]);
+            let origin = Rectangle::new(if AXIS == X { [layer, 0, z] } else { [0, layer, z] }, [1, 1], side);
+            for along in kernels::ones(lone.into()) {
+                quads[count % ROWS] = origin.moved(if AXIS == X { Y } else { X }, along);
+                count += 1;
             }
-            let (cell, size) =
-                if AXIS == X { ([layer, first, z], [rows, width]) } else { ([first, layer, z], [width, rows]) };
-            let openness = surface.shade.map_or(u8::MAX, |shade| OPENNESS[in_front::<AXIS>(shade, cell, front)]);
-            let index = (cell[Y] * EDGE + z) * EDGE + cell[X];
-            let quad = PackedQuad::new(cell, size, 2 * AXIS + front / 2, openness);
-            packer.add(quad, index, surface.bytes.get(index), surface.colors.get(index));
+            (firsts, lasts) = (firsts & !lone, lasts & !lone);
+            while firsts != 0 {
+                let (first, last) = (firsts.trailing_zeros() as usize, lasts.trailing_zeros() as usize);
+                let (width, span) = (last + 1 - first, (lasts ^ lasts.wrapping_sub(1)) & u32::MAX << first);
+                firsts &= firsts - 1;
+                lasts &= lasts.wrapping_sub(1);
+                let (mut row, mut rows) = (first_row, 1);
+                while (across[row] | !shown[(row + stride) % ROWS]) & span == 0 {
+                    row = (row + stride) % ROWS;
+                    shown[row] &= !span;
+                    rows += 1;
+                }
+                let (cell, size) =
+                    if AXIS == X { ([layer, first, z], [rows, width]) } else { ([first, layer, z], [width, rows]) };
+                quads[count % ROWS] = Rectangle::new(cell, size, side);
+                count += 1;
+            }
         }
+        count
+    }
+}
+
+/// Gives some quads their openness and their looks.
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
+fn finish<const AXIS: usize>(quads: &[Rectangle], surface: &Surface, front: usize, packer: &mut Packer) {
+    let cells = (surface.bytes, surface.colors);
+    match surface.shade {
+        Some(shade) => packer.add(
+            quads,
+            cells,
+            #[inline(always)]
+            |quad| OPENNESS[in_front::<AXIS>(shade, quad.cell(), front) % 512],
+        ),
+        None => packer.add(quads, cells, |_| u8::MAX),
     }
 }
 
 /// The three by three cells in front of a face, as nine bits.
 #[inline(always)]
 fn in_front<const AXIS: usize>(Rows(shade): &Rows, [x, y, z]: [usize; 3], front: usize) -> usize {
-    // These spare the checks of bounds.
-    let (y, z, front) = (y % EDGE, z % EDGE, front & 2);
+    // This spares the checks of bounds.
+    let front = front & 2;
+    let (first, wanted) = if AXIS == X { (x + front, 1) } else { (x, 7) };
+    let bits = |y: usize, z: usize| shade[y][z] & wanted << first;
     let three = |up: usize| match AXIS {
-        X => (0..3).fold(0, |bits, on| bits | (shade[y + up][z + on] >> (x + front) & 1) << on),
-        Y => shade[y + front][z + up] >> x & 7,
-        _ => shade[y + up][z + front] >> x & 7,
+        X => bits(y + up, z) + 2 * bits(y + up, z + 1) + 4 * bits(y + up, z + 2),
+        Y => bits(y + front, z + up),
+        _ => bits(y + up, z + front),
     };
-    (three(0) | three(1) << 3 | three(2) << 6) as usize
+    ((three(0) + 8 * (three(1) + 8 * three(2))) >> first) as usize
 }
 
 /// Trades the number of each layer for that of each bit, by swapping ever smaller blocks.

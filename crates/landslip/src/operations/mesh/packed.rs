@@ -2,8 +2,8 @@
 
 use super::Quad;
 use crate::base::math;
-use crate::data::grid::{ChunkPos, NO_COLOR, Packed, pack_color};
-use crate::data::material::{MaterialId, Phase};
+use crate::data::grid::{Cell, ChunkPos, Layout, NO_COLOR, Packed, Values, pack_color};
+use crate::data::material::{MaterialDef, MaterialId, Phase};
 use crate::data::settings::Side;
 use crate::operations::paint::{self, Painter};
 
@@ -21,7 +21,7 @@ pub struct PackedMesh {
 ///
 /// | word | bits, from the lowest |
 /// |---|---|
-/// | 0 | 5 each for the cell's x, y and z; 5 each for the two sizes less one; 3 for the side, in the order of [`Side`] |
+/// | 0 | 5 each for the cell's x, z and y; 5 each for the two sizes less one; 3 for the side, in the order of [`Side`] |
 /// | 1 | 2 for the openness of each corner; 24 for the look |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
@@ -56,12 +56,12 @@ impl PackedMesh {
     pub(super) fn unpack(&self, quad: PackedQuad) -> Quad {
         let QuadLook { rgba: [red, green, blue, _], material, is_colored, .. } = self.looks[quad.look()];
         let PackedQuad([place, shading]) = quad;
-        let field = |number: usize| (place >> (5 * number) & 31) as u8;
+        let rectangle = Rectangle(place);
         Quad {
-            cell: math::each(field),
-            size: [field(3) + 1, field(4) + 1],
-            side: Side::toward(usize::from(field(5) / 2), i32::from(field(5) % 2)),
-            contents: crate::data::grid::Cell { material, color: is_colored.then_some([red, green, blue]) },
+            cell: rectangle.cell().map(|part| part as u8),
+            size: rectangle.size().map(|size| size as u8),
+            side: Side::toward(rectangle.side() / 2, rectangle.side() as i32 % 2),
+            contents: Cell { material, color: is_colored.then_some([red, green, blue]) },
             openness: math::each(|corner| shading as u8 >> (2 * corner) & 3),
         }
     }
@@ -73,11 +73,6 @@ impl PackedMesh {
 }
 
 impl PackedQuad {
-    #[inline(always)]
-    pub(super) fn new([x, y, z]: [usize; 3], [width, height]: [usize; 2], side: usize, openness: u8) -> Self {
-        Self([(x | y << 5 | z << 10 | (width - 1) << 15 | (height - 1) << 20 | side << 25) as u32, openness.into()])
-    }
-
     /// The two words.
     #[inline]
     pub fn to_bits(self) -> [u32; 2] {
@@ -93,12 +88,53 @@ impl PackedQuad {
     /// A quad of coarse cells, in the cells that those stand for.
     pub(super) fn enlarged(self, level: u8) -> Self {
         let Self([place, shading]) = self;
-        let field = |number: usize| (place >> (5 * number) & 31) as usize;
-        let side = field(5);
-        let mut cell = math::each(|axis| field(axis) << level);
+        let coarse = Rectangle(place);
+        let (mut cell, side) = (coarse.cell().map(|part| part << level), coarse.side());
         cell[side / 2] += side % 2 * ((1 << level) - 1);
-        let Self([place, _]) = Self::new(cell, [3, 4].map(|number| (field(number) + 1) << level), side, 0);
-        Self([place, shading])
+        Self([Rectangle::new(cell, coarse.size().map(|size| size << level), side).0, shading])
+    }
+}
+
+/// The first word of a [`PackedQuad`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rectangle(u32);
+
+impl Rectangle {
+    #[inline(always)]
+    pub fn new([x, y, z]: [usize; 3], [width, height]: [usize; 2], side: usize) -> Self {
+        Self((x | z << 5 | y << 10 | (width - 1) << 15 | (height - 1) << 20 | side << 25) as u32)
+    }
+
+    #[inline(always)]
+    pub fn cell(self) -> [usize; 3] {
+        [self.field(0), self.field(2), self.field(1)]
+    }
+
+    /// It has to stay in its chunk.
+    #[inline(always)]
+    pub fn moved(self, axis: usize, cells: usize) -> Self {
+        Self(self.0 + (cells * Layout::<3>::stride(axis)) as u32)
+    }
+
+    #[inline(always)]
+    fn size(self) -> [usize; 2] {
+        [self.field(3) + 1, self.field(4) + 1]
+    }
+
+    #[inline(always)]
+    fn side(self) -> usize {
+        self.field(5)
+    }
+
+    /// The index of its first cell.
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize % Layout::<3>::CELLS
+    }
+
+    #[inline(always)]
+    fn field(self, number: usize) -> usize {
+        (self.0 >> (5 * number) & 31) as usize
     }
 }
 
@@ -114,9 +150,9 @@ pub(super) struct Packer<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct KnownLook {
-    color: u32,
+    /// The color and the material byte.
+    key: u64,
     number: u32,
-    byte: u8,
     part: u8,
 }
 
@@ -125,41 +161,90 @@ impl<'a> Packer<'a> {
         Self { mesh, painter, noisy: None, known: [KnownLook::default(); _] }
     }
 
-    /// `index` is that of the quad's first cell.
+    /// Adds quads of cells that have these materials and colors.
     #[inline(always)]
-    pub fn add(&mut self, PackedQuad([place, shading]): PackedQuad, index: usize, byte: u8, mut color: u32) {
-        if let Some(chunk) = self.noisy
-            && color == NO_COLOR
-        {
-            color = self.noise(chunk, index, byte);
+    pub fn add(
+        &mut self,
+        quads: &[Rectangle],
+        (bytes, colors): (&Values<u8>, &Values<u32>),
+        openness: impl Fn(Rectangle) -> u8,
+    ) {
+        // A loop for each way that cells are stored has no branch but for a new look.
+        match (bytes, colors, self.noisy) {
+            (&Values::Same(byte), Values::Same(NO_COLOR), None) => self.add_each(quads, openness, |_| (byte, NO_COLOR)),
+            (Values::Each(bytes), Values::Same(NO_COLOR), None) => {
+                let bytes = &bytes[..Layout::<3>::CELLS];
+                self.add_each(quads, openness, |index| (bytes[index], NO_COLOR))
+            }
+            (.., noisy) => {
+                let painter = self.painter;
+                self.add_each(quads, openness, |index| match (bytes.get(index), colors.get(index), noisy) {
+                    (byte, NO_COLOR, Some(chunk)) => {
+                        (byte, pack_color(Some(painter.color(chunk.cell(index), Packed::plain(byte)))))
+                    }
+                    (byte, color, _) => (byte, color),
+                });
+            }
         }
+    }
+
+    #[inline(always)]
+    fn add_each(
+        &mut self,
+        quads: &[Rectangle],
+        openness: impl Fn(Rectangle) -> u8,
+        contents: impl Fn(usize) -> (u8, u32),
+    ) {
+        let Some(first) = quads.first() else { return };
+        // Nearly always all are in one part, and then they go there with no check of its room.
+        let (usual, mut is_mixed) = (self.look_of(contents(first.index())).part, false);
+        let mut list = std::mem::take(&mut self.mesh.parts[usize::from(usual)]);
+        let before = list.len();
+        list.resize(before + quads.len(), PackedQuad([0; 2]));
+        for (packed, &quad) in list[before..].iter_mut().zip(quads) {
+            let KnownLook { number, part, .. } = self.look_of(contents(quad.index()));
+            is_mixed |= part != usual;
+            *packed = PackedQuad([quad.0, u32::from(openness(quad)) | number << 8]);
+        }
+        if is_mixed {
+            let mut parts = quads.iter().map(|quad| part_of(self.painter.materials.of(contents(quad.index()).0)));
+            let mut sort = |quad: &mut PackedQuad| {
+                let other = parts.next().filter(|&part| part != usual);
+                other.inspect(|&part| self.mesh.parts[usize::from(part)].push(*quad)).is_some()
+            };
+            list.extract_if(before.., &mut sort).for_each(drop);
+        }
+        self.mesh.parts[usize::from(usual)] = list;
+    }
+
+    #[inline(always)]
+    fn look_of(&mut self, (byte, color): (u8, u32)) -> KnownLook {
+        let key = u64::from(color) << 8 | u64::from(byte);
         let hash = usize::from(byte ^ (color.wrapping_mul(0x9e37_79b9) >> 24) as u8);
-        if (self.known[hash].byte, self.known[hash].color) != (byte, color) {
-            self.known[hash] = self.list(byte, color);
+        if self.known[hash].key != key {
+            self.known[hash] =
+                KnownLook { key, number: self.list(byte, color), part: part_of(self.painter.materials.of(byte)) };
         }
-        let KnownLook { number, part, .. } = self.known[hash];
-        self.mesh.parts[usize::from(part % 4)].push(PackedQuad([place, shading | number << 8]));
+        self.known[hash]
     }
 
-    #[inline(never)]
-    fn noise(&self, chunk: ChunkPos<3>, index: usize, byte: u8) -> u32 {
-        pack_color(Some(self.painter.color(chunk.cell(index), Packed::plain(byte))))
-    }
-
-    #[inline(never)]
-    fn list(&mut self, byte: u8, color: u32) -> KnownLook {
+    /// Adds a look to the table, and returns its number.
+    #[cold]
+    fn list(&mut self, byte: u8, color: u32) -> u32 {
         let (material, cell) = (self.painter.materials.of(byte), Packed::colored(byte, color).unpack());
-        let part = match material.phase {
-            _ if material.glow > 0.0 => 1,
-            _ if material.opacity >= 1.0 => 0,
-            Phase::Liquid | Phase::Gas => 2,
-            Phase::Solid | Phase::Powder => 3,
-        };
         let [red, green, blue] = cell.color.unwrap_or(material.color);
-        let rgba = [red, green, blue, paint::alpha(material)];
-        let number = self.mesh.looks.len() as u32;
-        let is_colored = cell.color.is_some();
+        let (rgba, is_colored) = ([red, green, blue, paint::alpha(material)], cell.color.is_some());
         self.mesh.looks.push(QuadLook { rgba, glow: material.glow, material: cell.material, is_colored });
-        KnownLook { color, number, byte, part }
+        self.mesh.looks.len() as u32 - 1
+    }
+}
+
+#[inline(never)]
+fn part_of(material: &MaterialDef) -> u8 {
+    match material.phase {
+        _ if material.glow > 0.0 => 1,
+        _ if material.opacity >= 1.0 => 0,
+        Phase::Liquid | Phase::Gas => 2,
+        Phase::Solid | Phase::Powder => 3,
     }
 }
