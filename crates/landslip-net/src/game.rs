@@ -87,8 +87,8 @@ pub trait Game<const N: usize>: Clone + Serialize + DeserializeOwned {
         None
     }
 
-    /// In an infinite world, whether a player's client is sent the actions of another player. What it misses is corrected, so
-    /// this decides only the cost. The default is true. Edits are sent to the clients that they are near.
+    /// In an infinite world, whether a player's client is sent the actions of another player. What it misses is corrected,
+    /// unless that changes settings, materials or growth. The default is true. Edits are sent to the clients that they are near.
     fn hears(&self, _player: PlayerId, _other: PlayerId) -> bool {
         true
     }

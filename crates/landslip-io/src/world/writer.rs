@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use landslip::Terrain;
 use landslip::save::{Opener, SaveCursor};
-use redb::{CompactionMode, Database};
+use redb::CompactionMode;
 
 use super::access::{self, Reader};
-use super::shelf::{Shelf, Source};
+use super::shelf::Shelf;
 use super::{SavedWorld, backup, store};
 use crate::draft::Draft;
 use crate::error::{Error, Result};
@@ -25,8 +25,7 @@ pub(super) struct Writer<const N: usize> {
     /// What the file holds, if it `is_known`. If not, the next save writes a whole new file.
     cursor: SaveCursor<N>,
     is_known: bool,
-    /// The database is opened by the first save, as opening changes the file.
-    database: Option<Arc<Database>>,
+    /// The first save opens it to write, as that changes the file.
     shelf: Arc<Shelf>,
     /// Whether any terrain may be reading its chunks from the shelf.
     has_released: bool,
@@ -42,8 +41,8 @@ impl<const N: usize> Writer<N> {
         let file = LockedFile::for_writing(&path)?;
         let reader = Reader::open(&file)?;
         let (head, game_data) = reader.read(|from| Ok((store::head(from)?.0, store::game_data(from))))?;
-        let mut writer = Self::new(Some(file), path);
-        *writer.shelf.source() = Source::Reader(reader);
+        let mut writer = Self::new(Some(file.clone()), path);
+        writer.shelf.read_with(file, reader);
         let opened = opener.open_store(&head, &(writer.shelf.clone() as _))?;
         let world;
         (world, writer.cursor) = SavedWorld::of((opened, game_data?));
@@ -54,7 +53,7 @@ impl<const N: usize> Writer<N> {
 
     fn new(file: Option<LockedFile>, path: PathBuf) -> Self {
         let (cursor, shelf) = Default::default();
-        Self { path, file, needs_backup: true, cursor, is_known: false, database: None, shelf, has_released: false }
+        Self { path, file, needs_backup: true, cursor, is_known: false, shelf, has_released: false }
     }
 
     /// Has the far chunks of the last save leave memory.
@@ -84,48 +83,19 @@ impl<const N: usize> Writer<N> {
 
     pub fn save(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
         in_file(&self.path.clone(), || {
-            if self.is_known && self.database.is_none() && self.file.as_ref().is_some_and(access::is_fit_to_write) {
-                self.reopen(true)?;
-            }
-            let Some(database) = self.database.as_ref().filter(|_| self.is_known) else {
+            // It stays unknown if anything fails.
+            if !(std::mem::take(&mut self.is_known) && self.shelf.open_to_write()?) {
                 return self.save_whole(terrain, game_data);
-            };
-            store::write(database, &self.cursor.changes(terrain), game_data).inspect_err(|_| {
-                // After a failure redb takes no more writes or reads. If the file cannot be opened again, reads say so.
-                let _ = self.reopen(false);
-            })
+            }
+            self.shelf.write(&self.cursor.changes(terrain), game_data)?;
+            self.is_known = true;
+            Ok(())
         })
     }
 
-    /// Closes the database, and opens it to write or else only to read.
-    fn reopen(&mut self, to_write: bool) -> Result<()> {
-        let mut source = self.shelf.source();
-        *source = Source::Closed;
-        access::close(self.database.take());
-        self.is_known = false;
-        let Some(file) = &self.file else { return Ok(()) };
-        let opened = to_write.then(|| access::open_to_write(file).map(Arc::new)).transpose();
-        if let Ok(Some(database)) = &opened {
-            (self.database, self.is_known) = (Some(database.clone()), true);
-            *source = Source::Writer(database.clone());
-        } else {
-            *source = Source::Reader(Reader::open(file)?);
-        }
-        opened.map(drop)
-    }
-
-    fn close(&mut self) {
-        *self.shelf.source() = Source::Closed;
-        access::close(self.database.take());
-    }
-
     fn save_whole(&mut self, terrain: &Terrain<N>, game_data: &[u8]) -> Result<()> {
-        if self.has_released && matches!(*self.shelf.source(), Source::Closed) {
-            self.reopen(false)?;
-        }
         self.recall()?;
-        self.close();
-        self.is_known = false;
+        self.shelf.close();
         let draft = Draft::new(&self.path, &self.path)?;
         let mut cursor = SaveCursor::default();
         let mut database = access::open_to_write(&draft.file)?;
@@ -142,9 +112,8 @@ impl<const N: usize> Writer<N> {
         // Windows does not replace a file that is open.
         self.file = None;
         self.file = Some(draft.publish()?);
-        let database = Arc::new(database);
-        *self.shelf.source() = Source::Writer(database.clone());
-        (self.cursor, self.is_known, self.database) = (cursor, true, Some(database));
+        self.shelf.write_with(self.file.clone(), database);
+        (self.cursor, self.is_known) = (cursor, true);
         Ok(())
     }
 }
@@ -160,9 +129,10 @@ fn claim(path: &Path) -> Result<Option<LockedFile>> {
 
 impl<const N: usize> Drop for Writer<N> {
     fn drop(&mut self) {
-        // A terrain that is left without a chunk says so when it needs that.
-        let _ = self.recall();
-        self.close();
+        // If a chunk cannot be read back, the file stays open for as long as a terrain needs that.
+        if self.recall().is_ok() {
+            self.shelf.close();
+        }
     }
 }
 
@@ -172,10 +142,13 @@ mod tests {
 
     use landslip::prelude::*;
     use redb::backends::FileBackend;
-    use redb::{BackendError, StorageBackend};
+    use redb::{BackendError, Database, StorageBackend};
 
     use super::*;
     use crate::{load_world, save_world};
+
+    /// In place of the writes that are left, it has reads fail.
+    const UNREADABLE: i64 = i64::MIN;
 
     /// A file on a disk that is full after some writes. The one that fills it is cut in half.
     #[derive(Debug)]
@@ -194,6 +167,9 @@ mod tests {
         }
 
         fn read(&self, offset: u64, out: &mut [u8]) -> std::result::Result<(), BackendError> {
+            if self.1.load(Ordering::Relaxed) == UNREADABLE {
+                return Err(std::io::Error::other("no disk").into());
+            }
             self.0.read(offset, out)
         }
 
@@ -231,7 +207,8 @@ mod tests {
             let database =
                 Database::builder().create_with_backend(Failing(FileBackend::new(file.unwrap()), room.clone()));
             let mut writer = Writer::new(None, path.clone());
-            (writer.needs_backup, writer.is_known, writer.database) = (false, true, Some(Arc::new(database.unwrap())));
+            (writer.needs_backup, writer.is_known) = (false, true);
+            writer.shelf.write_with(None, database.unwrap());
             room.store(writes, Ordering::Relaxed);
             let Err(error) = writer.save(&new, b"new") else {
                 assert!(writes > 5 && saved() == after);
@@ -243,5 +220,27 @@ mod tests {
             drop(writer);
             assert_eq!(saved(), after);
         }
+    }
+
+    #[test]
+    fn a_far_chunk_is_read_and_saves_go_on_after_a_read_has_failed() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut terrain) = (folder.path().join("a.slip"), Terrain2::infinite(Archipelago::V1, 1).unwrap());
+        terrain.set_cell([9000, -60], MaterialId::WOOD).unwrap();
+        save_world(&path, &terrain, &[]).unwrap();
+        let (mut writer, world) = Writer::<2>::continuing(path.clone(), &Default::default()).unwrap();
+        let (file, room) =
+            (std::fs::File::options().read(true).write(true).open(&path), Arc::new(AtomicI64::new(i64::MAX)));
+        let backend = Failing(FileBackend::new(file.unwrap()), room.clone());
+        writer.shelf.write_with(
+            writer.file.clone(),
+            Database::builder().set_cache_size(0).create_with_backend(backend).unwrap(),
+        );
+        room.store(UNREADABLE, Ordering::Relaxed);
+
+        assert_eq!(world.terrain.try_to_bytes(), Ok(terrain.to_bytes()));
+        writer.save(&world.terrain, b"new").unwrap();
+        drop(writer);
+        assert_eq!(load_world::<2>(&path, &Default::default()).unwrap().terrain.state_hash(), terrain.state_hash());
     }
 }

@@ -141,6 +141,8 @@ impl<const N: usize> Terrain<N> {
         region.validate()?;
         let mut missing = stream::not_loaded(self.grid(), region.chunks())?;
         if let State { extent: Extent::Streamed(loader), store, frontier, ticks, .. } = &mut self.state {
+            // This way a store that cannot be read changes nothing.
+            missing.iter().try_for_each(|&chunk| loader.shelf.get(&chunk).map_or(Ok(()), |it| it.recall(chunk)))?;
             loader.load(&mut missing, Destination { store, frontier, events: &mut self.events, tick: *ticks });
             self.announce_chunks(&missing, &[]);
         }

@@ -15,6 +15,7 @@ use crate::scenes::*;
 in_both_dimensions!(
     a_terrain_with_its_far_chunks_in_a_store_has_the_future_of_one_that_keeps_them,
     a_chunk_that_cannot_be_read_is_reported_and_stays_as_it_was,
+    a_save_waits_until_what_a_snapshot_needs_can_be_read_back,
 );
 
 #[derive(Default)]
@@ -91,7 +92,8 @@ fn a_chunk_that_cannot_be_read_is_reported_and_stays_as_it_was<const N: usize>()
     assert!(is_unreadable(&terrain.carve(Shape::ball(cell, 40)).unwrap_err()));
     assert!(is_unreadable(&terrain.copy_cells(chunk.region()).unwrap_err()));
     assert!(is_unreadable(&terrain.chunk_data(chunk).unwrap_err()));
-    assert!(SaveCursor::default().changes(&terrain).failure.as_ref().is_some_and(is_unreadable));
+    assert!(is_unreadable(&terrain.load_cells(chunk.region().grown(1)).unwrap_err()));
+    assert!(is_unreadable(&terrain.try_to_bytes().unwrap_err()));
     assert_eq!(terrain.state_hash(), hash);
 
     terrain.set_viewer(ViewerId(0), cell, 4).unwrap();
@@ -108,4 +110,22 @@ fn a_chunk_that_cannot_be_read_is_reported_and_stays_as_it_was<const N: usize>()
     disk.is_failing.store(false, Relaxed);
     (0..60).for_each(|_| terrain.tick());
     assert_eq!(terrain.loaded_cell(cell), Some(MaterialId::WOOD.into()));
+}
+
+fn a_save_waits_until_what_a_snapshot_needs_can_be_read_back<const N: usize>() {
+    let (disk, mut cursor, cell) = (Arc::new(Disk::<N>::default()), SaveCursor::default(), at::<N, _>(5000, -50, 9));
+    let mut terrain = Terrain::<N>::infinite(Archipelago::V1, 1).unwrap();
+    terrain.set_cell(cell, MaterialId::WOOD).unwrap();
+    save(&disk, &mut cursor, &terrain);
+    let snapshot = terrain.snapshot();
+    terrain.set_cell(cell, MaterialId::BRICK).unwrap();
+
+    disk.is_failing.store(true, Relaxed);
+    assert!(cursor.changes(&terrain).failure.is_some());
+    disk.is_failing.store(false, Relaxed);
+    save(&disk, &mut cursor, &terrain);
+    let material = |terrain: &Terrain<N>| terrain.copy_cells(Region::of_cell(cell)).unwrap().get(cell).material;
+    assert_eq!(material(&terrain), MaterialId::BRICK);
+    terrain.restore(&snapshot);
+    assert_eq!(material(&terrain), MaterialId::WOOD);
 }

@@ -224,6 +224,7 @@ fn a_cave_is_meshed_when_an_eye_could_see_into_it() {
     assert_eq!(meshed_for(&terrain, &[above], true), [false, true]);
     assert_eq!(meshed_for(&terrain, &[inside], true), [true, false]);
     assert_eq!(meshed_for(&terrain, &[above, inside], true), [true, true]);
+    assert!(meshed_for(&terrain, &[inside, above + DVec3::Y * 900.0], true)[1], "from past the horizon");
     assert_eq!(meshed_for(&terrain, &[above], false), [true, true]);
     assert_eq!(meshed_for(&terrain, &[DVec3::new(20.0, 100.0, 20.0)], true), [true, true], "from inside the stone");
 

@@ -17,6 +17,8 @@ use crate::{clock, hud};
 
 const HELP: &str = "W A S D walk   Space jump   Right button or Tab, then the mouse, looks   Click use";
 const SKY: Color = Color::srgb(0.62, 0.76, 0.92);
+/// Fog is tone mapped and the sky is not, so this is what comes out as the sky's color.
+const FOG: Color = Color::linear_rgb(0.55, 1.02, 1.9);
 /// How many cells of an infinite world are in view.
 const VIEW: u32 = 512;
 /// Radians for each pixel that the mouse moves.
@@ -54,7 +56,7 @@ fn start(opened: Res<Opened>, mut commands: Commands) -> Result {
     let mut settings = CharacterSettings::first_person().scaled(metre.into());
     settings.max_slope = 2.0;
     settings.gravity = terrain.settings().gravity;
-    let fog = DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 0.46 * sight, end: sight }, ..default() };
+    let fog = DistanceFog { color: FOG, falloff: FogFalloff::Linear { start: 0.46 * sight, end: sight }, ..default() };
     let lens =
         Projection::Perspective(PerspectiveProjection { fov: 1.1, near: 0.05 * metre, far: 4.0 * sight, ..default() });
     let ambient = AmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 420.0, ..default() };

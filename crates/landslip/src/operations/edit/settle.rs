@@ -148,6 +148,7 @@ impl<const N: usize> Store<N> {
                 way.is_resumed = true;
                 way.seen.extend(near.seen);
                 way.pending.extend(near.pending);
+                way.beyond.extend(near.beyond);
                 self.push_round(&mut trapped, &mut way, passable, |_, _| false);
             }
             if !trapped.is_empty() {

@@ -57,8 +57,8 @@ pub struct SaveChanges<const N: usize> {
     pub written: Vec<(ChunkPos<N>, Vec<u8>)>,
     /// The chunks to remove, in order.
     pub erased: Vec<ChunkPos<N>>,
-    /// Why a chunk could not be read from another store that it was [released](SaveCursor::release) to. Its record here is
-    /// empty, so these changes are not a whole save.
+    /// Why a chunk could not be read from the store that it was [released](SaveCursor::release) to. Then write none of
+    /// these changes. The cursor is as it was, and gives them again.
     pub failure: Option<Error>,
 }
 
@@ -68,14 +68,15 @@ impl<const N: usize> SaveCursor<N> {
     #[inline(never)]
     pub fn changes(&mut self, terrain: &Terrain<N>) -> SaveChanges<N> {
         let old = std::mem::replace(&mut self.stored, worth_storing(terrain));
+        let mut failure = None;
         for (&chunk, held) in &old {
             let Held::Shelved(was) = held else { continue };
             // A snapshot may still need what the store is about to lose.
             if !matches!(self.stored.get(&chunk), Some(Held::Shelved(is)) if is.is_same_as(was)) {
-                was.upgrade().inspect(|shelved| shelved.recall_or_lose(chunk));
+                failure = was.upgrade().and_then(|shelved| shelved.recall(chunk).err()).or(failure);
             }
         }
-        let (stored, mut failure) = (sorted_keys(&self.stored), None);
+        let stored = sorted_keys(&self.stored);
         let written = stored.iter().filter_map(|&chunk| match (old.get(&chunk), &self.stored[&chunk]) {
             (Some(Held::Loaded(old)), Held::Loaded(new)) if old.is_same_as(new) => None,
             (Some(Held::Shelved(old)), Held::Shelved(new)) if old.digest == new.digest => None,
@@ -86,12 +87,16 @@ impl<const N: usize> SaveCursor<N> {
             }
             (_, Held::Stale) => None,
         });
-        SaveChanges {
+        let changes = SaveChanges {
             head: Head::encode(terrain, &stored),
             written: written.collect(),
             erased: sorted_keys(&old).into_iter().filter(|chunk| !self.stored.contains_key(chunk)).collect(),
             failure,
+        };
+        if changes.failure.is_some() {
+            self.stored = old;
         }
+        changes
     }
 
     /// Drops from memory the changed chunks that are not loaded, in the terrain and in all its copies and snapshots. Call

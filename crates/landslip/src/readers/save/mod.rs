@@ -15,6 +15,7 @@ pub use head::SaveInfo;
 pub use history::History;
 pub use open::{Opened, Opener};
 
+use crate::base::error::Result;
 pub use crate::data::material::Renumbering;
 pub use crate::simulation::stream::ChunkStore;
 pub use crate::terrain::Snapshot;
@@ -22,7 +23,8 @@ use crate::terrain::Terrain;
 
 impl<const N: usize> Terrain<N> {
     /// The whole state, for a game's own save system. An [`Opener`] reads it, in any later release. A chunk that
-    /// its [store](ChunkStore) cannot give is named as damaged when the bytes are opened.
+    /// its [store](ChunkStore) cannot give is named as damaged when the bytes are opened, so for a terrain that has a store use
+    /// [`try_to_bytes`](Self::try_to_bytes).
     ///
     /// ```
     /// # use landslip::prelude::*;
@@ -36,7 +38,12 @@ impl<const N: usize> Terrain<N> {
     /// ```
     #[inline(never)]
     pub fn to_bytes(&self) -> Vec<u8> {
-        let SaveChanges { head, written, .. } = SaveCursor::default().changes(self);
-        bytes::join([&head].into_iter().chain(written.iter().map(|(_, record)| record)))
+        bytes::join(&SaveCursor::default().changes(self))
+    }
+
+    /// The same, but it fails if a far chunk cannot be read from its [store](ChunkStore).
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
+        let changes = SaveCursor::default().changes(self);
+        changes.failure.clone().map_or_else(|| Ok(bytes::join(&changes)), Err)
     }
 }

@@ -62,12 +62,6 @@ impl<const N: usize> Shelved<N> {
         place.record(chunk).map(|record| *place = Place::Memory(record))
     }
 
-    /// Brings the record into memory, or gives it up for lost, as the store is about to hold another.
-    pub fn recall_or_lose(&self, chunk: ChunkPos<N>) {
-        let mut place = self.place();
-        *place = Place::Memory(place.record(chunk).unwrap_or_default());
-    }
-
     /// Drops the record from memory. The store has to hold it.
     pub fn release(&self, store: &Arc<dyn ChunkStore<N>>) {
         let mut place = self.place();

@@ -54,6 +54,11 @@ impl Outlook {
         self.distance.max(CULLED).into()
     }
 
+    /// Whether some eye might see a chunk without a line of sight having been followed to it.
+    pub fn is_past_a_horizon(&self, chunk: ChunkPos<3>) -> bool {
+        self.eyes.is_empty() || self.eyes.iter().any(|eye| eye.range(chunk) > self.horizon())
+    }
+
     /// Whether a chunk is drawn even if it is not loaded. That holds for every chunk that has a cell within the distance of
     /// an eye, wherever in its chunk the eye is.
     pub fn has_in_distance(&self, chunk: ChunkPos<3>) -> bool {

@@ -97,7 +97,7 @@ impl ViewMesher {
         }
         // A far mesh that is out of sight stays as it is, until it comes into sight again.
         let is_never_culled =
-            node.is_loaded() && (!self.settings.culling || node.is_drawn() || outlook.range(chunk) > outlook.horizon());
+            node.is_loaded() && (!self.settings.culling || node.is_drawn() || outlook.is_past_a_horizon(chunk));
         if !is_never_culled && !self.sight.reaches(chunk) {
             node.cells = None;
             return None;
