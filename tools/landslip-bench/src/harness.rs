@@ -10,7 +10,7 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + S
 /// Sets up, does the work once, checks the result, and returns microseconds or bytes.
 pub type Side = Box<dyn FnMut() -> Result<f64>>;
 
-pub const LEAST_REPEATS: u32 = 5;
+const LEAST_REPEATS: u32 = 5;
 /// A benchmark that has taken longer than this stops at the least repeats.
 const PATIENCE: Duration = Duration::from_secs(120);
 

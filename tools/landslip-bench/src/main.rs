@@ -21,7 +21,7 @@ mod walking;
 use std::process::ExitCode;
 
 use clap::Parser;
-use harness::{Benchmark, LEAST_REPEATS, Measured};
+use harness::{Benchmark, Measured};
 
 #[derive(Parser)]
 #[command(about)]
@@ -35,7 +35,7 @@ struct Arguments {
     #[arg(long, conflicts_with_all = ["json", "repeats"])]
     check: bool,
     /// How many times to run each side; the median is reported. After two minutes, five is enough
-    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(i64::from(LEAST_REPEATS)..))]
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
 }
 

@@ -1,14 +1,13 @@
 //! A save in one piece: the head, and then each stored chunk.
 
-use super::cursor::SaveChanges;
 use super::error::OpenError;
 
 /// What the state starts with when it is in one piece.
 const MAGIC: &[u8] = b"LANDSLIP";
 
-pub(super) fn join<const N: usize>(whole: &SaveChanges<N>) -> Vec<u8> {
+pub(super) fn join<'a>(records: impl Iterator<Item = &'a Vec<u8>>) -> Vec<u8> {
     let mut bytes = MAGIC.to_vec();
-    for record in [&whole.head].into_iter().chain(whole.written.iter().map(|(_, record)| record)) {
+    for record in records {
         bytes.extend((record.len() as u32).to_le_bytes());
         bytes.extend(record);
     }

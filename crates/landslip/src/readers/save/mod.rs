@@ -38,12 +38,16 @@ impl<const N: usize> Terrain<N> {
     /// ```
     #[inline(never)]
     pub fn to_bytes(&self) -> Vec<u8> {
-        bytes::join(&SaveCursor::default().changes(self))
+        in_one_piece(&SaveCursor::default().changes(self))
     }
 
     /// The same, but it fails if a far chunk cannot be read from its [store](ChunkStore).
     pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
         let changes = SaveCursor::default().changes(self);
-        changes.failure.clone().map_or_else(|| Ok(bytes::join(&changes)), Err)
+        changes.failure.clone().map_or_else(|| Ok(in_one_piece(&changes)), Err)
     }
+}
+
+fn in_one_piece<const N: usize>(whole: &SaveChanges<N>) -> Vec<u8> {
+    bytes::join([&whole.head].into_iter().chain(whole.written.iter().map(|(_, record)| record)))
 }
