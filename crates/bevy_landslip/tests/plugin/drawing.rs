@@ -1,5 +1,7 @@
 //! The entities and assets that are made for the renderer.
 
+use std::collections::HashSet;
+
 use bevy::camera::primitives::Aabb;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
@@ -227,7 +229,9 @@ fn far_land_is_drawn_for_a_camera_and_bad_settings_are_reported() {
     let camera = app.world_mut().spawn((Camera3d::default(), Transform::from_xyz(0.0, 40.0, 0.0))).id();
     let are_near = |app: &mut App, x: f32| {
         let shown = all::<Mesh3d>(app);
-        shown.len() >= 25 && shown.iter().all(|&it| (transform(app, it).translation.x - x).abs() < 130.0)
+        // The ground is within the distance in at least three columns by three.
+        let columns = HashSet::<_>::from_iter(shown.iter().map(|&it| transform(app, it).translation.xz().as_ivec2()));
+        columns.len() >= 9 && shown.iter().all(|&it| (transform(app, it).translation.x - x).abs() < 130.0)
     };
     run_until(&mut app, |app| are_near(app, 0.0));
     transform(&mut app, camera).translation.x = 3200.0;

@@ -26,12 +26,20 @@ pub fn run<const N: usize>(case: &mut Case) {
     }
 
     _ = (world_info(&path), decode_world(&std::fs::read(&path).unwrap(), &opener));
+    let whole = load_world(&path, &opener);
     let Some((mut file, mut world)) = case.count(WorldFile::open(&path, &opener)) else { return };
-    check::usable(&mut case.rng, world.terrain.clone());
+    let Ok(whole) = whole else { panic!("it opens, but does not load: {whole:?}") };
+    check::usable(&mut case.rng, whole.terrain);
+    // This reads the far chunks that are damaged, and puts others in their place.
+    for chunk in whole.damaged {
+        _ = world.terrain.load_cells(chunk.region());
+    }
     world.terrain.tick();
+    // A forged record that is unread has the digest that the head gives it.
+    let expected = opener.open(&world.terrain.to_bytes()).unwrap();
     file.save(&world.terrain, world.game_data).and_then(|()| file.close()).unwrap();
     let again = load_world(&path, &opener).unwrap();
-    assert_eq!((again.terrain.state_hash(), again.damaged), (world.terrain.state_hash(), Vec::new()));
+    assert_eq!((again.terrain.state_hash(), again.damaged), (expected.terrain.state_hash(), Vec::new()));
 }
 
 fn damage_records<const N: usize>(rng: &mut Rng, path: &Path, terrain: &Terrain<N>) {
