@@ -188,7 +188,9 @@ impl<const N: usize> Chunk<N> {
     pub fn put(&mut self, index: usize, phase: Phase, contents: Packed) {
         let bit = 1 << (index % 64);
         let cells = Band::of_word(index / 64, &bit);
-        self.clear(cells);
+        if let Some(place) = self.planes.iter().position(|plane| plane.band().contains(index)) {
+            self.remove(place, cells, 1);
+        }
         if contents.byte != 0 {
             self.insert(cells, phase, contents.byte, contents.channels.sources());
         }

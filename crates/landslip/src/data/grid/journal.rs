@@ -1,10 +1,13 @@
 //! Which chunks were touched lately, so that a reader need not look at all of them.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rustc_hash::FxHashSet;
 
 use super::ChunkPos;
+
+/// A journal this short, such as that of a piece, is not worth a set of its entries.
+const SHORT: usize = 16;
 
 /// The journal is only a shortcut: a reader that it cannot serve compares every chunk instead.
 #[derive(Debug)]
@@ -13,8 +16,12 @@ pub(crate) struct Journal<const N: usize> {
     /// How many entries have been dropped from the front.
     forgotten: u64,
     touched: Vec<ChunkPos<N>>,
-    /// The last entry, unless a touch of the same chunk has to make a new entry.
+    /// Chunks with an entry that no reader has passed, and the one of them that was touched last. They need no other
+    /// entry. Dust lands in a few chunks by turns, and would otherwise crowd out all that the readers need.
+    unread: FxHashSet<ChunkPos<N>>,
     latest: Option<ChunkPos<N>>,
+    /// Whether a reader has passed those since.
+    is_read: AtomicBool,
     /// A position whose reader needs an exact answer, and the chunks of the entries since then that are forgotten.
     held: Option<(u64, FxHashSet<ChunkPos<N>>)>,
 }
@@ -33,7 +40,9 @@ impl<const N: usize> Default for Journal<N> {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             forgotten: 0,
             touched: Vec::new(),
+            unread: FxHashSet::default(),
             latest: None,
+            is_read: AtomicBool::new(false),
             held: None,
         }
     }
@@ -42,7 +51,7 @@ impl<const N: usize> Default for Journal<N> {
 impl<const N: usize> Clone for Journal<N> {
     /// A copy of a grid goes its own way, so no bookmark may carry over to it.
     fn clone(&self) -> Self {
-        Self { touched: self.touched.clone(), held: self.held.clone(), id: Self::default().id, ..*self }
+        Self { touched: self.touched.clone(), held: self.held.clone(), forgotten: self.forgotten, ..Self::default() }
     }
 }
 
@@ -50,7 +59,10 @@ impl<const N: usize> Journal<N> {
     /// Notes a touch, in a grid of `chunks` chunks.
     #[inline]
     pub fn record(&mut self, chunk: ChunkPos<N>, chunks: usize) {
-        if self.latest.replace(chunk) == Some(chunk) {
+        if *self.is_read.get_mut() {
+            self.seal();
+        }
+        if self.latest.replace(chunk) == Some(chunk) || (self.touched.len() > SHORT && !self.unread.insert(chunk)) {
             return;
         }
         // A reader further behind than this is as well served by comparing every chunk.
@@ -62,6 +74,7 @@ impl<const N: usize> Journal<N> {
     }
 
     fn forget_all_but(&mut self, kept: usize) {
+        self.unread.clear();
         let old = self.touched.drain(..self.touched.len() - kept);
         let first = self.forgotten;
         self.forgotten += old.len() as u64;
@@ -86,9 +99,10 @@ impl<const N: usize> Journal<N> {
         Some(older.iter().chain(self.from(position.max(self.forgotten))?))
     }
 
-    /// The end, less one entry: a repeated touch of the last chunk leaves no new entry.
+    /// The end.
     pub fn bookmark(&self) -> Bookmark {
-        Bookmark { journal: self.id, position: self.forgotten + self.touched.len().saturating_sub(1) as u64 }
+        self.is_read.store(true, Ordering::Relaxed);
+        Bookmark { journal: self.id, position: self.forgotten + self.touched.len() as u64 }
     }
 
     /// At least the chunks touched since `bookmark`, or `None` if the journal cannot tell.
@@ -98,7 +112,9 @@ impl<const N: usize> Journal<N> {
 
     /// The position of the next entry, for a reader that is copied along with the journal.
     pub fn seal(&mut self) -> u64 {
+        self.unread.clear();
         self.latest = None;
+        *self.is_read.get_mut() = false;
         self.forgotten + self.touched.len() as u64
     }
 

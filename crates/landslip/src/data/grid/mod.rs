@@ -1,5 +1,6 @@
 //! Cells, kept in chunks of bit rows.
 
+mod accessor;
 mod bits;
 mod bulk;
 mod cell;
@@ -29,12 +30,14 @@ mod runs;
 mod space;
 mod values;
 mod view;
+mod visited;
 mod window;
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use accessor::Accessor;
 pub(crate) use bits::{Band, Bits};
 pub use cell::Cell;
 pub(crate) use cell::{NO_COLOR, Packed, pack_color};
@@ -61,6 +64,7 @@ pub use space::Bounds;
 pub(crate) use space::Space;
 pub(crate) use values::{Source, Values};
 pub(crate) use view::View;
+pub(crate) use visited::Visited;
 pub(crate) use window::Window;
 
 use crate::base::error::{self, Result};

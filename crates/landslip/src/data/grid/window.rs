@@ -1,6 +1,7 @@
 //! Rows that need not line up with chunks.
 
 use super::{Band, ChunkPos, Grid, Layout, Region, kernels};
+use crate::base::math;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::material::MaterialFilter;
 
@@ -66,7 +67,40 @@ impl<const N: usize> Window<N> {
         let mut layers = chunk.region();
         layers.max[Y] = layers.min[Y] + words.end.div_ceil(Layout::<N>::LAYER_WORDS) as i32;
         layers.min[Y] += (words.start / Layout::<N>::LAYER_WORDS) as i32;
-        self.add_rows(chunk, layers, |row| cells.row::<N>(row));
+        if N == 3 && self.region.depth() >= Layout::<N>::LAYER_WORDS {
+            self.add_layers(chunk, layers, cells);
+        } else {
+            self.add_rows(chunk, layers, |row| cells.row::<N>(row));
+        }
+    }
+
+    /// As [`Self::add_rows`] in 3D. It unpacks whole layers, which is faster unless few of their rows are wanted.
+    fn add_layers(&mut self, chunk: ChunkPos<N>, part: Region<N>, cells: Band) {
+        const WORDS: usize = Layout::<3>::LAYER_WORDS;
+        let part = self.region.intersection(&part);
+        if part.is_empty() {
+            return;
+        }
+        let place = self.placing(chunk);
+        for first in (part.min[Y]..part.max[Y]).map(|y| Vector(part.min).with(Y, y)) {
+            let (start, z) = (Layout::row(first) / (2 * WORDS) * WORDS, Layout::row(first) % (2 * WORDS));
+            let whole = cells.words.get(start.wrapping_sub(cells.first)..).and_then(<[u64]>::first_chunk::<WORDS>);
+            let words = whole.copied().unwrap_or_else(|| math::each(|at| cells.word(start + at)));
+            let layer: [[u64; 2]; WORDS] = math::each(|at| [words[at] & Layout::<3>::ROW, words[at] >> 32]);
+            let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
+            for (row, &bits) in rows.iter_mut().zip(&layer.as_flattened()[z..]) {
+                *row |= place(bits);
+            }
+        }
+    }
+
+    /// Turns a row of a chunk that the window meets into a row of the window.
+    #[inline(always)]
+    fn placing(&self, chunk: ChunkPos<N>) -> impl Fn(u64) -> u64 + use<N> {
+        let by = chunk.origin()[X] - self.region.min[X];
+        let (up, down) = (by.max(0), (-by).max(0));
+        let clip = kernels::span(0, self.region.size()[X]);
+        move |bits| bits >> down << up & clip
     }
 
     /// Adds the rows of a chunk that reach into `part` of it.
@@ -76,15 +110,13 @@ impl<const N: usize> Window<N> {
         if part.is_empty() {
             return;
         }
-        let by = chunk.origin()[X] - self.region.min[X];
-        let (up, down) = (by.max(0), (-by).max(0));
-        let clip = kernels::span(0, self.region.size()[X]);
+        let place = self.placing(chunk);
         let mut first = Vector(part.min);
         for y in part.min[Y]..part.max[Y] {
             first[Y] = y;
             let rows = &mut self.rows[self.region.row_number(first)..][..part.depth()];
             for (row, from) in rows.iter_mut().zip(Layout::row(first)..) {
-                *row |= row_of(from) >> down << up & clip;
+                *row |= place(row_of(from));
             }
         }
     }

@@ -1,14 +1,13 @@
 //! Taking in debris and dust that has come to rest.
 
-use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Rule, Store};
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{CellSet, Grid, Packed, beside};
+use crate::data::grid::{Accessor, CellSet, Grid, Packed, Visited, beside};
 use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
 use crate::operations::ledger::{Crush, Removal};
 
@@ -29,7 +28,7 @@ pub(crate) struct RoomSearch<const N: usize> {
     /// For each column, the stretch that was last found to have no air, and how many cells have gone up it.
     columns: FxHashMap<IVector<N>, (Range<i32>, u32)>,
     /// The cells of the spaces that have no air.
-    sealed: FxHashSet<IVector<N>>,
+    sealed: Visited<N>,
     /// The long searches that have found air, for the next cell that is trapped in the same water to go on with.
     long_ways: Vec<WayRound<N>>,
     /// Whether cells that find no room are left shut in. If not, they seep upward.
@@ -42,11 +41,11 @@ pub(crate) struct RoomSearch<const N: usize> {
 /// is under it. Air is spread through last, or what is pushed out would stand in a needle.
 #[derive(Default)]
 struct WayRound<const N: usize> {
-    seen: FxHashSet<IVector<N>>,
-    /// Each cell with its height, and how many were found before it.
-    pending: BinaryHeap<(i32, Reverse<usize>, IVector<N>)>,
+    seen: Visited<N>,
+    /// Each cell with its rank: by its height, and then by how few were found before it.
+    pending: BinaryHeap<(i64, IVector<N>)>,
     beyond: VecDeque<IVector<N>>,
-    found: usize,
+    found: u32,
     /// Whether rubble may have come to rest in its pending cells.
     is_resumed: bool,
 }
@@ -54,19 +53,23 @@ struct WayRound<const N: usize> {
 impl<const N: usize> WayRound<N> {
     fn from(trapped: &[(IVector<N>, Packed)]) -> Self {
         let mut way = Self::default();
-        way.seen.reserve(trapped.len() + trapped.len().min(4) * 48);
         trapped.iter().for_each(|&(cell, _)| way.add(cell));
         way
     }
 
     fn add(&mut self, cell: IVector<N>) {
-        self.seen.insert(cell);
-        self.pending.push((cell[Y], Reverse(self.found), cell));
+        self.seen.add(cell);
+        self.queue(cell);
+    }
+
+    #[inline]
+    fn queue(&mut self, cell: IVector<N>) {
+        self.pending.push(((i64::from(cell[Y]) << 32) + i64::from(!self.found), cell));
         self.found += 1;
     }
 
     fn next(&mut self) -> Option<IVector<N>> {
-        let further = || std::iter::from_fn(|| self.beyond.pop_front()).find(|&cell| self.seen.insert(cell));
+        let further = || std::iter::from_fn(|| self.beyond.pop_front()).find(|&cell| self.seen.add(cell));
         self.pending.pop().map(|(.., cell)| cell).or_else(further)
     }
 }
@@ -123,7 +126,7 @@ impl<const N: usize> Store<N> {
     /// Puts cells in the air that is nearest by any way from their places, and leaves in the list those that find none near.
     pub fn find_room_near(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>) {
         let (mut way, most_seen) = (WayRound::from(trapped), NEAR + 8 * trapped.len());
-        self.push_round(trapped, &mut way, is_passable, |way, _| way.seen.len() >= most_seen);
+        self.push_round(trapped, &mut way, |cells, cell| cells.is_passable(cell), |way, _| way.seen.count() >= most_seen);
     }
 
     /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
@@ -135,25 +138,25 @@ impl<const N: usize> Store<N> {
         arrived: impl Fn(IVector<N>) -> bool,
         search: &mut RoomSearch<N>,
     ) {
-        let passable = |grid: &Grid<N>, cell| is_passable(grid, cell) || (grid.can_hold(cell) && arrived(cell));
+        let passable = |cells: &mut Accessor<N>, cell| cells.is_passable(cell) || (cells.can_hold(cell) && arrived(cell));
         let mut trapped = self.push_up(cells, passable, search);
-        if !trapped.iter().all(|(cell, _)| search.sealed.contains(cell)) {
+        if !trapped.iter().all(|&(cell, _)| search.sealed.has(cell)) {
             let (mut way, mut joined) = (WayRound::from(&trapped), None);
             self.push_round(&mut trapped, &mut way, passable, |_, cell| {
-                joined = search.long_ways.iter().position(|known| known.seen.contains(&cell));
+                joined = search.long_ways.iter().position(|known| known.seen.has(cell));
                 joined.is_some()
             });
             if let Some(number) = joined {
                 let near = std::mem::replace(&mut way, search.long_ways.swap_remove(number));
                 way.is_resumed = true;
-                way.seen.extend(near.seen);
+                way.seen.unite(&near.seen);
                 way.pending.extend(near.pending);
                 way.beyond.extend(near.beyond);
                 self.push_round(&mut trapped, &mut way, passable, |_, _| false);
             }
             if !trapped.is_empty() {
-                search.sealed.extend(way.seen);
-            } else if search.shuts_in && way.seen.len() >= LONG_WAY {
+                search.sealed.unite(&way.seen);
+            } else if search.shuts_in && way.seen.count() >= LONG_WAY {
                 search.long_ways.push(way);
             }
         }
@@ -174,7 +177,7 @@ impl<const N: usize> Store<N> {
     fn push_up(
         &mut self,
         cells: impl IntoIterator<Item = (IVector<N>, Packed)>,
-        passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+        passable: impl Fn(&mut Accessor<N>, IVector<N>) -> bool,
         search: &mut RoomSearch<N>,
     ) -> Vec<(IVector<N>, Packed)> {
         let mut trapped = Vec::new();
@@ -186,11 +189,13 @@ impl<const N: usize> Store<N> {
             }
             *count += 1;
             let mut cell = start.with(Y, known.end);
-            let is_air = |cell| self.grid.phase_at(cell).is_none() && self.grid.is_open(cell);
-            let mut room = None;
-            while room.is_none() && passable(&self.grid, cell) {
-                let sides = beside(cell).filter(|side| spills && side[Y] == cell[Y]);
-                room = std::iter::once(cell).chain(sides).find(|&cell| is_air(cell));
+            let (mut cells, mut room) = (self.grid.accessor(), None);
+            while room.is_none() && passable(&mut cells, cell) {
+                if cells.is_vacant(cell) {
+                    room = Some(cell);
+                } else if spills {
+                    room = beside(cell).find(|&side| side[Y] == cell[Y] && cells.is_vacant(side));
+                }
                 cell[Y] += i32::from(room.is_none());
             }
             known.end = cell[Y];
@@ -208,28 +213,30 @@ impl<const N: usize> Store<N> {
         &mut self,
         trapped: &mut Vec<(IVector<N>, Packed)>,
         way: &mut WayRound<N>,
-        passable: impl Fn(&Grid<N>, IVector<N>) -> bool,
+        passable: impl Fn(&mut Accessor<N>, IVector<N>) -> bool,
         mut stops: impl FnMut(&WayRound<N>, IVector<N>) -> bool,
     ) {
+        let mut cells = self.grid.accessor();
         while let Some(&(_, contents)) = trapped.last() {
             let upcoming = way.pending.peek().map(|&(.., cell)| cell).or(way.beyond.front().copied());
             let Some(cell) = upcoming.filter(|&cell| !stops(way, cell)).and_then(|_| way.next()) else { return };
-            if way.is_resumed && !passable(&self.grid, cell) {
+            if way.is_resumed && !passable(&mut cells, cell) {
                 continue;
             }
-            let is_air = self.grid.phase_at(cell).is_none();
+            let is_air = cells.phase_at(cell).is_none();
             if is_air {
                 self.put(cell, contents);
                 trapped.pop();
+                cells = self.grid.accessor();
             }
             for next in beside(cell) {
-                if way.seen.contains(&next) || !passable(&self.grid, next) {
+                if !passable(&mut cells, next) {
                     continue;
                 }
-                if is_air && self.grid.phase_at(next).is_none() {
-                    way.beyond.push_back(next);
-                } else {
-                    way.add(next);
+                if is_air && cells.phase_at(next).is_none() {
+                    way.beyond.extend((!way.seen.has(next)).then_some(next));
+                } else if way.seen.add(next) {
+                    way.queue(next);
                 }
             }
         }

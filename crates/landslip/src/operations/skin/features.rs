@@ -89,11 +89,17 @@ impl<const N: usize> Found<N> {
                 layers.push(all.len() as u32);
             }
             let start = patch.index(first) & !63;
-            for x in kernels::ones(chosen[(start >> 6) as usize] & in_core) {
+            let cells = chosen[(start >> 6) as usize] & in_core;
+            if cells == 0 {
+                continue;
+            }
+            let open: [_; N] = math::each(|axis| {
+                let open = |way| !neighbors(patch, |start| patch.row(start), start, axis, way);
+                [open(-1), open(1)]
+            });
+            for x in kernels::ones(cells) {
                 let offset = (first - Vector(core.min)).with(X, x as i32 - left).resized::<3>().map(|part| part as u8);
-                let is_open =
-                    |(axis, way): (usize, i32)| !patch.has(start + x as isize + patch.strides[axis] * way as isize);
-                let open_sides = sides::<N>().enumerate().map(|(bit, side)| u8::from(is_open(side)) << bit).sum();
+                let open_sides = open.as_flattened().iter().rfold(0, |all, open| all << 1 | (open >> x & 1) as u8);
                 all.push(Entry { offset: offset.0, open_sides, shift: AtomicU32::new(0) });
             }
         }
@@ -142,8 +148,8 @@ fn choose<const N: usize>(patch: &Patch<N>) -> Vec<u64> {
         }
         chosen[(start >> 6) as usize] |= corners;
         edges[(start >> 6) as usize] = open_twice & !corners;
-        for x in kernels::ones(open_twice) {
-            add_crests(patch, start + x as isize, &mut chosen);
+        if open_twice != 0 {
+            add_crests(patch, start, open_twice, &mut chosen);
         }
     }
     // Most edges of something rough are short, and their corners do for them.
@@ -176,21 +182,30 @@ fn neighbors<const N: usize>(
     if axis == X { kernels::shift(row_at(start), -way) } else { row_at(start + patch.strides[axis] * way as isize) }
 }
 
-/// Adds the cells of each tread that starts at an edge cell and has a step down at both ends. A ball rolls on those.
-fn add_crests<const N: usize>(patch: &Patch<N>, index: isize, chosen: &mut [u64]) {
+/// Adds the cells of each tread that starts at one of a row's `edges` and has a step down at both ends. A ball rolls on
+/// those.
+#[inline(always)]
+fn add_crests<const N: usize>(patch: &Patch<N>, start: isize, edges: u64, chosen: &mut [u64]) {
+    // For each cell of the row, the bit of the cell that is some steps from it.
+    let at = |offset: IVector<N>| {
+        let rows = (Y..N).map(|axis| patch.strides[axis] * offset[axis] as isize).sum::<isize>();
+        kernels::shift(patch.row(start + rows), -offset[X])
+    };
     for across in 0..N {
-        let along = patch.strides[across];
-        if patch.has(index - along) || !patch.has(index + along) {
+        let ahead = IVector::along(across, 1);
+        let firsts = edges & !at(-ahead) & at(ahead);
+        if firsts == 0 {
             continue;
         }
         for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != across) {
-            let up = patch.strides[axis] * way as isize;
-            if !patch.has(index + up)
-                && patch.tread_end(index, up, -along).0 == End::StepDown
-                && let (End::StepDown, cells @ ..LONGEST_TREAD) = patch.tread_end(index, up, along)
-            {
-                for inner in (1..cells as isize).map(|step| index + step * along) {
-                    chosen[(inner >> 6) as usize] |= 1 << (inner & 63);
+            let up = IVector::along(axis, way);
+            let stepped_down = firsts & at(-ahead - up) & !(at(up - ahead) | at(up) | at(up + ahead));
+            let (along, up) = (patch.strides[across], patch.strides[axis] * way as isize);
+            for index in kernels::ones(stepped_down).map(|x| start + x as isize) {
+                if let (End::StepDown, cells @ ..LONGEST_TREAD) = patch.tread_end(index, up, along) {
+                    for inner in (1..cells as isize).map(|step| index + step * along) {
+                        chosen[(inner >> 6) as usize] |= 1 << (inner & 63);
+                    }
                 }
             }
         }
