@@ -2,6 +2,7 @@
 
 mod seat;
 mod shadow;
+mod transfer;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -10,6 +11,7 @@ use landslip::Command;
 use landslip::save::Snapshot;
 use seat::{Phase, Seat};
 use shadow::News;
+use transfer::Transfer;
 
 use crate::error::{Error, Result};
 use crate::game::{Game, Input, Petition, PlayerId, Request};
@@ -33,6 +35,7 @@ pub struct Server<const N: usize, G: Game<N>> {
     inputs: Vec<Input<N, G::Action>>,
     events: Vec<ServerEvent>,
     recorder: Option<Recorder<N>>,
+    transfer: Option<Transfer<N>>,
 }
 
 /// Something that happened to a player.
@@ -67,6 +70,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
             inputs: Vec::new(),
             events: Vec::new(),
             recorder: None,
+            transfer: None,
         }
     }
 
@@ -165,7 +169,7 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
     /// Runs one tick, with the requests whose turn it is, and makes each client's message.
     pub fn tick(&mut self) {
         self.drop_the_idle();
-        self.serve_one();
+        self.serve();
         self.judge_requests();
         // Part of a world might accept what the whole refuses, so inputs that were refused are not sent.
         let mut inputs = std::mem::take(&mut self.inputs);
@@ -225,18 +229,47 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         }
     }
 
-    /// A copy of the world is the costliest thing that a client can ask for, so a tick makes only one.
-    fn serve_one(&mut self) {
-        let due =
-            self.seats.iter_mut().find(|(_, seat)| seat.phase == Phase::Joining || seat.is_due_repair(&self.world));
-        let Some((&player, seat)) = due else { return };
-        let is_new = seat.phase == Phase::Joining;
-        let bytes = seat.serve(player, &self.world, self.limits);
-        if is_new {
-            self.inputs.push(Input::Joined(player));
-            self.events.push(ServerEvent::Joined { player, bytes });
-        } else {
-            self.events.push(ServerEvent::Repaired { player, bytes });
+    /// A copy of the world is the costliest thing that a client can ask for, so only one is made at a time.
+    fn serve(&mut self) {
+        if let Some(mut transfer) = self.transfer.take() {
+            let is_whole = transfer.advance();
+            return self.go_on_with(transfer, is_whole);
+        }
+        let mut due = self.seats.iter_mut().filter(|(_, seat)| seat.needs_world(&self.world));
+        let Some((&player, seat)) = due.next() else { return };
+        let first = (player, seat.phase == Phase::Joining);
+        let mut transfer = Transfer::of(seat.await_world(player, &self.world));
+        transfer.players.push(first);
+        let is_whole = transfer.advance();
+        // Only a whole terrain takes longer than a tick, so all who are waiting can share the copy.
+        for (&player, seat) in due.filter(|_| !is_whole) {
+            transfer.players.push((player, seat.phase == Phase::Joining));
+            seat.await_world(player, &self.world);
+        }
+        let new = transfer.players.iter().filter(|(_, is_new)| *is_new);
+        self.inputs.extend(new.map(|&(player, _)| Input::Joined(player)));
+        self.go_on_with(transfer, is_whole);
+    }
+
+    /// Sends a copy that is whole, or keeps it for the next tick.
+    fn go_on_with(&mut self, transfer: Transfer<N>, is_whole: bool) {
+        if !is_whole {
+            self.transfer = Some(transfer);
+            return;
+        }
+        let Transfer { terrain, game, players } = transfer;
+        let terrain = terrain.finish().expect("neither a bounded terrain nor a replica has a store");
+        let (bytes, limits) = (terrain.len() + game.len(), self.limits);
+        for (player, is_new) in players {
+            let world = ToClient::State { terrain: terrain.clone().into(), game: game.clone().into(), limits, player };
+            if self.seats.get_mut(&player).is_some_and(|seat| seat.send_world(&world)) {
+                let event = if is_new {
+                    ServerEvent::Joined { player, bytes }
+                } else {
+                    ServerEvent::Repaired { player, bytes }
+                };
+                self.events.push(event);
+            }
         }
     }
 

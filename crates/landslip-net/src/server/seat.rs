@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use super::shadow::{News, Shadow};
 use crate::game::{Game, PlayerId, Request};
-use crate::limits::Limits;
 use crate::protocol::{Check, Tick, ToClient, encode};
 use crate::world::SharedWorld;
 
@@ -23,6 +22,12 @@ pub(super) enum Phase {
     Dropped,
 }
 
+struct Message {
+    bytes: Vec<u8>,
+    /// The bytes that it counts for against the limit.
+    counted: usize,
+}
+
 pub(super) struct Seat<const N: usize, G: Game<N>> {
     pub phase: Phase,
     pub requests: VecDeque<Request<N, G::Action>>,
@@ -31,8 +36,8 @@ pub(super) struct Seat<const N: usize, G: Game<N>> {
     pub has_drifted: bool,
     /// The tick at which it was last sent the world.
     served_at: u64,
-    /// Each message, and the bytes that it counts for.
-    outbox: VecDeque<(Vec<u8>, usize)>,
+    /// `None` stands for a copy of the world that is being encoded, and holds up what follows.
+    outbox: VecDeque<Option<Message>>,
     pub unsent_bytes: usize,
     /// `None` if the client holds the whole world.
     shadow: Option<Shadow<N, G>>,
@@ -45,32 +50,48 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
     }
 
     pub fn send(&mut self, message: &ToClient<N, G::Action>) {
-        let bytes = encode(message);
-        // The world may be of any size, but only one copy may be waiting for free.
-        let is_free = matches!(message, ToClient::State { .. }) && self.outbox.iter().all(|&(_, counted)| counted > 0);
-        let counted = if is_free { 0 } else { bytes.len() + size_of::<(Vec<u8>, usize)>() };
+        let message = self.counted(encode(message));
+        self.outbox.push_back(Some(message));
+    }
+
+    fn counted(&mut self, bytes: Vec<u8>) -> Message {
+        let counted = bytes.len() + size_of::<Message>();
         self.unsent_bytes += counted;
-        self.outbox.push_back((bytes, counted));
+        Message { bytes, counted }
     }
 
     pub fn next_message(&mut self) -> Option<Vec<u8>> {
-        self.outbox.pop_front().inspect(|(_, counted)| self.unsent_bytes -= counted).map(|(bytes, _)| bytes)
+        let Message { bytes, counted } = self.outbox.pop_front_if(|message| message.is_some())??;
+        self.unsent_bytes -= counted;
+        Some(bytes)
     }
 
-    /// Sends the world, and returns the size of that.
-    pub fn serve(&mut self, player: PlayerId, world: &SharedWorld<N, G>, limits: Limits) -> usize {
-        self.shadow = world.terrain.generator().map(|_| Shadow::new(world, player));
-        let SharedWorld { terrain, game } = self.shadow.as_ref().map_or(world, |shadow| &shadow.world);
-        let (terrain, game) = (terrain.to_bytes(), encode(game));
-        let bytes = terrain.len() + game.len();
-        self.send(&ToClient::State { terrain: terrain.into(), game: game.into(), limits, player });
+    /// Keeps a place among its messages for the world as it is, and returns what the client is to have of that.
+    pub fn await_world<'w>(&'w mut self, player: PlayerId, world: &'w SharedWorld<N, G>) -> &'w SharedWorld<N, G> {
+        self.outbox.push_back(None);
         self.phase = Phase::Playing;
         self.has_drifted = false;
         self.served_at = world.terrain.tick_count();
-        bytes
+        self.shadow = world.terrain.generator().map(|_| Shadow::new(world, player));
+        self.shadow.as_ref().map_or(world, |shadow| &shadow.world)
     }
 
-    pub fn is_due_repair(&self, world: &SharedWorld<N, G>) -> bool {
+    /// Puts the world in the place that was kept. It says false if there is none, as the player has left and come back.
+    pub fn send_world(&mut self, world: &ToClient<N, G::Action>) -> bool {
+        let Some(place) = self.outbox.iter().position(Option::is_none) else { return false };
+        // The world may be of any size, but only one copy may be waiting for free.
+        let is_free = self.outbox.iter().flatten().all(|message| message.counted > 0);
+        let bytes = encode(world);
+        self.outbox[place] = Some(if is_free { Message { bytes, counted: 0 } } else { self.counted(bytes) });
+        true
+    }
+
+    /// Whether it is to be sent the world, as it is new or has drifted.
+    pub fn needs_world(&self, world: &SharedWorld<N, G>) -> bool {
+        self.phase == Phase::Joining || self.is_due_repair(world)
+    }
+
+    fn is_due_repair(&self, world: &SharedWorld<N, G>) -> bool {
         self.phase == Phase::Playing
             && self.has_drifted
             && world.terrain.tick_count().abs_diff(self.served_at) >= TICKS_BETWEEN_REPAIRS

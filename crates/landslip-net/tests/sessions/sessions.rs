@@ -128,3 +128,32 @@ fn in_an_infinite_world_a_drift_is_found_by_chunk<const N: usize>() {
         Some(table.server.world().terrain.cell(at(3, 2, 3)))
     );
 }
+
+#[test]
+fn a_large_world_is_encoded_over_several_ticks_for_all_who_wait_and_they_catch_up() {
+    let mut terrain = Terrain2::bounded([8192, 1024]).unwrap();
+    terrain.fill(Shape::cuboid([0, 0], [8192, 60]), MaterialId::DIRT).unwrap();
+    terrain.fill(Shape::cuboid([300, 0], [8192, 600]), MaterialId::STONE).unwrap();
+    let mut table = Table::<2>::new(landslip_net::SharedWorld::new(terrain, quarry::Quarry::default()));
+    table.server.add_local_player(PlayerId(0)).unwrap();
+    (1..=3).for_each(|player| table.join(player));
+    table.run(2, 1);
+    assert_eq!((table.sent, table.server.take_events()), (0, vec![]));
+
+    // The last chunks change before they are encoded. One player comes back, and has to wait for the next copy.
+    let dig = Edit::Carve(Shape::ball([8000, 590], 20).into());
+    table.server.request(PlayerId(0), Request::Edit(dig)).unwrap();
+    table.server.disconnect(PlayerId(3));
+    table.join(3);
+    table.run(3, 1);
+    let joined = |table: &mut Table<2>| {
+        let player = |event| if let ServerEvent::Joined { player, .. } = event { Some(player.0) } else { None };
+        Vec::from_iter(table.server.take_events().into_iter().map(player))
+    };
+    assert_eq!(joined(&mut table), [Some(1), Some(2)]);
+    table.run(40, 5);
+    assert_eq!(joined(&mut table), [Some(3)]);
+    table.assert_agreement();
+    assert!(table.clients.values_mut().all(|client| client.take_events() == [Joined]));
+    assert_eq!(table.client(1).world().unwrap().terrain.cell([8000, 590]), Cell::AIR);
+}

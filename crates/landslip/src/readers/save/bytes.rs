@@ -5,13 +5,15 @@ use super::error::OpenError;
 /// What the state starts with when it is in one piece.
 const MAGIC: &[u8] = b"LANDSLIP";
 
-pub(super) fn join<'a>(records: impl Iterator<Item = &'a Vec<u8>>) -> Vec<u8> {
+pub(super) fn start(head: &[u8]) -> Vec<u8> {
     let mut bytes = MAGIC.to_vec();
-    for record in records {
-        bytes.extend((record.len() as u32).to_le_bytes());
-        bytes.extend(record);
-    }
+    append(&mut bytes, head);
     bytes
+}
+
+pub(super) fn append(bytes: &mut Vec<u8>, record: &[u8]) {
+    bytes.extend((record.len() as u32).to_le_bytes());
+    bytes.extend(record);
 }
 
 /// The head and then the chunks, for as far as they are whole.

@@ -8,7 +8,7 @@ use super::head::Head;
 use crate::base::error::{Error, Result};
 use crate::data::grid::{ChunkPos, Contents, sorted_keys};
 use crate::simulation::state::State;
-use crate::simulation::stream::{ChunkStore, Extent, Shelved, WeakShelved};
+use crate::simulation::stream::{ChunkStore, Shelved, WeakShelved};
 use crate::terrain::Terrain;
 
 /// One store's memory of what it holds, for incremental saves. The default holds nothing.
@@ -128,22 +128,24 @@ impl<const N: usize> SaveCursor<N> {
     }
 }
 
-/// The chunks that are not as they were generated. In a bounded terrain that is as air.
 fn worth_storing<const N: usize>(terrain: &Terrain<N>) -> FxHashMap<ChunkPos<N>, Held<N>> {
+    let loaded = changed_in_memory(terrain).map(|(chunk, contents)| (chunk, Held::Loaded(contents.into())));
+    let shelved = terrain.state().extent.all_shelved().map(|(chunk, it)| (chunk, Held::Shelved(it.downgrade())));
+    loaded.chain(shelved).collect()
+}
+
+/// The loaded chunks that are not as they were generated, in no order. In a bounded terrain that is as air.
+pub(super) fn changed_in_memory<const N: usize>(
+    terrain: &Terrain<N>,
+) -> impl Iterator<Item = (ChunkPos<N>, Contents<N>)> {
     let State { store, extent, .. } = terrain.state();
-    let Some(residents) = extent.residents() else {
-        let filled = store.grid.unordered_chunks().chain(store.data.keys().copied());
-        return filled.map(|chunk| (chunk, Held::Loaded(store.contents(chunk).into()))).collect();
+    let with_contents = |chunk| (chunk, store.contents(chunk));
+    let changed: Vec<_> = if let Some(residents) = extent.residents() {
+        let loaded = residents.loaded.keys().copied().map(with_contents);
+        loaded.filter(|(chunk, contents)| !contents.is_same_as(&residents.loaded[chunk].generated)).collect()
+    } else {
+        let only_data = store.data.keys().copied().filter(|&chunk| store.grid.chunk(chunk).is_none());
+        store.grid.unordered_chunks().chain(only_data).map(with_contents).collect()
     };
-    let mut changed = FxHashMap::default();
-    for (&chunk, resident) in residents.loaded.iter() {
-        let contents = store.contents(chunk);
-        if !contents.is_same_as(&resident.generated) {
-            changed.insert(chunk, Held::Loaded(contents.into()));
-        }
-    }
-    if let Extent::Streamed(loader) = extent {
-        changed.extend(loader.shelf.iter().map(|(&chunk, shelved)| (chunk, Held::Shelved(shelved.downgrade()))));
-    }
-    changed
+    changed.into_iter()
 }

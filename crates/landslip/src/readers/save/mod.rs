@@ -3,6 +3,7 @@
 
 mod bytes;
 mod cursor;
+mod encoder;
 mod error;
 mod head;
 mod history;
@@ -10,6 +11,7 @@ mod materials;
 mod open;
 
 pub use cursor::{SaveChanges, SaveCursor};
+pub use encoder::Encoder;
 pub use error::OpenError;
 pub use head::SaveInfo;
 pub use history::History;
@@ -38,16 +40,11 @@ impl<const N: usize> Terrain<N> {
     /// ```
     #[inline(never)]
     pub fn to_bytes(&self) -> Vec<u8> {
-        in_one_piece(&SaveCursor::default().changes(self))
+        self.encoder().into_parts().0
     }
 
     /// The same, but it fails if a far chunk cannot be read from its [store](ChunkStore).
     pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
-        let changes = SaveCursor::default().changes(self);
-        changes.failure.clone().map_or_else(|| Ok(in_one_piece(&changes)), Err)
+        self.encoder().finish()
     }
-}
-
-fn in_one_piece<const N: usize>(whole: &SaveChanges<N>) -> Vec<u8> {
-    bytes::join([&whole.head].into_iter().chain(whole.written.iter().map(|(_, record)| record)))
 }

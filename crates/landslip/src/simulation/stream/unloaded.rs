@@ -52,6 +52,12 @@ impl<const N: usize> Extent<N> {
         !seen.replace(loader.shelf.version()).is_some_and(|seen| seen.is_of(&loader.shelf))
     }
 
+    /// The chunks that have been changed and are not loaded, in no order.
+    pub fn all_shelved(&self) -> impl Iterator<Item = (ChunkPos<N>, &Shelved<N>)> {
+        let shelf = if let Self::Streamed(loader) = self { Some(loader.shelf.iter()) } else { None };
+        shelf.unwrap_or_default().map(|(&chunk, shelved)| (chunk, shelved))
+    }
+
     fn shelved(&self, chunk: ChunkPos<N>) -> Option<&Shelved<N>> {
         if let Self::Streamed(loader) = self { loader.shelf.get(&chunk) } else { None }
     }
