@@ -56,6 +56,7 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_world(&path("straining"), &worlds::straining::<N>()?, worlds::straining_area())?;
     write_unclosed_world::<N>(&path("islands"))?;
     write_world(&path("roaming"), &worlds::islands::<N>()?[1], worlds::islands_area())?;
+    write_world(&path("shelving"), &worlds::tumbling::<N>()?, worlds::tumbling_area())?;
 
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;
     write_replay(&path("steering"), replays::of_steering::<N>()?)?;

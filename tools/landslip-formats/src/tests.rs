@@ -15,8 +15,19 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 10] =
-    ["bounded", "frontier", "follower", "islands", "stirring", "tumbling", "rushing", "wading", "straining", "roaming"];
+const WORLDS: [&str; 11] = [
+    "bounded",
+    "frontier",
+    "follower",
+    "islands",
+    "stirring",
+    "tumbling",
+    "rushing",
+    "wading",
+    "straining",
+    "roaming",
+    "shelving",
+];
 const REPLAYS: [&str; 8] =
     ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing", "weighing"];
 

@@ -194,13 +194,13 @@ impl<const N: usize> State<N> {
         let grid = if generator.is_some() { Grid::infinite() } else { Grid::for_terrain(saved_store.region)? };
         let flight = Flight::new(&setup.settings, &setup.space, grid.region());
         let mut dust = dust.restore(&materials, ids)?;
-        let mut debris = Debris::restore(debris, &materials, ids, &flight, &mut dust)?;
+        let has_same_materials = ids.changes_nothing() && materials.save() == saved_store.materials;
+        let mut debris = Debris::restore(debris, &materials, (ids, has_same_materials), &flight, &mut dust)?;
 
         let mut store = Store::new(grid, Arc::new(materials));
         store.keep_cuts(setup.settings.detach);
         let mut extent = Extent::restore(extent, generator, &mut store)?;
         error::possible(debris.shelf.is_empty() || matches!(extent, Extent::Streamed(_)), "debris")?;
-        let has_same_materials = ids.changes_nothing() && store.materials.save() == saved_store.materials;
         let mut damaged = Vec::new();
         for (chunk, unread) in stored {
             // With other materials its record and its digest may be outdated.

@@ -1,20 +1,17 @@
 //! The follower's side: checking a correction, and carrying it out.
 
-use std::sync::Arc;
-
 use super::{ChunkPatch, Correction, Differences, Splice};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::data::format::Document;
 use crate::data::grid::{ChunkPos, Contents, Layout};
 use crate::data::id::DebrisId;
-use crate::data::material::{MaterialId, Materials, Phase, Renumbering};
-use crate::operations::support;
+use crate::data::material::{MaterialId, Materials, Renumbering};
 use crate::simulation::debris::Debris;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::{Events, TerrainEvent};
 use crate::simulation::momentum::SavedMomentum;
-use crate::simulation::piece::{Piece, PieceCells, SavedPiece};
+use crate::simulation::piece::{Piece, SavedPiece, checked_cells};
 use crate::simulation::queue::Queue;
 use crate::simulation::state::State;
 use crate::simulation::stream::{Extent, Resident};
@@ -162,16 +159,8 @@ fn patched_contents<const N: usize>(
 /// A piece has to be one group of joined solid cells.
 fn checked_piece<const N: usize>(saved: SavedPiece<N>, debris: &Debris<N>, materials: &Materials) -> Option<Piece<N>> {
     let grid = saved.restore_cells(materials, &Renumbering::default())?;
-    let cells = if grid.cell_count() == 0 {
-        debris.get(saved.id)?.cells.clone()
-    } else {
-        let grid = grid.copy(grid.filled_region()).ok()?;
-        let is_solid = |(id, _)| materials.get(id).is_ok_and(|material| material.phase == Phase::Solid);
-        if !grid.tally().iter().all(is_solid) || support::pieces(&grid, materials).len() != 1 {
-            return None;
-        }
-        Arc::new(PieceCells::new(grid))
-    };
+    let cells =
+        if grid.cell_count() == 0 { debris.get(saved.id)?.cells.clone() } else { checked_cells(&grid, materials)? };
     let is_possible = saved.id.to_bits() < limits::COUNT && saved.movement.is_possible_for(&cells.grid.region());
     is_possible.then_some(Piece { id: saved.id, cells, movement: saved.movement })
 }

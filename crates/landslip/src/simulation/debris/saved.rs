@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::blast::Blast;
+use super::shelf::{Bundle, Summary};
 use super::{Bystanders, Debris, Shelf, Sleepers};
 use crate::base::error::{self, BadState};
 use crate::base::hash::Hasher;
@@ -23,6 +24,9 @@ pub(crate) struct SavedDebris<const N: usize> {
     /// The pieces of each bundle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     shelved: Vec<Vec<SavedPiece<N>>>,
+    /// One for each bundle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    summaries: Vec<Summary<N>>,
     #[serde(default, skip_serializing_if = "Bystanders::is_empty")]
     bystanders: Bystanders<N>,
 }
@@ -82,19 +86,20 @@ impl<const N: usize> Debris<N> {
             blasts: blasts.clone(),
             bystanders: bystanders.clone(),
             shelved: shelf.bundles().map(|bundle| bundle.pieces.clone()).collect(),
+            summaries: shelf.bundles().map(|bundle| bundle.summary.clone()).collect(),
         }
     }
 
     /// Checks debris that was read. Cells that are not solid with the game's materials go on as `dust`, which may leave
-    /// a piece in several parts.
+    /// a piece in several parts. If the materials are `as_saved`, shelved pieces are checked only when they come back.
     pub fn restore(
         saved: SavedDebris<N>,
         materials: &Materials,
-        ids: &Renumbering,
+        (ids, as_saved): (&Renumbering, bool),
         flight: &Flight<N>,
         dust: &mut Dust<N>,
     ) -> Result<Self, BadState> {
-        let SavedDebris { pieces, next_id, blasts, shelved, bystanders } = saved;
+        let SavedDebris { pieces, next_id, blasts, mut shelved, summaries, bystanders } = saved;
         error::possible(bystanders.is_possible(), "a character's box")?;
         error::countable(next_id)?;
         error::possible(blasts.iter().all(Blast::is_possible), "an explosion")?;
@@ -123,6 +128,13 @@ impl<const N: usize> Debris<N> {
         for piece in pieces {
             if let Some(piece) = restore(piece)? {
                 debris.insert(piece);
+            }
+        }
+        if as_saved && summaries.len() == shelved.len() {
+            for (pieces, summary) in shelved.drain(..).zip(summaries) {
+                let bundle = Bundle { pieces, summary };
+                error::possible(bundle.is_possible(), "debris")?;
+                debris.shelf.add(bundle);
             }
         }
         for bundle in shelved {

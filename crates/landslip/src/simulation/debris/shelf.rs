@@ -4,38 +4,55 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::sleepers::chunks_around;
 use crate::base::hash;
 use crate::data::grid::{ChunkPos, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialId, Materials, Renumbering, Tally};
-use crate::simulation::piece::{Piece, PieceCells, SavedPiece};
+use crate::simulation::piece::{Piece, SavedPiece, checked_cells};
 
 #[derive(Clone, Default)]
 pub(crate) struct Shelf<const N: usize> {
     /// By the id of the first piece.
     bundles: BTreeMap<DebrisId, Arc<Bundle<N>>>,
     /// The bundles that lie in or on each chunk.
-    by_chunk: FxHashMap<ChunkPos<N>, Vec<DebrisId>>,
+    by_chunk: FxHashMap<ChunkPos<N>, SmallVec<[DebrisId; 2]>>,
 }
 
 /// Pieces that go and come back together: an island, or one piece that is awake. Their cells are compressed.
 pub(super) struct Bundle<const N: usize> {
     /// In the order of their ids.
     pub pieces: Vec<SavedPiece<N>>,
+    pub summary: Summary<N>,
+}
+
+/// What is known of a bundle without opening it. It is saved too, so a world opens no slower for its far pieces.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Summary<const N: usize> {
+    /// Those that it lies in or on, in order.
     chunks: Vec<ChunkPos<N>>,
     tally: Tally,
     digest: u64,
 }
 
 impl<const N: usize> Bundle<N> {
+    /// Only a forged save has a piece that cannot be opened.
     pub fn open(&self, materials: &Materials) -> impl Iterator<Item = Piece<N>> {
         self.pieces.iter().filter_map(|saved| {
-            let cells = saved.restore_cells(materials, &Renumbering::default())?;
-            let cells = Arc::new(PieceCells::new(cells.copy(cells.filled_region()).ok()?));
+            let cells = checked_cells(&saved.restore_cells(materials, &Renumbering::default())?, materials)?;
             Some(Piece { id: saved.id, cells, movement: saved.movement.clone() })
         })
+    }
+
+    /// Whether one that was read can be put on a shelf.
+    pub fn is_possible(&self) -> bool {
+        let chunks = &self.summary.chunks;
+        !(self.pieces.is_empty() || chunks.is_empty())
+            && chunks.is_sorted_by(|a, b| a < b)
+            && chunks.iter().all(|chunk| Region::<N>::ALL.in_chunks().grown(1).contains(chunk.0))
     }
 }
 
@@ -46,7 +63,7 @@ impl<const N: usize> Shelf<N> {
     }
 
     pub fn has_cells_of(&self, material: MaterialId) -> bool {
-        self.bundles().any(|bundle| bundle.tally.count(material) > 0)
+        self.bundles().any(|bundle| bundle.summary.tally.count(material) > 0)
     }
 
     /// At least the pieces that have a cell in a region. They stay on the shelf.
@@ -56,7 +73,7 @@ impl<const N: usize> Shelf<N> {
     }
 
     pub(super) fn digest(&self) -> u64 {
-        self.bundles().map(|bundle| bundle.digest).fold(0, u64::wrapping_add)
+        self.bundles().map(|bundle| bundle.summary.digest).fold(0, u64::wrapping_add)
     }
 
     /// In the order of their names.
@@ -87,27 +104,31 @@ impl<const N: usize> Shelf<N> {
     /// Takes in some pieces, which are in the order of their ids, as one bundle. Returns their cells.
     pub(super) fn put(&mut self, pieces: &[Piece<N>]) -> Tally {
         let mut tally = Tally::default();
-        let Some(name) = pieces.first().map(|piece| piece.id) else { return tally };
         for piece in pieces {
             tally += &piece.cells.tally;
         }
         let mut chunks: Vec<_> = pieces.iter().flat_map(chunks_around).collect();
         chunks.sort_unstable();
         chunks.dedup();
-        for &chunk in &chunks {
-            self.by_chunk.entry(chunk).or_default().push(name);
-        }
         let digest = hash::of(&pieces.iter().map(Piece::digest).collect::<Vec<_>>());
         let pieces = pieces.iter().map(Piece::save).collect();
-        self.bundles.insert(name, Arc::new(Bundle { pieces, chunks, tally: tally.clone(), digest }));
+        self.add(Bundle { pieces, summary: Summary { chunks, tally: tally.clone(), digest } });
         tally
+    }
+
+    pub(super) fn add(&mut self, bundle: Bundle<N>) {
+        let Some(name) = bundle.pieces.first().map(|piece| piece.id) else { return };
+        for &chunk in &bundle.summary.chunks {
+            self.by_chunk.entry(chunk).or_default().push(name);
+        }
+        self.bundles.insert(name, Arc::new(bundle));
     }
 
     pub(super) fn take(&mut self, name: DebrisId) -> Option<Arc<Bundle<N>>> {
         let bundle = self.bundles.remove(&name)?;
-        for chunk in &bundle.chunks {
+        for chunk in &bundle.summary.chunks {
             let names = self.by_chunk.entry(*chunk).or_default();
-            names.retain(|&other| other != name);
+            names.retain(|other| *other != name);
             if names.is_empty() {
                 self.by_chunk.remove(chunk);
             }

@@ -29,7 +29,7 @@ pub(crate) use movement::Movement;
 pub use path::Path;
 pub use pose::Pose;
 pub(crate) use rigid::Rigid;
-pub(crate) use saved::SavedPiece;
+pub(crate) use saved::{SavedPiece, checked_cells};
 pub(crate) use transform::Transform;
 pub(crate) use tumbling::Tumbling;
 
@@ -180,6 +180,27 @@ impl<const N: usize> Piece<N> {
             Movement::Falling(falling) => self.cells.grid.region().shifted(falling.at),
             turned => turned.frame().outer_region(&self.cells.grid.region()),
         }
+    }
+
+    /// The corners of a box around its [region](Self::region), for less than that costs.
+    #[inline]
+    pub fn rough_box(&self) -> [Vector<N>; 2] {
+        let Some(tumbling) = self.movement.as_tumbling() else {
+            let Region { min, max } = self.region();
+            return [Vector(min).as_f64(), Vector(max).as_f64()];
+        };
+        let cells = self.cells.grid.region();
+        let side = |axis: usize, end: [i32; N]| (f64::from(end[axis]) - tumbling.origin[axis]).abs();
+        let extent = (0..N).map(|axis| side(axis, cells.min).max(side(axis, cells.max))).sum::<f64>() + 1.0;
+        [tumbling.transform.position - Vector::splat(extent), tumbling.transform.position + Vector::splat(extent)]
+    }
+
+    /// Whether its [region](Self::region) meets another. It is quick to tell that a far one does not.
+    #[inline]
+    pub fn meets(&self, region: &Region<N>) -> bool {
+        let [min, max] = self.rough_box();
+        let is_near = |axis: usize| (min[axis] < region.max[axis].into()) & (max[axis] > region.min[axis].into());
+        (0..N).fold(true, |all, axis| all & is_near(axis)) && self.region().meets(region)
     }
 
     /// Where its own grid would stand in the world, if it were not turned.

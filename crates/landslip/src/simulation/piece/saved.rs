@@ -1,13 +1,16 @@
 //! A piece as it is hashed, saved and sent.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Movement, Piece};
+use super::{Movement, Piece, PieceCells};
 use crate::base::hash;
 use crate::data::grid::{ChunkPos, Contents, Grid, Region};
 use crate::data::id::DebrisId;
-use crate::data::material::{Materials, Renumbering};
+use crate::data::material::{Materials, Phase, Renumbering};
+use crate::operations::support;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SavedPiece<const N: usize> {
@@ -47,4 +50,12 @@ impl<const N: usize> SavedPiece<N> {
         }
         self.movement.is_possible_for(&cells.reach()).then_some(cells)
     }
+}
+
+/// The cells of a piece from a grid that was read, if that is one group of joined solid cells.
+pub(crate) fn checked_cells<const N: usize>(grid: &Grid<N>, materials: &Materials) -> Option<Arc<PieceCells<N>>> {
+    let grid = grid.copy(grid.filled_region()).ok()?;
+    let is_solid = |(id, _)| materials.get(id).is_ok_and(|material| material.phase == Phase::Solid);
+    let is_a_piece = grid.tally().iter().all(is_solid) && support::pieces(&grid, materials).len() == 1;
+    is_a_piece.then(|| Arc::new(PieceCells::new(grid)))
 }
