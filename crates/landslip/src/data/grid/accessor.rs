@@ -77,7 +77,8 @@ impl<const N: usize> Accessor<'_, N> {
     /// Whether a cell has nothing, and something can be put in it.
     #[inline(always)]
     pub fn is_vacant(&mut self, cell: IVector<N>) -> bool {
-        self.phase_at(cell).is_none() && self.is_open(cell)
+        // Most searches for room go through liquid.
+        !self.has(Phase::Liquid, cell) && self.phase_at(cell).is_none() && self.is_open(cell)
     }
 
     /// Goes to a cell's chunk, and returns the cell's index there.
@@ -93,10 +94,45 @@ impl<const N: usize> Accessor<'_, N> {
     #[inline(never)]
     fn enter(&mut self, position: ChunkPos<N>) {
         (self.position, self.chunk) = (position, self.grid.chunk(position));
-        (self.planes, self.imprint) = (Default::default(), self.grid.imprint(position));
+        self.imprint = self.grid.imprint(position);
+        self.planes.fill(Band::default());
         for plane in self.chunk.map_or(&[][..], Chunk::planes) {
             self.planes[plane.phase as usize] = plane.band();
         }
         self.is_loaded = self.grid.is_loaded(position);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Random;
+    use crate::data::grid::{Bits, Region};
+
+    #[test]
+    fn it_answers_as_its_grid_does() {
+        let (mut grid, mut random) = (Grid::<3>::infinite(), Random::new(1));
+        let cells = Region::new([-4; 3], [4; 3]);
+        for chunk in cells.chunks().skip(1) {
+            grid.mark_loaded(chunk, true);
+            let mut imprint = Bits::default();
+            for cell in cells.intersection(&chunk.region()).iter() {
+                match random.below(6) as usize {
+                    kind @ 0..4 => {
+                        let phase = [Phase::Solid, Phase::Powder, Phase::Liquid, Phase::Gas][kind];
+                        grid.put(cell, phase, Packed::plain(1 + random.below(3) as u8));
+                    }
+                    4 => imprint.add_cell(Layout::index(cell)),
+                    _ => {}
+                }
+            }
+            grid.set_imprint(chunk, imprint.band());
+        }
+        let mut accessor = grid.accessor();
+        for cell in cells.grown(1).iter() {
+            assert_eq!((accessor.phase_at(cell), accessor.packed(cell)), (grid.phase_at(cell), grid.packed(cell)));
+            assert_eq!((accessor.can_hold(cell), accessor.is_open(cell)), (grid.can_hold(cell), grid.is_open(cell)));
+            assert_eq!(accessor.is_vacant(cell), grid.phase_at(cell).is_none() && grid.is_open(cell));
+        }
     }
 }

@@ -63,9 +63,17 @@ pub(crate) fn difference<const N: usize>(old: &Chunk<N>, new: &Chunk<N>, only: &
 }
 
 fn add_differing<T: Copy + PartialEq>(old: &Values<T>, new: &Values<T>, both: (Band, Band), out: &mut Bits) {
-    if !old.shared_with(new) {
-        for (at, word) in both.0.nonzero() {
-            out.add_word(at, old.differing(new, at, word & both.1.word(at)));
+    /// So many words' values are compared at once. One cell that lands copies them all, and leaves the others the same.
+    const BLOCK: usize = 16;
+    if old.shared_with(new) {
+        return;
+    }
+    let words = both.0.range();
+    for block in words.clone().step_by(BLOCK).map(|first| first..words.end.min(first + BLOCK)) {
+        if !old.agrees_in(new, block.clone()) {
+            for (at, word) in both.0.within(block).nonzero() {
+                out.add_word(at, old.differing(new, at, word & both.1.word(at)));
+            }
         }
     }
 }

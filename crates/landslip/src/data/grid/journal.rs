@@ -123,3 +123,27 @@ impl<const N: usize> Journal<N> {
         self.touched.get(position.checked_sub(self.forgotten)? as usize..)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Random;
+
+    #[test]
+    fn each_reader_is_told_of_every_touch_however_often_a_few_chunks_are_touched_by_turns() {
+        let (mut journal, mut random) = (Journal::<2>::default(), Random::new(1));
+        let mut readers = [(); 3].map(|()| (journal.bookmark(), FxHashSet::default()));
+        for round in 0..600 {
+            for _ in 0..[1, 2, 5000][random.below(3) as usize] {
+                let chunk = ChunkPos([random.below(6), random.below(4)]);
+                journal.record(chunk, 24);
+                for (_, touched) in &mut readers {
+                    touched.insert(chunk);
+                }
+            }
+            let (bookmark, touched) = &mut readers[round % 3];
+            let told = journal.since(std::mem::replace(bookmark, journal.bookmark()));
+            assert_eq!(told.map(|chunks| chunks.iter().copied().collect()), Some(std::mem::take(touched)));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! A value per cell of a chunk, stored once for as long as all cells agree.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Band;
@@ -132,11 +133,16 @@ impl<T: Copy + PartialEq> Values<T> {
         }
     }
 
+    /// Whether both have a value for each cell, and the same ones in some words.
+    #[inline]
+    pub fn agrees_in(&self, other: &Self, words: Range<usize>) -> bool {
+        let cells = 64 * words.start..64 * words.end;
+        matches!((self, other), (Self::Each(a), Self::Each(b)) if a[cells.clone()] == b[cells])
+    }
+
     /// The cells among `bits`, in word `at`, whose values differ.
     pub fn differing(&self, other: &Self, at: usize, bits: u64) -> u64 {
-        if let (Self::Each(a), Self::Each(b)) = (self, other)
-            && a[at * 64..][..64] == b[at * 64..][..64]
-        {
+        if self.agrees_in(other, at..at + 1) {
             return 0;
         }
         ones(bits).filter(|bit| self.get(at * 64 + bit) != other.get(at * 64 + bit)).map(|bit| 1 << bit).sum()

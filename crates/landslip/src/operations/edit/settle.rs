@@ -82,7 +82,7 @@ impl<const N: usize> RoomSearch<N> {
 
 /// Whether a cell is neither a wall nor a piece.
 pub(crate) fn is_passable<const N: usize>(grid: &Grid<N>, cell: IVector<N>) -> bool {
-    grid.phase_at(cell) != Some(Phase::Solid) && grid.is_open(cell)
+    grid.accessor().is_passable(cell)
 }
 
 impl<const N: usize> Store<N> {
@@ -126,7 +126,12 @@ impl<const N: usize> Store<N> {
     /// Puts cells in the air that is nearest by any way from their places, and leaves in the list those that find none near.
     pub fn find_room_near(&mut self, trapped: &mut Vec<(IVector<N>, Packed)>) {
         let (mut way, most_seen) = (WayRound::from(trapped), NEAR + 8 * trapped.len());
-        self.push_round(trapped, &mut way, |cells, cell| cells.is_passable(cell), |way, _| way.seen.count() >= most_seen);
+        self.push_round(
+            trapped,
+            &mut way,
+            |cells, cell| cells.is_passable(cell),
+            |way, _| way.seen.count() >= most_seen,
+        );
     }
 
     /// Finds air for cells whose places have been taken by the cells that `arrived`: straight above if
@@ -138,7 +143,8 @@ impl<const N: usize> Store<N> {
         arrived: impl Fn(IVector<N>) -> bool,
         search: &mut RoomSearch<N>,
     ) {
-        let passable = |cells: &mut Accessor<N>, cell| cells.is_passable(cell) || (cells.can_hold(cell) && arrived(cell));
+        let passable =
+            |cells: &mut Accessor<N>, cell| cells.is_passable(cell) || (cells.can_hold(cell) && arrived(cell));
         let mut trapped = self.push_up(cells, passable, search);
         if !trapped.iter().all(|&(cell, _)| search.sealed.has(cell)) {
             let (mut way, mut joined) = (WayRound::from(&trapped), None);

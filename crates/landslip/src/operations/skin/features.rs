@@ -186,21 +186,16 @@ fn neighbors<const N: usize>(
 /// those.
 #[inline(always)]
 fn add_crests<const N: usize>(patch: &Patch<N>, start: isize, edges: u64, chosen: &mut [u64]) {
-    // For each cell of the row, the bit of the cell that is some steps from it.
-    let at = |offset: IVector<N>| {
-        let rows = (Y..N).map(|axis| patch.strides[axis] * offset[axis] as isize).sum::<isize>();
-        kernels::shift(patch.row(start + rows), -offset[X])
-    };
+    // For each cell of the row, the bit of the cell whose index is greater by an offset. It is at most one further along x.
+    let at = |offset: isize| (u128::from(patch.row(start + offset + 1)) << 1 >> ((offset + 1) & 3)) as u64;
     for across in 0..N {
-        let ahead = IVector::along(across, 1);
-        let firsts = edges & !at(-ahead) & at(ahead);
+        let along = patch.strides[across];
+        let firsts = edges & !at(-along) & at(along);
         if firsts == 0 {
             continue;
         }
-        for (axis, way) in sides::<N>().filter(|&(axis, _)| axis != across) {
-            let up = IVector::along(axis, way);
-            let stepped_down = firsts & at(-ahead - up) & !(at(up - ahead) | at(up) | at(up + ahead));
-            let (along, up) = (patch.strides[across], patch.strides[axis] * way as isize);
+        for up in (0..N).filter(|&axis| axis != across).flat_map(|axis| [-patch.strides[axis], patch.strides[axis]]) {
+            let stepped_down = firsts & at(-along - up) & !(at(up - along) | at(up) | at(up + along));
             for index in kernels::ones(stepped_down).map(|x| start + x as isize) {
                 if let (End::StepDown, cells @ ..LONGEST_TREAD) = patch.tread_end(index, up, along) {
                     for inner in (1..cells as isize).map(|step| index + step * along) {

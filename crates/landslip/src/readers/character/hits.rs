@@ -85,7 +85,9 @@ fn find<const N: usize>(
     let first = hits.len();
     for piece in terrain.state().at_rest().moving().filter(|piece| Some(piece.id) != floor) {
         let movement = &piece.movement;
-        let is_near = movement.as_rigid().is_some() || piece.region().meets(&near);
+        if movement.as_rigid().is_none() && !piece.meets(&near) {
+            continue;
+        }
         // The character may be standing on a piece that has slept.
         let exposed = if piece.touches_a_character() {
             cells.above_knees.grown(1)
@@ -94,7 +96,7 @@ fn find<const N: usize>(
         } else {
             body
         };
-        if is_near && was_met(exposed, &piece.cells.grid, movement.filled_frame(), movement.moved()) {
+        if was_met(exposed, &piece.cells.grid, movement.filled_frame(), movement.moved()) {
             let view = DebrisPiece { terrain, piece };
             hits.push(DebrisHit { debris: piece.id, velocity: view.velocity(), mass: view.mass() });
         }

@@ -12,14 +12,16 @@ use crate::base::vector::Vector;
 use crate::base::{math, threads};
 use crate::data::grid::{Bits, CellSet, Chunk, ChunkPos, Frame, Grid, Layout, Region};
 use crate::data::id::DebrisId;
-use crate::data::material::Phase;
+use crate::data::material::{Materials, Phase};
 use crate::operations::edit::Store;
-use crate::simulation::dust::Dust;
+use crate::simulation::dust::{self, Dust, ParticleState};
 use crate::simulation::flight::Flight;
 use crate::simulation::piece::{Piece, PieceCells, Transform};
 
 /// With fewer cells than this in the pieces that have moved, another thread takes longer to wake than it saves.
 const CELLS_WORTH_SHARING: u64 = 30_000;
+/// A piece costs as much as this many more cells.
+const CELLS_FOR_A_PIECE: u64 = 200;
 
 /// The cells of the terrain that a piece which is awake fills.
 #[derive(Clone)]
@@ -62,7 +64,7 @@ impl<const N: usize> Debris<N> {
                 visit(position, chunk);
             }
         };
-        let around = self.pieces.iter().fold(Region::EMPTY, |all, piece| all.union(&rough_region(piece)));
+        let around = self.pieces.iter().fold(Region::EMPTY, |all, piece| all.union(&Region::around(piece.rough_box())));
         if around.in_chunks().cell_count() < 8 * self.pieces.len() as u64 {
             look_in(around);
         } else {
@@ -178,7 +180,9 @@ impl<const N: usize> Debris<N> {
             })
         };
         let stale = self.pieces.iter().filter(|piece| !self.print_of(piece.id).is_some_and(|old| old.is_of(piece)));
-        if threads::are_several() && stale.map(|piece| piece.cells.count).sum::<u64>() > CELLS_WORTH_SHARING {
+        if threads::are_several()
+            && stale.map(|piece| piece.cells.count + CELLS_FOR_A_PIECE).sum::<u64>() > CELLS_WORTH_SHARING
+        {
             return threads::map(true, self.pieces.iter(), print).into_iter().flatten().collect();
         }
         self.pieces.iter().filter_map(print).collect()
@@ -196,12 +200,10 @@ fn company_of<const N: usize>(
     if debris.pieces.is_empty() {
         return all;
     }
-    let mut last = (ChunkPos([i32::MIN; N]), Company::None);
-    for particle in &dust.particles {
-        let is_solid = materials.of(particle.contents.byte).phase == Phase::Solid;
-        let own = (ChunkPos::of_cell(particle.cell()), if is_solid { Company::Dust } else { Company::Flow });
-        if std::mem::replace(&mut last, own) != own {
-            all.entry(own.0).and_modify(|known| *known = own.1.max(*known)).or_insert(own.1);
+    let shared = dust.particles.len() > 8 * dust::BATCH && threads::are_several();
+    for batch in threads::map(shared, dust.particles.chunks(4 * dust::BATCH), |batch| company_among(batch, materials)) {
+        for (chunk, own) in batch {
+            all.entry(chunk).and_modify(|known| *known = own.max(*known)).or_insert(own);
         }
     }
     debris.each_chunk_near_awake(grid, margin, |position, chunk| {
@@ -212,12 +214,18 @@ fn company_of<const N: usize>(
     all
 }
 
-/// A box around a piece's [region](Piece::region), for less than that costs.
-#[inline]
-fn rough_region<const N: usize>(piece: &Piece<N>) -> Region<N> {
-    let Some(tumbling) = piece.movement.as_tumbling() else { return piece.region() };
-    let cells = piece.cells.grid.region();
-    let side = |axis: usize, end: [i32; N]| (f64::from(end[axis]) - tumbling.origin[axis]).abs();
-    let extent = Vector::splat((0..N).map(|axis| side(axis, cells.min).max(side(axis, cells.max))).sum::<f64>() + 1.0);
-    Region::around([tumbling.transform.position - extent, tumbling.transform.position + extent])
+/// The company that some particles are in their chunks, with few repeats.
+fn company_among<const N: usize>(particles: &[ParticleState<N>], materials: &Materials) -> Vec<(ChunkPos<N>, Company)> {
+    // What was last found for a chunk, by the low bits of its position.
+    let (mut found, mut recent) = (Vec::new(), [(ChunkPos([0; N]), Company::None); 64]);
+    for particle in particles {
+        let is_solid = materials.of(particle.contents.byte).phase == Phase::Solid;
+        let (chunk, own) = (ChunkPos::of_cell(particle.cell()), if is_solid { Company::Dust } else { Company::Flow });
+        let known = &mut recent[chunk.0.iter().fold(0, |all, &part| all << (6 / N) ^ part) as usize % 64];
+        if known.0 != chunk || known.1 < own {
+            *known = (chunk, own);
+            found.push(*known);
+        }
+    }
+    found
 }

@@ -1,6 +1,6 @@
 //! The pieces that have a space sealed in.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::Debris;
 use super::imprinting::Print;
@@ -15,12 +15,12 @@ pub(super) struct SealedPieces<'a, const N: usize> {
     /// The prints from before the pieces moved.
     old: &'a [Print<N>],
     /// Each that is awake and among what flows, with where it was and where it is.
-    awake: OnceCell<Vec<(&'a Piece<N>, [Frame<N>; 2])>>,
+    awake: OnceLock<Vec<(&'a Piece<N>, [Frame<N>; 2])>>,
 }
 
 impl<'a, const N: usize> SealedPieces<'a, N> {
     pub fn new(debris: &'a Debris<N>, old: &'a [Print<N>]) -> Self {
-        Self { debris, old, awake: OnceCell::new() }
+        Self { debris, old, awake: OnceLock::new() }
     }
 
     fn around(&self, point: Vector<N>, moment: usize) -> Option<DebrisId> {

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::imprinting::Print;
 use super::vessels::SealedPieces;
 use super::{Context, Debris};
+use crate::base::threads;
 use crate::base::vector::Vector;
 use crate::data::grid::{Band, Bookmark, CellSet, ChunkPos, Grid};
 use crate::data::material::Phase;
@@ -12,6 +14,9 @@ use crate::simulation::eviction::{Eviction, Stroke};
 use crate::simulation::piece::{Movement, Piece};
 use crate::simulation::setup::Purpose;
 use crate::simulation::tumble::Immersion;
+
+/// With fewer pieces than this among what flows, another thread takes longer to wake than it saves.
+const PIECES_WORTH_SHARING: usize = 48;
 
 impl<const N: usize> Context<'_, N> {
     /// Brings the imprint up to date, and gets all that flows out of it.
@@ -31,18 +36,18 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn follow_moves(&mut self) {
         let old = self.debris.replace_prints(self.store, self.dust, &self.flight);
         let (debris, has_pent_dust) = (&*self.debris, self.dust.particles.iter().any(|particle| particle.is_pent));
-        let strokes = old.iter().filter_map(|start| {
+        let strokes = threads::map(is_worth_sharing(&old), old.iter(), |start| {
             let (end, piece) = (debris.print_of(start.id)?, debris.get(start.id)?);
             let has_moved = !Arc::ptr_eq(&start.cells, &end.cells) || (has_pent_dust && start.at != end.at);
             has_moved.then(|| Stroke::moving(piece, start.at, [&start.cells, &end.cells], start.is_in_flow))
         });
-        let strokes = Vec::from_iter(strokes);
+        let strokes = Vec::from_iter(strokes.into_iter().flatten());
         if strokes.is_empty() {
             return;
         }
         let random = self.setup.random(Purpose::Splashing, self.tick);
         let vessels = &SealedPieces::new(debris, &old);
-        let particles = self.dust.particles.iter_mut().chain(&mut self.dust.arriving);
+        let particles = [&mut self.dust.particles[..], &mut self.dust.arriving];
         let thrown = Eviction { store: self.store, flight: &self.flight, vessels, random }.run(&strokes, particles);
         self.dust.arriving.extend(thrown);
     }
@@ -65,29 +70,28 @@ impl<const N: usize> Context<'_, N> {
         let random = self.setup.random(Purpose::Splashing, self.tick);
         let vessels = &SealedPieces::new(debris, &debris.prints);
         let pent =
-            Eviction { store: self.store, flight: &self.flight, vessels, random }.run(&strokes, std::iter::empty());
+            Eviction { store: self.store, flight: &self.flight, vessels, random }.run(&strokes, Default::default());
         self.dust.particles.extend(pent);
     }
 
     /// Slows the pieces that are in liquid or that plough through powder, and adds what the solver has to know. It
     /// leaves out those that it has.
     pub(super) fn immerse(&mut self, all: &mut Vec<Immersion<N>>) {
-        let known = all.len();
-        for place in 0..self.debris.prints.len() {
-            let print = &self.debris.prints[place];
-            let Some(index) = self.debris.find(print.id).filter(|_| print.is_in_flow) else { continue };
-            if all[..known].binary_search_by_key(&print.id, |it| it.id).is_ok() {
-                continue;
-            }
+        let (debris, materials, gravity) = (&*self.debris, &*self.store.materials, self.flight.tumbling_gravity());
+        let gauge = Gauge { grid: &self.store.grid, materials, momentum: Some(self.momentum) };
+        let is_new = |print: &&Print<N>| print.is_in_flow && all.binary_search_by_key(&print.id, |it| it.id).is_err();
+        let gauged = threads::map(is_worth_sharing(&debris.prints), debris.prints.iter().filter(is_new), |print| {
+            let index = debris.find(print.id)?;
+            let piece = &debris.pieces[index];
+            let is_free = piece.movement.as_rigid().is_none() && !piece.movement.is_driven();
+            (is_free && !piece.waits(gauge.grid))
+                .then(|| (index, print.cells.clone(), debris.buoyancy(piece, &print.cells, &gauge)))
+        });
+        for (index, imprint, buoyancy) in gauged.into_iter().flatten() {
             let piece = &self.debris.pieces[index];
-            if piece.movement.as_rigid().is_some() || piece.movement.is_driven() || piece.waits(&self.store.grid) {
-                continue;
-            }
-            let (materials, gravity) = (&*self.store.materials, self.flight.tumbling_gravity());
-            let gauge = Gauge { grid: &self.store.grid, materials, momentum: Some(self.momentum) };
-            let (buoyancy, mass) = (self.debris.buoyancy(piece, &print.cells, &gauge), piece.cells.mass(materials));
+            let mass = piece.cells.mass(&self.store.materials);
             let (velocity, angular_velocity) = buoyancy.drag(piece, &mass, self.flight.weighing_gravity);
-            let raft = buoyancy.floats(mass.mass).then(|| print.cells.clone());
+            let raft = buoyancy.floats(mass.mass).then_some(imprint);
             let piece = &mut self.debris.pieces[index];
             // What keeps to the grid comes to rest only by landing, so what floats has to tumble.
             if raft.is_some() {
@@ -121,6 +125,10 @@ impl<const N: usize> Debris<N> {
         let is_cargo = || self.is_in_a_hollow(piece.filled_transform().position, Some(piece.id));
         Buoyancy::of(piece, imprint, gauge, &is_cargo)
     }
+}
+
+fn is_worth_sharing<const N: usize>(prints: &[Print<N>]) -> bool {
+    prints.iter().filter(|print| print.is_in_flow).count() >= PIECES_WORTH_SHARING && threads::are_several()
 }
 
 /// The chunks that have something that flows in a piece. The bookmark only spares looking where nothing has changed.

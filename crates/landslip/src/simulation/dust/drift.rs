@@ -3,11 +3,9 @@
 use super::particle::ParticleState;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::Grid;
+use crate::data::grid::Accessor;
 use crate::data::material::Phase;
-use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
-use crate::simulation::momentum::Momentum;
 
 /// A particle sinks through liquid at the speed of a fall of this many cells.
 const SINKING: f64 = 2.0;
@@ -20,30 +18,8 @@ const PLUNGING: f64 = 8.0;
 
 /// Drags a particle that is in liquid toward the liquid's velocity.
 #[inline]
-pub(super) fn in_liquid<const N: usize>(
-    particle: &mut ParticleState<N>,
-    store: &Store<N>,
-    momentum: &Momentum<N>,
-    flight: &Flight<N>,
-) {
-    if flight.has_momentum
-        && store.grid.phase_at(particle.cell()) == Some(Phase::Liquid)
-        && momentum.age_of(particle.cell()).is_none()
-    {
-        let drag = (flight.gravity / (2.0 * SINKING)).sqrt().min(1.0);
-        particle.velocity = particle.velocity.lerp(momentum.current_at(&store.grid, particle.cell()), drag);
-    }
-}
-
-/// Whether a particle is a solid that keeps its material, in a heavier liquid that does not fall.
-#[inline]
-pub(super) fn is_buoyed<const N: usize>(particle: &ParticleState<N>, store: &Store<N>, momentum: &Momentum<N>) -> bool {
-    let (own, cell) = (store.materials.of(particle.contents.byte), particle.cell());
-    own.phase == Phase::Solid
-        && store.grid.phase_at(cell) == Some(Phase::Liquid)
-        && own.density < store.materials.of(store.grid.packed(cell).byte).density
-        && particle.rubble(&store.materials) == Some(particle.contents.byte)
-        && momentum.age_of(cell).is_none()
+pub(super) fn drag<const N: usize>(particle: &mut ParticleState<N>, current: Vector<N>, flight: &Flight<N>) {
+    particle.velocity = particle.velocity.lerp(current, (flight.gravity / (2.0 * SINKING)).sqrt().min(1.0));
 }
 
 /// Takes a drop that has met its own liquid at `entry` some way on into it. If all of a jet stopped where it lands, it
@@ -51,7 +27,7 @@ pub(super) fn is_buoyed<const N: usize>(particle: &ParticleState<N>, store: &Sto
 pub(super) fn plunge<const N: usize>(
     particle: &mut ParticleState<N>,
     entry: IVector<N>,
-    grid: &Grid<N>,
+    grid: &mut Accessor<N>,
     random: Random,
 ) {
     let way = particle.velocity.horizontal();

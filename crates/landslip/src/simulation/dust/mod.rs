@@ -2,15 +2,17 @@
 
 mod drift;
 mod escape;
+mod falling;
 mod particle;
 mod pent;
 mod way;
 mod wind;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use drift::{is_fast_enough_to_spray, spray_velocity};
+use falling::FallingCells;
 pub(crate) use particle::ParticleState;
 use pent::Vent;
 use way::{Fate, Way};
@@ -21,13 +23,13 @@ use crate::base::error::BadState;
 use crate::base::random::Random;
 use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Grid, Packed};
+use crate::data::grid::{Grid, Packed, Visited};
 use crate::data::material::{Materials, Phase, Renumbering, Tally};
 use crate::operations::edit::{RoomSearch, Store};
 use crate::operations::ledger::{Crush, Removal};
 
 /// The particles that one thread takes at a time.
-const BATCH: usize = 1024;
+pub(crate) const BATCH: usize = 1024;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Dust<const N: usize> {
@@ -146,15 +148,15 @@ impl<const N: usize> Dust<N> {
         let (mut known, mut search) = (FxHashMap::default(), RoomSearch::new(flight.has_momentum, flight.is_tangible));
         let mut taken = |cell| *known.entry(cell).or_insert_with(|| taken(cell));
         self.particles.retain_mut(|particle| {
-            let below = particle.cell() - IVector::UP;
-            let is_ground =
-                |phase| phase == Phase::Solid || (phase == Phase::Powder && flight.powder_bears) || !flight.is_tangible;
-            let is_down = store.grid.phase_at(below).is_some_and(is_ground) || !flight.room.contains(below);
             if particle.is_pent
                 || (flight.is_tangible && finds_its_own_way(particle.rubble(&store.materials), store, flight))
             {
                 return true;
             }
+            let below = particle.cell() - IVector::UP;
+            let is_ground =
+                |phase| phase == Phase::Solid || (phase == Phase::Powder && flight.powder_bears) || !flight.is_tangible;
+            let is_down = store.grid.phase_at(below).is_some_and(is_ground) || !flight.room.contains(below);
             if !is_down || !resting(particle.cell()) || particle.waits(&store.grid) {
                 return true;
             }
@@ -182,14 +184,16 @@ impl<const N: usize> Dust<N> {
     ) -> Landings<N> {
         let (mut landings, mut flying) = (Landings::default(), 0);
         let shared = self.particles.len() > 2 * BATCH && threads::are_several();
-        let coasted = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
-            batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
+        let falling = FallingCells::of(momentum);
+        let glided = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
+            batch.iter_mut().map(|particle| glide(particle, store, &falling, flight, random)).collect::<Vec<_>>()
         });
-        let mut coasted = coasted.into_iter().flatten();
+        let mut glided = glided.into_iter().flatten();
         let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
-        let mut new_rubble = FxHashSet::default();
+        let mut new_rubble = Visited::default();
         let mut flies = |particle: &mut ParticleState<N>, place: usize| {
-            if coasted.next() == Some(true) {
+            if let Some(Some(fate)) = glided.next() {
+                landings.buoyed.extend((fate == Fate::Buoyed).then_some(place));
                 return true;
             }
             particle.before = particle.position;
@@ -202,13 +206,8 @@ impl<const N: usize> Dust<N> {
                 return stays_pent(particle, store);
             }
             let rubble = particle.rubble(&store.materials);
-            let mut fate = if dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell)) {
-                drift::in_liquid(particle, store, momentum, flight);
-                Way::new(store, flight, particle, rubble).among(momentum, particle.cell()).travel(
-                    particle,
-                    rubble.is_some(),
-                    random,
-                )
+            let mut fate = if dig_out(particle, store, |cell| new_rubble.has(cell) || landed(cell)) {
+                Way::new(store, flight, particle, rubble).fly(particle, rubble.is_some(), &falling, random)
             } else {
                 Fate::Crushed
             };
@@ -222,7 +221,7 @@ impl<const N: usize> Dust<N> {
                 && let Some(inside) = escape::leans_on_a_piece(&store.grid, particle.cell())
             {
                 (particle.position, fate) = (inside.center(), Fate::Flying);
-            } else if fate == Fate::Flying && flight.is_tangible && drift::is_buoyed(particle, store, momentum) {
+            } else if fate == Fate::Buoyed {
                 landings.buoyed.push(place);
             }
             let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
@@ -230,8 +229,8 @@ impl<const N: usize> Dust<N> {
             if !is_flying && rubble.is_some() && fate == Fate::Resting {
                 if is_drop {
                     landings.drops.push((particle.cell(), particle.velocity));
-                } else {
-                    new_rubble.insert(particle.cell());
+                } else if rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Solid) {
+                    new_rubble.add(particle.cell());
                 }
             }
             is_flying
@@ -243,11 +242,39 @@ impl<const N: usize> Dust<N> {
         });
         self.pen(search.shut_in);
         // By the next tick this rubble could not be told from a wall.
-        for particle in self.particles.iter_mut().filter(|particle| new_rubble.contains(&particle.cell())) {
-            dig_out(particle, store, |cell| new_rubble.contains(&cell) || landed(cell));
+        if new_rubble.count() > 0 {
+            let buried = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
+                batch.iter_mut().filter(|particle| new_rubble.has(particle.cell())).collect::<Vec<_>>()
+            });
+            for particle in buried.into_iter().flatten() {
+                dig_out(particle, store, |cell| new_rubble.has(cell) || landed(cell));
+            }
         }
         landings
     }
+}
+
+/// Moves a particle that stays in flight, as most do, and returns its fate. It meets the cells as they were before any
+/// particle landed, so the order does not matter. With no momentum that goes only for one with nothing near it.
+#[inline]
+fn glide<const N: usize>(
+    particle: &mut ParticleState<N>,
+    store: &Store<N>,
+    falling: &FallingCells<N>,
+    flight: &Flight<N>,
+    random: Random,
+) -> Option<Fate> {
+    if particle.coast(&store.grid, flight) {
+        return Some(Fate::Flying);
+    }
+    if particle.is_pent || !flight.has_momentum {
+        return None;
+    }
+    let (mut moved, rubble) =
+        (ParticleState { before: particle.position, ..*particle }, particle.rubble(&store.materials));
+    let mut way = Way::new(store, flight, particle, rubble);
+    let fate = way.can_leave(particle.cell()).then(|| way.fly(&mut moved, rubble.is_some(), falling, random));
+    fate.filter(|fate| matches!(fate, Fate::Flying | Fate::Buoyed)).inspect(|_| *particle = moved)
 }
 
 /// Whether rubble of a material may come to rest in a piece. A tangible piece evicts what flows, and a liquid with
@@ -308,7 +335,7 @@ fn flies_on<const N: usize>(
 ) -> bool {
     let own = particle.contents.byte;
     match fate {
-        Fate::Flying | Fate::Perched => return true,
+        Fate::Flying | Fate::Buoyed | Fate::Perched => return true,
         Fate::Resting if rubble.is_some() && taken(particle.cell()) => return true,
         Fate::Resting => {
             if rubble != Some(own) {

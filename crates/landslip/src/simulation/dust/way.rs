@@ -1,16 +1,16 @@
 //! How one particle flies, lands and rolls.
 
+use super::falling::FallingCells;
 use super::particle::ParticleState;
 use super::{drift, wind};
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{ChunkPos, Layout, Region};
+use crate::data::grid::{Accessor, ChunkPos, Layout, Region};
 use crate::data::material::Phase;
 use crate::data::settings::Side;
 use crate::operations::edit::Store;
 use crate::simulation::flight::Flight;
-use crate::simulation::momentum::Momentum;
 
 /// The share of its speed that a particle keeps when it bounces off a wall or a ceiling.
 const BOUNCE: f64 = 0.2;
@@ -23,6 +23,8 @@ const MAX_DROP: u32 = 4096;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fate {
     Flying,
+    /// It flies on, in a liquid that would float it.
+    Buoyed,
     Resting,
     /// It is solid, and has come down on a piece.
     Perched,
@@ -33,6 +35,7 @@ pub(super) enum Fate {
 /// What one particle can pass through.
 pub(super) struct Way<'a, const N: usize> {
     store: &'a Store<N>,
+    cells: Accessor<'a, N>,
     flight: &'a Flight<N>,
     /// Whether it passes through liquid, and through powder.
     sinks: bool,
@@ -42,27 +45,26 @@ pub(super) struct Way<'a, const N: usize> {
     /// Whether it is a drop of a liquid that has momentum.
     is_drop: bool,
     /// For a drop in flight, what tells it the liquid that is in the air too. It passes through that.
-    momentum: Option<&'a Momentum<N>>,
+    falling: Option<&'a FallingCells<'a, N>>,
 }
 
 impl<'a, const N: usize> Way<'a, N> {
     /// Solid rubble sinks through liquid, or it would hang there when what it lay on moved. So it does through powder,
     /// unless that bears weight. Anything else lands on powder and liquid, unless it is in them already.
-    #[inline]
+    #[inline(always)]
     pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, particle: &ParticleState<N>, rubble: Option<u8>) -> Self {
-        let sinks = rubble.is_some_and(|rubble| store.materials.of(rubble).phase == Phase::Solid)
-            || matches!(store.grid.phase_at(particle.cell()), Some(Phase::Powder | Phase::Liquid));
-        let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-        let sinks_in_powder =
-            sinks && (!flight.powder_bears || store.grid.phase_at(particle.cell()) == Some(Phase::Powder));
+        let (mut cells, cell) = (store.grid.accessor(), particle.cell());
+        let (own, around) = (rubble.map(|rubble| store.materials.of(rubble).phase), cells.phase_at(cell));
+        let sinks = own == Some(Phase::Solid) || matches!(around, Some(Phase::Powder | Phase::Liquid));
         Self {
             store,
             flight,
             sinks,
-            sinks_in_powder,
-            is_ghost: store.grid.is_imprinted(particle.cell()),
-            is_drop,
-            momentum: None,
+            sinks_in_powder: sinks && (!flight.powder_bears || around == Some(Phase::Powder)),
+            is_ghost: cells.is_imprinted(cell),
+            is_drop: flight.has_momentum && own == Some(Phase::Liquid),
+            falling: None,
+            cells,
         }
     }
 
@@ -70,48 +72,87 @@ impl<'a, const N: usize> Way<'a, N> {
         Self { is_ghost: true, ..self }
     }
 
+    /// Whether a particle that starts in a cell can set out at all.
     #[inline]
-    pub fn among(self, momentum: &'a Momentum<N>, cell: IVector<N>) -> Self {
-        let way = Self { momentum: self.is_drop.then_some(momentum), ..self };
-        let is_passing = || way.store.grid.phase_at(cell) == Some(Phase::Liquid) && way.is_in_the_air(cell);
-        Self { sinks: way.sinks && !is_passing(), ..way }
+    pub fn can_leave(&mut self, cell: IVector<N>) -> bool {
+        self.cells.has_loaded_cell(cell) && !self.cells.has(Phase::Solid, cell)
+    }
+
+    /// Moves a particle for one tick, with the current that it is in.
+    #[inline]
+    pub fn fly(
+        &mut self,
+        particle: &mut ParticleState<N>,
+        piles: bool,
+        falling: &'a FallingCells<'a, N>,
+        random: Random,
+    ) -> Fate {
+        let cell = particle.cell();
+        self.falling = self.is_drop.then_some(falling);
+        if self.flight.has_momentum && self.cells.has(Phase::Liquid, cell) {
+            if !falling.has(cell) {
+                drift::drag(particle, falling.momentum.current_at(&self.store.grid, cell), self.flight);
+            }
+            self.sinks = self.sinks && !self.is_in_the_air(cell);
+        }
+        match self.travel(particle, piles, random) {
+            Fate::Flying if self.flight.is_tangible && self.buoys(particle, falling) => Fate::Buoyed,
+            fate => fate,
+        }
+    }
+
+    /// Whether a particle is a solid that keeps its material, in a heavier liquid that does not fall.
+    #[inline]
+    fn buoys(&mut self, particle: &ParticleState<N>, falling: &FallingCells<N>) -> bool {
+        let materials = &self.store.materials;
+        let (own, cell) = (materials.of(particle.contents.byte), particle.cell());
+        own.phase == Phase::Solid
+            && self.cells.has(Phase::Liquid, cell)
+            && own.density < materials.of(self.cells.packed(cell).byte).density
+            && particle.rubble(materials) == Some(particle.contents.byte)
+            && !falling.has(cell)
     }
 
     /// Whether a cell of liquid falls, or is about to. Drops that joined such would grow into a spike in mid-air.
-    fn is_in_the_air(&self, cell: IVector<N>) -> bool {
-        let mut under = (1..=4).map(|down| cell - IVector::vertical(down));
-        self.momentum.is_some_and(|momentum| {
-            let grid = &self.store.grid;
-            momentum.age_of(cell).is_some()
-                || under
-                    .find(|&it| grid.phase_at(it) != Some(Phase::Liquid) || momentum.age_of(it).is_some())
-                    .is_some_and(|it| grid.is_open(it) && matches!(grid.phase_at(it), None | Some(Phase::Liquid)))
-        })
+    fn is_in_the_air(&mut self, cell: IVector<N>) -> bool {
+        let (Some(falling), cells) = (self.falling, &mut self.cells) else { return false };
+        let mut under = (1..5).map(|down| cell - IVector::vertical(down));
+        falling.has(cell)
+            || under
+                .find(|&it| !cells.has(Phase::Liquid, it) || falling.has(it))
+                .is_some_and(|it| cells.is_open(it) && matches!(cells.phase_at(it), None | Some(Phase::Liquid)))
     }
 
     #[inline]
-    fn is_blocked(&self, cell: IVector<N>) -> bool {
-        let phase = self.store.grid.phase_at(cell);
-        phase == Some(Phase::Solid)
-            || (phase == Some(Phase::Powder) && !(self.sinks && self.sinks_in_powder))
-            || (phase == Some(Phase::Liquid) && !self.sinks && !self.is_in_the_air(cell))
-            || !(self.flight.has_room(&self.store.grid, cell) || (self.is_ghost && self.is_room_in_a_piece(cell)))
+    fn is_blocked(&mut self, cell: IVector<N>) -> bool {
+        let is_in_the_way = match self.cells.phase_at(cell) {
+            Some(Phase::Solid) => true,
+            Some(Phase::Powder) => !(self.sinks && self.sinks_in_powder),
+            Some(Phase::Liquid) => !self.sinks && !self.is_in_the_air(cell),
+            Some(Phase::Gas) | None => false,
+        };
+        is_in_the_way || !self.has_room(cell)
     }
 
-    fn is_room_in_a_piece(&self, cell: IVector<N>) -> bool {
-        self.store.grid.is_imprinted(cell) && self.store.grid.can_hold(cell)
+    #[inline]
+    fn has_room(&mut self, cell: IVector<N>) -> bool {
+        if self.cells.is_imprinted(cell) {
+            self.is_ghost && self.cells.can_hold(cell)
+        } else {
+            self.flight.room.contains(cell) && self.cells.has_loaded_cell(cell)
+        }
     }
 
     /// Moves a particle a cell at a time for one tick. A particle that `piles` rolls off steep ground.
-    pub fn travel(&self, particle: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
+    fn travel(&mut self, particle: &mut ParticleState<N>, piles: bool, random: Random) -> Fate {
         let mut cell = particle.cell();
         // A drop that its own liquid has closed over is part of it.
-        if self.is_drop && self.sinks && self.store.grid.packed(cell).byte == particle.contents.byte {
-            drift::plunge(particle, cell, &self.store.grid, random);
+        if self.is_drop && self.sinks && self.cells.packed(cell).byte == particle.contents.byte {
+            drift::plunge(particle, cell, &mut self.cells, random);
             return Fate::Resting;
         }
         particle.velocity = self.flight.accelerate(particle.velocity);
-        if !self.sinks || self.store.grid.phase_at(cell) != Some(Phase::Liquid) {
+        if !self.sinks || !self.cells.has(Phase::Liquid, cell) {
             particle.velocity = wind::carry(particle.velocity, self.flight);
         }
         let moments = math::ceil(particle.velocity.max_abs()).max(1);
@@ -132,8 +173,8 @@ impl<'a, const N: usize> Way<'a, N> {
                 } else if (axis, step) == (Y, -1) {
                     landed = true;
                     break 'moving;
-                } else if self.is_drop && self.store.grid.packed(next).byte == particle.contents.byte {
-                    drift::plunge(particle, next, &self.store.grid, random);
+                } else if self.is_drop && self.cells.packed(next).byte == particle.contents.byte {
+                    drift::plunge(particle, next, &mut self.cells, random);
                     return Fate::Resting;
                 } else {
                     particle.velocity[axis] *= -BOUNCE;
@@ -143,7 +184,7 @@ impl<'a, const N: usize> Way<'a, N> {
         let goes_on = if landed && self.is_drop {
             let rebounds = drift::rebounds(particle, self.flight, random);
             if !rebounds && particle.velocity.horizontal().max_abs() > 1.0 {
-                drift::plunge(particle, cell - IVector::UP, &self.store.grid, random);
+                drift::plunge(particle, cell - IVector::UP, &mut self.cells, random);
             }
             rebounds
         } else {
@@ -158,7 +199,7 @@ impl<'a, const N: usize> Way<'a, N> {
 
     /// Takes a particle straight down to where it would come to rest. It is left flying if that place is not
     /// loaded, or is far off.
-    pub fn drop(&self, particle: &mut ParticleState<N>, random: Random) -> Fate {
+    pub fn drop(&mut self, particle: &mut ParticleState<N>, random: Random) -> Fate {
         let mut cell = particle.cell();
         for _ in 0..MAX_DROP {
             let below = cell - IVector::UP;
@@ -195,7 +236,7 @@ impl<'a, const N: usize> Way<'a, N> {
     }
 
     /// Rolls a particle that has landed down the slope, and says whether it has gone over an edge.
-    fn roll(&self, particle: &mut ParticleState<N>, mut cell: IVector<N>, random: Random) -> bool {
+    fn roll(&mut self, particle: &mut ParticleState<N>, mut cell: IVector<N>, random: Random) -> bool {
         // The chance depends on this particle alone, so a follower that lacks other dust rolls it the same way.
         let mut random = random.at(cell).at(particle.home);
         let ways = 2 * (N - 1);

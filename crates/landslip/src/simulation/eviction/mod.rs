@@ -65,11 +65,7 @@ pub(crate) struct Eviction<'a, const N: usize> {
 
 impl<const N: usize> Eviction<'_, N> {
     /// The imprint has to have the pieces where their strokes end. `particles` are carried along, and it returns the new ones.
-    pub fn run<'p>(
-        self,
-        strokes: &[Stroke<N>],
-        particles: impl Iterator<Item = &'p mut ParticleState<N>>,
-    ) -> Vec<ParticleState<N>> {
+    pub fn run(self, strokes: &[Stroke<N>], particles: [&mut [ParticleState<N>]; 2]) -> Vec<ParticleState<N>> {
         let mut swept = Swept::default();
         for (position, cells) in strokes.iter().flat_map(|stroke| stroke.cells.bands()) {
             swept.0.entry(position).or_default().add(cells);

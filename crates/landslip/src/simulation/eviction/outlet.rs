@@ -2,22 +2,23 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Evicted, Stroke, Swept};
+use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{ChunkPos, Grid, Layout, beside};
+use crate::data::grid::{Accessor, ChunkPos, Grid, Layout, Visited, beside};
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
-use crate::operations::edit::{FURTHEST_SEEP, is_passable};
-use crate::simulation::dust::ParticleState;
+use crate::operations::edit::FURTHEST_SEEP;
+use crate::simulation::dust::{self, ParticleState};
 
 /// The most cells that are searched for one that is open.
 const MOST_SEARCHED: usize = 200;
 
 /// Tells which piece has a point sealed in. Whatever else happens to a cell, that stays the same.
-pub(crate) trait Vessels<const N: usize> {
+pub(crate) trait Vessels<const N: usize>: Sync {
     /// Before the strokes, and after them.
     fn before(&self, point: Vector<N>) -> Option<DebrisId>;
     fn after(&self, point: Vector<N>) -> Option<DebrisId>;
@@ -61,14 +62,16 @@ impl<const N: usize> Outlets<'_, N> {
     /// Searches through pieces, but through no wall of the terrain. A cell behind the piece is taken only if there is
     /// no other, and never one on the other side of a sealed wall.
     fn nearest(self, grid: &Grid<N>, origin: Vector<N>, pushed: Vector<N>, most: usize) -> Option<IVector<N>> {
-        let is_wall = |cell| grid.phase_at(cell) == Some(Phase::Solid) || !grid.can_hold(cell);
-        let start = [pushed, origin].into_iter().map(Vector::floor).find(|&cell| !is_wall(cell))?;
+        let mut cells = grid.accessor();
+        let is_wall = |cells: &mut Accessor<N>, cell| cells.has(Phase::Solid, cell) || !cells.can_hold(cell);
+        let start = [pushed, origin].into_iter().map(Vector::floor).find(|&cell| !is_wall(&mut cells, cell))?;
         let (vessel, mut behind) = (self.vessels.before(origin), None);
-        let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([start]));
+        let (mut seen, mut pending) = (Visited::default(), VecDeque::from([start]));
         for _ in 0..=most {
             let Some(cell) = pending.pop_front() else { break };
-            if grid.is_imprinted(cell) {
-                pending.extend(beside(cell).filter(|&next| next != start && !is_wall(next) && seen.insert(next)));
+            if cells.is_imprinted(cell) {
+                pending
+                    .extend(beside(cell).filter(|&next| next != start && !is_wall(&mut cells, next) && seen.add(next)));
             } else if self.vessels.after(cell.center()) == vessel {
                 if self.stroke.keeps_its_side(origin, cell.center()) {
                     return Some(cell);
@@ -83,14 +86,19 @@ impl<const N: usize> Outlets<'_, N> {
     /// nothing gets past it.
     pub fn past_the_piece(self, grid: &Grid<N>, cell: IVector<N>) -> Option<IVector<N>> {
         let (hull, frame) = (self.stroke.piece.cells.hull(), &self.stroke.to);
-        let column = (0..FURTHEST_SEEP).map(|up| cell + Vector::vertical(up));
-        let mut column = column.take_while(|&cell| grid.phase_at(cell) != Some(Phase::Solid) && grid.can_hold(cell));
-        column.find(|&cell| {
-            grid.phase_at(cell).is_none()
-                && is_passable(grid, cell)
+        let mut cells = grid.accessor();
+        for cell in (0..FURTHEST_SEEP).map(|up| cell + Vector::vertical(up)) {
+            if cells.has(Phase::Solid, cell) || !cells.can_hold(cell) {
+                break;
+            }
+            if cells.is_vacant(cell)
                 && !hull.is_hollow(frame.inner_cell(cell))
                 && self.vessels.after(cell.center()).is_none()
-        })
+            {
+                return Some(cell);
+            }
+        }
+        None
     }
 
     /// A particle for a cell that has no room, in the nearest cell that it could be in.
@@ -110,13 +118,13 @@ impl<const N: usize> Outlets<'_, N> {
 }
 
 /// Has each particle that a piece has run into go on ahead of that.
-pub(super) fn carry_particles<'p, const N: usize>(
+pub(super) fn carry_particles<const N: usize>(
     (strokes, swept): (&[Stroke<N>], &Swept<N>),
     vessels: &dyn Vessels<N>,
     grid: &Grid<N>,
-    particles: impl Iterator<Item = &'p mut ParticleState<N>>,
+    particles: [&mut [ParticleState<N>]; 2],
 ) {
-    let by_chunk = std::cell::LazyCell::new(|| {
+    let by_chunk = std::sync::LazyLock::new(|| {
         let mut all: FxHashMap<_, SmallVec<[_; 4]>> = FxHashMap::default();
         for stroke in strokes.iter().filter(|stroke| stroke.has_moved()) {
             for (chunk, cells) in stroke.cells.bands() {
@@ -125,13 +133,13 @@ pub(super) fn carry_particles<'p, const N: usize>(
         }
         all
     });
-    for particle in particles.filter(|particle| swept.has(particle.cell())) {
+    let carry = |particle: &mut ParticleState<N>| {
         // To walls a particle is at the center of its cell, unless it is pent in a corner that has no cell's center.
         let (cell, point) =
             (particle.cell(), if particle.is_pent { particle.position } else { particle.cell().center() });
         let near = by_chunk.get(&ChunkPos::of_cell(cell)).into_iter().flatten();
         let mut near = near.filter(|(cells, _)| cells.contains(Layout::index(cell)));
-        let Some((_, stroke)) = near.find(|(_, stroke)| stroke.pushed(point).is_some()) else { continue };
+        let Some((_, stroke)) = near.find(|(_, stroke)| stroke.pushed(point).is_some()) else { return };
         let outlets = Outlets { stroke, vessels };
         particle.velocity = stroke.piece.velocity_at(point);
         match outlets.ahead(grid, point) {
@@ -141,5 +149,11 @@ pub(super) fn carry_particles<'p, const N: usize>(
             }
             None => {}
         }
-    }
+    };
+    let shared = particles[0].len() > 2 * dust::BATCH && threads::are_several();
+    threads::for_each(shared, particles.into_iter().flat_map(|it| it.chunks_mut(dust::BATCH)), |batch| {
+        for particle in batch.iter_mut().filter(|particle| swept.has(particle.cell())) {
+            carry(particle);
+        }
+    });
 }

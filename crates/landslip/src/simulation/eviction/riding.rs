@@ -19,10 +19,10 @@ impl<const N: usize> Riders<N> {
     pub fn pick_up(grid: &mut Grid<N>, stroke: &Stroke<N>) -> Self {
         let (step, mut grains) = (stroke.step(), Vec::new());
         let Some(start) = stroke.first_imprint.filter(|_| step != IVector::ZERO) else { return Self::default() };
+        let mut cells = grid.accessor();
         buoyancy::each_covered_cell(start, grid, Phase::Powder, |bed| {
             let column = (1..Layout::<N>::EDGE).map(|up| bed + IVector::vertical(up));
-            let column = column.take_while(|&cell| grid.phase_at(cell) == Some(Phase::Powder));
-            grains.extend(column.map(|cell| (cell, grid.packed(cell))));
+            grains.extend(column.map_while(|cell| cells.has(Phase::Powder, cell).then(|| (cell, cells.packed(cell)))));
         });
         for &(cell, _) in &grains {
             grid.put(cell, Phase::Powder, Packed::default());

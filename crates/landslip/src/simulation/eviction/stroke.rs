@@ -74,10 +74,12 @@ impl<'a, const N: usize> Stroke<'a, N> {
 
     /// `None` if there is no cell of the piece between two points of its grid, or else the last point before that.
     fn stop_between(&self, start: Vector<N>, end: Vector<N>) -> Option<Option<Vector<N>>> {
-        let mut solid = Probe::new(&self.piece.cells.grid, &MaterialFilter::SOLID);
+        let grid = &self.piece.cells.grid;
+        let mut solid = Probe::new(grid, &MaterialFilter::SOLID);
+        let mut is_solid = |cell| grid.region().contains(cell) && solid.has(cell);
         let steps = math::ceil(start.distance(end) / FINE_STEP).max(1);
         let at = |step: i32| start.lerp(end, f64::from(step) / f64::from(steps));
-        let first_solid = (0..=steps).find(|&step| solid.has(at(step).floor()))?;
+        let first_solid = (0..steps + 1).position(|step| is_solid(at(step).floor()))? as i32;
         Some((first_solid > 0).then(|| at(first_solid - 1)))
     }
 

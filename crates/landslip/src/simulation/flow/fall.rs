@@ -163,7 +163,10 @@ pub(super) fn keep<const N: usize>(mut fallers: Vec<Fallers>, chunk: ChunkPos<N>
     let key =
         |fallers: &Fallers| u64::from(fallers.word) << 32 | u64::from(fallers.age) << 2 | fallers.hindrance as u64;
     if !fallers.is_sorted_by(|a, b| key(a) < key(b)) {
-        fallers.sort_by_key(key);
+        fallers = by_word::<N>(fallers);
+        for in_word in fallers.chunk_by_mut(|a, b| a.word == b.word) {
+            in_word.sort_unstable_by_key(key);
+        }
         fallers.dedup_by(|later, first| {
             let is_same = key(later) == key(first);
             first.cells |= if is_same { later.cells } else { 0 };
@@ -171,4 +174,27 @@ pub(super) fn keep<const N: usize>(mut fallers: Vec<Fallers>, chunk: ChunkPos<N>
         });
     }
     momentum.change(chunk, |momentum| momentum.fallers = fallers);
+}
+
+/// Sorts fallers by their words. Many are sorted by counting.
+fn by_word<const N: usize>(mut fallers: Vec<Fallers>) -> Vec<Fallers> {
+    if fallers.len() < Layout::<N>::WORDS / 8 {
+        fallers.sort_unstable_by_key(|fallers| fallers.word);
+        return fallers;
+    }
+    let places = &mut [0u32; Layout::<3>::WORDS][..Layout::<N>::WORDS];
+    for fallers in &fallers {
+        places[usize::from(fallers.word)] += 1;
+    }
+    let mut before = 0;
+    for place in places.iter_mut() {
+        before += std::mem::replace(place, before);
+    }
+    let mut sorted = fallers.clone();
+    for fallers in fallers {
+        let place = &mut places[usize::from(fallers.word)];
+        sorted[*place as usize] = fallers;
+        *place += 1;
+    }
+    sorted
 }

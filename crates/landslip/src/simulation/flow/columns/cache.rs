@@ -83,15 +83,17 @@ impl<const N: usize> SheetCache<N> {
         if !reader.step.shared {
             return;
         }
-        let mut due: Vec<(ChunkPos<N>, i32)> = Vec::new();
+        let (mut due, mut asked) = (Vec::new(), FxHashSet::default());
         let beside = |chunk: ChunkPos<N>| column_sides::<N>().map(move |(axis, toward)| chunk.step(2 * axis, toward));
         for chunk in chunks.flat_map(|chunk| beside(chunk).chain([chunk])) {
-            if self.known(liquid, chunk).is_none() {
-                due.extend(self.extent(reader, liquid, chunk));
+            if self.known(liquid, chunk).is_none()
+                && asked.insert(chunk)
+                && let Some((lowest, count)) = self.extent(reader, liquid, chunk)
+            {
+                asked.extend((0..count).map(|up| lowest.step(Y, up)));
+                due.push((lowest, count));
             }
         }
-        due.sort_unstable();
-        due.dedup();
         let read = |(lowest, count)| Arc::new(Sheet::read(reader, liquid, lowest, count));
         for sheet in threads::map(due.len() > 1, due.into_iter(), read) {
             self.sheets.entry(stack_of(sheet.lowest_chunk)).or_default().push((liquid, sheet));

@@ -7,17 +7,39 @@ use smallvec::SmallVec;
 
 use super::cache::{SheetCache, stack_of};
 use super::cells::Reader;
-use super::sheet::{Sheet, Span, column_sides, way};
+use super::sheet::{NONE, Sheet, Span, column_sides, way};
 use crate::base::vector::{IVector, Y};
 use crate::data::grid::{ChunkPos, Layout};
 use crate::simulation::flow::wake::column_order;
 use crate::simulation::momentum::{Flat, Spell};
+
+const COLUMNS_WORTH_SHARING: usize = if cfg!(test) { 0 } else { 8192 };
 
 /// A span among those of a network. Its numbers depend on the order in which sheets were opened, so nothing else may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct SpanId {
     pub sheet: u32,
     pub span: u32,
+}
+
+/// A number for each span, which is [`NONE`] until it is set. A sheet in which none is set has an empty list.
+#[derive(Default)]
+pub(crate) struct SpanNumbers(pub Vec<Vec<u32>>);
+
+impl SpanNumbers {
+    #[inline]
+    pub fn get(&self, id: SpanId) -> u32 {
+        self.0.get(id.sheet as usize).and_then(|list| list.get(id.span as usize)).copied().unwrap_or(NONE)
+    }
+
+    #[inline]
+    pub fn get_mut<const N: usize>(&mut self, network: &Network<N>, id: SpanId) -> &mut u32 {
+        if self.0.get(id.sheet as usize).is_none_or(Vec::is_empty) {
+            self.0.resize(network.opened.len(), Vec::new());
+            self.0[id.sheet as usize] = vec![NONE; network.sheet(id.sheet).spans.len()];
+        }
+        &mut self.0[id.sheet as usize][id.span as usize]
+    }
 }
 
 /// What a span does in this step, where its cells alone do not say.
@@ -102,6 +124,11 @@ impl<'a, const N: usize> Network<'a, N> {
             dry,
             latest: (None, None),
         }
+    }
+
+    /// Whether its sheets are enough work for more than one thread.
+    pub fn is_worth_sharing(&self) -> bool {
+        self.reader.step.shared && self.opened.len() * Sheet::<N>::COLUMNS >= COLUMNS_WORTH_SHARING
     }
 
     /// The number of the sheet that has a chunk, if the liquid is near that chunk.
@@ -213,7 +240,7 @@ impl<'a, const N: usize> Network<'a, N> {
 
     /// The same on every side, each with its side.
     #[inline(always)]
-    pub fn around(&mut self, id: SpanId) -> SmallVec<[(SpanId, usize, i32); 4]> {
+    pub fn around(&mut self, id: SpanId) -> SmallVec<[(SpanId, usize, i32); 8]> {
         let mut around = SmallVec::new();
         for (axis, toward) in column_sides::<N>() {
             self.each_beside(id, axis, toward, |other| around.push((other, axis, toward)));

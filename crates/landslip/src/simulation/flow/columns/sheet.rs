@@ -1,8 +1,10 @@
 //! One liquid as columns: where it stands, and where it could.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::GRAINS;
 use super::cells::{Cells, Reader};
 use super::part::Parts;
 use crate::base::vector::{IVector, Y};
@@ -80,8 +82,8 @@ impl Span {
         let opening = self.opening(other);
         Passage {
             height: opening.end - opening.start,
-            is_level: !self.is_far_below(other.bed) && !other.is_far_below(self.bed),
-            is_drowned: self.top > other.ceiling || other.top > self.ceiling,
+            is_level: !(self.is_far_below(other.bed) | other.is_far_below(self.bed)),
+            is_drowned: (self.top > other.ceiling) | (other.top > self.ceiling),
             is_in_reach: [other.bed <= self.top + 1, self.bed <= other.top + 1],
         }
     }
@@ -95,7 +97,7 @@ impl Span {
     /// Whether what comes into this span at a height has far enough to drop that it flies.
     #[inline]
     pub fn is_far_below(&self, height: i32) -> bool {
-        self.top + self.cover.min(THINNEST_DEEP_COVER) < height - 2 || self.is_void
+        (self.top + self.cover.min(THINNEST_DEEP_COVER) < height - 2) | self.is_void
     }
 }
 
@@ -252,6 +254,12 @@ impl<const N: usize> Sheet<N> {
         let has_sea = step.sea.is_some_and(|sea| sea.liquid == liquid);
         let may_be_outside = step.flight.room != step.flight.terrain;
         let chunks: smallvec::SmallVec<[_; 8]> = self.chunks().map(|chunk| grid.chunk(chunk)).collect();
+        let covers = chunks.iter().map(|chunk| {
+            [Phase::Liquid, Phase::Powder].map(|phase| (*chunk)?.plane(phase).map(|plane| (plane.band(), &plane.bytes)))
+        });
+        let covers: smallvec::SmallVec<[_; 8]> = covers.collect();
+        // The last material that was weighed, and its weight.
+        let mut latest = (0, 0.0);
         let bottom = self.lowest_chunk.origin()[Y];
         for number in 0..self.spans.len() {
             let span = &self.spans[number];
@@ -275,10 +283,23 @@ impl<const N: usize> Sheet<N> {
                 Some(chunk) => chunk.map_or(0, |chunk| chunk.get(self.index(span.column, y) % Layout::<N>::CELLS).byte),
                 None => grid.packed(self.cell(span.column, y)).byte,
             };
-            let is_cover = |&byte: &u8| matches!(step.rules.phase(byte), Some(Phase::Liquid | Phase::Powder));
-            for byte in (span.top..span.ceiling).map(byte_at).take_while(is_cover) {
+            let cover_at = |y: i32| {
+                let Some(planes) = covers.get(((y - bottom) >> Layout::<N>::SHIFT) as usize) else {
+                    let is_cover = |&byte: &u8| matches!(step.rules.phase(byte), Some(Phase::Liquid | Phase::Powder));
+                    return Some(byte_at(y)).filter(is_cover);
+                };
+                let index = self.index(span.column, y) % Layout::<N>::CELLS;
+                planes.iter().flatten().find(|(cells, _)| cells.contains(index)).map(|(_, bytes)| bytes.get(index))
+            };
+            // To grains under the open sky, all deep covers are alike.
+            let is_weighed = liquid != GRAINS || span.ceiling != bottom + SKY;
+            let end = if is_weighed { span.ceiling } else { span.top + THINNEST_DEEP_COVER };
+            for byte in (span.top..end).map_while(cover_at) {
+                if byte != latest.0 {
+                    latest = (byte, (materials.of(byte).density / materials.of(liquid).density) as f32);
+                }
                 span.cover += 1;
-                span.load += (materials.of(byte).density / materials.of(liquid).density) as f32;
+                span.load += latest.1;
             }
             let is_gas = |y: i32| step.rules.phase(byte_at(y)) == Some(Phase::Gas);
             let above_cover = span.top + span.cover;
@@ -306,7 +327,8 @@ impl<const N: usize> Sheet<N> {
                     if passage.height > 0 {
                         edges.push(Edge { a, b, axis: axis as u8, passage });
                     }
-                    if first.ceiling < second.ceiling { a = first.above } else { b = second.above }
+                    // Which column goes on could not be predicted.
+                    (a, b) = select_unpredictable(first.ceiling < second.ceiling, (first.above, b), (a, second.above));
                 }
             }
         }

@@ -67,7 +67,7 @@ pub(super) fn assemble<const N: usize>(
     for &sheet in &graph.sheets {
         let opened = &network.opened[sheet as usize];
         let (body_of, mut first) = (|number: u32| homes.get(number as usize).map(|home| home[0]), 0);
-        for numbers in graph.numbers[sheet as usize].chunk_by(|&a, &b| body_of(a) == body_of(b)) {
+        for numbers in graph.numbers.0[sheet as usize].chunk_by(|&a, &b| body_of(a) == body_of(b)) {
             if let Some(body) = body_of(numbers[0]) {
                 let open_sides = &graph.open_sides[numbers[0] as usize..][..numbers.len()];
                 bodies[body as usize].add_spans(opened, SpanId { sheet, span: first }, open_sides);

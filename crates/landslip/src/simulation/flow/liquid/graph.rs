@@ -6,7 +6,7 @@ use super::pipes::{self, Pipe};
 use super::shafts::{Gate, Shafts};
 use crate::base::math;
 use crate::base::union_find::UnionFind;
-use crate::simulation::flow::columns::network::{Crossing, Mark, Network, SpanId};
+use crate::simulation::flow::columns::network::{Crossing, Mark, Network, SpanId, SpanNumbers};
 use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, side_of};
 
 /// What joins the stirred spans, which are numbered in order.
@@ -14,8 +14,7 @@ use crate::simulation::flow::columns::sheet::{Edge, NONE, Passage, side_of};
 pub(super) struct Graph {
     /// The sheets that have any, in order.
     pub sheets: Vec<u32>,
-    /// For each sheet of the network, the number of each of its spans, or [`NONE`].
-    pub numbers: Vec<Vec<u32>>,
+    pub numbers: SpanNumbers,
     pub links: [Links; 2],
     /// Each with the height of its opening, and its gate if it is one.
     pub weirs: Vec<(Face, i32, Option<Gate>)>,
@@ -28,7 +27,7 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn of<const N: usize>(network: &mut Network<N>, pipes: &[Pipe]) -> Self {
-        let mut graph = Self { numbers: vec![Vec::new(); network.opened.len()], ..Self::default() };
+        let mut graph = Self { numbers: SpanNumbers(vec![Vec::new(); network.opened.len()]), ..Self::default() };
         graph.sheets.extend(0..network.opened.len() as u32);
         graph.sheets.retain(|&sheet| network.opened[sheet as usize].marks.iter().any(|mark| mark.is_stirred));
         graph.sheets.sort_by_key(|&sheet| network.order(SpanId { sheet, span: 0 }));
@@ -38,14 +37,14 @@ impl Graph {
                 count += u32::from(mark.is_stirred);
                 if mark.is_stirred { count - 1 } else { NONE }
             };
-            graph.numbers[sheet as usize] = network.opened[sheet as usize].marks.iter().map(number).collect();
+            graph.numbers.0[sheet as usize] = network.opened[sheet as usize].marks.iter().map(number).collect();
         }
         graph.open_sides = vec![0; count as usize];
         for links in &mut graph.links[..N - 1] {
             links.0.reserve(count as usize / 6);
         }
         for sheet in graph.sheets.clone() {
-            let numbers = std::mem::take(&mut graph.numbers[sheet as usize]);
+            let numbers = std::mem::take(&mut graph.numbers.0[sheet as usize]);
             let mut drops = Vec::new();
             let mut edges = &network.sheet(sheet).edges[..];
             while let [Edge { a, b, axis, passage }, rest @ ..] = edges {
@@ -70,7 +69,7 @@ impl Graph {
                     }));
                 }
             }
-            graph.numbers[sheet as usize] = numbers;
+            graph.numbers.0[sheet as usize] = numbers;
             for &crossing @ Crossing { from, to, axis, toward } in &*network.crossings(sheet) {
                 let passage = network.span(from).passage(network.span(to));
                 if !passage.is_level {
@@ -94,7 +93,7 @@ impl Graph {
 
     #[inline]
     pub fn number(&self, id: SpanId) -> u32 {
-        self.numbers.get(id.sheet as usize).and_then(|numbers| numbers.get(id.span as usize)).copied().unwrap_or(NONE)
+        self.numbers.get(id)
     }
 
     /// Adds some edges as a whole run, and says so, if they are level and side by side, as in open water.

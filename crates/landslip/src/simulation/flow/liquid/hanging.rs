@@ -1,12 +1,8 @@
 //! Liquid with only air under it. Over a hole it is held by the liquid around it, and pours. Any other falls.
 
-use std::collections::BinaryHeap;
-
-use rustc_hash::FxHashMap;
-
 use crate::simulation::flow::columns::cells::Reader;
-use crate::simulation::flow::columns::network::{Network, Role, SpanId};
-use crate::simulation::flow::columns::sheet::column_sides;
+use crate::simulation::flow::columns::network::{Network, Role, SpanId, SpanNumbers};
+use crate::simulation::flow::columns::sheet::{NONE, column_sides};
 use crate::simulation::flow::dice::Roll;
 
 /// The most columns of standing liquid that are counted toward holding what hangs beside them.
@@ -18,22 +14,31 @@ pub(super) fn sort_out<const N: usize>(network: &mut Network<N>, sheets: &[u32])
     for &sheet in sheets {
         hanging.extend(network.sheet(sheet).hanging.iter().map(|&span| SpanId { sheet, span }));
     }
-    // Each span that is held, by how many columns further it can hold.
-    let mut reaches = FxHashMap::default();
-    let mut pending: BinaryHeap<_> =
-        hanging.iter().filter_map(|&id| Some((reach_from_footing(network, id)?, id))).collect();
-    while let Some((reach, id)) = pending.pop() {
-        if reaches.contains_key(&id) {
-            continue;
+    // For each span that is held, how many columns further it can hold.
+    let (mut reaches, mut pending) = (SpanNumbers::default(), Vec::new());
+    for &id in &hanging {
+        if let Some(reach) = reach_from_footing(network, id) {
+            *reaches.get_mut(network, id) = reach as u32;
+            pending.resize(pending.len().max(reach as usize + 1), Vec::new());
+            pending[reach as usize].push(id);
         }
-        reaches.insert(id, reach);
-        for (other, ..) in network.around(id).into_iter().filter(|_| reach > 0) {
-            if network.span(other).hangs && network.span(other).touches(network.span(id)) {
-                pending.push((reach - 1, other));
+    }
+    // The furthest reach goes first, so each span is held by the best that it can get.
+    for reach in (1..pending.len() as u32).rev() {
+        for id in std::mem::take(&mut pending[reach as usize]) {
+            if reaches.get(id) != reach {
+                continue;
+            }
+            for &(other, ..) in &network.around(id) {
+                let is_joined = network.span(other).hangs && network.span(other).touches(network.span(id));
+                if is_joined && !(reach - 1..NONE).contains(&reaches.get(other)) {
+                    *reaches.get_mut(network, other) = reach - 1;
+                    pending[reach as usize - 1].push(other);
+                }
             }
         }
     }
-    let (held, released): (Vec<_>, Vec<_>) = hanging.into_iter().partition(|id| reaches.contains_key(id));
+    let (held, released): (Vec<_>, Vec<_>) = hanging.into_iter().partition(|&id| reaches.get(id) != NONE);
     for &id in &released {
         network.mark_mut(id).role = Role::Released;
     }

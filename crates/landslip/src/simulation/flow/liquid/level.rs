@@ -5,6 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
+use crate::base::threads;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Region;
 use crate::simulation::dust::ParticleState;
@@ -41,6 +42,11 @@ impl Extent {
     fn part<'n, const N: usize>(self, network: &'n Network<N>, id: PartId) -> &'n Part {
         &self.parts(network.sheet(id.sheet)).all[id.part as usize]
     }
+
+    fn has_busy_span<const N: usize>(self, network: &Network<N>, id: PartId) -> bool {
+        let mut spans = self.part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
+        !network.opened[id.sheet as usize].marks.is_empty() && spans.any(|id| is_busy(network, id))
+    }
 }
 
 /// Whether waves or the sea change a span in this step.
@@ -57,14 +63,9 @@ pub(super) fn run<const N: usize>(
 ) {
     let mut survey =
         Survey { seen: FxHashMap::default(), changed_sheets: sheets.len() as u32, moves: Vec::new(), awake };
-    for &sheet in sheets {
-        let Opened { sheet: own, marks, .. } = &network.opened[sheet as usize];
-        let is_calm = |(span, mark): (&Span, &Mark)| !mark.is_stirred && Extent::Body.has(span);
-        if marks.is_empty() || own.spans.iter().zip(marks).any(is_calm) {
-            for part in 0..Extent::Body.parts(network.sheet(sheet)).all.len() as u32 {
-                survey.visit(network, Extent::Body, PartId { sheet, part });
-            }
-        }
+    let calm = threads::map(network.is_worth_sharing(), sheets.iter(), |&sheet| calm_parts(network, sheet));
+    for start in calm.into_iter().flatten() {
+        survey.visit(network, Extent::Body, start);
     }
     let mut moves = survey.moves;
     // Two basins may reach the same place, and one may pour into another that is giving up cells.
@@ -89,6 +90,17 @@ pub(super) fn run<const N: usize>(
     pouring.settle_up();
 }
 
+/// The parts of a sheet's bodies in which no span is busy.
+fn calm_parts<const N: usize>(network: &Network<N>, sheet: u32) -> Vec<PartId> {
+    let Opened { sheet: own, marks, .. } = &network.opened[sheet as usize];
+    let is_calm = |(span, mark): (&Span, &Mark)| !mark.is_stirred && Extent::Body.has(span);
+    if !marks.is_empty() && !own.spans.iter().zip(marks).any(is_calm) {
+        return Vec::new();
+    }
+    let parts = (0..Extent::Body.parts(own).all.len() as u32).map(|part| PartId { sheet, part });
+    parts.filter(|&id| !Extent::Body.has_busy_span(network, id)).collect()
+}
+
 struct Survey<'a, const N: usize> {
     /// Each part that has been seen, with whether waves run in what it is part of.
     seen: FxHashMap<(Extent, PartId), bool>,
@@ -105,9 +117,7 @@ impl<const N: usize> Survey<'_, N> {
             return;
         }
         let has_waves = |network: &Network<N>, id: PartId| {
-            let is_marked = !network.opened[id.sheet as usize].marks.is_empty();
-            let mut spans = extent.part(network, id).spans.iter().map(|&span| SpanId { sheet: id.sheet, span });
-            self.seen.get(&(extent, id)) == Some(&true) || (is_marked && spans.any(|id| is_busy(network, id)))
+            self.seen.get(&(extent, id)) == Some(&true) || extent.has_busy_span(network, id)
         };
         let explored = parts::explore(network, start, |sheet| extent.parts(sheet), has_waves);
         // No search of a body starts in a sheet that has not changed, and none gets there from another body.

@@ -5,11 +5,10 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::simulation::flow::columns::network::{Network, SpanId};
-use crate::simulation::flow::columns::sheet::Span;
+use crate::simulation::flow::columns::network::{Network, SpanId, SpanNumbers};
+use crate::simulation::flow::columns::sheet::{NONE, Span};
 
 /// A section of more columns than this is taken to be open water.
 const WIDEST: usize = 256;
@@ -45,7 +44,7 @@ impl Gate {
 #[derive(Default)]
 pub(super) struct Shafts {
     /// The number of each span's section.
-    of_span: FxHashMap<SpanId, usize>,
+    numbers: SpanNumbers,
     sections: Vec<Section>,
 }
 
@@ -69,9 +68,8 @@ impl Shafts {
         // Under its highest gate a shaft may be open to the cave.
         gates.sort_unstable_by_key(|gate| (Reverse(gate.lintel), network.order(gate.span)));
         let mut shafts = Self::default();
-        shafts.of_span.reserve(4 * gates.len());
         for gate in gates {
-            if !shafts.of_span.contains_key(&gate.span) {
+            if shafts.numbers.get(gate.span) == NONE {
                 let area = shafts.explore(network, gate);
                 shafts.sections.push(Section {
                     area,
@@ -79,7 +77,8 @@ impl Shafts {
                     gates: 0,
                 });
             }
-            let section = &mut shafts.sections[shafts.of_span[&gate.span]];
+            let number = shafts.numbers.get(gate.span);
+            let section = &mut shafts.sections[number as usize];
             section.gates += if section.holds_back(gate) { gate.area } else { 0 };
         }
         shafts
@@ -87,9 +86,9 @@ impl Shafts {
 
     /// Gives the next number to the spans that are joined to a gate's at its lintel, and counts those that reach its surface.
     fn explore<const N: usize>(&mut self, network: &mut Network<N>, gate: Gate) -> Option<usize> {
-        let (number, mut section) = (self.sections.len(), SmallVec::<[_; 16]>::from_elem(gate.span, 1));
+        let (number, mut section) = (self.sections.len() as u32, SmallVec::<[_; 16]>::from_elem(gate.span, 1));
         let is_there = |span: &Span| (span.bed..span.ceiling).contains(&gate.lintel);
-        self.of_span.insert(gate.span, number);
+        *self.numbers.get_mut(network, gate.span) = number;
         for next in 0..WIDEST {
             let Some(&id) = section.get(next) else {
                 let surface = network.span(gate.span).top;
@@ -98,14 +97,13 @@ impl Shafts {
             if network.span(id).is_beyond {
                 return None;
             }
-            for (other, ..) in network.around(id).into_iter().filter(|it| is_there(network.span(it.0))) {
-                match self.of_span.get(&other) {
-                    Some(&known) if known != number => return None,
-                    Some(_) => {}
-                    None => {
-                        self.of_span.insert(other, number);
-                        section.push(other);
-                    }
+            for &(other, ..) in network.around(id).iter().filter(|it| is_there(network.span(it.0))) {
+                let known = self.numbers.get_mut(network, other);
+                if *known == NONE {
+                    *known = number;
+                    section.push(other);
+                } else if *known != number {
+                    return None;
                 }
             }
         }
@@ -114,13 +112,13 @@ impl Shafts {
 
     /// The area of a gate that can be used.
     pub fn area_of(&self, gate: Gate) -> f32 {
-        let section @ Section { area, gates, .. } = self.sections[self.of_span[&gate.span]];
+        let section @ Section { area, gates, .. } = self.sections[self.numbers.get(gate.span) as usize];
         let area = area.filter(|_| section.holds_back(gate));
         gate.area as f32 * area.map_or(1.0, |area| area.min(gates as usize) as f32 / gates as f32)
     }
 
     /// The number of the narrow shaft that a span is in.
     pub fn gap_at(&self, span: SpanId) -> Option<usize> {
-        self.of_span.get(&span).copied().filter(|&number| self.sections[number].is_gap)
+        Some(self.numbers.get(span) as usize).filter(|&number| self.sections.get(number).is_some_and(|it| it.is_gap))
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BinaryHeap;
 
+use crate::base::threads;
 use crate::simulation::flow::columns::network::{Crossing, Mark, Network, Opened, SpanId};
 use crate::simulation::flow::columns::sheet::{Edge, Span};
 
@@ -28,40 +29,48 @@ pub(super) fn seed<const N: usize>(network: &Network<N>, id: SpanId) -> Seed {
 /// Adds a seed wherever a span of some sheets stands too far above or below the next, or a wave is about to reach calm
 /// liquid.
 pub(super) fn find_steps<const N: usize>(network: &mut Network<N>, sheets: &[u32], seeds: &mut Vec<Seed>) {
-    let mut fronts = Vec::new();
-    for &sheet in sheets {
-        let crossings = network.crossings(sheet);
-        let opened = &network.opened[sheet as usize];
-        let is_all_stirred = !opened.marks.is_empty() && opened.marks.iter().all(|mark| mark.is_stirred);
-        let edges = if is_all_stirred { &[][..] } else { &opened.sheet.edges };
-        let within = edges.iter().filter(|edge| may_have_a_step(opened, edge)).map(|edge| {
-            let [from, to] = [edge.a, edge.b].map(|span| SpanId { sheet, span });
-            Crossing { from, to, axis: edge.axis.into(), toward: 1 }
-        });
-        for crossing @ Crossing { from, to, axis, toward } in within.chain(crossings.iter().copied()) {
-            let [first, second] = [from, to].map(|id| (network.span(id), network.mark(id)));
-            if first.1.is_stirred && second.1.is_stirred {
-                continue;
-            }
-            // A span that liquid would only be thrown into is in no body, and so is never found to be stuck.
-            let ends = [(from, first.0.is_far_below(second.0.bed)), (to, second.0.is_far_below(first.0.bed))];
-            let is_stuck = || {
-                !first.1.is_stirred
-                    && !second.1.is_stirred
-                    && network.are_stuck(ends.iter().filter(|it| !it.1).map(|it| it.0))
-            };
-            if runs_into(first, second) {
-                seeds.extend((!is_stuck()).then(|| seed(network, from)));
-            } else if runs_into(second, first) {
-                seeds.extend((!is_stuck()).then(|| seed(network, to)));
-            } else if first.1.is_stirred && is_in_reach(first.0, second) {
-                fronts.push(crossing);
-            } else if second.1.is_stirred && is_in_reach(second.0, first) {
-                fronts.push(Crossing { from: to, to: from, axis, toward: -toward });
-            }
+    let crossings: Vec<_> = sheets.iter().map(|&sheet| (sheet, network.crossings(sheet))).collect();
+    let shared = network.is_worth_sharing();
+    let steps = threads::map(shared, crossings.into_iter(), |(sheet, crossings)| steps_in(network, sheet, &crossings));
+    for (found, fronts) in steps {
+        seeds.extend(found);
+        seeds.extend(fronts.into_iter().filter_map(|front| coming_wave(network, front)));
+    }
+}
+
+/// The seeds of the steps in a sheet and at its `crossings`, and where its waves end at calm liquid.
+fn steps_in<const N: usize>(network: &Network<N>, sheet: u32, crossings: &[Crossing]) -> (Vec<Seed>, Vec<Crossing>) {
+    let (mut seeds, mut fronts) = (Vec::new(), Vec::new());
+    let opened = &network.opened[sheet as usize];
+    let is_all_stirred = !opened.marks.is_empty() && opened.marks.iter().all(|mark| mark.is_stirred);
+    let edges = if is_all_stirred { &[][..] } else { &opened.sheet.edges };
+    let within = edges.iter().filter(|edge| may_have_a_step(opened, edge)).map(|edge| {
+        let [from, to] = [edge.a, edge.b].map(|span| SpanId { sheet, span });
+        Crossing { from, to, axis: edge.axis.into(), toward: 1 }
+    });
+    for crossing @ Crossing { from, to, axis, toward } in within.chain(crossings.iter().copied()) {
+        let [first, second] = [from, to].map(|id| (network.span(id), network.mark(id)));
+        if first.1.is_stirred && second.1.is_stirred {
+            continue;
+        }
+        // A span that liquid would only be thrown into is in no body, and so is never found to be stuck.
+        let ends = [(from, first.0.is_far_below(second.0.bed)), (to, second.0.is_far_below(first.0.bed))];
+        let is_stuck = || {
+            !first.1.is_stirred
+                && !second.1.is_stirred
+                && network.are_stuck(ends.iter().filter(|it| !it.1).map(|it| it.0))
+        };
+        if runs_into(first, second) {
+            seeds.extend((!is_stuck()).then(|| seed(network, from)));
+        } else if runs_into(second, first) {
+            seeds.extend((!is_stuck()).then(|| seed(network, to)));
+        } else if first.1.is_stirred && is_in_reach(first.0, second) {
+            fronts.push(crossing);
+        } else if second.1.is_stirred && is_in_reach(second.0, first) {
+            fronts.push(Crossing { from: to, to: from, axis, toward: -toward });
         }
     }
-    seeds.extend(fronts.into_iter().filter_map(|front| coming_wave(network, front)));
+    (seeds, fronts)
 }
 
 /// False for most edges: those within waves, and those in level liquid that is calm.
