@@ -222,6 +222,8 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
             Phase::Greeting(since) if now.abs_diff(since) > limits.greeting_ticks => {
                 Some((player, "it did not say who it is"))
             }
+            // It cannot take its messages until it has been given the world.
+            _ if seat.awaits_world() => None,
             _ => (seat.unsent_bytes > limits.unsent_bytes).then_some((player, "it is too far behind")),
         });
         for (player, reason) in Vec::from_iter(idle) {
@@ -229,48 +231,53 @@ impl<const N: usize, G: Game<N>> Server<N, G> {
         }
     }
 
-    /// A copy of the world is the costliest thing that a client can ask for, so only one is made at a time.
+    /// A copy of the world is the costliest thing that a client can ask for. So only one is made at a time, and only one
+    /// client gets it in a tick.
     fn serve(&mut self) {
-        if let Some(mut transfer) = self.transfer.take() {
-            let is_whole = transfer.advance();
-            return self.go_on_with(transfer, is_whole);
+        if let Some(transfer) = &mut self.transfer {
+            transfer.players.retain(|(player, _)| self.seats.get(player).is_some_and(Seat::awaits_world));
         }
+        self.transfer.take_if(|transfer| transfer.players.is_empty());
+        match &mut self.transfer {
+            Some(transfer) => transfer.advance(),
+            None => self.transfer = self.start_transfer(),
+        }
+        if let Some(transfer) = self.transfer.as_mut().filter(|transfer| transfer.is_ready())
+            && let Some((player, is_new)) = transfer.players.pop_front()
+            && let Some(seat) = self.seats.get_mut(&player)
+        {
+            let bytes = transfer.terrain.len() + transfer.game.len();
+            let (terrain, game) = (transfer.terrain.clone().into(), transfer.game.clone().into());
+            seat.send_world(
+                &ToClient::State { terrain, game, limits: self.limits, player },
+                self.world.terrain.tick_count(),
+            );
+            self.events.push(if is_new {
+                ServerEvent::Joined { player, bytes }
+            } else {
+                ServerEvent::Repaired { player, bytes }
+            });
+        }
+    }
+
+    /// Starts on a copy for the first player who needs one, if any does.
+    fn start_transfer(&mut self) -> Option<Transfer<N>> {
         let mut due = self.seats.iter_mut().filter(|(_, seat)| seat.needs_world(&self.world));
-        let Some((&player, seat)) = due.next() else { return };
+        let (&player, seat) = due.next()?;
         let first = (player, seat.phase == Phase::Joining);
         let mut transfer = Transfer::of(seat.await_world(player, &self.world));
-        transfer.players.push(first);
-        let is_whole = transfer.advance();
-        // Only a whole terrain takes longer than a tick, so all who are waiting can share the copy.
-        for (&player, seat) in due.filter(|_| !is_whole) {
-            transfer.players.push((player, seat.phase == Phase::Joining));
-            seat.await_world(player, &self.world);
+        transfer.players.push_back(first);
+        transfer.advance();
+        // Of an infinite world each client gets a copy of its own, but that has no chunks and is ready at once.
+        if !transfer.is_ready() {
+            for (&player, seat) in due {
+                transfer.players.push_back((player, seat.phase == Phase::Joining));
+                seat.await_world(player, &self.world);
+            }
         }
         let new = transfer.players.iter().filter(|(_, is_new)| *is_new);
         self.inputs.extend(new.map(|&(player, _)| Input::Joined(player)));
-        self.go_on_with(transfer, is_whole);
-    }
-
-    /// Sends a copy that is whole, or keeps it for the next tick.
-    fn go_on_with(&mut self, transfer: Transfer<N>, is_whole: bool) {
-        if !is_whole {
-            self.transfer = Some(transfer);
-            return;
-        }
-        let Transfer { terrain, game, players } = transfer;
-        let terrain = terrain.finish().expect("neither a bounded terrain nor a replica has a store");
-        let (bytes, limits) = (terrain.len() + game.len(), self.limits);
-        for (player, is_new) in players {
-            let world = ToClient::State { terrain: terrain.clone().into(), game: game.clone().into(), limits, player };
-            if self.seats.get_mut(&player).is_some_and(|seat| seat.send_world(&world)) {
-                let event = if is_new {
-                    ServerEvent::Joined { player, bytes }
-                } else {
-                    ServerEvent::Repaired { player, bytes }
-                };
-                self.events.push(event);
-            }
-        }
+        Some(transfer)
     }
 
     fn judge_requests(&mut self) {

@@ -34,8 +34,8 @@ pub(super) struct Seat<const N: usize, G: Game<N>> {
     /// How many of them the tick that is being run has taken.
     pub taken: u8,
     pub has_drifted: bool,
-    /// The tick at which it was last sent the world.
-    served_at: u64,
+    /// The tick at which it was last sent the world. It is `None` while it waits for a copy.
+    served_at: Option<u64>,
     /// `None` stands for a copy of the world that is being encoded, and holds up what follows.
     outbox: VecDeque<Option<Message>>,
     pub unsent_bytes: usize,
@@ -46,7 +46,7 @@ pub(super) struct Seat<const N: usize, G: Game<N>> {
 impl<const N: usize, G: Game<N>> Seat<N, G> {
     pub fn new(phase: Phase) -> Self {
         let (requests, outbox) = Default::default();
-        Self { phase, requests, taken: 0, has_drifted: false, served_at: 0, outbox, unsent_bytes: 0, shadow: None }
+        Self { phase, requests, taken: 0, has_drifted: false, served_at: None, outbox, unsent_bytes: 0, shadow: None }
     }
 
     pub fn send(&mut self, message: &ToClient<N, G::Action>) {
@@ -71,19 +71,23 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
         self.outbox.push_back(None);
         self.phase = Phase::Playing;
         self.has_drifted = false;
-        self.served_at = world.terrain.tick_count();
+        self.served_at = None;
         self.shadow = world.terrain.generator().map(|_| Shadow::new(world, player));
         self.shadow.as_ref().map_or(world, |shadow| &shadow.world)
     }
 
-    /// Puts the world in the place that was kept. It says false if there is none, as the player has left and come back.
-    pub fn send_world(&mut self, world: &ToClient<N, G::Action>) -> bool {
-        let Some(place) = self.outbox.iter().position(Option::is_none) else { return false };
+    pub fn awaits_world(&self) -> bool {
+        self.served_at.is_none() && self.phase == Phase::Playing
+    }
+
+    /// Puts the world in the place that was kept for it.
+    pub fn send_world(&mut self, world: &ToClient<N, G::Action>, now: u64) {
+        let Some(place) = self.outbox.iter().position(Option::is_none) else { return };
         // The world may be of any size, but only one copy may be waiting for free.
         let is_free = self.outbox.iter().flatten().all(|message| message.counted > 0);
         let bytes = encode(world);
         self.outbox[place] = Some(if is_free { Message { bytes, counted: 0 } } else { self.counted(bytes) });
-        true
+        self.served_at = Some(now);
     }
 
     /// Whether it is to be sent the world, as it is new or has drifted.
@@ -94,7 +98,7 @@ impl<const N: usize, G: Game<N>> Seat<N, G> {
     fn is_due_repair(&self, world: &SharedWorld<N, G>) -> bool {
         self.phase == Phase::Playing
             && self.has_drifted
-            && world.terrain.tick_count().abs_diff(self.served_at) >= TICKS_BETWEEN_REPAIRS
+            && self.served_at.is_some_and(|tick| world.terrain.tick_count().abs_diff(tick) >= TICKS_BETWEEN_REPAIRS)
     }
 
     /// Sends the tick that the world has just run.

@@ -1,5 +1,7 @@
 //! A copy of the world on its way to clients.
 
+use std::collections::VecDeque;
+
 use landslip::save::Encoder;
 
 use crate::game::{Game, PlayerId};
@@ -10,19 +12,27 @@ use crate::world::SharedWorld;
 const CELLS_IN_A_TICK: usize = 1 << 20;
 
 pub(super) struct Transfer<const N: usize> {
-    pub terrain: Encoder<N>,
+    /// `None` once it has made the `terrain`.
+    encoder: Option<Encoder<N>>,
+    pub terrain: Vec<u8>,
     pub game: Vec<u8>,
-    /// Each player that it is for, with whether they are new.
-    pub players: Vec<(PlayerId, bool)>,
+    /// Each player who has yet to get it, with whether they are new.
+    pub players: VecDeque<(PlayerId, bool)>,
 }
 
 impl<const N: usize> Transfer<N> {
     pub fn of<G: Game<N>>(SharedWorld { terrain, game }: &SharedWorld<N, G>) -> Self {
-        Self { terrain: terrain.encoder(), game: encode(game), players: Vec::new() }
+        Self { encoder: Some(terrain.encoder()), terrain: Vec::new(), game: encode(game), players: VecDeque::new() }
     }
 
-    /// Does a tick's share, and says whether the copy is whole.
-    pub fn advance(&mut self) -> bool {
-        self.terrain.advance(CELLS_IN_A_TICK)
+    /// Does a tick's share of the encoding.
+    pub fn advance(&mut self) {
+        if let Some(encoder) = self.encoder.take_if(|encoder| encoder.advance(CELLS_IN_A_TICK)) {
+            self.terrain = encoder.finish().expect("neither a bounded terrain nor a replica has a store");
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.encoder.is_none()
     }
 }

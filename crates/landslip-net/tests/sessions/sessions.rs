@@ -137,6 +137,8 @@ fn a_large_world_is_encoded_over_several_ticks_for_all_who_wait_and_they_catch_u
     let mut table = Table::<2>::new(landslip_net::SharedWorld::new(terrain, quarry::Quarry::default()));
     table.server.add_local_player(PlayerId(0)).unwrap();
     (1..=3).for_each(|player| table.join(player));
+    // The ticks that wait behind the world are not held against a client.
+    table.server.limits.unsent_bytes = 0;
     table.run(2, 1);
     assert_eq!((table.sent, table.server.take_events()), (0, vec![]));
 
@@ -145,7 +147,7 @@ fn a_large_world_is_encoded_over_several_ticks_for_all_who_wait_and_they_catch_u
     table.server.request(PlayerId(0), Request::Edit(dig)).unwrap();
     table.server.disconnect(PlayerId(3));
     table.join(3);
-    table.run(3, 1);
+    table.run(4, 1);
     let joined = |table: &mut Table<2>| {
         let player = |event| if let ServerEvent::Joined { player, .. } = event { Some(player.0) } else { None };
         Vec::from_iter(table.server.take_events().into_iter().map(player))

@@ -37,7 +37,7 @@ enum Waiting<const N: usize> {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// Starts on its bytes. It encodes the pieces and the dust at once, and shares the chunks.
+    /// Starts on its bytes. It shares the chunks, and encodes all the rest of the state at once.
     #[inline(never)]
     pub fn encoder(&self) -> Encoder<N> {
         let loaded = changed_in_memory(self).map(|(chunk, contents)| (chunk, Waiting::Loaded(contents.into())));
