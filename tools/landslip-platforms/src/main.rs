@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x7c1f_aba6_73fd_fe26, 0xa955_5d03_d520_04e2];
+const PINNED: [u64; 2] = [0x7c1f_aba6_73fd_fe26, 0x7a7d_343a_dfb1_0eac];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -151,21 +151,28 @@ impl<const N: usize> Terrain<N> {
 
     /// The streaming step of a tick.
     pub(super) fn stream_chunks(&mut self, budget: usize) {
-        let State { extent, store, frontier, flow, momentum, viewers, setup, ticks, .. } = &mut self.state;
-        match extent {
-            Extent::Bounded => {}
-            Extent::Streamed(loader) => {
-                let into = Destination { store, frontier, events: &mut self.events, tick: *ticks };
-                let [loaded, unloaded] = loader.step(viewers.sights(&setup.space), budget, into);
-                for &chunk in &unloaded {
-                    flow.forget(chunk);
-                    momentum.forget(chunk);
-                }
-                self.announce_chunks(&loaded, &unloaded);
-            }
+        let State { extent, store, frontier, viewers, setup, ticks, .. } = &mut self.state;
+        let turnover = match extent {
+            Extent::Bounded => return,
+            Extent::Streamed(loader) => loader.choose(viewers.sights(&setup.space), budget, &store.grid, *ticks),
             // The leader judges whatever reaches past a follower's edge.
-            Extent::Replicated(_) => *frontier = Frontier::default(),
+            Extent::Replicated(_) => {
+                *frontier = Frontier::default();
+                return;
+            }
+        };
+        self.debris_context().bring_down_dust_in(&turnover.unloads);
+        let State { extent: Extent::Streamed(loader), store, frontier, flow, momentum, ticks, .. } = &mut self.state
+        else {
+            return;
+        };
+        let [loaded, unloaded] =
+            loader.step(turnover, Destination { store, frontier, events: &mut self.events, tick: *ticks });
+        for &chunk in &unloaded {
+            flow.forget(chunk);
+            momentum.forget(chunk);
         }
+        self.announce_chunks(&loaded, &unloaded);
     }
 
     fn announce_chunks(&mut self, loaded: &[ChunkPos<N>], unloaded: &[ChunkPos<N>]) {

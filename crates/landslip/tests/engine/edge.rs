@@ -17,6 +17,7 @@ in_both_dimensions!(
     the_order_of_loading_does_not_decide_what_falls,
     sand_and_water_wait_at_the_edge_and_go_on,
     debris_and_dust_wait_at_the_edge_and_go_on,
+    dust_that_a_viewer_leaves_behind_lands_before_its_chunk_unloads,
 );
 
 const BEDROCK: MaterialId = MaterialId::BEDROCK;
@@ -154,4 +155,22 @@ fn debris_and_dust_wait_at_the_edge_and_go_on<const N: usize>() {
     let events = settle(&mut terrain);
     assert_eq!(Vec::from_iter(impacts(&events).iter().map(|it| it.bounds.min[1])), [-20.0; 2]);
     assert!(terrain.tally_cells(cells([-30, -20, 30, -17])).unwrap().count(MaterialId::SAND) > 1 << N);
+}
+
+fn dust_that_a_viewer_leaves_behind_lands_before_its_chunk_unloads<const N: usize>() {
+    let mut terrain = Terrain::<N>::infinite(Boxes(Vec::new(), 1), 0).unwrap();
+    look_from(&mut terrain, at(0, 10, 10), 100);
+    terrain.fill(Shape::cuboid(at::<N, _>(-80, -20, -80), at(80, -10, 80)), BEDROCK).unwrap();
+    terrain.fill(Shape::cuboid(at::<N, _>(-80, -10, -80), at(80, 4, 80)), STONE).unwrap();
+    let count = |terrain: &Terrain<N>| terrain.copy_cells(Region::of_cell([0; N]).grown(90)).unwrap().cell_count();
+    terrain.explode(Explosion::new(at::<N, _>(0, 3, 8), 6)).unwrap();
+    run(&mut terrain, 3);
+    let (flying, standing) = (terrain.particles().len() as u64, count(&terrain));
+    assert!(flying > 5);
+
+    look_from(&mut terrain, at(5000, 10, 10), 100);
+    assert_eq!((terrain.particles().len(), count(&terrain)), (0, standing + flying));
+    assert!(terrain.ledger().is_balanced());
+    let sky = Region::new(at(-90, 12, -90), [90; N]);
+    assert_eq!(terrain.copy_cells(sky).unwrap().cell_count(), 0);
 }

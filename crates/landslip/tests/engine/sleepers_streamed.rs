@@ -14,6 +14,7 @@ const FAR: i32 = 5000;
 in_both_dimensions!(
     a_pile_goes_with_its_chunks_and_comes_back_the_same,
     shelved_pieces_are_saved_and_restored,
+    shelved_pieces_get_the_materials_that_a_save_is_opened_with,
     an_edit_cuts_a_shelved_piece,
     a_refused_edit_leaves_the_shelf_as_it_was,
     a_piece_falls_when_it_comes_back_to_ground_that_was_cut,
@@ -93,6 +94,16 @@ fn shelved_pieces_are_saved_and_restored<const N: usize>() {
         go_to(&mut terrain, 0);
         assert_eq!(pieces(&terrain), before);
     }
+}
+
+fn shelved_pieces_get_the_materials_that_a_save_is_opened_with<const N: usize>() {
+    let (mut terrain, ids) = pile::<N>();
+    go_to(&mut terrain, FAR);
+    let opener = Opener::<N>::new().with_generator(generator()).rename("wood", STONE);
+    let mut opened = opener.open(&terrain.to_bytes()).unwrap().terrain;
+    go_to(&mut opened, 0);
+    let stones = ids.map(|id| opened.debris(id).unwrap().tally().count(STONE));
+    assert_eq!(stones, [96, 64].map(|cells| cells * depth::<N>()));
 }
 
 fn an_edit_cuts_a_shelved_piece<const N: usize>() {

@@ -67,16 +67,20 @@ fn viewers_load_the_nearest_first_and_leave_nothing_behind<const N: usize>() {
 
 fn carve_then_load_equals_load_then_carve<const N: usize>() {
     let area = Region::of_size([0; N]).grown(edge::<N>());
-    for seed in seeds(6) {
+    for (seed, momentum) in seeds(6).flat_map(|seed| [(seed, true), (seed, false)]) {
         let mut rng = Rng::with_seed(seed);
         let mut worlds = [islands_at(seed, [0; N], 2 * edge::<N>()), islands_at(seed, [9000; N], 0)];
+        for terrain in &mut worlds {
+            terrain.configure(|settings| settings.momentum = momentum).unwrap();
+        }
         for _ in 0..12 {
             let (shape, contents) = (random_solid(&mut rng, area, 9).shape(), random_cell(&mut rng));
             let (center, kind) = (random_point(&mut rng, area), rng.u8(..4));
             let [near, far] = worlds.each_mut().map(|terrain| match kind {
                 0 => terrain.deposit(shape.clone(), contents).unwrap(),
                 1 => terrain.recolor(shape.clone(), RED).unwrap(),
-                2 => terrain.explode(Explosion::new(center, 5)).unwrap(),
+                // With momentum, the dust of the world that is loaded would land as its chunks unload.
+                2 if !momentum => terrain.explode(Explosion::new(center, 5)).unwrap(),
                 _ => terrain.carve(shape.clone()).unwrap(),
             });
             assert_eq!(near, far);

@@ -16,11 +16,12 @@ pub(crate) struct Journal<const N: usize> {
     /// How many entries have been dropped from the front.
     forgotten: u64,
     touched: Vec<ChunkPos<N>>,
-    /// Chunks with an entry that no reader has passed, and the one of them that was touched last. They need no other
-    /// entry. Dust lands in a few chunks by turns, and would otherwise crowd out all that the readers need.
+    /// Chunks that need no new entry, as they have one that no reader has passed. Dust lands in a few chunks by turns,
+    /// and would otherwise crowd out all that the readers need.
     unread: FxHashSet<ChunkPos<N>>,
+    /// The chunk that was touched last, which needs none either.
     latest: Option<ChunkPos<N>>,
-    /// Whether a reader has passed those since.
+    /// Whether a bookmark has been taken at the end, so that `unread` and `latest` no longer hold.
     is_read: AtomicBool,
     /// A position whose reader needs an exact answer, and the chunks of the entries since then that are forgotten.
     held: Option<(u64, FxHashSet<ChunkPos<N>>)>,

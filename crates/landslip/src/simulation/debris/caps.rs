@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
 use super::{Context, Debris};
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::Grid;
+use crate::data::grid::{ChunkPos, Grid};
 use crate::data::material::Materials;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
@@ -48,8 +50,27 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         self.debris.refresh_imprint(self.store, self.dust, &self.flight);
+        let surplus = self.dust.particles.split_off(limit as usize);
+        self.bring_down(surplus);
+    }
+
+    /// Brings the dust in some chunks to rest before they unload. It would hang there, and pile up as a viewer travels.
+    pub fn bring_down_dust_in(&mut self, chunks: &[ChunkPos<N>]) {
+        if chunks.is_empty() || !self.flight.has_momentum {
+            return;
+        }
+        let chunks: FxHashSet<_> = chunks.iter().collect();
+        let is_left = |particle: &ParticleState<N>| chunks.contains(&ChunkPos::of_cell(particle.cell()));
+        if self.dust.particles.iter().any(is_left) {
+            self.debris.refresh_imprint(self.store, self.dust, &self.flight);
+            let left = self.dust.particles.extract_if(.., |particle| is_left(particle)).collect();
+            self.bring_down(left);
+        }
+    }
+
+    fn bring_down(&mut self, particles: Vec<ParticleState<N>>) {
         let random = self.random(Purpose::Rolling);
-        self.dust.limit_to(limit, self.store, &self.flight, random, self.debris.occupancy());
+        self.dust.bring_down(particles, self.store, &self.flight, random, self.debris.occupancy());
         self.events.report_left(&mut self.store.accounts);
     }
 

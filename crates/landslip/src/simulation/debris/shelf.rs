@@ -29,7 +29,7 @@ pub(super) struct Bundle<const N: usize> {
     pub summary: Summary<N>,
 }
 
-/// What is known of a bundle without opening it. It is saved too, so a world opens no slower for its far pieces.
+/// What is known of a bundle without opening it. It is saved too, so that opening a world need not open them all.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Summary<const N: usize> {
     /// Those that it lies in or on, in order.

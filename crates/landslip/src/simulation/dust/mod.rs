@@ -104,17 +104,16 @@ impl<const N: usize> Dust<N> {
         self.particles.append(&mut surplus);
     }
 
-    /// Brings the particles after the first `limit` to rest at once: solid rubble on the ground below, and what flows
+    /// Brings some particles that have been taken out to rest at once: solid rubble on the ground below, and what flows
     /// where it is. A particle whose place is `taken`, or not loaded, flies on, as no cap is worth a cell.
-    pub fn limit_to(
+    pub fn bring_down(
         &mut self,
-        limit: u32,
+        mut surplus: Vec<ParticleState<N>>,
         store: &mut Store<N>,
         flight: &Flight<N>,
         random: Random,
         taken: impl Fn(IVector<N>) -> bool,
     ) {
-        let mut surplus = self.particles.split_off(self.particles.len().min(limit as usize));
         surplus.sort_by_key(|particle| particle.cell()[Y]);
         let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
         for in_flight in surplus {
@@ -255,7 +254,7 @@ impl<const N: usize> Dust<N> {
 }
 
 /// Moves a particle that stays in flight, as most do, and returns its fate. It meets the cells as they were before any
-/// particle landed, so the order does not matter. With no momentum that goes only for one with nothing near it.
+/// particle landed, so the order does not matter. Without momentum, it moves only a particle with nothing near it.
 #[inline]
 fn glide<const N: usize>(
     particle: &mut ParticleState<N>,

@@ -13,7 +13,7 @@ use crate::base::error::{BadState, Error};
 use crate::base::hash::Hasher;
 use crate::base::random::Random;
 use crate::base::shared::Shared;
-use crate::data::grid::{ChunkPos, ChunkSet, Contents};
+use crate::data::grid::{ChunkPos, ChunkSet, Contents, Grid};
 use crate::data::material::Materials;
 use crate::operations::edit::Store;
 use crate::operations::support::Frontier;
@@ -53,6 +53,14 @@ impl<const N: usize> Clone for LentData<N> {
     fn clone(&self) -> Self {
         Self::default()
     }
+}
+
+/// The chunks that are about to come and go in a tick.
+pub(crate) struct Turnover<const N: usize> {
+    plan: Plan<N>,
+    budget: usize,
+    loads: Vec<ChunkPos<N>>,
+    pub unloads: Vec<ChunkPos<N>>,
 }
 
 /// All that loading a chunk changes, apart from the loader.
@@ -96,19 +104,23 @@ impl<const N: usize> Loader<N> {
         Ok(Self { visited: Shared::new(visited), ..Self::new(Residents::restore(residents, source, store)?) })
     }
 
-    /// The streaming step of a tick. It loads up to `budget` chunks, nearest first, and unloads up to twice as many.
-    /// Returns the two lists.
-    pub fn step(&mut self, sights: Vec<Sight<N>>, budget: usize, into: Destination<N>) -> [Vec<ChunkPos<N>>; 2] {
-        if self.retry_at.take_if(|tick| *tick <= into.tick).is_some() {
+    /// Chooses what a tick streams: up to `budget` chunks to load, nearest first, and up to twice as many to unload.
+    pub fn choose(&mut self, sights: Vec<Sight<N>>, budget: usize, grid: &Grid<N>, now: u64) -> Turnover<N> {
+        if self.retry_at.take_if(|tick| *tick <= now).is_some() {
             self.plan = None;
         }
         let mut plan = self.plan.take().unwrap_or_else(|| Plan::new(self.residents.loaded.keys().copied()));
-        plan.follow(sights, &into.store.grid);
+        plan.follow(sights, grid);
         let loads = plan.loads.drain(plan.loads.len().saturating_sub(budget)..).rev();
-        let mut loads: Vec<_> = loads.map(|(_, chunk)| chunk).collect();
+        let loads = loads.map(|(_, chunk)| chunk).collect();
         let unloads: Vec<_> =
             plan.unloads.drain(plan.unloads.len().saturating_sub(budget.saturating_mul(2))..).rev().collect();
+        Turnover { plan, budget, loads, unloads }
+    }
 
+    /// The streaming step of a tick. Returns the chunks that were loaded, and those that were unloaded.
+    pub fn step(&mut self, turnover: Turnover<N>, into: Destination<N>) -> [Vec<ChunkPos<N>>; 2] {
+        let Turnover { plan, budget, mut loads, unloads } = turnover;
         self.put_away(&unloads, into.store);
         for &chunk in &unloads {
             into.store.grid.mark_loaded(chunk, false);
