@@ -15,6 +15,7 @@ mod scaling;
 mod server;
 mod siege;
 mod snapshot;
+mod spikes;
 mod tumbling;
 mod walking;
 
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
         tumbling::BENCHMARKS,
+        spikes::BENCHMARKS,
         server::BENCHMARKS,
         siege::BENCHMARKS,
     ]
