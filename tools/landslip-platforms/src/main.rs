@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0x7c1f_aba6_73fd_fe26, 0x7a7d_343a_dfb1_0eac];
+const PINNED: [u64; 2] = [0xc4a3_17ff_a1e1_d5fa, 0x7329_66b5_c44c_b6cf];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -184,15 +184,14 @@ impl<const N: usize> Dust<N> {
         let (mut landings, mut flying) = (Landings::default(), 0);
         let shared = self.particles.len() > 2 * BATCH && threads::are_several();
         let falling = FallingCells::of(momentum);
-        let glided = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
-            batch.iter_mut().map(|particle| glide(particle, store, &falling, flight, random)).collect::<Vec<_>>()
+        let coasted = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
+            batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
         });
-        let mut glided = glided.into_iter().flatten();
+        let mut coasted = coasted.into_iter().flatten();
         let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
         let mut new_rubble = Visited::default();
         let mut flies = |particle: &mut ParticleState<N>, place: usize| {
-            if let Some(Some(fate)) = glided.next() {
-                landings.buoyed.extend((fate == Fate::Buoyed).then_some(place));
+            if coasted.next() == Some(true) {
                 return true;
             }
             particle.before = particle.position;
@@ -251,29 +250,6 @@ impl<const N: usize> Dust<N> {
         }
         landings
     }
-}
-
-/// Moves a particle that stays in flight, as most do, and returns its fate. It meets the cells as they were before any
-/// particle landed, so the order does not matter. Without momentum, it moves only a particle with nothing near it.
-#[inline]
-fn glide<const N: usize>(
-    particle: &mut ParticleState<N>,
-    store: &Store<N>,
-    falling: &FallingCells<N>,
-    flight: &Flight<N>,
-    random: Random,
-) -> Option<Fate> {
-    if particle.coast(&store.grid, flight) {
-        return Some(Fate::Flying);
-    }
-    if particle.is_pent || !flight.has_momentum {
-        return None;
-    }
-    let (mut moved, rubble) =
-        (ParticleState { before: particle.position, ..*particle }, particle.rubble(&store.materials));
-    let mut way = Way::new(store, flight, particle, rubble);
-    let fate = way.can_leave(particle.cell()).then(|| way.fly(&mut moved, rubble.is_some(), falling, random));
-    fate.filter(|fate| matches!(fate, Fate::Flying | Fate::Buoyed)).inspect(|_| *particle = moved)
 }
 
 /// Whether rubble of a material may come to rest in a piece. A tangible piece evicts what flows, and a liquid with

@@ -72,12 +72,6 @@ impl<'a, const N: usize> Way<'a, N> {
         Self { is_ghost: true, ..self }
     }
 
-    /// Whether a particle that starts in a cell can set out at all.
-    #[inline]
-    pub fn can_leave(&mut self, cell: IVector<N>) -> bool {
-        self.cells.has_loaded_cell(cell) && !self.cells.has(Phase::Solid, cell)
-    }
-
     /// Moves a particle for one tick, with the current that it is in.
     #[inline]
     pub fn fly(

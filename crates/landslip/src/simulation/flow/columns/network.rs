@@ -13,6 +13,7 @@ use crate::data::grid::{ChunkPos, Layout};
 use crate::simulation::flow::wake::column_order;
 use crate::simulation::momentum::{Flat, Spell};
 
+/// Up to this many columns are read sooner than another thread wakes.
 const COLUMNS_WORTH_SHARING: usize = if cfg!(test) { 0 } else { 8192 };
 
 /// A span among those of a network. Its numbers depend on the order in which sheets were opened, so nothing else may.
@@ -128,7 +129,7 @@ impl<'a, const N: usize> Network<'a, N> {
 
     /// Whether its sheets are enough work for more than one thread.
     pub fn is_worth_sharing(&self) -> bool {
-        self.reader.step.shared && self.opened.len() * Sheet::<N>::COLUMNS >= COLUMNS_WORTH_SHARING
+        self.reader.step.shared && self.opened.len() * Sheet::<N>::COLUMNS > COLUMNS_WORTH_SHARING
     }
 
     /// The number of the sheet that has a chunk, if the liquid is near that chunk.
