@@ -54,7 +54,7 @@ pub use base::limits;
 pub use data::grid::{Bounds, Cell, ChunkPos, Grid, Grid2, Grid3, Region};
 pub use data::id::{CharacterId, DebrisId, EditId, WeightId};
 pub use data::material::{
-    Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
+    Form, Fracture, MaterialDef, MaterialFilter, MaterialId, Materials, Phase, Reaction, Rgb, Rubble, Strength, Tally,
     Texture, Transition,
 };
 pub use data::preset::Preset;

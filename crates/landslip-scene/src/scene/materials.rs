@@ -1,6 +1,6 @@
 //! `[material.NAME]` and `[[reaction]]`.
 
-use landslip::{Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Strength, Texture, Transition};
+use landslip::{Form, Fracture, MaterialDef, Materials, Phase, Reaction, Rubble, Strength, Texture, Transition};
 use landslip_io::{RgbaImage, read_with};
 
 use super::values::{Table, Value};
@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "opacity",
     "glow",
     "phase",
+    "form",
     "density",
     "hardness",
     "strength",
@@ -30,6 +31,8 @@ const KEYS: &[&str] = &[
 ];
 const PHASES: &[(&str, Phase)] =
     &[("solid", Phase::Solid), ("powder", Phase::Powder), ("liquid", Phase::Liquid), ("gas", Phase::Gas)];
+const FORMS: &[(&str, Form)] =
+    &[("wall", Form::Wall), ("fixture", Form::Fixture), ("platform", Form::Platform), ("ladder", Form::Ladder)];
 
 pub(super) fn read(top: &Table, mut materials: Materials) -> Result<Materials> {
     if let Some(all) = top.get("material") {
@@ -98,6 +101,7 @@ fn set(material: &mut MaterialDef, value: Value, materials: &Materials) -> Resul
             material.phase = value.choice(PHASES)?;
             material.anchor &= material.phase == Phase::Solid;
         }
+        "form" => material.form = value.choice(FORMS)?,
         "density" => material.density = value.number()?,
         "viscosity" => material.viscosity = value.number()?,
         "decay" => material.decay = transition(value, materials)?,

@@ -23,7 +23,7 @@ pub(crate) const FIRST_GAME_BYTE: u16 = 256 - limits::GAME_MATERIALS as u16;
 const FIRST_GAME_ID: u16 = 256;
 
 /// In the order of the ids.
-const STANDARD_NAMES: [&str; 27] = [
+const STANDARD_NAMES: [&str; 30] = [
     "air",
     "bedrock",
     "stone",
@@ -51,6 +51,9 @@ const STANDARD_NAMES: [&str; 27] = [
     "gunpowder",
     "acid",
     "ice",
+    "torch",
+    "platform",
+    "ladder",
 ];
 
 impl MaterialId {
@@ -108,6 +111,12 @@ impl MaterialId {
     pub const ACID: Self = Self(25);
     /// A slippery solid that melts by fire. It is translucent.
     pub const ICE: Self = Self(26);
+    /// A [fixture](crate::Form::Fixture) that glows. Water puts it out.
+    pub const TORCH: Self = Self(27);
+    /// A wooden [platform](crate::Form::Platform).
+    pub const PLATFORM: Self = Self(28);
+    /// A wooden [ladder](crate::Form::Ladder).
+    pub const LADDER: Self = Self(29);
 
     /// The id as a number, to store or send. It is the same in every release.
     pub const fn to_bits(self) -> u16 {

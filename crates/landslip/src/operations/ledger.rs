@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::vector::IVector;
+use crate::data::grid::{Channel, Frame, Grid, Packed};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialId, Renumbering, Tally};
 use crate::data::settings::Side;
@@ -160,6 +162,9 @@ pub(crate) struct Accounts {
     /// The losses that no event has told of yet, oldest first. Events are not saved.
     #[serde(skip)]
     unreported: Vec<(Loss, Tally)>,
+    /// The same for the cells with tags that have been removed, each with where it was.
+    #[serde(skip)]
+    tagged: Vec<(IVector<3>, Packed)>,
 }
 
 /// The half of the [`Ledger`] that is counted from the cells themselves, by their owners.
@@ -177,7 +182,8 @@ impl Accounts {
     /// Counts on from the cells that there are.
     pub fn restart(&mut self, census: &Census) {
         let start = sum([&census.terrain, &census.debris, &census.particles]);
-        *self = Self { unreported: std::mem::take(&mut self.unreported), ..Self::starting_with(start) };
+        let Self { unreported, tagged, .. } = std::mem::take(self);
+        *self = Self { unreported, tagged, ..Self::starting_with(start) };
     }
 
     #[inline]
@@ -185,10 +191,14 @@ impl Accounts {
         self.added += cells;
     }
 
-    /// Counts cells as gone from the world. This is the only way to, so no loss can go without its event.
+    /// Counts cells as gone from the world. This is the only way to, so no loss and no tag can go without its event.
+    /// `tagged` has at least those of the cells that have tags, each with its place in the terrain.
     #[inline]
-    pub fn remove(&mut self, reason: Removal, cells: &Tally) {
+    pub fn remove<const N: usize>(&mut self, reason: Removal, cells: &Tally, tagged: &[(IVector<N>, Packed)]) {
         self.removed += cells;
+        for &(cell, contents) in tagged {
+            self.hand_back(cell, contents);
+        }
         if let Removal::Lost(loss) = reason
             && !cells.is_empty()
         {
@@ -197,6 +207,44 @@ impl Accounts {
                 None => self.unreported.push((loss, cells.clone())),
             }
         }
+    }
+
+    #[inline]
+    pub fn remove_cell<const N: usize>(&mut self, reason: Removal, cell: IVector<N>, contents: Packed) {
+        self.remove(reason, &Tally::of_cell(contents.byte), &[(cell, contents)]);
+    }
+
+    /// Counts all of a grid's cells as gone. `frame` says where in the terrain they were.
+    pub fn remove_grid<const N: usize>(&mut self, reason: Removal, cells: &Grid<N>, frame: &Frame<N>) {
+        let mut tagged = Vec::new();
+        for (position, chunk) in cells.chunks_in(&cells.region()) {
+            if !chunk.channels().lacks(Channel::Tag) {
+                let filled = chunk.filled();
+                let all = filled.band().indices().map(|index| (position.cell(index), chunk.get(index)));
+                tagged.extend(all.filter(|(_, it)| it.tag() != 0).map(|(home, it)| (frame.outer_cell(home), it)));
+            }
+        }
+        self.remove(reason, &cells.tally(), &tagged);
+    }
+
+    /// Counts a cell that has turned into another, which may be air. Its tag is handed back unless the new one has it.
+    #[inline]
+    pub fn convert<const N: usize>(&mut self, reason: Removal, cell: IVector<N>, old: Packed, new: Packed) {
+        let keeps_tag = new.byte != 0 && new.tag() == old.tag();
+        self.remove_cell(reason, cell, if keeps_tag { Packed::plain(old.byte) } else { old });
+        self.add(&Tally::of_cell(new.byte));
+    }
+
+    #[inline]
+    fn hand_back<const N: usize>(&mut self, cell: IVector<N>, contents: Packed) {
+        if contents.byte != 0 && contents.tag() != 0 {
+            self.tagged.push((cell.resized(), contents));
+        }
+    }
+
+    /// Takes the removed cells with tags that no event has told of.
+    pub fn take_tagged<const N: usize>(&mut self) -> impl Iterator<Item = (IVector<N>, Packed)> {
+        self.tagged.drain(..).map(|(cell, contents)| (cell.resized(), contents))
     }
 
     /// Counts cells that have come with their chunk, or with a correction.
@@ -215,18 +263,18 @@ impl Accounts {
     }
 
     pub fn ledger(&self, Census { terrain, debris, particles }: Census) -> Ledger {
-        let Self { start, added, removed, loaded, unloaded, unreported: _ } = self.clone();
+        let Self { start, added, removed, loaded, unloaded, unreported: _, tagged: _ } = self.clone();
         Ledger { start, added, removed, loaded, unloaded, terrain, debris, particles }
     }
 
     /// Accounts that were read, with the ids that their materials have been given.
     pub fn restore(self, ids: &Renumbering) -> Self {
-        let Self { start, added, removed, loaded, unloaded, unreported } = self;
+        let Self { start, added, removed, loaded, unloaded, unreported, tagged } = self;
         let [start, added, removed, loaded, unloaded] = [start, added, removed, loaded, unloaded].map(|saved| {
             // Counts from a damaged save are held to what can be added up without overflow.
             let counts = saved.iter().take(256).map(|(id, count)| (ids.of(id), count.min(1 << 52)));
             Tally::from(counts.collect::<Vec<_>>())
         });
-        Self { start, added, removed, loaded, unloaded, unreported }
+        Self { start, added, removed, loaded, unloaded, unreported, tagged }
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod edit;
 pub(crate) mod fracture;
 pub(crate) mod ledger;
 pub(crate) mod mesh;
+pub(crate) mod objects;
 pub(crate) mod outline;
 pub(crate) mod paint;
 pub(crate) mod query;

@@ -91,6 +91,15 @@ pub enum TerrainEvent<const N: usize> {
         /// The cells.
         tally: Tally,
     },
+    /// A cell with a [tag](Cell::tag) has left the world, for whatever reason: it was dug, replaced, burnt or crushed, or
+    /// went out by an open side. Every tag comes back once.
+    #[non_exhaustive]
+    TagRemoved {
+        /// The cell of the terrain that it was in or over.
+        cell: [i32; N],
+        /// What it was, with the tag.
+        contents: Cell,
+    },
     /// [Load](crate::Settings::load) has found a place that is near to breaking. It is told of each time that its
     /// structure is judged, which is after each change to that.
     #[non_exhaustive]
@@ -265,6 +274,9 @@ impl<const N: usize> Events<N> {
     pub fn publish(&mut self, accounts: &mut Accounts) {
         self.published.append(&mut self.coming);
         self.published.extend(accounts.take_losses(|_| true).map(event_of));
+        for (cell, contents) in accounts.take_tagged() {
+            self.published.push(TerrainEvent::TagRemoved { cell: cell.0, contents: contents.unpack() });
+        }
     }
 }
 

@@ -32,6 +32,7 @@ pub(crate) enum Purpose {
     Splashing,
     Percolation,
     GivingWay,
+    Objects,
 }
 
 impl<const N: usize> Default for Setup<N> {

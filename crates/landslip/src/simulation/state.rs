@@ -25,7 +25,7 @@ use crate::base::error::{self, BadState};
 use crate::base::hash::{self, Hasher};
 use crate::base::shared::Shared;
 use crate::data::grid::{ChunkPos, Contents, Grid};
-use crate::data::material::{Materials, Renumbering, SavedMaterials};
+use crate::data::material::{MaterialFilter, Materials, Renumbering, SavedMaterials};
 use crate::operations::edit::{SavedStore, Store};
 use crate::operations::ledger::{Census, Ledger};
 use crate::operations::paint::Painter;
@@ -257,6 +257,11 @@ impl<const N: usize> State<N> {
         Flight::new(&self.setup.settings, &self.setup.space, self.store.grid.region())
     }
 
+    /// No fixture stops a piece, whatever the settings say.
+    pub fn debris_blockers(&self) -> MaterialFilter {
+        self.setup.settings.debris_blockers.without_any(self.store.materials.forms().fixtures)
+    }
+
     pub fn site(&self) -> Site<'_, N> {
         Site { store: &self.store, debris: &self.debris, setup: &self.setup, tick: self.ticks }
     }
@@ -298,7 +303,7 @@ impl<const N: usize> State<N> {
 
     /// The terrain's cells, as held by some anchors.
     pub fn structure<'a>(&'a self, anchors: &'a Anchors<N>) -> Structure<'a, N> {
-        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors }
+        Structure::new(&self.store.grid, &self.store.materials, anchors)
     }
 
     #[inline]
@@ -317,18 +322,28 @@ impl<const N: usize> State<N> {
         if !self.setup.settings.tangible || self.debris.is_empty() {
             return Prelude::default();
         }
-        let flight = self.flight();
+        let (flight, blockers) = (self.flight(), self.debris_blockers());
         let Self { ticks, setup, store, flow, momentum, debris, dust, .. } = self;
         debris.drop_caches();
-        flow.react_on_pieces(&mut Context { store, momentum, debris, dust, events, setup, flight, tick: *ticks })
+        flow.react_on_pieces(&mut Context {
+            store,
+            momentum,
+            debris,
+            dust,
+            events,
+            setup,
+            flight,
+            blockers,
+            tick: *ticks,
+        })
     }
 
     /// What a step of debris or dust works on. Support's frontier comes beside it, for the step that needs both.
     pub fn debris_context<'a>(&'a mut self, events: &'a mut Events<N>) -> (Context<'a, N>, &'a mut Frontier<N>) {
-        let flight = self.flight();
+        let (flight, blockers) = (self.flight(), self.debris_blockers());
         let Self { ticks, setup, store, frontier, momentum, debris, dust, .. } = self;
         debris.drop_caches();
-        (Context { store, momentum, debris, dust, events, setup, flight, tick: *ticks }, frontier)
+        (Context { store, momentum, debris, dust, events, setup, flight, blockers, tick: *ticks }, frontier)
     }
 }
 

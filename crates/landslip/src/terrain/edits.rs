@@ -6,7 +6,7 @@ use crate::base::vector::Vector;
 use crate::data::grid::{Bounds, Cell, ChunkPos, Grid, NO_COLOR, Packed, Region, pack_color};
 use crate::data::id::{DebrisId, EditId};
 use crate::data::shape::{Placed, Shape};
-use crate::operations::edit::{Brush, Edit, Edited, Editor, Explosion, Rule, Tint};
+use crate::operations::edit::{Brush, Edit, Edited, Editor, Explosion, Marking, Rule, Tint};
 use crate::operations::shield::Shield;
 use crate::simulation::debris::{Displacement, Intrusion};
 
@@ -168,6 +168,10 @@ impl<const N: usize> Terrain<N> {
             Edit::Fill(shape, contents) => self.run_fill(shape, *contents),
             Edit::WriteCells(cells) => self.run_write_cells(cells),
             Edit::Explode(explosion) => self.run_explode(explosion),
+            Edit::Dig(brush, blow) => self.run_marking(edit, brush, |_, _| Marking::Dig(*blow)),
+            Edit::Heal(brush, share) => self.run_marking(edit, brush, |_, _| Marking::Heal(*share)),
+            Edit::Tag(brush, tag) => self.run_marking(edit, brush, |_, _| Marking::Tag(*tag)),
+            Edit::MarkObject(brush) => self.run_marking(edit, brush, Self::new_object),
         }
     }
 
@@ -180,7 +184,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     #[inline]
-    fn edit(
+    pub(super) fn edit(
         &mut self,
         chunks: impl Iterator<Item = ChunkPos<N>>,
         rule: Rule,
@@ -239,7 +243,7 @@ impl<const N: usize> Terrain<N> {
         }
         let mut edited = self.edit(shape.chunks(), rule, |editor| editor.carve(&shape))?;
         if brush.cuts_debris && !self.state.at_rest().has_no_pieces() {
-            edited.merge(self.debris_context().carve(&brush.shape, &shape.region, rule));
+            edited.merge(self.debris_context().edit_pieces(&brush.shape, &shape.region, rule, None));
         }
         Ok(edited)
     }

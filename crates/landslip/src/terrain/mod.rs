@@ -7,6 +7,7 @@ mod edits;
 mod flow;
 mod islands;
 mod load;
+mod marks;
 mod queries;
 mod replica;
 mod setup;
@@ -42,6 +43,7 @@ use crate::simulation::stream::Extent;
 /// | make one | [`bounded`](Self::bounded), [`from_grid`](Self::from_grid), [`infinite`](Self::infinite) |
 /// | set it up | [`set_preset`](Self::set_preset), [`configure`](Self::configure), [`define_material`](Self::define_material), [`set_anchors`](Self::set_anchors), [`set_placement`](Self::set_placement), [`mark_start`](Self::mark_start) |
 /// | edit | [`carve`](Self::carve), [`deposit`](Self::deposit), [`explode`](Self::explode), [`stamp`](Self::stamp), [`write_cells`](Self::write_cells), [`loosen`](Self::loosen) |
+/// | mark cells | [`dig`](Self::dig), [`heal`](Self::heal), [`set_tag`](Self::set_tag), [`mark_object`](Self::mark_object) |
 /// | run it | [`tick`](Self::tick) or [`advance`](Self::advance), then [`events`](Self::events) |
 /// | ask | [`cell`](Self::cell), [`cast_ray`](Self::cast_ray), [`sweep_cuboid`](Self::sweep_cuboid), [`overlaps`](Self::overlaps), [`tally`](Self::tally), [`ledger`](Self::ledger) |
 /// | draw | [`redraw_queue`](Self::redraw_queue), [`paint`](Terrain::paint), [`mesh`](Terrain::mesh), [`watch_debris`](Self::watch_debris), [`particles`](Self::particles) |

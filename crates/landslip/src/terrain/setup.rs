@@ -62,7 +62,7 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// Adds a material, or changes the one that has its name, and returns its id. A material
-    /// cannot change its phase while there are cells of it. A game [may have](Materials::define) its own steel or acid.
+    /// cannot change its phase or its form while there are cells of it. A game [may have](Materials::define) its own steel or acid.
     pub fn define_material(&mut self, material: MaterialDef) -> Result<MaterialId> {
         self.apply(&Command::DefineMaterial(material)).map(|outcome| outcome.material.unwrap_or_default())
     }
@@ -176,11 +176,12 @@ impl<const N: usize> Terrain<N> {
     pub(super) fn run_define_material(&mut self, material: &MaterialDef) -> Result<MaterialId> {
         let old = self.materials().replaced_by(material).and_then(|id| Some((id, self.materials().get(id).ok()?)));
         let is_felt = old.is_some_and(|(_, old)| !old.feels_like(material));
-        let rephased = old.filter(|(_, old)| old.phase != material.phase).map(|(id, _)| id);
+        let rephased =
+            old.filter(|(_, old)| (old.phase, old.form) != (material.phase, material.form)).map(|(id, _)| id);
         if rephased
             .is_some_and(|id| self.ledger().balance(id).present() > 0 || self.state.debris.shelf.has_cells_of(id))
         {
-            return Err(material.problem("cannot change its phase while there are cells of it"));
+            return Err(material.problem("cannot change its phase or its form while there are cells of it"));
         }
         let id = Arc::make_mut(&mut self.state.store.materials).define(material.clone())?;
         self.announce_materials(rephased.is_some());

@@ -78,7 +78,7 @@ impl<const N: usize> Terrain<N> {
     #[inline(never)]
     pub fn is_quiet(&self) -> bool {
         let (state, grid) = (&self.state, self.grid());
-        state.debris.is_at_rest(&state.store, &state.flight(), &self.settings().debris_blockers)
+        state.debris.is_at_rest(&state.store, &state.flight(), &state.debris_blockers())
             && state.dust.particles.iter().all(|particle| particle.is_still(grid))
             && state.queue.len() == 0
             && !state.frontier.is_support_due(&state.store)

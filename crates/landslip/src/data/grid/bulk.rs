@@ -187,6 +187,7 @@ impl<const N: usize> Grid<N> {
         let mut sorted = Self::empty(self.region);
         for (position, chunk) in self.chunks_in(&self.reach) {
             let mut chunk = chunk.clone();
+            chunk.forget_fixtures();
             let strays = chunk.select(Band::full::<N>(), |phase, byte| materials.of(byte).phase != phase);
             let channels = chunk.channels().clone();
             for (byte, cells) in chunk.by_material(strays.band()) {

@@ -14,18 +14,23 @@ use crate::base::math;
 pub(crate) enum Channel {
     /// Red in the low byte and 255 in the high one. See [`pack_color`](super::pack_color).
     Color,
+    /// The game's own value.
+    Tag,
+    /// Damage in the low half, and the number of an object in the high one. Few cells have either, so they share a channel.
+    Marks,
 }
 
 const COUNT: usize = Channel::ALL.len();
 
 impl Channel {
     /// In the order of the variants. Records name a channel by its place here, so a new one goes last.
-    pub const ALL: [Self; 1] = [Self::Color];
+    pub const ALL: [Self; 3] = [Self::Color, Self::Tag, Self::Marks];
 
     /// Whether a value that was read from a record is one that a cell can have.
     pub fn is_valid(self, value: u32) -> bool {
         match self {
             Self::Color => value == 0 || value >> 24 == 255,
+            Self::Tag | Self::Marks => true,
         }
     }
 }
@@ -82,6 +87,12 @@ impl CellChannels {
 }
 
 impl Channels {
+    /// True only if no cell has anything in a channel.
+    #[inline]
+    pub fn lacks(&self, channel: Channel) -> bool {
+        matches!(self[channel], Values::Same(0))
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> CellChannels {
         PerChannel::from_fn(|channel| self[channel].get(index))

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::channel::{Channel, ChannelSources, Channels, DenseChannels};
-use super::components::Components;
+use super::components::{Components, Labelled};
 use super::plane::Plane;
 use super::values::Source;
 use super::{Band, Bits, Layout, Packed, kernels};
@@ -18,8 +18,17 @@ pub(crate) struct Chunk<const N: usize> {
     channels: Channels,
     /// Worked out when first asked for, and kept until the solid cells change.
     components: OnceLock<Arc<Components<N>>>,
+    /// The same, for a chunk that has fixtures.
+    bearing: OnceLock<Arc<Bearing<N>>>,
     /// Worked out when first asked for, and kept until any cell changes.
     digest: OnceLock<u64>,
+}
+
+/// The solid cells that are not fixtures.
+#[derive(Debug)]
+struct Bearing<const N: usize> {
+    cells: Bits,
+    components: OnceLock<Components<N>>,
 }
 
 impl<const N: usize> Chunk<N> {
@@ -133,15 +142,6 @@ impl<const N: usize> Chunk<N> {
         parts
     }
 
-    /// Adds the cells in `mask` to a tally.
-    pub fn tally(&self, mask: Band, tally: &mut Tally) {
-        let mut cells = Bits::default();
-        for plane in &self.planes {
-            let count = cells.set_intersection(mask, plane.band());
-            plane.tally(cells.band(), count, tally);
-        }
-    }
-
     pub fn tally_all(&self, tally: &mut Tally) {
         for plane in &self.planes {
             plane.tally(plane.band(), plane.count(), tally);
@@ -158,12 +158,14 @@ impl<const N: usize> Chunk<N> {
         Self { planes: parts.collect(), channels: self.channels.clone(), ..Self::default() }
     }
 
-    /// The chunk without what weighs nothing: its gases and its channels.
-    pub fn bare(&self) -> Self {
-        Self {
-            planes: self.planes.iter().filter(|plane| plane.phase != Phase::Gas).cloned().collect(),
-            ..Self::default()
+    /// The chunk without what weighs nothing: its gases, its `fixtures` and its channels.
+    pub fn bare(&self, fixtures: ByteSet) -> Self {
+        let planes = self.planes.iter().filter(|plane| plane.phase != Phase::Gas).cloned().collect();
+        let mut bare = Self { planes, ..Self::default() };
+        if self.may_have_solids_of(fixtures) {
+            bare.clear(self.select(self.solid(), |_, byte| fixtures.contains(byte)).band());
         }
+        bare
     }
 
     /// Fills `cells`, which are air, and counts them.
@@ -259,9 +261,40 @@ impl<const N: usize> Chunk<N> {
         }
     }
 
-    /// The groups of solid cells that are joined within this chunk.
-    pub fn components(&self) -> &Components<N> {
-        self.components.get_or_init(|| Arc::new(Components::of(self.solid())))
+    /// False only if it has no solid cell of these materials.
+    #[inline]
+    pub fn may_have_solids_of(&self, materials: ByteSet) -> bool {
+        self.plane(Phase::Solid).is_some_and(|plane| plane.materials().meets(materials))
+    }
+
+    /// The solid cells that hold others up. `fixtures` is empty, or else the same in every call.
+    #[inline]
+    pub fn bearing(&self, fixtures: ByteSet) -> Band<'_> {
+        self.without(fixtures).map_or_else(|| self.solid(), |bearing| bearing.cells.band())
+    }
+
+    /// [Those cells](Self::bearing), with the groups in which they are joined within this chunk.
+    pub fn labelled(&self, fixtures: ByteSet) -> Labelled<'_, N> {
+        let cells = self.bearing(fixtures);
+        let components = match self.without(fixtures) {
+            Some(bearing) => bearing.components.get_or_init(|| Components::of(cells)),
+            None => self.components.get_or_init(|| Arc::new(Components::of(cells))),
+        };
+        Labelled { cells, components }
+    }
+
+    #[inline]
+    fn without(&self, fixtures: ByteSet) -> Option<&Bearing<N>> {
+        let find = || {
+            let cells = self.select(self.solid(), |_, byte| !fixtures.contains(byte));
+            Arc::new(Bearing { cells, components: OnceLock::new() })
+        };
+        self.may_have_solids_of(fixtures).then(|| &**self.bearing.get_or_init(find))
+    }
+
+    /// Makes ready for a terrain whose fixtures may be other materials.
+    pub fn forget_fixtures(&mut self) {
+        self.bearing.take();
     }
 
     /// A hash of the cells, whatever form they are stored in.
@@ -274,6 +307,7 @@ impl<const N: usize> Chunk<N> {
         self.digest.take();
         if changed == Phase::Solid {
             self.components.take();
+            self.bearing.take();
         }
     }
 }

@@ -40,7 +40,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use accessor::Accessor;
 pub(crate) use bits::{Band, Bits};
 pub use cell::Cell;
-pub(crate) use cell::{NO_COLOR, Packed, pack_color};
+pub(crate) use cell::{NO_COLOR, Packed, damage_of, object_of, pack_color, pack_marks};
 pub(crate) use cell_set::CellSet;
 pub(crate) use channel::{Channel, ChannelSources, Channels, DenseChannels};
 pub(crate) use chunk::Chunk;

@@ -2,7 +2,7 @@
 
 use super::{ChunkPos, Grid, Layout, Region, View};
 use crate::base::vector::{IVector, Vector, X};
-use crate::data::material::MaterialFilter;
+use crate::data::material::{ByteSet, MaterialFilter};
 
 /// Reads a grid through a filter, and remembers the last chunk.
 pub(crate) struct Probe<'a, const N: usize> {
@@ -10,12 +10,26 @@ pub(crate) struct Probe<'a, const N: usize> {
     filter: &'a MaterialFilter,
     position: ChunkPos<N>,
     view: Option<View<'a, N>>,
+    watched: Option<ByteSet>,
+    has_seen_watched: bool,
 }
 
 impl<'a, const N: usize> Probe<'a, N> {
     #[inline]
     pub fn new(grid: &'a Grid<N>, filter: &'a MaterialFilter) -> Self {
-        Self { grid, filter, position: ChunkPos([i32::MIN; N]), view: None }
+        Self { grid, filter, position: ChunkPos([i32::MIN; N]), view: None, watched: None, has_seen_watched: false }
+    }
+
+    /// A probe that notes whether it [has come near](Self::has_seen_watched) solids of some materials.
+    #[inline]
+    pub fn watching(self, materials: ByteSet) -> Self {
+        Self { watched: Some(materials), ..self }
+    }
+
+    /// False only if no chunk that it has read has a watched solid.
+    #[inline]
+    pub fn has_seen_watched(&self) -> bool {
+        self.has_seen_watched
     }
 
     /// `None` if the filter admits nothing in the chunk.
@@ -24,6 +38,9 @@ impl<'a, const N: usize> Probe<'a, N> {
         if self.position != position {
             self.position = position;
             self.view = self.grid.view(position, self.filter);
+            if let Some((watched, chunk)) = self.watched.and_then(|it| Some((it, self.grid.chunk(position)?))) {
+                self.has_seen_watched |= chunk.may_have_solids_of(watched);
+            }
         }
         self.view.as_ref()
     }

@@ -19,6 +19,11 @@ impl ByteSet {
     }
 
     #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    #[inline]
     pub fn meets(self, other: Self) -> bool {
         self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
     }

@@ -19,6 +19,22 @@ pub enum Phase {
     Gas,
 }
 
+/// What a solid is to those who meet it, and to what is joined to it. To all that flows, each is a wall.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Form {
+    /// It stops everyone, and holds up what is joined to it.
+    #[default]
+    Wall,
+    /// It is attached, as a torch or a flower is. It stops no character, piece or body, holds up only other fixtures, and
+    /// drops when all that it touched has gone.
+    Fixture,
+    /// A wall that a character stands on, passes from below and from the side, and drops through by steering down.
+    Platform,
+    /// A fixture that a character climbs. Its top is stood on as a platform's is.
+    Ladder,
+}
+
 /// How the cells of one material break up when they come loose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -82,6 +98,9 @@ pub struct MaterialDef {
     pub letter: Option<char>,
     /// Solid, powder, liquid or gas.
     pub phase: Phase,
+    /// Whether a solid is a wall, or something less.
+    #[serde(default)]
+    pub form: Form,
     /// The flat color of cells that have none of their own.
     pub color: Rgb,
     /// A picture that repeats over the terrain in place of `color`.
@@ -138,6 +157,7 @@ impl MaterialDef {
             name: name.into(),
             letter: None,
             phase: Phase::Solid,
+            form: Form::Wall,
             color,
             texture: None,
             noise: 0.0,
@@ -165,6 +185,12 @@ impl MaterialDef {
         }
         if self.anchor && self.phase != Phase::Solid {
             return Err(self.problem("cannot be an anchor, because it is not solid"));
+        }
+        if self.form != Form::Wall && self.phase != Phase::Solid {
+            return Err(self.problem("cannot be a fixture, a platform or a ladder, because it is not solid"));
+        }
+        if self.anchor && matches!(self.form, Form::Fixture | Form::Ladder) {
+            return Err(self.problem("cannot be an anchor, because it holds nothing up"));
         }
         error::fraction("noise", self.noise.into())?;
         error::fraction("opacity", self.opacity.into())?;
@@ -205,7 +231,7 @@ impl MaterialDef {
     }
 
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        (self.color, self.noise, self.opacity, self.glow, &self.texture)
-            == (other.color, other.noise, other.opacity, other.glow, &other.texture)
+        (self.color, self.noise, self.opacity, self.glow, self.form, &self.texture)
+            == (other.color, other.noise, other.opacity, other.glow, other.form, &other.texture)
     }
 }

@@ -88,6 +88,16 @@ impl MaterialFilter {
         self.phases >> phase as u8 & 1 == 1
     }
 
+    #[inline]
+    pub(crate) fn without_any(self, materials: ByteSet) -> Self {
+        Self { added: self.added.without(materials), excepted: self.excepted.union(materials), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn of_set(materials: ByteSet) -> Self {
+        Self { added: materials, ..Self::NONE }
+    }
+
     /// At least these materials and every solid.
     pub(crate) fn with_every_solid(self) -> Self {
         Self { excepted: ByteSet::EMPTY, ..self.with_phase(Phase::Solid) }

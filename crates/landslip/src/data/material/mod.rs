@@ -3,6 +3,7 @@
 mod byte_set;
 mod definition;
 mod filter;
+mod forms;
 mod letters;
 mod reaction;
 mod registry;
@@ -13,8 +14,9 @@ mod tally;
 mod texture;
 
 pub(crate) use byte_set::ByteSet;
-pub use definition::{Fracture, MaterialDef, Phase, Rubble, Strength};
+pub use definition::{Form, Fracture, MaterialDef, Phase, Rubble, Strength};
 pub use filter::MaterialFilter;
+pub(crate) use forms::Forms;
 pub use reaction::{Reaction, Transition};
 pub use registry::Materials;
 pub use renumbering::Renumbering;

@@ -1,6 +1,6 @@
 //! The materials of a terrain, by id and by name.
 
-use super::{MaterialDef, MaterialId, Reaction, Rubble, SavedMaterials, standard};
+use super::{Forms, MaterialDef, MaterialId, Reaction, Rubble, SavedMaterials, standard};
 use crate::base::error::{self, Error, Result};
 use crate::base::hash::Hasher;
 use crate::base::limits;
@@ -12,11 +12,16 @@ pub struct Materials {
     standard: Vec<MaterialDef>,
     game: Vec<MaterialDef>,
     reactions: Vec<Reaction>,
+    forms: Forms,
 }
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { standard: standard::definitions().collect(), game: Vec::new(), reactions: standard::reactions() }
+        let (standard, mut forms) = (Vec::from_iter(standard::definitions()), Forms::default());
+        for (byte, material) in (0..).zip(&standard) {
+            forms.note(byte, material);
+        }
+        Self { standard, game: Vec::new(), reactions: standard::reactions(), forms }
     }
 }
 
@@ -56,7 +61,8 @@ impl Materials {
     }
 
     fn replace(&mut self, id: MaterialId, material: MaterialDef) {
-        let Self { standard, game, .. } = self;
+        let Self { standard, game, forms, .. } = self;
+        forms.note(id.byte().unwrap_or_default(), &material);
         let byte = usize::from(id.byte().unwrap_or_default());
         let old = match byte.checked_sub(FIRST_GAME_BYTE.into()) {
             Some(index) => &mut game[index],
@@ -72,9 +78,10 @@ impl Materials {
             let name = standard::free_name(&material.name, |name| self.byte_named(name).is_some());
             self.standard[usize::from(byte)].name = name;
         }
-        let id = MaterialId::from_byte((usize::from(FIRST_GAME_BYTE) + self.game.len()) as u8);
+        let byte = (usize::from(FIRST_GAME_BYTE) + self.game.len()) as u8;
+        self.forms.note(byte, &material);
         self.game.push(MaterialDef { standard: None, ..material });
-        Ok(id)
+        Ok(MaterialId::from_byte(byte))
     }
 
     /// Adds a reaction in place of any between the same two materials. A chance of zero only
@@ -125,14 +132,19 @@ impl Materials {
     }
 
     pub(crate) fn save(&self) -> SavedMaterials {
-        let Self { standard: _, game: _, reactions } = self;
+        let Self { standard: _, game: _, reactions, forms: _ } = self;
         let definitions = self.iter().map(|(id, material)| (id, material.clone())).collect();
         SavedMaterials::new(definitions, reactions.clone())
     }
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
-        let Self { standard, game, reactions } = self;
+        let Self { standard, game, reactions, forms: _ } = self;
         hasher.add(&(standard, game, reactions));
+    }
+
+    #[inline]
+    pub(crate) fn forms(&self) -> &Forms {
+        &self.forms
     }
 
     pub(crate) fn by_byte(&self) -> impl Iterator<Item = (u8, &MaterialDef)> {

@@ -2,14 +2,14 @@
 
 use super::Phase::{Gas, Liquid, Powder, Solid};
 use super::definition::usual_friction;
-use super::{MaterialDef, MaterialId, MaterialId as M, Phase, Reaction, Rgb, Rubble, Strength, Transition};
+use super::{Form, MaterialDef, MaterialId, MaterialId as M, Phase, Reaction, Rgb, Rubble, Strength, Transition};
 
 /// Id, letter, phase, color, noise, opacity, glow, density and hardness.
 type StandardRow = (MaterialId, char, Phase, Rgb, f32, f32, f32, f64, f64);
 
 /// The standard materials, in the order of their ids.
 #[rustfmt::skip]
-const TABLE: [StandardRow; 27] = [
+const TABLE: [StandardRow; 30] = [
     (M::AIR,         '.', Gas,    [  0,   0,   0], 0.00, 0.00, 0.0, 0.0012,    0.0),
     (M::BEDROCK,     'b', Solid,  [ 52,  50,  58], 0.14, 1.00, 0.0, 3.0,    1000.0),
     (M::STONE,       's', Solid,  [128, 128, 128], 0.08, 1.00, 0.0, 2.6,      50.0),
@@ -37,6 +37,9 @@ const TABLE: [StandardRow; 27] = [
     (M::GUNPOWDER,   'u', Powder, [ 62,  62,  70], 0.25, 1.00, 0.0, 1.7,       2.0),
     (M::ACID,        'x', Liquid, [132, 228,  52], 0.04, 0.80, 0.3, 1.2,       0.0),
     (M::ICE,         'i', Solid,  [186, 224, 244], 0.04, 0.75, 0.0, 0.92,     12.0),
+    (M::TORCH,       'τ', Solid,  [255, 196, 104], 0.06, 1.00, 1.0, 0.6,       1.0),
+    (M::PLATFORM,    'π', Solid,  [186, 140,  84], 0.07, 1.00, 0.0, 0.7,      12.0),
+    (M::LADDER,      'λ', Solid,  [166, 124,  76], 0.07, 1.00, 0.0, 0.7,       8.0),
 ];
 
 /// What goes before the name of a standard material once a game's own has taken that name.
@@ -58,6 +61,12 @@ pub(super) fn letter(id: MaterialId) -> Option<char> {
 pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
     TABLE.into_iter().map(|(id, _, phase, color, noise, opacity, glow, density, hardness)| MaterialDef {
         phase,
+        form: match id {
+            M::TORCH => Form::Fixture,
+            M::PLATFORM => Form::Platform,
+            M::LADDER => Form::Ladder,
+            _ => Form::Wall,
+        },
         noise,
         opacity,
         glow,
@@ -96,7 +105,7 @@ pub(super) fn definitions() -> impl Iterator<Item = MaterialDef> {
 pub(super) fn strength(id: MaterialId) -> Strength {
     let (tension, compression) = match id {
         M::DIRT | M::GRASS => (200.0, 12_000.0),
-        M::WOOD => (30_000.0, 40_000.0),
+        M::WOOD | M::TORCH | M::PLATFORM | M::LADDER => (30_000.0, 40_000.0),
         M::LEAVES => (4000.0, 2000.0),
         M::CACTUS | M::SAPLING => (3000.0, 6000.0),
         M::CRYSTAL => (600.0, 30_000.0),
@@ -133,6 +142,7 @@ fn quenching() -> Vec<Reaction> {
         Reaction::new([M::EMBER, M::WATER], [M::CHAR, M::WATER], 1.0),
         // Water sinks through burning oil, so it takes a lot, and a slick on a lake burns all the same.
         Reaction::new([M::BURNING_OIL, M::WATER], [M::OIL, M::WATER], 0.02),
+        Reaction::new([M::TORCH, M::WATER], [M::AIR, M::WATER], 1.0),
     ]
 }
 
@@ -145,7 +155,7 @@ fn lighting() -> Vec<Reaction> {
     ];
     for (source, heat) in HEAT {
         let lights = |fuel, into, chance: f64| Reaction::new([source, fuel], [source, into], heat * chance);
-        let thin = [(M::LEAVES, 0.1), (M::CACTUS, 0.02), (M::SAPLING, 0.1)];
+        let thin = [(M::LEAVES, 0.1), (M::CACTUS, 0.02), (M::SAPLING, 0.1), (M::PLATFORM, 0.02), (M::LADDER, 0.02)];
         reactions.extend(thin.map(|(fuel, chance)| lights(fuel, M::FIRE, chance)));
         reactions.push(lights(M::GUNPOWDER, M::FIRE, 1.0).with_blast(5.0));
         // A flame clings to its fuel until that has caught, so it needs less of a chance.
@@ -185,7 +195,8 @@ fn melting() -> Vec<Reaction> {
 /// Acid eats a cell for each of its own, and the harder the slower. Glass, crystal, sand and ice withstand it.
 fn eating() -> Vec<Reaction> {
     let soft = [M::DIRT, M::GRASS, M::LEAVES, M::CACTUS, M::SAPLING, M::CHAR, M::EMBER].map(|solid| (solid, 0.1));
-    let hard = [(M::WOOD, 0.05), (M::BRICK, 0.03), (M::STONE, 0.03), (M::STEEL, 0.01)];
+    let hard =
+        [(M::WOOD, 0.05), (M::PLATFORM, 0.05), (M::LADDER, 0.05), (M::BRICK, 0.03), (M::STONE, 0.03), (M::STEEL, 0.01)];
     let eats = |(solid, chance)| Reaction::new([M::ACID, solid], [M::SMOKE, M::AIR], chance);
     let thinned = Reaction::new([M::ACID, M::WATER], [M::WATER; 2], 0.02);
     soft.into_iter().chain(hard).map(eats).chain([thinned]).collect()

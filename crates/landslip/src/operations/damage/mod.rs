@@ -13,6 +13,8 @@ pub(crate) use spot::{Hit, Spot};
 
 use crate::base::random::Random;
 use crate::base::vector::IVector;
+use crate::data::grid::Packed;
+use crate::data::material::Materials;
 
 /// The most chunks that one blow cracks off.
 const MOST_CHUNKS: usize = 7;
@@ -33,6 +35,12 @@ impl<const N: usize> Damage<N> {
     pub fn is_empty(&self) -> bool {
         self.dust.is_empty() && self.chunks.is_empty()
     }
+}
+
+/// An object stays whole, and what is around it breaks.
+#[inline]
+fn is_breakable(contents: Packed, materials: &Materials) -> bool {
+    materials.of(contents.byte).destructible && contents.object() == 0
 }
 
 /// The cells in a chunk that a small blow cracks off.

@@ -1,6 +1,6 @@
 //! What breaks off a section that gives way under its load.
 
-use super::{Damage, into_chunks, roughness};
+use super::{Damage, into_chunks, is_breakable, roughness};
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{Grid, Region};
@@ -23,9 +23,8 @@ pub(crate) fn part<const N: usize>(
 ) -> Damage<N> {
     let &Failure { axis, way, length, .. } = failure;
     let is_crushed = failure.is_crushed || length > 0;
-    let can_break = |cell: &IVector<N>| {
-        grid.phase_at(*cell) == Some(Phase::Solid) && materials.of(grid.packed(*cell).byte).destructible
-    };
+    let can_break =
+        |cell: &IVector<N>| grid.phase_at(*cell) == Some(Phase::Solid) && is_breakable(grid.packed(*cell), materials);
     let dust: Vec<_> = failure.cells.iter().copied().filter(can_break).collect();
     let bounds = dust.iter().fold(Region::EMPTY, |all, &cell| all.union(&Region::of_cell(cell)));
     let narrowest = (0..N).filter(|&other| other != axis).min_by_key(|&other| bounds.size()[other]).unwrap_or(axis);

@@ -4,7 +4,7 @@
 //! give that side, leave a moment across it. The section snaps if a hinge there would set free more energy than the
 //! beam can take up at that thickness.
 
-use super::{Damage, into_chunks, roughness, sharing_cells};
+use super::{Damage, into_chunks, is_breakable, roughness, sharing_cells};
 use crate::base::random::Random;
 use crate::base::rotation::Matrix;
 use crate::base::vector::{IVector, Vector};
@@ -81,22 +81,22 @@ pub(crate) fn snap<const N: usize>(
 
 impl<const N: usize> Beam<N> {
     fn of(grid: &Grid<N>, materials: &Materials, center: Vector<N>, axis: Vector<N>, thickness: f64) -> Self {
-        let places = grid.iter_packed().map(|(cell, contents)| (axis.dot(cell.center() - center), contents.byte));
+        let places = grid.iter_packed().map(|(cell, contents)| (axis.dot(cell.center() - center), contents));
         let places: Vec<_> = places.collect();
         let (start, end) =
             places.iter().fold((0.0, 0.0), |(min, max), &(x, _)| (f64::min(min, x - 0.5), f64::max(max, x + 0.5)));
         let mut beam =
             Self { center, axis, thickness, start, step: (end - start) / SLICES as f64, slices: Default::default() };
-        for (x, byte) in places {
+        for (x, contents) in places {
             // A cell is shared between the slices that it spans, or those of a short beam would differ by a whole row.
             let (from, to) = ((x - 0.5 - start) / beam.step, (x + 0.5 - start) / beam.step);
-            let material = materials.of(byte);
+            let material = materials.of(contents.byte);
             for number in from as usize..(to as usize + 1).min(SLICES) {
                 let share = (to.min(number as f64 + 1.0) - from.max(number as f64)) * beam.step;
                 let slice = &mut beam.slices[number];
                 slice.mass += share * material.density;
                 slice.strength += share * material.density * material.strength.tension;
-                slice.is_unbreakable |= !material.destructible;
+                slice.is_unbreakable |= !is_breakable(contents, materials);
             }
         }
         beam
@@ -156,7 +156,7 @@ impl<const N: usize> Beam<N> {
         let normal = (self.axis + Vector::from_fn(|_| slant * random.signed())).normalized().unwrap_or(self.axis);
         let (core, width) = (normal.max_abs() / 2.0 + 0.01, (self.thickness / 5.0).min(4.0));
         let (mut dust, mut rubble) = (Vec::new(), Vec::<IVector<N>>::new());
-        for (cell, _) in grid.iter_packed().filter(|(_, contents)| materials.of(contents.byte).destructible) {
+        for (cell, _) in grid.iter_packed().filter(|(_, contents)| is_breakable(*contents, materials)) {
             let distance = normal.dot(cell.center() - place).abs();
             if distance <= core {
                 dust.push(cell);

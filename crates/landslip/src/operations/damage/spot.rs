@@ -1,6 +1,6 @@
 //! The damage around the point where a blow lands.
 
-use super::{Damage, into_chunks, roughness, usual_chunk};
+use super::{Damage, into_chunks, is_breakable, roughness, usual_chunk};
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, Y};
@@ -46,6 +46,7 @@ pub(crate) struct Spot<'a, const N: usize> {
     pub byte: u8,
     /// How far the cells go on that way, if they end soon and have nothing behind them.
     thickness: Option<f64>,
+    is_breakable: bool,
     /// What is outside this is a wall.
     open: Region<N>,
 }
@@ -105,6 +106,7 @@ impl<'a, const N: usize> Spot<'a, N> {
             point,
             direction,
             byte: grid.packed(entry).byte,
+            is_breakable: is_breakable(grid.packed(entry), materials),
             thickness: thickness.map(f64::from),
             open: *open,
         })
@@ -114,7 +116,7 @@ impl<'a, const N: usize> Spot<'a, N> {
     /// striker of some `clearance`.
     pub fn give(&self, cells: f64, clearance: Option<f64>) -> f64 {
         let material = self.materials.of(self.byte);
-        if !material.destructible {
+        if !self.is_breakable {
             return f64::INFINITY;
         }
         let under = self.thickness.zip(clearance).map(|(thickness, radius)| thickness * cross_section::<N>(radius));
@@ -239,7 +241,7 @@ impl<'a, const N: usize> Spot<'a, N> {
         self.grid.each_cell(&Region::of_cell(center.floor()).grown(math::ceil(reach)), |cell, contents| {
             let (material, offset) = (self.materials.of(contents.byte), cell.center() - center);
             if material.phase == Phase::Solid
-                && material.destructible
+                && is_breakable(contents, self.materials)
                 && self.crushing_price(material) <= strongest
                 && offset.length_squared() <= reach * reach
                 && let Some((distance, place)) = distance(offset)

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{self, Result};
-use crate::data::grid::Cell;
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{Cell, Frame, Packed};
 use crate::data::material::{MaterialFilter, MaterialId, Materials, Phase, Renumbering, Rgb, Tally};
 use crate::data::shape::Shape;
+use crate::operations::ledger::{Accounts, Removal};
 
 /// A shape, and which of the cells under it an edit may change.
 ///
@@ -141,6 +143,8 @@ pub struct Edited<const N: usize> {
     pub added: Tally,
     /// Each removed cell and what it held, if the brush [asked for them](Brush::list_cells).
     pub removed_cells: Vec<([i32; N], Cell)>,
+    /// The removed cells that had tags, until the accounts take them.
+    pub(crate) tagged: Vec<(IVector<N>, Packed)>,
 }
 
 impl<const N: usize> Edited<N> {
@@ -148,5 +152,23 @@ impl<const N: usize> Edited<N> {
         self.removed.merge(&other.removed);
         self.added.merge(&other.added);
         self.removed_cells.extend(other.removed_cells);
+        self.tagged.extend(other.tagged);
+    }
+
+    /// Turns the places of a piece's cells into the terrain's.
+    pub(crate) fn place_by(&mut self, frame: &Frame<N>) {
+        for (cell, _) in &mut self.removed_cells {
+            *cell = frame.outer_cell(Vector(*cell)).into();
+        }
+        for (cell, _) in &mut self.tagged {
+            *cell = frame.outer_cell(*cell);
+        }
+    }
+
+    /// Counts the removed cells as gone from the world.
+    #[inline]
+    pub(crate) fn write_off(&mut self, reason: Removal, accounts: &mut Accounts) {
+        accounts.remove(reason, &self.removed, &self.tagged);
+        self.tagged.clear();
     }
 }

@@ -1,8 +1,10 @@
 //! Takes cells out of one chunk, and notes what they were.
 
 use super::{Edited, Rule};
-use crate::data::grid::{Band, Bits, Chunk, ChunkPos, Cuts, Plane};
+use crate::base::vector::IVector;
+use crate::data::grid::{Band, Bits, Channel, Chunk, ChunkPos, Cuts, Plane};
 use crate::data::material::{Materials, Phase};
+use crate::operations::objects;
 
 pub(super) struct Cutter<'a, const N: usize> {
     pub materials: &'a Materials,
@@ -11,10 +13,12 @@ pub(super) struct Cutter<'a, const N: usize> {
     pub cuts: Option<&'a mut Cuts<N>>,
     pub edited: &'a mut Edited<N>,
     pub scratch: &'a mut Bits,
+    /// The removed cells that were part of an object, each with its number.
+    pub of_objects: Vec<(IVector<N>, u16)>,
 }
 
 impl<const N: usize> Cutter<'_, N> {
-    /// Removes what the rule allows of `mask`. `refilled` says that solid cells take their place.
+    /// Removes what the rule allows of `mask`. `refilled` says that cells which bear take their place.
     #[inline]
     pub fn cut(&mut self, position: ChunkPos<N>, chunk: &mut Chunk<N>, mask: Band, refilled: bool) {
         for place in (0..chunk.planes().len()).rev() {
@@ -28,6 +32,13 @@ impl<const N: usize> Cutter<'_, N> {
             if self.rule.list_cells {
                 let listed = cells.indices().map(|index| (position.cell(index).0, chunk.get(index).unpack()));
                 self.edited.removed_cells.extend(listed);
+            }
+            if !chunk.channels().lacks(Channel::Tag) {
+                let all = cells.indices().map(|index| (position.cell(index), chunk.get(index)));
+                self.edited.tagged.extend(all.filter(|(_, contents)| contents.tag() != 0));
+            }
+            if !chunk.channels().lacks(Channel::Marks) {
+                self.of_objects.extend(objects::among(position, chunk, cells));
             }
             if plane.phase == Phase::Solid
                 && let Some(cuts) = &mut self.cuts

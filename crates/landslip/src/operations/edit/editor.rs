@@ -5,8 +5,9 @@ use super::{Edited, Rule};
 use crate::data::grid::{
     Band, Bits, CellSet, Channel, ChannelSources, Chunk, ChunkPos, Cuts, Grid, NO_COLOR, Packed, Source,
 };
-use crate::data::material::{Materials, Phase};
+use crate::data::material::{MaterialFilter, Materials, Phase};
 use crate::data::shape::Placed;
+use crate::operations::objects;
 
 /// Buffers that outlive an edit, so that the next edit need not allocate.
 #[derive(Clone, Default)]
@@ -16,9 +17,9 @@ pub(crate) struct Scratch {
 }
 
 pub(crate) struct Editor<'a, const N: usize> {
-    grid: &'a mut Grid<N>,
-    mask: &'a mut Bits,
-    cutter: Cutter<'a, N>,
+    pub(super) grid: &'a mut Grid<N>,
+    pub(super) mask: &'a mut Bits,
+    pub(super) cutter: Cutter<'a, N>,
 }
 
 impl<'a, const N: usize> Editor<'a, N> {
@@ -32,7 +33,7 @@ impl<'a, const N: usize> Editor<'a, N> {
         edited: &'a mut Edited<N>,
         scratch: &'a mut Scratch,
     ) -> Self {
-        let cutter = Cutter { materials, rule, cuts, edited, scratch: &mut scratch.taken };
+        let cutter = Cutter { materials, rule, cuts, edited, scratch: &mut scratch.taken, of_objects: Vec::new() };
         Self { grid, mask: &mut scratch.mask, cutter }
     }
 
@@ -43,6 +44,20 @@ impl<'a, const N: usize> Editor<'a, N> {
                 shape.mask(position, self.mask);
                 self.cutter.cut(position, chunk, self.mask.band(), false);
             });
+        }
+        self.finish_objects();
+    }
+
+    /// Removes what is left of each object that has lost a cell, whatever the brush has chosen.
+    #[inline]
+    pub(super) fn finish_objects(&mut self) {
+        if !self.cutter.of_objects.is_empty() {
+            let rest = objects::around(self.grid, std::mem::take(&mut self.cutter.of_objects));
+            let rule = self.cutter.rule;
+            self.cutter.rule = Rule { only: &MaterialFilter::ALL, power: f64::INFINITY, ..rule };
+            self.erase(&rest);
+            self.cutter.rule = rule;
+            self.cutter.of_objects.clear();
         }
     }
 
@@ -70,6 +85,9 @@ impl<'a, const N: usize> Editor<'a, N> {
             self.grid
                 .change(position, |chunk| replace(&mut self.cutter, position, chunk, mask, contents.byte, channels));
         }
+        // The new cells may be that object again, as when a door opens.
+        self.cutter.of_objects.retain(|&(_, number)| number != contents.object());
+        self.finish_objects();
     }
 
     /// Copies in each cell of `source` that is not air.
@@ -131,12 +149,17 @@ fn replace<const N: usize>(
     let mut cells = chunk.select(mask, |phase, old| old != byte && rule.allows(materials, phase, old));
     let same = chunk.select(mask, |phase, old| old == byte && rule.allows(materials, phase, old));
     let phase = materials.of(byte).phase;
-    cutter.cut(position, chunk, cells.band(), phase == Phase::Solid);
+    cutter.cut(position, chunk, cells.band(), phase == Phase::Solid && !materials.forms().fixtures.contains(byte));
     if rule.only.admits_air() {
         cells.add(mask);
         for plane in chunk.planes() {
             cells.subtract(plane.band());
         }
+    }
+    if !chunk.channels().lacks(Channel::Tag) {
+        let old = same.band().indices().map(|index| (index, chunk.get(index)));
+        let overwritten = old.filter(|&(index, old)| old.tag() != 0 && old.tag() != channels[Channel::Tag].get(index));
+        cutter.edited.tagged.extend(overwritten.map(|(index, old)| (position.cell(index), old)));
     }
     chunk.write_channels(same.band(), channels);
     cutter.edited.added.add(byte, chunk.insert(cells.band(), phase, byte, channels));

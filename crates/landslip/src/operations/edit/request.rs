@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Brush, Explosion, Tint};
-use crate::base::error::{Error, Result};
+use crate::base::error::{self, Error, Result};
 use crate::data::grid::{Cell, Grid, Region, Space};
 use crate::data::material::{Materials, Renumbering};
 use crate::data::shape::Shape;
@@ -26,13 +26,28 @@ pub enum Edit<const N: usize> {
     WriteCells(Grid<N>),
     /// [`Terrain::explode`](crate::Terrain::explode).
     Explode(Explosion<N>),
+    /// [`Terrain::dig`](crate::Terrain::dig).
+    Dig(Brush<N>, f64),
+    /// [`Terrain::heal`](crate::Terrain::heal).
+    Heal(Brush<N>, f64),
+    /// [`Terrain::set_tag`](crate::Terrain::set_tag).
+    Tag(Brush<N>, u32),
+    /// [`Terrain::mark_object`](crate::Terrain::mark_object).
+    MarkObject(Brush<N>),
 }
 
 impl<const N: usize> Edit<N> {
     /// Checks the edit without making it, and returns a box around the cells of `terrain` that it may change.
     pub(crate) fn reach(&self, materials: &Materials, space: &Space<N>, terrain: &Region<N>) -> Result<Region<N>> {
         let shape = match self {
-            Self::Carve(brush) | Self::Deposit(brush, _) | Self::Stamp(brush) | Self::Recolor(brush, _) => {
+            Self::Carve(brush)
+            | Self::Deposit(brush, _)
+            | Self::Stamp(brush)
+            | Self::Recolor(brush, _)
+            | Self::Dig(brush, _)
+            | Self::Heal(brush, _)
+            | Self::Tag(brush, _)
+            | Self::MarkObject(brush) => {
                 brush.rule()?;
                 &brush.shape
             }
@@ -47,6 +62,8 @@ impl<const N: usize> Edit<N> {
             Self::Deposit(_, contents) | Self::Fill(_, contents) => {
                 materials.get(contents.material)?;
             }
+            Self::Dig(_, blow) => error::not_negative("a blow", *blow)?,
+            Self::Heal(_, share) => error::fraction("the share to heal", *share)?,
             Self::Stamp(_) => {
                 shape.stamp_grid().ok_or(Error::NotAStamp)?.validate(materials)?;
             }
@@ -58,9 +75,14 @@ impl<const N: usize> Edit<N> {
 
     pub(crate) fn renumber(&mut self, ids: &Renumbering) {
         match self {
-            Self::Carve(brush) | Self::Deposit(brush, _) | Self::Stamp(brush) | Self::Recolor(brush, _) => {
-                brush.renumber(ids)
-            }
+            Self::Carve(brush)
+            | Self::Deposit(brush, _)
+            | Self::Stamp(brush)
+            | Self::Recolor(brush, _)
+            | Self::Dig(brush, _)
+            | Self::Heal(brush, _)
+            | Self::Tag(brush, _)
+            | Self::MarkObject(brush) => brush.renumber(ids),
             Self::Fill(shape, _) => shape.renumber(ids),
             Self::WriteCells(cells) => *cells = cells.renumbered(ids),
             Self::Explode(_) => {}

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Rule, Store};
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Accessor, CellSet, Grid, Packed, Visited, beside};
-use crate::data::material::{MaterialFilter, MaterialId, Phase, Tally};
+use crate::data::grid::{Accessor, CellSet, Frame, Grid, Packed, Visited, beside};
+use crate::data::material::{MaterialFilter, MaterialId, Phase};
 use crate::operations::ledger::{Crush, Removal};
 
 /// How far a trapped cell may seep upward, in cells.
@@ -97,17 +97,16 @@ impl<const N: usize> Store<N> {
             crushed.add_any(position, chunk.select(mask, gives_way));
             displaced.add_any(position, chunk.select(mask, |phase, _| phase != Phase::Solid));
         }
-        let under = self.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&crushed));
-        self.accounts.remove(Removal::crushed(Crush::UnderDebris), &under.removed);
+        self.crush(Crush::UnderDebris, &crushed);
         let rising: Vec<_> = displaced.cells().map(|cell| (cell, self.grid.packed(cell))).collect();
         self.grid.clear(&displaced);
-        let mut built_over = Tally::default();
+        let mut built_over = CellSet::default();
         for (position, arriving) in cells.chunks_in(&cells.region()) {
             if let Some(chunk) = self.grid.chunk(position) {
-                arriving.tally(chunk.solid(), &mut built_over);
+                built_over.add_any(position, arriving.select(chunk.solid(), |_, _| true));
             }
         }
-        self.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
+        self.accounts.remove_grid(Removal::crushed(Crush::BuiltOver), &cells.part(&built_over), &Frame::IDENTITY);
         let air = MaterialFilter::only([MaterialId::AIR]);
         self.transfer(Rule { only: &air, ..Rule::DESTRUCTIBLE }, |editor| editor.overlay(cells));
 
@@ -169,14 +168,12 @@ impl<const N: usize> Store<N> {
         if search.shuts_in {
             return search.shut_in.append(&mut trapped);
         }
-        let mut lost = Tally::default();
         for (start, contents) in trapped {
             match self.air_above(start) {
                 Some(cell) => self.put(cell, contents),
-                None => lost.add(contents.byte, 1u32),
+                None => self.accounts.remove_cell(Removal::crushed(Crush::NoRoom), start, contents),
             }
         }
-        self.accounts.remove(Removal::crushed(Crush::NoRoom), &lost);
     }
 
     /// Puts each cell in the first air straight above it, and returns the cells whose way up is not `passable`.

@@ -12,9 +12,9 @@ use crate::base::hash::Hasher;
 use crate::base::random::Random;
 use crate::base::shared::Shared;
 use crate::base::vector::IVector;
-use crate::data::grid::{Chunk, ChunkPos, Contents, Cuts, GameData, Grid, Layout, Packed, Region};
+use crate::data::grid::{Band, CellSet, Chunk, ChunkPos, Contents, Cuts, GameData, Grid, Layout, Packed, Region};
 use crate::data::material::{Materials, Phase, Renumbering, SavedMaterials, Tally};
-use crate::operations::ledger::{Accounts, Removal};
+use crate::operations::ledger::{Accounts, Crush, Removal};
 
 #[derive(Clone)]
 pub(crate) struct Store<const N: usize> {
@@ -157,17 +157,31 @@ impl<const N: usize> Store<N> {
     /// A game's edit, which brings cells into the world or takes them out.
     #[inline]
     pub fn edit(&mut self, rule: Rule, edit: impl FnOnce(&mut Editor<N>)) -> Edited<N> {
-        let edited = self.transfer(rule, edit);
+        let mut edited = self.transfer(rule, edit);
         self.accounts.add(&edited.added);
-        self.accounts.remove(Removal::Edit, &edited.removed);
+        edited.write_off(Removal::Edit, &mut self.accounts);
         edited
+    }
+
+    /// Removes those of some cells that are destructible, and counts them.
+    pub fn crush(&mut self, reason: Crush, cells: &CellSet<N>) -> Tally {
+        let mut crushed = self.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(cells));
+        crushed.write_off(Removal::crushed(reason), &mut self.accounts);
+        crushed.removed
+    }
+
+    /// A chunk's solid cells that are not fixtures.
+    #[inline]
+    pub fn bearing(&self, chunk: ChunkPos<N>) -> Band<'_> {
+        self.grid.chunk(chunk).map_or(Band::default(), |chunk| chunk.bearing(self.materials.forms().fixtures))
     }
 
     /// Turns one cell into another material, which may be air.
     pub fn convert(&mut self, cell: IVector<N>, contents: Packed) {
-        let old = self.grid.packed(cell).byte;
-        let (was, is) = (self.materials.of(old), self.materials.of(contents.byte));
-        let weakens = was.anchor || (was.phase == Phase::Solid && is.phase != Phase::Solid);
+        let old = self.grid.packed(cell);
+        let (was, is) = (self.materials.of(old.byte), self.materials.of(contents.byte));
+        let bears = is.phase == Phase::Solid && !self.materials.forms().fixtures.contains(contents.byte);
+        let weakens = was.anchor || (was.phase == Phase::Solid && !bears);
         if weakens && let Some(cuts) = &mut self.cuts {
             let (cut, index) = (cuts.entry(ChunkPos::of_cell(cell)).or_default(), Layout::index(cell));
             cut.cells.add_cell(index);
@@ -182,11 +196,10 @@ impl<const N: usize> Store<N> {
         {
             cuts.entry(ChunkPos::of_cell(cell)).or_default().footings.add_cell(Layout::index(cell));
         }
-        if contents.byte != 0 && is.phase == Phase::Solid && (old == 0 || was.phase != Phase::Solid) {
+        if contents.byte != 0 && is.phase == Phase::Solid && (old.byte == 0 || was.phase != Phase::Solid) {
             self.note_as_made(cell);
         }
-        self.accounts.remove(Removal::Reaction, &Tally::of_cell(old));
-        self.accounts.add(&Tally::of_cell(contents.byte));
+        self.accounts.convert(Removal::Reaction, cell, old, contents);
         self.put(cell, contents);
     }
 

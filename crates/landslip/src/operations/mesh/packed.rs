@@ -61,7 +61,7 @@ impl PackedMesh {
             cell: rectangle.cell().map(|part| part as u8),
             size: rectangle.size().map(|size| size as u8),
             side: Side::toward(rectangle.side() / 2, rectangle.side() as i32 % 2),
-            contents: Cell { material, color: is_colored.then_some([red, green, blue]) },
+            contents: Cell { material, color: is_colored.then_some([red, green, blue]), ..Cell::AIR },
             openness: math::each(|corner| shading as u8 >> (2 * corner) & 3),
         }
     }

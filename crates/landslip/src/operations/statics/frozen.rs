@@ -13,8 +13,9 @@ use crate::base::random::Random;
 use crate::base::shared::Shared;
 use crate::base::vector::IVector;
 use crate::base::{hash, math};
-use crate::data::grid::{Band, Bookmark, Chunk, ChunkPos, Contents, Grid, Region, difference};
+use crate::data::grid::{Band, Bookmark, Chunk, ChunkPos, Contents, Region, difference};
 use crate::data::material::{MaterialFilter, Materials, Renumbering};
+use crate::operations::edit::Store;
 
 /// The chunks are spread over this many tables, so that changing one of a copy copies few.
 const TABLES: usize = 64;
@@ -47,14 +48,18 @@ pub(crate) type Presses<const N: usize> = Shared<Vec<Press<N>>>;
 
 #[derive(Default)]
 pub(crate) struct FrozenChunk<const N: usize> {
-    /// It has no gas and no channels, which weigh nothing.
+    /// It has no gas, no fixtures and no channels, which weigh nothing.
     pub cells: Chunk<N>,
     tiles: OnceLock<Tiles>,
 }
 
 impl<const N: usize> FrozenChunk<N> {
-    pub fn of(grid: &Grid<N>, position: ChunkPos<N>) -> Arc<Self> {
-        Arc::new(Self { cells: grid.chunk(position).map(Chunk::bare).unwrap_or_default(), tiles: OnceLock::new() })
+    pub fn of(store: &Store<N>, position: ChunkPos<N>) -> Arc<Self> {
+        Self::new(store.grid.chunk(position).unwrap_or(&Chunk::default()), &store.materials)
+    }
+
+    fn new(cells: &Chunk<N>, materials: &Materials) -> Arc<Self> {
+        Arc::new(Self { cells: cells.bare(materials.forms().fixtures), tiles: OnceLock::new() })
     }
 
     pub(super) fn tiles(&self) -> Tiles {
@@ -81,17 +86,18 @@ pub(crate) struct SavedFrozen<const N: usize> {
 }
 
 impl<const N: usize> Frozen<N> {
-    pub fn of(grid: &Grid<N>, presses: Presses<N>) -> Self {
+    pub fn of(store: &Store<N>, presses: Presses<N>) -> Self {
         let tables = Shared::new(vec![Table::default(); TABLES]);
-        let mut frozen = Self { tables, is_infinite: grid.is_infinite(), presses };
-        frozen.follow(grid, &mut Bookmark::default());
+        let mut frozen = Self { tables, is_infinite: store.grid.is_infinite(), presses };
+        frozen.follow(store, &mut Bookmark::default());
         frozen
     }
 
     /// Makes it like a grid that it was like at a bookmark, which is moved to the end.
-    pub fn follow(&mut self, grid: &Grid<N>, bookmark: &mut Bookmark) {
+    pub fn follow(&mut self, store: &Store<N>, bookmark: &mut Bookmark) {
+        let grid = &store.grid;
         for position in grid.suspects(bookmark, || self.positions().chain(grid.loaded_chunks()).collect()) {
-            self.set(position, grid.is_loaded(position).then(|| FrozenChunk::of(grid, position)));
+            self.set(position, grid.is_loaded(position).then(|| FrozenChunk::of(store, position)));
         }
     }
 
@@ -189,10 +195,7 @@ impl<const N: usize> Frozen<N> {
             error::possible(position.region().validate().is_ok(), PART)?;
             let decode = |record: ByteBuf| Contents::decode(&record, position, materials, ids);
             let contents = record.map(|record| decode(record).ok_or(BadState::Impossible(PART))).transpose()?;
-            frozen.set(
-                position,
-                contents.map(|it| Arc::new(FrozenChunk { cells: it.cells.bare(), tiles: OnceLock::new() })),
-            );
+            frozen.set(position, contents.map(|it| FrozenChunk::new(&it.cells, materials)));
         }
         Ok(frozen)
     }

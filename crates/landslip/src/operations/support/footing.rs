@@ -40,7 +40,8 @@ pub(crate) struct Upsets<const N: usize> {
 
 impl<const N: usize> Upsets<N> {
     /// Leaves in the cuts only the solid cells that were removed.
-    pub fn take_from(cuts: &mut Cuts<N>, grid: &Grid<N>) -> Self {
+    pub fn take_from(cuts: &mut Cuts<N>, structure: Structure<N>) -> Self {
+        let grid = structure.grid;
         let mut upsets = Self { feet: Vec::new(), made: CellSet::default() };
         let powder_in =
             |chunk| grid.chunk(chunk).and_then(|it| it.plane(Phase::Powder)).map_or(Band::default(), Plane::band);
@@ -51,7 +52,7 @@ impl<const N: usize> Upsets<N> {
         }
         let is_cut =
             |cell| cuts.get(&ChunkPos::of_cell(cell)).is_some_and(|it| it.cells.band().contains(Layout::index(cell)));
-        let is_solid = |cell| grid.phase_at(cell) == Some(Phase::Solid);
+        let is_solid = |cell| structure.bears(cell);
         let mut grains = Vec::new();
         for (&chunk, cut) in cuts.iter() {
             let lost = cut.footings.band().indices().map(|index| chunk.cell(index));
@@ -99,7 +100,7 @@ impl<const N: usize> Upsets<N> {
         let grid = structure.grid;
         // What has been seen from one foot need not be looked at from another that is no lower.
         let (mut graph, mut seen, mut loose) = (Graph::new(structure), FxHashSet::default(), Vec::new());
-        for foot in self.feet.iter().filter(|foot| grid.phase_at(foot.solid) == Some(Phase::Solid)) {
+        for foot in self.feet.iter().filter(|foot| structure.bears(foot.solid)) {
             let Some(mut cells) = standing_on(foot, &mut graph, &mut seen) else { continue };
             cells.tidy();
             let sole: Vec<_> = cells.cells().filter(|cell| cell[Y] == foot.height).collect();
@@ -118,7 +119,7 @@ impl<const N: usize> Upsets<N> {
     pub fn unheld(&self, structure: Structure<N>) -> Vec<CellSet<N>> {
         let grid = structure.grid;
         let is_solid = |cell| grid.phase_at(cell) == Some(Phase::Solid);
-        let is_held = |next| (is_solid(next) && !self.made.has(next)) || !grid.has_loaded_cell(next);
+        let is_held = |next| (structure.bears(next) && !self.made.has(next)) || !grid.has_loaded_cell(next);
         let (mut seen, mut loose) = (FxHashSet::default(), Vec::new());
         for first in self.made.cells().filter(|&cell| is_solid(cell)) {
             let mut group = Vec::from_iter(seen.insert(first).then_some(first));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Structure;
 use super::frontier::Contact;
 use crate::base::vector::IVector;
-use crate::data::grid::{CellSet, ChunkPos, Grid, Labelled, lowest_first};
+use crate::data::grid::{CellSet, ChunkPos, Labelled, lowest_first};
 
 /// A chunk with solid cells. Its components are the nodes from `first` on.
 #[derive(Clone, Copy)]
@@ -31,9 +31,9 @@ pub(super) struct Graph<'a, const N: usize> {
     pub contacts: FxHashMap<usize, Contact<N>>,
 }
 
-pub(super) fn solid_of<const N: usize>(grid: &Grid<N>, position: ChunkPos<N>) -> Option<Labelled<'_, N>> {
-    let chunk = grid.chunk(position).filter(|chunk| !chunk.solid().words.is_empty())?;
-    Some(Labelled { cells: chunk.solid(), components: chunk.components() })
+pub(super) fn solid_of<const N: usize>(structure: Structure<'_, N>, position: ChunkPos<N>) -> Option<Labelled<'_, N>> {
+    let chunk = structure.grid.chunk(position).filter(|chunk| !chunk.bearing(structure.fixtures).words.is_empty())?;
+    Some(chunk.labelled(structure.fixtures))
 }
 
 impl<'a, const N: usize> Graph<'a, N> {
@@ -52,7 +52,7 @@ impl<'a, const N: usize> Graph<'a, N> {
         if let Some(&number) = self.numbers.get(&position) {
             return Some(number);
         }
-        let solid = solid_of(self.structure.grid, position)?;
+        let solid = solid_of(self.structure, position)?;
         let first = self.anchored.len();
         self.anchored.resize(first + solid.components.list().len(), false);
         self.structure.each_anchored(position, solid, |component| self.anchored[first + usize::from(component)] = true);

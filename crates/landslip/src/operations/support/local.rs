@@ -28,7 +28,7 @@ fn is_harmless<const N: usize>(structure: Structure<N>, cuts: &Cuts<N>, position
     lost.add(position, cells);
     for near in region.chunks() {
         if let Some(chunk) = structure.grid.chunk(near) {
-            around.add(near, chunk.solid());
+            around.add(near, chunk.bearing(structure.fixtures));
         }
         if near != position
             && let Some(other) = cuts.get(&near)

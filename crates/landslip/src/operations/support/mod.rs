@@ -2,10 +2,11 @@
 //!
 //! [`local`] first drops the removals that plainly split nothing. For the rest, [`seeds`] finds the
 //! components around each cut, and [`search`] follows them until it knows which are held.
-//! [`footing`] finds what stood only on powder, or never had a hold.
+//! [`footing`] finds what stood only on powder, or never had a hold. [`fixtures`] hold nothing, and are judged last.
 //! In an infinite world, [`frontier`] keeps what has to be judged again when more is loaded.
 
 mod anchors;
+mod fixtures;
 mod footing;
 mod frontier;
 mod graph;
@@ -15,13 +16,15 @@ mod seeds;
 mod survey;
 
 pub use anchors::Anchors;
+pub(crate) use fixtures::{add_fixtures, fixtures_by_cuts};
 pub(crate) use footing::{Upsets, is_enough_powder, perch_on_powder};
 pub(crate) use frontier::Frontier;
 pub use survey::Survey;
 pub(crate) use survey::{pieces, survey, unanchored};
 
-use crate::data::grid::{CellSet, Cuts, Grid};
-use crate::data::material::Materials;
+use crate::base::vector::IVector;
+use crate::data::grid::{CellSet, ChunkPos, Cuts, Grid, Layout};
+use crate::data::material::{ByteSet, Materials};
 use crate::data::settings::Floating;
 
 /// A grid, and what it is held by.
@@ -30,6 +33,20 @@ pub(crate) struct Structure<'a, const N: usize> {
     pub grid: &'a Grid<N>,
     pub materials: &'a Materials,
     pub anchors: &'a Anchors<N>,
+    /// The solids that join nothing.
+    fixtures: ByteSet,
+}
+
+impl<'a, const N: usize> Structure<'a, N> {
+    pub fn new(grid: &'a Grid<N>, materials: &'a Materials, anchors: &'a Anchors<N>) -> Self {
+        Self { grid, materials, anchors, fixtures: materials.forms().fixtures }
+    }
+
+    /// Whether a cell is solid, and no fixture.
+    fn bears(&self, cell: IVector<N>) -> bool {
+        let chunk = self.grid.chunk(ChunkPos::of_cell(cell));
+        chunk.is_some_and(|chunk| chunk.bearing(self.fixtures).contains(Layout::index(cell)))
+    }
 }
 
 /// The pieces that fall after these removals, lowest first. It leaves `cuts` empty. With no `upsets`, powder

@@ -214,8 +214,11 @@ impl<const N: usize> Search<'_, N> {
         front.touch(self.graph.contacts.get(&node).copied());
         front.cells += u64::from(place.solid.components.list()[usize::from(component)].cells);
         if let Some((grid, lost_feet)) = &self.powder {
-            let (lowest, is_own) =
-                (place.lowest_cell(component), |cell| place.solid.at(Layout::index(cell)) == component);
+            let lowest = place.lowest_cell(component);
+            let is_own = |cell| {
+                let index = Layout::index(cell);
+                place.solid.cells.contains(index) && place.solid.at(index) == component
+            };
             // What stood on a part falls, though the powder under that has gone at the same moment.
             let lost = lost_feet.get(&place.position).into_iter().flatten().find(|&&(_, cell)| is_own(cell));
             front.reach_down_to(lost.map(|&(height, _)| (height, true)));

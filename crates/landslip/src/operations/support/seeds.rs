@@ -61,7 +61,7 @@ pub(super) fn around<const N: usize>(
     }
     for chunk in order {
         let here = &healed[&chunk];
-        if let Some(solid) = solid_of(structure.grid, chunk) {
+        if let Some(solid) = solid_of(structure, chunk) {
             for (component, each) in (0..).zip(solid.components.list()) {
                 let group = here.groups[usize::from(here.labelled().at(each.lowest.into()))];
                 if let Some(group) = group {
@@ -72,7 +72,7 @@ pub(super) fn around<const N: usize>(
         for (axis, step) in sides::<N>() {
             let next = chunk.step(axis, step);
             let there = healed.get(&next);
-            let solid = solid_of(structure.grid, next);
+            let solid = solid_of(structure, next);
             let Some(before) = there.map(Healed::labelled).or(solid) else { continue };
             here.labelled().with_links(before, axis, step, |links| {
                 for &(near, far) in links {
@@ -110,7 +110,9 @@ impl<const N: usize> Seeds<N> {
 
     fn heal(&mut self, structure: Structure<N>, cuts: &Cuts<N>, position: ChunkPos<N>) -> Healed<N> {
         let cut = &cuts[&position];
-        let mut cells = structure.grid.chunk(position).map(|chunk| chunk.solid().to_bits()).unwrap_or_default();
+        let standing =
+            structure.grid.chunk(position).map(|chunk| chunk.bearing(structure.fixtures)).unwrap_or_default();
+        let mut cells = standing.to_bits();
         cells.add(cut.cells.band());
         let components = Components::of(cells.band());
         let before = Labelled { cells: cells.band(), components: &components };
@@ -124,7 +126,7 @@ impl<const N: usize> Seeds<N> {
             }
         });
         for (awaited, mut lost) in structure.grid.at_edge(position, cut.cells.band()) {
-            lost.subtract(structure.grid.chunk(position).map(|chunk| chunk.solid()).unwrap_or_default());
+            lost.subtract(standing);
             for (component, index) in before.firsts_within(lost.band()) {
                 if let Some(group) = groups[usize::from(component)] {
                     self.contacts.push((group, Contact { awaited, chunk: position, index }));

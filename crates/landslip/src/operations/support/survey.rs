@@ -1,12 +1,13 @@
 //! Every connected part of a whole grid, and whether it is anchored.
 
+use super::fixtures::add_fixtures;
 use super::graph::Graph;
 use super::{Anchors, Structure};
 use crate::base::union_find::UnionFind;
 use crate::data::grid::{CellSet, Grid};
-use crate::data::material::Materials;
+use crate::data::material::{ByteSet, Materials};
 
-/// How a terrain's solid cells hang together.
+/// How a terrain's solid cells hang together. [Fixtures](crate::Form::Fixture) and ladders join nothing, and are not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Survey {
@@ -30,15 +31,17 @@ pub(crate) fn survey<const N: usize>(structure: Structure<N>) -> Survey {
     survey
 }
 
-/// Every connected part with no anchor, lowest first.
+/// Every connected part with no anchor, lowest first, with the fixtures that only it holds.
 pub(crate) fn unanchored<const N: usize>(structure: Structure<N>) -> Vec<CellSet<N>> {
     let (graph, mut parts) = join_all(structure);
-    graph.collect(|node| Some(parts.root(node)).filter(|&root| !graph.anchored[root]))
+    let mut loose = graph.collect(|node| Some(parts.root(node)).filter(|&root| !graph.anchored[root]));
+    add_fixtures(structure, &mut loose, Vec::new());
+    loose
 }
 
-/// Every connected part of a grid, lowest first.
+/// Every connected part of a grid, lowest first. Fixtures join as any cell does.
 pub(crate) fn pieces<const N: usize>(grid: &Grid<N>, materials: &Materials) -> Vec<CellSet<N>> {
-    unanchored(Structure { grid, materials, anchors: &Anchors::NONE })
+    unanchored(Structure { grid, materials, anchors: &Anchors::NONE, fixtures: ByteSet::EMPTY })
 }
 
 /// The graph of every chunk, and its nodes joined into connected parts. A part's root is anchored if any node is.

@@ -21,8 +21,8 @@ const MOST_STRIDES: f64 = 4096.0;
 pub(super) enum Gait {
     /// The box steps up ledges, and into holes.
     OnFoot,
-    /// The box steps up ledges only.
-    Swimming,
+    /// The box steps up ledges only, as it swims, climbs or flies.
+    Floating,
     /// The box steps neither up nor down, or else jumping at a wall would climb it.
     Airborne,
 }

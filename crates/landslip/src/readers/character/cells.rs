@@ -53,6 +53,8 @@ pub(super) struct TerrainCells<'a, const N: usize> {
     per_unit: f64,
     /// `None` if no powder can be loose.
     grains: Option<LooseGrains<'a, N>>,
+    /// Whether the box goes down through platforms.
+    pub drops_through: bool,
 }
 
 impl<'a, const N: usize> TerrainCells<'a, N> {
@@ -83,7 +85,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         let wades = math::floor((size[Y] * per_unit * WADING).min(step_cells - 1.0) + SKIN).max(0);
         let wades = if terrain.settings().tangible { wades } else { 0 };
         let grains = (terrain.is_flowing() || wades > 0).then(|| LooseGrains::of(terrain, room, wades));
-        let probe = Probe::new(terrain.grid(), blockers);
+        let probe = Probe::new(terrain.grid(), blockers).watching(terrain.materials().forms().passable());
         let pieces = PieceProbe::new(terrain.state().at_rest(), blockers);
         let (above_knees, loaded) = (Region::EMPTY, Region::EMPTY.into());
         let own_cells: f64 = size.iter().map(|side| side * per_unit).product();
@@ -100,6 +102,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
             loaded,
             per_unit,
             grains,
+            drops_through: false,
         };
         let mut upper_body = Bounds::standing(feet, size);
         upper_body.min[Y] += settings.highest_step(terrain.cell_size()).min(size[Y] / 2.0);
@@ -186,13 +189,40 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
         }
     }
 
-    /// Whether a region stops a box. Walls do, and so do chunks that are not loaded. Loose grains do not.
+    /// Whether a region stops a box. Walls do, and so do chunks that are not loaded. Loose grains do not, nor do
+    /// fixtures and platforms.
     #[inline]
     fn blocks(&mut self, cells: &Region<N>) -> bool {
+        let fixtures = self.terrain.materials().forms().fixtures;
         !self.room.encloses(cells)
-            || (self.probe.has_any(cells) && (self.grains.is_none() || self.blockers_in(*cells).next().is_some()))
+            || (self.probe.has_any(cells)
+                && ((self.grains.is_none() && !self.probe.has_seen_watched()) || self.has_blockers(cells)))
             || !self.is_loaded(cells)
-            || self.pieces.has_any(cells)
+            || (self.pieces.has_any(cells) && (!self.pieces.may_have(fixtures) || self.has_blockers(cells)))
+    }
+
+    fn has_blockers(&mut self, cells: &Region<N>) -> bool {
+        self.blockers_in(*cells).next().is_some()
+    }
+
+    /// Whether a layer of cells stops a box that comes down on it.
+    #[inline]
+    fn bears(&mut self, layer: &Region<N>) -> bool {
+        self.blocks(layer) || (self.probe.has_seen_watched() && !self.drops_through && self.has_platform(layer))
+    }
+
+    /// Whether a layer has the top of a platform or of a ladder.
+    fn has_platform(&mut self, layer: &Region<N>) -> bool {
+        let (grid, forms) = (self.terrain.grid(), self.terrain.materials().forms());
+        let is_top = |cell| forms.is_platform_top(grid.packed(cell).byte, grid.packed(cell + IVector::UP).byte);
+        layer.iter().any(|cell| self.probe.has(cell) && is_top(cell))
+    }
+
+    /// Whether a box has a ladder in it. It has to have been tested for [room](Self::is_clear) there.
+    #[inline]
+    pub fn has_ladder(&self, body: &Bounds<N>) -> bool {
+        let ladders = || MaterialFilter::of_set(self.terrain.materials().forms().ladders);
+        self.probe.has_seen_watched() && Probe::new(self.terrain.grid(), &ladders()).has_any(&self.under(body))
     }
 
     #[inline]
@@ -212,9 +242,12 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     /// The material byte of each cell in a region that stops a box.
     fn blockers_in(&mut self, cells: Region<N>) -> impl Iterator<Item = u8> {
         let Self { terrain, probe, pieces, grains, .. } = self;
-        cells.iter().filter_map(|cell| {
+        let forms = terrain.materials().forms();
+        cells.iter().filter_map(move |cell| {
             let is_firm = probe.has(cell) && !grains.as_mut().is_some_and(|grains| grains.is_loose(cell));
-            if is_firm { Some(terrain.grid().packed(cell).byte) } else { pieces.byte_at(cell) }
+            let own = is_firm.then(|| terrain.grid().packed(cell).byte).filter(|&it| !forms.passable().contains(it));
+            // A platform that has fallen lies any way up, so it is a wall.
+            own.or_else(|| pieces.byte_at(cell).filter(|&byte| !forms.fixtures.contains(byte)))
         })
     }
 
@@ -246,7 +279,9 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
                 return None;
             }
             let next = plane - i32::from(!is_forward);
-            if gap > limits::CELLS_PER_TICK || self.blocks(&slice(cells, axis, next)) {
+            let layer = slice(cells, axis, next);
+            let is_down = axis == Y && !is_forward;
+            if gap > limits::CELLS_PER_TICK || if is_down { self.bears(&layer) } else { self.blocks(&layer) } {
                 // Within the skin the box has arrived, so that standing still is exactly still.
                 return Some(if gap.abs() < SKIN / 2.0 { 0.0 } else { gap * f64::from(way) / self.per_unit });
             }
@@ -287,7 +322,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
                 heel.min[axis] += toe;
             }
             toe < run
-                && !self.blocks(&heel)
+                && !self.bears(&heel)
                 && self.rises_steeply(slice(cells, axis, front), axis, way, run, max_slope)
                 && self.sweep(body, axis, f64::from(-way * toe) / self.per_unit).is_none()
         });

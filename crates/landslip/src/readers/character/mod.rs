@@ -114,13 +114,18 @@ pub enum Footing {
     Buried,
     /// In or on terrain that is not loaded. The character goes on when that terrain loads.
     Waiting,
+    /// Holding on to a [ladder](crate::Form::Ladder).
+    Climbing,
+    /// Off the ground, as one that [flies](CharacterSettings::flies).
+    Flying,
 }
 
 /// What a character is asked to do in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Intent<const N: usize> {
-    /// The velocity that the character wants. Its y counts only in liquid.
+    /// The velocity that the character wants. Its y counts in liquid and in flight. It also takes hold of a ladder and
+    /// climbs that, and below zero it drops through a platform.
     #[serde(with = "BigArray")]
     pub velocity: [f64; N],
     /// Whether the jump button is down. A press jumps, and in liquid holding it swims up.
@@ -304,7 +309,7 @@ impl<const N: usize> Character<N> {
 
     fn leave_the_ground(&mut self) {
         self.jump_chance = None;
-        if self.is_grounded() {
+        if matches!(self.footing, Footing::Grounded | Footing::Climbing) {
             self.footing = Footing::Airborne;
         }
     }

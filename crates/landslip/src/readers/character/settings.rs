@@ -46,7 +46,11 @@ pub struct CharacterSettings<const N: usize> {
     pub jump_buffer: f64,
     /// The fastest that the character swims. Left alone, it sinks at a fifth of this speed.
     pub swim_speed: f64,
-    /// The materials that the character stands on and collides with. The default is [`MaterialFilter::FIRM`].
+    /// Whether the character flies: it does not fall or jump, and goes up and down as it goes along. The default is false.
+    #[serde(default)]
+    pub flies: bool,
+    /// The materials that the character stands on and collides with, each by its [form](crate::Form). The default is
+    /// [`MaterialFilter::FIRM`].
     pub blockers: MaterialFilter,
     /// The character's mass for each unit of its box, as a material's density is. It pushes a piece with the force of
     /// its own weight. The default is water's.
@@ -87,6 +91,7 @@ impl<const N: usize> CharacterSettings<N> {
             coyote_time: 0.1,
             jump_buffer: 0.12,
             swim_speed: 45.0,
+            flies: false,
             blockers: MaterialFilter::FIRM,
             density: water_density(),
         }

@@ -85,32 +85,39 @@ impl<const N: usize> Character<N> {
         let submerged = liquid.map_or(0.0, |(_, (share, _))| share);
         let current = liquid.map_or(Vector::ZERO, |(cells, _)| cells.current(&body.bounds(), submerged));
         stepped.liquid = liquid.map(|(_, (_, material))| material);
-        stepped.jumped = self.try_to_jump(intent, submerged, seconds);
-        let swims = submerged > SWIMMING && !self.is_jumping;
+        stepped.jumped = !self.settings.flies && self.try_to_jump(intent, submerged, seconds);
+        let floating = self.way_to_float(body, intent, submerged);
+        let floats = floating.is_some();
         let walks = self.is_grounded() && self.velocity[Y] <= 0.0;
-        let rise = if swims {
+        let rise = if floating == Some(Footing::Swimming) {
             self.swim(intent, current, seconds)
+        } else if floats {
+            self.velocity = toward(self.velocity, intent.wanted(), self.settings.acceleration * seconds);
+            self.velocity[Y] * seconds
         } else {
             self.run(intent, current * submerged + self.drift, walks, seconds)
         };
 
-        let gait = if swims {
-            Gait::Swimming
+        let gait = if floats {
+            Gait::Floating
         } else if walks {
             Gait::OnFoot
         } else {
             Gait::Airborne
         };
+        for cells in &mut body.terrains {
+            cells.drops_through = intent.velocity[Y] < 0.0;
+        }
         let height = body.position[Y];
         let is_down = self.move_body(body, intent, gait, rise, seconds, stepped);
-        self.fallen = if self.velocity[Y] < 0.0 && !swims { self.fallen + height - body.position[Y] } else { 0.0 };
+        self.fallen = if self.velocity[Y] < 0.0 && !floats { self.fallen + height - body.position[Y] } else { 0.0 };
 
-        let slide = if is_down && !swims { body.downhill() } else { None };
+        let slide = if is_down && !floats { body.downhill() } else { None };
         let slide = self.unless_wedged(slide, body.position[Y], seconds);
         self.footing = if is_down && !body.is_ready() {
             Footing::Waiting
-        } else if swims {
-            Footing::Swimming
+        } else if let Some(footing) = floating.filter(|&footing| footing == Footing::Swimming || !is_down) {
+            footing
         } else if is_down && slide.is_none() {
             Footing::Grounded
         } else {
@@ -119,15 +126,36 @@ impl<const N: usize> Character<N> {
         if let Some(downhill) = slide {
             self.slide(downhill);
         } else if is_down && self.footing != Footing::Waiting {
-            if !walks && !swims {
+            if !walks && !floats {
                 stepped.landed = Some(-self.velocity[Y]);
                 stepped.fell = Some(self.fallen.max(0.0));
             }
             self.velocity[Y] = 0.0;
             self.fallen = 0.0;
         }
-        if swims || (self.is_grounded() && (stepped.blocked || self.velocity == intent.wanted().horizontal())) {
+        if floats || (self.is_grounded() && (stepped.blocked || self.velocity == intent.wanted().horizontal())) {
             self.is_thrown = false;
+        }
+    }
+
+    /// How the character is held up other than by the ground, if it is.
+    #[inline]
+    fn way_to_float<S: GroundSurface<N> + ?Sized>(
+        &self,
+        body: &KinematicBody<N, S>,
+        intent: Intent<N>,
+        submerged: f64,
+    ) -> Option<Footing> {
+        let holds_on = intent.velocity[Y] != 0.0 || self.footing == Footing::Climbing;
+        if self.settings.flies {
+            Some(Footing::Flying)
+        } else if self.is_jumping {
+            None
+        } else if submerged > SWIMMING {
+            Some(Footing::Swimming)
+        } else {
+            (holds_on && body.terrains.iter().any(|cells| cells.has_ladder(&body.bounds())))
+                .then_some(Footing::Climbing)
         }
     }
 
@@ -178,7 +206,7 @@ impl<const N: usize> Character<N> {
 
     fn try_to_jump(&mut self, intent: Intent<N>, submerged: f64, seconds: f64) -> bool {
         let run_down = |timer: Option<f64>| timer.map(|left| left - seconds).filter(|&left| left > -1e-9);
-        let has_footing = self.is_grounded() && submerged <= SURFACED;
+        let has_footing = matches!(self.footing, Footing::Grounded | Footing::Climbing) && submerged <= SURFACED;
         let can_leap = self.footing == Footing::Swimming && submerged <= SURFACED;
         self.jump_chance = if has_footing { Some(self.settings.coyote_time) } else { run_down(self.jump_chance) };
         self.jump_press =

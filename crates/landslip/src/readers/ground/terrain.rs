@@ -27,9 +27,10 @@ pub struct TerrainGround<'a, const N: usize> {
 }
 
 impl<const N: usize> Terrain<N> {
-    /// The floors of these materials. A character goes by its own [`blockers`](crate::character::CharacterSettings::blockers).
+    /// The floors of these materials, but for [fixtures](crate::Form::Fixture). A character goes by its own [`blockers`](crate::character::CharacterSettings::blockers).
     pub fn ground(&self, materials: MaterialFilter) -> TerrainGround<'_, N> {
-        TerrainGround { terrain: self, filter: materials }
+        let forms = self.materials().forms();
+        TerrainGround { terrain: self, filter: materials.without_any(forms.fixtures.without(forms.platforms)) }
     }
 }
 

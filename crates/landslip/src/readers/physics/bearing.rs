@@ -61,7 +61,8 @@ impl<const N: usize> FirmGround<N> {
 
         let shared = due.len() * Layout::<N>::WORDS > LEAST_SHARED_WORDS && threads::are_several();
         let copied = threads::map(shared, due.into_iter(), |position| {
-            let mut firm = grid.chunk(position).map(Chunk::bare).unwrap_or_default();
+            let mut firm =
+                grid.chunk(position).map(|chunk| chunk.bare(terrain.materials().forms().fixtures)).unwrap_or_default();
             let loose = loose_grains(terrain, position, &position.region());
             firm.clear(loose.band());
             let changed = difference(self.grid.chunk(position).unwrap_or(&Chunk::default()), &firm, materials);

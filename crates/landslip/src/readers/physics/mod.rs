@@ -177,7 +177,7 @@ impl<const N: usize> PhysicsLink<N> {
                 let frame = self.kinematic.frame(id, terrain).unwrap_or_else(|| view.piece.movement.frame());
                 (view.grid(), frame, MaterialFilter::SOLID)
             }
-            None => (terrain.grid(), Frame::IDENTITY, self.settings.materials),
+            None => (terrain.grid(), Frame::IDENTITY, self.settings.ground_materials(terrain.materials())),
         };
         let point = frame.inner(terrain.space().point("a contact", Vector::of(point)).ok()?);
         let distance = |cell: &IVector<N>| cell.center().distance(point);

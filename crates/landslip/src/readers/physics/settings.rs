@@ -98,9 +98,15 @@ impl PhysicsSettings {
         error::not_negative("horizon", self.horizon)
     }
 
+    /// No fixture stops a body, whatever the settings say.
+    pub(super) fn ground_materials(&self, materials: &Materials) -> MaterialFilter {
+        self.materials.without_any(materials.forms().fixtures)
+    }
+
     /// The materials that get colliders in the terrain, with their surfaces.
     pub(super) fn ground(&self, materials: &Materials) -> impl Iterator<Item = (MaterialId, Surface)> {
-        let admitted = materials.iter().skip(1).filter(|(id, _)| self.materials.includes(*id, materials));
+        let admitted =
+            materials.iter().skip(1).filter(|(id, _)| self.ground_materials(materials).includes(*id, materials));
         admitted.map(|(id, material)| (id, self.surface(id, material, self.ground_layers)))
     }
 

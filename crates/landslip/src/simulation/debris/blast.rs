@@ -125,7 +125,7 @@ impl<const N: usize> Context<'_, N> {
         let is_hidden = |point| shelter.as_ref().is_some_and(|(shield, grid)| shield.hides(grid, point, 0.0));
 
         let mut edited = self.store.transfer(rule, |editor| editor.carve(&ball));
-        edited.merge(self.take_from_pieces(&shape, &ball.region, rule));
+        edited.merge(self.take_from_pieces(&shape, &ball.region, rule, None));
         if crater.rim > 0.0 {
             let painter = Painter { materials: &self.store.materials, seed: self.setup.settings.seed };
             let is_shaded = |cell| shelter.as_ref().is_some_and(|(shield, grid)| shield.shades(grid, cell, crater.rim));
@@ -137,19 +137,23 @@ impl<const N: usize> Context<'_, N> {
 
         let mut random = self.random(Purpose::Explosion).at(crater.center.floor());
         let (mut particles, mut destroyed) = (Vec::new(), Tally::default());
+        edited.tagged.clear();
         for (cell, contents) in std::mem::take(&mut edited.removed_cells) {
             let (cell, contents) = (Vector(cell), contents.pack()?);
             let splashes = matches!(self.store.materials.of(contents.byte).phase, Phase::Powder | Phase::Liquid);
-            if splashes || random.signed() < 2.0 * explosion.dust - 1.0 {
+            // A chest gives up its contents where it stood, and no part of a door lands elsewhere.
+            let is_plain = contents.tag() == 0 && contents.object() == 0;
+            if splashes || (random.signed() < 2.0 * explosion.dust - 1.0 && is_plain) {
                 // A piece may be over the top, which dust cannot be.
                 let (start, velocity) =
                     (self.flight.nearest_with_room(cell), blast.particle_velocity(cell, &mut random));
                 particles.push(ParticleState::new(start, velocity, cell, contents));
             } else {
                 destroyed.add(contents.byte, 1u32);
+                edited.tagged.extend((!is_plain).then_some((cell, contents)));
             }
         }
-        self.store.accounts.remove(Removal::Edit, &destroyed);
+        self.store.accounts.remove(Removal::Edit, &destroyed, &std::mem::take(&mut edited.tagged));
         self.throw(&particles);
         let sleepers = self.debris.sleepers.near(&crater.pushed_region()).into_iter().map(|sleeper| &sleeper.piece);
         let reached =

@@ -32,7 +32,7 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn free_from_terrain(&mut self, id: DebrisId) -> bool {
         let Some(index) = self.debris.find(id) else { return false };
         let piece = &self.debris.pieces[index];
-        let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let solids = self.blockers.solids_among(&self.store.materials);
         let (frame, mut terrain) = (piece.movement.frame(), Probe::new(&self.store.grid, &solids));
         let mut is_solid = |cell| terrain.has(cell) || self.flight.is_in_wall(cell);
         let buried: Vec<_> =

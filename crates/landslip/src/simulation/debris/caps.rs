@@ -8,6 +8,7 @@ use super::{Context, Debris};
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Grid};
 use crate::data::material::Materials;
+use crate::operations::objects;
 use crate::simulation::dust::ParticleState;
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::piece::Piece;
@@ -23,7 +24,10 @@ impl<const N: usize> Context<'_, N> {
     /// Whether cells that break off something that tumbles are too few to be worth a body.
     pub(super) fn is_crumb(&self, cells: &Grid<N>) -> bool {
         let is_destructible = |(id, _)| self.store.materials.get(id).is_ok_and(|material| material.destructible);
-        self.setup.settings.breaking && cells.cell_count() < 1 << N && cells.tally().iter().all(is_destructible)
+        self.setup.settings.breaking
+            && cells.cell_count() < 1 << N
+            && cells.tally().iter().all(is_destructible)
+            && objects::cells_of(cells).next().is_none()
     }
 
     /// Sets particles flying. Those that the cap has no room for come to rest at once.

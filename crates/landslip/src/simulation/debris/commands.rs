@@ -84,7 +84,7 @@ impl<const N: usize> Context<'_, N> {
     pub fn remove(&mut self, id: DebrisId) -> Result<Edited<N>> {
         let index = self.take_hold_of(id)?;
         let piece = self.debris.pieces.remove(index);
-        self.store.accounts.remove(Removal::Edit, &piece.cells.tally);
+        self.store.accounts.remove_grid(Removal::Edit, &piece.cells.grid, &piece.movement.filled_frame());
         Ok(Edited { removed: piece.cells.tally.clone(), ..Edited::default() })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Debris, occupancy};
 use crate::base::random::Random;
+use crate::data::material::MaterialFilter;
 use crate::operations::edit::Store;
 use crate::simulation::dust::{Dust, Landings, ParticleState};
 use crate::simulation::event::Events;
@@ -22,6 +23,8 @@ pub(crate) struct Context<'a, const N: usize> {
     pub events: &'a mut Events<N>,
     pub setup: &'a Setup<N>,
     pub flight: Flight<N>,
+    /// What stops a piece.
+    pub blockers: MaterialFilter,
     pub tick: u64,
 }
 

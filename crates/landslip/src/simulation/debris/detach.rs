@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Context;
 use super::resting::SLIDING_TICKS;
-use crate::base::vector::Vector;
-use crate::data::grid::{CellSet, Grid};
+use crate::base::vector::{IVector, Vector};
+use crate::data::grid::{CellSet, Frame, Grid};
 use crate::data::id::DebrisId;
 use crate::data::material::Phase;
 use crate::data::settings::{Motion, Settings};
@@ -13,7 +13,7 @@ use crate::data::shape::Placed;
 use crate::operations::edit::Rule;
 use crate::operations::ledger::Removal;
 use crate::operations::support::{self, Anchors, Frontier, Structure, Upsets};
-use crate::operations::{fracture, query};
+use crate::operations::{fracture, objects, query};
 use crate::simulation::event::{Island, TerrainEvent};
 use crate::simulation::piece::{Falling, Piece, PieceCells};
 use crate::simulation::setup::Purpose;
@@ -31,28 +31,30 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         let Some(cuts) = &mut self.store.cuts else { return };
-        let (upsets, Settings { floating, tangible, .. }) =
-            (Upsets::take_from(cuts, &self.store.grid), &self.setup.settings);
-        let structure = Structure { grid: &self.store.grid, materials: &self.store.materials, anchors };
+        let structure = Structure::new(&self.store.grid, &self.store.materials, anchors);
+        let fixtures = support::fixtures_by_cuts(structure, cuts);
+        let (upsets, Settings { floating, tangible, .. }) = (Upsets::take_from(cuts, structure), &self.setup.settings);
         let loose =
             support::cut_loose(structure, cuts, frontier, *floating, self.flight.powder_bears.then_some(&upsets));
-        self.detach(loose);
+        self.detach(loose, fixtures);
         if self.flight.powder_bears {
-            self.detach(upsets.undermined(self.structure()));
+            self.detach(upsets.undermined(self.structure()), Vec::new());
         }
         if *tangible {
-            self.detach(upsets.unheld(self.structure()));
+            self.detach(upsets.unheld(self.structure()), Vec::new());
         }
         self.limit_dust();
         self.limit_pieces();
     }
 
     fn structure(&self) -> Structure<'_, N> {
-        Structure { grid: &self.store.grid, materials: &self.store.materials, anchors: &self.setup.anchors }
+        Structure::new(&self.store.grid, &self.store.materials, &self.setup.anchors)
     }
 
-    /// Sets loose whole groups of joined cells. They held nothing else, so taking them leaves no cut.
-    fn detach(&mut self, groups: Vec<CellSet<N>>) {
+    /// Sets loose whole groups of joined cells with their fixtures, and those of some other `fixtures` that nothing holds.
+    /// They held nothing else, so taking them leaves no cut.
+    fn detach(&mut self, mut groups: Vec<CellSet<N>>, fixtures: Vec<IVector<N>>) {
+        support::add_fixtures(self.structure(), &mut groups, fixtures);
         for cells in groups {
             let grid = self.store.grid.part(&cells);
             self.store.grid.clear(&cells);
@@ -70,8 +72,9 @@ impl<const N: usize> Context<'_, N> {
     /// Sets loose the solid cells under a shape that a rule allows, as if they had been cut all round.
     pub fn loosen(&mut self, shape: &Placed<N>, rule: Rule) -> Vec<Island<N>> {
         let (grid, materials) = (&self.store.grid, &self.store.materials);
-        let chosen =
+        let mut chosen =
             query::select(grid, shape, |phase, byte| phase == Phase::Solid && rule.allows(materials, phase, byte));
+        objects::complete(grid, &mut chosen);
         self.extract(support::pieces(&grid.part(&chosen), materials))
     }
 
@@ -91,7 +94,7 @@ impl<const N: usize> Context<'_, N> {
     fn set_loose(&mut self, cells: CellSet<N>, grid: Grid<N>) -> Island<N> {
         let mut island = Island::new(cells, &grid, &self.setup.space);
         match self.setup.settings.motion {
-            Motion::Vanish => self.store.accounts.remove(Removal::Edit, &island.tally),
+            Motion::Vanish => self.store.accounts.remove_grid(Removal::Edit, &grid, &Frame::IDENTITY),
             Motion::Fall | Motion::Rigid | Motion::Tumble => island.debris = self.launch(grid, Vector::ZERO),
         }
         self.events.push(TerrainEvent::Detached(island.clone()));
@@ -104,7 +107,12 @@ impl<const N: usize> Context<'_, N> {
         let mut fragments = Vec::new();
         if fracture::breaks(&cells.tally(), &self.store.materials) {
             let random = self.random(Purpose::Fracture).with(self.debris.next_id);
-            fragments = fracture::fracture(&cells, &self.store.materials, settings.max_pieces, random);
+            let (mut rest, objects) = (cells.clone(), objects::all(&cells));
+            for object in &objects {
+                rest.clear(object);
+            }
+            fragments = fracture::fracture(&rest, &self.store.materials, settings.max_pieces, random);
+            fragments.extend(objects);
         }
         let whole = PieceCells::new(cells);
         if fragments.len() <= 1 {
@@ -126,7 +134,7 @@ impl<const N: usize> Context<'_, N> {
     /// Takes over cells that a blow has broken off the terrain. They move as any that come loose do.
     pub(super) fn add_broken_off(&mut self, cells: Arc<PieceCells<N>>, velocity: Vector<N>) {
         if self.setup.settings.motion == Motion::Vanish {
-            self.store.accounts.remove(Removal::Edit, &cells.tally);
+            self.store.accounts.remove_grid(Removal::Edit, &cells.grid, &Frame::IDENTITY);
         } else {
             self.add_launched(cells, Falling::new(velocity));
         }

@@ -1,14 +1,14 @@
 //! What an edit that puts cells in the terrain does to the pieces that are at rest there.
 
 use super::{AtRest, Context};
-use crate::base::vector::{IVector, Vector};
+use crate::base::vector::IVector;
 use crate::data::grid::{Grid, Packed, Space};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, MaterialId, Materials, Phase};
 use crate::data::shape::{Placed, Shape};
 use crate::operations::edit::{Brush, Edited, Editor, Rule, Scratch};
 use crate::operations::ledger::Removal;
-use crate::operations::query;
+use crate::operations::{objects, query};
 
 /// It is worked out before anything changes, because the edit may yet be refused.
 #[derive(Default)]
@@ -82,9 +82,7 @@ impl<const N: usize> Displacement<N> {
             if taken.removed.is_empty() {
                 continue;
             }
-            for (cell, _) in &mut taken.removed_cells {
-                *cell = lying.frame.outer_cell(Vector(*cell)).into();
-            }
+            taken.place_by(lying.frame);
             all.taken.merge(taken);
             all.remains.push((lying.piece.id, rest));
         }
@@ -124,14 +122,14 @@ impl<const N: usize> Displacement<N> {
 
 impl<const N: usize> Context<'_, N> {
     /// Takes the cells that have been displaced out of their pieces and out of the world, and returns them.
-    pub fn displace(&mut self, displacement: Displacement<N>) -> Edited<N> {
+    pub fn displace(&mut self, mut displacement: Displacement<N>) -> Edited<N> {
         for (id, rest) in &displacement.remains {
             if let Ok(index) = self.take_hold_of(*id) {
                 self.replace_by_remains(&self.debris.pieces[index].clone(), rest);
             }
         }
         self.limit_pieces();
-        self.store.accounts.remove(Removal::Edit, &displacement.taken.removed);
+        displacement.taken.write_off(Removal::Edit, &mut self.store.accounts);
         displacement.taken
     }
 
@@ -142,7 +140,8 @@ impl<const N: usize> Context<'_, N> {
             let Some(piece) = self.debris.get(id) else { continue };
             let Ok(under) = piece.under(shape, &self.setup.space) else { continue };
             let mut rest = piece.cells.grid.clone();
-            let chosen = query::select(&rest, &under, |phase, byte| rule.allows(&materials, phase, byte));
+            let mut chosen = query::select(&rest, &under, |phase, byte| rule.allows(&materials, phase, byte));
+            objects::complete(&rest, &mut chosen);
             if chosen.parts.is_empty() {
                 continue;
             }

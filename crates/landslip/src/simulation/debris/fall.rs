@@ -105,8 +105,7 @@ struct Fall<'a, const N: usize> {
 impl<const N: usize> Context<'_, N> {
     /// The falling pieces' part of a tick. Returns those that have landed.
     pub(super) fn move_falling_pieces(&mut self) -> Vec<Piece<N>> {
-        let Fallen { mut stops, tall_stacks } =
-            fall(&mut self.debris.pieces, self.store, &self.flight, &self.setup.settings.debris_blockers);
+        let Fallen { mut stops, tall_stacks } = fall(&mut self.debris.pieces, self.store, &self.flight, &self.blockers);
         let on_powder = |&(index, at, _): &(usize, IVector<N>, Stop<N>)| self.is_only_on_powder(index, at);
         let were_on_powder = Vec::from_iter(stops.iter().map(on_powder));
         self.follow_moves();
@@ -132,7 +131,7 @@ impl<const N: usize> Context<'_, N> {
             gone.push(piece.id);
             landed.extend(self.end_flight(piece, ending));
         }
-        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let blockers = self.blockers.solids_among(&self.store.materials);
         for id in tall_stacks {
             if let Some((piece, ending)) = self.landing_in_stack(id, &blockers) {
                 gone.push(id);
@@ -148,7 +147,7 @@ impl<const N: usize> Context<'_, N> {
         let (cells, grid) = (&self.debris.pieces[index].cells, &self.store.grid);
         self.flight.powder_bears
             && !cells.footprint.find_overlap(at - IVector::UP, grid, &MaterialFilter::SOLID, |_, _| true)
-            && is_borne(cells, at, grid, &self.flight, &self.setup.settings.debris_blockers)
+            && is_borne(cells, at, grid, &self.flight, &self.blockers)
     }
 
     /// The landing that a piece of a stack would have in the next tick, now that those under it have had theirs.
@@ -168,7 +167,7 @@ impl<const N: usize> Context<'_, N> {
     fn trim(&mut self, mut piece: Piece<N>, at: IVector<N>, side: Side, stop: Stop<N>) {
         let mut outside = piece.cells.grid.clone();
         let inside = outside.take(&self.flight.terrain.shifted(at.map(i32::saturating_neg)));
-        self.count_as_left(side, &piece, &outside.tally());
+        self.count_as_left(side, &piece, &outside);
         piece.movement.set_velocity(match stop {
             Stop::Landed(touchdown) => Vector::vertical(touchdown.velocity[Y]),
             _ => Vector::ZERO,

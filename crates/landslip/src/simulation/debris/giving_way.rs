@@ -10,7 +10,7 @@ use crate::data::material::{MaterialFilter, Phase, Tally};
 use crate::data::settings::Floating;
 use crate::operations::damage;
 use crate::operations::edit::Rule;
-use crate::operations::ledger::{Crush, Removal};
+use crate::operations::ledger::Crush;
 use crate::operations::statics::Verdict;
 use crate::operations::support::Frontier;
 use crate::simulation::dust::ParticleState;
@@ -48,9 +48,7 @@ impl<const N: usize> Context<'_, N> {
             }
             let cells: CellSet<N> = damage.dust.iter().chain(damage.chunks.iter().flatten()).copied().collect();
             let tally = if is_worn {
-                let tally = self.store.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&cells)).removed;
-                self.store.accounts.remove(Removal::crushed(Crush::InCrack), &tally);
-                tally
+                self.store.crush(Crush::InCrack, &cells)
             } else if crushed || failure.length > 0 {
                 let speed = (2.0 * self.flight.gravity * BURST).sqrt();
                 self.break_off(&mut wreckage, None, &damage, Spray { center, carried: Vector::ZERO, speed })

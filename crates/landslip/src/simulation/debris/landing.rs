@@ -7,11 +7,11 @@ use super::Context;
 use super::laying::Laid;
 use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Grid, Packed, lowest_first};
-use crate::data::material::{MaterialFilter, Phase, Tally};
+use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Side;
 use crate::operations::edit::RoomSearch;
 use crate::operations::ledger::{Crush, Loss, Removal};
-use crate::operations::support;
+use crate::operations::{objects, support};
 use crate::simulation::event::{Impact, TerrainEvent};
 use crate::simulation::piece::Piece;
 use crate::simulation::setup::Purpose;
@@ -56,7 +56,7 @@ impl<const N: usize> Context<'_, N> {
     pub(super) fn end_flight(&mut self, piece: Piece<N>, ending: Ending<N>) -> Option<Piece<N>> {
         match ending {
             Ending::Left(side) => {
-                self.count_as_left(side, &piece, &piece.cells.tally);
+                self.count_as_left(side, &piece, &piece.cells.grid);
                 None
             }
             Ending::Landed { at, touchdown } => {
@@ -75,11 +75,14 @@ impl<const N: usize> Context<'_, N> {
                 None
             }
             Ending::Rested { laid, speed } => {
-                let mut built_over = piece.cells.tally.clone();
-                for (material, count) in laid.cells.tally().iter() {
-                    built_over.take(material, count);
+                let frame = piece.movement.filled_frame();
+                for &(home, contents) in &laid.built_over {
+                    self.store.accounts.remove_cell(
+                        Removal::crushed(Crush::BuiltOver),
+                        frame.outer_cell(home),
+                        contents,
+                    );
                 }
-                self.store.accounts.remove(Removal::crushed(Crush::BuiltOver), &built_over);
                 if laid.cells.cell_count() == 0 {
                     self.report_impact(&piece, Touchdown::buried(&piece), false);
                     return None;
@@ -113,7 +116,7 @@ impl<const N: usize> Context<'_, N> {
     /// Makes some solid cells the terrain's.
     pub(super) fn settle(&mut self, cells: &Grid<N>) {
         let mut search = RoomSearch::new(false, self.flight.is_tangible);
-        self.store.settle(cells, &self.setup.settings.debris_blockers, &mut search);
+        self.store.settle(cells, &self.blockers, &mut search);
         self.dust.pen(search.shut_in);
     }
 
@@ -121,11 +124,15 @@ impl<const N: usize> Context<'_, N> {
     /// take too many slices.
     pub(super) fn can_shatter(&self, piece: &Piece<N>) -> bool {
         let fits = piece.cells.count <= self.setup.settings.max_particles.max(SLICE).into();
-        piece.cells.is_destructible(&self.store.materials) && (fits || self.has_ample_room_for_dust())
+        let has_more_than_objects = (objects::cells_of(&piece.cells.grid).count() as u64) < piece.cells.count;
+        has_more_than_objects
+            && piece.cells.is_destructible(&self.store.materials)
+            && (fits || self.has_ample_room_for_dust())
     }
 
-    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, cells: &Tally) {
-        self.store.accounts.remove(Removal::Lost(Loss::Left { side, debris: Some(piece.id) }), cells);
+    pub(super) fn count_as_left(&mut self, side: Side, piece: &Piece<N>, cells: &Grid<N>) {
+        let reason = Removal::Lost(Loss::Left { side, debris: Some(piece.id) });
+        self.store.accounts.remove_grid(reason, cells, &piece.movement.filled_frame());
         self.events.report_left(&mut self.store.accounts);
     }
 
@@ -151,20 +158,23 @@ impl<const N: usize> Context<'_, N> {
         self.report_impact(&base, touchdown, true);
     }
 
-    /// The lowest part of a piece that there is room for as dust. The rest goes on falling, as new pieces.
+    /// The lowest part of a piece that there is room for as dust, but for its objects. The rest goes on falling, as new pieces.
     fn split_off_what_fits(&mut self, piece: &Piece<N>, velocity: Vector<N>) -> Piece<N> {
         let slice = if self.has_ample_room_for_dust() { 0 } else { SLICE };
         let room = self.dust.room(self.setup.settings.max_particles) + u64::from(slice);
-        if piece.cells.count <= room {
+        if piece.cells.count <= room && objects::cells_of(&piece.cells.grid).next().is_none() {
             return piece.clone();
         }
         let frame = piece.movement.filled_frame();
         let mut rest = piece.cells.grid.clone();
-        let mut cells: Vec<_> =
-            rest.iter_packed().map(|(home, _)| (lowest_first(frame.outer_cell(home)), home)).collect();
-        cells.select_nth_unstable(room as usize);
+        let plain = rest.iter_packed().filter(|(_, contents)| contents.object() == 0);
+        let mut cells: Vec<_> = plain.map(|(home, _)| (lowest_first(frame.outer_cell(home)), home)).collect();
+        if cells.len() as u64 > room {
+            cells.select_nth_unstable(room as usize);
+            cells.truncate(room as usize);
+        }
         let mut base = Grid::empty(rest.region());
-        for &(_, home) in &cells[..room as usize] {
+        for (_, home) in cells {
             base.put(home, Phase::Solid, rest.packed(home));
             rest.put(home, Phase::Solid, Packed::default());
         }

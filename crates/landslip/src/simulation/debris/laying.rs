@@ -37,6 +37,8 @@ pub(super) struct Bed<'a, const N: usize> {
 /// A piece's cells where they come to lie. Cells that were built over may be missing.
 pub(super) struct Laid<const N: usize> {
     pub cells: Grid<N>,
+    /// The missing cells, by their places in the piece.
+    pub built_over: Vec<(IVector<N>, Packed)>,
     /// Its lowest cell that touches the ground.
     pub foot: IVector<N>,
 }
@@ -73,7 +75,7 @@ impl<'a, const N: usize> Bed<'a, N> {
         let mut inside = covered(&frame, &own);
         let built_over = inside.iter().filter(|&&(cell, _)| self.blockers.has(cell)).count();
         if built_over == inside.len() && built_over > 2 * N {
-            return Some(Laid { cells: Grid::empty(Region::EMPTY), foot: inside[0].0 });
+            return Some(Laid { cells: Grid::empty(Region::EMPTY), built_over: own, foot: inside[0].0 });
         }
         let (lowered, feet) = LOWERINGS.into_iter().find_map(|by| {
             let cells = inside.iter().map(|&(cell, _)| cell - Vector::vertical(by));
@@ -98,10 +100,12 @@ impl<'a, const N: usize> Bed<'a, N> {
         let pairs = assign(tree.cells().collect(), &inside, places);
         let region = pairs.iter().fold(Region::EMPTY, |all, &(cell, _)| all.union(&Region::of_cell(cell)));
         let mut cells = Grid::empty(region);
+        let mut unplaced: Vec<_> = own.iter().copied().map(Some).collect();
         for (cell, number) in pairs {
             cells.put(cell, Phase::Solid, own[number].1);
+            unplaced[number] = None;
         }
-        Some(Laid { cells, foot: feet[0] })
+        Some(Laid { cells, built_over: unplaced.into_iter().flatten().collect(), foot: feet[0] })
     }
 
     fn is_free(&mut self, cell: IVector<N>) -> bool {

@@ -10,7 +10,7 @@ use super::{Context, Debris, reaches_into};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{ChunkPos, Frame, Grid, Layout, Packed, Probe, Region, beside};
 use crate::data::id::DebrisId;
-use crate::data::material::{MaterialFilter, Phase, Tally};
+use crate::data::material::{MaterialFilter, Phase};
 use crate::operations::edit;
 use crate::operations::ledger::Removal;
 use crate::simulation::piece::{Piece, PieceCells};
@@ -45,10 +45,10 @@ impl<const N: usize> Context<'_, N> {
             {
                 Some((home, byte)) => {
                     cells.extend_to(home);
-                    cells.put(home, Phase::Solid, Packed { byte, ..particle.contents });
+                    let rubble = Packed { byte, ..particle.contents };
+                    cells.put(home, Phase::Solid, rubble);
                     if byte != particle.contents.byte {
-                        self.store.accounts.remove(Removal::Rubble, &Tally::of_cell(particle.contents.byte));
-                        self.store.accounts.add(&Tally::of_cell(byte));
+                        self.store.accounts.convert(Removal::Rubble, cell, particle.contents, rubble);
                     }
                     joined.push(place);
                 }

@@ -51,7 +51,7 @@ impl<const N: usize> Context<'_, N> {
         let (mut mass, mut grains) = (0.0, Bits::default());
         for (position, cells) in piece.cells.footprint.imprint(&frame).bands() {
             let Some(plane) = self.store.grid.chunk(position).and_then(|it| it.plane(Phase::Powder)) else { continue };
-            plane.select(cells, |byte| self.setup.settings.debris_blockers.admits(Phase::Powder, byte), &mut grains);
+            plane.select(cells, |byte| self.blockers.admits(Phase::Powder, byte), &mut grains);
             grains.subtract(self.momentum.falling_cells(position).band());
             let density = |index| self.store.materials.of(plane.bytes.get(index)).density;
             mass += grains.band().indices().map(density).sum::<f64>();
@@ -61,6 +61,6 @@ impl<const N: usize> Context<'_, N> {
 
     /// The blockers that flow.
     fn yielding_blockers(&self) -> MaterialFilter {
-        self.setup.settings.debris_blockers.without_solids(&self.store.materials)
+        self.blockers.without_solids(&self.store.materials)
     }
 }

@@ -6,7 +6,7 @@ use super::at_rest::{AtRest, Lying};
 use crate::base::vector::IVector;
 use crate::data::grid::Region;
 use crate::data::id::DebrisId;
-use crate::data::material::{MaterialFilter, Materials, Phase};
+use crate::data::material::{ByteSet, MaterialFilter, Materials, Phase};
 use crate::simulation::piece::Piece;
 
 /// Many small questions about the pieces in one neighborhood, by the terrain's cells whose centers they cover.
@@ -67,6 +67,12 @@ impl<'a, const N: usize> PieceProbe<'a, N> {
     pub fn has_any(&mut self, region: &Region<N>) -> bool {
         self.search(region);
         self.near.iter().any(|lying| lying.covers_any(region, self.filter))
+    }
+
+    /// Whether any piece near the last question has a cell of these materials.
+    pub fn may_have(&self, materials: ByteSet) -> bool {
+        let mut own = self.near.iter().flat_map(|lying| lying.piece.cells.tally.iter());
+        own.any(|(id, _)| id.byte().is_some_and(|byte| materials.contains(byte)))
     }
 
     /// The material byte of the first admitted cell that holds the center of one of the terrain's.

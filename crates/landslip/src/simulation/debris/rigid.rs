@@ -62,7 +62,7 @@ impl<const N: usize> Context<'_, N> {
         }
         // Lowest first, so that a heap lands in one tick.
         bodies.sort_unstable();
-        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let blockers = self.blockers.solids_among(&self.store.materials);
         let mut landed = Vec::new();
         for (_, id) in bodies {
             if let Some(index) = self.debris.find(id)

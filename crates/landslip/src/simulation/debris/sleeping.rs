@@ -6,12 +6,11 @@ use super::at_rest::unrest;
 use super::laying::Bed;
 use super::{Context, occupancy};
 use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Grid, Probe};
+use crate::data::grid::{Grid, Probe, Share};
 use crate::data::id::DebrisId;
 use crate::data::material::{MaterialFilter, Phase};
 use crate::data::settings::Landing;
-use crate::operations::edit::Rule;
-use crate::operations::ledger::{Crush, Removal};
+use crate::operations::ledger::Crush;
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::piece::Piece;
 use crate::simulation::tumble::{Island, LEAST_BEARING, Scene};
@@ -108,7 +107,7 @@ impl<const N: usize> Context<'_, N> {
 
     /// Returns whether any of the pieces had cells in the terrain's, or in its walls.
     fn free_those_sunk_in(&mut self, ids: &[DebrisId]) -> bool {
-        let solids = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let solids = self.blockers.solids_among(&self.store.materials);
         let mut terrain = Probe::new(&self.store.grid, &solids);
         let pieces = ids.iter().filter_map(|&id| self.debris.get(id));
         let sunk: Vec<_> = pieces
@@ -131,7 +130,7 @@ impl<const N: usize> Context<'_, N> {
             return;
         }
         due.sort_unstable();
-        let blockers = self.setup.settings.debris_blockers.solids_among(&self.store.materials);
+        let blockers = self.blockers.solids_among(&self.store.materials);
         // Rubble that took another piece's room would push that out of its place.
         let bystanders: Vec<_> = pieces().filter(|piece| only_rubble && !is_due(piece)).cloned().collect();
         let is_taken = occupancy(&bystanders);
@@ -156,8 +155,12 @@ impl<const N: usize> Context<'_, N> {
 
     /// Removes the solid cells that a piece has passed into because they are not blockers.
     fn crush_what_does_not_block(&mut self, piece: &Piece<N>) {
-        let (blockers, frame) = (&self.setup.settings.debris_blockers, piece.movement.frame());
-        if [MaterialFilter::SOLID, MaterialFilter::FIRM].contains(blockers) || piece.movement.is_driven() {
+        let (blockers, frame) = (&self.blockers, piece.movement.frame());
+        let may_give_way = |chunk| {
+            let solids = self.store.grid.chunk(chunk).and_then(|chunk| chunk.plane(Phase::Solid));
+            solids.is_some_and(|plane| plane.share(|byte| blockers.admits(Phase::Solid, byte)) != Share::All)
+        };
+        if piece.movement.is_driven() || !piece.region().chunks().any(may_give_way) {
             return;
         }
         let mut under = Vec::new();
@@ -171,8 +174,7 @@ impl<const N: usize> Context<'_, N> {
             }
         });
         let cells = under.into_iter().collect();
-        let crushed = self.store.transfer(Rule::DESTRUCTIBLE, |editor| editor.erase(&cells)).removed;
-        self.store.accounts.remove(Removal::crushed(Crush::UnderDebris), &crushed);
+        self.store.crush(Crush::UnderDebris, &cells);
     }
 }
 

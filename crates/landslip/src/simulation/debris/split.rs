@@ -4,27 +4,39 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{AtRest, Context};
-use crate::base::vector::Vector;
 use crate::data::grid::{Grid, Region};
 use crate::data::id::DebrisId;
 use crate::data::material::MaterialFilter;
 use crate::data::shape::Shape;
-use crate::operations::edit::{Edited, Editor, Rule, Scratch};
+use crate::operations::edit::{Edited, Editor, Marking, Rule, Scratch};
 use crate::operations::ledger::Removal;
 use crate::operations::query;
 use crate::simulation::event::TerrainEvent;
 use crate::simulation::piece::{Piece, PieceCells};
 
 impl<const N: usize> Context<'_, N> {
-    /// Removes what a rule allows of the pieces' cells under a shape, which covers `region` of the terrain.
-    pub fn carve(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
-        let taken = self.take_from_pieces(shape, region, rule);
-        self.store.accounts.remove(Removal::Edit, &taken.removed);
+    /// Removes what a rule allows of the pieces' cells under a shape, which covers `region` of the terrain. With a
+    /// `marking`, it does that to them instead.
+    pub fn edit_pieces(
+        &mut self,
+        shape: &Shape<N>,
+        region: &Region<N>,
+        rule: Rule,
+        marking: Option<Marking>,
+    ) -> Edited<N> {
+        let mut taken = self.take_from_pieces(shape, region, rule, marking);
+        taken.write_off(Removal::Edit, &mut self.store.accounts);
         taken
     }
 
     /// The same, but the cells are the caller's to account for.
-    pub(super) fn take_from_pieces(&mut self, shape: &Shape<N>, region: &Region<N>, rule: Rule) -> Edited<N> {
+    pub(super) fn take_from_pieces(
+        &mut self,
+        shape: &Shape<N>,
+        region: &Region<N>,
+        rule: Rule,
+        marking: Option<Marking>,
+    ) -> Edited<N> {
         let region = region.grown(2);
         let mut near: Vec<_> =
             self.debris.pieces.iter().filter(|piece| piece.region().meets(&region)).cloned().collect();
@@ -37,8 +49,15 @@ impl<const N: usize> Context<'_, N> {
                 continue;
             }
             let (mut rest, mut taken) = (piece.cells.grid.clone(), Edited::default());
-            Editor::new(&mut rest, &self.store.materials, rule, None, &mut taken, &mut scratch).carve(&placed);
+            let mut editor = Editor::new(&mut rest, &self.store.materials, rule, None, &mut taken, &mut scratch);
+            match marking {
+                Some(marking) => editor.mark(&placed, marking),
+                None => editor.carve(&placed),
+            }
             if taken.removed.is_empty() {
+                if marking.is_some() && rest.digest() != piece.cells.grid.digest() {
+                    self.debris.replace_cells(piece.id, Arc::new(PieceCells::new(rest)));
+                }
                 continue;
             }
             if let Ok(index) = self.take_hold_of(piece.id) {
@@ -50,10 +69,7 @@ impl<const N: usize> Context<'_, N> {
                     }
                 }
             }
-            let frame = piece.movement.filled_frame();
-            for (cell, _) in &mut taken.removed_cells {
-                *cell = frame.outer_cell(Vector(*cell)).into();
-            }
+            taken.place_by(&piece.movement.filled_frame());
             all.merge(taken);
         }
         self.limit_pieces();

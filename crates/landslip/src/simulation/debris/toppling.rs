@@ -102,7 +102,7 @@ impl<const N: usize> Context<'_, N> {
 
     /// How many cells down a foot would be in the stump or the ground, if that is no more than `most`.
     fn gap_under(&self, foot: &Region<N>, most: i32, stump: Option<&Grid<N>>) -> Option<i32> {
-        let mut ground = Probe::new(stump.unwrap_or(&self.store.grid), &self.setup.settings.debris_blockers);
+        let mut ground = Probe::new(stump.unwrap_or(&self.store.grid), &self.blockers);
         let floor = if stump.is_some() { i32::MIN } else { self.flight.room.min[Y] };
         (1..=most).find(|&cells| foot.min[Y] - cells < floor || ground.has_any(&foot.shifted(Vector::vertical(-cells))))
     }

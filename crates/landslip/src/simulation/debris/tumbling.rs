@@ -78,7 +78,7 @@ impl<const N: usize> Context<'_, N> {
 
     /// The blockers that are walls to the solver. Those that flow bear a tangible piece only where they lie firm.
     fn walls(&self) -> MaterialFilter {
-        let blockers = &self.setup.settings.debris_blockers;
+        let blockers = &self.blockers;
         if self.flight.is_tangible { blockers.solids_among(&self.store.materials) } else { *blockers }
     }
 
@@ -88,7 +88,7 @@ impl<const N: usize> Context<'_, N> {
             grid: &self.store.grid,
             materials: &self.store.materials,
             walls,
-            blockers: &settings.debris_blockers,
+            blockers: &self.blockers,
             flight: &self.flight,
             solvers: &self.debris.solvers,
             is_smooth: settings.smooth_steps,

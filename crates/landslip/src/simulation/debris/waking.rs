@@ -93,7 +93,7 @@ impl<const N: usize> Context<'_, N> {
     /// Wakes the pieces that lie on cells which are gone.
     pub(super) fn wake_undermined(&mut self) {
         let mut checked = self.debris.ground_checked;
-        let ids = self.debris.undermined(&self.store.grid, &self.setup.settings.debris_blockers, &mut checked);
+        let ids = self.debris.undermined(&self.store.grid, &self.blockers, &mut checked);
         self.debris.ground_checked = checked;
         self.disturb(ids);
     }

@@ -308,21 +308,21 @@ fn flies_on<const N: usize>(
     search: &mut RoomSearch<N>,
     taken: impl Fn(IVector<N>) -> bool,
 ) -> bool {
-    let own = particle.contents.byte;
+    let (cell, own) = (particle.cell(), particle.contents);
     match fate {
         Fate::Flying | Fate::Buoyed | Fate::Perched => return true,
-        Fate::Resting if rubble.is_some() && taken(particle.cell()) => return true,
+        Fate::Resting if rubble.is_some() && taken(cell) => return true,
         Fate::Resting => {
-            if rubble != Some(own) {
-                store.accounts.remove(Removal::Rubble, &Tally::of_cell(own));
-                store.accounts.add(&Tally::of_cell(rubble.unwrap_or(0)));
+            let landed = Packed { byte: rubble.unwrap_or(0), ..own };
+            if landed.byte != own.byte {
+                store.accounts.convert(Removal::Rubble, cell, own, landed);
             }
-            if let Some(byte) = rubble {
-                store.settle_cell(particle.cell(), Packed { byte, ..particle.contents }, search);
+            if rubble.is_some() {
+                store.settle_cell(cell, landed, search);
             }
         }
-        Fate::Crushed => store.accounts.remove(Removal::crushed(Crush::Buried), &Tally::of_cell(own)),
-        Fate::Left(side) => store.accounts.remove(Removal::left(side), &Tally::of_cell(own)),
+        Fate::Crushed => store.accounts.remove_cell(Removal::crushed(Crush::Buried), cell, own),
+        Fate::Left(side) => store.accounts.remove_cell(Removal::left(side), cell, own),
     }
     false
 }

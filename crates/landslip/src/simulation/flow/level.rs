@@ -7,7 +7,7 @@ use super::dice::Roll;
 use crate::base::math;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Region, lowest_first};
-use crate::data::material::{Phase, Tally};
+use crate::data::material::Phase;
 use crate::operations::edit::Store;
 use crate::operations::ledger::Removal;
 
@@ -147,7 +147,7 @@ pub(super) fn carry_out<const N: usize>(
         }
         for (cell, contents) in [(to, moving), (from, displaced)] {
             if let Some(side) = step.flight.side_passed(&Region::of_cell(cell)) {
-                store.accounts.remove(Removal::left(side), &Tally::of_cell(liquid));
+                store.accounts.remove_cell(Removal::left(side), cell, moving);
             } else {
                 store.grid.put(cell, step.rules.phase(contents.byte).unwrap_or(Phase::Gas), contents);
                 changed(cell);

@@ -9,8 +9,8 @@ use super::wake::{AwakeSet, Zone, column_order};
 use super::words::{self, Words, band};
 use crate::base::threads;
 use crate::base::vector::Y;
-use crate::data::grid::{Bits, Channels, Chunk, ChunkPos, Grid, Layout, Plane, Region, kernels};
-use crate::data::material::{Phase, Tally};
+use crate::data::grid::{Bits, Channels, Chunk, ChunkPos, Grid, Layout, Packed, Plane, Region, kernels};
+use crate::data::material::Phase;
 use crate::operations::edit::Store;
 use crate::operations::ledger::{Accounts, Removal};
 
@@ -321,8 +321,10 @@ impl<const N: usize, const W: usize> Tile<'_, N, W> {
         parts.sort_unstable_by_key(|&(byte, _)| step.rules.rank(byte));
         for (byte, cells) in &parts {
             for index in band(cells).indices() {
-                if let Some(side) = step.flight.side_passed(&Region::of_cell(self.position.cell(index))) {
-                    accounts.remove(Removal::left(side), &Tally::of_cell(*byte));
+                let cell = self.position.cell(index);
+                if let Some(side) = step.flight.side_passed(&Region::of_cell(cell)) {
+                    let contents = Packed { byte: *byte, channels: self.channels.get(index) };
+                    accounts.remove_cell(Removal::left(side), cell, contents);
                 }
             }
         }

@@ -2,8 +2,9 @@
 
 use super::{Site, Watch};
 use crate::base::vector::{X, Y};
-use crate::data::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Grid, Layout, difference, kernels};
+use crate::data::grid::{Band, Bits, Bookmark, Chunk, ChunkPos, Layout, difference, kernels};
 use crate::data::material::{MaterialFilter, Phase};
+use crate::operations::edit::Store;
 use crate::operations::statics::{FrozenChunk, Ground, Press, Setting, block};
 
 /// Weight that comes or goes matters once it is a cell for this many of a block's solid ones.
@@ -28,13 +29,13 @@ impl<const N: usize> Watch<N> {
         let changes: Vec<_> =
             suspects.into_iter().filter_map(|it| Some((it, self.change(it, is_weighing, site)?))).collect();
         for &(chunk, _) in &changes {
-            self.seen.set(chunk, Some(FrozenChunk::of(&site.store.grid, chunk)));
+            self.seen.set(chunk, Some(FrozenChunk::of(site.store, chunk)));
         }
         let mut ground = Ground::new(&self.seen, &self.start, &self.setting);
         let mut is_harmless = |chunk: ChunkPos<N>, change: &Change| {
             change.only_dug.clone().is_some_and(|layers| {
                 ground.encloses(kernels::ones(change.blocks).map(|number| block::block_at(chunk, number)))
-                    && !has_long_ceiling(chunk, layers, &site.store.grid, &self.setting)
+                    && !has_long_ceiling(chunk, layers, site.store, &self.setting)
             })
         };
         let due: Vec<_> = changes.into_iter().filter(|(chunk, change)| !is_harmless(*chunk, change)).collect();
@@ -51,9 +52,7 @@ impl<const N: usize> Watch<N> {
     fn suspects(&self, bookmark: &mut Bookmark, site: Site<N>) -> Vec<ChunkPos<N>> {
         let mut suspects = site.store.grid.suspects(bookmark, || self.seen.positions().collect());
         // Whether a crumb overhangs depends on the chunk below too. A terrain that has just been opened looks at every chunk.
-        let has_crumbs = |&chunk: &ChunkPos<N>| {
-            !self.seen.solid(chunk).is_same(site.store.grid.chunk(chunk).map_or(Band::default(), Chunk::solid))
-        };
+        let has_crumbs = |&chunk: &ChunkPos<N>| !self.seen.solid(chunk).is_same(site.store.bearing(chunk));
         let above: Vec<_> = suspects.iter().map(|chunk| chunk.step(Y, 1)).filter(has_crumbs).collect();
         if !above.is_empty() {
             suspects.extend(above);
@@ -67,11 +66,12 @@ impl<const N: usize> Watch<N> {
     fn change(&self, position: ChunkPos<N>, is_weighing: bool, site: Site<N>) -> Option<Change> {
         let (grid, air) = (&site.store.grid, Chunk::default());
         let (old, new) = (self.seen.cells(position).unwrap_or(&air), grid.chunk(position).unwrap_or(&air));
-        let has_same_solids = old.solid().is_same(new.solid());
+        let has_same_solids = old.solid().is_same(site.store.bearing(position));
         if has_same_solids && !is_weighing {
             return None;
         }
-        let changed = difference(old, &new.bare(), &MaterialFilter::ALL);
+        let new = &new.bare(site.store.materials.forms().fixtures);
+        let changed = difference(old, new, &MaterialFilter::ALL);
         if changed.band().is_empty() {
             return None;
         }
@@ -90,7 +90,7 @@ impl<const N: usize> Watch<N> {
             });
         }
         // A new cell that does not lie on another has to be held up. One that does is only weight.
-        let below = grid.chunk(position.step(Y, -1)).map_or(Band::default(), Chunk::solid);
+        let below = site.store.bearing(position.step(Y, -1));
         let overhangs = !has_same_solids
             && changed
                 .band()
@@ -142,13 +142,13 @@ fn ceiling<const N: usize>(solid: Band, chunk_below: Band, word: usize) -> u64 {
 fn has_long_ceiling<const N: usize>(
     position: ChunkPos<N>,
     dug: std::ops::Range<usize>,
-    grid: &Grid<N>,
+    store: &Store<N>,
     setting: &Setting<N>,
 ) -> bool {
     let edge = Layout::<N>::EDGE as usize;
-    let solid_in = |up| grid.chunk(position.step(Y, up)).map_or(Band::default(), Chunk::solid);
+    let solid_in = |up| store.bearing(position.step(Y, up));
     let [below, own, above] = [-1, 0, 1].map(solid_in);
-    let longest = grid.chunk(position).map_or(1, |chunk| longest_ledge(chunk, setting));
+    let longest = store.grid.chunk(position).map_or(1, |chunk| longest_ledge(chunk, setting));
     (dug.start + 1..=dug.end).any(|layer| {
         let (solid, below) = if layer == edge { (above, own) } else { (own, below) };
         let first = layer % edge * Layout::<N>::LAYER_WORDS;

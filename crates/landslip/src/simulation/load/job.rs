@@ -107,7 +107,7 @@ impl<const N: usize> Watch<N> {
         }
         // A crumb that was too little to be seen may be all that still holds something.
         let (cells, bookmark) = &mut self.present;
-        cells.follow(&site.store.grid, bookmark);
+        cells.follow(site.store, bookmark);
         cells.presses = self.seen.presses.clone();
         Some(Job::new(changed, [cells.clone(), self.start.clone()], self.setting.clone(), site.tick))
     }

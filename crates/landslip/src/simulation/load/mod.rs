@@ -99,7 +99,7 @@ impl<const N: usize> Load<N> {
     pub fn restart(&mut self, is_on: bool, site: Site<N>) {
         self.watch = is_on.then(|| {
             let mut scales = Scales::default();
-            let start = Frozen::of(&site.store.grid, scales.presses(&self.weights, site));
+            let start = Frozen::of(site.store, scales.presses(&self.weights, site));
             let read = site.store.grid.journal().bookmark();
             let mut watch = Watch::new(start.clone(), start, scales, site);
             (watch.present.1, watch.solids_checked, watch.all_checked) = (read, read, read);
@@ -129,7 +129,7 @@ impl<const N: usize> Load<N> {
             watch.due.remove(&chunk);
         }
         for &chunk in loaded {
-            let cells = FrozenChunk::of(&site.store.grid, chunk);
+            let cells = FrozenChunk::of(site.store, chunk);
             watch.start.set(chunk, Some(cells.clone()));
             watch.seen.set(chunk, Some(cells));
             // What was built against it was held for as long as it was missing.
@@ -187,7 +187,7 @@ impl<const N: usize> Load<N> {
     /// What the stresses are worked out from, for the terrain as it is.
     pub fn input(&self, site: Site<N>) -> Input<N> {
         let mut scales = self.watch.as_ref().map(|watch| watch.scales.clone()).unwrap_or_default();
-        let cells = Frozen::of(&site.store.grid, scales.presses(&self.weights, site));
+        let cells = Frozen::of(site.store, scales.presses(&self.weights, site));
         Input { setting: site.setting(), cells, start: self.watch.as_ref().map(|watch| watch.start.clone()) }
     }
 }

@@ -86,7 +86,7 @@ impl<const N: usize> Load<N> {
             });
             let due = due.iter().map(|(&chunk, &due)| (chunk, due)).collect();
             SavedWatch {
-                seen: seen.save(&Frozen::of(&site.store.grid, Default::default())),
+                seen: seen.save(&Frozen::of(site.store, Default::default())),
                 start: start.save(seen),
                 due,
                 job,
@@ -106,7 +106,7 @@ impl<const N: usize> Load<N> {
             return Ok(load);
         };
         let restore = |saved, base: &Frozen<N>| Frozen::restore(saved, base, &site.store.materials, ids);
-        let seen = restore(seen, &Frozen::of(&site.store.grid, Default::default()))?;
+        let seen = restore(seen, &Frozen::of(site.store, Default::default()))?;
         let mut watch = Watch::new(restore(start, &seen)?, seen, Scales::default(), site);
         // What flows gets a little way past an open side.
         let is_valid = |chunk: ChunkPos<N>| Region::<N>::ALL.in_chunks().grown(2).contains(chunk.0);

@@ -33,7 +33,8 @@ pub(crate) struct Pouring<const N: usize> {
     put_back: Vec<(IVector<N>, Packed)>,
     swaps: Vec<[IVector<N>; 2]>,
     from_the_sea: u32,
-    to_the_sea: Tally,
+    /// Each with a place where its body has given up cells.
+    to_the_sea: Vec<(IVector<N>, Packed)>,
 }
 
 struct SheetChanges<const N: usize> {
@@ -55,7 +56,7 @@ impl<const N: usize> Pouring<N> {
             put_back: Vec::new(),
             swaps: Vec::new(),
             from_the_sea: 0,
-            to_the_sea: Tally::default(),
+            to_the_sea: Vec::new(),
         }
     }
 
@@ -148,8 +149,8 @@ impl<const N: usize> Pouring<N> {
 
     /// Ends the changes of one body. The sea takes what is still in hand.
     pub fn settle_up(&mut self) {
-        for contents in &self.in_hand[self.next..] {
-            self.to_the_sea.add(contents.byte, 1u32);
+        if let Some(&(cell, _)) = self.vacated.last() {
+            self.to_the_sea.extend(self.in_hand[self.next..].iter().map(|&contents| (cell, contents)));
         }
         self.in_hand.clear();
         self.next = 0;
@@ -187,11 +188,13 @@ impl<const N: usize> Pouring<N> {
             // What has no room above goes where the liquid came from. If that is the sea, the sea takes the liquid back.
             let spare = std::iter::from_fn(|| take_one(&mut self.vacated[..givers]));
             if !writer.insert(cell, contents, spare) {
-                self.to_the_sea.add(contents.byte, 1u32);
+                self.to_the_sea.push((cell, contents));
             }
         }
         store.accounts.add(&Tally::of_cells(self.liquid, self.from_the_sea));
-        store.accounts.remove(Removal::Sea, &self.to_the_sea);
+        for (cell, contents) in self.to_the_sea {
+            store.accounts.remove_cell(Removal::Sea, cell, contents);
+        }
     }
 }
 

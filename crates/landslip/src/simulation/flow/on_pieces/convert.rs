@@ -80,8 +80,8 @@ impl<const N: usize> Converter<'_, '_, N> {
         let Some(piece) = place.piece.and_then(|id| debris.get(id)) else { return self.put(cell, into) };
         let stays = into != 0 && store.materials.of(into).phase == Phase::Solid;
         let grid = self.grids.entry(piece.id).or_insert_with(|| piece.cells.grid.clone());
+        store.accounts.remove_cell(Removal::Reaction, cell, grid.packed(place.cell));
         grid.put(place.cell, Phase::Solid, Packed::plain(if stays { into } else { 0 }));
-        store.accounts.remove(Removal::Reaction, &Tally::of_cell(old));
         if into != 0 && !stays && store.grid.can_hold(cell) && store.grid.phase_at(cell).is_none() {
             return self.put(cell, into);
         }

@@ -104,7 +104,8 @@ fn compare<const N: usize, const W: usize>(seed: u64, mixes: Mixes, half: [i32; 
             let material = poured[rng.usize(..poured.len())];
             let is_colored = seed.is_multiple_of(3) && rng.bool();
             for cell in block.iter() {
-                let contents = Cell { material, color: is_colored.then(|| [rng.u8(..), 0, 0]) }.pack().unwrap();
+                let contents =
+                    Cell { color: is_colored.then(|| [rng.u8(..), 0, 0]), ..material.into() }.pack().unwrap();
                 fast.convert(cell, contents);
             }
         }
