@@ -76,6 +76,12 @@ pub use simulation::stream::{Viewer, ViewerId};
 pub use simulation::{generate, growth};
 pub use terrain::{Command, Outcome, Terrain, Terrain2, Terrain3};
 
+/// Routes for characters: where one can walk, jump, swim, climb, fly and dig, and the steering that takes it there. A
+/// [`Mob`](character::Mob) that chases uses them by itself.
+pub mod path {
+    pub use crate::readers::character::path::{Move, Pathfinder, Route, RouteEnd, Steering, Waypoint};
+}
+
 /// Keeping other copies of a terrain in step, for a game's own netcode or replays. `landslip-net` is built on this.
 ///
 /// A [replica](Terrain::replica) stays equal to its leader if it gets the leader's [log](Terrain::keep_log) between the

@@ -51,6 +51,9 @@ pub const PLANT_REACH: u64 = 256;
 /// Cells along a side of a character, and in the step that it takes.
 pub const CHARACTER_CELLS: f64 = 1024.0;
 
+/// Cells along a side of a character that a [`Pathfinder`](crate::path::Pathfinder) finds routes for.
+pub const PATHFINDER_CELLS: f64 = 64.0;
+
 /// Moves in the path of one piece.
 pub const PATH_MOVES: u64 = 1 << 12;
 

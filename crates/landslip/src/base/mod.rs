@@ -6,6 +6,7 @@ pub(crate) mod hash;
 pub mod limits;
 pub(crate) mod material_id;
 pub(crate) mod math;
+pub(crate) mod pool;
 pub(crate) mod random;
 pub(crate) mod record;
 pub(crate) mod rotation;

@@ -8,6 +8,7 @@ use std::hint::black_box;
 
 use crate::operations::query;
 use crate::readers::changes::{ChangeCursor, DebrisCursor};
+use crate::readers::character::path::Pathfinder;
 use crate::readers::character::{Character, Mob};
 use crate::readers::physics::PhysicsLink;
 use crate::readers::save::{Opener, SaveCursor};
@@ -42,6 +43,9 @@ fn entry_points<const N: usize>() {
         <Archipelago as Generator<N>>::generate as _,
         Character::<N>::run_step::<Terrain<N>> as _,
         Mob::<N>::run_step::<Terrain<N>> as _,
+        Pathfinder::<N>::find_route as _,
+        Pathfinder::<N>::is_spoiled_within as _,
+        Pathfinder::<N>::list_moves as _,
         PhysicsLink::<N>::orders as _,
         StressMap::<N>::update as _,
         StressMap::<N>::update_gradually as _,

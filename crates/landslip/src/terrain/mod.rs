@@ -22,7 +22,8 @@ pub use replica::{Corrector, Logged};
 pub use snapshot::Snapshot;
 
 use crate::base::error::Result;
-use crate::data::grid::{Grid, Mirror, Region, Space};
+use crate::base::pool::Pool;
+use crate::data::grid::{Chunk, ChunkPos, Grid, Mirror, Region, Space};
 use crate::data::material::Materials;
 use crate::data::preset::Preset;
 use crate::operations::edit::Store;
@@ -74,6 +75,8 @@ pub struct Terrain<const N: usize> {
     /// The chunks as they were at the last snapshot or restore.
     mirror: Mirror<N>,
     log: Option<Vec<(u64, Logged<N>)>>,
+    /// The pathfinders that mobs share. A mob is plain data, and cannot keep one.
+    spare_readers: Pool,
 }
 
 /// A terrain of pixels or blocks, seen from the side.
@@ -100,7 +103,15 @@ impl<const N: usize> Terrain<N> {
 
     pub(crate) fn with_state(state: State<N>) -> Self {
         let clock = tick::Clock::default();
-        Self { state, events: Events::default(), has_grown: false, clock, mirror: Mirror::default(), log: None }
+        Self {
+            state,
+            events: Events::default(),
+            has_grown: false,
+            clock,
+            mirror: Mirror::default(),
+            log: None,
+            spare_readers: Pool::default(),
+        }
     }
 
     /// The terrain with the corner of cell zero at this point of the world.
@@ -132,6 +143,25 @@ impl<const N: usize> Terrain<N> {
     #[inline]
     pub(crate) fn state(&self) -> &State<N> {
         &self.state
+    }
+
+    pub(crate) fn spare_readers(&self) -> &Pool {
+        &self.spare_readers
+    }
+
+    /// A terrain with the same rules and no cells, for a reader to [copy chunks](Self::copy_chunk) into. It cannot be ticked.
+    pub(crate) fn without_contents(&self) -> Self {
+        let grid = if self.grid().is_infinite() { Grid::infinite() } else { Grid::empty(self.region()) };
+        let mut state = State::new(Store::new(grid, self.state.store.materials.clone()), Extent::Bounded);
+        state.setup = self.state.setup.clone();
+        Self::with_state(state)
+    }
+
+    /// `None` is for a chunk that is not loaded.
+    pub(crate) fn copy_chunk(&mut self, position: ChunkPos<N>, chunk: Option<Chunk<N>>) {
+        let grid = &mut self.state.store.grid;
+        grid.mark_loaded(position, chunk.is_some());
+        grid.set_chunk(position, chunk.unwrap_or_default());
     }
 
     #[inline]

@@ -86,7 +86,14 @@ impl<const N: usize> Terrain<N> {
     /// with nothing loaded, and needs a [correction](Self::correction_for) after each tick.
     pub fn replica(&self) -> Self {
         let state = correction::follower_of(&self.state).unwrap_or_else(|| self.state.clone());
-        Self { state, events: self.events.clone(), mirror: Mirror::default(), log: None, ..*self }
+        Self {
+            state,
+            events: self.events.clone(),
+            mirror: Mirror::default(),
+            log: None,
+            spare_readers: Default::default(),
+            ..*self
+        }
     }
 
     /// Whether it is a client's part of a server's infinite world. Such a terrain has only the chunks that corrections

@@ -48,6 +48,7 @@ impl<const N: usize> Terrain<N> {
             events: self.events.clone(),
             mirror: Mirror::default(),
             log: None,
+            spare_readers: Default::default(),
             ..*self
         };
         self.state.store.grid = grid;
@@ -58,7 +59,8 @@ impl<const N: usize> Terrain<N> {
     /// have. Its events come back too. It costs the chunks that differ, and cursors see those as changes.
     #[inline(never)]
     pub fn restore(&mut self, snapshot: &Snapshot<N>) {
-        let Self { state: old, mut mirror, log, .. } = std::mem::replace(self, Self::clone(&snapshot.rest));
+        let Self { state: old, mut mirror, log, spare_readers, .. } =
+            std::mem::replace(self, Self::clone(&snapshot.rest));
         let mut grid = old.store.grid;
         mirror.become_like(&snapshot.chunks, &mut grid);
         grid.take_bounds_of(self.grid());
@@ -66,6 +68,7 @@ impl<const N: usize> Terrain<N> {
         self.state.store.grid = grid;
         self.mirror = mirror;
         self.log = log;
+        self.spare_readers = spare_readers;
         if let Some(log) = &mut self.log {
             log.push((old.ticks, Logged::Restore(snapshot.clone())));
         }

@@ -36,6 +36,7 @@ mod meshes;
 mod mobs;
 mod momentum;
 mod outlines;
+mod paths;
 mod piles;
 mod plain;
 mod powder;

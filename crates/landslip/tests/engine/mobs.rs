@@ -73,7 +73,7 @@ fn a_digger_goes_through_what_it_has_the_power_for<const N: usize>() {
         );
         let [_, furthest] = roam(&mut terrain, &mut mob, Behavior::Chase(at(200.0, 100.0, 2.0)), 900);
         let dug = terrain.ledger().removed.total();
-        assert_eq!((furthest > 190.0, dug), (gets_past, u64::from(gets_past) * 30 * 14 * depth::<N>()));
+        assert_eq!((furthest > 190.0, dug), (gets_past, u64::from(gets_past) * 30 * 14 * [1, 3][N - 2]));
     }
 }
 

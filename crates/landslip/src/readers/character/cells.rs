@@ -46,7 +46,7 @@ pub(super) struct TerrainCells<'a, const N: usize> {
     /// The cells that the box started in, above those that it can step out of.
     pub above_knees: Region<N>,
     /// The cells that are not behind a wall. The top has no wall, so that a map's highest ground can be stood on.
-    room: Region<N>,
+    pub room: Region<N>,
     /// Whole chunks that are known to be loaded. A step asks about the same one many times.
     loaded: std::cell::Cell<Region<N>>,
     /// Cells per world unit.
@@ -115,6 +115,15 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
     /// A point of the world, in the terrain's cell space.
     pub fn point(&self, world: Vector<N>) -> Vector<N> {
         Vector::from_fn(|axis| self.place(axis, world[axis]))
+    }
+
+    /// The greatest depth of powder that the box wades through, in cells.
+    pub fn wades(&self) -> i32 {
+        self.grains.as_ref().map_or(0, |grains| grains.wades)
+    }
+
+    pub fn is_loose(&mut self, grain: IVector<N>) -> bool {
+        self.grains.as_mut().is_some_and(|grains| grains.is_loose(grain))
     }
 
     /// Has a piece stop the box no longer, or with `None` again.

@@ -19,7 +19,7 @@ pub(super) struct LooseGrains<'a, const N: usize> {
     /// The cells that are not behind a wall.
     room: Region<N>,
     /// The greatest depth of powder that is waded through.
-    wades: i32,
+    pub wades: i32,
     is_flowing: bool,
     pieces: PieceProbe<'a, N>,
     /// The last chunk that was read.

@@ -1,5 +1,6 @@
 //! Someone to walk on it all, with no physics engine: a [`Character`] for a player, and a [`Mob`] that steers itself.
 
+mod abilities;
 mod body;
 mod cells;
 mod edges;
@@ -7,6 +8,7 @@ mod glancing;
 mod grains;
 mod hits;
 mod mob;
+pub(crate) mod path;
 mod pushes;
 mod riding;
 mod settings;
@@ -16,8 +18,9 @@ mod step;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
+pub use abilities::MobSettings;
 pub use hits::DebrisHit;
-pub use mob::{Behavior, Mob, MobSettings, MobStep};
+pub use mob::{Behavior, Mob, MobStep};
 pub use pushes::Push;
 pub use settings::CharacterSettings;
 pub use spawn::Habitat;

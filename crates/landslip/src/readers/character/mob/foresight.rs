@@ -39,7 +39,7 @@ impl<const N: usize> Mob<N> {
         if walk.is_none_or(|walk| walk.scrapes) {
             self.character.holds_jump = false;
             if let Some(jump) = self.rehearse(surface, self.intent.with_jump(true), seconds)?
-                && !jump.scrapes
+                && (!jump.scrapes || walk.is_none())
             {
                 self.intent = jump.intent;
                 self.resolve = jump.seconds;
@@ -84,8 +84,8 @@ impl<const N: usize> Mob<N> {
         let mut body = KinematicBody::new(self.character.position, settings, surface)?;
         body.walk(self.intent.heading() * ahead, self.intent.wanted(), Gait::OnFoot);
         let depth = settings.step_height + settings.max_slope * ahead / 2.0;
-        let is_held =
-            self.character.footing == Footing::Swimming || (body.land_within(depth) && body.downhill().is_none());
+        let is_held = matches!(self.character.footing, Footing::Swimming | Footing::Flying)
+            || (body.land_within(depth) && body.downhill().is_none());
         Ok(is_held && !self.is_in_danger(&body))
     }
 
@@ -123,7 +123,7 @@ impl<const N: usize> Mob<N> {
             {
                 break;
             }
-            if !matches!(copy.footing, Footing::Grounded | Footing::Swimming) {
+            if !matches!(copy.footing, Footing::Grounded | Footing::Swimming | Footing::Flying) {
                 continue;
             }
             let progress = (copy.position - start).dot(heading);

@@ -1,16 +1,21 @@
 //! Characters that steer themselves.
 
 mod foresight;
+mod hunt;
 
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;
 
+use hunt::Hunt;
+
+use super::abilities::MobSettings;
 use super::body::KinematicBody;
+use super::path::Route;
 use super::{Character, Footing, Intent, Stepped, checked};
-use crate::base::error::{self, Result};
+use crate::base::error::Result;
 use crate::base::random::Random;
-use crate::base::vector::{Vector, X, Y};
-use crate::data::material::{MaterialFilter, MaterialId};
+use crate::base::vector::{Vector, X};
+use crate::data::material::MaterialFilter;
 use crate::data::shape::Shape;
 use crate::operations::edit::Brush;
 use crate::readers::ground::GroundSurface;
@@ -21,27 +26,11 @@ use crate::readers::ground::GroundSurface;
 pub enum Behavior<const N: usize> {
     /// The mob strolls and rests, at half its speed.
     Wander,
-    /// The mob heads straight for a point. It finds no way round an obstacle.
+    /// The mob takes a [route](crate::path::Route) to a point, or as near as it can get. On ground that is more than one
+    /// terrain, it heads straight there.
     Chase(#[serde(with = "BigArray")] [f64; N]),
     /// The mob heads straight away from a point.
     Flee(#[serde(with = "BigArray")] [f64; N]),
-}
-
-/// What a mob can do, and what it dares.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct MobSettings {
-    /// How fast the mob runs.
-    pub speed: f64,
-    /// The deepest drop that the mob takes.
-    pub max_drop: f64,
-    /// The materials that the mob keeps out of. The default is lava and fire.
-    pub avoids: MaterialFilter,
-    /// The [power](Brush::with_power) with which the mob digs through walls that it cannot jump. With none, which is
-    /// the default, it does not dig.
-    pub dig_power: Option<f64>,
-    /// The seconds that the mob takes to dig half its width. The default is 0.5.
-    pub dig_time: f64,
 }
 
 /// A [`Character`] that wanders, chases or flees. It jumps the ledges and gaps that it can, turns back
@@ -76,6 +65,8 @@ pub struct Mob<const N: usize> {
     digs: bool,
     was_blocked: bool,
     luck: u64,
+    #[serde(default)]
+    hunt: Hunt<N>,
 }
 
 /// What happened in one step of a mob.
@@ -89,13 +80,9 @@ pub struct MobStep<const N: usize> {
 }
 
 impl<const N: usize> Mob<N> {
-    /// A mob that runs three times its height a second, and takes drops of three times its height.
-    /// Mobs with different seeds wander differently.
+    /// A mob with the [default settings](MobSettings::for_character). Mobs with different seeds wander differently.
     pub fn new(character: Character<N>, seed: u64) -> Self {
-        let height = character.settings.size[Y];
-        let avoids = MaterialFilter::only([MaterialId::LAVA, MaterialId::FIRE]);
-        let settings =
-            MobSettings { speed: 3.0 * height, max_drop: 3.0 * height, avoids, dig_power: None, dig_time: 0.5 };
+        let settings = MobSettings::for_character(&character.settings);
         Self {
             character,
             settings,
@@ -105,12 +92,18 @@ impl<const N: usize> Mob<N> {
             digs: false,
             was_blocked: false,
             luck: seed,
+            hunt: Hunt::default(),
         }
     }
 
     /// Whether the mob is where the terrain is not loaded.
     pub fn is_asleep(&self) -> bool {
         self.character.footing == Footing::Waiting
+    }
+
+    /// The route that the mob is on, while it chases.
+    pub fn route(&self) -> Option<&Route<N>> {
+        self.hunt.route.as_ref()
     }
 
     /// Decides what to do, and [steps](Character::step) its character.
@@ -135,6 +128,10 @@ impl<const N: usize> Mob<N> {
         if self.is_asleep() {
             return Ok(MobStep { stepped, dig: None });
         }
+        if let Some(steering) = self.pursue(surface, behavior, seconds)? {
+            (self.intent, self.resolve, self.digs, self.was_blocked) = (steering.intent, 0.0, false, false);
+            return Ok(MobStep { stepped, dig: steering.dig });
+        }
         self.resolve -= seconds;
         self.patience -= seconds;
         self.was_blocked = stepped.blocked;
@@ -154,13 +151,7 @@ impl<const N: usize> Mob<N> {
     }
 
     fn validate(&self, behavior: Behavior<N>) -> Result<()> {
-        let MobSettings { speed, max_drop, dig_power, dig_time, .. } = self.settings;
-        let numbers =
-            [("speed", speed), ("max_drop", max_drop), ("dig_power", dig_power.unwrap_or(0.0)), ("dig_time", dig_time)];
-        for (name, value) in numbers {
-            error::not_negative(name, value)?;
-        }
-        checked("speed", Vector([speed]))?;
+        self.settings.validate()?;
         if let Behavior::Chase(point) | Behavior::Flee(point) = behavior {
             checked("a mob's target", Vector(point))?;
         }

@@ -1,0 +1,248 @@
+//! The moves from a place. Those through the air are only likely: [`rehearsal`](super::rehearsal) has the last word.
+
+use super::lattice::{DEEPEST_DROP, DIAGONAL, STEP, UNIT};
+use super::places::{Heights, Places};
+use super::route::Move;
+use crate::base::vector::{IVector, Y, horizontal_axes};
+use crate::readers::character::Footing;
+
+/// The bit of a place's own height, in a window around it.
+const LEVEL: i32 = DEEPEST_DROP;
+
+#[derive(Clone, Copy)]
+pub(super) struct Step<const N: usize> {
+    pub to: IVector<N>,
+    pub footing: Footing,
+    pub by: Move,
+    pub cost: u32,
+}
+
+impl<const N: usize> Places<N> {
+    /// A place that is not free is one that has been dug out on the way there.
+    pub fn moves(&mut self, from: IVector<N>, out: &mut Vec<Step<N>>) {
+        let here = self.at(from);
+        // One who is wedged in a notch stands, however steep that is.
+        let footing = self.footing(here).unwrap_or(Footing::Grounded);
+        let mut level = [[false; 2]; N];
+        for (axis, way) in horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]) {
+            let step = self.beside(from, axis, way);
+            level[axis][usize::from(way > 0)] = step.is_some_and(|it| it.to[Y] == from[Y] && it.footing == footing);
+            out.extend(step);
+            if here.free && !self.lattice.flies {
+                self.through_the_air(from, footing, IVector::along(axis, way), step.is_some(), out);
+            }
+        }
+        for way in [-1, 1].into_iter().filter(|_| here.free) {
+            let step = self.vertical(from, here, way);
+            let is_adrift = matches!(footing, Footing::Swimming | Footing::Flying);
+            level[Y][usize::from(way > 0)] = is_adrift && step.is_some_and(|it| it.footing == footing);
+            out.extend(step);
+        }
+        if here.free && footing != Footing::Climbing {
+            self.diagonals(from, footing, level, out);
+        }
+        if here.free && !self.lattice.flies {
+            self.up_and_down(from, here, footing, out);
+        }
+        if footing == Footing::Grounded && self.lattice.dig_price.is_some() {
+            let ways = horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|way| IVector::along(axis, way)));
+            out.extend(ways.chain([-IVector::UP]).filter_map(|way| self.dig(from, here.free, way)));
+        }
+    }
+
+    /// The first place from one down that holds a falling character, if that is within a depth and the way is safe.
+    pub fn fall(&mut self, from: IVector<N>, depth: i32) -> Option<IVector<N>> {
+        let column = (0..=depth).map(|down| from - IVector::vertical(down));
+        let ends = |it: Heights<bool>| it.floored || it.swims || it.risky;
+        let (place, here) = column.map(|place| (place, self.at(place))).find(|&(_, here)| ends(here))?;
+        (!here.risky).then_some(place)
+    }
+
+    /// The move that ends at a place nearby, if the character can stay there. It is so many cells along and up or down.
+    #[inline]
+    fn arrive(&mut self, to: IVector<N>, units: u32, rise: i32) -> Option<Step<N>> {
+        let there = self.at(to);
+        let footing = self.footing(there).filter(|_| !there.risky)?;
+        let (by, unit) = match footing {
+            Footing::Swimming => (Move::Swim, self.lattice.swimming_unit),
+            Footing::Climbing => (Move::Climb, UNIT),
+            Footing::Flying => (Move::Fly, UNIT),
+            _ => (Move::Walk, UNIT),
+        };
+        Some(Step { to, footing, by, cost: units * unit / UNIT + STEP * rise.unsigned_abs() })
+    }
+
+    /// The next place along an axis: level, up a step or down one.
+    fn beside(&mut self, from: IVector<N>, axis: usize, way: i32) -> Option<Step<N>> {
+        let next = from + IVector::along(axis, way);
+        let there = self.at(next);
+        let to = if self.lattice.flies || self.footing(there).is_some() {
+            next
+        } else if there.free {
+            self.fall(next, self.lattice.step)?
+        } else {
+            let mut lifts = (1..=self.lattice.step).map(IVector::vertical);
+            let lift = lifts.find(|&lift| !self.at(from + lift).free || self.at(next + lift).free)?;
+            (self.at(from + lift).free && self.takes_step(from, axis, way)).then_some(next + lift)?
+        };
+        self.arrive(to, UNIT, to[Y] - from[Y])
+    }
+
+    /// A cell up or down, in liquid, on a ladder or in flight.
+    fn vertical(&mut self, from: IVector<N>, here: Heights<bool>, way: i32) -> Option<Step<N>> {
+        let to = from + IVector::vertical(way);
+        let there = self.at(to);
+        let (lower, upper) = if way > 0 { (here, there) } else { (there, here) };
+        let is_held = self.lattice.flies || lower.climbs || (lower.swims && (upper.swims || way < 0));
+        let step = self.arrive(to, UNIT, 0).filter(|_| is_held)?;
+        Some(if step.by == Move::Walk { Step { by: Move::Climb, ..step } } else { step })
+    }
+
+    /// Across two axes at once, where both ways round are `level`.
+    fn diagonals(&mut self, from: IVector<N>, footing: Footing, level: [[bool; 2]; N], out: &mut Vec<Step<N>>) {
+        let ways = |axis: usize| {
+            [0, 1]
+                .into_iter()
+                .filter(move |&side| level[axis][side])
+                .map(move |side| IVector::along(axis, [-1, 1][side]))
+        };
+        for (first, second) in (0..N).flat_map(|second| (0..second).map(move |first| (first, second))) {
+            for way in ways(first).flat_map(|one| ways(second).map(move |other| one + other)) {
+                out.extend(self.arrive(from + way, UNIT + DIAGONAL, 0).filter(|step| step.footing == footing));
+            }
+        }
+    }
+
+    /// How high a character can jump from a place, and which of the arcs it then flies in. Under liquid it cannot.
+    fn take_off(&mut self, from: IVector<N>, footing: Footing) -> Option<(i32, usize)> {
+        let swims = footing == Footing::Swimming;
+        let window = self.window(from);
+        let headroom = ((window.free & !window.risky) >> 1).trailing_ones() as i32;
+        let height = self.lattice.jump[usize::from(swims)].min(headroom);
+        (height > 0 && !(swims && window.swims & 2 != 0)).then_some((height, 1 + usize::from(swims)))
+    }
+
+    /// Jumps onto platforms and ladders straight above, and the drop through a platform or off the end of a ladder.
+    fn up_and_down(&mut self, from: IVector<N>, here: Heights<bool>, footing: Footing, out: &mut Vec<Step<N>>) {
+        if let Some((height, _)) = self.take_off(from, footing).filter(|_| !here.climbs) {
+            let window = self.window(from);
+            let ladders = window.climbs & !(window.climbs << 1);
+            for up in ones((window.floored | ladders) & !1 & up_to(height)) {
+                self.land(from, from + IVector::vertical(up), Move::Jump, out);
+            }
+        }
+        let below = self.at(from - IVector::UP);
+        if below.free && !below.climbs && !below.swims && !here.swims {
+            if let Some(to) = self.fall(from - IVector::UP, self.lattice.drop - 1) {
+                self.land(from, to, Move::Drop, out);
+            }
+        }
+    }
+
+    /// The drops and the jumps in one direction.
+    fn through_the_air(
+        &mut self,
+        from: IVector<N>,
+        footing: Footing,
+        way: IVector<N>,
+        can_walk: bool,
+        out: &mut Vec<Step<N>>,
+    ) {
+        let next = self.at(from + way);
+        if next.free && !can_walk {
+            self.sweep(from, way, (0, 0), Move::Drop, can_walk, out);
+        }
+        if let Some(take_off) = self.take_off(from, footing) {
+            let is_gap = footing == Footing::Grounded && next.free && !next.floored;
+            self.sweep(from, way, take_off, if is_gap { Move::Leap } else { Move::Jump }, can_walk, out);
+        }
+    }
+
+    /// Follows the heights that the feet can have, a column at a time. Of the landings that are a walk from each other,
+    /// only the first is a move.
+    fn sweep(
+        &mut self,
+        from: IVector<N>,
+        way: IVector<N>,
+        (height, arc): (i32, usize),
+        by: Move,
+        can_walk: bool,
+        out: &mut Vec<Step<N>>,
+    ) {
+        let within_drop = !up_to(LEVEL - self.lattice.drop - 1);
+        let mut in_the_air = up_to(LEVEL + height) & !up_to(LEVEL - 1);
+        let (mut landed, mut sliding) = (u128::from(can_walk) << LEVEL, 0);
+        for distance in 0..self.lattice.arcs[arc].len() {
+            let lowest = from + way * (distance as i32 + 1) - IVector::vertical(LEVEL);
+            let column = self.window(lowest);
+            let open = column.free & !column.risky & within_drop;
+            let ends = (column.floored | column.swims) & open;
+            let entered = ((in_the_air & up_to(LEVEL + self.lattice.arcs[arc][distance])) | sliding) & open;
+            let reached = sink(entered, open, ends);
+            sliding = reached & ends & column.steep & !column.swims;
+            let landings = reached & ends & !sliding;
+            let walked = (0..self.lattice.step).fold(landed, |near, _| near | near << 1 | near >> 1);
+            for up in ones(landings & !walked) {
+                self.land(from, lowest + IVector::vertical(up), by, out);
+            }
+            (in_the_air, landed) = (reached & !ends, landings);
+            if in_the_air | sliding == 0 {
+                return;
+            }
+        }
+    }
+
+    fn land(&mut self, from: IVector<N>, to: IVector<N>, by: Move, out: &mut Vec<Step<N>>) {
+        let pause = if by == Move::Drop { self.lattice.drop_pause } else { self.lattice.jump_pause };
+        let away = (to - from).map(i32::abs);
+        let cost = pause + UNIT * away.horizontal().iter().sum::<i32>() as u32 + UNIT / 2 * away[Y] as u32;
+        out.extend(self.arrive(to, 0, 0).map(|step| Step { by, cost, ..step }));
+    }
+
+    /// A stride through what can be dug, and the fall after it. Nothing digs upward, as one stair would take the floor of
+    /// another.
+    fn dig(&mut self, from: IVector<N>, is_free: bool, way: IVector<N>) -> Option<Step<N>> {
+        let (mut end, mut meets_wall) = (from, !is_free);
+        for _ in 0..(0..N).map(|axis| way[axis].abs() * self.lattice.strides[axis]).sum() {
+            end += way;
+            let there = self.at(end);
+            if there.hard || there.risky {
+                return None;
+            }
+            meets_wall |= !there.free;
+            if way[Y] == 0 && !there.floored {
+                break;
+            }
+        }
+        let to = self.fall(end, self.lattice.drop).filter(|&to| meets_wall && !self.slides(to))?;
+        let footing = if self.at(to).swims { Footing::Swimming } else { Footing::Grounded };
+        let cost = self.lattice.dig_price? + UNIT * (to - from).iter().map(|part| part.unsigned_abs()).sum::<u32>();
+        Some(Step { to, footing, by: Move::Dig, cost })
+    }
+}
+
+/// The bits up to and with one, which may be below the first.
+#[inline]
+fn up_to(bit: i32) -> u128 {
+    u128::MAX.unbounded_shr((127 - bit) as u32)
+}
+
+#[inline]
+fn ones(mut bits: u128) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros() as i32)?;
+        bits &= bits - 1;
+        Some(bit)
+    })
+}
+
+/// Some heights, and all that are reached from them by falling through `open` ones until one `ends` the fall.
+#[inline]
+fn sink(mut heights: u128, open: u128, ends: u128) -> u128 {
+    let mut can_enter = open & !(ends >> 1);
+    for by in [1, 2, 4, 8, 16, 32, 64] {
+        heights |= heights >> by & can_enter;
+        can_enter &= can_enter >> by;
+    }
+    heights
+}
