@@ -29,6 +29,8 @@ pub struct Report {
     pub pieces: Vec<Loose>,
     /// Where each walker ended.
     pub walkers: Vec<Walked>,
+    /// Where each mob ended.
+    pub mobs: Vec<Walked>,
     /// For a replay of another release, where it first played differently.
     pub divergence: Option<Divergence>,
     /// The milliseconds that each tick took, with its events.
@@ -126,6 +128,7 @@ impl Report {
             "walkers": Vec::from_iter(self.walkers.iter().map(|it| {
                 json!({ "position": it.position, "grounded": it.footing == Footing::Grounded, "buried": it.footing == Footing::Buried })
             })),
+            "mobs": Vec::from_iter(self.mobs.iter().map(|it| json!({ "position": it.position }))),
             "tick_ms": { "mean": mean, "p99": p99, "max": max },
         });
         if let (None, Some(object)) = (&self.materials, object.as_object_mut()) {
@@ -170,8 +173,9 @@ impl fmt::Display for Report {
         writeln!(out, "impacts   {}", self.impacts.len())?;
         let asleep = self.pieces.iter().filter(|piece| piece.is_asleep).count();
         writeln!(out, "pieces    {}, of which {asleep} asleep", self.pieces.len())?;
-        for Walked { position, footing } in &self.walkers {
-            writeln!(out, "walker    {position:.1?}, {}", format!("{footing:?}").to_lowercase())?;
+        let walkers = self.walkers.iter().map(|it| ("walker", it));
+        for (kind, Walked { position, footing }) in walkers.chain(self.mobs.iter().map(|it| ("mob", it))) {
+            writeln!(out, "{kind:<10}{position:.1?}, {}", format!("{footing:?}").to_lowercase())?;
         }
         if let Some(divergence) = &self.divergence {
             writeln!(out, "replay    recorded by another release; {divergence}")?;

@@ -54,14 +54,17 @@ impl<const N: usize> Scene<N> {
             } else {
                 terrain.tick();
             }
-            for (number, Walker { character, intent }) in (0..).zip(&mut self.walkers) {
-                let before = character.position();
-                let stepped = character.step(terrain, *intent, terrain.settings().tick_length)?;
+            for (number, walker) in (0..).zip(&mut self.walkers) {
+                let before = walker.character.position();
+                let (stepped, hole) = walker.step(terrain)?;
                 // A replay has what its characters did recorded.
                 if self.playback.is_none() {
-                    character.act_on(terrain, 0, landslip::CharacterId(number), &stepped)?;
+                    walker.character.act_on(terrain, 0, landslip::CharacterId(number), &stepped)?;
+                    if let Some(hole) = hole {
+                        terrain.carve(hole)?;
+                    }
                 }
-                busy |= character.position() != before;
+                busy |= walker.character.position() != before;
             }
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
             let is_streaming =
@@ -82,6 +85,8 @@ impl<const N: usize> Scene<N> {
             watch(terrain, &self.walkers)?;
         }
         let named = |(id, balance)| Ok::<_, Error>((terrain.materials().get(id)?.name.clone(), balance));
+        let walked =
+            |it: &Walker<N>| Walked { position: it.character.position().into(), footing: it.character.footing() };
         let is_bounded = terrain.generator().is_none();
         Ok(Report {
             ticks: self.ticks,
@@ -92,11 +97,8 @@ impl<const N: usize> Scene<N> {
             breaks,
             impacts,
             pieces: terrain.all_debris().map(Loose::of).collect(),
-            walkers: self
-                .walkers
-                .iter()
-                .map(|it| Walked { position: it.character.position().into(), footing: it.character.footing() })
-                .collect(),
+            walkers: self.walkers.iter().filter(|it| it.mob.is_none()).map(walked).collect(),
+            mobs: self.walkers.iter().filter(|it| it.mob.is_some()).map(walked).collect(),
             divergence: self.playback.as_ref().and_then(|playback| playback.divergence().cloned()),
             tick_ms,
         })

@@ -11,6 +11,7 @@ mod heap;
 mod input;
 mod journey;
 mod load;
+mod paths;
 mod scaling;
 mod server;
 mod siege;
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         generate::BENCHMARKS,
         journey::BENCHMARKS,
         walking::BENCHMARKS,
+        paths::BENCHMARKS,
         geometry::BENCHMARKS,
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,

@@ -174,3 +174,31 @@ fn a_walker_is_never_in_solid_cells_unreported_in_100_000_ticks_of_shelling() {
     let church = load_vox(corpus.join("vox/mmmm_scene_church1.vox")).unwrap();
     assert!(walk_under_shelling(church, 0.3, 100_000) > 10_000);
 }
+
+#[test]
+fn the_controller_follows_a_thousand_routes_on_the_maps() {
+    use landslip::character::MobSettings;
+    use landslip::path::Pathfinder;
+
+    let Some(corpus) = corpus() else { return };
+    let maps: Vec<_> = rows(&corpus).into_iter().filter(|row| row[0].starts_with("maps/")).collect();
+    let (mut rng, settings, mut lost) = (Rng::with_seed(1), CharacterSettings::platformer(), Vec::new());
+    for row in &maps {
+        let terrain = load_png(corpus.join(&row[0])).unwrap();
+        let mut pathfinder = Pathfinder::new(settings.clone(), MobSettings::for_character(&settings)).unwrap();
+        let mut anywhere = || terrain.region().max.map(|side| rng.i32(0..side));
+        let routes = (0..100_000).map(|_| pathfinder.find(&terrain, anywhere(), anywhere(), 20_000).unwrap());
+        let count = 1000usize.div_ceil(maps.len());
+        let routes: Vec<_> = routes.filter(|route| route.waypoints().len() > 50).take(count).collect();
+        assert_eq!(routes.len(), count, "{}", row[0]);
+        for mut route in routes {
+            let mut walker = Character::new(route.waypoints()[0].position, settings.clone()).unwrap();
+            while !route.is_finished() && !route.is_lost() {
+                let intent = route.steer(&walker, 1.0 / 60.0).unwrap().intent;
+                walker.step(&terrain, intent, 1.0 / 60.0).unwrap();
+            }
+            lost.extend(route.remaining().first().map(|&next| (&row[0], walker.position(), next)));
+        }
+    }
+    assert!(maps.len() > 4 && lost.is_empty(), "{} were lost: {lost:?}", lost.len());
+}

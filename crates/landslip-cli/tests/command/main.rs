@@ -5,6 +5,7 @@ mod corpus;
 mod load;
 mod maps;
 mod mistakes;
+mod mobs;
 mod overwriting;
 mod pictures;
 mod pieces;

@@ -46,7 +46,7 @@ pub struct Scene<const N: usize> {
     pub ticks: u64,
     /// The commands, in the order in which they happen.
     pub cues: Vec<Cue<N>>,
-    /// Each walker takes a step after each tick.
+    /// Each walker and each mob takes a step after each tick.
     pub walkers: Vec<Walker<N>>,
     /// The game's own bytes from the world file that the scene goes on with.
     pub game_data: Vec<u8>,
@@ -109,6 +109,7 @@ impl AnyScene {
             "prop",
             "event",
             "walker",
+            "mob",
         ];
         let top = source.top(&document).with_keys(&keys)?;
         match terrain::read(&top)? {
@@ -134,6 +135,8 @@ impl<const N: usize> Scene<N> {
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
         let mut walkers = top.each("walker", |walker| walkers::read(walker, &terrain, preset))?;
+        let mut numbers = 0..;
+        walkers.extend(top.each("mob", |mob| walkers::read_mob(mob, &terrain, preset, numbers.next().unwrap_or(0)))?);
         if walkers.is_empty()
             && let (Some(game_data), Some(world_file)) = (&game_data, &world_file)
         {
