@@ -58,6 +58,12 @@ pub const RABBIT: &[&str] = &[
     ".ggg.gg.",
 ];
 
+#[rustfmt::skip]
+pub const GHOUL: &[&str] = &[
+    "..kkkk..", ".kzzzzz.", ".zzzrzr.", ".zzzzzz.", "..zzkk..", ".hhhh...", "hhhhhzzz",
+    "hhhhhh.z", "hhhhhzz.", ".hhhh...", ".kkkkk..", ".kk.kk..", ".zz.zz..", ".zz.zzz.",
+];
+
 pub fn image(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Image {
     let rgba = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))).flat_map(|(x, y)| pixel(x, y)).collect();
     let size = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
@@ -74,6 +80,7 @@ pub fn figure(rows: &[&str]) -> Image {
         b's' => [240, 190, 150, 255],
         b'r' => [206, 66, 54, 255],
         b'b' => [58, 84, 150, 255],
+        b'z' => [150, 200, 120, 255],
         _ => [0; 4],
     })
 }

@@ -24,6 +24,9 @@ pub struct Options {
     /// Where Survival saves, and resumes from; the default is landslip-survival.slip, or nowhere if a file is opened
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// The hour of the day at which Survival starts, or resumes
+    #[arg(long, value_parser = clap::value_parser!(u8).range(..24))]
+    pub hour: Option<u8>,
     /// Exit after this many ticks
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,

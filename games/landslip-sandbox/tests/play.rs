@@ -53,7 +53,8 @@ fn survival_is_played_with_real_input_saved_and_resumed() {
     assert!(output.status.success(), "{}", complaint(&output));
 
     let (world, progress) = (saved(), serde_json::from_slice::<serde_json::Value>(&saved().game_data).unwrap());
-    let carried: u64 = progress["bag"].as_object().unwrap().values().filter_map(|count| count.as_u64()).sum();
+    let carried: u64 =
+        ["dirt", "plank", "stone", "sand"].iter().filter_map(|name| progress["bag"][name].as_u64()).sum();
     assert!(
         world.terrain.tick_count() == 900 && progress["position"][0].as_f64() > Some(3.0) && carried > 0,
         "{progress}"

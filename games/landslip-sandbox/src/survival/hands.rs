@@ -1,35 +1,37 @@
 //! Digging, collecting and building.
 
 use bevy::prelude::*;
+use bevy_landslip::landslip::Form;
 use bevy_landslip::prelude::*;
 
-use super::{Bag, Block};
+use super::Block;
+use super::bag::Bag;
+use super::chests::Chests;
 use crate::controls::Controls;
-use crate::hud::Palette;
+use crate::hud::{Palette, Status};
 
 /// In blocks.
-const REACH: f32 = 6.0;
-
-/// The block that is being dug, and the share of it that is done.
-#[derive(Default)]
-pub struct Digging(Option<([i32; 2], f64)>);
+pub const REACH: f32 = 6.0;
+/// The seconds in which a block that is left half dug is whole again.
+const HEALING: f64 = 6.0;
 
 pub fn work(
     controls: Controls,
     (pointer, block, time): (Res<TerrainPointer2>, Res<Block>, Res<Time>),
-    mut palette: ResMut<Palette>,
+    (mut palette, mut chests, mut status): (ResMut<Palette>, ResMut<Chests>, ResMut<Status>),
     mut terrain: Single<&mut Landslip2, Without<Backdrop>>,
     player: Single<(&Walker2, &mut Bag)>,
-    mut digging: Local<Digging>,
     mut gizmos: Gizmos,
 ) -> Result {
     let (walker, mut bag) = player.into_inner();
-    let dug = digging.0.take();
-    for (slot, (_, count)) in palette.slots.iter_mut().zip(&bag.0) {
-        slot.count = Some(*count);
+    for (slot, item) in palette.slots.iter_mut().zip(&bag.0) {
+        slot.count = Some(item.count);
+    }
+    let (body, seconds) = (walker.character.bounds(), time.delta_secs_f64());
+    if !controls.presses(MouseButton::Left) {
+        terrain.heal(Shape::ball(body.center(), 3.0 * REACH * block.size), (seconds / HEALING).min(1.0))?;
     }
     let Some(point) = pointer.point else { return Ok(()) };
-    let body = walker.character.bounds();
     if point.to_vector().distance(body.center().to_vector()) > REACH * block.size {
         return Ok(());
     }
@@ -37,32 +39,37 @@ pub fn work(
     let min = cell.map(|part| part.div_euclid(block.cells) * block.cells);
     let bounds = terrain.cells_to_world(Region::new(min, min.map(|part| part + block.cells)));
     let shape = Shape::cuboid(bounds.min, bounds.max);
-    let material = terrain.cell(cell).material;
+    let Cell { material, tag, .. } = terrain.cell(cell);
     let center = bounds.center().to_vector();
     let is_firm = MaterialFilter::FIRM.includes(material, terrain.materials());
     gizmos.rect_2d(center, Vec2::splat(block.size), Color::WHITE.with_alpha(0.7));
 
     if controls.presses(MouseButton::Left) && is_firm {
-        let seconds = 0.12 + terrain.materials().get(material)?.hardness / 120.0;
-        let done = dug.filter(|(old, _)| *old == min).map_or(0.0, |(_, done)| done) + time.delta_secs_f64() / seconds;
-        digging.0 = (done < 1.0).then_some((min, done));
-        gizmos.rect_2d(center, Vec2::splat(block.size * (1.0 - done as f32).max(0.0)), Color::BLACK);
-        if done >= 1.0 && !terrain.carve(Brush::new(shape).only(MaterialFilter::FIRM))?.removed.is_empty() {
-            let (gain, count) = spoils(material, block.plank, cell);
-            for (_, held) in bag.0.iter_mut().filter(|(held, _)| *held == gain) {
-                *held += count;
+        let hardness = terrain.materials().get(material)?.hardness;
+        let blow = hardness.max(1.0) * seconds / (0.12 + hardness / 120.0);
+        if terrain.dig(Brush::new(shape).only(MaterialFilter::FIRM), blow)?.removed.count(material) > 0 {
+            for (gain, count) in spoils(material, block.plank, cell) {
+                bag.add(gain, count);
+            }
+            // The event comes with the next tick, and a save before that would lose the contents.
+            if let Some(words) = chests.spill(tag, &mut bag) {
+                status.0 = words;
             }
         }
-    } else if controls.presses(MouseButton::Right) && !is_firm {
+    } else if controls.clicks(MouseButton::Right) && tag != 0 {
+        status.0 = chests.open(tag, &mut bag, palette.chosen);
+    } else if controls.presses(MouseButton::Right)
+        && !is_firm
+        && let Some(item) = bag.0.get_mut(palette.chosen).filter(|item| item.count > 0)
+    {
         let is_on_player = (0..2).all(|axis| body.min[axis] < bounds.max[axis] && bounds.min[axis] < body.max[axis]);
-        let has_neighbor = terrain.overlaps(Shape::ball(center, block.size), MaterialFilter::FIRM)?;
-        if has_neighbor
-            && !is_on_player
-            && let Some((material, count @ 1..)) = bag.0.get_mut(palette.chosen)
-        {
-            let deposited = terrain.deposit(shape, *material)?;
-            if !deposited.added.is_empty() {
-                *count -= 1;
+        let is_in_the_way = is_on_player && terrain.materials().get(item.material)?.form == Form::Wall;
+        if !is_in_the_way && terrain.overlaps(Shape::ball(center, block.size), MaterialFilter::FIRM)? {
+            let is_chest = item.material == block.chest;
+            let contents = Cell::tagged(item.material, if is_chest { chests.add() } else { 0 });
+            item.count -= u32::from(!terrain.deposit(shape.clone(), contents)?.added.is_empty());
+            if is_chest {
+                terrain.mark_object(shape)?;
             }
         }
     }
@@ -70,11 +77,12 @@ pub fn work(
 }
 
 /// What a block gives when it is dug.
-fn spoils(material: MaterialId, plank: MaterialId, [x, y]: [i32; 2]) -> (MaterialId, u32) {
+fn spoils(material: MaterialId, plank: MaterialId, [x, y]: [i32; 2]) -> Vec<(MaterialId, u32)> {
+    use MaterialId as M;
     match material {
-        MaterialId::GRASS => (MaterialId::DIRT, 1),
-        MaterialId::WOOD => (plank, 4),
-        MaterialId::LEAVES => (MaterialId::SAPLING, u32::from((x + 2 * y) % 3 == 0)),
-        other => (other, 1),
+        M::GRASS => vec![(M::DIRT, 1)],
+        M::WOOD => vec![(plank, 4), (M::TORCH, 1), (M::PLATFORM, 1), (M::LADDER, 1)],
+        M::LEAVES => vec![(M::SAPLING, u32::from((x + 2 * y) % 3 == 0))],
+        other => vec![(other, 1)],
     }
 }

@@ -1,17 +1,22 @@
 //! Survival: a world of blocks with no edge, from the side.
 
+mod bag;
+mod chests;
+mod ghouls;
 mod hands;
 mod rabbits;
 mod saving;
 mod tiles;
 mod walls;
 
+use bag::Bag;
 use bevy::camera::ScalingMode;
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
 use bevy_landslip::Landslip;
-use bevy_landslip::landslip::character::Footing;
+use bevy_landslip::landslip::{Form, character::Footing};
 use bevy_landslip::prelude::*;
+use ghouls::Health;
 use saving::{Progress, Saves};
 
 use crate::controls::Controls;
@@ -20,9 +25,12 @@ use crate::level::{self, Opened};
 use crate::options::{Mode, Options};
 use crate::{art, clock};
 
-const HELP: &str = "A D run   Space jump or swim   Left button dig   Right button build";
+const HELP: &str =
+    "A D run   W S climb or drop   Space jump   Left button dig or hit   Right button build or use a chest";
 const USUAL_SAVE: &str = "landslip-survival.slip";
 const SEED: u64 = 11;
+const FIRST_HOUR: f32 = 14.0;
+const SECONDS_IN_AN_HOUR: f32 = 20.0;
 /// In blocks.
 const VIEW: Vec2 = vec2(53.0, 30.0);
 
@@ -32,22 +40,20 @@ struct Block {
     cells: i32,
     size: f32,
     plank: MaterialId,
+    chest: MaterialId,
 }
-
-/// What the player carries, in the order of the palette.
-#[derive(Component)]
-struct Bag(Vec<(MaterialId, u32)>);
 
 #[derive(Resource)]
 struct Pictures {
     miner: [Handle<Image>; 2],
     rabbit: Handle<Image>,
+    ghoul: Handle<Image>,
 }
 
 impl FromWorld for Pictures {
     fn from_world(world: &mut World) -> Self {
         let mut add = |rows| world.add_asset(art::figure(rows));
-        Self { miner: art::MINER.map(&mut add), rabbit: add(art::RABBIT) }
+        Self { miner: art::MINER.map(&mut add), rabbit: add(art::RABBIT), ghoul: add(art::GHOUL) }
     }
 }
 
@@ -56,8 +62,14 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Pictures>()
         .add_systems(OnEnter(Mode::Survival), start)
         .add_systems(OnExit(Mode::Survival), |mut commands: Commands| commands.remove_resource::<Saves>())
-        .add_systems(FixedUpdate, rabbits::roam.before(LandslipSystems::Walk).run_if(is_on()))
-        .add_systems(Update, (run, follow, hands::work.run_if(clock::is_running)).run_if(is_on()))
+        .add_systems(
+            FixedUpdate,
+            (rabbits::roam, ghouls::rise, ghouls::hunt, pass_time).before(LandslipSystems::Walk).run_if(is_on()),
+        )
+        .add_systems(
+            Update,
+            (run, follow, chests::salvage, (hands::work, ghouls::fend_off).run_if(clock::is_running)).run_if(is_on()),
+        )
         .add_systems(Last, saving::save.after(ExitSystems).run_if(resource_exists::<Saves>));
 }
 
@@ -110,30 +122,27 @@ fn start(
         .materials()
         .id("plank")
         .or_else(|_| terrain.define_material(MaterialDef::new("plank", [198, 150, 92])))?;
+    let mut chest = MaterialDef::new("chest", [176, 116, 44]);
+    (chest.form, chest.hardness) = (Form::Fixture, 20.0);
+    let chest = terrain.materials().id("chest").or_else(|_| terrain.define_material(chest))?;
     let size = (f64::from(cells) * terrain.cell_size()) as f32;
     let ground = || terrain.cell_center([0, islands.ground_level(seed, [0, 0]) + 2 * cells]).to_vector();
     let position = progress.position.map_or_else(ground, Vec2::from);
 
-    let carried = [
-        MaterialId::DIRT,
-        plank,
-        MaterialId::STONE,
-        MaterialId::SAND,
-        MaterialId::CRYSTAL,
-        MaterialId::CACTUS,
-        MaterialId::SAPLING,
-    ];
-    let slots = carried.iter().map(|&material| Slot::of_material(&terrain, material)).collect::<Result<Vec<_>>>()?;
-    let bag = Bag(carried
-        .into_iter()
-        .zip(&slots)
-        .map(|(id, slot)| (id, progress.bag.get(&slot.name).copied().unwrap_or(0)))
-        .collect());
+    let health = Health { hearts: ghouls::FULL_HEALTH, bitten_at: 0, home: ground() };
+    let bag = Bag::new(&terrain, [plank, chest], &progress.bag)?;
+    let slots = bag.0.iter().map(|item| Slot::of_material(&terrain, item.material)).collect::<Result<Vec<_>>>()?;
     let mut settings = CharacterSettings::platformer().scaled(f64::from(size) / 8.0);
     settings.step_height = 1.05 * f64::from(size);
     settings.blockers = walks_on();
     commands.spawn((
-        (Walker2::new(settings)?, bag, TerrainViewer::new(72.0 * size)),
+        (
+            Walker2::new(settings)?,
+            bag,
+            health,
+            TerrainViewer::new(72.0 * size),
+            Lamp::new(Color::srgb(0.45, 0.42, 0.34)),
+        ),
         Sprite { image: pictures.miner[0].clone(), custom_size: Some(vec2(1.0, 1.75) * size), ..default() },
         (Transform::from_translation(position.extend(1.0)), DespawnOnExit(Mode::Survival)),
     ));
@@ -145,9 +154,10 @@ fn start(
     ));
     hud::show(&mut commands, Mode::Survival, HELP, slots);
     commands.insert_resource(Status(notice));
-    commands.insert_resource(Block { cells, size, plank });
+    commands.insert_resource(Block { cells, size, plank, chest });
+    commands.insert_resource(progress.chests);
 
-    let atlas = (cells == 1).then(|| tiles::atlas(&terrain, plank, &mut images)).transpose()?;
+    let atlas = (cells == 1).then(|| tiles::atlas(&terrain, [plank, chest], &mut images)).transpose()?;
     let fluids = MaterialFilter::NONE.with_phase(Phase::Liquid).with_phase(Phase::Gas);
     let mut front = TerrainLook2::of_layers([DrawLayer::new(MaterialFilter::FIRM, 0.0), DrawLayer::new(fluids, 2.0)]);
     let mut back =
@@ -158,9 +168,14 @@ fn start(
         .with_origin(terrain.origin())?
         .with_cell_size(terrain.cell_size())?;
     commands.spawn((Landslip(walls), back, Backdrop, DespawnOnExit(Mode::Survival)));
+    let hour = options.hour.map(f32::from).or(progress.hour).unwrap_or(FIRST_HOUR);
     level::match_physics(&terrain, size, &mut commands);
-    commands.entity(world).insert((Landslip(terrain), front));
+    commands.entity(world).insert((Landslip(terrain), front, Lighting::at_hour(hour)));
     Ok(())
+}
+
+fn pass_time(time: Res<Time>, mut lighting: Single<&mut Lighting>) {
+    lighting.hour = (lighting.hour + time.delta_secs() / SECONDS_IN_AN_HOUR) % 24.0;
 }
 
 fn run(

@@ -1,9 +1,10 @@
-//! The mobs: they come and go out of sight, wander, and run from the player.
+//! Rabbits: they come and go out of sight, wander, and run from the player.
 
 use bevy::prelude::*;
 use bevy_landslip::landslip::character::Habitat;
 use bevy_landslip::prelude::*;
 
+use super::ghouls::Ghoul;
 use super::{Block, Pictures, walks_on};
 use crate::options::Mode;
 
@@ -13,7 +14,7 @@ pub fn roam(
     (block, pictures): (Res<Block>, Res<Pictures>),
     terrain: Single<&Landslip2, Without<Backdrop>>,
     player: Single<&Walker2>,
-    mut rabbits: Query<(Entity, &mut Roamer2, &mut Sprite)>,
+    mut rabbits: Query<(Entity, &mut Roamer2, &mut Sprite), Without<Ghoul>>,
     mut commands: Commands,
 ) -> Result {
     let threat = player.character.position();

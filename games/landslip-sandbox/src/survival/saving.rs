@@ -8,7 +8,8 @@ use bevy_landslip::landslip_io::{self, WorldFile};
 use bevy_landslip::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Bag;
+use super::bag::Bag;
+use super::chests::Chests;
 use crate::hud::Status;
 use crate::options::Mode;
 
@@ -22,6 +23,8 @@ pub struct Progress {
     pub position: Option<[f32; 2]>,
     /// How many blocks the player carries, by the names of the materials.
     pub bag: BTreeMap<String, u32>,
+    pub chests: Chests,
+    pub hour: Option<f32>,
 }
 
 #[derive(Resource)]
@@ -51,7 +54,7 @@ impl Saves {
 pub fn save(
     mut saves: ResMut<Saves>,
     (time, next, exits): (Res<Time<Real>>, Res<NextState<Mode>>, MessageReader<AppExit>),
-    terrain: Single<&Landslip2, Without<Backdrop>>,
+    (land, chests): (Single<(&Landslip2, &Lighting)>, Res<Chests>),
     player: Single<(&Transform, &Bag)>,
     mut status: ResMut<Status>,
     mut failures: MessageReader<bevy_landslip::TerrainFailed>,
@@ -61,11 +64,10 @@ pub fn save(
     }
     let is_leaving = !exits.is_empty() || !matches!(*next, NextState::Unchanged);
     if saves.due.tick(time.delta()).just_finished() || is_leaving {
-        let (transform, bag) = *player;
-        let named =
-            bag.0.iter().filter_map(|&(id, count)| Some((terrain.materials().get(id).ok()?.name.clone(), count)));
-        let progress = Progress { position: Some(transform.translation.truncate().into()), bag: named.collect() };
-        let saved = saves.file.save(&terrain, serde_json::to_vec(&progress)?);
+        let ((transform, bag), (terrain, lighting)) = (*player, *land);
+        let position = Some(transform.translation.truncate().into());
+        let progress = Progress { position, bag: bag.counts(), chests: chests.clone(), hour: Some(lighting.hour) };
+        let saved = saves.file.save(terrain, serde_json::to_vec(&progress)?);
         let saved = if is_leaving { saves.file.wait() } else { saved };
         status.0 = saved.as_ref().err().map_or_else(String::new, |error| format!("Not saved: {error}"));
         saved?;

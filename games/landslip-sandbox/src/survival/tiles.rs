@@ -18,13 +18,18 @@ enum Pattern {
     Boards,
     Facets,
     Sprig,
+    Torch,
+    Shelf,
+    Rungs,
+    Chest,
 }
 
 /// A row of 16 tiles for each material, one for each way that its neighbors can join it.
-pub fn atlas(terrain: &Terrain2, plank: MaterialId, images: &mut Assets<Image>) -> Result<TileAtlas> {
+pub fn atlas(terrain: &Terrain2, [plank, chest]: [MaterialId; 2], images: &mut Assets<Image>) -> Result<TileAtlas> {
     use MaterialId as M;
     let tree = MaterialFilter::only([M::WOOD, M::LEAVES]);
-    let earth = MaterialFilter::FIRM.without(M::WOOD).without(M::LEAVES).without(M::SAPLING).without(M::CACTUS);
+    let standing = [M::WOOD, M::LEAVES, M::SAPLING, M::CACTUS, M::TORCH, M::PLATFORM, M::LADDER, chest];
+    let earth = standing.into_iter().fold(MaterialFilter::FIRM, MaterialFilter::without);
     let rows = [
         (M::DIRT, Pattern::Specks, earth),
         (M::STONE, Pattern::Specks, earth),
@@ -37,6 +42,10 @@ pub fn atlas(terrain: &Terrain2, plank: MaterialId, images: &mut Assets<Image>) 
         (M::LEAVES, Pattern::Foliage, tree),
         (M::SAPLING, Pattern::Sprig, MaterialFilter::ALL),
         (plank, Pattern::Boards, MaterialFilter::only([plank])),
+        (M::TORCH, Pattern::Torch, MaterialFilter::ALL),
+        (M::PLATFORM, Pattern::Shelf, MaterialFilter::ALL),
+        (M::LADDER, Pattern::Rungs, MaterialFilter::ALL),
+        (chest, Pattern::Chest, MaterialFilter::ALL),
     ];
     let color = |material| terrain.materials().get(material).map(|it| Vec3::from(it.color.map(f32::from)));
     let soil = color(M::DIRT)?;
@@ -59,6 +68,12 @@ fn pixel(pattern: Pattern, [own, soil]: [Vec3; 2], joined: u32, UVec2 { x, y }: 
     let is_corner = gaps.iter().filter(|&&gap| gap == 0).count() > 1;
     let color = match pattern {
         Pattern::Sprig => return (x == 3 && y > 2 || (2..5).contains(&y) && x.abs_diff(3) == 5 - y).then_some(own),
+        Pattern::Torch if y < 3 => return (x.abs_diff(3) + x.abs_diff(4) <= 1 + 2 * y.min(1)).then_some(own),
+        Pattern::Torch => return (3..5).contains(&x).then_some(soil),
+        Pattern::Shelf => return (y < 2 || (y == 2 && x % 4 == 1)).then_some(own * (1.1 - 0.2 * y as f32)),
+        Pattern::Rungs => return (x % 5 == 1 || (y % 4 == 1 && (1..7).contains(&x))).then_some(own),
+        Pattern::Chest if (3..5).contains(&x) && (3..5).contains(&y) => return Some(vec3(250.0, 214.0, 80.0)),
+        Pattern::Chest => return (y > 0).then_some(own * if x % 7 == 0 || y % 3 == 1 { 0.6 } else { 1.0 }),
         _ if is_corner && pattern != Pattern::Boards => return None,
         Pattern::Foliage if gap == 0 && luck < 0.45 => return None,
         Pattern::Turf if gaps[..3].iter().all(|&gap| gap as f32 > 1.0 + 2.0 * luck) => soil * (0.9 + 0.2 * luck),
