@@ -52,16 +52,19 @@ fn chunk_of<const N: usize>(terrain: &Terrain<N>, chunk: ChunkPos<N>) -> Result<
     Ok(json!({ "at": chunk, "cells": cells(&grid), "data": terrain.chunk_data(chunk).ok() }))
 }
 
-/// The count of each material, and a checksum of each cell's place, material and color.
+/// The count of each material, and a checksum of each cell's place and contents.
 fn cells<const N: usize>(grid: &Grid<N>) -> Value {
     let mut checksum = 0u64;
-    for (cell, Cell { material, color, .. }) in grid.iter() {
+    for (cell, Cell { material, color, tag, damage, object, .. }) in grid.iter() {
         let mut hasher = Xxh3::new();
         for coordinate in cell {
             hasher.update(&coordinate.to_le_bytes());
         }
         hasher.update(&material.to_bits().to_le_bytes());
         hasher.update(color.as_slice().as_flattened());
+        if (tag, damage, object) != (0, 0, 0) {
+            hasher.update([tag, damage.into(), object.into()].map(u32::to_le_bytes).as_flattened());
+        }
         // A sum is the same in whatever order the cells come.
         checksum = checksum.wrapping_add(hasher.digest());
     }

@@ -57,11 +57,13 @@ fn write_dimension<const N: usize>(folder: &Path, own_shapes: &[Shape<N>]) -> Re
     write_unclosed_world::<N>(&path("islands"))?;
     write_world(&path("roaming"), &worlds::islands::<N>()?[1], worlds::islands_area())?;
     write_world(&path("shelving"), &worlds::tumbling::<N>()?, worlds::tumbling_area())?;
+    write_world(&path("marked"), &worlds::marked::<N>()?, worlds::yard::<N>()?.region())?;
 
     write_replay(&path("commands"), replays::of_every_command(&edits)?)?;
     write_replay(&path("steering"), replays::of_steering::<N>()?)?;
     write_replay(&path("showing"), replays::of_showing::<N>()?)?;
     write_replay(&path("weighing"), replays::of_weighing::<N>()?)?;
+    write_replay(&path("marking"), replays::of_marking::<N>()?)?;
     write_replay(&path("streaming"), replays::of_streaming::<N>()?)?;
     write_replay(&path("corrections"), replays::of_corrections::<N>()?)?;
     write_replay(&path("catching-up"), replays::of_catching_up(&edits)?)?;

@@ -157,6 +157,17 @@ pub fn of_weighing<const N: usize>() -> Result<(Vec<u8>, Value)> {
     take.finish(Command::SetWeight { id, weight: None })
 }
 
+pub fn of_marking<const N: usize>() -> Result<(Vec<u8>, Value)> {
+    let yard = worlds::yard::<N>()?;
+    let (area, brush) = (yard.region(), || Brush::new(Shape::ball(at(20, 5, 8), 4)));
+    let mut take = Take::new(yard, area, 1)?;
+    take.apply(Edit::Deposit(brush(), Cell::tagged(MaterialId::LADDER, 7)).into())?;
+    take.apply(Edit::Tag(Shape::ball(at(21, 5, 8), 2).into(), u32::MAX).into())?;
+    take.apply(Edit::Dig(brush(), 6.5).into())?;
+    take.apply(Edit::Heal(brush(), 0.25).into())?;
+    take.finish(Edit::MarkObject(brush()).into())
+}
+
 /// The commands of an infinite world.
 pub fn of_streaming<const N: usize>() -> Result<(Vec<u8>, Value)> {
     let mut take = Take::new(worlds::beams::<N>()?, worlds::frontier_area(), 1)?;

@@ -15,7 +15,7 @@ use crate::{listing, write_set};
 
 /// The last is the format that this release writes.
 const FORMATS: [&str; 2] = ["format-1", "format-2"];
-const WORLDS: [&str; 11] = [
+const WORLDS: [&str; 12] = [
     "bounded",
     "frontier",
     "follower",
@@ -27,9 +27,10 @@ const WORLDS: [&str; 11] = [
     "straining",
     "roaming",
     "shelving",
+    "marked",
 ];
-const REPLAYS: [&str; 8] =
-    ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing", "weighing"];
+const REPLAYS: [&str; 9] =
+    ["commands", "streaming", "corrections", "catching-up", "restores", "steering", "showing", "weighing", "marking"];
 
 fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(format)

@@ -4,7 +4,7 @@ use landslip::generate::{Draft, Generator, Relief, Site};
 use landslip::growth::{Growth, Plant, Sprouting, Turf};
 use landslip::physics::BodyState;
 use landslip::prelude::*;
-use landslip::{ChunkPos, Command, Edit, Floating, Grid, Rubble, Settings, Side, Texture, Transition, Viewer};
+use landslip::{ChunkPos, Command, Edit, Floating, Form, Grid, Rubble, Settings, Side, Texture, Transition, Viewer};
 
 use crate::edits::{STEEL, block};
 use crate::{Result, at};
@@ -387,5 +387,22 @@ pub fn straining<const N: usize>() -> Result<Terrain<N>> {
         terrain.carve(cuboid([x, 24, x + 2, 26]))?;
         terrain.tick();
     }
+    Ok(terrain)
+}
+
+/// Cells with tags, damage and objects in the terrain, in a piece and in dust, and a material of each form.
+pub fn marked<const N: usize>() -> Result<Terrain<N>> {
+    let mut terrain = yard::<N>()?;
+    for (x, form) in [(4, Form::Fixture), (8, Form::Platform), (12, Form::Ladder)] {
+        let mut material = MaterialDef::new(format!("{form:?}"), [200, 100, 50]);
+        material.form = form;
+        let (material, shape) = (terrain.define_material(material)?, Shape::cuboid(at(x, 7, 6), at(x + 3, 12, 9)));
+        terrain.deposit(shape.clone(), Cell::tagged(material, x as u32))?;
+        terrain.mark_object(shape.clone())?;
+        terrain.dig(shape, 2.5)?;
+    }
+    let mut grid = terrain.copy_cells(Region::new(at(4, 7, 6), at(7, 12, 9)))?;
+    grid.set(at(4, 7, 6), Cell::tagged(MaterialId::SAND, 99))?;
+    terrain.spawn_debris(Shape::stamp(Stamp::new(grid), at(20, 20, 6)), at(5, 0, 0))?;
     Ok(terrain)
 }

@@ -76,6 +76,11 @@ pub fn look_at<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) {
     _ = terrain.cast_ray(point, [0.3; N], f64::INFINITY, MaterialFilter::ALL);
     _ = terrain.liquid_surface(point);
     _ = (terrain.is_quiet(), terrain.survey());
+    if let Ok(character) = Character::new(point, CharacterSettings::for_terrain(terrain, Preset::Blocks)) {
+        let (mut mob, target) = (Mob::new(character, 1), make::point(rng, terrain));
+        (mob.character.settings.flies, mob.settings.dig_power) = (rng.one_in(4), rng.bool().then_some(20.0));
+        (0..30).for_each(|_| _ = mob.step(terrain, Behavior::Chase(target), 0.05));
+    }
     for piece in terrain.all_debris() {
         let pose = piece.pose();
         assert!(pose.position.iter().all(|part| part.is_finite()), "a piece is at {pose:?}");
