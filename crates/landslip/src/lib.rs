@@ -66,7 +66,7 @@ pub use operations::support::{Anchors, Survey};
 pub use readers::changes::{Change, ChangeCursor, DebrisChange, DebrisCursor};
 pub use readers::pieces::{DebrisPiece, Particle};
 pub use readers::stress::StressMap;
-pub use readers::{character, draw, ground, physics, save};
+pub use readers::{character, draw, ground, light, physics, save};
 pub use simulation::blow::{Blow, Struck};
 pub use simulation::event::{Impact, Island, TerrainEvent};
 pub use simulation::load::Weight;

@@ -10,6 +10,7 @@ mod harness;
 mod heap;
 mod input;
 mod journey;
+mod light;
 mod load;
 mod scaling;
 mod server;
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
         journey::BENCHMARKS,
         walking::BENCHMARKS,
         geometry::BENCHMARKS,
+        light::BENCHMARKS,
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
         tumbling::BENCHMARKS,

@@ -39,6 +39,9 @@ pub const VIEW_CHUNKS: u64 = 1 << 16;
 /// Cells from an eye to the furthest land that is drawn without being loaded.
 pub const VIEW_DISTANCE: u64 = 1024;
 
+/// Chunks in a bounded terrain that is [lit](crate::light::LightMap): a square of 32,768 cells or a cube of 2,048.
+pub const LIGHT_CHUNKS: u64 = 1 << 18;
+
 /// Bytes of the game's own in one chunk.
 pub const CHUNK_DATA: u64 = 1 << 20;
 

@@ -1,6 +1,7 @@
 //! The third row: what can be done to a grid, or asked of one, with no time passing.
 
 pub(crate) mod damage;
+pub(crate) mod daylight;
 pub(crate) mod edit;
 pub(crate) mod fracture;
 pub(crate) mod ledger;

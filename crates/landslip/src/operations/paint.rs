@@ -5,14 +5,17 @@ use std::sync::Arc;
 use crate::base::math;
 use crate::base::random::Random;
 use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{Channel, Grid, NO_COLOR, Packed, Region, kernels};
+use crate::data::grid::{Channel, Grid, NO_COLOR, Packed, Region, Values, damage_of, kernels};
 use crate::data::material::{ByteSet, MaterialDef, MaterialFilter, Materials, Rgb};
+
+/// The stages in which damage shows.
+pub(crate) const DAMAGE_STAGES: u8 = 8;
 
 /// How to draw one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Look {
-    /// Its own color, or else its material's texture or color with noise. Alpha is the material's
+    /// Its own color, or else its material's texture or color with noise, darkened by any damage. Alpha is the material's
     /// opacity, and is not multiplied in. Air is all zero.
     pub rgba: [u8; 4],
     /// Its material's glow.
@@ -41,6 +44,14 @@ pub(crate) struct Style {
     known: Option<(Arc<Materials>, u64)>,
 }
 
+impl Look {
+    /// What the sRGB color of a cell with this [damage](crate::Cell::damage) is multiplied by, for a renderer that has tiles.
+    #[inline]
+    pub fn brightness_of_damage(damage: u16) -> f32 {
+        f32::from(worn([u8::MAX; 3], damage_stage(damage))[0]) / 255.0
+    }
+}
+
 impl Style {
     /// Catches up, and returns the materials whose cells look different since the last call.
     pub fn update(&mut self, materials: &Arc<Materials>, seed: u64) -> ByteSet {
@@ -57,7 +68,8 @@ impl Painter<'_> {
     #[inline]
     pub fn look<const N: usize>(self, cell: IVector<N>, contents: Packed) -> Look {
         let material = self.materials.of(contents.byte);
-        let [red, green, blue] = self.color(cell, contents);
+        let stage = damage_stage(damage_of(contents.channels[Channel::Marks]));
+        let [red, green, blue] = worn(self.color(cell, contents), stage);
         Look { rgba: [red, green, blue, alpha(material)], glow: material.glow }
     }
 
@@ -78,6 +90,7 @@ impl Painter<'_> {
             let local = position.clip(&region);
             let clip = kernels::span(local.min[X], local.max[X]);
             let Vector([left, bottom]) = position.origin();
+            let marks = &chunk.channels()[Channel::Marks];
             // Most of the work of a cell's noise depends on its x alone.
             let columns: [u64; 64] = math::each(|x| Random::new(self.seed).at([left + x as i32]).next());
             for y in local.min[Y]..local.max[Y] {
@@ -100,6 +113,14 @@ impl Painter<'_> {
                         };
                         row[(first + x as i32) as usize] = [red, green, blue, alpha];
                     }
+                    if !matches!(marks, Values::Same(0)) {
+                        for x in kernels::ones(cells) {
+                            let pixel = &mut row[(first + x as i32) as usize];
+                            let stage = damage_stage(damage_of(marks.get(at * 64 + x)));
+                            let [red, green, blue] = worn([pixel[0], pixel[1], pixel[2]], stage);
+                            *pixel = [red, green, blue, alpha];
+                        }
+                    }
                 }
             }
         }
@@ -110,6 +131,19 @@ impl Painter<'_> {
 #[inline]
 pub(crate) fn alpha(material: &MaterialDef) -> u8 {
     (material.opacity * 255.0 + 0.5) as u8
+}
+
+/// From 0 for a whole cell to [`DAMAGE_STAGES`]. The least damage shows.
+#[inline]
+pub(crate) fn damage_stage(damage: u16) -> u8 {
+    damage.div_ceil(u16::MAX / u16::from(DAMAGE_STAGES) + 1) as u8
+}
+
+/// A color at a stage of damage. The last stage halves it.
+#[inline]
+pub(crate) fn worn(color: Rgb, stage: u8) -> Rgb {
+    let whole = 2 * u16::from(DAMAGE_STAGES);
+    math::each(|channel| (u16::from(color[channel]) * (whole - u16::from(stage)) / whole) as u8)
 }
 
 #[inline(always)]

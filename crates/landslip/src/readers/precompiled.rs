@@ -9,6 +9,7 @@ use std::hint::black_box;
 use crate::operations::query;
 use crate::readers::changes::{ChangeCursor, DebrisCursor};
 use crate::readers::character::{Character, Mob};
+use crate::readers::light::LightMap;
 use crate::readers::physics::PhysicsLink;
 use crate::readers::save::{Opener, SaveCursor};
 use crate::readers::stress::StressMap;
@@ -42,6 +43,7 @@ fn entry_points<const N: usize>() {
         <Archipelago as Generator<N>>::generate as _,
         Character::<N>::run_step::<Terrain<N>> as _,
         Mob::<N>::run_step::<Terrain<N>> as _,
+        LightMap::<N>::update as _,
         PhysicsLink::<N>::orders as _,
         StressMap::<N>::update as _,
         StressMap::<N>::update_gradually as _,

@@ -1,6 +1,9 @@
 //! Which chunks of an infinite grid are in memory. A chunk that is not loaded has no cells in the grid.
 
+use rustc_hash::FxHashSet;
+
 use super::{Band, Bits, Chunk, ChunkPos, Grid, Region};
+use crate::base::shared::Shared;
 use crate::base::vector::IVector;
 
 impl<const N: usize> Grid<N> {
@@ -23,6 +26,11 @@ impl<const N: usize> Grid<N> {
     /// Those of an infinite grid, in no order.
     pub(crate) fn loaded_chunks(&self) -> impl Iterator<Item = ChunkPos<N>> {
         self.loaded.iter().flat_map(|loaded| loaded.iter().copied())
+    }
+
+    /// The same as a set, which tells whether it has changed.
+    pub(crate) fn loaded_set(&self) -> Option<&Shared<FxHashSet<ChunkPos<N>>>> {
+        self.loaded.as_ref()
     }
 
     #[inline]

@@ -6,10 +6,10 @@ use super::Meshing;
 use super::border::Border;
 use super::coarse::{self, Coarse};
 use super::greedy::{self, Surface};
-use super::packed::{PackedMesh, Packer};
+use super::packed::{PackedMesh, Packer, colors_with_damage};
 use super::rows::{EDGE, Neighborhood, Rows};
-use crate::data::grid::{Channel, Chunk, ChunkPos, Layout, Plane, Share};
-use crate::data::material::{MaterialFilter, Phase};
+use crate::data::grid::{Chunk, ChunkPos, Layout, Plane, Share, Values};
+use crate::data::material::{Form, MaterialFilter, Phase};
 use crate::operations::paint::Painter;
 
 #[derive(Clone, Copy)]
@@ -54,9 +54,11 @@ impl Mesher<'_> {
         self.meshing.materials.admits(plane.phase, byte)
     }
 
+    /// Whether a material hides what is behind its cell.
     #[inline]
     pub fn is_opaque(&self, byte: u8) -> bool {
-        self.painter.materials.of(byte).opacity >= 1.0
+        let material = self.painter.materials.of(byte);
+        material.opacity >= 1.0 && material.form == Form::Wall
     }
 
     /// Replaces what a mesh holds by a chunk's quads.
@@ -66,8 +68,9 @@ impl Mesher<'_> {
         let packer = &mut Packer::new(mesh, self.painter);
         let coarse = (subject.level > 0).then(|| self.add_coarse(subject, chunk, packer));
         packer.noisy = self.meshing.noise.then_some(subject.position);
+        let colors = colors_with_damage(chunk);
         for plane in chunk.planes().iter().filter(|plane| plane.share(|byte| self.draws(plane, byte)) != Share::None) {
-            self.add_plane(subject, chunk, plane, coarse.as_ref(), packer);
+            self.add_plane(subject, &colors, plane, coarse.as_ref(), packer);
         }
     }
 
@@ -100,7 +103,7 @@ impl Mesher<'_> {
     fn add_plane(
         self,
         subject: &Subject,
-        chunk: &Chunk<3>,
+        colors: &Values<u32>,
         plane: &Plane<3>,
         coarse: Option<&Coarse>,
         packer: &mut Packer,
@@ -121,27 +124,32 @@ impl Mesher<'_> {
         let varies =
             |byte| self.painter.materials.of(byte).noise > 0.0 || self.painter.materials.of(byte).texture.is_some();
         let unique = self.meshing.noise.then(|| subject.own_rows(&layers, |_, byte| varies(byte)));
-        let mut merge = |own: &Rows, covers: &Rows| {
+        let mut merge = |own: &Rows, covers: &Rows, is_wall: bool| {
             let surface = Surface {
                 own,
                 covers,
-                shade: (self.meshing.occlusion && coarse.is_none()).then_some(&opaque),
+                shade: (self.meshing.occlusion && coarse.is_none() && is_wall).then_some(&opaque),
                 layers: layers.clone(),
                 bytes: &plane.bytes,
-                colors: &chunk.channels()[Channel::Color],
-                unique: unique.as_ref(),
+                colors,
+                unique: if is_wall { unique.as_ref() } else { Some(own) },
             };
             greedy::merge(&surface, packer);
         };
 
         let is_own = |byte| self.is_opaque(byte) && self.draws(plane, byte);
         if coarse.is_none() && plane.share(is_own) != Share::None {
-            merge(&subject.own_rows(&layers, |other, byte| other.phase == plane.phase && is_own(byte)), &opaque);
+            merge(&subject.own_rows(&layers, |other, byte| other.phase == plane.phase && is_own(byte)), &opaque, true);
         }
         // A plane may still list materials that were sorted into another.
         let listed = plane.materials().iter().filter(|&byte| self.painter.materials.of(byte).phase == plane.phase);
         for clear in listed.filter(|&byte| !self.is_opaque(byte) && self.draws(plane, byte)) {
             let mut own = subject.rows(&layers, |_, byte| byte == clear);
+            if self.painter.materials.of(clear).form != Form::Wall {
+                // Each is a box within its cell, so none of its faces is hidden or merged.
+                merge(&own, &Rows::BLANK, false);
+                continue;
+            }
             let mut covers = own.clone();
             for (side, border) in subject.borders() {
                 covers.add_face(side, EDGE, &border.drawn);
@@ -152,7 +160,7 @@ impl Mesher<'_> {
             if coarse.is_some() {
                 own.subtract(&opaque);
             }
-            merge(&own, &covers);
+            merge(&own, &covers, true);
         }
     }
 }

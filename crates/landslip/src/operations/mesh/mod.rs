@@ -3,6 +3,7 @@
 mod border;
 mod coarse;
 mod greedy;
+mod lighting;
 mod mesher;
 mod packed;
 mod pockets;
@@ -38,11 +39,13 @@ pub struct Meshing {
     pub noise: bool,
     /// Whether glass and water keep the faces that opaque cells hide, so that each has a volume. The default is false.
     pub closed: bool,
+    /// Whether [`Triangles`] have what tiles need: texture coordinates, and stages of damage. The default is false.
+    pub textured: bool,
 }
 
 impl Default for Meshing {
     fn default() -> Self {
-        Self { materials: MaterialFilter::ALL, occlusion: true, noise: false, closed: false }
+        Self { materials: MaterialFilter::ALL, occlusion: true, noise: false, closed: false, textured: false }
     }
 }
 
@@ -65,6 +68,8 @@ pub struct Quad {
     pub side: Side,
     /// The cells' material and color.
     pub contents: Cell,
+    /// The cells' [stage of damage](QuadLook::damage).
+    pub damage: u8,
     /// How open each corner is, from 0 to 3: the first, the next along each of the two axes, and the last.
     pub openness: [u8; 4],
 }

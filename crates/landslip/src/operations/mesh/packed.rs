@@ -1,9 +1,11 @@
 //! A chunk's mesh in eight bytes a quad, for a vertex shader to unfold.
 
+use std::borrow::Cow;
+
 use super::Quad;
 use crate::base::math;
-use crate::data::grid::{Cell, ChunkPos, Layout, NO_COLOR, Packed, Values, pack_color};
-use crate::data::material::{MaterialDef, MaterialId, Phase};
+use crate::data::grid::{Cell, Channel, Chunk, ChunkPos, Layout, NO_COLOR, Packed, Values, damage_of, pack_color};
+use crate::data::material::{Form, MaterialDef, MaterialId, Phase, Rgb};
 use crate::data::settings::Side;
 use crate::operations::paint::{self, Painter};
 
@@ -31,7 +33,7 @@ pub struct PackedQuad([u32; 2]);
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct QuadLook {
-    /// The color in sRGB, and the material's opacity.
+    /// The color in sRGB, darkened by any damage, and the material's opacity.
     pub rgba: [u8; 4],
     /// The material's glow.
     pub glow: f32,
@@ -39,6 +41,44 @@ pub struct QuadLook {
     pub material: MaterialId,
     /// Whether the color is the cells' own, or their noise, and not just their material's.
     pub is_colored: bool,
+    /// The stage of the cells' [damage](Cell::damage), from 0 for none to 8.
+    pub damage: u8,
+    /// The material's form, which decides the [bounds](Self::bounds).
+    pub form: Form,
+    /// The color before any damage.
+    whole: Rgb,
+}
+
+impl QuadLook {
+    /// The least and the greatest corner of the box that is drawn in a cell, from 0 to 1. A wall fills its cell, a fixture
+    /// is a post, and a platform is a slab. A quad of any but a wall is one face of that box.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        let (inset, bottom, top) = match self.form {
+            Form::Wall => (0.0, 0.0, 1.0),
+            Form::Fixture => (0.375, 0.0, 0.75),
+            Form::Platform => (0.0, 0.75, 1.0),
+            Form::Ladder => (0.125, 0.0, 1.0),
+        };
+        [[inset, bottom, inset], [1.0 - inset, top, 1.0 - inset]]
+    }
+}
+
+/// The colors of a chunk's cells, with each one's stage of damage mixed into the high byte, which is otherwise 0 or 255.
+pub(super) fn colors_with_damage(chunk: &Chunk<3>) -> Cow<'_, Values<u32>> {
+    let (colors, marks) = (&chunk.channels()[Channel::Color], &chunk.channels()[Channel::Marks]);
+    if matches!(marks, Values::Same(marks) if damage_of(*marks) == 0) {
+        return Cow::Borrowed(colors);
+    }
+    let mixed = |index| colors.get(index) ^ u32::from(paint::damage_stage(damage_of(marks.get(index)))) << 24;
+    Cow::Owned(Values::Each((0..Layout::<3>::CELLS).map(mixed).collect()))
+}
+
+/// The color and the stage in a value of [`colors_with_damage`].
+#[inline]
+fn unmix(mixed: u32) -> (u32, u8) {
+    let high = (mixed >> 24) as u8;
+    let stage = high.min(!high);
+    (mixed ^ u32::from(stage) << 24, stage)
 }
 
 impl PackedMesh {
@@ -54,14 +94,15 @@ impl PackedMesh {
 
     #[inline]
     pub(super) fn unpack(&self, quad: PackedQuad) -> Quad {
-        let QuadLook { rgba: [red, green, blue, _], material, is_colored, .. } = self.looks[quad.look()];
+        let QuadLook { whole, material, is_colored, damage, .. } = self.looks[quad.look()];
         let PackedQuad([place, shading]) = quad;
         let rectangle = Rectangle(place);
         Quad {
             cell: rectangle.cell().map(|part| part as u8),
             size: rectangle.size().map(|size| size as u8),
             side: Side::toward(rectangle.side() / 2, rectangle.side() as i32 % 2),
-            contents: Cell { material, color: is_colored.then_some([red, green, blue]), ..Cell::AIR },
+            contents: Cell { material, color: is_colored.then_some(whole), ..Cell::AIR },
+            damage,
             openness: math::each(|corner| shading as u8 >> (2 * corner) & 3),
         }
     }
@@ -179,8 +220,8 @@ impl<'a> Packer<'a> {
             (.., noisy) => {
                 let painter = self.painter;
                 self.add_each(quads, openness, |index| match (bytes.get(index), colors.get(index), noisy) {
-                    (byte, NO_COLOR, Some(chunk)) => {
-                        (byte, pack_color(Some(painter.color(chunk.cell(index), Packed::plain(byte)))))
+                    (byte, mixed, Some(chunk)) if unmix(mixed).0 == NO_COLOR => {
+                        (byte, mixed ^ pack_color(Some(painter.color(chunk.cell(index), Packed::plain(byte)))))
                     }
                     (byte, color, _) => (byte, color),
                 });
@@ -230,11 +271,14 @@ impl<'a> Packer<'a> {
 
     /// Adds a look to the table, and returns its number.
     #[cold]
-    fn list(&mut self, byte: u8, color: u32) -> u32 {
+    fn list(&mut self, byte: u8, mixed: u32) -> u32 {
+        let (color, damage) = unmix(mixed);
         let (material, cell) = (self.painter.materials.of(byte), Packed::colored(byte, color).unpack());
-        let [red, green, blue] = cell.color.unwrap_or(material.color);
+        let whole = cell.color.unwrap_or(material.color);
+        let [red, green, blue] = paint::worn(whole, damage);
         let (rgba, is_colored) = ([red, green, blue, paint::alpha(material)], cell.color.is_some());
-        self.mesh.looks.push(QuadLook { rgba, glow: material.glow, material: cell.material, is_colored });
+        let (glow, form) = (material.glow, material.form);
+        self.mesh.looks.push(QuadLook { rgba, glow, material: cell.material, is_colored, damage, form, whole });
         self.mesh.looks.len() as u32 - 1
     }
 }

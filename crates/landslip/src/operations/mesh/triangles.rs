@@ -1,10 +1,12 @@
 //! Meshes as full triangles, for export and for renderers that take no other form.
 
-use super::{ALONG, Mesher, PackedMesh, Quad, Subject};
+use super::lighting::{self, LightSource};
+use super::{ALONG, Mesher, PackedMesh, Quad, QuadLook, Subject};
 use crate::base::math;
-use crate::base::vector::Vector;
+use crate::base::vector::{Vector, X, Y};
 use crate::data::grid::{ChunkPos, Grid, Space};
-use crate::data::material::MaterialId;
+use crate::data::material::{Form, MaterialId};
+use crate::operations::daylight::Light;
 
 /// Some cells as triangles, grouped by how they are drawn. Positions are in world units, from `origin`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,19 +32,32 @@ pub struct Triangles {
     pub positions: Vec<[f32; 3]>,
     /// The unit vector out of each vertex's face.
     pub normals: Vec<[f32; 3]>,
-    /// Each vertex's color in sRGB, and its material's opacity.
+    /// Each vertex's color in sRGB, darkened by any damage, and its material's opacity.
     pub colors: Vec<[u8; 4]>,
     /// Each vertex's material.
     pub materials: Vec<MaterialId>,
     /// How open each vertex is, from 0 in a corner to 1 on a plain. Multiply the ambient light by some of this.
     pub openness: Vec<f32>,
+    /// Where each vertex is on a tile that repeats once a cell: u to the right and v downward, seen from outside. It is
+    /// empty unless the meshing is [`textured`](super::Meshing::textured).
+    pub uvs: Vec<[f32; 2]>,
+    /// Each vertex's [stage of damage](QuadLook::damage). It is empty unless the meshing is `textured`.
+    pub damage: Vec<u8>,
+    /// The light at each vertex. It is empty unless the mesh is [a light map's](crate::light::LightMap::mesh).
+    pub light: Vec<Light>,
     /// The numbers of vertices, three for each triangle.
     pub indices: Vec<u32>,
 }
 
 impl Mesher<'_> {
     /// The mesh of some chunks, with positions measured from `origin`, which is in cells.
-    pub fn mesh(self, grid: &Grid<3>, chunks: &[ChunkPos<3>], space: &Space<3>, origin: [f64; 3]) -> CellMesh {
+    pub fn mesh(
+        self,
+        grid: &Grid<3>,
+        chunks: &[ChunkPos<3>],
+        (space, origin): (&Space<3>, [f64; 3]),
+        light: Option<LightSource>,
+    ) -> CellMesh {
         let origin = Vector(origin);
         let mut mesh = CellMesh { origin: space.world(origin).into(), ..CellMesh::default() };
         let mut packed = PackedMesh::default();
@@ -51,9 +66,32 @@ impl Mesher<'_> {
             let first = chunk.origin().as_f64() - origin;
             let edges = first.0.map(|first| math::each(|step| ((first + step as f64) * space.cell_size) as f32));
             let parts = [&mut mesh.opaque, &mut mesh.glow, &mut mesh.water, &mut mesh.glass];
-            for (triangles, quads) in parts.into_iter().zip(&packed.parts) {
-                triangles.add(&Vec::from_iter(quads.iter().map(|&quad| packed.unpack(quad))), &edges);
-                extend(&mut triangles.colors, quads, |quad| [packed.looks[quad.look()].rgba; 4]);
+            let has_boxes = packed.looks.iter().any(|look| look.form != Form::Wall);
+            for (triangles, whole) in parts.into_iter().zip(&packed.parts) {
+                let mut split = Vec::new();
+                let (quads, sources) = match light {
+                    None => (Vec::from_iter(whole.iter().map(|&quad| packed.unpack(quad))), whole),
+                    Some(light) => {
+                        let mut quads = Vec::new();
+                        for &quad in whole {
+                            lighting::split(packed.unpack(quad), chunk.origin(), light, &mut |part, corners| {
+                                quads.push(part);
+                                split.push(quad);
+                                triangles.light.extend(corners);
+                            });
+                        }
+                        (quads, &split)
+                    }
+                };
+                triangles.add(&quads, &edges);
+                extend(&mut triangles.colors, sources, |quad| [packed.looks[quad.look()].rgba; 4]);
+                if has_boxes {
+                    triangles.shrink_last(&quads, sources.iter().map(|quad| &packed.looks[quad.look()]), &edges);
+                }
+                if self.meshing.textured {
+                    extend(&mut triangles.uvs, &quads, texture_coordinates);
+                    extend(&mut triangles.damage, &quads, |quad| [quad.damage; 4]);
+                }
             }
         }
         mesh
@@ -104,6 +142,28 @@ impl Triangles {
         extend(&mut self.materials, quads, |quad| [quad.contents.material; 4]);
         extend(&mut self.openness, quads, |quad| math::each::<4, _>(|corner| f32::from(quad.openness[corner]) / 3.0));
     }
+
+    /// Moves the faces of what is not a wall, among the quads that were added last, to the box that it has in its cell.
+    fn shrink_last<'a>(&mut self, quads: &[Quad], looks: impl Iterator<Item = &'a QuadLook>, edges: &Edges) {
+        let first = self.positions.len() - 4 * quads.len();
+        let all = self.positions[first..].chunks_exact_mut(4).zip(quads).zip(looks);
+        for ((corners, quad), look) in all.filter(|(_, look)| look.form != Form::Wall) {
+            for (axis, cell) in quad.cell.map(usize::from).into_iter().enumerate() {
+                let (low, high) = (edges[axis][cell], edges[axis][cell + 1]);
+                for corner in &mut *corners {
+                    corner[axis] = low + (high - low) * look.bounds()[usize::from(corner[axis] == high)][axis];
+                }
+            }
+        }
+    }
+}
+
+fn texture_coordinates(quad: &Quad) -> [[f32; 2]; 4] {
+    let (axis, is_positive) = (quad.side as usize / 2, quad.side as usize % 2 == 1);
+    let is_reversed = [axis != Y && is_positive == (axis == X), !(axis == Y && is_positive)];
+    math::each(|corner| {
+        math::each(|way| if (corner >> way & 1 == 1) == is_reversed[way] { 0.0 } else { quad.size[way].into() })
+    })
 }
 
 #[inline(always)]

@@ -66,7 +66,7 @@ impl Terrain<3> {
     /// # Ok::<(), landslip::Error>(())
     /// ```
     pub fn mesh(&self, chunk: ChunkPos<3>, meshing: Meshing) -> CellMesh {
-        self.mesher(meshing).mesh(self.grid(), &[chunk], self.space(), chunk.region().min.map(f64::from))
+        self.mesher(meshing).mesh(self.grid(), &[chunk], (self.space(), chunk.region().min.map(f64::from)), None)
     }
 
     /// The same [mesh](Self::mesh), to be made on another thread. The job shares the cells as they are.
@@ -87,7 +87,12 @@ impl Terrain<3> {
     ) -> impl FnOnce() -> CellMesh + Send + use<> {
         let (materials, seed) = (self.state().store.materials.clone(), self.settings().seed);
         move || {
-            Mesher { painter: Painter { materials: &materials, seed }, meshing }.mesh(&grid, &chunks, &space, origin)
+            Mesher { painter: Painter { materials: &materials, seed }, meshing }.mesh(
+                &grid,
+                &chunks,
+                (&space, origin),
+                None,
+            )
         }
     }
 
@@ -104,7 +109,7 @@ impl Terrain<3> {
         self.mesher(meshing).pack(&Subject::in_grid(self.grid(), chunk), mesh);
     }
 
-    pub(super) fn mesher(&self, meshing: Meshing) -> Mesher<'_> {
+    pub(crate) fn mesher(&self, meshing: Meshing) -> Mesher<'_> {
         Mesher { painter: self.state().painter(), meshing }
     }
 }

@@ -83,7 +83,13 @@ pub trait Generator<const N: usize>: Send + Sync + 'static {
         None
     }
 
-    /// This generator, with its biomes, growth, preset and sea, and then a pass of the game's own over each chunk: for ores or ruins.
+    /// The height from which a cell's column is open sky. [Light](crate::light) comes from what is not loaded only at or
+    /// above it, so that a deep cave is dark. By default it is the sea level, or else 0.
+    fn sky_level(&self, _site: &Site<N>, _cell: [i32; N]) -> i32 {
+        self.sea_level().unwrap_or(0)
+    }
+
+    /// This generator, with its biomes, growth, preset, sea and sky, and then a pass of the game's own over each chunk: for ores or ruins.
     /// A save knows the whole by this name and version, and the pass has to keep to a generator's rules.
     fn with_pass(
         self,

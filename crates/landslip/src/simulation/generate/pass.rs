@@ -52,6 +52,10 @@ impl<const N: usize> Generator<N> for WithPass<N> {
     fn sea_level(&self) -> Option<i32> {
         self.base.sea_level()
     }
+
+    fn sky_level(&self, site: &Site<N>, cell: [i32; N]) -> i32 {
+        self.base.sky_level(site, cell)
+    }
 }
 
 impl<const N: usize> std::fmt::Debug for WithPass<N> {

@@ -4,7 +4,7 @@ use super::ViewSettings;
 use crate::base::error::Result;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::{ChunkPos, Region};
-use crate::data::material::Phase;
+use crate::data::material::{Form, Phase};
 use crate::operations::mesh::LAST_LEVEL;
 use crate::terrain::Terrain;
 
@@ -35,7 +35,8 @@ impl Outlook {
         let eye_at = |point| {
             let cell = terrain.space().point("an eye", point)?.floor();
             let material = terrain.materials().of(grid.packed(cell).byte);
-            let is_buried = grid.phase_at(cell) == Some(Phase::Solid) && material.opacity >= 1.0;
+            let is_buried =
+                grid.phase_at(cell) == Some(Phase::Solid) && material.opacity >= 1.0 && material.form == Form::Wall;
             Ok(Eye { chunk: ChunkPos::of_cell(cell), is_buried })
         };
         let distance = if grid.is_infinite() { settings.distance } else { 0 };

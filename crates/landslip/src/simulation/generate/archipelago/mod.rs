@@ -143,4 +143,8 @@ impl<const N: usize> Generator<N> for Archipelago {
     fn sea_level(&self) -> Option<i32> {
         (self.relief == Relief::Varied).then_some(0)
     }
+
+    fn sky_level(&self, site: &Site<N>, cell: [i32; N]) -> i32 {
+        self.ground_level(site.seed, cell).max(Generator::<N>::sea_level(self).unwrap_or(i32::MIN))
+    }
 }
