@@ -35,6 +35,12 @@ impl Dust {
         self.show::<N, _>(entity, specks, (meshes, commands), look);
     }
 
+    pub fn erase(&mut self, commands: &mut Commands) {
+        if let Some((dust, _)) = self.0.take() {
+            retire(commands, dust);
+        }
+    }
+
     /// Draws single cells, each by its center in the terrain's grid, and its color.
     pub fn show<const N: usize, Look: Bundle>(
         &mut self,
@@ -45,9 +51,7 @@ impl Dust {
     ) {
         let mut specks = specks.peekable();
         if specks.peek().is_none() {
-            if let Some((dust, _)) = self.0.take() {
-                retire(commands, dust);
-            }
+            self.erase(commands);
             return;
         }
         let mesh = mesh::<N>(specks);

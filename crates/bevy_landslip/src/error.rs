@@ -25,6 +25,15 @@ pub enum TerrainError {
     /// A terrain's asset did not load.
     #[error("{0}")]
     NotLoaded(String),
+    /// A [block atlas](crate::BlockAtlas) names a tile that it does not have, and is not used until that is mended.
+    #[cfg(feature = "3d")]
+    #[error("a block atlas has no tile {tile}: its tiles are numbered from 0, and it can use {count}")]
+    NoSuchTile {
+        /// The tile.
+        tile: u8,
+        /// The tiles in its grid, up to 255.
+        count: u32,
+    },
     /// The engine refused a value.
     #[error(transparent)]
     Engine(#[from] landslip::Error),

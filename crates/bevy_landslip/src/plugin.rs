@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::error::TerrainFailed;
 use crate::sets::LandslipSystems;
-use crate::{asset, debris, placement, smoothing, terrain, viewer, walker};
+use crate::{asset, debris, light, placement, smoothing, terrain, viewer, walker};
 
 /// Runs and draws every [`Landslip2`](crate::Landslip2) and [`Landslip3`](crate::Landslip3). The plugin
 /// draws if the app renders, and makes colliders if it has Avian's plugins.
@@ -52,5 +52,6 @@ fn in_dimension<const N: usize>(app: &mut App) {
         viewer::plugin::<N>,
         debris::plugin::<N>,
         walker::plugin::<N>,
+        light::plugin::<N>,
     ));
 }

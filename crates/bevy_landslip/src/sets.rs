@@ -16,6 +16,6 @@ pub enum LandslipSystems {
     Walk,
     /// In `FixedPostUpdate`, before Avian's step: colliders and bodies are brought up to date.
     Physics,
-    /// In `PostUpdate`: debris entities, pictures and meshes are brought up to date.
+    /// In `PostUpdate`: debris entities, light, pictures and meshes are brought up to date.
     Draw,
 }

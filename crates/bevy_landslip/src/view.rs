@@ -2,9 +2,11 @@
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
+use bevy::shader::load_shader_library;
 use landslip::DebrisId;
 
 use crate::debris::{Debris, Pieces, TrackDebris};
+use crate::light::Relight;
 use crate::sets::LandslipSystems;
 use crate::vectors::between;
 
@@ -22,8 +24,11 @@ pub(crate) struct PieceView<const N: usize> {
 pub(crate) struct Redraw;
 
 pub(crate) fn plugin(app: &mut App) {
+    if app.world().contains_resource::<Assets<Shader>>() {
+        load_shader_library!(app, "light.wgsl");
+    }
     let draw = LandslipSystems::Draw;
-    app.configure_sets(PostUpdate, Redraw.in_set(draw).after(TrackDebris))
+    app.configure_sets(PostUpdate, Redraw.in_set(draw).after(TrackDebris).after(Relight))
         .configure_sets(PostUpdate, draw.before(VisibilitySystems::CalculateBounds))
         .configure_sets(PostUpdate, draw.before(VisibilitySystems::VisibilityPropagate));
     app.add_observer(|added: On<Add, Debris>, mut commands: Commands| {

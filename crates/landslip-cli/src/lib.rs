@@ -12,6 +12,7 @@ pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, R
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/materials.md")]
 #[doc = include_str!("../../../docs/geometry.md")]
+#[doc = include_str!("../../../docs/light.md")]
 #[doc = include_str!("../../../docs/files.md")]
 #[doc = include_str!("../../../docs/debris.md")]
 #[doc = include_str!("../../../docs/breaking.md")]

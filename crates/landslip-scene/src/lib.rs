@@ -23,4 +23,4 @@ mod scene;
 pub use cue::Cue;
 pub use error::{Error, Result};
 pub use report::{Break, Fall, Landed, Loose, Report, Walked};
-pub use scene::{AnyScene, MAX_TICKS, Scene, Walker, game_data_with_walkers};
+pub use scene::{AnyScene, MAX_TICKS, Scene, SceneLight, Walker, game_data_with_walkers};

@@ -2,6 +2,7 @@
 
 mod focus;
 mod look;
+mod overlay;
 mod sheet;
 mod tileset;
 
@@ -58,6 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
     let Some(mut materials) = app.world_mut().get_resource_mut::<Assets<ColorMaterial>>() else { return };
     let dust = materials.add(ColorMaterial { alpha_mode: AlphaMode2d::Blend, ..default() });
     keep_state::<2, Drawing>(app);
+    overlay::plugin(app);
     // Bevy uploads tiles in `Update`, which would be a frame after the pixels.
     let systems = (restart, draw, arrange, draw_dust, update_tilemap_chunk_indices);
     app.init_resource::<Focus>()

@@ -8,7 +8,7 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::sprite_render::{AlphaMode2d, TileData, TilemapChunk, TilemapChunkTileData};
-use landslip::draw::Picture;
+use landslip::draw::{Look, Picture};
 use landslip::{Grid2, MaterialFilter, Materials, Region};
 
 use super::look::TileRule;
@@ -20,7 +20,13 @@ pub(super) struct Sheet {
     size: UVec2,
     pixels: Option<Vec<u8>>,
     /// Bottom row first.
-    tiles: Option<Vec<Option<u16>>>,
+    tiles: Option<Vec<Option<Tile>>>,
+}
+
+#[derive(Clone, Copy)]
+struct Tile {
+    number: u16,
+    damage: u16,
 }
 
 /// What shows a sheet.
@@ -29,6 +35,8 @@ pub(super) struct Patch {
     sprite: Option<(Entity, Handle<Image>)>,
     /// A tile map for each page of the tileset that it has tiles of.
     tiles: BTreeMap<u16, Entity>,
+    /// The damage of each cell that has a tile and is not whole, by its place in the tile maps.
+    damage: BTreeMap<usize, u16>,
 }
 
 /// Where a patch goes.
@@ -65,7 +73,8 @@ impl Sheet {
                 let rule = rules.iter().rfind(|rule| rule.material == cells[at].material)?;
                 let beside = [at + 1, at + width, at - 1, at - width].map(|next| cells[next]);
                 let joins = beside.map(|cell| !cell.is_air() && rule.joins.includes(cell.material, materials));
-                rule.first.checked_add((0..4).map(|side| u16::from(joins[side]) << side).sum())
+                let number = rule.first.checked_add((0..4).map(|side| u16::from(joins[side]) << side).sum())?;
+                Some(Tile { number, damage: cells[at].damage })
             };
             region.cells().map(tile).collect::<Vec<_>>()
         });
@@ -100,22 +109,27 @@ impl Easel<'_, '_> {
             }
         }
 
+        let cells = sheet.tiles.iter().flatten().enumerate();
+        patch.damage = cells.filter_map(|(cell, tile)| Some((cell, tile.filter(|it| it.damage > 0)?.damage))).collect();
         let pages = sheet.tiles.zip(place.tileset).map(|(tiles, set)| by_page(&tiles, set)).unwrap_or_default();
         for (_, unused) in patch.tiles.extract_if(.., |page, _| !pages.contains_key(page)) {
             retire(&mut self.commands, unused);
         }
         let Some(tileset) = place.tileset else { return };
         for (page, tiles) in pages {
+            let mut tiles = tile_data(&tiles);
+            color_tiles(&mut tiles, place.tint, &patch.damage);
             if let Some(mut shown) = patch.tiles.get(&page).and_then(|&entity| self.tiles.get_mut(entity).ok()) {
-                if !shown.iter().map(|tile| tile.map(|tile| tile.tileset_index)).eq(tiles.iter().copied()) {
-                    *shown = tile_data(&tiles, place.tint);
+                let look = |tile: &Option<TileData>| tile.map(|tile| (tile.tileset_index, tile.color));
+                if !shown.iter().map(look).eq(tiles.iter().map(look)) {
+                    *shown = tiles;
                 }
                 continue;
             }
             let tileset = tileset.pages[usize::from(page)].clone();
             let alpha_mode = AlphaMode2d::Blend;
             let chunk = TilemapChunk { chunk_size: sheet.size, tile_display_size: UVec2::ONE, tileset, alpha_mode };
-            let map = (chunk, tile_data(&tiles, place.tint), placed.clone(), Visibility::default());
+            let map = (chunk, tiles, placed.clone(), Visibility::default());
             patch.tiles.insert(page, self.commands.spawn(map).id());
         }
     }
@@ -126,9 +140,7 @@ impl Easel<'_, '_> {
         }
         for &entity in patch.tiles.values() {
             if let Ok(mut tiles) = self.tiles.get_mut(entity) {
-                for tile in tiles.iter_mut().flatten() {
-                    tile.color = tile_color(tint);
-                }
+                color_tiles(&mut tiles, tint, &patch.damage);
             }
         }
     }
@@ -144,10 +156,10 @@ impl Easel<'_, '_> {
 }
 
 /// For each page that some tiles are on, those tiles by their numbers in it.
-fn by_page(tiles: &[Option<u16>], tileset: &Tileset) -> BTreeMap<u16, Vec<Option<u16>>> {
+fn by_page(tiles: &[Option<Tile>], tileset: &Tileset) -> BTreeMap<u16, Vec<Option<u16>>> {
     let mut pages = BTreeMap::new();
     for (cell, tile) in tiles.iter().enumerate() {
-        if let Some(tile) = tile.map(|tile| tile.min(tileset.last_tile)) {
+        if let Some(tile) = tile.map(|tile| tile.number.min(tileset.last_tile)) {
             pages.entry(tile / PAGE).or_insert_with(|| vec![None; tiles.len()])[cell] = Some(tile % PAGE);
         }
     }
@@ -160,10 +172,23 @@ fn tile_color(tint: Color) -> Color {
     Srgba::from_f32_array(tint.to_linear().to_f32_array()).into()
 }
 
-fn tile_data(tiles: &[Option<u16>], tint: Color) -> TilemapChunkTileData {
-    let color = tile_color(tint);
+/// Tints all tiles, and darkens those that are damaged.
+fn color_tiles(tiles: &mut TilemapChunkTileData, tint: Color, damage: &BTreeMap<usize, u16>) {
+    let whole = tile_color(tint);
+    for tile in tiles.iter_mut().flatten() {
+        tile.color = whole;
+    }
+    for (&cell, &damage) in damage {
+        if let Some(Some(tile)) = tiles.get_mut(cell) {
+            let tint = tint.to_srgba();
+            tile.color = tile_color((tint * Look::brightness_of_damage(damage)).with_alpha(tint.alpha).into());
+        }
+    }
+}
+
+fn tile_data(tiles: &[Option<u16>]) -> TilemapChunkTileData {
     TilemapChunkTileData(
-        tiles.iter().map(|tile| tile.map(|tileset_index| TileData { tileset_index, color, ..default() })).collect(),
+        tiles.iter().map(|tile| tile.map(|tileset_index| TileData { tileset_index, ..default() })).collect(),
     )
 }
 

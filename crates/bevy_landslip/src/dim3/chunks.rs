@@ -11,7 +11,9 @@ use landslip::draw::{Quad, Remesh};
 
 use super::CellMaterials;
 use super::material::{blank_quads, capacity_for};
-use super::pages::{PageAssets, Pages, Slot};
+use super::pages::{Pages, Slot};
+use super::style::Style;
+use super::uploads::PageAssets;
 use crate::terrain::{PartOf, retire};
 
 #[derive(Default)]
@@ -25,7 +27,7 @@ pub(super) struct Chunks {
 /// All that showing a mesh changes.
 pub(super) struct Stage<'a, 'w, 'cw, 'cs> {
     pub terrain: Entity,
-    pub materials: &'a CellMaterials,
+    pub style: &'a Style,
     pub meshes: &'a mut Assets<Mesh>,
     pub pages: &'a mut PageAssets<'w>,
     pub commands: &'a mut Commands<'cw, 'cs>,
@@ -44,7 +46,7 @@ impl Chunks {
         if mesh.is_empty() {
             return;
         }
-        let (slot, mut all) = (self.pages.put(mesh, stage.materials, stage.pages), mesh.quads());
+        let (slot, mut all) = (self.pages.put(mesh, stage.style, stage.pages), mesh.quads());
         for (part, quads) in mesh.parts.iter().enumerate().filter(|(_, quads)| !quads.is_empty()) {
             let entity = *entities[part].get_or_insert_with(|| {
                 let place = Transform::from_translation(IVec3::from(chunk.region().min).as_vec3());

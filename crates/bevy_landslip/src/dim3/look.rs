@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use landslip::draw::{Meshing, ViewSettings};
 
+use super::BlockAtlas;
+
 /// How a [`Landslip3`](crate::Landslip3) is drawn. A terrain without a look gets the default.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Visibility)]
@@ -14,6 +16,8 @@ pub struct TerrainLook3 {
     pub view: ViewSettings,
     /// The materials to draw the terrain with, in place of the [`CellMaterials`] resource.
     pub materials: Option<CellMaterials>,
+    /// Tiles in place of colors, for a world of blocks. The default is none.
+    pub atlas: Option<BlockAtlas>,
     /// The most loaded chunks that are being meshed at once. The default is 64.
     pub budget: usize,
     /// The most particles that are drawn. The default is 20,000.
@@ -26,6 +30,7 @@ impl Default for TerrainLook3 {
             meshing: Meshing::default(),
             view: ViewSettings::default(),
             materials: None,
+            atlas: None,
             budget: 64,
             max_particles: 20_000,
         }

@@ -1,4 +1,4 @@
-//! `StandardMaterial` with a vertex shader that reads packed quads, and the meshes that drive that shader.
+//! The surface material with a vertex shader that reads packed quads, and the meshes that drive that shader.
 
 use bevy::asset::{RenderAssetUsages, embedded_asset};
 use bevy::mesh::{Indices, MeshVertexAttribute, MeshVertexBufferLayoutRef, PrimitiveTopology, VertexAttributeValues};
@@ -12,9 +12,11 @@ use bevy::render::render_resource::{
 };
 use bevy::shader::ShaderRef;
 
+use super::surface::SurfaceMaterial;
+
 const SHADER: &str = "embedded://bevy_landslip/dim3/quads.wgsl";
 
-pub(super) type QuadMaterial = ExtendedMaterial<StandardMaterial, Quads>;
+pub(super) type QuadMaterial = ExtendedMaterial<SurfaceMaterial, Quads>;
 
 #[derive(Asset, AsBindGroup, TypePath, Clone, Debug)]
 pub(super) struct Quads {
@@ -66,12 +68,14 @@ pub(super) fn capacity_for(quads: usize) -> u32 {
 pub(super) fn blank_quads(count: u32) -> Mesh {
     let numbers: Vec<_> = (0..4 * count).map(|vertex| [(vertex / 4) as f32, (vertex % 4) as f32, 0.0]).collect();
     let indices = (0..count).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner));
-    // Bevy's shaders take normals and colors only from a mesh that has some.
+    // Bevy's shaders take normals, colors and texture coordinates only from a mesh that has some.
     let small = |attribute| MeshVertexAttribute { format: VertexFormat::Unorm8x4, ..attribute };
     let unread = VertexAttributeValues::Unorm8x4(vec![[0; 4]; numbers.len()]);
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, numbers)
         .with_inserted_attribute(small(Mesh::ATTRIBUTE_NORMAL), unread.clone())
+        .with_inserted_attribute(small(Mesh::ATTRIBUTE_UV_0), unread.clone())
+        .with_inserted_attribute(small(Mesh::ATTRIBUTE_UV_1), unread.clone())
         .with_inserted_attribute(small(Mesh::ATTRIBUTE_COLOR), unread)
         .with_inserted_indices(Indices::U32(indices.collect()))
 }

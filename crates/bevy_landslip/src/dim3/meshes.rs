@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use landslip::MaterialId;
 use landslip::draw::{CellMesh, Triangles};
 
+use super::BlockAtlas;
 use crate::view::linear;
 
 /// The share of its color that the deepest corner loses. Chunks are shaded alike, in `quads.wgsl`.
@@ -15,12 +16,23 @@ const OCCLUSION: f32 = 0.6;
 pub(super) type PartMeshes = [Option<Mesh>; 4];
 
 /// `glows` has the materials that glow, and by how much.
-pub(super) fn convert(cells: CellMesh, cell_size: f32, glows: &[(MaterialId, f32)]) -> PartMeshes {
+pub(super) fn convert(
+    cells: CellMesh,
+    cell_size: f32,
+    glows: &[(MaterialId, f32)],
+    atlas: Option<&BlockAtlas>,
+) -> PartMeshes {
     let CellMesh { opaque, glow, water, glass, .. } = cells;
-    [opaque, glow, water, glass].map(|part| (!part.indices.is_empty()).then(|| mesh(part, cell_size, glows)))
+    [opaque, glow, water, glass].map(|part| (!part.indices.is_empty()).then(|| mesh(part, cell_size, glows, atlas)))
 }
 
-fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)]) -> Mesh {
+fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)], atlas: Option<&BlockAtlas>) -> Mesh {
+    let looks = (0..part.positions.len()).map(|vertex| {
+        let normal = Vec3::from(part.normals[vertex]);
+        let side = 2 * normal.abs().max_position() + usize::from(normal.element_sum() > 0.0);
+        [BlockAtlas::numbers(atlas, part.materials[vertex])[side], part.damage[vertex]].map(f32::from)
+    });
+    let looks: Vec<_> = looks.collect();
     let colors = (0..part.positions.len()).map(|vertex| {
         let color = linear(part.colors[vertex]);
         let mut light = 1.0 - OCCLUSION * (1.0 - part.openness[vertex]);
@@ -28,12 +40,15 @@ fn mesh(part: Triangles, cell_size: f32, glows: &[(MaterialId, f32)]) -> Mesh {
         if let Some((_, glow)) = glows.iter().find(|(material, _)| *material == part.materials[vertex]) {
             light *= (0.8 + Vec3::from(part.normals[vertex]).dot(Vec3::new(0.08, 0.2, -0.04))) * (0.6 + 1.4 * glow);
         }
-        (color.truncate() * light).extend(color.w)
+        let own = if looks[vertex][0] == 0.0 { color.truncate() } else { Vec3::ONE };
+        (own * light).extend(color.w)
     });
     let positions = part.positions.iter().map(|&position| Vec3::from(position) / cell_size);
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors.collect::<Vec<_>>())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions.collect::<Vec<_>>())
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, part.normals)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, part.uvs)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, looks)
         .with_inserted_indices(Indices::U32(part.indices))
 }

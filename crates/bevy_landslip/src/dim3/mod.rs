@@ -1,13 +1,19 @@
 //! Draws a 3D terrain. Meshes are made on other threads, in batches that are shown all at once, so a
 //! piece is never seen both in the terrain and out of it, or in neither.
 
+mod atlas;
 mod chunks;
 mod look;
 mod material;
 mod meshes;
 mod pages;
 mod pieces;
+mod style;
+mod surface;
+mod uploads;
+mod volume;
 
+pub use atlas::BlockAtlas;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
@@ -17,11 +23,13 @@ use chunks::{Chunks, Stage};
 use landslip::Terrain3;
 use landslip::draw::{MeshJob, Meshing, ViewMesher};
 pub use look::{CellMaterials, TerrainLook3};
-use pages::PageAssets;
 use pieces::Pieces;
+use style::Style;
+use uploads::PageAssets;
 
 use crate::dust::Dust;
 use crate::error::report;
+use crate::light::TerrainLight3;
 use crate::terrain::{Landslip3, keep_state, retire};
 use crate::view::Redraw;
 
@@ -31,14 +39,13 @@ const FAR_BUDGETS: usize = 4;
 #[derive(Component, Default)]
 #[require(TerrainLook3)]
 struct Scenery {
-    drawing: Option<Drawing>,
+    drawing: Option<(Drawing, Style)>,
     dust: Dust,
 }
 
-/// All that has been drawn with one meshing and one set of materials.
+/// All that has been drawn with one meshing and one style.
 struct Drawing {
     meshing: Meshing,
-    materials: CellMaterials,
     view: ViewMesher,
     chunks: Chunks,
     pieces: Pieces,
@@ -53,14 +60,15 @@ struct Batch(Vec<Task<Vec<MeshJob>>>);
 pub(crate) fn plugin(app: &mut App) {
     if app.world().contains_resource::<Assets<StandardMaterial>>() {
         keep_state::<3, Scenery>(app);
+        surface::plugin(app);
         material::plugin(app);
-        pages::plugin(app);
+        uploads::plugin(app);
         app.init_resource::<CellMaterials>().add_systems(PostUpdate, draw.in_set(Redraw));
     }
 }
 
 fn draw(
-    mut terrains: Query<(Entity, &Landslip3, &TerrainLook3, &mut Scenery)>,
+    mut terrains: Query<(Entity, &Landslip3, &TerrainLook3, Option<Ref<TerrainLight3>>, &mut Scenery)>,
     (cameras, transforms): (Query<(Entity, &Camera, &Projection), With<Camera3d>>, TransformHelper),
     (time, usual): (Res<Time<Fixed>>, Res<CellMaterials>),
     (mut meshes, mut pages): (ResMut<Assets<Mesh>>, PageAssets),
@@ -76,24 +84,39 @@ fn draw(
         _ => None,
     }));
 
-    for (entity, terrain, look, scenery) in &mut terrains {
+    for (entity, terrain, look, light, scenery) in &mut terrains {
         let Scenery { drawing, dust } = scenery.into_inner();
         let materials = look.materials.as_ref().unwrap_or(&usual);
-        if let Some(old) = drawing.take_if(|it| (it.meshing, &it.materials) != (look.meshing, materials)) {
+        let mut atlas = look.atlas.as_ref().filter(|atlas| pages.images.contains(&atlas.image));
+        if let Some(Err(error)) = atlas.map(BlockAtlas::validate) {
+            report(&mut commands, entity, error);
+            atlas = None;
+        }
+        let is_lit = light.is_some();
+        if let Some((old, _)) =
+            drawing.take_if(|(it, style)| it.meshing != look.meshing || !style.is(materials, atlas, is_lit))
+        {
             for shown in old.chunks.entities().chain(old.pieces.shown.into_values()) {
                 retire(&mut commands, shown);
             }
+            dust.erase(&mut commands);
         }
+        let (drawing, style) = drawing
+            .get_or_insert_with(|| (Drawing::new(look.meshing), Style::new(materials, atlas, is_lit, &mut pages)));
+        for part in (0..4).filter(|&part| changed.contains(&materials.parts()[part].id())) {
+            style.follow(part, &mut pages);
+            drawing.chunks.pages.follow(part, style, &mut pages);
+        }
+        if let (Some(volume), Some(light)) = (&mut style.volume, light) {
+            volume.update(terrain, &light, eyes.first().copied().unwrap_or_default(), &mut pages);
+        }
+
         let mut settings = look.view;
         if !are_points {
             (settings.culling, settings.detail) = (false, u32::MAX);
         }
         let stage =
-            &mut Stage { terrain: entity, materials, meshes: &mut meshes, pages: &mut pages, commands: &mut commands };
-        let drawing = drawing.get_or_insert_with(|| Drawing::new(look.meshing, materials.clone()));
-        for &material in &changed {
-            drawing.chunks.pages.follow(material, materials, stage.pages);
-        }
+            &mut Stage { terrain: entity, style, meshes: &mut meshes, pages: &mut pages, commands: &mut commands };
         // Settings that are refused leave the last ones in force.
         for outcome in [drawing.view.configure(settings), drawing.update(terrain, &eyes, look.budget, stage)] {
             if let Err(error) = outcome {
@@ -101,16 +124,16 @@ fn draw(
             }
         }
 
-        let bundle = |mesh| (Mesh3d(mesh), MeshMaterial3d(materials.opaque.clone()), NotShadowCaster);
+        let bundle = |mesh| (Mesh3d(mesh), MeshMaterial3d(style.loose[0].clone()), NotShadowCaster);
         let share = (look.max_particles, time.overstep().as_secs_f32());
         dust.draw((entity, terrain), share, (&mut meshes, &mut commands), bundle);
     }
 }
 
 impl Drawing {
-    fn new(meshing: Meshing, materials: CellMaterials) -> Self {
+    fn new(meshing: Meshing) -> Self {
         let (chunks, pieces, loaded, far) = Default::default();
-        Self { meshing, materials, view: ViewMesher::new(meshing), chunks, pieces, loaded, far }
+        Self { meshing, view: ViewMesher::new(meshing), chunks, pieces, loaded, far }
     }
 
     /// Shows the batches that are ready, and starts the next.
@@ -131,7 +154,7 @@ impl Drawing {
 
         self.view.look(terrain, eyes.iter().copied())?;
         self.loaded = Batch::start(self.view.loaded_jobs(terrain, budget), false);
-        self.pieces.start_batch(terrain, self.meshing);
+        self.pieces.start_batch(terrain, self.meshing, &stage.style.atlas);
         if is_far_ready {
             self.far = Batch::start(self.view.far_jobs(terrain, budget.saturating_mul(FAR_BUDGETS)), true);
         }

@@ -11,7 +11,7 @@ use landslip::draw::Meshing;
 use landslip::{DebrisChange, DebrisCursor, DebrisId, Terrain3};
 
 use super::chunks::Stage;
-use super::{CellMaterials, meshes};
+use super::{BlockAtlas, CellMaterials, meshes};
 use crate::terrain::{PartOf, retire};
 use crate::vectors::in_cells;
 use crate::view::PieceView;
@@ -35,7 +35,8 @@ impl Pieces {
         self.batch.iter().flat_map(|(_, job)| job).all(|job| job.meshes.is_finished())
     }
 
-    pub fn start_batch(&mut self, terrain: &Terrain3, meshing: Meshing) {
+    pub fn start_batch(&mut self, terrain: &Terrain3, mut meshing: Meshing, atlas: &Option<Arc<BlockAtlas>>) {
+        meshing.textured = true;
         let glowing = terrain.materials().iter().filter(|(_, material)| material.glow > 0.0);
         let glows: Arc<[_]> = glowing.map(|(id, it)| (id, it.glow)).collect();
         let cell_size = terrain.cell_size() as f32;
@@ -49,16 +50,16 @@ impl Pieces {
                 let rotation = Quat::from_array(piece.pose().quaternion().map(|part| part as f32));
                 let transform =
                     Transform::from_translation(in_cells(terrain, piece.pose().position)).with_rotation(rotation);
-                let (mesh, glows) = (piece.mesh_later(meshing), glows.clone());
-                let meshes =
-                    AsyncComputeTaskPool::get().spawn(async move { meshes::convert(mesh(), cell_size, &glows) });
+                let (mesh, glows, atlas) = (piece.mesh_later(meshing), glows.clone(), atlas.clone());
+                let meshes = AsyncComputeTaskPool::get()
+                    .spawn(async move { meshes::convert(mesh(), cell_size, &glows, atlas.as_deref()) });
                 Job { meshes, transform, pivot: piece.pivot_in_cells() }
             });
             self.batch.push((id, job));
         }
     }
 
-    pub fn show_batch(&mut self, Stage { terrain, materials, meshes, commands, .. }: &mut Stage) {
+    pub fn show_batch(&mut self, Stage { terrain, style, meshes, commands, .. }: &mut Stage) {
         for (id, job) in self.batch.drain(..) {
             if let Some(old) = self.shown.remove(&id) {
                 retire(commands, old);
@@ -72,7 +73,7 @@ impl Pieces {
                 commands.spawn((view, transform, Visibility::default(), ChildOf(*terrain), PartOf(*terrain))).id();
             for (part, mesh) in parts.into_iter().enumerate() {
                 let Some(mesh) = mesh else { continue };
-                let drawn = (Mesh3d(meshes.add(mesh)), MeshMaterial3d(materials.parts()[part].clone()));
+                let drawn = (Mesh3d(meshes.add(mesh)), MeshMaterial3d(style.loose[part].clone()));
                 commands
                     .spawn((drawn, ChildOf(parent)))
                     .insert_if(NotShadowCaster, || !CellMaterials::CASTS_SHADOWS[part]);

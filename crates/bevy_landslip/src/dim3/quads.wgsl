@@ -1,6 +1,7 @@
-// Unfolds packed quads, for every pass. The fragments are `StandardMaterial`'s own.
+// Unfolds packed quads, for every pass. The fragments are those of `surface.wgsl`.
 
 #import bevy_pbr::{mesh_functions, mesh_view_bindings::view, view_transformations::position_world_to_clip}
+#import bevy_landslip::light::linear_light
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::prepass_io::VertexOutput
 #else
@@ -25,10 +26,6 @@ fn entry(number: u32) -> vec2<u32> {
     return textureLoad(page, vec2(number % width, number / width), 0).xy;
 }
 
-fn linear_light(srgb: vec3<f32>) -> vec3<f32> {
-    return select(pow((srgb + 0.055) / 1.055, vec3(2.4)), srgb / 12.92, srgb <= vec3(0.04045));
-}
-
 @vertex
 fn vertex(in: Corner) -> VertexOutput {
     var out: VertexOutput;
@@ -40,7 +37,8 @@ fn vertex(in: Corner) -> VertexOutput {
         return out;
     }
     let quad = entry(start + 1u + u32(in.numbers.x));
-    let look = entry(head.y + (quad.y >> 8u));
+    let look = entry(head.y + 2u * (quad.y >> 8u));
+    let details = entry(head.y + 2u * (quad.y >> 8u) + 1u);
     let cell = vec3<f32>((vec3(quad.x) >> vec3(0u, 10u, 5u)) & vec3(31u));
     let size = vec2<f32>((vec2(quad.x) >> vec2(15u, 20u)) & vec2(31u)) + 1.0;
     let axis = (quad.x >> 26u) & 3u;
@@ -58,7 +56,10 @@ fn vertex(in: Corner) -> VertexOutput {
     let along = select(vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), axis == 0u);
     let up = vec3(1.0) - across - along;
     let normal = select(-across, across, is_positive);
-    let place = cell + max(normal, vec3(0.0)) + along * steps.x * size.x + up * steps.y * size.y;
+    // What is not a wall is a smaller box in its cell.
+    let gaps = vec3<f32>((vec3(details.y) >> vec3(20u, 24u, 28u)) & vec3(15u)) / 16.0;
+    let whole = max(normal, vec3(0.0)) + along * steps.x * size.x + up * steps.y * size.y;
+    let place = cell + gaps.xyx + whole * (1.0 - gaps.xyx - gaps.xzx);
 
     let world_from_local = mesh_functions::get_world_from_local(in.instance);
     let exact = mesh_functions::mesh_position_local_to_world(world_from_local, vec4(place, 1.0));
@@ -74,7 +75,15 @@ fn vertex(in: Corner) -> VertexOutput {
         // No lamp shades what glows, so its faces are told apart here.
         light *= (0.8 + dot(normal, vec3(0.08, 0.2, -0.04))) * (0.6 + 1.4 * glow);
     }
-    out.color = vec4(linear_light(color.rgb) * light, color.a);
+    let side = (quad.x >> 25u) & 7u;
+    let tile = (select(details.x, details.y, side >= 4u) >> (8u * (side % 4u))) & 255u;
+    out.color = vec4(select(vec3(1.0), linear_light(color.rgb), tile == 0u) * light, color.a);
+#ifdef VERTEX_UVS_B
+    // As in the engine's triangles, a tile is upright and not mirrored.
+    let is_reversed = vec2(axis != 1u && is_positive == (axis == 0u), !(axis == 1u && is_positive));
+    out.uv = select(steps, 1.0 - steps, is_reversed) * size;
+    out.uv_b = vec2(f32(tile), f32((details.y >> 16u) & 15u));
+#endif
 
     // A terrain is never rotated, so its normals are those of the world.
 #ifdef PREPASS_PIPELINE

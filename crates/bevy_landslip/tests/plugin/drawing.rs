@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::sprite_render::{TilemapChunk, TilemapChunkMaterial, TilemapChunkPlugin, TilemapChunkTileData};
 use bevy_landslip::prelude::*;
-use bevy_landslip::{Landslip, TileAtlas};
+use bevy_landslip::{BlockAtlas, Landslip, TileAtlas};
 
 use crate::app::*;
 
@@ -258,4 +258,59 @@ fn a_cave_is_drawn_only_for_a_camera_that_may_see_it() {
     assert!(!has_chunk(&mut app, Vec3::splat(64.0)));
     app.world_mut().entity_mut(camera).insert(Projection::Orthographic(OrthographicProjection::default_3d()));
     run_until(&mut app, |app| has_chunk(app, Vec3::splat(64.0)));
+}
+
+#[test]
+fn a_damaged_tile_is_darker_under_any_tint() {
+    let mut app = drawing_app();
+    let atlas = blank_atlas(&mut app).with_rule(MaterialId::STONE, 0, MaterialFilter::SOLID);
+    let entity = app.world_mut().spawn((floor(), TerrainLook2::default().with_atlas(atlas))).id();
+    let darker_tiles = |app: &mut App| {
+        run(app, 2);
+        let mut maps = app.world_mut().query::<&TilemapChunkTileData>();
+        let reds =
+            Vec::from_iter(maps.iter(app.world()).flat_map(|it| it.iter().flatten()).map(|it| it.color.to_srgba().red));
+        let brightest = reds.iter().copied().fold(0.0, f32::max);
+        reds.iter().filter(|&&red| red < 0.7 * brightest).count()
+    };
+    assert_eq!(darker_tiles(&mut app), 0);
+    terrain::<2>(&mut app, entity).dig(Shape::cuboid([5, 19], [7, 20]), 25).unwrap();
+    assert_eq!(darker_tiles(&mut app), 2);
+    app.world_mut().get_mut::<TerrainLook2>(entity).unwrap().layers[0].tint = Srgba::gray(0.5).into();
+    assert_eq!(darker_tiles(&mut app), 2);
+}
+
+#[test]
+fn the_2d_overlay_is_uploaded_only_when_its_light_changes_and_goes_with_the_lighting() {
+    let mut app = drawing_app();
+    app.world_mut().spawn((Camera2d, Transform::from_xyz(64.0, 64.0, 0.0)));
+    let entity = app.world_mut().spawn(floor()).id();
+    run(&mut app, 3);
+    let unlit = counts(&mut app);
+    app.world_mut().entity_mut(entity).insert(Lighting::default());
+    run(&mut app, 3);
+    assert_eq!(counts(&mut app), unlit.map(|count| count + 1));
+
+    let before = app.world().resource::<Uploads>().0;
+    app.world_mut().get_mut::<Lighting>(entity).unwrap().hour = 3.0;
+    run(&mut app, 3);
+    assert_eq!(app.world().resource::<Uploads>().0, before);
+    app.world_mut().spawn((Lamp::new(Color::WHITE), Transform::from_xyz(60.0, 60.0, 0.0)));
+    run(&mut app, 3);
+    assert_eq!(app.world().resource::<Uploads>().0, before + 1);
+
+    app.world_mut().entity_mut(entity).remove::<Lighting>();
+    run(&mut app, 5);
+    assert_eq!(counts(&mut app)[1..], unlit[1..]);
+}
+
+#[test]
+fn a_block_atlas_that_lacks_a_tile_is_reported_and_the_terrain_is_still_drawn() {
+    let mut app = drawing_app();
+    let (mut land, mut look) = (Landslip3::bounded([32; 3]).unwrap(), TerrainLook3::default());
+    land.deposit(Shape::cuboid([0; 3], [9; 3]), MaterialId::STONE).unwrap();
+    look.atlas = Some(BlockAtlas::new(blank_atlas(&mut app).image, 2, 1).with_tile(MaterialId::STONE, 2));
+    app.world_mut().spawn((land, look, Lighting::default()));
+    run_until(&mut app, |app| !all::<Mesh3d>(app).is_empty());
+    assert!(matches!(&app.world().resource::<Failures>().0[..], [only] if only.contains("no tile 2")));
 }

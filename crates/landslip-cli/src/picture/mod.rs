@@ -5,6 +5,7 @@ mod camera;
 mod canvas;
 mod faces;
 mod figure;
+mod lighting;
 mod model_view;
 mod raster;
 mod scale;

@@ -12,6 +12,7 @@ use super::camera::{Camera, Format, focus, view_radius};
 use super::canvas::{Canvas, Ink, Pixel, color_of};
 use super::faces::{Face, SIDES, of_mesh};
 use super::figure;
+use super::lighting::Lighting;
 use super::raster::{DepthMap, Projection, Sample};
 use super::stage::{Stage, TOWARD_EYE, corners};
 
@@ -42,6 +43,7 @@ pub(crate) struct ModelView {
     cursors: (ChangeCursor<3>, DebrisCursor<3>),
     /// The faces of the frame being drawn, in the world.
     faces: Vec<Face>,
+    lighting: Option<Lighting<3>>,
 }
 
 impl ModelView {
@@ -70,6 +72,7 @@ impl ModelView {
             pieces: BTreeMap::new(),
             cursors: (terrain.watch(), terrain.watch_debris()),
             faces: Vec::new(),
+            lighting: Lighting::of(scene),
         }
     }
 
@@ -152,7 +155,13 @@ impl ModelView {
         let openness = 0.55 + 0.15 * ((a + (b - a) * u) * (1.0 - v) + (c + (d - c) * u) * v);
         let facing = normal.dot(TOWARD_SUN);
         let sun = if facing > 0.0 { facing * self.sunlit(point, normal) } else { 0.0 };
-        let light = (SKYLIGHT * (0.88 + 0.12 * normal.y + 0.08 * normal.x) + SUNLIGHT * sun) * openness;
+        let slant = 0.88 + 0.12 * normal.y + 0.08 * normal.x;
+        let mut light = SKYLIGHT * slant + SUNLIGHT * sun;
+        if let Some(lighting) = &self.lighting {
+            let (from_sky, all) = lighting.at((self.origin + (point + 0.5 * normal).as_dvec3()).into());
+            light = light * from_sky + (all - from_sky) * slant;
+        }
+        light *= openness;
         let mut ink = Ink::of(face.look);
         ink.pixel.color = color_of(face.look) * light.max(Vec3::splat(face.look.glow.min(1.1))) * ink.coverage;
         Some(ink)
@@ -173,6 +182,7 @@ impl ModelView {
 
     /// The mean of the two by two samples from `x` and `y`. Inside one face, one sample stands for all four.
     fn pixel(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
+        let sky = self.lighting.as_ref().map_or(sky, |lighting| lighting.sky(sky));
         let others = [(x + 1, y), (x, y + 1), (x + 1, y + 1)];
         let faces = |(x, y)| (self.opaque.at(x, y).face, self.translucent.at(x, y).face);
         let first = Ink { pixel: self.sample(x, y, sky), coverage: 1.0 };
@@ -196,6 +206,9 @@ impl Camera<3> for ModelView {
             self.origin = focus(terrain).into();
         }
         self.remesh(terrain)?;
+        if let Some(lighting) = &mut self.lighting {
+            lighting.update(terrain)?;
+        }
         self.gather_faces(terrain);
         for (part, look) in walkers.iter().flat_map(figure::parts) {
             let [min, max] = [part.min, part.max].map(|corner| self.near(corner));

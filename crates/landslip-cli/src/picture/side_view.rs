@@ -9,12 +9,15 @@ use rayon::prelude::*;
 use super::camera::{Camera, Format, focus, view_radius};
 use super::canvas::{Canvas, Ink, Pixel};
 use super::figure;
+use super::lighting::Lighting;
 
 /// A small map is enlarged to no more than this many pixels.
 const ENLARGED_SIDE: usize = 1024;
 /// A picture of this size in radii is all within a viewer's sight.
 const SIGHT: [f64; 2] = [1.7, 1.0];
 const CAVE: Vec3 = vec3(0.17, 0.14, 0.13);
+/// The back of a cave in full light, in a scene that is lit.
+const LIT_CAVE: Vec3 = vec3(0.36, 0.31, 0.28);
 const NOT_LOADED: Vec3 = vec3(0.06, 0.06, 0.08);
 
 pub(crate) struct SideView {
@@ -28,6 +31,7 @@ pub(crate) struct SideView {
     /// Bottom row first.
     inks: Vec<Ink>,
     cursor: ChangeCursor<2>,
+    lighting: Option<Lighting<2>>,
 }
 
 impl SideView {
@@ -48,6 +52,7 @@ impl SideView {
             follows: view.is_some(),
             inks: vec![Ink::default(); squares[0] * squares[1]],
             cursor: scene.terrain.watch(),
+            lighting: Lighting::of(scene),
         }
     }
 
@@ -87,6 +92,32 @@ impl SideView {
 
     fn pixels_a_cell(&self) -> f32 {
         self.grow as f32 / self.shrink as f32
+    }
+
+    /// The point of the world at a pixel's center.
+    fn point_at(&self, x: usize, y: usize) -> [f64; 2] {
+        let pixel = dvec2(x as f64 + 0.5, (self.squares[1] * self.grow - y) as f64 - 0.5);
+        (self.corner.as_dvec2() + pixel / f64::from(self.pixels_a_cell())).into()
+    }
+
+    /// What is seen through air: the sky, or the back of a cave where little of the sky's light arrives.
+    fn background(&self, x: usize, y: usize, sky: Pixel) -> Pixel {
+        let Some(lighting) = &self.lighting else { return sky };
+        let point @ [across, up] = self.point_at(x, y);
+        // Just over the ground, the light is blended with that in the ground.
+        let openness = lighting.openness(point).max(lighting.openness([across, up + 4.0]));
+        // No lamp lights the sky, so this takes out what they will put in.
+        let far = lighting.sky(sky).color / lighting.at(point).1.max(Vec3::splat(1e-3));
+        Pixel { color: LIT_CAVE.lerp(far, (4.0 * openness - 2.8).clamp(0.0, 1.0)), ..sky }
+    }
+
+    fn illuminate(&self, canvas: &mut Canvas) {
+        let Some(lighting) = &self.lighting else { return };
+        canvas.pixels.par_chunks_mut(canvas.size[0]).enumerate().for_each(|(y, row)| {
+            for (x, pixel) in row.iter_mut().enumerate() {
+                pixel.color = (pixel.color * lighting.at(self.point_at(x, y)).1).max(pixel.glow.min(pixel.color));
+            }
+        });
     }
 
     fn draw_piece(&self, terrain: &Terrain2, piece: DebrisPiece<2>, canvas: &mut Canvas) {
@@ -131,9 +162,12 @@ impl Camera<2> for SideView {
                 self.repaint(terrain, change.region);
             }
         }
+        if let Some(lighting) = &mut self.lighting {
+            lighting.update(terrain)?;
+        }
         let [across, up] = self.squares;
         let mut canvas = Canvas::paint(self.squares.map(|side| side * self.grow), |x, y, sky| {
-            self.inks[(up - 1 - y / self.grow) * across + x / self.grow].over(sky)
+            self.inks[(up - 1 - y / self.grow) * across + x / self.grow].over(self.background(x, y, sky))
         });
         for (cell, contents) in terrain.cells_behind_pieces() {
             let (corner, scale) = self.locate([f64::from(cell[0]), f64::from(cell[1] + 1)]);
@@ -154,6 +188,7 @@ impl Camera<2> for SideView {
             // Dust smaller than a pixel is drawn thinner, but not so thin that it is lost.
             canvas.lay(corner, corner + scale.max(1.0), |_| Ink::of(particle.look).thinned(scale.clamp(0.5, 1.0)));
         }
+        self.illuminate(&mut canvas);
         Ok(canvas)
     }
 

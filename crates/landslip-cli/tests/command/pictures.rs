@@ -42,6 +42,26 @@ fn a_3d_picture_has_shadows() {
 }
 
 #[test]
+fn a_lit_scene_is_dark_at_night_but_for_its_lamp() {
+    for (size, at) in [("[400, 100]", "[200, 12]"), ("[60, 20, 60]", "[30, 12, 30]")] {
+        let [min, max] = if size.len() < 11 { ["[0, 0]", "[400, 10]"] } else { ["[0, 0, 0]", "[60, 10, 60]"] };
+        let ground = format!("fill = [{{ material = 'stone', shape = 'box', min = {min}, max = {max} }}]");
+        let means = |light: &str| {
+            let folder = Folder::with_scene(format!("{ground}\nterrain.size = {size}\n{light}"));
+            folder.run("run scene.toml --ticks 0 --picture a.png");
+            let rgba = folder.image("a.png").rgba;
+            [0, 1].map(|channel| {
+                rgba[channel..].iter().step_by(4).map(|&it| f64::from(it)).sum::<f64>() * 4.0 / rgba.len() as f64
+            })
+        };
+        let lamp = format!("light.hour = 0\nlight.lamp = [{{ at = {at}, color = '#f00' }}]");
+        let [plain, noon, night, lit] = ["", "light.hour = 12", "light.hour = 0", &lamp].map(means);
+        assert!(noon[0] > 0.9 * plain[0] && night[0] < 0.3 * plain[0], "{plain:?} {noon:?} {night:?}");
+        assert!(lit[0] > night[0] + 1.0 && lit[1] == night[1], "{lit:?} {night:?}");
+    }
+}
+
+#[test]
 fn a_gif_plays_the_run_and_is_the_same_on_any_number_of_threads() {
     for scene in [SLAB.into(), in_3d(SLAB)] {
         let folder = Folder::with_scene(scene.replace("tick = 10", "tick = 2"));

@@ -2,6 +2,7 @@
 
 mod colors;
 mod events;
+mod light;
 mod materials;
 mod replay;
 mod settings;
@@ -22,6 +23,7 @@ use crate::barrage;
 use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::map::{self, AnyMap, Map, MapFormat};
+pub use light::SceneLight;
 use values::{Source, Table};
 pub use walkers::{Walker, game_data_with_walkers};
 
@@ -48,6 +50,8 @@ pub struct Scene<const N: usize> {
     pub cues: Vec<Cue<N>>,
     /// Each walker takes a step after each tick.
     pub walkers: Vec<Walker<N>>,
+    /// How its pictures are lit, or `None` for evenly.
+    pub light: Option<SceneLight<N>>,
     /// The game's own bytes from the world file that the scene goes on with.
     pub game_data: Vec<u8>,
     /// For a replay, what runs its ticks in place of the cues.
@@ -103,6 +107,7 @@ impl AnyScene {
             "momentum",
             "wind",
             "sea_level",
+            "light",
             "material",
             "reaction",
             "fill",
@@ -130,6 +135,7 @@ impl<const N: usize> Scene<N> {
         let mut reader = events::Reader::new(&terrain)?;
         let fills = top.each("fill", |fill| Ok((reader.fill(fill)?, fill)))?;
         let props = top.each("prop", |prop| Ok((reader.prop(prop)?, prop)))?;
+        let light = top.optional("light", |light| light::read(light, &terrain))?;
         let edits = terrain::edits(top, &terrain)?;
         let mut cues: Vec<_> = top.each("event", |event| reader.event(event))?.into_iter().flatten().collect();
 
@@ -163,6 +169,7 @@ impl<const N: usize> Scene<N> {
             ticks,
             cues,
             walkers,
+            light,
             game_data: game_data.unwrap_or_default(),
             playback: None,
         })
@@ -181,6 +188,7 @@ impl<const N: usize> Scene<N> {
             ticks: DEFAULT_TICKS,
             cues,
             walkers: walkers::saved_in(&game_data, path)?,
+            light: None,
             game_data,
             playback: None,
         })

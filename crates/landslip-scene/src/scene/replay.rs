@@ -37,6 +37,7 @@ fn open<const N: usize>(path: &Path, replay: &Replay) -> Result<Scene<N>> {
         ticks: replay.tick_count().min(MAX_TICKS),
         cues: Vec::new(),
         walkers: walkers::saved_in(replay.game_data(), path)?,
+        light: None,
         game_data: replay.game_data().to_vec(),
         playback: Some(playback),
     })

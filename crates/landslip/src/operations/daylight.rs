@@ -24,7 +24,7 @@ pub struct Daylight {
     pub ambient: [f32; 3],
 }
 
-const MOONLIGHT: [f32; 3] = [0.15, 0.19, 0.33];
+const MOONLIGHT: [f32; 3] = [0.18, 0.22, 0.36];
 const AMBIENT: [f32; 3] = [0.06, 0.06, 0.08];
 
 /// The sky's light at some hours of the morning. The evening is the morning backward.

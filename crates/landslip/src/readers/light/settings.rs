@@ -9,7 +9,7 @@ use crate::data::settings::Settings;
 /// | | pixels | 2D blocks | voxels | 3D blocks |
 /// |---|---|---|---|---|
 /// | `reach` | 128 | 18 | 32 | 16 |
-/// | `depth` | 48 | 5 | 0 | 0 |
+/// | `depth` | 48 | 7 | 0 | 0 |
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LightSettings {
@@ -35,7 +35,7 @@ impl LightSettings {
     pub(super) fn falloff<const N: usize>(&self, terrain: &Settings) -> Result<Falloff> {
         let (shift, reach, depth) = match (N, terrain.smooth_steps) {
             (2, true) => (2, 128.0, 48.0),
-            (2, false) => (0, 18.0, 5.0),
+            (2, false) => (0, 18.0, 7.0),
             (_, true) => (0, 32.0, 0.0),
             (_, false) => (0, 16.0, 0.0),
         };
