@@ -42,6 +42,7 @@ mod dust;
 mod error;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+#[cfg(any(feature = "2d", feature = "3d"))]
 mod light;
 mod placement;
 mod plugin;
@@ -73,6 +74,7 @@ pub use dim3::{BlockAtlas, CellMaterials, TerrainLook3};
 pub use error::{TerrainError, TerrainFailed};
 #[cfg(feature = "gizmos")]
 pub use gizmos::TerrainGizmos;
+#[cfg(any(feature = "2d", feature = "3d"))]
 pub use light::{Lamp, Lighting, TerrainLight, TerrainLight2, TerrainLight3};
 pub use plugin::LandslipPlugin;
 #[cfg(any(feature = "2d", feature = "3d"))]
@@ -99,12 +101,14 @@ pub mod prelude {
     #[cfg(feature = "gizmos")]
     pub use crate::TerrainGizmos;
     pub use crate::{
-        Backdrop, Debris, Lamp, Landslip2, Landslip3, LandslipPlugin, LandslipSystems, Lighting, LoadTerrain2,
-        LoadTerrain3, Roamer2, Roamer3, TerrainLight2, TerrainLight3, TerrainMessage2, TerrainMessage3, TerrainViewer,
-        ToVector, Walker2, Walker3, WalkerMessage2, WalkerMessage3,
+        Backdrop, Debris, Landslip2, Landslip3, LandslipPlugin, LandslipSystems, LoadTerrain2, LoadTerrain3, Roamer2,
+        Roamer3, TerrainMessage2, TerrainMessage3, TerrainViewer, ToVector, Walker2, Walker3, WalkerMessage2,
+        WalkerMessage3,
     };
     #[cfg(feature = "2d")]
     pub use crate::{DrawLayer, TerrainLook2, TerrainPointer2};
+    #[cfg(any(feature = "2d", feature = "3d"))]
+    pub use crate::{Lamp, Lighting, TerrainLight2, TerrainLight3};
     #[cfg(feature = "3d")]
     pub use crate::{TerrainLook3, TerrainPointer3};
 }

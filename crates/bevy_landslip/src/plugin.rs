@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::error::TerrainFailed;
 use crate::sets::LandslipSystems;
-use crate::{asset, debris, light, placement, smoothing, terrain, viewer, walker};
+use crate::{asset, debris, placement, smoothing, terrain, viewer, walker};
 
 /// Runs and draws every [`Landslip2`](crate::Landslip2) and [`Landslip3`](crate::Landslip3). The plugin
 /// draws if the app renders, and makes colliders if it has Avian's plugins.
@@ -24,6 +24,8 @@ impl Plugin for LandslipPlugin {
         asset::declare::<2>(app);
         asset::declare::<3>(app);
         app.add_plugins((smoothing::plugin, in_dimension::<2>, in_dimension::<3>));
+        #[cfg(any(feature = "2d", feature = "3d"))]
+        app.add_plugins((crate::light::plugin::<2>, crate::light::plugin::<3>));
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_plugins(crate::avian::plugin);
     }
@@ -52,6 +54,5 @@ fn in_dimension<const N: usize>(app: &mut App) {
         viewer::plugin::<N>,
         debris::plugin::<N>,
         walker::plugin::<N>,
-        light::plugin::<N>,
     ));
 }

@@ -82,7 +82,7 @@ fn vertex(in: Corner) -> VertexOutput {
     // As in the engine's triangles, a tile is upright and not mirrored.
     let is_reversed = vec2(axis != 1u && is_positive == (axis == 0u), !(axis == 1u && is_positive));
     out.uv = select(steps, 1.0 - steps, is_reversed) * size;
-    out.uv_b = vec2(f32(tile), f32((details.y >> 16u) & 15u));
+    out.uv_b = vec2(f32(tile), f32((details.y >> 16u) & 15u)) + 256.0 * size;
 #endif
 
     // A terrain is never rotated, so its normals are those of the world.

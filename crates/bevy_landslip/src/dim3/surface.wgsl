@@ -113,8 +113,11 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> Frag
 #ifdef VERTEX_UVS_B
     let right = dpdx(in.uv);
     let down = dpdy(in.uv);
-    // One more than the tile's number, or zero for none, and the stage of damage.
-    let look = round(in.uv_b);
+    // One more than the tile's number, or zero for none, and the stage of damage. Added to each is 256 times a side of the quad.
+    let packed = vec2<u32>(round(in.uv_b));
+    let look = vec2<f32>(packed % 256u);
+    // With multisampling, a pixel's center may be past the quad's edge, where the tile would start again.
+    in.uv = clamp(in.uv, vec2(0.0), vec2<f32>(packed / 256u) - 0.001);
     if look.x > 0.0 {
         let tile = tile_color(u32(look.x) - 1u, in.uv, right, down);
         in.color *= vec4(tile.rgb * linear_share(vec3(1.0 - look.y / 16.0)), tile.a);

@@ -6,6 +6,7 @@ mod app;
 mod assets;
 #[cfg(all(feature = "2d", feature = "3d"))]
 mod drawing;
+#[cfg(any(feature = "2d", feature = "3d"))]
 mod light;
 mod terrains;
 mod walkers;
