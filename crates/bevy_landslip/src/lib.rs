@@ -42,6 +42,8 @@ mod dust;
 mod error;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+#[cfg(any(feature = "2d", feature = "3d"))]
+mod light;
 mod placement;
 mod plugin;
 #[cfg(any(feature = "2d", feature = "3d"))]
@@ -68,10 +70,12 @@ pub use debris::Debris;
 #[cfg(feature = "2d")]
 pub use dim2::{DrawLayer, TerrainLook2, TileAtlas, TileRule};
 #[cfg(feature = "3d")]
-pub use dim3::{CellMaterials, TerrainLook3};
+pub use dim3::{BlockAtlas, CellMaterials, TerrainLook3};
 pub use error::{TerrainError, TerrainFailed};
 #[cfg(feature = "gizmos")]
 pub use gizmos::TerrainGizmos;
+#[cfg(any(feature = "2d", feature = "3d"))]
+pub use light::{Lamp, Lighting, TerrainLight, TerrainLight2, TerrainLight3};
 pub use plugin::LandslipPlugin;
 #[cfg(any(feature = "2d", feature = "3d"))]
 pub use pointer::{PointedCell, TerrainPointer, TerrainPointer2, TerrainPointer3};
@@ -103,6 +107,8 @@ pub mod prelude {
     };
     #[cfg(feature = "2d")]
     pub use crate::{DrawLayer, TerrainLook2, TerrainPointer2};
+    #[cfg(any(feature = "2d", feature = "3d"))]
+    pub use crate::{Lamp, Lighting, TerrainLight2, TerrainLight3};
     #[cfg(feature = "3d")]
     pub use crate::{TerrainLook3, TerrainPointer3};
 }

@@ -24,6 +24,8 @@ impl Plugin for LandslipPlugin {
         asset::declare::<2>(app);
         asset::declare::<3>(app);
         app.add_plugins((smoothing::plugin, in_dimension::<2>, in_dimension::<3>));
+        #[cfg(any(feature = "2d", feature = "3d"))]
+        app.add_plugins((crate::light::plugin::<2>, crate::light::plugin::<3>));
         #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_plugins(crate::avian::plugin);
     }

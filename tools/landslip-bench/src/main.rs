@@ -10,6 +10,7 @@ mod harness;
 mod heap;
 mod input;
 mod journey;
+mod light;
 mod load;
 mod paths;
 mod scaling;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         walking::BENCHMARKS,
         paths::BENCHMARKS,
         geometry::BENCHMARKS,
+        light::BENCHMARKS,
         snapshot::BENCHMARKS,
         scaling::BENCHMARKS,
         tumbling::BENCHMARKS,

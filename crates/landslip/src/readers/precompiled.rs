@@ -10,6 +10,7 @@ use crate::operations::query;
 use crate::readers::changes::{ChangeCursor, DebrisCursor};
 use crate::readers::character::path::Pathfinder;
 use crate::readers::character::{Character, Mob};
+use crate::readers::light::LightMap;
 use crate::readers::physics::PhysicsLink;
 use crate::readers::save::{Opener, SaveCursor};
 use crate::readers::stress::StressMap;
@@ -46,6 +47,7 @@ fn entry_points<const N: usize>() {
         Pathfinder::<N>::find_route as _,
         Pathfinder::<N>::is_spoiled_within as _,
         Pathfinder::<N>::list_moves as _,
+        LightMap::<N>::update as _,
         PhysicsLink::<N>::orders as _,
         StressMap::<N>::update as _,
         StressMap::<N>::update_gradually as _,
