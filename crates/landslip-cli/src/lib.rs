@@ -22,6 +22,7 @@ pub use landslip_scene::{AnyScene, Cue, Error, Fall, Landed, Loose, MAX_TICKS, R
 #[doc = include_str!("../../../docs/worlds.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/characters.md")]
+#[doc = include_str!("../../../docs/paths.md")]
 #[doc = include_str!("../../../docs/first-game.md")]
 #[doc = include_str!("../../../docs/multiplayer.md")]
 #[doc = include_str!("../../../docs/replays.md")]

@@ -48,18 +48,20 @@ impl<const N: usize> Caves<N> {
             }
         }
 
-        let mut caves = Self { terrain, character, trips: Vec::new() };
+        let mut caves = Self { terrain: terrain.clone(), character, trips: Vec::new() };
         let mut pathfinder = caves.pathfinder()?;
         while caves.trips.len() < PATHS {
             let [from, to, edit] = [(); 3].map(|()| centers[n.below(centers.len() as i32) as usize]);
-            let route = pathfinder.find(&caves.terrain, from, to, u32::MAX)?;
+            let route = pathfinder.find(&terrain, from, to, u32::MAX)?;
             if let [first, .., last] = route.waypoints()
                 && route.end() == RouteEnd::Goal
                 && (200..=1000).contains(&route.waypoints().len())
             {
                 // Anywhere in a tunnel's wall, floor or roof.
                 let center = edit.map(|part| part + radius * f64::from(n.below(201) - 100) / 100.0);
-                caves.trips.push(([first.position, last.position], Shape::ball(center, radius / 2.0)));
+                let hole = Shape::ball(center, radius / 2.0);
+                terrain.carve(hole.clone())?;
+                caves.trips.push(([first.position, last.position], hole));
             }
         }
         Ok(caves)
@@ -71,13 +73,14 @@ impl<const N: usize> Caves<N> {
 
     fn sides(self) -> Result<[Side; 2]> {
         let prices = Rc::new(self.run(ours)?.0);
-        expect("most paths stay open", prices.iter().flatten().count() > PATHS * 8 / 10, true)?;
+        expect("paths that are found", prices.iter().flatten().count(), PATHS)?;
         let caves = Rc::new(self);
         let side = |search: Search<N>| {
             let (caves, prices) = (caves.clone(), prices.clone());
             move || {
                 let (found, micros) = caves.run(search)?;
-                expect("the price of each path", &found, &prices).map(|()| micros / PATHS as f64)
+                found.iter().zip(&*prices).try_for_each(|(found, price)| expect("a path's price", found, price))?;
+                Ok(micros / PATHS as f64)
             }
         };
         sides(side(ours), side(peer))
@@ -115,10 +118,7 @@ fn peer<const N: usize>(
 ) -> Result<Option<u32>> {
     // A position is in whole halves of a cell.
     let key = |position: [f64; N]| position.map(|part| (2.0 * part) as i32);
-    let [from, to] = ends.map(|end| pathfinder.find(terrain, end, end, 0).ok()?.waypoints().first().copied());
-    let Some([from, to]) = from.zip(to).map(|(from, to)| [from, to].map(|it| key(it.position))) else {
-        return Ok(None);
-    };
+    let [from, to] = ends.map(key);
     let moves = |place: &[i32; N]| {
         let moves = pathfinder.moves_from(terrain, place.map(|part| f64::from(part) / 2.0)).unwrap_or_default();
         moves.into_iter().map(|next| (key(next.position), next.cost))

@@ -76,7 +76,9 @@ pub fn is_small<const N: usize>(terrain: &Terrain<N>, command: &Command<N>) -> b
         Command::Edit(Edit::Carve(it)) | Command::Edit(Edit::Deposit(it, _)) | Command::Edit(Edit::Stamp(it)) => {
             Edit::Carve(it)
         }
-        Command::Edit(Edit::Recolor(it, _)) | Command::Loosen(it) => Edit::Carve(it),
+        Command::Edit(Edit::Recolor(it, _) | Edit::Dig(it, _) | Edit::Heal(it, _) | Edit::Tag(it, _))
+        | Command::Edit(Edit::MarkObject(it))
+        | Command::Loosen(it) => Edit::Carve(it),
         Command::Edit(Edit::Fill(it, _))
         | Command::SpawnDebris { stamp: it, .. }
         | Command::SpawnPersistent(it)
@@ -179,7 +181,7 @@ pub fn command<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Command<N
 }
 
 pub fn edit<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Edit<N> {
-    match rng.u8(..9) {
+    match rng.u8(..13) {
         0 | 1 => Edit::Carve(brush(rng, terrain)),
         2 => Edit::Deposit(brush(rng, terrain), contents(rng, terrain)),
         3 => Edit::Stamp(stamp(rng, terrain).into()),
@@ -189,6 +191,10 @@ pub fn edit<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Edit<N> {
             let middle = cell(rng, terrain);
             Edit::WriteCells(grid(rng, terrain, middle))
         }
+        7 => Edit::Dig(brush(rng, terrain), rng.pick(&[0.5, 9.0, 1e3])),
+        8 => Edit::Heal(brush(rng, terrain), rng.f64()),
+        9 => Edit::Tag(brush(rng, terrain), rng.u32(..3)),
+        10 => Edit::MarkObject(brush(rng, terrain)),
         _ => Edit::Explode(Explosion::new(point(rng, terrain), rng.f64() * 8.0 * terrain.cell_size())),
     }
 }
@@ -254,7 +260,12 @@ pub fn material<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Material
 }
 
 fn contents<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> Cell {
-    if rng.one_in(4) { Cell::colored(material(rng, terrain), [rng.u8(..); 3]) } else { material(rng, terrain).into() }
+    let material = material(rng, terrain);
+    let mut cell = if rng.one_in(4) { Cell::colored(material, [rng.u8(..); 3]) } else { material.into() };
+    if rng.one_in(4) {
+        (cell.tag, cell.damage, cell.object) = (rng.u32(..3), rng.pick(&[0, 9, 255]), rng.u16(..3));
+    }
+    cell
 }
 
 fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDef {
@@ -264,7 +275,7 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
         it.name = rng.pick(&["steel", "acid"]).into();
     }
     let (other, edge) = (material(rng, terrain), rng.u32(2..7));
-    match rng.u8(..9) {
+    match rng.u8(..10) {
         0 => it.phase = rng.pick(&[Phase::Solid, Phase::Powder, Phase::Liquid, Phase::Gas]),
         1 => it.rubble = rng.pick(&[Rubble::None, Rubble::Other(other)]),
         2 => it.decay = Some(Transition::new(other, 0.1)),
@@ -272,6 +283,7 @@ fn definition<const N: usize>(rng: &mut Rng, terrain: &Terrain<N>) -> MaterialDe
         4 => (it.anchor, it.destructible, it.letter) = (rng.bool(), rng.bool(), Some(rng.lowercase())),
         5 => it.texture = Texture::new([2, 1], [[0; 3], [255; 3]]).ok(),
         6 => it.strength.tension = rng.pick(&[0.5, 9.0, 1e9]),
+        7 => it.form = rng.pick(&[Form::Wall, Form::Fixture, Form::Platform, Form::Ladder]),
         _ => it.fracture = rng.pick(&[Fracture::Chunks(edge), Fracture::Shards(edge)]),
     }
     it

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::Folder;
 
 /// A wall that is too high to jump, with a ladder on each side.
-const WALL: &str = r#"
+const WALL: &str = r##"
 ticks = 900
 terrain.size = [320, 160]
 material.vine = { color = "#308030", form = "ladder" }
@@ -18,7 +18,7 @@ fill = [
 [[mob]]
 position = [10, 64]
 chase = [300, 64]
-"#;
+"##;
 
 #[test]
 fn a_mob_climbs_a_wall_to_its_target_and_goes_on_from_a_save() {

@@ -47,7 +47,7 @@ pub(super) enum Ending<const N: usize> {
     /// It is turned, and has been knocked hard enough to shatter.
     Knocked(Touchdown<N>),
     /// It is turned, and has come to rest on these cells after a knock of this speed.
-    Rested { laid: Laid<N>, speed: f64 },
+    Rested { laid: Box<Laid<N>>, speed: f64 },
 }
 
 impl<const N: usize> Context<'_, N> {

@@ -103,6 +103,6 @@ impl<const N: usize> Context<'_, N> {
             return None;
         }
         let laid = Bed::new(&self.store.grid, blockers, self.flight.room.min[Y]).lay(piece)?;
-        Some(Ending::Rested { laid, speed })
+        Some(Ending::Rested { laid: Box::new(laid), speed })
     }
 }

@@ -248,8 +248,11 @@ impl<const N: usize> Route<N> {
         let mut rate = rates[usize::from(is_adrift)];
         let (mut speed, mut distance) = (self.settings.speed, away.length());
         for number in self.next..self.waypoints.len() {
-            let descent = self.position(number.saturating_sub(1))[Y] - self.position(number)[Y];
-            if descent > settings.step_height || self.waypoints[number].footing == Footing::Swimming {
+            let [before, after] = [number.saturating_sub(1), number].map(|it| self.waypoints[it]);
+            let descent = before.position[Y] - after.position[Y];
+            // A step down from a ladder goes through the air, however low it is.
+            let leaves_a_ladder = before.footing == Footing::Climbing && after.by == Move::Walk && descent > 0.0;
+            if descent > settings.step_height || leaves_a_ladder || after.footing == Footing::Swimming {
                 rate = rates[1];
             }
             if self.stops_at(number) {
