@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xc4a3_17ff_a1e1_d5fa, 0x7329_66b5_c44c_b6cf];
+const PINNED: [u64; 2] = [0xf36d_f3a3_fad9_1328, 0x1d8a_0091_6936_2ba9];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

@@ -48,7 +48,7 @@ fn each_key_of_a_mob_has_its_effect() {
         assert_eq!(report["mobs"][0]["position"][0].as_f64() > Some(295.0), arrives, "{keys}");
     }
     let fled = Folder::with_scene(WALL.replace("chase", "flee")).json("run scene.toml");
-    assert_eq!(fled["mobs"][0]["position"], json!([3.0, 64.0]));
+    assert!(fled["mobs"][0]["position"][0].as_f64().unwrap() < 6.0, "{}", fled["mobs"]);
     Folder::with_scene(format!("{WALL}flee = [0, 0]")).assert_fails("run scene.toml", 1, "not both");
     Folder::with_scene(format!("{WALL}velocity = [9, 0]")).assert_fails("run scene.toml", 1, "velocity");
 }

@@ -166,5 +166,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x1df8_d035_abbe_02ee, 0x40cf_6ee8_ea6d_d4d8]);
+    assert_eq!([run::<2>(), run::<3>()], [0x03cb_76de_55cf_859b, 0xb195_4ada_f7a1_7db7]);
 }

@@ -63,8 +63,12 @@ pub fn work(
         && let Some(item) = bag.0.get_mut(palette.chosen).filter(|item| item.count > 0)
     {
         let is_on_player = (0..2).all(|axis| body.min[axis] < bounds.max[axis] && bounds.min[axis] < body.max[axis]);
-        let is_in_the_way = is_on_player && terrain.materials().get(item.material)?.form == Form::Wall;
-        if !is_in_the_way && terrain.overlaps(Shape::ball(center, block.size), MaterialFilter::FIRM)? {
+        let form = terrain.materials().get(item.material)?.form;
+        let holders = match form {
+            Form::Fixture | Form::Ladder => MaterialFilter::FIRM,
+            _ => MaterialFilter::FIRM.without(MaterialId::TORCH).without(MaterialId::LADDER).without(block.chest),
+        };
+        if !(is_on_player && form == Form::Wall) && terrain.overlaps(Shape::ball(center, block.size), holders)? {
             let is_chest = item.material == block.chest;
             let contents = Cell::tagged(item.material, if is_chest { chests.add() } else { 0 });
             item.count -= u32::from(!terrain.deposit(shape.clone(), contents)?.added.is_empty());

@@ -35,12 +35,7 @@ impl<const N: usize> Character<N> {
         intent: Intent<N>,
         seconds: f64,
     ) -> Result<Stepped<N>> {
-        error::require(
-            seconds > 0.0 && seconds <= 1.0,
-            "the length of a step",
-            seconds,
-            "above zero, and at most a second",
-        )?;
+        check_step_length(seconds)?;
         checked("the wanted velocity", intent.wanted())?;
         self.validate()?;
         let mut settings = self.settings_without_growing();
@@ -289,4 +284,9 @@ fn toward<const N: usize>(from: Vector<N>, to: Vector<N>, most: f64) -> Vector<N
     let way = to - from;
     let squared = way.length_squared();
     if squared <= most * most { to } else { from + way * (most / squared.sqrt()) }
+}
+
+#[inline]
+pub(super) fn check_step_length(seconds: f64) -> Result<()> {
+    error::require(seconds > 0.0 && seconds <= 1.0, "the length of a step", seconds, "above zero, and at most a second")
 }

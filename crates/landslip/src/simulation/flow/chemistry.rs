@@ -154,12 +154,12 @@ impl<const W: usize> Found<Words<W>> {
         position: ChunkPos<N>,
         step: &Step<N>,
     ) {
-        let Conversion { chance, clings, .. } = step.rules.conversions[number];
+        let Conversion { chance, clings, dice, .. } = step.rules.conversions[number];
         words::add(&mut self.restless, |at| candidates[at]);
         if clings {
             words::add(&mut self.clinging, |at| candidates[at]);
         }
-        let coins = step.dice.coins(Roll::Converting(number, side), position);
+        let coins = step.dice.coins(Roll::Converting(dice, side), position);
         let lucky = band(candidates).indices().filter(|&index| coins.wins(index, chance));
         self.winners.extend(lucky.map(|index| Winner { conversion: number, side, index }));
     }

@@ -12,7 +12,7 @@ pub(super) enum Roll {
     Order,
     /// The number of the pass.
     Drifting(usize),
-    /// The number of the conversion, and the side that its partner is on.
+    /// The number of a conversion's dice, and the side that its partner is on.
     Converting(usize, usize),
     Levelling,
     /// How much a jet throws, and from where.

@@ -31,6 +31,8 @@ pub(super) struct Conversion {
     pub clings: bool,
     /// The reaction that it is, if it is one.
     pub reaction: Option<Reaction>,
+    /// Which dice it rolls.
+    pub dice: usize,
 }
 
 impl Conversion {
@@ -45,7 +47,15 @@ impl Conversion {
             && partner != from
             && (partner_into == from || (partner_into != partner && gives_off(all, partner_into, from)));
         let trigger = Trigger::Touch { partner, into: partner_into, needs_air: [needs_air, partner_needs_air] };
-        Self { from, into, trigger, chance: out_of_certain(reaction.chance), clings, reaction: Some(*reaction) }
+        Self {
+            from,
+            into,
+            trigger,
+            chance: out_of_certain(reaction.chance),
+            clings,
+            reaction: Some(*reaction),
+            dice: 0,
+        }
     }
 
     /// Whether it changes some material, and no indestructible one.
@@ -215,11 +225,20 @@ fn conversions(materials: &Materials, settings: &Settings, phases: &[Option<Phas
                     chance,
                     clings: false,
                     reaction: None,
+                    dice: 0,
                 });
             }
         }
     }
     // A conversion that changes nothing would keep its cells awake for good.
     conversions.retain(|conversion| conversion.has_effect(materials));
+    // What is no wall gets the last dice, so that adding furniture does not change how the rest of a world burns.
+    let furniture = materials.forms().passable();
+    let mut by_dice = Vec::from_iter(&mut conversions);
+    by_dice.sort_by_key(|it| {
+        furniture.contains(it.from)
+            || matches!(it.trigger, Trigger::Touch { partner, .. } if furniture.contains(partner))
+    });
+    (0..).zip(by_dice).for_each(|(dice, conversion)| conversion.dice = dice);
     conversions
 }

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::lattice::Lattice;
 use super::route::{Move, RouteEnd, Waypoint};
-use crate::base::error::{self, Result};
+use crate::base::error::Result;
 use crate::base::vector::{Vector, Y};
 use crate::data::grid::Bounds;
 use crate::data::shape::Shape;
 use crate::operations::edit::Brush;
 use crate::readers::character::abilities::MobSettings;
+use crate::readers::character::step::check_step_length;
 use crate::readers::character::{Character, Footing, Intent};
 
 /// A vertical speed that moves nothing, and still takes hold of a ladder or keeps a swimmer from sinking.
@@ -123,12 +124,7 @@ impl<const N: usize> Route<N> {
     /// What the character should do in its next step, which takes `seconds`. Call it once before each.
     pub fn steer(&mut self, character: &Character<N>, seconds: impl Into<f64>) -> Result<Steering<N>> {
         let seconds = seconds.into();
-        error::require(
-            seconds > 0.0 && seconds <= 1.0,
-            "the length of a step",
-            seconds,
-            "above zero, and at most a second",
-        )?;
+        check_step_length(seconds)?;
         if character.footing != Footing::Waiting {
             self.time += seconds;
         }

@@ -8,6 +8,7 @@ mod follow;
 mod graph;
 mod lattice;
 mod moves;
+mod open;
 mod places;
 mod rehearsal;
 mod route;

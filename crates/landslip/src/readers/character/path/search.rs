@@ -1,10 +1,8 @@
 //! A* over the graph. Its work, and so its result, is the same whatever the graph knew before.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::graph::Graph;
 use super::lattice::DEEPEST_DROP;
+use super::open::OpenList;
 use super::route::{Move, RouteEnd, Waypoint};
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Region, beside};
@@ -36,8 +34,7 @@ pub(super) struct Search {
     number: u32,
     visits: Vec<Visit>,
     leads: Vec<Lead>,
-    /// A lead's estimate is in the high half. The low one puts the latest first, so that ties are followed to their end.
-    open: BinaryHeap<Reverse<u64>>,
+    open: OpenList,
 }
 
 /// A place, and how far from it along each axis a route may end.
@@ -60,17 +57,13 @@ impl Search {
             1
         });
         self.leads.clear();
-        self.open.clear();
         self.leads.push(Lead { node: graph.node(start), cost: 1, parent: 0, edge: 0 });
-        self.open.push(Reverse(u64::from(u32::MAX)));
+        self.open.restart(graph.places.lattice.least_cost(start, goal.place));
+        self.visits.resize(graph.nodes.len(), Visit::default());
         let (mut work, mut nearest, mut end) = (0u32, (f64::INFINITY, 0), RouteEnd::Unreachable);
         let (near_goal, is_infinite) = (Region::of_cell(goal.place).grown(goal.slack), graph.places.is_infinite());
-        // Estimates are kept from the start's, so that they fit in 32 bits however far the goal is.
-        let base = graph.places.lattice.least_cost(start, goal.place).saturating_sub(1 << 30);
-        while let Some(Reverse(key)) = self.open.pop() {
-            let number = !(key as u32);
+        while let Some(number) = self.open.pop() {
             let Lead { node, cost, parent, edge } = self.leads[number as usize];
-            self.visits.resize(graph.nodes.len(), Visit::default());
             if self.bound(node) == 0 {
                 continue;
             }
@@ -97,9 +90,10 @@ impl Search {
             }
 
             let edges = graph.edges_of(node);
-            self.visits.resize(graph.nodes.len(), Visit::default());
-            for edge in edges {
-                let step = graph.edges[edge as usize];
+            if self.visits.len() < graph.nodes.len() {
+                self.visits.resize(graph.nodes.len(), Visit::default());
+            }
+            for (edge, step) in edges.clone().zip(&graph.edges[edges.start as usize..edges.end as usize]) {
                 let cost = cost.saturating_add(step.cost);
                 if cost >= self.bound(step.to) {
                     continue;
@@ -108,8 +102,7 @@ impl Search {
                     self.visits[step.to as usize] = Visit { search: self.number, bound: cost };
                 }
                 let rest = graph.places.lattice.least_cost(graph.nodes[step.to as usize].place, goal.place);
-                let estimate = (u64::from(cost) + rest).saturating_sub(base).min(u32::MAX.into());
-                self.open.push(Reverse(estimate << 32 | u64::from(!(self.leads.len() as u32))));
+                self.open.push(u64::from(cost) + rest);
                 self.leads.push(Lead { node: step.to, cost, parent: number, edge });
             }
         }
@@ -132,7 +125,8 @@ impl Search {
             let node = &graph.nodes[node as usize];
             graph.places.lattice.waypoint(node.place, node.footing, by, cost)
         };
-        let mut waypoints: Vec<_> = chain.map(waypoint).collect();
+        let mut waypoints = Vec::with_capacity(chain.clone().count());
+        waypoints.extend(chain.map(waypoint));
         waypoints.reverse();
         waypoints
     }

@@ -151,8 +151,11 @@ impl<'a, const N: usize> Search<'a, N> {
         }
         chances.extend(rules.decay_of(byte).map(|number| (number, 0, [own; 2])));
         for &(conversion, side, places) in &chances {
-            let mut random =
-                self.dice.stream(Roll::Converting(conversion, side)).with(subject.piece.id.to_bits()).at(home);
+            let mut random = self
+                .dice
+                .stream(Roll::Converting(rules.conversions[conversion].dice, side))
+                .with(subject.piece.id.to_bits())
+                .at(home);
             if random.next() >> 32 < rules.conversions[conversion].chance {
                 self.winners.push(Winner { conversion, places });
             }

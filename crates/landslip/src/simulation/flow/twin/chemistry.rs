@@ -37,7 +37,7 @@ impl<const N: usize> Twin<'_, N> {
             if self.rules.clings(&conversion) {
                 self.moved.insert(cell);
             }
-            let coins = self.dice.coins(Roll::Converting(number, side), ChunkPos::of_cell(cell));
+            let coins = self.dice.coins(Roll::Converting(self.rules.dice_of(number), side), ChunkPos::of_cell(cell));
             if coins.wins(Layout::index(cell), conversion.chance) {
                 self.convert(cell, side, conversion);
             }

@@ -1,7 +1,7 @@
 //! What materials do, read straight from their definitions.
 
 use super::AIR;
-use crate::data::material::{MaterialId, Materials, Phase, Reaction};
+use crate::data::material::{Form, MaterialId, Materials, Phase, Reaction};
 use crate::data::settings::Settings;
 
 /// A chance of one, as the dice count it.
@@ -35,7 +35,7 @@ pub(super) struct PlainConversion {
 
 pub(super) struct PlainRules<'a> {
     materials: &'a Materials,
-    /// The reactions, and then each material's decay and hardening. The dice know each by its place here.
+    /// The reactions, and then each material's decay and hardening.
     pub conversions: Vec<PlainConversion>,
 }
 
@@ -54,6 +54,16 @@ impl<'a> PlainRules<'a> {
             }
         }
         rules
+    }
+
+    /// The dice know a conversion by its place in the list, but count those of what is no wall last.
+    pub fn dice_of(&self, number: usize) -> usize {
+        let rank = |number: usize| {
+            let PlainConversion { own, cause, .. } = self.conversions[number];
+            let partner = if let Cause::Touch(partner) = cause { partner } else { own };
+            ([own, partner].iter().any(|it| self.materials.of(it.from).form != Form::Wall), number)
+        };
+        (0..self.conversions.len()).filter(|&other| rank(other) < rank(number)).count()
     }
 
     /// `None` for air.

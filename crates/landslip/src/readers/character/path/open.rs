@@ -1,0 +1,107 @@
+//! The open list of a search. Estimates are whole numbers that never fall, so a ring of buckets serves, and is faster than a heap.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// How far above the lowest estimate the buckets reach.
+const RING: usize = 4096;
+const WORDS: usize = RING / 64;
+const END: u32 = u32::MAX;
+
+/// Leads by their estimates. In a bucket the latest comes first, so that ties are followed to their end.
+pub(super) struct OpenList {
+    lowest: u64,
+    /// A bit for each bucket that has leads, the first lead of each such bucket, and the lead after each lead.
+    filled: [u64; WORDS],
+    firsts: Box<[u32; RING]>,
+    links: Vec<u32>,
+    /// The leads that were beyond the ring, as one by a slow dig is.
+    distant: BinaryHeap<Reverse<(u64, u32)>>,
+}
+
+impl Default for OpenList {
+    fn default() -> Self {
+        let (lowest, links, distant) = Default::default();
+        Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), links, distant }
+    }
+}
+
+impl OpenList {
+    /// Starts again with lead 0.
+    pub fn restart(&mut self, estimate: u64) {
+        (self.lowest, self.filled) = (estimate, [0; WORDS]);
+        self.links.clear();
+        self.distant.clear();
+        self.push(estimate);
+    }
+
+    /// Adds the lead with the next number.
+    #[inline]
+    pub fn push(&mut self, estimate: u64) {
+        let (lead, estimate) = (self.links.len() as u32, estimate.max(self.lowest));
+        if estimate - self.lowest >= RING as u64 {
+            self.distant.push(Reverse((estimate, lead)));
+            return self.links.push(END);
+        }
+        let bucket = estimate as usize % RING;
+        let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
+        self.links.push(if *word & bit == 0 { END } else { self.firsts[bucket] });
+        *word |= bit;
+        self.firsts[bucket] = lead;
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<u32> {
+        let near = self.lowest_in_ring();
+        if let Some(&Reverse((estimate, lead))) = self.distant.peek()
+            && near.is_none_or(|near| estimate < near)
+        {
+            self.distant.pop();
+            self.lowest = estimate;
+            return Some(lead);
+        }
+        self.lowest = near?;
+        let bucket = self.lowest as usize % RING;
+        let lead = self.firsts[bucket];
+        self.firsts[bucket] = self.links[lead as usize];
+        self.filled[bucket / 64] &= !(u64::from(self.firsts[bucket] == END) << (bucket % 64));
+        Some(lead)
+    }
+
+    #[inline]
+    fn lowest_in_ring(&self) -> Option<u64> {
+        let mut estimate = self.lowest;
+        for _ in 0..=WORDS {
+            let ahead = self.filled[estimate as usize % RING / 64] >> (estimate % 64);
+            if ahead != 0 {
+                return Some(estimate + u64::from(ahead.trailing_zeros()));
+            }
+            estimate = (estimate | 63) + 1;
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leads_come_out_as_they_would_from_a_sorted_list() {
+        let (mut rng, mut open) = (fastrand::Rng::with_seed(1), OpenList::default());
+        let (mut estimates, mut waiting) = (vec![77], vec![0]);
+        open.restart(77);
+        while let Some(lead) = open.pop() {
+            let estimate = estimates[lead as usize];
+            assert_eq!(Some(estimate), waiting.iter().map(|&it| estimates[it as usize]).min());
+            waiting.swap_remove(waiting.iter().position(|&it| it == lead).unwrap());
+            while estimates.len() < 5000 && (waiting.is_empty() || rng.u8(..20) < 11) {
+                let rise = [rng.u64(..3), rng.u64(..300), rng.u64(4090..4100), rng.u64(..20_000)][rng.usize(..4)];
+                waiting.push(estimates.len() as u32);
+                estimates.push(estimate + rise);
+                open.push(estimate + rise);
+            }
+        }
+        assert!(waiting.is_empty() && estimates.len() == 5000);
+    }
+}
