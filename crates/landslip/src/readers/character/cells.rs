@@ -16,7 +16,7 @@ use crate::terrain::Terrain;
 /// An overlap thinner than this, in cells, is only a touch.
 const SKIN: f64 = 1e-5;
 /// A slope is read over the width of the body, and no more cells than this.
-const LONGEST_RUN: i32 = 6;
+pub(super) const LONGEST_RUN: i32 = 6;
 
 /// A box wades through powder that is no deeper than this share of its height, and a cell less than it steps up.
 const WADING: f64 = 0.15;
@@ -429,7 +429,7 @@ impl<'a, const N: usize> TerrainCells<'a, N> {
 
 /// The deepest tread, in cells, that a slope steeper than `max_slope` can have.
 #[inline]
-fn toe(max_slope: f64) -> i32 {
+pub(super) fn toe(max_slope: f64) -> i32 {
     math::ceil(1.0 / max_slope).clamp(1, LONGEST_RUN / 2)
 }
 

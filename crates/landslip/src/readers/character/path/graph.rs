@@ -2,85 +2,159 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::moves::Step;
 use super::places::Places;
 use super::rehearsal::LOOK_AHEAD;
-use super::route::Move;
+use super::route::{Move, Waypoint};
+use super::runs::Runs;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::Region;
 use crate::readers::character::Footing;
 
-/// The edge of the boxes by which nodes are found when cells change.
-const BUCKET: i32 = 16;
 /// Past any of these, starting again costs less than the memory.
 const MOST_NODES: usize = 1 << 20;
 const MOST_EDGES: usize = 1 << 23;
+const MOST_RUNS: usize = 1 << 16;
 const MOST_TILES: usize = 1 << 12;
 
 pub(super) struct Node<const N: usize> {
     pub place: IVector<N>,
+    /// Whether the fields below are up to date.
+    is_known: bool,
     pub footing: Footing,
-    /// `None` until they are asked for.
-    edges: Option<Range<u32>>,
+    /// Whether the box is as near as it can be to a chunk that is not loaded.
+    pub is_at_edge: bool,
+    has_rehearsed: bool,
+    edge_count: u16,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(super) struct Edge<const N: usize> {
     pub to: u32,
     pub cost: u32,
     pub by: Move,
-    /// Whether the move works. It is `None` for one through the air until that has been rehearsed.
-    works: Option<bool>,
+    /// Where it leads from where it starts, so that a search need not read the node there.
+    offset: [i8; N],
+}
+
+impl<const N: usize> Edge<N> {
+    #[inline]
+    pub fn end(&self, start: IVector<N>) -> IVector<N> {
+        Vector::from_fn(|axis| start[axis] + i32::from(self.offset[axis]))
+    }
 }
 
 pub(super) struct Graph<const N: usize> {
     pub places: Places<N>,
     pub nodes: Vec<Node<N>>,
-    pub edges: Vec<Edge>,
+    /// Where each node's edges start. They are apart from the nodes, so that they stay in the processor's cache.
+    first_edges: Vec<u32>,
+    pub edges: Vec<Edge<N>>,
+    /// Whether each edge works. It is `None` for one through the air until that has been rehearsed.
+    works: Vec<Option<bool>>,
     numbers: FxHashMap<IVector<N>, u32>,
     buckets: FxHashMap<IVector<N>, Vec<u32>>,
+    pub runs: Runs<N>,
     steps: Vec<Step<N>>,
 }
 
 impl<const N: usize> Graph<N> {
+    /// The edge of the boxes by which nodes are found when cells change.
+    pub const BUCKET: i32 = if N == 2 { 32 } else { 8 };
+
     pub fn new(places: Places<N>) -> Self {
-        let (nodes, edges, numbers, buckets, steps) = Default::default();
-        Self { places, nodes, edges, numbers, buckets, steps }
+        let (nodes, first_edges, edges, works, numbers, buckets, runs, steps) = Default::default();
+        Self { places, nodes, first_edges, edges, works, numbers, buckets, runs, steps }
     }
 
     pub fn is_overgrown(&self) -> bool {
-        self.nodes.len() > MOST_NODES || self.edges.len() > MOST_EDGES || self.places.tile_count() > MOST_TILES
+        self.nodes.len() > MOST_NODES
+            || self.edges.len() > MOST_EDGES
+            || self.places.tile_count() > MOST_TILES
+            || self.runs.count() > MOST_RUNS
+    }
+
+    #[inline]
+    pub fn bucket_of(place: IVector<N>) -> IVector<N> {
+        place.map(|part| part.div_euclid(Self::BUCKET))
     }
 
     pub fn node(&mut self, place: IVector<N>) -> u32 {
         *self.numbers.entry(place).or_insert_with(|| {
             let number = self.nodes.len() as u32;
-            self.nodes.push(Node { place, footing: Footing::Grounded, edges: None });
-            self.buckets.entry(place.map(|part| part.div_euclid(BUCKET))).or_default().push(number);
+            let footing = Footing::Grounded;
+            self.nodes.push(Node {
+                place,
+                is_known: false,
+                footing,
+                is_at_edge: false,
+                has_rehearsed: false,
+                edge_count: 0,
+            });
+            self.first_edges.push(0);
+            self.buckets.entry(Self::bucket_of(place)).or_default().push(number);
             number
         })
     }
 
-    /// Where a node's moves are among the edges. It also brings the node's footing up to date.
+    /// Where a node's moves are among the edges. It also brings the rest of the node up to date.
     #[inline]
     pub fn edges_of(&mut self, node: u32) -> Range<u32> {
-        self.nodes[node as usize].edges.clone().unwrap_or_else(|| self.find_edges(node as usize))
+        self.known_edges(node).unwrap_or_else(|| self.find_edges(node as usize))
+    }
+
+    #[inline]
+    pub fn known_edges(&self, node: u32) -> Option<Range<u32>> {
+        self.nodes[node as usize].is_known.then(|| self.last_edges(node as usize))
+    }
+
+    /// The edges that a node had when it was last up to date.
+    #[inline]
+    fn last_edges(&self, node: usize) -> Range<u32> {
+        let first = self.first_edges[node];
+        first..first + u32::from(self.nodes[node].edge_count)
+    }
+
+    /// Has a node and its edges on their way from memory before they are needed.
+    #[inline]
+    pub fn prefetch(&self, node: u32) {
+        let first = self.first_edges[node as usize] as usize;
+        prefetch_index(&self.nodes, node as usize);
+        prefetch_index(&self.edges, first);
+        prefetch_index(&self.edges, first + 5);
     }
 
     #[inline(never)]
     fn find_edges(&mut self, node: usize) -> Range<u32> {
-        let (place, first, mut steps) = (self.nodes[node].place, self.edges.len(), std::mem::take(&mut self.steps));
+        let (place, mut steps) = (self.nodes[node].place, std::mem::take(&mut self.steps));
         self.places.moves(place, &mut steps);
-        for Step { to, by, cost, .. } in steps.drain(..) {
-            let to = self.node(to);
-            self.edges.push(Edge { to, cost, by, works: (!by.is_airborne()).then_some(true) });
+        // The old room is used again, as that keeps the edges of neighbors together.
+        let old = self.last_edges(node);
+        let first = if steps.len() <= old.len() { old.start } else { self.edges.len() as u32 };
+        let edges = first..first + steps.len() as u32;
+        let count = self.edges.len().max(edges.end as usize);
+        self.edges.resize(count, Edge { to: 0, cost: 0, by: Move::Walk, offset: [0; N] });
+        self.works.resize(count, None);
+        for (number, Step { to, by, cost, .. }) in (first as usize..).zip(steps.drain(..)) {
+            self.edges[number] = Edge { to: self.node(to), cost, by, offset: (to - place).map(|part| part as i8).0 };
+            self.works[number] = (!by.is_airborne()).then_some(true);
         }
         self.steps = steps;
-        let edges = first as u32..self.edges.len() as u32;
-        self.nodes[node] = Node { place, footing: self.footing_at(place), edges: Some(edges.clone()) };
+        let (footing, is_at_edge) = (self.footing_at(place), self.places.is_at_edge(place));
+        self.nodes[node] =
+            Node { place, is_known: true, footing, is_at_edge, has_rehearsed: false, edge_count: edges.len() as u16 };
+        self.first_edges[node] = first;
         edges
+    }
+
+    /// A node that is up to date, as the end of a move.
+    #[inline]
+    pub fn waypoint(&self, node: u32, by: Move, cost: u32) -> Waypoint<N> {
+        let node = &self.nodes[node as usize];
+        self.places.lattice.waypoint(node.place, node.footing, by, cost)
     }
 
     pub fn footing_at(&mut self, place: IVector<N>) -> Footing {
@@ -91,13 +165,14 @@ impl<const N: usize> Graph<N> {
     /// Whether one of a node's moves works.
     #[inline]
     pub fn works(&mut self, node: u32, edge: u32) -> bool {
-        let Edge { to, cost, by, works } = self.edges[edge as usize];
-        works.unwrap_or_else(|| {
+        self.works[edge as usize].unwrap_or_else(|| {
+            let Edge { to, cost, by, .. } = self.edges[edge as usize];
             let to = self.nodes[to as usize].place;
             let step = Step { to, footing: self.footing_at(to), by, cost };
             let Node { place, footing, .. } = self.nodes[node as usize];
+            self.nodes[node as usize].has_rehearsed = true;
             let works = self.places.rehearse(place, footing, step).unwrap_or(false);
-            *self.edges[edge as usize].works.insert(works)
+            *self.works[edge as usize].insert(works)
         })
     }
 
@@ -105,7 +180,7 @@ impl<const N: usize> Graph<N> {
     pub fn forget(&mut self, cells: &Region<N>) {
         self.places.forget(cells);
         let lattice = &self.places.lattice;
-        let changed = lattice.places_near(&cells.grown(lattice.step), self.places.margin());
+        let changed = self.places.felt_from(cells);
         let span =
             lattice.arcs.iter().map(Vec::len).max().unwrap_or(0).max(lattice.longest_stride() as usize) as i32 + 1;
         let (up, down) =
@@ -117,19 +192,27 @@ impl<const N: usize> Graph<N> {
             let is_near = |axis: usize| (changed.min[axis] - 1..=changed.max[axis]).contains(&place[axis]);
             N == 2 || is_near(0) || is_near(N - 1)
         };
-        let felt = cells.grown(LOOK_AHEAD);
+        // The controller reads the cells near its box, and looks far only along an axis.
+        let near = self.places.margin()[Y] + lattice.step + lattice.longest_stride() + 1;
+        let felt: [_; N] = std::array::from_fn(|axis| {
+            let mut felt = cells.grown(near.min(LOOK_AHEAD));
+            (felt.min[axis], felt.max[axis]) = (cells.min[axis] - LOOK_AHEAD, cells.max[axis] + LOOK_AHEAD);
+            felt
+        });
         let beyond = lattice.airspace(IVector::ZERO, IVector::ZERO).grown(LOOK_AHEAD);
         let doubtful = Region::new(Vector(stale.min) - Vector(beyond.max), Vector(stale.max) - Vector(beyond.min));
-        for &number in doubtful.in_boxes_of(BUCKET).iter().filter_map(|bucket| self.buckets.get(&bucket)).flatten() {
-            let Node { place, edges: Some(edges), .. } = &self.nodes[number as usize] else { continue };
-            if stale.contains(*place) && is_in_line(*place) {
-                self.nodes[number as usize].edges = None;
-                continue;
-            }
-            for edge in &mut self.edges[edges.start as usize..edges.end as usize] {
-                let is_rehearsed = edge.by.is_airborne() && edge.works.is_some();
-                if is_rehearsed && lattice.airspace(*place, self.nodes[edge.to as usize].place).meets(&felt) {
-                    edge.works = None;
+        for bucket in doubtful.in_boxes_of(Self::BUCKET).iter() {
+            for &number in self.buckets.get(&bucket).into_iter().flatten() {
+                let Node { place, is_known: true, has_rehearsed, .. } = self.nodes[number as usize] else { continue };
+                if stale.contains(place) && is_in_line(place) {
+                    self.nodes[number as usize].is_known = false;
+                    self.runs.forget(bucket);
+                } else if has_rehearsed {
+                    for number in self.last_edges(number as usize) {
+                        let edge = &self.edges[number as usize];
+                        let is_felt = |cells| lattice.airspace(place, edge.end(place)).meets(cells);
+                        self.works[number as usize].take_if(|_| edge.by.is_airborne() && felt.iter().any(is_felt));
+                    }
                 }
             }
         }

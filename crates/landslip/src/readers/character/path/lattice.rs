@@ -14,7 +14,7 @@ pub(super) const UNIT: u32 = 16;
 pub(super) const STEP: u32 = 4;
 /// What a second axis adds to the price of a cell.
 pub(super) const DIAGONAL: u32 = 7;
-/// No jump is higher, and no drop deeper, so that the heights around a place fit in 128 bits.
+/// No jump is higher, and no drop deeper, so that the heights around a place are within three words.
 const HIGHEST_JUMP: i32 = 62;
 pub(super) const DEEPEST_DROP: i32 = 64;
 const LONGEST_JUMP: usize = 64;
@@ -112,11 +112,7 @@ impl<const N: usize> Lattice<N> {
         Region::new(place, place + self.size)
     }
 
-    /// The places whose boxes come within a margin of some cells.
-    pub fn places_near(&self, cells: &Region<N>, margin: i32) -> Region<N> {
-        Region::new(Vector(cells.min) - self.size + IVector::splat(1), cells.max).grown(margin)
-    }
-
+    #[inline]
     pub fn waypoint(&self, place: IVector<N>, footing: Footing, by: Move, cost: u32) -> Waypoint<N> {
         Waypoint { position: self.position(place).0, footing, by, cost }
     }
@@ -124,6 +120,7 @@ impl<const N: usize> Lattice<N> {
     /// The first waypoint that stands on cells which an earlier move has dug, if any does. A search cannot know of those.
     pub fn first_undermined(&self, waypoints: &[Waypoint<N>]) -> Option<usize> {
         let place = |number: usize| self.nearest(Vector(waypoints[number].position));
+        self.dig_price?;
         let mut holes = Vec::<Region<N>>::new();
         (1..waypoints.len()).find(|&number| {
             if !holes.is_empty() {

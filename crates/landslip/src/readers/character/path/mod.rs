@@ -1,8 +1,9 @@
 //! Finding a way for a character.
 //!
 //! [`still`] keeps a copy of the cells, [`strata`] reads those by columns, and [`places`] finds where the box can be.
-//! [`moves`] lead from place to place, the [`graph`] remembers them, and [`search`] is A* over that. [`follow`] steers a
-//! character along the result, and [`rehearsal`] tries each jump with that steering before a route may have it.
+//! [`moves`] lead from place to place, the [`graph`] remembers them, and [`search`] is A* over that. In 2D, [`stretch`] spares
+//! the first most jumps, and [`runs`] spare the last most places. [`follow`] steers a character along the result,
+//! and [`rehearsal`] tries each jump with that steering before a route may have it.
 
 mod follow;
 mod graph;
@@ -12,9 +13,11 @@ mod open;
 mod places;
 mod rehearsal;
 mod route;
+mod runs;
 mod search;
 mod still;
 mod strata;
+mod stretch;
 
 pub use follow::{Route, Steering};
 use graph::Graph;

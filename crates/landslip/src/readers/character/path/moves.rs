@@ -1,13 +1,13 @@
 //! The moves from a place. Those through the air are only likely: [`rehearsal`](super::rehearsal) has the last word.
 
-use super::lattice::{DEEPEST_DROP, DIAGONAL, STEP, UNIT};
+use smallvec::SmallVec;
+
+use super::lattice::{DIAGONAL, STEP, UNIT};
 use super::places::{Heights, Places};
 use super::route::Move;
-use crate::base::vector::{IVector, Y, horizontal_axes};
+use crate::base::vector::{IVector, X, Y, horizontal_axes};
+use crate::data::grid::kernels;
 use crate::readers::character::Footing;
-
-/// The bit of a place's own height, in a window around it.
-const LEVEL: i32 = DEEPEST_DROP;
 
 #[derive(Clone, Copy)]
 pub(super) struct Step<const N: usize> {
@@ -23,13 +23,14 @@ impl<const N: usize> Places<N> {
         let here = self.at(from);
         // One who is wedged in a notch stands, however steep that is.
         let footing = self.footing(here).unwrap_or(Footing::Grounded);
+        let take_off = if here.free && !self.lattice.flies { self.take_off(from, footing) } else { None };
         let mut level = [[false; 2]; N];
         for (axis, way) in horizontal_axes::<N>().flat_map(|axis| [(axis, -1), (axis, 1)]) {
             let step = self.beside(from, axis, way);
             level[axis][usize::from(way > 0)] = step.is_some_and(|it| it.to[Y] == from[Y] && it.footing == footing);
             out.extend(step);
             if here.free && !self.lattice.flies {
-                self.through_the_air(from, footing, IVector::along(axis, way), step.is_some(), out);
+                self.through_the_air(from, (footing, take_off), IVector::along(axis, way), step.is_some(), out);
             }
         }
         for way in [-1, 1].into_iter().filter(|_| here.free) {
@@ -42,7 +43,7 @@ impl<const N: usize> Places<N> {
             self.diagonals(from, footing, level, out);
         }
         if here.free && !self.lattice.flies {
-            self.up_and_down(from, here, footing, out);
+            self.up_and_down(from, here, take_off.map_or(0, |(height, _)| height), out);
         }
         if footing == Footing::Grounded && self.lattice.dig_price.is_some() {
             let ways = horizontal_axes::<N>().flat_map(|axis| [-1, 1].map(|way| IVector::along(axis, way)));
@@ -116,19 +117,19 @@ impl<const N: usize> Places<N> {
     /// How high a character can jump from a place, and which of the arcs it then flies in. Under liquid it cannot.
     fn take_off(&mut self, from: IVector<N>, footing: Footing) -> Option<(i32, usize)> {
         let swims = footing == Footing::Swimming;
-        let window = self.window(from);
-        let headroom = ((window.free & !window.risky) >> 1).trailing_ones() as i32;
-        let height = self.lattice.jump[usize::from(swims)].min(headroom);
+        let highest = self.lattice.jump[usize::from(swims)];
+        let window = self.window(from, highest + 1);
+        let height = highest.min(((window.free & !window.risky) >> 1).trailing_ones() as i32);
         (height > 0 && !(swims && window.swims & 2 != 0)).then_some((height, 1 + usize::from(swims)))
     }
 
     /// Jumps onto platforms and ladders straight above, and the drop through a platform or off the end of a ladder.
-    fn up_and_down(&mut self, from: IVector<N>, here: Heights<bool>, footing: Footing, out: &mut Vec<Step<N>>) {
-        if let Some((height, _)) = self.take_off(from, footing).filter(|_| !here.climbs) {
-            let window = self.window(from);
+    fn up_and_down(&mut self, from: IVector<N>, here: Heights<bool>, height: i32, out: &mut Vec<Step<N>>) {
+        if !here.climbs {
+            let window = self.window(from, height + 1);
             let ladders = window.climbs & !(window.climbs << 1);
-            for up in ones((window.floored | ladders) & !1 & up_to(height)) {
-                self.land(from, from + IVector::vertical(up), Move::Jump, out);
+            for up in kernels::ones((window.floored | ladders) as u64 & !1 & up_to(height)) {
+                self.land(from, from + IVector::vertical(up as i32), Move::Jump, out);
             }
         }
         let below = self.at(from - IVector::UP);
@@ -143,7 +144,7 @@ impl<const N: usize> Places<N> {
     fn through_the_air(
         &mut self,
         from: IVector<N>,
-        footing: Footing,
+        (footing, take_off): (Footing, Option<(i32, usize)>),
         way: IVector<N>,
         can_walk: bool,
         out: &mut Vec<Step<N>>,
@@ -152,9 +153,13 @@ impl<const N: usize> Places<N> {
         if next.free && !can_walk {
             self.sweep(from, way, (0, 0), Move::Drop, can_walk, out);
         }
-        if let Some(take_off) = self.take_off(from, footing) {
+        let Some((height, arc)) = take_off else { return };
+        let (length, count) = (self.lattice.arcs[arc].len() as i32, out.len());
+        let is_plain = N == 2 && can_walk && self.is_plain_ahead(from, way[X], height, length);
+        if !is_plain || cfg!(debug_assertions) {
             let is_gap = footing == Footing::Grounded && next.free && !next.floored;
-            self.sweep(from, way, take_off, if is_gap { Move::Leap } else { Move::Jump }, can_walk, out);
+            self.sweep(from, way, (height, arc), if is_gap { Move::Leap } else { Move::Jump }, can_walk, out);
+            debug_assert!(!is_plain || out.len() == count, "a jump from {from:?} leaves a plain floor");
         }
     }
 
@@ -169,24 +174,41 @@ impl<const N: usize> Places<N> {
         can_walk: bool,
         out: &mut Vec<Step<N>>,
     ) {
-        let within_drop = !up_to(LEVEL - self.lattice.drop - 1);
-        let mut in_the_air = up_to(LEVEL + height) & !up_to(LEVEL - 1);
-        let (mut landed, mut sliding) = (u128::from(can_walk) << LEVEL, 0);
+        // Heights are counted from the start of the lowest word that a fall can end in.
+        let base = (from[Y] - self.lattice.drop) & -64;
+        let (level, step) = (from[Y] - base, self.lattice.step);
+        let (mut in_the_air, mut sliding, mut within_drop) = ([0; 3], [0; 3], [0; 3]);
+        for (word, first) in (0..3).zip([0, 64, 128]) {
+            in_the_air[word] = up_to(level + height - first) & !up_to(level - 1 - first);
+            within_drop[word] = !up_to(level - self.lattice.drop - 1 - first);
+        }
+        let mut landed = SmallVec::<[i32; 8]>::from_iter(can_walk.then_some(level));
+        let mut column = from;
         for distance in 0..self.lattice.arcs[arc].len() {
-            let lowest = from + way * (distance as i32 + 1) - IVector::vertical(LEVEL);
-            let column = self.window(lowest);
-            let open = column.free & !column.risky & within_drop;
-            let ends = (column.floored | column.swims) & open;
-            let entered = ((in_the_air & up_to(LEVEL + self.lattice.arcs[arc][distance])) | sliding) & open;
-            let reached = sink(entered, open, ends);
-            sliding = reached & ends & column.steep & !column.swims;
-            let landings = reached & ends & !sliding;
-            let walked = (0..self.lattice.step).fold(landed, |near, _| near | near << 1 | near >> 1);
-            for up in ones(landings & !walked) {
-                self.land(from, lowest + IVector::vertical(up), by, out);
+            column += way;
+            let (highest, before) = (level + self.lattice.arcs[arc][distance], landed.len());
+            let mut from_above = 0;
+            for (word, first) in (0..3).zip([0, 64, 128]).rev() {
+                let entered = (in_the_air[word] & up_to(highest - first)) | sliding[word] | from_above << 63;
+                if entered == 0 {
+                    in_the_air[word] = 0;
+                    continue;
+                }
+                let there = self.word(column.with(Y, base + first));
+                let open = there.free & !there.risky & within_drop[word];
+                let ends = (there.floored | there.swims) & open;
+                let reached = sink(entered & open, open, ends);
+                (in_the_air[word], sliding[word]) = (reached & !ends, reached & ends & there.steep & !there.swims);
+                from_above = in_the_air[word] & 1;
+                for up in kernels::ones(reached & ends & !sliding[word]).map(|bit| first + bit as i32) {
+                    if landed[..before].iter().all(|earlier| (earlier - up).abs() > step) {
+                        self.land(from, column.with(Y, base + up), by, out);
+                    }
+                    landed.push(up);
+                }
             }
-            (in_the_air, landed) = (reached & !ends, landings);
-            if in_the_air | sliding == 0 {
+            landed.drain(..before);
+            if (0..3).all(|word| in_the_air[word] | sliding[word] == 0) {
                 return;
             }
         }
@@ -221,26 +243,17 @@ impl<const N: usize> Places<N> {
     }
 }
 
-/// The bits up to and with one, which may be below the first.
+/// The bits up to and with one, which may be outside the word.
 #[inline]
-fn up_to(bit: i32) -> u128 {
-    u128::MAX.unbounded_shr((127 - bit) as u32)
-}
-
-#[inline]
-fn ones(mut bits: u128) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros() as i32)?;
-        bits &= bits - 1;
-        Some(bit)
-    })
+fn up_to(bit: i32) -> u64 {
+    u64::MAX.unbounded_shr((63 - bit).max(0) as u32)
 }
 
 /// Some heights, and all that are reached from them by falling through `open` ones until one `ends` the fall.
 #[inline]
-fn sink(mut heights: u128, open: u128, ends: u128) -> u128 {
+fn sink(mut heights: u64, open: u64, ends: u64) -> u64 {
     let mut can_enter = open & !(ends >> 1);
-    for by in [1, 2, 4, 8, 16, 32, 64] {
+    for by in [1, 2, 4, 8, 16, 32] {
         heights |= heights >> by & can_enter;
         can_enter &= can_enter >> by;
     }

@@ -11,18 +11,18 @@ const END: u32 = u32::MAX;
 /// Leads by their estimates. In a bucket the latest comes first, so that ties are followed to their end.
 pub(super) struct OpenList {
     lowest: u64,
-    /// A bit for each bucket that has leads, the first lead of each such bucket, and the lead after each lead.
+    /// A bit for each bucket that has leads, the first entry of each such bucket, and the entries: a lead, and the entry after it.
     filled: [u64; WORDS],
     firsts: Box<[u32; RING]>,
-    links: Vec<u32>,
+    entries: Vec<[u32; 2]>,
     /// The leads that were beyond the ring, as one by a slow dig is.
     distant: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 impl Default for OpenList {
     fn default() -> Self {
-        let (lowest, links, distant) = Default::default();
-        Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), links, distant }
+        let (lowest, entries, distant) = Default::default();
+        Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), entries, distant }
     }
 }
 
@@ -30,24 +30,23 @@ impl OpenList {
     /// Starts again with lead 0.
     pub fn restart(&mut self, estimate: u64) {
         (self.lowest, self.filled) = (estimate, [0; WORDS]);
-        self.links.clear();
+        self.entries.clear();
         self.distant.clear();
-        self.push(estimate);
+        self.push(0, estimate);
     }
 
-    /// Adds the lead with the next number.
     #[inline]
-    pub fn push(&mut self, estimate: u64) {
-        let (lead, estimate) = (self.links.len() as u32, estimate.max(self.lowest));
+    pub fn push(&mut self, lead: u32, estimate: u64) {
+        let estimate = estimate.max(self.lowest);
         if estimate - self.lowest >= RING as u64 {
-            self.distant.push(Reverse((estimate, lead)));
-            return self.links.push(END);
+            return self.distant.push(Reverse((estimate, lead)));
         }
         let bucket = estimate as usize % RING;
         let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
-        self.links.push(if *word & bit == 0 { END } else { self.firsts[bucket] });
+        let after = std::hint::select_unpredictable(*word & bit == 0, END, self.firsts[bucket]);
         *word |= bit;
-        self.firsts[bucket] = lead;
+        self.firsts[bucket] = self.entries.len() as u32;
+        self.entries.push([lead, after]);
     }
 
     #[inline]
@@ -62,9 +61,9 @@ impl OpenList {
         }
         self.lowest = near?;
         let bucket = self.lowest as usize % RING;
-        let lead = self.firsts[bucket];
-        self.firsts[bucket] = self.links[lead as usize];
-        self.filled[bucket / 64] &= !(u64::from(self.firsts[bucket] == END) << (bucket % 64));
+        let [lead, after] = self.entries[self.firsts[bucket] as usize];
+        self.firsts[bucket] = after;
+        self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
         Some(lead)
     }
 
@@ -98,8 +97,8 @@ mod tests {
             while estimates.len() < 5000 && (waiting.is_empty() || rng.u8(..20) < 11) {
                 let rise = [rng.u64(..3), rng.u64(..300), rng.u64(4090..4100), rng.u64(..20_000)][rng.usize(..4)];
                 waiting.push(estimates.len() as u32);
+                open.push(estimates.len() as u32, estimate + rise);
                 estimates.push(estimate + rise);
-                open.push(estimate + rise);
             }
         }
         assert!(waiting.is_empty() && estimates.len() == 5000);

@@ -5,16 +5,17 @@ use rustc_hash::FxHashMap;
 use super::lattice::Lattice;
 use super::still::Still;
 use super::strata::{HARD, HAZARD, KINDS, Kinds, LADDER, LIQUID, PLATFORM, Strata, WALL};
+use super::stretch::Stretch;
 use crate::base::error::Result;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::data::grid::{Bounds, Layout, Region, kernels};
 use crate::readers::character::abilities::MobSettings;
-use crate::readers::character::cells::TerrainCells;
+use crate::readers::character::cells::{LONGEST_RUN, TerrainCells, toe};
 use crate::readers::character::{CharacterSettings, Footing};
 use crate::terrain::Terrain;
 
-/// How far from a box the controller looks to tell a slope, or a layer that it wades through.
-pub(super) const SLOPE_MARGIN: i32 = 12;
+/// The bit that marks a column's slot as out of date.
+const UNKNOWN: u16 = 1 << 15;
 
 /// A bit for each of some places above each other, with the lowest in bit 0.
 #[derive(Clone, Copy, Default)]
@@ -36,9 +37,9 @@ pub(super) struct Heights<T> {
 #[derive(Default)]
 struct Tile {
     strata: Option<Strata>,
-    /// For each column, its place in `known` plus one, or zero.
+    /// For each column, its place in `words`. It is all ones if there is none yet.
     slots: Vec<u16>,
-    known: Vec<Option<Heights<u64>>>,
+    words: Vec<Heights<u64>>,
 }
 
 pub(super) struct Places<const N: usize> {
@@ -50,8 +51,9 @@ pub(super) struct Places<const N: usize> {
     /// By their least cells.
     numbers: FxHashMap<IVector<N>, usize>,
     tiles: Vec<Tile>,
-    /// The last tile to be asked for at an even height, and at an odd one.
-    latest: [(IVector<N>, usize); 2],
+    /// The last tiles to be asked for, each in a slot that no tile near it shares.
+    latest: [(IVector<N>, usize); 64],
+    pub stretch: Stretch,
 }
 
 impl<const N: usize> Places<N> {
@@ -71,7 +73,8 @@ impl<const N: usize> Places<N> {
             kinds,
             numbers: FxHashMap::default(),
             tiles: Vec::new(),
-            latest: [(IVector::splat(1), 0); 2],
+            latest: [(IVector::splat(1), 0); 64],
+            stretch: Stretch::default(),
         })
     }
 
@@ -79,25 +82,29 @@ impl<const N: usize> Places<N> {
         self.tiles.len()
     }
 
-    pub fn is_infinite(&self) -> bool {
-        self.still.terrain.grid().is_infinite()
-    }
-
     /// Whether a box at a place is as near as it can be to a chunk that is not loaded.
     pub fn is_at_edge(&self, place: IVector<N>) -> bool {
-        !self.still.terrain.grid().has_loaded(&self.lattice.cells(place).grown(2))
+        let grid = self.still.terrain.grid();
+        grid.is_infinite() && !grid.has_loaded(&self.lattice.cells(place).grown(2))
     }
 
-    /// How far from a box a cell can be, and still decide what it is there.
-    pub fn margin(&self) -> i32 {
-        if self.lattice.feels_slopes { SLOPE_MARGIN } else { 1 }
+    /// How far from a box a cell can be along each axis, and still decide what it is there.
+    pub fn margin(&self) -> IVector<N> {
+        if self.lattice.feels_slopes { IVector::splat(LONGEST_RUN).with(Y, 2 * LONGEST_RUN) } else { IVector::splat(1) }
+    }
+
+    /// The places that depend on some cells.
+    pub fn felt_from(&self, cells: &Region<N>) -> Region<N> {
+        // Powder is strewn or not by its depth, which is up to a step.
+        let margin = self.margin() + IVector::vertical(self.lattice.step);
+        Region::new(Vector(cells.min) - self.lattice.size + IVector::splat(1) - margin, Vector(cells.max) + margin)
     }
 
     /// Forgets all that depends on some cells.
     pub fn forget(&mut self, cells: &Region<N>) {
-        // Powder is strewn or not by its depth, which is up to a step.
-        let cells = cells.grown(self.lattice.step);
-        let places = self.lattice.places_near(&cells, self.margin());
+        self.stretch = Stretch::default();
+        let (places, strewn) = (self.felt_from(cells), IVector::vertical(self.lattice.step));
+        let cells = Region::new(Vector(cells.min) - strewn, Vector(cells.max) + strewn);
         let boxes = Region::<N>::new(
             IVector::<N>::from_fn(|axis| places.min[axis].div_euclid(Self::TILE[axis])),
             IVector::<N>::from_fn(|axis| (places.max[axis] - 1).div_euclid(Self::TILE[axis]) + 1),
@@ -108,35 +115,28 @@ impl<const N: usize> Places<N> {
             tile.strata.take_if(|_| region.meets(&cells));
             let mut columns = region.intersection(&places);
             columns.max[Y] = columns.min[Y] + i32::from(!tile.slots.is_empty());
-            for slot in columns.iter().filter_map(|place| tile.slots[Self::column_of(place)].checked_sub(1)) {
-                tile.known[usize::from(slot)] = None;
-            }
+            columns.iter().for_each(|place| tile.slots[Self::column_of(place)] |= UNKNOWN);
         }
     }
 
     /// What is so of one place.
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, place: IVector<N>) -> Heights<bool> {
         self.word(place).map(|word| word >> (place[Y] & 63) & 1 == 1)
     }
 
-    /// The 128 places from one up.
-    #[inline]
-    pub fn window(&mut self, place: IVector<N>) -> Heights<u128> {
-        let [low, middle, high] = [0, 64, 128].map(|up| self.word(place + IVector::vertical(up)));
-        let by = (place[Y] & 63) as u32;
-        let join = |of: fn(&Heights<u64>) -> u64| {
-            (u128::from(of(&low)) | u128::from(of(&middle)) << 64) >> by | u128::from(of(&high)) << 1 << (127 - by)
-        };
-        Heights {
-            free: join(|it| it.free),
-            floored: join(|it| it.floored),
-            risky: join(|it| it.risky),
-            swims: join(|it| it.swims),
-            climbs: join(|it| it.climbs),
-            hard: 0,
-            steep: join(|it| it.steep),
+    /// The 128 places from one up. Only the first `count` are sure to be filled in.
+    #[inline(always)]
+    pub fn window(&mut self, place: IVector<N>, count: i32) -> Heights<u128> {
+        let by = place[Y] & 63;
+        let mut window = self.word(place).map(|word| u128::from(word >> by));
+        for up in [64, 128] {
+            if up - by < count {
+                let above = self.word(place + IVector::vertical(up)).map(|word| u128::from(word) << (up - by));
+                window = window.zip(&above, |low, high| low | high);
+            }
         }
+        window
     }
 
     /// What holds the character at a place, if anything does.
@@ -177,48 +177,67 @@ impl<const N: usize> Places<N> {
         Layout::index(cell.with(Y, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn tile(&mut self, cell: IVector<N>) -> (IVector<N>, usize) {
         let first = Vector::from_fn(|axis| cell[axis] & -Self::TILE[axis]);
-        let latest = &mut self.latest[(cell[Y] >> 6 & 1) as usize];
-        if latest.0 != first {
-            let number = *self.numbers.entry(first).or_insert_with(|| {
-                self.tiles.push(Tile::default());
-                self.tiles.len() - 1
-            });
-            *latest = (first, number);
+        let slot = (0..N).fold(0, |slot, axis| slot * 4 + (cell[axis] >> Self::TILE[axis].ilog2() & 3) as usize) % 64;
+        if self.latest[slot].0 != first {
+            self.latest[slot] = (first, self.find_tile(first));
         }
-        *latest
-    }
-
-    #[inline]
-    fn word(&mut self, place: IVector<N>) -> Heights<u64> {
-        let (number, column) = (self.tile(place).1, Self::column_of(place));
-        let tile = &self.tiles[number];
-        let slot = tile.slots.get(column).and_then(|slot| slot.checked_sub(1));
-        slot.and_then(|slot| tile.known[usize::from(slot)]).unwrap_or_else(|| self.find_word(place, number, column))
+        (first, self.latest[slot].1)
     }
 
     #[inline(never)]
-    fn find_word(&mut self, place: IVector<N>, number: usize, column: usize) -> Heights<u64> {
-        let word = self.work_out(place.with(Y, place[Y] & -64));
-        let tile = &mut self.tiles[number];
-        tile.slots.resize(64 * Layout::<N>::LAYER_WORDS, 0);
-        if tile.slots[column] == 0 {
-            tile.known.push(None);
-            tile.slots[column] = tile.known.len() as u16;
-        }
-        tile.known[usize::from(tile.slots[column] - 1)] = Some(word);
-        word
+    fn find_tile(&mut self, first: IVector<N>) -> usize {
+        *self.numbers.entry(first).or_insert_with(|| {
+            self.tiles.push(Tile::default());
+            self.tiles.len() - 1
+        })
     }
 
-    fn strata(&mut self, cell: IVector<N>) -> [u64; KINDS] {
+    /// The 64 places that one is among, from a height that 64 divides.
+    #[inline(always)]
+    pub fn word(&mut self, place: IVector<N>) -> &Heights<u64> {
+        let (number, column) = (self.tile(place).1, Self::column_of(place));
+        let tile = &self.tiles[number];
+        let slot = match tile.slots.get(column) {
+            Some(&slot) if slot < UNKNOWN => slot,
+            _ => self.find_word(place, number, column),
+        };
+        &self.tiles[number].words[usize::from(slot)]
+    }
+
+    #[inline(never)]
+    fn find_word(&mut self, place: IVector<N>, number: usize, column: usize) -> u16 {
+        let word = self.work_out(place.with(Y, place[Y] & -64));
+        let Tile { slots, words, .. } = &mut self.tiles[number];
+        slots.resize(64 * Layout::<N>::LAYER_WORDS, u16::MAX);
+        if slots[column] == u16::MAX {
+            slots[column] = words.len() as u16;
+            words.push(word);
+        }
+        slots[column] &= !UNKNOWN;
+        words[usize::from(slots[column])] = word;
+        slots[column]
+    }
+
+    #[inline(always)]
+    fn strata(&mut self, cell: IVector<N>) -> &Strata {
         let (first, number) = self.tile(cell);
-        let read = || {
+        self.tiles[number].strata.get_or_insert_with(|| {
             let tile = Region::new(first, first + Self::TILE);
             Strata::of(&self.still.terrain, tile, &self.kinds, (&self.character, &self.lattice))
-        };
-        self.tiles[number].strata.get_or_insert_with(read).column(Self::column_of(cell))
+        })
+    }
+
+    /// The cells of each kind in a column, from the row below a word's lowest up.
+    #[inline(always)]
+    fn rows(&mut self, lowest: IVector<N>) -> [u128; KINDS] {
+        let (mut rows, column) = ([0; KINDS], Self::column_of(lowest));
+        self.strata(lowest - IVector::vertical(64)).each_kind(column, |kind, it| rows[kind] = u128::from(it >> 63));
+        self.strata(lowest).each_kind(column, |kind, it| rows[kind] |= u128::from(it) << 1);
+        self.strata(lowest + IVector::vertical(64)).each_kind(column, |kind, it| rows[kind] |= u128::from(it) << 65);
+        rows
     }
 
     fn work_out(&mut self, lowest: IVector<N>) -> Heights<u64> {
@@ -227,24 +246,24 @@ impl<const N: usize> Places<N> {
         let mut around = footprint.grown(1);
         (around.min[Y], around.max[Y]) = (lowest[Y], lowest[Y] + 1);
         let middle = lowest + size.map(|side| side / 2).horizontal();
-        // Each is what any column under the box has, from the row below the lowest place up.
-        let (mut under, mut beside, mut wet) = ([0; KINDS], 0, 0);
+        // Each is what any column under the box has.
+        let (mut under, mut beside, mut walls_beside, mut wet) = ([0; KINDS], 0, 0, 0);
         for column in around.iter() {
-            let [below, own, above] = [-64, 0, 64].map(|up| self.strata(column + IVector::vertical(up)));
-            let mut rows: [u128; KINDS] = std::array::from_fn(|kind| {
-                u128::from(below[kind] >> 63) | u128::from(own[kind]) << 1 | u128::from(above[kind]) << 65
-            });
-            beside |= rows[HAZARD];
+            let mut rows = self.rows(column);
+            (beside, walls_beside) = (beside | rows[HAZARD], walls_beside | rows[WALL]);
             if footprint.contains(column) {
                 let tops = |cells: u128| cells & !(cells >> 1);
                 rows[PLATFORM] = tops(rows[PLATFORM] & rows[LADDER]) | tops(rows[PLATFORM] & !rows[LADDER]);
-                under = std::array::from_fn(|kind| under[kind] | rows[kind]);
+                (0..KINDS).for_each(|kind| under[kind] |= rows[kind]);
             }
             wet = if column == middle { rows[LIQUID] } else { wet };
         }
-        let in_rows = |cells: u128, rows: i32| (1..=rows).fold(0, |any, row| any | (cells >> row) as u64);
         let (free, floored) = (!in_rows(under[WALL], size[Y]), (under[WALL] | under[PLATFORM]) as u64);
-        let stands = kernels::ones(if self.lattice.feels_slopes && !self.lattice.flies { free & floored } else { 0 });
+        // A slope is steep only if it rises within a toehold of the feet.
+        let may_rise = if toe(self.character.max_slope) == 1 { in_rows(walls_beside, 1) } else { u64::MAX };
+        let stands = if self.lattice.feels_slopes && !self.lattice.flies { free & floored } else { 0 };
+        let slides = |&y: &usize| self.slides(lowest + IVector::vertical(y as i32));
+        debug_assert!(!kernels::ones(stands & !may_rise).any(|y| slides(&y)));
         Heights {
             free,
             floored,
@@ -253,17 +272,38 @@ impl<const N: usize> Places<N> {
             swims: free & !in_rows(!wet, self.lattice.wet_rows),
             climbs: free & in_rows(under[LADDER], size[Y]),
             hard: in_rows(under[HARD], size[Y]),
-            steep: stands.filter(|&y| self.slides(lowest + IVector::vertical(y as i32))).map(|y| 1 << y).sum(),
+            steep: kernels::ones(stands & may_rise).filter(slides).map(|y| 1 << y).sum(),
         }
     }
 }
 
+/// The places that have any of some cells in their lowest `rows` rows. The cells are from the row below the lowest place up.
+#[inline]
+fn in_rows(cells: u128, rows: i32) -> u64 {
+    let (mut any, mut covered) = (cells >> 1, 1);
+    while covered < rows && any != 0 {
+        let more = covered.min(rows - covered);
+        (any, covered) = (any | any >> more, covered + more);
+    }
+    any as u64
+}
+
 impl<T: Copy> Heights<T> {
-    #[inline]
-    fn map<U>(self, change: impl Fn(T) -> U) -> Heights<U> {
-        let Self { free, floored, risky, swims, climbs, hard, steep } = self;
-        let [free, floored, risky, swims, climbs, hard, steep] =
-            [free, floored, risky, swims, climbs, hard, steep].map(change);
-        Heights { free, floored, risky, swims, climbs, hard, steep }
+    #[inline(always)]
+    fn map<U>(&self, change: impl Fn(T) -> U) -> Heights<U> {
+        self.zip(self, |it, _| change(it))
+    }
+
+    #[inline(always)]
+    fn zip<U>(&self, other: &Self, join: impl Fn(T, T) -> U) -> Heights<U> {
+        Heights {
+            free: join(self.free, other.free),
+            floored: join(self.floored, other.floored),
+            risky: join(self.risky, other.risky),
+            swims: join(self.swims, other.swims),
+            climbs: join(self.climbs, other.climbs),
+            hard: join(self.hard, other.hard),
+            steep: join(self.steep, other.steep),
+        }
     }
 }

@@ -37,6 +37,7 @@ impl<const N: usize> Places<N> {
         character.footing = footing;
         let (airspace, seconds) = (lattice.airspace(from, step.to), terrain.settings().tick_length.clamp(0.008, 0.1));
         let mut hazards = Probe::new(terrain.grid(), &self.mob.avoids);
+        let is_safe = !hazards.has_any(&airspace);
         for _ in 0..MOST_STEPS {
             let intent = route.steer(&character, seconds)?.intent;
             if route.is_finished() || route.is_lost() {
@@ -45,7 +46,7 @@ impl<const N: usize> Places<N> {
             let fell = character.step(terrain, intent, seconds)?.fell;
             let cells = lattice.space.cells_under(&character.bounds())?;
             let has_fallen_far = fell.is_some_and(|height| height > self.mob.max_drop + self.character.jump_height);
-            if has_fallen_far || !airspace.encloses(&cells) || hazards.has_any(&cells) {
+            if has_fallen_far || !airspace.encloses(&cells) || (!is_safe && hazards.has_any(&cells)) {
                 return Ok(false);
             }
         }

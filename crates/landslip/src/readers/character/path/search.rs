@@ -1,22 +1,17 @@
 //! A* over the graph. Its work, and so its result, is the same whatever the graph knew before.
 
-use super::graph::Graph;
+use std::ops::Range;
+
+use super::graph::{Edge, Graph, Node};
 use super::lattice::DEEPEST_DROP;
 use super::open::OpenList;
+use super::places::{Heights, Places};
 use super::route::{Move, RouteEnd, Waypoint};
-use crate::base::vector::{IVector, Vector, Y};
+use crate::base::vector::{IVector, Vector, X, Y};
 use crate::data::grid::{Region, beside};
 
 /// The work that a rehearsal counts for. Looking at a place is one.
 const REHEARSAL: u32 = 8;
-
-/// What a search knows of a node. It is of an earlier search unless it has this one's number.
-#[derive(Clone, Copy, Default)]
-struct Visit {
-    search: u32,
-    /// The least price of a sure way there, or zero once it is closed.
-    bound: u32,
-}
 
 /// A way to a node.
 #[derive(Clone, Copy)]
@@ -26,15 +21,39 @@ struct Lead {
     /// The lead that this goes on from, and the edge that it takes.
     parent: u32,
     edge: u32,
+    way: Way,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Sure,
+    /// It has yet to be rehearsed.
+    Airborne,
+    /// The edge is the last of the run that follows the parent.
+    Run,
 }
 
 /// Buffers that are used again.
 #[derive(Default)]
 pub(super) struct Search {
-    number: u32,
-    visits: Vec<Visit>,
+    /// For each node, the least price of a sure way there, or zero once it is closed. All are the greatest between searches.
+    bounds: Vec<u32>,
+    /// The nodes that have a bound and no lead.
+    passed: Vec<u32>,
     leads: Vec<Lead>,
     open: OpenList,
+    /// The edges of a node that are better ways than those known, or the leads of a route.
+    chosen: Vec<u32>,
+}
+
+/// How far a search has come.
+struct Progress<const N: usize> {
+    goal: Goal<N>,
+    work: u32,
+    budget: u32,
+    /// The square of the least distance to the goal, and the lead that has come there.
+    nearest: (u64, u32),
+    has_met_edge: bool,
 }
 
 /// A place, and how far from it along each axis a route may end.
@@ -52,83 +71,174 @@ impl Search {
         goal: Goal<N>,
         budget: u32,
     ) -> (Vec<Waypoint<N>>, RouteEnd) {
-        self.number = self.number.checked_add(1).unwrap_or_else(|| {
-            self.visits.clear();
-            1
-        });
-        self.leads.clear();
-        self.leads.push(Lead { node: graph.node(start), cost: 1, parent: 0, edge: 0 });
+        self.leads.push(Lead { node: graph.node(start), cost: 1, parent: 0, edge: 0, way: Way::Sure });
         self.open.restart(graph.places.lattice.least_cost(start, goal.place));
-        self.visits.resize(graph.nodes.len(), Visit::default());
-        let (mut work, mut nearest, mut end) = (0u32, (f64::INFINITY, 0), RouteEnd::Unreachable);
-        let (near_goal, is_infinite) = (Region::of_cell(goal.place).grown(goal.slack), graph.places.is_infinite());
+        self.bounds.resize(graph.nodes.len(), u32::MAX);
+        let mut progress = Progress { goal, work: 0, budget, nearest: (u64::MAX, 0), has_met_edge: false };
+        let (last, end) = self.explore(graph, &mut progress);
+        let waypoints = self.waypoints(graph, last);
+        let bounded = self.leads.drain(..).map(|lead| lead.node).chain(self.passed.drain(..));
+        bounded.for_each(|node| self.bounds[node as usize] = u32::MAX);
+        (waypoints, end)
+    }
+
+    /// The lead that the route ends with, and why it does.
+    fn explore<const N: usize>(&mut self, graph: &mut Graph<N>, progress: &mut Progress<N>) -> (u32, RouteEnd) {
+        let near_goal = Region::of_cell(progress.goal.place).grown(progress.goal.slack);
         while let Some(number) = self.open.pop() {
-            let Lead { node, cost, parent, edge } = self.leads[number as usize];
-            if self.bound(node) == 0 {
+            let Lead { node, cost, parent, edge, way } = self.leads[number as usize];
+            if cost > self.bounds[node as usize] {
                 continue;
             }
-            if number > 0 && graph.edges[edge as usize].by.is_airborne() {
-                work = work.saturating_add(REHEARSAL);
+            if way == Way::Airborne {
+                progress.work = progress.work.saturating_add(REHEARSAL);
                 if !graph.works(self.leads[parent as usize].node, edge) {
                     continue;
                 }
             }
-            self.visits[node as usize] = Visit { search: self.number, bound: 0 };
+            self.bounds[node as usize] = 0;
             let place = graph.nodes[node as usize].place;
             if near_goal.contains(place) {
-                return (self.waypoints(graph, number), RouteEnd::Goal);
+                return (number, RouteEnd::Goal);
             }
-            let distance = (place.as_f64() - goal.place.as_f64()).length_squared();
-            nearest = if distance < nearest.0 { (distance, number) } else { nearest };
-            if work >= budget {
-                end = RouteEnd::Budget;
-                break;
+            progress.come_to(place, number);
+            if progress.work >= progress.budget {
+                return (progress.nearest.1, RouteEnd::Budget);
             }
-            work += 1;
-            if is_infinite && end == RouteEnd::Unreachable && graph.places.is_at_edge(place) {
-                end = RouteEnd::Unloaded;
-            }
-
-            let edges = graph.edges_of(node);
-            if self.visits.len() < graph.nodes.len() {
-                self.visits.resize(graph.nodes.len(), Visit::default());
-            }
-            for (edge, step) in edges.clone().zip(&graph.edges[edges.start as usize..edges.end as usize]) {
-                let cost = cost.saturating_add(step.cost);
-                if cost >= self.bound(step.to) {
-                    continue;
-                }
-                if !step.by.is_airborne() {
-                    self.visits[step.to as usize] = Visit { search: self.number, bound: cost };
-                }
-                let rest = graph.places.lattice.least_cost(graph.nodes[step.to as usize].place, goal.place);
-                self.open.push(u64::from(cost) + rest);
-                self.leads.push(Lead { node: step.to, cost, parent: number, edge });
-            }
+            progress.work += 1;
+            self.expand(graph, number, progress);
         }
-        (self.waypoints(graph, nearest.1), end)
+        (progress.nearest.1, if progress.has_met_edge { RouteEnd::Unloaded } else { RouteEnd::Unreachable })
     }
 
     #[inline]
-    fn bound(&self, node: u32) -> u32 {
-        let visit = self.visits[node as usize];
-        if visit.search == self.number { visit.bound } else { u32::MAX }
+    fn edges_of<const N: usize>(&mut self, graph: &mut Graph<N>, node: u32) -> Range<u32> {
+        graph.known_edges(node).unwrap_or_else(|| {
+            let edges = graph.edges_of(node);
+            self.bounds.resize(graph.nodes.len(), u32::MAX);
+            edges
+        })
     }
 
-    fn waypoints<const N: usize>(&self, graph: &mut Graph<N>, last: u32) -> Vec<Waypoint<N>> {
-        let chain = std::iter::successors(Some(last), |&lead| (lead > 0).then(|| self.leads[lead as usize].parent));
-        let waypoint = |number: u32| {
-            let Lead { node, edge, .. } = self.leads[number as usize];
-            graph.edges_of(node);
-            let edge = (number > 0).then(|| graph.edges[edge as usize]);
-            let (by, cost) = edge.map_or((Move::Walk, 0), |edge| (edge.by, edge.cost));
-            let node = &graph.nodes[node as usize];
-            graph.places.lattice.waypoint(node.place, node.footing, by, cost)
+    /// Opens a lead for each move that is a better way to where it goes.
+    #[inline]
+    fn expand<const N: usize>(&mut self, graph: &mut Graph<N>, parent: u32, progress: &mut Progress<N>) {
+        let Lead { node, cost, .. } = self.leads[parent as usize];
+        let edges = self.edges_of(graph, node);
+        let Node { place, is_at_edge, .. } = graph.nodes[node as usize];
+        progress.has_met_edge |= is_at_edge;
+        // No processor can guess which are better, so they are picked out without a branch.
+        if self.chosen.len() < edges.len() {
+            self.chosen.resize(edges.len(), 0);
+        }
+        let (mut count, chosen, bounds) = (0, &mut self.chosen[..], &self.bounds[..]);
+        for (edge, step) in edges.clone().zip(&graph.edges[edges.start as usize..edges.end as usize]) {
+            chosen[count] = edge;
+            count += usize::from(cost.saturating_add(step.cost) < bounds[step.to as usize]);
+        }
+        for chosen in 0..count {
+            let edge = self.chosen[chosen];
+            let step = graph.edges[edge as usize];
+            let way = if step.by.is_airborne() { Way::Airborne } else { Way::Sure };
+            let (mut lead, mut end) =
+                (Lead { node: step.to, cost: cost + step.cost, parent, edge, way }, step.end(place));
+            if way == Way::Sure {
+                self.lower_bound(lead.node, lead.cost);
+                if N == 2 && progress.may_run(place, end) {
+                    let Some(further) = self.run_on(graph, node, (lead, end), progress) else { continue };
+                    (lead, end) = further;
+                }
+            }
+            graph.prefetch(lead.node);
+            let rest = graph.places.lattice.least_cost(end, progress.goal.place);
+            self.open.push(self.leads.len() as u32, u64::from(lead.cost) + rest);
+            self.leads.push(lead);
+        }
+    }
+
+    /// Notes the price of a sure way to a node, and says whether it is the best so far.
+    #[inline]
+    fn lower_bound(&mut self, node: u32, cost: u32) -> bool {
+        let bound = &mut self.bounds[node as usize];
+        cost < std::mem::replace(bound, cost.min(*bound))
+    }
+
+    /// Takes a lead on to the end of a run, if one follows it. There is none left if a better way there is known.
+    #[inline]
+    fn run_on<const N: usize>(
+        &mut self,
+        graph: &mut Graph<N>,
+        from: u32,
+        (lead, place): (Lead, IVector<N>),
+        progress: &mut Progress<N>,
+    ) -> Option<(Lead, IVector<N>)> {
+        let run = graph.run_after([from, lead.node]).filter(|run| run.length <= progress.budget - progress.work);
+        if self.bounds.len() < graph.nodes.len() {
+            self.bounds.resize(graph.nodes.len(), u32::MAX);
+        }
+        let Some(run) = run else { return Some((lead, place)) };
+        let Edge { to, cost: last_cost, .. } = graph.edges[run.edge as usize];
+        let (cost, parent) = (lead.cost.saturating_add(run.cost), self.leads.len() as u32);
+        self.leads.push(lead);
+        progress.work += run.length;
+        // Or else the search would walk back into the run from its end.
+        self.lower_bound(run.from, cost - last_cost);
+        self.passed.push(run.from);
+        self.lower_bound(to, cost).then(|| {
+            progress.come_to(run.place, parent + 1);
+            (Lead { node: to, cost, parent, edge: run.edge, way: Way::Run }, run.place)
+        })
+    }
+
+    fn waypoints<const N: usize>(&mut self, graph: &mut Graph<N>, last: u32) -> Vec<Waypoint<N>> {
+        // Every other node of the route has had its edges asked for, which brings its footing up to date.
+        graph.edges_of(self.leads[last as usize].node);
+        let (graph, leads) = (&*graph, &self.leads);
+        let before = |lead: &Lead| match (lead.way, &leads[lead.parent as usize]) {
+            (Way::Run, first) => graph.runs.between([leads[first.parent as usize].node, first.node]),
+            _ => &[],
         };
-        let mut waypoints = Vec::with_capacity(chain.clone().count());
-        waypoints.extend(chain.map(waypoint));
-        waypoints.reverse();
+        let (mut number, mut count) = (last, 1);
+        self.chosen.clear();
+        while number > 0 {
+            let lead = &leads[number as usize];
+            self.chosen.push(number);
+            (number, count) = (lead.parent, count + 1 + before(lead).len());
+        }
+        let mut waypoints = Vec::with_capacity(count);
+        waypoints.push(graph.waypoint(leads[0].node, Move::Walk, 0));
+        for lead in self.chosen.iter().rev().map(|&number| &leads[number as usize]) {
+            if lead.way == Way::Run {
+                waypoints.extend_from_slice(before(lead));
+            }
+            let Edge { by, cost, .. } = graph.edges[lead.edge as usize];
+            waypoints.push(graph.waypoint(lead.node, by, cost));
+        }
         waypoints
+    }
+}
+
+impl<const N: usize> Goal<N> {
+    /// The square of the distance from a place.
+    #[inline]
+    fn distance(&self, place: IVector<N>) -> u64 {
+        (0..N).map(|axis| (i64::from(place[axis]) - i64::from(self.place[axis])).pow(2) as u64).sum()
+    }
+}
+
+impl<const N: usize> Progress<N> {
+    /// Whether a move heads for the goal, and a run after it cannot pass that, or pass right above or below it.
+    #[inline]
+    fn may_run(&self, from: IVector<N>, to: IVector<N>) -> bool {
+        let Goal { place, slack } = self.goal;
+        let bucket = |x: i32| x.div_euclid(Graph::<N>::BUCKET);
+        (to[X] > from[X] && bucket(to[X]) < bucket(place[X] - slack))
+            || (to[X] < from[X] && bucket(to[X]) > bucket(place[X] + slack))
+    }
+
+    #[inline]
+    fn come_to(&mut self, place: IVector<N>, lead: u32) {
+        self.nearest = self.nearest.min((self.goal.distance(place), lead));
     }
 }
 
@@ -144,15 +254,16 @@ impl<const N: usize> Graph<N> {
         if self.places.footing(here).is_some() {
             return Some(nearest);
         }
-        let mut near: Vec<_> = around.iter().collect();
-        near.sort_by(|a, b| a.as_f64().distance(exact).total_cmp(&b.as_f64().distance(exact)));
         let places = &mut self.places;
-        let held = near.iter().copied().find(|&place| {
-            let there = places.at(place);
-            places.footing(there).is_some()
-        });
-        held.or_else(|| {
-            let free = near.into_iter().find(|&place| places.at(place).free)?;
+        let nearest_where = |places: &mut Places<N>, will_do: fn(&Places<N>, Heights<bool>) -> bool| {
+            let fitting = around.iter().filter(|&place| {
+                let there = places.at(place);
+                will_do(places, there)
+            });
+            fitting.min_by(|a, b| a.as_f64().distance(exact).total_cmp(&b.as_f64().distance(exact)))
+        };
+        nearest_where(places, |places, there| places.footing(there).is_some()).or_else(|| {
+            let free = nearest_where(places, |_, there| there.free)?;
             let mut place = places.fall(free, DEEPEST_DROP)?;
             for _ in 0..DEEPEST_DROP {
                 let there = places.at(place);

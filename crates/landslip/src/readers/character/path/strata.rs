@@ -53,6 +53,7 @@ impl Kinds {
 pub(super) struct Strata([Vec<u64>; KINDS]);
 
 impl Strata {
+    #[inline(never)]
     pub fn of<const N: usize>(
         still: &Terrain<N>,
         tile: Region<N>,
@@ -89,9 +90,12 @@ impl Strata {
         strata
     }
 
-    #[inline]
-    pub fn column(&self, number: usize) -> [u64; KINDS] {
-        std::array::from_fn(|kind| self.0[kind].get(number).copied().unwrap_or(0))
+    /// Visits a column's word for each kind that the tile has.
+    #[inline(always)]
+    pub fn each_kind(&self, column: usize, mut visit: impl FnMut(usize, u64)) {
+        for kind in 0..KINDS {
+            self.0[kind].get(column).into_iter().for_each(|&word| visit(kind, word));
+        }
     }
 
     /// Only the cells that differ from the one below are visited, so solid ground costs nothing.
