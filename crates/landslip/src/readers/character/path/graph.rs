@@ -19,7 +19,10 @@ const MOST_NODES: usize = 1 << 20;
 const MOST_EDGES: usize = 1 << 23;
 const MOST_RUNS: usize = 1 << 16;
 const MOST_TILES: usize = 1 << 12;
+/// A bucket takes so many numbers for its nodes at a time, so that neighbors are near each other in memory.
+const GROUP: u32 = 16;
 
+#[derive(Clone)]
 pub(super) struct Node<const N: usize> {
     pub place: IVector<N>,
     /// Whether the fields below are up to date.
@@ -29,6 +32,19 @@ pub(super) struct Node<const N: usize> {
     pub is_at_edge: bool,
     has_rehearsed: bool,
     edge_count: u16,
+}
+
+impl<const N: usize> Node<N> {
+    fn unknown(place: IVector<N>) -> Self {
+        Self {
+            place,
+            is_known: false,
+            footing: Footing::Grounded,
+            is_at_edge: false,
+            has_rehearsed: false,
+            edge_count: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +80,8 @@ pub(super) struct Graph<const N: usize> {
 impl<const N: usize> Graph<N> {
     /// The edge of the boxes by which nodes are found when cells change.
     pub const BUCKET: i32 = if N == 2 { 32 } else { 8 };
+    /// So many edges can be read from any edge on, as the list ends in blanks.
+    pub const LANES: usize = if N == 2 { 4 } else { 8 };
 
     pub fn new(places: Places<N>) -> Self {
         let (nodes, first_edges, edges, works, numbers, buckets, runs, steps) = Default::default();
@@ -84,18 +102,15 @@ impl<const N: usize> Graph<N> {
 
     pub fn node(&mut self, place: IVector<N>) -> u32 {
         *self.numbers.entry(place).or_insert_with(|| {
-            let number = self.nodes.len() as u32;
-            let footing = Footing::Grounded;
-            self.nodes.push(Node {
-                place,
-                is_known: false,
-                footing,
-                is_at_edge: false,
-                has_rehearsed: false,
-                edge_count: 0,
+            let bucket = self.buckets.entry(Self::bucket_of(place)).or_default();
+            let number = bucket.last().map(|last| last + 1).filter(|next| next % GROUP != 0).unwrap_or_else(|| {
+                let count = self.nodes.len() + GROUP as usize;
+                self.nodes.resize(count, Node::unknown(place));
+                self.first_edges.resize(count, 0);
+                count as u32 - GROUP
             });
-            self.first_edges.push(0);
-            self.buckets.entry(Self::bucket_of(place)).or_default().push(number);
+            self.nodes[number as usize].place = place;
+            bucket.push(number);
             number
         })
     }
@@ -123,8 +138,7 @@ impl<const N: usize> Graph<N> {
     pub fn prefetch(&self, node: u32) {
         let first = self.first_edges[node as usize] as usize;
         prefetch_index(&self.nodes, node as usize);
-        prefetch_index(&self.edges, first);
-        prefetch_index(&self.edges, first + 5);
+        [0, Self::LANES / 2, Self::LANES - 1].into_iter().for_each(|lane| prefetch_index(&self.edges, first + lane));
     }
 
     #[inline(never)]
@@ -133,9 +147,10 @@ impl<const N: usize> Graph<N> {
         self.places.moves(place, &mut steps);
         // The old room is used again, as that keeps the edges of neighbors together.
         let old = self.last_edges(node);
-        let first = if steps.len() <= old.len() { old.start } else { self.edges.len() as u32 };
+        let first =
+            if steps.len() <= old.len() { old.start } else { self.edges.len().saturating_sub(Self::LANES) as u32 };
         let edges = first..first + steps.len() as u32;
-        let count = self.edges.len().max(edges.end as usize);
+        let count = self.edges.len().max(edges.end as usize + Self::LANES);
         self.edges.resize(count, Edge { to: 0, cost: 0, by: Move::Walk, offset: [0; N] });
         self.works.resize(count, None);
         for (number, Step { to, by, cost, .. }) in (first as usize..).zip(steps.drain(..)) {
@@ -171,7 +186,7 @@ impl<const N: usize> Graph<N> {
             let step = Step { to, footing: self.footing_at(to), by, cost };
             let Node { place, footing, .. } = self.nodes[node as usize];
             self.nodes[node as usize].has_rehearsed = true;
-            let works = self.places.rehearse(place, footing, step).unwrap_or(false);
+            let works = self.places.tries(place, footing, step);
             *self.works[edge as usize].insert(works)
         })
     }

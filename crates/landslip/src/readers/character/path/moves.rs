@@ -1,7 +1,5 @@
 //! The moves from a place. Those through the air are only likely: [`rehearsal`](super::rehearsal) has the last word.
 
-use smallvec::SmallVec;
-
 use super::lattice::{DIAGONAL, STEP, UNIT};
 use super::places::{Heights, Places};
 use super::route::Move;
@@ -84,7 +82,7 @@ impl<const N: usize> Places<N> {
         } else {
             let mut lifts = (1..=self.lattice.step).map(IVector::vertical);
             let lift = lifts.find(|&lift| !self.at(from + lift).free || self.at(next + lift).free)?;
-            (self.at(from + lift).free && self.takes_step(from, axis, way)).then_some(next + lift)?
+            (self.at(from + lift).free && self.takes_step(from, next + lift, axis, way)).then_some(next + lift)?
         };
         self.arrive(to, UNIT, to[Y] - from[Y])
     }
@@ -182,33 +180,34 @@ impl<const N: usize> Places<N> {
             in_the_air[word] = up_to(level + height - first) & !up_to(level - 1 - first);
             within_drop[word] = !up_to(level - self.lattice.drop - 1 - first);
         }
-        let mut landed = SmallVec::<[i32; 8]>::from_iter(can_walk.then_some(level));
-        let mut column = from;
+        // The landings in the column before. The last is nearly always the only one, and is the quickest to ask.
+        let (mut landed, mut last_landing, mut column) = ([0; 3], can_walk.then_some(level), from);
         for distance in 0..self.lattice.arcs[arc].len() {
             column += way;
-            let (highest, before) = (level + self.lattice.arcs[arc][distance], landed.len());
-            let mut from_above = 0;
-            for (word, first) in (0..3).zip([0, 64, 128]).rev() {
-                let entered = (in_the_air[word] & up_to(highest - first)) | sliding[word] | from_above << 63;
-                if entered == 0 {
-                    in_the_air[word] = 0;
+            let highest = level + self.lattice.arcs[arc][distance];
+            let (before, last_before) = (std::mem::take(&mut landed), last_landing.take());
+            let (mut from_above, mut goes_on) = (0, false);
+            for word in (0..3).rev() {
+                if in_the_air[word] | sliding[word] | from_above == 0 {
                     continue;
                 }
+                let first = 64 * word as i32;
+                let entered = (in_the_air[word] & up_to(highest - first)) | sliding[word] | from_above << 63;
                 let there = self.word(column.with(Y, base + first));
                 let open = there.free & !there.risky & within_drop[word];
                 let ends = (there.floored | there.swims) & open;
                 let reached = sink(entered & open, open, ends);
                 (in_the_air[word], sliding[word]) = (reached & !ends, reached & ends & there.steep & !there.swims);
-                from_above = in_the_air[word] & 1;
-                for up in kernels::ones(reached & ends & !sliding[word]).map(|bit| first + bit as i32) {
-                    if landed[..before].iter().all(|earlier| (earlier - up).abs() > step) {
+                (from_above, goes_on) = (in_the_air[word] & 1, goes_on | (in_the_air[word] | sliding[word] != 0));
+                landed[word] = reached & ends & !sliding[word];
+                for up in kernels::ones(landed[word]).map(|bit| first + bit as i32) {
+                    if last_before.is_none_or(|last| (last - up).abs() > step && !has_near(before, up, step)) {
                         self.land(from, column.with(Y, base + up), by, out);
                     }
-                    landed.push(up);
+                    last_landing = Some(up);
                 }
             }
-            landed.drain(..before);
-            if (0..3).all(|word| in_the_air[word] | sliding[word] == 0) {
+            if !goes_on {
                 return;
             }
         }
@@ -241,6 +240,13 @@ impl<const N: usize> Places<N> {
         let cost = self.lattice.dig_price? + UNIT * (to - from).iter().map(|part| part.unsigned_abs()).sum::<u32>();
         Some(Step { to, footing, by: Move::Dig, cost })
     }
+}
+
+/// Whether any of some heights is within reach of one.
+#[inline]
+fn has_near(heights: [u64; 3], height: i32, reach: i32) -> bool {
+    let near = |first: i32| up_to(height + reach - first) & !up_to(height - reach - 1 - first);
+    (0..3).any(|word| heights[word] & near(64 * word as i32) != 0)
 }
 
 /// The bits up to and with one, which may be outside the word.

@@ -49,28 +49,35 @@ impl OpenList {
         self.entries.push([lead, after]);
     }
 
+    /// Takes out the leads with the lowest estimates, for as long as `take` wants more and they are within `spread` of the
+    /// first. Says whether there were any.
     #[inline]
-    pub fn pop(&mut self) -> Option<u32> {
-        let near = self.lowest_in_ring();
-        if let Some(&Reverse((estimate, lead))) = self.distant.peek()
-            && near.is_none_or(|near| estimate < near)
-        {
-            self.distant.pop();
+    pub fn take(&mut self, spread: u64, mut take: impl FnMut(u32) -> bool) -> bool {
+        let near = self.next_in_ring(self.lowest, RING as u64);
+        let far = self.distant.peek().map_or(u64::MAX, |&Reverse((estimate, _))| estimate);
+        let Some(mut estimate) = near.filter(|&near| near <= far) else {
+            let Some(Reverse((estimate, lead))) = self.distant.pop() else { return false };
             self.lowest = estimate;
-            return Some(lead);
+            take(lead);
+            return true;
+        };
+        self.lowest = estimate;
+        loop {
+            let bucket = estimate as usize % RING;
+            let [lead, after] = self.entries[self.firsts[bucket] as usize];
+            self.firsts[bucket] = after;
+            self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
+            let next = if take(lead) { self.next_in_ring(estimate, spread) } else { None };
+            let Some(next) = next.filter(|next| next - self.lowest <= spread) else { return true };
+            estimate = next;
         }
-        self.lowest = near?;
-        let bucket = self.lowest as usize % RING;
-        let [lead, after] = self.entries[self.firsts[bucket] as usize];
-        self.firsts[bucket] = after;
-        self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
-        Some(lead)
     }
 
+    /// The first estimate from one up that has leads. It is sure to be found if it is within `reach`.
     #[inline]
-    fn lowest_in_ring(&self) -> Option<u64> {
-        let mut estimate = self.lowest;
-        for _ in 0..=WORDS {
+    fn next_in_ring(&self, from: u64, reach: u64) -> Option<u64> {
+        let mut estimate = from;
+        while estimate - from <= reach {
             let ahead = self.filled[estimate as usize % RING / 64] >> (estimate % 64);
             if ahead != 0 {
                 return Some(estimate + u64::from(ahead.trailing_zeros()));
@@ -90,7 +97,11 @@ mod tests {
         let (mut rng, mut open) = (fastrand::Rng::with_seed(1), OpenList::default());
         let (mut estimates, mut waiting) = (vec![77], vec![0]);
         open.restart(77);
-        while let Some(lead) = open.pop() {
+        let mut lead = 0;
+        while open.take(0, |taken| {
+            lead = taken;
+            false
+        }) {
             let estimate = estimates[lead as usize];
             assert_eq!(Some(estimate), waiting.iter().map(|&it| estimates[it as usize]).min());
             waiting.swap_remove(waiting.iter().position(|&it| it == lead).unwrap());

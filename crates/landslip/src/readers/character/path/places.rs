@@ -153,12 +153,17 @@ impl<const N: usize> Places<N> {
     }
 
     /// Whether the controller takes the step that is ahead of a place. It does not onto a steep slope.
-    pub fn takes_step(&self, place: IVector<N>, axis: usize, way: i32) -> bool {
+    pub fn takes_step(&mut self, from: IVector<N>, to: IVector<N>, axis: usize, way: i32) -> bool {
+        if !self.lattice.feels_slopes {
+            return true;
+        }
+        let has_tread = toe(self.character.max_slope) == 1 && self.at(to + IVector::along(axis, way)).free;
         let highest = self.character.highest_step(self.lattice.space.cell_size);
         let steps = |(mut cells, body): (TerrainCells<N>, Bounds<N>)| {
             cells.step_up(&body, axis, way, highest, self.character.max_slope).is_some()
         };
-        !self.lattice.feels_slopes || self.body_at(place).is_some_and(steps)
+        debug_assert!(!has_tread || self.body_at(from).is_some_and(steps), "the step from {from:?} has a tread");
+        has_tread || self.body_at(from).is_some_and(steps)
     }
 
     pub fn slides(&self, place: IVector<N>) -> bool {

@@ -1,6 +1,6 @@
 //! Tries a jump or a drop with the real controller and the real steering. So a move that a route has is one that works.
 
-use super::follow::Route;
+use super::follow::{PATIENCE, Route};
 use super::lattice::Lattice;
 use super::moves::Step;
 use super::places::Places;
@@ -27,7 +27,33 @@ impl<const N: usize> Lattice<N> {
 }
 
 impl<const N: usize> Places<N> {
-    pub fn rehearse(&self, from: IVector<N>, footing: Footing, step: Step<N>) -> Result<bool> {
+    /// Whether a move through the air works.
+    pub fn tries(&mut self, from: IVector<N>, footing: Footing, step: Step<N>) -> bool {
+        let is_plain = footing == Footing::Grounded && self.is_plain_drop(from, step);
+        debug_assert!(
+            !is_plain || self.rehearse(from, footing, step) == Ok(true),
+            "the plain drop from {from:?} fails"
+        );
+        is_plain || self.rehearse(from, footing, step).unwrap_or(false)
+    }
+
+    /// Whether a move only steps off a block and falls straight onto another, with time to spare. Among blocks most do.
+    fn is_plain_drop(&mut self, from: IVector<N>, step: Step<N>) -> bool {
+        let (character, cell) = (&self.character, self.lattice.space.cell_size);
+        let depth = f64::from(from[Y] - step.to[Y]) * cell;
+        let stepping = 4.0 * (cell / character.acceleration.min(character.air_acceleration)).sqrt();
+        let falling = (2.0 * depth / character.gravity).sqrt().max(2.0 * depth / character.terminal_speed);
+        let has_time = stepping <= PATIENCE && falling <= PATIENCE / 2.0 + 2.0 * depth / self.mob.speed;
+        let is_beside = (step.to - from).horizontal().iter().map(|part| part.abs()).sum::<i32>() == 1;
+        let is_simple = (step.by, step.footing) == (Move::Drop, Footing::Grounded) && !self.lattice.feels_slopes;
+        let mut passed = (step.to[Y]..=from[Y]).map(|y| step.to.with(Y, y)).chain([from]);
+        has_time
+            && is_beside
+            && is_simple
+            && passed.all(|place| matches!(self.at(place), it if !it.climbs && !it.swims))
+    }
+
+    fn rehearse(&self, from: IVector<N>, footing: Footing, step: Step<N>) -> Result<bool> {
         let (lattice, terrain) = (&self.lattice, &self.still.terrain);
         let (start, end) =
             (lattice.waypoint(from, footing, Move::Walk, 0), lattice.waypoint(step.to, step.footing, step.by, 0));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::graph::{Edge, Graph, Node};
+use super::graph::{Edge, Graph};
 use super::lattice::DEEPEST_DROP;
 use super::open::OpenList;
 use super::places::{Heights, Places};
@@ -12,6 +12,10 @@ use crate::data::grid::{Region, beside};
 
 /// The work that a rehearsal counts for. Looking at a place is one.
 const REHEARSAL: u32 = 8;
+/// A search takes one more lead at a time for each so much work, up to a most, and of those that are this near the best.
+const WORK_TO_WIDEN: usize = 512;
+const LARGEST_BATCH: usize = 16;
+const BATCH_SPREAD: u64 = 8;
 
 /// A way to a node.
 #[derive(Clone, Copy)]
@@ -33,17 +37,28 @@ enum Way {
     Run,
 }
 
+impl Lead {
+    /// Whether no other way to its node is known that is as good.
+    #[inline]
+    fn is_best(&self, bounds: &[u32]) -> bool {
+        // A sure lead has set its node's bound itself.
+        self.cost + u32::from(self.way == Way::Airborne) <= bounds[self.node as usize]
+    }
+}
+
 /// Buffers that are used again.
 #[derive(Default)]
 pub(super) struct Search {
-    /// For each node, the least price of a sure way there, or zero once it is closed. All are the greatest between searches.
+    /// For each node, the least price of a sure way there. All are the greatest between searches.
     bounds: Vec<u32>,
     /// The nodes that have a bound and no lead.
     passed: Vec<u32>,
     leads: Vec<Lead>,
     open: OpenList,
-    /// The edges of a node that are better ways than those known, or the leads of a route.
-    chosen: Vec<u32>,
+    /// Leads, each with an edge that is a better way than those known.
+    chosen: Vec<[u32; 2]>,
+    /// The leads of the route, from its end.
+    route: Vec<u32>,
 }
 
 /// How far a search has come.
@@ -71,9 +86,10 @@ impl Search {
         goal: Goal<N>,
         budget: u32,
     ) -> (Vec<Waypoint<N>>, RouteEnd) {
-        self.leads.push(Lead { node: graph.node(start), cost: 1, parent: 0, edge: 0, way: Way::Sure });
+        self.leads.push(Lead { node: graph.node(start), cost: 0, parent: 0, edge: 0, way: Way::Sure });
         self.open.restart(graph.places.lattice.least_cost(start, goal.place));
         self.bounds.resize(graph.nodes.len(), u32::MAX);
+        self.lower_bound(self.leads[0].node, 0);
         let mut progress = Progress { goal, work: 0, budget, nearest: (u64::MAX, 0), has_met_edge: false };
         let (last, end) = self.explore(graph, &mut progress);
         let waypoints = self.waypoints(graph, last);
@@ -83,32 +99,68 @@ impl Search {
     }
 
     /// The lead that the route ends with, and why it does.
+    ///
+    /// A search that has gone on for long takes several leads at a time, in passes that have few branches to guess wrong.
+    /// Only the first of those is sure to be the best way to its place, so a place may be looked at again.
     fn explore<const N: usize>(&mut self, graph: &mut Graph<N>, progress: &mut Progress<N>) -> (u32, RouteEnd) {
         let near_goal = Region::of_cell(progress.goal.place).grown(progress.goal.slack);
-        while let Some(number) = self.open.pop() {
-            let Lead { node, cost, parent, edge, way } = self.leads[number as usize];
-            if cost > self.bounds[node as usize] {
-                continue;
+        let mut batch = [0; LARGEST_BATCH];
+        loop {
+            let (mut count, wanted) = (0, (1 + progress.work as usize / WORK_TO_WIDEN).min(LARGEST_BATCH));
+            let has_taken = self.open.take(BATCH_SPREAD, |number| {
+                batch[count] = number;
+                count += usize::from(self.leads[number as usize].is_best(&self.bounds));
+                count < wanted
+            });
+            if !has_taken {
+                return (
+                    progress.nearest.1,
+                    if progress.has_met_edge { RouteEnd::Unloaded } else { RouteEnd::Unreachable },
+                );
             }
-            if way == Way::Airborne {
-                progress.work = progress.work.saturating_add(REHEARSAL);
-                if !graph.works(self.leads[parent as usize].node, edge) {
+            let mut chosen = 0;
+            for &number in &batch[..count] {
+                if self.leads[number as usize].way == Way::Airborne && !self.rehearse(graph, number, progress) {
                     continue;
                 }
+                let Lead { node, cost, .. } = self.leads[number as usize];
+                let place = graph.nodes[node as usize].place;
+                if near_goal.contains(place) {
+                    if number == batch[0] {
+                        return (number, RouteEnd::Goal);
+                    }
+                    self.open
+                        .push(number, u64::from(cost) + graph.places.lattice.least_cost(place, progress.goal.place));
+                    continue;
+                }
+                progress.come_to(place, number);
+                if progress.work >= progress.budget {
+                    return (progress.nearest.1, RouteEnd::Budget);
+                }
+                chosen = self.choose_moves(graph, number, chosen, progress);
             }
-            self.bounds[node as usize] = 0;
-            let place = graph.nodes[node as usize].place;
-            if near_goal.contains(place) {
-                return (number, RouteEnd::Goal);
+            let mut followed = 0;
+            while followed < chosen {
+                if let Some(number) = self.follow(graph, self.chosen[followed], progress) {
+                    chosen = self.choose_moves(graph, number, chosen, progress);
+                }
+                followed += 1;
             }
-            progress.come_to(place, number);
-            if progress.work >= progress.budget {
-                return (progress.nearest.1, RouteEnd::Budget);
-            }
-            progress.work += 1;
-            self.expand(graph, number, progress);
         }
-        (progress.nearest.1, if progress.has_met_edge { RouteEnd::Unloaded } else { RouteEnd::Unreachable })
+    }
+
+    /// Makes a lead through the air a sure one, if it works and is still the best way to its place.
+    fn rehearse<const N: usize>(&mut self, graph: &mut Graph<N>, number: u32, progress: &mut Progress<N>) -> bool {
+        let lead = self.leads[number as usize];
+        if !lead.is_best(&self.bounds) {
+            return false;
+        }
+        progress.work = progress.work.saturating_add(REHEARSAL);
+        let works = graph.works(self.leads[lead.parent as usize].node, lead.edge);
+        if works {
+            (self.leads[number as usize].way, self.bounds[lead.node as usize]) = (Way::Sure, lead.cost);
+        }
+        works
     }
 
     #[inline]
@@ -120,40 +172,76 @@ impl Search {
         })
     }
 
-    /// Opens a lead for each move that is a better way to where it goes.
-    #[inline]
-    fn expand<const N: usize>(&mut self, graph: &mut Graph<N>, parent: u32, progress: &mut Progress<N>) {
+    /// Adds the moves from a lead that are better ways to where they go to the `count` that are chosen, and returns how many
+    /// those then are.
+    #[inline(always)]
+    fn choose_moves<const N: usize>(
+        &mut self,
+        graph: &mut Graph<N>,
+        parent: u32,
+        mut count: usize,
+        progress: &mut Progress<N>,
+    ) -> usize {
         let Lead { node, cost, .. } = self.leads[parent as usize];
         let edges = self.edges_of(graph, node);
-        let Node { place, is_at_edge, .. } = graph.nodes[node as usize];
-        progress.has_met_edge |= is_at_edge;
-        // No processor can guess which are better, so they are picked out without a branch.
-        if self.chosen.len() < edges.len() {
-            self.chosen.resize(edges.len(), 0);
+        progress.work += 1;
+        progress.has_met_edge |= graph.nodes[node as usize].is_at_edge;
+        if self.chosen.len() < count + edges.len() + 2 {
+            self.chosen.resize(count + edges.len() + 2, [0; 2]);
         }
-        let (mut count, chosen, bounds) = (0, &mut self.chosen[..], &self.bounds[..]);
-        for (edge, step) in edges.clone().zip(&graph.edges[edges.start as usize..edges.end as usize]) {
-            chosen[count] = edge;
-            count += usize::from(cost.saturating_add(step.cost) < bounds[step.to as usize]);
-        }
-        for chosen in 0..count {
-            let edge = self.chosen[chosen];
-            let step = graph.edges[edge as usize];
-            let way = if step.by.is_airborne() { Way::Airborne } else { Way::Sure };
-            let (mut lead, mut end) =
-                (Lead { node: step.to, cost: cost + step.cost, parent, edge, way }, step.end(place));
-            if way == Way::Sure {
-                self.lower_bound(lead.node, lead.cost);
-                if N == 2 && progress.may_run(place, end) {
-                    let Some(further) = self.run_on(graph, node, (lead, end), progress) else { continue };
-                    (lead, end) = further;
+        let (mut first, chosen, bounds) = (edges.start, &mut self.chosen[..], &self.bounds[..]);
+        while first < edges.end {
+            let is_better = |edge: &Edge<N>| u64::from(cost) + u64::from(edge.cost) < bounds[edge.to as usize].into();
+            let lanes = graph.edges[first as usize..][..Graph::<N>::LANES].iter().rev();
+            let mut better = lanes.fold(0u32, |bits, edge| 2 * bits + u32::from(is_better(edge)));
+            better &= !u32::MAX.unbounded_shl(edges.end - first);
+            // There are seldom more than two.
+            loop {
+                for _ in 0..2 {
+                    chosen[count] = [parent, first + better.trailing_zeros()];
+                    count += usize::from(better != 0);
+                    better &= better.wrapping_sub(1);
+                }
+                if better == 0 {
+                    break;
                 }
             }
-            graph.prefetch(lead.node);
-            let rest = graph.places.lattice.least_cost(end, progress.goal.place);
-            self.open.push(self.leads.len() as u32, u64::from(lead.cost) + rest);
-            self.leads.push(lead);
+            first += Graph::<N>::LANES as u32;
         }
+        count
+    }
+
+    /// Makes a lead of a chosen move. In 2D, one that goes along a floor toward the goal is returned, to be looked at without
+    /// waiting in the open list.
+    #[inline]
+    fn follow<const N: usize>(
+        &mut self,
+        graph: &mut Graph<N>,
+        [parent, edge]: [u32; 2],
+        progress: &mut Progress<N>,
+    ) -> Option<u32> {
+        let (Lead { node, cost, .. }, step) = (self.leads[parent as usize], graph.edges[edge as usize]);
+        let (place, way) =
+            (graph.nodes[node as usize].place, if step.by.is_airborne() { Way::Airborne } else { Way::Sure });
+        let (mut lead, mut end) = (Lead { node: step.to, cost: cost + step.cost, parent, edge, way }, step.end(place));
+        if way == Way::Sure && !self.lower_bound(lead.node, lead.cost) {
+            return None;
+        }
+        let is_running = N == 2 && step.by == Move::Walk && progress.may_run(place, end);
+        if is_running {
+            (lead, end) = self.run_on(graph, node, (lead, end), progress)?;
+        }
+        let number = self.leads.len() as u32;
+        self.leads.push(lead);
+        if is_running {
+            progress.come_to(end, number);
+        }
+        if is_running && progress.may_run(place, end) && progress.work < progress.budget {
+            return Some(number);
+        }
+        graph.prefetch(lead.node);
+        self.open.push(number, u64::from(lead.cost) + graph.places.lattice.least_cost(end, progress.goal.place));
+        None
     }
 
     /// Notes the price of a sure way to a node, and says whether it is the best so far.
@@ -172,7 +260,9 @@ impl Search {
         (lead, place): (Lead, IVector<N>),
         progress: &mut Progress<N>,
     ) -> Option<(Lead, IVector<N>)> {
-        let run = graph.run_after([from, lead.node]).filter(|run| run.length <= progress.budget - progress.work);
+        let run = graph
+            .run_after([from, lead.node])
+            .filter(|run| run.length <= progress.budget.saturating_sub(progress.work));
         if self.bounds.len() < graph.nodes.len() {
             self.bounds.resize(graph.nodes.len(), u32::MAX);
         }
@@ -184,10 +274,8 @@ impl Search {
         // Or else the search would walk back into the run from its end.
         self.lower_bound(run.from, cost - last_cost);
         self.passed.push(run.from);
-        self.lower_bound(to, cost).then(|| {
-            progress.come_to(run.place, parent + 1);
-            (Lead { node: to, cost, parent, edge: run.edge, way: Way::Run }, run.place)
-        })
+        self.lower_bound(to, cost)
+            .then_some((Lead { node: to, cost, parent, edge: run.edge, way: Way::Run }, run.place))
     }
 
     fn waypoints<const N: usize>(&mut self, graph: &mut Graph<N>, last: u32) -> Vec<Waypoint<N>> {
@@ -199,15 +287,15 @@ impl Search {
             _ => &[],
         };
         let (mut number, mut count) = (last, 1);
-        self.chosen.clear();
+        self.route.clear();
         while number > 0 {
             let lead = &leads[number as usize];
-            self.chosen.push(number);
+            self.route.push(number);
             (number, count) = (lead.parent, count + 1 + before(lead).len());
         }
         let mut waypoints = Vec::with_capacity(count);
         waypoints.push(graph.waypoint(leads[0].node, Move::Walk, 0));
-        for lead in self.chosen.iter().rev().map(|&number| &leads[number as usize]) {
+        for lead in self.route.iter().rev().map(|&number| &leads[number as usize]) {
             if lead.way == Way::Run {
                 waypoints.extend_from_slice(before(lead));
             }

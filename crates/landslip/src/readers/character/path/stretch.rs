@@ -11,6 +11,8 @@ use crate::base::vector::{IVector, X, Y};
 pub(super) struct Stretch {
     first: i32,
     columns: VecDeque<Column>,
+    /// Whether the floor is known to break off on the left, and on the right.
+    has_ended: [bool; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -26,15 +28,18 @@ impl<const N: usize> Places<N> {
         let is_known = |stretch: &Stretch| stretch.floor_at(from[X]) == Some(from[Y]);
         if !is_known(&self.stretch) {
             let Some(column) = self.column_beside(from).filter(|it| it.floor == from[Y]) else { return false };
-            self.stretch.first = from[X];
+            (self.stretch.first, self.stretch.has_ended) = (from[X], [false; 2]);
             self.stretch.columns.clear();
             self.stretch.columns.push_back(column);
         }
         let end = from[X] + way * length;
         while self.stretch.floor_at(end).is_none() {
-            let Stretch { first, columns } = &self.stretch;
+            let Stretch { first, columns, .. } = &self.stretch;
             let last = if way > 0 { columns.len() - 1 } else { 0 };
             let (x, floor) = (first + last as i32 + way, columns[last].floor);
+            if std::mem::replace(&mut self.stretch.has_ended[usize::from(way > 0)], true) {
+                return false;
+            }
             let Some(column) = self.column_beside(from.with(X, x).with(Y, floor)) else { return false };
             // Under a platform that a floor steps onto, there is room to fall.
             let lower = from.with(X, if column.floor > floor { x } else { x - way }).with(Y, floor.min(column.floor));
@@ -46,6 +51,7 @@ impl<const N: usize> Places<N> {
                 self.stretch.columns.push_front(column);
                 self.stretch.first = x;
             }
+            self.stretch.has_ended[usize::from(way > 0)] = false;
         }
         let [near, far] = [from[X], end].map(|x| (x - self.stretch.first) as usize);
         let (lowest, highest) = (from[Y] - self.lattice.drop, from[Y] + height);
