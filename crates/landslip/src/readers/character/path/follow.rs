@@ -272,6 +272,11 @@ impl<const N: usize> Route<N> {
             let short = (level - character.position[Y]).max(0.0);
             velocity[Y] = fastest(short, 0.0, rate, seconds).min(short / seconds);
         }
+        // Whoever has swung out onto a step may have walked on from there along the top of a platform.
+        let is_too_high = character.position[Y] - next.position[Y] > self.cell_size / 2.0;
+        if self.retried == Some(self.next) && character.is_grounded() && is_too_high {
+            velocity[Y] = -self.settings.speed;
+        }
         let holds_on = next.footing != Footing::Grounded || character.footing == Footing::Swimming;
         if holds_on && velocity[Y] == 0.0 { velocity.with(Y, HOLD) } else { velocity }
     }
