@@ -150,8 +150,8 @@ impl<const N: usize> Terrain<N> {
     }
 
     /// A terrain with the same rules and no cells, for a reader to [copy chunks](Self::copy_chunk) into. It cannot be ticked.
-    pub(crate) fn without_contents(&self) -> Self {
-        let grid = if self.grid().is_infinite() { Grid::infinite() } else { Grid::empty(self.region()) };
+    pub(crate) fn without_contents(&self, is_infinite: bool) -> Self {
+        let grid = if is_infinite { Grid::infinite() } else { Grid::empty(self.region()) };
         let mut state = State::new(Store::new(grid, self.state.store.materials.clone()), Extent::Bounded);
         state.setup = self.state.setup.clone();
         Self::with_state(state)

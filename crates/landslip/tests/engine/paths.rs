@@ -131,14 +131,22 @@ fn key<const N: usize>(position: [f64; N]) -> [i32; N] {
     position.map(|part| (2.0 * part) as i32)
 }
 
-/// The least price of each place that can be reached, by Dijkstra's algorithm.
-fn prices<const N: usize>(kind: &Kind<N>, terrain: &Terrain<N>, start: [f64; N]) -> BTreeMap<[i32; N], u32> {
+/// The least price of each place that can be reached, by Dijkstra's algorithm. A pathfinder that has seen the terrain before
+/// its edits must have the same moves as a new one at each.
+fn prices<const N: usize>(
+    kind: &Kind<N>,
+    old: &mut Pathfinder<N>,
+    terrain: &Terrain<N>,
+    start: [f64; N],
+) -> BTreeMap<[i32; N], u32> {
     let (mut fresh, mut prices) = (kind.pathfinder(), BTreeMap::new());
     let mut open = BinaryHeap::from([Reverse((0, key(start)))]);
     while let Some(Reverse((price, place))) = open.pop() {
         if *prices.entry(place).or_insert(u32::MAX) == u32::MAX {
             prices.insert(place, price);
-            let moves = fresh.moves_from(terrain, place.map(|part| f64::from(part) / 2.0)).unwrap();
+            let position = place.map(|part| f64::from(part) / 2.0);
+            let moves = fresh.moves_from(terrain, position).unwrap();
+            assert_eq!(old.moves_from(terrain, position).unwrap(), moves, "at {position:?}");
             open.extend(moves.iter().map(|next| Reverse((price + next.cost, key(next.position)))));
         }
     }
@@ -161,7 +169,7 @@ fn a_route_is_found_exactly_when_a_plain_search_finds_one<const N: usize>() {
             }
             let from = anywhere(rng, terrain.region());
             let Some(&start) = pathfinder.find(&terrain, from, from, 0).unwrap().waypoints().first() else { continue };
-            let prices = prices(&kind, &terrain, start.position);
+            let prices = prices(&kind, &mut pathfinder, &terrain, start.position);
             for _ in 0..6 {
                 let to = anywhere(rng, terrain.region());
                 let Some(&goal) = pathfinder.find(&terrain, to, to, 0).unwrap().waypoints().first() else { continue };

@@ -21,7 +21,7 @@ const NEAR: f64 = 0.2;
 /// In cells: how far a character may swing out in a turn.
 const SWING: f64 = 0.25;
 /// The seconds that a move may take beyond three times its length, before the character counts as lost.
-pub(super) const PATIENCE: f64 = 1.0;
+const PATIENCE: f64 = 1.0;
 /// The same before it goes back to the waypoint before.
 const STALL: f64 = 0.25;
 /// The share of its acceleration that a character plans to brake with.

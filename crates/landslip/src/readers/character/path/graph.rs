@@ -10,14 +10,14 @@ use super::places::Places;
 use super::rehearsal::LOOK_AHEAD;
 use super::route::{Move, Waypoint};
 use super::runs::Runs;
-use crate::base::vector::{IVector, Vector, Y};
+use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Region;
 use crate::readers::character::Footing;
 
 /// Past any of these, starting again costs less than the memory.
 const MOST_NODES: usize = 1 << 20;
 const MOST_EDGES: usize = 1 << 23;
-const MOST_RUNS: usize = 1 << 16;
+const MOST_RUNS_OR_MOCK_UPS: usize = 1 << 16;
 const MOST_TILES: usize = 1 << 12;
 /// A bucket takes so many numbers for its nodes at a time, so that neighbors are near each other in memory.
 const GROUP: u32 = 16;
@@ -92,7 +92,7 @@ impl<const N: usize> Graph<N> {
         self.nodes.len() > MOST_NODES
             || self.edges.len() > MOST_EDGES
             || self.places.tile_count() > MOST_TILES
-            || self.runs.count() > MOST_RUNS
+            || self.runs.count().max(self.places.mock_ups.count()) > MOST_RUNS_OR_MOCK_UPS
     }
 
     #[inline]
@@ -158,7 +158,8 @@ impl<const N: usize> Graph<N> {
             self.works[number] = (!by.is_airborne()).then_some(true);
         }
         self.steps = steps;
-        let (footing, is_at_edge) = (self.footing_at(place), self.places.is_at_edge(place));
+        let (footing, is_at_edge) =
+            (self.footing_at(place), self.places.is_near_edge(&self.places.lattice.cells(place)));
         self.nodes[node] =
             Node { place, is_known: true, footing, is_at_edge, has_rehearsed: false, edge_count: edges.len() as u16 };
         self.first_edges[node] = first;
@@ -186,7 +187,7 @@ impl<const N: usize> Graph<N> {
             let step = Step { to, footing: self.footing_at(to), by, cost };
             let Node { place, footing, .. } = self.nodes[node as usize];
             self.nodes[node as usize].has_rehearsed = true;
-            let works = self.places.tries(place, footing, step);
+            let works = self.places.works(place, footing, step);
             *self.works[edge as usize].insert(works)
         })
     }
@@ -196,19 +197,13 @@ impl<const N: usize> Graph<N> {
         self.places.forget(cells);
         let lattice = &self.places.lattice;
         let changed = self.places.felt_from(cells);
-        let span =
-            lattice.arcs.iter().map(Vec::len).max().unwrap_or(0).max(lattice.longest_stride() as usize) as i32 + 1;
-        let (up, down) =
-            (lattice.jump[1].max(lattice.step) + 1, lattice.drop.max(lattice.step) + lattice.strides[Y] + 1);
-        let mut stale = changed.grown(span);
-        (stale.min[Y], stale.max[Y]) = (changed.min[Y] - up, changed.max[Y] + down);
-        // Only moves along one axis are long.
-        let is_in_line = |place: IVector<N>| {
-            let is_near = |axis: usize| (changed.min[axis] - 1..=changed.max[axis]).contains(&place[axis]);
-            N == 2 || is_near(0) || is_near(N - 1)
-        };
+        let reach = lattice.reach();
+        let stale = Region::new(Vector(changed.min) - Vector(reach.max), Vector(changed.max) - Vector(reach.min));
         // The controller reads the cells near its box, and looks far only along an axis.
-        let near = self.places.margin()[Y] + lattice.step + lattice.longest_stride() + 1;
+        let surroundings = self.places.surroundings();
+        let near = (0..N).map(|axis| surroundings.max[axis] - lattice.size[axis]).max().unwrap_or(0)
+            + lattice.longest_stride()
+            + 1;
         let felt: [_; N] = std::array::from_fn(|axis| {
             let mut felt = cells.grown(near.min(LOOK_AHEAD));
             (felt.min[axis], felt.max[axis]) = (cells.min[axis] - LOOK_AHEAD, cells.max[axis] + LOOK_AHEAD);
@@ -218,8 +213,10 @@ impl<const N: usize> Graph<N> {
         let doubtful = Region::new(Vector(stale.min) - Vector(beyond.max), Vector(stale.max) - Vector(beyond.min));
         for bucket in doubtful.in_boxes_of(Self::BUCKET).iter() {
             for &number in self.buckets.get(&bucket).into_iter().flatten() {
-                let Node { place, is_known: true, has_rehearsed, .. } = self.nodes[number as usize] else { continue };
-                if stale.contains(place) && is_in_line(place) {
+                let Node { place, is_known: true, footing, has_rehearsed, .. } = self.nodes[number as usize] else {
+                    continue;
+                };
+                if stale.contains(place) && lattice.reaches(place, footing, &changed) {
                     self.nodes[number as usize].is_known = false;
                     self.runs.forget(bucket);
                 } else if has_rehearsed {

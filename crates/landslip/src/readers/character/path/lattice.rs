@@ -112,6 +112,30 @@ impl<const N: usize> Lattice<N> {
         Region::new(place, place + self.size)
     }
 
+    /// A box around the places that moves from the origin can pass, with its greatest place included.
+    pub fn reach(&self) -> Region<N> {
+        let span = self.arcs.iter().map(Vec::len).max().unwrap_or(0).max(self.longest_stride() as usize) as i32;
+        let mut reach = Region::new(IVector::splat(-span), IVector::splat(span));
+        (reach.min[Y], reach.max[Y]) =
+            (-self.drop.max(self.step) - self.strides[Y], self.jump[1].max(self.step).max(2));
+        reach
+    }
+
+    /// Whether a move from a place may pass some places that are within [reach](Self::reach).
+    #[inline]
+    pub fn reaches(&self, from: IVector<N>, footing: Footing, places: &Region<N>) -> bool {
+        let gap = |axis: usize| (places.min[axis] - from[axis]).max(from[axis] + 1 - places.max[axis]).max(0);
+        let (across, along) = (gap(0), if N == 3 { gap(N - 1) } else { 0 });
+        let (long, short) = (across.max(along), across.min(along));
+        let arc = &self.arcs[1 + usize::from(footing == Footing::Swimming)];
+        // Only moves along one axis are long.
+        let is_in_line = short == 0 && long > 1;
+        long <= 1
+            || is_in_line
+                && (long <= self.longest_stride()
+                    || arc.get(long as usize - 1).is_some_and(|rise| from[Y] + rise >= places.min[Y]))
+    }
+
     #[inline]
     pub fn waypoint(&self, place: IVector<N>, footing: Footing, by: Move, cost: u32) -> Waypoint<N> {
         Waypoint { position: self.position(place).0, footing, by, cost }

@@ -8,6 +8,7 @@
 mod follow;
 mod graph;
 mod lattice;
+mod mock_up;
 mod moves;
 mod open;
 mod places;

@@ -3,11 +3,12 @@
 use super::lattice::{DIAGONAL, STEP, UNIT};
 use super::places::{Heights, Places};
 use super::route::Move;
+use super::stretch::Flight;
 use crate::base::vector::{IVector, X, Y, horizontal_axes};
 use crate::data::grid::kernels;
 use crate::readers::character::Footing;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Step<const N: usize> {
     pub to: IVector<N>,
     pub footing: Footing,
@@ -116,17 +117,17 @@ impl<const N: usize> Places<N> {
     fn take_off(&mut self, from: IVector<N>, footing: Footing) -> Option<(i32, usize)> {
         let swims = footing == Footing::Swimming;
         let highest = self.lattice.jump[usize::from(swims)];
-        let window = self.window(from, highest + 1);
-        let height = highest.min(((window.free & !window.risky) >> 1).trailing_ones() as i32);
-        (height > 0 && !(swims && window.swims & 2 != 0)).then_some((height, 1 + usize::from(swims)))
+        let [open] = self.window(from + IVector::UP, highest, |it| [it.free & !it.risky]);
+        let height = highest.min(open.trailing_ones() as i32);
+        (height > 0 && !(swims && self.at(from + IVector::UP).swims)).then_some((height, 1 + usize::from(swims)))
     }
 
     /// Jumps onto platforms and ladders straight above, and the drop through a platform or off the end of a ladder.
     fn up_and_down(&mut self, from: IVector<N>, here: Heights<bool>, height: i32, out: &mut Vec<Step<N>>) {
         if !here.climbs {
-            let window = self.window(from, height + 1);
-            let ladders = window.climbs & !(window.climbs << 1);
-            for up in kernels::ones((window.floored | ladders) as u64 & !1 & up_to(height)) {
+            let [floored, climbs] = self.window(from, height + 1, |it| [it.floored, it.climbs]).map(|bits| bits as u64);
+            let ladders = climbs & !(climbs << 1);
+            for up in kernels::ones((floored | ladders) & !1 & up_to(height)) {
                 self.land(from, from + IVector::vertical(up as i32), Move::Jump, out);
             }
         }
@@ -148,16 +149,26 @@ impl<const N: usize> Places<N> {
         out: &mut Vec<Step<N>>,
     ) {
         let next = self.at(from + way);
+        let start = |height: i32| Flight { distance: 0, floor: from[Y], top: from[Y] + height };
         if next.free && !can_walk {
-            self.sweep(from, way, (0, 0), Move::Drop, can_walk, out);
+            self.sweep(from, way, (0, start(0)), Move::Drop, can_walk, out);
         }
         let Some((height, arc)) = take_off else { return };
-        let (length, count) = (self.lattice.arcs[arc].len() as i32, out.len());
-        let is_plain = N == 2 && can_walk && self.is_plain_ahead(from, way[X], height, length);
-        if !is_plain || cfg!(debug_assertions) {
-            let is_gap = footing == Footing::Grounded && next.free && !next.floored;
-            self.sweep(from, way, (height, arc), if is_gap { Move::Leap } else { Move::Jump }, can_walk, out);
-            debug_assert!(!is_plain || out.len() == count, "a jump from {from:?} leaves a plain floor");
+        let is_gap = footing == Footing::Grounded && next.free && !next.floored;
+        let (by, count) = (if is_gap { Move::Leap } else { Move::Jump }, out.len());
+        let is_on_a_floor = N == 2 && can_walk;
+        let flight = if is_on_a_floor {
+            self.fly_over_plain_floor(from, way[X], arc, start(height))
+        } else {
+            Some(start(height))
+        };
+        if let Some(flight) = flight {
+            self.sweep(from, way, (arc, flight), by, can_walk, out);
+        }
+        if is_on_a_floor && cfg!(debug_assertions) {
+            let mut plain = Vec::new();
+            self.sweep(from, way, (arc, start(height)), by, can_walk, &mut plain);
+            assert!(plain == out[count..], "the short cut misses a jump from {from:?}");
         }
     }
 
@@ -167,22 +178,24 @@ impl<const N: usize> Places<N> {
         &mut self,
         from: IVector<N>,
         way: IVector<N>,
-        (height, arc): (i32, usize),
+        (arc, flight): (usize, Flight),
         by: Move,
         can_walk: bool,
         out: &mut Vec<Step<N>>,
     ) {
         // Heights are counted from the start of the lowest word that a fall can end in.
         let base = (from[Y] - self.lattice.drop) & -64;
-        let (level, step) = (from[Y] - base, self.lattice.step);
+        let (level, floor, step) = (from[Y] - base, flight.floor - base, self.lattice.step);
         let (mut in_the_air, mut sliding, mut within_drop) = ([0; 3], [0; 3], [0; 3]);
         for (word, first) in (0..3).zip([0, 64, 128]) {
-            in_the_air[word] = up_to(level + height - first) & !up_to(level - 1 - first);
+            in_the_air[word] =
+                up_to(flight.top - base - first) & !up_to(floor - i32::from(flight.distance == 0) - first);
             within_drop[word] = !up_to(level - self.lattice.drop - 1 - first);
         }
         // The landings in the column before. The last is nearly always the only one, and is the quickest to ask.
-        let (mut landed, mut last_landing, mut column) = ([0; 3], can_walk.then_some(level), from);
-        for distance in 0..self.lattice.arcs[arc].len() {
+        let (mut landed, mut last_landing, mut column) =
+            ([0; 3], can_walk.then_some(floor), from + way * flight.distance as i32);
+        for distance in flight.distance..self.lattice.arcs[arc].len() {
             column += way;
             let highest = level + self.lattice.arcs[arc][distance];
             let (before, last_before) = (std::mem::take(&mut landed), last_landing.take());

@@ -9,34 +9,34 @@ const WORDS: usize = RING / 64;
 const END: u32 = u32::MAX;
 
 /// Leads by their estimates. In a bucket the latest comes first, so that ties are followed to their end.
-pub(super) struct OpenList {
+pub(super) struct OpenList<T> {
     lowest: u64,
     /// A bit for each bucket that has leads, the first entry of each such bucket, and the entries: a lead, and the entry after it.
     filled: [u64; WORDS],
     firsts: Box<[u32; RING]>,
-    entries: Vec<[u32; 2]>,
+    entries: Vec<(T, u32)>,
     /// The leads that were beyond the ring, as one by a slow dig is.
-    distant: BinaryHeap<Reverse<(u64, u32)>>,
+    distant: BinaryHeap<Reverse<(u64, T)>>,
 }
 
-impl Default for OpenList {
+impl<T: Ord> Default for OpenList<T> {
     fn default() -> Self {
         let (lowest, entries, distant) = Default::default();
         Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), entries, distant }
     }
 }
 
-impl OpenList {
-    /// Starts again with lead 0.
-    pub fn restart(&mut self, estimate: u64) {
+impl<T: Copy + Ord> OpenList<T> {
+    /// Starts again with one lead.
+    pub fn restart(&mut self, lead: T, estimate: u64) {
         (self.lowest, self.filled) = (estimate, [0; WORDS]);
         self.entries.clear();
         self.distant.clear();
-        self.push(0, estimate);
+        self.push(lead, estimate);
     }
 
     #[inline]
-    pub fn push(&mut self, lead: u32, estimate: u64) {
+    pub fn push(&mut self, lead: T, estimate: u64) {
         let estimate = estimate.max(self.lowest);
         if estimate - self.lowest >= RING as u64 {
             return self.distant.push(Reverse((estimate, lead)));
@@ -46,13 +46,13 @@ impl OpenList {
         let after = std::hint::select_unpredictable(*word & bit == 0, END, self.firsts[bucket]);
         *word |= bit;
         self.firsts[bucket] = self.entries.len() as u32;
-        self.entries.push([lead, after]);
+        self.entries.push((lead, after));
     }
 
     /// Takes out the leads with the lowest estimates, for as long as `take` wants more and they are within `spread` of the
     /// first. Says whether there were any.
     #[inline]
-    pub fn take(&mut self, spread: u64, mut take: impl FnMut(u32) -> bool) -> bool {
+    pub fn take(&mut self, spread: u64, mut take: impl FnMut(T) -> bool) -> bool {
         let near = self.next_in_ring(self.lowest, RING as u64);
         let far = self.distant.peek().map_or(u64::MAX, |&Reverse((estimate, _))| estimate);
         let Some(mut estimate) = near.filter(|&near| near <= far) else {
@@ -64,7 +64,7 @@ impl OpenList {
         self.lowest = estimate;
         loop {
             let bucket = estimate as usize % RING;
-            let [lead, after] = self.entries[self.firsts[bucket] as usize];
+            let (lead, after) = self.entries[self.firsts[bucket] as usize];
             self.firsts[bucket] = after;
             self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
             let next = if take(lead) { self.next_in_ring(estimate, spread) } else { None };
@@ -96,7 +96,7 @@ mod tests {
     fn leads_come_out_as_they_would_from_a_sorted_list() {
         let (mut rng, mut open) = (fastrand::Rng::with_seed(1), OpenList::default());
         let (mut estimates, mut waiting) = (vec![77], vec![0]);
-        open.restart(77);
+        open.restart(0u32, 77);
         let mut lead = 0;
         while open.take(0, |taken| {
             lead = taken;

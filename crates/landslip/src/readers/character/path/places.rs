@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::lattice::Lattice;
+use super::mock_up::MockUps;
 use super::still::Still;
 use super::strata::{HARD, HAZARD, KINDS, Kinds, LADDER, LIQUID, PLATFORM, Strata, WALL};
 use super::stretch::Stretch;
 use crate::base::error::Result;
 use crate::base::vector::{IVector, Vector, Y};
+use crate::base::{limits, math};
 use crate::data::grid::{Bounds, Layout, Region, kernels};
 use crate::readers::character::abilities::MobSettings;
 use crate::readers::character::cells::{LONGEST_RUN, TerrainCells, toe};
@@ -47,13 +49,14 @@ pub(super) struct Places<const N: usize> {
     pub mob: MobSettings,
     pub lattice: Lattice<N>,
     pub still: Still<N>,
-    kinds: Kinds,
+    pub kinds: Kinds,
     /// By their least cells.
     numbers: FxHashMap<IVector<N>, usize>,
     tiles: Vec<Tile>,
     /// The last tiles to be asked for, each in a slot that no tile near it shares.
     latest: [(IVector<N>, usize); 64],
     pub stretch: Stretch,
+    pub mock_ups: MockUps<N>,
 }
 
 impl<const N: usize> Places<N> {
@@ -75,6 +78,7 @@ impl<const N: usize> Places<N> {
             tiles: Vec::new(),
             latest: [(IVector::splat(1), 0); 64],
             stretch: Stretch::default(),
+            mock_ups: MockUps::like(terrain),
         })
     }
 
@@ -82,22 +86,27 @@ impl<const N: usize> Places<N> {
         self.tiles.len()
     }
 
-    /// Whether a box at a place is as near as it can be to a chunk that is not loaded.
-    pub fn is_at_edge(&self, place: IVector<N>) -> bool {
+    /// Whether a box in some cells is as near as it can be to a chunk that is not loaded.
+    pub fn is_near_edge(&self, cells: &Region<N>) -> bool {
         let grid = self.still.terrain.grid();
-        grid.is_infinite() && !grid.has_loaded(&self.lattice.cells(place).grown(2))
+        grid.is_infinite() && !grid.has_loaded(&cells.grown(2))
     }
 
-    /// How far from a box a cell can be along each axis, and still decide what it is there.
-    pub fn margin(&self) -> IVector<N> {
-        if self.lattice.feels_slopes { IVector::splat(LONGEST_RUN).with(Y, 2 * LONGEST_RUN) } else { IVector::splat(1) }
+    /// The cells that decide what is so of the place at the origin.
+    pub fn surroundings(&self) -> Region<N> {
+        let Lattice { size, step, feels_slopes, .. } = self.lattice;
+        let run = if feels_slopes { LONGEST_RUN } else { 1 };
+        let slope = (self.character.max_slope * f64::from(run - 1)).min(limits::CHARACTER_CELLS);
+        let mut cells = Region::new(IVector::ZERO, size).grown(run);
+        // The box may step up, and powder is strewn or not by its depth, which is less than a step.
+        (cells.min[Y], cells.max[Y]) = (-1 - step, size[Y].max(math::ceil(slope) + 1) + 2 * step);
+        cells
     }
 
     /// The places that depend on some cells.
     pub fn felt_from(&self, cells: &Region<N>) -> Region<N> {
-        // Powder is strewn or not by its depth, which is up to a step.
-        let margin = self.margin() + IVector::vertical(self.lattice.step);
-        Region::new(Vector(cells.min) - self.lattice.size + IVector::splat(1) - margin, Vector(cells.max) + margin)
+        let own = self.surroundings();
+        Region::new(Vector(cells.min) - Vector(own.max) + IVector::splat(1), Vector(cells.max) - Vector(own.min))
     }
 
     /// Forgets all that depends on some cells.
@@ -122,18 +131,22 @@ impl<const N: usize> Places<N> {
     /// What is so of one place.
     #[inline(always)]
     pub fn at(&mut self, place: IVector<N>) -> Heights<bool> {
-        self.word(place).map(|word| word >> (place[Y] & 63) & 1 == 1)
+        self.word(place).at(place[Y])
     }
 
-    /// The 128 places from one up. Only the first `count` are sure to be filled in.
+    /// Some facts about `count` places from one up, which are at most 128. Higher bits may be anything.
     #[inline(always)]
-    pub fn window(&mut self, place: IVector<N>, count: i32) -> Heights<u128> {
-        let by = place[Y] & 63;
-        let mut window = self.word(place).map(|word| u128::from(word >> by));
-        for up in [64, 128] {
-            if up - by < count {
-                let above = self.word(place + IVector::vertical(up)).map(|word| u128::from(word) << (up - by));
-                window = window.zip(&above, |low, high| low | high);
+    pub fn window<const K: usize>(
+        &mut self,
+        place: IVector<N>,
+        count: i32,
+        facts: impl Fn(&Heights<u64>) -> [u64; K],
+    ) -> [u128; K] {
+        let (by, mut window) = (place[Y] & 63, [0; K]);
+        for up in (0..by + count).step_by(64) {
+            let words = facts(self.word(place + IVector::vertical(up)));
+            for (bits, word) in window.iter_mut().zip(words) {
+                *bits |= if up == 0 { u128::from(word >> by) } else { u128::from(word) << (up - by) };
             }
         }
         window
@@ -237,7 +250,7 @@ impl<const N: usize> Places<N> {
 
     /// The cells of each kind in a column, from the row below a word's lowest up.
     #[inline(always)]
-    fn rows(&mut self, lowest: IVector<N>) -> [u128; KINDS] {
+    pub fn rows(&mut self, lowest: IVector<N>) -> [u128; KINDS] {
         let (mut rows, column) = ([0; KINDS], Self::column_of(lowest));
         self.strata(lowest - IVector::vertical(64)).each_kind(column, |kind, it| rows[kind] = u128::from(it >> 63));
         self.strata(lowest).each_kind(column, |kind, it| rows[kind] |= u128::from(it) << 1);
@@ -293,22 +306,18 @@ fn in_rows(cells: u128, rows: i32) -> u64 {
     any as u64
 }
 
-impl<T: Copy> Heights<T> {
+impl Heights<u64> {
     #[inline(always)]
-    fn map<U>(&self, change: impl Fn(T) -> U) -> Heights<U> {
-        self.zip(self, |it, _| change(it))
-    }
-
-    #[inline(always)]
-    fn zip<U>(&self, other: &Self, join: impl Fn(T, T) -> U) -> Heights<U> {
+    fn at(&self, height: i32) -> Heights<bool> {
+        let bit = |word: u64| word >> (height & 63) & 1 == 1;
         Heights {
-            free: join(self.free, other.free),
-            floored: join(self.floored, other.floored),
-            risky: join(self.risky, other.risky),
-            swims: join(self.swims, other.swims),
-            climbs: join(self.climbs, other.climbs),
-            hard: join(self.hard, other.hard),
-            steep: join(self.steep, other.steep),
+            free: bit(self.free),
+            floored: bit(self.floored),
+            risky: bit(self.risky),
+            swims: bit(self.swims),
+            climbs: bit(self.climbs),
+            hard: bit(self.hard),
+            steep: bit(self.steep),
         }
     }
 }

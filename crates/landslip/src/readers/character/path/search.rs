@@ -37,12 +37,27 @@ enum Way {
     Run,
 }
 
+/// What the open list has of a lead: enough to tell that it has been beaten, as a third of them are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket {
+    lead: u32,
+    node: u32,
+    least_bound: u32,
+}
+
 impl Lead {
+    #[inline]
+    fn ticket(&self, number: u32) -> Ticket {
+        // A sure lead has set its node's bound itself.
+        Ticket { lead: number, node: self.node, least_bound: self.cost + u32::from(self.way == Way::Airborne) }
+    }
+}
+
+impl Ticket {
     /// Whether no other way to its node is known that is as good.
     #[inline]
     fn is_best(&self, bounds: &[u32]) -> bool {
-        // A sure lead has set its node's bound itself.
-        self.cost + u32::from(self.way == Way::Airborne) <= bounds[self.node as usize]
+        self.least_bound <= bounds[self.node as usize]
     }
 }
 
@@ -54,7 +69,7 @@ pub(super) struct Search {
     /// The nodes that have a bound and no lead.
     passed: Vec<u32>,
     leads: Vec<Lead>,
-    open: OpenList,
+    open: OpenList<Ticket>,
     /// Leads, each with an edge that is a better way than those known.
     chosen: Vec<[u32; 2]>,
     /// The leads of the route, from its end.
@@ -66,8 +81,6 @@ struct Progress<const N: usize> {
     goal: Goal<N>,
     work: u32,
     budget: u32,
-    /// The square of the least distance to the goal, and the lead that has come there.
-    nearest: (u64, u32),
     has_met_edge: bool,
 }
 
@@ -87,55 +100,56 @@ impl Search {
         budget: u32,
     ) -> (Vec<Waypoint<N>>, RouteEnd) {
         self.leads.push(Lead { node: graph.node(start), cost: 0, parent: 0, edge: 0, way: Way::Sure });
-        self.open.restart(graph.places.lattice.least_cost(start, goal.place));
+        self.open.restart(self.leads[0].ticket(0), graph.places.lattice.least_cost(start, goal.place));
         self.bounds.resize(graph.nodes.len(), u32::MAX);
         self.lower_bound(self.leads[0].node, 0);
-        let mut progress = Progress { goal, work: 0, budget, nearest: (u64::MAX, 0), has_met_edge: false };
-        let (last, end) = self.explore(graph, &mut progress);
+        let mut progress = Progress { goal, work: 0, budget, has_met_edge: false };
+        let (last, end) = match self.explore(graph, &mut progress) {
+            Ok(last) => (last, RouteEnd::Goal),
+            Err(end) => self.nearest(graph, goal, end),
+        };
         let waypoints = self.waypoints(graph, last);
         let bounded = self.leads.drain(..).map(|lead| lead.node).chain(self.passed.drain(..));
         bounded.for_each(|node| self.bounds[node as usize] = u32::MAX);
         (waypoints, end)
     }
 
-    /// The lead that the route ends with, and why it does.
+    /// The lead that has come to the goal, or why none has.
     ///
     /// A search that has gone on for long takes several leads at a time, in passes that have few branches to guess wrong.
     /// Only the first of those is sure to be the best way to its place, so a place may be looked at again.
-    fn explore<const N: usize>(&mut self, graph: &mut Graph<N>, progress: &mut Progress<N>) -> (u32, RouteEnd) {
-        let near_goal = Region::of_cell(progress.goal.place).grown(progress.goal.slack);
+    fn explore<const N: usize>(&mut self, graph: &mut Graph<N>, progress: &mut Progress<N>) -> Result<u32, RouteEnd> {
+        let near_goal = progress.goal.places();
         let mut batch = [0; LARGEST_BATCH];
         loop {
             let (mut count, wanted) = (0, (1 + progress.work as usize / WORK_TO_WIDEN).min(LARGEST_BATCH));
-            let has_taken = self.open.take(BATCH_SPREAD, |number| {
-                batch[count] = number;
-                count += usize::from(self.leads[number as usize].is_best(&self.bounds));
+            let has_taken = self.open.take(BATCH_SPREAD, |ticket| {
+                batch[count] = ticket.lead;
+                count += usize::from(ticket.is_best(&self.bounds));
                 count < wanted
             });
             if !has_taken {
-                return (
-                    progress.nearest.1,
-                    if progress.has_met_edge { RouteEnd::Unloaded } else { RouteEnd::Unreachable },
-                );
+                return Err(if progress.has_met_edge { RouteEnd::Unloaded } else { RouteEnd::Unreachable });
             }
             let mut chosen = 0;
             for &number in &batch[..count] {
                 if self.leads[number as usize].way == Way::Airborne && !self.rehearse(graph, number, progress) {
                     continue;
                 }
-                let Lead { node, cost, .. } = self.leads[number as usize];
-                let place = graph.nodes[node as usize].place;
+                let lead = self.leads[number as usize];
+                let place = graph.nodes[lead.node as usize].place;
                 if near_goal.contains(place) {
                     if number == batch[0] {
-                        return (number, RouteEnd::Goal);
+                        return Ok(number);
                     }
-                    self.open
-                        .push(number, u64::from(cost) + graph.places.lattice.least_cost(place, progress.goal.place));
+                    self.open.push(
+                        lead.ticket(number),
+                        u64::from(lead.cost) + graph.places.lattice.least_cost(place, progress.goal.place),
+                    );
                     continue;
                 }
-                progress.come_to(place, number);
                 if progress.work >= progress.budget {
-                    return (progress.nearest.1, RouteEnd::Budget);
+                    return Err(RouteEnd::Budget);
                 }
                 chosen = self.choose_moves(graph, number, chosen, progress);
             }
@@ -149,10 +163,20 @@ impl Search {
         }
     }
 
+    /// The sure lead that has come nearest to the goal. Even if that has come all the way, it may not be the cheapest.
+    fn nearest<const N: usize>(&self, graph: &Graph<N>, goal: Goal<N>, end: RouteEnd) -> (u32, RouteEnd) {
+        let place = |lead: &Lead| graph.nodes[lead.node as usize].place;
+        let sure = (0..).zip(&self.leads).filter(|(_, lead)| lead.way != Way::Airborne);
+        let nearest = sure.min_by_key(|(_, lead)| (goal.distance(place(lead)), lead.cost));
+        nearest.map_or((0, end), |(number, lead)| {
+            (number, if goal.places().contains(place(lead)) { RouteEnd::Goal } else { end })
+        })
+    }
+
     /// Makes a lead through the air a sure one, if it works and is still the best way to its place.
     fn rehearse<const N: usize>(&mut self, graph: &mut Graph<N>, number: u32, progress: &mut Progress<N>) -> bool {
         let lead = self.leads[number as usize];
-        if !lead.is_best(&self.bounds) {
+        if !lead.ticket(number).is_best(&self.bounds) {
             return false;
         }
         progress.work = progress.work.saturating_add(REHEARSAL);
@@ -233,14 +257,14 @@ impl Search {
         }
         let number = self.leads.len() as u32;
         self.leads.push(lead);
-        if is_running {
-            progress.come_to(end, number);
-        }
         if is_running && progress.may_run(place, end) && progress.work < progress.budget {
             return Some(number);
         }
         graph.prefetch(lead.node);
-        self.open.push(number, u64::from(lead.cost) + graph.places.lattice.least_cost(end, progress.goal.place));
+        self.open.push(
+            lead.ticket(number),
+            u64::from(lead.cost) + graph.places.lattice.least_cost(end, progress.goal.place),
+        );
         None
     }
 
@@ -307,6 +331,10 @@ impl Search {
 }
 
 impl<const N: usize> Goal<N> {
+    fn places(&self) -> Region<N> {
+        Region::of_cell(self.place).grown(self.slack)
+    }
+
     /// The square of the distance from a place.
     #[inline]
     fn distance(&self, place: IVector<N>) -> u64 {
@@ -322,11 +350,6 @@ impl<const N: usize> Progress<N> {
         let bucket = |x: i32| x.div_euclid(Graph::<N>::BUCKET);
         (to[X] > from[X] && bucket(to[X]) < bucket(place[X] - slack))
             || (to[X] < from[X] && bucket(to[X]) > bucket(place[X] + slack))
-    }
-
-    #[inline]
-    fn come_to(&mut self, place: IVector<N>, lead: u32) {
-        self.nearest = self.nearest.min((self.goal.distance(place), lead));
     }
 }
 
@@ -348,7 +371,7 @@ impl<const N: usize> Graph<N> {
                 let there = places.at(place);
                 will_do(places, there)
             });
-            fitting.min_by(|a, b| a.as_f64().distance(exact).total_cmp(&b.as_f64().distance(exact)))
+            fitting.min_by_key(|place| (place.as_f64() - exact).length_squared().to_bits())
         };
         nearest_where(places, |places, there| places.footing(there).is_some()).or_else(|| {
             let free = nearest_where(places, |_, there| there.free)?;

@@ -22,7 +22,7 @@ pub(super) struct Still<const N: usize> {
 impl<const N: usize> Still<N> {
     pub fn of(terrain: &Terrain<N>, watched: MaterialFilter) -> Self {
         let (bookmark, sleepers, laid) = Default::default();
-        Self { terrain: terrain.without_contents(), watched, bookmark, sleepers, laid }
+        Self { terrain: terrain.without_contents(terrain.grid().is_infinite()), watched, bookmark, sleepers, laid }
     }
 
     /// Whether a terrain has the same materials, walls and place in the world, so that only its cells may differ.

@@ -41,6 +41,10 @@ impl Kinds {
         ])
     }
 
+    pub fn walls(&self) -> ByteSet {
+        self.0[WALL]
+    }
+
     /// Every material whose change can spoil a path. Any powder or solid decides whether grains on it are waded through.
     pub fn filter(&self) -> MaterialFilter {
         let all = self.0.into_iter().fold(ByteSet::EMPTY, ByteSet::union);

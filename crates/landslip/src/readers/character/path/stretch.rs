@@ -18,45 +18,78 @@ pub(super) struct Stretch {
 #[derive(Clone, Copy)]
 struct Column {
     floor: i32,
+    /// The highest place that is free and safe all the way down to the floor.
+    ceiling: i32,
     /// Below this height, nothing but the floor ends a fall.
     ledge: i32,
 }
 
+/// A jump that has passed so many columns. It is in the air at any height above the floor of the last, up to its top.
+#[derive(Clone, Copy)]
+pub(super) struct Flight {
+    pub distance: usize,
+    pub floor: i32,
+    pub top: i32,
+}
+
 impl<const N: usize> Places<N> {
-    /// Whether a jump of some height and length is sure to land nowhere but on the floor that it starts from.
-    pub fn is_plain_ahead(&mut self, from: IVector<N>, way: i32, height: i32, length: i32) -> bool {
-        let is_known = |stretch: &Stretch| stretch.floor_at(from[X]) == Some(from[Y]);
-        if !is_known(&self.stretch) {
-            let Some(column) = self.column_beside(from).filter(|it| it.floor == from[Y]) else { return false };
+    /// Takes a jump on for as long as it can land nowhere but on the floor that it starts from. It is `None` if that is to its end.
+    pub fn fly_over_plain_floor(
+        &mut self,
+        from: IVector<N>,
+        way: i32,
+        arc: usize,
+        mut flight: Flight,
+    ) -> Option<Flight> {
+        if self.stretch.floor_at(from[X]) != Some(from[Y]) {
+            let Some(column) = self.column_beside(from).filter(|it| it.floor == from[Y]) else { return Some(flight) };
             (self.stretch.first, self.stretch.has_ended) = (from[X], [false; 2]);
             self.stretch.columns.clear();
             self.stretch.columns.push_back(column);
         }
-        let end = from[X] + way * length;
-        while self.stretch.floor_at(end).is_none() {
-            let Stretch { first, columns, .. } = &self.stretch;
-            let last = if way > 0 { columns.len() - 1 } else { 0 };
-            let (x, floor) = (first + last as i32 + way, columns[last].floor);
-            if std::mem::replace(&mut self.stretch.has_ended[usize::from(way > 0)], true) {
-                return false;
-            }
-            let Some(column) = self.column_beside(from.with(X, x).with(Y, floor)) else { return false };
-            // Under a platform that a floor steps onto, there is room to fall.
-            let lower = from.with(X, if column.floor > floor { x } else { x - way }).with(Y, floor.min(column.floor));
-            if (0..(column.floor - floor).abs()).any(|up| self.at(lower + IVector::vertical(up)).free) {
-                return false;
-            } else if way > 0 {
-                self.stretch.columns.push_back(column);
-            } else {
-                self.stretch.columns.push_front(column);
-                self.stretch.first = x;
-            }
-            self.stretch.has_ended[usize::from(way > 0)] = false;
+        let end = from[X] + way * self.lattice.arcs[arc].len() as i32;
+        let has_ended = usize::from(way > 0);
+        while self.stretch.floor_at(end).is_none() && !self.stretch.has_ended[has_ended] {
+            self.stretch.has_ended[has_ended] = self.lengthen_stretch(from, way).is_none();
         }
-        let [near, far] = [from[X], end].map(|x| (x - self.stretch.first) as usize);
-        let (lowest, highest) = (from[Y] - self.lattice.drop, from[Y] + height);
-        let columns = self.stretch.columns.range(near.min(far)..=near.max(far));
-        columns.fold(true, |all, column| all & (column.floor >= lowest) & (column.ledge > highest))
+        let (lowest, highest) = (from[Y] - self.lattice.drop, flight.top);
+        let is_plain = |column: &Column| (column.floor >= lowest) & (column.ledge > highest);
+        let [near, far] = [from[X], end].map(|x| x.wrapping_sub(self.stretch.first) as usize);
+        let columns = &self.stretch.columns;
+        if far < columns.len() && columns.range(near.min(far)..=near.max(far)).fold(true, |all, it| all & is_plain(it))
+        {
+            return None;
+        }
+        for rise in &self.lattice.arcs[arc] {
+            let at = near.wrapping_add_signed(way as isize * (flight.distance as isize + 1));
+            let Some(column) = columns.get(at).filter(|column| is_plain(column)) else { return Some(flight) };
+            let top = flight.top.min(from[Y] + rise).min(column.ceiling);
+            // Only at the start is the floor itself among the heights.
+            if top <= column.floor || top < flight.floor + i32::from(flight.distance > 0) {
+                return None;
+            }
+            flight = Flight { distance: flight.distance + 1, floor: column.floor, top };
+        }
+        None
+    }
+
+    fn lengthen_stretch(&mut self, row: IVector<N>, way: i32) -> Option<()> {
+        let Stretch { first, columns, .. } = &self.stretch;
+        let last = if way > 0 { columns.len() - 1 } else { 0 };
+        let (x, floor) = (first + last as i32 + way, columns[last].floor);
+        let column = self.column_beside(row.with(X, x).with(Y, floor))?;
+        // Under a platform that a floor steps onto, there is room to fall.
+        let lower = row.with(X, if column.floor > floor { x } else { x - way }).with(Y, floor.min(column.floor));
+        if (0..(column.floor - floor).abs()).any(|up| self.at(lower + IVector::vertical(up)).free) {
+            return None;
+        }
+        if way > 0 {
+            self.stretch.columns.push_back(column);
+        } else {
+            self.stretch.columns.push_front(column);
+            self.stretch.first = x;
+        }
+        Some(())
     }
 
     /// The column at a place, if its lowest floor from a step below is within a step, and is safe and not steep.
@@ -64,11 +97,14 @@ impl<const N: usize> Places<N> {
         let step = self.lattice.step;
         let lowest = place - IVector::vertical(step);
         let count = (2 * step + self.lattice.drop + self.lattice.jump[1] + 1).min(128);
-        let window = self.window(lowest, count);
-        let ends = (window.floored | window.swims | window.risky) & window.free;
+        let [ends, open] =
+            self.window(lowest, count, |it| [(it.floored | it.swims | it.risky) & it.free, it.free & !it.risky]);
         let floor = ends.trailing_zeros() as i32;
-        (floor <= 2 * step && (window.risky | window.steep) >> floor & 1 == 0).then(|| Column {
+        let is_firm =
+            floor <= 2 * step && matches!(self.at(lowest + IVector::vertical(floor)), it if !it.risky && !it.steep);
+        is_firm.then(|| Column {
             floor: lowest[Y] + floor,
+            ceiling: lowest[Y] + floor + (open >> floor).trailing_ones() as i32 - 1,
             ledge: lowest[Y] + count.min((ends & (ends - 1)).trailing_zeros() as i32),
         })
     }
