@@ -1,10 +1,11 @@
 //! Finding a way for a character.
 //!
 //! [`still`] keeps a copy of the cells, [`strata`] reads those by columns, and [`places`] finds where the box can be.
-//! [`moves`] lead from place to place, the [`graph`] remembers them, and [`search`] is A* over that. In 2D, [`stretch`] spares
-//! the first most jumps, and [`runs`] spare the last most places. [`follow`] steers a character along the result,
-//! and [`rehearsal`] tries each jump with that steering before a route may have it.
+//! [`moves`] lead from place to place, the [`graph`] remembers them, and [`search`] is A* over that. [`follow`] steers a
+//! character along the result, and [`rehearsal`] tries each jump with that steering before a route may have it.
+//! [`stretch`], [`runs`] and [`mock_up`] are short cuts for the moves, the search and the rehearsals.
 
+mod ends;
 mod follow;
 mod graph;
 mod lattice;
@@ -100,8 +101,8 @@ impl<const N: usize> Pathfinder<N> {
         // A goal in the rock is reached by a dig that ends near it.
         let (reach, buried) =
             (lattice.size[X], Goal { place: lattice.nearest(to), slack: lattice.longest_stride() - 1 });
-        let goal = graph.place_for(to, reach).map_or(buried, |place| Goal { place, slack: 0 });
-        let (mut waypoints, mut end) = match graph.place_for(from, 1) {
+        let goal = graph.places.place_for(to, reach).map_or(buried, |place| Goal { place, slack: 0 });
+        let (mut waypoints, mut end) = match graph.places.place_for(from, 1) {
             Some(start) => self.search.run(graph, start, goal, budget),
             None => (Vec::new(), RouteEnd::Unreachable),
         };

@@ -117,15 +117,15 @@ impl<const N: usize> Places<N> {
     fn take_off(&mut self, from: IVector<N>, footing: Footing) -> Option<(i32, usize)> {
         let swims = footing == Footing::Swimming;
         let highest = self.lattice.jump[usize::from(swims)];
-        let [open] = self.window(from + IVector::UP, highest, |it| [it.free & !it.risky]);
+        let [open, wet] = self.window(from + IVector::UP, highest, |it| [it.free & !it.risky, it.swims]);
         let height = highest.min(open.trailing_ones() as i32);
-        (height > 0 && !(swims && self.at(from + IVector::UP).swims)).then_some((height, 1 + usize::from(swims)))
+        (height > 0 && !(swims && wet & 1 == 1)).then_some((height, 1 + usize::from(swims)))
     }
 
     /// Jumps onto platforms and ladders straight above, and the drop through a platform or off the end of a ladder.
     fn up_and_down(&mut self, from: IVector<N>, here: Heights<bool>, height: i32, out: &mut Vec<Step<N>>) {
         if !here.climbs {
-            let [floored, climbs] = self.window(from, height + 1, |it| [it.floored, it.climbs]).map(|bits| bits as u64);
+            let [floored, climbs] = self.window(from, height + 1, |it| [it.floored, it.climbs]);
             let ladders = climbs & !(climbs << 1);
             for up in kernels::ones((floored | ladders) & !1 & up_to(height)) {
                 self.land(from, from + IVector::vertical(up as i32), Move::Jump, out);

@@ -134,22 +134,13 @@ impl<const N: usize> Places<N> {
         self.word(place).at(place[Y])
     }
 
-    /// Some facts about `count` places from one up, which are at most 128. Higher bits may be anything.
+    /// Two facts about `count` places from one up, which are at most 64. Higher bits may be anything.
     #[inline(always)]
-    pub fn window<const K: usize>(
-        &mut self,
-        place: IVector<N>,
-        count: i32,
-        facts: impl Fn(&Heights<u64>) -> [u64; K],
-    ) -> [u128; K] {
-        let (by, mut window) = (place[Y] & 63, [0; K]);
-        for up in (0..by + count).step_by(64) {
-            let words = facts(self.word(place + IVector::vertical(up)));
-            for (bits, word) in window.iter_mut().zip(words) {
-                *bits |= if up == 0 { u128::from(word >> by) } else { u128::from(word) << (up - by) };
-            }
-        }
-        window
+    pub fn window(&mut self, place: IVector<N>, count: i32, facts: impl Fn(&Heights<u64>) -> [u64; 2]) -> [u64; 2] {
+        let (by, low) = (place[Y] & 63, facts(self.word(place)));
+        let high = if by + count > 64 { facts(self.word(place + IVector::vertical(64))) } else { [0; 2] };
+        let join = |fact: usize| low[fact] >> by | high[fact] << 1 << (63 - by);
+        [join(0), join(1)]
     }
 
     /// What holds the character at a place, if anything does.

@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use super::graph::{Edge, Graph};
-use super::lattice::DEEPEST_DROP;
 use super::open::OpenList;
-use super::places::{Heights, Places};
 use super::route::{Move, RouteEnd, Waypoint};
-use crate::base::vector::{IVector, Vector, X, Y};
-use crate::data::grid::{Region, beside};
+use crate::base::vector::{IVector, X};
+use crate::data::grid::Region;
 
 /// The work that a rehearsal counts for. Looking at a place is one.
 const REHEARSAL: u32 = 8;
@@ -25,16 +23,10 @@ struct Lead {
     /// The lead that this goes on from, and the edge that it takes.
     parent: u32,
     edge: u32,
-    way: Way,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Sure,
-    /// It has yet to be rehearsed.
-    Airborne,
-    /// The edge is the last of the run that follows the parent.
-    Run,
+    /// A move through the air is not sure until it has been rehearsed.
+    is_sure: bool,
+    /// The places between the parent's and the edge, if it has taken the run that follows the parent.
+    passed: u8,
 }
 
 /// What the open list has of a lead: enough to tell that it has been beaten, as a third of them are.
@@ -49,7 +41,7 @@ impl Lead {
     #[inline]
     fn ticket(&self, number: u32) -> Ticket {
         // A sure lead has set its node's bound itself.
-        Ticket { lead: number, node: self.node, least_bound: self.cost + u32::from(self.way == Way::Airborne) }
+        Ticket { lead: number, node: self.node, least_bound: self.cost + u32::from(!self.is_sure) }
     }
 }
 
@@ -67,7 +59,7 @@ pub(super) struct Search {
     /// For each node, the least price of a sure way there. All are the greatest between searches.
     bounds: Vec<u32>,
     /// The nodes that have a bound and no lead.
-    passed: Vec<u32>,
+    in_runs: Vec<u32>,
     leads: Vec<Lead>,
     open: OpenList<Ticket>,
     /// Leads, each with an edge that is a better way than those known.
@@ -99,7 +91,7 @@ impl Search {
         goal: Goal<N>,
         budget: u32,
     ) -> (Vec<Waypoint<N>>, RouteEnd) {
-        self.leads.push(Lead { node: graph.node(start), cost: 0, parent: 0, edge: 0, way: Way::Sure });
+        self.leads.push(Lead { node: graph.node(start), cost: 0, parent: 0, edge: 0, is_sure: true, passed: 0 });
         self.open.restart(self.leads[0].ticket(0), graph.places.lattice.least_cost(start, goal.place));
         self.bounds.resize(graph.nodes.len(), u32::MAX);
         self.lower_bound(self.leads[0].node, 0);
@@ -109,7 +101,7 @@ impl Search {
             Err(end) => self.nearest(graph, goal, end),
         };
         let waypoints = self.waypoints(graph, last);
-        let bounded = self.leads.drain(..).map(|lead| lead.node).chain(self.passed.drain(..));
+        let bounded = self.leads.drain(..).map(|lead| lead.node).chain(self.in_runs.drain(..));
         bounded.for_each(|node| self.bounds[node as usize] = u32::MAX);
         (waypoints, end)
     }
@@ -133,7 +125,7 @@ impl Search {
             }
             let mut chosen = 0;
             for &number in &batch[..count] {
-                if self.leads[number as usize].way == Way::Airborne && !self.rehearse(graph, number, progress) {
+                if !self.leads[number as usize].is_sure && !self.rehearse(graph, number, progress) {
                     continue;
                 }
                 let lead = self.leads[number as usize];
@@ -166,7 +158,7 @@ impl Search {
     /// The sure lead that has come nearest to the goal. Even if that has come all the way, it may not be the cheapest.
     fn nearest<const N: usize>(&self, graph: &Graph<N>, goal: Goal<N>, end: RouteEnd) -> (u32, RouteEnd) {
         let place = |lead: &Lead| graph.nodes[lead.node as usize].place;
-        let sure = (0..).zip(&self.leads).filter(|(_, lead)| lead.way != Way::Airborne);
+        let sure = (0..).zip(&self.leads).filter(|(_, lead)| lead.is_sure);
         let nearest = sure.min_by_key(|(_, lead)| (goal.distance(place(lead)), lead.cost));
         nearest.map_or((0, end), |(number, lead)| {
             (number, if goal.places().contains(place(lead)) { RouteEnd::Goal } else { end })
@@ -182,7 +174,7 @@ impl Search {
         progress.work = progress.work.saturating_add(REHEARSAL);
         let works = graph.works(self.leads[lead.parent as usize].node, lead.edge);
         if works {
-            (self.leads[number as usize].way, self.bounds[lead.node as usize]) = (Way::Sure, lead.cost);
+            (self.leads[number as usize].is_sure, self.bounds[lead.node as usize]) = (true, lead.cost);
         }
         works
     }
@@ -245,10 +237,10 @@ impl Search {
         progress: &mut Progress<N>,
     ) -> Option<u32> {
         let (Lead { node, cost, .. }, step) = (self.leads[parent as usize], graph.edges[edge as usize]);
-        let (place, way) =
-            (graph.nodes[node as usize].place, if step.by.is_airborne() { Way::Airborne } else { Way::Sure });
-        let (mut lead, mut end) = (Lead { node: step.to, cost: cost + step.cost, parent, edge, way }, step.end(place));
-        if way == Way::Sure && !self.lower_bound(lead.node, lead.cost) {
+        let (place, is_sure) = (graph.nodes[node as usize].place, !step.by.is_airborne());
+        let (mut lead, mut end) =
+            (Lead { node: step.to, cost: cost + step.cost, parent, edge, is_sure, passed: 0 }, step.end(place));
+        if is_sure && !self.lower_bound(lead.node, lead.cost) {
             return None;
         }
         let is_running = N == 2 && step.by == Move::Walk && progress.may_run(place, end);
@@ -260,7 +252,9 @@ impl Search {
         if is_running && progress.may_run(place, end) && progress.work < progress.budget {
             return Some(number);
         }
-        graph.prefetch(lead.node);
+        if is_sure {
+            graph.prefetch(lead.node);
+        }
         self.open.push(
             lead.ticket(number),
             u64::from(lead.cost) + graph.places.lattice.least_cost(end, progress.goal.place),
@@ -297,31 +291,30 @@ impl Search {
         progress.work += run.length;
         // Or else the search would walk back into the run from its end.
         self.lower_bound(run.from, cost - last_cost);
-        self.passed.push(run.from);
-        self.lower_bound(to, cost)
-            .then_some((Lead { node: to, cost, parent, edge: run.edge, way: Way::Run }, run.place))
+        self.in_runs.push(run.from);
+        self.lower_bound(to, cost).then_some((
+            Lead { node: to, cost, parent, edge: run.edge, is_sure: true, passed: (run.length - 1) as u8 },
+            run.place,
+        ))
     }
 
     fn waypoints<const N: usize>(&mut self, graph: &mut Graph<N>, last: u32) -> Vec<Waypoint<N>> {
         // Every other node of the route has had its edges asked for, which brings its footing up to date.
         graph.edges_of(self.leads[last as usize].node);
         let (graph, leads) = (&*graph, &self.leads);
-        let before = |lead: &Lead| match (lead.way, &leads[lead.parent as usize]) {
-            (Way::Run, first) => graph.runs.between([leads[first.parent as usize].node, first.node]),
-            _ => &[],
-        };
         let (mut number, mut count) = (last, 1);
         self.route.clear();
         while number > 0 {
             let lead = &leads[number as usize];
             self.route.push(number);
-            (number, count) = (lead.parent, count + 1 + before(lead).len());
+            (number, count) = (lead.parent, count + 1 + usize::from(lead.passed));
         }
         let mut waypoints = Vec::with_capacity(count);
         waypoints.push(graph.waypoint(leads[0].node, Move::Walk, 0));
         for lead in self.route.iter().rev().map(|&number| &leads[number as usize]) {
-            if lead.way == Way::Run {
-                waypoints.extend_from_slice(before(lead));
+            if lead.passed > 0 {
+                let first = &leads[lead.parent as usize];
+                waypoints.extend_from_slice(graph.runs.between([leads[first.parent as usize].node, first.node]));
             }
             let Edge { by, cost, .. } = graph.edges[lead.edge as usize];
             waypoints.push(graph.waypoint(lead.node, by, cost));
@@ -350,42 +343,5 @@ impl<const N: usize> Progress<N> {
         let bucket = |x: i32| x.div_euclid(Graph::<N>::BUCKET);
         (to[X] > from[X] && bucket(to[X]) < bucket(place[X] - slack))
             || (to[X] < from[X] && bucket(to[X]) > bucket(place[X] + slack))
-    }
-}
-
-impl<const N: usize> Graph<N> {
-    /// The nearest place that holds a character at a position, within so many cells to the side. One who is in the air
-    /// falls and slides to it.
-    pub fn place_for(&mut self, position: Vector<N>, reach: i32) -> Option<IVector<N>> {
-        let lattice = &self.places.lattice;
-        let (exact, nearest, step) = (lattice.unrounded(position), lattice.nearest(position), lattice.step.max(1));
-        let mut around = Region::of_cell(nearest).grown(reach);
-        (around.min[Y], around.max[Y]) = (nearest[Y] - step, nearest[Y] + step + 1);
-        let here = self.places.at(nearest);
-        if self.places.footing(here).is_some() {
-            return Some(nearest);
-        }
-        let places = &mut self.places;
-        let nearest_where = |places: &mut Places<N>, will_do: fn(&Places<N>, Heights<bool>) -> bool| {
-            let fitting = around.iter().filter(|&place| {
-                let there = places.at(place);
-                will_do(places, there)
-            });
-            fitting.min_by_key(|place| (place.as_f64() - exact).length_squared().to_bits())
-        };
-        nearest_where(places, |places, there| places.footing(there).is_some()).or_else(|| {
-            let free = nearest_where(places, |_, there| there.free)?;
-            let mut place = places.fall(free, DEEPEST_DROP)?;
-            for _ in 0..DEEPEST_DROP {
-                let there = places.at(place);
-                if places.footing(there).is_some() {
-                    return Some(place);
-                }
-                let mut sideways = beside(place).filter(|next| next[Y] == place[Y]);
-                let downhill = sideways.find(|&next| matches!(places.at(next), it if it.free && !it.floored))?;
-                place = places.fall(downhill, DEEPEST_DROP)?;
-            }
-            None
-        })
     }
 }

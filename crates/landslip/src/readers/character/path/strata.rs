@@ -54,7 +54,10 @@ impl Kinds {
 
 /// The columns of a tile, which is as wide as a chunk. A kind that it lacks has no words.
 #[derive(Default)]
-pub(super) struct Strata([Vec<u64>; KINDS]);
+pub(super) struct Strata {
+    words: [Vec<u64>; KINDS],
+    has_more_than_walls: bool,
+}
 
 impl Strata {
     #[inline(never)]
@@ -97,14 +100,17 @@ impl Strata {
     /// Visits a column's word for each kind that the tile has.
     #[inline(always)]
     pub fn each_kind(&self, column: usize, mut visit: impl FnMut(usize, u64)) {
-        for kind in 0..KINDS {
-            self.0[kind].get(column).into_iter().for_each(|&word| visit(kind, word));
+        let mut visit = |kind: usize| self.words[kind].get(column).into_iter().for_each(|&word| visit(kind, word));
+        visit(WALL);
+        if self.has_more_than_walls {
+            (WALL + 1..KINDS).for_each(visit);
         }
     }
 
     /// Only the cells that differ from the one below are visited, so solid ground costs nothing.
     fn add<const N: usize>(&mut self, kind: usize, cells: Band, shift: u32) {
-        let (layer_words, words) = (Layout::<N>::LAYER_WORDS, &mut self.0[kind]);
+        self.has_more_than_walls |= kind != WALL;
+        let (layer_words, words) = (Layout::<N>::LAYER_WORDS, &mut self.words[kind]);
         let mut changes = vec![0u64; 64 * layer_words];
         for at in cells.range().start..Layout::<N>::WORDS.min(cells.range().end + layer_words) {
             for bit in kernels::ones(cells.word(at) ^ cells.word(at.wrapping_sub(layer_words))) {
@@ -128,7 +134,7 @@ impl Strata {
     ) {
         let (mut grains, wades) = (Self::default(), cells.wades());
         grains.add::<N>(WALL, powder, 0);
-        for (number, (wall, &grains)) in self.0[WALL].iter_mut().zip(&grains.0[WALL]).enumerate() {
+        for (number, (wall, &grains)) in self.words[WALL].iter_mut().zip(&grains.words[WALL]).enumerate() {
             for y in kernels::runs(grains).filter(|run| run.len() as i32 <= wades).flatten() {
                 let is_strewn = cells.is_loose(position.cell(number) + IVector::vertical(y as i32));
                 *wall &= !(u64::from(is_strewn) << (y as u32 + shift));

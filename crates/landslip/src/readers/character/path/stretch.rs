@@ -96,16 +96,15 @@ impl<const N: usize> Places<N> {
     fn column_beside(&mut self, place: IVector<N>) -> Option<Column> {
         let step = self.lattice.step;
         let lowest = place - IVector::vertical(step);
-        let count = (2 * step + self.lattice.drop + self.lattice.jump[1] + 1).min(128);
         let [ends, open] =
-            self.window(lowest, count, |it| [(it.floored | it.swims | it.risky) & it.free, it.free & !it.risky]);
+            self.window(lowest, 64, |it| [(it.floored | it.swims | it.risky) & it.free, it.free & !it.risky]);
         let floor = ends.trailing_zeros() as i32;
         let is_firm =
             floor <= 2 * step && matches!(self.at(lowest + IVector::vertical(floor)), it if !it.risky && !it.steep);
         is_firm.then(|| Column {
             floor: lowest[Y] + floor,
             ceiling: lowest[Y] + floor + (open >> floor).trailing_ones() as i32 - 1,
-            ledge: lowest[Y] + count.min((ends & (ends - 1)).trailing_zeros() as i32),
+            ledge: lowest[Y] + (ends & (ends - 1)).trailing_zeros() as i32,
         })
     }
 }
