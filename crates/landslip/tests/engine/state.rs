@@ -166,5 +166,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0x03cb_76de_55cf_859b, 0xb195_4ada_f7a1_7db7]);
+    assert_eq!([run::<2>(), run::<3>()], [0xdc7f_64e9_116d_a3a4, 0x30d3_a205_2bb3_83e5]);
 }

@@ -5,11 +5,13 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
+use super::mock_up::MockUps;
 use super::moves::Step;
 use super::places::Places;
 use super::rehearsal::LOOK_AHEAD;
 use super::route::{Move, Waypoint};
-use super::runs::Runs;
+use super::runs::{LONGEST_RUN, Run, RunEnd, Runs};
+use super::stretch::Stretch;
 use crate::base::vector::{IVector, Vector};
 use crate::data::grid::Region;
 use crate::readers::character::Footing;
@@ -74,6 +76,8 @@ pub(super) struct Graph<const N: usize> {
     numbers: FxHashMap<IVector<N>, u32>,
     buckets: FxHashMap<IVector<N>, Vec<u32>>,
     pub runs: Runs<N>,
+    stretch: Stretch,
+    mock_ups: MockUps<N>,
     steps: Vec<Step<N>>,
 }
 
@@ -84,15 +88,16 @@ impl<const N: usize> Graph<N> {
     pub const LANES: usize = if N == 2 { 4 } else { 8 };
 
     pub fn new(places: Places<N>) -> Self {
-        let (nodes, first_edges, edges, works, numbers, buckets, runs, steps) = Default::default();
-        Self { places, nodes, first_edges, edges, works, numbers, buckets, runs, steps }
+        let (nodes, first_edges, edges, works, numbers, buckets, runs, stretch, steps) = Default::default();
+        let mock_ups = MockUps::like(&places.still.terrain);
+        Self { places, nodes, first_edges, edges, works, numbers, buckets, runs, stretch, mock_ups, steps }
     }
 
     pub fn is_overgrown(&self) -> bool {
         self.nodes.len() > MOST_NODES
             || self.edges.len() > MOST_EDGES
             || self.places.tile_count() > MOST_TILES
-            || self.runs.count().max(self.places.mock_ups.count()) > MOST_RUNS_OR_MOCK_UPS
+            || self.runs.count().max(self.mock_ups.count()) > MOST_RUNS_OR_MOCK_UPS
     }
 
     #[inline]
@@ -144,7 +149,7 @@ impl<const N: usize> Graph<N> {
     #[inline(never)]
     fn find_edges(&mut self, node: usize) -> Range<u32> {
         let (place, mut steps) = (self.nodes[node].place, std::mem::take(&mut self.steps));
-        self.places.moves(place, &mut steps);
+        self.places.moves(place, &mut self.stretch, &mut steps);
         // The old room is used again, as that keeps the edges of neighbors together.
         let old = self.last_edges(node);
         let first =
@@ -187,14 +192,55 @@ impl<const N: usize> Graph<N> {
             let step = Step { to, footing: self.footing_at(to), by, cost };
             let Node { place, footing, .. } = self.nodes[node as usize];
             self.nodes[node as usize].has_rehearsed = true;
-            let works = self.places.works(place, footing, step);
+            let works = self.mock_ups.works(&mut self.places, place, footing, step).unwrap_or_else(|| {
+                let airspace = self.places.lattice.airspace(place, to);
+                self.places.rehearse(&self.places.still.terrain, airspace, (place, footing), step) == Some(true)
+            });
             *self.works[edge as usize].insert(works)
         })
+    }
+
+    /// The end of the run that follows a move between two nodes, if one does.
+    #[inline]
+    pub fn run_after(&mut self, before: [u32; 2]) -> Option<RunEnd<N>> {
+        let edge = self.only_way_on(before)?;
+        Some(self.runs.end(before).unwrap_or_else(|| self.find_run(before, edge)))
+    }
+
+    /// The edge that goes on after a move, if the only other one goes back.
+    #[inline]
+    fn only_way_on(&mut self, [from, node]: [u32; 2]) -> Option<u32> {
+        let edges = self.edges_of(node);
+        let [first, second] = &self.edges[edges.start as usize..edges.end as usize] else { return None };
+        let (number, edge) = match (first.to == from, second.to == from) {
+            (true, _) => (edges.start + 1, second),
+            (_, true) => (edges.start, first),
+            _ => return None,
+        };
+        (!edge.by.is_airborne() && !self.nodes[node as usize].is_at_edge).then_some(number)
+    }
+
+    #[inline(never)]
+    fn find_run(&mut self, before: [u32; 2], first_edge: u32) -> RunEnd<N> {
+        let place = self.nodes[before[1] as usize].place;
+        let (bucket, mut between) = (Self::bucket_of(place), Vec::with_capacity(Self::BUCKET as usize));
+        let mut end = RunEnd { edge: first_edge, from: before[1], place, cost: 0, length: 0 };
+        loop {
+            let edge = self.edges[end.edge as usize];
+            (end.place, end.cost, end.length) = (edge.end(end.place), end.cost + edge.cost, end.length + 1);
+            let may_go_on = Self::bucket_of(end.place) == bucket && between.len() < LONGEST_RUN;
+            let Some(next) = may_go_on.then(|| self.only_way_on([end.from, edge.to])).flatten() else { break };
+            between.push(self.waypoint(edge.to, edge.by, edge.cost));
+            (end.edge, end.from) = (next, edge.to);
+        }
+        self.runs.insert(before, bucket, Run { between, end });
+        end
     }
 
     /// Forgets all that depends on some cells.
     pub fn forget(&mut self, cells: &Region<N>) {
         self.places.forget(cells);
+        self.stretch = Stretch::default();
         let lattice = &self.places.lattice;
         let changed = self.places.felt_from(cells);
         let reach = lattice.reach();

@@ -43,66 +43,66 @@ impl<const N: usize> MockUps<N> {
     pub fn count(&self) -> usize {
         self.outcomes.len()
     }
-}
 
-impl<const N: usize> Places<N> {
-    /// It is `None` if a mock-up cannot tell.
-    pub fn works_on_a_mock_up(&mut self, from: IVector<N>, footing: Footing, step: Step<N>) -> Option<bool> {
-        let size = self.lattice.size;
+    /// Whether a move through the air works. It is `None` if a mock-up cannot tell.
+    pub fn works(&mut self, places: &mut Places<N>, from: IVector<N>, footing: Footing, step: Step<N>) -> Option<bool> {
+        let size = places.lattice.size;
         let is_small = size.with(Y, 1) == IVector::splat(1) && size[Y] <= TALLEST;
         if !is_small || [footing, step.footing] != [Footing::Grounded; 2] {
             return None;
         }
-        let shape = self.shape_of(from, step)?;
-        self.mock_ups.outcomes.get(&shape).copied().unwrap_or_else(|| {
-            let outcome = self.rehearse_shape(&shape, step);
-            *self.mock_ups.outcomes.entry(shape).or_insert(outcome)
+        let shape = Shape::of(places, from, step)?;
+        self.outcomes.get(&shape).copied().unwrap_or_else(|| {
+            let outcome = self.rehearse(places, &shape, step);
+            *self.outcomes.entry(shape).or_insert(outcome)
         })
     }
 
-    /// The rows of a move's mock-up: up to the highest that the head can reach.
-    fn row_count(&self, shape: &Shape) -> i32 {
-        let rise = if shape.by == Move::Drop { 0 } else { self.lattice.jump[0] + 1 };
-        shape.heights[0] + rise + self.lattice.size[Y]
-    }
-
-    /// It is `None` for a move that is too large, or that passes anything but walls.
-    fn shape_of(&mut self, from: IVector<N>, step: Step<N>) -> Option<Shape> {
-        let (offset, lowest) = ((step.to - from).horizontal(), from[Y].min(step.to[Y]) - 1);
-        let (length, heights) = (offset.iter().map(|part| part.abs()).sum(), [from[Y] - lowest, step.to[Y] - lowest]);
-        let mut shape = Shape { by: step.by, length, heights, walls: [0; COLUMNS] };
-        let rows = self.row_count(&shape);
-        let is_loaded = !self.is_near_edge(&self.lattice.airspace(from, step.to));
-        if length >= COLUMNS as i32 || rows > ROWS || !is_loaded {
-            return None;
-        }
-        for distance in 0..=length {
-            let column = (from + offset.map(i32::signum) * distance).with(Y, lowest & -64);
-            let cells =
-                self.rows(column).map(|cells| (cells >> (1 + (lowest & 63))) as u16 & u16::MAX >> (ROWS - rows));
-            shape.walls[distance as usize] = cells[WALL];
-            if [PLATFORM, LADDER, LIQUID, HAZARD].iter().any(|&kind| cells[kind] != 0) {
-                return None;
-            }
-        }
-        Some(shape)
-    }
-
-    fn rehearse_shape(&mut self, shape: &Shape, step: Step<N>) -> Option<bool> {
+    fn rehearse(&mut self, places: &Places<N>, shape: &Shape, step: Step<N>) -> Option<bool> {
         let cell = |distance: i32, height: i32| {
             IVector::splat(INSET) + IVector::along(X, distance) + IVector::vertical(height)
         };
-        let materials = self.still.terrain.materials();
-        let wall = self.kinds.walls().iter().find(|&byte| materials.of(byte).phase == Phase::Solid)?;
+        let materials = places.still.terrain.materials();
+        let wall = places.kinds.walls().iter().find(|&byte| materials.of(byte).phase == Phase::Solid)?;
         let mut chunk = Chunk::default();
         for (distance, &walls) in (0..).zip(&shape.walls) {
             for height in kernels::ones(walls.into()) {
                 chunk.put(Layout::index(cell(distance, height as i32)), Phase::Solid, Packed::plain(wall));
             }
         }
-        self.mock_ups.terrain.copy_chunk(ChunkPos([0; N]), Some(chunk));
-        let room = Region::of_cell(cell(0, 0)).union(&Region::of_cell(cell(shape.length, self.row_count(shape) - 1)));
+        self.terrain.copy_chunk(ChunkPos([0; N]), Some(chunk));
+        let room = Region::of_cell(cell(0, 0)).union(&Region::of_cell(cell(shape.length, shape.row_count(places) - 1)));
         let (from, to) = (cell(0, shape.heights[0]), cell(shape.length, shape.heights[1]));
-        self.rehearse(&self.mock_ups.terrain, room, (from, Footing::Grounded), Step { to, ..step })
+        places.rehearse(&self.terrain, room, (from, Footing::Grounded), Step { to, ..step })
+    }
+}
+
+impl Shape {
+    /// The rows of a move's mock-up: up to the highest that the head can reach.
+    fn row_count<const N: usize>(&self, places: &Places<N>) -> i32 {
+        let rise = if self.by == Move::Drop { 0 } else { places.lattice.jump[0] + 1 };
+        self.heights[0] + rise + places.lattice.size[Y]
+    }
+
+    /// It is `None` for a move that is too large, or that passes anything but walls.
+    fn of<const N: usize>(places: &mut Places<N>, from: IVector<N>, step: Step<N>) -> Option<Shape> {
+        let (offset, lowest) = ((step.to - from).horizontal(), from[Y].min(step.to[Y]) - 1);
+        let (length, heights) = (offset.iter().map(|part| part.abs()).sum(), [from[Y] - lowest, step.to[Y] - lowest]);
+        let mut shape = Shape { by: step.by, length, heights, walls: [0; COLUMNS] };
+        let rows = shape.row_count(places);
+        let is_loaded = !places.is_near_edge(&places.lattice.airspace(from, step.to));
+        if length >= COLUMNS as i32 || rows > ROWS || !is_loaded {
+            return None;
+        }
+        for distance in 0..=length {
+            let column = (from + offset.map(i32::signum) * distance).with(Y, lowest & -64);
+            let cells =
+                places.rows(column).map(|cells| (cells >> (1 + (lowest & 63))) as u16 & u16::MAX >> (ROWS - rows));
+            shape.walls[distance as usize] = cells[WALL];
+            if [PLATFORM, LADDER, LIQUID, HAZARD].iter().any(|&kind| cells[kind] != 0) {
+                return None;
+            }
+        }
+        Some(shape)
     }
 }

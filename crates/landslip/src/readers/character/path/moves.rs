@@ -3,7 +3,7 @@
 use super::lattice::{DIAGONAL, STEP, UNIT};
 use super::places::{Heights, Places};
 use super::route::Move;
-use super::stretch::Flight;
+use super::stretch::{Flight, Stretch};
 use crate::base::vector::{IVector, X, Y, horizontal_axes};
 use crate::data::grid::kernels;
 use crate::readers::character::Footing;
@@ -18,7 +18,7 @@ pub(super) struct Step<const N: usize> {
 
 impl<const N: usize> Places<N> {
     /// A place that is not free is one that has been dug out on the way there.
-    pub fn moves(&mut self, from: IVector<N>, out: &mut Vec<Step<N>>) {
+    pub fn moves(&mut self, from: IVector<N>, stretch: &mut Stretch, out: &mut Vec<Step<N>>) {
         let here = self.at(from);
         // One who is wedged in a notch stands, however steep that is.
         let footing = self.footing(here).unwrap_or(Footing::Grounded);
@@ -29,7 +29,14 @@ impl<const N: usize> Places<N> {
             level[axis][usize::from(way > 0)] = step.is_some_and(|it| it.to[Y] == from[Y] && it.footing == footing);
             out.extend(step);
             if here.free && !self.lattice.flies {
-                self.through_the_air(from, (footing, take_off), IVector::along(axis, way), step.is_some(), out);
+                self.through_the_air(
+                    from,
+                    (footing, take_off),
+                    IVector::along(axis, way),
+                    step.is_some(),
+                    stretch,
+                    out,
+                );
             }
         }
         for way in [-1, 1].into_iter().filter(|_| here.free) {
@@ -146,6 +153,7 @@ impl<const N: usize> Places<N> {
         (footing, take_off): (Footing, Option<(i32, usize)>),
         way: IVector<N>,
         can_walk: bool,
+        stretch: &mut Stretch,
         out: &mut Vec<Step<N>>,
     ) {
         let next = self.at(from + way);
@@ -157,11 +165,8 @@ impl<const N: usize> Places<N> {
         let is_gap = footing == Footing::Grounded && next.free && !next.floored;
         let (by, count) = (if is_gap { Move::Leap } else { Move::Jump }, out.len());
         let is_on_a_floor = N == 2 && can_walk;
-        let flight = if is_on_a_floor {
-            self.fly_over_plain_floor(from, way[X], arc, start(height))
-        } else {
-            Some(start(height))
-        };
+        let flight =
+            if is_on_a_floor { stretch.fly_over(self, from, way[X], arc, start(height)) } else { Some(start(height)) };
         if let Some(flight) = flight {
             self.sweep(from, way, (arc, flight), by, can_walk, out);
         }

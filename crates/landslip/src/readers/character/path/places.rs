@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::lattice::Lattice;
-use super::mock_up::MockUps;
 use super::still::Still;
 use super::strata::{HARD, HAZARD, KINDS, Kinds, LADDER, LIQUID, PLATFORM, Strata, WALL};
-use super::stretch::Stretch;
 use crate::base::error::Result;
 use crate::base::vector::{IVector, Vector, Y};
 use crate::base::{limits, math};
@@ -55,8 +53,6 @@ pub(super) struct Places<const N: usize> {
     tiles: Vec<Tile>,
     /// The last tiles to be asked for, each in a slot that no tile near it shares.
     latest: [(IVector<N>, usize); 64],
-    pub stretch: Stretch,
-    pub mock_ups: MockUps<N>,
 }
 
 impl<const N: usize> Places<N> {
@@ -77,8 +73,6 @@ impl<const N: usize> Places<N> {
             numbers: FxHashMap::default(),
             tiles: Vec::new(),
             latest: [(IVector::splat(1), 0); 64],
-            stretch: Stretch::default(),
-            mock_ups: MockUps::like(terrain),
         })
     }
 
@@ -111,7 +105,6 @@ impl<const N: usize> Places<N> {
 
     /// Forgets all that depends on some cells.
     pub fn forget(&mut self, cells: &Region<N>) {
-        self.stretch = Stretch::default();
         let (places, strewn) = (self.felt_from(cells), IVector::vertical(self.lattice.step));
         let cells = Region::new(Vector(cells.min) - strewn, Vector(cells.max) + strewn);
         let boxes = Region::<N>::new(

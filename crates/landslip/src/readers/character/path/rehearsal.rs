@@ -27,15 +27,7 @@ impl<const N: usize> Lattice<N> {
 }
 
 impl<const N: usize> Places<N> {
-    /// Whether a move through the air works.
-    pub fn works(&mut self, from: IVector<N>, footing: Footing, step: Step<N>) -> bool {
-        self.works_on_a_mock_up(from, footing, step).unwrap_or_else(|| {
-            let airspace = self.lattice.airspace(from, step.to);
-            self.rehearse(&self.still.terrain, airspace, (from, footing), step) == Some(true)
-        })
-    }
-
-    /// It is `None` if the character has left `room`.
+    /// Whether a move through the air works. It is `None` if the character has left `room`.
     pub fn rehearse(
         &self,
         terrain: &Terrain<N>,

@@ -32,35 +32,38 @@ pub(super) struct Flight {
     pub top: i32,
 }
 
-impl<const N: usize> Places<N> {
+impl Stretch {
     /// Takes a jump on for as long as it can land nowhere but on the floor that it starts from. It is `None` if that is to its end.
-    pub fn fly_over_plain_floor(
+    pub fn fly_over<const N: usize>(
         &mut self,
+        places: &mut Places<N>,
         from: IVector<N>,
         way: i32,
         arc: usize,
         mut flight: Flight,
     ) -> Option<Flight> {
-        if self.stretch.floor_at(from[X]) != Some(from[Y]) {
-            let Some(column) = self.column_beside(from).filter(|it| it.floor == from[Y]) else { return Some(flight) };
-            (self.stretch.first, self.stretch.has_ended) = (from[X], [false; 2]);
-            self.stretch.columns.clear();
-            self.stretch.columns.push_back(column);
+        if self.floor_at(from[X]) != Some(from[Y]) {
+            let Some(column) = Column::beside(places, from).filter(|it| it.floor == from[Y]) else {
+                return Some(flight);
+            };
+            (self.first, self.has_ended) = (from[X], [false; 2]);
+            self.columns.clear();
+            self.columns.push_back(column);
         }
-        let end = from[X] + way * self.lattice.arcs[arc].len() as i32;
+        let end = from[X] + way * places.lattice.arcs[arc].len() as i32;
         let has_ended = usize::from(way > 0);
-        while self.stretch.floor_at(end).is_none() && !self.stretch.has_ended[has_ended] {
-            self.stretch.has_ended[has_ended] = self.lengthen_stretch(from, way).is_none();
+        while self.floor_at(end).is_none() && !self.has_ended[has_ended] {
+            self.has_ended[has_ended] = self.lengthen(places, from, way).is_none();
         }
-        let (lowest, highest) = (from[Y] - self.lattice.drop, flight.top);
+        let (lowest, highest) = (from[Y] - places.lattice.drop, flight.top);
         let is_plain = |column: &Column| (column.floor >= lowest) & (column.ledge > highest);
-        let [near, far] = [from[X], end].map(|x| x.wrapping_sub(self.stretch.first) as usize);
-        let columns = &self.stretch.columns;
+        let [near, far] = [from[X], end].map(|x| x.wrapping_sub(self.first) as usize);
+        let columns = &self.columns;
         if far < columns.len() && columns.range(near.min(far)..=near.max(far)).fold(true, |all, it| all & is_plain(it))
         {
             return None;
         }
-        for rise in &self.lattice.arcs[arc] {
+        for rise in &places.lattice.arcs[arc] {
             let at = near.wrapping_add_signed(way as isize * (flight.distance as isize + 1));
             let Some(column) = columns.get(at).filter(|column| is_plain(column)) else { return Some(flight) };
             let top = flight.top.min(from[Y] + rise).min(column.ceiling);
@@ -73,45 +76,45 @@ impl<const N: usize> Places<N> {
         None
     }
 
-    fn lengthen_stretch(&mut self, row: IVector<N>, way: i32) -> Option<()> {
-        let Stretch { first, columns, .. } = &self.stretch;
+    fn lengthen<const N: usize>(&mut self, places: &mut Places<N>, row: IVector<N>, way: i32) -> Option<()> {
+        let Stretch { first, columns, .. } = &*self;
         let last = if way > 0 { columns.len() - 1 } else { 0 };
         let (x, floor) = (first + last as i32 + way, columns[last].floor);
-        let column = self.column_beside(row.with(X, x).with(Y, floor))?;
+        let column = Column::beside(places, row.with(X, x).with(Y, floor))?;
         // Under a platform that a floor steps onto, there is room to fall.
         let lower = row.with(X, if column.floor > floor { x } else { x - way }).with(Y, floor.min(column.floor));
-        if (0..(column.floor - floor).abs()).any(|up| self.at(lower + IVector::vertical(up)).free) {
+        if (0..(column.floor - floor).abs()).any(|up| places.at(lower + IVector::vertical(up)).free) {
             return None;
         }
         if way > 0 {
-            self.stretch.columns.push_back(column);
+            self.columns.push_back(column);
         } else {
-            self.stretch.columns.push_front(column);
-            self.stretch.first = x;
+            self.columns.push_front(column);
+            self.first = x;
         }
         Some(())
     }
 
+    #[inline]
+    fn floor_at(&self, x: i32) -> Option<i32> {
+        self.columns.get(x.wrapping_sub(self.first) as usize).map(|column| column.floor)
+    }
+}
+
+impl Column {
     /// The column at a place, if its lowest floor from a step below is within a step, and is safe and not steep.
-    fn column_beside(&mut self, place: IVector<N>) -> Option<Column> {
-        let step = self.lattice.step;
+    fn beside<const N: usize>(places: &mut Places<N>, place: IVector<N>) -> Option<Column> {
+        let step = places.lattice.step;
         let lowest = place - IVector::vertical(step);
         let [ends, open] =
-            self.window(lowest, 64, |it| [(it.floored | it.swims | it.risky) & it.free, it.free & !it.risky]);
+            places.window(lowest, 64, |it| [(it.floored | it.swims | it.risky) & it.free, it.free & !it.risky]);
         let floor = ends.trailing_zeros() as i32;
         let is_firm =
-            floor <= 2 * step && matches!(self.at(lowest + IVector::vertical(floor)), it if !it.risky && !it.steep);
+            floor <= 2 * step && matches!(places.at(lowest + IVector::vertical(floor)), it if !it.risky && !it.steep);
         is_firm.then(|| Column {
             floor: lowest[Y] + floor,
             ceiling: lowest[Y] + floor + (open >> floor).trailing_ones() as i32 - 1,
             ledge: lowest[Y] + (ends & (ends - 1)).trailing_zeros() as i32,
         })
-    }
-}
-
-impl Stretch {
-    #[inline]
-    fn floor_at(&self, x: i32) -> Option<i32> {
-        self.columns.get(x.wrapping_sub(self.first) as usize).map(|column| column.floor)
     }
 }
