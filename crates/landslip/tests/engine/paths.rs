@@ -275,7 +275,8 @@ fn spot<const N: usize>(x: i32, y: i32) -> [f64; N] {
 fn each_obstacle_is_passed_by_its_own_move<const N: usize>() {
     use MaterialId as M;
     let (wall, pit) = (([100, 100, 130, 190], STONE), ([100, 0, 200, 100], M::AIR));
-    let courses: [(&[([i32; 4], MaterialId)], Option<Move>); 12] = [
+    type Part = ([i32; 4], MaterialId);
+    let courses: [(&[Part], Option<Move>); 12] = [
         (&[([100, 100, 120, 103], STONE), ([60, 100, 64, 130], M::TORCH)], Some(Move::Walk)),
         (&[([100, 100, 120, 125], STONE)], Some(Move::Jump)),
         (&[([100, 0, 120, 100], M::AIR)], Some(Move::Leap)),
@@ -331,7 +332,8 @@ fn a_route_that_ends_short_says_why<const N: usize>() {
 }
 
 fn a_route_knows_when_it_is_spoiled<const N: usize>() {
-    let edits: [(fn(&mut Terrain<N>), bool); 7] = [
+    type Change<const N: usize> = fn(&mut Terrain<N>);
+    let edits: [(Change<N>, bool); 7] = [
         (|terrain| drop(terrain.deposit(block([200, 100], [204, 160]), STONE)), true),
         (|terrain| drop(terrain.carve(block([200, 0], [230, 100]))), true),
         (|terrain| drop(terrain.deposit(block([200, 99], [204, 100]), MaterialId::LAVA)), true),
@@ -361,6 +363,16 @@ fn arrivals<const N: usize>(terrain: &Terrain<N>, mut mobs: Vec<Mob<N>>, target:
         });
     }
     count - mobs.len()
+}
+
+#[test]
+fn a_dig_that_is_too_dear_to_count_is_not_called_impossible() {
+    let mut terrain = Terrain2::bounded([5000, 4]).unwrap();
+    terrain.deposit(Shape::cuboid([4, 0], [5000, 200]), MaterialId::DIRT).unwrap();
+    let mut kind = Kind::<2>::of(CharacterSettings::first_person());
+    (kind.mob.dig_power, kind.mob.dig_time) = (Some(20.0), 1e5);
+    let end = |x: f64| kind.pathfinder().find(&terrain, [1.5, 0.0], [x, 0.0], u32::MAX).unwrap().end();
+    assert_eq!([end(2000.5), end(4990.5)], [RouteEnd::Goal, RouteEnd::Budget]);
 }
 
 #[test]

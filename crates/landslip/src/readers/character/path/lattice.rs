@@ -128,12 +128,11 @@ impl<const N: usize> Lattice<N> {
         let (across, along) = (gap(0), if N == 3 { gap(N - 1) } else { 0 });
         let (long, short) = (across.max(along), across.min(along));
         let arc = &self.arcs[1 + usize::from(footing == Footing::Swimming)];
+        // A slide can keep a box higher than its arc, though no higher than the top of that.
+        let flown = arc.get((long - 1).max(0) as usize).map(|&rise| if self.feels_slopes { arc[0] } else { rise });
+        let is_far_reached = long <= self.longest_stride() || flown.is_some_and(|rise| from[Y] + rise >= places.min[Y]);
         // Only moves along one axis are long.
-        let is_in_line = short == 0 && long > 1;
-        long <= 1
-            || is_in_line
-                && (long <= self.longest_stride()
-                    || arc.get(long as usize - 1).is_some_and(|rise| from[Y] + rise >= places.min[Y]))
+        long <= 1 || (short == 0 && is_far_reached)
     }
 
     #[inline]

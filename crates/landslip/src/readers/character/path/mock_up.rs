@@ -17,7 +17,7 @@ use crate::terrain::Terrain;
 const COLUMNS: usize = 8;
 const ROWS: i32 = 16;
 const INSET: i32 = 8;
-/// A taller character wades through grains.
+/// A taller character wades through grains, which a mock-up has only as walls.
 const TALLEST: i32 = 6;
 
 /// A move along a row of columns, with heights counted from the row under its lower end.
@@ -48,7 +48,9 @@ impl<const N: usize> MockUps<N> {
     pub fn works(&mut self, places: &mut Places<N>, from: IVector<N>, footing: Footing, step: Step<N>) -> Option<bool> {
         let size = places.lattice.size;
         let is_small = size.with(Y, 1) == IVector::splat(1) && size[Y] <= TALLEST;
-        if !is_small || [footing, step.footing] != [Footing::Grounded; 2] {
+        // A mock-up lies along one axis, and stands for a move along either.
+        let is_square = places.character.size[X] == places.character.size[if N == 3 { N - 1 } else { X }];
+        if !is_small || !is_square || [footing, step.footing] != [Footing::Grounded; 2] {
             return None;
         }
         let shape = Shape::of(places, from, step)?;

@@ -72,9 +72,11 @@ impl<const N: usize> Pathfinder<N> {
         Ok(Self { character, mob, graph: None, search: Search::default() })
     }
 
-    /// The cheapest route between two positions of the feet. A goal in the air stands for the ground below it.
+    /// The cheapest route between two positions of the feet. A goal in the air stands for the ground within 64 cells below
+    /// it. One in the rock is reached within half the character's width.
     ///
     /// `budget` is the most work to do: one for each place that is looked at, and eight for each jump or drop that is tried.
+    /// The memory that a search takes grows with that too.
     /// A route that [ends](Route::end) short of the goal leads to the nearest place that was found. It fails for a
     /// character of more than [64 cells](crate::limits::PATHFINDER_CELLS).
     pub fn find<T: Into<f64>>(
@@ -110,7 +112,11 @@ impl<const N: usize> Pathfinder<N> {
             waypoints.truncate(first);
             end = RouteEnd::Undermined;
         }
-        Ok(Route::new(waypoints, end, &graph.places.lattice, &self.mob))
+        let route = Route::new(waypoints, end, &graph.places.lattice, &self.mob);
+        if graph.is_overgrown() {
+            (self.graph, self.search) = (None, Search::default());
+        }
+        Ok(route)
     }
 
     /// Whether a move that the character has yet to start on a route is no longer there, as after an edit, a flood or a fire.

@@ -139,10 +139,9 @@ impl<const N: usize> Places<N> {
             }
         }
         let below = self.at(from - IVector::UP);
-        if below.free && !below.climbs && !below.swims && !here.swims {
-            if let Some(to) = self.fall(from - IVector::UP, self.lattice.drop - 1) {
-                self.land(from, to, Move::Drop, out);
-            }
+        let can_let_go = below.free && !below.climbs && !below.swims && !here.swims;
+        if can_let_go && let Some(to) = self.fall(from - IVector::UP, self.lattice.drop - 1) {
+            self.land(from, to, Move::Drop, out);
         }
     }
 

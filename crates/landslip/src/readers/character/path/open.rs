@@ -68,7 +68,7 @@ impl<T: Copy + Ord> OpenList<T> {
             self.firsts[bucket] = after;
             self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
             let next = if take(lead) { self.next_in_ring(estimate, spread) } else { None };
-            let Some(next) = next.filter(|next| next - self.lowest <= spread) else { return true };
+            let Some(next) = next.filter(|&next| next - self.lowest <= spread && next <= far) else { return true };
             estimate = next;
         }
     }
@@ -113,5 +113,22 @@ mod tests {
             }
         }
         assert!(waiting.is_empty() && estimates.len() == 5000);
+    }
+
+    #[test]
+    fn a_batch_does_not_pass_a_lead_that_was_beyond_the_ring() {
+        let (mut open, mut taken) = (OpenList::default(), Vec::new());
+        open.restart(0, 0);
+        open.push(100, 100);
+        open.push(4102, 4102);
+        while open.take(8, |estimate| {
+            taken.push(estimate);
+            true
+        }) {
+            if taken.last() == Some(&100) {
+                [4100, 4105].into_iter().for_each(|estimate| open.push(estimate, estimate));
+            }
+        }
+        assert_eq!(taken, [0, 100, 4100, 4102, 4105]);
     }
 }

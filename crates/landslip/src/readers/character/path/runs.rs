@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::route::Waypoint;
 use crate::base::vector::IVector;
 
-/// No run is longer. It ends one that goes in a ring.
+/// No run passes more places, so that one which goes in a ring ends.
 pub(super) const LONGEST_RUN: usize = 64;
 
 /// What follows a move from one node to another, up to a turning or the end of that node's bucket.

@@ -10,10 +10,13 @@ use crate::data::grid::Region;
 
 /// The work that a rehearsal counts for. Looking at a place is one.
 const REHEARSAL: u32 = 8;
-/// A search takes one more lead at a time for each so much work, up to a most, and of those that are this near the best.
+/// A search takes one more lead at a time for each so much work that it has done.
 const WORK_TO_WIDEN: usize = 512;
 const LARGEST_BATCH: usize = 16;
+/// The most by which the estimates of a batch differ.
 const BATCH_SPREAD: u64 = 8;
+/// A search gives up past this price, which leaves room for any move and run that follow.
+const DEAREST: u32 = 1 << 31;
 
 /// A way to a node.
 #[derive(Clone, Copy)]
@@ -56,7 +59,7 @@ impl Ticket {
 /// Buffers that are used again.
 #[derive(Default)]
 pub(super) struct Search {
-    /// For each node, the least price of a sure way there. All are the greatest between searches.
+    /// For each node, the least price of a sure way there. All are `u32::MAX` between searches.
     bounds: Vec<u32>,
     /// The nodes that have a bound and no lead.
     in_runs: Vec<u32>,
@@ -109,7 +112,8 @@ impl Search {
     /// The lead that has come to the goal, or why none has.
     ///
     /// A search that has gone on for long takes several leads at a time, in passes that have few branches to guess wrong.
-    /// Only the first of those is sure to be the best way to its place, so a place may be looked at again.
+    /// Only the first of those is sure to be the best way to its place, and one that [runs ahead](Self::follow) is not. So a
+    /// place may be looked at again.
     fn explore<const N: usize>(&mut self, graph: &mut Graph<N>, progress: &mut Progress<N>) -> Result<u32, RouteEnd> {
         let near_goal = progress.goal.places();
         let mut batch = [0; LARGEST_BATCH];
@@ -125,10 +129,14 @@ impl Search {
             }
             let mut chosen = 0;
             for &number in &batch[..count] {
-                if !self.leads[number as usize].is_sure && !self.rehearse(graph, number, progress) {
+                let lead = self.leads[number as usize];
+                if !progress.can_afford(&lead) {
+                    return Err(RouteEnd::Budget);
+                }
+                if !lead.is_sure && !self.rehearse(graph, number, progress) {
                     continue;
                 }
-                let lead = self.leads[number as usize];
+                let lead = Lead { is_sure: true, ..lead };
                 let place = graph.nodes[lead.node as usize].place;
                 if near_goal.contains(place) {
                     if number == batch[0] {
@@ -139,9 +147,6 @@ impl Search {
                         u64::from(lead.cost) + graph.places.lattice.least_cost(place, progress.goal.place),
                     );
                     continue;
-                }
-                if progress.work >= progress.budget {
-                    return Err(RouteEnd::Budget);
                 }
                 chosen = self.choose_moves(graph, number, chosen, progress);
             }
@@ -200,7 +205,7 @@ impl Search {
     ) -> usize {
         let Lead { node, cost, .. } = self.leads[parent as usize];
         let edges = self.edges_of(graph, node);
-        progress.work += 1;
+        progress.work = progress.work.saturating_add(1);
         progress.has_met_edge |= graph.nodes[node as usize].is_at_edge;
         if self.chosen.len() < count + edges.len() + 2 {
             self.chosen.resize(count + edges.len() + 2, [0; 2]);
@@ -249,7 +254,7 @@ impl Search {
         }
         let number = self.leads.len() as u32;
         self.leads.push(lead);
-        if is_running && progress.may_run(place, end) && progress.work < progress.budget {
+        if is_running && progress.may_run(place, end) && progress.can_afford(&lead) {
             return Some(number);
         }
         if is_sure {
@@ -286,7 +291,7 @@ impl Search {
         }
         let Some(run) = run else { return Some((lead, place)) };
         let Edge { to, cost: last_cost, .. } = graph.edges[run.edge as usize];
-        let (cost, parent) = (lead.cost.saturating_add(run.cost), self.leads.len() as u32);
+        let (cost, parent) = (lead.cost + run.cost, self.leads.len() as u32);
         self.leads.push(lead);
         progress.work += run.length;
         // Or else the search would walk back into the run from its end.
@@ -336,6 +341,11 @@ impl<const N: usize> Goal<N> {
 }
 
 impl<const N: usize> Progress<N> {
+    #[inline]
+    fn can_afford(&self, lead: &Lead) -> bool {
+        self.work < self.budget && lead.cost <= DEAREST
+    }
+
     /// Whether a move heads for the goal, and a run after it cannot pass that, or pass right above or below it.
     #[inline]
     fn may_run(&self, from: IVector<N>, to: IVector<N>) -> bool {
