@@ -15,6 +15,8 @@ pub(super) struct OpenList<T> {
     filled: [u64; WORDS],
     firsts: Box<[u32; RING]>,
     entries: Vec<(T, u32)>,
+    /// The first of the entries that are spare. They are used again, so that the list stays in the processor's cache.
+    spare: u32,
     /// The leads that were beyond the ring, as one by a slow dig is.
     distant: BinaryHeap<Reverse<(u64, T)>>,
 }
@@ -22,7 +24,7 @@ pub(super) struct OpenList<T> {
 impl<T: Ord> Default for OpenList<T> {
     fn default() -> Self {
         let (lowest, entries, distant) = Default::default();
-        Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), entries, distant }
+        Self { lowest, filled: [0; WORDS], firsts: Box::new([END; RING]), entries, spare: END, distant }
     }
 }
 
@@ -31,6 +33,7 @@ impl<T: Copy + Ord> OpenList<T> {
     pub fn restart(&mut self, lead: T, estimate: u64) {
         (self.lowest, self.filled) = (estimate, [0; WORDS]);
         self.entries.clear();
+        self.spare = END;
         self.distant.clear();
         self.push(lead, estimate);
     }
@@ -45,8 +48,12 @@ impl<T: Copy + Ord> OpenList<T> {
         let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
         let after = std::hint::select_unpredictable(*word & bit == 0, END, self.firsts[bucket]);
         *word |= bit;
-        self.firsts[bucket] = self.entries.len() as u32;
-        self.entries.push((lead, after));
+        if let Some(entry) = self.entries.get_mut(self.spare as usize) {
+            (self.firsts[bucket], self.spare) = (self.spare, std::mem::replace(entry, (lead, after)).1);
+        } else {
+            self.firsts[bucket] = self.entries.len() as u32;
+            self.entries.push((lead, after));
+        }
     }
 
     /// Takes out the leads with the lowest estimates, for as long as `take` wants more and they are within `spread` of the
@@ -64,7 +71,9 @@ impl<T: Copy + Ord> OpenList<T> {
         self.lowest = estimate;
         loop {
             let bucket = estimate as usize % RING;
-            let (lead, after) = self.entries[self.firsts[bucket] as usize];
+            let entry = &mut self.entries[self.firsts[bucket] as usize];
+            let (lead, after) = *entry;
+            (entry.1, self.spare) = (self.spare, self.firsts[bucket]);
             self.firsts[bucket] = after;
             self.filled[bucket / 64] &= !(u64::from(after == END) << (bucket % 64));
             let next = if take(lead) { self.next_in_ring(estimate, spread) } else { None };

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 use super::graph::{Edge, Graph};
 use super::open::OpenList;
 use super::route::{Move, RouteEnd, Waypoint};
@@ -104,8 +106,13 @@ impl Search {
             Err(end) => self.nearest(graph, goal, end),
         };
         let waypoints = self.waypoints(graph, last);
+        let is_wide = self.leads.len() > self.bounds.len() / 16;
         let bounded = self.leads.drain(..).map(|lead| lead.node).chain(self.in_runs.drain(..));
-        bounded.for_each(|node| self.bounds[node as usize] = u32::MAX);
+        if is_wide {
+            self.bounds.fill(u32::MAX);
+        } else {
+            bounded.for_each(|node| self.bounds[node as usize] = u32::MAX);
+        }
         (waypoints, end)
     }
 
@@ -120,6 +127,10 @@ impl Search {
         loop {
             let (mut count, wanted) = (0, (1 + progress.work as usize / WORK_TO_WIDEN).min(LARGEST_BATCH));
             let has_taken = self.open.take(BATCH_SPREAD, |ticket| {
+                if wanted > 1 {
+                    graph.prefetch(ticket.node);
+                    prefetch_index(&self.leads, ticket.lead as usize);
+                }
                 batch[count] = ticket.lead;
                 count += usize::from(ticket.is_best(&self.bounds));
                 count < wanted
@@ -256,9 +267,6 @@ impl Search {
         self.leads.push(lead);
         if is_running && progress.may_run(place, end) && progress.can_afford(&lead) {
             return Some(number);
-        }
-        if is_sure {
-            graph.prefetch(lead.node);
         }
         self.open.push(
             lead.ticket(number),
