@@ -34,7 +34,7 @@ impl Move {
     }
 }
 
-/// A place on a [`Route`], and how it is reached.
+/// A place on a [`Route`](super::Route), and how it is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Waypoint<const N: usize> {
@@ -49,7 +49,7 @@ pub struct Waypoint<const N: usize> {
     pub cost: u32,
 }
 
-/// Why a [`Route`] ends where it does. Short of its goal, that is the nearest place that the search has found.
+/// Why a [`Route`](super::Route) ends where it does. Short of its goal, that is the nearest place that the search has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum RouteEnd {
