@@ -2,6 +2,7 @@
 
 use redb::{Builder, Database, DatabaseError, ReadTransaction, ReadableDatabase};
 
+use super::padded::Padded;
 use super::scratch::Scratch;
 use super::store::{self, guarded};
 use crate::error::{Error, Result};
@@ -86,7 +87,7 @@ impl Reader {
 
     fn of_file(file: &LockedFile, pages: Pages) -> Result<Self> {
         check_format(&file.bytes(0, HEADER_BYTES)?)?;
-        match guarded(|| Ok(builder(pages).open_read_only_with_backend(file.clone())))? {
+        match guarded(|| Ok(builder(pages).open_read_only_with_backend(Padded(file.clone()))))? {
             // The file's writer was killed. Recovery writes to the file, so a copy is recovered instead.
             Err(DatabaseError::RepairAborted) => Self::of_copy(&file.bytes(0, u64::MAX)?, pages),
             database => Ok(Self { database: Some(Box::new(guarded(|| Ok(database?))?)), copy: None }),
@@ -97,9 +98,15 @@ impl Reader {
         let copy = Scratch::default();
         let database = guarded(|| {
             copy.fill(bytes).map_err(redb::StorageError::from)?;
-            Ok(builder(pages).set_cache_size(0).create_with_backend(copy.clone())?)
+            // Opening to write meets more of any damage, so that is only for recovery.
+            Ok(match builder(pages).open_read_only_with_backend(Padded(copy.clone())) {
+                Err(DatabaseError::RepairAborted) => {
+                    Box::new(builder(pages).set_cache_size(0).create_with_backend(Padded(copy.clone()))?) as _
+                }
+                database => Box::new(database?) as Box<dyn ReadableDatabase + Send + Sync>,
+            })
         })?;
-        Ok(Self { database: Some(Box::new(database)), copy: Some(copy) })
+        Ok(Self { database: Some(database), copy: Some(copy) })
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {

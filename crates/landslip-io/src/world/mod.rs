@@ -3,6 +3,7 @@
 mod access;
 mod background;
 mod backup;
+mod padded;
 mod scratch;
 mod shelf;
 mod store;

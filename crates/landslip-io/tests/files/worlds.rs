@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use landslip::Edit;
 use landslip::prelude::*;
 use landslip::save::Opener;
-use landslip_io::{SavedWorld, WorldFile, load_world, save_world, world_info};
+use landslip_io::{SavedWorld, WorldFile, decode_world, load_world, save_world, world_info};
 use redb::{ReadableTable, TableDefinition};
 
 pub fn new_path() -> (tempfile::TempDir, PathBuf) {
@@ -96,6 +96,36 @@ fn damage_anywhere_is_named_or_harmless() {
         std::fs::write(&path, &bytes[..length]).unwrap();
         assert!(load::<2>(&path).is_err());
     }
+}
+
+#[test]
+fn an_index_that_points_past_the_end_loses_only_the_chunks_behind_it() {
+    const PAGE: usize = 4096;
+    const BRANCH: u8 = 2;
+    let ((_folder, path), mut terrain) = (new_path(), Terrain2::infinite(Archipelago::V1, 1).unwrap());
+    let holes = Vec::from_iter((0..300).map(|step| [9000 + 128 * step, -60]));
+    for &hole in &holes {
+        terrain.set_cell(hole, MaterialId::GLASS).unwrap();
+    }
+    save_world(&path, &terrain, b"the game's").unwrap();
+    let (bytes, mut lost) = (std::fs::read(&path).unwrap(), Vec::new());
+    // A branch of redb's has 8 bytes of header, a checksum of 16 for each child, and then their page numbers.
+    let children = |page: usize| usize::from(u16::from_le_bytes([bytes[page + 2], bytes[page + 3]])) + 1;
+    let branches = (0..bytes.len()).step_by(PAGE).filter(|&page| bytes[page] == BRANCH);
+    // The chunks' table is wider than those that redb keeps for itself.
+    let root = branches.max_by_key(|&page| children(page)).unwrap();
+    for child in 0..children(root) {
+        let mut damaged = bytes.clone();
+        damaged[root + 8 + 16 * children(root) + 8 * child + 1] = 0x7f;
+        std::fs::write(&path, &damaged).unwrap();
+        let world = load::<2>(&path).unwrap();
+        assert_eq!(world.game_data, b"the game's");
+        assert_eq!(decode_world::<2>(&damaged, &Opener::new()).unwrap().damaged, world.damaged);
+        lost.extend(world.damaged);
+    }
+    // Each chunk is behind one pointer, so it was lost just once.
+    lost.sort_by_key(|chunk| chunk.0);
+    assert_eq!(lost, Vec::from_iter(holes.into_iter().map(landslip::ChunkPos::of_cell)));
 }
 
 /// This follows `docs/world-file.md` alone.
