@@ -37,13 +37,38 @@ pub(crate) fn order(a: f64, b: f64) -> std::cmp::Ordering {
 }
 
 /// Rounds down and saturates. `f64::floor` is a library call on baseline x86-64.
-#[inline]
+#[inline(always)]
 pub(crate) fn floor(value: f64) -> i32 {
-    let toward_zero = value as i32;
-    toward_zero.saturating_sub(i32::from(f64::from(toward_zero) > value))
+    /// Adding this rounds a number to a whole one, which is then in the sum's low bits.
+    const SHIFTER: f64 = (3u64 << 51) as f64;
+    #[cold]
+    fn far_out(value: f64) -> i32 {
+        value.floor() as i32
+    }
+    if value.abs() < f64::from(i32::MAX) {
+        let shifted = value + SHIFTER;
+        shifted.to_bits() as i32 - i32::from(shifted - SHIFTER > value)
+    } else {
+        far_out(value)
+    }
 }
 
 #[inline]
 pub(crate) fn ceil(value: f64) -> i32 {
     floor(-value).saturating_neg()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floor_rounds_down_and_saturates() {
+        let wholes = [0.0, 1.0, 2.0, 77.0, 2_147_483_646.0, 2_147_483_647.0, 2_147_483_648.0, 1e300, f64::INFINITY];
+        for whole in wholes.into_iter().flat_map(|whole| [whole, -whole]).chain([f64::NAN]) {
+            for value in [whole, whole.next_up(), whole.next_down(), whole + 0.5, whole - 0.5, whole + 0.75] {
+                assert_eq!(floor(value), value.floor() as i32, "{value}");
+            }
+        }
+    }
 }

@@ -126,9 +126,8 @@ impl<const N: usize> Flight<N> {
 
     /// A velocity after one more tick of falling.
     #[inline]
-    pub fn accelerate(&self, mut velocity: Vector<N>) -> Vector<N> {
-        velocity[Y] -= self.gravity;
-        velocity.at_most(self.terminal_speed)
+    pub fn accelerate(&self, velocity: Vector<N>) -> Vector<N> {
+        (velocity - Vector::vertical(self.gravity)).at_most(self.terminal_speed)
     }
 
     /// A tumbling piece's velocity and angular velocity, held to what its contacts can follow.

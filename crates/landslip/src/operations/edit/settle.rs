@@ -199,7 +199,9 @@ impl<const N: usize> Store<N> {
                 } else if spills {
                     room = beside(cell).find(|&side| side[Y] == cell[Y] && cells.is_vacant(side));
                 }
-                cell[Y] += i32::from(room.is_none());
+                if room.is_none() {
+                    cell = cells.up_through_liquid(cell + IVector::UP, spills);
+                }
             }
             known.end = cell[Y];
             match room {

@@ -57,35 +57,41 @@ struct Faces {
 
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt")))]
 pub(super) fn merge(surface: &Surface, packer: &mut Packer) {
-    let mut seams = [[[0; EDGE]; EDGE]; 3];
-    surface.find_seams(&mut seams);
+    let mut seams = LookSeams { along: [[[0; EDGE]; EDGE]; 3], known_layers: 0 };
     let mut faces = Faces { shown: [[0; EDGE]; EDGE], seams: [[[0; EDGE]; EDGE]; 2] };
     let quads = &mut [Rectangle::default(); _];
     for front in [0, 2] {
-        faces.merge_side::<X>(surface, &seams, front, (quads, packer));
-        faces.merge_side::<Y>(surface, &seams, front, (quads, packer));
-        faces.merge_side::<Z>(surface, &seams, front, (quads, packer));
+        faces.merge_side::<X>(surface, &mut seams, front, (quads, packer));
+        faces.merge_side::<Y>(surface, &mut seams, front, (quads, packer));
+        faces.merge_side::<Z>(surface, &mut seams, front, (quads, packer));
     }
 }
 
-impl Surface<'_> {
-    /// For each axis, finds the cells that look unlike the next.
+/// For each axis, the cells that look unlike the next. Only a layer that has a face needs them.
+struct LookSeams {
+    along: [Mask; 3],
+    known_layers: u32,
+}
+
+impl LookSeams {
     #[inline(always)]
-    fn find_seams(&self, seams: &mut [Mask; 3]) {
+    fn find(&mut self, surface: &Surface, y: usize) {
+        if self.known_layers >> y & 1 == 1 {
+            return;
+        }
+        self.known_layers |= 1 << y;
         for (axis, stride) in [(X, 1), (Y, EDGE * EDGE), (Z, EDGE)] {
-            for y in self.layers.clone() {
-                let layer = &mut seams[axis][y];
-                if let Values::Each(bytes) = self.bytes {
-                    add_differences(layer, &bytes[y * EDGE * EDGE..], stride, differing_bytes);
-                }
-                if let Values::Each(colors) = self.colors {
-                    add_differences(layer, &colors[y * EDGE * EDGE..], stride, differing_words);
-                }
-                if let Some(unique) = self.unique {
-                    for (z, row) in layer.iter_mut().enumerate() {
-                        let next = [unique.inner(y, z) >> 1, unique.inner(y + 1, z), unique.inner(y, z + 1)][axis];
-                        *row |= unique.inner(y, z) | next;
-                    }
+            let layer = &mut self.along[axis][y];
+            if let Values::Each(bytes) = surface.bytes {
+                add_differences(layer, &bytes[y * EDGE * EDGE..], stride, differing_bytes);
+            }
+            if let Values::Each(colors) = surface.colors {
+                add_differences(layer, &colors[y * EDGE * EDGE..], stride, differing_words);
+            }
+            if let Some(unique) = surface.unique {
+                for (z, row) in layer.iter_mut().enumerate() {
+                    let next = [unique.inner(y, z) >> 1, unique.inner(y + 1, z), unique.inner(y, z + 1)][axis];
+                    *row |= unique.inner(y, z) | next;
                 }
             }
         }
@@ -132,7 +138,7 @@ impl Faces {
     fn merge_side<const AXIS: usize>(
         &mut self,
         surface: &Surface,
-        seams: &[Mask; 3],
+        seams: &mut LookSeams,
         front: usize,
         (quads, packer): (&mut LayerQuads, &mut Packer),
     ) {
@@ -140,7 +146,8 @@ impl Faces {
         for y in surface.layers.clone() {
             let found = self.find::<AXIS>(surface, y, front);
             if found != 0 {
-                self.find_seams::<AXIS>(surface, seams, y, front);
+                seams.find(surface, y);
+                self.find_seams::<AXIS>(surface, &seams.along, y, front);
                 layers |= 1 << y;
                 columns |= found;
             }

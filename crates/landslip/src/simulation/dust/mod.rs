@@ -3,6 +3,7 @@
 mod drift;
 mod escape;
 mod falling;
+mod flying;
 mod particle;
 mod pent;
 mod way;
@@ -12,18 +13,15 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use drift::{is_fast_enough_to_spray, spray_velocity};
-use falling::FallingCells;
+pub(crate) use flying::Landings;
 pub(crate) use particle::ParticleState;
-use pent::Vent;
 use way::{Fate, Way};
 
 use super::flight::Flight;
-use super::momentum::Momentum;
 use crate::base::error::BadState;
 use crate::base::random::Random;
-use crate::base::threads;
-use crate::base::vector::{IVector, Vector, Y};
-use crate::data::grid::{Grid, Packed, Visited};
+use crate::base::vector::{IVector, Y};
+use crate::data::grid::Packed;
 use crate::data::material::{Materials, Phase, Renumbering, Tally};
 use crate::operations::edit::{RoomSearch, Store};
 use crate::operations::ledger::{Crush, Removal};
@@ -38,17 +36,6 @@ pub(crate) struct Dust<const N: usize> {
     /// Those that have been thrown in this tick, and fly from the next. There are none between ticks.
     #[serde(skip)]
     pub arriving: Vec<ParticleState<N>>,
-}
-
-/// What has come down in a tick.
-#[derive(Default)]
-pub(crate) struct Landings<const N: usize> {
-    /// With momentum, where each drop of liquid has come down, and how fast.
-    pub drops: Vec<(IVector<N>, Vector<N>)>,
-    /// The places of the solid particles that lie on a piece, in order.
-    pub perched: Vec<usize>,
-    /// The same for those that are in a liquid which would float them.
-    pub buoyed: Vec<usize>,
 }
 
 impl<const N: usize> Dust<N> {
@@ -77,10 +64,11 @@ impl<const N: usize> Dust<N> {
 
     /// Takes out the particles at some places, which are in order.
     pub fn remove(&mut self, gone: &[usize]) {
-        if !gone.is_empty() {
-            let mut places = 0..;
-            self.particles.retain(|_| places.next().is_some_and(|place| gone.binary_search(&place).is_err()));
+        let ends = gone.iter().skip(1).copied().chain([self.particles.len()]);
+        for (before, (&place, end)) in gone.iter().zip(ends).enumerate() {
+            self.particles.copy_within(place + 1..end, place - before);
         }
+        self.particles.truncate(self.particles.len() - gone.len());
     }
 
     /// How many more particles fit under `limit`.
@@ -125,7 +113,9 @@ impl<const N: usize> Dust<N> {
                 // It may be inside the heap of the particles before it.
                 _ if !dig_out(&mut particle, store, |_| false) => Fate::Crushed,
                 Some(phase) if phase != Phase::Solid && store.grid.can_hold(particle.cell()) => Fate::Resting,
-                Some(_) => Way::new(store, flight, &particle, rubble).through_pieces().drop(&mut particle, random),
+                Some(_) => Way::new((store, &mut store.grid.accessor()), flight, &particle, rubble)
+                    .through_pieces()
+                    .drop(&mut particle, random),
             };
             let keeps_out = !(flight.is_tangible && finds_its_own_way(rubble, store, flight));
             if flies_on(&particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell)) {
@@ -167,89 +157,6 @@ impl<const N: usize> Dust<N> {
         });
         self.pen(search.shut_in);
     }
-
-    /// Moves every particle for a tick.
-    ///
-    /// None comes to rest in a cell that is `taken`. A particle that is buried digs its way out, through rubble and
-    /// cells that have just `landed` if it can.
-    pub fn fly(
-        &mut self,
-        store: &mut Store<N>,
-        momentum: &Momentum<N>,
-        flight: &Flight<N>,
-        random: Random,
-        taken: impl Fn(IVector<N>) -> bool,
-        landed: impl Fn(IVector<N>) -> bool,
-    ) -> Landings<N> {
-        let (mut landings, mut flying) = (Landings::default(), 0);
-        let shared = self.particles.len() > 2 * BATCH && threads::are_several();
-        let falling = FallingCells::of(momentum);
-        let coasted = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
-            batch.iter_mut().map(|particle| particle.coast(&store.grid, flight)).collect::<Vec<_>>()
-        });
-        let mut coasted = coasted.into_iter().flatten();
-        let mut search = RoomSearch::new(flight.has_momentum, flight.is_tangible);
-        let mut new_rubble = Visited::default();
-        let mut flies = |particle: &mut ParticleState<N>, place: usize| {
-            if coasted.next() == Some(true) {
-                return true;
-            }
-            particle.before = particle.position;
-            if !store.grid.has_loaded_cell(particle.cell()) {
-                return true;
-            }
-            if particle.is_pent {
-                // One that has been built over gets out as any other does.
-                particle.is_pent = dig_out(particle, store, |_| false);
-                return stays_pent(particle, store);
-            }
-            let rubble = particle.rubble(&store.materials);
-            let mut fate = if dig_out(particle, store, |cell| new_rubble.has(cell) || landed(cell)) {
-                Way::new(store, flight, particle, rubble).fly(particle, rubble.is_some(), &falling, random)
-            } else {
-                Fate::Crushed
-            };
-            let keeps_out = !finds_its_own_way(rubble, store, flight);
-            if fate == Fate::Resting && rubble.is_some() && keeps_out && lies_on_a_piece(particle, &store.grid) {
-                fate = Fate::Perched;
-                landings.perched.push(place);
-            } else if fate == Fate::Resting
-                && rubble.is_some()
-                && keeps_out
-                && let Some(inside) = escape::leans_on_a_piece(&store.grid, particle.cell())
-            {
-                (particle.position, fate) = (inside.center(), Fate::Flying);
-            } else if fate == Fate::Buoyed {
-                landings.buoyed.push(place);
-            }
-            let is_drop = flight.has_momentum && rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Liquid);
-            let is_flying = flies_on(particle, fate, rubble, store, &mut search, |cell| keeps_out && taken(cell));
-            if !is_flying && rubble.is_some() && fate == Fate::Resting {
-                if is_drop {
-                    landings.drops.push((particle.cell(), particle.velocity));
-                } else if rubble.is_some_and(|it| store.materials.of(it).phase == Phase::Solid) {
-                    new_rubble.add(particle.cell());
-                }
-            }
-            is_flying
-        };
-        self.particles.retain_mut(|particle| {
-            let is_flying = flies(particle, flying);
-            flying += usize::from(is_flying);
-            is_flying
-        });
-        self.pen(search.shut_in);
-        // By the next tick this rubble could not be told from a wall.
-        if new_rubble.count() > 0 {
-            let buried = threads::map(shared, self.particles.chunks_mut(BATCH), |batch| {
-                batch.iter_mut().filter(|particle| new_rubble.has(particle.cell())).collect::<Vec<_>>()
-            });
-            for particle in buried.into_iter().flatten() {
-                dig_out(particle, store, |cell| new_rubble.has(cell) || landed(cell));
-            }
-        }
-        landings
-    }
 }
 
 /// Whether rubble of a material may come to rest in a piece. A tangible piece evicts what flows, and a liquid with
@@ -260,27 +167,6 @@ fn finds_its_own_way<const N: usize>(rubble: Option<u8>, store: &Store<N>, fligh
         None | Some(Phase::Solid) => false,
         Some(phase) => flight.is_tangible || (phase == Phase::Liquid && flight.has_momentum),
     }
-}
-
-fn lies_on_a_piece<const N: usize>(particle: &ParticleState<N>, grid: &Grid<N>) -> bool {
-    let (cell, below) = (particle.cell(), particle.cell() - IVector::UP);
-    grid.is_imprinted(below) && !grid.is_imprinted(cell) && grid.phase_at(below) != Some(Phase::Solid)
-}
-
-/// Moves a pent particle for a tick, and says whether it is still a particle.
-fn stays_pent<const N: usize>(particle: &mut ParticleState<N>, store: &mut Store<N>) -> bool {
-    match pent::vent(particle, &store.grid) {
-        Vent::Waits => {}
-        Vent::Moves(cell) => particle.position = cell.center(),
-        Vent::Escapes(cell) if store.materials.of(particle.contents.byte).phase == Phase::Solid => {
-            (particle.position, particle.is_pent) = (cell.center(), false);
-        }
-        Vent::Escapes(cell) => {
-            store.settle_cell(cell, particle.contents, &mut RoomSearch::default());
-            return false;
-        }
-    }
-    true
 }
 
 /// Says whether a particle is clear of solid cells, after digging its way out if it has to.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::wind;
 use crate::base::limits;
 use crate::base::vector::{IVector, Vector};
-use crate::data::grid::{ChunkPos, Grid, Packed, Region};
+use crate::data::grid::{Accessor, Grid, Packed};
 use crate::data::material::{MaterialId, Materials, Phase, Renumbering, Rubble};
 use crate::simulation::flight::Flight;
 
@@ -73,13 +73,13 @@ impl<const N: usize> ParticleState<N> {
     }
 
     /// Moves the particle for a tick, and says so, if there is only air and gas around its way. That is so for most.
-    #[inline]
-    pub(super) fn coast(&mut self, grid: &Grid<N>, flight: &Flight<N>) -> bool {
+    #[inline(always)]
+    pub(super) fn coast(&mut self, cells: &mut Accessor<N>, flight: &Flight<N>) -> bool {
         let velocity = wind::carry(flight.accelerate(self.velocity), flight);
         let end = self.position + velocity;
         let (from, to) = (self.cell(), end.floor());
         if self.is_pent
-            || !(flight.terrain.contains(from) && flight.terrain.contains(to) && is_clear_between(grid, from, to))
+            || !(flight.terrain.contains(from) && flight.terrain.contains(to) && cells.is_clear_between(from, to))
         {
             return false;
         }
@@ -88,24 +88,4 @@ impl<const N: usize> ParticleState<N> {
         self.velocity = velocity;
         true
     }
-}
-
-/// True only if the box around two cells is loaded, and has nothing but air and gas, and no piece.
-#[inline]
-fn is_clear_between<const N: usize>(grid: &Grid<N>, from: IVector<N>, to: IVector<N>) -> bool {
-    let min = IVector::<N>::from_fn(|axis| from[axis].min(to[axis]));
-    let max = IVector::<N>::from_fn(|axis| from[axis].max(to[axis]) + 1);
-    let is_clear = |chunk, local: Region<N>| match grid.planes(chunk) {
-        _ if grid.has_imprint() && grid.imprint(chunk).meets_box(&local) => false,
-        [] => grid.is_loaded(chunk),
-        planes => planes.iter().all(|plane| plane.phase == Phase::Gas || !plane.band().meets_box(&local)),
-    };
-    let chunk = ChunkPos::of_cell(from);
-    if chunk == ChunkPos::of_cell(to) {
-        return is_clear(chunk, Region::new(min - chunk.origin(), max - chunk.origin()));
-    }
-    // The box around a very long way has more chunks than the way has cells.
-    let way = Region::new(min, max);
-    way.size().iter().all(|&side| side <= 2 * ChunkPos::<N>::EDGE)
-        && way.chunks().all(|chunk| is_clear(chunk, chunk.clip(&way)))
 }

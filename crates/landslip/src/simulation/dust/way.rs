@@ -33,9 +33,9 @@ pub(super) enum Fate {
 }
 
 /// What one particle can pass through.
-pub(super) struct Way<'a, const N: usize> {
+pub(super) struct Way<'a, 'c, const N: usize> {
     store: &'a Store<N>,
-    cells: Accessor<'a, N>,
+    cells: &'c mut Accessor<'a, N>,
     flight: &'a Flight<N>,
     /// Whether it passes through liquid, and through powder.
     sinks: bool,
@@ -48,12 +48,17 @@ pub(super) struct Way<'a, const N: usize> {
     falling: Option<&'a FallingCells<'a, N>>,
 }
 
-impl<'a, const N: usize> Way<'a, N> {
+impl<'a, 'c, const N: usize> Way<'a, 'c, N> {
     /// Solid rubble sinks through liquid, or it would hang there when what it lay on moved. So it does through powder,
     /// unless that bears weight. Anything else lands on powder and liquid, unless it is in them already.
     #[inline(always)]
-    pub fn new(store: &'a Store<N>, flight: &'a Flight<N>, particle: &ParticleState<N>, rubble: Option<u8>) -> Self {
-        let (mut cells, cell) = (store.grid.accessor(), particle.cell());
+    pub fn new(
+        (store, cells): (&'a Store<N>, &'c mut Accessor<'a, N>),
+        flight: &'a Flight<N>,
+        particle: &ParticleState<N>,
+        rubble: Option<u8>,
+    ) -> Self {
+        let cell = particle.cell();
         let (own, around) = (rubble.map(|rubble| store.materials.of(rubble).phase), cells.phase_at(cell));
         let sinks = own == Some(Phase::Solid) || matches!(around, Some(Phase::Powder | Phase::Liquid));
         Self {
@@ -117,7 +122,7 @@ impl<'a, const N: usize> Way<'a, N> {
                 .is_some_and(|it| cells.is_open(it) && matches!(cells.phase_at(it), None | Some(Phase::Liquid)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_blocked(&mut self, cell: IVector<N>) -> bool {
         let is_in_the_way = match self.cells.phase_at(cell) {
             Some(Phase::Solid) => true,
@@ -128,7 +133,7 @@ impl<'a, const N: usize> Way<'a, N> {
         is_in_the_way || !self.has_room(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_room(&mut self, cell: IVector<N>) -> bool {
         if self.cells.is_imprinted(cell) {
             self.is_ghost && self.cells.can_hold(cell)
@@ -142,7 +147,7 @@ impl<'a, const N: usize> Way<'a, N> {
         let mut cell = particle.cell();
         // A drop that its own liquid has closed over is part of it.
         if self.is_drop && self.sinks && self.cells.packed(cell).byte == particle.contents.byte {
-            drift::plunge(particle, cell, &mut self.cells, random);
+            drift::plunge(particle, cell, self.cells, random);
             return Fate::Resting;
         }
         particle.velocity = self.flight.accelerate(particle.velocity);
@@ -158,9 +163,13 @@ impl<'a, const N: usize> Way<'a, N> {
                 let step = (math::floor(wanted) - cell[axis]).signum();
                 let next = cell + Vector::along(axis, step);
                 if step == 0 || !self.is_blocked(next) {
-                    cell[axis] += step;
+                    cell = next;
                     // Rounding must not carry the particle past the cell that was checked.
-                    particle.position[axis] = wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down());
+                    particle.position[axis] = if math::floor(wanted) == cell[axis] {
+                        wanted
+                    } else {
+                        wanted.clamp(cell[axis].into(), f64::from(cell[axis] + 1).next_down())
+                    };
                 } else if (axis, step) == (Y, -1) && particle.waits(&self.store.grid) {
                     particle.velocity = Vector::ZERO;
                     return Fate::Flying;
@@ -168,7 +177,7 @@ impl<'a, const N: usize> Way<'a, N> {
                     landed = true;
                     break 'moving;
                 } else if self.is_drop && self.cells.packed(next).byte == particle.contents.byte {
-                    drift::plunge(particle, next, &mut self.cells, random);
+                    drift::plunge(particle, next, self.cells, random);
                     return Fate::Resting;
                 } else {
                     particle.velocity[axis] *= -BOUNCE;
@@ -178,7 +187,7 @@ impl<'a, const N: usize> Way<'a, N> {
         let goes_on = if landed && self.is_drop {
             let rebounds = drift::rebounds(particle, self.flight, random);
             if !rebounds && particle.velocity.horizontal().max_abs() > 1.0 {
-                drift::plunge(particle, cell - IVector::UP, &mut self.cells, random);
+                drift::plunge(particle, cell - IVector::UP, self.cells, random);
             }
             rebounds
         } else {

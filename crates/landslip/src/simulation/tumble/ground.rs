@@ -3,12 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, World};
-use crate::data::grid::{Bookmark, Chunk, ChunkPos, Region, difference};
+use crate::base::threads;
+use crate::data::grid::{Bookmark, Chunk, ChunkPos, Layout, Region, difference};
 use crate::data::material::MaterialFilter;
 use crate::operations::skin::{Skin, Surface};
 
 /// It starts afresh once it holds this many times the chunks that it held after its first tick, and a few more.
 const MOST_GROWTH: usize = 4;
+/// Fewer words than this are compared sooner than another thread wakes.
+const LEAST_SHARED_WORDS: usize = 8192;
 
 /// A cache. A clone is empty.
 #[derive(Clone, Default)]
@@ -65,14 +68,16 @@ impl<const N: usize> LayerSkin<N> {
             *self = Self { rules, bookmark: world.grid.journal().bookmark(), ..Self::default() };
         }
         let current = |chunk| world.grid.chunk(chunk).cloned().unwrap_or_default();
-        for chunk in world.grid.suspects(&mut self.bookmark, || self.chunks.keys().copied().collect()) {
-            let Some(old) = self.chunks.get_mut(&chunk) else { continue };
-            let new = current(chunk);
-            let changed = difference(old, &new, filter);
-            if !changed.band().is_empty() {
-                self.skin.outdate(&changed.band().bounds().shifted(chunk.origin()));
-            }
-            *old = new;
+        let suspects = world.grid.suspects(&mut self.bookmark, || self.chunks.keys().copied().collect());
+        let replaced = |chunk| Some((chunk, std::mem::replace(self.chunks.get_mut(&chunk)?, current(chunk))));
+        let replaced: Vec<_> = suspects.into_iter().filter_map(replaced).collect();
+        let shared = replaced.len() * Layout::<N>::WORDS > LEAST_SHARED_WORDS && threads::are_several();
+        let changes = threads::map(shared, replaced.into_iter(), |(chunk, old)| {
+            let changed = difference(&old, &self.chunks[&chunk], filter);
+            (!changed.is_empty()).then(|| changed.band().bounds().shifted(chunk.origin()))
+        });
+        for changed in changes.into_iter().flatten() {
+            self.skin.outdate(&changed);
         }
         for region in regions {
             self.skin.cover(&within(world, &region), |cells| {
