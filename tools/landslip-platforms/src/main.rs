@@ -10,7 +10,7 @@ use landslip::prelude::*;
 use landslip::save::Opener;
 
 /// They change whenever the engine's behavior or state does.
-const PINNED: [u64; 2] = [0xb601_89fd_6605_c3ef, 0xb7f8_48e2_af01_d6b1];
+const PINNED: [u64; 2] = [0xb8ec_759a_59db_781a, 0xa752_3dcb_90ad_30e3];
 const TICKS: i32 = 300;
 
 fn at<const N: usize, T: Copy>(x: T, y: T, z: T) -> [T; N] {

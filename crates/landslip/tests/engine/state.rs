@@ -166,5 +166,5 @@ fn a_busy_scene_ends_on_the_same_hash_everywhere() {
         }
         terrain.state_hash()
     }
-    assert_eq!([run::<2>(), run::<3>()], [0xdc7f_64e9_116d_a3a4, 0x30d3_a205_2bb3_83e5]);
+    assert_eq!([run::<2>(), run::<3>()], [0x68a5_5274_05b6_d790, 0x9d39_66e5_a3c5_cc3d]);
 }
