@@ -50,6 +50,7 @@ pub fn save_glb(path: impl AsRef<Path>, terrain: &Terrain3) -> Result<()> {
 /// Reads a file within the size limit and decodes it. Any error names the file.
 pub fn read_with<T>(path: impl AsRef<Path>, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     in_file(path.as_ref(), || {
+        need_files()?;
         let file = File::open(&path)?;
         let length = file.metadata()?.len();
         error::at_most("bytes", length, limits::FILE_BYTES)?;
@@ -76,4 +77,13 @@ pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
 
 pub(crate) fn in_file<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause), backup: None })
+}
+
+/// Fails where there is no file system. As that is known when compiling, a web page is spared the code that would decode the files.
+#[inline]
+pub(crate) fn need_files() -> Result<()> {
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return Err(Error::Unsupported("files cannot be read by their paths here".into()));
+    }
+    Ok(())
 }

@@ -18,14 +18,27 @@ const RINGING_PIXELS: i32 = 2;
 /// Reads a PNG, BMP, GIF, TGA, JPEG or WebP as a map, whose bottom left pixel is `[0, 0]`. The table's
 /// [background](Background) says which pixels are air.
 pub fn decode_png(bytes: &[u8], table: &MaterialTable) -> Result<Grid2> {
-    let image = RgbaImage::from_png(bytes)?;
-    let is_lossy = is_lossy(bytes);
+    map_of(&RgbaImage::from_png(bytes)?, table, is_lossy(bytes))
+}
+
+/// Like [`decode_png`], for pixels that have been decoded already, or were drawn. It fails if they do not fill their size.
+pub fn decode_pixels(image: &RgbaImage, table: &MaterialTable) -> Result<Grid2> {
+    let [width, height] = image.size.map(|side| side.max(0) as u32);
+    check_size(width, height)?;
+    let (wanted, found) = (4 * u64::from(width) * u64::from(height), image.rgba.len());
+    if wanted != found as u64 {
+        return Err(Error::Mismatch(format!("{width}x{height} pixels have {wanted} bytes, but there are {found}")));
+    }
+    map_of(image, table, false)
+}
+
+fn map_of(image: &RgbaImage, table: &MaterialTable, is_lossy: bool) -> Result<Grid2> {
     let is_all_solid = table.background == Background::None;
-    let grid = cells(&image, table, is_lossy, |pixel| is_all_solid || is_opaque(&image.pixels()[pixel]))?;
+    let grid = cells(image, table, is_lossy, |pixel| is_all_solid || is_opaque(&image.pixels()[pixel]))?;
     if is_all_solid || grid.cell_count() < grid.region().cell_count() {
         return Ok(grid);
     }
-    match (table.background, top_color(&image, if is_lossy { LOSSY_NOISE } else { 0 })) {
+    match (table.background, top_color(image, if is_lossy { LOSSY_NOISE } else { 0 })) {
         (Background::Color(given), top) => {
             let hint = top.map(|color| format!("; its top edge is mostly {}", hex_color(color))).unwrap_or_default();
             Err(Error::Mismatch(format!("no pixel has the background's color, {}{hint}", hex_color(given))))

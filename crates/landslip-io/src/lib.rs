@@ -34,7 +34,7 @@ pub use file::{load_png, load_vox, read_with, save_glb, save_png, save_vox, writ
 pub use glb::encode_glb;
 pub use heightmap::{Heightmap, decode_heightmap};
 pub use image::{IMAGE_EXTENSIONS, RgbaImage};
-pub use image_map::{decode_png, decode_with_mask, encode_png};
+pub use image_map::{decode_pixels, decode_png, decode_with_mask, encode_png};
 /// The version that this crate is for.
 pub use landslip;
 pub use swatch::{Swatch, hex_color};

@@ -12,7 +12,7 @@
 
 use std::path::{Path, PathBuf};
 
-use landslip::save::Opener;
+use landslip::save::{Opener, SaveInfo};
 use landslip::{Grid, MaterialId, Materials, Region, Rgb, Terrain};
 use landslip_io::{
     Background, IMAGE_EXTENSIONS, MapColors, MaterialTable, RgbaImage, decode_heightmap, decode_png, decode_text_map,
@@ -21,6 +21,8 @@ use landslip_io::{
 
 use crate::error::{Error, Result};
 
+/// The extension of a file that holds a terrain's [bytes](Terrain::to_bytes).
+const STATE_BYTES: &str = "landslip";
 pub(crate) const IMAGES: &str = "an image (.png, .bmp, .gif, .tga, .jpg or .webp)";
 /// What [`parse_background`] takes, in words for an error message.
 pub const BACKGROUNDS: &str = "a color such as \"#ff00ff\", or \"none\"";
@@ -35,7 +37,7 @@ pub enum MapFormat {
     Vox,
     /// A text map, `.txt`.
     Text,
-    /// A world file, `.slip`, or a backup of a world file.
+    /// A world file, `.slip`, or a backup of one. Or a terrain's [bytes](Terrain::to_bytes), `.landslip`.
     World,
 }
 
@@ -45,7 +47,7 @@ impl MapFormat {
         match extension(path).as_str() {
             "vox" => Some(Self::Vox),
             "txt" => Some(Self::Text),
-            "slip" => Some(Self::World),
+            "slip" | STATE_BYTES => Some(Self::World),
             "bak" | "bad" => Self::of(&path.with_extension("")).filter(|&format| format == Self::World),
             other => IMAGE_EXTENSIONS.contains(&other).then_some(Self::Image),
         }
@@ -93,8 +95,8 @@ pub fn wrong_extension(path: &Path, what: &str, expected: &str) -> Error {
     }
 }
 
-/// `#rrggbb` or `#rgb`.
-pub(crate) fn parse_color(text: &str) -> Option<Rgb> {
+/// Reads `#rrggbb` or `#rgb`.
+pub fn parse_color(text: &str) -> Option<Rgb> {
     let digits: Option<Vec<u8>> =
         text.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
     match digits?[..] {
@@ -134,9 +136,9 @@ impl<const N: usize> Map<N> {
     }
 
     fn of_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
-        let mut world = load_world(path, &Opener::new())?;
+        let mut world = Self::open(path, &Opener::new())?;
         if let Some(redefine) = redefine {
-            world = load_world(path, &Opener::new().with_materials(redefine(world.terrain.materials().clone())?))?;
+            world = Self::open(path, &Opener::new().with_materials(redefine(world.terrain.materials().clone())?))?;
         }
         for chunk in &world.damaged {
             let Region { min, max } = chunk.region();
@@ -148,12 +150,18 @@ impl<const N: usize> Map<N> {
         if !world.damaged.is_empty() && backup.is_file() {
             eprintln!("warning: {}: there is a backup: {}", path.display(), backup.display());
         }
-        Ok(Self {
-            terrain: world.terrain,
-            files: vec![path.into()],
-            game_data: Some(world.game_data),
-            damaged: world.damaged,
-        })
+        Ok(world)
+    }
+
+    fn open(path: &Path, opener: &Opener<N>) -> Result<Self> {
+        let (terrain, game_data, damaged) = if extension(path) == STATE_BYTES {
+            let opened = read_with(path, |bytes| Ok(opener.open(bytes)?))?;
+            (opened.terrain, Vec::new(), opened.damaged)
+        } else {
+            let world = load_world(path, opener)?;
+            (world.terrain, world.game_data, world.damaged)
+        };
+        Ok(Self { terrain, files: vec![path.into()], game_data: Some(game_data), damaged })
     }
 }
 
@@ -188,7 +196,12 @@ impl AnyMap {
     }
 
     pub(crate) fn read_world(path: &Path, redefine: Option<Redefine>) -> Result<Self> {
-        match landslip_io::world_info(path)?.dimensions {
+        let info = if extension(path) == STATE_BYTES {
+            read_with(path, |bytes| Ok(SaveInfo::from_bytes(bytes)?))
+        } else {
+            landslip_io::world_info(path)
+        };
+        match info?.dimensions {
             2 => Map::of_world(path, redefine).map(Self::Dim2),
             _ => Map::of_world(path, redefine).map(Self::Dim3),
         }

@@ -26,46 +26,15 @@ impl<const N: usize> Scene<N> {
         if self.playback.is_none() && self.ticks > 0 {
             tumble_rigid_pieces(&mut self.terrain)?;
         }
-        let terrain = &mut self.terrain;
         let mut islands = Vec::new();
         let mut breaks = Vec::new();
         let mut impacts = Vec::new();
         let mut tick_ms = Vec::new();
         let mut quiet_since = 0;
-        let mut cues = self.cues.iter().peekable();
         for tick in 0..self.ticks {
             let start = Instant::now();
-            let mut busy = has_debris_in_motion(terrain);
-            while let Some(cue) = cues.next_if(|cue| cue.tick <= tick) {
-                let outcome = terrain.apply(&cue.command);
-                let edited =
-                    outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
-                // Commands other than these two may change colors, which no count shows.
-                busy |= !edited.removed.is_empty()
-                    || !matches!(cue.command, Command::Edit(Edit::Carve(_)) | Command::SetViewer { .. });
-            }
-            if let Some(playback) = &mut self.playback {
-                if !playback.tick(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
-                    return Err(Error::in_file(&self.path, format!("the replay ends after {tick} ticks")));
-                }
-                busy |= playback.commands().iter().any(|it| {
-                    !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_) | Command::ShowCharacter { .. })
-                });
-            } else {
-                terrain.tick();
-            }
-            for (number, walker) in (0..).zip(&mut self.walkers) {
-                let before = walker.character.position();
-                let (stepped, hole) = walker.step(terrain)?;
-                // A replay has what its characters did recorded.
-                if self.playback.is_none() {
-                    walker.character.act_on(terrain, 0, landslip::CharacterId(number), &stepped)?;
-                    if let Some(hole) = hole {
-                        terrain.carve(hole)?;
-                    }
-                }
-                busy |= walker.character.position() != before;
-            }
+            let busy = self.run_tick(tick)?;
+            let terrain = &mut self.terrain;
             tick_ms.push(start.elapsed().as_secs_f64() * 1000.0);
             let is_streaming =
                 |event: &_| matches!(event, ChunkGenerated { .. } | ChunkLoaded { .. } | ChunkUnloaded { .. });
@@ -84,6 +53,7 @@ impl<const N: usize> Scene<N> {
             }
             watch(terrain, &self.walkers)?;
         }
+        let terrain = &self.terrain;
         let named = |(id, balance)| Ok::<_, Error>((terrain.materials().get(id)?.name.clone(), balance));
         let walked =
             |it: &Walker<N>| Walked { position: it.character.position().into(), footing: it.character.footing() };
@@ -102,6 +72,45 @@ impl<const N: usize> Scene<N> {
             divergence: self.playback.as_ref().and_then(|playback| playback.divergence().cloned()),
             tick_ms,
         })
+    }
+
+    /// Runs the tick with this number: its cues, the terrain's tick, and a step of each walker. It says whether a cue did
+    /// anything, or a piece, dust or a walker moved. It is for a program that has its own loop, and may go past the scene's end.
+    pub fn run_tick(&mut self, tick: u64) -> Result<bool> {
+        let terrain = &mut self.terrain;
+        let mut busy = has_debris_in_motion(terrain);
+        let first = self.cues.partition_point(|cue| cue.tick < tick);
+        for cue in self.cues[first..].iter().take_while(|cue| cue.tick == tick) {
+            let outcome = terrain.apply(&cue.command);
+            let edited =
+                outcome.map_err(|cause| Error::in_file(&self.path, format!("at tick {tick}: {cause}")))?.edited;
+            // Commands other than these two may change colors, which no count shows.
+            busy |= !edited.removed.is_empty()
+                || !matches!(cue.command, Command::Edit(Edit::Carve(_)) | Command::SetViewer { .. });
+        }
+        if let Some(playback) = &mut self.playback {
+            if !playback.tick(terrain).map_err(|cause| Error::in_file(&self.path, cause))? {
+                return Err(Error::in_file(&self.path, format!("the replay ends after {tick} ticks")));
+            }
+            busy |= playback.commands().iter().any(|it| {
+                !matches!(it, Command::SetViewer { .. } | Command::MoveBodies(_) | Command::ShowCharacter { .. })
+            });
+        } else {
+            terrain.tick();
+        }
+        for (number, walker) in (0..).zip(&mut self.walkers) {
+            let before = walker.character.position();
+            let (stepped, hole) = walker.step(terrain)?;
+            // A replay has what its characters did recorded.
+            if self.playback.is_none() {
+                walker.character.act_on(terrain, 0, landslip::CharacterId(number), &stepped)?;
+                if let Some(hole) = hole {
+                    terrain.carve(hole)?;
+                }
+            }
+            busy |= walker.character.position() != before;
+        }
+        Ok(busy)
     }
 }
 

@@ -40,6 +40,19 @@ fn resuming_gives_the_hash_of_going_on() {
 }
 
 #[test]
+fn the_bytes_of_a_terrain_go_on_as_a_world_file_does() {
+    fn bytes_of<const N: usize>(folder: &Folder) -> Vec<u8> {
+        landslip_io::load_world::<N>(folder.path("a.slip"), &Default::default()).unwrap().terrain.to_bytes()
+    }
+    for (scene, bytes_of) in [(SLAB.into(), bytes_of::<2> as fn(&Folder) -> _), (in_3d(SLAB), bytes_of::<3>)] {
+        let folder = Folder::with_scene(scene);
+        folder.run("run scene.toml --ticks 15 --save a.slip");
+        folder.write("a.landslip", bytes_of(&folder));
+        assert_eq!(folder.json("run a.landslip --ticks 45")["hash"], folder.json("run scene.toml --ticks 60")["hash"]);
+    }
+}
+
+#[test]
 fn a_region_is_saved_whether_or_not_it_is_loaded() {
     // A picture has the dust too, which flies only where it is loaded.
     let crater = event(1, "explode", "-5000000, -60", 9) + "dust = 0\n";

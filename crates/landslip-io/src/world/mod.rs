@@ -16,6 +16,7 @@ use landslip::{ChunkPos, Terrain};
 use redb::ReadTransaction;
 
 use crate::error::Result;
+use crate::file::{in_file, need_files};
 use crate::lock::LockedFile;
 pub use background::WorldFile;
 pub use backup::backup_path;
@@ -56,6 +57,7 @@ pub fn load_world<const N: usize>(path: impl AsRef<Path>, opener: &Opener<N>) ->
 }
 
 fn read_at<T>(path: &Path, read: impl FnOnce(&ReadTransaction) -> Result<T>) -> Result<T> {
+    in_file(path, need_files)?;
     backup::opening(path, || access::read(&LockedFile::for_reading(path)?, read))
 }
 

@@ -1,7 +1,7 @@
 //! PNG maps and heightmaps.
 
 use landslip::prelude::*;
-use landslip_io::{Heightmap, MaterialTable, RgbaImage, decode_png, encode_png};
+use landslip_io::{Heightmap, MaterialTable, RgbaImage, decode_pixels, decode_png, encode_png};
 use png::{BitDepth, ColorType};
 
 use crate::assert_fails;
@@ -116,4 +116,13 @@ fn blended_pixels_go_to_the_nearest_color_within_the_tolerance() {
         let found = cells(&map, &table.clone().with_tolerance(tolerance));
         assert!(found.iter().map(|cell| cell.material).eq(expected), "{tolerance}: {found:?}");
     }
+}
+
+#[test]
+fn pixels_give_the_map_that_their_file_would() {
+    let (mut image, table) =
+        (RgbaImage { size: [2, 1], rgba: vec![0, 0, 0, 0, 9, 8, 7, 255] }, MaterialTable::default());
+    assert_eq!(decode_pixels(&image, &table).unwrap(), decode_png(&image.to_png().unwrap(), &table).unwrap());
+    image.size = [2, 2];
+    assert_fails(decode_pixels(&image, &table), "16 bytes, but there are 8");
 }

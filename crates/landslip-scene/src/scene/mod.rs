@@ -93,35 +93,59 @@ impl AnyScene {
 
     /// Reads a scene's text. Errors name `path`, and the scene's own paths are relative to it.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let source = Source::new(text, path);
-        let document = source.parse()?;
-        let keys = [
-            "ticks",
-            "seed",
-            "preset",
-            "growth",
-            "terrain",
-            "support",
-            "debris",
-            "flow",
-            "momentum",
-            "wind",
-            "sea_level",
-            "light",
-            "material",
-            "reaction",
-            "fill",
-            "prop",
-            "event",
-            "walker",
-            "mob",
-        ];
-        let top = source.top(&document).with_keys(&keys)?;
-        match terrain::read(&top)? {
-            AnyMap::Dim2(map) => Scene::read(&top, map).map(Self::Flat),
-            AnyMap::Dim3(map) => Scene::read(&top, map).map(Self::Deep),
-        }
+        with_top(text, path, |top| match terrain::read::<0>(top)? {
+            AnyMap::Dim2(map) => Scene::read(top, map).map(Self::Flat),
+            AnyMap::Dim3(map) => Scene::read(top, map).map(Self::Deep),
+        })
     }
+}
+
+impl Scene<2> {
+    /// Like [`AnyScene::parse`], for a program that has only 2D. A 3D scene is an error.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        with_top(text, path, |top| match terrain::read::<3>(top)? {
+            AnyMap::Dim2(map) => Self::read(top, map),
+            AnyMap::Dim3(_) => Err(terrain::other_dimensions(top, 3)),
+        })
+    }
+}
+
+impl Scene<3> {
+    /// Like [`AnyScene::parse`], for a program that has only 3D. A 2D scene is an error.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        with_top(text, path, |top| match terrain::read::<2>(top)? {
+            AnyMap::Dim2(_) => Err(terrain::other_dimensions(top, 2)),
+            AnyMap::Dim3(map) => Self::read(top, map),
+        })
+    }
+}
+
+/// Parses a scene's text, and has its top table read.
+fn with_top<T>(text: &str, path: &Path, read: impl FnOnce(&Table) -> Result<T>) -> Result<T> {
+    let source = Source::new(text, path);
+    let document = source.parse()?;
+    let keys = [
+        "ticks",
+        "seed",
+        "preset",
+        "growth",
+        "terrain",
+        "support",
+        "debris",
+        "flow",
+        "momentum",
+        "wind",
+        "sea_level",
+        "light",
+        "material",
+        "reaction",
+        "fill",
+        "prop",
+        "event",
+        "walker",
+        "mob",
+    ];
+    read(&source.top(&document).with_keys(&keys)?)
 }
 
 impl<const N: usize> Scene<N> {

@@ -6,7 +6,7 @@ use landslip_io::{CellEdit, decode_edit_list, read_with};
 
 use super::values::{Table, Value};
 use super::{colors, materials, settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::map::{AnyMap, Map, MapFormat};
 
 /// Each way to give a terrain, and the keys that go with it.
@@ -20,7 +20,8 @@ const SOURCES: [(&str, &[&str]); 4] = [
 /// A scene has no frame to keep to, so it loads faster than a game would.
 const LOADS_PER_TICK: u32 = 32;
 
-pub(super) fn read(top: &Table) -> Result<AnyMap> {
+/// It makes no terrain of `NOT` dimensions, so that a program for the others is spared that code.
+pub(super) fn read<const NOT: usize>(top: &Table) -> Result<AnyMap> {
     let (terrain, source) = source(top)?;
     let path = (source.key == "file").then(|| source.path()).transpose()?;
     let format = path.as_deref().and_then(MapFormat::of);
@@ -43,19 +44,26 @@ pub(super) fn read(top: &Table) -> Result<AnyMap> {
             colors::check_entries(&terrain, &path, &table).map(|()| map)
         }
         ("size", _) => match source.list(|side| side.whole(1..=limits::COORDINATE))?[..] {
+            [_, _] if NOT == 2 => Err(other_dimensions(top, NOT)),
+            [_, _, _] if NOT == 3 => Err(other_dimensions(top, NOT)),
             [x, y] => Map::of_grid(&empty([x, y], source)?, materials, &[]).map(AnyMap::Dim2),
             [x, y, z] => Map::of_grid(&empty([x, y, z], source)?, materials, &[]).map(AnyMap::Dim3),
             _ => Err(source.expected("two numbers, or three for 3D")),
         },
         ("generator", _) => match terrain.optional("dimensions", |it| it.whole(2..=3))? {
-            None | Some(2) => generated(top, &terrain, materials).map(AnyMap::Dim2),
-            _ => generated(top, &terrain, materials).map(AnyMap::Dim3),
+            None | Some(2) if NOT != 2 => generated(top, &terrain, materials).map(AnyMap::Dim2),
+            Some(3) if NOT != 3 => generated(top, &terrain, materials).map(AnyMap::Dim3),
+            _ => Err(other_dimensions(top, NOT)),
         },
         _ => {
             let height = terrain.need("height")?.whole(1..=limits::COORDINATE)?;
             source.blame(AnyMap::read_heightmap(&source.path()?, height, material, materials))
         }
     }
+}
+
+pub(super) fn other_dimensions(top: &Table, found: usize) -> Error {
+    Error::in_file(top.path(), format!("this scene is {found}D, and not {}D", 5 - found))
 }
 
 /// Fails at a key that means nothing for the kind of file.

@@ -33,22 +33,13 @@ fn entry_points<const N: usize>() {
         Terrain::<N>::buoyancy as _,
         Terrain::<N>::survey as _,
         Terrain::<N>::find_unanchored as _,
-        Terrain::<N>::state_hash as _,
         Terrain::<N>::snapshot as _,
         Terrain::<N>::restore as _,
-        Terrain::<N>::to_bytes as _,
-        Opener::<N>::open_records as _,
-        SaveCursor::<N>::changes as _,
         ChangeCursor::<N>::changes as _,
         DebrisCursor::<N>::changes as _,
         <Archipelago as Generator<N>>::generate as _,
         Character::<N>::run_step::<Terrain<N>> as _,
-        Mob::<N>::run_step::<Terrain<N>> as _,
-        Pathfinder::<N>::find_route as _,
-        Pathfinder::<N>::is_spoiled_within as _,
-        Pathfinder::<N>::list_moves as _,
         LightMap::<N>::update as _,
-        PhysicsLink::<N>::orders as _,
         StressMap::<N>::update as _,
         StressMap::<N>::update_gradually as _,
         query::sweep::<N> as _,
@@ -56,4 +47,18 @@ fn entry_points<const N: usize>() {
         query::count::<N> as _,
         query::smoothed_normal::<N> as _,
     ]);
+    // A web page has to download its code, so there these are left to a crate that is compiled for size.
+    if !cfg!(target_family = "wasm") {
+        black_box([
+            Terrain::<N>::state_hash as *const (),
+            Terrain::<N>::to_bytes as _,
+            Opener::<N>::open_records as _,
+            SaveCursor::<N>::changes as _,
+            Mob::<N>::run_step::<Terrain<N>> as _,
+            Pathfinder::<N>::find_route as _,
+            Pathfinder::<N>::is_spoiled_within as _,
+            Pathfinder::<N>::list_moves as _,
+            PhysicsLink::<N>::orders as _,
+        ]);
+    }
 }

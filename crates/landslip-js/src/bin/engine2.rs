@@ -1,0 +1,5 @@
+//! The module for 2D.
+
+landslip_js::export!(2);
+
+fn main() {}

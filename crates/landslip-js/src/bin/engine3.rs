@@ -1,0 +1,5 @@
+//! The module for 3D.
+
+landslip_js::export!(3);
+
+fn main() {}

@@ -1,0 +1,2 @@
+export * from "./engine2.js";
+export { default } from "./engine2.js";
