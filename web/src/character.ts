@@ -49,6 +49,15 @@ interface State<V> {
 
 /** A box that walks, jumps and swims. A terrain's `createCharacter` makes one. It is no part of the terrain's snapshots or bytes. */
 export class Character<V extends Vec> extends Reader {
+  constructor(
+    terrain: Resource,
+    handle: number,
+    /** What the terrain knows it by. That is part of the terrain's hash while pieces move. */
+    readonly id: number,
+  ) {
+    super(terrain, handle);
+  }
+
   /**
    * Moves it on, and lets the pieces feel it. Call this after each tick.
    *
@@ -60,7 +69,7 @@ export class Character<V extends Vec> extends Reader {
     seconds = 1 / 60,
     ground: readonly Ground[] = [],
   ): Stepped<V> {
-    return this.ask("character.step", intent, seconds, ground);
+    return this.ask("character.step", this.id, intent, seconds, ground);
   }
 
   get #state(): State<V> {

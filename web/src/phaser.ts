@@ -7,15 +7,13 @@
 import Phaser from "phaser";
 
 import type { ChunkWatcher, Dots, Picture, PieceWatcher } from "./drawing.js";
-import { type Stamp, stamp } from "./shapes.js";
+import { Masks } from "./masks.js";
+import { stamp } from "./shapes.js";
 import type { Terrain2 } from "./terrains.js";
 import type { Axis, QueryOptions, Vec2 } from "./types.js";
 
 type Image = Phaser.GameObjects.Image;
 type Sprite = Image | Phaser.GameObjects.Sprite;
-
-/** The most masks of sprites that are kept. One that is stretched by turns would otherwise leave one for each size. */
-const MOST_MASKS = 256;
 
 let texturesMade = 0;
 
@@ -36,7 +34,7 @@ export class TerrainObject extends Phaser.GameObjects.Container {
   readonly #pieceWatcher: PieceWatcher;
   readonly #chunks = new Map<string, Image>();
   readonly #pieces = new Map<number, Image>();
-  readonly #masks = new Map<string, Stamp>();
+  readonly #masks: Masks;
   readonly #ground: Phaser.GameObjects.Container;
   readonly #behind: Phaser.GameObjects.Graphics;
   readonly #loose: Phaser.GameObjects.Container;
@@ -56,6 +54,7 @@ export class TerrainObject extends Phaser.GameObjects.Container {
       placement: { origin, cellSize },
     } = terrain;
     this.#corner = region ? [origin[0] + region.min[0] * cellSize, origin[1] + region.max[1] * cellSize] : [0, 0];
+    this.#masks = new Masks(terrain);
     this.#chunkWatcher = terrain.watchChunks();
     this.#pieceWatcher = terrain.watchPieces();
     this.#ground = scene.add.container();
@@ -70,7 +69,8 @@ export class TerrainObject extends Phaser.GameObjects.Container {
     events.on(Phaser.Scenes.Events.POST_UPDATE, frame);
     this.once(Phaser.GameObjects.Events.DESTROY, () => {
       events.off(Phaser.Scenes.Events.POST_UPDATE, frame);
-      for (const held of [this.#chunkWatcher, this.#pieceWatcher, ...this.#masks.values()]) held.dispose();
+      for (const held of [this.#chunkWatcher, this.#pieceWatcher]) held.dispose();
+      this.#masks.forget();
     });
   }
 
@@ -90,9 +90,11 @@ export class TerrainObject extends Phaser.GameObjects.Container {
   overlapsSprite(sprite: Sprite, options: QueryOptions = {}): boolean {
     const matrix = sprite.getWorldTransformMatrix();
     const { frame, displayOriginX, displayOriginY, flipX, flipY } = sprite;
-    // A frame from an atlas may have been trimmed, and is flipped within the size that it had.
-    const left = (flipX ? frame.realWidth - frame.x - frame.cutWidth : frame.x) - displayOriginX;
-    const top = (flipY ? frame.realHeight - frame.y - frame.cutHeight : frame.y) - displayOriginY;
+    // A frame from an atlas may have been trimmed. It is flipped about its pivot, or else within the size that it had.
+    const mirrorX = frame.customPivot ? 2 * displayOriginX : frame.realWidth;
+    const mirrorY = frame.customPivot ? 2 * displayOriginY : frame.realHeight;
+    const left = (flipX ? mirrorX - frame.x - frame.cutWidth : frame.x) - displayOriginX;
+    const top = (flipY ? mirrorY - frame.y - frame.cutHeight : frame.y) - displayOriginY;
     const at = (right: number, down: number) => {
       const [across, along] = [flipX ? 1 - right : right, flipY ? 1 - down : down];
       const { x, y } = matrix.transformPoint(left + across * frame.cutWidth, top + along * frame.cutHeight);
@@ -100,32 +102,19 @@ export class TerrainObject extends Phaser.GameObjects.Container {
     };
     const [rightward, upward] = [at(1, 1).subtract(at(0, 1)), at(0, 0).subtract(at(0, 1))];
     const { cellSize } = this.terrain.placement;
-    const [width, height] = [Math.round(rightward.length() / cellSize), Math.round(upward.length() / cellSize)];
-    if (width === 0 || height === 0) return false;
+    if (rightward.cross(upward) === 0) return false;
+    const cellsAlong = (side: Phaser.Math.Vector2) => Math.max(Math.round(side.length() / cellSize), 1);
+    const [width, height] = [cellsAlong(rightward), cellsAlong(upward)];
     const flip: Axis[] = rightward.cross(upward) < 0 ? ["y"] : [];
-    const shape = stamp(this.#mask(frame, width, height), at(0.5, 0.5), { flip, angle: rightward.angle() });
+    // A single cell that is turned may cover no cell's center.
+    const angle = width * height > 1 ? rightward.angle() : 0;
+    const shape = stamp(this.#masks.of(frame, width, height), at(0.5, 0.5), { flip, angle });
     return this.terrain.overlaps(shape, { movingPieces: true, ...options });
   }
 
-  /** A frame's pixels at a size in cells. */
-  #mask(frame: Phaser.Textures.Frame, width: number, height: number): Stamp {
-    const key = JSON.stringify([frame.texture.key, frame.name, width, height]);
-    const known = this.#masks.get(key);
-    if (known) return known;
-    if (this.#masks.size >= MOST_MASKS) {
-      for (const mask of this.#masks.values()) mask.dispose();
-      this.#masks.clear();
-    }
-    const { image } = frame.source;
-    if (!(image instanceof HTMLImageElement || image instanceof HTMLCanvasElement || image instanceof ImageBitmap))
-      throw new Error(`the pixels of "${frame.texture.key}" are not in an image or a canvas`);
-    const canvas = new OffscreenCanvas(width, height);
-    canvas
-      .getContext("2d")
-      ?.drawImage(image, frame.cutX, frame.cutY, frame.cutWidth, frame.cutHeight, 0, 0, width, height);
-    const mask = this.terrain.createStamp(canvas);
-    this.#masks.set(key, mask);
-    return mask;
+  /** `overlapsSprite` reads each frame's pixels once. Call this after drawing on a texture that it has tested. */
+  forgetSprites(): void {
+    this.#masks.forget();
   }
 
   #frame(seconds: number): void {

@@ -30,8 +30,8 @@ export interface Settings {
   standardStrength: number;
   /** What is this many cells thick is ground, which bears any load. */
   groundThickness: number;
-  /** Pieces tumble by default. They may instead fall square to the grid, or vanish. */
-  motion: "tumble" | "fall" | "vanish";
+  /** Pieces tumble by default. They may instead fall square to the grid, or vanish. Rigid ones are for a physics engine in Rust, and do not move here. */
+  motion: "tumble" | "fall" | "vanish" | "rigid";
   /** By default a piece rests as it lies. It may instead rejoin the terrain, shatter, or do either by its speed. */
   landing: "rest" | "settle" | "shatter" | "auto";
   /** Whether a blow breaks what it hits. */

@@ -42,6 +42,8 @@ export class Snapshot extends Resource {
  */
 export abstract class Terrain<V extends Vec> extends Resource {
   abstract readonly dimensions: V["length"];
+  /** A scene's walkers have the low numbers. */
+  #nextCharacter = 2 ** 32;
 
   protected ask<T>(method: string, ...args: unknown[]): T {
     return call(this, method, args);
@@ -390,12 +392,18 @@ export abstract class Terrain<V extends Vec> extends Resource {
 
   // Characters.
 
-  /** A character with the middle of its feet at a point. It suits the terrain's default preset, or the one that is given. */
+  /**
+   * A character with the middle of its feet at a point. It suits the terrain's default preset, or the one that is given.
+   * Its `id` counts up by default. Peers that make their characters in different orders have to give them ids.
+   */
   createCharacter(
     position: VecLike<V>,
-    { preset, ...settings }: Partial<CharacterSettings<VecLike<V>>> & { preset?: Preset } = {},
+    { preset, id, ...settings }: Partial<CharacterSettings<VecLike<V>>> & { preset?: Preset; id?: number } = {},
   ): Character<V> {
-    return new Character(this, this.ask("character.createCharacter", position, preset, settings));
+    if (id !== undefined && !(Number.isSafeInteger(id) && id >= 0))
+      throw new RangeError("a character's id must be a whole number from 0 up");
+    const handle = this.ask<number>("character.createCharacter", position, preset, settings);
+    return new Character(this, handle, id ?? this.#nextCharacter++);
   }
 
   /**
@@ -485,7 +493,9 @@ export abstract class Terrain<V extends Vec> extends Resource {
 
   /** A copy that shares the cells until one of the two changes them. */
   clone(): this {
-    return new (this.constructor as new (maker: this, handle: number) => this)(this, this.ask("state.clone"));
+    const copy = new (this.constructor as new (maker: this, handle: number) => this)(this, this.ask("state.clone"));
+    copy.#nextCharacter = this.#nextCharacter;
+    return copy;
   }
 }
 

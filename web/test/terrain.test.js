@@ -185,6 +185,20 @@ for (const Kind of [Terrain2, Terrain3]) {
     near(player.bounds.min[1], 30, 0.01);
   });
 
+  test(`${name}: the hash with a character does not depend on what else has been made`, () => {
+    const hashes = [0, 1].map(() => {
+      const terrain = ground();
+      const player = terrain.createCharacter(at(10, 10), { size: at(4, 8, 4) });
+      terrain.spawnProp(slab(8, 30, 12, 34), "wood");
+      for (let tick = 0; tick < 5; tick++) {
+        terrain.tick();
+        player.step();
+      }
+      return terrain.hash();
+    });
+    assert.equal(hashes[0], hashes[1]);
+  });
+
   test(`${name}: bytes, snapshots and clones all have the same future`, () => {
     const terrain = ground();
     terrain.deposit(slab(10, 30, 40, 50), "water");

@@ -97,12 +97,12 @@ where
             }
         }
         "step" => {
-            let (handle, intent, seconds, others): (Handle, IntentOptions, f64, Vec<Handle>) = call.read()?;
+            let (handle, id, intent, seconds, others): (Handle, u64, IntentOptions, f64, Vec<Handle>) = call.read()?;
             let character = handles::get::<Character<N>>(handle)?;
             let character = &mut *character.borrow_mut();
             let intent = Intent::walk(intent.velocity.map_or(Ok([0.0; N]), |it| it.get())?).with_jump(intent.jump);
             let stepped = on_ground(terrain, &others, |ground| character.step(ground, intent, seconds))??;
-            character.act_on(terrain, 0, CharacterId(handle as u64), &stepped)?;
+            character.act_on(terrain, 0, CharacterId(id), &stepped)?;
             &{ stepped }
         }
         "sampleGround" => {

@@ -18,7 +18,7 @@ export async function readTerrain(file: File, isAllSolid: boolean): Promise<AnyT
   if (file.size > MOST_BYTES)
     throw new Error(`it has ${Math.ceil(file.size / 2 ** 20)} MB, and this page takes up to ${MOST_BYTES >> 20}`);
   const extension = file.name.toLowerCase().split(".").pop();
-  if (extension === "landslip") return inCells(await fromBytes(await file.arrayBuffer()));
+  if (extension === "landslip") return adopted(await fromBytes(await file.arrayBuffer()));
   if (extension === "vox") {
     await Terrain3.init();
     return withRoom(Terrain3.fromVox(await file.arrayBuffer()));
@@ -68,14 +68,15 @@ function withRoom(terrain: AnyTerrain): AnyTerrain {
   return terrain;
 }
 
-/** The views take a cell for one unit. */
-function inCells(terrain: AnyTerrain): AnyTerrain {
+/** A game's save may have other units than cells, and pieces that its physics engine moved. */
+function adopted(terrain: AnyTerrain): AnyTerrain {
   const { origin, cellSize } = terrain.placement;
-  if (cellSize !== 1 || origin.some((part) => part !== 0))
-    terrain.setPlacement(
-      origin.map(() => 0),
-      1,
-    );
+  const zero = origin.map(() => 0);
+  if (cellSize !== 1 || origin.some((part) => part !== 0)) terrain.setPlacement(zero, 1);
+  if (terrain.settings.motion === "rigid") {
+    terrain.configure({ motion: "tumble" });
+    for (const { id, isAsleep, isDriven } of terrain.pieces()) if (!isAsleep && !isDriven) terrain.releasePiece(id);
+  }
   return terrain;
 }
 

@@ -46,7 +46,10 @@ async function save(): Promise<void> {
   const world = panel.play?.world;
   if (!world?.isTouched || world.version === savedVersion) return;
   savedVersion = world.version;
-  await storage.keepWork(exhibit, world).catch(storageFailed);
+  await storage.keepWork(exhibit, world).catch((cause: unknown) => {
+    savedVersion = -1;
+    storageFailed(cause);
+  });
 }
 
 /** `beforeOpening` may change what is kept. The world that is left is not saved after it. */
@@ -58,7 +61,10 @@ async function show(next: Exhibit, beforeOpening?: () => Promise<void>): Promise
   const world = await storage.openWorld(next, (cause) =>
     tell(`What you did here could not be opened: ${messageOf(cause)}`),
   );
-  const makeView = await viewMaker(world);
+  const makeView = await viewMaker(world).catch((cause: unknown) => {
+    world.dispose();
+    throw new Error(`This browser cannot draw in 3D: ${messageOf(cause)}`);
+  });
   // The old view goes first, as two in 3D share a canvas.
   panel.play?.dispose();
   panel.play = undefined;
@@ -75,8 +81,9 @@ async function show(next: Exhibit, beforeOpening?: () => Promise<void>): Promise
 async function viewMaker(world: World): Promise<() => View> {
   const terrain = world.concrete;
   if (terrain.dimensions === 2) return () => new SideView(stage, world, terrain);
-  const { ModelView } = await import("./model-view.js");
-  return () => new ModelView(stage, world, terrain);
+  const { ModelView, sharedRenderer } = await import("./model-view.js");
+  const renderer = sharedRenderer();
+  return () => new ModelView(stage, renderer, world, terrain);
 }
 
 function open(file: File | undefined, isAllSolid = false): void {
@@ -97,6 +104,8 @@ function open(file: File | undefined, isAllSolid = false): void {
 function rewind(play: Play, place: number): void {
   play.isPaused = true;
   play.world.rewind(place);
+  // Of an infinite world, only what was in view then is loaded.
+  for (const { center } of play.world.terrain.viewers()) play.view.moveTo(center);
 }
 
 /** What the buttons do, by their ids, and the keys that do the same. */
@@ -111,7 +120,7 @@ const ACTIONS: { id?: string; key?: string; act: (play: Play) => void }[] = [
     },
   },
   { key: ",", act: (play) => rewind(play, play.world.history.place - 1) },
-  { id: "restart", key: "R", act: () => inTurn(() => show(exhibit, () => storage.forgetWork(exhibit))) },
+  { id: "restart", key: "shift+r", act: () => inTurn(() => show(exhibit, () => storage.forgetWork(exhibit))) },
   { id: "stress", key: "x", act: (play) => (play.showsStress = !play.showsStress) },
   {
     id: "walk",
@@ -135,8 +144,12 @@ const ACTIONS: { id?: string; key?: string; act: (play: Play) => void }[] = [
 ];
 
 for (const { id, act } of ACTIONS) if (id) element(id).addEventListener("click", () => panel.play && act(panel.play));
-addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-  if (panel.play && !ctrlKey && !metaKey) ACTIONS.find((action) => action.key === key)?.act(panel.play);
+addEventListener("keydown", ({ key, shiftKey, metaKey, ctrlKey, repeat }) => {
+  const isLetter = /^[a-z]$/i.test(key);
+  // A letter turns something on or off, which must not flicker while it is held.
+  if (!panel.play || ctrlKey || metaKey || (isLetter && repeat)) return;
+  const name = (isLetter && shiftKey ? "shift+" : "") + key.toLowerCase();
+  ACTIONS.find((action) => action.key === name)?.act(panel.play);
 });
 element("rewind").addEventListener(
   "input",

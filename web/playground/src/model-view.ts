@@ -13,8 +13,12 @@ const SIGHT = 112;
 const HAZE = "#b9d3e9";
 const SUN = new THREE.Vector3(-0.45, 0.8, 0.55).normalize();
 
-/** A browser allows only a few WebGL contexts, so every view uses one. */
 let shared: THREE.WebGLRenderer | undefined;
+
+/** A browser allows only a few WebGL contexts, so every view uses one. */
+export function sharedRenderer(): THREE.WebGLRenderer {
+  return (shared ??= new THREE.WebGLRenderer({ antialias: true, alpha: true }));
+}
 
 export class ModelView implements View {
   readonly sight = SIGHT;
@@ -22,7 +26,6 @@ export class ModelView implements View {
   readonly #orbit = new THREE.Spherical(1, 1.15, 0.5);
   /** The radius of what is to be seen. */
   readonly #size: number;
-  readonly #renderer = (shared ??= new THREE.WebGLRenderer({ antialias: true, alpha: true }));
   readonly #scene = new THREE.Scene();
   readonly #camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
   readonly #sun = new THREE.DirectionalLight("#fff3df", 2.3);
@@ -33,6 +36,7 @@ export class ModelView implements View {
 
   constructor(
     private readonly stage: HTMLElement,
+    private readonly renderer: THREE.WebGLRenderer,
     private readonly world: World,
     terrain: Terrain3,
   ) {
@@ -51,7 +55,7 @@ export class ModelView implements View {
     this.#orbit.radius = region ? 2.45 * this.#size * narrowness : 85;
 
     this.#ground = new TerrainObject(terrain);
-    this.#renderer.shadowMap.enabled = true;
+    this.renderer.shadowMap.enabled = true;
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(2048);
     this.#sun.shadow.normalBias = this.#size / 300;
@@ -67,7 +71,7 @@ export class ModelView implements View {
     }
     const sky = new THREE.HemisphereLight("#dcebff", "#9a8c78", 1.6);
     this.#scene.add(this.#ground, this.#stress, this.#sun, this.#sun.target, sky, ...this.#figure);
-    stage.prepend(this.#renderer.domElement);
+    stage.prepend(this.renderer.domElement);
     this.#placeCamera();
   }
 
@@ -79,7 +83,7 @@ export class ModelView implements View {
     const size = new THREE.Vector2(this.stage.clientWidth, this.stage.clientHeight)
       .multiplyScalar(Math.min(devicePixelRatio, 2))
       .floor();
-    if (!this.#renderer.getSize(new THREE.Vector2()).equals(size)) this.#renderer.setSize(size.x, size.y, false);
+    if (!this.renderer.getSize(new THREE.Vector2()).equals(size)) this.renderer.setSize(size.x, size.y, false);
     this.#placeCamera();
     // In whole cells, so that shadows do not crawl as the view moves.
     this.#sun.target.position.copy(this.#target).round();
@@ -95,7 +99,7 @@ export class ModelView implements View {
       band.scale.fromArray(walker.settings.size);
     }
     this.#ground.update(this.#sun.target);
-    this.#renderer.render(this.#scene, this.#camera);
+    this.renderer.render(this.#scene, this.#camera);
   }
 
   #placeCamera(): void {
@@ -150,7 +154,7 @@ export class ModelView implements View {
   }
 
   dispose(): void {
-    this.#renderer.domElement.remove();
+    this.renderer.domElement.remove();
     const figure = this.#figure.flatMap((band) => [band.geometry, band.material]);
     for (const held of [this.#ground, this.#stress, this.#sun, ...figure]) held.dispose();
   }

@@ -10,13 +10,19 @@ const store = createStore("landslip-playground", "worlds");
 const ORIGINAL = "own-original";
 
 /** A browser may keep nothing, as in some private windows. The page then starts afresh, and a failed save is told of. */
-const read = <T>(key: string) => get<T>(key, store).catch(() => undefined);
+async function read<T>(key: string): Promise<T | undefined> {
+  try {
+    return await get<T>(key, store);
+  } catch {
+    return undefined;
+  }
+}
 
 export const lastExhibit = () => read<string>("exhibit");
 export const hasOwnFile = async () => (await read(ORIGINAL)) !== undefined;
-export const keepExhibit = ({ id }: Exhibit) => set("exhibit", id, store);
-export const keepWork = ({ id }: Exhibit, world: World) => set(id, world.terrain.toBytes(), store);
-export const forgetWork = ({ id }: Exhibit) => del(id, store);
+export const keepExhibit = async ({ id }: Exhibit) => set("exhibit", id, store);
+export const keepWork = async ({ id }: Exhibit, world: World) => set(id, world.terrain.toBytes(), store);
+export const forgetWork = async ({ id }: Exhibit) => del(id, store);
 
 let original: Uint8Array | undefined;
 

@@ -157,6 +157,7 @@ test("in Chromium", async (context) => {
           sprite().setScale(1, -1),
           sprite().setScale(4, 1),
           sprite().setOrigin(1, 0),
+          sprite().setScale(0.01).setAngle(45).setPosition(258.5, 138.5),
         ];
         return sprites.map((it) =>
           [
@@ -181,6 +182,7 @@ test("in Chromium", async (context) => {
         [8, 8],
         [8, -8, 50, -8],
         [-8, 8],
+        [8, 8],
       ]);
     },
   );
