@@ -14,6 +14,7 @@ import type { View } from "./view.js";
 import type { World } from "./world.js";
 
 const MILLISECONDS_BETWEEN_SAVES = 2000;
+const WALKERS_ZOOM = 2.2;
 
 const stage = element("stage");
 const messageOf = (cause: unknown) => (cause instanceof Error ? cause.message : String(cause));
@@ -127,6 +128,7 @@ const ACTIONS: { id?: string; key?: string; act: (play: Play) => void }[] = [
     key: "c",
     act: ({ world, view }) => {
       world.setWalker(world.walker ? undefined : view.focus);
+      if (world.terrain.dimensions === 3) view.zoom(world.walker ? WALKERS_ZOOM : 1 / WALKERS_ZOOM);
       const keys = world.terrain.dimensions === 2 ? "A and D walk" : "W, A, S and D walk";
       element("hint").textContent =
         world.walker && !matchMedia("(pointer: coarse)").matches ? `${keys}, and Space jumps.` : exhibit.hint;

@@ -52,7 +52,7 @@ export class ModelView implements View {
       this.#scene.fog = new THREE.Fog(HAZE);
     }
     const narrowness = Math.max(1, (1.15 * stage.clientHeight) / stage.clientWidth);
-    this.#orbit.radius = region ? 2.45 * this.#size * narrowness : 85;
+    this.#orbit.radius = region ? 2.3 * this.#size * narrowness : 85;
 
     this.#ground = new TerrainObject(terrain);
     this.renderer.shadowMap.enabled = true;

@@ -31,7 +31,7 @@ export class Panel {
   readonly brush: Brush = { radius: 1, poured: POURED[0]!, built: BUILT[0]! };
   play: Play | undefined;
   /** The brush's size in each dimension. */
-  readonly #radii = { 2: 14, 3: 6 };
+  readonly #radii = { 2: 17, 3: 6 };
   readonly #buttons: [HTMLElement, () => boolean][] = [];
 
   constructor(materials: MaterialInfo[]) {

@@ -8,6 +8,8 @@ import type { World } from "./world.js";
 
 const CHUNKS_PER_FRAME = 200;
 const BEYOND_THE_EDGE = "#171a21";
+/** On a phone, the whole width of a wide terrain would be too small to aim at. */
+const LEAST_USUAL_SCALE = 0.76;
 const DAYLIGHT_DEPTH = 40;
 /** The most cells across the view of an infinite world, all of which are simulated. */
 const WIDEST = 1100;
@@ -48,9 +50,7 @@ export class SideView implements View {
     private readonly terrain: Terrain2,
   ) {
     this.#bounds = terrain.region;
-    const { min, max } = this.#bounds ?? { min: [0, 0], max: [0, 0] };
-    // A narrow screen starts on the left half, where the first thing happens.
-    this.focus = terrain.viewers()[0]?.center ?? [0.6 * min[0] + 0.4 * max[0], min[1]];
+    this.focus = terrain.viewers()[0]?.center ?? this.#bounds?.min ?? [0, 0];
     this.#chunkWatcher = terrain.watchChunks();
     this.#pieceWatcher = terrain.watchPieces();
     stage.prepend(this.#canvas);
@@ -102,8 +102,8 @@ export class SideView implements View {
     }
     const { min, max } = this.#bounds;
     const [across, up] = [width / (max[0] - min[0]), height / (max[1] - min[1])];
-    // Upright, the whole width would be too small to aim at.
-    this.#scale = Math.max(Math.min(up, height > width ? 1.8 * across : across) * this.#zoom, Math.min(across, up));
+    const usual = Math.min(up, Math.max(across, LEAST_USUAL_SCALE));
+    this.#scale = Math.max(usual * this.#zoom, Math.min(across, up));
     const [halfWidth, halfHeight] = [width / this.#scale / 2, height / this.#scale / 2];
     const x =
       this.#scale > across ? clamp(this.focus[0], min[0] + halfWidth, max[0] - halfWidth) : (min[0] + max[0]) / 2;

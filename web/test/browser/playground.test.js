@@ -83,8 +83,8 @@ async function arrive(context, device) {
 /** Where a point of the opening scene is on the page, before the view has been moved. */
 async function towersMap(page) {
   const { x, y, width, height } = await page.locator("#stage").boundingBox();
-  const scale = Math.min(height / 290, ((height > width ? 1.8 : 1) * width) / 680);
-  const middle = scale * 680 > width + 1 ? Math.max(272, width / scale / 2) : 340;
+  const scale = Math.min(height / 290, Math.max(width / 680, 0.76));
+  const middle = Math.min(width / scale / 2, 340);
   return (right, up) => [x + width / 2 + (right - middle) * scale, y + height - up * scale];
 }
 
@@ -334,13 +334,13 @@ test("the keyboard alone aims, uses a tool, and works time", async (context) => 
   await wait(30);
   await keys("p", "5", "]", "]", "[", "x", "=", "-");
   await page.keyboard.down("ArrowUp");
-  await page.waitForFunction(() => parseFloat(document.getElementById("cursor").style.top) < 80);
+  await page.waitForFunction(() => parseFloat(document.getElementById("cursor").style.top) < 280);
   await page.keyboard.up("ArrowUp");
   const paused = await tick();
   await keys("Enter", ".");
   assert.deepEqual(
     [await tick(), await page.inputValue("#size"), await page.getAttribute("#stress", "aria-pressed")],
-    [paused + 1, "15", "true"],
+    [paused + 1, "18", "true"],
   );
   assert.ok(added(await world(), "brick") > 200);
   await keys(",", ",");
