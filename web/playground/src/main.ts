@@ -70,7 +70,10 @@ async function show(next: Exhibit, beforeOpening?: () => Promise<void>): Promise
   panel.play?.dispose();
   panel.play = undefined;
   [exhibit, savedVersion] = [next, world.version];
-  panel.take(new Play(world, makeView()));
+  const play = new Play(world, makeView());
+  panel.take(play);
+  // A model has been given a margin, which need not be in the picture.
+  if (next === OWN && world.terrain.dimensions === 3) play.view.zoom(1.4);
   element("hint").textContent = next.hint;
   for (const [it, tab] of tabs) tab.ariaPressed = String(it === next);
   tabs.get(next)!.hidden = false;
@@ -122,7 +125,16 @@ const ACTIONS: { id?: string; key?: string; act: (play: Play) => void }[] = [
   },
   { key: ",", act: (play) => rewind(play, play.world.history.place - 1) },
   { id: "restart", key: "shift+r", act: () => inTurn(() => show(exhibit, () => storage.forgetWork(exhibit))) },
-  { id: "stress", key: "x", act: (play) => (play.showsStress = !play.showsStress) },
+  {
+    id: "stress",
+    key: "x",
+    act: (play) => {
+      play.showsStress = !play.showsStress;
+      element("hint").textContent = play.showsStress
+        ? "Blue bears little, and red is about to give way."
+        : exhibit.hint;
+    },
+  },
   {
     id: "walk",
     key: "c",

@@ -13,7 +13,9 @@ const MOST_TICKS_PER_FRAME = 4;
 const MOST_MILLISECONDS_OF_TICKS = 20;
 /** How far the keys move the camera in a second, in cells. */
 const CAMERA_SPEED = { 2: 260, 3: 60 };
-const LEAST_STRESS_SHOWN = 0.04;
+const LEAST_STRESS_SHOWN = 1e-4;
+/** In 3D each cell that shows its stress is a cube to draw. */
+const MOST_CELLS_SHOWN = { 2: Infinity, 3: 100_000 };
 
 /** What the keys and the pad ask for. */
 export interface Steering {
@@ -48,8 +50,7 @@ export class Play {
       // A frame that is a little short still gets its tick, or the motion would stutter.
       for (; this.#owed > 0.75 && performance.now() < deadline; this.#owed--) this.tick(steering);
     }
-    if (this.#stress?.update(this.#stressedRegion(), { gradually: true }))
-      this.view.showStress(this.#stress.cellsAbove(LEAST_STRESS_SHOWN));
+    if (this.#stress?.update(this.#stressedRegion(), { gradually: true })) this.#showStress(this.#stress);
     this.view.draw();
   }
 
@@ -112,6 +113,12 @@ export class Play {
     this.#stress?.dispose();
     this.#stress = isShown ? this.world.terrain.createStressMap() : undefined;
     this.view.showStress(undefined);
+  }
+
+  #showStress(map: StressMap<Vec>, least = LEAST_STRESS_SHOWN): void {
+    const cells = map.cellsAbove(least);
+    if (cells.count > MOST_CELLS_SHOWN[this.world.terrain.dimensions]) this.#showStress(map, 8 * least);
+    else this.view.showStress(cells);
   }
 
   /** In an infinite world it moves in strides, as each new region is worked out afresh. */

@@ -117,9 +117,19 @@ for (const device of Object.keys(DEVICES)) {
     await press("Pause");
     assert.equal((await world()).materialAt([280, 190]), "ashlar");
 
-    const plain = await picture();
     await press("Stress");
-    for (let tries = 0; (await picture()).equals(plain); tries++) assert.ok(tries < 100);
+    const [x, y] = at(275, 80);
+    // The tower is ochre, and bears little.
+    await page.waitForFunction(
+      ([x, y]) => {
+        const canvas = document.querySelector("canvas");
+        const [red, , blue] = canvas
+          .getContext("2d")
+          .getImageData(x, y - canvas.getBoundingClientRect().top, 1, 1).data;
+        return blue > 2 * red;
+      },
+      [x, y],
+    );
     await look("stress");
     await press("Stress");
 
