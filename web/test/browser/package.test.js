@@ -124,6 +124,43 @@ test("in Chromium", async (context) => {
     });
   }
 
+  await context.test("a scene that restarts leaves no texture behind", async () => {
+    const counts = await page.evaluate(async () => {
+      const {
+        landslip: { Terrain2, box },
+        TerrainObject,
+        Phaser,
+      } = window;
+      await Terrain2.init();
+      const terrain = Terrain2.bounded([200, 100]);
+      terrain.deposit(box([0, 0], [200, 9]), "stone");
+      terrain.spawnProp(box([20, 20], [30, 30]), "wood");
+      const game = new Phaser.Game({
+        type: Phaser.WEBGL,
+        scene: {
+          create() {
+            new TerrainObject(this, terrain);
+          },
+        },
+      });
+      const count = async () => {
+        for (let frame = 0; frame < 5; frame++) await new Promise((done) => game.events.once("postrender", done));
+        return game.textures.getTextureKeys().length;
+      };
+      const counts = [await count()];
+      game.scene.scenes[0].scene.restart();
+      counts.push(await count());
+      game.scene.scenes[0].scene.stop();
+      counts.push(await count());
+      game.destroy(true);
+      return counts;
+    });
+    assert.deepEqual(
+      counts.map((count) => count - counts[2]),
+      [5, 5, 0],
+    );
+  });
+
   await context.test(
     "a sprite touches a terrain where one of its own pixels is, however the two are placed",
     async () => {
