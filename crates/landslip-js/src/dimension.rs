@@ -8,8 +8,8 @@ use landslip_io::{RgbaImage, decode_pixels, decode_vox};
 use landslip_scene::Scene;
 
 use crate::arguments::{Call, Point};
-use crate::making::MapOptions;
-use crate::{Result, drawing};
+use crate::maps::MapOptions;
+use crate::{Result, rendering};
 
 pub type Ground<const N: usize> = Box<dyn GroundSurface<N>>;
 
@@ -46,7 +46,7 @@ impl Particulars<2> for Terrain2 {
     }
 
     fn render(&self, call: &Call) -> Result {
-        drawing::call_2d(self, call)
+        rendering::call_2d(self, call)
     }
 
     fn polygon(points: Vec<[f64; 2]>, _: Axis, _: Option<[f64; 2]>) -> Result<Shape<2>> {
@@ -88,7 +88,7 @@ impl Particulars<3> for Terrain3 {
     }
 
     fn render(&self, call: &Call) -> Result {
-        drawing::call_3d(self, call)
+        rendering::call_3d(self, call)
     }
 
     fn polygon(points: Vec<[f64; 2]>, axis: Axis, span: Option<[f64; 2]>) -> Result<Shape<3>> {
