@@ -30,7 +30,7 @@ export class ModelView implements View {
   readonly #camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
   readonly #sun = new THREE.DirectionalLight("#fff3df", 2.3);
   readonly #ground: TerrainObject;
-  readonly #stress = new DotsObject(new THREE.MeshBasicMaterial());
+  readonly #stress = new DotsObject();
   readonly #figure: THREE.Mesh<THREE.BoxGeometry, THREE.MeshLambertMaterial>[] = [];
   readonly #floor: number | undefined;
 
